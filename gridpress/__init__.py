@@ -1,0 +1,1 @@
+"""Solve, grade and generate Sudoku puzzles."""

@@ -1,0 +1,32 @@
+"""The errors that Gridpress expects. Each message is written for the person who will read it."""
+
+from collections.abc import Iterable
+from typing import Self
+
+
+class GridpressError(Exception):
+    """The work could not be done, for the reason in the message."""
+
+
+class RequestError(GridpressError, ValueError):
+    """An option is wrong, or the options ask for something that cannot exist."""
+
+    @classmethod
+    def unknown(cls, what: str, given: object, known: Iterable[str]) -> Self:
+        return cls(f"unknown {what} {given!r}; choose from {', '.join(known)}")
+
+
+class PuzzleError(GridpressError, ValueError):
+    """The input is not a proper puzzle."""
+
+
+class NoSolutionError(PuzzleError):
+    """No grid fits the clues."""
+
+
+class MultipleSolutionsError(PuzzleError):
+    """More than one grid fits the clues."""
+
+
+class ExhaustedError(GridpressError):
+    """The search used up its attempts before it found every puzzle asked for."""

@@ -1,0 +1,40 @@
+"""The levels: bands of the rating scale that never overlap."""
+
+from dataclasses import dataclass
+
+from gridpress.errors import RequestError
+
+TOP_RATING = 12.0
+"""Above every rating that the grader can give."""
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    name: str
+    ratings: tuple[float, float]
+    clues: tuple[int, int]
+    """What the generator aims for on a classic grid, unless asked otherwise."""
+
+
+LEVELS = (
+    Level("beginner", (1.0, 1.2), (36, 45)),
+    Level("easy", (1.3, 1.5), (28, 35)),
+    Level("medium", (1.6, 2.5), (17, 32)),
+    Level("hard", (2.6, 4.0), (17, 32)),
+    Level("expert", (4.1, 6.2), (17, 32)),
+    Level("diabolical", (6.3, 7.9), (17, 32)),
+    Level("extreme", (8.0, TOP_RATING), (17, 32)),
+)
+_OTHER_NAMES = {"intermediate": "medium", "advanced": "hard"}
+
+
+def level_named(name: str) -> Level:
+    wanted = str(name).strip().lower()
+    for level in LEVELS:
+        if level.name == _OTHER_NAMES.get(wanted, wanted):
+            return level
+    raise RequestError.unknown("level", name, (level.name for level in LEVELS))
+
+
+def level_of(rating: float) -> Level:
+    return next(level for level in LEVELS if rating <= level.ratings[1])

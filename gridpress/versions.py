@@ -1,0 +1,7 @@
+"""Numbers that tell stored results which code made them."""
+
+GRADER_VERSION = 1
+"""Raise it when any puzzle's rating, techniques or minutes would change."""
+
+ENGINE_VERSION = 1
+"""Raise it when any seed would give other puzzles, or when `GRADER_VERSION` rises."""

@@ -1,0 +1,1 @@
+"""Calendars, editions, page layout and the files that go to press."""

@@ -1,0 +1,1 @@
+"""Turns batches and stock targets into jobs, and repairs what was lost."""
