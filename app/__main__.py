@@ -1,0 +1,5 @@
+"""How Gridpress starts its own child processes: `python -P -m app ROLE`."""
+
+from app.cli.main import main
+
+main()

@@ -1,0 +1,88 @@
+"""The entry point: gathers the commands, and turns every expected failure into one line."""
+
+import io
+import os
+import signal
+import sys
+from typing import Annotated, Any, NoReturn
+
+import typer
+from typer.core import TyperGroup
+
+from app.cli.output import show, tell
+from gridpress.errors import GridpressError, RequestError
+from models.failures import explain_failure
+
+FAILED = 1
+WRONG_CALL = 2
+INTERRUPTED = 128 + signal.SIGINT
+READER_GONE = 128 + signal.SIGPIPE
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> None:
+        try:
+            try:
+                super().invoke(ctx)
+            finally:
+                # A full disk or a closed pipe may only show when the last lines are written.
+                sys.stdout.flush()
+        except BrokenPipeError:
+            _exit(READER_GONE)
+        except KeyboardInterrupt:
+            _exit(INTERRUPTED, "interrupted")
+        except GridpressError as error:
+            _exit(WRONG_CALL if isinstance(error, RequestError) else FAILED, str(error))
+        except Exception as error:
+            if (reason := explain_failure(error)) is None:
+                raise
+            _exit(FAILED, reason)
+
+
+def _exit(status: int, reason: str | None = None) -> NoReturn:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python flushes once more as it exits, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if reason:
+        tell(f"gridpress: {reason}")
+    raise typer.Exit(status)
+
+
+cli = typer.Typer(
+    name="gridpress",
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        show(f"gridpress {version('gridpress')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _before_every_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Graded Sudoku puzzles, from generator to printed page."""
+
+
+def main() -> None:
+    # A command told to stop cleans up just as it does after Ctrl-C.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) is not signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    cli(prog_name="gridpress")

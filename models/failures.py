@@ -1,0 +1,41 @@
+"""Failures of the database, the broker and the machine, in one line that holds no password."""
+
+import re
+
+_PASSWORDS = re.compile(r"(://[^\s:/]*:)\S*(@)|(password=)[^\s&]+", re.IGNORECASE)
+_DISK_FULL = "53100"
+_NO_PRIVILEGE = "42501"
+_READ_ONLY = "25006"
+
+
+def without_passwords(text: str) -> str:
+    return _PASSWORDS.sub(lambda found: f"{found[1] or found[3]}***{found[2] or ''}", text)
+
+
+def explain_failure(error: BaseException) -> str | None:
+    """What went wrong outside Gridpress, or None if `error` is a fault in Gridpress itself."""
+    cause = getattr(error, "orig", None) or error
+    # Matched by name, so that a command that needs no server need not import its drivers.
+    families = {f"{each.__module__}.{each.__name__}" for each in type(cause).__mro__}
+    if "psycopg.Error" in families:
+        return _database_failure(cause, "psycopg.OperationalError" in families)
+    if families & {"redis.exceptions.RedisError", "kombu.exceptions.OperationalError"}:
+        return f"cannot use the broker: {first_line(cause)}"
+    if isinstance(cause, OSError):
+        place = f"{cause.filename}: " if cause.filename else ""
+        return f"{place}{cause.strerror or cause}"
+    return None
+
+
+def _database_failure(cause: BaseException, operational: bool) -> str | None:
+    code = getattr(cause, "sqlstate", None)
+    if code == _DISK_FULL or "No space left on device" in str(cause):
+        return "the database's disk is full; what was stored is safe. Free some space and try again"
+    if operational or code in (_NO_PRIVILEGE, _READ_ONLY):
+        return f"cannot use the database: {first_line(cause)}"
+    return None
+
+
+def first_line(error: BaseException) -> str:
+    line = str(error).strip().partition("\n")[0].removeprefix("connection failed: ")
+    return without_passwords(" ".join(line.split())) or type(error).__name__
