@@ -1,0 +1,1 @@
+"""Puzzle files: `reading` tells the format from the content, and `writing` makes them."""
