@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from app.cli.output import show, tell
+from gridpress.compiling import on_compile
 from gridpress.errors import GridpressError, RequestError
 from models.failures import explain_failure
 
@@ -17,6 +18,7 @@ FAILED = 1
 WRONG_CALL = 2
 INTERRUPTED = 128 + signal.SIGINT
 READER_GONE = 128 + signal.SIGPIPE
+COMPILING = "Compiling the engine for this machine. That takes up to a minute, and happens once."
 
 
 class _Commands(TyperGroup):
@@ -85,4 +87,5 @@ def main() -> None:
             signal.signal(stop, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    on_compile(lambda: tell(COMPILING))
     cli(prog_name="gridpress")

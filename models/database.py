@@ -1,0 +1,103 @@
+"""Connections to Postgres that fail soon, rather than hang, when the network does."""
+
+from functools import partial
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from sqlalchemy import Connection, Engine, create_engine, func, select
+from sqlalchemy.exc import DBAPIError
+
+from gridpress.errors import RequestError
+
+_SCHEMES = ("postgresql", "postgres", "postgresql+psycopg")
+_DEFAULTS = {
+    "application_name": "gridpress",
+    "connect_timeout": 10,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 10_000,
+}
+# The SQLSTATE classes of a lost connection, a deadlock, a lock timeout and a server shutdown.
+_PASSING = ("08", "25P03", "40", "53300", "55P03", "57")
+
+
+def open_engine(url: str, *, patience: float | None = None) -> Engine:
+    """An engine for a `postgresql://` URL.
+
+    With `patience`, in seconds, the server ends a transaction that stalls for so long. A service
+    process sets it so that it blocks nobody if it freezes or is cut off.
+    """
+    limits = {"TimeZone": "UTC", "jit": "off"}
+    if patience:
+        milliseconds = str(round(patience * 1000))
+        limits |= {"idle_in_transaction_session_timeout": milliseconds}
+        limits |= {"lock_timeout": milliseconds}
+    return create_engine(
+        "postgresql+psycopg://",
+        creator=partial(_connect, _parameters(url), limits),
+        isolation_level="READ COMMITTED",
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+
+
+def _parameters(url: str) -> dict[str, Any]:
+    # libpq's own complaints quote the URL, password and all, so they are never passed on.
+    wrong = RequestError(
+        "GRIDPRESS_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
+        "with any @ / % ? or space in the password percent-encoded"
+    )
+    scheme, _, rest = url.strip().partition("://")
+    if scheme not in _SCHEMES:
+        raise wrong
+    try:
+        given = conninfo_to_dict(f"postgresql://{rest}")
+    except (psycopg.Error, UnicodeError):
+        raise wrong from None
+    # A password that is not encoded spills into these, which error messages show.
+    spilled = any("@" in str(given.get(part, "")) for part in ("host", "dbname"))
+    if (spilled and "@" in rest) or str(given.get("port", "")).strip("0123456789,"):
+        raise wrong
+    return _DEFAULTS | given | {"client_encoding": "utf8"}
+
+
+def _connect(parameters: dict[str, Any], limits: dict[str, str]) -> psycopg.Connection[Any]:
+    connection = psycopg.connect(**parameters)
+    connection.execute(
+        "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) s(name, value)",
+        (list(limits), list(limits.values())),
+    )
+    connection.commit()
+    return connection
+
+
+def driver_of(connection: Connection) -> psycopg.Connection[Any]:
+    """The psycopg connection underneath, for COPY and LISTEN."""
+    driver = connection.connection.driver_connection
+    assert isinstance(driver, psycopg.Connection)
+    return driver
+
+
+def will_pass(error: BaseException) -> bool:
+    """Whether the same work may well succeed in a moment, as after a restart of the server."""
+    cause = error.orig if isinstance(error, DBAPIError) else error
+    if not isinstance(cause, psycopg.Error):
+        return False
+    if cause.sqlstate is None:
+        return isinstance(cause, psycopg.OperationalError)
+    return cause.sqlstate.startswith(_PASSING)
+
+
+def database_name(connection: Connection) -> str:
+    return str(connection.scalar(select(func.current_database())))
+
+
+def take_turns(connection: Connection, topic: str) -> None:
+    """Wait until no other transaction holds `topic`, and hold it until this one ends."""
+    connection.execute(select(func.pg_advisory_xact_lock(lock_key(topic))))
+
+
+def lock_key(topic: str) -> Any:
+    return func.hashtextextended(f"gridpress {topic}", 0)

@@ -1,0 +1,225 @@
+"""Storing puzzles and finding them again."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from itertools import zip_longest
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    any_,
+    func,
+    literal,
+    select,
+    text,
+    true,
+    tuple_,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
+
+from gridpress.puzzle import Puzzle
+from gridpress.versions import GRADER_VERSION
+from models.tables import puzzles, stock_counts
+
+_ROWS_PER_FETCH = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class StoredPuzzle(Puzzle):
+    id: int
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"id": self.id} | Puzzle.as_dict(self)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Selection:
+    """Which puzzles are wanted. None means any; names must be in their standard spelling."""
+
+    kind: str | None = None
+    level: str | None = None
+    symmetry: str | None = None
+    minutes: tuple[float, float] | None = None
+    batch: int | None = None
+    include_used: bool = False
+
+
+PUZZLE_COLUMNS = tuple(
+    func.encode(puzzles.c.fingerprint, "hex").label("fingerprint")
+    if field.name == "fingerprint"
+    else puzzles.c[field.name]
+    for field in fields(StoredPuzzle)
+)
+"""The columns to select for `stored_puzzle`. Others may follow them."""
+
+
+def stored_puzzle(row: Row[Any]) -> StoredPuzzle:
+    return StoredPuzzle(*row[: len(PUZZLE_COLUMNS)])
+
+
+# Ids are given in the order of the list. Rows go in by fingerprint, so that two inserts that
+# overlap cannot deadlock on it.
+_INSERT = """
+    INSERT INTO puzzles (id, batch_id, grader_version, kind, puzzle, solution, clues, symmetry,
+                         level, rating, rating_exact, minutes, techniques, fingerprint, source)
+    SELECT id, CAST(:batch AS integer), :grader, kind, puzzle, solution, clues, symmetry,
+           level, rating, rating_exact, minutes, techniques, decode(fingerprint, 'hex'), source
+    FROM (
+        SELECT nextval('puzzles_id_seq') AS id, *
+        FROM json_to_recordset(CAST({records} AS json)) AS new (
+            kind text, puzzle text, solution text, clues smallint, symmetry text, level text,
+            rating float8, rating_exact boolean, minutes float8, techniques json, fingerprint text,
+            source text)
+        {choice}
+    ) AS numbered
+    ORDER BY fingerprint COLLATE "C", id
+    ON CONFLICT DO NOTHING
+"""
+# Scalar subqueries, as the planner may turn NOT EXISTS into a join that shuffles the list.
+_FIRST_NEW = """
+    WHERE (SELECT id FROM puzzles WHERE fingerprint = decode(new.fingerprint, 'hex')) IS NULL
+      AND (SELECT id FROM puzzles WHERE batch_id IS NOT NULL
+           AND hashtextextended(solution, 0) = hashtextextended(new.solution, 0)) IS NULL
+    LIMIT :most
+"""
+_FOUND_BY_JOB = "(SELECT found FROM jobs WHERE id = :job)"
+
+
+def pack_puzzles(found: Iterable[Puzzle]) -> str:
+    """The form in which puzzles travel to the database."""
+    return json.dumps([puzzle.as_dict() for puzzle in found], separators=(",", ":"))
+
+
+def store_puzzles(
+    connection: Connection, new: Sequence[Puzzle], sources: Sequence[str] = ()
+) -> dict[str, int]:
+    """Store puzzles that belong to no batch, and return the ids of those added, by fingerprint.
+
+    A puzzle whose fingerprint is stored already, or comes earlier in the list, is passed over.
+    `sources` says, for each puzzle in turn, where it came from.
+    """
+    records = [each.as_dict() | {"source": source} for each, source in zip_longest(new, sources)]
+    insert = _INSERT.format(records=":puzzles", choice="")
+    added = connection.execute(
+        text(f"{insert} RETURNING encode(fingerprint, 'hex') AS fingerprint, id"),
+        {"puzzles": json.dumps(records), "batch": None, "grader": GRADER_VERSION},
+    )
+    return {row.fingerprint: row.id for row in added}
+
+
+def store_found(connection: Connection, job_id: int, batch_id: int, most: int | None) -> int:
+    """Store the new puzzles that a job found, or the first `most` of them. Return how many."""
+    choice = "" if most is None else _FIRST_NEW
+    insert = text(_INSERT.format(records=_FOUND_BY_JOB, choice=choice))
+    values = {"job": job_id, "batch": batch_id, "grader": GRADER_VERSION}
+    if most is None:
+        return connection.execute(insert, values).rowcount
+    stored = 0
+    # Twins within the list leave a pass short; the next pass sees them as stored.
+    while stored < most:
+        added = connection.execute(insert, values | {"most": most - stored}).rowcount
+        if not added:
+            break
+        stored += added
+    return stored
+
+
+def ids_by_fingerprint(connection: Connection, fingerprints: Iterable[str]) -> dict[str, int]:
+    wanted = literal(
+        [bytes.fromhex(each) for each in fingerprints], ARRAY(puzzles.c.fingerprint.type)
+    )
+    query = select(puzzles.c.fingerprint, puzzles.c.id).where(puzzles.c.fingerprint == any_(wanted))
+    return {found.hex(): puzzle_id for found, puzzle_id in connection.execute(query)}
+
+
+def has_id_among(ids: Iterable[int]) -> ColumnElement[bool]:
+    return puzzles.c.id == any_(literal(list(ids), ARRAY(puzzles.c.id.type)))
+
+
+def get_puzzles(connection: Connection, ids: Iterable[int]) -> list[StoredPuzzle]:
+    """The puzzles with these ids, oldest first."""
+    query = select(*PUZZLE_COLUMNS).where(has_id_among(ids)).order_by(puzzles.c.id)
+    return [stored_puzzle(row) for row in connection.execute(query)]
+
+
+def stream_puzzles(
+    connection: Connection, selection: Selection, limit: int | None = None
+) -> Iterator[StoredPuzzle]:
+    """The selected puzzles, oldest first, from one snapshot and in constant memory."""
+    query = select(*PUZZLE_COLUMNS).where(*_conditions(selection))
+    return map(stored_puzzle, stream_rows(connection, query.order_by(puzzles.c.id).limit(limit)))
+
+
+def stream_rows(connection: Connection, query: Select[Any]) -> Iterator[Row[Any]]:
+    with connection.execute(query.execution_options(yield_per=_ROWS_PER_FETCH)) as rows:
+        yield from rows
+
+
+def count_puzzles(connection: Connection, selection: Selection) -> int:
+    """How many puzzles are selected. By kind and level alone, this reads no puzzle."""
+    if _details(selection):
+        query = select(func.count()).select_from(puzzles).where(*_conditions(selection))
+    else:
+        query = select(func.sum(stock_counts.c.puzzles)).where(*_shelves(stock_counts, selection))
+    return int(connection.scalar(query) or 0)
+
+
+def page_of_ids(
+    connection: Connection, selection: Selection, size: int, after: int = 0
+) -> list[int]:
+    """The first `size` selected ids above `after`, found by index however large the table.
+
+    The ranges and orders below say `level = x` and `batch_id = x` in a way that only the right
+    index can serve. Given the plain form, the planner walks the primary key and hopes.
+    """
+    c = puzzles.c
+    if selection.batch is not None:
+        others = _conditions(selection, with_batch=False)
+        in_batch = tuple_(c.batch_id, c.id) > tuple_(literal(selection.batch), literal(after))
+        query = select(c.id).where(in_batch, c.batch_id <= selection.batch, *others)
+        return list(connection.scalars(query.order_by(c.batch_id, c.id).limit(size)))
+    shelf = (
+        select(stock_counts.c.kind, stock_counts.c.used, stock_counts.c.level)
+        .where(*_shelves(stock_counts, selection))
+        .distinct()
+        .subquery()
+    )
+    front = (
+        select(c.id)
+        .where(c.kind == shelf.c.kind, c.used == shelf.c.used, *_details(selection))
+        .where(tuple_(c.level, c.id) > tuple_(shelf.c.level, literal(after)))
+        .where(c.level <= shelf.c.level)
+        .order_by(c.level, c.id)
+        .limit(size)
+        .lateral()
+    )
+    merged = select(front.c.id).select_from(shelf.join(front, true()))
+    return list(connection.scalars(merged.order_by(front.c.id).limit(size)))
+
+
+def _conditions(selection: Selection, *, with_batch: bool = True) -> list[ColumnElement[bool]]:
+    return _shelves(puzzles, selection) + _details(selection, with_batch=with_batch)
+
+
+def _shelves(table: Any, selection: Selection) -> list[ColumnElement[bool]]:
+    conditions = [] if selection.include_used else [~table.c.used]
+    if selection.kind is not None:
+        conditions.append(table.c.kind == selection.kind)
+    if selection.level is not None:
+        conditions.append(table.c.level == selection.level)
+    return conditions
+
+
+def _details(selection: Selection, *, with_batch: bool = True) -> list[ColumnElement[bool]]:
+    conditions = []
+    if selection.symmetry is not None:
+        conditions.append(puzzles.c.symmetry == selection.symmetry)
+    if selection.minutes is not None:
+        conditions.append(puzzles.c.minutes.between(*selection.minutes))
+    if selection.batch is not None and with_batch:
+        conditions.append(puzzles.c.batch_id == selection.batch)
+    return conditions

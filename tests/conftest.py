@@ -1,0 +1,156 @@
+"""Real servers for every test: one Postgres and one Redis a session, and a database a test."""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pytest
+from sqlalchemy import text
+from typer.testing import CliRunner
+
+from app.cli.main import cli as commands
+from app.embedded.home import attach
+from gridpress.levels import level_named
+from gridpress.puzzle import Puzzle
+from models.database import open_engine
+from models.puzzles import get_puzzles, store_puzzles
+from models.schema import migrate
+
+GRIDPRESS = str(Path(sys.executable).with_name("gridpress"))
+_serial = itertools.count(1)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A GRIDPRESS_HOME that does not exist yet. No test can reach the developer's own data."""
+    for name in list(os.environ):
+        if name.startswith("GRIDPRESS_") and name != "GRIDPRESS_CACHE":
+            monkeypatch.delenv(name)
+    path = tmp_path_factory.getbasetemp() / f"home {next(_serial)}"
+    monkeypatch.setenv("GRIDPRESS_HOME", str(path))
+    return path
+
+
+@pytest.fixture(scope="session")
+def shared_servers(tmp_path_factory):
+    with attach(tmp_path_factory.mktemp("servers"), lambda message: None) as servers:
+        servers.start(servers.postgres)
+        servers.start(servers.redis)
+        yield servers
+
+
+@pytest.fixture(scope="session")
+def new_database(shared_servers):
+    """A function that makes a database, migrated unless `empty`, and returns its URL."""
+    admin = open_engine(shared_servers.postgres.url)
+
+    def execute(statement):
+        with admin.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.execute(text(statement))
+
+    def create(name=None, *, empty=False):
+        name = name or f"test_{next(_serial)}"
+        execute(f"CREATE DATABASE {name} TEMPLATE {'template0' if empty else 'migrated'}")
+        return shared_servers.postgres.url.replace("@/postgres?", f"@/{name}?")
+
+    # No test cuts the power, and waiting for the disk would take most of their time.
+    execute("ALTER SYSTEM SET fsync = off")
+    execute("SELECT pg_reload_conf()")
+    template = open_engine(create("migrated", empty=True))
+    with template.begin() as connection:
+        migrate(connection)
+    template.dispose()
+    yield create
+    admin.dispose()
+
+
+@pytest.fixture
+def engine(new_database, shared_servers, home, monkeypatch):
+    """A fresh, migrated database. Commands that the test runs use it too."""
+    url = new_database()
+    monkeypatch.setenv("GRIDPRESS_DATABASE_URL", url)
+    monkeypatch.setenv("GRIDPRESS_BROKER_URL", shared_servers.redis.url)
+    engine = open_engine(url)
+    yield engine
+    engine.dispose()
+
+
+@pytest.fixture
+def connection(engine):
+    """A connection whose work commands see only after `connection.commit()`."""
+    with engine.connect() as connection:
+        yield connection
+
+
+@dataclass
+class Outcome:
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def records(self):
+        return [json.loads(line) for line in self.stdout.splitlines()]
+
+
+def _checked(outcome, status):
+    assert "Traceback" not in outcome.stderr, outcome.stderr
+    assert status is None or outcome.status == status, outcome
+    return outcome
+
+
+@pytest.fixture
+def cli():
+    """Run a command in this process, which is quick, and check its exit status."""
+
+    def run(*arguments, status=0, stdin=None):
+        words = [str(each) for each in arguments]
+        result = CliRunner().invoke(commands, words, input=stdin, catch_exceptions=False)
+        return _checked(Outcome(result.exit_code, result.stdout, result.stderr), status)
+
+    return run
+
+
+@pytest.fixture
+def cli_process(tmp_path):
+    """Run the installed command as a user would, from the test's folder."""
+
+    def run(*arguments, status=0, stdin=""):
+        words = [GRIDPRESS, *map(str, arguments)]
+        done = subprocess.run(
+            words, input=stdin, capture_output=True, text=True, cwd=tmp_path, timeout=300
+        )
+        return _checked(Outcome(done.returncode, done.stdout, done.stderr), status)
+
+    return run
+
+
+@pytest.fixture
+def store(engine):
+    """A function that commits puzzles to the stock and returns them with their ids."""
+
+    def commit(puzzles):
+        with engine.begin() as connection:
+            return get_puzzles(connection, store_puzzles(connection, list(puzzles)).values())
+
+    return commit
+
+
+@pytest.fixture
+def placeholders():
+    """A function that makes distinct records for tests of queries. They are not solvable."""
+
+    def make(count, level="easy", **changes):
+        rating = level_named(level).ratings[1]
+        records = (
+            Puzzle("classic", "." * 81, f"{n:081}", 30, "rot180", level, rating, True, 5.0,
+                   {"last-cell": 9, "hidden-single": 42}, f"{n * 0x9E3779B1 % 2**32:032x}")
+            for n in itertools.islice(_serial, count)
+        )  # fmt: skip
+        return [replace(record, **changes) for record in records]
+
+    return make

@@ -1,0 +1,48 @@
+import pytest
+from alembic.script import ScriptDirectory
+from sqlalchemy import text
+
+from models.database import open_engine
+from models.schema import (
+    MIGRATIONS,
+    SchemaError,
+    all_tables,
+    known_revisions,
+    migrate,
+    require_current,
+)
+
+# Alembic's own comparison overlooks checks and partial indexes, so Postgres describes both sides.
+CATALOGUE = """
+    SELECT table_name::text, concat_ws(' ', column_name, data_type, is_nullable, column_default,
+                                       identity_generation)
+    FROM information_schema.columns WHERE table_schema = 'public'
+    UNION SELECT tablename, indexdef FROM pg_indexes WHERE schemaname = 'public'
+    UNION SELECT conrelid::regclass::text, conname || ' ' || pg_get_constraintdef(oid)
+    FROM pg_constraint WHERE connamespace = 'public'::regnamespace AND contype <> 't'
+"""
+
+
+def catalogue(connection):
+    rows = connection.execute(text(CATALOGUE))
+    return {tuple(row) for row in rows if row[0] != "gridpress_version"}
+
+
+def test_the_migrations_equal_the_models(connection, new_database):
+    modelled = open_engine(new_database(empty=True))
+    with modelled.begin() as other:
+        all_tables().create_all(other)
+        assert catalogue(connection) == catalogue(other)
+    modelled.dispose()
+
+
+def test_file_names_give_the_revisions_in_order():
+    chain = [script.revision for script in ScriptDirectory(str(MIGRATIONS)).walk_revisions()]
+    assert known_revisions() == chain[::-1]
+
+
+@pytest.mark.parametrize("step", [migrate, require_current])
+def test_a_newer_schema_is_refused(connection, step):
+    connection.execute(text("UPDATE gridpress_version SET version_num = '9999'"))
+    with pytest.raises(SchemaError, match=r"9999.*newer.*upgrade Gridpress"):
+        step(connection)
