@@ -1,0 +1,1 @@
+"""What kernels are written in: Numba, plus C-like structs, bit sets and vectors."""

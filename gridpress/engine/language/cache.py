@@ -1,0 +1,110 @@
+"""Keeps compiled kernels in the user's cache folder, under a hash of all the source they use.
+
+Numba's own cache lives beside the source, which may be read-only, and it misses an edit to a
+function that a kernel calls in another file.
+"""
+
+import fcntl
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core import caching, config
+
+from gridpress.compiling import announce
+
+_IMPORT = re.compile(r"^(?:from|import) (gridpress[\w.]*)", re.MULTILINE)
+_ROOT = Path(__file__).parents[3]
+
+
+def folder() -> Path:
+    chosen = os.environ.get("GRIDPRESS_CACHE") or platformdirs.user_cache_dir("gridpress")
+    return Path(chosen) / "kernels"
+
+
+def source_hash(module: str, root: Path = _ROOT) -> str:
+    """A hash of a module and of every Gridpress module that it imports, however indirectly."""
+    sources: dict[Path, str] = {}
+    waiting = [module]
+    while waiting:
+        path = root.joinpath(*waiting.pop().split("."))
+        for file in path.glob("*.py") if path.is_dir() else [path.with_suffix(".py")]:
+            if file not in sources:
+                sources[file] = _read(file)
+                waiting += _IMPORT.findall(sources[file])
+    parts = (numba.__version__, str(config.BOUNDSCHECK), *sorted(sources.values()))
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:20]
+
+
+@cache
+def _read(file: Path) -> str:
+    return file.read_text(encoding="utf-8")
+
+
+class _Locator(caching._CacheLocator):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._hash = source_hash(function.__module__)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], _file: str) -> "_Locator":
+        return cls(function)
+
+    def get_cache_path(self) -> str:
+        return str(folder())
+
+    def get_source_stamp(self) -> str:
+        return self._hash
+
+    def get_disambiguator(self) -> str:
+        return self._hash
+
+
+class _Files(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache that is missing, damaged or cannot be written costs time, and nothing else."""
+
+    _impl_class = _Files
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            # The public method first loads all of Numba's typing rules, which only compiling needs.
+            compiled = self._load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            compiled = None
+            with suppress(OSError):
+                self.flush()
+        if compiled is None:
+            announce()
+        return compiled
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Wait for any other process that is compiling this kernel, so that only one does."""
+        try:
+            folder().mkdir(parents=True, exist_ok=True)
+            lock = (folder() / f"{self._impl.filename_base}.lock").open("a")
+        except OSError:
+            yield
+            return
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if not Path(self._cache_file._index_path).exists():
+                    announce()
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            yield

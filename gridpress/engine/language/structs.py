@@ -1,0 +1,222 @@
+"""Fixed blocks of memory that Python and kernels both read by field name.
+
+    @struct
+    class Board:
+        empty: int
+        places: Rows = array(MAX_HOUSES, MAX_SIZE)
+
+In a kernel a struct is one pointer and `board.places[house][digit]` is one load. A NumPy array
+would be seven arguments, a reference count and a test for negative indices. Every number read is
+a 64-bit signed integer, so Numba never mixes signs into a float. With `NUMBA_BOUNDSCHECK=1`
+indices are checked.
+"""
+
+import ctypes
+import mmap
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, config
+from numba.core.typeconv import Conversion
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import (
+    NativeValue,
+    intrinsic,
+    lower_builtin,
+    lower_cast,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    type_callable,
+    unbox,
+)
+
+T = TypeVar("T")
+Row: TypeAlias = list[int]
+Rows: TypeAlias = list[Row]
+
+INT64 = ir.IntType(64)
+_WIDE = "utf-32-le"  # Numba runs on little-endian processors only.
+
+
+def array(*shape: int, of: Any = ctypes.c_int32) -> Any:
+    """Declare a field that holds 32-bit numbers, or items of another type."""
+    for length in reversed(shape):
+        of = of * length
+    return of
+
+
+def wide_array(*shape: int) -> Any:
+    return array(*shape, of=ctypes.c_int64)
+
+
+def struct(cls: type[T]) -> type[T]:
+    """Lay out the annotated fields of a class: numbers, arrays and other structs."""
+    fields = [
+        (name, ctypes.c_int64 if declared is int else vars(cls).get(name, declared))
+        for name, declared in cls.__annotations__.items()
+    ]
+    body = {"_fields_": fields, "__module__": cls.__module__, "__doc__": cls.__doc__}
+    return cast(type[T], type(cls.__name__, (ctypes.Structure,), body))
+
+
+def allocate(cls: type[T]) -> T:
+    """A struct of zeros. Pages that are never touched take no memory."""
+    layout: Any = cls
+    block = layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), flags=mmap.MAP_PRIVATE))
+    block.address = ctypes.addressof(block)
+    return cast(T, block)
+
+
+def write_bytes(row: Row, values: bytes) -> None:
+    """Fill the start of a row from Python."""
+    memoryview(cast(Any, row)).cast("B")[: 4 * len(values)] = values.decode("latin-1").encode(_WIDE)
+
+
+def read_bytes(row: Row, length: int) -> bytes:
+    """The start of a row of small numbers. Much quicker than a slice, which makes a list."""
+    return bytes(cast(Any, row))[: 4 * length : 4]
+
+
+class Pointer(types.Type):  # type: ignore[misc]
+    """Numba's type for the address of a ctypes struct or array."""
+
+    def __init__(self, layout: Any) -> None:
+        self.layout = layout
+        super().__init__(f"{layout.__module__}.{layout.__name__}")
+
+    def can_convert_to(self, _context: Any, other: Any) -> Any:
+        is_row = getattr(self.layout, "_type_", None) is ctypes.c_int32
+        return Conversion.safe if is_row and other == ANY_ROW else None
+
+
+ANY_ROW = Pointer(array(0))
+"""The type of a `Row` argument, whose length the callee does not know."""
+
+register_model(Pointer)(models.OpaqueModel)
+
+
+def _type_of(layout: Any) -> Any:
+    return Pointer(layout) if issubclass(layout, ctypes.Structure | ctypes.Array) else types.int64
+
+
+def _read(builder: Any, address: Any, layout: Any) -> Any:
+    if isinstance(_type_of(layout), Pointer):
+        return address
+    number = ir.IntType(8 * ctypes.sizeof(layout))
+    return builder.sext(builder.load(builder.bitcast(address, number.as_pointer())), INT64)
+
+
+def _write(builder: Any, address: Any, layout: Any, value: Any) -> None:
+    size = ctypes.sizeof(layout)
+    if isinstance(_type_of(layout), Pointer):
+        cgutils.raw_memcpy(builder, address, value, INT64(size), 1)
+    else:
+        number = ir.IntType(8 * size)
+        builder.store(builder.trunc(value, number), builder.bitcast(address, number.as_pointer()))
+
+
+def _field(builder: Any, owner: Pointer, address: Any, name: str) -> tuple[Any, Any]:
+    offset = INT64(getattr(owner.layout, name).offset)
+    return builder.gep(address, [offset], inbounds=True), dict(owner.layout._fields_)[name]
+
+
+def _item(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, Any]:
+    layout = signature.args[0].layout
+    index = context.cast(builder, arguments[1], signature.args[1], types.int64)
+    if config.BOUNDSCHECK and layout._length_:
+        with cgutils.if_unlikely(
+            builder, builder.icmp_unsigned(">=", index, INT64(layout._length_))
+        ):
+            context.call_conv.return_user_exc(builder, IndexError, (layout.__name__,))
+    offset = builder.mul(index, INT64(ctypes.sizeof(layout._type_)), flags=["nsw"])
+    return builder.gep(arguments[0], [offset], inbounds=True), layout._type_
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):  # type: ignore[misc]
+    key = Pointer
+
+    def generic_resolve(self, owner: Pointer, name: str) -> Any:
+        layout = dict(owner.layout._fields_).get(name)
+        return layout and _type_of(layout)
+
+
+@lower_getattr_generic(Pointer)
+def _get_field(_context: Any, builder: Any, owner: Pointer, address: Any, name: str) -> Any:
+    return _read(builder, *_field(builder, owner, address, name))
+
+
+@lower_setattr_generic(Pointer)
+def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    address, layout = _field(builder, signature.args[0], arguments[0], name)
+    value = context.cast(builder, arguments[1], signature.args[1], _type_of(layout))
+    _write(builder, address, layout, value)
+
+
+@type_callable(operator.getitem)
+def _type_get_item(_context: Any) -> Callable[..., Any]:
+    return lambda row, index: _type_of(row.layout._type_) if isinstance(row, Pointer) else None
+
+
+@type_callable(operator.setitem)
+def _type_set_item(_context: Any) -> Callable[..., Any]:
+    return lambda row, index, value: types.none if isinstance(row, Pointer) else None
+
+
+@lower_builtin(operator.getitem, Pointer, types.Any)
+def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _read(builder, *_item(context, builder, signature, arguments))
+
+
+@lower_builtin(operator.setitem, Pointer, types.Any, types.Any)
+def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address, layout = _item(context, builder, signature, arguments)
+    value = context.cast(builder, arguments[2], signature.args[2], _type_of(layout))
+    _write(builder, address, layout, value)
+    return context.get_dummy_value()
+
+
+@lower_cast(Pointer, Pointer)
+def _forget_length(_context: Any, _builder: Any, _source: Any, _target: Any, address: Any) -> Any:
+    return address
+
+
+@unbox(Pointer)
+def _unbox(_type: Pointer, block: Any, context: Any) -> Any:
+    address = context.pyapi.object_getattr_string(block, "address")
+    pointer = context.pyapi.long_as_voidptr(address)
+    context.pyapi.decref(address)
+    return NativeValue(pointer, is_error=context.pyapi.c_api_error())
+
+
+def local(layout: Any) -> Callable[[], Any]:
+    """A function that gives a kernel a struct or array on its own stack, not zeroed."""
+
+    def define(_context: Any) -> Any:
+        def emit(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+            with builder.goto_entry_block():
+                block = builder.alloca(ir.IntType(8), ctypes.sizeof(layout))
+            block.align = 64
+            return block
+
+        return Pointer(layout)(), emit
+
+    return cast(Callable[[], Any], intrinsic(define))
+
+
+@intrinsic
+def _copy(_context: Any, target: Pointer, source: Pointer) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        _write(builder, arguments[0], target.layout, arguments[1])
+        return context.get_dummy_value()
+
+    return types.none(target, target), emit
+
+
+copy: Callable[[T, T], None] = _copy
+"""`copy(target, source)`, in a kernel. Assigning to a field or an item copies as well."""
