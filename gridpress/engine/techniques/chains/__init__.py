@@ -1,0 +1,1 @@
+"""Chains: techniques that assume a candidate true or false and follow the consequences."""
