@@ -1,1 +1,53 @@
-"""Solve, grade and generate Sudoku puzzles."""
+"""Solve, grade and generate Sudoku puzzles. What this module exports is the Python API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gridpress.errors import (
+    ExhaustedError,
+    GridpressError,
+    MultipleSolutionsError,
+    NoSolutionError,
+    PuzzleError,
+    RequestError,
+)
+from gridpress.puzzle import Puzzle
+
+__all__ = [
+    "Candidate",
+    "ExhaustedError",
+    "GridpressError",
+    "Hint",
+    "MultipleSolutionsError",
+    "NoSolutionError",
+    "Puzzle",
+    "PuzzleError",
+    "RequestError",
+    "Step",
+    "count_solutions",
+    "explain",
+    "fingerprint",
+    "generate",
+    "grade",
+    "hint",
+    "solve",
+]
+
+# Numba takes half a second to import, so whatever needs it is imported at its first use.
+if TYPE_CHECKING:
+    from gridpress.explaining import Candidate, Hint, Step, explain, hint
+    from gridpress.generating import generate
+    from gridpress.grading import fingerprint, grade
+    from gridpress.solving import count_solutions, solve
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name in __all__:
+            for module in ("solving", "grading", "generating", "explaining"):
+                found = vars(import_module(f"gridpress.{module}"))
+                if name in found:
+                    return globals().setdefault(name, found[name])
+        raise AttributeError(f"module 'gridpress' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -25,7 +25,11 @@ class NoSolutionError(PuzzleError):
 
 
 class MultipleSolutionsError(PuzzleError):
-    """More than one grid fits the clues."""
+    """More than one grid fits the clues. `solutions` has two of them."""
+
+    def __init__(self, message: str, solutions: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.solutions = solutions
 
 
 class ExhaustedError(GridpressError):

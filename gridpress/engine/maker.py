@@ -1,0 +1,158 @@
+"""One attempt at a puzzle: fill a grid, dig clues out, and steer the rating into a band.
+
+Digging goes group by group, in random order, while the solver confirms one solution. A puzzle that
+is too easy is dug as far as it goes. One that is too hard, or has too few clues, gets groups back.
+"""
+
+from gridpress.engine import classic
+from gridpress.engine.classic import NO_LIMIT, Solver
+from gridpress.engine.grader import Grader, finish, start
+from gridpress.engine.language.kernels import entry, kernel
+from gridpress.engine.language.structs import Row, Rows, array, struct
+from gridpress.engine.layout import MAX_CELLS
+from gridpress.engine.random import below, shuffle
+from gridpress.techniques import Technique
+
+ANY_TECHNIQUE = -1
+_LARGEST_GROUP = 8
+_TOO_EASY, _FITS, _TOO_HARD = range(3)
+_HARDEST_BY_SOLVER = Technique.CLAIMING.lowest
+
+
+@struct
+class Goal:
+    floor: int
+    ceiling: int
+    technique: int
+    fewest_clues: int
+    most_clues: int
+    spread: int
+    """Whether to aim at a random count of clues in that range, rather than the fewest."""
+
+
+@struct
+class Maker:
+    grader: Grader
+    solver: Solver
+    goal: Goal
+    group_count: int
+    group_sizes: Row = array(MAX_CELLS)
+    groups: Rows = array(MAX_CELLS, _LARGEST_GROUP)
+    order: Row = array(MAX_CELLS)
+    needed: Row = array(MAX_CELLS)
+    """The groups whose removal was seen to allow a second solution."""
+    solution: Row = array(MAX_CELLS)
+    clues: Row = array(MAX_CELLS)
+    clue_count: int
+
+
+@kernel
+def _toggle(maker: Maker, cell: int) -> None:
+    classic.toggle_clue(maker.solver, cell, maker.solution[cell])
+    maker.clues[cell] ^= maker.solution[cell]
+    maker.clue_count += 1 if maker.clues[cell] else -1
+
+
+@kernel
+def _toggle_group(maker: Maker, group: int, length: int) -> None:
+    for index in range(length):
+        _toggle(maker, maker.groups[group][index])
+
+
+@kernel
+def _is_given(maker: Maker, group: int) -> bool:
+    return maker.clues[maker.groups[group][0]] != 0
+
+
+@kernel
+def _new_grid(maker: Maker) -> None:
+    classic.fill(maker.solver, maker.solution)
+    maker.clue_count = maker.grader.board.layout.cell_count
+    for cell in range(maker.clue_count):
+        maker.clues[cell], maker.needed[cell] = maker.solution[cell], False
+    shuffle(maker.solver.random, maker.order, maker.group_count)
+
+
+@kernel
+def _dig(maker: Maker, target: int) -> None:
+    """Remove every group that can go, as long as `target` clues remain."""
+    for place in range(maker.group_count):
+        group = maker.order[place]
+        size = maker.group_sizes[group]
+        if maker.needed[group] or not _is_given(maker, group) or maker.clue_count - size < target:
+            continue
+        for index in range(size):
+            cell = maker.groups[group][index]
+            _toggle(maker, cell)
+            if classic.can_differ(maker.solver, cell, maker.solution[cell]):
+                _toggle_group(maker, group, index + 1)
+                maker.needed[group] = True
+                break
+
+
+@kernel
+def _judge(maker: Maker) -> int:
+    goal, grader = maker.goal, maker.grader
+    if goal.floor > _HARDEST_BY_SOLVER and not classic.cells_left_open(maker.solver):
+        return _TOO_EASY
+    start(grader, maker.clues)
+    if not finish(grader, goal.ceiling):
+        return _TOO_HARD
+    if grader.rating < goal.floor:
+        return _TOO_EASY
+    return _FITS if goal.technique == ANY_TECHNIQUE or grader.uses[goal.technique] else _TOO_EASY
+
+
+@kernel
+def _put_back(maker: Maker, accumulate: bool) -> bool:
+    """Return one group after another, until the puzzle fits.
+
+    A group that leaves it too hard stays only if clues are short, or with `accumulate`.
+    """
+    goal = maker.goal
+    for place in range(maker.group_count):
+        group = maker.order[place]
+        size = maker.group_sizes[group]
+        if _is_given(maker, group) or maker.clue_count + size > goal.most_clues:
+            continue
+        _toggle_group(maker, group, size)
+        verdict = _judge(maker)
+        if verdict == _FITS and maker.clue_count >= goal.fewest_clues:
+            return True
+        if verdict == _TOO_EASY or not (accumulate or maker.clue_count < goal.fewest_clues):
+            _toggle_group(maker, group, size)
+    return False
+
+
+@kernel
+def _steer(maker: Maker) -> bool:
+    goal = maker.goal
+    verdict = _TOO_EASY
+    if goal.spread:
+        choices = goal.most_clues - goal.fewest_clues + 1
+        _dig(maker, goal.fewest_clues + below(maker.solver.random, choices))
+        if maker.clue_count <= goal.most_clues:
+            verdict = _judge(maker)
+    if verdict == _TOO_EASY:
+        _dig(maker, 0)
+        if maker.clue_count <= goal.most_clues:
+            verdict = _judge(maker)
+    if verdict == _TOO_EASY:
+        return False
+    if verdict == _FITS and maker.clue_count >= goal.fewest_clues:
+        return True
+    return _put_back(maker, False) or _put_back(maker, True)
+
+
+@entry
+def attempt(maker: Maker) -> bool:
+    """On success the clues are a puzzle that meets the goal, and the grader holds its grade."""
+    _new_grid(maker)
+    return _steer(maker) and classic.count_solutions(maker.solver, maker.clues, 2, NO_LIMIT) == 1
+
+
+@entry
+def dig_minimal(maker: Maker) -> None:
+    """An ungraded puzzle from which no group can go: the yardstick of the benchmarks."""
+    _new_grid(maker)
+    _dig(maker, 0)

@@ -1,0 +1,118 @@
+"""A solver for any geometry, which learns where the trouble is.
+
+Each contradiction adds weight to its house, and guesses go to heavy houses. So a sparse grid whose
+flaw lies in one corner is refuted there, and not once for each way to fill the rest.
+"""
+
+from gridpress.engine.board import Board, lone_digits, place, remove, set_up, singles_among
+from gridpress.engine.classic import GAVE_UP
+from gridpress.engine.language.bits import bits, count, lowest
+from gridpress.engine.language.kernels import entry, kernel
+from gridpress.engine.language.lanes import WIDTH, load, occupied
+from gridpress.engine.language.structs import Row, Rows, array, struct
+from gridpress.engine.layout import MAX_CELLS, MAX_HOUSES, MAX_SIZE
+
+
+@struct
+class Guess:
+    """A guess, and the board as it was before."""
+
+    places: Rows = array(MAX_HOUSES + 1, MAX_SIZE)
+    candidates: Row = array(MAX_CELLS)
+    open_slots: Row = array(MAX_HOUSES + 1)
+    values: Row = array(MAX_CELLS)
+    empty: int
+    cell: int
+    digit: int
+
+
+@struct
+class Search:
+    guesses: list[Guess] = array(MAX_CELLS, of=Guess)
+    values: Row = array(MAX_CELLS)
+    solutions: Rows = array(2, MAX_CELLS)
+    """The first two that are found."""
+    weights: Row = array(MAX_HOUSES)
+
+
+@kernel
+def _deduce(board: Board, search: Search) -> bool:
+    """Place singles until they run out. False on a contradiction."""
+    layout = board.layout
+    while True:
+        before = board.empty
+        for start in range(0, layout.cell_count, WIDTH):
+            while singles_among(board.candidates, start):
+                cell = start + lowest(singles_among(board.candidates, start))
+                place(board, cell, lowest(board.candidates[cell]))
+        for house in range(layout.house_count):
+            while lone_digits(board, house):
+                digit = lowest(lone_digits(board, house))
+                place(board, layout.house_cells[house][lowest(board.places[house][digit])], digit)
+            digits, usable = occupied(load(board.places[house])), 0
+            for digit in bits(digits):
+                usable |= board.places[house][digit]
+            if usable != board.open_slots[house] or count(digits) != count(usable):
+                search.weights[house] += 1
+                return False
+        if board.empty == before:
+            return True
+
+
+@kernel
+def _choose(board: Board, search: Search, guess: Guess) -> None:
+    """Take the cell, or digit of a house, with the fewest choices for the weight of its house."""
+    choices, weight = MAX_SIZE + 1, 0
+    for house in range(board.layout.house_count):
+        cells, own = board.layout.house_cells[house], search.weights[house]
+        for slot in bits(board.open_slots[house]):
+            digits = board.candidates[cells[slot]]
+            if (count(digits) - 1) * weight < (choices - 1) * own:
+                choices, weight = count(digits), own
+                guess.cell, guess.digit = cells[slot], lowest(digits)
+        for digit in bits(occupied(load(board.places[house]))):
+            slots = board.places[house][digit]
+            if (count(slots) - 1) * weight < (choices - 1) * own:
+                choices, weight = count(slots), own
+                guess.cell, guess.digit = cells[lowest(slots)], digit
+
+
+@kernel
+def _make(board: Board, guess: Guess) -> None:
+    guess.places, guess.candidates = board.places, board.candidates
+    guess.open_slots, guess.values, guess.empty = board.open_slots, board.values, board.empty
+    place(board, guess.cell, guess.digit)
+
+
+@kernel
+def _reverse(board: Board, guess: Guess) -> None:
+    board.places, board.candidates = guess.places, guess.candidates
+    board.open_slots, board.values, board.empty = guess.open_slots, guess.values, guess.empty
+    remove(board, guess.cell, 1 << guess.digit)
+
+
+@entry
+def solve(board: Board, search: Search, limit: int, patience: int) -> int:
+    """Count the solutions of `search.values`. Gives up after `patience` dead ends in a row."""
+    set_up(board, search.values)
+    for house in range(board.layout.house_count):
+        search.weights[house] = 1
+    depth = found = dead_ends = 0
+    while True:
+        if _deduce(board, search):
+            if board.empty:
+                _choose(board, search, search.guesses[depth])
+                _make(board, search.guesses[depth])
+                depth += 1
+                continue
+            if found < 2:
+                search.solutions[found] = board.values
+            found += 1
+            dead_ends = 0
+        if found == limit or depth == 0:
+            return found
+        dead_ends += 1
+        if dead_ends > patience:
+            return GAVE_UP
+        depth -= 1
+        _reverse(board, search.guesses[depth])

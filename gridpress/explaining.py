@@ -1,0 +1,98 @@
+"""A solve, step by step, and the next hint for a grid that is partly filled."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from gridpress.engine.moves import Move
+from gridpress.engine.workshop import workshop_for
+from gridpress.errors import PuzzleError
+from gridpress.geometry import Geometry, geometry_of
+from gridpress.notation import to_values
+from gridpress.solving import only_solution
+from gridpress.wording import Wording
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    cell: str
+    """Row and column, such as `r4c7`."""
+    digit: int
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    technique: str
+    rating: float
+    cells: tuple[str, ...]
+    """The cells of the pattern."""
+    houses: tuple[str, ...]
+    placements: tuple[Candidate, ...]
+    removals: tuple[Candidate, ...]
+    text: str
+    """The reasoning and its effect, in plain words."""
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields, ready for JSON."""
+        fields = asdict(self).items()
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """The next digit to write, and the steps that lead to it."""
+
+    cell: str
+    digit: int
+    steps: tuple[Step, ...]
+    """Empty if no technique reaches a digit, which is then simply given away."""
+
+    @property
+    def text(self) -> str:
+        given_away = f"No known technique helps here. The solution has {self.digit} in {self.cell}."
+        return " ".join(step.text for step in self.steps) or given_away
+
+
+def explain(text: str, *, kind: str | None = None) -> list[Step]:
+    """The steps that `grade` takes. They stop short if the rating is only a lower bound."""
+    geometry = geometry_of(kind)
+    clues = to_values(text, geometry)
+    only_solution(clues, geometry)
+    return [_step(move, geometry) for move in workshop_for(geometry).moves(clues)]
+
+
+def hint(text: str, grid: str | None = None, *, kind: str | None = None) -> Hint | None:
+    """The next move in `grid`, which holds a solver's entries; None once it is full.
+
+    A wrong entry raises `PuzzleError`, naming the cell.
+    """
+    geometry = geometry_of(kind)
+    clues = to_values(text, geometry)
+    solution = only_solution(clues, geometry)
+    entries = clues if grid is None else to_values(grid, geometry)
+    for cell, entry in enumerate(entries):
+        if entry not in (0, solution[cell]):
+            raise PuzzleError(f"{geometry.cell_name(cell)} is wrong: it is not {entry}")
+    filled = bytes(map(max, clues, entries))
+    if filled == solution:
+        return None
+    steps = []
+    for move in workshop_for(geometry).moves(filled):
+        steps.append(_step(move, geometry))
+        if move.placement:
+            return Hint(geometry.cell_name(move.placement[0]), move.placement[1], tuple(steps))
+    return Hint(geometry.cell_name(filled.index(0)), solution[filled.index(0)], ())
+
+
+def _step(move: Move, geometry: Geometry) -> Step:
+    def candidates(*pairs: tuple[int, int]) -> tuple[Candidate, ...]:
+        return tuple(Candidate(geometry.cell_name(cell), value) for cell, value in pairs)
+
+    return Step(
+        technique=move.technique.label,
+        rating=move.tenths / 10,
+        cells=tuple(map(geometry.cell_name, move.cells)),
+        houses=tuple(map(geometry.house_name, move.houses + move.covers)),
+        placements=candidates(move.placement) if move.placement else (),
+        removals=candidates(*move.removals),
+        text=Wording(move, geometry).text(),
+    )

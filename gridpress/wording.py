@@ -1,0 +1,155 @@
+"""Puts a step of a solve into plain words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gridpress.engine.moves import Move, Statement
+from gridpress.engine.techniques.chains.branching import CELL, REGION
+from gridpress.geometry import Geometry
+from gridpress.techniques import Technique
+
+_LOCKED = "In {houses}, {digits} can only go in {cells}, which all lie in {covers}."
+_DIRECT_LOCKED = _LOCKED + " That leaves {digits} one place in a house that {covers} crosses."
+_HIDDEN = "In {houses}, {digits} can only go in {cells}."
+_DIRECT_HIDDEN = _HIDDEN + " That leaves one place there for {placed}."
+_NAKED = "In {houses}, {cells} can only hold {digits} between them."
+_FISH = "In {houses}, {digits} can only go in {covers}, and takes one place in each."
+_WING = "Whichever of {digits} goes in {pivot}, one of {holders} is {removed}."
+_LOOP = "If {cells} held only {digits}, the two could swap and give a second solution. "
+_GRAVE = (
+    "But for {either_digit} in {cells}, every empty cell would have two candidates and every digit "
+    "two places, which never has just one solution. "
+)
+_EXCLUSION = (
+    "Every way to fill {cells} that uses {victims} repeats a digit, or leaves no candidate in a "
+    "cell that sees {them}."
+)
+
+_PATTERNS = {
+    Technique.FULL_HOUSE: "{cells} is the last empty cell of {houses}.",
+    Technique.HIDDEN_SINGLE_BOX: _HIDDEN,
+    Technique.HIDDEN_SINGLE_LINE: _HIDDEN,
+    Technique.DIRECT_POINTING: _DIRECT_LOCKED,
+    Technique.DIRECT_CLAIMING: _DIRECT_LOCKED,
+    Technique.DIRECT_HIDDEN_PAIR: _DIRECT_HIDDEN,
+    Technique.NAKED_SINGLE: "Every digit but {digits} is ruled out of {cells}.",
+    Technique.DIRECT_HIDDEN_TRIPLE: _DIRECT_HIDDEN,
+    Technique.POINTING: _LOCKED,
+    Technique.CLAIMING: _LOCKED,
+    Technique.NAKED_PAIR: _NAKED,
+    Technique.X_WING: _FISH,
+    Technique.HIDDEN_PAIR: _HIDDEN,
+    Technique.NAKED_TRIPLE: _NAKED,
+    Technique.SWORDFISH: _FISH,
+    Technique.HIDDEN_TRIPLE: _HIDDEN,
+    Technique.XY_WING: _WING,
+    Technique.XYZ_WING: _WING,
+    Technique.UNIQUE_RECTANGLE: _LOOP,
+    Technique.UNIQUE_LOOP: _LOOP,
+    Technique.NAKED_QUAD: _NAKED,
+    Technique.JELLYFISH: _FISH,
+    Technique.HIDDEN_QUAD: _HIDDEN,
+    Technique.BUG: _GRAVE,
+    Technique.ALIGNED_PAIR_EXCLUSION: _EXCLUSION,
+    Technique.ALIGNED_TRIPLE_EXCLUSION: _EXCLUSION,
+}
+_ESCAPES = {
+    (_LOOP, 1): "Only {victim_cells} has other candidates.",
+    (_LOOP, 2): "One of them must be {removed}, their only other candidate.",
+    (_LOOP, 3): "One of the two in {houses} holds another digit, which with other cells there "
+    "makes a locked set of {set_digits}.",
+    (_LOOP, 4): "One of {victim_cells} is {set_digits}, its last places in {houses}.",
+    (_GRAVE, 1): "That candidate must be true.",
+    (_GRAVE, 2): "One of those cells is {digits}.",
+    (_GRAVE, 3): "One of those candidates is true, which with other cells of {houses} makes a "
+    "naked set of {set_digits}.",
+    (_GRAVE, 4): "One of those candidates is true, and the other cell is {set_digits}, which has "
+    "no other place in {houses}.",
+}
+_CYCLES = (Technique.X_CYCLE, Technique.Y_CYCLE, Technique.MIXED_CYCLE)
+
+
+def _listed(items: Iterable[object], joiner: str = "and") -> str:
+    *others, last = [str(item) for item in dict.fromkeys(items)] or [""]
+    return f"{', '.join(others)} {joiner} {last}" if others else last
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    move: Move
+    geometry: Geometry
+
+    def text(self) -> str:
+        return f"{self._chains() if self.move.branches else self._pattern()} {self._effect()}"
+
+    def _cells(self, cells: Iterable[int]) -> str:
+        return _listed(map(self.geometry.cell_name, cells))
+
+    def _effect(self) -> str:
+        if self.move.placement:
+            return f"So {self._statement((*self.move.placement, True))}."
+        return f"So remove {self._victims('from', 'and')}."
+
+    def _victims(self, preposition: str, joiner: str) -> str:
+        """Such as `3 and 5 from r1c2, and 5 from r1c7`."""
+        values_of: dict[int, list[int]] = {}
+        for cell, value in self.move.removals:
+            values_of.setdefault(cell, []).append(value)
+        cells_of: dict[str, list[str]] = {}
+        for cell, values in values_of.items():
+            cells_of.setdefault(_listed(values, joiner), []).append(self.geometry.cell_name(cell))
+        return f", {joiner} ".join(
+            f"{values} {preposition} {_listed(cells, joiner)}" for values, cells in cells_of.items()
+        )
+
+    def _pattern(self) -> str:
+        move = self.move
+        pattern = _PATTERNS[move.technique]
+        removed = [value for _, value in move.removals]
+        is_xy_wing = move.technique is Technique.XY_WING
+        return (pattern + _ESCAPES.get((pattern, move.variant), "")).format(
+            cells=self._cells(move.cells),
+            digits=_listed(value for value in move.values if not is_xy_wing or value != removed[0]),
+            either_digit=_listed(move.values, "or"),
+            set_digits=_listed(move.set_values),
+            houses=_listed(map(self.geometry.house_name, move.houses)),
+            covers=_listed(map(self.geometry.house_name, move.covers)),
+            placed=move.placement and move.placement[1],
+            removed=_listed(removed),
+            victims=self._victims("in", "or"),
+            victim_cells=self._cells(cell for cell, _ in move.removals),
+            them="both" if len(move.cells) == 2 else "all three",
+            pivot=self._cells(move.cells[-1:]),
+            holders=self._cells(move.cells[:2] if is_xy_wing else move.cells),
+        )
+
+    def _statement(self, statement: Statement) -> str:
+        cell, value, holds = statement
+        return f"{self.geometry.cell_name(cell)} is {'' if holds else 'not '}{value}"
+
+    def _branch(self, branch: tuple[Statement, ...]) -> str:
+        assumption, *consequences = map(self._statement, branch)
+        if not consequences:
+            return f"If {assumption}, there is nothing to prove."
+        return f"If {assumption}, then {_listed(consequences)}."
+
+    def _chains(self) -> str:
+        move = self.move
+        cell, value, _ = start = move.branches[0][0]
+        if move.technique in _CYCLES:
+            return (
+                f"{self._branch((*move.branches[0], start))[:-1]} again. The loop also holds "
+                "backwards, so one cell of each of its links has the linking digit."
+            )
+        branches = " ".join(map(self._branch, move.branches))
+        if len(move.branches) == 1:
+            return f"{branches} That is a contradiction."
+        starts = [branch[0] for branch in move.branches]
+        if move.variant == CELL:
+            choices = _listed((value for _, value, _ in starts), "or")
+            return f"{self.geometry.cell_name(cell)} is {choices}. {branches}"
+        if move.variant == REGION:
+            places = _listed((self.geometry.cell_name(cell) for cell, _, _ in starts), "or")
+            house = self.geometry.house_name(move.houses[0])
+            return f"In {house}, {value} goes in {places}. {branches}"
+        return branches
