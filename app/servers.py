@@ -1,7 +1,7 @@
 """The database and the broker that a command works with: the user's own, or embedded ones."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
 from sqlalchemy import Engine
@@ -26,7 +26,7 @@ class Servers:
     """None when the servers are the user's own."""
 
     def need_broker(self) -> Settings:
-        """Start the broker if it is embedded. Return the settings, which now have both URLs."""
+        """Start an embedded broker, or check the user's. Return the settings, with both URLs."""
         if self.home:
             url = self.home.start(self.home.redis)
             self.settings = self.settings.model_copy(update={"broker_url": url})
@@ -34,7 +34,21 @@ class Servers:
             raise RequestError(
                 _BOTH_OR_NEITHER.format("GRIDPRESS_DATABASE_URL", "GRIDPRESS_BROKER_URL")
             )
+        else:
+            self._call_broker(self.settings.broker_url)
         return self.settings
+
+    def _call_broker(self, url: str) -> None:
+        from workers.broker import Broker
+
+        with closing(Broker(url, database="")) as broker:
+            broker.waiting()
+
+    def running_broker(self) -> str | None:
+        """The broker's URL, without starting an embedded one."""
+        if self.home:
+            return self.home.redis.url if self.home.is_running(self.home.redis) else None
+        return self.settings.broker_url
 
     def revive(self) -> None:
         """Start again any embedded server that has died."""

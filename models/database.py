@@ -1,5 +1,6 @@
 """Connections to Postgres that fail soon, rather than hang, when the network does."""
 
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,16 @@ _DEFAULTS = {
     "keepalives_count": 3,
     "tcp_user_timeout": 10_000,
 }
+_SESSION = {
+    "TimeZone": "UTC",
+    "DateStyle": "ISO",
+    "jit": "off",
+    # The server too must notice a client that is cut off, and free its locks.
+    "tcp_keepalives_idle": "10",
+    "tcp_keepalives_interval": "5",
+    "tcp_keepalives_count": "3",
+}
+_STALLS = ("idle_in_transaction_session_timeout", "lock_timeout")
 # The SQLSTATE classes of a lost connection, a deadlock, a lock timeout and a server shutdown.
 _PASSING = ("08", "25P03", "40", "53300", "55P03", "57")
 
@@ -29,11 +40,10 @@ def open_engine(url: str, *, patience: float | None = None) -> Engine:
     With `patience`, in seconds, the server ends a transaction that stalls for so long. A service
     process sets it so that it blocks nobody if it freezes or is cut off.
     """
-    limits = {"TimeZone": "UTC", "jit": "off"}
+    limits = _SESSION
     if patience:
         milliseconds = str(round(patience * 1000))
-        limits |= {"idle_in_transaction_session_timeout": milliseconds}
-        limits |= {"lock_timeout": milliseconds}
+        limits = limits | dict.fromkeys(_STALLS, milliseconds)
     return create_engine(
         "postgresql+psycopg://",
         creator=partial(_connect, _parameters(url), limits),
@@ -92,6 +102,14 @@ def will_pass(error: BaseException) -> bool:
 
 def database_name(connection: Connection) -> str:
     return str(connection.scalar(select(func.current_database())))
+
+
+def database_size(connection: Connection) -> int:
+    return int(connection.scalar(select(func.pg_database_size(func.current_database()))) or 0)
+
+
+def database_time(connection: Connection) -> datetime:
+    return connection.execute(select(func.now())).scalar_one()
 
 
 def take_turns(connection: Connection, topic: str) -> None:

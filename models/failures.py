@@ -2,7 +2,9 @@
 
 import re
 
-_PASSWORDS = re.compile(r"(://[^\s:/]*:)\S*(@)|(password=)[^\s&]+", re.IGNORECASE)
+from gridpress.errors import GridpressError
+
+_PASSWORDS = re.compile(r"(://[^:/]*:).*(@)|(password=)[^\s&]+", re.IGNORECASE)
 _DISK_FULL = "53100"
 _NO_PRIVILEGE = "42501"
 _READ_ONLY = "25006"
@@ -13,7 +15,9 @@ def without_passwords(text: str) -> str:
 
 
 def explain_failure(error: BaseException) -> str | None:
-    """What went wrong outside Gridpress, or None if `error` is a fault in Gridpress itself."""
+    """What went wrong, or None if `error` is a fault in Gridpress itself."""
+    if isinstance(error, GridpressError):
+        return str(error)
     cause = getattr(error, "orig", None) or error
     # Matched by name, so that a command that needs no server need not import its drivers.
     families = {f"{each.__module__}.{each.__name__}" for each in type(cause).__mro__}
@@ -25,6 +29,12 @@ def explain_failure(error: BaseException) -> str | None:
         place = f"{cause.filename}: " if cause.filename else ""
         return f"{place}{cause.strerror or cause}"
     return None
+
+
+def describe_failure(error: BaseException) -> str:
+    """One line for any error, fit to be stored or logged."""
+    cause = getattr(error, "orig", None) or error
+    return explain_failure(error) or f"{type(cause).__name__}: {first_line(cause)}"
 
 
 def _database_failure(cause: BaseException, operational: bool) -> str | None:

@@ -57,7 +57,7 @@ PUZZLE_COLUMNS = tuple(
 """The columns to select for `stored_puzzle`. Others may follow them."""
 
 
-def stored_puzzle(row: Row[Any]) -> StoredPuzzle:
+def stored_puzzle(row: Row[*tuple[Any, ...]]) -> StoredPuzzle:
     return StoredPuzzle(*row[: len(PUZZLE_COLUMNS)])
 
 
@@ -154,7 +154,7 @@ def stream_puzzles(
     return map(stored_puzzle, stream_rows(connection, query.order_by(puzzles.c.id).limit(limit)))
 
 
-def stream_rows(connection: Connection, query: Select[Any]) -> Iterator[Row[Any]]:
+def stream_rows(connection: Connection, query: Select[Any]) -> Iterator[Row[*tuple[Any, ...]]]:
     with connection.execute(query.execution_options(yield_per=_ROWS_PER_FETCH)) as rows:
         yield from rows
 

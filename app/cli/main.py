@@ -1,6 +1,7 @@
 """The entry point: gathers the commands, and turns every expected failure into one line."""
 
 import io
+import logging
 import os
 import signal
 import sys
@@ -9,6 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
+from app.cli import batch, generate, service, status, stock, upkeep
 from app.cli.output import show, tell
 from gridpress.compiling import on_compile
 from gridpress.errors import GridpressError, RequestError
@@ -41,7 +43,7 @@ class _Commands(TyperGroup):
             _exit(FAILED, reason)
 
 
-def _exit(status: int, reason: str | None = None) -> NoReturn:
+def _exit(code: int, reason: str | None = None) -> NoReturn:
     try:
         sys.stdout.flush()
     except OSError:
@@ -49,7 +51,7 @@ def _exit(status: int, reason: str | None = None) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if reason:
         tell(f"gridpress: {reason}")
-    raise typer.Exit(status)
+    raise typer.Exit(code)
 
 
 cli = typer.Typer(
@@ -80,6 +82,14 @@ def _before_every_command(
     """Graded Sudoku puzzles, from generator to printed page."""
 
 
+cli.add_typer(generate.commands)
+cli.add_typer(batch.commands, name="batch")
+cli.add_typer(stock.commands, name="stock")
+cli.add_typer(status.commands)
+cli.add_typer(service.commands)
+cli.add_typer(upkeep.commands)
+
+
 def main() -> None:
     # A command told to stop cleans up just as it does after Ctrl-C.
     for stop in (signal.SIGTERM, signal.SIGHUP):
@@ -87,5 +97,7 @@ def main() -> None:
             signal.signal(stop, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Only the commands that run the service keep a log; the others speak for themselves.
+    logging.getLogger().addHandler(logging.NullHandler())
     on_compile(lambda: tell(COMPILING))
     cli(prog_name="gridpress")

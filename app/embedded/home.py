@@ -32,6 +32,10 @@ class Home:
             server.start()
         return server.url
 
+    def is_running(self, server: Server) -> bool:
+        with _control(self.path):
+            return server.is_running()
+
     def _stop(self) -> None:
         try:
             self.redis.stop()

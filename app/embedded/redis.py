@@ -4,6 +4,7 @@ import shutil
 import signal
 import socket
 from pathlib import Path
+from typing import ClassVar
 
 from app.embedded.server import Server, ServerError, package_folder
 
@@ -12,6 +13,12 @@ class Redis(Server):
     name = "Redis"
     programs = ("valkey-server", "redis-server")
     stop_signal = signal.SIGTERM
+    options: ClassVar[dict[str, str]] = {
+        "port": "0",
+        "unixsocketperm": "700",
+        "save": "",
+        "loglevel": "warning",
+    }
 
     @property
     def url(self) -> str:
@@ -37,14 +44,10 @@ class Redis(Server):
 
     def launch(self) -> None:
         self.pid_file.unlink(missing_ok=True)
-        options = {
-            "port": "0",
+        options = self.options | {
             "unixsocket": str(self._socket),
-            "unixsocketperm": "700",
             "pidfile": str(self.pid_file),
             "dir": str(self.sockets),
-            "save": "",
-            "loglevel": "warning",
         }
         words = [word for name, value in options.items() for word in (f"--{name}", value)]
         self.spawn([self._program(), *words])

@@ -1,0 +1,110 @@
+"""`gridpress batch`."""
+
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from app.cli.database import database
+from app.cli.options import NoWait, OwnWorkers
+from app.cli.output import JsonFlag, show, show_json, show_table, tell
+
+commands = typer.Typer(no_args_is_help=True, help="Follow, cancel and retry batches.")
+
+Ids = Annotated[list[int], typer.Argument(metavar="ID...", help="From `gridpress batch list`.")]
+
+
+def _when(moment: datetime | None) -> str | None:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M:%S}" if moment else None
+
+
+@commands.command("list")
+def list_batches(
+    limit: Annotated[int, typer.Option(min=1, max=10**6, metavar="N", help="How many.")] = 50,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the latest batches, and every unfinished one."""
+    from app.cli.watching import describe
+    from models.batches import latest_batches
+
+    with database() as servers, servers.engine.connect() as connection:
+        batches = latest_batches(connection, limit)
+    if as_json:
+        for batch in batches:
+            show_json(batch.as_dict())
+    elif not batches:
+        tell("There are no batches yet; `gridpress generate` makes one.")
+    else:
+        show_table(
+            ["id", "status", "stored", "requested", "submitted", "request"],
+            (
+                [str(b.id), b.status, b.stored, b.requested, _when(b.created_at), describe(b)]
+                for b in batches
+            ),
+        )
+
+
+@commands.command("show")
+def show_batch(
+    batch_id: Annotated[int, typer.Argument(metavar="ID")], as_json: JsonFlag = False
+) -> None:
+    """Show one batch."""
+    from app.cli.watching import describe
+    from models.batches import get_batch
+
+    with database() as servers, servers.engine.connect() as connection:
+        batch = get_batch(connection, batch_id)
+    if as_json:
+        show_json(batch.as_dict())
+        return
+    facts = {
+        "batch": batch.id,
+        "status": batch.status,
+        "reason": batch.reason,
+        "request": describe(batch),
+        "stored": f"{batch.stored:,} of {batch.requested:,}",
+        "seed": batch.seed,
+        "priority": batch.priority,
+        "submitted": _when(batch.created_at),
+        "finished": _when(batch.finished_at),
+    }
+    for name, value in facts.items():
+        if value is not None:
+            show(f"{name:10} {value}")
+
+
+@commands.command()
+def wait(ids: Ids, workers: OwnWorkers = None, as_json: JsonFlag = False) -> None:
+    """Run batches to their end, with workers of its own if none are running."""
+    from app.cli.watching import see_through
+    from models.batches import get_batch
+
+    with database() as servers:
+        with servers.engine.connect() as connection:
+            batches = [get_batch(connection, batch_id) for batch_id in sorted(set(ids))]
+        see_through(servers, batches, workers, no_wait=False, as_json=as_json)
+
+
+@commands.command()
+def cancel(ids: Ids, as_json: JsonFlag = False) -> None:
+    """Stop batches. They keep the puzzles that they have stored."""
+    from app.cli.watching import report
+    from models import batches
+
+    with database() as servers, servers.engine.begin() as connection:
+        cancelled = [batches.cancel(connection, batch_id) for batch_id in sorted(set(ids))]
+    report(cancelled, as_json=as_json)
+
+
+@commands.command()
+def retry(
+    ids: Ids, workers: OwnWorkers = None, no_wait: NoWait = False, as_json: JsonFlag = False
+) -> None:
+    """Let failed, exhausted or cancelled batches go on from where they stopped."""
+    from app.cli.watching import see_through
+    from models import batches
+
+    with database() as servers:
+        with servers.engine.begin() as connection:
+            reopened = [batches.retry(connection, batch_id) for batch_id in sorted(set(ids))]
+        see_through(servers, reopened, workers, no_wait=no_wait, as_json=as_json)

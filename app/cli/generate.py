@@ -1,0 +1,61 @@
+"""`gridpress generate`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from app.cli.database import database
+from app.cli.options import Kind, NoWait, OwnWorkers
+from app.cli.output import JsonFlag
+from gridpress.levels import LEVELS
+from gridpress.symmetry import SYMMETRIES
+
+commands = typer.Typer()
+
+
+def _option(metavar: str, help_text: str) -> Any:
+    return typer.Option(metavar=metavar, help=help_text, show_default=False)
+
+
+_LEVELS = ", ".join(level.name for level in LEVELS)
+
+
+@commands.command()
+def generate(
+    level: Annotated[str | None, _option("NAME", f"{_LEVELS}. Default: medium.")] = None,
+    count: Annotated[int | None, _option("N", "How many puzzles. Default: 1.")] = None,
+    mix: Annotated[str | None, _option("LEVEL=N,...", "Several levels: easy=500,hard=200.")] = None,
+    kind: Kind = None,
+    symmetry: Annotated[
+        str | None, _option("NAME", f"{', '.join(SYMMETRIES)}. Default: rot180.")
+    ] = None,
+    clues: Annotated[str | None, _option("RANGE", "How many clues: 30, or 28-32.")] = None,
+    rating: Annotated[str | None, _option("RANGE", "A band of ratings: 3.0-3.4.")] = None,
+    needs: Annotated[str | None, _option("TECHNIQUE", "One that the solve uses: x-wing.")] = None,
+    minutes: Annotated[str | None, _option("RANGE", "Estimated time to solve: 8-12.")] = None,
+    seed: Annotated[int | None, _option("N", "The same seed gives the same puzzles.")] = None,
+    priority: Annotated[int, _option("N", "From -100 to 100; higher goes first. Default: 0.")] = 0,
+    workers: OwnWorkers = None,
+    no_wait: NoWait = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Generate graded puzzles into the stock."""
+    from app.orders import read_order
+
+    order = read_order(
+        count, mix, level=level, kind=kind, symmetry=symmetry, clues=clues, rating=rating,
+        needs=needs, minutes=minutes,
+    )  # fmt: skip
+
+    from app.cli.watching import see_through
+    from models.batches import check_submission, random_seed, submit
+
+    for _, wanted in order:
+        check_submission(wanted, seed, priority)
+    seed = random_seed() if seed is None else seed
+    with database() as servers:
+        if not no_wait:
+            servers.need_broker()
+        with servers.engine.begin() as connection:
+            batches = [submit(connection, *each, seed=seed, priority=priority) for each in order]
+        see_through(servers, batches, workers, no_wait=no_wait, as_json=as_json)

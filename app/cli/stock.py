@@ -1,0 +1,59 @@
+"""`gridpress stock`."""
+
+from dataclasses import asdict, astuple
+from typing import Annotated
+
+import typer
+
+from app.cli.database import database
+from app.cli.options import Kind
+from app.cli.output import JsonFlag, counted, show, show_json, show_table, tell
+
+commands = typer.Typer()
+
+
+@commands.callback(invoke_without_command=True)
+def stock(context: typer.Context, as_json: JsonFlag = False) -> None:
+    """Show the unused puzzles by kind and level, or set a target."""
+    if context.invoked_subcommand:
+        return
+    from models.stock import shelves
+
+    with database() as servers, servers.engine.connect() as connection:
+        found = shelves(connection)
+    if as_json:
+        for shelf in found:
+            show_json(asdict(shelf))
+    elif found:
+        show_table(["kind", "level", "unused", "used", "in flight", "target"], map(astuple, found))
+    else:
+        tell("The stock is empty; `gridpress generate` fills it.")
+
+
+# A negative number is then refused as a number, not as an unknown option.
+@commands.command(context_settings={"ignore_unknown_options": True})
+def keep(
+    level: Annotated[str, typer.Argument(metavar="LEVEL")],
+    number: Annotated[int, typer.Argument(metavar="N", help="0 removes the target.")],
+    kind: Kind = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Have the service keep at least N unused puzzles of a level."""
+    from app.orders import read_order
+    from models.presence import service_is_running
+    from models.stock import check_target, set_target
+
+    ((request, _),) = read_order(number, None, level=level, kind=kind)
+    check_target(number)
+    with database() as servers, servers.engine.begin() as connection:
+        set_target(connection, request, number)
+        running = service_is_running(connection)
+    shelf = f"{request.kind} {request.level}"
+    if as_json:
+        show_json({"kind": request.kind, "level": request.level, "target": number or None})
+    elif number:
+        show(f"Keeping {counted(number, f'unused {shelf} puzzle')} in stock.")
+    else:
+        show(f"There is no target for {shelf} now.")
+    if number and not running:
+        tell("No service is running, so the target waits for `gridpress up`.")

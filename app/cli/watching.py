@@ -1,0 +1,125 @@
+"""Following batches at the terminal: the progress bar, and how each one ended."""
+
+from collections.abc import Sequence
+
+from app.cli.drawing import draw_grid
+from app.cli.output import counted, show, show_json, tell
+from app.cli.progress import progress_bar
+from app.servers import Servers
+from gridpress.errors import GridpressError
+from gridpress.geometry import geometry_of
+from gridpress.request import Request
+from models.batches import URGENT, Batch, submit, unfinished_batches
+from models.presence import service_is_running
+from models.puzzles import Selection, get_puzzles, page_of_ids
+
+
+def see_through(
+    servers: Servers, batches: Sequence[Batch], workers: int | None, *, no_wait: bool, as_json: bool
+) -> None:
+    """The end of every command that sets batches going."""
+    if no_wait:
+        report(batches, as_json=as_json)
+        _mention_if_nobody_works(servers, batches)
+    else:
+        ended = _watch(servers, batches, workers)
+        report(ended, as_json=as_json)
+        if not as_json:
+            _show_sample(servers, max(reversed(ended), key=lambda batch: batch.stored > 0))
+        _require_done(ended)
+
+
+def _watch(servers: Servers, batches: Sequence[Batch], workers: int | None = None) -> list[Batch]:
+    """Run batches to their end under one progress bar. If that is cut short, say how to go on."""
+    # Celery loads only for a command that waits.
+    from app.waiting import wait_for
+
+    if all(batch.finished_at for batch in batches):
+        return list(batches)
+    ids = [batch.id for batch in batches]
+    _mention_others(servers, ids)
+    try:
+        with progress_bar("Generating", sum(batch.requested for batch in batches)) as advance:
+            return wait_for(
+                servers, ids, workers, lambda now: advance(sum(each.stored for each in now)), tell
+            )
+    except BaseException:
+        listed = " ".join(map(str, ids))
+        tell(
+            f"Nothing is lost. `gridpress batch wait {listed}` goes on, "
+            f"and `gridpress batch cancel {listed}` gives up the rest."
+        )
+        raise
+
+
+def _mention_others(servers: Servers, ids: Sequence[int]) -> None:
+    with servers.engine.connect() as connection:
+        others = [batch for batch in unfinished_batches(connection) if batch.id not in ids]
+    if others:
+        sharing = counted(len(others), "other unfinished batch", "other unfinished batches")
+        tell(f"Sharing the workers with {sharing}; see `gridpress batch list`.")
+
+
+def generate_missing(servers: Servers, wanted: Sequence[tuple[Request, int]]) -> None:
+    """Add puzzles to the stock now, ahead of other work. Call it outside any transaction."""
+    servers.need_broker()
+    with servers.engine.begin() as connection:
+        batches = [submit(connection, request, count, priority=URGENT) for request, count in wanted]
+    _require_done(_watch(servers, batches))
+
+
+def _require_done(batches: Sequence[Batch]) -> None:
+    if short := [_shortfall(batch) for batch in batches if batch.status != "done"]:
+        raise GridpressError("; ".join(short))
+
+
+def _shortfall(batch: Batch) -> str:
+    ended = {"failed": "failed", "cancelled": "was cancelled"}.get(batch.status, "is exhausted")
+    reason = f": {batch.reason}" if batch.reason else ""
+    return (
+        f"batch {batch.id} {ended} with {batch.stored:,} of {batch.requested:,} stored{reason} "
+        f"(`gridpress batch retry {batch.id}` goes on)"
+    )
+
+
+def describe(batch: Batch) -> str:
+    return Request.parse(**batch.request).describe()
+
+
+def report(batches: Sequence[Batch], *, as_json: bool) -> None:
+    for batch in batches:
+        if as_json:
+            show_json(batch.as_dict())
+        else:
+            show(_summary(batch))
+
+
+def _summary(batch: Batch) -> str:
+    line = f"Batch {batch.id} {batch.status}: {batch.stored:,} of {batch.requested:,} stored"
+    if batch.finished_at and batch.status == "done":
+        line += f" in {(batch.finished_at - batch.created_at).total_seconds():,.1f} s"
+    return f"{line} ({describe(batch)}; seed {batch.seed})"
+
+
+def _show_sample(servers: Servers, batch: Batch) -> None:
+    with servers.engine.connect() as connection:
+        ids = page_of_ids(connection, Selection(batch=batch.id), 1)
+        samples = get_puzzles(connection, ids)
+    for sample in samples:
+        minutes = (
+            f", about {counted(max(1, round(sample.minutes)), 'minute')}" if sample.minutes else ""
+        )
+        rating = f"{sample.rating:.1f}{'' if sample.rating_exact else ' or more'}"
+        show(f"\nPuzzle {sample.id}: {sample.level}, rated {rating}, {sample.clues} clues{minutes}")
+        show(draw_grid(sample.puzzle, geometry_of(sample.kind).boxes))
+
+
+def _mention_if_nobody_works(servers: Servers, batches: Sequence[Batch]) -> None:
+    with servers.engine.connect() as connection:
+        if service_is_running(connection):
+            return
+    listed = " ".join(str(batch.id) for batch in batches)
+    tell(
+        "No service is running, so the work waits for `gridpress up` "
+        f"or `gridpress batch wait {listed}`."
+    )

@@ -1,0 +1,169 @@
+"""Backups: a zip of the schema revision and every table's COPY text, from one snapshot.
+
+Unlike a dump, it loads into any supported Postgres, older ones too.
+"""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+import psycopg
+from psycopg.sql import SQL, Composed, Identifier
+from pydantic import BaseModel, ValidationError
+from sqlalchemy import Connection, Engine, Table, exists, select
+
+from gridpress.errors import GridpressError
+from gridpress.formats.whole_files import whole_file
+from models.database import database_time, driver_of
+from models.failures import first_line
+from models.schema import all_tables, known_revisions, migrate
+
+_MANIFEST = "manifest.json"
+_CHUNK = 1 << 18
+_SEQUENCES = """
+    SELECT name, sequence FROM (SELECT %s) AS given (owner), unnest(%s::text[]) AS name,
+                               pg_get_serial_sequence(owner, name) AS sequence
+    WHERE sequence IS NOT NULL
+"""
+
+
+class BackupError(GridpressError):
+    """The archive cannot be restored, or not into this database."""
+
+
+class SavedTable(BaseModel):
+    name: str
+    columns: list[str]
+    rows: int
+
+
+class Manifest(BaseModel):
+    format: Literal["gridpress-backup-1"]
+    revision: str
+    created_at: datetime
+    tables: list[SavedTable]
+    """Each after those that it refers to."""
+
+    @property
+    def puzzles(self) -> int:
+        return sum(table.rows for table in self.tables if table.name == "puzzles")
+
+
+def _tables() -> list[Table]:
+    """Derived tables are left out: triggers fill them again during a restore."""
+    return [table for table in all_tables().sorted_tables if not table.info.get("derived")]
+
+
+def _copy(
+    table: str, columns: list[str], direction: Literal["TO STDOUT", "FROM STDIN"]
+) -> Composed:
+    names = SQL(", ").join(map(Identifier, columns))
+    return SQL("COPY {} ({}) {}").format(Identifier(table), names, SQL(direction))
+
+
+def check_destination(path: Path) -> None:
+    """A backup may replace an earlier one, but no other file."""
+    if path.is_file() and path.stat().st_size:
+        try:
+            read_manifest(path)
+        except BackupError:
+            raise BackupError(f"{path} exists and is not a backup; choose another name") from None
+
+
+def write_backup(engine: Engine, path: Path) -> Manifest:
+    """Write the archive, in constant memory. The service may go on working meanwhile."""
+    with (
+        whole_file(path) as file,
+        engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        manifest = Manifest(
+            format="gridpress-backup-1",
+            revision=known_revisions()[-1],
+            created_at=database_time(connection),
+            tables=[_save(connection, table, archive) for table in _tables()],
+        )
+        archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
+    return manifest
+
+
+def _save(connection: Connection, table: Table, archive: zipfile.ZipFile) -> SavedTable:
+    columns = table.c.keys()
+    with (
+        archive.open(f"{table.name}.copy", "w", force_zip64=True) as member,
+        driver_of(connection).cursor() as cursor,
+    ):
+        with cursor.copy(_copy(table.name, columns, "TO STDOUT")) as copy:
+            for row in copy:
+                member.write(row)
+        return SavedTable(name=table.name, columns=columns, rows=cursor.rowcount)
+
+
+def read_manifest(path: Path) -> Manifest:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return Manifest.model_validate_json(archive.read(_MANIFEST))
+    except (zipfile.BadZipFile, KeyError, ValidationError, zlib.error):
+        raise BackupError(f"{path} is not a Gridpress backup, or is cut short") from None
+
+
+def restore_backup(connection: Connection, path: Path) -> Manifest:
+    """Load an archive into a database without data, all within the caller's transaction."""
+    manifest = read_manifest(path)
+    if manifest.revision not in known_revisions():
+        raise BackupError(
+            f"{path} has schema revision {manifest.revision}, which is newer than this "
+            f"Gridpress knows ({known_revisions()[-1]}); upgrade Gridpress"
+        )
+    migrate(connection)
+    _require_empty(connection)
+    if manifest.revision != known_revisions()[-1]:
+        all_tables().drop_all(connection)
+        connection.exec_driver_sql("DROP TABLE gridpress_version")
+        migrate(connection, manifest.revision)
+    with _reporting_damage(path), zipfile.ZipFile(path) as archive:
+        for table in manifest.tables:
+            _load(driver_of(connection), table, archive)
+    migrate(connection)
+    return manifest
+
+
+def _require_empty(connection: Connection) -> None:
+    for table in _tables():
+        driver_of(connection).execute(
+            SQL("LOCK {} IN EXCLUSIVE MODE").format(Identifier(table.name))
+        )
+        if connection.scalar(select(exists().select_from(table))):
+            raise BackupError(
+                f"this database already holds data ({table.name}), and a restore never overwrites "
+                "any; restore into a new GRIDPRESS_HOME or an empty database"
+            )
+
+
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
+    bad_archive = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError)
+    bad_rows = (psycopg.DataError, psycopg.IntegrityError, psycopg.ProgrammingError)
+    try:
+        yield
+    except bad_archive + bad_rows as error:
+        raise BackupError(
+            f"{path} is damaged, and nothing was restored: {first_line(error)}"
+        ) from None
+
+
+def _load(driver: psycopg.Connection[Any], table: SavedTable, archive: zipfile.ZipFile) -> None:
+    with archive.open(f"{table.name}.copy") as member, driver.cursor() as cursor:
+        with cursor.copy(_copy(table.name, table.columns, "FROM STDIN")) as copy:
+            while chunk := member.read(_CHUNK):
+                copy.write(chunk)
+        if cursor.rowcount != table.rows:
+            raise EOFError(f"{table.name} has {cursor.rowcount:,} of {table.rows:,} rows")
+    for column, sequence in driver.execute(_SEQUENCES, (table.name, table.columns)).fetchall():
+        advance = SQL("SELECT setval(%s, max({})) FROM {}")
+        driver.execute(advance.format(Identifier(column), Identifier(table.name)), (sequence,))
+    driver.execute(SQL("ANALYZE {}").format(Identifier(table.name)))

@@ -1,0 +1,198 @@
+"""Batches: a request for so many puzzles, and how far it has come."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+
+from gridpress.errors import GridpressError, RequestError
+from gridpress.request import Request
+from gridpress.versions import ENGINE_VERSION
+from models.database import take_turns
+from models.presence import wake_scheduler
+from models.tables import batches, jobs
+
+LARGEST_COUNT = 100_000_000
+LARGEST_SEED = 2**63 - 1
+LARGEST_PRIORITY = 100
+URGENT = 10
+"""The priority of puzzles that an edition or a book is waiting for."""
+_LARGEST_ID = 2**31 - 1
+
+UNFINISHED = batches.c.finished_at.is_(None)
+IN_FLIGHT = UNFINISHED & (batches.c.engine_version == ENGINE_VERSION)
+
+
+class BatchError(GridpressError):
+    """There is no such batch, or it is in no state for what was asked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    id: int
+    status: str
+    requested: int
+    stored: int
+    seed: int
+    kind: str
+    level: str | None
+    request: dict[str, Any]
+    priority: int
+    reason: str | None
+    created_at: datetime
+    finished_at: datetime | None
+    engine_version: int
+    repeat: int
+    job_quota: int
+    job_attempts: int
+    patience: int
+    jobs_done: int
+    fruitless: int
+
+    def quota_of(self, number: int) -> int:
+        """How many puzzles a job looks for. Jobs beyond the planned ones make up for shortfalls."""
+        planned = self.requested - number * self.job_quota
+        return planned if 0 < planned < self.job_quota else self.job_quota
+
+    def seed_of(self, number: int) -> int:
+        """A job's own seed, which the engine hashes with the request."""
+        return self.seed << 64 | self.repeat << 32 | number
+
+    def as_dict(self) -> dict[str, Any]:
+        """The public fields."""
+        private = ("repeat", "job_quota", "job_attempts", "patience", "jobs_done", "fruitless")
+        return {name: value for name, value in asdict(self).items() if name not in private}
+
+
+def check_submission(count: int, seed: int | None = None, priority: int = 0) -> None:
+    for name, value, low, high in (
+        ("count", count, 1, LARGEST_COUNT),
+        ("seed", seed or 0, 0, LARGEST_SEED),
+        ("priority", priority, -LARGEST_PRIORITY, LARGEST_PRIORITY),
+    ):
+        if not low <= value <= high:
+            raise RequestError(f"the {name} must be from {low:,} to {high:,}, not {value:,}")
+
+
+def random_seed() -> int:
+    # Short enough to pass through JavaScript unharmed.
+    return secrets.randbits(48)
+
+
+def submit(
+    connection: Connection,
+    request: Request,
+    count: int,
+    *,
+    seed: int | None = None,
+    priority: int = 0,
+) -> Batch:
+    """Record a batch. It costs one row, whatever its size."""
+    check_submission(count, seed, priority)
+    seed = random_seed() if seed is None else seed
+    take_turns(connection, f"seed {seed}")
+    earlier = select(func.count()).where(
+        batches.c.seed == seed, batches.c.request == request.options()
+    )
+    record = insert(batches).values(
+        request=request.options(),
+        kind=request.kind,
+        level=request.level,
+        seed=seed,
+        repeat=earlier.scalar_subquery(),
+        priority=priority,
+        requested=count,
+        **_engine_terms(request),
+    )
+    wake_scheduler(connection)
+    return Batch(**connection.execute(record.returning(batches)).mappings().one())
+
+
+def _engine_terms(request: Request) -> dict[str, int]:
+    return {
+        "engine_version": ENGINE_VERSION,
+        "job_quota": request.job_quota,
+        "job_attempts": request.job_attempts,
+        "patience": request.patience,
+    }
+
+
+def get_batch(connection: Connection, batch_id: int, *, lock: bool = False) -> Batch:
+    if 0 < batch_id <= _LARGEST_ID:
+        query = select(batches).where(batches.c.id == batch_id)
+        found = connection.execute(query.with_for_update(key_share=True) if lock else query)
+        if row := found.mappings().first():
+            return Batch(**row)
+    raise BatchError(f"there is no batch {batch_id}; `gridpress batch list` shows those there are")
+
+
+def get_batches(connection: Connection, ids: Iterable[int]) -> list[Batch]:
+    return _batches(connection, batches.c.id.in_(list(ids)))
+
+
+def unfinished_batches(connection: Connection) -> list[Batch]:
+    return _batches(connection, UNFINISHED)
+
+
+def latest_batches(connection: Connection, limit: int) -> list[Batch]:
+    """The last `limit` batches and every unfinished one, oldest first."""
+    latest = select(batches.c.id).order_by(batches.c.id.desc()).limit(limit)
+    return _batches(connection, UNFINISHED | batches.c.id.in_(latest))
+
+
+def batches_fallen_short(connection: Connection, since: datetime) -> list[Batch]:
+    short = batches.c.status.in_(["failed", "exhausted"])
+    return _batches(connection, short & (batches.c.finished_at > since))
+
+
+def _batches(connection: Connection, condition: ColumnElement[bool]) -> list[Batch]:
+    rows = connection.execute(select(batches).where(condition).order_by(batches.c.id))
+    return [Batch(**row) for row in rows.mappings()]
+
+
+def in_flight(connection: Connection, request: Request) -> int:
+    """How many puzzles are still to come from unfinished batches of this very request."""
+    missing = select(func.sum(batches.c.requested - batches.c.stored))
+    return connection.scalar(missing.where(IN_FLIGHT, batches.c.request == request.options())) or 0
+
+
+def requests_in_flight(connection: Connection) -> list[Request]:
+    distinct = connection.scalars(select(batches.c.request).where(IN_FLIGHT).distinct())
+    return [Request.parse(**options) for options in distinct]
+
+
+def end_batch(connection: Connection, batch_id: int, status: str, reason: str | None) -> bool:
+    """End a batch short of its count, unless it has ended already. It keeps its puzzles."""
+    ending = update(batches).where(batches.c.id == batch_id, UNFINISHED)
+    ended = connection.execute(ending.values(status=status, reason=reason, finished_at=func.now()))
+    return ended.rowcount == 1
+
+
+def cancel(connection: Connection, batch_id: int) -> Batch:
+    batch = get_batch(connection, batch_id, lock=True)
+    if batch.finished_at and batch.status != "cancelled":
+        raise BatchError(f"batch {batch_id} has ended already: it is {batch.status}")
+    end_batch(connection, batch_id, "cancelled", None)
+    return get_batch(connection, batch_id)
+
+
+def retry(connection: Connection, batch_id: int) -> Batch:
+    """Let a batch that fell short go on from where it stopped, with this engine."""
+    batch = get_batch(connection, batch_id, lock=True)
+    if batch.status == "done":
+        raise BatchError(f"batch {batch_id} is done, so there is nothing to retry")
+    if not batch.finished_at and batch.engine_version == ENGINE_VERSION:
+        return batch
+    connection.execute(delete(jobs).where(jobs.c.batch_id == batch_id, jobs.c.status != "done"))
+    connection.execute(
+        update(batches)
+        .where(batches.c.id == batch_id)
+        .values(status="queued", reason=None, finished_at=None)
+        .values(fruitless=0 if batch.status == "exhausted" else batch.fruitless)
+        .values(_engine_terms(Request.parse(**batch.request)))
+    )
+    wake_scheduler(connection)
+    return get_batch(connection, batch_id)

@@ -1,0 +1,103 @@
+"""Which workers and schedulers are alive.
+
+Each keeps one session open and names it after itself. Postgres drops the session when the process
+dies or falls silent, so the list of sessions is never stale, and keeping it writes nothing.
+"""
+
+import os
+import re
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, Engine, func, select, text
+
+from gridpress.versions import ENGINE_VERSION
+from models.database import driver_of, lock_key
+
+_CHANNEL = "gridpress_scheduler"
+_SESSION_NAME = re.compile(r"gridpress (\w+) slots=(\d+) engine=(\d+) (\d+)@(.*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Process:
+    role: str
+    """`worker`, `scheduler`, or `standby` for a scheduler that waits for its turn."""
+    slots: int
+    """How many jobs a worker runs at once; 0 while it starts."""
+    engine_version: int
+    pid: int
+    host: str
+    """Postgres keeps only the start of a long name."""
+
+    @property
+    def is_on_this_host(self) -> bool:
+        return socket.gethostname().startswith(self.host)
+
+
+def this_process() -> str:
+    return f"{os.getpid()}@{socket.gethostname()}"
+
+
+@contextmanager
+def own_session(engine: Engine, silence: float | None = None) -> Iterator[Connection]:
+    """A session that really ends, locks and all, with the block or after `silence` seconds idle."""
+    with engine.connect() as connection:
+        try:
+            if silence:
+                _set(connection, "idle_session_timeout", f"{round(silence * 1000)}")
+                connection.commit()
+            yield connection
+        finally:
+            connection.invalidate()
+
+
+def report_in(connection: Connection, role: str, slots: int = 0) -> None:
+    name = f"gridpress {role} slots={slots} engine={ENGINE_VERSION} {this_process()}"
+    _set(connection, "application_name", name[:63])
+
+
+def _set(connection: Connection, name: str, value: str) -> None:
+    connection.execute(select(func.set_config(name, value, False)))
+
+
+def live_processes(connection: Connection) -> list[Process]:
+    names = connection.scalars(
+        text("""SELECT application_name FROM pg_stat_activity
+                WHERE datname = current_database() ORDER BY 1""")
+    )
+    return [
+        Process(found[1], int(found[2]), int(found[3]), int(found[4]), found[5])
+        for name in names
+        if (found := _SESSION_NAME.fullmatch(name or ""))
+    ]
+
+
+def live_workers(connection: Connection) -> list[Process]:
+    """The workers that can run this engine's jobs."""
+    ours = ("worker", ENGINE_VERSION)
+    return [each for each in live_processes(connection) if (each.role, each.engine_version) == ours]
+
+
+def service_is_running(connection: Connection) -> bool:
+    leader = any(process.role == "scheduler" for process in live_processes(connection))
+    return leader and bool(live_workers(connection))
+
+
+def try_to_hold(connection: Connection, duty: str) -> bool:
+    """Take a duty for as long as the session lasts, unless another session has it."""
+    return bool(connection.scalar(select(func.pg_try_advisory_lock(lock_key(duty)))))
+
+
+def wake_scheduler(connection: Connection) -> None:
+    """Have the scheduler look at once, after this transaction commits. It polls as well."""
+    connection.execute(text(f"NOTIFY {_CHANNEL}"))
+
+
+def listen_for_wakes(connection: Connection) -> None:
+    connection.execute(text(f"LISTEN {_CHANNEL}"))
+
+
+def was_woken(connection: Connection, within: float) -> bool:
+    return bool(list(driver_of(connection).notifies(timeout=within, stop_after=1)))

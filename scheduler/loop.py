@@ -1,0 +1,133 @@
+"""The scheduler's threads. They outlast any outage, and a second copy of each stands by."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from sqlalchemy import Connection, Engine
+
+from models.database import database_name, open_engine
+from models.failures import describe_failure, explain_failure
+from models.presence import listen_for_wakes, own_session, report_in, try_to_hold, was_woken
+from models.settings import Settings
+from scheduler.rounds import find_lost_messages, reconcile, send_jobs
+from workers.broker import Broker
+
+log = logging.getLogger(__name__)
+
+ROUND_SECONDS = 0.5
+_STOP_CHECK_SECONDS = 0.1
+
+
+class Duty(threading.Thread):
+    """Does its work again and again, whatever goes wrong, until it is stopped."""
+
+    def __init__(self, name: str, settings: Settings, pause: float) -> None:
+        super().__init__(name=name, daemon=True)
+        self.settings = settings
+        self.trouble: Exception | None = None
+        """What stands in the way of the work at present."""
+        self.stopping = threading.Event()
+        self._pause = pause
+
+    def work(self, engine: Engine) -> None:
+        raise NotImplementedError
+
+    def run(self) -> None:
+        assert self.settings.database_url
+        engine = open_engine(self.settings.database_url, patience=self.settings.lease_seconds)
+        while not self.stopping.is_set():
+            try:
+                self.work(engine)
+            except Exception as error:
+                self._note(error)
+            self.stopping.wait(self._pause)
+        engine.dispose()
+
+    def stop(self) -> None:
+        self.stopping.set()
+        # One that hangs on a dead network is left behind; nothing depends on its last round.
+        self.join(timeout=5)
+
+    def all_is_well(self) -> None:
+        if self.trouble:
+            log.info("working again", extra={"duty": self.name})
+        self.trouble = None
+
+    def _note(self, error: Exception) -> None:
+        cause = describe_failure(error)
+        if self.trouble is None or describe_failure(self.trouble) != cause:
+            unexpected = explain_failure(error) is None
+            log.error("held up", extra={"duty": self.name, "error": cause}, exc_info=unexpected)
+        self.trouble = error
+
+
+class Dispatcher(Duty):
+    """Turns batches into jobs, while it holds the lead.
+
+    The lock and the work share one session. A leader that freezes or is cut off loses both at once.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("jobs", settings, ROUND_SECONDS)
+
+    def work(self, engine: Engine) -> None:
+        assert self.settings.broker_url
+        with own_session(engine, self.settings.lease_seconds) as session:
+            if not self._stand_by(session):
+                return
+            with session.begin():
+                report_in(session, "scheduler")
+                listen_for_wakes(session)
+                broker = Broker(self.settings.broker_url, database_name(session))
+            if not self.trouble:
+                log.info("scheduler leading")
+            with closing(broker):
+                self._lead(session, broker)
+
+    def _stand_by(self, session: Connection) -> bool:
+        first = True
+        while not self.stopping.is_set():
+            with session.begin():
+                if try_to_hold(session, "scheduler"):
+                    return True
+                report_in(session, "standby")
+            if first:
+                log.info("scheduler standing by")
+            first = False
+            self.all_is_well()
+            self.stopping.wait(ROUND_SECONDS / 2)
+        return False
+
+    def _lead(self, session: Connection, broker: Broker) -> None:
+        next_repair = 0.0
+        while not self.stopping.is_set():
+            if time.monotonic() >= next_repair:
+                reconcile(session)
+                find_lost_messages(session, broker)
+                next_repair = time.monotonic() + ROUND_SECONDS
+            send_jobs(session, broker)
+            self.all_is_well()
+            while time.monotonic() < next_repair and not self.stopping.is_set():
+                if was_woken(session, _STOP_CHECK_SECONDS):
+                    break
+
+
+class Chore(Duty):
+    """Calls a function every so often, in one scheduler at a time."""
+
+    def __init__(
+        self, name: str, settings: Settings, pause: float, task: Callable[[Engine], object]
+    ) -> None:
+        super().__init__(name, settings, pause)
+        self._task = task
+
+    def work(self, engine: Engine) -> None:
+        with own_session(engine) as session:
+            with session.begin():
+                ours = try_to_hold(session, self.name)
+            if ours:
+                self._task(engine)
+        self.all_is_well()

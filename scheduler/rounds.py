@@ -1,0 +1,62 @@
+"""What the leading scheduler does, round after round. Any step may be cut short and done again."""
+
+import logging
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from gridpress.versions import ENGINE_VERSION
+from models import dispatch
+from models.batches import end_batch
+from models.jobs import MOST_TRIES
+from models.presence import live_workers
+from models.settling import batches_to_settle, settle_next
+from scheduler.planning import plan_jobs
+from workers.broker import Broker
+
+log = logging.getLogger(__name__)
+
+UNCLAIMED_FOR = timedelta(seconds=2)
+"""How long a job may be out of the broker and not claimed, before its message counts as lost."""
+
+
+def send_jobs(connection: Connection, broker: Broker) -> None:
+    with connection.begin():
+        slots = sum(worker.slots for worker in live_workers(connection))
+        if planned := plan_jobs(dispatch.backlogs(connection), slots):
+            dispatch.add_jobs(connection, planned)
+        job_ids = dispatch.mark_sent(connection)
+    # Only after the commit, or a quick worker would not find the row.
+    if job_ids:
+        broker.send(job_ids)
+
+
+def reconcile(connection: Connection) -> None:
+    """Repair whatever a crash left behind in the database."""
+    with connection.begin():
+        dispatch.drop_needless_jobs(connection)
+        dispatch.prune_done_jobs(connection)
+        for batch_id, job_id in dispatch.end_expired_leases(connection):
+            log.warning("lease ran out", extra={"batch": batch_id, "job": job_id})
+    with connection.begin():
+        for batch_id, job_id, error in dispatch.hopeless_jobs(connection):
+            _fail(connection, batch_id, f"job {job_id} failed {MOST_TRIES} times: {error}")
+        for batch_id, version in dispatch.outdated_batches(connection):
+            reason = f"it began on engine version {version}, and the service runs {ENGINE_VERSION}"
+            _fail(connection, batch_id, reason)
+        unsettled = batches_to_settle(connection)
+    for batch_id in unsettled:
+        with connection.begin():
+            settle_next(connection, batch_id)
+
+
+def _fail(connection: Connection, batch_id: int, reason: str) -> None:
+    if end_batch(connection, batch_id, "failed", reason):
+        log.error("batch failed", extra={"batch": batch_id, "error": reason})
+
+
+def find_lost_messages(connection: Connection, broker: Broker) -> None:
+    in_broker = broker.waiting()
+    with connection.begin():
+        for batch_id, job_id in dispatch.forget_lost_messages(connection, in_broker, UNCLAIMED_FOR):
+            log.warning("job sent again", extra={"batch": batch_id, "job": job_id})

@@ -1,0 +1,23 @@
+"""The standing scheduler: jobs, and the chores that only an unattended service does."""
+
+import logging
+import signal
+from contextlib import ExitStack, suppress
+
+from models.settings import Settings
+from scheduler.loop import Chore, Dispatcher
+from scheduler.refilling import refill_stock
+
+log = logging.getLogger(__name__)
+
+
+def run_scheduler(settings: Settings) -> None:
+    """Work until Ctrl-C or SIGTERM."""
+    duties = [Dispatcher(settings), Chore("stock", settings, 2, refill_stock)]
+    with suppress(KeyboardInterrupt), ExitStack() as running:
+        for duty in duties:
+            duty.start()
+            running.callback(duty.stop)
+        while True:
+            signal.pause()
+    log.info("scheduler stopped")

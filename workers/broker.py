@@ -1,0 +1,119 @@
+"""The Celery app, and the queue of job ids. Redis is a doorbell: it may lose everything."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+from urllib.parse import urlsplit
+
+from celery import Celery
+from celery.loaders.app import AppLoader
+
+from gridpress.errors import RequestError
+from gridpress.versions import ENGINE_VERSION
+
+RUN_JOB = "gridpress.run_job"
+HARD_LIMIT_SECONDS = 600
+"""A job takes a second or two, but may have to compile its kernels on a busy machine first."""
+
+_SCHEMES = ("redis", "rediss", "redis+socket")
+_CONFIGURATION = {
+    "accept_content": ["json"],
+    "task_ignore_result": True,
+    "task_acks_late": True,
+    "task_publish_retry": False,
+    "task_time_limit": HARD_LIMIT_SECONDS,
+    "worker_prefetch_multiplier": 1,
+    "worker_enable_prefetch_count_reduction": False,
+    "worker_enable_remote_control": False,
+    "worker_redirect_stdouts": False,
+    "worker_lost_wait": 1,
+    "worker_proc_alive_timeout": 60,
+    "broker_connection_max_retries": None,
+    "broker_connection_retry_on_startup": True,
+    "broker_channel_error_retry": True,
+    "broker_transport_options": {
+        "visibility_timeout": 2 * HARD_LIMIT_SECONDS,
+        "socket_connect_timeout": 3,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
+    },
+}
+
+
+class _Loader(AppLoader):  # type: ignore[misc]
+    def import_from_cwd(self, module: str, imp: Any = None, package: str | None = None) -> Any:
+        """Celery would look in the working folder, which may hold somebody's own `models.py`."""
+        return import_module(module, package)
+
+
+def make_app(broker_url: str) -> Any:
+    # These belong to some other Celery app of the user's, and would override ours.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    app = Celery(
+        "gridpress",
+        broker=_checked(broker_url),
+        loader=_Loader,
+        include=["workers.tasks"],
+        fixups=[],
+        set_as_current=False,
+    )
+    app.conf.update(_CONFIGURATION)
+    return app
+
+
+def _checked(url: str) -> str:
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        number = parts.path.strip("/") if parts.scheme != "redis+socket" else ""
+        if parts.scheme in _SCHEMES and parts.port != 0 and int(number or 0) >= 0:
+            return url
+    except ValueError:
+        pass  # Its message may quote a piece of the password.
+    raise RequestError(
+        "GRIDPRESS_BROKER_URL must look like redis://:PASSWORD@HOST:PORT/0, "
+        "with any @ / # ? or space in the password percent-encoded"
+    )
+
+
+def queue_name(database: str) -> str:
+    """Databases may share a Redis, and engines may overlap in an upgrade; their jobs never mix."""
+    return f"gridpress.{database}.{ENGINE_VERSION}"
+
+
+class Broker:
+    """The sending end of a queue. After an error, the next call connects afresh."""
+
+    def __init__(self, url: str, database: str) -> None:
+        self._app = make_app(url)
+        self._queue = queue_name(database)
+        self._connection: Any = None
+
+    def send(self, job_ids: Iterable[int]) -> None:
+        with self._connected() as connection:
+            for job_id in job_ids:
+                self._app.send_task(RUN_JOB, [job_id], queue=self._queue, connection=connection)
+
+    def waiting(self) -> int:
+        """How many messages no worker has taken yet."""
+        with self._connected() as connection:
+            return int(connection.default_channel.client.llen(self._queue))
+
+    def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            connection.collect()
+
+    @contextmanager
+    def _connected(self) -> Iterator[Any]:
+        try:
+            if self._connection is None:
+                self._connection = self._app.connection_for_write()
+                self._connection.ensure_connection(max_retries=0)
+            yield self._connection
+        except Exception:
+            self.close()
+            raise

@@ -1,0 +1,99 @@
+"""Running one job: claim it, find its puzzles, hand them in, and store whatever is in turn."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import DBAPIError
+
+import gridpress
+from gridpress.puzzle import Puzzle
+from models.database import will_pass
+from models.failures import describe_failure
+from models.jobs import Job, claim_job, give_back, hand_in, renew_lease
+from models.presence import wake_scheduler
+from models.settling import settle_next
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+_RETRY_SECONDS = 0.25
+_MOST_SETTLED = 50
+"""After so many, the next worker takes over, and this one can heed a request to stop."""
+
+
+def find_puzzles(job: Job) -> list[Puzzle]:
+    batch = job.batch
+    return list(
+        gridpress.generate(
+            **batch.request,
+            count=batch.quota_of(job.number),
+            seed=batch.seed_of(job.number),
+            attempts=batch.job_attempts,
+        )
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Runner:
+    engine: Engine
+    lease_seconds: float
+
+    def run(self, job_id: int, lease: str) -> None:
+        job = self._commit(lambda c: claim_job(c, job_id, lease, self.lease_seconds))
+        if job is None:
+            return
+        ids = {"batch": job.batch.id, "job": job.id}
+        started = time.monotonic()
+        try:
+            with self._renewing(job):
+                found = find_puzzles(job)
+            accepted = self._commit(lambda c: hand_in(c, job, found))
+        except Exception as error:
+            log.exception("job failed", extra=ids | {"error": describe_failure(error)})
+            self.record_failure(job.id, lease, describe_failure(error))
+            return
+        details = {"puzzles": len(found), "seconds": round(time.monotonic() - started, 2)}
+        log.info("job done" if accepted else "job no longer wanted", extra=ids | details)
+        for _ in range(_MOST_SETTLED):
+            if not self._commit(lambda c: settle_next(c, job.batch.id)):
+                break
+        self._commit(wake_scheduler)
+
+    def record_failure(self, job_id: int, lease: str, cause: str) -> None:
+        # Should this fail too, the lease runs out to the same effect.
+        with suppress(DBAPIError):
+            self._commit(lambda c: give_back(c, job_id, lease, cause))
+
+    def _commit(self, work: Callable[[Connection], T]) -> T:
+        """Do `work` in a transaction, and keep trying for one lease while the database is away."""
+        deadline = time.monotonic() + self.lease_seconds
+        while True:
+            try:
+                with self.engine.begin() as connection:
+                    return work(connection)
+            except DBAPIError as error:
+                if not will_pass(error) or time.monotonic() > deadline:
+                    raise
+            time.sleep(_RETRY_SECONDS)
+
+    @contextmanager
+    def _renewing(self, job: Job) -> Iterator[None]:
+        """Keep the lease alive, so that a slow machine is not taken for a dead one."""
+        finished = threading.Event()
+
+        def renew() -> None:
+            while not finished.wait(self.lease_seconds / 4):
+                with suppress(DBAPIError), self.engine.begin() as connection:
+                    renew_lease(connection, job, self.lease_seconds)
+
+        threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()

@@ -1,0 +1,104 @@
+"""A worker: one Celery main process, with a pool of children that run jobs."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from celery import signals
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
+
+import workers.tasks  # noqa: F401  (Its hooks must be in place before Celery sets up logging.)
+from gridpress.request import Request
+from models.batches import requests_in_flight
+from models.database import database_name, open_engine
+from models.presence import own_session, report_in, this_process, wake_scheduler
+from models.settings import Settings
+from workers.broker import make_app, queue_name
+
+log = logging.getLogger(__name__)
+
+
+class _Presence(threading.Thread):
+    """Tells the database, for as long as the process lives, how many jobs it can take."""
+
+    def __init__(self, engine: Engine, lease_seconds: float) -> None:
+        super().__init__(daemon=True)
+        self._engine = engine
+        self._lease_seconds = lease_seconds
+        self._slots = 0
+        self._changed = threading.Event()
+
+    def offer(self, slots: int) -> None:
+        self._slots = slots
+        self._changed.set()
+
+    def run(self) -> None:
+        while True:
+            with suppress(DBAPIError), own_session(self._engine, self._lease_seconds) as session:
+                while True:
+                    if self._changed.is_set():
+                        self._changed.clear()
+                        wake_scheduler(session)
+                    report_in(session, "worker", self._slots)
+                    session.commit()
+                    self._changed.wait(min(1, self._lease_seconds / 4))
+            time.sleep(0.5)
+
+
+def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
+    """Run jobs until SIGTERM or Ctrl-C, finish those in hand, and return the exit status.
+
+    The kernels are made ready before the pool forks: all of them or, for a `temporary` worker that
+    somebody is waiting for, only those of the unfinished batches.
+    """
+    assert settings.database_url and settings.broker_url
+    # Where the pool's children are spawned rather than forked, this is all they are told.
+    os.environ.update(settings.as_environment())
+    engine = open_engine(settings.database_url, patience=settings.lease_seconds)
+    with engine.connect() as connection:
+        queue = queue_name(database_name(connection))
+        expected = requests_in_flight(connection) if temporary else None
+    presence = _Presence(engine, settings.lease_seconds)
+    presence.start()
+    _prepare(expected)
+    detached = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+
+    def ready(**_: Any) -> None:
+        # Celery would answer a hang-up by running its command line again.
+        signal.signal(
+            signal.SIGHUP, signal.SIG_IGN if detached else signal.getsignal(signal.SIGTERM)
+        )
+        presence.offer(slots)
+        log.info("worker ready", extra={"slots": slots, "queue": queue})
+
+    signals.worker_ready.connect(ready)
+    app = make_app(settings.broker_url)
+    app.set_current()
+    worker = app.Worker(
+        hostname=this_process(),
+        queues=[queue],
+        concurrency=slots,
+        pool="prefork",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+    log.info("worker stopped")
+    return int(worker.exitcode or 0)
+
+
+def _prepare(expected: Iterable[Request] | None) -> None:
+    from gridpress.generating import prepare
+
+    if expected is None:
+        prepare()
+    for request in expected or ():
+        prepare(request)
