@@ -1,0 +1,84 @@
+"""Finds the grids that are written on one line, among whatever else is there."""
+
+import re
+from itertools import groupby
+
+from gridpress.formats.grids import CELLS, DIGITS, SIDE, SYMBOLS, Grid, grid_of
+from gridpress.formats.solo import GAME_ID, solo_grid
+
+ROUNDED = Grid(
+    "",
+    "a spreadsheet rounded the digits to a number like 1.54E+80, and the puzzle cannot be "
+    "recovered from this file; go back to the original, and open its columns as text",
+)
+
+WORD = re.compile(r"""[^\s,;|:"'`=()\[\]{}<>/\\#&“”‘’«»]+""")  # noqa: RUF001
+_EXPONENT = re.compile(r"\d+(?:\.\d+E\+?|E\+)0?[5-8]\d", re.IGNORECASE)
+# A number keeps 15 to 17 digits, and some programs write the rest out as zeros.
+_ZERO_FILLED = re.compile(r"[1-9]\d{11,15}[1-9]0{50,68}(?:\.0+)?")
+_HASH = re.compile(r"(?=.*[a-f])(?:[0-9a-f]{8})+|[0-9a-f]{8}-[0-9a-f-]{27}", re.IGNORECASE)
+_DATES = re.compile(r"(?:[-.]*(?:(?:19|20)\d\d-\d\d-\d\d|\d\d?[-.]\d\d?[-.](?:19|20)\d\d))+")
+_LARGER_GRID = re.compile(r"[.0-9A-G]{144}|[.0-9A-G]{256}")
+_PLAINLY_A_GRID = re.compile(r"(?![0-9]{13,17}0{64})[.0-9]{81}")
+_SHORTEST = len("1E+80")
+_SMALLEST_GRID = 16
+_GROUP_SIZES = (1, 3, SIDE, 3 * SIDE)
+
+
+def find_grids(text: str) -> list[Grid]:
+    """Every grid in `text`, and everything that was clearly meant as one."""
+    if len(text) < _SHORTEST:
+        return []
+    if _PLAINLY_A_GRID.fullmatch(text):
+        return [Grid(text.replace("0", "."))]
+    grids = []
+
+    def take_game(game: re.Match[str]) -> str:
+        if (grid := solo_grid(game)) is None:
+            return game[0]
+        grids.append(grid)
+        return " "
+
+    if ":" in text or "#" in text or "%" in text:
+        text = GAME_ID.sub(take_game, text)
+    words = WORD.findall(text)
+    alone = len(words) == 1
+    long_words = (word for word in words if len(word) >= _SHORTEST)
+    grids += [grid for word in long_words if (grid := _grid_in_word(word, alone))]
+    return grids + _grouped_grids(words) if len(words) > 2 else grids
+
+
+def _grid_in_word(word: str, alone: bool) -> Grid | None:
+    if _PLAINLY_A_GRID.fullmatch(word):
+        return Grid(word.replace("0", "."))
+    if _EXPONENT.fullmatch(word) or _ZERO_FILLED.fullmatch(word):
+        return ROUNDED
+    if len(word) < (_SMALLEST_GRID if alone else CELLS // 2) or _is_rule(word):
+        return None
+    strange = [symbol for symbol in word if symbol not in SYMBOLS]
+    if len(word) < CELLS // 2:
+        return None if strange or _DATES.fullmatch(word) else grid_of(word)
+    if not strange or _LARGER_GRID.fullmatch(word):
+        return grid_of(word)
+    if _HASH.fullmatch(word) and abs(len(word) - CELLS) > 1:
+        return None
+    other_blank = len(set(strange)) <= 2 and len(set(word) & set(DIGITS)) > 4
+    return grid_of(word) if other_blank or len(strange) < len(word) / SIDE else None
+
+
+def _is_rule(word: str) -> bool:
+    """Whether the word is decoration, as a line of dashes is and the empty grid is not."""
+    return word not in ("." * CELLS, "0" * CELLS) and set(word).isdisjoint(DIGITS)
+
+
+def _grouped_grids(words: list[str]) -> list[Grid]:
+    """Grids with separators between their cells, boxes, rows or bands.
+
+    The groups must be of one size, or a rating after 80 cells would pass for the last cell.
+    """
+    grids = []
+    for size, group in groupby(words, lambda word: SYMBOLS.issuperset(word) and len(word)):
+        if size in _GROUP_SIZES and len(cells := "".join(group)) % CELLS == 0:
+            parts = (cells[start : start + CELLS] for start in range(0, len(cells), CELLS))
+            grids += [grid_of(part) for part in parts if not _is_rule(part)]
+    return grids

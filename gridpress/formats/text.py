@@ -1,0 +1,78 @@
+"""Reads text a line at a time: lists, tables, drawn grids, SadMan's .sdk, and JSON Lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from gridpress.formats.blocks import Blocks
+from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
+from gridpress.formats.inline import find_grids
+from gridpress.formats.json_values import OBJECT, read_json_line
+from gridpress.formats.names import Role, heading_role
+from gridpress.formats.pairing import SAVED_GAME
+from gridpress.formats.records import Finding, Prose
+from gridpress.formats.rows import Shape, read_row
+from gridpress.formats.tables import Table, join_quoted
+
+# `#12` numbers a puzzle, and `#,puzzle` heads a table.
+_COMMENT = re.compile(r"\s*(?:#(?![\d,;\t]|N/A|[A-Z/0]+[!?])|//|%)")
+_SECTION = re.compile(r"\s*\[([A-Za-z ]{1,40})\]\s*")
+_SEPARATOR_HINT = re.compile(r"sep=.")
+
+
+def read_text(lines: Iterable[tuple[Place, str]], choices: Choices) -> Iterator[Finding]:
+    reader = _Reader(choices)
+    try:
+        for place, text in join_quoted(lines):
+            yield from reader.read(place, text)
+    except FormatError:
+        yield from reader.end()
+        raise
+    yield from reader.end()
+
+
+class _Reader:
+    def __init__(self, choices: Choices) -> None:
+        self._choices = choices
+        self._table = Table(choices)
+        self._blocks = Blocks(choices)
+        self._in_saved_game = False
+
+    def read(self, place: Place, text: str) -> list[Finding]:
+        findings = self._apart_from_tables(place, text)
+        if findings is None:
+            findings = self._table.read_row(place, text)
+            if not findings:
+                return self._without_grid(place, text)
+        return self.end() + findings
+
+    def end(self) -> list[Finding]:
+        return self._blocks.end()
+
+    def _apart_from_tables(self, place: Place, text: str) -> list[Finding] | None:
+        if (section := _SECTION.fullmatch(text)) and (role := heading_role(section[1])):
+            self._in_saved_game = role is Role.OTHER and not self._choices.every_grid
+            if self._in_saved_game:
+                return [Skipped(place, SAVED_GAME)]
+            return [Prose(place, text, expected=True)]
+        if _COMMENT.match(text) or _SEPARATOR_HINT.fullmatch(text):
+            self._in_saved_game = False
+            return self._comment(place, text)
+        if self._in_saved_game:
+            return [Skipped(place, SAVED_GAME)] if text.strip() else []
+        if OBJECT.match(text):
+            return read_json_line(place, text, self._choices)
+        return None
+
+    def _comment(self, place: Place, text: str) -> list[Finding]:
+        if find_grids(text):
+            return [Skipped(place, "grids in comments")]
+        return [Prose(place, text, expected=True)]
+
+    def _without_grid(self, place: Place, text: str) -> list[Finding]:
+        row = read_row(place, text)
+        is_gap = row is not None and row.shape not in (Shape.ROW, Shape.ODD)
+        if row is None and self._table.read_header(text):
+            return self.end()
+        if not is_gap and (row is None or self._table.has_rows) and self._table.lacks_puzzle(text):
+            return [*self.end(), Refusal(place, "this row has no puzzle")]
+        return self._blocks.add(row) if row else [*self.end(), Prose(place, text)]

@@ -1,0 +1,46 @@
+import csv
+from dataclasses import replace
+
+import pytest
+
+from gridpress.errors import GridpressError
+from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS
+from gridpress.puzzle import Puzzle
+from tests.gridpress.formats.examples import A_SOLVED, A, block, refusal_of
+
+PUZZLE = Puzzle("classic", A, A_SOLVED, 28, "rot180", "easy", 1.5, True, None, {"a": 1}, "f" * 32)
+
+
+def csv_row(**changes):
+    (row,) = csv.DictReader(LIST_WRITERS["csv"]([replace(PUZZLE, **changes)]))
+    return row
+
+
+def test_the_plain_formats():
+    assert list(LIST_WRITERS["txt"]([PUZZLE])) == [f"{A}\n"]
+    assert list(LIST_WRITERS["sdm"]([PUZZLE])) == [A.replace(".", "0") + "\n"]
+    assert SINGLE_WRITERS["sdk"](PUZZLE) == f"#LEasy\n{block(A)}"
+    row = csv_row()
+    assert (row["rating_exact"], row["minutes"], row["techniques"]) == ("true", "", "a:1")
+
+
+@pytest.mark.parametrize("text", [A_SOLVED, "." + A_SOLVED[1:], "12.345.678", "1234e567"])
+def test_text_that_a_spreadsheet_would_round_ends_in_a_tab(text):
+    assert csv_row(puzzle=text)["puzzle"] == text + "\t"
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1"])
+def test_text_never_becomes_a_formula(text):
+    assert csv_row(level=text)["level"] == "'" + text
+
+
+def test_no_format_drops_the_rules_of_another_kind():
+    other = replace(PUZZLE, kind="x")
+    for name in ("jsonl", "csv"):
+        assert "only classic" in refusal_of("".join(LIST_WRITERS[name]([other])))
+    for name in ("txt", "sdm"):
+        with pytest.raises(GridpressError, match="cannot carry"):
+            list(LIST_WRITERS[name]([other]))
+    for write in SINGLE_WRITERS.values():
+        with pytest.raises(GridpressError, match="cannot carry"):
+            write(other)
