@@ -10,7 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from app.cli import batch, generate, service, status, stock, upkeep
+from app.cli import batch, files, generate, service, status, stock, upkeep
 from app.cli.output import show, tell
 from gridpress.compiling import on_compile
 from gridpress.errors import GridpressError, RequestError
@@ -85,6 +85,7 @@ def _before_every_command(
 cli.add_typer(generate.commands)
 cli.add_typer(batch.commands, name="batch")
 cli.add_typer(stock.commands, name="stock")
+cli.add_typer(files.commands)
 cli.add_typer(status.commands)
 cli.add_typer(service.commands)
 cli.add_typer(upkeep.commands)

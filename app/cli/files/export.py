@@ -1,0 +1,112 @@
+"""`export`."""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.database import database
+from app.cli.output import counted, tell
+from gridpress.errors import RequestError
+
+if TYPE_CHECKING:
+    from models.claims import Claim
+    from models.puzzles import Selection
+
+
+def export(
+    format_name: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="F",
+            help="jsonl, csv, txt or sdm; or one puzzle to a file: sdk, ipuz, svg or png. "
+            "[default: the ending of --out, or txt]",
+        ),
+    ] = None,
+    level: Annotated[str | None, typer.Option(metavar="L", help="Only this level.")] = None,
+    kind: Annotated[str | None, typer.Option(metavar="K", help="Only this kind.")] = None,
+    batch: Annotated[
+        int | None, typer.Option(min=1, max=2**31 - 1, metavar="ID", help="Only this batch.")
+    ] = None,
+    minutes: Annotated[
+        str | None, typer.Option(metavar="8-12", help="Only puzzles that take this long.")
+    ] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=1, max=2**31 - 1, metavar="N", help="At most this many, oldest first."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PATH",
+            readable=False,
+            help="A file, or a folder for one puzzle to a file. [default: standard output]",
+        ),
+    ] = None,
+    claim: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Reserve the puzzles for good. The same name gives them again."
+        ),
+    ] = None,
+    include_used: Annotated[bool, typer.Option("--all", help="Include used puzzles.")] = False,
+) -> None:
+    """Write unused puzzles as data or pictures. Only --claim reserves them."""
+    from app.cli.progress import progress_bar
+    from app.exporting import Destination, export_puzzles
+
+    if claim is not None and include_used:
+        raise RequestError("--claim takes unused puzzles only, so it cannot go with --all")
+    path = None if out == Path("-") else out
+    destination = Destination.parse(format_name, path or sys.stdout.buffer)
+    if destination.format == "png" and path is None and sys.stdout.isatty():
+        raise RequestError("a PNG cannot be shown in the terminal; give --out")
+    selection = _selection(kind, level, minutes, batch, include_used)
+    with database() as servers, ExitStack() as stack:
+        # A bar would garble puzzles that are written to the terminal.
+        report = stack.enter_context(progress_bar("Exporting", limit)) if path else lambda _: None
+        count = export_puzzles(
+            servers.engine,
+            destination,
+            selection,
+            limit,
+            claim_name=claim,
+            on_claim=_tell_claim,
+            on_progress=report,
+        )
+    short = f" of the {limit:,} asked for" if limit and count < limit else ""
+    tell(f"Exported {counted(count, 'puzzle')}{short}{f' to {path}' if path else ''}.")
+    if not count:
+        tell("No puzzle matches. `gridpress stock` shows what is unused.")
+    elif claim is None:
+        tell("Nothing was reserved, so these may yet be printed; only --claim NAME reserves them.")
+
+
+def _selection(
+    kind: str | None, level: str | None, minutes: str | None, batch: int | None, include_used: bool
+) -> "Selection":
+    from gridpress.geometry import geometry_of
+    from gridpress.request import minutes_range
+
+    from gridpress.levels import level_named
+    from models.puzzles import Selection
+
+    return Selection(
+        kind=None if kind is None else geometry_of(kind).kind,
+        level=None if level is None else level_named(level).name,
+        minutes=None if minutes is None else minutes_range(minutes),
+        batch=batch,
+        include_used=include_used,
+    )
+
+
+def _tell_claim(claim: "Claim") -> None:
+    """Said before writing begins, as it is what the user must know if writing fails."""
+    verb = "now holds" if claim.new else "already holds"
+    tell(
+        f"The claim {claim.name!r} {verb} {counted(claim.count, 'puzzle')}; "
+        "the same name gives them again."
+    )

@@ -1,0 +1,90 @@
+import json
+
+import pytest
+
+import gridpress
+from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, C_SOLVED, SAMPLES, A, B, C, block
+
+CLASH = "5...5" + "." * 76
+NO_SOLUTION = A[:2] + "2" + A[3:]
+SEVERAL = "." + A[1:-9] + "." * 9
+
+
+def test_solve_takes_a_puzzle_a_file_or_standard_input(cli, home):
+    assert cli("solve", A).stdout == f"{A_SOLVED}\n"
+    assert cli("solve", block(A, " ", "0")).stdout == f"{A_SOLVED}\n"
+    assert cli("solve", "-", stdin=block(A).encode("utf-16")).stdout == f"{A_SOLVED}\n"
+    outcome = cli("solve", SAMPLES / "lines-crlf.sdm", SAMPLES / "one.ipuz")
+    assert outcome.stdout.split() == [A_SOLVED, B_SOLVED, C_SOLVED, A_SOLVED]
+    assert not home.exists()
+
+
+def test_solve_reports_every_puzzle_and_then_fails(cli):
+    text = "\n".join([CLASH, NO_SOLUTION, SEVERAL, A[:80], f"{B},{C_SOLVED}", C])
+    outcome = cli("solve", "-", "--json", stdin=text, status=1)
+    assert outcome.records == [
+        {"puzzle": CLASH, "status": "none", "solution": None},
+        {"puzzle": NO_SOLUTION, "status": "none", "solution": None},
+        {"puzzle": SEVERAL, "status": "multiple", "solution": None},
+        {"puzzle": B, "status": "unique", "solution": B_SOLVED},
+        {"puzzle": C, "status": "unique", "solution": C_SOLVED},
+    ]
+    causes = ["r1c1 and r1c5", "no solution", "several solutions: r8c2", "80 cells", "r1c1 is 6"]
+    messages = outcome.stderr.splitlines()[-5:]
+    for number, (message, cause) in enumerate(zip(messages, causes, strict=True), 1):
+        assert message.startswith(f"standard input, line {number}: ")
+        assert cause in message
+
+
+def test_count(cli):
+    assert cli("count", A, CLASH, A_SOLVED).stdout.split() == ["1", "0", "1"]
+    assert cli("count", "." * 81).stdout == "10000 or more\n"
+    assert cli("count", A, SEVERAL, "--limit", 2, "--json").records == [
+        {"puzzle": A, "solutions": 1, "exact": True},
+        {"puzzle": SEVERAL, "solutions": 2, "exact": False},
+    ]
+    assert "r1c1 and r1c5" in cli("count", CLASH).stderr
+
+
+def test_grade(cli):
+    puzzle = gridpress.grade(A)
+    assert cli("grade", A, "--json").records == [puzzle.as_dict()]
+    assert cli("grade", A).stdout.startswith(
+        f"{A}  {puzzle.level}, rating {puzzle.rating}, 28 clues"
+    )
+    assert cli("grade", SEVERAL, A, "--json", status=1).records == [puzzle.as_dict()]
+
+
+def test_grade_explains_in_words_and_as_data(cli):
+    steps = gridpress.explain(A)
+    (record,) = cli("grade", A, "--explain", "--json").records
+    assert record["steps"] == json.loads(json.dumps([step.as_dict() for step in steps]))
+    lines = cli("grade", A, "--explain").stdout.strip().splitlines()[-len(steps) :]
+    assert all(line.endswith(step.text) for line, step in zip(lines, steps, strict=True))
+
+
+@pytest.mark.parametrize("command", ["solve", "count", "grade"])
+def test_bad_input(cli, command, tmp_path):
+    assert "no such file" in cli(command, A, tmp_path / "gone.txt", status=2).stderr
+    assert "is a folder" in cli(command, tmp_path, status=2).stderr
+    assert "classic" in cli(command, A, "--kind", "cubic", status=2).stderr
+    assert "80 cells, 81 expected" in cli(command, A[:80], status=1).stderr
+    assert "810 cells, 81 expected" in cli(command, A * 10, status=1).stderr
+    assert "empty" in cli(command, "-", stdin="", status=1).stderr
+    rounded = cli(command, SAMPLES / "bad-spreadsheet-rounded.csv", status=1)
+    assert "spreadsheet rounded" in rounded.stderr
+    assert rounded.stdout == ""
+
+
+def test_an_unreadable_file_does_not_stop_the_others(cli, tmp_path):
+    (binary := tmp_path / "[red]\x1b.txt").write_bytes(bytes(100))
+    outcome = cli("solve", binary, A, status=1)
+    assert outcome.stdout == f"{A_SOLVED}\n"
+    assert r"[red]\x1b.txt: a binary file" in outcome.stderr
+
+
+def test_the_options_that_settle_an_ambiguous_file(cli):
+    text = f"early,late\n{A},{B}\n"
+    assert "--column" in cli("solve", "-", stdin=text, status=1).stderr
+    assert cli("solve", "-", "--column", "late", stdin=text).stdout.split() == [B_SOLVED]
+    assert cli("solve", "-", "--every-grid", stdin=text).stdout.split() == [A_SOLVED, B_SOLVED]

@@ -1,0 +1,112 @@
+import csv
+import errno
+import io
+import os
+
+import ipuz
+import pytest
+
+import gridpress
+from models.puzzles import Selection, count_puzzles
+from tests.gridpress.formats.examples import A, B, C, Reading, matrix, puzzles_in
+
+
+@pytest.fixture
+def stock(store):
+    return store(map(gridpress.grade, (A, B, C)))
+
+
+def ids(cli, *options):
+    return [record["id"] for record in cli("export", "--format", "jsonl", *options).records]
+
+
+def test_jsonl_has_the_whole_record(cli, stock):
+    outcome = cli("export", "--format", "jsonl")
+    assert outcome.records == [puzzle.as_dict() for puzzle in stock]
+    assert "only --claim" in outcome.stderr
+
+
+@pytest.mark.parametrize("name", ["jsonl", "csv", "txt", "sdm"])
+def test_a_list_reads_back(cli, stock, tmp_path, name):
+    cli("export", "--out", path := tmp_path / f"new folder/out.{name.upper()}")
+    reading = Reading(path.read_bytes())
+    assert (reading.puzzles, reading.refusals, reading.remarks) == ([A, B, C], [], [])
+    assert path.read_text() == cli("export", "--format", name).stdout
+    if name in ("jsonl", "csv"):
+        assert reading.answers == [puzzle.solution for puzzle in stock]
+
+
+@pytest.mark.parametrize("name", ["sdk", "ipuz"])
+def test_a_file_for_each_reads_back(cli, stock, tmp_path, name):
+    cli("export", "--format", name, "--out", tmp_path / "all")
+    files = sorted((tmp_path / "all").iterdir())
+    assert [file.name for file in files] == [f"sudoku-{each.id:06}.{name}" for each in stock]
+    assert [puzzles_in(file.read_bytes()) for file in files] == [[A], [B], [C]]
+
+
+def test_ipuz_passes_the_validator(cli, stock):
+    document = ipuz.read(cli("export", "--format", "ipuz", "--limit", 1).stdout)
+    assert (document["puzzle"], document["solution"]) == (matrix(A), matrix(stock[0].solution))
+
+
+def test_csv_is_plain_for_programs(cli, stock):
+    rows = list(csv.DictReader(io.StringIO(cli("export", "--format", "csv").stdout)))
+    assert list(rows[0]) == list(stock[0].as_dict())
+    assert [(row["puzzle"], row["solution"], float(row["rating"])) for row in rows] == [
+        (each.puzzle, each.solution + "\t", each.rating) for each in stock
+    ]
+
+
+def test_selection(cli, store, placeholders):
+    easy, quick, slow = store(
+        placeholders(1) + placeholders(1, "hard", minutes=8) + placeholders(1, "hard", minutes=20)
+    )
+    assert ids(cli, "--level", "Advanced") == [quick.id, slow.id]
+    assert ids(cli, "--minutes", "8-12") == [quick.id]
+    assert ids(cli, "--kind", "classic", "--limit", 2) == [easy.id, quick.id]
+    assert ids(cli, "--level", "extreme") == []
+
+
+def test_a_claim_reserves_and_repeats(cli, stock):
+    first, second, third = (puzzle.id for puzzle in stock)
+    assert ids(cli, "--claim", "acme", "--limit", 2) == [first, second]
+    assert ids(cli, "--claim", "acme", "--limit", 2) == [first, second]
+    assert ids(cli) == [third]
+    assert ids(cli, "--all") == [first, second, third]
+    assert cli("export", "--claim", "other", "--limit", 2, status=1).stdout == ""
+    assert ids(cli, "--claim", "other") == [third]
+
+
+def test_a_claim_outlives_a_failed_write(cli, stock, tmp_path, monkeypatch):
+    def disk_full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    (out := tmp_path / "out.txt").write_text("old")
+    command = ("export", "--claim", "acme", "--limit", 2, "--out", out)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", disk_full)
+        assert "same name gives them again" in cli(*command, status=1).stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    cli(*command)
+    assert out.read_text().split() == [A, B]
+    assert cli("export").stdout.split() == [C]
+
+
+def test_a_wrong_call_claims_nothing(cli, stock, connection, tmp_path):
+    (tmp_path / "file").touch()
+    for status, cause, *options in [
+        (2, "--all", "--all"),
+        (2, "choose from jsonl", "--format", "docx"),
+        (2, "--format", "--out", tmp_path / "out.docx"),
+        (2, "is a folder", "--format", "csv", "--out", tmp_path),
+        (2, "--out FOLDER", "--format", "ipuz"),
+        (2, "--out FOLDER", "--out", tmp_path / "one.sdk"),
+        (2, "beginner", "--level", "tough"),
+        (2, "minutes", "--minutes", "soon"),
+        (1, "file", "--out", tmp_path / "file/out.csv"),
+    ]:
+        outcome = cli("export", "--claim", "acme", *options, status=status)
+        assert cause in outcome.stderr
+        assert outcome.stdout == ""
+    assert count_puzzles(connection, Selection()) == 3
+    assert [file.name for file in tmp_path.iterdir()] == ["file"]
