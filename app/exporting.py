@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Engine
 from gridpress.errors import GridpressError, RequestError
 from gridpress.formats.whole_files import whole_file
 from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS
+from models.batches import get_batch
 from models.claims import Claim, claim
 from models.puzzles import Selection, StoredPuzzle, stream_puzzles
 from models.uses import Purpose, stream_used
@@ -79,6 +80,9 @@ def export_puzzles(
             count += 1
             on_progress(count)
 
+    if selection.batch is not None:
+        with engine.connect() as connection:
+            get_batch(connection, selection.batch)
     # The destination is opened first, so that a mistyped path claims nothing.
     with _writer(destination) as write, engine.connect() as connection:
         if claim_name is None:

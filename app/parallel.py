@@ -27,9 +27,15 @@ _CHUNKS_PER_WORKER = 4
 
 
 def map_in_order(
-    function: Callable[[Item], Result], items: Iterable[Item], workers: int
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int,
+    prepare: Callable[[], object] = lambda: None,
 ) -> Generator[Result, None, None]:
-    """`map`, with `workers` processes if the work is long enough. All must be picklable."""
+    """`map`, with `workers` processes if the work is long enough. All must be picklable.
+
+    `prepare` runs before they start, to compile once what each would otherwise compile itself.
+    """
     remaining = iter(items)
     # The first item is not timed, as it loads the engine.
     yield from map(function, islice(remaining, 1))
@@ -38,6 +44,7 @@ def map_in_order(
         if workers > 1 and time.monotonic() - started >= SECONDS_ALONE:
             size = int(done * _SECONDS_PER_CHUNK / (time.monotonic() - started or 1))
             size = max(1, min(size, _LARGEST_CHUNK))
+            prepare()
             yield from _in_parallel(function, chain([item], remaining), workers, size)
             return
         yield function(item)

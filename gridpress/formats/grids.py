@@ -1,5 +1,6 @@
 """A grid as a reader meets it, and the spellings of its cells."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 SIDE = 9
@@ -39,9 +40,7 @@ def grid_of(symbols: str) -> Grid:
     """Read one character for each cell."""
     cells = symbols.translate(_PLAIN)
     if not SYMBOLS.issuperset(symbols):
-        index = next(i for i, symbol in enumerate(symbols) if symbol not in SYMBOLS)
-        where = cell_name(index) if len(cells) == CELLS else f"cell {index + 1} of {len(cells)}"
-        return Grid(cells, f"{symbols[index]!r} in {where} is neither a digit nor a blank")
+        return Grid(cells, _strange_symbol(symbols))
     if len(cells) != CELLS:
         flaw = f"{len(cells)} cells, {CELLS} expected"
         if symbols.isdigit() and symbols[0] != "0" and CELLS - 2 * SIDE <= len(cells) < CELLS:
@@ -50,14 +49,24 @@ def grid_of(symbols: str) -> Grid:
     return Grid(cells)
 
 
-def grid_of_rows(rows: list[str]) -> Grid:
-    cells = "".join(rows).translate(_PLAIN)
+def grid_of_rows(rows: Sequence[Sequence[str]]) -> Grid:
+    """Read rows of characters, or of fields."""
+    symbols = [symbol for row in rows for symbol in row]
+    cells = "".join(symbols).translate(_PLAIN)
     if len(rows) != SIDE:
         return Grid(cells, f"{len(rows)} rows, {SIDE} expected")
     for number, row in enumerate(rows, 1):
         if len(row) != SIDE:
             return Grid(cells, f"row {number} of the grid has {len(row)} cells, {SIDE} expected")
-    return grid_of(cells)
+    if not SYMBOLS.issuperset(symbols):
+        return Grid(cells, _strange_symbol(symbols))
+    return Grid(cells)
+
+
+def _strange_symbol(symbols: Sequence[str]) -> str:
+    index = next(i for i, symbol in enumerate(symbols) if symbol not in SYMBOLS)
+    where = cell_name(index) if len(symbols) == CELLS else f"cell {index + 1} of {len(symbols)}"
+    return f"{symbols[index][:40]!r} in {where} is neither a digit nor a blank"
 
 
 def cell_name(index: int) -> str:

@@ -49,6 +49,8 @@ def find_grids(text: str) -> list[Grid]:
 
 
 def _grid_in_word(word: str, alone: bool) -> Grid | None:
+    if word[CELLS:] == ".0" and word[:CELLS].isdigit():
+        word = word[:CELLS]
     if _PLAINLY_A_GRID.fullmatch(word):
         return Grid(word.replace("0", "."))
     if _EXPONENT.fullmatch(word) or _ZERO_FILLED.fullmatch(word):

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from gridpress.formats.entries import Place, Refusal
-from gridpress.formats.grids import DIGITS, ONLY_CLASSIC, SIDE, Grid, grid_of_rows
+from gridpress.formats.grids import DIGITS, ONLY_CLASSIC, SIDE, SYMBOLS, Grid, grid_of_rows
 from gridpress.formats.json_syntax import Members
 from gridpress.formats.records import Finding, Sighting
 from gridpress.puzzle import Puzzle
@@ -59,9 +59,13 @@ def _grid(rows: Any, key: str, symbols: dict[str, str]) -> Grid:
         value = cell.get(key) if isinstance(cell, Members) else cell
         if value is None:
             return "."
-        return symbols.get(value, "?") if isinstance(value, str) else "?"
+        return (
+            symbols.get(value, value if value not in SYMBOLS else "?")
+            if isinstance(value, str)
+            else "?"
+        )
 
-    return grid_of_rows(["".join(map(symbol, row)) for row in rows])
+    return grid_of_rows([[symbol(cell) for cell in row] for row in rows])
 
 
 def write_ipuz(puzzle: Puzzle) -> str:

@@ -25,8 +25,8 @@ def decoder(*, with_offsets: bool) -> json.JSONDecoder:
     made: Any = json.JSONDecoder(
         object_pairs_hook=Members,
         parse_int=str,
-        parse_float=str,
-        parse_constant=lambda _: None,
+        parse_float=lambda number: number.removesuffix(".0"),
+        parse_constant=lambda name: None if name == "NaN" else name,
         strict=False,
     )
     if with_offsets:

@@ -20,30 +20,41 @@ from gridpress.formats.records import Field, Finding, Sighting, read_record, sig
 
 OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 
-_CALLBACK = re.compile(r"\s*ipuz\s*\(")
-_BETWEEN_VALUES = re.compile(r"[\s\ufeff);]*")
+# Besides white space: comments, the fences of Markdown, and the call that wraps some ipuz files.
+_BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff);]|ipuz\s*\(|(?:```|//|#).*)*+")
 _TOO_DEEP = f"JSON nested more than {limits.NESTING} deep"
+_LONG_DOCUMENT = 10_000
 _NO_PUZZLE = "this record has no puzzle"
 _LINE_DECODER = decoder(with_offsets=False)
 
 
 def is_json_document(head: str) -> bool:
     """JSON Lines, and arrays from source code that are not quite JSON, are read as text."""
-    first, _, rest = head.strip().partition("\n")
-    if _CALLBACK.match(head) or re.match(r"\s*\[[\s\[]*\{\s*\"", head):
+    start = _next_value(head, 0)
+    if find_grids(head[:start]):
+        return False
+    head = head[start:].rstrip()
+    first, _, rest = head.partition("\n")
+    if re.match(r'\[[\s\[]*\{\s*"', head):
         return True
-    if re.match(r'\s*\{\s*"', head):
-        return not rest or first.rstrip()[-1] in "[]{,:" or not OBJECT.match(rest)
+    if re.match(r'\{\s*"', head):
+        json_lines = OBJECT.match(rest, _next_value(rest, 0))
+        return not json_lines or first.rstrip()[-1] in "[]{,:"
     if not first.startswith("["):
         return False
     try:
-        _LINE_DECODER.decode(head)
+        _, end = _LINE_DECODER.raw_decode(head)
     except RecursionError:
         return True
     except json.JSONDecodeError as error:
         # The head of a long document breaks off somewhere in its last value.
-        return error.msg != "Extra data" and error.pos > max(len(head) - 2 * CELLS, 10_000)
-    return True
+        return error.pos > max(len(head) - 2 * CELLS, _LONG_DOCUMENT)
+    return _next_value(head, end) == len(head)
+
+
+def _next_value(text: str, position: int) -> int:
+    gap = _BETWEEN_VALUES.match(text, position)
+    return gap.end() if gap else position
 
 
 def read_json_document(stream: TextIO, file: str, choices: Choices) -> Iterator[Finding]:
@@ -54,11 +65,11 @@ def read_json_document(stream: TextIO, file: str, choices: Choices) -> Iterator[
     line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
     walk = _Walk(choices, lambda offset: bisect_right(line_starts, offset))
     parser = decoder(with_offsets=True)
-    position = callback.end() if (callback := _CALLBACK.match(text)) else 0
-    while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
-        place = Place(file, bisect_right(line_starts, gap.end()))
+    position = 0
+    while (position := _next_value(text, position)) < len(text):
+        place = Place(file, bisect_right(line_starts, position))
         try:
-            value, position = parser.raw_decode(text, gap.end())
+            value, position = parser.raw_decode(text, position)
         except json.JSONDecodeError as error:
             raise FormatError(Place(file, error.lineno), _invalid(error)) from None
         except RecursionError:
@@ -201,5 +212,5 @@ def _cells(value: Any) -> str | None:
         return cells if SYMBOLS.issuperset(cells) else None
     if not isinstance(value, list) or not all(isinstance(each, str | None) for each in value):
         return None
-    symbols = [(each or "").removesuffix(".0").strip() or "." for each in value]
+    symbols = [(each or "").strip() or "." for each in value]
     return "".join(symbols) if SYMBOLS.issuperset(symbols) else None

@@ -40,8 +40,13 @@ class _Pairing:
         match finding:
             case Sighting():
                 read = self._complete if finding.grid.complete else self._unfinished
-                yield from read(finding)
-                self._heading, self._after_refusal = "", False
+                outcomes = list(read(finding))
+                # A heading that is not about the puzzle before it opens a whole section.
+                refused = any(isinstance(outcome, Refusal) for outcome in outcomes)
+                if not refused or self._role() is not Role.OTHER:
+                    self._heading = ""
+                self._after_refusal = False
+                yield from outcomes
             case Prose(place, text, expected):
                 self._heading = text
                 self._answers_announced |= mentions_answers(text)

@@ -85,14 +85,16 @@ def _puzzle_fields(fields: Sequence[Field], choices: Choices) -> list[Field]:
 def _without_puzzle(place: Place, fields: Sequence[Field], choices: Choices) -> Finding:
     if choices.column and (len(fields) > 1 or not fields[0].grid.complete):
         return Refusal(place, f"no puzzle in column {choices.column!r}")
-    if open_fields := [field for field in fields if field.role in (None, Role.PUZZLE)]:
-        flawed = (field for field in open_fields if field.grid.flaw)
-        return sighting(place, next(flawed, open_fields[0]).grid)
-    field = next((field for field in fields if field.grid.unfinished), fields[0])
-    cause = f"no puzzle, only column {field.label}"
-    if field.grid.unfinished:
-        cause += "; if that is the puzzle, name it with --column"
-    return Refusal(place, cause)
+    open_grids = [field.grid for field in fields if field.role in (None, Role.PUZZLE)]
+    if flaw := next((grid.flaw for grid in open_grids if grid.flaw), None):
+        return Refusal(place, flaw)
+    for field in fields:
+        if field.grid.unfinished and not field.grid.flaw:
+            hint = "if that is the puzzle, name it with --column"
+            return Refusal(place, f"no puzzle, only column {field.label}; {hint}")
+    if open_grids:
+        return Sighting(place, open_grids[0])
+    return Refusal(place, f"no puzzle, only column {fields[0].label}")
 
 
 def _with_answer(place: Place, puzzle: Field, fields: Sequence[Field]) -> list[Finding]:

@@ -46,6 +46,7 @@ _BESIDE_THE_CELLS = re.compile(
 _BLANK_IN_CODE = re.compile(r"""\b(?:None|null|nil)\b|(?<=[\[{, ])(['"]) ?\1""")
 _SEPARATORS = re.compile(r"""\s\+(?=\s)|[\s|!¦:;,'"`\[\]{}()<>/\\=&\u2500-\u257f]""")
 _DATE = re.compile(r"\s*(?:(?:19|20)\d\d([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:19|20)\d\d)\s*")
+_SOURCE_CODE = re.compile(r"^\s*[\[{(]|[=(:] ?[\[{]")
 _WHOLE_NUMBER = re.compile(r"(?<=^\d)[.,]0+$")
 
 
@@ -65,12 +66,13 @@ def read_row(place: Place, text: str) -> Row | None:
 def _sheet_fields(text: str) -> tuple[str, ...]:
     """The fields of a line that has a grid's width of them side by side, each a cell or empty."""
     for delimiter in DELIMITERS:
-        if text.count(delimiter) < SIDE - 1 or text.lstrip()[:1] in ("[", "{", "("):
+        if text.count(delimiter) < SIDE - 1 or _SOURCE_CODE.search(text):
             continue
         fields = tuple(_WHOLE_NUMBER.sub("", field) for field in split(text, delimiter))
-        short = "".join("s" if len(field) <= 1 else " " for field in fields)
+        short = "".join("s" if len(field) <= 1 else "L" for field in fields)
+        one_spoiled = len(fields) == SIDE and short.count("L") == 1
         cells_or_nothing = not any(fields) or not SYMBOLS.isdisjoint(fields)
-        if "s" * SIDE in short and cells_or_nothing and not re.search(r"=\s*[\[{]", text):
+        if ("s" * SIDE in short or one_spoiled) and cells_or_nothing:
             return fields
     return ()
 
@@ -81,7 +83,9 @@ def _shape_in_sheet(fields: tuple[str, ...]) -> Shape:
         return Shape.EMPTY
     if set(cells) == {"-"}:
         return Shape.EMPTY if len(cells) == SIDE else Shape.FRAME
-    return Shape.ODD if "".join(cells) in _RULERS else Shape.ROW
+    # `Week,3,,,,,,,` is a title, unless the grid needs it as a row.
+    title = len(cells) == 1 and len(next(filter(None, fields))) > 1
+    return Shape.ODD if title or "".join(cells) in _RULERS else Shape.ROW
 
 
 def _shape(text: str, cells: str) -> Shape | None:

@@ -66,4 +66,4 @@ def _cell(row: Row, column: int) -> str:
 
 
 def _columns(rows: Sequence[Row], columns: Sequence[int]) -> Grid:
-    return grid_of_rows(["".join(_cell(row, column) for column in columns) for row in rows])
+    return grid_of_rows([[cell for i in columns if (cell := _cell(row, i))] for row in rows])

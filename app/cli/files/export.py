@@ -89,9 +89,8 @@ def _selection(
     kind: str | None, level: str | None, minutes: str | None, batch: int | None, include_used: bool
 ) -> "Selection":
     from gridpress.geometry import geometry_of
-    from gridpress.request import minutes_range
-
     from gridpress.levels import level_named
+    from gridpress.request import minutes_range
     from models.puzzles import Selection
 
     return Selection(

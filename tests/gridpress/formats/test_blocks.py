@@ -71,6 +71,7 @@ LAYOUTS = {
     "sheet set off": lambda cells: (
         "Monday,,,,,,,,,,,,\n" + each_row(cells, ",,{row},,easy\n", ",", "")
     ),
+    "sheet with a title": lambda cells: "Week,3,,,,,,,\n" + sheet(cells),
     "sheet with spacers": lambda cells: SPACER + sheet(cells) + SPACER,
     "sheet in bands": lambda cells: banded(cells, SPACER, ",", "") + SPACER,
     "sheet in stacks": lambda cells: with_box_columns(cells, ",", ""),
@@ -121,6 +122,7 @@ def test_grids_side_by_side_need_an_option(between, gap, second):
         (block(B).replace("..5.62...", "..5.62.."), "row 4 of the grid has 8 cells, 9 expected"),
         (block(B).replace("......4.9", "......4.9."), "row 1 of the grid has 10 cells, 9 expected"),
         (block(B).replace("..5.62...", "..S.62..."), "'S' in r4c3 is neither a digit nor a blank"),
+        (sheet(B).replace("5,,6", "n/a,,6"), "'n/a' in r4c3 is neither a digit nor a blank"),
         ("12..5.\n" * 6, "6 rows, 9 expected"),
     ],
 )

@@ -12,6 +12,7 @@ from gridpress.formats import limits
 from tests.gridpress.formats.examples import (
     A_PLAYED,
     A_SOLVED,
+    B_PLAYED,
     B_SOLVED,
     A,
     B,
@@ -54,6 +55,12 @@ def test_json_in_any_layout(spell):
     reading = Reading("\n".join(lines))
     assert (reading.puzzles, reading.answers) == ([A, B], [A_SOLVED, B_SOLVED])
     assert puzzles_in(json.dumps(spell(A)).replace("\\n", " ")) == [A]
+
+
+@pytest.mark.parametrize("wrapping", ["```json\n{}\n```\n", "// exported on Monday\n{}"])
+def test_json_as_it_is_pasted(wrapping):
+    document = json.dumps([{"puzzle": A}, {"kind": "x", "puzzle": B}], indent=1)
+    assert "only classic" in refusal_of(wrapping.format(document), kept=[A])
 
 
 def test_a_long_json_array_on_one_line():
@@ -113,6 +120,7 @@ def ipuz(**changes):
     "text",
     [
         f"ipuz({ipuz()})",
+        ipuz(puzzle=[list(map(float, row)) for row in matrix(A)]),
         ipuz(saved=matrix(A_PLAYED)),
         ipuz(empty="#", puzzle=matrix(A, "#")),
         ipuz(puzzle=[[{"given": cell, "style": {}} for cell in row] for row in matrix(A)]),
@@ -212,3 +220,9 @@ def test_workbooks_that_are_refused_whole(monkeypatch):
     assert "damaged workbook" in refusal_of(data[:-100])
     monkeypatch.setattr(limits, "UNPACKED_SIZE", 100_000)
     assert "unpacked" in refusal_of(changed(data, sheet, lambda xml: xml + b" " * 100_000))
+
+
+def test_a_sheet_of_saved_games_is_not_read_as_puzzles():
+    reading = Reading(workbook(Puzzles=[[A], [B], [C]], Progress=[[A_PLAYED], [B_PLAYED]]))
+    assert reading.puzzles == [A, B, C]
+    assert ["--every-grid" in refusal for refusal in reading.refusals] == [True, True]

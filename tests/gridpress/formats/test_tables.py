@@ -33,6 +33,7 @@ SOLO = "3x3:1_4b3b9_6f5d3_6b7_4_8_9d4f3a5f1d7_7_8_4b3_1d1f3_2b4b8_9"
         f"{'1234567890' * 4} {A}",
         f"Monday: {A} (easy, 28 clues)",
         f"{A}#easy",
+        f"{A0}.0",
         f"{A} ED=1.5/1.2/1.2",
         f'"{A}",',
         f"'{A0}",
@@ -149,6 +150,7 @@ def test_a_saved_game_column_is_never_the_puzzle(name):
 
 
 def test_a_column_that_is_ruled_out_can_be_chosen():
+    assert "--column" in refusal_of(f"puzzle,solution\n{A_SOLVED},{A}\n")
     assert "--column" in refusal_of(f"id,state\n1,{A}\n")
     assert puzzles_in(f"id,state\n1,{A}\n", column="State") == [A]
 

@@ -67,6 +67,11 @@ def test_selection(cli, store, placeholders):
     assert ids(cli, "--level", "extreme") == []
 
 
+def test_a_batch(cli, stock):
+    (batch,) = cli("generate", "--level", "easy", "--count", 2, "--workers", 1, "--json").records
+    assert ids(cli, "--batch", batch["id"]) == ids(cli)[len(stock) :] != []
+
+
 def test_a_claim_reserves_and_repeats(cli, stock):
     first, second, third = (puzzle.id for puzzle in stock)
     assert ids(cli, "--claim", "acme", "--limit", 2) == [first, second]
@@ -103,6 +108,7 @@ def test_a_wrong_call_claims_nothing(cli, stock, connection, tmp_path):
         (2, "--out FOLDER", "--out", tmp_path / "one.sdk"),
         (2, "beginner", "--level", "tough"),
         (2, "minutes", "--minutes", "soon"),
+        (1, "no batch 99", "--batch", 99),
         (1, "file", "--out", tmp_path / "file/out.csv"),
     ]:
         outcome = cli("export", "--claim", "acme", *options, status=status)
