@@ -1,0 +1,138 @@
+"""Fonts: their measures for the layout, and their outlines for the writers."""
+
+import hashlib
+import io
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from fontTools.pens.basePen import BasePen
+from fontTools.pens.boundsPen import BoundsPen
+from fontTools.ttLib import TTFont
+
+from gridpress.errors import GridpressError
+
+EM = 1000
+"""Outlines are scaled to this many units to the em."""
+
+Segment = tuple[str, tuple[float, ...]]
+"""An SVG path command (M, L, C or Z) and its coordinates, with y upwards."""
+
+
+class FontError(GridpressError):
+    """A font cannot be used, or cannot set some text."""
+
+
+class Font:
+    """A TrueType font. All is read at once, so that threads can share it."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.digest = hashlib.sha256(data).hexdigest()
+        try:
+            font = TTFont(io.BytesIO(data))
+            if "glyf" not in font:
+                raise FontError("the font has PostScript outlines; use its TrueType (.ttf) file")
+            self.name: str = font["name"].getBestFullName()
+            self._scale: float = 1 / font["head"].unitsPerEm
+            self._names = {chr(code): name for code, name in font.getBestCmap().items()}
+            self._glyphs = font.getGlyphSet()
+            advances = font["hmtx"].metrics
+            self._widths: dict[str, float] = {
+                character: advances[name][0] * self._scale
+                for character, name in self._names.items()
+            }
+        except FontError:
+            raise
+        except Exception as error:  # fontTools raises whatever a damaged table leads to
+            raise FontError("this is not a TrueType font file (.ttf)") from error
+        self._extents: dict[str, tuple[float, float]] = {}
+
+    def width(self, text: str, size: float) -> float:
+        try:
+            return size * sum(self._widths[character] for character in text)
+        except KeyError as error:
+            missing = error.args[0]
+            raise FontError(
+                f"the font {self.name} lacks the character {_describe(missing)} in {text!r}; "
+                "leave it out, or set a font that has it"
+            ) from None
+
+    def check(self, text: str) -> None:
+        """Raise FontError unless the text would come out right."""
+        self.width(text, 1)
+        for character in text:
+            if unicodedata.bidirectional(character) in ("R", "AL"):
+                raise FontError(
+                    f"{_describe(character)} is written right to left, which is not supported"
+                )
+
+    def extent(self, character: str) -> tuple[float, float]:
+        """The lowest and the highest ink of a character, in ems above the baseline."""
+        if character not in self._extents:
+            self.check(character)
+            pen = BoundsPen(self._glyphs)
+            self._glyphs[self._names[character]].draw(pen)
+            _, low, _, high = pen.bounds or (0, 0, 0, 0)
+            self._extents[character] = low * self._scale, high * self._scale
+        return self._extents[character]
+
+    def outline(self, character: str) -> list[Segment]:
+        self.check(character)
+        pen = _CubicPen(self._glyphs, self._scale * EM)
+        self._glyphs[self._names[character]].draw(pen)
+        return pen.segments
+
+
+@dataclass(frozen=True, slots=True)
+class Typeface:
+    regular: Font
+    medium: Font
+    """For clues, which must stand out without filling in on newsprint."""
+    bold: Font
+
+
+@cache
+def standard_typeface() -> Typeface:
+    folder = files("font_source_sans_pro") / "files"
+    weights = ("Regular", "Semibold", "Bold")
+    return Typeface(*(Font((folder / f"SourceSansPro-{w}.ttf").read_bytes()) for w in weights))
+
+
+@lru_cache(maxsize=16)
+def own_typeface(regular: bytes | None, bold: bytes | None = None) -> Typeface:
+    """The typeface made of a publisher's font files, or the standard one if there are none."""
+    if regular is None:
+        return standard_typeface()
+    font = Font(regular)
+    return Typeface(font, font, Font(bold) if bold else font)
+
+
+def _describe(character: str) -> str:
+    return f"{character!r} (U+{ord(character):04X} {unicodedata.name(character, 'unnamed')})"
+
+
+class _CubicPen(BasePen):  # type: ignore[misc]
+    """Records an outline with cubic curves only, as PostScript has no others."""
+
+    def __init__(self, glyphs: object, scale: float) -> None:
+        super().__init__(glyphs)
+        self.scale = scale
+        self.segments: list[Segment] = []
+
+    def _add(self, command: str, *points: tuple[float, float]) -> None:
+        values = tuple(round(value * self.scale, 1) for point in points for value in point)
+        self.segments.append((command, values))
+
+    def _moveTo(self, point: tuple[float, float]) -> None:  # noqa: N802
+        self._add("M", point)
+
+    def _lineTo(self, point: tuple[float, float]) -> None:  # noqa: N802
+        self._add("L", point)
+
+    def _curveToOne(self, *points: tuple[float, float]) -> None:  # noqa: N802
+        self._add("C", *points)
+
+    def _closePath(self) -> None:  # noqa: N802
+        self._add("Z")

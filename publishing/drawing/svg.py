@@ -1,0 +1,51 @@
+"""SVG, in true black on white, with text as outlines."""
+
+from xml.sax.saxutils import escape
+
+from publishing.drawing.fonts import EM, Segment
+from publishing.drawing.outlines import Glyphs
+from publishing.drawing.page import Drawing, Fill, Line, Mark, Point, Text, decimal
+
+
+def write_svg(page: Drawing, title: str) -> bytes:
+    glyphs = Glyphs()
+    body = [_element(mark, glyphs) for mark in page.marks]
+    width, height = decimal(page.width), decimal(page.height)
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}" role="img">',
+        f"<title>{escape(title)}</title>",
+        "<defs>",
+        *(f'<path id="{name}" d="{_path(outline)}"/>' for name, outline in glyphs.outlines()),
+        "</defs>",
+        f'<rect width="{width}" height="{height}" fill="#fff"/>',
+        *body,
+        "</svg>\n",
+    ]
+    return "\n".join(lines).encode()
+
+
+def _element(mark: Mark, glyphs: Glyphs) -> str:
+    match mark:
+        case Line(points, weight, closed):
+            return (
+                f'<{"polygon" if closed else "polyline"} points="{_points(points)}" fill="none" '
+                f'stroke="#000" stroke-width="{decimal(weight)}" stroke-linecap="square"/>'
+            )
+        case Fill(points, ink):
+            grey = f"{round(255 * (1 - ink)):02x}"
+            return f'<polygon points="{_points(points)}" fill="#{grey * 3}"/>'
+        case Text():
+            scale = f"{mark.size / EM:.6f}"
+            matrix = f"{scale} 0 0 -{scale} {decimal(mark.x)} {decimal(mark.y)}"
+            uses = (f'<use xlink:href="#{n}" x="{decimal(x)}"/>' for n, x in glyphs.place(mark))
+            return f'<g transform="matrix({matrix})">{"".join(uses)}</g>'
+
+
+def _points(points: tuple[Point, ...]) -> str:
+    return " ".join(f"{decimal(x)},{decimal(y)}" for x, y in points)
+
+
+def _path(outline: list[Segment]) -> str:
+    return "".join(command + " ".join(map(decimal, values)) for command, values in outline)
