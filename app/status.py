@@ -2,7 +2,7 @@
 
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection
@@ -14,6 +14,7 @@ from models.dispatch import Activity, activity
 from models.failures import explain_failure, without_passwords
 from models.presence import Process, live_processes, live_workers, service_is_running
 from models.stock import get_targets
+from publishing.delivery import delivery_problems
 from workers.broker import Broker
 
 FAILURES_SHOWN_FOR = timedelta(days=1)
@@ -64,7 +65,7 @@ def read_status(servers: Servers) -> Status:
                 connection, database_time(connection) - FAILURES_SHOWN_FOR
             ),
             notes=_notes(connection, waiting_batches=bool(unfinished)),
-            problems=problems,
+            problems=problems + delivery_problems(servers.engine, datetime.now(UTC)),
         )
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from sqlalchemy import Connection, MetaData, text
 
 from gridpress.errors import GridpressError
-from models import tables
 from models.database import take_turns
+from models.desk.tables import publications
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 OLDEST_POSTGRES = 15
@@ -17,7 +17,8 @@ class SchemaError(GridpressError):
 
 
 def all_tables() -> MetaData:
-    return tables.metadata
+    """The desk's tables join the pipeline's metadata as they are imported."""
+    return publications.metadata
 
 
 def known_revisions() -> list[str]:

@@ -5,6 +5,7 @@ import signal
 from contextlib import ExitStack, suppress
 
 from models.settings import Settings
+from scheduler.delivery import deliver
 from scheduler.loop import Chore, Dispatcher
 from scheduler.refilling import refill_stock
 
@@ -13,7 +14,11 @@ log = logging.getLogger(__name__)
 
 def run_scheduler(settings: Settings) -> None:
     """Work until Ctrl-C or SIGTERM."""
-    duties = [Dispatcher(settings), Chore("stock", settings, 2, refill_stock)]
+    duties = [
+        Dispatcher(settings),
+        Chore("stock", settings, 2, refill_stock),
+        Chore("deliveries", settings, 5, deliver),
+    ]
     with suppress(KeyboardInterrupt), ExitStack() as running:
         for duty in duties:
             duty.start()

@@ -1,0 +1,107 @@
+"""`gridpress edition`."""
+
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from app.cli.database import database
+from app.cli.desk.common import Force, Slug, now, report_outcome, restock_from
+from app.cli.drawing import draw_grid
+from app.cli.output import JsonFlag, show, show_json, tell
+
+commands = typer.Typer(help="Look up, swap or skip one issue.", no_args_is_help=True)
+
+Day = Annotated[str, typer.Argument(metavar="DATE", help="2027-03-01, today or tomorrow.")]
+
+
+@commands.command("show")
+def show_issue(
+    slug: Slug,
+    which: Annotated[str, typer.Argument(metavar="DATE|NUMBER", help="The issue.")],
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add the solve, step by step.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show an issue's puzzles, their answers and their swaps. It changes nothing."""
+    from publishing.lookup import look_up_issue
+    from publishing.records import snapshot
+
+    with database() as servers, snapshot(servers.engine) as connection:
+        records = look_up_issue(connection, slug, which, now(), explain=explain)
+    for record in records:
+        if as_json:
+            show_json(record)
+        else:
+            _show_edition(record)
+
+
+def _show_edition(record: dict[str, Any]) -> None:
+    from gridpress.geometry import geometry_of
+
+    if record["slot"] > 1:
+        show()
+    minutes = f", about {max(1, round(record['minutes']))} min" if record["minutes"] else ""
+    rating = f"{record['rating']:.1f}{'' if record['rating_exact'] else ' or more'}"
+    show("{name}, No. {number}, {date}, slot {slot}".format(**record))
+    show(f"Puzzle {record['id']}: {record['level']}, rated {rating}{minutes}")
+    boxes = geometry_of(record["kind"]).boxes
+    grids = (draw_grid(record[key], boxes).splitlines() for key in ("puzzle", "solution"))
+    for clues, answer in zip(*grids, strict=True):
+        show(f"{clues}   {answer}")
+    show(f"Puzzle:   {record['puzzle']}\nSolution: {record['solution']}")
+    if record["symbols"]:
+        show(f"Printed with the symbols {' '.join(record['symbols'])} for 1, 2, 3 and so on.")
+    if record["answered_on"]:
+        show(f"Its answer goes with the issue of {record['answered_on']}.")
+    for swap in record["swaps"]:
+        show(
+            "Retired by {action} on {retired_at:%Y-%m-%d %H:%M} UTC: "
+            "puzzle {id} ({level}) {puzzle}".format(**swap)
+        )
+    for number, step in enumerate(record.get("steps", ()), 1):
+        show(f"{number:3}. {step['text']}")
+
+
+@commands.command()
+def swap(
+    slug: Slug,
+    day: Day,
+    slot: Annotated[int, typer.Option(metavar="N", help="Which of the day's puzzles.")] = 1,
+    force: Force = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Retire a day's puzzle for good, and assign another."""
+    from publishing import editions
+    from publishing.stock import with_stock
+
+    work = partial(editions.swap, slug=slug, when=day, now=now(), slot=slot, force=force)
+    with database() as servers:
+        outcome = with_stock(servers.engine, work, restock_from(servers))
+    tell(f"Swapped the puzzle of {slug} for {day}.")
+    report_outcome(outcome, as_json=as_json)
+
+
+@commands.command()
+def skip(
+    slug: Slug,
+    day: Day,
+    followers: Annotated[
+        bool, typer.Option("--followers", help="Do the same in the papers that follow this one.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Bring a skipped issue back.")] = False,
+    force: Force = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Withdraw an issue: numbers close up, and its answer moves on to the next."""
+    from publishing import editions
+    from publishing.stock import with_stock
+
+    work = partial(
+        editions.skip, slug=slug, when=day, now=now(), followers=followers, undo=undo, force=force
+    )
+    with database() as servers:
+        outcome = with_stock(servers.engine, work, restock_from(servers))
+    tell(f"{'Brought back' if undo else 'Withdrew'} the issue of {slug} for {day}.")
+    report_outcome(outcome, as_json=as_json)

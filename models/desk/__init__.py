@@ -1,0 +1,1 @@
+"""The tables and queries of publications, their editions, and books."""

@@ -1,0 +1,137 @@
+"""A paper's sheets as files: graphics, JSON and text."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import gridpress
+from gridpress.puzzle import Puzzle
+from publishing.checking import checked_grids
+from publishing.drawing.fonts import Typeface
+from publishing.drawing.formats import WRITERS
+from publishing.drawing.page import Drawing
+from publishing.fields import parse_width
+from publishing.layout.daily import Answer, Copy, DailyLayout
+from publishing.layout.grid import Grid
+from publishing.layout.plain import plain_text
+from publishing.publication import Previous, Publication
+from publishing.series import Edition
+from publishing.sheets import AnswerTo, Role, Sheet
+
+
+@dataclass(frozen=True, slots=True)
+class Artwork:
+    publication: Publication
+    typeface: Typeface
+    puzzles: Mapping[int, Puzzle]
+    """By id: at least those of the sheets to be drawn."""
+
+    def file(self, sheet: Sheet, extension: str) -> bytes:
+        if extension == "json":
+            return (json.dumps(self.record(sheet), indent=2, ensure_ascii=False) + "\n").encode()
+        if extension == "txt":
+            return plain_text(self.copy(sheet)).encode()
+        title = f"{self.publication.name}, {sheet.date}"
+        return WRITERS[extension](self.page(sheet), title)
+
+    def page(self, sheet: Sheet) -> Drawing:
+        layout = DailyLayout(parse_width(self.publication.width), self.typeface)
+        copy = self.copy(sheet)
+        return layout.page(copy) if sheet.edition else layout.answer_page(copy.answers)
+
+    def copy(self, sheet: Sheet) -> Copy:
+        publication, show = self.publication, self.publication.show
+        captions = publication.captions
+        answers = tuple(self._answer(sheet, each) for each in sheet.answers)
+        if sheet.edition is None:
+            return Copy(answers=answers)
+        grid, _ = self.grids(sheet.edition, sheet.stem)
+        level = sheet.edition.wanted.level
+        rules = captions.rules_for(grid) if publication.rules is None else publication.rules
+        number = captions.number.format(number=label(sheet.number, sheet.slot))
+        dates = captions.day(sheet.date), captions.day(sheet.date, weekday=False)
+        return Copy(
+            name=publication.name if show.name else "",
+            title=publication.title if show.title else "",
+            number=number if show.number else "",
+            dates=dates if show.date else (),
+            level_name=publication.level_name(level) if show.level else "",
+            level=level if show.stars else "",
+            grid=grid if show.grid else None,
+            rules=rules if show.rules else "",
+            rules_heading=captions.how_to_play,
+            answers=answers if show.answer else (),
+            credit=publication.credit if show.credit else "",
+        )
+
+    def record(self, sheet: Sheet) -> dict[str, Any]:
+        """The sheet as data: the puzzle's fields, its place in the paper, and the answers."""
+        record: dict[str, Any] = {
+            "publication": sheet.slug,
+            "name": self.publication.name,
+            "date": sheet.date.isoformat(),
+            "number": sheet.number,
+            "slot": sheet.slot,
+        }
+        if edition := sheet.edition:
+            grid, _ = self.grids(edition, sheet.stem)
+            level = edition.wanted.level
+            record |= {"id": edition.puzzle_id, **self.puzzle(edition).as_dict(), "level": level}
+            record |= {"level_name": self.publication.level_name(level), "symbols": grid.symbols}
+        return record | {"answers": list(self._answer_records(sheet))}
+
+    def puzzle(self, source: Edition | Previous) -> Puzzle:
+        if isinstance(source, Previous):
+            return _graded(source.puzzle, source.kind)
+        assert source.puzzle_id is not None, "only saved editions are drawn"
+        return self.puzzles[source.puzzle_id]
+
+    def grids(self, source: Edition | Previous, where: str) -> tuple[Grid, Grid]:
+        symbols = source.symbols if isinstance(source, Previous) else source.wanted.symbols
+        return checked_grids(self.puzzle(source), symbols, where)
+
+    def design(self, sheet: Sheet) -> str:
+        """Changes whenever the sheet's files might, and costs far less than drawing them."""
+        fonts = [font.digest for font in (self.typeface.regular, self.typeface.bold)]
+        facts = (_release(), self.publication.model_dump_json(), fonts, sheet)
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+    def _answer(self, sheet: Sheet, answer: AnswerTo) -> Answer:
+        captions = self.publication.captions
+        if answer.number and self.publication.show.number:
+            caption = captions.answer_to.format(number=label(answer.number, answer.slot))
+        else:
+            words = captions.answer if sheet.role is Role.LAST_ANSWER else captions.previous_answer
+            caption = label(words, answer.slot)
+        return Answer(caption, self.grids(answer.source, f"the issue before {sheet.stem}")[1])
+
+    def _answer_records(self, sheet: Sheet) -> Iterator[dict[str, Any]]:
+        for answer in sheet.answers:
+            clues, solution = self.grids(answer.source, f"the issue before {sheet.stem}")
+            yield {
+                "number": answer.number or None,
+                "slot": answer.slot,
+                "kind": clues.kind,
+                "puzzle": clues.cells,
+                "solution": solution.cells,
+                "symbols": clues.symbols,
+            }
+
+
+def label(number: int | str, slot: int) -> str:
+    """Further puzzles of an issue are told apart as their files are."""
+    return f"{number} ({slot})" if slot > 1 else str(number)
+
+
+@cache
+def _graded(puzzle: str, kind: str) -> Puzzle:
+    return gridpress.grade(puzzle, kind=kind)
+
+
+@cache
+def _release() -> str:
+    return version("gridpress")

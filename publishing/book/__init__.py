@@ -1,0 +1,1 @@
+"""Puzzle books: choosing the puzzles, and laying out an interior that KDP accepts."""

@@ -1,0 +1,135 @@
+"""The pages of a book that hold no puzzles. Each drawing fills the frame at most."""
+
+from collections.abc import Iterable, Sequence
+
+from gridpress.geometry import geometry_of
+from publishing.book.design import THINNEST_RULE, Design, Frame
+from publishing.drawing.fonts import Font
+from publishing.drawing.page import Drawing, Fill, Mark, corners, rule, space, stack
+from publishing.layout.grid import Grid, draw_grid
+from publishing.layout.text import CENTRE, LEFT, RIGHT, line, paragraph, stars
+
+_TINT = 0.15
+
+
+class Matter:
+    def __init__(self, design: Design, frame: Frame) -> None:
+        self.design, self.frame = design, frame
+        self.face, self.words = design.typeface, design.captions.book
+        self.body = design.type_size(10.5)
+
+    def title_page(self, count: int) -> Drawing:
+        design, width = self.design, self.frame.width
+        standard = self.words.subtitle.format(count=count) if count > 1 else self.words.single
+        subtitle = standard if design.subtitle is None else design.subtitle
+        author = self._centred(design.author, self.face.medium, 14)
+        below = [
+            self._in_the_middle(rule(width / 6, 2)),
+            self._centred(subtitle, self.face.regular, 14),
+        ]
+        size = 34.0
+        while (title := self._centred(design.title, self.face.bold, size)).height > (
+            self.frame.height * 0.35
+        ) or self._breaks_a_word(design.title, size):
+            if (size := size - 1) <= 14:
+                break
+        head = stack([title, *below], self.body * 1.5)
+        above = min(self.frame.height * 0.22, self.frame.height - head.height - author.height)
+        marks = head.at(0, above) + author.at(0, self.frame.height - author.height)
+        return Drawing(width, max(self.frame.height, head.height + author.height), marks)
+
+    def copyright_page(self) -> Drawing:
+        size = self.design.type_size(8.5)
+        lines = (self.design.title, self.design.copyright, self.words.rights, self.words.promise)
+        text = stack((self._text(each, self.face.regular, size) for each in lines), size * 0.6)
+        height = max(self.frame.height, text.height)
+        return Drawing(text.width, height, text.at(0, height - text.height))
+
+    def contents(self, rows: Iterable[tuple[str, str | None, int]]) -> Drawing:
+        """Each row has a heading, the level for its stars, and a page number."""
+        width, size = self.frame.width, self.design.type_size(12)
+        parts = [self._heading(self.words.contents)]
+        for heading, level, page in rows:
+            text = paragraph(heading, self.face.medium, size, width * 0.55)
+            marks = [
+                *text.marks,
+                line(str(page), self.face.regular, size, width, size * 0.94, RIGHT),
+            ]
+            if level:
+                marks += stars(level, 9, THINNEST_RULE).at(width * 0.58, size * 0.94 - 8.5)
+            parts += [Drawing(width, text.height, tuple(marks)), rule(width, THINNEST_RULE)]
+        return stack(parts, size * 0.6)
+
+    def how_to_play(self, grid: Grid) -> list[Drawing]:
+        """As many pages as the type size calls for."""
+        rules = self._text(self.design.captions.rules_for(grid), self.face.medium, self.body)
+        first, *advice = (
+            self._text(t, self.face.regular, self.body) for t in self.words.instructions
+        )
+        parts = [
+            self._heading(self.design.captions.how_to_play),
+            rules,
+            first,
+            self._houses(grid.kind),
+            *advice,
+        ]
+        pages: list[Drawing] = []
+        for part in parts:
+            longer = stack([*pages[-1:], part], self.body)
+            if pages and longer.height <= self.frame.height:
+                pages[-1] = longer
+            else:
+                pages.append(part)
+        return pages
+
+    def opener(self, heading: str, level: str | None, detail: str) -> Drawing:
+        """The right-hand page that begins a section."""
+        width = self.frame.width
+        emblem = stars(level, width / 16, 1.1) if level else rule(width / 6, 2)
+        parts = [
+            space(self.frame.height * 0.27),
+            self._centred(heading, self.face.bold, 30 if len(heading) < 40 else 14),
+            self._in_the_middle(emblem),
+            self._centred(detail, self.face.regular, 12),
+        ]
+        return stack(parts, self.body * 1.3)
+
+    def notes(self) -> Drawing:
+        heading, pitch = self._heading(self.words.notes), self.body * 2.4
+        count = int((self.frame.height - heading.height) / (pitch + THINNEST_RULE))
+        return stack([heading, *[rule(self.frame.width, THINNEST_RULE)] * count], pitch)
+
+    def _houses(self, kind: str) -> Drawing:
+        """An empty grid with one row, one column and one box shaded."""
+        geometry = geometry_of(kind)
+        size, width = geometry.size, self.frame.width * 0.5
+        cell = (width - 1.4) / size
+        shaded = {*range(size * (size - 2), size * (size - 1)), *range(size - 2, size * size, size)}
+        tints: list[Mark] = []
+        for index in sorted(shaded | set(geometry.boxes[0])):
+            y, x = (0.7 + cell * step for step in divmod(index, size))
+            tints.append(Fill(corners(x, y, x + cell, y + cell), _TINT))
+        empty = Grid(kind, "." * geometry.cell_count)
+        lines = draw_grid(empty, width, self.face.medium, thinnest=THINNEST_RULE)
+        picture = self._in_the_middle(Drawing(width, width, (*tints, *lines.marks)))
+        return stack([space(self.body / 2), picture, space(self.body / 2)])
+
+    def _breaks_a_word(self, title: str, size: float) -> bool:
+        words: Sequence[str] = title.split()
+        widest = max(self.face.bold.width(word, self.design.type_size(size)) for word in words)
+        return widest > self.frame.width
+
+    def _heading(self, text: str) -> Drawing:
+        heading = self._text(text, self.face.bold, self.design.type_size(22))
+        return stack([heading, rule(self.frame.width, 2), space(1)], self.body * 0.45)
+
+    def _text(self, text: str, font: Font, size: float) -> Drawing:
+        return paragraph(text, font, size, self.frame.width, LEFT, 1.35)
+
+    def _centred(self, text: str, font: Font, size: float) -> Drawing:
+        return paragraph(text, font, self.design.type_size(size), self.frame.width, CENTRE, 1.15)
+
+    def _in_the_middle(self, part: Drawing) -> Drawing:
+        return Drawing(
+            self.frame.width, part.height, part.at((self.frame.width - part.width) / 2, 0)
+        )

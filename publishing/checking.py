@@ -1,0 +1,29 @@
+"""The last check before print."""
+
+import gridpress
+from gridpress.errors import GridpressError, PuzzleError
+from gridpress.puzzle import Puzzle
+from publishing.layout.grid import Grid
+
+
+class UnfitForPrintError(GridpressError):
+    """A stored puzzle is not what it was when it was stored."""
+
+
+def checked_grids(puzzle: Puzzle, symbols: tuple[str, ...] | None, where: str) -> tuple[Grid, Grid]:
+    """The grids to draw for a puzzle and its answer, proved again from the very clues drawn."""
+    clues = Grid(puzzle.kind, puzzle.puzzle, symbols)
+    try:
+        solution = gridpress.solve(clues.cells, kind=clues.kind)
+    except PuzzleError as error:
+        raise _unfit(where, str(error)) from error
+    if solution != puzzle.solution:
+        raise _unfit(where, "the stored answer is not its solution")
+    return clues, Grid(puzzle.kind, solution, symbols)
+
+
+def _unfit(where: str, reason: str) -> UnfitForPrintError:
+    return UnfitForPrintError(
+        f"the puzzle of {where} is not fit for print: {reason}. "
+        "`gridpress verify` checks all stored puzzles"
+    )

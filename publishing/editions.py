@@ -1,0 +1,180 @@
+"""Assigning issues, and the deliberate changes to them: swap and skip.
+
+Each function works within the caller's transaction, which must be rolled back if it raises.
+"""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from sqlalchemy import Connection
+
+from gridpress.errors import RequestError
+from models.desk.editions import Action, record_change
+from publishing.dates import day_in_run
+from publishing.records import locked_series, save
+from publishing.series import Paper, Series
+from publishing.sheets import Role, Sheet, possible_sheets
+
+MOST_ISSUES_UNCONFIRMED = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Resend:
+    """A sheet that a change made out of date."""
+
+    publication: str
+    date: date
+    slot: int
+    role: Role
+    action: str
+    """`send` it again, or `withdraw` it."""
+    reason: str
+    files: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    resend: tuple[Resend, ...]
+    notes: tuple[str, ...] = ()
+
+
+def assign(connection: Connection, slug: str, through: date, *, confirmed: bool = False) -> None:
+    """Assign every issue up to a date that has no puzzles yet."""
+    before = locked_series(connection, slug)
+    after = before.copy()
+    after.assign(after.paper(slug), through)
+    if after != before:
+        refuse_too_many(before, after, confirmed)
+        save(connection, before, after)
+
+
+def swap(
+    connection: Connection,
+    slug: str,
+    when: str | date,
+    now: datetime,
+    *,
+    slot: int = 1,
+    force: bool = False,
+) -> Outcome:
+    """Retire an edition's puzzle for good, in every paper that prints it, and assign another."""
+    before = locked_series(connection, slug)
+    paper, leader = before.paper(slug), before.leader
+    day = day_in_run(paper.publication, when, now)
+    require_issue(before, paper, day)
+    slots = len(before.days[day])
+    if not 1 <= slot <= slots:
+        allowed = "only slot 1" if slots == 1 else f"slots 1 to {slots}"
+        raise RequestError(f"{slug} has no slot {slot} on {day}; it has {allowed}")
+    if paper is not leader and leader.place_of(day) is not None:
+        raise RequestError(
+            f"{slug} prints the puzzles of {leader.slug}; to swap this one in both, run "
+            f"`gridpress edition swap {leader.slug} {day}`"
+        )
+    after = before.copy()
+    after.swap(day, slot)
+    resend = compare(before, after, now, force)
+    save(connection, before, after, record_change(connection, paper.id, Action.SWAP, day))
+    return Outcome(resend)
+
+
+def skip(
+    connection: Connection,
+    slug: str,
+    when: str | date,
+    now: datetime,
+    *,
+    followers: bool = False,
+    undo: bool = False,
+    force: bool = False,
+) -> Outcome:
+    """Withdraw an issue, assigned or not, or with `undo` bring it back."""
+    before = locked_series(connection, slug)
+    after = before.copy()
+    paper = after.paper(slug)
+    day = day_in_run(paper.publication, when, now)
+    family = after.papers if paper is after.leader else [paper]
+    able = [p for p in family if (day in p.withdrawn if undo else after.runs(p, day))]
+    chosen = [each for each in able if followers or each is paper]
+    if not chosen:
+        raise RequestError(
+            f"{slug} has no skipped issue on {day}" if undo else no_issue(after, paper, day)
+        )
+    for each in chosen:
+        refuse_past(each, day, now, force)
+        (after.unskip if undo else after.skip)(each, day)
+        record_change(connection, each.id, Action.UNSKIP if undo else Action.SKIP, day)
+    resend = compare(before, after, now, force)
+    save(connection, before, after)
+    others = ", ".join(each.slug for each in able if each not in chosen)
+    state = "skipped" if undo else "printed"
+    note = f"{day} is still {state} by {others}; repeat this with --followers to include them"
+    return Outcome(resend, (note,) if others else ())
+
+
+def require_issue(series: Series, paper: Paper, day: date) -> None:
+    if paper.place_of(day) is None:
+        raise RequestError(no_issue(series, paper, day))
+
+
+def no_issue(series: Series, paper: Paper, day: date) -> str:
+    """Why a paper has no assigned issue on a date."""
+    publication = paper.publication
+    if series.runs(paper, day):
+        return f"{paper.slug} has no puzzle for {day} yet; `daily` and `proof` assign them"
+    if day in paper.withdrawn or day in publication.skip:
+        return f"{paper.slug} has no issue on {day}: the date is skipped"
+    if publication.end and day > publication.end:
+        return f"{paper.slug} has no issue on {day}: it ends on {publication.end}"
+    return f"{paper.slug} has no issue on {day}, a {day:%A}"
+
+
+def refuse_too_many(before: Series, after: Series, confirmed: bool) -> None:
+    for old, new in zip(before.papers, after.papers, strict=True):
+        added = sorted(set(new.issues) - set(old.issues))
+        if len(added) > MOST_ISSUES_UNCONFIRMED and not confirmed:
+            raise RequestError(
+                f"this would assign {len(added):,} issues of {new.slug}, from {added[0]} to "
+                f"{added[-1]}; check the dates, and if they are right run it with --yes"
+            )
+
+
+def refuse_past(paper: Paper, day: date, now: datetime, force: bool) -> None:
+    if not force and day <= paper.publication.today(now):
+        raise RequestError(
+            f"{day} is today or earlier for {paper.slug} ({paper.publication.timezone}), so it may "
+            "be in print already; nothing was changed. If it is not, add --force"
+        )
+
+
+def compare(before: Series, after: Series, now: datetime, force: bool) -> tuple[Resend, ...]:
+    """Every sheet of every paper that differs. Refuses if one of them may be in print."""
+    resend = []
+    for old_paper, paper in zip(before.papers, after.papers, strict=True):
+        old = {sheet.stem: sheet for sheet in possible_sheets(before, old_paper)}
+        new = {sheet.stem: sheet for sheet in possible_sheets(after, paper)}
+        for stem, sheet in (old | new).items():
+            unwanted = sheet.role is Role.ANSWER and not paper.publication.answer_file
+            if old.get(stem) == new.get(stem) or unwanted:
+                continue
+            # A last answer bears the date of the last issue, but is printed after it.
+            if sheet.role is not Role.LAST_ANSWER:
+                refuse_past(paper, sheet.date, now, force)
+            action = "send" if stem in new else "withdraw"
+            reason = _difference(old.get(stem), new.get(stem))
+            files = tuple(f"{stem}.{extension}" for extension in paper.publication.formats)
+            resend.append(
+                Resend(paper.slug, sheet.date, sheet.slot, sheet.role, action, reason, files)
+            )
+    return tuple(sorted(resend, key=lambda each: (each.publication, each.date, each.slot)))
+
+
+def _difference(old: Sheet | None, new: Sheet | None) -> str:
+    if old is None or new is None:
+        return "no longer printed" if old else "newly printed"
+    parts = {
+        "puzzle": old.edition != new.edition,
+        "answer": [each.source for each in old.answers] != [each.source for each in new.answers],
+        "number": old.number != new.number,
+    }
+    return "new " + " and ".join([part for part, differs in parts.items() if differs] or ["answer"])

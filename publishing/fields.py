@@ -1,0 +1,100 @@
+"""The kinds of value in a publication's file. Each error says what is allowed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import date
+from functools import cache
+from zoneinfo import available_timezones
+
+from gridpress.errors import RequestError
+from publishing.drawing.page import INCH, MM
+
+FORMATS = ("pdf", "eps", "svg", "png", "tiff", "json", "txt")
+_OTHER_FORMAT_NAMES = {"tif": "tiff", "text": "txt"}
+
+LONGEST_TEXT = 300
+_UNITS = {"in": INCH, '"': INCH, "mm": MM, "cm": 10 * MM, "pt": 1.0}
+_PICA = 12
+_NARROWEST, _WIDEST = 1.25 * INCH, 12 * INCH
+
+
+def clean_text(value: object) -> str:
+    """One line of text, with accents composed as fonts expect them."""
+    if not isinstance(value, str):
+        raise RequestError(f"{value} is not text; put it in quotes")
+    text = unicodedata.normalize("NFC", re.sub(r"[ \t\r\n]+", " ", value).strip())
+    for character in text:
+        if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp"):
+            raise RequestError(f"holds the invisible character U+{ord(character):04X}; remove it")
+    if len(text) > LONGEST_TEXT:
+        raise RequestError(f"has {len(text)} characters; at most {LONGEST_TEXT} are allowed")
+    return text
+
+
+def clean_name(value: object) -> str:
+    if not (text := clean_text(value)):
+        raise RequestError("is empty; give some text")
+    return text
+
+
+def parse_slug(value: object) -> str:
+    if isinstance(value, str) and re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", value):
+        return value
+    raise RequestError(
+        f"{value!r} cannot start a file name; use up to 60 lower-case letters, digits, - and _, "
+        "beginning with a letter or a digit"
+    )
+
+
+def parse_date(value: object) -> date:
+    text = str(value).strip()
+    try:
+        if re.fullmatch(r"(19|2\d)\d\d-\d\d-\d\d", text):
+            return date.fromisoformat(text)
+    except ValueError:
+        pass
+    raise RequestError(f"{text!r} is not a date; write year, month and day, as in 2027-03-01")
+
+
+def parse_width(value: object) -> float:
+    """A width in points, from inches, millimetres, centimetres, points, or picas and points."""
+    text = str(value).strip().lower().replace(",", ".")
+    number = r"(\d+(?:\.\d+)?)"
+    if found := re.fullmatch(rf'{number} ?(in|"|mm|cm|pt)', text):
+        points = float(found[1]) * _UNITS[found[2]]
+    elif found := re.fullmatch(rf"(\d+)p{number}?", text):
+        points = int(found[1]) * _PICA + float(found[2] or 0)
+    else:
+        raise RequestError(
+            f'{value!r} is not a width; give a number and a unit, as in "3.25in", "83mm", '
+            '"8.3cm", "234pt" or, for picas and points, "19p6"'
+        )
+    if not _NARROWEST <= points <= _WIDEST:
+        raise RequestError(f"{value!r} is out of range; a width runs from 1.25in to 12in")
+    return points
+
+
+def parse_timezone(value: object) -> str:
+    if name := _timezones().get(str(value).strip().lower()):
+        return name
+    raise RequestError(
+        f"unknown time zone {value!r}; give a name from the IANA database, "
+        'such as "Europe/London", "America/New_York" or "UTC"'
+    )
+
+
+@cache
+def _timezones() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones() - {"localtime"}}
+
+
+def parse_formats(value: object) -> tuple[str, ...]:
+    """File extensions, from a list or from text with commas."""
+    given: Iterable[object] = value if isinstance(value, list | tuple) else str(value).split(",")
+    names = [name for each in given if (name := str(each).strip().lower())]
+    names = [_OTHER_FORMAT_NAMES.get(name, name) for name in names]
+    for name in names or [""]:
+        if name not in FORMATS:
+            raise RequestError.unknown("format", name, FORMATS)
+    return tuple(dict.fromkeys(names))

@@ -1,0 +1,65 @@
+"""Looking up an issue, to answer a reader's complaint. Nothing is assigned or changed."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import Connection
+
+import gridpress
+from gridpress.errors import RequestError
+from models.desk.editions import changes_of, editions_of
+from models.puzzles import get_puzzles
+from publishing.dates import day_in_run
+from publishing.editions import require_issue
+from publishing.records import artwork_for, read_series
+from publishing.series import Paper, Series
+from publishing.sheets import sheets_of
+
+
+def look_up_issue(
+    connection: Connection, slug: str, which: str, now: datetime, *, explain: bool = False
+) -> list[dict[str, Any]]:
+    """A record for each puzzle of the issue with this date or number."""
+    series = read_series(connection, slug)
+    paper = series.paper(slug)
+    day = _date_of(paper, which, now)
+    require_issue(series, paper, day)
+    sheets = [sheet for sheet in sheets_of(series, paper, day, day) if sheet.edition]
+    artwork = artwork_for(connection, paper, sheets)
+    answered_on = next((issue for issue in paper.issues if issue > day), None)
+    swaps = list(_swaps(connection, series, day))
+    records = []
+    for sheet in sheets:
+        record = artwork.record(sheet)
+        record["answered_on"] = answered_on
+        # A slot that a reassignment took away is told with the first, as its answer would be.
+        mine = (s for s in swaps if sheet.slot == (s["slot"] if s["slot"] <= len(sheets) else 1))
+        record["swaps"] = list(mine)
+        if explain:
+            steps = gridpress.explain(record["puzzle"], kind=record["kind"])
+            record["steps"] = [step.as_dict() for step in steps]
+        records.append(record)
+    return records
+
+
+def _date_of(paper: Paper, which: str, now: datetime) -> date:
+    if not (which.isascii() and which.isdigit() and len(which) < 8):
+        return day_in_run(paper.publication, which, now)
+    first = paper.publication.first_number
+    if not first <= int(which) < first + len(paper.issues):
+        known = f"{first} to {first + len(paper.issues) - 1}" if paper.issues else "none"
+        raise RequestError(f"{paper.slug} has no issue {which}; its numbers so far are {known}")
+    return paper.issues[int(which) - first]
+
+
+def _swaps(connection: Connection, series: Series, day: date) -> Iterator[dict[str, Any]]:
+    """The puzzles that once stood on this date, in the order in which they were retired."""
+    changes = {change.id: change for change in changes_of(connection, series.leader.id)}
+    editions = [each for each in editions_of(connection, series.leader.id) if each.date == day]
+    puzzles = {each.id: each for each in get_puzzles(connection, (e.puzzle_id for e in editions))}
+    for edition in sorted(editions, key=lambda each: each.retired_by or 0):
+        if edition.retired_by:
+            change = changes[edition.retired_by]
+            when = {"slot": edition.slot, "action": change.action, "retired_at": change.made_at}
+            yield puzzles[edition.puzzle_id].as_dict() | {"level": edition.wanted["level"]} | when

@@ -1,0 +1,207 @@
+"""Adding, updating and describing publications.
+
+Each function that writes works within the caller's transaction, to be rolled back if it raises.
+"""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import Connection
+
+import gridpress
+from gridpress.errors import RequestError
+from models.desk.editions import Action, record_change
+from models.desk.publications import all_publications, fonts_of, store_publication
+from models.puzzles import ids_by_fingerprint, store_puzzles
+from models.uses import Purpose, mark_used
+from publishing.coverage import check_coverage
+from publishing.dates import day_in_run
+from publishing.drawing.fonts import own_typeface
+from publishing.editions import Outcome, compare, refuse_past, refuse_too_many
+from publishing.publication import Publication
+from publishing.publication_file import PublicationFile
+from publishing.records import locked_series, read_series, save
+from publishing.series import DAY, Paper, Series
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    changed: tuple[str, ...]
+    """The keys that differ."""
+    outcome: Outcome
+
+
+def add_publication(connection: Connection, file: PublicationFile) -> bool:
+    """False if it exists already, and is the same in every way."""
+    publication = file.publication
+    series = _series_to_join(connection, publication)
+    check_coverage(publication, own_typeface(file.font, file.bold_font), series)
+    if _store(connection, file, series, replace=False):
+        return True
+    stored = locked_series(connection, publication.slug).paper(publication.slug).publication
+    if _changed_keys(connection, stored, file):
+        raise RequestError(
+            f"slug: {publication.slug} exists already; `gridpress publication update` changes it"
+        )
+    return False
+
+
+def update_publication(
+    connection: Connection,
+    file: PublicationFile,
+    now: datetime,
+    *,
+    reassign_from: str | date | None = None,
+    force: bool = False,
+    confirmed: bool = False,
+    dry_run: bool = False,
+) -> Update:
+    new = file.publication
+    before = locked_series(connection, new.slug)
+    old = before.paper(new.slug)
+    after = before.copy()
+    paper = after.paper(new.slug)
+    paper.publication = new
+    earliest = min(old.publication, new, key=lambda each: each.start)
+    since = None if reassign_from is None else day_in_run(earliest, reassign_from, now)
+    _refuse_rewriting_history(before, old, new, since)
+    moves = new.follows != old.publication.follows
+    joined = _series_to_join(connection, new) if moves else after
+    _check_type(connection, file, joined)
+    if since:
+        refuse_past(paper, since, now, force or dry_run)
+        after.reassign(paper, since)
+        refuse_too_many(before, after, confirmed or dry_run)
+    resend = compare(before, after, now, force or dry_run)
+    update = Update(
+        _changed_keys(connection, old.publication, file),
+        Outcome(resend, _notes(before, after, paper, now)),
+    )
+    if dry_run:
+        return update
+    _store(connection, file, joined, replace=True)
+    if paper.issues and new.previous != old.publication.previous:
+        record_change(connection, paper.id, Action.CORRECTION, paper.issues[0])
+    if since:
+        save(connection, before, after, record_change(connection, paper.id, Action.REASSIGN, since))
+    return update
+
+
+def describe_publication(connection: Connection, slug: str) -> dict[str, Any]:
+    """Its keys, and how far its issues are assigned."""
+    series = read_series(connection, slug)
+    paper = series.paper(slug)
+    last = paper.issues[-1] if paper.issues else None
+    return paper.publication.as_dict() | {
+        "issues": len(paper.issues),
+        "assigned_through": last,
+        "last_number": last and paper.number_of(last),
+        "withdrawn": sorted(paper.withdrawn),
+        "followers": [each.slug for each in series.papers if each.publication.follows == slug],
+    }
+
+
+def list_publications(connection: Connection) -> list[dict[str, Any]]:
+    return [describe_publication(connection, each.slug) for each in all_publications(connection)]
+
+
+def _series_to_join(connection: Connection, publication: Publication) -> Series:
+    if publication.follows is None:
+        return Series([Paper(0, publication)])
+    try:
+        series = locked_series(connection, publication.follows)
+    except RequestError as error:
+        raise RequestError(f"follows: {error}") from None
+    if series.leader.slug != publication.follows:
+        raise RequestError(
+            f"follows: {publication.follows} is a follower itself; follow {series.leader.slug}"
+        )
+    return series
+
+
+def _store(connection: Connection, file: PublicationFile, series: Series, *, replace: bool) -> bool:
+    publication = file.publication
+    # The former supplier's puzzles have been in print, so they must never be assigned.
+    printed = [gridpress.grade(each.puzzle, kind=each.kind) for each in publication.previous]
+    if printed:
+        store_puzzles(connection, printed)
+        ids = ids_by_fingerprint(connection, (puzzle.fingerprint for puzzle in printed))
+        mark_used(connection, ids.values(), Purpose.PUBLISHED, publication.slug)
+    leader_id = series.leader.id if publication.follows else None
+    fonts = file.font, file.bold_font
+    return store_publication(
+        connection, publication.slug, leader_id, publication.as_dict(), fonts, replace=replace
+    )
+
+
+def _check_type(connection: Connection, file: PublicationFile, series: Series) -> None:
+    """A leader's symbols are set in its followers' fonts too."""
+    check_coverage(file.publication, own_typeface(file.font, file.bold_font), series)
+    for paper in series.papers:
+        if paper.publication.follows == file.publication.slug:
+            typeface = own_typeface(*fonts_of(connection, paper.slug))
+            check_coverage(paper.publication, typeface, series)
+
+
+def _refuse_rewriting_history(
+    series: Series, paper: Paper, new: Publication, since: date | None
+) -> None:
+    old = paper.publication
+    leads = paper is series.leader and (len(series.papers) > 1 or series.days)
+    if new.follows != old.follows and (paper.issues or leads):
+        raise RequestError(
+            f"follows: cannot change, as {new.slug} has issues or followers; give it an `end`, and "
+            "add a new publication that takes over with `first_number` and `previous`"
+        )
+    if not paper.issues:
+        return
+    first = min(paper.issues[0], new.start)
+    for key in ("start", "first_number"):
+        if getattr(old, key) != getattr(new, key) and (since is None or since > first):
+            raise RequestError(
+                f"{key}: changing it would renumber the issues that are assigned; keep "
+                f"{getattr(old, key)}, or add --reassign-from {first}"
+            )
+
+
+def _changed_keys(
+    connection: Connection, old: Publication, file: PublicationFile
+) -> tuple[str, ...]:
+    font, bold_font = fonts_of(connection, old.slug)
+    other_data = {"font": font != file.font, "bold_font": bold_font != file.bold_font}
+    new = file.publication.as_dict()
+    return tuple(k for k, value in old.as_dict().items() if value != new[k] or other_data.get(k))
+
+
+def _notes(before: Series, after: Series, paper: Paper, now: datetime) -> tuple[str, ...]:
+    """Warnings where the calendar is not what the editor may expect from the file."""
+    notes = []
+    today = paper.publication.today(now)
+    old = before.paper(paper.slug)
+    fresh = Series([Paper(each.id, each.publication, [], each.withdrawn) for each in after.papers])
+    planned = (
+        set(fresh.upcoming(fresh.paper(paper.slug), paper.issues[-1])) if paper.issues else set()
+    )
+    stale = [
+        day
+        for day in sorted(planned | set(paper.issues))
+        if day > today
+        and (
+            (day in planned) != (paper.place_of(day) is not None)
+            or tuple(each.wanted for each in after.days[day]) != after.slots_on(day)
+        )
+    ]
+    if stale:
+        notes.append(
+            f"assigned dates do not change by themselves: {len(stale):,} of them, from {stale[0]} "
+            f"on, differ from this schedule; --reassign-from {stale[0]} applies it to them"
+        )
+    yesterday = today - DAY
+    revived = set(after.upcoming(paper, yesterday)) - set(before.upcoming(old, yesterday))
+    if revived and paper.issues:
+        notes.append(
+            f"{min(revived)} has passed and now counts as an issue, whose answer the next one "
+            "prints; if it was not printed, add it to `skip`"
+        )
+    return tuple(notes)

@@ -1,0 +1,127 @@
+"""An editor's desk for tests: a real database, real puzzles, and a clock that can be set."""
+
+import itertools
+import json
+from datetime import UTC, date, datetime
+
+import gridpress
+from models.puzzles import store_puzzles
+from publishing import editions
+from publishing.daily import export_issues
+from publishing.publication_file import read_publication
+from publishing.publications import add_publication, update_publication
+from publishing.stock import with_stock
+
+MONDAY = date(2027, 3, 1)
+SIX_DAYS = {
+    "mon": "beginner",
+    "tue": "easy",
+    "wed": "easy",
+    "thu": "medium",
+    "fri": "medium",
+    "sat": "hard",
+}
+OLD_PUZZLE = "..3.2.6..9..3.5..1..18.64....81.29..7.......8..67.82....26.95..8..2.3..9..5.1.3.."
+OLD_ANSWER = "483921657967345821251876493548132976729564138136798245372689514814253769695417382"
+
+
+def march(day):
+    return date(2027, 3, day)
+
+
+def toml_value(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {toml_value(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
+    return str(value) if isinstance(value, date) else json.dumps(value, ensure_ascii=False)
+
+
+def write_publication(folder, slug="gazette", **keys):
+    """A key that is None is left out."""
+    week = {} if keys.get("follows") else {"week": SIX_DAYS}
+    keys = {"slug": slug, "name": "Harbour Gazette", "start": MONDAY} | week | keys
+    lines = (f"{key} = {toml_value(value)}\n" for key, value in keys.items() if value is not None)
+    path = folder / "publication.toml"
+    path.write_text("".join(lines), encoding="utf-8")
+    return path
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def manifest(folder):
+    return {
+        each["file"]: each for each in json.loads((folder / "manifest.json").read_text())["files"]
+    }
+
+
+def assert_continuous(records, first_number=1, previous=()):
+    """In one paper's puzzles from its start, numbers have no gaps and answers are in place."""
+    ordered = sorted(records, key=lambda record: (record["date"], record["slot"]))
+    issues = (list(group) for _, group in itertools.groupby(ordered, lambda record: record["date"]))
+    owed = list(previous)
+    for number, issue in enumerate(issues, first_number):
+        assert [(each["number"], each["slot"]) for each in issue] == [
+            (number, slot) for slot in range(1, len(issue) + 1)
+        ]
+        for slot, record in enumerate(issue):
+            expected = owed[slot : slot + 1] + (owed[len(issue) :] if slot == 0 else [])
+            assert [answer["solution"] for answer in record["answers"]] == expected, record["date"]
+            assert all((answer["number"] or 0) == number - 1 for answer in record["answers"])
+        owed = [record["solution"] for record in issue]
+
+
+class Desk:
+    def __init__(self, engine, folder):
+        self.engine, self.folder = engine, folder
+        self.out = folder / "out"
+        self.now = datetime(2027, 2, 20, 12, tzinfo=UTC)
+        self._seeds = itertools.count()
+
+    def set_today(self, day, hour=12):
+        self.now = datetime(day.year, day.month, day.day, hour, tzinfo=UTC)
+
+    def restock(self, missing):
+        for slot, count in missing.items():
+            new = gridpress.generate(
+                count=count, seed=next(self._seeds), **slot.request().options()
+            )
+            with self.engine.begin() as connection:
+                store_puzzles(connection, list(new))
+
+    def do(self, function, *arguments, **options):
+        return with_stock(self.engine, lambda c: function(c, *arguments, **options), self.restock)
+
+    def add(self, slug="gazette", **keys):
+        return self.do(
+            add_publication, read_publication(write_publication(self.folder, slug, **keys))
+        )
+
+    def update(self, slug="gazette", *, options=None, **keys):
+        file = read_publication(write_publication(self.folder, slug, **keys))
+        return self.do(update_publication, file, self.now, **options or {})
+
+    def daily(self, first, last=None, slug="gazette", *, out=None, formats=("json",), **options):
+        out = out or self.out
+        options |= {"first": first, "last": last, "formats": formats}
+        return export_issues(self.engine, slug, out, self.now, self.restock, **options).editions
+
+    def swap(self, day, slug="gazette", **options):
+        return self.do(editions.swap, slug, day, self.now, **options)
+
+    def skip(self, day, slug="gazette", **options):
+        return self.do(editions.skip, slug, day, self.now, **options)
+
+    def sql(self, statement):
+        with self.engine.begin() as connection:
+            result = connection.exec_driver_sql(statement)
+            return result.all() if result.returns_rows else None
+
+    def used(self):
+        return self.sql("SELECT count(*) FROM uses")[0][0]
+
+
+def files_of(outcome, action="send"):
+    return [file for each in outcome.resend if each.action == action for file in each.files]

@@ -1,0 +1,71 @@
+"""KDP's limits, for every trim and arrangement."""
+
+import pytest
+
+from publishing.book.design import TRIMS, Design
+from publishing.book.interior import plan_interior
+from publishing.book.panels import BookPuzzle
+from publishing.captions import LANGUAGES, captions_for
+from publishing.drawing.fonts import standard_typeface
+from publishing.drawing.page import Fill, Line, Text
+from publishing.layout.grid import Grid
+from tests.desk import OLD_ANSWER, OLD_PUZZLE
+
+CLUES, ANSWER = Grid("classic", OLD_PUZZLE), Grid("classic", OLD_ANSWER)
+STYLES = [(1, False), (2, False), (4, False), (6, False), (1, True)]
+LOOKS = [(trim, *style) for trim in TRIMS for style in STYLES] + [("6x9", 2, True), ("A4", 4, True)]
+
+
+def plan(counts, language="en", **look):
+    title = "Das große Rätselbuch der Donaudampfschifffahrtsgesellschaft"
+    design = Design(
+        title, None, "Verlag", "© 2027", captions_for(language), standard_typeface(), **look
+    )
+    return plan_interior(design, counts, CLUES)
+
+
+def reach(mark):
+    """The x and y of the mark's extremes."""
+    if isinstance(mark, Text):
+        xs = mark.x, mark.x + mark.font.width(mark.text, mark.size)
+        return xs, (mark.y - 0.75 * mark.size, mark.y + 0.25 * mark.size)
+    return zip(*mark.points, strict=True)
+
+
+@pytest.mark.parametrize(("trim", "per_page", "large_print"), LOOKS)
+def test_margins_type_rules_and_tints_are_within_limits(trim, per_page, large_print):
+    counts = {"beginner": 7, "extreme": 6}
+    language = LANGUAGES[(list(TRIMS).index(trim) + per_page) % len(LANGUAGES)]
+    interior = plan(counts, language, trim=trim, per_page=per_page, large_print=large_print)
+    puzzles = [
+        BookPuzzle(level, 123.0, CLUES, ANSWER) for level in counts for _ in range(counts[level])
+    ]
+    pages = list(interior.pages(puzzles))
+    assert len(pages) == interior.page_count >= 24
+    assert len(pages) % 2 == 0
+    assert "000" not in "".join(str(int(bool(page.marks))) for page in pages)
+    for number, page in enumerate(pages, 1):
+        assert (page.width, page.height) == TRIMS[trim]
+        left, right = (0.6 * 72, 0.45 * 72) if number % 2 else (0.45 * 72, 0.6 * 72)
+        for mark in page.marks:
+            xs, ys = reach(mark)
+            assert left <= min(xs) <= max(xs) <= page.width - right, (number, mark)
+            assert 0.4 * 72 <= min(ys) <= max(ys) <= page.height - 0.4 * 72, (number, mark)
+            match mark:
+                case Text():
+                    assert mark.size >= (16 if large_print else 7)
+                case Line():
+                    assert mark.weight >= 0.75
+                case Fill():
+                    assert mark.ink >= 0.1
+
+
+def test_the_gutter_grows_with_the_page_count():
+    limits = [(150, 0.375), (300, 0.5), (500, 0.625), (700, 0.75), (828, 0.875)]
+    gutters = set()
+    for count in [*range(128, 136), 300, 500, 700]:
+        interior = plan({"easy": count}, per_page=1)
+        least = next(gutter for pages, gutter in limits if interior.page_count <= pages)
+        assert interior.gutter == least < interior.frame.inside / 72
+        gutters.add(least)
+    assert len(gutters) == len(limits)

@@ -1,0 +1,129 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from gridpress.errors import RequestError
+from publishing.lookup import look_up_issue
+from tests.desk import MONDAY, assert_continuous, contents, files_of, manifest, march
+
+
+@pytest.fixture
+def fortnight(desk):
+    """Two weeks of a paper, and of a follower that has no issue on the 4th."""
+    desk.add()
+    desk.add("echo", follows="gazette", skip=[march(4)], timezone="Pacific/Auckland")
+    desk.daily(MONDAY, march(13), "echo")
+    return desk.daily(MONDAY, march(13))
+
+
+def ids(records):
+    return {record["date"]: record["id"] for record in records}
+
+
+def test_a_swap_retires_the_puzzle_and_lists_the_files_of_every_paper(desk, fortnight):
+    assert files_of(desk.swap(march(3))) == [
+        "echo-2027-03-03.pdf",
+        "echo-2027-03-05.pdf",
+        "gazette-2027-03-03.pdf",
+        "gazette-2027-03-04.pdf",
+    ]
+    after = desk.daily(MONDAY, march(13))
+    assert_continuous(after)
+    assert [day for day, id in ids(after).items() if id != ids(fortnight)[day]] == ["2027-03-03"]
+    assert after[2]["level"] == "easy"
+    assert desk.sql("SELECT puzzle_id FROM uses WHERE purpose = 'retired'") == [
+        (fortnight[2]["id"],)
+    ]
+
+
+def test_exporting_the_swapped_day_mends_the_answer_beside_it(desk, fortnight):
+    desk.swap(march(3))
+    (wednesday,) = desk.daily(march(3))
+    thursday = json.loads((desk.out / "gazette-2027-03-04.json").read_text())
+    assert thursday["answers"][0]["solution"] == wednesday["solution"]
+    revised = [name for name, entry in manifest(desk.out).items() if entry["revision"] == 2]
+    assert revised == ["gazette-2027-03-03.json", "gazette-2027-03-04.json"]
+
+
+def test_a_skip_keeps_later_puzzles_and_closes_up_the_numbers(desk, fortnight):
+    outcome = desk.skip(march(11))
+    assert files_of(outcome, "withdraw") == ["gazette-2027-03-11.pdf"]
+    assert files_of(outcome) == ["gazette-2027-03-12.pdf", "gazette-2027-03-13.pdf"]
+    assert "still printed by echo" in outcome.notes[0]
+    desk.update(credit="The skip outlives an edit")
+    after = desk.daily(MONDAY, march(13))
+    assert_continuous(after)
+    assert ids(after) == {day: id for day, id in ids(fortnight).items() if day != "2027-03-11"}
+    assert "gazette-2027-03-11.json" not in contents(desk.out)
+
+
+def test_a_skip_can_include_followers_and_be_undone(desk, fortnight):
+    outcome = desk.skip(march(12), followers=True)
+    assert files_of(outcome, "withdraw") == ["echo-2027-03-12.pdf", "gazette-2027-03-12.pdf"]
+    desk.skip(march(12), undo=True)
+    assert desk.daily(MONDAY, march(13)) == fortnight
+    assert desk.daily(march(12), slug="echo") == []
+
+
+def test_a_date_can_be_skipped_before_it_is_assigned(desk):
+    desk.add()
+    assert desk.skip(march(2)).resend == ()
+    assert [each["date"] for each in desk.daily(MONDAY, march(3))] == ["2027-03-01", "2027-03-03"]
+
+
+def test_today_and_earlier_need_force_in_any_paper_that_is_affected(desk, fortnight):
+    desk.set_today(march(2), hour=20)
+    for change, day, paper in [
+        (desk.swap, march(2), "gazette"),
+        (desk.skip, "today", "gazette"),
+        (desk.skip, MONDAY, "gazette"),
+        (desk.swap, "tomorrow", "echo"),
+    ]:
+        with pytest.raises(RequestError, match=f"today or earlier for {paper}.*--force"):
+            change(day)
+    assert (desk.daily(MONDAY, march(13)), desk.used()) == (fortnight, 12)
+    assert "gazette-2027-03-02.pdf" in files_of(desk.swap("today", force=True))
+
+
+def test_a_change_that_makes_no_sense_says_why(desk, fortnight):
+    for change, message in [
+        (lambda: desk.swap(march(7)), "no issue on 2027-03-07, a Sunday"),
+        (lambda: desk.skip(march(7)), "no issue on 2027-03-07, a Sunday"),
+        (lambda: desk.skip(march(4), "echo"), "the date is skipped"),
+        (lambda: desk.skip(march(5), undo=True), "no skipped issue"),
+        (lambda: desk.swap(march(20)), "no puzzle for 2027-03-20 yet"),
+        (lambda: desk.swap(march(5), slot=2), "it has only slot 1"),
+        (lambda: desk.swap(march(5), slot=0), "it has only slot 1"),
+        (lambda: desk.swap(march(5), "echo"), "edition swap gazette 2027-03-05"),
+        (lambda: desk.swap(march(5), "gazete"), "unknown publication 'gazete'; choose from echo"),
+    ]:
+        with pytest.raises(RequestError, match=message):
+            change()
+
+
+def test_changes_and_exports_at_the_same_moment_take_turns(desk, fortnight):
+    work = [lambda: desk.swap(march(3))] * 3 + [
+        lambda: desk.skip(march(5), followers=True),
+        lambda: desk.daily(MONDAY, march(20), "echo"),
+        lambda: desk.daily(MONDAY, march(20)),
+    ]
+    with ThreadPoolExecutor(len(work)) as pool:
+        list(pool.map(lambda each: each(), work))
+    gazette, echo = desk.daily(MONDAY, march(20)), desk.daily(MONDAY, march(20), "echo")
+    assert_continuous(gazette)
+    assert_continuous(echo)
+    assert ids(echo).items() < ids(gazette).items()
+    assert desk.used() == 18 + 3
+
+
+def test_looking_up_an_issue_tells_its_swaps_and_changes_nothing(desk, fortnight):
+    desk.swap(march(5))
+    (record,) = desk.do(look_up_issue, "echo", "4", desk.now, explain=True)
+    assert (record["date"], record["answered_on"]) == ("2027-03-05", march(6))
+    assert [(s["id"], s["action"]) for s in record["swaps"]] == [(fortnight[4]["id"], "swap")]
+    assert len(record["steps"]) >= record["puzzle"].count(".")
+    for which, message in [("2027-03-20", "no puzzle for"), ("13", "numbers so far are 1 to 12")]:
+        with pytest.raises(RequestError, match=message):
+            desk.do(look_up_issue, "gazette", which, desk.now)
+    assert desk.used() == 13

@@ -1,0 +1,15 @@
+import pytest
+
+import gridpress
+from publishing.picture import puzzle_picture
+from tests.desk import OLD_PUZZLE
+from tests.pictures import ink_box, rasterise, read_grid
+
+
+@pytest.mark.parametrize("extension", ["png", "svg"])
+def test_the_picture_is_the_grid_and_its_clues(tmp_path, extension):
+    path = tmp_path / f"puzzle.{extension}"
+    path.write_bytes(puzzle_picture(gridpress.grade(OLD_PUZZLE), extension))
+    ink = rasterise(path)
+    top, bottom, left, right = ink_box(ink)
+    assert read_grid(ink[top:bottom, left:right]) == OLD_PUZZLE

@@ -1,0 +1,118 @@
+import re
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from gridpress.errors import RequestError
+from publishing.publication import Publication
+from publishing.publication_file import read_publication
+from tests.desk import OLD_PUZZLE, write_publication
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "gazette.toml"
+POSTSCRIPT_FONT = str(files("font_source_sans_pro") / "files/SourceSansPro-Bold.otf")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"widht": "3in"}, r"widht: unknown key \(did you mean width\?\); allowed are slug, name"),
+        ({"week": {"mon": "hrad"}}, "week.mon.level: unknown level 'hrad'; choose from beginner"),
+        ({"week": {"mon": ["easy", "x"]}}, r"week.mon.level \(entry 2\): unknown level"),
+        ({"week": {"monday": "easy"}}, "week.monday: unknown key.*allowed are mon, tue"),
+        ({"week": {"mon": "easy", "credit": "x"}}, "week.credit: .*move it above the first"),
+        ({"week": {"mon": {"level": "easy", "x": 1}}}, "week.mon.x: .*allowed are level, kind"),
+        ({"week": {"mon": {"kind": "classic"}}}, "week.mon.level: is missing"),
+        ({"week": {"mon": {"level": "easy", "kind": "7x7"}}}, "week.mon.kind: .*from classic"),
+        ({"week": {"mon": {"level": "easy", "symmetry": "x"}}}, "week.mon.symmetry: .*rot180"),
+        ({"week": {"mon": {"level": "easy", "minutes": "9-2"}}}, "week.mon.minutes: .*backwards"),
+        (
+            {"week": {"mon": {"level": "easy", "symbols": "AABCDEFGH"}}},
+            "symbols must be 9 different",
+        ),
+        ({"week": {}}, "week: has no day with an issue"),
+        ({"week": "easy"}, "week: must be a table"),
+        ({"week": None}, "week: is missing.*or follows"),
+        ({"follows": "herald", "week": {"mon": "easy"}}, "follows: stands in place of"),
+        ({"follows": "gazette"}, "follows: names the publication itself"),
+        ({"width": "wide"}, 'width: .*"3.25in", "83mm"'),
+        ({"width": 3.25}, "width: 3.25 is not a width"),
+        ({"width": "83in"}, "width: .*from 1.25in to 12in"),
+        ({"start": "01/03/2027"}, "start: '01/03/2027' is not a date.*2027-03-01"),
+        ({"start": 20270301}, "start: .*is not a date"),
+        ({"start": None}, "start: is missing"),
+        ({"skip": ["2027-02-30"]}, "skip: '2027-02-30' is not a date"),
+        ({"end": date(2027, 2, 1)}, "end: must not be before start"),
+        ({"timezone": "London"}, "timezone: unknown time zone 'London'.*Europe/London"),
+        ({"timezone": "../../etc/passwd"}, "timezone: unknown time zone"),
+        ({"public": True}, "timezone: is required for a public publication"),
+        ({"public": "yes"}, "public: must be true or false"),
+        ({"language": "ja"}, "language: unknown language 'ja'; choose from de, en"),
+        ({"language": "../en"}, "language: unknown language"),
+        ({"first_number": 0}, "first_number: must be greater than or equal to 1"),
+        ({"first_number": 5}, r"previous: is required.*previous = \[\]"),
+        ({"previous": [OLD_PUZZLE[1:]]}, r"previous \(entry 1\): .*80"),
+        ({"previous": ["." * 81]}, r"previous \(entry 1\): .*solution"),
+        ({"slug": "../up"}, "slug: .*lower-case letters"),
+        ({"slug": "gazette\n"}, "slug: .*lower-case letters"),
+        ({"name": " "}, "name: is empty"),
+        ({"name": "a\x1b[2J"}, r"name: holds the invisible character U\+001B"),
+        ({"level_names": {"tough": "x"}}, "level_names.tough: unknown level"),
+        ({"show": {"logo": False}}, "show.logo: unknown key; allowed are name, title"),
+        ({"formats": ["jpg"]}, "formats: unknown format 'jpg'; choose from pdf, eps"),
+        ({"days_ahead": 0}, "days_ahead: must be greater than or equal to 1"),
+        ({"deliver_to": "a\0b"}, "deliver_to: .*not a usable path"),
+        ({"font": "absent.ttf"}, "font: .*absent.ttf cannot be read"),
+        ({"font": "publication.toml"}, "font: .*not a TrueType font"),
+        ({"font": POSTSCRIPT_FONT}, r"font: .*use its TrueType \(.ttf\) file"),
+    ],
+)
+def test_a_mistake_names_the_file_the_key_and_what_is_allowed(tmp_path, keys, message):
+    with pytest.raises(RequestError, match=f"publication.toml: .*{message}"):
+        read_publication(write_publication(tmp_path, **keys))
+
+
+def test_a_syntax_error_quotes_its_line(tmp_path):
+    path = tmp_path / "paper.toml"
+    path.write_text('slug = "gazette"\nstart = 2027-02-30\n')
+    with pytest.raises(RequestError, match=r"'start = 2027-02-30' is not valid TOML.*line 2"):
+        read_publication(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_by_notepad_reads_the_same(tmp_path, encoding):
+    path = tmp_path / "paper.toml"
+    path.write_bytes(EXAMPLE.read_text(encoding="utf-8").replace("\n", "\r\n").encode(encoding))
+    assert read_publication(path) == read_publication(EXAMPLE)
+
+
+def test_another_encoding_is_not_guessed(tmp_path):
+    path = tmp_path / "paper.toml"
+    path.write_bytes(b'slug = "echo"\nname = "\xc9cho"\n')
+    with pytest.raises(RequestError, match="line 2 is not UTF-8"):
+        read_publication(path)
+
+
+def test_other_spellings_are_stored_in_one_form_that_reads_back(tmp_path):
+    path = write_publication(
+        tmp_path,
+        name="E\u0301cho",
+        start="2027-03-01",
+        timezone="europe/paris",
+        skip=date(2027, 5, 1),
+        week={"mon": {"level": "Advanced", "minutes": 9, "symbols": "A B C D E F G H I"}},
+        previous=OLD_PUZZLE.replace(".", "0"),
+        formats="PDF, tif",
+        deliver_to="out",
+    )
+    paper = read_publication(path).publication
+    assert (paper.name, paper.timezone, paper.formats) == ("Écho", "Europe/Paris", ("pdf", "tiff"))
+    assert (paper.skip, paper.deliver_to) == ((date(2027, 5, 1),), str(tmp_path.resolve() / "out"))
+    assert (paper.week.mon[0].level, paper.previous[0].puzzle) == ("hard", OLD_PUZZLE)
+    assert Publication.model_validate(paper.as_dict()).as_dict() == paper.as_dict()
+
+
+def test_the_example_mentions_every_key():
+    mentioned = re.findall(r"^(?:# )?\[?(\w+)(?:\]| =)", EXAMPLE.read_text("utf-8"), re.MULTILINE)
+    assert Publication.model_fields.keys() <= set(mentioned)
