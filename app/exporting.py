@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Literal, Self
 
 from sqlalchemy import Connection, Engine
 
@@ -17,7 +17,8 @@ from models.claims import Claim, claim
 from models.puzzles import Selection, StoredPuzzle, stream_puzzles
 from models.uses import Purpose, stream_used
 
-FORMATS = (*LIST_WRITERS, *SINGLE_WRITERS)
+PICTURES: dict[str, Literal["svg", "png"]] = {"svg": "svg", "png": "png"}
+FORMATS = (*LIST_WRITERS, *SINGLE_WRITERS, *PICTURES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,4 +161,9 @@ def encode(puzzles: Iterable[StoredPuzzle], format_name: str) -> Iterator[bytes]
 
 
 def _single(puzzle: StoredPuzzle, format_name: str) -> bytes:
-    return SINGLE_WRITERS[format_name](puzzle).encode()
+    if format_name in SINGLE_WRITERS:
+        return SINGLE_WRITERS[format_name](puzzle).encode()
+    # Imported here because the drawing libraries are slow to load.
+    from publishing.picture import puzzle_picture
+
+    return puzzle_picture(puzzle, PICTURES[format_name])

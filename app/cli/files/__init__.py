@@ -4,9 +4,11 @@ import typer
 
 from app.cli.files.examine import count, grade, solve
 from app.cli.files.export import export
+from app.cli.files.import_ import import_files
 
 commands = typer.Typer()
 commands.command()(export)
+commands.command("import")(import_files)
 commands.command()(solve)
 commands.command()(count)
 commands.command()(grade)

@@ -2,9 +2,11 @@ import csv
 import errno
 import io
 import os
+from xml.etree import ElementTree
 
 import ipuz
 import pytest
+from PIL import Image
 
 import gridpress
 from models.puzzles import Selection, count_puzzles
@@ -55,6 +57,15 @@ def test_csv_is_plain_for_programs(cli, stock):
     assert [(row["puzzle"], row["solution"], float(row["rating"])) for row in rows] == [
         (each.puzzle, each.solution + "\t", each.rating) for each in stock
     ]
+
+
+def test_pictures(cli, stock, tmp_path):
+    cli("export", "--format", "svg", "--out", tmp_path / "svg")
+    assert len({file.read_bytes() for file in (tmp_path / "svg").iterdir()}) == 3
+    assert ElementTree.parse(next((tmp_path / "svg").iterdir())).getroot().tag.endswith("svg")
+    cli("export", "--limit", 1, "--out", tmp_path / "one.png")
+    with Image.open(tmp_path / "one.png") as picture:
+        assert picture.convert("L").getextrema() == (0, 255)
 
 
 def test_selection(cli, store, placeholders):

@@ -1,0 +1,113 @@
+"""`import`."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.database import database
+from app.cli.files.options import Column, EveryGrid, Inputs, Kind
+from app.cli.output import JsonFlag, counted, show, show_json, tell
+from gridpress.errors import RequestError
+from gridpress.formats.entries import Choices
+from gridpress.geometry import geometry_of
+
+if TYPE_CHECKING:
+    from app.importing import Duplicate, Tally
+
+_USES = {
+    "book": "in the book {!r}",
+    "claim": "in the claim {!r}",
+    "edition": "assigned to {}",
+    "published": "published according to {}",
+    "retired": "retired from {}",
+}
+
+
+def import_files(
+    inputs: Inputs,
+    published: Annotated[
+        bool, typer.Option("--published", help="They were printed before: never use them again.")
+    ] = False,
+    stock: Annotated[
+        bool, typer.Option("--stock", help="They were never printed: add them to the stock.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Report what would happen, and write nothing.")
+    ] = False,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, max=256, metavar="N", help="Processes. [default: one for each core]"),
+    ] = None,
+    kind: Kind = None,
+    column: Column = None,
+    every_grid: EveryGrid = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Grade and store the puzzles in files, finding any that is stored already in disguise."""
+    from app.cli.progress import progress_bar
+    from app.importing import Added, Duplicate, Import, Tally
+    from gridpress.formats.inputs import expected_count, read_inputs
+    from workers.sizing import default_slots
+
+    if published == stock:
+        raise RequestError(
+            "choose one: --published if the puzzles were printed before and must never be again, "
+            "or --stock if they may be used"
+        )
+    geometry_of(kind)
+    choices = Choices(column, every_grid)
+    items = read_inputs(inputs, choices)
+    tally = Tally()
+    with (
+        database() as servers,
+        progress_bar("Importing", expected_count(inputs, choices)) as report,
+    ):
+        job = Import(servers.engine, published=published, dry_run=dry_run, now=datetime.now(UTC))
+        for outcome in job.run(items, kind, workers or default_slots()):
+            tally.count(outcome)
+            report(tally.read)
+            if isinstance(outcome, Duplicate):
+                tell(_describe(outcome, dry_run))
+            elif not isinstance(outcome, Added):
+                tell(str(outcome))
+    if as_json:
+        show_json(asdict(tally) | {"dry_run": dry_run})
+    else:
+        show(_summary(tally, published, dry_run))
+    if tally.refused or tally.conflicts:
+        raise typer.Exit(1)
+
+
+def _describe(duplicate: "Duplicate", dry_run: bool) -> str:
+    twin = duplicate.twin
+    if isinstance(twin, str):
+        return f"{duplicate.place}: duplicate of {twin}"
+    origin = twin.source or (twin.batch and f"batch {twin.batch}")
+    text = f"{duplicate.place}: duplicate of puzzle {twin.id}" + (f" ({origin})" if origin else "")
+    if duplicate.printings:
+        papers = " and ".join(f"{paper.slug} on {paper.date}" for paper in duplicate.printings)
+        if not duplicate.conflict:
+            return f"{text}, assigned to {papers}"
+        paper = duplicate.printings[0]
+        swap = f"gridpress edition swap {paper.slug} {paper.date}"
+        return f"{text}, which is due to be printed in {papers}; replace it with `{swap}`"
+    if duplicate.withdrawn:
+        return f"{text}, which {'would be' if dry_run else 'is now'} taken out of the stock"
+    return f"{text}, {_USES[twin.purpose].format(twin.used_by)}" if twin.purpose else text
+
+
+def _summary(tally: "Tally", published: bool, dry_run: bool) -> str:
+    lines = [
+        f"Read {counted(tally.read, 'puzzle')}: "
+        f"{tally.added:,} added {'as published' if published else 'to the stock'}, "
+        f"{counted(tally.duplicates, 'duplicate')}, {tally.refused:,} refused."
+    ]
+    if tally.withdrawn:
+        lines.append(f"Taken out of the stock: {counted(tally.withdrawn, 'stored twin')}.")
+    if tally.conflicts:
+        lines.append(f"Due to be printed again: {counted(tally.conflicts, 'puzzle')}.")
+    if dry_run:
+        lines.append("This was a dry run: nothing was written.")
+    return "\n".join(lines)
