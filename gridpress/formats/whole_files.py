@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+_DESCRIPTORS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """Write to a hidden file beside `path`, which takes its place only if the block succeeds."""
-    if path.exists() and not path.is_file():
-        # A pipe or a device such as /dev/stdout must be written to, never replaced.
-        with path.open("wb") as stream:
+    if path.parent in _DESCRIPTORS or (path.exists() and not path.is_file()):
+        # A pipe, a device, or the file behind /dev/stdout must be written to, never replaced.
+        with path.open("ab") as stream:
             yield stream
         return
     target = path.resolve()

@@ -1,5 +1,6 @@
 import os
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -53,3 +54,10 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     reader.join(10)
     assert received == [b"through"]
     assert pipe.is_fifo()
+
+
+def test_the_file_behind_a_descriptor_is_not_replaced(tmp_path):
+    (log := tmp_path / "log").write_bytes(b"before ")
+    with log.open("ab") as held, whole_file(Path(f"/dev/fd/{held.fileno()}")) as stream:
+        stream.write(b"after")
+    assert log.read_bytes() == b"before after"
