@@ -11,7 +11,7 @@ from gridpress.formats.entries import Choices, Refusal
 from gridpress.formats.grids import CELLS, SIDE, grid_of, grid_of_rows
 from gridpress.formats.records import Finding, Prose, sighting
 from gridpress.formats.rows import Row, Shape
-from gridpress.formats.sheets import likeliest, readings
+from gridpress.formats.sheets import BETWEEN_SPACERS, likeliest, readings
 
 _MORE_TO_COME = ">"
 _LONGEST_RUN = 1000
@@ -22,13 +22,14 @@ def _grid_pattern(row: str, gap: str) -> re.Pattern[str]:
     # Grids may follow each other with nothing between them, if they come out even.
     solid = rf"{row}{{9}}(?=(?:{row}{{9}})*(?!R)|{row}*{_MORE_TO_COME})"
     banded = rf"{row}{{3}}({gap}+){row}{{3}}\1{row}{{3}}(?=(?:{row}{{3}})?(?!R))"
-    ruled = rf"{row}(?:{gap}+{row}){{8}}(?!R)"
-    uneven = rf"{row}(?:{gap}*{row}){{8}}(?=[f_E]*(?:$|__|f_|_f))"
+    ruled = rf"{row}({gap}+){row}(?:\2{row}){{7}}(?!R)"
+    uneven = rf"{row}(?:[f_]*{row}){{8}}(?=[f_E]*(?:$|__|f_|_f))"
     return re.compile("|".join((solid, banded, ruled, uneven)))
 
 
 _GRID = _grid_pattern("[R?]", "[Ef_]")
 _GRID_WITH_EMPTY_ROWS = _grid_pattern("[R?E]", "[f_]")
+_BANDS_WITH_EMPTY_ROWS = re.compile("(?:[R?E]{3}E){2}[R?E]{3}(?=(?:[R?E]{3})?(?!R))")
 _NEXT_ROW = re.compile("[R?]")
 _NEXT_START = re.compile("(?<!R)[R?]")
 
@@ -83,22 +84,28 @@ class _Run:
         following = _NEXT_ROW.search(self._shapes, start + 1)
         if self._shapes[start] != Shape.ODD or following is None:
             return False
-        grid = _GRID.match(self._shapes, following.start())
-        own = _GRID.match(self._shapes, start)
+
+        def oddness(layouts: list[list[int]]) -> int:
+            counts = (sum(self._shapes[i] == Shape.ODD for i in layout) for layout in layouts)
+            return min(counts, default=SIDE + 1)
+
         # If both readings give a grid, the one with fewer odd rows is right.
-        return grid is not None and (
-            own is None or grid[0].count(Shape.ODD) <= own[0].count(Shape.ODD)
-        )
+        return oddness(self._layouts(following.start())) <= min(oddness(self._layouts(start)), SIDE)
 
     def _layouts(self, start: int) -> list[list[int]]:
         """The ways to make a grid whose first clue is in row `start`, as lists of nine rows."""
-        if grid := _GRID.match(self._shapes, start):
-            return [self._indices(grid, "R?")]
-        spare = re.search("E[Ef]*$|$", self._shapes[self.position : start])
-        firsts = range(start - len(spare[0] if spare else ""), start + 1)
-        grids = (_GRID_WITH_EMPTY_ROWS.match(self._shapes, first) for first in firsts)
-        # One stray digit in an empty sheet is a number, not a grid.
-        return [self._indices(grid, "R?E") for grid in grids if grid and grid[0].count("R") > 3]
+        plain = _GRID.match(self._shapes, start)
+        layouts = [self._indices(plain, "R?")] if plain else []
+        earliest = self.position + len(self._shapes[self.position : start].rstrip("Ef"))
+        if plain and Shape.EMPTY not in self._shapes[earliest : plain.end()]:
+            return layouts
+        for first in range(earliest, start + 1):
+            if grid := _GRID_WITH_EMPTY_ROWS.match(self._shapes, first):
+                layouts.append(self._indices(grid, "R?E"))
+            if _BANDS_WITH_EMPTY_ROWS.match(self._shapes, first):
+                layouts.append([first + offset for offset in BETWEEN_SPACERS])
+        # A few stray digits in an empty sheet are numbers, not a grid.
+        return [each for each in layouts if sum(self._shapes[i] != Shape.EMPTY for i in each) > 3]
 
     def _indices(self, grid: re.Match[str], shapes: str) -> list[int]:
         return [index for index in range(*grid.span()) if self._shapes[index] in shapes]

@@ -71,8 +71,10 @@ def _sheet_fields(text: str) -> tuple[str, ...]:
         fields = tuple(_WHOLE_NUMBER.sub("", field) for field in split(text, delimiter))
         short = "".join("s" if len(field) <= 1 else "L" for field in fields)
         one_spoiled = len(fields) == SIDE and short.count("L") == 1
-        cells_or_nothing = not any(fields) or not SYMBOLS.isdisjoint(fields)
-        if ("s" * SIDE in short or one_spoiled) and cells_or_nothing:
+        # With no cell, words on the left are a title, and those on the right a note on the row.
+        no_title = "L" not in short[:SIDE] or not SYMBOLS.isdisjoint(fields)
+        ruler = sum(field.isalpha() for field in fields) >= SIDE and SYMBOLS.isdisjoint(fields)
+        if ("s" * SIDE in short or one_spoiled) and no_title and not ruler:
             return fields
     return ()
 

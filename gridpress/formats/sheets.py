@@ -1,13 +1,15 @@
 """Finds the nine columns of a grid in its nine rows, which may hold more than the grid."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import gridpress
 from gridpress.formats.entries import Choices
 from gridpress.formats.grids import DIGITS, SIDE, SYMBOLS, Grid, grid_of_rows
 from gridpress.formats.rows import Row
 
-_SPACERS = (3, 7)
+BETWEEN_SPACERS = (0, 1, 2, 4, 5, 6, 8, 9, 10)
+"""The rows or columns of a grid that has an empty one between its boxes."""
+
 _WHICH_COLUMN = "give the number of the grid's first column with --column"
 
 
@@ -20,17 +22,23 @@ def readings(rows: Sequence[Row], choices: Choices) -> list[Grid]:
     used = sorted({i for row in rows for i, cell in enumerate(row.cells) if cell in SYMBOLS})
     if not used:
         return [Grid("", "a grid with no cells")]
-    if used[-1] - used[0] >= SIDE and _is_numbered([_cell(row, used[0]) for row in rows]):
-        del used[0]
-    first, last = used[0], used[-1]
-    if last - first < SIDE:
-        width = max(len(row.cells) for row in rows)
-        starts = range(max(0, last - SIDE + 1), min(first, width - SIDE) + 1)
-        return [_columns(rows, range(start, start + SIDE)) for start in starts]
-    boxed = [first + offset for offset in range(SIDE + len(_SPACERS)) if offset not in _SPACERS]
-    if last == boxed[-1] and set(used) <= set(boxed):
-        return [_columns(rows, boxed)]
-    return [Grid("", f"cells in {last - first + 1} columns, {SIDE} expected; {_WHICH_COLUMN}")]
+    width = max(len(row.cells) for row in rows)
+    windows = list(_windows(used, width))
+    if len(used) > 1 and _is_numbered([_cell(row, used[0]) for row in rows]):
+        windows += (window for window in _windows(used[1:], width) if used[0] not in window)
+    if not windows:
+        span = used[-1] - used[0] + 1
+        return [Grid("", f"cells in {span} columns, {SIDE} expected; {_WHICH_COLUMN}")]
+    return [_columns(rows, window) for window in windows]
+
+
+def _windows(used: list[int], width: int) -> Iterator[list[int]]:
+    """Nine columns, next to each other or in threes, that hold all the used ones."""
+    offsets = range(SIDE) if used[-1] - used[0] < SIDE else BETWEEN_SPACERS
+    for start in range(max(0, used[-1] - offsets[-1]), min(used[0] + 1, width - offsets[-1])):
+        window = [start + offset for offset in offsets]
+        if set(used) <= set(window):
+            yield window
 
 
 def likeliest(grids: Sequence[Grid]) -> Grid:

@@ -174,3 +174,9 @@ def test_a_likely_saved_game_needs_an_option():
     text = f"{block(A)}\nand now I am stuck:\n{block(A_PLAYED)}"
     assert "--every-grid" in refusal_of(text, kept=[A])
     assert puzzles_in(text, every_grid=True) == [A, A_PLAYED]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+@pytest.mark.parametrize("puzzle", [empty_row(0), empty_row(4), empty_row(8), empty_column(8)])
+def test_no_layout_loses_an_empty_row_or_column(layout, puzzle):
+    assert puzzles_in("Next\n".join(map(layout, (B, puzzle, C)))) == [B, puzzle, C]
