@@ -1,6 +1,7 @@
 """Checks the stored puzzles again, and regrades those that an older grader rated."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from sqlalchemy import Engine
@@ -47,7 +48,7 @@ def verify_stock(
     regrading: bool,
 ) -> Tally:
     tally = Tally()
-    for verdict in map_in_order(_judge, every_record(engine), workers):
+    for verdict in _verdicts(engine, workers):
         tally.checked += 1
         for problem in verdict.problems:
             tally.problems += 1
@@ -63,6 +64,13 @@ def verify_stock(
             tally.problems += 1
             on_problem(Problem(None, f"the stock's count of {kind} {level} puzzles is wrong"))
     return tally
+
+
+def _verdicts(engine: Engine, workers: int) -> Iterator[_Verdict]:
+    from gridpress.generating import prepare
+
+    with closing(map_in_order(_judge, every_record(engine), workers, prepare)) as verdicts:
+        yield from verdicts
 
 
 def _regrade(engine: Engine, puzzle_id: int, graded: Puzzle) -> bool:

@@ -4,9 +4,7 @@ import itertools
 import json
 import os
 import subprocess
-import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pytest
 from sqlalchemy import text
@@ -19,8 +17,8 @@ from gridpress.puzzle import Puzzle
 from models.database import open_engine
 from models.puzzles import get_puzzles, store_puzzles
 from models.schema import migrate
+from tests.deployment import GRIDPRESS
 
-GRIDPRESS = str(Path(sys.executable).with_name("gridpress"))
 _serial = itertools.count(1)
 
 

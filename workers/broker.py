@@ -34,7 +34,10 @@ _CONFIGURATION = {
     "broker_connection_retry_on_startup": True,
     "broker_channel_error_retry": True,
     "broker_transport_options": {
-        "visibility_timeout": 2 * HARD_LIMIT_SECONDS,
+        # Leases bring jobs back, so Redis need not track them. Nor can an acknowledgement then
+        # fail, after which a worker would count the job as still in hand and take no other.
+        "ack_emulation": False,
+        "health_check_interval": 5,
         "socket_connect_timeout": 3,
         "socket_timeout": 5,
         "socket_keepalive": True,

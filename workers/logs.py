@@ -38,6 +38,7 @@ def start_logging() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter(for_people=sys.stderr.isatty()))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.lastResort = handler
     logging.captureWarnings(True)
     for package in _OURS:
         logging.getLogger(package).setLevel(logging.INFO)

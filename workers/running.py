@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 import gridpress
 from gridpress.puzzle import Puzzle
 from models.database import will_pass
-from models.failures import describe_failure
+from models.failures import describe_failure, explain_failure
 from models.jobs import Job, claim_job, give_back, hand_in, renew_lease
 from models.presence import wake_scheduler
 from models.settling import settle_next
@@ -55,8 +55,9 @@ class Runner:
                 found = find_puzzles(job)
             accepted = self._commit(lambda c: hand_in(c, job, found))
         except Exception as error:
-            log.exception("job failed", extra=ids | {"error": describe_failure(error)})
-            self.record_failure(job.id, lease, describe_failure(error))
+            cause, unexpected = describe_failure(error), explain_failure(error) is None
+            log.error("job failed", extra=ids | {"error": cause}, exc_info=unexpected)
+            self.record_failure(job.id, lease, cause)
             return
         details = {"puzzles": len(found), "seconds": round(time.monotonic() - started, 2)}
         log.info("job done" if accepted else "job no longer wanted", extra=ids | details)
@@ -72,12 +73,13 @@ class Runner:
 
     def _commit(self, work: Callable[[Connection], T]) -> T:
         """Do `work` in a transaction, and keep trying for one lease while the database is away."""
-        deadline = time.monotonic() + self.lease_seconds
+        deadline = None
         while True:
             try:
                 with self.engine.begin() as connection:
                     return work(connection)
             except DBAPIError as error:
+                deadline = deadline or time.monotonic() + self.lease_seconds
                 if not will_pass(error) or time.monotonic() > deadline:
                     raise
             time.sleep(_RETRY_SECONDS)

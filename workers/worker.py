@@ -5,11 +5,15 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from celery import signals
+from celery.exceptions import SecurityWarning
+from celery.worker.consumer import Consumer
+from celery.worker.state import maybe_shutdown
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
@@ -17,6 +21,7 @@ import workers.tasks  # noqa: F401  (Its hooks must be in place before Celery se
 from gridpress.request import Request
 from models.batches import requests_in_flight
 from models.database import database_name, open_engine
+from models.failures import describe_failure
 from models.presence import own_session, report_in, this_process, wake_scheduler
 from models.settings import Settings
 from workers.broker import make_app, queue_name
@@ -51,6 +56,19 @@ class _Presence(threading.Thread):
             time.sleep(0.5)
 
 
+class _Consumer(Consumer):  # type: ignore[misc]
+    def ensure_connected(self, connection: Any) -> Any:
+        """Call a lost broker every few seconds. Celery would come to wait half a minute."""
+
+        def complain(error: Exception, pause: float) -> None:
+            if pause == 0:
+                log.error("held up", extra={"error": describe_failure(error)})
+
+        return connection.ensure_connection(
+            complain, interval_start=0, interval_step=1, interval_max=3, callback=maybe_shutdown
+        )
+
+
 def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
     """Run jobs until SIGTERM or Ctrl-C, finish those in hand, and return the exit status.
 
@@ -78,6 +96,8 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
         log.info("worker ready", extra={"slots": slots, "queue": queue})
 
     signals.worker_ready.connect(ready)
+    # Celery's advice on running as root concerns pickled messages, and options that we lack.
+    warnings.simplefilter("ignore", SecurityWarning)
     app = make_app(settings.broker_url)
     app.set_current()
     worker = app.Worker(
@@ -85,6 +105,7 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
         queues=[queue],
         concurrency=slots,
         pool="prefork",
+        consumer_cls=_Consumer,
         quiet=True,
         without_gossip=True,
         without_mingle=True,
