@@ -7,13 +7,25 @@ servers and schedulers, and one for each worker. The machine's own network is no
 seed runs undisturbed in another home, and the two must give the same puzzles in the same order.
 """
 
+import argparse
 import os
+import random
+import shutil
 import signal
+import statistics
 import subprocess
+import sys
+import tempfile
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from collections import defaultdict
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
 
-from tests.deployment import GRIDPRESS, eventually
+from app.embedded.home import attach
+from gridpress.request import Request
+from models.batches import submit
+from models.schema import migrate
+from tests.deployment import GRIDPRESS, Deployment, eventually
 
 SIDES = (1, 2)
 LIMIT_SECONDS = 30
@@ -169,16 +181,15 @@ SHARES = {
 
 
 def inflict(soak, batch_id, name):
-    """The seconds from the fault until the batch has stored every job that was open after it."""
+    """The seconds from the fault until the batch has stored a job made after it, and all before."""
     site = soak.site
     eventually(lambda: len(site.in_role("worker")) == 2 and site.in_role("standby"))
     started = time.monotonic()
     with getattr(soak, f"fault_{name}")():
-        struck = max(started, soak.struck)
         newest = "SELECT coalesce(max(number), 0) + 1 FROM jobs WHERE batch_id = :id"
         fresh = eventually(lambda: site.rows(newest, id=batch_id))[0][0]
         eventually(lambda: (now := site.batch(batch_id)).jobs_done > fresh or now.finished_at)
-        return time.monotonic() - struck
+        return time.monotonic() - started
 
 
 def run_faults(soak, batch_id, count):

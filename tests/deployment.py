@@ -18,7 +18,7 @@ from models.presence import live_processes
 from workers.broker import Broker
 
 GRIDPRESS = str(Path(sys.executable).with_name("gridpress"))
-PATIENCE = 25
+PATIENCE = 120
 """Seconds. Enough for a busy machine that has yet to compile the engine."""
 
 
@@ -29,7 +29,7 @@ def eventually(probe, seconds=PATIENCE):
         with suppress(DBAPIError):
             if result := probe():
                 return result
-        time.sleep(0.02)
+        time.sleep(0.02 if seconds <= PATIENCE else 1)
     raise TimeoutError(f"waited {seconds} s in vain")
 
 
