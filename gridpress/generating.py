@@ -5,6 +5,7 @@ import itertools
 import json
 import secrets
 from collections.abc import Iterator
+from numbers import Integral
 
 from gridpress.engine.line import Line
 from gridpress.engine.workshop import Workshop, load_kernels
@@ -43,17 +44,21 @@ def generate(
         needs=needs,
         minutes=minutes,
     )
-    for name, number in (("count", count), ("seed", seed or 0), ("attempts", attempts or 0)):
-        if not isinstance(number, int) or number < 0:
-            raise RequestError(f"{name} must be a whole number, 0 or more, not {number!r}")
-    stream = _stream(secrets.randbits(128) if seed is None else seed, request)
-    return _puzzles(request, stream, count, attempts)
+    seed = secrets.randbits(128) if seed is None else _whole("seed", seed)
+    attempts = None if attempts is None else _whole("attempts", attempts)
+    return _puzzles(request, _stream(seed, request), _whole("count", count), attempts)
 
 
 def prepare(request: Request | None = None) -> None:
     """Compile or load what a request needs, or what any would, so that forks inherit it."""
     Line(request or Request.parse(LEVELS[-1].name), 0)
     load_kernels()
+
+
+def _whole(name: str, number: object) -> int:
+    if not isinstance(number, Integral) or int(number) < 0:
+        raise RequestError(f"{name} must be a whole number, 0 or more, not {number!r}")
+    return int(number)
 
 
 def _stream(seed: int, request: Request) -> int:

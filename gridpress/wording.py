@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from gridpress.engine import graph
 from gridpress.engine.moves import Move, Statement
 from gridpress.engine.techniques.chains.branching import CELL, REGION
 from gridpress.geometry import Geometry
 from gridpress.techniques import Technique
 
 _LOCKED = "In {houses}, {digits} can only go in {cells}, which all lie in {covers}."
-_DIRECT_LOCKED = _LOCKED + " That leaves {digits} one place in a house that {covers} crosses."
+_DIRECT_LOCKED = _LOCKED + " That leaves {digits} one place in {placed_in}."
 _HIDDEN = "In {houses}, {digits} can only go in {cells}."
 _DIRECT_HIDDEN = _HIDDEN + " That leaves one place there for {placed}."
 _NAKED = "In {houses}, {cells} can only hold {digits} between them."
@@ -56,15 +57,23 @@ _PATTERNS = {
 _ESCAPES = {
     (_LOOP, 1): "Only {victim_cells} has other candidates.",
     (_LOOP, 2): "One of them must be {removed}, their only other candidate.",
-    (_LOOP, 3): "One of the two in {houses} holds another digit, which with other cells there "
-    "makes a locked set of {set_digits}.",
-    (_LOOP, 4): "One of {victim_cells} is {set_digits}, its last places in {houses}.",
+    (_LOOP, 3): "At most one of the two in {houses} is {either_digit}, and they count as one "
+    "cell of a {set_sort} set of {set_digits} there.",
+    (_LOOP, 4): "One of {victim_cells} is {set_digits}, as {houses} has no other place for it.",
     (_GRAVE, 1): "That candidate must be true.",
     (_GRAVE, 2): "One of those cells is {digits}.",
     (_GRAVE, 3): "One of those candidates is true, which with other cells of {houses} makes a "
     "naked set of {set_digits}.",
     (_GRAVE, 4): "One of those candidates is true, and the other cell is {set_digits}, which has "
     "no other place in {houses}.",
+}
+_REASONS = {
+    graph.PLAIN: "",
+    graph.OWN_CELL: " (its last candidate)",
+    graph.BY_LOCKED: " (by locked candidates)",
+    graph.BY_HIDDEN_PAIR: " (by a hidden pair)",
+    graph.BY_NAKED_PAIR: " (by a naked pair)",
+    graph.BY_X_WING: " (by an X-Wing)",
 }
 _CYCLES = (Technique.X_CYCLE, Technique.Y_CYCLE, Technique.MIXED_CYCLE)
 
@@ -87,7 +96,7 @@ class Wording:
 
     def _effect(self) -> str:
         if self.move.placement:
-            return f"So {self._statement((*self.move.placement, True))}."
+            return f"So {self._statement(Statement(*self.move.placement, True))}."
         return f"So remove {self._victims('from', 'and')}."
 
     def _victims(self, preposition: str, joiner: str) -> str:
@@ -112,8 +121,10 @@ class Wording:
             digits=_listed(value for value in move.values if not is_xy_wing or value != removed[0]),
             either_digit=_listed(move.values, "or"),
             set_digits=_listed(move.set_values),
-            houses=_listed(map(self.geometry.house_name, move.houses)),
-            covers=_listed(map(self.geometry.house_name, move.covers)),
+            houses=self._houses(move.houses),
+            placed_in=self._placed_in(),
+            set_sort="hidden" if set(move.values) <= set(move.set_values) else "naked",
+            covers=self._houses(move.covers),
             placed=move.placement and move.placement[1],
             removed=_listed(removed),
             victims=self._victims("in", "or"),
@@ -123,9 +134,28 @@ class Wording:
             holders=self._cells(move.cells[:2] if is_xy_wing else move.cells),
         )
 
+    def _houses(self, houses: Iterable[int]) -> str:
+        """Such as `box 4`, or `rows 1 and 9`."""
+        names = [self.geometry.house_name(house).split() for house in houses]
+        if len(names) > 1:
+            return f"{names[0][0]}s {_listed(number for _, number in names)}"
+        return " ".join(*names) if names else ""
+
+    def _placed_in(self) -> str:
+        """The house of the placement that is shaped like the pattern's own."""
+        if not (self.move.placement and self.move.houses):
+            return ""
+        cell, size = self.move.placement[0], self.geometry.size
+        first = self.move.houses[0] // size * size
+        alike = enumerate(self.geometry.houses[first : first + size], first)
+        return self._houses(house for house, cells in alike if cell in cells)
+
     def _statement(self, statement: Statement) -> str:
-        cell, value, holds = statement
-        return f"{self.geometry.cell_name(cell)} is {'' if holds else 'not '}{value}"
+        cell, value, holds, reason = statement
+        claim = f"{self.geometry.cell_name(cell)} is {'' if holds else 'not '}{value}"
+        if reason >= 0:
+            return f"{claim} (the last place in {self.geometry.house_name(reason)})"
+        return claim + _REASONS[reason]
 
     def _branch(self, branch: tuple[Statement, ...]) -> str:
         assumption, *consequences = map(self._statement, branch)
@@ -135,21 +165,21 @@ class Wording:
 
     def _chains(self) -> str:
         move = self.move
-        cell, value, _ = start = move.branches[0][0]
+        start = move.branches[0][0]
         if move.technique in _CYCLES:
             return (
-                f"{self._branch((*move.branches[0], start))[:-1]} again. The loop also holds "
-                "backwards, so one cell of each of its links has the linking digit."
+                f"{self._branch(move.branches[0])} That makes {self._cells([start.cell])} "
+                f"{start.value} again. The loop also holds backwards, so wherever it steps from "
+                "one cell to another, one of the two has that digit."
             )
         branches = " ".join(map(self._branch, move.branches))
         if len(move.branches) == 1:
             return f"{branches} That is a contradiction."
         starts = [branch[0] for branch in move.branches]
         if move.variant == CELL:
-            choices = _listed((value for _, value, _ in starts), "or")
-            return f"{self.geometry.cell_name(cell)} is {choices}. {branches}"
+            choices = _listed((each.value for each in starts), "or")
+            return f"{self._cells([start.cell])} is {choices}. {branches}"
         if move.variant == REGION:
-            places = _listed((self.geometry.cell_name(cell) for cell, _, _ in starts), "or")
-            house = self.geometry.house_name(move.houses[0])
-            return f"In {house}, {value} goes in {places}. {branches}"
+            places = _listed((self._cells([each.cell]) for each in starts), "or")
+            return f"In {self._houses(move.houses)}, {start.value} goes in {places}. {branches}"
         return branches

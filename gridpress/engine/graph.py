@@ -13,6 +13,9 @@ MAX_NODES = 2 * MAX_CANDIDATES
 MAX_GROUPS = MAX_CELLS + MAX_HOUSES * MAX_SIZE
 MAX_TRACE = MAX_CANDIDATES + 1  # One node of each candidate, and the one that contradicts.
 
+OWN_CELL, PLAIN, BY_LOCKED, BY_HIDDEN_PAIR, BY_NAKED_PAIR, BY_X_WING = range(-1, -7, -1)
+"""Why a node holds. The reason of a last place in a house is the house's number."""
+
 
 @struct
 class Links:
@@ -29,6 +32,7 @@ class Trace:
     length: int
     words: int
     nodes: Row = array(MAX_TRACE)
+    reasons: Row = array(MAX_TRACE)
     costs: Row = array(MAX_TRACE)
     """How many nodes each one rests on, itself included."""
     grounds: Row = wide_array(MAX_TRACE * (MAX_TRACE // 64 + 1))
@@ -45,6 +49,7 @@ class Proof:
     branch_count: int
     ends: Row = array(MAX_SIZE + 1)
     nodes: Row = array(MAX_SIZE * MAX_TRACE)
+    reasons: Row = array(MAX_SIZE * MAX_TRACE)
 
 
 @struct
@@ -57,7 +62,7 @@ class Graph:
 
     group_count: int
     house_of: Row = array(MAX_GROUPS)
-    """For a cell's group, -1."""
+    """For a cell's group, `OWN_CELL`."""
     sizes: Row = array(MAX_GROUPS)
     tallies: Row = array(MAX_GROUPS + MAX_SIZE)
     members: Rows = array(MAX_GROUPS, MAX_SIZE)

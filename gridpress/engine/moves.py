@@ -2,14 +2,19 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from gridpress.engine.grader import Grader
-from gridpress.engine.graph import Graph
+from gridpress.engine.graph import PLAIN, Graph
 from gridpress.engine.step import NO_CELL
 from gridpress.techniques import CHAINS, Technique
 
-Statement = tuple[int, int, bool]
-"""A cell, a value, and whether the cell has that value."""
+
+class Statement(NamedTuple):
+    cell: int
+    value: int
+    holds: bool
+    reason: int = PLAIN
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +36,7 @@ def last_move(grader: Grader) -> Move:
     step = grader.step
     technique = Technique(step.technique)
     branches = _branches(grader.board.graph) if technique in CHAINS else ()
-    in_branches = dict.fromkeys(cell for branch in branches for cell, _, _ in branch)
+    in_branches = dict.fromkeys(statement.cell for branch in branches for statement in branch)
     victims = zip(step.victims[: step.victim_count], step.lost, strict=False)
     return Move(
         technique=technique,
@@ -60,8 +65,10 @@ def _branches(graph: Graph) -> tuple[tuple[Statement, ...], ...]:
     proof = graph.proof
     return tuple(
         tuple(
-            (graph.cell_of[node >> 1], graph.digit_of[node >> 1] + 1, bool(node & 1))
-            for node in proof.nodes[start:stop]
+            Statement(
+                graph.cell_of[node >> 1], graph.digit_of[node >> 1] + 1, node % 2 == 1, reason
+            )
+            for node, reason in zip(proof.nodes[start:stop], proof.reasons[start:stop], strict=True)
         )
         for start, stop in pairwise(proof.ends[: proof.branch_count + 1])
     )

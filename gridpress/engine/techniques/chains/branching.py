@@ -38,7 +38,7 @@ class Search:
     rank: int
     form: int
     source: int
-    """The group, or the candidate, that the best proof branches on."""
+    """What the best proof starts from: a group, a candidate to try both ways, or a node."""
     conclusion: int
     stamp: int
     branches: Row = array(MAX_NODES)
@@ -111,38 +111,39 @@ def _try_group(graph: Graph, search: Search, group: int) -> None:
 
 @kernel
 def _try_groups(graph: Graph, search: Search) -> None:
+    """Every group, in the reading order of its first candidate."""
     for candidate in range(graph.count):
         groups = graph.groups_of[candidate]
-        # Sudoku Explainer starts no static chains from a cell with two candidates.
-        if search.rules == STATIC and graph.sizes[groups[1]] == 2:
-            continue
         for index in range(1, groups[0] + 1):
             if graph.members[groups[index]][0] == candidate:
                 _try_group(graph, search, groups[index])
 
 
 @kernel
+def _write_branch(graph: Graph, search: Search, assumption: int) -> None:
+    trace = graph.trace
+    follow(graph, assumption, search.rules)
+    end = other_end = search.conclusion
+    if search.form == CONTRADICTION:
+        end = trace.nodes[trace.length - 1]
+        other_end = end ^ 1
+    start_branch(graph.proof)
+    for index in range(trace.length):
+        if rests_on(trace, end, index) or rests_on(trace, other_end, index):
+            cite(graph.proof, trace.nodes[index], trace.reasons[index])
+
+
+@kernel
 def _write_proof(graph: Graph, search: Search) -> None:
-    trace, proof, form = graph.trace, graph.proof, search.form
-    proof.branch_count = 0
-    for branch in range(
-        1 if form == CONTRADICTION else 2 if form == DOUBLE else graph.sizes[search.source]
-    ):
-        if form == CONTRADICTION:
-            assumption = search.source
-        elif form == DOUBLE:
-            assumption = 2 * search.source + 1 - branch
-        else:
-            assumption = 2 * graph.members[search.source][branch] + 1
-        follow(graph, assumption, search.rules)
-        end = other_end = search.conclusion
-        if form == CONTRADICTION:
-            end = trace.nodes[trace.length - 1]
-            other_end = end ^ 1
-        start_branch(proof)
-        for index in range(trace.length):
-            if rests_on(trace, end, index) or rests_on(trace, other_end, index):
-                cite(proof, trace.nodes[index])
+    graph.proof.branch_count = 0
+    if search.form == CONTRADICTION:
+        _write_branch(graph, search, search.source)
+    elif search.form == DOUBLE:
+        _write_branch(graph, search, 2 * search.source + 1)
+        _write_branch(graph, search, 2 * search.source)
+    else:
+        for slot in range(graph.sizes[search.source]):
+            _write_branch(graph, search, 2 * graph.members[search.source][slot] + 1)
 
 
 @kernel

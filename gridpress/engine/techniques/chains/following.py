@@ -4,7 +4,7 @@ A true candidate makes its rivals false, and the last candidate of a group is tr
 sees each group as it was at the start; a dynamic one remembers what it has ruled out.
 """
 
-from gridpress.engine.graph import Graph
+from gridpress.engine.graph import PLAIN, Graph
 from gridpress.engine.language.kernels import inline, kernel
 from gridpress.engine.techniques.chains.links import ONE, first_peer
 from gridpress.engine.techniques.chains.patterns import apply_patterns
@@ -23,7 +23,7 @@ def _from_true(graph: Graph, true: int, rules: int) -> bool:
         if not trace.position[node]:
             draft(trace)
             rest_on(trace, 2 * true + 1)
-            if not add(trace, node):
+            if not add(trace, node, PLAIN):
                 return False
     return True
 
@@ -43,7 +43,7 @@ def _from_false(graph: Graph, false: int, rules: int) -> bool:
             for slot in range(graph.sizes[group]):
                 if graph.members[group][slot] != last:
                     rest_on(trace, 2 * graph.members[group][slot])
-            if not add(trace, 2 * last + 1):
+            if not add(trace, 2 * last + 1, graph.house_of[group]):
                 return False
     for index in range(first_new, trace.length):
         if not _from_true(graph, trace.nodes[index] >> 1, rules):
@@ -56,7 +56,7 @@ def follow(graph: Graph, assumption: int, rules: int) -> bool:
     """Fill the trace. False if it meets a contradiction, which is then its last node."""
     trace = restart(graph)
     draft(trace)
-    add(trace, assumption)
+    add(trace, assumption, PLAIN)
     if assumption & 1:
         _from_true(graph, assumption >> 1, rules)
     head = 0

@@ -1,7 +1,7 @@
 """What all chain techniques share: building the graph, ranking chains, and drawing a conclusion."""
 
 from gridpress.engine.board import Board
-from gridpress.engine.graph import Graph, Proof
+from gridpress.engine.graph import OWN_CELL, Graph, Proof
 from gridpress.engine.language.bits import bits, count
 from gridpress.engine.language.kernels import inline, kernel
 from gridpress.engine.language.lanes import load, occupied
@@ -69,7 +69,7 @@ def build(board: Board) -> Graph:
         if not board.candidates[cell]:
             continue
         entry = layout.cells[cell]
-        own = _new_group(graph, -1)
+        own = _new_group(graph, OWN_CELL)
         for digit in bits(board.candidates[cell]):
             candidate = graph.count
             graph.count += 1
@@ -113,6 +113,7 @@ def start_branch(proof: Proof) -> None:
 
 
 @kernel
-def cite(proof: Proof, node: int) -> None:
-    proof.nodes[proof.ends[proof.branch_count]] = node
-    proof.ends[proof.branch_count] += 1
+def cite(proof: Proof, node: int, reason: int) -> None:
+    end = proof.ends[proof.branch_count]
+    proof.nodes[end], proof.reasons[end] = node, reason
+    proof.ends[proof.branch_count] = end + 1

@@ -5,12 +5,10 @@ have two candidates each, which pair up in two further groups. Either way, the o
 the covering groups are false.
 """
 
-from gridpress.engine.graph import Graph
+from gridpress.engine.graph import BY_HIDDEN_PAIR, BY_LOCKED, BY_NAKED_PAIR, BY_X_WING, Graph
 from gridpress.engine.language.kernels import kernel
 from gridpress.engine.techniques.chains.links import ONE
 from gridpress.engine.techniques.chains.trace import add, draft, rest_on
-
-_HIDDEN_PAIR, _NAKED_PAIR, _X_WING = range(3)
 
 
 @kernel
@@ -44,7 +42,7 @@ def _rest_on_losses(graph: Graph, group: int, cover: int) -> None:
 
 
 @kernel
-def _clear_cover(graph: Graph, cover: int, group: int, twin: int) -> None:
+def _clear_cover(graph: Graph, cover: int, group: int, twin: int, pattern: int) -> None:
     """A pattern of one group gives it as its own twin."""
     for slot in range(graph.sizes[cover]):
         member = graph.members[cover][slot]
@@ -54,7 +52,7 @@ def _clear_cover(graph: Graph, cover: int, group: int, twin: int) -> None:
             draft(graph.trace)
             _rest_on_losses(graph, group, cover)
             _rest_on_losses(graph, twin, cover)
-            add(graph.trace, 2 * member)
+            add(graph.trace, 2 * member, pattern)
 
 
 @kernel
@@ -67,7 +65,7 @@ def _locked(graph: Graph, group: int) -> None:
             member = graph.members[group][slot]
             inside = inside and (_is_false(graph, member) or _has(graph, cover, member))
         if inside:
-            _clear_cover(graph, cover, group, group)
+            _clear_cover(graph, cover, group, group, BY_LOCKED)
 
 
 @kernel
@@ -81,9 +79,9 @@ def _pairs(graph: Graph, group: int, pattern: int) -> None:
     while groups[own] != group:
         own += 1
     for index in range(1, groups[0] + 1):
-        if index == own or pattern != (
-            _NAKED_PAIR if own == 1 else _X_WING if index > 1 else _HIDDEN_PAIR
-        ):
+        # A candidate's first group is its cell.
+        formed = BY_NAKED_PAIR if own == 1 else BY_HIDDEN_PAIR if index == 1 else BY_X_WING
+        if index == own or formed != pattern:
             continue
         cover = groups[index]
         for slot in range(graph.sizes[cover]):
@@ -95,8 +93,8 @@ def _pairs(graph: Graph, group: int, pattern: int) -> None:
             if twin > group and 0 <= fourth < ONE and index <= graph.groups_of[other][0]:
                 second_cover = graph.groups_of[other][index]
                 if _has(graph, second_cover, fourth):
-                    _clear_cover(graph, cover, group, twin)
-                    _clear_cover(graph, second_cover, group, twin)
+                    _clear_cover(graph, cover, group, twin, pattern)
+                    _clear_cover(graph, second_cover, group, twin, pattern)
 
 
 @kernel
@@ -107,7 +105,7 @@ def apply_patterns(graph: Graph) -> None:
     for group in range(graph.group_count):
         if graph.house_of[group] >= 0 and 2 * ONE <= trace.tallies[group] < graph.tallies[group]:
             _locked(graph, group)
-    for pattern in range(_X_WING + 1):
+    for pattern in (BY_HIDDEN_PAIR, BY_NAKED_PAIR, BY_X_WING):
         if trace.length == length:
             for group in range(graph.group_count):
                 if trace.tallies[group] // ONE == 2:

@@ -10,7 +10,7 @@ a candidate elsewhere that sees its digit in both roles is removed.
 """
 
 from gridpress.engine.board import Board
-from gridpress.engine.graph import MAX_CANDIDATES, Graph
+from gridpress.engine.graph import MAX_CANDIDATES, PLAIN, Graph
 from gridpress.engine.language.kernels import entry, kernel
 from gridpress.engine.language.structs import Row, array, local, struct, wide_array
 from gridpress.engine.layout import MAX_CELLS, MAX_SIZE
@@ -126,7 +126,7 @@ def _keep(board: Board, step: Step, search: Search, technique: int) -> None:
     proof.branch_count = 0
     start_branch(proof)
     for index in range(search.length - 1, -1, -1):
-        cite(proof, 2 * search.path[index] + (index & 1))
+        cite(proof, 2 * search.path[index] + (index & 1), PLAIN)
 
 
 @kernel

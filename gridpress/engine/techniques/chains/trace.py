@@ -34,14 +34,14 @@ def rest_on(trace: Trace, node: int) -> None:
 
 
 @inline
-def add(trace: Trace, node: int) -> bool:
+def add(trace: Trace, node: int, reason: int) -> bool:
     """False if the opposite node is there already."""
     index, own = trace.length, trace.length * trace.words
     trace.grounds[own + (index >> 6)] |= 1 << (index & 63)
     cost = 0
     for word in range(trace.words):
         cost += count(trace.grounds[own + word])
-    trace.nodes[index], trace.costs[index] = node, cost
+    trace.nodes[index], trace.reasons[index], trace.costs[index] = node, reason, cost
     trace.position[node] = trace.length = index + 1
     return not trace.position[node ^ 1]
 
