@@ -1,0 +1,65 @@
+import os
+import subprocess
+import sys
+
+from gridpress.engine.language.cache import source_hash
+
+CALL_A_SMALL_KERNEL = """
+from gridpress.compiling import on_compile
+from gridpress.engine import classic
+from gridpress.engine.language.structs import allocate
+
+on_compile(lambda: print("compiling"))
+solver = allocate(classic.Solver)
+solver.solutions[1].bands[0][6] = 1
+classic.read_solution(solver, {which})
+print(solver.values[0])
+"""
+
+
+def run(cache, which=1, **environment):
+    return subprocess.run(
+        [sys.executable, "-c", CALL_A_SMALL_KERNEL.format(which=which)],
+        env=os.environ | {"GRIDPRESS_CACHE": str(cache)} | environment,
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_a_kernel_is_compiled_once_and_again_if_its_file_is_damaged(tmp_path):
+    assert run(tmp_path).stdout == "compiling\n7\n"
+    assert run(tmp_path).stdout == "7\n"
+    for file in tmp_path.glob("kernels/*.nb?"):
+        file.write_bytes(file.read_bytes()[:50])
+    assert run(tmp_path).stdout == "compiling\n7\n"
+    assert run(tmp_path).stdout == "7\n"
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path):
+    (tmp_path / "file").touch()
+    assert run(tmp_path / "file").stdout == "compiling\n7\n"
+
+
+def test_bounds_can_be_checked(tmp_path):
+    assert "IndexError" in run(tmp_path, which=2, NUMBA_BOUNDSCHECK="1").stderr
+
+
+def test_the_cache_key_follows_imports_and_nothing_else(tmp_path):
+    def key(root, **changes):
+        sources = {
+            "top": "from gridpress.middle import f",
+            "middle": "from gridpress.leaf import g",
+            "leaf": "g = 1",
+            "unrelated": "h = 1",
+        }
+        (tmp_path / root / "gridpress").mkdir(parents=True)
+        for name, text in (sources | changes).items():
+            (tmp_path / root / "gridpress" / f"{name}.py").write_text(text)
+        return source_hash("gridpress.top", tmp_path / root)
+
+    assert key("a") == key("b", unrelated="h = 2") != key("c", leaf="g = 2")
+
+
+def test_importing_the_package_does_not_import_numba():
+    code = "import sys, gridpress, gridpress.request; print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -1,0 +1,129 @@
+import hashlib
+import subprocess
+
+import pytest
+
+import gridpress
+from gridpress.levels import LEVELS
+from gridpress.versions import ENGINE_VERSION, GRADER_VERSION
+from tests import reference
+from tests.tools import system_tool
+
+IMAGES = {
+    "rot180": lambda row, column: [(8 - row, 8 - column)],
+    "rot90": lambda row, column: [(column, 8 - row)],
+    "mirror": lambda row, column: [(row, 8 - column)],
+    "flip": lambda row, column: [(8 - row, column)],
+    "diagonal": lambda row, column: [(column, row)],
+    "dihedral": lambda row, column: [(column, row), (8 - row, column), (row, 8 - column)],
+    "none": lambda row, column: [],
+}
+
+
+def is_symmetric(grid, symmetry):
+    return all(
+        (grid[cell] == ".") == (grid[9 * row + column] == ".")
+        for cell in range(81)
+        for row, column in IMAGES[symmetry](*divmod(cell, 9))
+    )
+
+
+@pytest.mark.parametrize("level", LEVELS, ids=lambda level: level.name)
+def test_each_level_is_proper_and_inside_its_band(level):
+    puzzles = list(gridpress.generate(level.name, 25, seed=1))
+    assert len({puzzle.solution for puzzle in puzzles}) == 25
+    for puzzle in puzzles:
+        assert list(reference.solutions(puzzle.puzzle)) == [puzzle.solution]
+        assert puzzle.level == level.name
+        assert level.ratings[0] <= puzzle.rating <= level.ratings[1]
+        assert level.clues[0] <= puzzle.clues == 81 - puzzle.puzzle.count(".") <= level.clues[1]
+        assert is_symmetric(puzzle.puzzle, "rot180")
+        assert gridpress.grade(puzzle.puzzle) == puzzle
+
+
+def test_qqwing_finds_one_solution_for_each():
+    command = [system_tool("qqwing"), "--solve", "--count-solutions", "--nosolution", "--one-line"]
+    text = "".join(f"{puzzle.puzzle}\n" for puzzle in gridpress.generate("hard", 500, seed=2))
+    judged = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
+    assert judged.stdout.count("The solution to the puzzle is unique.") == 500
+
+
+@pytest.mark.parametrize("symmetry", IMAGES)
+def test_symmetries(symmetry):
+    for puzzle in gridpress.generate("medium", 20, seed=1, symmetry=symmetry):
+        assert puzzle.symmetry == gridpress.grade(puzzle.puzzle).symmetry == symmetry
+        assert is_symmetric(puzzle.puzzle, symmetry)
+
+
+@pytest.mark.parametrize(
+    ("level", "clues", "symmetry"),
+    [
+        ("beginner", 45, "rot180"),
+        ("beginner", 41, "rot180"),
+        ("beginner", 26, "rot180"),
+        ("beginner", 80, "none"),
+        ("easy", 44, "dihedral"),
+        ("hard", 30, "rot180"),
+        ("hard", 45, "rot180"),
+        ("expert", 23, "none"),
+        ("diabolical", 37, "rot90"),
+    ],
+)
+def test_an_exact_count_of_clues(level, clues, symmetry):
+    puzzles = list(gridpress.generate(level, 50, seed=1, clues=clues, symmetry=symmetry))
+    assert [(81 - each.puzzle.count("."), each.level) for each in puzzles] == [(clues, level)] * 50
+
+
+def test_a_range_of_ratings():
+    ratings = {puzzle.rating for puzzle in gridpress.generate(count=60, seed=1, rating="3.0-3.4")}
+    assert ratings == {3.0, 3.2, 3.4}
+
+
+@pytest.mark.parametrize(
+    ("needs", "level"), [("x-wing", None), ("x-wing", "diabolical"), ("naked-single", None)]
+)
+def test_a_needed_technique_is_in_the_solve(needs, level):
+    for puzzle in gridpress.generate(level, 10, seed=1, needs=needs):
+        assert needs in {step.technique for step in gridpress.explain(puzzle.puzzle)}
+
+
+@pytest.mark.parametrize(("level", "low", "high"), [("hard", 8, 9), (None, 8, 12), (None, 2, 3)])
+def test_a_range_of_minutes(level, low, high):
+    puzzles = list(gridpress.generate(level, 20, seed=1, minutes=f"{low}-{high}"))
+    assert [low <= puzzle.minutes <= high for puzzle in puzzles] == [True] * 20
+
+
+def test_a_seed_repeats_and_no_seed_does_not():
+    def run(count, seed, level="hard"):
+        return list(gridpress.generate(level, count, seed))
+
+    assert run(5, 7) == run(20, 7)[:5] == run(5, 7, "advanced")
+    assert run(5, 7) != run(5, 8)
+    assert run(5, None) != run(5, None)
+    assert run(1, 7, "beginner")[0].solution != run(1, 7, "easy")[0].solution
+
+
+def test_the_versions_name_what_a_seed_gives():
+    """When this fails, raise the numbers in gridpress/versions.py along with the digest."""
+    records = [list(gridpress.generate(level.name, 20, seed=1)) for level in LEVELS]
+    digest = hashlib.sha256(repr(records).encode()).hexdigest()[:16]
+    assert (ENGINE_VERSION, GRADER_VERSION, digest) == (1, 1, "baa8aad4628584b3")
+
+
+def test_a_hopeless_search_ends():
+    with pytest.raises(
+        gridpress.ExhaustedError, match=r"found 0 of 3 puzzles \(beginner, rated 1.0"
+    ):
+        list(gridpress.generate(count=3, seed=1, rating=1.0, clues=17, symmetry="dihedral"))
+
+
+def test_a_budget_of_attempts_ends_quietly():
+    some = list(gridpress.generate("hard", 100, seed=1, attempts=100))
+    assert 0 < len(some) < 100
+    assert some == list(gridpress.generate("hard", len(some), seed=1))
+
+
+@pytest.mark.parametrize("options", [{"count": -1}, {"count": "3"}, {"seed": -1}, {"seed": ""}])
+def test_bad_numbers_are_refused_before_the_first_puzzle(options):
+    with pytest.raises(gridpress.RequestError, match="must be a whole number"):
+        gridpress.generate(**options)

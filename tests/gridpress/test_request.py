@@ -1,0 +1,85 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gridpress import RequestError
+from gridpress.levels import LEVELS
+from gridpress.request import Request, minutes_range
+from gridpress.symmetry import SYMMETRIES
+from gridpress.techniques import Technique
+
+
+@pytest.mark.parametrize(
+    ("options", "description"),
+    [
+        ({}, "medium"),
+        ({"level": " Intermediate"}, "medium"),
+        ({"level": "hard", "clues": 30}, "hard, 30 clues"),
+        ({"clues": "10-24", "symmetry": "NONE"}, "medium, symmetry none, 17-24 clues"),
+        ({"needs": "X Wing"}, "hard, needs x-wing"),
+        ({"rating": "3.0-3.4"}, "hard, rated 3.0-3.4"),
+        ({"rating": (2, 3)}, "rated 2.0-3.0"),
+        ({"level": "hard", "rating": "3-9"}, "hard, rated 3.0-4.0"),
+        ({"minutes": "8\N{EN DASH}12"}, "any level, 8-12 minutes"),
+    ],
+)
+def test_normal_form(options, description):
+    assert Request.parse(**options).describe() == description
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"level": "evil"}, "unknown level 'evil'; choose from beginner, easy, medium"),
+        ({"kind": "killer"}, "unknown kind 'killer'; choose from classic"),
+        ({"symmetry": "spiral"}, "choose from dihedral, rot90, rot180"),
+        ({"needs": "x-fish"}, "unknown technique 'x-fish'; choose from full-house, .* x-wing"),
+        ({"clues": 15}, "no puzzle with fewer than 17 clues"),
+        ({"clues": 81}, "nothing to solve"),
+        ({"clues": 30, "symmetry": "rot90"}, "rot90 cannot give 30 clues; try 29 or 32"),
+        ({"clues": "30.5"}, "whole numbers"),
+        ({"clues": "32-28"}, "runs backwards"),
+        ({"clues": "many"}, "clues must be a number or a range"),
+        ({"rating": "nan"}, "rating must be a number or a range"),
+        ({"rating": "6.3-6.4"}, r"no puzzle is rated 6.3-6.4; try 6.2 or 6.5"),
+        ({"rating": 1.9}, "try 1.7 or 2.0"),
+        ({"rating": 3.05}, "no puzzle is rated 3.05"),
+        ({"rating": 50}, "no puzzle is rated 50"),
+        ({"rating": 3, "level": "easy"}, "outside the level easy"),
+        ({"needs": "x-wing", "level": "easy"}, "x-wing rates 3.2.* its level is hard"),
+        ({"needs": "direct-claiming"}, "direct-pointing always comes first"),
+        ({"minutes": 0}, "minutes must be above 0"),
+    ],
+)
+def test_refusals_give_the_reason(options, message):
+    with pytest.raises(RequestError, match=message):
+        Request.parse(**options)
+
+
+def test_one_whole_number_of_minutes_covers_what_rounds_to_it():
+    assert minutes_range("10") == (9.5, 10.4)
+    assert minutes_range("7.5") == (7.5, 7.5)
+
+
+numbers = st.one_of(st.integers(-5, 100), st.floats(), st.integers(0, 130).map(lambda n: n / 10))
+ranges = st.one_of(numbers, st.tuples(numbers, numbers), st.text(max_size=6))
+choices = {
+    "level": st.sampled_from([level.name for level in LEVELS]),
+    "symmetry": st.sampled_from(list(SYMMETRIES)),
+    "needs": st.sampled_from([technique.label for technique in Technique]),
+    "clues": ranges,
+    "rating": ranges,
+    "minutes": ranges,
+}
+
+
+@settings(derandomize=True, deadline=None, max_examples=500, database=None)
+@given(st.fixed_dictionaries({}, optional=choices))
+def test_a_request_is_refused_or_survives_storage_as_json(options):
+    try:
+        request = Request.parse(**options)
+    except RequestError:
+        return
+    assert Request.parse(**json.loads(json.dumps(request.options()))) == request

@@ -1,0 +1,139 @@
+import random
+import threading
+from itertools import islice
+
+import pytest
+
+import gridpress
+from gridpress.engine.workshop import Workshop
+from gridpress.geometry import CLASSIC, Geometry, rectangles
+from gridpress.notation import to_text, to_values
+from tests import reference
+from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
+
+# From Peter Norvig's essay on Sudoku: three digits compete for two cells of a nearly empty grid.
+SPARSE_AND_IMPOSSIBLE = (
+    ".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4........."
+)
+
+
+def damaged_puzzles(count):
+    """Puzzles with clues missing and wrong ones added: none, one or many solutions."""
+    chance = random.Random(1)
+    for puzzle, _ in chance.sample(RATED, count):
+        clues = [cell for cell in range(81) if puzzle[cell] != "."]
+        for cell in chance.sample(clues, chance.randrange(3)):
+            puzzle = changed(puzzle, cell, ".")
+        if chance.random() < 0.5:
+            cell, digits = chance.choice(sorted(reference.candidates(puzzle).items()))
+            puzzle = changed(puzzle, cell, chance.choice(sorted(digits)))
+        yield puzzle
+
+
+def test_both_solvers_agree_with_the_reference():
+    workshop, counts = Workshop(CLASSIC), set()
+    for puzzle in damaged_puzzles(150):
+        expected = len(list(islice(reference.solutions(puzzle), 20)))
+        counts.add(expected)
+        for solver in (workshop.solve, workshop.solve_generally):
+            found, solutions = solver(to_values(puzzle, CLASSIC), 20)
+            assert found == expected, puzzle
+            assert len(set(solutions)) == min(expected, 2)
+            assert all(reference.solves(to_text(each), puzzle) for each in solutions)
+    assert {0, 1, 2, 20} <= counts
+
+
+def test_both_solvers_agree_on_sparse_random_grids():
+    chance, workshop, counts = random.Random(2), Workshop(CLASSIC), set()
+    for _ in range(200):
+        grid = "." * 81
+        for cell in chance.sample(range(81), chance.randrange(15, 28)):
+            digits = set(reference.DIGITS) - {grid[peer] for peer in reference.PEERS[cell]}
+            grid = changed(grid, cell, chance.choice(sorted(digits) or ["."]))
+        found = gridpress.count_solutions(grid, 500)
+        assert found == workshop.solve_generally(to_values(grid, CLASSIC), 500)[0], grid
+        counts.add(found)
+    assert {0, 500} < counts
+
+
+def test_the_general_solver_counts_the_grids_of_another_geometry():
+    assert Workshop(Geometry("4x4", 4, rectangles(2, 2))).solve_generally(bytes(16), 999)[0] == 288
+
+
+@pytest.mark.parametrize(
+    "text", [PUZZLE, PUZZLE.replace(".", "0"), " ".join(PUZZLE) + "\r\n", SOLUTION]
+)
+def test_solve(text):
+    assert gridpress.solve(text) == SOLUTION
+
+
+def test_solves_one_of_the_hardest():
+    assert reference.solves(gridpress.solve(ESCARGOT), ESCARGOT)
+
+
+def test_clashing_clues_are_named():
+    clashing = changed(PUZZLE, 3, "6")
+    with pytest.raises(
+        gridpress.NoSolutionError, match="r1c4 and r1c9 clash: both are 6, in row 1"
+    ):
+        gridpress.solve(clashing)
+    assert gridpress.count_solutions(clashing) == 0
+
+
+def test_a_sparse_grid_without_a_solution_is_refuted_in_any_disguise():
+    chance = random.Random(3)
+    for _ in range(20):
+        with pytest.raises(gridpress.NoSolutionError, match="no grid fits"):
+            gridpress.solve(reference.shuffled(SPARSE_AND_IMPOSSIBLE, chance))
+
+
+@pytest.mark.parametrize("grid", ["." * 81, "." * 9 + PUZZLE[9:]])
+def test_several_solutions_name_a_cell_where_two_differ(grid):
+    with pytest.raises(gridpress.MultipleSolutionsError) as caught:
+        gridpress.solve(grid)
+    one, other = caught.value.solutions
+    cell = reference.cell_named(str(caught.value).split()[2])
+    assert one[cell] != other[cell]
+    assert reference.solves(one, grid)
+    assert reference.solves(other, grid)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (PUZZLE[1:], "found 80 cells, but a classic puzzle has 81"),
+        ("", "found 0 cells"),
+        (changed(PUZZLE, 10, "A"), "r2c2 holds 'A'"),
+        (changed(PUZZLE, 80, "\N{SUPERSCRIPT TWO}"), "r9c9 holds"),
+        (None, "a puzzle is text"),
+    ],
+)
+@pytest.mark.parametrize("call", ["solve", "count_solutions", "grade", "fingerprint", "explain"])
+def test_bad_text_names_the_cause(call, text, message):
+    with pytest.raises(gridpress.PuzzleError, match=message):
+        getattr(gridpress, call)(text)
+
+
+def test_the_count_stops_at_its_limit():
+    assert gridpress.count_solutions("." * 81) == 2
+    assert gridpress.count_solutions("." * 81, limit=12_345) == 12_345
+
+
+@pytest.mark.parametrize("limit", [0, -1, 10**30, 2.5, "2"])
+def test_a_bad_limit_is_refused(limit):
+    with pytest.raises(gridpress.RequestError, match="from 1 to 10,000,000"):
+        gridpress.count_solutions(PUZZLE, limit)
+
+
+def test_threads_do_not_share_working_memory():
+    puzzles = [puzzle for puzzle, _ in RATED[::12]]
+    expected, results = list(map(gridpress.grade, puzzles)), []
+    threads = [
+        threading.Thread(target=lambda: results.append(list(map(gridpress.grade, puzzles))))
+        for _ in range(4)
+    ]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert results == [expected] * 4

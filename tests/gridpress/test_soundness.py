@@ -1,0 +1,108 @@
+"""No step may contradict the solution, and every chain must follow from the pencil marks."""
+
+import random
+from collections import Counter
+
+import pytest
+
+import gridpress
+from gridpress.engine.graph import BY_LOCKED
+from gridpress.engine.line import Line
+from gridpress.engine.workshop import Workshop
+from gridpress.geometry import CLASSIC, Geometry, rectangles
+from gridpress.notation import to_text, to_values
+from gridpress.request import Request
+from gridpress.techniques import Technique
+from tests import reference
+from tests.gridpress.samples import ESCARGOT, RATED, changed
+
+
+def sound_moves(workshop, clues):
+    _, (solution,) = workshop.solve_generally(clues, 2)
+    for move in workshop.moves(clues):
+        assert move.placement or move.removals
+        assert not move.placement or solution[move.placement[0]] == move.placement[1], move
+        assert all(solution[cell] != value for cell, value in move.removals), move
+        yield move
+
+
+def near_escargot():
+    solution = gridpress.solve(ESCARGOT)
+    return [changed(ESCARGOT, cell, solution[cell]) for cell in range(0, 81, 2)]
+
+
+def test_no_step_removes_a_candidate_of_the_solution():
+    line = Line(Request.parse(symmetry="none"), 1)
+    puzzles = [to_text(line.minimal()) for _ in range(500)] + near_escargot()
+    for level, count in (("hard", 500), ("expert", 2000), ("diabolical", 400), ("extreme", 20)):
+        puzzles += [puzzle.puzzle for puzzle in gridpress.generate(level, count, seed=1)]
+    for needs in ("jellyfish", "naked-quad", "aligned-triple-exclusion", "unique-loop"):
+        puzzles += [puzzle.puzzle for puzzle in gridpress.generate(count=2, seed=1, needs=needs)]
+    puzzles += [puzzle for puzzle, rating in RATED if 5 <= rating <= 6.5]
+    workshop = Workshop(CLASSIC)
+    used = {
+        move.technique
+        for puzzle in puzzles
+        for move in sound_moves(workshop, to_values(puzzle, CLASSIC))
+    }
+    assert set(Technique) - used == {Technique.DIRECT_CLAIMING}
+
+
+@pytest.mark.parametrize(("height", "width", "count"), [(2, 3, 300), (2, 4, 40), (2, 5, 5)])
+def test_the_techniques_hold_on_other_geometries(height, width, count):
+    size, chance, used = height * width, random.Random(1), Counter()
+    workshop = Workshop(Geometry("test", size, rectangles(height, width)))
+    for _ in range(count):
+        clues = bytearray(size * size)
+        for cell in chance.sample(range(size * size), size * size):
+            for clues[cell] in chance.sample(range(1, size + 1), size):
+                if fits(workshop, clues, cell):
+                    break
+        for cell in chance.sample(range(size * size), size * size):
+            value, clues[cell] = clues[cell], 0
+            if workshop.solve_generally(bytes(clues), 2)[0] > 1:
+                clues[cell] = value
+        used.update(move.technique for move in sound_moves(workshop, bytes(clues)))
+    assert used[Technique.POINTING]
+    assert used[Technique.FORCING_CHAIN]
+
+
+def fits(workshop, clues, cell):
+    peers = {peer for house in workshop.geometry.houses if cell in house for peer in house}
+    repeats = any(clues[peer] == clues[cell] for peer in peers - {cell})
+    return not repeats and workshop.solve_generally(bytes(clues), 1)[0]
+
+
+def follows(statement, earlier, marks):
+    """Whether a rival is true, or else every other candidate of the cell or of a house is false."""
+    cell, digit = statement.cell, str(statement.value)
+    true = {(each.cell, str(each.value)) for each in earlier if each.holds}
+    false = {(each.cell, str(each.value)) for each in earlier if not each.holds}
+    groups = [{(cell, other) for other in marks[cell]}] + [
+        {(other, digit) for other in house if digit in marks.get(other, ())}
+        for house in reference.HOUSES
+        if cell in house
+    ]
+    others = [group - {(cell, digit)} for group in groups]
+    return any(group <= false if statement.holds else group & true for group in others)
+
+
+def test_each_link_of_a_chain_follows_from_those_before_it():
+    checked = 0
+    for puzzle in [puzzle for puzzle, rating in RATED if rating > 6.2][::5] + near_escargot()[:5]:
+        marks = reference.candidates(puzzle)
+        for move in Workshop(CLASSIC).moves(to_values(puzzle, CLASSIC)):
+            for branch in move.branches:
+                for index, statement in enumerate(branch[1:], 1):
+                    assert str(statement.value) in marks[statement.cell]
+                    by_pattern = statement.reason <= BY_LOCKED
+                    assert by_pattern or follows(statement, branch[:index], marks), move
+                    checked += 1
+            for cell, value in move.removals:
+                marks[cell].remove(str(value))
+            if move.placement:
+                cell, value = move.placement
+                del marks[cell]
+                for peer in reference.PEERS[cell] & marks.keys():
+                    marks[peer].discard(str(value))
+    assert checked > 10_000
