@@ -1,0 +1,118 @@
+"""Runs Gridpress beside Simon Tatham's Solo and qqwing, and prints puzzles per CPU-second.
+
+The contestants take turns, round after round, and the median round counts. Start-up is left out
+of ours, and is about a millisecond of theirs. Debian has both peers: sgt-puzzles and qqwing.
+"""
+
+import argparse
+import itertools
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from statistics import median
+
+import gridpress
+from gridpress.engine.line import Line
+from gridpress.generating import prepare
+from gridpress.notation import to_text
+from gridpress.request import Request
+
+Work = Callable[[int, int], float]
+"""Makes a number of puzzles from a seed, and returns the CPU-seconds that took."""
+
+# Level, the nearest Solo preset, and the nearest qqwing difficulty.
+LEVELS = (
+    ("beginner", "3x3dt", "simple"),
+    ("easy", "3x3db", "easy"),
+    ("medium", "3x3di", "intermediate"),
+    ("hard", "3x3da", "intermediate"),
+    ("expert", "3x3de", "expert"),
+    ("diabolical", "3x3du", "expert"),
+    ("extreme", "3x3du", "expert"),
+)
+
+
+def run_timed(program: str, *arguments: str) -> float:
+    path = shutil.which(program, path=f"{os.environ['PATH']}:/usr/games")
+    if path is None:
+        sys.exit(f"{program} is not installed")
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([path, *arguments], stdout=subprocess.DEVNULL, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def solo(preset: str) -> Work:
+    return lambda count, seed: run_timed("sgt-solo", "--generate", str(count), f"{preset}#{seed}")
+
+
+def qqwing(difficulty: str) -> Work:
+    options = ("--one-line", "--symmetry", "rotate180", "--difficulty", difficulty)
+    return lambda count, _seed: run_timed("qqwing", "--generate", str(count), *options)
+
+
+def cpu_seconds(results: Callable[[], object]) -> float:
+    started = time.process_time()
+    results()
+    return time.process_time() - started
+
+
+def generated(level: str) -> Work:
+    return lambda count, seed: cpu_seconds(lambda: list(gridpress.generate(level, count, seed)))
+
+
+def minimal_puzzles(count: int, seed: int) -> list[str]:
+    line = Line(Request.parse(), seed)
+    return [to_text(line.minimal()) for _ in range(count)]
+
+
+def ungraded(count: int, seed: int) -> float:
+    return cpu_seconds(lambda: minimal_puzzles(count, seed))
+
+
+def graded(count: int, seed: int) -> float:
+    puzzles = minimal_puzzles(count, seed)
+    return cpu_seconds(lambda: list(map(gridpress.grade, puzzles)))
+
+
+def rates(contestants: Sequence[Work], rounds: int, seconds: float) -> list[float]:
+    def count_for(work: Work) -> int:
+        trials = ((count, work(count, 0)) for count in (4**power for power in itertools.count(1)))
+        return next(int(count * seconds / took) + 1 for count, took in trials if took > seconds / 8)
+
+    counts = {work: count_for(work) for work in contestants}
+    results = [
+        [count / work(count, seed) for work, count in counts.items()]
+        for seed in range(1, rounds + 1)
+    ]
+    return [median(column) for column in zip(*results, strict=True)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--seconds", type=float, default=1.5, help="the length of one turn")
+    arguments = parser.parse_args()
+    prepare()
+    graded(1, 0)
+
+    rows = [(level, generated(level), preset, difficulty) for level, preset, difficulty in LEVELS]
+    rows.append(("minimal, ungraded", ungraded, "3x3db", "any"))
+    rows.append(("grading those", graded, "3x3db", "any"))
+    print("| work | Gridpress | Solo | ratio | qqwing | ratio |\n" + "| --- " * 6 + "|")
+    for name, work, preset, difficulty in rows:
+        contestants = (work, solo(preset), qqwing(difficulty))
+        ours, by_solo, by_qqwing = rates(contestants, arguments.rounds, arguments.seconds)
+        print(
+            f"| {name} | {ours:,.0f} | `{preset}` {by_solo:,.1f} | {ours / by_solo:,.1f}x "
+            f"| {difficulty} {by_qqwing:,.1f} | {ours / by_qqwing:,.1f}x |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
