@@ -66,8 +66,8 @@ def _due(folder: Folder, now: datetime) -> Iterator[Job]:
     """All from today to the horizon, and what was missed since deliveries began."""
     publication = folder.paper.publication
     today = publication.today(now)
-    delivered = [entry for entry in folder.entries.values() if not entry.withdrawn]
-    stems = {entry.stem for entry in delivered}
+    delivered = folder.entries.values()
+    stems = {entry.stem for entry in delivered if not entry.withdrawn}
     began = min([today, *(entry.date for entry in delivered)])
     for sheet in sheets_of(folder.series, folder.paper, began, _horizon(publication, now)):
         # Separate answers that are switched on today are not wanted for years gone by.

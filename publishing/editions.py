@@ -130,8 +130,9 @@ def no_issue(series: Series, paper: Paper, day: date) -> str:
 
 
 def refuse_too_many(before: Series, after: Series, confirmed: bool) -> None:
+    vacant = {day for day, slots in after.days.items() if any(not e.puzzle_id for e in slots)}
     for old, new in zip(before.papers, after.papers, strict=True):
-        added = sorted(set(new.issues) - set(old.issues))
+        added = sorted(set(new.issues) - set(old.issues) | vacant.intersection(new.issues))
         if len(added) > MOST_ISSUES_UNCONFIRMED and not confirmed:
             raise RequestError(
                 f"this would assign {len(added):,} issues of {new.slug}, from {added[0]} to "

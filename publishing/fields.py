@@ -25,7 +25,10 @@ def clean_text(value: object) -> str:
         raise RequestError(f"{value} is not text; put it in quotes")
     text = unicodedata.normalize("NFC", re.sub(r"[ \t\r\n]+", " ", value).strip())
     for character in text:
-        if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp"):
+        if (
+            unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+            or character in "\ufffe\uffff"
+        ):
             raise RequestError(f"holds the invisible character U+{ord(character):04X}; remove it")
     if len(text) > LONGEST_TEXT:
         raise RequestError(f"has {len(text)} characters; at most {LONGEST_TEXT} are allowed")

@@ -92,7 +92,9 @@ class Slot(Table):
     def describe(self) -> str:
         minutes = self.minutes and "{:g}-{:g} minutes".format(*self.minutes)
         kind = self.kind if self.kind != "classic" else None
-        details = ", ".join(filter(None, (kind, self.symmetry, minutes)))
+        details = ", ".join(
+            filter(None, (kind, self.symmetry, minutes, " ".join(self.symbols or ())))
+        )
         return f"{self.level} ({details})" if details else self.level
 
 

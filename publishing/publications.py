@@ -3,6 +3,7 @@
 Each function that writes works within the caller's transaction, to be rolled back if it raises.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
@@ -18,7 +19,7 @@ from models.uses import Purpose, mark_used
 from publishing.coverage import check_coverage
 from publishing.dates import day_in_run
 from publishing.drawing.fonts import own_typeface
-from publishing.editions import Outcome, compare, refuse_past, refuse_too_many
+from publishing.editions import Outcome, Resend, compare, refuse_past, refuse_too_many
 from publishing.publication import Publication
 from publishing.publication_file import PublicationFile
 from publishing.records import locked_series, read_series, save
@@ -70,14 +71,23 @@ def update_publication(
     joined = _series_to_join(connection, new) if moves else after
     _check_type(connection, file, joined)
     if since:
-        refuse_past(paper, since, now, force or dry_run)
         after.reassign(paper, since)
-        refuse_too_many(before, after, confirmed or dry_run)
-    resend = compare(before, after, now, force or dry_run)
-    update = Update(
-        _changed_keys(connection, old.publication, file),
-        Outcome(resend, _notes(before, after, paper, now)),
-    )
+
+    def vet(force: bool, confirmed: bool) -> tuple[Resend, ...]:
+        if since:
+            refuse_past(paper, since, now, force)
+        refuse_too_many(before, after, confirmed)
+        return compare(before, after, now, force)
+
+    notes = [*_unapplied(after, paper, now), *_revived(before, after, now)]
+    try:
+        resend = vet(force, confirmed)
+    except RequestError as refusal:
+        if not dry_run:
+            raise
+        resend = vet(force=True, confirmed=True)
+        notes.append(f"without --dry-run this would be refused: {refusal}")
+    update = Update(_changed_keys(connection, old.publication, file), Outcome(resend, tuple(notes)))
     if dry_run:
         return update
     _store(connection, file, joined, replace=True)
@@ -95,7 +105,7 @@ def describe_publication(connection: Connection, slug: str) -> dict[str, Any]:
     last = paper.issues[-1] if paper.issues else None
     return paper.publication.as_dict() | {
         "issues": len(paper.issues),
-        "assigned_through": last,
+        "assigned_through": paper.reached,
         "last_number": last and paper.number_of(last),
         "withdrawn": sorted(paper.withdrawn),
         "followers": [each.slug for each in series.papers if each.publication.follows == slug],
@@ -149,14 +159,14 @@ def _refuse_rewriting_history(
 ) -> None:
     old = paper.publication
     leads = paper is series.leader and (len(series.papers) > 1 or series.days)
-    if new.follows != old.follows and (paper.issues or leads):
+    if new.follows != old.follows and (paper.reached or leads):
         raise RequestError(
             f"follows: cannot change, as {new.slug} has issues or followers; give it an `end`, and "
             "add a new publication that takes over with `first_number` and `previous`"
         )
-    if not paper.issues:
+    if paper.reached is None:
         return
-    first = min(paper.issues[0], new.start)
+    first = min(old.start, new.start)
     for key in ("start", "first_number"):
         if getattr(old, key) != getattr(new, key) and (since is None or since > first):
             raise RequestError(
@@ -174,34 +184,33 @@ def _changed_keys(
     return tuple(k for k, value in old.as_dict().items() if value != new[k] or other_data.get(k))
 
 
-def _notes(before: Series, after: Series, paper: Paper, now: datetime) -> tuple[str, ...]:
-    """Warnings where the calendar is not what the editor may expect from the file."""
-    notes = []
+def _unapplied(series: Series, paper: Paper, now: datetime) -> Iterator[str]:
+    """A warning if coming dates were assigned by another schedule than the file has now."""
+    afresh = Series([Paper(p.id, p.publication, withdrawn=p.withdrawn) for p in series.papers])
+    afresh.assign(afresh.paper(paper.slug), paper.reached or date.min)
     today = paper.publication.today(now)
-    old = before.paper(paper.slug)
-    fresh = Series([Paper(each.id, each.publication, [], each.withdrawn) for each in after.papers])
-    planned = (
-        set(fresh.upcoming(fresh.paper(paper.slug), paper.issues[-1])) if paper.issues else set()
+    actual, planned = (
+        {
+            day: [edition.wanted for edition in each.days[day]]
+            for day in each.paper(paper.slug).issues
+            if day > today
+        }
+        for each in (series, afresh)
     )
-    stale = [
-        day
-        for day in sorted(planned | set(paper.issues))
-        if day > today
-        and (
-            (day in planned) != (paper.place_of(day) is not None)
-            or tuple(each.wanted for each in after.days[day]) != after.slots_on(day)
-        )
-    ]
-    if stale:
-        notes.append(
+    if stale := sorted(day for day in actual | planned if actual.get(day) != planned.get(day)):
+        yield (
             f"assigned dates do not change by themselves: {len(stale):,} of them, from {stale[0]} "
             f"on, differ from this schedule; --reassign-from {stale[0]} applies it to them"
         )
-    yesterday = today - DAY
-    revived = set(after.upcoming(paper, yesterday)) - set(before.upcoming(old, yesterday))
-    if revived and paper.issues:
-        notes.append(
-            f"{min(revived)} has passed and now counts as an issue, whose answer the next one "
-            "prints; if it was not printed, add it to `skip`"
-        )
-    return tuple(notes)
+
+
+def _revived(before: Series, after: Series, now: datetime) -> Iterator[str]:
+    """A warning for each running paper that gains an issue in the past."""
+    for old, new in zip(before.papers, after.papers, strict=True):
+        yesterday = new.publication.today(now) - DAY
+        gained = set(after.upcoming(new, yesterday)) - set(before.upcoming(old, yesterday))
+        if gained and new.issues:
+            yield (
+                f"{min(gained)} has passed and now counts as an issue of {new.slug}, whose answer "
+                "the next one prints; if it was not printed, add it to `skip`"
+            )

@@ -17,6 +17,7 @@ from models.desk.publications import (
     leader_and_followers,
     leader_id_of,
     lock_series,
+    record_progress,
 )
 from models.puzzles import get_puzzles
 from models.uses import Purpose
@@ -66,6 +67,7 @@ def _load(connection: Connection, slug: str, leader_id: int | None) -> Series:
             Publication.model_validate(row.settings),
             stored.issue_dates(connection, row.id),
             _withdrawn(change for change in changes if change.publication_id == row.id),
+            row.assigned_through,
         )
         for row in leader_and_followers(connection, leader_id)
     ]
@@ -109,6 +111,8 @@ def save(connection: Connection, before: Series, after: Series, change: int | No
     for old, new in zip(before.papers, after.papers, strict=True):
         stored.remove_issues(connection, new.id, set(old.issues) - set(new.issues))
         stored.add_issues(connection, new.id, sorted(set(new.issues) - set(old.issues)))
+        if new.reached != old.reached:
+            record_progress(connection, new.slug, new.reached)
 
 
 def _puzzle_ids(series: Series) -> set[int]:

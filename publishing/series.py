@@ -37,6 +37,8 @@ class Paper:
     """In rising order."""
     withdrawn: frozenset[date] = frozenset()
     """Dates taken out by `edition skip`, in addition to those in the publication's file."""
+    reached: date | None = None
+    """The dates up to this one are settled, also if the last issue among them was withdrawn."""
 
     @property
     def slug(self) -> str:
@@ -47,6 +49,9 @@ class Paper:
         publication = self.publication
         in_run = publication.start <= day <= (publication.end or date.max)
         return in_run and day not in publication.skip and day not in self.withdrawn
+
+    def has_passed(self, day: date) -> bool:
+        return self.reached is not None and day <= self.reached
 
     def place_of(self, day: date) -> int | None:
         place = bisect_left(self.issues, day)
@@ -79,7 +84,7 @@ class Series:
 
     def upcoming(self, paper: Paper, through: date) -> Iterator[date]:
         """The dates of the paper's issues that are still to be assigned."""
-        day = paper.issues[-1] + DAY if paper.issues else paper.publication.start
+        day = paper.reached + DAY if paper.reached else paper.publication.start
         while day <= min(through, paper.publication.end or through):
             if paper.appears(day) and (day in self.days or self._is_open(day)):
                 yield day
@@ -92,7 +97,7 @@ class Series:
         so a follower that comes after it gets the same dates.
         """
         leader = self.leader
-        passed = bool(leader.issues) and day < leader.issues[-1] and leader.appears(day)
+        passed = leader.has_passed(day) and leader.appears(day)
         return bool(self.slots_on(day)) and not passed
 
     def runs(self, paper: Paper, day: date) -> bool:
@@ -104,13 +109,14 @@ class Series:
         end = paper.publication.end
         return end is not None and next(self.upcoming(paper, end), None) is None
 
-    def assign(self, paper: Paper, through: date, since: date = date.min) -> None:
+    def assign(self, paper: Paper, through: date) -> None:
         """Give the paper every issue up to a date. A follower brings its leader along."""
         if paper is not self.leader and (dates := list(self.upcoming(paper, through))):
-            self.assign(self.leader, dates[-1], since)
-        for day in [day for day in self.upcoming(paper, through) if day >= since]:
+            self.assign(self.leader, dates[-1])
+        for day in list(self.upcoming(paper, through)):
             self.days.setdefault(day, tuple(map(Edition, self.slots_on(day))))
             paper.issues.append(day)
+            paper.reached = day
 
     def swap(self, day: date, slot: int) -> None:
         editions = list(self.days[day])
@@ -125,8 +131,8 @@ class Series:
     def unskip(self, paper: Paper, day: date) -> None:
         paper.withdrawn -= {day}
         editions = self.days.get(day) or tuple(map(Edition, self.slots_on(day)))
-        # A date beyond the last issue is assigned in its turn.
-        if editions and paper.appears(day) and paper.issues and day < paper.issues[-1]:
+        # A date that the paper has not reached is assigned in its turn.
+        if editions and paper.appears(day) and paper.has_passed(day):
             self.days[day] = editions
             insort(paper.issues, day)
 
@@ -135,11 +141,12 @@ class Series:
         if paper is self.leader:
             self._refit(since)
         papers = self.papers if paper is self.leader else [paper]
-        reached = [(each, each.issues[-1]) for each in papers if each.issues]
-        for each, _ in reached:
+        redo = [(each, each.reached) for each in papers if each.reached and each.reached >= since]
+        for each, _ in redo:
             each.issues = [day for day in each.issues if day < since]
-        for each, through in reached:
-            self.assign(each, through, since)
+            each.reached = since - DAY if since > each.publication.start else None
+        for each, through in redo:
+            self.assign(each, through)
         printed = {day for each in self.papers for day in each.issues}
         self.days = {day: self.days[day] for day in self.days if day < since or day in printed}
 

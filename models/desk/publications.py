@@ -1,6 +1,7 @@
 """Storing publications and finding them again."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select, update
@@ -10,7 +11,7 @@ from models.database import take_turns
 from models.desk.tables import publications
 
 _c = publications.c
-_COLUMNS = _c.id, _c.slug, _c.settings, _c.delivery_problem
+_COLUMNS = _c.id, _c.slug, _c.settings, _c.assigned_through, _c.delivery_problem
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,7 @@ class StoredPublication:
     id: int
     slug: str
     settings: dict[str, Any]
+    assigned_through: date | None
     delivery_problem: str | None
 
 
@@ -76,6 +78,10 @@ def fonts_of(connection: Connection, slug: str) -> tuple[bytes | None, bytes | N
     """The publication's own regular and bold font files."""
     font, bold = connection.execute(select(_c.font, _c.bold_font).where(_c.slug == slug)).one()
     return font, bold
+
+
+def record_progress(connection: Connection, slug: str, through: date | None) -> None:
+    connection.execute(update(publications).where(_c.slug == slug).values(assigned_through=through))
 
 
 def record_delivery_problem(connection: Connection, slug: str, problem: str | None) -> None:

@@ -31,6 +31,8 @@ publications = Table(
     Column("settings", JSONB, nullable=False),
     Column("font", LargeBinary),
     Column("bold_font", LargeBinary),
+    # Issues are assigned after this date only, even if the one on it was withdrawn since.
+    Column("assigned_through", Date),
     # Why the latest delivery stopped, if it did.
     Column("delivery_problem", Text),
     Column("created_at", DateTime(timezone=True), nullable=False, server_default=func.now()),

@@ -25,7 +25,7 @@ class FontError(GridpressError):
 
 
 class Font:
-    """A TrueType font. All is read at once, so that threads can share it."""
+    """A TrueType font."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -47,7 +47,7 @@ class Font:
             raise
         except Exception as error:  # fontTools raises whatever a damaged table leads to
             raise FontError("this is not a TrueType font file (.ttf)") from error
-        self._extents: dict[str, tuple[float, float]] = {}
+        self._ink: dict[str, tuple[float, ...]] = {}
 
     def width(self, text: str, size: float) -> float:
         try:
@@ -70,13 +70,23 @@ class Font:
 
     def extent(self, character: str) -> tuple[float, float]:
         """The lowest and the highest ink of a character, in ems above the baseline."""
-        if character not in self._extents:
+        _, low, _, high = self._bounds(character)
+        return low, high
+
+    def overhang(self, text: str) -> tuple[float, float]:
+        """How many ems the ink reaches beyond the start and the end, as an accent on an I does."""
+        if not text:
+            return 0, 0
+        beyond = self._bounds(text[-1])[2] - self.width(text[-1], 1)
+        return max(0, -self._bounds(text[0])[0]), max(0, beyond)
+
+    def _bounds(self, character: str) -> tuple[float, ...]:
+        if character not in self._ink:
             self.check(character)
             pen = BoundsPen(self._glyphs)
             self._glyphs[self._names[character]].draw(pen)
-            _, low, _, high = pen.bounds or (0, 0, 0, 0)
-            self._extents[character] = low * self._scale, high * self._scale
-        return self._extents[character]
+            self._ink[character] = tuple(edge * self._scale for edge in pen.bounds or (0, 0, 0, 0))
+        return self._ink[character]
 
     def outline(self, character: str) -> list[Segment]:
         self.check(character)

@@ -101,7 +101,7 @@ class DailyLayout:
         baseline = tallest * max([1.02, *(face.bold.extent(each)[1] for each in title)])
         depth = max([0.2, *(-face.bold.extent(each)[0] for each in title)])
         marks: list[Mark] = [
-            Text(0, baseline, copy.title, face.bold, self.large * shrink),
+            line(copy.title, face.bold, self.large * shrink, 0, baseline),
             Text(
                 face.bold.width(title, self.large * shrink),
                 baseline,

@@ -20,7 +20,9 @@ _FULL_MARKS = 5
 
 def line(text: str, font: Font, size: float, x: float, y: float, align: float = LEFT) -> Text:
     """Text with its start, middle or end at `x`."""
-    return Text(x - align * font.width(text, size), y, text, font, size)
+    before, after = font.overhang(text)
+    inset = size * (before * (1 - align) - after * align)
+    return Text(x + inset - align * font.width(text, size), y, text, font, size)
 
 
 def fitted(text: str, font: Font, size: float, width: float, smallest: float) -> float:

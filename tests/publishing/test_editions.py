@@ -127,3 +127,16 @@ def test_looking_up_an_issue_tells_its_swaps_and_changes_nothing(desk, fortnight
         with pytest.raises(RequestError, match=message):
             desk.do(look_up_issue, "gazette", which, desk.now)
     assert desk.used() == 13
+
+
+def test_skipping_the_last_assigned_issue_reopens_no_earlier_date(desk):
+    desk.add(skip=[march(2)])
+    monday, wednesday = desk.daily(MONDAY, march(3))
+    desk.set_today(march(3))
+    desk.update(skip=[])
+    desk.skip("today", force=True)
+    assert files_of(desk.skip("today", force=True, undo=True)) == ["gazette-2027-03-03.pdf"]
+    assert desk.daily(march(3)) == [wednesday]
+    desk.skip("today", force=True)
+    (thursday,) = desk.daily(march(4))
+    assert_continuous([monday, thursday])

@@ -138,3 +138,13 @@ def test_a_follower_needs_a_leader_with_a_week(desk):
         desk.add("post", follows="times")
     desk.update("echo", follows="gazette")
     assert assignment(desk.daily(MONDAY, slug="echo")) == assignment(desk.daily(MONDAY))
+
+
+def test_a_dry_run_tells_that_force_will_be_needed(desk):
+    desk.add()
+    desk.daily(march(3))
+    desk.set_today(march(2))
+    options = {"reassign_from": "today", "dry_run": True}
+    outcome = desk.update(week=NEW_WEEK, options=options).outcome
+    assert files_of(outcome) == ["gazette-2027-03-02.pdf", "gazette-2027-03-03.pdf"]
+    assert "--force" in outcome.notes[0]

@@ -85,9 +85,9 @@ class Newsroom:
     def files(self):
         for slug in self.papers:
             paper = self.desk.do(read_series, slug).paper(slug)
-            if paper.issues and slug not in self.begun:
-                # Delivery writes no past issues to a folder that never had any.
-                self.begun.add(slug)
+            if paper.issues and (slug, paper.issues[0]) not in self.begun:
+                # Delivery writes no past issue that is older than all in the folder.
+                self.begun.add((slug, paper.issues[0]))
                 self.desk.daily(paper.issues[0], slug=slug)
             fill_folder(self.desk.engine, paper.publication, self.desk.now)
         return {path.name: json.loads(path.read_text()) for path in self.desk.out.glob("*-20*")}

@@ -62,6 +62,8 @@ def _show_edition(record: dict[str, Any]) -> None:
         )
     for number, step in enumerate(record.get("steps", ()), 1):
         show(f"{number:3}. {step['text']}")
+    if "steps" in record and not record["rating_exact"]:
+        show("The solve stops here: the rest is beyond the grader's techniques.")
 
 
 @commands.command()

@@ -17,6 +17,7 @@ def upgrade() -> None:
         sa.Column("settings", postgresql.JSONB(), nullable=False),
         sa.Column("font", sa.LargeBinary(), nullable=True),
         sa.Column("bold_font", sa.LargeBinary(), nullable=True),
+        sa.Column("assigned_through", sa.Date(), nullable=True),
         sa.Column("delivery_problem", sa.Text(), nullable=True),
         sa.Column(
             "created_at",

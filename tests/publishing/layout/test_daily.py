@@ -15,6 +15,7 @@ from tests.desk import OLD_ANSWER, OLD_PUZZLE
 NAMES = [
     "",
     "Sudoku",
+    "Île du surf",
     "Ẩm Thực Ỗ gjpq",
     "Écho Républicain de l'Île-de-France et des Vallées Périphériques",
     "Donaudampfschifffahrtsgesellschaftskapitänsanzeiger",
@@ -42,7 +43,9 @@ def box(mark):
     if isinstance(mark, Text):
         lows, highs = zip(*map(mark.font.extent, mark.text), strict=True)
         right = mark.x + mark.font.width(mark.text.rstrip(), mark.size)
-        return mark.x, mark.y - max(highs) * mark.size, right, mark.y - min(lows) * mark.size
+        before, after = (each * mark.size for each in mark.font.overhang(mark.text))
+        left, right = mark.x - before, right + after
+        return left, mark.y - max(highs) * mark.size, right, mark.y - min(lows) * mark.size
     reach = mark.weight / 2 if isinstance(mark, Line) else 0
     xs, ys = zip(*mark.points, strict=True)
     return min(xs) - reach, min(ys) - reach, max(xs) + reach, max(ys) + reach
