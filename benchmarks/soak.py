@@ -69,6 +69,7 @@ class Soak:
 
     def __init__(self, site, prefix, rng):
         self.site, self.prefix, self.rng = site, prefix, rng
+        self.struck = None
         self.returns = []
         self.workers = {side: self.start_worker(side) for side in SIDES}
         for _ in range(2):
@@ -84,7 +85,9 @@ class Soak:
 
     def busy_worker(self):
         side = self.rng.choice(SIDES)
-        return side, eventually(lambda: self.site.running_jobs(self.workers[side]))
+        jobs = eventually(lambda: self.site.running_jobs(self.workers[side]))
+        self.struck = time.monotonic()
+        return side, jobs
 
     def leader(self):
         return eventually(lambda: self.site.in_role("scheduler"))[0]
@@ -180,26 +183,37 @@ SHARES = {
 }
 
 
-def inflict(soak, batch_id, name):
-    """The seconds from the fault until the batch has stored a job made after it, and all before."""
+def inflict(soak, name):
+    """The seconds from the fault until the work has resumed.
+
+    That is when the scheduler has made a new job, and every job that was open after the fault has
+    been finished or taken up afresh.
+    """
     site = soak.site
+
+    def open_jobs():
+        return set(site.rows("SELECT id, tries FROM jobs WHERE status IN ('queued', 'running')"))
+
+    def newest():
+        return site.rows("SELECT max(id) FROM jobs")[0][0]
+
     eventually(lambda: len(site.in_role("worker")) == 2 and site.in_role("standby"))
-    started = time.monotonic()
+    soak.struck = time.monotonic()
     with getattr(soak, f"fault_{name}")():
-        newest = "SELECT coalesce(max(number), 0) + 1 FROM jobs WHERE batch_id = :id"
-        fresh = eventually(lambda: site.rows(newest, id=batch_id))[0][0]
-        eventually(lambda: (now := site.batch(batch_id)).jobs_done > fresh or now.finished_at)
-        return time.monotonic() - started
+        stranded, last = eventually(lambda: (open_jobs(), newest()))
+        eventually(lambda: newest() > last and not stranded & open_jobs())
+        return time.monotonic() - soak.struck
 
 
 def run_faults(soak, batch_id, count):
     deck = [name for name, share in SHARES.items() for _ in range(share)]
     delays = defaultdict(list)
+    eventually(lambda: soak.site.batch(batch_id).stored)
     for number in range(count):
         if number % len(deck) == 0:
             soak.rng.shuffle(deck)
         name = deck[number % len(deck)]
-        delay = inflict(soak, batch_id, name)
+        delay = inflict(soak, name)
         batch = soak.site.batch(batch_id)
         if batch.finished_at:
             sys.exit(f"the batch was {batch.status} after {number} faults: {batch.reason}")

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass, replace
 
@@ -14,9 +15,9 @@ from app.cli.main import cli as commands
 from app.embedded.home import attach
 from gridpress.levels import level_named
 from gridpress.puzzle import Puzzle
+from models import schema
 from models.database import open_engine
 from models.puzzles import get_puzzles, store_puzzles
-from models.schema import migrate
 from tests.deployment import GRIDPRESS
 
 _serial = itertools.count(1)
@@ -60,7 +61,7 @@ def new_database(shared_servers):
     execute("SELECT pg_reload_conf()")
     template = open_engine(create("migrated", empty=True))
     with template.begin() as connection:
-        migrate(connection)
+        schema.migrate(connection)
     template.dispose()
     yield create
     admin.dispose()
@@ -152,3 +153,19 @@ def placeholders():
         return [replace(record, **changes) for record in records]
 
     return make
+
+
+@pytest.fixture
+def next_release(tmp_path, monkeypatch):
+    """A function that gives this process one more migration, as an upgrade would."""
+
+    def upgrade():
+        last = schema.known_revisions()[-1]
+        folder = shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
+        (folder / "versions" / "9000_next.py").write_text(
+            f"from alembic import op\nrevision, down_revision = '9000', '{last}'\n"
+            "def upgrade(): op.execute(\"UPDATE puzzles SET source = 'migrated'\")\n"
+        )
+        monkeypatch.setattr(schema, "MIGRATIONS", folder)
+
+    return upgrade

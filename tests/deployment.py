@@ -29,7 +29,7 @@ def eventually(probe, seconds=PATIENCE):
         with suppress(DBAPIError):
             if result := probe():
                 return result
-        time.sleep(0.02 if seconds <= PATIENCE else 1)
+        time.sleep(0.05 if seconds <= PATIENCE else 1)
     raise TimeoutError(f"waited {seconds} s in vain")
 
 

@@ -54,6 +54,9 @@ class Postgres(Server):
         return pq.PGconn.ping(make_conninfo(self.url, connect_timeout=2).encode()) == pq.Ping.OK
 
     def launch(self) -> None:
+        if self._account:
+            # Each socket in there is private in its own right.
+            self.sockets.chmod(0o755)
         if not self.data.exists():
             self._create()
         if (version := (self.data / "PG_VERSION").read_text().strip()) != MAJOR_VERSION:
@@ -132,7 +135,7 @@ class Postgres(Server):
                 target = draft / file.relative_to(site)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, target)
-            for path in [self.sockets, draft, *draft.rglob("*")]:
+            for path in [draft, *draft.rglob("*")]:
                 path.chmod(0o755)
             draft.rename(copy)
         return copy / source.relative_to(site)

@@ -1,0 +1,111 @@
+import subprocess
+
+import pytest
+from sqlalchemy import text
+
+from models.puzzles import Selection, stream_puzzles
+from tests.tools import system_tool
+
+
+def stored(connection, **selection):
+    return list(stream_puzzles(connection, Selection(**selection)))
+
+
+def test_two_thousand_hard_puzzles_pass_an_independent_judge(cli, connection):
+    (batch,) = cli("generate", "--level", "hard", "--count", 2000, "--json").records
+    assert (batch["status"], batch["requested"], batch["stored"]) == ("done", 2000, 2000)
+    puzzles = stored(connection)
+    assert len({p.fingerprint for p in puzzles}) == len({p.solution for p in puzzles}) == 2000
+    for puzzle in puzzles:
+        blanks = [cell == "." for cell in puzzle.puzzle]
+        assert blanks == blanks[::-1] and 2.6 <= puzzle.rating <= 4.0
+    judge = [system_tool("qqwing"), "--solve", "--count-solutions", "--one-line"]
+    lines = "".join(f"{puzzle.puzzle}\n" for puzzle in puzzles)
+    verdict = subprocess.run(judge, input=lines, capture_output=True, text=True, check=True).stdout
+    assert verdict.count("The solution to the puzzle is unique.") == 2000
+    assert verdict.splitlines()[::2] == [puzzle.solution for puzzle in puzzles]
+
+
+def test_options_shape_the_puzzles_and_repeats_go_on_to_new_ones(cli, connection):
+    orders = [
+        ("--level", "beginner", "--clues", 45),
+        ("--level", "beginner", "--clues", 41),
+        ("--level", "hard", "--clues", 30),
+        ("--rating", "3.0-3.4", "--needs", "naked pair", "--symmetry", "mirror"),
+        ("--level", "easy", "--minutes", "3-9", "--seed", 1),
+        ("--level", "easy", "--minutes", "3-9", "--seed", 1),
+    ]
+    for order in orders:
+        queued = cli("generate", *order, "--count", 20, "--no-wait", "--json")
+        assert queued.records[0]["status"] == "queued"
+        assert "waits for `gridpress up` or `gridpress batch wait" in queued.stderr
+    ended = cli("batch", "wait", *range(1, 7), "--json").records
+    assert [batch["stored"] for batch in ended] == [20] * 6
+    assert len({batch["seed"] for batch in ended}) == 5
+    for batch_id, clues in [(1, 45), (2, 41), (3, 30)]:
+        assert {puzzle.clues for puzzle in stored(connection, batch=batch_id)} == {clues}
+    for puzzle in stored(connection, batch=4):
+        assert 3.0 <= puzzle.rating <= 3.4 and "naked-pair" in puzzle.techniques
+    assert len(stored(connection, level="easy", minutes=(3, 9))) == 40
+
+
+def test_a_mix_is_a_batch_for_each_level(cli, engine):
+    shown = cli("generate", "--mix", "easy=5, advanced=3").stdout
+    assert "Batch 1 done: 5 of 5" in shown and "Batch 2 done: 3 of 3" in shown
+    assert "hard, rated" in shown and shown.count("│") == 36
+    shelves = [(each["level"], each["unused"]) for each in cli("stock", "--json").records]
+    assert shelves == [("easy", 5), ("hard", 3)]
+    assert "Checked 8 puzzles: 0 problems" in cli("verify").stdout
+
+
+def test_a_hopeless_request_ends_exhausted(cli, connection):
+    cli("generate", "--level", "medium", "--clues", 18, "--count", 5, "--no-wait")
+    connection.execute(text("UPDATE batches SET job_attempts = 2, patience = 6"))
+    connection.commit()
+    ended = cli("batch", "wait", 1, "--json", status=1)
+    assert (ended.records[0]["status"], ended.records[0]["stored"]) == ("exhausted", 0)
+    assert "6 attempts in a row gave no new puzzle" in ended.stderr
+    assert "batch 1 exhausted" in cli("status").stdout
+
+
+def test_a_cancelled_batch_can_be_retried(cli, engine):
+    cli("generate", "--level", "easy", "--count", 3, "--no-wait", "--priority", -5)
+    assert cli("batch", "cancel", 1, "--json").records[0]["status"] == "cancelled"
+    assert "was cancelled" in cli("batch", "wait", 1, status=1).stderr
+    assert cli("batch", "retry", 1, "--json").records[0]["status"] == "done"
+    assert "nothing to retry" in cli("batch", "retry", 1, status=1).stderr
+    assert "ended already" in cli("batch", "cancel", 1, status=1).stderr
+    assert "priority   -5" in cli("batch", "show", 1).stdout
+    assert cli("batch", "list").stdout.splitlines()[1].split()[:4] == ["1", "done", "3", "3"]
+
+
+@pytest.mark.parametrize("action", ["show", "wait", "cancel", "retry"])
+def test_an_unknown_batch_is_named(cli, engine, action):
+    assert f"there is no batch {10**20}" in cli("batch", action, 10**20, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("call", "reason"),
+    [
+        ("generate --count 0", "from 1 to 100,000,000"),
+        ("generate --count -3", "not -3"),
+        ("generate --count 100000001", "from 1 to 100,000,000"),
+        ("generate --count many", "many"),
+        ("generate --seed -1", "the seed must be from 0"),
+        ("generate --priority 101", "from -100 to 100"),
+        ("generate --workers -1", "--workers"),
+        ("generate --clues 15", "17"),
+        ("generate --level nasty", "beginner, easy"),
+        ("generate --needs luck", "x-wing"),
+        ("generate --mix easy=5 --count 5", "leave out --level and --count"),
+        ("generate --mix easy", "like easy=1500"),
+        ("generate --mix easy=1,500", "cannot read '500'"),
+        ("generate --mix easy=5,hard=-1", "not -1"),
+        ("generate --mix hard=1,advanced=2", "names hard twice"),
+        ("stock keep hard -1", "from 0 to"),
+        ("stock keep nasty 5", "beginner, easy"),
+    ],
+)
+def test_a_wrong_call_is_refused_before_anything_starts(cli, home, call, reason):
+    assert reason in cli(*call.split(), status=2).stderr
+    assert not home.exists()

@@ -1,0 +1,172 @@
+"""Leases and the order of storing, step by step, with no worker in between."""
+
+import random
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import text
+
+from gridpress.errors import RequestError
+from gridpress.request import Request
+from models import batches, dispatch
+from models.jobs import MOST_TRIES, claim_job, give_back, hand_in, renew_lease
+from models.puzzles import Selection, stream_puzzles
+from models.settling import settle_next
+from scheduler.rounds import reconcile
+
+EASY = Request.parse(level="easy")
+
+
+def open_batch(connection, count, jobs):
+    """A batch with jobs of 4 puzzles, which gives up after 3 fruitless jobs."""
+    batch = batches.submit(connection, EASY, count)
+    connection.execute(text("UPDATE batches SET job_quota = 4, job_attempts = 10, patience = 30"))
+    dispatch.add_jobs(connection, [(batch.id, number) for number in range(jobs)])
+    return batch.id, dispatch.mark_sent(connection)
+
+
+def finish(connection, job_id, found):
+    if job := claim_job(connection, job_id, "lease", 60):
+        assert hand_in(connection, job, found)
+        while settle_next(connection, job.batch.id):
+            pass
+
+
+def outcome(connection, batch_id):
+    stored = stream_puzzles(connection, Selection(batch=batch_id))
+    return batches.get_batch(connection, batch_id).status, [each.puzzle for each in stored]
+
+
+def repair(connection):
+    connection.commit()
+    reconcile(connection)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_batch_is_the_first_new_puzzles_of_its_jobs_whatever_their_timing(
+    connection, placeholders, seed
+):
+    rng = random.Random(seed)
+    pool, count = placeholders(14), rng.randint(3, 14)
+    batch_id, job_ids = open_batch(connection, count, jobs=60)
+    batch = batches.get_batch(connection, batch_id)
+    found = [
+        [
+            replace(rng.choice(pool), puzzle=f"{number * 10 + place:081}")
+            for place in range(min(rng.choice([0, 1, 4]), batch.quota_of(number)))
+        ]
+        for number in range(60)
+    ]
+    expected, fruitless = {}, 0
+    for puzzles in found:
+        before = len(expected)
+        for puzzle in puzzles:
+            if len(expected) < count:
+                expected.setdefault(puzzle.fingerprint, puzzle.puzzle)
+        fruitless = 0 if len(expected) > before else fruitless + 1
+        if len(expected) == count or fruitless == 3:
+            break
+    for job_id, puzzles in rng.sample(list(zip(job_ids, found, strict=True)), 60):
+        finish(connection, job_id, puzzles)
+    status = "done" if len(expected) == count else "exhausted"
+    assert outcome(connection, batch_id) == (status, list(expected.values()))
+
+
+def test_generated_puzzles_never_share_a_solution_grid(connection, placeholders):
+    batch_id, job_ids = open_batch(connection, 3, jobs=2)
+    finish(connection, job_ids[0], placeholders(3, solution="1" * 81))
+    assert batches.get_batch(connection, batch_id).stored == 1
+    finish(connection, job_ids[1], placeholders(2, solution="1" * 81) + placeholders(2))
+    assert batches.get_batch(connection, batch_id).status == "done"
+
+
+def test_a_second_delivery_does_nothing(connection):
+    _, (job_id,) = open_batch(connection, 4, jobs=1)
+    assert claim_job(connection, job_id, "first", 60)
+    assert claim_job(connection, job_id, "second", 60) is None
+
+
+def test_a_worker_that_lost_its_lease_can_change_nothing(connection, placeholders):
+    _, (job_id,) = open_batch(connection, 4, jobs=1)
+    late = claim_job(connection, job_id, "late", -1)
+    repair(connection)
+    relief = claim_job(connection, job_id, "relief", 60)
+    give_back(connection, job_id, "late", "too late")
+    assert not renew_lease(connection, late, 60)
+    assert not hand_in(connection, late, placeholders(4))
+    assert hand_in(connection, relief, placeholders(4))
+
+
+def test_the_scheduler_stores_what_a_dead_worker_handed_in(connection, placeholders):
+    batch_id, (job_id,) = open_batch(connection, 4, jobs=1)
+    hand_in(connection, claim_job(connection, job_id, "lease", 60), placeholders(4))
+    repair(connection)
+    assert batches.get_batch(connection, batch_id).status == "done"
+
+
+def test_puzzles_that_cannot_be_stored_fail_the_batch_with_the_cause(connection, placeholders):
+    batch_id, (job_id,) = open_batch(connection, 4, jobs=1)
+    for _ in range(MOST_TRIES + 1):
+        finish(connection, job_id, placeholders(4, puzzle="short"))
+    repair(connection)
+    batch = batches.get_batch(connection, batch_id)
+    assert (batch.status, batch.stored) == ("failed", 0)
+    assert "failed 5 times" in batch.reason and "puzzles_cells_check" in batch.reason
+
+
+def test_an_upgrade_fails_an_unfinished_batch_and_retry_goes_on(connection, placeholders):
+    batch_id, job_ids = open_batch(connection, 8, jobs=2)
+    finish(connection, job_ids[0], placeholders(4))
+    connection.execute(text("UPDATE batches SET engine_version = 0"))
+    assert batches.in_flight(connection, EASY) == 0
+    assert claim_job(connection, job_ids[1], "lease", 60) is None
+    repair(connection)
+    failed = batches.get_batch(connection, batch_id)
+    assert (failed.status, failed.stored) == ("failed", 4)
+    assert "engine version 0" in failed.reason
+    batches.retry(connection, batch_id)
+    assert batches.in_flight(connection, EASY) == 4
+    assert [(each.jobs_done, each.open_numbers) for each in dispatch.backlogs(connection)] == [
+        (1, [])
+    ]
+
+
+def test_a_cancelled_batch_keeps_its_puzzles_and_takes_no_more(connection, placeholders):
+    batch_id, job_ids = open_batch(connection, 8, jobs=2)
+    finish(connection, job_ids[0], placeholders(4))
+    running = claim_job(connection, job_ids[1], "lease", 60)
+    batches.cancel(connection, batch_id)
+    hand_in(connection, running, placeholders(4))
+    repair(connection)
+    assert batches.get_batch(connection, batch_id).stored == 4
+    assert connection.scalars(text("SELECT status FROM jobs")).all() == ["done"]
+
+
+def test_only_messages_that_the_broker_cannot_hold_are_sent_again(connection):
+    _, job_ids = open_batch(connection, 12, jobs=3)
+    connection.commit()
+    assert not dispatch.forget_lost_messages(connection, 0, timedelta(hours=1))
+    assert not dispatch.forget_lost_messages(connection, 3, timedelta(0))
+    dispatch.forget_lost_messages(connection, 2, timedelta(0))
+    assert dispatch.mark_sent(connection) == job_ids[:1]
+
+
+def test_finished_jobs_are_pruned_after_a_while(connection, placeholders):
+    _, job_ids = open_batch(connection, 12, jobs=2)
+    for job_id in job_ids:
+        finish(connection, job_id, placeholders(4))
+    connection.execute(text("UPDATE jobs SET finished_at = now() - interval '2h' WHERE number = 0"))
+    repair(connection)
+    assert connection.scalars(text("SELECT number FROM jobs")).all() == [1]
+
+
+def test_repeating_a_seeded_request_moves_to_other_random_streams(connection):
+    first, second = (batches.submit(connection, EASY, 5, seed=1) for _ in range(2))
+    assert len({batch.seed_of(number) for batch in (first, second) for number in range(9)}) == 18
+
+
+@pytest.mark.parametrize("count", [0, -1, batches.LARGEST_COUNT + 1])
+def test_a_count_out_of_range_is_refused(connection, count):
+    with pytest.raises(RequestError, match="from 1 to 100,000,000"):
+        batches.submit(connection, EASY, count)
