@@ -15,7 +15,7 @@ PUZZLE = "14..3..96......5....36..7489....4......3.5......1....7784..31....1....
 SOLUTION = "147538296869427513253619748916274835472385961538196427784963152691852374325741689"
 FORMS = {
     "one to a line": f"{PUZZLE}\n",
-    "CSV": f"2026-01-13,{PUZZLE},{SOLUTION},easy\n",
+    "CSV with solutions": f"2026-01-13,{PUZZLE},{SOLUTION},easy\n",
     "JSON Lines": json.dumps({"puzzle": PUZZLE, "solution": SOLUTION}) + "\n",
     "grids in rows": "".join(PUZZLE[start : start + 9] + "\n" for start in range(0, 81, 9)) + "\n",
 }
