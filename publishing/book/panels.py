@@ -110,9 +110,11 @@ class Panels:
     def answer(self, puzzle: BookPuzzle, number: int, puzzle_page: int) -> Drawing:
         side, baseline = self.answers.side, self.label * 0.75
         reference = self.words.puzzle_page.format(page=puzzle_page)
+        # Set right, the page would seem to belong to the number of the next answer.
+        indent = self.face.bold.width(f"{number}   ", self.label)
         marks = (
             line(str(number), self.face.bold, self.label, 0, baseline),
-            line(reference, self.face.regular, self.design.type_size(7), side, baseline, RIGHT),
+            line(reference, self.face.regular, self.design.type_size(7), indent, baseline),
             *self._grid(puzzle.answer, side, clues=False).at(0, self.answers.captions),
         )
         return Drawing(side, side + self.answers.captions, marks)

@@ -1,6 +1,8 @@
 import json
+import os
 import shutil
-from datetime import date
+from contextlib import closing
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -8,6 +10,7 @@ from models.batches import URGENT, end_batch, unfinished_batches
 from publishing.delivery import delivery_problems
 from publishing.publication import Slot
 from scheduler.delivery import deliver
+from tests.deployment import Deployment, eventually
 from tests.desk import MONDAY, Desk, assert_continuous, contents, manifest, march
 
 KEYS = {"deliver_to": "out", "days_ahead": 3, "formats": ["json"]}
@@ -170,3 +173,15 @@ def test_a_mistyped_start_does_not_use_up_the_stock(desk):
     desk.update(**KEYS, start=date(2017, 3, 1))
     assert (delivered(desk), desk.do(unfinished_batches)) == ([], [])
     assert "--yes" in problems(desk)
+
+
+def test_the_running_service_fills_the_folder_from_an_empty_stock(engine, shared_servers, tmp_path):
+    desk, today = Desk(engine, tmp_path), datetime.now(UTC).date()
+    desk.add(**KEYS, start=today, week=EASY_WEEK | {"sun": "easy"})
+    url = os.environ["GRIDPRESS_DATABASE_URL"]
+    with closing(Deployment(shared_servers, tmp_path / "log", url)) as site:
+        site.start("scheduler")
+        site.start("worker")
+        eventually(lambda: len(pages(desk)) >= 4)
+    assert pages(desk)[0]["date"] == str(today)
+    assert_continuous(pages(desk))
