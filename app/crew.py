@@ -9,6 +9,7 @@ from sqlalchemy.exc import DBAPIError
 
 from app.children import GRACE_SECONDS, Child, stop_children
 from app.servers import Servers
+from gridpress import compiling
 from gridpress.errors import GridpressError
 from models.batches import unfinished_batches
 from models.presence import live_workers, try_to_hold
@@ -53,9 +54,9 @@ class Crew:
         return absent and try_to_hold(session, "crew")
 
     def _hear(self, line: str) -> None:
-        """Pass on what the worker says to people, such as that it is compiling, but not its log."""
-        if line.startswith("Compiling"):
-            self._announce(line)
+        """Of the worker's log, the person waiting needs only what explains a long wait."""
+        if '"event": "compiling' in line:
+            compiling.announce()
         elif not line.startswith("{"):
             self._last_words = line.removeprefix("gridpress: ")
 

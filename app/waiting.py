@@ -76,7 +76,8 @@ class _Watch:
         self._announce = announce
         self._no_crew = no_crew
         self._lease = servers.settings.lease_seconds
-        self._last_well = self._last_busy = time.monotonic()
+        self._last_busy = time.monotonic()
+        self._away_since: float | None = None
         self._said: str | None = None
 
     def follow(
@@ -99,7 +100,9 @@ class _Watch:
 
     def endure(self, error: Exception) -> None:
         self._servers.revive()
-        away = time.monotonic() - self._last_well
+        self._last_busy = time.monotonic()
+        self._away_since = self._away_since or self._last_busy
+        away = self._last_busy - self._away_since
         if away > OUTAGE_LEASES * self._lease:
             raise error
         if away > self._lease / 5:
@@ -112,7 +115,7 @@ class _Watch:
                 raise trouble
             self.endure(trouble)
             return
-        now = self._last_well = time.monotonic()
+        now, self._away_since = time.monotonic(), None
         if jobs_running(session):
             self._last_busy, self._said = now, None
         elif not (alive := live_workers(session)):

@@ -74,11 +74,11 @@ def _free_jobs(*conditions: ColumnElement[bool]) -> Select[int]:
     return chosen.with_for_update(of=jobs, skip_locked=True)
 
 
-def mark_sent(connection: Connection) -> list[int]:
-    """Note that the jobs awaiting a message get one now, and return their ids, oldest first."""
+def mark_sent(connection: Connection) -> dict[int, int]:
+    """Note that the jobs awaiting a message get one now. Return their tries by id, oldest first."""
     due = _free_jobs(jobs.c.status == "queued", jobs.c.sent_at.is_(None), jobs.c.tries < MOST_TRIES)
     sending = update(jobs).where(jobs.c.id.in_(due.where(_OPEN))).values(sent_at=func.now())
-    return sorted(connection.scalars(sending.returning(jobs.c.id)))
+    return dict(sorted(connection.execute(sending.returning(jobs.c.id, jobs.c.tries))))
 
 
 def forget_lost_messages(
@@ -86,7 +86,7 @@ def forget_lost_messages(
 ) -> Sequence[Row[int, int]]:
     """Mark for sending again the jobs whose messages the broker cannot be holding.
 
-    The broker delivers in order, so at best it holds the last `in_broker` that were sent.
+    They are taken to be all but the last `in_broker` that were sent. A wrong guess does no harm.
     """
     sent = select(jobs.c.id).where(_OPEN, jobs.c.status == "queued", jobs.c.sent_at.is_not(None))
     earlier = sent.order_by(jobs.c.sent_at.desc(), jobs.c.id.desc()).offset(in_broker)

@@ -8,6 +8,7 @@ _PASSWORDS = re.compile(r"(://[^:/]*:).*(@)|(password=)[^\s&]+", re.IGNORECASE)
 _DISK_FULL = "53100"
 _NO_PRIVILEGE = "42501"
 _READ_ONLY = "25006"
+_STALLED = "25P03"
 
 
 def without_passwords(text: str) -> str:
@@ -41,7 +42,7 @@ def _database_failure(cause: BaseException, operational: bool) -> str | None:
     code = getattr(cause, "sqlstate", None)
     if code == _DISK_FULL or "No space left on device" in str(cause):
         return "the database's disk is full; what was stored is safe. Free some space and try again"
-    if operational or code in (_NO_PRIVILEGE, _READ_ONLY):
+    if operational or code in (_NO_PRIVILEGE, _READ_ONLY, _STALLED):
         return f"cannot use the database: {first_line(cause)}"
     return None
 

@@ -25,10 +25,10 @@ def send_jobs(connection: Connection, broker: Broker) -> None:
         slots = sum(worker.slots for worker in live_workers(connection))
         if planned := plan_jobs(dispatch.backlogs(connection), slots):
             dispatch.add_jobs(connection, planned)
-        job_ids = dispatch.mark_sent(connection)
+        tries = dispatch.mark_sent(connection)
     # Only after the commit, or a quick worker would not find the row.
-    if job_ids:
-        broker.send(job_ids)
+    for job_id, tried in tries.items():
+        broker.send(job_id, again=tried > 0)
 
 
 def reconcile(connection: Connection) -> None:

@@ -43,28 +43,43 @@ def shared_servers(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def new_database(shared_servers):
-    """A function that makes a database, migrated unless `empty`, and returns its URL."""
+def administer(shared_servers):
+    """A function that runs a statement on the shared Postgres, which has a database `migrated`."""
     admin = open_engine(shared_servers.postgres.url)
 
     def execute(statement):
         with admin.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.execute(text(statement))
 
-    def create(name=None, *, empty=False):
-        name = name or f"test_{next(_serial)}"
-        execute(f"CREATE DATABASE {name} TEMPLATE {'template0' if empty else 'migrated'}")
-        return shared_servers.postgres.url.replace("@/postgres?", f"@/{name}?")
-
     # No test cuts the power, and waiting for the disk would take most of their time.
     execute("ALTER SYSTEM SET fsync = off")
     execute("SELECT pg_reload_conf()")
-    template = open_engine(create("migrated", empty=True))
+    execute("CREATE DATABASE migrated")
+    template = open_engine(_url_of(shared_servers, "migrated"))
     with template.begin() as connection:
         schema.migrate(connection)
     template.dispose()
-    yield create
+    yield execute
     admin.dispose()
+
+
+def _url_of(servers, database):
+    return servers.postgres.url.replace("@/postgres?", f"@/{database}?")
+
+
+@pytest.fixture
+def new_database(shared_servers, administer):
+    """A function that makes a database, migrated unless `empty`, and returns its URL."""
+    names = []
+
+    def create(*, empty=False):
+        names.append(name := f"test_{next(_serial)}")
+        administer(f"CREATE DATABASE {name} TEMPLATE {'template0' if empty else 'migrated'}")
+        return _url_of(shared_servers, name)
+
+    yield create
+    for name in names:
+        administer(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture

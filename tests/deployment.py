@@ -154,6 +154,7 @@ class Deployment:
         ids = [job.id for job in self.rows("SELECT id FROM jobs ORDER BY id DESC LIMIT 10")]
         with self.engine.connect() as connection:
             broker = Broker(self.servers.redis.url, database_name(connection))
-        broker.send(ids)
+        for job_id in ids:
+            broker.send(job_id, again=True)
         broker.close()
         return len(ids)

@@ -1,10 +1,10 @@
 """The Celery app, and the queue of job ids. Redis is a doorbell: it may lose everything."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from celery import Celery
@@ -37,6 +37,7 @@ _CONFIGURATION = {
         # Leases bring jobs back, so Redis need not track them. Nor can an acknowledgement then
         # fail, after which a worker would count the job as still in hand and take no other.
         "ack_emulation": False,
+        "queue_order_strategy": "sorted",
         "health_check_interval": 5,
         "socket_connect_timeout": 3,
         "socket_timeout": 5,
@@ -82,28 +83,35 @@ def _checked(url: str) -> str:
     )
 
 
-def queue_name(database: str) -> str:
+class Queues(NamedTuple):
+    """A job that must run again holds up its batch, so its queue sorts, and is served, first."""
+
+    again: str
+    new: str
+
+
+def queues_of(database: str) -> Queues:
     """Databases may share a Redis, and engines may overlap in an upgrade; their jobs never mix."""
-    return f"gridpress.{database}.{ENGINE_VERSION}"
+    return Queues(*(f"gridpress.{database}.{ENGINE_VERSION}.{name}" for name in Queues._fields))
 
 
 class Broker:
-    """The sending end of a queue. After an error, the next call connects afresh."""
+    """The sending end of the queues. After an error, the next call connects afresh."""
 
     def __init__(self, url: str, database: str) -> None:
         self._app = make_app(url)
-        self._queue = queue_name(database)
+        self._queues = queues_of(database)
         self._connection: Any = None
 
-    def send(self, job_ids: Iterable[int]) -> None:
+    def send(self, job_id: int, *, again: bool) -> None:
+        queue = self._queues.again if again else self._queues.new
         with self._connected() as connection:
-            for job_id in job_ids:
-                self._app.send_task(RUN_JOB, [job_id], queue=self._queue, connection=connection)
+            self._app.send_task(RUN_JOB, [job_id], queue=queue, connection=connection)
 
     def waiting(self) -> int:
         """How many messages no worker has taken yet."""
         with self._connected() as connection:
-            return int(connection.default_channel.client.llen(self._queue))
+            return sum(map(connection.default_channel.client.llen, self._queues))
 
     def close(self) -> None:
         connection, self._connection = self._connection, None

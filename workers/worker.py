@@ -24,7 +24,7 @@ from models.database import database_name, open_engine
 from models.failures import describe_failure
 from models.presence import own_session, report_in, this_process, wake_scheduler
 from models.settings import Settings
-from workers.broker import make_app, queue_name
+from workers.broker import make_app, queues_of
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
     os.environ.update(settings.as_environment())
     engine = open_engine(settings.database_url, patience=settings.lease_seconds)
     with engine.connect() as connection:
-        queue = queue_name(database_name(connection))
+        queues = queues_of(database_name(connection))
         expected = requests_in_flight(connection) if temporary else None
     presence = _Presence(engine, settings.lease_seconds)
     presence.start()
@@ -93,7 +93,7 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
             signal.SIGHUP, signal.SIG_IGN if detached else signal.getsignal(signal.SIGTERM)
         )
         presence.offer(slots)
-        log.info("worker ready", extra={"slots": slots, "queue": queue})
+        log.info("worker ready", extra={"slots": slots})
 
     signals.worker_ready.connect(ready)
     # Celery's advice on running as root concerns pickled messages, and options that we lack.
@@ -102,7 +102,7 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
     app.set_current()
     worker = app.Worker(
         hostname=this_process(),
-        queues=[queue],
+        queues=list(queues),
         concurrency=slots,
         pool="prefork",
         consumer_cls=_Consumer,

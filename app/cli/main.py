@@ -92,6 +92,14 @@ cli.add_typer(service.commands)
 cli.add_typer(upkeep.commands)
 
 
+def _say_compiling() -> None:
+    log = logging.getLogger(__name__)
+    if log.isEnabledFor(logging.INFO):
+        log.info("compiling the engine")
+    else:
+        tell(COMPILING)
+
+
 def main() -> None:
     # A command told to stop cleans up just as it does after Ctrl-C.
     for stop in (signal.SIGTERM, signal.SIGHUP):
@@ -101,5 +109,5 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Only the commands that run the service keep a log; the others speak for themselves.
     logging.getLogger().addHandler(logging.NullHandler())
-    on_compile(lambda: tell(COMPILING))
+    on_compile(_say_compiling)
     cli(prog_name="gridpress")

@@ -22,7 +22,7 @@ Temporary = Annotated[bool, typer.Option("--temporary", hidden=True)]
 
 @commands.command()
 def up(workers: Workers = None) -> None:
-    """Run the servers, the scheduler and workers in the foreground, until Ctrl-C."""
+    """Run the whole service in the foreground, until Ctrl-C."""
     from app.supervising import run_service
     from workers.sizing import default_slots
 

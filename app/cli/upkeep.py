@@ -26,7 +26,10 @@ def verify(
     workers: Workers = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check every stored puzzle again: one solution, answer, rating and fingerprint."""
+    """Check every stored puzzle again.
+
+    Each must have one solution, and the stored answer, rating and fingerprint.
+    """
     from app.cli.progress import progress_bar
     from app.verifying import Problem, verify_stock
     from models.puzzles import Selection, count_puzzles

@@ -20,7 +20,7 @@ def see_through(
     """The end of every command that sets batches going."""
     if no_wait:
         report(batches, as_json=as_json)
-        _mention_if_nobody_works(servers, batches)
+        mention_if_nobody_works(servers, batches)
     else:
         ended = _watch(servers, batches, workers)
         report(ended, as_json=as_json)
@@ -114,7 +114,7 @@ def _show_sample(servers: Servers, batch: Batch) -> None:
         show(draw_grid(sample.puzzle, geometry_of(sample.kind).boxes))
 
 
-def _mention_if_nobody_works(servers: Servers, batches: Sequence[Batch]) -> None:
+def mention_if_nobody_works(servers: Servers, batches: Sequence[Batch]) -> None:
     with servers.engine.connect() as connection:
         if service_is_running(connection):
             return

@@ -115,6 +115,7 @@ class Server(ABC):
                 env={"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"},
                 pass_fds=(lock, *keep_open),
                 start_new_session=True,
+                umask=0o077,
                 **account,
             )
         return self._child

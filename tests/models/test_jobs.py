@@ -23,7 +23,7 @@ def open_batch(connection, count, jobs):
     batch = batches.submit(connection, EASY, count)
     connection.execute(text("UPDATE batches SET job_quota = 4, job_attempts = 10, patience = 30"))
     dispatch.add_jobs(connection, [(batch.id, number) for number in range(jobs)])
-    return batch.id, dispatch.mark_sent(connection)
+    return batch.id, list(dispatch.mark_sent(connection))
 
 
 def finish(connection, job_id, found):
@@ -149,7 +149,7 @@ def test_only_messages_that_the_broker_cannot_hold_are_sent_again(connection):
     assert not dispatch.forget_lost_messages(connection, 0, timedelta(hours=1))
     assert not dispatch.forget_lost_messages(connection, 3, timedelta(0))
     dispatch.forget_lost_messages(connection, 2, timedelta(0))
-    assert dispatch.mark_sent(connection) == job_ids[:1]
+    assert list(dispatch.mark_sent(connection)) == job_ids[:1]
 
 
 def test_finished_jobs_are_pruned_after_a_while(connection, placeholders):

@@ -166,7 +166,7 @@ def test_a_second_scheduler_stands_by_and_takes_over_from_a_frozen_one(site, dis
 
 
 def test_every_log_line_is_json_and_jobs_are_named(site, undisturbed):
-    lines = [line for line in site.logs.read_text().splitlines() if "Compiling" not in line]
+    lines = site.logs.read_text().splitlines()
     done = [entry for entry in map(json.loads, lines) if entry["event"] == "job done"]
     assert len(done) >= JOBS
     assert all({"time", "level", "batch", "job", "puzzles"} <= entry.keys() for entry in done)

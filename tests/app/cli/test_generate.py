@@ -90,7 +90,7 @@ def test_an_unknown_batch_is_named(cli, engine, action):
         ("generate --count 0", "from 1 to 100,000,000"),
         ("generate --count -3", "not -3"),
         ("generate --count 100000001", "from 1 to 100,000,000"),
-        ("generate --count many", "many"),
+        ("generate --count many", "'--count'"),
         ("generate --seed -1", "the seed must be from 0"),
         ("generate --priority 101", "from -100 to 100"),
         ("generate --workers -1", "--workers"),
