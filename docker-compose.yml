@@ -1,0 +1,84 @@
+# Put POSTGRES_PASSWORD and REDIS_PASSWORD (letters and digits) in a file named .env, then:
+#   docker compose up --detach --scale worker=2
+#   docker compose exec scheduler gridpress generate --level hard --count 2000
+# No port is published, and no password has a default.
+name: gridpress
+
+x-gridpress: &gridpress
+  build: .
+  init: true
+  environment:
+    GRIDPRESS_DATABASE_URL: postgresql://gridpress:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/gridpress
+    GRIDPRESS_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
+  volumes:
+    - kernels:/home/gridpress/cache
+
+x-standing: &standing
+  <<: *gridpress
+  restart: unless-stopped
+  stop_grace_period: 20s
+  depends_on:
+    migrate:
+      condition: service_completed_successfully
+    redis:
+      condition: service_healthy
+
+x-check-times: &check-times
+  interval: 30s
+  timeout: 20s
+  retries: 3
+  start_period: 30s
+
+services:
+  postgres:
+    image: postgres:18
+    restart: unless-stopped
+    shm_size: 256mb
+    environment:
+      POSTGRES_USER: gridpress
+      POSTGRES_DB: gridpress
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    volumes:
+      - database:/var/lib/postgresql
+    healthcheck:
+      # Over TCP, as the image's first start runs a passing server on the socket alone.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=gridpress]
+      interval: 5s
+      retries: 12
+
+  redis:
+    image: redis:8
+    restart: unless-stopped
+    # It holds nothing worth saving.
+    command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?set it in .env}"]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
+    healthcheck:
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 5s
+      retries: 12
+
+  migrate:
+    <<: *gridpress
+    command: [migrate]
+    depends_on:
+      postgres:
+        condition: service_healthy
+
+  scheduler:
+    <<: *standing
+    command: [scheduler]
+    healthcheck:
+      <<: *check-times
+      test: [CMD, gridpress, scheduler, --check]
+
+  worker:
+    <<: *standing
+    command: [worker]
+    healthcheck:
+      <<: *check-times
+      test: [CMD, gridpress, worker, --check]
+
+volumes:
+  database:
+  kernels:

@@ -1,0 +1,65 @@
+"""docker-compose.yml, as far as it can be tested without a Docker engine."""
+
+import json
+import os
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.deployment import Deployment, eventually
+from tests.tools import system_tool
+
+ROOT = Path(__file__).parent.parent
+PASSWORDS = {"POSTGRES_PASSWORD": "first", "REDIS_PASSWORD": "second"}
+
+
+def compose_config(passwords):
+    command = [system_tool("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
+    environment = {"PATH": os.defpath} | passwords
+    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def services():
+    checked = compose_config(PASSWORDS)
+    assert checked.returncode == 0, checked.stderr
+    return json.loads(checked.stdout)["services"]
+
+
+@pytest.mark.parametrize("missing", PASSWORDS)
+def test_no_password_has_a_default(missing):
+    refused = compose_config(PASSWORDS | {missing: ""})
+    assert refused.returncode != 0 and missing in refused.stderr
+
+
+def test_nothing_is_published_and_everything_that_stays_is_checked(services):
+    assert not any("ports" in service for service in services.values())
+    assert [name for name, service in services.items() if "healthcheck" not in service] == [
+        "migrate"
+    ]
+    assert "container_name" not in services["worker"]
+    assert services["postgres"]["volumes"][0]["type"] == "volume"
+    assert "\nUSER 10001\n" in (ROOT / "Dockerfile").read_text()
+
+
+def test_the_service_commands_run_a_batch_as_plain_processes(
+    services, shared_servers, new_database, tmp_path
+):
+    def health(name):
+        assert services[name]["healthcheck"]["test"][:2] == ["CMD", "gridpress"]
+        return site.start(*services[name]["healthcheck"]["test"][2:]).wait()
+
+    with closing(Deployment(shared_servers, tmp_path / "log", new_database(empty=True))) as site:
+        assert services["worker"]["environment"].keys() == site.environment.keys()
+        assert site.start(*services["migrate"]["command"]).wait() == 0
+        assert health("worker") == 1
+        standing = [site.start(*services[name]["command"]) for name in ("scheduler", "worker")]
+        eventually(lambda: site.in_role("scheduler") and site.in_role("worker"))
+        assert (health("scheduler"), health("worker")) == (0, 0)
+        assert site.start("generate", "--count", "50", "--workers", "0").wait() == 0
+        assert len(site.puzzles(1)) == 50
+        for process in standing:
+            process.terminate()
+        assert [process.wait() for process in standing] == [0, 0]
