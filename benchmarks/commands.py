@@ -1,0 +1,69 @@
+"""Runs `gridpress` commands in a home of their own, and measures them."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from app.embedded.home import attach
+from tests.deployment import GRIDPRESS, Deployment, eventually
+
+
+@contextmanager
+def fresh_home():
+    for name in ("GRIDPRESS_DATABASE_URL", "GRIDPRESS_BROKER_URL"):
+        os.environ.pop(name, None)
+    with tempfile.TemporaryDirectory(prefix="gridpress-benchmark-") as folder:
+        os.environ["GRIDPRESS_HOME"] = folder
+        yield Path(folder)
+
+
+def seconds_of(*arguments):
+    started = time.perf_counter()
+    done = subprocess.run([GRIDPRESS, *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return time.perf_counter() - started
+
+
+@contextmanager
+def running_service(workers):
+    """`gridpress up` in a fresh home, ready for work."""
+    with fresh_home() as home, attach(home, lambda message: None) as servers:
+        seconds_of("migrate")
+        with closing(Deployment(servers, home / "log")) as site:
+            site.environment = {}
+            service = site.start("up", "--workers", str(workers))
+            eventually(lambda: "worker ready" in site.logs.read_text())
+            try:
+                yield site
+            finally:
+                service.terminate()
+                service.wait()
+
+
+def memory_of(arguments, postgres):
+    """Run a command. Return its seconds, and by role the largest resident megabytes, over time."""
+    started = time.perf_counter()
+    command = psutil.Popen([GRIDPRESS, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    samples = defaultdict(list)
+    while command.poll() is None:
+        with suppress(psutil.Error):
+            roles = {
+                "command": [command],
+                "worker": command.children(recursive=True),
+                "postgres": postgres.children(),
+            }
+            for role, processes in roles.items():
+                if processes:
+                    samples[role].append(max(each.memory_info().rss for each in processes) / 1e6)
+        with suppress(psutil.TimeoutExpired):
+            command.wait(0.5)
+    if command.returncode:
+        raise SystemExit(f"gridpress {arguments[0]} failed")
+    return time.perf_counter() - started, samples

@@ -1,0 +1,124 @@
+"""Stores a million puzzles in one run, then times the database at that size.
+
+python -m benchmarks.million [--count 1000000]
+"""
+
+import argparse
+import os
+import statistics
+import time
+from dataclasses import replace
+
+from sqlalchemy import text
+
+import gridpress
+from app.embedded.home import attach
+from benchmarks.commands import fresh_home, memory_of, seconds_of
+from gridpress.levels import LEVELS
+from gridpress.request import Request
+from models import dispatch
+from models.batches import submit
+from models.database import open_engine
+from models.jobs import claim_job, hand_in
+from models.puzzles import Selection, get_puzzles, page_of_ids
+from models.settling import settle_next
+from models.stock import shelves
+from models.uses import Purpose, take_unused
+
+MIXED = [level.name for level in LEVELS[:6]]
+JOBS_TIMED = 20
+HARD = Selection(kind="classic", level="hard")
+
+
+def report_memory(label, seconds, samples):
+    print(f"{label}: {seconds:.1f} s; peak MB of one process in each quarter of the run:")
+    for role, sizes in samples.items():
+        quarters = [sizes[len(sizes) * n // 4 : len(sizes) * (n + 1) // 4] for n in range(4)]
+        print(f"  {role:9}", *(f"{max(quarter, default=0):5.0f}" for quarter in quarters))
+
+
+def report_size(connection):
+    sizes = "SELECT count(*), pg_table_size('puzzles'), pg_indexes_size('puzzles') FROM puzzles"
+    rows, table, indexes = connection.execute(text(sizes)).one()
+    print(f"{rows:,} rows: {table / rows:.0f} bytes a row, and {indexes / rows:.0f} in indexes")
+
+
+def report_inserts(engine):
+    """A worker's whole path into the database, with every constraint, trigger and commit."""
+    request = Request.parse(level="easy")
+    total = JOBS_TIMED * request.job_quota
+    with engine.begin() as connection:
+        batch = submit(connection, request, total)
+        dispatch.add_jobs(connection, [(batch.id, number) for number in range(JOBS_TIMED)])
+        job_ids = dispatch.mark_sent(connection)
+    seconds = 0
+    for job_id in job_ids:
+        found = list(gridpress.generate(level="easy", count=request.job_quota))
+        started = time.perf_counter()
+        with engine.begin() as connection:
+            job = claim_job(connection, job_id, "benchmark", 60)
+        with engine.begin() as connection:
+            hand_in(connection, job, found)
+        with engine.begin() as connection:
+            assert settle_next(connection, batch.id)
+        seconds += time.perf_counter() - started
+    print(f"inserts on one connection: {total / seconds:,.0f} rows a second")
+
+
+def page(selection, after=0):
+    return lambda c: get_puzzles(c, page_of_ids(c, selection, 100, after))
+
+
+def take(selection):
+    return lambda c: take_unused(c, selection, 1, Purpose.EDITION, "benchmark")
+
+
+def report_queries(engine, count):
+    # Years of use leave the oldest puzzles used, and a search must not wade through them.
+    with engine.begin() as connection:
+        take_unused(connection, HARD, count // 12, Purpose.BOOK, "benchmark")
+    queries = {
+        "stock": shelves,
+        "take one for an edition": take(HARD),
+        "take one by minutes": take(replace(HARD, minutes=(15, 16))),
+        "take one, when none fits": take(replace(HARD, symmetry="flip")),
+        "page of 100, one level": page(HARD),
+        "page of 100, far in": page(Selection(include_used=True), after=count * 9 // 10),
+        "page of 100, one batch": page(Selection(batch=6)),
+    }
+    for label, query in queries.items():
+        times = []
+        for _ in range(20):
+            started = time.perf_counter()
+            with engine.begin() as connection:
+                query(connection)
+            times.append(1000 * (time.perf_counter() - started))
+        print(f"{label:26} median {statistics.median(times):5.1f} ms, worst {max(times):5.1f}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--count", type=int, default=1_000_000)
+    count = parser.parse_args().count
+    mix = ",".join(f"{name}={(count + n) // len(MIXED)}" for n, name in enumerate(MIXED))
+    with fresh_home() as home, attach(home, lambda message: None) as servers:
+        engine = open_engine(servers.start(servers.postgres))
+        postgres = servers.postgres.process()
+        report_memory("generate", *memory_of(["generate", "--mix", mix, "--seed", 1], postgres))
+        with engine.connect() as connection:
+            report_size(connection)
+        report_inserts(engine)
+        report_queries(engine, count)
+        engine.dispose()
+        everything = ["export", "--format", "jsonl", "--all", "--out", os.devnull]
+        report_memory("export", *memory_of(everything, postgres))
+        archive = home / "backup.zip"
+        print(
+            f"backup: {seconds_of('backup', archive):.1f} s, {archive.stat().st_size / 1e6:.0f} MB"
+        )
+        with fresh_home():
+            print(f"restore: {seconds_of('restore', archive):.1f} s")
+
+
+if __name__ == "__main__":
+    main()

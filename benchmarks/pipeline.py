@@ -1,0 +1,65 @@
+"""Hard puzzles through Celery into Postgres, beside the bare engine; and a small batch's wait.
+
+python -m benchmarks.pipeline [--count 50000]
+"""
+
+import argparse
+import time
+
+import gridpress
+from benchmarks.commands import fresh_home, running_service, seconds_of
+from gridpress.generating import prepare
+
+
+def engine_rate(count):
+    prepare()
+    started = time.process_time()
+    made = sum(1 for _ in gridpress.generate(level="hard", count=count, seed=1))
+    return made / (time.process_time() - started)
+
+
+def order(count):
+    return ("generate", "--level", "hard", "--count", count, "--seed", 1)
+
+
+def service_rate(workers, count):
+    """From the batch's submission to its last commit, with the service already up."""
+    with running_service(workers) as site:
+        seconds_of(*order(count))
+        batch = site.batch(1)
+    return count / (batch.finished_at - batch.created_at).total_seconds()
+
+
+def command_rate(workers, count):
+    """The whole command, which starts and stops the servers and the workers."""
+    with fresh_home():
+        seconds_of("migrate")
+        return count / seconds_of(*order(count), "--workers", workers)
+
+
+def overtaking():
+    with running_service(2) as site:
+        submitting = seconds_of("generate", "--level", "hard", "--count", 10_000_000, "--no-wait")
+        while not site.batch(1).stored:
+            time.sleep(0.2)
+        return submitting, seconds_of("generate", "--level", "hard", "--count", 100)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--count", type=int, default=50_000)
+    count = parser.parse_args().count
+    engine = engine_rate(count // 2)
+    print(f"engine alone: {engine:,.0f} a CPU-second")
+    for label, rate in (("service up", service_rate), ("whole command", command_rate)):
+        one, two = rate(1, count), rate(2, count)
+        print(
+            f"{label}: one worker {one:,.0f} a second; two {two:,.0f}, which is {two / one:.2f} "
+            f"times one and {two / (2 * engine):.0%} of twice the engine"
+        )
+    submitting, small = overtaking()
+    print(f"submitting 10,000,000: {submitting:.2f} s; then 100 behind them: {small:.1f} s")
+
+
+if __name__ == "__main__":
+    main()

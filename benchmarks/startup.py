@@ -1,0 +1,33 @@
+"""How long commands take from start to end, servers and all.
+
+python -m benchmarks.startup
+"""
+
+import os
+import statistics
+
+import gridpress
+from benchmarks.commands import fresh_home, seconds_of
+
+ROUNDS = 5
+
+
+def main():
+    puzzle = next(gridpress.generate(seed=1)).puzzle
+    with fresh_home() as home:
+        os.environ["GRIDPRESS_CACHE"] = str(home / "kernels")
+        first = seconds_of("generate", "--level", "hard", "--count", 10)
+        print(f"{'first run, compiling and creating the database':48} {first:6.2f} s")
+        for label, arguments in {
+            "--help": ["--help"],
+            "solve": ["solve", puzzle],
+            "stock": ["stock"],
+            "generate --count 10": ["generate", "--count", 10],
+        }.items():
+            seconds_of(*arguments)
+            median = statistics.median(seconds_of(*arguments) for _ in range(ROUNDS))
+            print(f"{label:48} {median:6.2f} s")
+
+
+if __name__ == "__main__":
+    main()
