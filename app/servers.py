@@ -1,5 +1,6 @@
 """The database and the broker that a command works with: the user's own, or embedded ones."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -69,6 +70,7 @@ def open_servers(announce: Callable[[str], None], *, any_schema: bool = False) -
                 raise RequestError(
                     _BOTH_OR_NEITHER.format("GRIDPRESS_BROKER_URL", "GRIDPRESS_DATABASE_URL")
                 )
+            _forget_other_postgres()
             home = stack.enter_context(attach(settings.home, announce))
             url = home.start(home.postgres)
         engine = open_engine(url)
@@ -79,3 +81,9 @@ def open_servers(announce: Callable[[str], None], *, any_schema: bool = False) -
             elif not any_schema:
                 require_current(connection)
         yield Servers(engine, settings.model_copy(update={"database_url": url}), home)
+
+
+def _forget_other_postgres() -> None:
+    """PGHOSTADDR and its kin describe some other server, and libpq would heed them."""
+    for name in [name for name in os.environ if name.startswith("PG")]:
+        del os.environ[name]

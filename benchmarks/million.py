@@ -18,7 +18,7 @@ from gridpress.levels import LEVELS
 from gridpress.request import Request
 from models import dispatch
 from models.batches import submit
-from models.database import open_engine
+from models.database import database_size, open_engine
 from models.jobs import claim_job, hand_in
 from models.puzzles import Selection, get_puzzles, page_of_ids
 from models.settling import settle_next
@@ -41,6 +41,7 @@ def report_size(connection):
     sizes = "SELECT count(*), pg_table_size('puzzles'), pg_indexes_size('puzzles') FROM puzzles"
     rows, table, indexes = connection.execute(text(sizes)).one()
     print(f"{rows:,} rows: {table / rows:.0f} bytes a row, and {indexes / rows:.0f} in indexes")
+    print(f"the whole database: {database_size(connection) / 1e6:,.0f} MB")
 
 
 def report_inserts(engine):

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import closing
 
@@ -21,7 +22,7 @@ ROUND_SECONDS = 0.5
 _STOP_CHECK_SECONDS = 0.1
 
 
-class Duty(threading.Thread):
+class Duty(threading.Thread, ABC):
     """Does its work again and again, whatever goes wrong, until it is stopped."""
 
     def __init__(self, name: str, settings: Settings, pause: float) -> None:
@@ -32,8 +33,8 @@ class Duty(threading.Thread):
         self.stopping = threading.Event()
         self._pause = pause
 
-    def work(self, engine: Engine) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def work(self, engine: Engine) -> None: ...
 
     def run(self) -> None:
         assert self.settings.database_url

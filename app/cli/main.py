@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and turns every expected failure into one line."""
 
+import gc
 import io
 import logging
 import os
@@ -107,7 +108,15 @@ def main() -> None:
             signal.signal(stop, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Else a process pool's children would begin by importing from the working folder.
+    os.environ["PYTHONSAFEPATH"] = "1"
     # Only the commands that run the service keep a log; the others speak for themselves.
     logging.getLogger().addHandler(logging.NullHandler())
     on_compile(_say_compiling)
-    cli(prog_name="gridpress")
+    # Imports make many objects and little garbage. Searching them, again and again and once more
+    # on the way out, would take a quarter of a short command's time.
+    gc.set_threshold(200_000)
+    try:
+        cli(prog_name="gridpress")
+    finally:
+        gc.freeze()

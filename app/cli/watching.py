@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from app.cli.drawing import draw_grid
 from app.cli.output import counted, show, show_json, tell
-from app.cli.progress import progress_bar
 from app.servers import Servers
 from gridpress.errors import GridpressError
 from gridpress.geometry import geometry_of
@@ -31,7 +30,8 @@ def see_through(
 
 def _watch(servers: Servers, batches: Sequence[Batch], workers: int | None = None) -> list[Batch]:
     """Run batches to their end under one progress bar. If that is cut short, say how to go on."""
-    # Celery loads only for a command that waits.
+    # These load only for a command that waits.
+    from app.cli.progress import progress_bar
     from app.waiting import wait_for
 
     if all(batch.finished_at for batch in batches):

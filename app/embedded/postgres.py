@@ -32,6 +32,8 @@ class Postgres(Server):
         "unix_socket_permissions": "0700",
         "max_connections": 300,
         "io_method": "sync",
+        # Often enough to clear away what jobs handed in, even during a short command.
+        "autovacuum_naptime": "10s",
         "log_checkpoints": "off",
         "log_min_error_statement": "panic",
     }

@@ -63,6 +63,7 @@ def test_a_first_run_in_a_hostile_place_works_and_leaves_nothing(
     monkeypatch.setenv("GRIDPRESS_HOME", str(home))
     for name in ("models", "workers", "app", "scheduler", "celeryconfig", "json"):
         (tmp_path / f"{name}.py").write_text("raise SystemExit('the working folder was imported')")
+    monkeypatch.setenv("PGSERVICE", "the user's other database")
     monkeypatch.setenv("CELERY_BROKER_URL", f"redis+socket://{tmp_path}/another.sock")
 
     made = cli_process("generate", "--level", "easy", "--count", 10)
