@@ -22,7 +22,7 @@ from publishing.manifest import MANIFEST, Entry, Manifest, read_manifest, write_
 from publishing.publication import Previous
 from publishing.records import read_series
 from publishing.series import Edition
-from publishing.sheets import Role, Sheet, possible_sheets
+from publishing.sheets import Role, Sheet, possible_sheets, stem_of
 
 Job = tuple[Sheet, str]
 """A sheet and a file extension."""
@@ -67,9 +67,15 @@ class Folder:
 
     def with_outdated(self, jobs: Iterable[Job]) -> list[Job]:
         """The jobs, and one for every other file whose puzzle, answers or number have changed."""
-        again = [
-            (self._sheets[e.stem], e.extension) for e in self._outdated if e.stem in self._sheets
-        ]
+        stale = [(entry.stem, entry.extension) for entry in self._outdated]
+        if self.paper.publication.answer_file:
+            # A page that had no answer before may have one now.
+            stale += [
+                (stem_of(entry.publication, entry.date, entry.slot, Role.ANSWER), entry.extension)
+                for entry in self._outdated
+                if entry.role is Role.PUZZLE
+            ]
+        again = [(self._sheets[stem], ending) for stem, ending in stale if stem in self._sheets]
         return sorted(dict.fromkeys([*jobs, *again]), key=lambda job: job[0].date)
 
     def is_current(self, artwork: Artwork, job: Job) -> bool:

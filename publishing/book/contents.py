@@ -10,6 +10,7 @@ from gridpress.errors import RequestError
 from gridpress.request import Request
 from models.desk.books import puzzles_of_book
 from models.uses import Purpose, retire, uses_of
+from publishing.book.design import ARRANGEMENTS, MOST_PAGES
 from publishing.dates import day_range
 from publishing.publication import Slot
 from publishing.records import locked_series
@@ -49,6 +50,8 @@ def read_source(
     for level, count in counts.items():
         if count < 1:
             raise RequestError(f"the mix needs at least 1 {level} puzzle, or none of that level")
+        if count > MOST_PAGES * max(ARRANGEMENTS):
+            raise RequestError(f"so many {level} puzzles cannot fit KDP's {MOST_PAGES} pages")
         request = Request.parse(level=level, kind=kind, symmetry=symmetry)
         mix[Slot(level=level, kind=request.kind, symmetry=symmetry)] = count
     return mix

@@ -140,3 +140,12 @@ def test_skipping_the_last_assigned_issue_reopens_no_earlier_date(desk):
     desk.skip("today", force=True)
     (thursday,) = desk.daily(march(4))
     assert_continuous([monday, thursday])
+
+
+def test_a_page_that_gains_an_answer_gains_its_answer_file(desk):
+    desk.add(answer_file=True)
+    desk.skip(MONDAY)
+    desk.daily(march(2))
+    assert "gazette-2027-03-02-answer.pdf" in files_of(desk.skip(MONDAY, undo=True))
+    desk.daily(MONDAY)
+    assert "gazette-2027-03-02-answer.json" in contents(desk.out)

@@ -96,7 +96,8 @@ def test_a_reprint_collects_past_issues_in_the_papers_own_words(desk):
 @pytest.mark.parametrize(
     ("mix", "look", "message"),
     [
-        ({"easy": 5000}, {}, "pages, and KDP allows 828"),
+        ({"easy": 2000}, {}, "pages, and KDP allows 828"),
+        ({"easy": 10**400}, {}, "828 pages"),
         ({"easy": 0}, {}, "at least 1 easy"),
         (None, {}, "no book 'Volume 1' yet"),
         ({"easy": 1}, {"trim": "7x7"}, "unknown trim '7x7'; choose from 8.5x11"),
