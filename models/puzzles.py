@@ -48,32 +48,33 @@ class Selection:
     include_used: bool = False
 
 
+_FIELDS = tuple(field.name for field in fields(StoredPuzzle))
 PUZZLE_COLUMNS = tuple(
     func.encode(puzzles.c.fingerprint, "hex").label("fingerprint")
-    if field.name == "fingerprint"
-    else puzzles.c[field.name]
-    for field in fields(StoredPuzzle)
+    if name == "fingerprint"
+    else puzzles.c[name]
+    for name in _FIELDS
 )
 """The columns to select for `stored_puzzle`. Others may follow them."""
 
 
 def stored_puzzle(row: Row[*tuple[Any, ...]]) -> StoredPuzzle:
-    return StoredPuzzle(*row[: len(PUZZLE_COLUMNS)])
+    return StoredPuzzle(**dict(zip(_FIELDS, row, strict=False)))
 
 
 # Ids are given in the order of the list. Rows go in by fingerprint, so that two inserts that
 # overlap cannot deadlock on it.
 _INSERT = """
     INSERT INTO puzzles (id, batch_id, grader_version, kind, puzzle, solution, clues, symmetry,
-                         level, rating, rating_exact, minutes, techniques, fingerprint, source)
+                         level, rating, rating_exact, minutes, techniques, fingerprint, regions, source)
     SELECT id, CAST(:batch AS integer), :grader, kind, puzzle, solution, clues, symmetry,
-           level, rating, rating_exact, minutes, techniques, decode(fingerprint, 'hex'), source
+           level, rating, rating_exact, minutes, techniques, decode(fingerprint, 'hex'), regions, source
     FROM (
         SELECT nextval('puzzles_id_seq') AS id, *
         FROM json_to_recordset(CAST({records} AS json)) AS new (
             kind text, puzzle text, solution text, clues smallint, symmetry text, level text,
             rating float8, rating_exact boolean, minutes float8, techniques json, fingerprint text,
-            source text)
+            regions text, source text)
         {choice}
     ) AS numbered
     ORDER BY fingerprint COLLATE "C", id
@@ -83,7 +84,8 @@ _INSERT = """
 _FIRST_NEW = """
     WHERE (SELECT id FROM puzzles WHERE fingerprint = decode(new.fingerprint, 'hex')) IS NULL
       AND (SELECT id FROM puzzles WHERE batch_id IS NOT NULL
-           AND hashtextextended(solution, 0) = hashtextextended(new.solution, 0)) IS NULL
+           AND hashtextextended(kind || solution, 0)
+               = hashtextextended(new.kind || new.solution, 0)) IS NULL
     LIMIT :most
 """
 _FOUND_BY_JOB = "(SELECT found FROM jobs WHERE id = :job)"

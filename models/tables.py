@@ -129,15 +129,18 @@ puzzles = Table(
     Column("solution", Text, nullable=False),
     # Not JSONB, which would lose the order from easiest to hardest.
     Column("techniques", JSON, nullable=False),
+    # For a jigsaw, the region of each cell.
+    Column("regions", Text),
     # The file and line that an imported puzzle came from.
     Column("source", Text),
     CheckConstraint("octet_length(fingerprint) = 16", "fingerprint"),
     CheckConstraint("octet_length(puzzle) = octet_length(solution)", "cells"),
-    # One generated puzzle per solution grid. A hash keeps the index small; should two grids ever
-    # share one, the batch only passes over a good puzzle.
+    CheckConstraint("octet_length(regions) = octet_length(puzzle)", "regions"),
+    # One generated puzzle per kind and solution grid. A hash keeps the index small; should two
+    # grids ever share one, the batch only passes over a good puzzle.
     Index(
         "puzzles_solution_key",
-        text("hashtextextended(solution, 0)"),
+        text("hashtextextended(kind || solution, 0)"),
         unique=True,
         postgresql_where=text("batch_id IS NOT NULL"),
     ),

@@ -195,7 +195,11 @@ def create_stock_tables() -> None:
         sa.Column("puzzle", sa.Text(), nullable=False),
         sa.Column("solution", sa.Text(), nullable=False),
         sa.Column("techniques", sa.JSON(), nullable=False),
+        sa.Column("regions", sa.Text()),
         sa.Column("source", sa.Text()),
+        sa.CheckConstraint(
+            "octet_length(regions) = octet_length(puzzle)", name="puzzles_regions_check"
+        ),
         sa.CheckConstraint("octet_length(fingerprint) = 16", name="puzzles_fingerprint_check"),
         sa.CheckConstraint(
             "octet_length(puzzle) = octet_length(solution)", name="puzzles_cells_check"
@@ -211,7 +215,7 @@ def create_stock_tables() -> None:
     op.create_index(
         "puzzles_solution_key",
         "puzzles",
-        [sa.literal_column("hashtextextended(solution, 0)")],
+        [sa.literal_column("hashtextextended(kind || solution, 0)")],
         unique=True,
         postgresql_where=sa.text("batch_id IS NOT NULL"),
     )
