@@ -66,9 +66,11 @@ def stored_puzzle(row: Row[*tuple[Any, ...]]) -> StoredPuzzle:
 # overlap cannot deadlock on it.
 _INSERT = """
     INSERT INTO puzzles (id, batch_id, grader_version, kind, puzzle, solution, clues, symmetry,
-                         level, rating, rating_exact, minutes, techniques, fingerprint, regions, source)
+                         level, rating, rating_exact, minutes, techniques, fingerprint, regions,
+                         source)
     SELECT id, CAST(:batch AS integer), :grader, kind, puzzle, solution, clues, symmetry,
-           level, rating, rating_exact, minutes, techniques, decode(fingerprint, 'hex'), regions, source
+           level, rating, rating_exact, minutes, techniques, decode(fingerprint, 'hex'), regions,
+           source
     FROM (
         SELECT nextval('puzzles_id_seq') AS id, *
         FROM json_to_recordset(CAST({records} AS json)) AS new (
