@@ -129,3 +129,18 @@ def test_a_grid_is_drawn_by_its_boxes():
         "│ 1 · │ · 4 │",
         "├─────┼─────┤",
     ]
+
+
+def test_regions_are_outlined_and_extra_houses_marked():
+    regions = [(0, 1, 2, 4), (3, 5, 6, 7), (8, 9, 12, 13), (10, 11, 14, 15)]
+    assert draw_grid("1..4" * 4, regions, {"the diagonal": (0, 5, 10, 15)}).splitlines() == [
+        "┌───────────┬───┐",
+        "│ 1*  ·   · │ 4 │",
+        "│   ┌───────┘   │",
+        "│ 1 │ ·*  ·   4 │",
+        "├───┴───┬───────┤",
+        "│ 1   · │ ·*  4 │",
+        "│ 1   · │ ·   4*│",
+        "└───────┴───────┘",
+        "* each digit once in the diagonal",
+    ]
