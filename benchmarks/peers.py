@@ -34,6 +34,7 @@ LEVELS = (
     ("diabolical", "3x3du", "expert"),
     ("extreme", "3x3du", "expert"),
 )
+KINDS = {"6x6": "2x3db", "12x12": "3x4db", "16x16": "4x4db", "x": "3x3xdb", "jigsaw": "9jdb"}
 
 
 def run_timed(program: str, *arguments: str) -> float:
@@ -61,8 +62,10 @@ def cpu_seconds(results: Callable[[], object]) -> float:
     return time.process_time() - started
 
 
-def generated(level: str) -> Work:
-    return lambda count, seed: cpu_seconds(lambda: list(gridpress.generate(level, count, seed)))
+def generated(level: str, kind: str = "classic") -> Work:
+    return lambda count, seed: cpu_seconds(
+        lambda: list(gridpress.generate(level, count, seed, kind=kind))
+    )
 
 
 def minimal_puzzles(count: int, seed: int) -> list[str]:
@@ -111,6 +114,13 @@ def main() -> None:
             f"| {name} | {ours:,.0f} | `{preset}` {by_solo:,.1f} | {ours / by_solo:,.1f}x "
             f"| {difficulty} {by_qqwing:,.1f} | {ours / by_qqwing:,.1f}x |",
             flush=True,
+        )
+    for kind, preset in KINDS.items():
+        ours, by_solo = rates(
+            (generated("easy", kind), solo(preset)), arguments.rounds, arguments.seconds
+        )
+        print(
+            f"| easy {kind} | {ours:,.0f} | `{preset}` {by_solo:,.1f} | {ours / by_solo:,.1f}x | | |"
         )
 
 

@@ -10,6 +10,7 @@ from gridpress.errors import (
     NoSolutionError,
     PuzzleError,
     RequestError,
+    SearchLimitError,
 )
 from gridpress.puzzle import Puzzle
 
@@ -23,6 +24,7 @@ __all__ = [
     "Puzzle",
     "PuzzleError",
     "RequestError",
+    "SearchLimitError",
     "Step",
     "count_solutions",
     "explain",
@@ -36,14 +38,15 @@ __all__ = [
 # Numba takes half a second to import, so whatever needs it is imported at its first use.
 if TYPE_CHECKING:
     from gridpress.explaining import Candidate, Hint, Step, explain, hint
+    from gridpress.fingerprints import fingerprint
     from gridpress.generating import generate
-    from gridpress.grading import fingerprint, grade
+    from gridpress.grading import grade
     from gridpress.solving import count_solutions, solve
 else:
 
     def __getattr__(name: str) -> Any:
         if name in __all__:
-            for module in ("solving", "grading", "generating", "explaining"):
+            for module in ("solving", "fingerprints", "grading", "generating", "explaining"):
                 found = vars(import_module(f"gridpress.{module}"))
                 if name in found:
                     return globals().setdefault(name, found[name])

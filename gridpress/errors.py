@@ -32,5 +32,9 @@ class MultipleSolutionsError(PuzzleError):
         self.solutions = solutions
 
 
+class SearchLimitError(PuzzleError):
+    """The solver reached its limit of work before it could tell how many solutions there are."""
+
+
 class ExhaustedError(GridpressError):
     """The search used up its attempts before it found every puzzle asked for."""

@@ -6,9 +6,9 @@ from typing import Any
 from gridpress.engine.moves import Move
 from gridpress.engine.workshop import workshop_for
 from gridpress.errors import PuzzleError
-from gridpress.geometry import Geometry, geometry_of
-from gridpress.notation import to_values
+from gridpress.notation import Notation
 from gridpress.solving import only_solution
+from gridpress.symbols import Symbols
 from gridpress.wording import Wording
 
 
@@ -17,6 +17,7 @@ class Candidate:
     cell: str
     """Row and column, such as `r4c7`."""
     digit: int
+    """From 1 to the size of the grid, whatever the symbols."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,45 +46,64 @@ class Hint:
     digit: int
     steps: tuple[Step, ...]
     """Empty if no technique reaches a digit, which is then simply given away."""
-
-    @property
-    def text(self) -> str:
-        given_away = f"No known technique helps here. The solution has {self.digit} in {self.cell}."
-        return " ".join(step.text for step in self.steps) or given_away
+    text: str
 
 
-def explain(text: str, *, kind: str | None = None) -> list[Step]:
+def explain(
+    text: str,
+    *,
+    kind: str | None = None,
+    regions: str | None = None,
+    symbols: Symbols | None = None,
+) -> list[Step]:
     """The steps that `grade` takes. They stop short if the rating is only a lower bound."""
-    geometry = geometry_of(kind)
-    clues = to_values(text, geometry)
-    only_solution(clues, geometry)
-    return [_step(move, geometry) for move in workshop_for(geometry).moves(clues)]
+    notation = Notation.of(text, kind, regions, symbols)
+    geometry, clues = notation.geometry, notation.read(text)
+    only_solution(clues, notation)
+    return [_step(move, notation) for move in workshop_for(geometry).moves(clues)]
 
 
-def hint(text: str, grid: str | None = None, *, kind: str | None = None) -> Hint | None:
+def hint(
+    text: str,
+    grid: str | None = None,
+    *,
+    kind: str | None = None,
+    regions: str | None = None,
+    symbols: Symbols | None = None,
+) -> Hint | None:
     """The next move in `grid`, which holds a solver's entries; None once it is full.
 
     A wrong entry raises `PuzzleError`, naming the cell.
     """
-    geometry = geometry_of(kind)
-    clues = to_values(text, geometry)
-    solution = only_solution(clues, geometry)
-    entries = clues if grid is None else to_values(grid, geometry)
+    notation = Notation.of(text, kind, regions, symbols)
+    geometry, clues = notation.geometry, notation.read(text)
+    solution = only_solution(clues, notation)
+    entries = clues if grid is None else notation.read(grid)
     for cell, entry in enumerate(entries):
         if entry not in (0, solution[cell]):
-            raise PuzzleError(f"{geometry.cell_name(cell)} is wrong: it is not {entry}")
+            raise PuzzleError(
+                f"{geometry.cell_name(cell)} is wrong: it is not {notation.symbol(entry)}"
+            )
     filled = bytes(map(max, clues, entries))
     if filled == solution:
         return None
     steps = []
     for move in workshop_for(geometry).moves(filled):
-        steps.append(_step(move, geometry))
+        steps.append(_step(move, notation))
         if move.placement:
-            return Hint(geometry.cell_name(move.placement[0]), move.placement[1], tuple(steps))
-    return Hint(geometry.cell_name(filled.index(0)), solution[filled.index(0)], ())
+            cell, digit = move.placement
+            reasons = " ".join(step.text for step in steps)
+            return Hint(geometry.cell_name(cell), digit, tuple(steps), reasons)
+    name, digit = geometry.cell_name(filled.index(0)), solution[filled.index(0)]
+    given_away = (
+        f"No known technique helps here. The solution has {notation.symbol(digit)} in {name}."
+    )
+    return Hint(name, digit, (), given_away)
 
 
-def _step(move: Move, geometry: Geometry) -> Step:
+def _step(move: Move, notation: Notation) -> Step:
+    geometry = notation.geometry
+
     def candidates(*pairs: tuple[int, int]) -> tuple[Candidate, ...]:
         return tuple(Candidate(geometry.cell_name(cell), value) for cell, value in pairs)
 
@@ -94,5 +114,5 @@ def _step(move: Move, geometry: Geometry) -> Step:
         houses=tuple(map(geometry.house_name, move.houses + move.covers)),
         placements=candidates(move.placement) if move.placement else (),
         removals=candidates(*move.removals),
-        text=Wording(move, geometry).text(),
+        text=Wording(move, notation).text(),
     )

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from numbers import Integral
 
 from gridpress.engine.line import Line
-from gridpress.engine.workshop import Workshop, load_kernels
+from gridpress.engine.workshop import load_kernels
 from gridpress.errors import ExhaustedError, RequestError
-from gridpress.geometry import geometry_of
 from gridpress.grading import describe
+from gridpress.kinds import kind_named
 from gridpress.levels import LEVELS
 from gridpress.puzzle import Puzzle
 from gridpress.request import Range, Request
@@ -67,7 +67,8 @@ def _stream(seed: int, request: Request) -> int:
 
 
 def _puzzles(request: Request, stream: int, count: int, attempts: int | None) -> Iterator[Puzzle]:
-    line, workshop = Line(request, stream), Workshop(geometry_of(request.kind))
+    line = Line(request, stream)
+    is_small, seen = kind_named(request.kind).is_small, set[str]()
     patience = request.patience if attempts is None else attempts
     found = fruitless = 0
     for _ in itertools.count() if attempts is None else range(attempts):
@@ -80,8 +81,10 @@ def _puzzles(request: Request, stream: int, count: int, attempts: int | None) ->
             )
         fruitless += 1
         if made := line.attempt():
-            puzzle = describe(workshop, *made, request.symmetry)
-            if _takes(puzzle, request.minutes):
+            puzzle = describe(*made, request.symmetry)
+            marks = (puzzle.solution, puzzle.fingerprint) if is_small else ()
+            if _takes(puzzle, request.minutes) and seen.isdisjoint(marks):
+                seen.update(marks)
                 found, fruitless = found + 1, 0
                 yield puzzle
 

@@ -1,44 +1,40 @@
-"""Grade a puzzle, and fingerprint it."""
+"""Grade a puzzle."""
 
-import hashlib
-
-from gridpress.engine.workshop import Grade, Workshop, workshop_for
-from gridpress.geometry import geometry_of
+from gridpress.engine.workshop import Grade, workshop_for
+from gridpress.fingerprints import fingerprint_of
+from gridpress.geometry import CLASSIC, Geometry
 from gridpress.levels import level_of
 from gridpress.minutes import estimate
-from gridpress.notation import to_text, to_values
+from gridpress.notation import Notation, to_text
 from gridpress.puzzle import Puzzle
 from gridpress.solving import only_solution
+from gridpress.symbols import Symbols
 from gridpress.symmetry import symmetry_of
 
 
-def grade(text: str, *, kind: str | None = None) -> Puzzle:
-    """Rate a puzzle, which must have exactly one solution."""
-    geometry = geometry_of(kind)
-    clues = to_values(text, geometry)
-    solution = only_solution(clues, geometry)
-    workshop = workshop_for(geometry)
-    symmetry = symmetry_of(clues, geometry.size)
-    return describe(workshop, clues, solution, workshop.grade(clues), symmetry)
-
-
-def fingerprint(text: str, *, kind: str | None = None) -> str:
-    """32 hexadecimal digits that two grids share exactly when one is the other in disguise."""
-    geometry = geometry_of(kind)
-    return _fingerprint(workshop_for(geometry), to_values(text, geometry))
-
-
-def _fingerprint(workshop: Workshop, clues: bytes) -> str:
-    form = f"{workshop.geometry.kind}:{to_text(workshop.canonical_form(clues))}"
-    return hashlib.sha256(form.encode()).hexdigest()[:32]
+def grade(
+    text: str,
+    *,
+    kind: str | None = None,
+    regions: str | None = None,
+    symbols: Symbols | None = None,
+) -> Puzzle:
+    """Rate a puzzle, which must have exactly one solution. The record has the standard symbols."""
+    notation = Notation.of(text, kind, regions, symbols)
+    geometry, clues = notation.geometry, notation.read(text)
+    solution = only_solution(clues, notation)
+    graded = workshop_for(geometry).grade(clues)
+    return describe(geometry, clues, solution, graded, symmetry_of(clues, geometry.size))
 
 
 def describe(
-    workshop: Workshop, clues: bytes, solution: bytes, graded: Grade, symmetry: str
+    geometry: Geometry, clues: bytes, solution: bytes, graded: Grade, symmetry: str
 ) -> Puzzle:
-    rating = graded.tenths / 10
+    rating, minutes = graded.tenths / 10, None
+    if geometry is CLASSIC:  # No human times are known for any other kind.
+        minutes = estimate(rating, workshop_for(geometry).effort(clues, solution))
     return Puzzle(
-        kind=workshop.geometry.kind,
+        kind=geometry.kind,
         puzzle=to_text(clues),
         solution=to_text(solution),
         clues=len(clues) - clues.count(0),
@@ -46,7 +42,8 @@ def describe(
         level=level_of(rating).name,
         rating=rating,
         rating_exact=graded.exact,
-        minutes=estimate(rating, workshop.effort(clues, solution)),
+        minutes=minutes,
         techniques=graded.techniques,
-        fingerprint=_fingerprint(workshop, clues),
+        fingerprint=fingerprint_of(clues, geometry),
+        regions=geometry.regions,
     )

@@ -12,18 +12,16 @@ TOP_RATING = 12.0
 class Level:
     name: str
     ratings: tuple[float, float]
-    clues: tuple[int, int]
-    """What the generator aims for on a classic grid, unless asked otherwise."""
 
 
 LEVELS = (
-    Level("beginner", (1.0, 1.2), (36, 45)),
-    Level("easy", (1.3, 1.5), (28, 35)),
-    Level("medium", (1.6, 2.5), (17, 32)),
-    Level("hard", (2.6, 4.0), (17, 32)),
-    Level("expert", (4.1, 6.2), (17, 32)),
-    Level("diabolical", (6.3, 7.9), (17, 32)),
-    Level("extreme", (8.0, TOP_RATING), (17, 32)),
+    Level("beginner", (1.0, 1.2)),
+    Level("easy", (1.3, 1.5)),
+    Level("medium", (1.6, 2.5)),
+    Level("hard", (2.6, 4.0)),
+    Level("expert", (4.1, 6.2)),
+    Level("diabolical", (6.3, 7.9)),
+    Level("extreme", (8.0, TOP_RATING)),
 )
 _OTHER_NAMES = {"intermediate": "medium", "advanced": "hard"}
 

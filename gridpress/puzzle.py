@@ -19,11 +19,17 @@ class Puzzle:
     rating_exact: bool
     """False when the puzzle is beyond the grader, and `rating` is only a lower bound."""
     minutes: float | None
+    """A typical solver's time; None for any kind but classic."""
     techniques: dict[str, int] = field(hash=False)
     """How many steps of the solve use each technique, easiest technique first."""
     fingerprint: str
     """32 hexadecimal digits, shared by every disguise of this puzzle and by no other."""
+    regions: str | None = field(default=None, kw_only=True)
+    """For a jigsaw, one character per cell that is the same throughout a region."""
 
     def as_dict(self) -> dict[str, Any]:
-        """The fields, ready for JSON."""
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        """The fields, ready for JSON. Only a jigsaw has `regions`."""
+        record = {each.name: getattr(self, each.name) for each in fields(self)}
+        if self.regions is None:
+            del record["regions"]
+        return record

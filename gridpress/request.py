@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from gridpress.errors import RequestError
-from gridpress.geometry import Geometry, geometry_of
+from gridpress.kinds import Kind, kind_named
 from gridpress.levels import LEVELS, TOP_RATING, Level, level_named, level_of
 from gridpress.symmetry import clue_counts, symmetry_named
 from gridpress.techniques import Technique, technique_named
@@ -14,13 +14,9 @@ from gridpress.techniques import Technique, technique_named
 Range = str | float | tuple[float, float] | list[float]
 """One number or two: `30`, `"28-32"` or `(28, 32)`."""
 
-FEWEST_CLUES = 17
 _MOST_MINUTES = 10_000
 _NUMBER = r"\s*([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*"
 _RANGE = re.compile(f"{_NUMBER}(?:[-\N{EN DASH}]{_NUMBER})?")
-
-# On a classic grid, direct claiming always has a direct pointing that places the same digit.
-_REACHABLE = tuple(each for each in Technique if each is not Technique.DIRECT_CLAIMING)
 
 # By level, the puzzles of a job, and its budget of attempts: about a second or two of work.
 _JOB_SIZES = {
@@ -29,8 +25,8 @@ _JOB_SIZES = {
     "medium": (2_000, 30_000),
     "hard": (1_000, 20_000),
     "expert": (1_000, 20_000),
-    "diabolical": (500, 10_000),
-    "extreme": (30, 8_000),
+    "diabolical": (800, 8_000),
+    "extreme": (40, 5_000),
 }
 _PATIENCE_IN_JOBS = 25
 
@@ -57,19 +53,22 @@ class Request:
         minutes: Range | None = None,
     ) -> Self:
         """Refuse, with the reason, whatever is mistyped or known to be impossible."""
-        geometry = geometry_of(kind)
+        rules = kind_named(kind)
         symmetry = symmetry_named("rot180" if symmetry is None else symmetry)
         technique = None if needs is None else technique_named(needs)
         if level is None and rating is None:
-            level = _implied_level(technique, minutes)
-        ratings = _ratings(None if level is None else level_named(level), rating)
+            level = _implied_level(rules, technique, minutes)
+        ratings = _ratings(rules, None if level is None else level_named(level), rating)
         if technique is not None:
-            ratings = _ratings_with(technique, ratings)
+            ratings = _ratings_with(rules, technique, ratings)
+        if minutes is not None and rules.name != "classic":
+            raise RequestError(f"minutes are estimated for classic puzzles only, not {rules.name}")
+        usual_clues = _default_clues(rules, ratings)
         return cls(
-            kind=geometry.kind,
+            kind=rules.name,
             symmetry=symmetry,
             ratings=ratings,
-            clues=_default_clues(ratings) if clues is None else _clues(clues, geometry, symmetry),
+            clues=usual_clues if clues is None else _clues(clues, rules, symmetry),
             needs=None if technique is None else technique.label,
             minutes=None if minutes is None else minutes_range(minutes),
         )
@@ -86,11 +85,15 @@ class Request:
 
     @property
     def job_quota(self) -> int:
-        return _JOB_SIZES[level_of(self.ratings[0]).name][0]
+        return -(-_JOB_SIZES[level_of(self.ratings[0]).name][0] // self._attempt_cost)
 
     @property
     def job_attempts(self) -> int:
-        return _JOB_SIZES[level_of(self.ratings[1]).name][1]
+        return _JOB_SIZES[level_of(self.ratings[1]).name][1] // self._attempt_cost
+
+    @property
+    def _attempt_cost(self) -> int:
+        return kind_named(self.kind).attempt_cost
 
     @property
     def patience(self) -> int:
@@ -112,12 +115,13 @@ class Request:
     def describe(self) -> str:
         """A few words, which leave out the defaults: `hard, 30 clues, needs x-wing`."""
         usual = level_of(self.ratings[0]).ratings, (1.0, TOP_RATING)
+        usual_clues = _default_clues(kind_named(self.kind), self.ratings)
         parts = (
             self.level or "any level" if self.level or self.ratings in usual else "",
             "" if self.ratings in usual else f"rated {_span(self.ratings, '.1f')}",
             "" if self.kind == "classic" else self.kind,
             "" if self.symmetry == "rot180" else f"symmetry {self.symmetry}",
-            "" if self.clues == _default_clues(self.ratings) else f"{_span(self.clues)} clues",
+            "" if self.clues == usual_clues else f"{_span(self.clues)} clues",
             f"needs {self.needs}" if self.needs else "",
             f"{_span(self.minutes)} minutes" if self.minutes else "",
         )
@@ -149,13 +153,21 @@ def _span(ends: tuple[float, float], style: str = "g") -> str:
     return "-".join(format(end, style) for end in dict.fromkeys(ends))
 
 
-def _implied_level(technique: Technique | None, minutes: Range | None) -> str | None:
+def _implied_level(kind: Kind, technique: Technique | None, minutes: Range | None) -> str | None:
     if technique is not None:
         return level_of(technique.lowest / 10).name
-    return "medium" if minutes is None else None
+    if minutes is not None:
+        return None
+    return "medium" if "medium" in kind.clues else next(iter(kind.clues))
 
 
-def _ratings(level: Level | None, rating: Range | None) -> tuple[float, float]:
+def _reachable(kind: Kind) -> list[Technique]:
+    """On a classic grid, each direct claiming has a direct pointing with the same effect."""
+    skipped = Technique.DIRECT_CLAIMING if kind.name == "classic" else None
+    return [each for each in Technique if each is not skipped]
+
+
+def _ratings(kind: Kind, level: Level | None, rating: Range | None) -> tuple[float, float]:
     floor, ceiling = level.ratings if level else (1.0, TOP_RATING)
     if rating is None:
         return floor, ceiling
@@ -167,17 +179,22 @@ def _ratings(level: Level | None, rating: Range | None) -> tuple[float, float]:
             f"rating {_span(asked)} is outside the level {level.name}, which runs from {floor} to "
             f"{ceiling}; leave out one of the two"
         )
-    if low > high or not any(each.lowest <= high and low <= each.highest for each in _REACHABLE):
-        below = [each.highest for each in _REACHABLE if each.highest < low]
-        above = [each.lowest for each in _REACHABLE if each.lowest > high]
+    reachable = _reachable(kind)
+    if low > high or not any(each.lowest <= high and low <= each.highest for each in reachable):
+        below = [each.highest for each in reachable if each.highest < low]
+        above = [each.lowest for each in reachable if each.lowest > high]
         near = " or ".join(str(tenths / 10) for tenths in sorted(below)[-1:] + above[:1])
         raise RequestError(f"no puzzle is rated {_span(asked)}; try {near}")
     return low / 10, high / 10
 
 
-def _ratings_with(technique: Technique, ratings: tuple[float, float]) -> tuple[float, float]:
-    if technique not in _REACHABLE:
-        raise RequestError(f"no solve uses {technique.label}: direct-pointing always comes first")
+def _ratings_with(
+    kind: Kind, technique: Technique, ratings: tuple[float, float]
+) -> tuple[float, float]:
+    if technique not in _reachable(kind):
+        raise RequestError(
+            f"no {kind.name} solve uses {technique.label}: direct-pointing always comes first"
+        )
     if technique.lowest / 10 > ratings[1]:
         raise RequestError(
             f"{technique.label} rates {technique.lowest / 10}, so no puzzle rated up to "
@@ -186,30 +203,37 @@ def _ratings_with(technique: Technique, ratings: tuple[float, float]) -> tuple[f
     return ratings
 
 
-def _default_clues(ratings: tuple[float, float]) -> tuple[int, int]:
+def _default_clues(kind: Kind, ratings: tuple[float, float]) -> tuple[int, int]:
     first, last = (LEVELS.index(level_of(rating)) for rating in ratings)
-    ends = [end for level in LEVELS[first : last + 1] for end in level.clues]
+    levels = [level.name for level in LEVELS[first : last + 1]]
+    if missing := [level for level in levels if level not in kind.clues]:
+        raise RequestError(
+            f"{kind.name} puzzles cannot be made at the level {missing[0]}; "
+            f"choose from {', '.join(kind.clues)}"
+        )
+    ends = [end for level in levels for end in kind.clues[level]]
     return min(ends), max(ends)
 
 
-def _clues(value: Range, geometry: Geometry, symmetry: str) -> tuple[int, int]:
+def _clues(value: Range, kind: Kind, symmetry: str) -> tuple[int, int]:
     asked = parse_range(value, "clues")
     if not all(end.is_integer() for end in asked):
         raise RequestError(f"clues must be whole numbers, not {_span(asked)}")
-    if asked[1] < FEWEST_CLUES:
+    if asked[1] < kind.fewest_clues:
         raise RequestError(
-            f"no puzzle with fewer than {FEWEST_CLUES} clues has a unique solution, "
+            f"no puzzle with fewer than {kind.fewest_clues} clues has a unique solution on a "
+            f"{kind.name} grid, "
             f"so {_span(asked)} cannot be met"
         )
-    if asked[0] >= geometry.cell_count:
+    if asked[0] >= kind.cell_count:
         raise RequestError(
-            f"{_span(asked)} clues leave nothing to solve: the grid has {geometry.cell_count} cells"
+            f"{_span(asked)} clues leave nothing to solve: the grid has {kind.cell_count} cells"
         )
-    low, high = max(int(asked[0]), FEWEST_CLUES), min(int(asked[1]), geometry.cell_count - 1)
-    counts = sorted(clue_counts(symmetry, geometry.size))
+    low, high = max(int(asked[0]), kind.fewest_clues), min(int(asked[1]), kind.cell_count - 1)
+    counts = sorted(clue_counts(symmetry, kind.size))
     if not any(low <= count <= high for count in counts):
-        below = [count for count in counts if FEWEST_CLUES <= count < low]
-        above = [count for count in counts if high < count < geometry.cell_count]
+        below = [count for count in counts if kind.fewest_clues <= count < low]
+        above = [count for count in counts if high < count < kind.cell_count]
         near = " or ".join(map(str, below[-1:] + above[:1]))
         raise RequestError(f"the symmetry {symmetry} cannot give {_span(asked)} clues; try {near}")
     return low, high

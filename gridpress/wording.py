@@ -7,6 +7,7 @@ from gridpress.engine import graph
 from gridpress.engine.moves import Move, Statement
 from gridpress.engine.techniques.chains.branching import CELL, REGION
 from gridpress.geometry import Geometry
+from gridpress.notation import Notation
 from gridpress.techniques import Technique
 
 _LOCKED = "In {houses}, {digits} can only go in {cells}, which all lie in {covers}."
@@ -86,13 +87,20 @@ def _listed(items: Iterable[object], joiner: str = "and") -> str:
 @dataclass(frozen=True, slots=True)
 class Wording:
     move: Move
-    geometry: Geometry
+    notation: Notation
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.notation.geometry
 
     def text(self) -> str:
         return f"{self._chains() if self.move.branches else self._pattern()} {self._effect()}"
 
     def _cells(self, cells: Iterable[int]) -> str:
         return _listed(map(self.geometry.cell_name, cells))
+
+    def _digits(self, values: Iterable[int], joiner: str = "and") -> str:
+        return _listed(map(self.notation.symbol, values), joiner)
 
     def _effect(self) -> str:
         if self.move.placement:
@@ -106,7 +114,9 @@ class Wording:
             values_of.setdefault(cell, []).append(value)
         cells_of: dict[str, list[str]] = {}
         for cell, values in values_of.items():
-            cells_of.setdefault(_listed(values, joiner), []).append(self.geometry.cell_name(cell))
+            cells_of.setdefault(self._digits(values, joiner), []).append(
+                self.geometry.cell_name(cell)
+            )
         return f", {joiner} ".join(
             f"{values} {preposition} {_listed(cells, joiner)}" for values, cells in cells_of.items()
         )
@@ -118,15 +128,17 @@ class Wording:
         is_xy_wing = move.technique is Technique.XY_WING
         return (pattern + _ESCAPES.get((pattern, move.variant), "")).format(
             cells=self._cells(move.cells),
-            digits=_listed(value for value in move.values if not is_xy_wing or value != removed[0]),
-            either_digit=_listed(move.values, "or"),
-            set_digits=_listed(move.set_values),
+            digits=self._digits(
+                value for value in move.values if not is_xy_wing or value != removed[0]
+            ),
+            either_digit=self._digits(move.values, "or"),
+            set_digits=self._digits(move.set_values),
             houses=self._houses(move.houses),
             placed_in=self._placed_in(),
             set_sort="hidden" if set(move.values) <= set(move.set_values) else "naked",
             covers=self._houses(move.covers),
-            placed=move.placement and move.placement[1],
-            removed=_listed(removed),
+            placed=self._digits(move.placement[1:] if move.placement else ()),
+            removed=self._digits(removed),
             victims=self._victims("in", "or"),
             victim_cells=self._cells(cell for cell, _ in move.removals),
             them="both" if len(move.cells) == 2 else "all three",
@@ -136,10 +148,10 @@ class Wording:
 
     def _houses(self, houses: Iterable[int]) -> str:
         """Such as `box 4`, or `rows 1 and 9`."""
-        names = [self.geometry.house_name(house).split() for house in houses]
+        names = list(map(self.geometry.house_name, houses))
         if len(names) > 1:
-            return f"{names[0][0]}s {_listed(number for _, number in names)}"
-        return " ".join(*names) if names else ""
+            return f"{names[0].split()[0]}s {_listed(name.split()[1] for name in names)}"
+        return "".join(names)
 
     def _placed_in(self) -> str:
         """The house of the placement that is shaped like the pattern's own."""
@@ -152,7 +164,9 @@ class Wording:
 
     def _statement(self, statement: Statement) -> str:
         cell, value, holds, reason = statement
-        claim = f"{self.geometry.cell_name(cell)} is {'' if holds else 'not '}{value}"
+        claim = (
+            f"{self.geometry.cell_name(cell)} is {'' if holds else 'not '}{self._digits([value])}"
+        )
         if reason >= 0:
             return f"{claim} (the last place in {self.geometry.house_name(reason)})"
         return claim + _REASONS[reason]
@@ -166,10 +180,11 @@ class Wording:
     def _chains(self) -> str:
         move = self.move
         start = move.branches[0][0]
+        digit = self._digits([start.value])
         if move.technique in _CYCLES:
             return (
                 f"{self._branch(move.branches[0])} That makes {self._cells([start.cell])} "
-                f"{start.value} again. The loop also holds backwards, so wherever it steps from "
+                f"{digit} again. The loop also holds backwards, so wherever it steps from "
                 "one cell to another, one of the two has that digit."
             )
         branches = " ".join(map(self._branch, move.branches))
@@ -177,9 +192,9 @@ class Wording:
             return f"{branches} That is a contradiction."
         starts = [branch[0] for branch in move.branches]
         if move.variant == CELL:
-            choices = _listed((each.value for each in starts), "or")
+            choices = self._digits((each.value for each in starts), "or")
             return f"{self._cells([start.cell])} is {choices}. {branches}"
         if move.variant == REGION:
             places = _listed((self._cells([each.cell]) for each in starts), "or")
-            return f"In {self._houses(move.houses)}, {start.value} goes in {places}. {branches}"
+            return f"In {self._houses(move.houses)}, {digit} goes in {places}. {branches}"
         return branches

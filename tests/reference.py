@@ -4,6 +4,7 @@ import hashlib
 from itertools import pairwise, permutations, product
 
 DIGITS = "123456789"
+BOX_SHAPES = {"4x4": (2, 2), "6x6": (2, 3), "12x12": (3, 4), "16x16": (4, 4)}
 ROWS = [[9 * row + column for column in range(9)] for row in range(9)]
 COLUMNS = [list(column) for column in zip(*ROWS, strict=True)]
 BOXES = [
@@ -17,6 +18,58 @@ PEERS = [
 ]
 
 
+class Rules:
+    """Any kind, written out from its description."""
+
+    def __init__(self, kind, regions=None):
+        height, width = BOX_SHAPES.get(kind, (3, 3))
+        size = height * width
+        places = [divmod(cell, size) for cell in range(size * size)]
+        labellings = [
+            [row for row, _ in places],
+            [column for _, column in places],
+            regions or [(row // height, column // width) for row, column in places],
+        ]
+        if kind == "x":
+            labellings.append([row == column or None for row, column in places])
+            labellings.append([row + column == 8 or None for row, column in places])
+        if kind == "hyper":
+            labellings.append([(r > 4, c > 4) if r % 4 and c % 4 else None for r, c in places])
+        self.digits = "123456789ABCDEFG"[:size]
+        self.houses = [
+            [cell for cell, label in enumerate(labels) if label == wanted]
+            for labels in labellings
+            for wanted in dict.fromkeys(labels)
+            if wanted is not None
+        ]
+
+    def solutions(self, grid):
+        """Every solution, as an exact cover: each cell filled once, each digit once per house."""
+        meets = {
+            (cell, digit): [cell]
+            + [(number, digit) for number, house in enumerate(self.houses) if cell in house]
+            for cell, clue in enumerate(grid)
+            for digit in (self.digits if clue == "." else clue)
+        }
+        needs = {need: set() for need in product(range(len(self.houses)), self.digits)}
+        for choice, met in meets.items():
+            for need in met:
+                needs.setdefault(need, set()).add(choice)
+        for choices in _covers(needs, meets):
+            yield "".join(digit for _, digit in sorted(choices))
+
+
+def _covers(needs, meets):
+    if not needs:
+        yield []
+        return
+    for choice in sorted(min(needs.values(), key=len)):
+        ruled_out = set().union(*(needs[need] for need in meets[choice]))
+        rest = {need: left - ruled_out for need, left in needs.items() if need not in meets[choice]}
+        for choices in _covers(rest, meets):
+            yield [choice, *choices]
+
+
 def candidates(grid):
     """The digits that each blank cell can still take."""
     return {
@@ -26,29 +79,7 @@ def candidates(grid):
     }
 
 
-def has_clash(grid):
-    return any(grid[cell] == grid[peer] != "." for cell in range(81) for peer in PEERS[cell])
-
-
-def solutions(grid):
-    """Every solution, by trying each digit in the cell that has the fewest."""
-    if not has_clash(grid):
-        yield from _completions(list(grid), candidates(grid))
-
-
-def _completions(grid, choices):
-    if not choices:
-        yield "".join(grid)
-        return
-    cell = min(choices, key=lambda each: len(choices[each]))
-    for digit in sorted(choices[cell]):
-        grid[cell] = digit
-        rest = {
-            other: digits - {digit} if other in PEERS[cell] else digits
-            for other, digits in choices.items()
-            if other != cell
-        }
-        yield from _completions(grid, rest)
+solutions = Rules("classic").solutions
 
 
 def solves(solution, puzzle):

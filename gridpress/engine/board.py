@@ -47,36 +47,36 @@ def set_up(board: Board, values: Row) -> None:
         store(board.places[house], only(0, 0))
     board.empty = 0
     for cell in range(layout.cell_count):
-        entry = layout.cells[cell]
+        about = layout.cells[cell]
         board.values[cell] = values[cell]
         board.empty += values[cell] == 0
         digits = 0 if values[cell] else (1 << layout.size) - 1
-        for index in range(entry.house_count):
-            digits &= ~used[entry.houses[index]]
+        for index in range(about.house_count):
+            digits &= ~used[about.houses[index]]
         board.candidates[cell] = digits
-        for index in range(entry.house_count):
-            places = board.places[entry.houses[index]]
-            store(places, load(places) | only(digits, entry.slot_bits[index]))
+        for index in range(about.house_count):
+            places = board.places[about.houses[index]]
+            store(places, load(places) | only(digits, about.slot_bits[index]))
 
 
 @inline
 def remove(board: Board, cell: int, digits: int) -> None:
-    entry = board.layout.cells[cell]
+    about = board.layout.cells[cell]
     board.candidates[cell] &= ~digits
-    for index in range(entry.house_count):
-        places = board.places[entry.houses[index]]
-        store(places, load(places) & ~only(digits, entry.slot_bits[index]))
+    for index in range(about.house_count):
+        places = board.places[about.houses[index]]
+        store(places, load(places) & ~only(digits, about.slot_bits[index]))
 
 
 @kernel
 def place(board: Board, cell: int, digit: int) -> None:
-    entry = board.layout.cells[cell]
+    about = board.layout.cells[cell]
     board.values[cell] = digit + 1
     board.empty -= 1
     remove(board, cell, board.candidates[cell])
-    for index in range(entry.house_count):
-        house = entry.houses[index]
-        board.open_slots[house] &= ~entry.slot_bits[index]
+    for index in range(about.house_count):
+        house = about.houses[index]
+        board.open_slots[house] &= ~about.slot_bits[index]
         for slot in bits(board.places[house][digit]):
             remove(board, board.layout.house_cells[house][slot], 1 << digit)
 

@@ -156,7 +156,7 @@ def count_solutions(solver: Solver, values: Row, limit: int, patience: int) -> i
 
 @kernel
 def fill(solver: Solver, values: Row) -> None:
-    """Make a random full grid, which becomes the solver's clues and its guide.
+    """Make a random full grid, which becomes the solver's guide.
 
     The three boxes of the diagonal share no line, so they are shuffled freely.
     """
@@ -171,8 +171,8 @@ def fill(solver: Solver, values: Row) -> None:
         _store(solver.untried[0], _start(solver))
         if _search(solver, 1, NO_LIMIT):
             break
-    solver.clues = solver.guide = solver.solutions[0]
-    _read(solver.clues, values)
+    solver.guide = solver.solutions[0]
+    _read(solver.guide, values)
 
 
 @kernel

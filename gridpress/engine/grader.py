@@ -66,6 +66,15 @@ def finish(grader: Grader, ceiling: int) -> bool:
     return True
 
 
+@kernel
+def reaches(grader: Grader, cell: int) -> bool:
+    """Solve until the cell is filled, or the rungs fail."""
+    while not grader.board.values[cell]:
+        if _advance(grader) == STUCK:
+            return False
+    return True
+
+
 @entry
 def begin_solve(grader: Grader) -> None:
     start(grader, grader.clues)

@@ -12,7 +12,7 @@ from gridpress.engine.techniques import (
     wings,
 )
 from gridpress.engine.techniques.chains import branching, simple
-from gridpress.techniques import Technique
+from gridpress.techniques import BEYOND, Technique
 
 NO_CEILING = 999
 
@@ -51,16 +51,19 @@ LADDER = (
 )
 
 
-def climb(grader: Grader, ceiling: int = NO_CEILING) -> bool:
+def next_rating(grader: Grader) -> int:
+    """The lowest rating of the first rung that the grader does not have."""
+    return LADDER[grader.rung_count][0].lowest if grader.rung_count < len(LADDER) else BEYOND
+
+
+def climb(grader: Grader, ceiling: int) -> bool:
     """Give the grader its next rung, if there is one that starts at or below the ceiling.
 
     Rungs are called by address, so a family is compiled only when something needs it.
     """
-    if grader.rung_count == len(LADDER):
+    if grader.rung_count == len(LADDER) or next_rating(grader) > ceiling:
         return False
     technique, find = LADDER[grader.rung_count]
-    if technique.lowest > ceiling:
-        return False
     rung = grader.rungs[grader.rung_count]
     rung.technique, rung.finder = technique, find.load()
     grader.rung_count += 1

@@ -1,15 +1,12 @@
 """A geometry as look-up tables for kernels.
 
-A slot is a cell's position in a house. Houses are numbered boxes first, then columns, then rows.
+A slot is a cell's position in a house. Houses are numbered as in `Geometry.houses`.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import permutations
-
-from gridpress.engine.language.kernels import kernel
+from gridpress.engine.language.bits import count
+from gridpress.engine.language.kernels import entry, kernel
 from gridpress.engine.language.structs import Row, Rows, allocate, array, struct
-from gridpress.geometry import Geometry, House
+from gridpress.geometry import Geometry
 
 MAX_SIZE = 16
 MAX_CELLS = MAX_SIZE * MAX_SIZE
@@ -18,7 +15,7 @@ MAX_HOUSES_OF_CELL = 5
 MAX_PEERS = MAX_HOUSES_OF_CELL * MAX_SIZE
 MAX_CROSSINGS = 1024
 
-BOX, COLUMN, ROW = range(3)
+BOX, COLUMN, ROW, EXTRA = range(4)
 """The shapes of houses, and also the order of the houses of a cell."""
 
 
@@ -68,48 +65,74 @@ def sees(layout: Layout, cell: int, other: int) -> bool:
 @kernel
 def slot_bit(layout: Layout, cell: int, house: int) -> int:
     """The cell's slot in the house, as a set; empty if the cell lies outside."""
-    entry = layout.cells[cell]
-    for index in range(entry.house_count):
-        if entry.houses[index] == house:
-            return entry.slot_bits[index]
+    about = layout.cells[cell]
+    for index in range(about.house_count):
+        if about.houses[index] == house:
+            return about.slot_bits[index]
     return 0
 
 
-@lru_cache(maxsize=16)
+@kernel
+def _describe_cells(layout: Layout) -> None:
+    for cell in range(layout.cell_count):
+        layout.cells[cell].house_set = layout.cells[cell].house_count = 0
+    for house in range(layout.house_count):
+        for slot in range(layout.size):
+            about = layout.cells[layout.house_cells[house][slot]]
+            about.houses[about.house_count], about.slot_bits[about.house_count] = house, 1 << slot
+            about.house_count += 1
+            about.house_set |= 1 << house
+    for cell in range(layout.cell_count):
+        about = layout.cells[cell]
+        about.peer_count = 0
+        for other in range(layout.cell_count):
+            about.peers[about.peer_count] = other
+            about.peer_count += sees(layout, cell, other)
+
+
+@kernel
+def _slots_outside(layout: Layout, house: int, other: int) -> int:
+    slots = 0
+    for slot in range(layout.size):
+        slots |= (~layout.cells[layout.house_cells[house][slot]].house_set >> other & 1) << slot
+    return slots
+
+
+@kernel
+def _list_crossings(layout: Layout, shape: int, other_shape: int) -> None:
+    size, end = layout.size, layout.house_count
+    for house in range(shape * size, min((shape + 1) * size, end)):
+        for other in range(other_shape * size, min((other_shape + 1) * size, end)):
+            outside = _slots_outside(layout, house, other)
+            if 0 < count(outside) < size - 1:
+                crossing = layout.crossings[layout.crossing_count]
+                crossing.house, crossing.only_in_house = house, outside
+                crossing.other, crossing.only_in_other = other, _slots_outside(layout, other, house)
+                layout.crossing_count += 1
+
+
+@kernel
+def derive_tables(layout: Layout) -> None:
+    """Work out everything else from the cells of the houses."""
+    _describe_cells(layout)
+    layout.crossing_count = 0
+    for shape in range(EXTRA + 1):
+        for other_shape in range(EXTRA + 1):
+            _list_crossings(layout, shape, other_shape)
+        if shape == BOX:
+            layout.box_crossing_count = layout.crossing_count
+
+
+@entry
+def _derive(layout: Layout) -> None:
+    derive_tables(layout)
+
+
 def layout_of(geometry: Geometry) -> Layout:
-    layout, houses = allocate(Layout), geometry.houses
+    layout = allocate(Layout)
     layout.size, layout.cell_count = geometry.size, geometry.cell_count
-    layout.house_count = len(houses)
-    for number, house in enumerate(houses):
+    layout.house_count = len(geometry.houses)
+    for number, house in enumerate(geometry.houses):
         layout.house_cells[number][: len(house)] = house
-    for cell in range(geometry.cell_count):
-        _describe_cell(layout.cells[cell], cell, houses)
-    _list_crossings(layout, houses)
+    _derive(layout)
     return layout
-
-
-def _describe_cell(entry: Cell, cell: int, houses: Sequence[House]) -> None:
-    own = [number for number, house in enumerate(houses) if cell in house]
-    peers = sorted({peer for number in own for peer in houses[number]} - {cell})
-    entry.house_set = sum(1 << number for number in own)
-    entry.house_count, entry.peer_count = len(own), len(peers)
-    entry.houses[: len(own)] = own
-    entry.slot_bits[: len(own)] = [1 << houses[number].index(cell) for number in own]
-    entry.peers[: len(peers)] = peers
-
-
-def _list_crossings(layout: Layout, houses: Sequence[House]) -> None:
-    def outside(house: House, shared: set[int]) -> int:
-        return sum(1 << slot for slot, cell in enumerate(house) if cell not in shared)
-
-    def shapes(pair: tuple[int, ...]) -> list[int]:
-        return [house // layout.size for house in pair]
-
-    for house, other in sorted(permutations(range(len(houses)), 2), key=shapes):
-        shared = set(houses[house]) & set(houses[other])
-        if len(shared) > 1:
-            crossing = layout.crossings[layout.crossing_count]
-            crossing.house, crossing.only_in_house = house, outside(houses[house], shared)
-            crossing.other, crossing.only_in_other = other, outside(houses[other], shared)
-            layout.crossing_count += 1
-            layout.box_crossing_count += house < layout.size

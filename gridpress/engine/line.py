@@ -5,48 +5,58 @@ from gridpress.engine.ladder import climb
 from gridpress.engine.language.structs import allocate, read_bytes
 from gridpress.engine.layout import layout_of
 from gridpress.engine.workshop import Grade, grade_held_by
-from gridpress.geometry import geometry_of
-from gridpress.request import FEWEST_CLUES, Request
+from gridpress.geometry import CLASSIC, Geometry, regular
+from gridpress.kinds import kind_named
+from gridpress.request import Request
 from gridpress.symmetry import groups
 from gridpress.techniques import technique_named
 
 
 class Line:
     def __init__(self, request: Request, stream: int) -> None:
-        geometry = geometry_of(request.kind)
-        self._cell_count = geometry.cell_count
+        self._kind = kind = kind_named(request.kind)
         self._maker = allocate(maker.Maker)
-        self._maker.solver.random.state = stream
-        self._grader = self._maker.grader
-        self._grader.board.layout = layout_of(geometry)
-        for group in groups(request.symmetry, geometry.size):
+        self._site = site = self._maker.site
+        site.solver.random.state = stream
+        site.grader.board.layout = layout_of(regular(kind))
+        site.is_classic = kind is CLASSIC.rules
+        site.region_width = kind.box_width if kind.has_regions else 0
+        self._maker.digs_per_grid = 6 if kind.is_small else 1
+        for group in groups(request.symmetry, kind.size):
             self._maker.group_sizes[self._maker.group_count] = len(group)
             self._maker.groups[self._maker.group_count][: len(group)] = group
             self._maker.group_count += 1
         self._aim(self._maker.goal, request)
-        while climb(self._grader, self._maker.goal.ceiling):
+        while climb(site.grader, self._maker.goal.ceiling):
             pass
         maker.attempt.load()
 
-    @staticmethod
-    def _aim(goal: maker.Goal, request: Request) -> None:
+    def _aim(self, goal: maker.Goal, request: Request) -> None:
         goal.floor, goal.ceiling = request.tenths
         goal.technique = technique_named(request.needs) if request.needs else maker.ANY_TECHNIQUE
         goal.fewest_clues, goal.most_clues = request.clues
         # Quick puzzles are those with clues to spare, so a search by minutes must try them too.
-        goal.spread = goal.fewest_clues > FEWEST_CLUES or request.minutes is not None
+        goal.spread = goal.fewest_clues > self._kind.fewest_clues or request.minutes is not None
 
-    def attempt(self) -> tuple[bytes, bytes, Grade] | None:
-        """The clues, solution and grade of a puzzle, if the next grid yields one."""
+    def attempt(self) -> tuple[Geometry, bytes, bytes, Grade] | None:
+        """The geometry, clues, solution and grade of a puzzle, if the next grid yields one."""
         if not maker.attempt(self._maker):
             return None
+        site, cell_count = self._site, self._kind.cell_count
         return (
-            read_bytes(self._maker.clues, self._cell_count),
-            read_bytes(self._maker.solution, self._cell_count),
-            grade_held_by(self._grader),
+            self._geometry(),
+            read_bytes(site.clues, cell_count),
+            read_bytes(site.solution, cell_count),
+            grade_held_by(site.grader, exact=True),
         )
 
     def minimal(self) -> bytes:
         """Clues from which no group can go, ungraded."""
         maker.dig_minimal(self._maker)
-        return read_bytes(self._maker.clues, self._cell_count)
+        return read_bytes(self._site.clues, self._kind.cell_count)
+
+    def _geometry(self) -> Geometry:
+        if not self._kind.has_regions:
+            return regular(self._kind)
+        size, houses = self._kind.size, self._site.grader.board.layout.house_cells
+        return Geometry(self._kind, tuple(tuple(box[:size]) for box in houses[:size]))

@@ -5,12 +5,12 @@ is too easy is dug as far as it goes. One that is too hard, or has too few clues
 """
 
 from gridpress.engine import classic
-from gridpress.engine.classic import NO_LIMIT, Solver
-from gridpress.engine.grader import Grader, finish, start
+from gridpress.engine.grader import finish, start
 from gridpress.engine.language.kernels import entry, kernel
 from gridpress.engine.language.structs import Row, Rows, array, struct
 from gridpress.engine.layout import MAX_CELLS
 from gridpress.engine.random import below, shuffle
+from gridpress.engine.site import Site, fill, has_one_solution, is_implied, restore, toggle
 from gridpress.techniques import Technique
 
 ANY_TECHNIQUE = -1
@@ -32,45 +32,34 @@ class Goal:
 
 @struct
 class Maker:
-    grader: Grader
-    solver: Solver
+    site: Site
     goal: Goal
+    digs_per_grid: int
     group_count: int
     group_sizes: Row = array(MAX_CELLS)
     groups: Rows = array(MAX_CELLS, _LARGEST_GROUP)
     order: Row = array(MAX_CELLS)
     needed: Row = array(MAX_CELLS)
-    """The groups whose removal was seen to allow a second solution."""
-    solution: Row = array(MAX_CELLS)
-    clues: Row = array(MAX_CELLS)
-    clue_count: int
-
-
-@kernel
-def _toggle(maker: Maker, cell: int) -> None:
-    classic.toggle_clue(maker.solver, cell, maker.solution[cell])
-    maker.clues[cell] ^= maker.solution[cell]
-    maker.clue_count += 1 if maker.clues[cell] else -1
+    """The groups whose removal has failed."""
 
 
 @kernel
 def _toggle_group(maker: Maker, group: int, length: int) -> None:
     for index in range(length):
-        _toggle(maker, maker.groups[group][index])
+        toggle(maker.site, maker.groups[group][index])
 
 
 @kernel
 def _is_given(maker: Maker, group: int) -> bool:
-    return maker.clues[maker.groups[group][0]] != 0
+    return maker.site.clues[maker.groups[group][0]] != 0
 
 
 @kernel
-def _new_grid(maker: Maker) -> None:
-    classic.fill(maker.solver, maker.solution)
-    maker.clue_count = maker.grader.board.layout.cell_count
-    for cell in range(maker.clue_count):
-        maker.clues[cell], maker.needed[cell] = maker.solution[cell], False
-    shuffle(maker.solver.random, maker.order, maker.group_count)
+def _new_dig(maker: Maker) -> None:
+    restore(maker.site)
+    for group in range(maker.group_count):
+        maker.needed[group] = False
+    shuffle(maker.site.solver.random, maker.order, maker.group_count)
 
 
 @kernel
@@ -79,12 +68,16 @@ def _dig(maker: Maker, target: int) -> None:
     for place in range(maker.group_count):
         group = maker.order[place]
         size = maker.group_sizes[group]
-        if maker.needed[group] or not _is_given(maker, group) or maker.clue_count - size < target:
+        if (
+            maker.needed[group]
+            or not _is_given(maker, group)
+            or maker.site.clue_count - size < target
+        ):
             continue
         for index in range(size):
             cell = maker.groups[group][index]
-            _toggle(maker, cell)
-            if classic.can_differ(maker.solver, cell, maker.solution[cell]):
+            toggle(maker.site, cell)
+            if not is_implied(maker.site, cell, maker.goal.ceiling):
                 _toggle_group(maker, group, index + 1)
                 maker.needed[group] = True
                 break
@@ -92,10 +85,14 @@ def _dig(maker: Maker, target: int) -> None:
 
 @kernel
 def _judge(maker: Maker) -> int:
-    goal, grader = maker.goal, maker.grader
-    if goal.floor > _HARDEST_BY_SOLVER and not classic.cells_left_open(maker.solver):
+    goal, grader = maker.goal, maker.site.grader
+    if (
+        maker.site.is_classic
+        and goal.floor > _HARDEST_BY_SOLVER
+        and not classic.cells_left_open(maker.site.solver)
+    ):
         return _TOO_EASY
-    start(grader, maker.clues)
+    start(grader, maker.site.clues)
     if not finish(grader, goal.ceiling):
         return _TOO_HARD
     if grader.rating < goal.floor:
@@ -113,13 +110,13 @@ def _put_back(maker: Maker, accumulate: bool) -> bool:
     for place in range(maker.group_count):
         group = maker.order[place]
         size = maker.group_sizes[group]
-        if _is_given(maker, group) or maker.clue_count + size > goal.most_clues:
+        if _is_given(maker, group) or maker.site.clue_count + size > goal.most_clues:
             continue
         _toggle_group(maker, group, size)
         verdict = _judge(maker)
-        if verdict == _FITS and maker.clue_count >= goal.fewest_clues:
+        if verdict == _FITS and maker.site.clue_count >= goal.fewest_clues:
             return True
-        if verdict == _TOO_EASY or not (accumulate or maker.clue_count < goal.fewest_clues):
+        if verdict == _TOO_EASY or not (accumulate or maker.site.clue_count < goal.fewest_clues):
             _toggle_group(maker, group, size)
     return False
 
@@ -130,16 +127,16 @@ def _steer(maker: Maker) -> bool:
     verdict = _TOO_EASY
     if goal.spread:
         choices = goal.most_clues - goal.fewest_clues + 1
-        _dig(maker, goal.fewest_clues + below(maker.solver.random, choices))
-        if maker.clue_count <= goal.most_clues:
+        _dig(maker, goal.fewest_clues + below(maker.site.solver.random, choices))
+        if maker.site.clue_count <= goal.most_clues:
             verdict = _judge(maker)
     if verdict == _TOO_EASY:
         _dig(maker, 0)
-        if maker.clue_count <= goal.most_clues:
+        if maker.site.clue_count <= goal.most_clues:
             verdict = _judge(maker)
     if verdict == _TOO_EASY:
         return False
-    if verdict == _FITS and maker.clue_count >= goal.fewest_clues:
+    if verdict == _FITS and maker.site.clue_count >= goal.fewest_clues:
         return True
     return _put_back(maker, False) or _put_back(maker, True)
 
@@ -147,12 +144,17 @@ def _steer(maker: Maker) -> bool:
 @entry
 def attempt(maker: Maker) -> bool:
     """On success the clues are a puzzle that meets the goal, and the grader holds its grade."""
-    _new_grid(maker)
-    return _steer(maker) and classic.count_solutions(maker.solver, maker.clues, 2, NO_LIMIT) == 1
+    fill(maker.site)
+    for _ in range(maker.digs_per_grid):
+        _new_dig(maker)
+        if _steer(maker):
+            return has_one_solution(maker.site)
+    return False
 
 
 @entry
 def dig_minimal(maker: Maker) -> None:
     """An ungraded puzzle from which no group can go: the yardstick of the benchmarks."""
-    _new_grid(maker)
+    fill(maker.site)
+    _new_dig(maker)
     _dig(maker, 0)

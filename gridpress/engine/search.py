@@ -11,6 +11,10 @@ from gridpress.engine.language.kernels import entry, kernel
 from gridpress.engine.language.lanes import WIDTH, load, occupied
 from gridpress.engine.language.structs import Row, Rows, array, struct
 from gridpress.engine.layout import MAX_CELLS, MAX_HOUSES, MAX_SIZE
+from gridpress.engine.random import Random, pick
+
+FORGIVEN = 100
+"""Dead ends that each solution takes off the tally, so that a long count can go on."""
 
 
 @struct
@@ -33,6 +37,7 @@ class Search:
     solutions: Rows = array(2, MAX_CELLS)
     """The first two that are found."""
     weights: Row = array(MAX_HOUSES)
+    random: Random
 
 
 @kernel
@@ -69,12 +74,12 @@ def _choose(board: Board, search: Search, guess: Guess) -> None:
             digits = board.candidates[cells[slot]]
             if (count(digits) - 1) * weight < (choices - 1) * own:
                 choices, weight = count(digits), own
-                guess.cell, guess.digit = cells[slot], lowest(digits)
+                guess.cell, guess.digit = cells[slot], pick(search.random, digits)
         for digit in bits(occupied(load(board.places[house]))):
             slots = board.places[house][digit]
             if (count(slots) - 1) * weight < (choices - 1) * own:
                 choices, weight = count(slots), own
-                guess.cell, guess.digit = cells[lowest(slots)], digit
+                guess.cell, guess.digit = cells[pick(search.random, slots)], digit
 
 
 @kernel
@@ -91,10 +96,9 @@ def _reverse(board: Board, guess: Guess) -> None:
     remove(board, guess.cell, 1 << guess.digit)
 
 
-@entry
-def solve(board: Board, search: Search, limit: int, patience: int) -> int:
-    """Count the solutions of `search.values`. Gives up after `patience` dead ends in a row."""
-    set_up(board, search.values)
+@kernel
+def explore(board: Board, search: Search, limit: int, patience: int) -> int:
+    """Count the solutions of the board. Gives up after `patience` dead ends."""
     for house in range(board.layout.house_count):
         search.weights[house] = 1
     depth = found = dead_ends = 0
@@ -108,7 +112,7 @@ def solve(board: Board, search: Search, limit: int, patience: int) -> int:
             if found < 2:
                 search.solutions[found] = board.values
             found += 1
-            dead_ends = 0
+            dead_ends = max(0, dead_ends - FORGIVEN)
         if found == limit or depth == 0:
             return found
         dead_ends += 1
@@ -116,3 +120,11 @@ def solve(board: Board, search: Search, limit: int, patience: int) -> int:
             return GAVE_UP
         depth -= 1
         _reverse(board, search.guesses[depth])
+
+
+@entry
+def solve(board: Board, search: Search, limit: int, patience: int) -> int:
+    """Count the solutions of `search.values`."""
+    set_up(board, search.values)
+    search.random.state = 0
+    return explore(board, search, limit, patience)

@@ -80,9 +80,9 @@ def strike_slots(board: Board, step: Step, house: int, slots: int, digits: int) 
 @kernel
 def strike_where_all_seen(board: Board, step: Step, cells: Row, length: int, digits: int) -> None:
     """Strike the digits from every cell that sees all of `cells`."""
-    entry = board.layout.cells[cells[0]]
-    for index in range(entry.peer_count):
-        peer = entry.peers[index]
+    about = board.layout.cells[cells[0]]
+    for index in range(about.peer_count):
+        peer = about.peers[index]
         if board.candidates[peer] & digits:
             seen = 1
             while seen < length and sees(board.layout, peer, cells[seen]):

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from gridpress.engine import canonical, classic, effort, grader, search
 from gridpress.engine.board import Board
-from gridpress.engine.ladder import NO_CEILING, climb
+from gridpress.engine.ladder import NO_CEILING, climb, next_rating
 from gridpress.engine.language.structs import allocate, read_bytes, write_bytes
 from gridpress.engine.layout import layout_of
 from gridpress.engine.moves import Move, last_move
-from gridpress.errors import PuzzleError
-from gridpress.geometry import Geometry
-from gridpress.techniques import BEYOND, Technique
+from gridpress.errors import SearchLimitError
+from gridpress.geometry import CLASSIC, Geometry
+from gridpress.techniques import Technique
 
 _TUNED_PATIENCE = 20_000
-_PATIENCE = 2_000_000
+PATIENCE = 500_000
 _LABELS = tuple(each.label for each in Technique)
 
 
@@ -26,28 +26,35 @@ class Grade:
     techniques: dict[str, int]
 
 
-def grade_held_by(held: grader.Grader) -> Grade:
-    exact = not held.board.empty
+def grade_held_by(held: grader.Grader, exact: bool) -> Grade:
+    """A solve that is stuck needs at least the first rung that it was not given."""
     uses = {label: times for label, times in zip(_LABELS, held.uses[:], strict=True) if times}
-    return Grade(held.rating if exact else max(held.rating, BEYOND), exact, uses)
+    return Grade(held.rating if exact else max(held.rating, next_rating(held)), exact, uses)
 
 
 class Workshop:
-    """The working memory for one geometry. It serves one call at a time."""
+    """The working memory for one kind. It serves one call at a time."""
 
     def __init__(self, geometry: Geometry) -> None:
-        self.geometry = geometry
         self._cell_count = geometry.cell_count
+        # On a large grid the last rung could take minutes.
+        self._ceiling = NO_CEILING if geometry.size <= 9 else Technique.DYNAMIC_CHAINS.lowest
         self._solver = allocate(classic.Solver)
         self._search = allocate(search.Search)
         self._canon = allocate(canonical.Canon)
         self._simulation = allocate(effort.Simulation)
         self._grader = allocate(grader.Grader)
         self._board = allocate(Board)
+        self.lay_out(geometry)
+
+    def lay_out(self, geometry: Geometry) -> None:
+        self.geometry = geometry
         self._grader.board.layout = self._board.layout = layout_of(geometry)
 
     def solve(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         """The number of solutions, up to the limit, and the first two. Clues must not clash."""
+        if self.geometry is not CLASSIC:
+            return self.solve_generally(clues, limit)
         write_bytes(self._solver.values, clues)
         found = classic.solve(self._solver, limit, _TUNED_PATIENCE)
         if found == classic.GAVE_UP:
@@ -60,9 +67,11 @@ class Workshop:
 
     def solve_generally(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         write_bytes(self._search.values, clues)
-        found = search.solve(self._board, self._search, limit, _PATIENCE)
+        found = search.solve(self._board, self._search, limit, PATIENCE)
         if found == classic.GAVE_UP:
-            raise PuzzleError(f"the search gave up after {_PATIENCE:,} dead ends in a row")
+            raise SearchLimitError(
+                f"no answer: the search stopped at its limit of {PATIENCE:,} dead ends"
+            )
         rows = self._search.solutions[: min(found, 2)]
         return found, [read_bytes(row, self._cell_count) for row in rows]
 
@@ -79,9 +88,10 @@ class Workshop:
     def grade(self, clues: bytes) -> Grade:
         """The clues must have exactly one solution."""
         self._begin(clues)
-        while not grader.remaining_steps(self._grader, NO_CEILING) and climb(self._grader):
-            pass
-        return grade_held_by(self._grader)
+        while not grader.remaining_steps(self._grader, NO_CEILING):
+            if not climb(self._grader, self._ceiling):
+                break
+        return grade_held_by(self._grader, exact=not self._grader.board.empty)
 
     def moves(self, clues: bytes) -> Iterator[Move]:
         """The steps of the solve, which stop short if the puzzle is beyond the grader."""
@@ -89,7 +99,7 @@ class Workshop:
         while self._grader.board.empty:
             if grader.next_step(self._grader) != grader.STUCK:
                 yield last_move(self._grader)
-            elif not climb(self._grader):
+            elif not climb(self._grader, self._ceiling):
                 return
 
     def _begin(self, clues: bytes) -> None:
@@ -99,7 +109,7 @@ class Workshop:
 
 class _Workshops(threading.local):
     def __init__(self) -> None:
-        self.by_geometry: dict[Geometry, Workshop] = {}
+        self.by_kind: dict[str, Workshop] = {}
 
 
 _workshops = _Workshops()
@@ -107,9 +117,12 @@ _workshops = _Workshops()
 
 def workshop_for(geometry: Geometry) -> Workshop:
     """This thread's own workshop."""
-    if geometry not in _workshops.by_geometry:
-        _workshops.by_geometry[geometry] = Workshop(geometry)
-    return _workshops.by_geometry[geometry]
+    workshop = _workshops.by_kind.get(geometry.kind)
+    if workshop is None:
+        workshop = _workshops.by_kind[geometry.kind] = Workshop(geometry)
+    elif workshop.geometry is not geometry:
+        workshop.lay_out(geometry)
+    return workshop
 
 
 def load_kernels() -> None:

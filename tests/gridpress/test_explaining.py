@@ -10,7 +10,7 @@ from gridpress.engine.language.structs import allocate, write_bytes
 from gridpress.engine.layout import layout_of
 from gridpress.engine.moves import last_move
 from gridpress.geometry import CLASSIC
-from gridpress.notation import to_values
+from gridpress.notation import Notation
 from gridpress.techniques import Technique
 from gridpress.wording import Wording
 from tests import reference
@@ -43,10 +43,11 @@ def test_direct_claiming_is_the_step_taken_without_direct_pointing():
         pass
     held.rungs[Technique.DIRECT_POINTING].technique = Technique.DIRECT_CLAIMING
     puzzle = ".7.21.3.....36.9.........5.......4.3.43....8.1......26.264...7...56........92...4"
-    write_bytes(held.clues, to_values(puzzle, CLASSIC))
+    notation = Notation.of(puzzle, None, None, None)
+    write_bytes(held.clues, notation.read(puzzle))
     grader.begin_solve(held)
     assert [grader.next_step(held), grader.next_step(held)][1] == 19
-    assert Wording(last_move(held), CLASSIC).text() == (
+    assert Wording(last_move(held), notation).text() == (
         "In column 4, 5 can only go in r4c4, r5c4 and r6c4, which all lie in box 5. "
         "That leaves 5 one place in column 5. So r7c5 is 5."
     )

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridpress import RequestError
+from gridpress.kinds import KINDS
 from gridpress.levels import LEVELS
 from gridpress.request import Request, minutes_range
 from gridpress.symmetry import SYMMETRIES
@@ -15,6 +16,7 @@ from gridpress.techniques import Technique
     ("options", "description"),
     [
         ({}, "medium"),
+        ({"kind": "4X4"}, "beginner, 4x4"),
         ({"level": " Intermediate"}, "medium"),
         ({"level": "hard", "clues": 30}, "hard, 30 clues"),
         ({"clues": "10-24", "symmetry": "NONE"}, "medium, symmetry none, 17-24 clues"),
@@ -50,6 +52,13 @@ def test_normal_form(options, description):
         ({"rating": 3, "level": "easy"}, "outside the level easy"),
         ({"needs": "x-wing", "level": "easy"}, "x-wing rates 3.2.* its level is hard"),
         ({"needs": "direct-claiming"}, "direct-pointing always comes first"),
+        ({"kind": "16x16", "level": "expert"}, "16x16 puzzles cannot be made at the level expert"),
+        (
+            {"kind": "4x4", "rating": "1-2"},
+            "cannot be made at the level easy; choose from beginner",
+        ),
+        ({"kind": "x", "minutes": "8-12"}, "classic puzzles only"),
+        ({"kind": "6x6", "clues": 7}, "fewer than 8 clues"),
         ({"minutes": 0}, "minutes must be above 0"),
     ],
 )
@@ -66,6 +75,7 @@ def test_one_whole_number_of_minutes_covers_what_rounds_to_it():
 numbers = st.one_of(st.integers(-5, 100), st.floats(), st.integers(0, 130).map(lambda n: n / 10))
 ranges = st.one_of(numbers, st.tuples(numbers, numbers), st.text(max_size=6))
 choices = {
+    "kind": st.sampled_from(list(KINDS)),
     "level": st.sampled_from([level.name for level in LEVELS]),
     "symmetry": st.sampled_from(list(SYMMETRIES)),
     "needs": st.sampled_from([technique.label for technique in Technique]),

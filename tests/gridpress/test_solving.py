@@ -6,7 +6,7 @@ import pytest
 
 import gridpress
 from gridpress.engine.workshop import Workshop
-from gridpress.geometry import CLASSIC, Geometry, rectangles
+from gridpress.geometry import CLASSIC
 from gridpress.notation import to_text, to_values
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
@@ -54,10 +54,6 @@ def test_both_solvers_agree_on_sparse_random_grids():
         assert found == workshop.solve_generally(to_values(grid, CLASSIC), 500)[0], grid
         counts.add(found)
     assert {0, 500} < counts
-
-
-def test_the_general_solver_counts_the_grids_of_another_geometry():
-    assert Workshop(Geometry("4x4", 4, rectangles(2, 2))).solve_generally(bytes(16), 999)[0] == 288
 
 
 @pytest.mark.parametrize(

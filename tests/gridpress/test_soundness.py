@@ -1,18 +1,18 @@
 """No step may contradict the solution, and every chain must follow from the pencil marks."""
 
 import random
-from collections import Counter
 
 import pytest
 
 import gridpress
 from gridpress.engine.graph import BY_LOCKED
 from gridpress.engine.line import Line
-from gridpress.engine.workshop import Workshop
-from gridpress.geometry import CLASSIC, Geometry, rectangles
+from gridpress.engine.workshop import Workshop, workshop_for
+from gridpress.geometry import CLASSIC, geometry_of
+from gridpress.kinds import KINDS
 from gridpress.notation import to_text, to_values
 from gridpress.request import Request
-from gridpress.techniques import Technique
+from gridpress.techniques import CHAINS, Technique
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, RATED, changed
 
@@ -48,29 +48,31 @@ def test_no_step_removes_a_candidate_of_the_solution():
     assert set(Technique) - used == {Technique.DIRECT_CLAIMING}
 
 
-@pytest.mark.parametrize(("height", "width", "count"), [(2, 3, 300), (2, 4, 40), (2, 5, 5)])
-def test_the_techniques_hold_on_other_geometries(height, width, count):
-    size, chance, used = height * width, random.Random(1), Counter()
-    workshop = Workshop(Geometry("test", size, rectangles(height, width)))
-    for _ in range(count):
-        clues = bytearray(size * size)
-        for cell in chance.sample(range(size * size), size * size):
-            for clues[cell] in chance.sample(range(1, size + 1), size):
-                if fits(workshop, clues, cell):
-                    break
-        for cell in chance.sample(range(size * size), size * size):
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "classic"])
+def test_no_step_goes_wrong_on_the_other_kinds(kind):
+    rules, used = KINDS[kind], set()
+    for level in rules.clues:
+        count = (30 if level == "extreme" else 1500) // rules.attempt_cost + 5
+        for puzzle in gridpress.generate(level, count, seed=1, kind=kind, attempts=5 * count):
+            geometry = geometry_of(kind, puzzle.regions)
+            moves = sound_moves(workshop_for(geometry), to_values(puzzle.puzzle, geometry))
+            used |= {move.technique for move in moves}
+    assert Technique.HIDDEN_SINGLE_BOX in used
+    assert "hard" not in rules.clues or Technique.POINTING in used
+    assert "expert" not in rules.clues or {Technique.UNIQUE_RECTANGLE, Technique.NISHIO} <= used
+
+
+def test_no_step_goes_wrong_above_the_levels_that_a_kind_is_made_at():
+    geometry, chance, used = geometry_of("12x12"), random.Random(1), set()
+    workshop = Workshop(geometry)
+    for puzzle in gridpress.generate("hard", 12, seed=1, kind="12x12"):
+        clues = bytearray(to_values(puzzle.puzzle, geometry))
+        for cell in chance.sample(range(len(clues)), len(clues)):
             value, clues[cell] = clues[cell], 0
-            if workshop.solve_generally(bytes(clues), 2)[0] > 1:
+            if workshop.solve(bytes(clues), 2)[0] > 1:
                 clues[cell] = value
-        used.update(move.technique for move in sound_moves(workshop, bytes(clues)))
-    assert used[Technique.POINTING]
-    assert used[Technique.FORCING_CHAIN]
-
-
-def fits(workshop, clues, cell):
-    peers = {peer for house in workshop.geometry.houses if cell in house for peer in house}
-    repeats = any(clues[peer] == clues[cell] for peer in peers - {cell})
-    return not repeats and workshop.solve_generally(bytes(clues), 1)[0]
+        used |= {move.technique for move in sound_moves(workshop, bytes(clues))}
+    assert used & CHAINS
 
 
 def follows(statement, earlier, marks):

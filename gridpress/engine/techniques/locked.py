@@ -8,7 +8,7 @@ from gridpress.engine.board import Board, is_single
 from gridpress.engine.language.bits import bits, lowest
 from gridpress.engine.language.kernels import entry, kernel
 from gridpress.engine.language.lanes import load, occupied
-from gridpress.engine.layout import ROW, Crossing, slot_bit
+from gridpress.engine.layout import EXTRA, Crossing, slot_bit
 from gridpress.engine.step import Step, begin, mark_slots, strike_slots
 from gridpress.techniques import Technique
 
@@ -18,7 +18,7 @@ def _place_directly(board: Board, step: Step, crossing: Crossing, digit: int) ->
     """Look for a third house, shaped like the first, that keeps one place outside the second."""
     layout = board.layout
     shape = crossing.house // layout.size
-    if shape > ROW:
+    if shape == EXTRA:
         return False
     for victim in bits(board.places[crossing.other][digit] & crossing.only_in_other):
         third = layout.cells[layout.house_cells[crossing.other][victim]].houses[shape]

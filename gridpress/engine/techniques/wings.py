@@ -18,12 +18,12 @@ _new_peer_list = local(array(MAX_PEERS))
 @kernel
 def _around(board: Board, step: Step, technique: int, pivot: int) -> bool:
     digits = board.candidates[pivot]
-    entry = board.layout.cells[pivot]
+    about = board.layout.cells[pivot]
     wings = _new_peer_list()
     wing_count = 0
-    for index in range(entry.peer_count):
-        own = board.candidates[entry.peers[index]]
-        wings[wing_count] = entry.peers[index]
+    for index in range(about.peer_count):
+        own = board.candidates[about.peers[index]]
+        wings[wing_count] = about.peers[index]
         wing_count += (count(own) == 2) & (count(own | digits) == 3)
     for first in range(wing_count):
         for second in range(first + 1, wing_count):

@@ -68,15 +68,15 @@ def build(board: Board) -> Graph:
     for cell in range(layout.cell_count):
         if not board.candidates[cell]:
             continue
-        entry = layout.cells[cell]
+        about = layout.cells[cell]
         own = _new_group(graph, OWN_CELL)
         for digit in bits(board.candidates[cell]):
             candidate = graph.count
             graph.count += 1
             graph.cell_of[candidate], graph.digit_of[candidate] = cell, digit
             _join(graph, candidate, 1, own)
-            for index in range(entry.house_count):
-                _join(graph, candidate, index + 2, group_of[entry.houses[index]][digit])
+            for index in range(about.house_count):
+                _join(graph, candidate, index + 2, group_of[about.houses[index]][digit])
     _list_rivals(board)
     return graph
 

@@ -90,7 +90,13 @@ def _pairs(graph: Graph, group: int, pattern: int) -> None:
                 continue
             twin = graph.groups_of[partner][own]
             fourth = tallies[twin] - 2 * ONE - partner
-            if twin > group and 0 <= fourth < ONE and index <= graph.groups_of[other][0]:
+            overlaps = _has(graph, twin, one) or _has(graph, twin, other)  # As diagonals can.
+            if (
+                twin > group
+                and 0 <= fourth < ONE
+                and index <= graph.groups_of[other][0]
+                and not overlaps
+            ):
                 second_cover = graph.groups_of[other][index]
                 if _has(graph, second_cover, fourth):
                     _clear_cover(graph, cover, group, twin, pattern)

@@ -1,0 +1,53 @@
+"""The long checks of the other kinds: all 6x6 grids, and the worst cases of 16x16."""
+
+import random
+import time
+from collections.abc import Callable
+from functools import partial
+
+import gridpress
+from gridpress.engine.workshop import workshop_for
+from gridpress.geometry import geometry_of
+from gridpress.symbols import SYMBOLS
+
+SEEDS = 1000
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def giant(seed: int, level: str = "easy") -> gridpress.Puzzle:
+    return next(gridpress.generate(level, seed=seed, kind="16x16"))
+
+
+def damaged(seed: int) -> str:
+    """A hard puzzle that has lost some clues and gained a wrong one: the worst for a search."""
+    chance, puzzle = random.Random(seed), giant(seed, "hard")
+    share = chance.uniform(0.5, 1)
+    grid = "".join(clue if chance.random() < share else "." for clue in puzzle.puzzle)
+    houses = geometry_of("16x16").houses
+    for cell in chance.sample(range(256), 256):
+        seen = {grid[peer] for house in houses if cell in house for peer in house}
+        if grid[cell] == "." and (wrong := set(SYMBOLS) - seen - {puzzle.solution[cell]}):
+            return grid[:cell] + min(wrong) + grid[cell + 1 :]
+    return grid
+
+
+def main() -> None:
+    started = time.perf_counter()
+    grids = workshop_for(geometry_of("6x6")).solve(bytes(36), 10**9)[0]
+    print(f"the empty 6x6 has {grids:,} grids, counted in {time.perf_counter() - started:.0f} s")
+
+    giant(0)
+    slowest = max(seconds(partial(giant, seed)) for seed in range(SEEDS))
+    print(f"{SEEDS:,} seeds of easy 16x16 all finished, the slowest in {slowest:.3f} s")
+
+    slowest = max(seconds(partial(gridpress.count_solutions, damaged(n))) for n in range(SEEDS))
+    print(f"{SEEDS:,} damaged 16x16 puzzles were all counted, the slowest in {slowest:.3f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""What stands for each digit when a puzzle is written or printed."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from gridpress.errors import RequestError
+
+SYMBOLS = "123456789ABCDEFG"
+"""The symbols of every stored puzzle."""
+
+Symbols = str | Sequence[str]
+"""`letters`, `hex`, a range of numbers such as `1-16`, or the symbols themselves."""
+
+_LONGEST = 2
+
+
+def symbols_for(choice: Symbols | None, size: int) -> tuple[str, ...]:
+    """One symbol for each digit, in order."""
+    symbols = _listed(choice, size)
+    if len(symbols) != size or len(set(symbols)) != size:
+        raise RequestError(
+            f"symbols must be letters, hex, 1-{size} or {size} different characters, not {choice!r}"
+        )
+    for symbol in symbols:
+        shows = symbol.isprintable() and symbol.split() == [symbol] and "." not in symbol
+        if not shows or len(symbol) > _LONGEST:
+            raise RequestError(
+                f"{symbol!r} cannot be a symbol: it must be one or two characters that show, "
+                "and a full stop is a blank"
+            )
+    return symbols
+
+
+def _listed(choice: Symbols | None, size: int) -> tuple[str, ...]:
+    if choice is None:
+        return tuple(SYMBOLS[:size])
+    if not isinstance(choice, str):
+        return tuple(unicodedata.normalize("NFC", str(symbol)) for symbol in choice)
+    named = {
+        "letters": tuple("ABCDEFGHIJKLMNOP"[:size]),
+        "hex": tuple("0123456789ABCDEF"[:size]),
+        f"1-{size}": tuple(str(digit) for digit in range(1, size + 1)),
+    }
+    text = unicodedata.normalize("NFC", choice).strip()
+    return named.get(text.lower()) or tuple(text.split() if " " in text else text)
