@@ -106,22 +106,16 @@ def main() -> None:
     rows = [(level, generated(level), preset, difficulty) for level, preset, difficulty in LEVELS]
     rows.append(("minimal, ungraded", ungraded, "3x3db", "any"))
     rows.append(("grading those", graded, "3x3db", "any"))
+    rows += [(f"easy {kind}", generated("easy", kind), KINDS[kind], "") for kind in KINDS]
     print("| work | Gridpress | Solo | ratio | qqwing | ratio |\n" + "| --- " * 6 + "|")
     for name, work, preset, difficulty in rows:
-        contestants = (work, solo(preset), qqwing(difficulty))
-        ours, by_solo, by_qqwing = rates(contestants, arguments.rounds, arguments.seconds)
-        print(
-            f"| {name} | {ours:,.0f} | `{preset}` {by_solo:,.1f} | {ours / by_solo:,.1f}x "
-            f"| {difficulty} {by_qqwing:,.1f} | {ours / by_qqwing:,.1f}x |",
-            flush=True,
-        )
-    for kind, preset in KINDS.items():
-        ours, by_solo = rates(
-            (generated("easy", kind), solo(preset)), arguments.rounds, arguments.seconds
-        )
-        print(
-            f"| easy {kind} | {ours:,.0f} | `{preset}` {by_solo:,.1f} | {ours / by_solo:,.1f}x | | |"
-        )
+        peers = {preset: solo(preset)} | ({difficulty: qqwing(difficulty)} if difficulty else {})
+        ours, *theirs = rates((work, *peers.values()), arguments.rounds, arguments.seconds)
+        cells = [
+            f"`{peer}` {rate:,.1f} | {ours / rate:,.1f}x"
+            for peer, rate in zip(peers, theirs, strict=True)
+        ]
+        print(f"| {name} | {ours:,.0f} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
