@@ -81,7 +81,7 @@ def _regrade(engine: Engine, puzzle_id: int, graded: Puzzle) -> bool:
 def _judge(record: Record) -> _Verdict:
     stored = record.puzzle
     try:
-        graded = gridpress.grade(stored.puzzle, kind=stored.kind)
+        graded = gridpress.grade(stored.puzzle, kind=stored.kind, regions=stored.regions)
     except GridpressError as error:
         return _Verdict(stored.id, [str(error)])
     # Another grader's grades may differ and still be right for their time.

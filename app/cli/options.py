@@ -4,9 +4,14 @@ from typing import Annotated
 
 import typer
 
+from gridpress.kinds import KINDS
+
 MOST_WORKERS = 128
 
-Kind = Annotated[str | None, typer.Option("--kind", metavar="KIND", help="Default: classic.")]
+Kind = Annotated[
+    str | None,
+    typer.Option("--kind", metavar="KIND", help=f"{', '.join(KINDS)}. Default: classic."),
+]
 OwnWorkers = Annotated[
     int | None,
     typer.Option(

@@ -111,7 +111,8 @@ def _show_sample(servers: Servers, batch: Batch) -> None:
         )
         rating = f"{sample.rating:.1f}{'' if sample.rating_exact else ' or more'}"
         show(f"\nPuzzle {sample.id}: {sample.level}, rated {rating}, {sample.clues} clues{minutes}")
-        show(draw_grid(sample.puzzle, geometry_of(sample.kind).boxes))
+        geometry = geometry_of(sample.kind, sample.regions)
+        show(draw_grid(sample.puzzle, geometry.boxes, geometry.rules.extra_houses))
 
 
 def mention_if_nobody_works(servers: Servers, batches: Sequence[Batch]) -> None:
