@@ -1,0 +1,64 @@
+"""Every kind through the pipeline."""
+
+from itertools import permutations, product
+
+from sqlalchemy import text
+
+from app.servers import open_servers
+from gridpress.geometry import geometry_of
+from gridpress.kinds import KINDS
+from models.puzzles import Selection, stream_puzzles
+
+
+def test_every_kind_is_stored_whole_and_verifies(cli, connection):
+    for kind in KINDS:
+        cli("generate", "--kind", kind, "--level", "beginner", "--count", 3, "--no-wait")
+    shown = cli("batch", "wait", *range(1, len(KINDS) + 1)).stdout
+    assert shown.count("done: 3 of 3") == len(KINDS)
+    shelves = {each["kind"]: each["unused"] for each in cli("stock", "--json").records}
+    assert shelves == dict.fromkeys(KINDS, 3)
+    for puzzle in stream_puzzles(connection, Selection()):
+        assert len(puzzle.puzzle) == KINDS[puzzle.kind].cell_count
+        assert (puzzle.regions is not None) == KINDS[puzzle.kind].has_regions
+    assert "0 problems" in cli("verify", "--workers", 1).stdout
+    assert "the falling diagonal" in cli("batch", "wait", list(KINDS).index("x") + 1).stdout
+
+
+def test_the_smallest_kind_runs_out_at_the_same_puzzles_with_any_workers(
+    cli, engine, new_database, monkeypatch
+):
+    def exhaust(workers):
+        order = ("--kind", "4x4", "--count", 1000, "--seed", 1, "--no-wait", "--json")
+        (batch,) = cli("generate", *order).records
+        with open_servers(print) as servers, servers.engine.begin() as here:
+            here.execute(text("UPDATE batches SET job_attempts = 300, patience = 3000"))
+        (ended,) = cli(
+            "batch", "wait", batch["id"], "--workers", workers, "--json", status=1
+        ).records
+        assert ended["status"] == "exhausted"
+        with open_servers(print) as servers, servers.engine.connect() as here:
+            return [each.puzzle for each in stream_puzzles(here, Selection(batch=batch["id"]))]
+
+    alone = exhaust(workers=1)
+    assert 0 < len(alone) <= 288
+    monkeypatch.setenv("GRIDPRESS_DATABASE_URL", new_database())
+    assert exhaust(workers=3) == alone
+
+
+def test_a_database_that_holds_every_small_grid_takes_no_more(cli, connection, store, placeholders):
+    houses = geometry_of("4x4").houses
+    grids = map("".join, product(map("".join, permutations("1234")), repeat=4))
+    grids = [g for g in grids if all(len({g[cell] for cell in house}) == 4 for house in houses)]
+    assert len(store(placeholders(1, kind="4x4", puzzle=g, solution=g)[0] for g in grids)) == 288
+    cli("generate", "--kind", "4x4", "--count", 5, "--no-wait")
+    connection.execute(text("UPDATE puzzles SET batch_id = 1"))
+    connection.execute(text("UPDATE batches SET job_attempts = 300, patience = 900"))
+    connection.commit()
+    (ended,) = cli("batch", "wait", 1, "--json", status=1).records
+    assert (ended["status"], ended["stored"]) == ("exhausted", 0)
+
+
+def test_a_level_that_a_kind_cannot_make_is_refused_at_once(cli, home):
+    for call in ("generate --kind 4x4 --mix beginner=1,hard=1", "stock keep hard 5 --kind 4x4"):
+        assert "cannot be made at the level hard" in cli(*call.split(), status=2).stderr
+    assert not home.exists()
