@@ -2,17 +2,31 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: install test lint
+# The demo has a home of its own, and never touches the user's servers.
+DEMO := env -u GRIDPRESS_DATABASE_URL -u GRIDPRESS_BROKER_URL GRIDPRESS_HOME=demo/home $(BIN)/gridpress
+
+.PHONY: install demo test lint
 
 install: $(READY)
 
 $(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Gridpress needs Python 3.11 or later; try make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+demo: $(READY)
+	@mkdir -p demo
+	@$(DEMO) generate --mix beginner=200,easy=200,medium=200,hard=200,expert=100,diabolical=50,extreme=10
+	@$(DEMO) publication add examples/gazette.toml || $(DEMO) publication update examples/gazette.toml
+	@$(DEMO) daily gazette --from 2027-03-01 --to 2027-03-07 --format pdf,png --out demo/gazette
+	@$(DEMO) book "The Harbour Book of Sudoku" --mix easy=12,medium=12,hard=8 --out demo/book.pdf
+	@$(DEMO) export --level hard --limit 50 --out demo/hard.csv
+	@$(DEMO) stock
+	@echo "Look at demo/gazette/, demo/book.pdf and demo/hard.csv."
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: $(READY)
 	$(BIN)/ruff check .
