@@ -8,7 +8,6 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-import gridpress
 from gridpress.puzzle import Puzzle
 from publishing.checking import checked_grids
 from publishing.drawing.fonts import Typeface
@@ -51,19 +50,19 @@ class Artwork:
             return Copy(answers=answers)
         grid, _ = self.grids(sheet.edition, sheet.stem)
         level = sheet.edition.wanted.level
-        rules = captions.rules_for(grid) if publication.rules is None else publication.rules
         number = captions.number.format(number=label(sheet.number, sheet.slot))
         dates = captions.day(sheet.date), captions.day(sheet.date, weekday=False)
         return Copy(
             name=publication.name if show.name else "",
-            title=publication.title if show.title else "",
+            title=publication.title_for(grid) if show.title else "",
             number=number if show.number else "",
             dates=dates if show.date else (),
             level_name=publication.level_name(level) if show.level else "",
             level=level if show.stars else "",
             grid=grid if show.grid else None,
-            rules=rules if show.rules else "",
+            rules=publication.rules_for(grid) if show.rules else "",
             rules_heading=captions.how_to_play,
+            shading_key=captions.shading_key,
             answers=answers if show.answer else (),
             credit=publication.credit if show.credit else "",
         )
@@ -86,13 +85,13 @@ class Artwork:
 
     def puzzle(self, source: Edition | Previous) -> Puzzle:
         if isinstance(source, Previous):
-            return _graded(source.puzzle, source.kind)
+            return source.graded()
         assert source.puzzle_id is not None, "only saved editions are drawn"
         return self.puzzles[source.puzzle_id]
 
     def grids(self, source: Edition | Previous, where: str) -> tuple[Grid, Grid]:
-        symbols = source.symbols if isinstance(source, Previous) else source.wanted.symbols
-        return checked_grids(self.puzzle(source), symbols, where)
+        blank = (source if isinstance(source, Previous) else source.wanted).blank_grid()
+        return checked_grids(self.puzzle(source), blank.symbols, where)
 
     def design(self, sheet: Sheet) -> str:
         """Changes whenever the sheet's files might, and costs far less than drawing them."""
@@ -119,17 +118,12 @@ class Artwork:
                 "puzzle": clues.cells,
                 "solution": solution.cells,
                 "symbols": clues.symbols,
-            }
+            } | ({"regions": clues.regions} if clues.regions else {})
 
 
 def label(number: int | str, slot: int) -> str:
     """Further puzzles of an issue are told apart as their files are."""
     return f"{number} ({slot})" if slot > 1 else str(number)
-
-
-@cache
-def _graded(puzzle: str, kind: str) -> Puzzle:
-    return gridpress.grade(puzzle, kind=kind)
 
 
 @cache

@@ -2,13 +2,17 @@
 
 import re
 import tomllib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
+from string import ascii_lowercase, ascii_uppercase, digits
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date
+from babel.lists import format_list
 
 from gridpress.errors import RequestError
 from publishing.layout.grid import Grid
@@ -41,22 +45,47 @@ class Captions:
     previous_answer: str
     answer: str
     how_to_play: str
-    rules: str
+    shading_key: str
     digits: str
+    numbers: str
     symbols: str
+    titles: dict[str, str]
+    """By kind."""
+    rules: dict[str, str]
+    """By kind. One that is left out has the classic rules."""
     levels: dict[str, str]
     book: BookCaptions
     first_of_month: str = "1"
 
-    def rules_for(self, grid: Grid) -> str:
-        if grid.symbols is None and grid.size <= 9:
-            return self.rules.format(symbols=self.digits.format(last=grid.size))
-        return self.rules.format(symbols=self.symbols.format(symbols=", ".join(grid.alphabet)))
+    def rules_for(self, grid: Grid, own: str | None = None) -> str:
+        """The language's line of rules, or the editor's `own`, with the grid's symbols put in."""
+        rules = self.rules.get(grid.kind, self.rules["classic"]) if own is None else own
+        return rules.replace("{symbols}", self._symbols(grid.alphabet))
+
+    def _symbols(self, alphabet: Sequence[str]) -> str:
+        last = len(alphabet)
+        if list(alphabet) == [str(number) for number in range(1, last + 1)]:
+            return (self.digits if last < 10 else self.numbers).format(last=last)
+        return self.symbols.format(symbols=format_list(list(_runs(alphabet)), locale=self.locale))
 
     def day(self, day: date, *, weekday: bool = True) -> str:
         text = " ".join(format_date(day, "full" if weekday else "long", self.locale).split())
         text = re.sub(r"\b1\b", self.first_of_month, text)
         return text[0].upper() + text[1:]
+
+
+def _runs(alphabet: Sequence[str]) -> Iterator[str]:
+    """The symbols, with more than three consecutive ones written as a range."""
+    usual = f"{digits} {ascii_uppercase} {ascii_lowercase}"
+    places = {symbol: place for place, symbol in enumerate(usual)}
+
+    def offset(pair: tuple[int, str]) -> int | str:
+        index, symbol = pair
+        return places[symbol] - index if symbol in places else symbol
+
+    for _, pairs in groupby(enumerate(alphabet), offset):
+        run = [symbol for _, symbol in pairs]
+        yield from [f"{run[0]}\N{EN DASH}{run[-1]}"] if len(run) > 3 else run
 
 
 @cache

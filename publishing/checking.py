@@ -1,7 +1,9 @@
 """The last check before print."""
 
+from dataclasses import replace
+
 import gridpress
-from gridpress.errors import GridpressError, PuzzleError
+from gridpress.errors import GridpressError
 from gridpress.puzzle import Puzzle
 from publishing.layout.grid import Grid
 
@@ -12,14 +14,14 @@ class UnfitForPrintError(GridpressError):
 
 def checked_grids(puzzle: Puzzle, symbols: tuple[str, ...] | None, where: str) -> tuple[Grid, Grid]:
     """The grids to draw for a puzzle and its answer, proved again from the very clues drawn."""
-    clues = Grid(puzzle.kind, puzzle.puzzle, symbols)
+    clues = Grid(puzzle.kind, puzzle.puzzle, symbols, puzzle.regions)
     try:
-        solution = gridpress.solve(clues.cells, kind=clues.kind)
-    except PuzzleError as error:
+        solution = gridpress.solve(clues.cells, kind=clues.kind, regions=clues.regions)
+    except GridpressError as error:
         raise _unfit(where, str(error)) from error
     if solution != puzzle.solution:
         raise _unfit(where, "the stored answer is not its solution")
-    return clues, Grid(puzzle.kind, solution, symbols)
+    return clues, replace(clues, cells=solution)
 
 
 def _unfit(where: str, reason: str) -> UnfitForPrintError:

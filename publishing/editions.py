@@ -69,7 +69,7 @@ def swap(
     if paper is not leader and leader.place_of(day) is not None:
         raise RequestError(
             f"{slug} prints the puzzles of {leader.slug}; to swap this one in both, run "
-            f"`gridpress edition swap {leader.slug} {day}`"
+            f"`gridpress edition swap {leader.slug} {day} --slot {slot}`"
         )
     after = before.copy()
     after.swap(day, slot)

@@ -6,6 +6,7 @@ and nothing is written.
 """
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
@@ -13,7 +14,6 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-import gridpress
 from gridpress.errors import GridpressError
 from gridpress.formats.whole_files import whole_file
 from models.desk.editions import changes_of, editions_of, fingerprints_of
@@ -141,6 +141,7 @@ class Folder:
             number=number,
             puzzle=puzzle,
             answers=answers,
+            lettering=_lettering(sheet),
             design=artwork.design(sheet),
         )
 
@@ -179,7 +180,9 @@ class Folder:
         if entry.withdrawn:
             return False
         sheet = self._sheets.get(entry.stem)
-        return sheet is None or self._facts(sheet) != (entry.number, entry.puzzle, entry.answers)
+        if sheet is None or _lettering(sheet) != entry.lettering:
+            return True
+        return self._facts(sheet) != (entry.number, entry.puzzle, entry.answers)
 
     def _withdrawals(self) -> Iterator[Entry]:
         return (entry for entry in self._outdated if entry.stem not in self._sheets)
@@ -190,7 +193,7 @@ class Folder:
 
     def _fingerprint(self, source: Edition | Previous) -> str:
         if isinstance(source, Previous):
-            return gridpress.fingerprint(source.puzzle, kind=source.kind)
+            return source.graded().fingerprint
         assert source.puzzle_id is not None, "only saved editions are written"
         return self._fingerprints[source.puzzle_id]
 
@@ -203,6 +206,13 @@ class Folder:
             return hashlib.sha256((self.path / name).read_bytes()).hexdigest()
         except FileNotFoundError:
             return None
+
+
+def _lettering(sheet: Sheet) -> str:
+    """Stands for what a fingerprint ignores: an answer in other symbols is a wrong answer."""
+    sources = filter(None, (sheet.edition, *(answer.source for answer in sheet.answers)))
+    written = [s.as_dict() if isinstance(s, Previous) else s.wanted.symbols for s in sources]
+    return hashlib.sha256(json.dumps(written).encode()).hexdigest()[:16]
 
 
 def _name(job: Job) -> str:

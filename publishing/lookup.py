@@ -12,6 +12,8 @@ from models.desk.editions import changes_of, editions_of
 from models.puzzles import get_puzzles
 from publishing.dates import day_in_run
 from publishing.editions import require_issue
+from publishing.layout.grid import Grid
+from publishing.layout.plain import plain_grid
 from publishing.records import artwork_for, read_series
 from publishing.series import Paper, Series
 from publishing.sheets import sheets_of
@@ -31,16 +33,26 @@ def look_up_issue(
     swaps = list(_swaps(connection, series, day))
     records = []
     for sheet in sheets:
+        assert sheet.edition is not None
+        clues, answer = artwork.grids(sheet.edition, sheet.stem)
         record = artwork.record(sheet)
+        record["drawn"] = {"puzzle": plain_grid(clues), "solution": plain_grid(answer)}
+        record["rules"] = paper.publication.rules_for(clues)
         record["answered_on"] = answered_on
         # A slot that a reassignment took away is told with the first, as its answer would be.
         mine = (s for s in swaps if sheet.slot == (s["slot"] if s["slot"] <= len(sheets) else 1))
         record["swaps"] = list(mine)
         if explain:
-            steps = gridpress.explain(record["puzzle"], kind=record["kind"])
-            record["steps"] = [step.as_dict() for step in steps]
+            record["steps"] = _steps(clues)
         records.append(record)
     return records
+
+
+def _steps(clues: Grid) -> list[dict[str, Any]]:
+    """In the symbols that the reader saw."""
+    text = " ".join(symbol or "." for symbol in clues.printed())
+    steps = gridpress.explain(text, kind=clues.kind, regions=clues.regions, symbols=clues.symbols)
+    return [step.as_dict() for step in steps]
 
 
 def _date_of(paper: Paper, which: str, now: datetime) -> date:

@@ -34,6 +34,8 @@ class Entry(BaseModel):
     """The fingerprint."""
     answers: tuple[str, ...]
     """The fingerprints of the puzzles that it answers."""
+    lettering: str
+    """Stands for the symbols in which its puzzle and answers are printed."""
     design: str
     """Stands for all that the file was drawn from."""
 

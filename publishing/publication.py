@@ -1,6 +1,7 @@
 """A publication: its schedule and its appearance, as the editor wrote them."""
 
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
@@ -12,16 +13,22 @@ from pydantic import (
     Field,
     StrictBool,
     StrictInt,
+    ValidationInfo,
     model_validator,
 )
 
+import gridpress
 from gridpress.errors import RequestError
-from gridpress.geometry import geometry_of
+from gridpress.kinds import kind_named
 from gridpress.levels import level_named
+from gridpress.notation import Notation
+from gridpress.puzzle import Puzzle
 from gridpress.request import Request, minutes_range
+from gridpress.symbols import symbols_for
 from gridpress.symmetry import symmetry_named
 from publishing import fields
 from publishing.captions import Captions, captions_for
+from publishing.layout.grid import Grid
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MOST_SLOTS = 12
@@ -40,8 +47,20 @@ def _width(value: object) -> str:
     return str(value)
 
 
-def _symbols(value: object) -> object:
-    return list("".join(fields.clean_text(value).split())) if isinstance(value, str) else value
+def _choice_of_symbols(value: object) -> str | tuple[str, ...]:
+    if isinstance(value, list | tuple):
+        return tuple(fields.clean_text(str(symbol)) for symbol in value)
+    return fields.clean_text(value)
+
+
+def _symbols_of_slot(value: object, info: ValidationInfo) -> tuple[str, ...] | None:
+    if value is None or "kind" not in info.data:  # A wrong kind has an error of its own.
+        return None
+    return symbols_for(_choice_of_symbols(value), kind_named(info.data["kind"]).size)
+
+
+def _by_kind(value: object) -> object:
+    return {"classic": value} if isinstance(value, str) else value
 
 
 Date = Annotated[date, BeforeValidator(fields.parse_date)]
@@ -49,7 +68,7 @@ Slug = Annotated[str, BeforeValidator(fields.parse_slug)]
 Words = Annotated[str, BeforeValidator(fields.clean_text)]
 Name = Annotated[str, BeforeValidator(fields.clean_name)]
 LevelName = Annotated[str, BeforeValidator(lambda name: level_named(name).name)]
-Kind = Annotated[str, AfterValidator(lambda kind: geometry_of(kind).kind)]
+Kind = Annotated[str, AfterValidator(lambda kind: kind_named(kind).name)]
 
 
 class Table(BaseModel):
@@ -67,7 +86,7 @@ class Slot(Table):
     kind: Kind = "classic"
     symmetry: Annotated[str, AfterValidator(symmetry_named)] | None = None
     minutes: Annotated[tuple[float, float], BeforeValidator(minutes_range)] | None = None
-    symbols: Annotated[tuple[Name, ...], BeforeValidator(_symbols)] | None = None
+    symbols: Annotated[tuple[str, ...] | None, BeforeValidator(_symbols_of_slot)] = None
 
     @model_validator(mode="before")
     @classmethod
@@ -77,14 +96,14 @@ class Slot(Table):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.request()
-        size = geometry_of(self.kind).size
-        if self.symbols is not None and not len(self.symbols) == len(set(self.symbols)) == size:
-            raise RequestError(f"symbols must be {size} different characters")
         return self
 
     def request(self) -> Request:
         """What to generate when the stock has no such puzzle."""
         return Request.parse(**self.model_dump(exclude={"symbols"}, exclude_none=True))
+
+    def blank_grid(self) -> Grid:
+        return Grid(self.kind, symbols=self.symbols)
 
     def without_symbols(self) -> Self:
         return self.model_copy(update={"symbols": None}) if self.symbols else self
@@ -121,21 +140,34 @@ class Week(Table):
 
 
 class Previous(Table):
-    """A puzzle from the former supplier."""
+    """A puzzle from the former supplier, written in the symbols that it was printed with."""
 
     puzzle: str
-    kind: Kind = "classic"
-    symbols: Annotated[tuple[Name, ...], BeforeValidator(_symbols)] | None = None
+    kind: Kind | None = None
+    regions: str | None = None
+    symbols: Annotated[str | tuple[str, ...], BeforeValidator(_choice_of_symbols)] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _from_a_puzzle_alone(cls, value: object) -> object:
         return value if isinstance(value, dict) else {"puzzle": value}
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        Slot(level="easy", kind=self.kind, symbols=self.symbols)
-        return self
+    @property
+    def notation(self) -> Notation:
+        return Notation.of(self.puzzle, self.kind, self.regions, self.symbols)
+
+    def blank_grid(self) -> Grid:
+        notation = self.notation
+        return Grid(notation.geometry.kind, symbols=notation.symbols if self.symbols else None)
+
+    def graded(self) -> Puzzle:
+        return _graded(self)
+
+
+@lru_cache(maxsize=256)
+def _graded(previous: Previous) -> Puzzle:
+    kind, regions, symbols = previous.kind, previous.regions, previous.symbols
+    return gridpress.grade(previous.puzzle, kind=kind, regions=regions, symbols=symbols)
 
 
 class Show(Table):
@@ -171,8 +203,8 @@ class Publication(Table):
 
     language: Annotated[str, AfterValidator(_language)] = "en"
     width: Annotated[str, BeforeValidator(_width)] = "3.25in"
-    title: Words = "Sudoku"
-    rules: Words | None = None
+    title: Words | None = None
+    rules: Annotated[dict[Kind, Words], BeforeValidator(_by_kind)] = {}
     credit: Words = ""
     level_names: dict[LevelName, Name] = {}
     show: Show = Show()
@@ -211,6 +243,13 @@ class Publication(Table):
 
     def level_name(self, level: str) -> str:
         return self.level_names.get(level, self.captions.levels[level])
+
+    def title_for(self, grid: Grid) -> str:
+        return self.captions.titles[grid.kind] if self.title is None else self.title
+
+    def rules_for(self, grid: Grid) -> str:
+        """An own line is for one kind only, as it would leave out what another kind adds."""
+        return self.captions.rules_for(grid, self.rules.get(grid.kind))
 
     def today(self, now: datetime) -> date:
         return now.astimezone(ZoneInfo(self.timezone)).date()

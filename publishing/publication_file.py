@@ -10,8 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-import gridpress
-from gridpress.errors import GridpressError, PuzzleError, RequestError
+from gridpress.errors import GridpressError, RequestError
 from publishing.drawing.pdf import read_font
 from publishing.publication import Previous, Publication, Show, Slot, Table, Week
 
@@ -118,10 +117,17 @@ def _path(key: str, given: str, folder: Path) -> Path:
 
 def _checked(previous: Previous, place: int) -> Previous:
     try:
-        puzzle = gridpress.grade(previous.puzzle, kind=previous.kind)
-    except PuzzleError as error:
+        previous.graded()
+    except GridpressError as error:
         raise RequestError(f"previous (entry {place}): {error}") from None
-    return previous.model_copy(update={"puzzle": puzzle.puzzle})
+    notation = previous.notation
+    spelt_out = {
+        "puzzle": notation.write(notation.read(previous.puzzle)),
+        "kind": notation.geometry.kind,
+        "regions": notation.geometry.regions,
+        "symbols": previous.blank_grid().symbols,
+    }
+    return previous.model_copy(update=spelt_out)
 
 
 def _read_font(key: str, given: str | None, folder: Path) -> bytes | None:

@@ -10,7 +10,6 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-import gridpress
 from gridpress.errors import RequestError
 from models.desk.editions import Action, record_change
 from models.desk.publications import all_publications, fonts_of, store_publication
@@ -133,7 +132,7 @@ def _series_to_join(connection: Connection, publication: Publication) -> Series:
 def _store(connection: Connection, file: PublicationFile, series: Series, *, replace: bool) -> bool:
     publication = file.publication
     # The former supplier's puzzles have been in print, so they must never be assigned.
-    printed = [gridpress.grade(each.puzzle, kind=each.kind) for each in publication.previous]
+    printed = [each.graded() for each in publication.previous]
     if printed:
         store_puzzles(connection, printed)
         ids = ids_by_fingerprint(connection, (puzzle.fingerprint for puzzle in printed))

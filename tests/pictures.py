@@ -51,13 +51,13 @@ def framed_squares(ink):
     return squares
 
 
-def cells_of(square):
+def cells_of(square, size=9):
     """The inside of each cell, clear of the rules."""
-    frame = np.argmin(square[len(square) // 18])
-    pitch = (len(square) - frame) / 9
+    frame = np.argmin(square[len(square) // (2 * size)])
+    pitch = (len(square) - frame) / size
     spans = [
         slice(round(frame / 2 + pitch * (step + 0.13)), round(frame / 2 + pitch * (step + 0.87)))
-        for step in range(9)
+        for step in range(size)
     ]
     return [square[rows, columns] for rows in spans for columns in spans]
 
@@ -67,7 +67,7 @@ def read_grid(square, weight="Semibold", alphabet="123456789"):
         shape = _normalised(cell)
         return min(alphabet, key=lambda each: np.abs(_template(each, weight) - shape).sum())
 
-    return "".join(read(cell) if cell.any() else "." for cell in cells_of(square))
+    return "".join(read(cell) if cell.any() else "." for cell in cells_of(square, len(alphabet)))
 
 
 def ink_box(ink):

@@ -11,7 +11,9 @@ from sqlalchemy import Connection, Engine
 
 from gridpress.errors import RequestError
 from gridpress.formats.whole_files import whole_file
+from gridpress.kinds import KINDS
 from gridpress.levels import LEVELS
+from gridpress.symbols import symbols_for
 from models.desk.books import StoredBook, lock_book, store_book
 from models.desk.publications import fonts_of
 from models.puzzles import get_puzzles
@@ -31,6 +33,8 @@ from publishing.publication import Slot
 from publishing.records import read_series
 from publishing.stock import Restock, with_stock
 
+_KIND_ORDER = {name: place for place, name in enumerate(KINDS)}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Look:
@@ -45,6 +49,7 @@ class Look:
     large_print: bool = False
     language: str | None = None
     font: bytes | None = None
+    symbols: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,11 +86,11 @@ def build_book(
         year = (stored.created_at if stored else now).year
         if isinstance(source, dict):
             # A book that cannot be laid out is refused before any puzzle is generated for it.
-            _plan(_design(connection, name, look, {}, year), source)
+            _plan(_design(connection, name, look, {}, year), source, look)
         recipe, chosen = _choose(connection, name, stored, source, now, replace)
         design = _design(connection, name, look, recipe, year)
-        interior = _plan(design, Counter(chosen.values()))
-        puzzles = _in_order(connection, name, chosen)
+        interior = _plan(design, Counter(chosen.values()), look)
+        puzzles = _in_order(connection, name, chosen, look)
         data = write_pdf(interior.pages(list(puzzles.values())), design.title)
         pages, notes = interior.page_count, interior.page_count - interior.last_answers
         book = Book(name, out, pages, design.trim, interior.gutter, notes, len(puzzles), [*puzzles])
@@ -152,27 +157,39 @@ def _design(
     )
 
 
-def _plan(design: Design, mix: Mapping[Slot, int]) -> Interior:
+def _plan(design: Design, mix: Mapping[Slot, int], look: Look) -> Interior:
     counts = {
         level.name: count
         for level in LEVELS
         if (count := sum(each for slot, each in mix.items() if slot.level == level.name))
     }
-    largest = max((Grid(slot.kind, "") for slot in mix), key=lambda grid: (grid.size, grid.kind))
+    grids = {_blank_grid(slot, look) for slot in mix}
+    ordered = sorted(grids, key=lambda grid: (_KIND_ORDER[grid.kind], grid.symbols or ()))
     try:
-        return plan_interior(design, counts, largest)
+        return plan_interior(design, counts, ordered)
     except FontError as error:
         raise RequestError(str(error)) from None
 
 
-def _in_order(connection: Connection, name: str, chosen: Chosen) -> dict[int, BookPuzzle]:
-    """By level, and within it by the minutes that they take."""
+def _blank_grid(slot: Slot, look: Look) -> Grid:
+    grid = slot.blank_grid()
+    if look.symbols is None:
+        return grid
+    return Grid(grid.kind, symbols=symbols_for(_cleaned("--symbols", look.symbols), grid.size))
+
+
+def _in_order(
+    connection: Connection, name: str, chosen: Chosen, look: Look
+) -> dict[int, BookPuzzle]:
+    """By level, then kind, then minutes. Where those are unknown, by rating and empty cells."""
     puzzles = get_puzzles(connection, chosen)
-    puzzles.sort(key=lambda p: (stars_for(chosen[p.id].level), p.minutes or 0, p.rating, p.id))
+    puzzles.sort(key=lambda p: (p.minutes or 0, p.rating, -p.clues, p.id))
+    puzzles.sort(key=lambda p: (stars_for(chosen[p.id].level), _KIND_ORDER[p.kind]))
     ordered = {}
     for number, puzzle in enumerate(puzzles, 1):
         slot = chosen[puzzle.id]
-        grids = checked_grids(puzzle, slot.symbols, f"number {number} in {name!r}")
+        symbols = _blank_grid(slot, look).symbols
+        grids = checked_grids(puzzle, symbols, f"number {number} in {name!r}")
         ordered[puzzle.id] = BookPuzzle(slot.level, puzzle.minutes, *grids)
     return ordered
 

@@ -18,14 +18,14 @@ class Interior:
     """Where everything falls, which depends on the number of puzzles but not on which they are."""
 
     def __init__(
-        self, design: Design, counts: Mapping[str, int], grid: Grid, gutter: float
+        self, design: Design, counts: Mapping[str, int], grids: Sequence[Grid], gutter: float
     ) -> None:
-        """`counts` has the levels in rising order. `grid` is one of the book's largest."""
+        """`counts` has the levels in rising order. `grids` has each kind and set of symbols."""
         self.design, self.counts, self.gutter = design, counts, gutter
         self.frame = Frame.of(design, gutter)
         self.matter = Matter(design, self.frame)
-        self.panels = Panels(design, self.frame, grid.size)
-        self.instructions = self.matter.how_to_play(grid)
+        self.panels = Panels(design, self.frame, grids)
+        self.instructions = self.matter.how_to_play(grids)
         self.openers: dict[str, int] = {}
         page = _CONTENTS_PAGE + len(self.instructions)
         for level, count in counts.items():
@@ -99,10 +99,10 @@ class Interior:
         return Drawing(frame.page_width, frame.page_height, tuple(marks))
 
 
-def plan_interior(design: Design, counts: Mapping[str, int], grid: Grid) -> Interior:
+def plan_interior(design: Design, counts: Mapping[str, int], grids: Sequence[Grid]) -> Interior:
     """The interior with the narrowest gutter that its own page count allows."""
     for most_pages, gutter in GUTTERS.items():
-        interior = Interior(design, counts, grid, gutter)
+        interior = Interior(design, counts, grids, gutter)
         if interior.page_count <= most_pages:
             interior.check_text()
             return interior

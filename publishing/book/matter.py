@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from gridpress.geometry import geometry_of
+from gridpress.kinds import kind_named
 from publishing.book.design import THINNEST_RULE, Design, Frame
 from publishing.drawing.fonts import Font
-from publishing.drawing.page import Drawing, Fill, Mark, corners, rule, space, stack
+from publishing.drawing.page import Drawing, rule, space, stack
 from publishing.layout.grid import Grid, draw_grid
 from publishing.layout.text import CENTRE, LEFT, RIGHT, line, paragraph, stars
 
-_TINT = 0.15
+_SAMPLE_REGIONS = (
+    "112233333411222333411122223441555666441555666447555686477799986777799888799998888"
+)
 
 
 class Matter:
@@ -60,19 +62,21 @@ class Matter:
             parts += [Drawing(width, text.height, tuple(marks)), rule(width, THINNEST_RULE)]
         return stack(parts, size * 0.6)
 
-    def how_to_play(self, grid: Grid) -> list[Drawing]:
-        """As many pages as the type size calls for."""
-        rules = self._text(self.design.captions.rules_for(grid), self.face.medium, self.body)
+    def how_to_play(self, grids: Sequence[Grid]) -> list[Drawing]:
+        """As many pages as the type size and the number of kinds call for."""
         first, *advice = (
             self._text(t, self.face.regular, self.body) for t in self.words.instructions
         )
-        parts = [
-            self._heading(self.design.captions.how_to_play),
-            rules,
-            first,
-            self._houses(grid.kind),
-            *advice,
-        ]
+        parts = [self._heading(self.design.captions.how_to_play)]
+        if len(grids) == 1:
+            rules = self._text(
+                self.design.captions.rules_for(grids[0]), self.face.medium, self.body
+            )
+            picture = self._in_the_middle(self._houses(grids[0], self.frame.width * 0.5))
+            parts += [rules, first, stack([space(self.body / 2), picture, space(self.body / 2)])]
+        else:
+            parts += [first, *map(self._one_of_several, grids)]
+        parts += advice
         pages: list[Drawing] = []
         for part in parts:
             longer = stack([*pages[-1:], part], self.body)
@@ -99,20 +103,25 @@ class Matter:
         count = int((self.frame.height - heading.height) / (pitch + THINNEST_RULE))
         return stack([heading, *[rule(self.frame.width, THINNEST_RULE)] * count], pitch)
 
-    def _houses(self, kind: str) -> Drawing:
-        """An empty grid with one row, one column and one box shaded."""
-        geometry = geometry_of(kind)
-        size, width = geometry.size, self.frame.width * 0.5
-        cell = (width - 1.4) / size
-        shaded = {*range(size * (size - 2), size * (size - 1)), *range(size - 2, size * size, size)}
-        tints: list[Mark] = []
-        for index in sorted(shaded | set(geometry.boxes[0])):
-            y, x = (0.7 + cell * step for step in divmod(index, size))
-            tints.append(Fill(corners(x, y, x + cell, y + cell), _TINT))
-        empty = Grid(kind, "." * geometry.cell_count)
-        lines = draw_grid(empty, width, self.face.medium, thinnest=THINNEST_RULE)
-        picture = self._in_the_middle(Drawing(width, width, (*tints, *lines.marks)))
-        return stack([space(self.body / 2), picture, space(self.body / 2)])
+    def _one_of_several(self, grid: Grid) -> Drawing:
+        """A kind's picture, with its name and its rules beside it."""
+        captions, width = self.design.captions, self.frame.width
+        picture = self._houses(grid, width * 0.3)
+        indent = picture.width + self.body * 1.5
+        name = paragraph(captions.titles[grid.kind], self.face.bold, self.body, width - indent)
+        rules = paragraph(captions.rules_for(grid), self.face.regular, self.body, width - indent)
+        text = stack([name, rules], self.body / 3)
+        return Drawing(width, max(picture.height, text.height), picture.marks + text.at(indent, 0))
+
+    def _houses(self, grid: Grid, width: float) -> Drawing:
+        """An empty grid. A row, a column and a box are shaded, unless the kind has shading."""
+        kind, size = kind_named(grid.kind), grid.size
+        regions = _SAMPLE_REGIONS if kind.has_regions else None
+        empty = Grid(kind.name, "." * kind.cell_count, regions=regions)
+        houses = empty.geometry.houses
+        box, column, row = houses[0], houses[2 * size - 2], houses[3 * size - 2]
+        shaded = () if kind.extra_houses else (*box, *column, *row)
+        return draw_grid(empty, width, self.face.medium, thinnest=THINNEST_RULE, shaded=shaded)
 
     def _breaks_a_word(self, title: str, size: float) -> bool:
         words: Sequence[str] = title.split()

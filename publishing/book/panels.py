@@ -6,11 +6,8 @@ from dataclasses import dataclass
 from gridpress.errors import RequestError
 from publishing.book.design import ARRANGEMENTS, THINNEST_RULE, Design, Frame
 from publishing.drawing.page import Drawing, Mark
-from publishing.layout.grid import Grid, draw_grid
+from publishing.layout.grid import Grid, draw_grid, narrowest
 from publishing.layout.text import RIGHT, line, stars
-
-_FULLEST_CELL = 0.76
-"""The largest type size that does not crowd a cell, as a share of it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,21 +57,26 @@ def _spread(room: float, size: float, count: int, widest_gap: float) -> list[flo
 
 
 class Panels:
-    def __init__(self, design: Design, frame: Frame, grid_size: int) -> None:
-        """`grid_size` is the number of rows in the book's largest grid."""
+    def __init__(self, design: Design, frame: Frame, grids: Sequence[Grid]) -> None:
+        """`grids` has one for each kind and set of symbols in the book."""
         self.design, self.face, self.words = design, design.typeface, design.captions.book
         self.large = design.type_size({1: 20, 2: 15}.get(design.per_page, 12))
         self.small = design.type_size({1: 9.5, 2: 8}.get(design.per_page, 7))
         self.head = self.large * 0.7 + self.small * 0.55
         columns, rows = ARRANGEMENTS[design.per_page]
         self.puzzles = Table(frame, columns, rows, self.head + self.small * 1.6, 18)
-        if self.puzzles.side / grid_size * _FULLEST_CELL < design.smallest:
+        least = max(narrowest(grid, self.face.medium, design.smallest) for grid in grids)
+        if self.puzzles.side < least:
             raise RequestError(
                 f"{design.per_page} to a {design.trim} page would make the digits smaller than "
                 f"{design.smallest:g} pt; put fewer on a page, or choose a larger trim"
             )
         self.label = design.type_size(8)
-        self.answers = self._compact(frame, grid_size * design.smallest / _FULLEST_CELL)
+        # A small grid's answer must still be as wide as its caption.
+        caption = self.face.bold.width(
+            f"0000   {self.words.puzzle_page.format(page=800)}", self.label
+        )
+        self.answers = self._compact(frame, max(least, caption))
 
     def _compact(self, frame: Frame, side: float) -> Table:
         """As many answers to a page as leave each a grid of this size."""
@@ -101,11 +103,16 @@ class Panels:
         name, end = self.design.level_name(puzzle.level), side - rating.width - small / 2
         if face.bold.width(f"{number}  ", self.large) + face.medium.width(name, small) <= end:
             marks.append(line(name, face.medium, small, end, baseline, RIGHT))
-        if puzzle.minutes is not None:
-            time = self.words.minutes.format(minutes=max(1, round(puzzle.minutes)))
-            if face.regular.width(f"{time}     {reference}", small) <= side:
-                marks.append(line(time, face.regular, small, 0, foot))
+        note = self._note(puzzle)
+        if note and face.regular.width(f"{note}     {reference}", small) <= side:
+            marks.append(line(note, face.regular, small, 0, foot))
         return Drawing(side, side + self.puzzles.captions, tuple(marks))
+
+    def _note(self, puzzle: BookPuzzle) -> str:
+        """A classic puzzle's time. Other kinds have none, and give their name in its place."""
+        if puzzle.minutes is None:
+            return self.design.captions.titles[puzzle.clues.kind]
+        return self.words.minutes.format(minutes=max(1, round(puzzle.minutes)))
 
     def answer(self, puzzle: BookPuzzle, number: int, puzzle_page: int) -> Drawing:
         side, baseline = self.answers.side, self.label * 0.75

@@ -2,9 +2,11 @@
 
 import io
 import threading
+from dataclasses import replace
 
+import numpy as np
 import pypdfium2
-from PIL import Image
+from PIL import Image, ImageChops
 from PIL.PngImagePlugin import PngInfo
 
 from publishing.drawing.page import INCH, Drawing, Fill
@@ -12,6 +14,8 @@ from publishing.drawing.pdf import write_pdf
 
 PNG_DPI = 300
 TIFF_DPI = 1200
+_SCREEN_TILE = 20
+"""In pixels. With two dots to a tile, this is the 85 lines per inch of newsprint."""
 
 _lock = threading.Lock()
 """PDFium must not be entered by two threads at once."""
@@ -26,12 +30,24 @@ def write_png(page: Drawing, title: str) -> bytes:
 
 
 def write_tiff(page: Drawing) -> bytes:
-    tinted = any(isinstance(mark, Fill) and 0 < mark.ink < 1 for mark in page.marks)
-    dither = Image.Dither.FLOYDSTEINBERG if tinted else Image.Dither.NONE
-    image = _rasterise(page, TIFF_DPI).convert("1", dither=dither)
+    image = _rasterise(page, TIFF_DPI).convert("1", dither=Image.Dither.NONE)
+    # Tints are screened on their own, so that the edges of rules and type stay clean.
+    if tints := tuple(mark for mark in page.marks if isinstance(mark, Fill) and mark.ink < 1):
+        dots = _screened(_rasterise(replace(page, marks=tints), TIFF_DPI))
+        image = ImageChops.logical_and(image, dots)
     file = io.BytesIO()
     image.save(file, "TIFF", dpi=(TIFF_DPI, TIFF_DPI), compression="group4")
     return file.getvalue()
+
+
+def _screened(grey: Image.Image) -> Image.Image:
+    """Tints as round dots at 45 degrees. A plate would lose a dither's lone pixels."""
+    wave = np.cos(2 * np.pi * np.arange(_SCREEN_TILE) / _SCREEN_TILE)
+    nearness = np.outer(wave, wave).round(9)
+    ranks = nearness.argsort(None, kind="stable").argsort().reshape(nearness.shape)
+    thresholds = (255 * ranks // ranks.size).astype(np.uint8)
+    tiles = np.tile(thresholds, (grey.height // _SCREEN_TILE + 1, grey.width // _SCREEN_TILE + 1))
+    return Image.fromarray(np.asarray(grey) > tiles[: grey.height, : grey.width])
 
 
 def _rasterise(page: Drawing, dpi: int) -> Image.Image:

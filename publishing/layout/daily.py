@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.page import Drawing, Mark, Text, rule, space, stack
-from publishing.layout.grid import NEWSPRINT_RULE, Grid, draw_grid
+from publishing.layout.grid import NEWSPRINT_RULE, Grid, draw_grid, narrowest
 from publishing.layout.text import (
     ASCENT,
     DESCENT,
@@ -18,6 +18,7 @@ from publishing.layout.text import (
 )
 
 SMALLEST_TYPE = 6.0
+SMALLEST_CLUE = 7.0
 _SMALLEST_ANSWER_CELL = 7.8
 _NARROWEST_COLUMN = 9
 """In ems: any narrower, and the rules look ragged beside an answer."""
@@ -44,6 +45,8 @@ class Copy:
     grid: Grid | None = None
     rules: str = ""
     rules_heading: str = ""
+    shading_key: str = ""
+    """For plain text, which marks shaded cells in another way."""
     answers: tuple[Answer, ...] = ()
     credit: str = ""
 
@@ -59,7 +62,8 @@ class DailyLayout:
         self.gap = 5.5 * scale
 
     def page(self, copy: Copy) -> Drawing:
-        grid = draw_grid(copy.grid, self.width, self.face.medium) if copy.grid else None
+        font = self.face.medium
+        grid = draw_grid(copy.grid, self.width, font, smallest=SMALLEST_CLUE) if copy.grid else None
         head = stack([self._heading(copy), grid], self.gap * 0.55)
         return _trimmed(stack([head, self._foot(copy)], self.gap), self.width)
 
@@ -165,8 +169,7 @@ class DailyLayout:
 
     def _captioned(self, answers: Sequence[Answer], cell: float) -> Iterator[Drawing]:
         bold = self.face.bold
-        # A small grid is drawn larger, to be about as wide as its caption.
-        widths = {answer: min(self.width, cell * max(answer.grid.size, 8)) for answer in answers}
+        widths = {answer: self._answer_width(answer.grid, cell) for answer in answers}
         sizes = (fitted(a.caption, bold, self.small, widths[a], SMALLEST_TYPE) for a in answers)
         size = min(sizes, default=self.small)
         # However small the captions are set, they keep the baseline of the text beside them.
@@ -175,6 +178,11 @@ class DailyLayout:
         for answer, width in widths.items():
             grid = draw_grid(answer.grid, width, self.face.regular, smallest=SMALLEST_TYPE)
             yield stack([above, paragraph(answer.caption, bold, size, width), below, grid])
+
+    def _answer_width(self, grid: Grid, cell: float) -> float:
+        # A small grid is drawn larger, to be about as wide as its caption.
+        legible = narrowest(grid, self.face.regular, SMALLEST_TYPE)
+        return min(self.width, max(cell * max(grid.size, 8), legible))
 
 
 def _trimmed(drawing: Drawing, width: float) -> Drawing:

@@ -1,20 +1,24 @@
 """A puzzle's grid, drawn from its geometry."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
-from gridpress.geometry import geometry_of
-from gridpress.notation import SYMBOLS
+from gridpress.geometry import Geometry, geometry_of
+from gridpress.kinds import kind_named
+from gridpress.symbols import SYMBOLS, symbols_for
 from publishing.drawing.fonts import Font
-from publishing.drawing.page import Drawing, Line, Text, corners
+from publishing.drawing.page import Drawing, Fill, Line, Text, corners
 
 NEWSPRINT_RULE = 0.35
 """The thinnest rule that newsprint holds is a third of a point."""
+TINT = 0.12
+"""Light enough to write on after newsprint's dot gain, and above KDP's least of 10%."""
 
-_DIGIT_SHARE = 0.72
-"""The type size of a clue, as a share of its cell."""
+# As shares of a cell: a symbol's type size and width where there is room, and at the very most.
+_TYPE_SIZE, _FULLEST_TYPE_SIZE = 0.72, 0.76
+_TYPE_WIDTH, _FULLEST_TYPE_WIDTH = 0.62, 0.72
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,22 +26,42 @@ class Grid:
     """What stands in the cells of a puzzle or of its answer."""
 
     kind: str
-    cells: str
+    cells: str = ""
+    """In the standard symbols. Empty if the grid only stands for its kind."""
     symbols: tuple[str, ...] | None = None
-    """What is printed for 1, 2, 3 and so on, if not the digits."""
+    """What is printed for 1, 2, 3 and so on, if not the standard symbols."""
+    regions: str | None = None
 
     @property
     def size(self) -> int:
-        return geometry_of(self.kind).size
+        return kind_named(self.kind).size
+
+    @property
+    def geometry(self) -> Geometry:
+        return geometry_of(self.kind, self.regions)
 
     @property
     def alphabet(self) -> tuple[str, ...]:
-        return self.symbols or tuple(SYMBOLS[: self.size])
+        return self.symbols or symbols_for(None, self.size)
+
+    @property
+    def shaded(self) -> set[int]:
+        """The cells of the kind's extra houses: diagonals or windows."""
+        return {cell for house in kind_named(self.kind).extra_houses.values() for cell in house}
 
     def printed(self) -> list[str]:
         """What each cell shows, which is nothing for a blank."""
         shown = dict(zip(SYMBOLS, self.alphabet, strict=False)) | {".": ""}
         return [shown[cell] for cell in self.cells]
+
+
+def narrowest(grid: Grid, font: Font, type_size: float) -> float:
+    """The least width at which symbols of this size do not crowd their cells."""
+    return grid.size * type_size / _share(grid, font, _FULLEST_TYPE_SIZE, _FULLEST_TYPE_WIDTH)
+
+
+def _share(grid: Grid, font: Font, size: float, width: float) -> float:
+    return min(size, width / max(font.width(symbol, 1) for symbol in grid.alphabet))
 
 
 def draw_grid(
@@ -47,23 +71,35 @@ def draw_grid(
     *,
     thinnest: float = NEWSPRINT_RULE,
     smallest: float = 0,
+    shaded: Iterable[int] = (),
 ) -> Drawing:
-    """The grid, frame included, in a square. Rules and type keep above the given limits."""
-    pitch = width / grid.size
+    """The grid, frame included, in a square. Rules and type keep above the given limits.
+
+    The cells of extra houses are always shaded, and `shaded` adds others.
+    """
+    # The huge cells of a small grid would call for rules that blot the page.
+    pitch = width / max(grid.size, 9)
     thin = max(thinnest, pitch / 52)
     # Boxes get nearly three times the weight, except where that would choke small cells.
     heavy = max(thin * 2, 0.95, min(thin * 2.8, pitch / 10), pitch / 14)
     inset = heavy / 2
     cell = (width - heavy) / grid.size
-    rules = _rules(geometry_of(grid.kind).boxes, grid.size, inset, cell, thin, heavy)
+    rules = _rules(grid.geometry.boxes, grid.size, inset, cell, thin, heavy)
     frame = Line(corners(inset, inset, width - inset, width - inset), heavy, closed=True)
-    symbols = _symbols(grid, font, max(cell * _DIGIT_SHARE, smallest), inset, cell)
-    return Drawing(width, width, (*rules, frame, *symbols))
+    tints = _tints(grid.shaded.union(shaded), grid.size, inset, cell)
+    type_size = max(smallest, cell * _share(grid, font, _TYPE_SIZE, _TYPE_WIDTH))
+    symbols = _symbols(grid, font, type_size, inset, cell)
+    return Drawing(width, width, (*tints, *rules, frame, *symbols))
+
+
+def _tints(cells: set[int], size: int, inset: float, cell: float) -> Iterator[Fill]:
+    for index in sorted(cells):
+        y, x = (inset + cell * step for step in divmod(index, size))
+        yield Fill(corners(x, y, x + cell, y + cell), TINT)
 
 
 def _symbols(grid: Grid, font: Font, size: float, inset: float, cell: float) -> Iterator[Text]:
     widths = {symbol: font.width(symbol, 1) for symbol in grid.alphabet}
-    size = min(size, 0.8 * cell / max(widths.values()))
     # All share a baseline, which puts the ink of the typical symbol in the middle of its cell.
     middles = sorted(sum(font.extent(symbol[0])) / 2 for symbol in grid.alphabet)
     drop = middles[len(middles) // 2] * size

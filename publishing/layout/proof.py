@@ -9,7 +9,7 @@ from babel.dates import format_date
 
 from publishing.drawing.fonts import Font, standard_typeface
 from publishing.drawing.page import INCH, MM, Drawing, Fill, Line, Mark, corners, rule, space, stack
-from publishing.layout.grid import NEWSPRINT_RULE, Grid, draw_grid
+from publishing.layout.grid import NEWSPRINT_RULE, Grid, draw_grid, narrowest
 from publishing.layout.text import CENTRE, LEFT, RIGHT, fitted, line, paragraph, stars, wrap
 
 # As wide as A4 and as high as US Letter, so that it prints unscaled on either.
@@ -18,7 +18,8 @@ _MARGIN = 42.0
 _WIDTH = _PAGE_WIDTH - 2 * _MARGIN
 _HEIGHT = _PAGE_HEIGHT - 2 * _MARGIN - 14
 _TYPE = 8.5
-_GRIDS_ACROSS, _GRID_GAP = 4, 15.0
+_GRID_GAP = 15.0
+_SMALLEST_CLUE = 6.0
 _AXIS = 24.0
 
 
@@ -53,9 +54,9 @@ class ProofLayout:
         self.month = str(format_date(entries[0].date, "MMMM y", "en"))
 
     def pages(self) -> list[Drawing]:
-        minutes = self._chart(
-            "Minutes to solve", [entry.minutes or 0 for entry in self.entries], 74
-        )
+        times = [entry.minutes or 0 for entry in self.entries]
+        title = "Minutes to solve" if all(times) else "Minutes to solve (classic puzzles only)"
+        minutes = self._chart(title, times, 74) if any(times) else None
         ratings = self._chart("Rating", [entry.rating for entry in self.entries], 48)
         front = stack([self._heading(), minutes, ratings, space(1)], 10)
         bodies = [
@@ -104,38 +105,42 @@ class ProofLayout:
         return Drawing(_WIDTH, floor + 17, tuple(marks))
 
     def _table_head(self) -> Drawing:
-        cells = ("Day", "No.", "Level", "Rating", "Minutes", "Clues", "Hardest step")
+        cells = ("Day", "No.", "Kind", "Level", "Rating", "Minutes", "Clues", "Hardest step")
         return stack([self._cells(cells, self.face.bold, self.face.bold), rule(_WIDTH, 0.75)])
 
     def _row(self, entry: ProofEntry) -> Drawing:
-        name = next(wrap(entry.level_name, self.own, _TYPE, 100))
-        cells = (entry.day, entry.number, name, *entry.figures, str(entry.clues), entry.hardest)
+        name = next(wrap(entry.level_name, self.own, _TYPE, 88))
+        facts = (name, *entry.figures, str(entry.clues), entry.hardest)
+        cells = (entry.day, entry.number, entry.grid.kind, *facts)
         row = self._cells(cells, self.face.regular, self.own)
         band = (Fill(corners(0, 0, _WIDTH, row.height), 0.08),) if entry.date.weekday() > 4 else ()
-        rating = stars(entry.level, 6.5, NEWSPRINT_RULE).at(200, 2.6)
+        rating = stars(entry.level, 6.5, NEWSPRINT_RULE).at(216, 2.6)
         return Drawing(_WIDTH, row.height, (*band, *row.marks, *rating))
 
     def _cells(self, cells: Sequence[str], font: Font, level_font: Font) -> Drawing:
         columns = (
             (3, LEFT),
-            (48, LEFT),
-            (96, LEFT),
-            (290, RIGHT),
-            (335, RIGHT),
+            (42, LEFT),
+            (88, LEFT),
+            (124, LEFT),
+            (298, RIGHT),
+            (339, RIGHT),
             (372, RIGHT),
             (392, LEFT),
         )
         marks = (
-            line(text, level_font if index == 2 else font, _TYPE, x, 8.8, align)
+            line(text, level_font if index == 3 else font, _TYPE, x, 8.8, align)
             for index, (text, (x, align)) in enumerate(zip(cells, columns, strict=True))
         )
         return Drawing(_WIDTH, 11.8, tuple(marks))
 
     def _grid_rows(self) -> Iterator[Drawing]:
-        side = (_WIDTH + _GRID_GAP) / _GRIDS_ACROSS - _GRID_GAP
-        for start in range(0, len(self.entries), _GRIDS_ACROSS):
+        least = max(narrowest(entry.grid, self.own, _SMALLEST_CLUE) for entry in self.entries)
+        across = min(4, max(1, int((_WIDTH + _GRID_GAP) / (least + _GRID_GAP))))
+        side = (_WIDTH + _GRID_GAP) / across - _GRID_GAP
+        for start in range(0, len(self.entries), across):
             marks: list[Mark] = []
-            for index, entry in enumerate(self.entries[start : start + _GRIDS_ACROSS]):
+            for index, entry in enumerate(self.entries[start : start + across]):
                 marks += self._thumbnail(entry, side).at(index * (side + _GRID_GAP), 0)
             yield Drawing(_WIDTH, side + 22, tuple(marks))
 
@@ -145,7 +150,7 @@ class ProofLayout:
         marks = (
             line(entry.day, self.face.bold, _TYPE, 0, 7),
             line(f"No. {entry.number}", self.face.regular, 7.5, side, 7, RIGHT),
-            *draw_grid(entry.grid, side, self.own).at(0, 10.5),
+            *draw_grid(entry.grid, side, self.own, smallest=_SMALLEST_CLUE).at(0, 10.5),
             line(
                 next(wrap(entry.level_name, self.own, 7.5, side * 0.58)),
                 self.own,

@@ -122,7 +122,7 @@ def test_each_part_can_be_switched_off(desk):
         "grid": ". ",
         "rules": "Fill the grid",
         "credit": "Own work",
-        "answer": "4 8 3 | 9 2 1",
+        "answer": "1 7 5 | 8 9 3",
     }
     keys = TAKE_OVER | {"credit": "Own work"}
     desk.add(**keys)

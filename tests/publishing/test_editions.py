@@ -95,7 +95,7 @@ def test_a_change_that_makes_no_sense_says_why(desk, fortnight):
         (lambda: desk.swap(march(20)), "no puzzle for 2027-03-20 yet"),
         (lambda: desk.swap(march(5), slot=2), "it has only slot 1"),
         (lambda: desk.swap(march(5), slot=0), "it has only slot 1"),
-        (lambda: desk.swap(march(5), "echo"), "edition swap gazette 2027-03-05"),
+        (lambda: desk.swap(march(5), "echo"), "edition swap gazette 2027-03-05 --slot 1"),
         (lambda: desk.swap(march(5), "gazete"), "unknown publication 'gazete'; choose from echo"),
     ]:
         with pytest.raises(RequestError, match=message):

@@ -17,7 +17,7 @@ def test_the_proof_shows_the_puzzles_that_daily_then_writes(desk):
     assert [r["id"] for r in records] == [r["id"] for r in desk.daily(march(3), march(31))]
     assert len(grids) == 2
     for each in records:
-        figures = "{number} {level_name} {rating:.1f} {minutes:.0f} {clues}".format(**each)
+        figures = "{number} classic {level_name} {rating:.1f} {minutes:.0f} {clues}".format(**each)
         assert f"{int(each['date'][-2:])} {figures}" in front
         assert each["puzzle"].replace(".", "") in "".join(grids).replace(" ", "")
 
@@ -26,7 +26,7 @@ def test_a_long_table_goes_on_to_another_sheet(desk):
     desk.add(week={day: ["easy", "beginner"] for day in SIX_DAYS})
     _, pages = proof(desk, "2027-03")
     assert ["Hardest step" in page for page in pages] == [True] * 2 + [False] * 4
-    assert "Wed 31 27 (2) Beginner" in pages[1]
+    assert "Wed 31 27 (2) classic Beginner" in pages[1]
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def book(
     ],
     out: Annotated[Path, _option("FILE", "The PDF file to write.")],
     mix: Annotated[str | None, _option("L=N,L=N", "Puzzles by level: easy=100,hard=100.")] = None,
-    kind: Annotated[str | None, _option("K", "The kind of puzzle in the mix.")] = None,
+    kind: Annotated[str | None, _option("K", "The kind of puzzle; default: classic.")] = None,
     symmetry: Annotated[str | None, _option("S", "Take only puzzles of this symmetry.")] = None,
     reprint: Annotated[str | None, _option("SLUG", "Collect a paper's past issues.")] = None,
     first: Annotated[str | None, _option("DATE", "The first issue to reprint.", "--from")] = None,
@@ -38,6 +38,9 @@ def book(
     notice: Annotated[str | None, _option("TEXT", "The copyright line.", "--copyright")] = None,
     language: Annotated[str | None, _option("L", "en (default), de, es, fr, it, nl or pt.")] = None,
     font: Annotated[Path | None, _option("FILE.ttf", "A TrueType font of your own.")] = None,
+    symbols: Annotated[
+        str | None, _option("S", "In place of digits: letters, hex, 1-16, or the characters.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write the interior of a puzzle book, ready for Amazon KDP."""
@@ -58,6 +61,7 @@ def book(
         large_print=large_print,
         language=language,
         font=read_font(font) if font else None,
+        symbols=symbols,
     )
     with database() as servers:
         restock = restock_from(servers)

@@ -7,7 +7,6 @@ import typer
 
 from app.cli.database import database
 from app.cli.desk.common import Force, Slug, now, report_outcome, restock_from
-from app.cli.drawing import draw_grid
 from app.cli.output import JsonFlag, show, show_json, tell
 
 commands = typer.Typer(help="Look up, swap or skip one issue.", no_args_is_help=True)
@@ -38,19 +37,16 @@ def show_issue(
 
 
 def _show_edition(record: dict[str, Any]) -> None:
-    from gridpress.geometry import geometry_of
-
     if record["slot"] > 1:
         show()
     minutes = f", about {max(1, round(record['minutes']))} min" if record["minutes"] else ""
     rating = f"{record['rating']:.1f}{'' if record['rating_exact'] else ' or more'}"
     show("{name}, No. {number}, {date}, slot {slot}".format(**record))
-    show(f"Puzzle {record['id']}: {record['level']}, rated {rating}{minutes}")
-    boxes = geometry_of(record["kind"]).boxes
-    grids = (draw_grid(record[key], boxes).splitlines() for key in ("puzzle", "solution"))
-    for clues, answer in zip(*grids, strict=True):
-        show(f"{clues}   {answer}")
-    show(f"Puzzle:   {record['puzzle']}\nSolution: {record['solution']}")
+    show(f"Puzzle {record['id']}: {record['kind']}, {record['level']}, rated {rating}{minutes}")
+    show(f"\n{_side_by_side(**record['drawn'])}\n\n{record['rules']}")
+    for key in ("puzzle", "solution", "regions"):
+        if key in record:
+            show(f"{key.capitalize() + ':':10}{record[key]}")
     if record["symbols"]:
         show(f"Printed with the symbols {' '.join(record['symbols'])} for 1, 2, 3 and so on.")
     if record["answered_on"]:
@@ -64,6 +60,15 @@ def _show_edition(record: dict[str, Any]) -> None:
         show(f"{number:3}. {step['text']}")
     if "steps" in record and not record["rating_exact"]:
         show("The solve stops here: the rest is beyond the grader's techniques.")
+
+
+def _side_by_side(puzzle: str, solution: str) -> str:
+    """One above the other, if they would not fit a terminal's usual 80 columns."""
+    width = max(map(len, puzzle.splitlines())) + 6
+    if 2 * width > 80:
+        return f"{puzzle}\n\n{solution}"
+    pairs = zip(puzzle.splitlines(), solution.splitlines(), strict=True)
+    return "\n".join(left.ljust(width) + right for left, right in pairs)
 
 
 @commands.command()

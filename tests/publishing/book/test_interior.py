@@ -2,6 +2,8 @@
 
 import pytest
 
+from gridpress.kinds import KINDS
+from gridpress.symbols import symbols_for
 from publishing.book.design import TRIMS, Design
 from publishing.book.interior import plan_interior
 from publishing.book.panels import BookPuzzle
@@ -9,19 +11,19 @@ from publishing.captions import LANGUAGES, captions_for
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
 from publishing.layout.grid import Grid
-from tests.desk import OLD_ANSWER, OLD_PUZZLE
+from tests.desk import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
 
 CLUES, ANSWER = Grid("classic", OLD_PUZZLE), Grid("classic", OLD_ANSWER)
 STYLES = [(1, False), (2, False), (4, False), (6, False), (1, True)]
 LOOKS = [(trim, *style) for trim in TRIMS for style in STYLES] + [("6x9", 2, True), ("A4", 4, True)]
 
 
-def plan(counts, language="en", **look):
+def plan(counts, language="en", grids=(CLUES,), **look):
     title = "Das große Rätselbuch der Donaudampfschifffahrtsgesellschaft"
     design = Design(
         title, None, "Verlag", "© 2027", captions_for(language), standard_typeface(), **look
     )
-    return plan_interior(design, counts, CLUES)
+    return plan_interior(design, counts, grids)
 
 
 def reach(mark):
@@ -40,6 +42,28 @@ def test_margins_type_rules_and_tints_are_within_limits(trim, per_page, large_pr
     puzzles = [
         BookPuzzle(level, 123.0, CLUES, ANSWER) for level in counts for _ in range(counts[level])
     ]
+    assert_within_limits(interior, puzzles)
+
+
+@pytest.mark.parametrize("kinds", [["4x4"], ["6x6"], ["hyper"], ["jigsaw"], list(KINDS)])
+@pytest.mark.parametrize(("trim", "per_page", "large_print"), [("A5", 2, False), ("A4", 1, True)])
+def test_other_kinds_are_within_limits_too(kinds, trim, per_page, large_print):
+    grids = [
+        Grid(
+            kind.name,
+            "1" * kind.cell_count,
+            symbols_for(f"1-{kind.size}", kind.size),
+            OLD_JIGSAW["regions"] if kind.has_regions else None,
+        )
+        for kind in map(KINDS.get, kinds)
+    ]
+    puzzles = [BookPuzzle("easy", None, grid, grid) for grid in grids] * 4
+    look = {"trim": trim, "per_page": per_page, "large_print": large_print}
+    assert_within_limits(plan({"easy": len(puzzles)}, "de", grids, **look), puzzles)
+
+
+def assert_within_limits(interior, puzzles):
+    trim, large_print = interior.design.trim, interior.design.large_print
     pages = list(interior.pages(puzzles))
     assert len(pages) == interior.page_count >= 24
     assert len(pages) % 2 == 0
