@@ -67,7 +67,7 @@ def parse_width(value: object) -> float:
     if found := re.fullmatch(rf'{number} ?(in|"|mm|cm|pt)', text):
         points = float(found[1]) * _UNITS[found[2]]
     elif found := re.fullmatch(rf"(\d+)p{number}?", text):
-        points = int(found[1]) * _PICA + float(found[2] or 0)
+        points = float(found[1]) * _PICA + float(found[2] or 0)
     else:
         raise RequestError(
             f'{value!r} is not a width; give a number and a unit, as in "3.25in", "83mm", '

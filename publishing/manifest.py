@@ -72,7 +72,6 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    manifest.files.sort(key=lambda entry: entry.file)
     manifest.changes = dict(sorted(manifest.changes.items()))
     with whole_file(folder / MANIFEST) as stream:
         stream.write(f"{manifest.model_dump_json(indent=1)}\n".encode())

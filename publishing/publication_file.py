@@ -63,6 +63,8 @@ def _parse(path: Path) -> dict[str, object]:
             f"{culprit.strip()[:100]!r} is not valid TOML: {error}; text goes in straight quotes, "
             "and a date is written as in 2027-03-01"
         ) from None
+    except (ValueError, RecursionError):
+        raise RequestError("holds a number that is too long, or lists nested too deeply") from None
 
 
 def _validate(settings: dict[str, object]) -> Publication:

@@ -72,7 +72,7 @@ class Matter:
             rules = self._text(
                 self.design.captions.rules_for(grids[0]), self.face.medium, self.body
             )
-            picture = self._in_the_middle(self._houses(grids[0], self.frame.width * 0.5))
+            picture = self._in_the_middle(self._houses(grids[0]))
             parts += [rules, first, stack([space(self.body / 2), picture, space(self.body / 2)])]
         else:
             parts += [first, *map(self._one_of_several, grids)]
@@ -106,21 +106,19 @@ class Matter:
     def _one_of_several(self, grid: Grid) -> Drawing:
         """A kind's picture, with its name and its rules beside it."""
         captions, width = self.design.captions, self.frame.width
-        picture = self._houses(grid, width * 0.3)
+        picture = draw_grid(_empty(grid), width * 0.3, self.face.medium, thinnest=THINNEST_RULE)
         indent = picture.width + self.body * 1.5
         name = paragraph(captions.titles[grid.kind], self.face.bold, self.body, width - indent)
         rules = paragraph(captions.rules_for(grid), self.face.regular, self.body, width - indent)
         text = stack([name, rules], self.body / 3)
         return Drawing(width, max(picture.height, text.height), picture.marks + text.at(indent, 0))
 
-    def _houses(self, grid: Grid, width: float) -> Drawing:
-        """An empty grid. A row, a column and a box are shaded, unless the kind has shading."""
-        kind, size = kind_named(grid.kind), grid.size
-        regions = _SAMPLE_REGIONS if kind.has_regions else None
-        empty = Grid(kind.name, "." * kind.cell_count, regions=regions)
+    def _houses(self, grid: Grid) -> Drawing:
+        """An empty grid with a row, a column and a box shaded, where those would stand out."""
+        empty, size, width = _empty(grid), grid.size, self.frame.width * 0.5
         houses = empty.geometry.houses
         box, column, row = houses[0], houses[2 * size - 2], houses[3 * size - 2]
-        shaded = () if kind.extra_houses else (*box, *column, *row)
+        shaded = () if grid.shaded or size < 6 else (*box, *column, *row)
         return draw_grid(empty, width, self.face.medium, thinnest=THINNEST_RULE, shaded=shaded)
 
     def _breaks_a_word(self, title: str, size: float) -> bool:
@@ -142,3 +140,9 @@ class Matter:
         return Drawing(
             self.frame.width, part.height, part.at((self.frame.width - part.width) / 2, 0)
         )
+
+
+def _empty(grid: Grid) -> Grid:
+    kind = kind_named(grid.kind)
+    regions = _SAMPLE_REGIONS if kind.has_regions else None
+    return Grid(kind.name, "." * kind.cell_count, regions=regions)

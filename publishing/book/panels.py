@@ -76,12 +76,13 @@ class Panels:
         caption = self.face.bold.width(
             f"0000   {self.words.puzzle_page.format(page=800)}", self.label
         )
-        self.answers = self._compact(frame, max(least, caption))
+        # Answers are set a little above the smallest type, except where they are large already.
+        is_large = design.large_print or any(grid.size > 9 for grid in grids)
+        self.answers = self._compact(frame, max(least * (1 if is_large else 1.15), caption))
 
     def _compact(self, frame: Frame, side: float) -> Table:
         """As many answers to a page as leave each a grid of this size."""
         gap, captions = self.label * 1.3, self.label * 1.15
-        side = side if self.design.large_print else side * 1.15
         columns = int((frame.width + gap) / (side + gap))
         rows = int((frame.height + gap) / (side + captions + gap))
         return Table(frame, max(columns, 1), max(rows, 1), captions, gap)

@@ -81,7 +81,9 @@ def draw_grid(
     pitch = width / max(grid.size, 9)
     thin = max(thinnest, pitch / 52)
     # Boxes get nearly three times the weight, except where that would choke small cells.
-    heavy = max(thin * 2, 0.95, min(thin * 2.8, pitch / 10), pitch / 14)
+    # A jigsaw's get more, as the eye cannot guess where they run.
+    emphasis = 1.25 if grid.regions else 1
+    heavy = max(thin * 2, 0.95, emphasis * max(min(thin * 2.8, pitch / 10), pitch / 14))
     inset = heavy / 2
     cell = (width - heavy) / grid.size
     rules = _rules(grid.geometry.boxes, grid.size, inset, cell, thin, heavy)

@@ -51,6 +51,7 @@ POSTSCRIPT_FONT = str(files("font_source_sans_pro") / "files/SourceSansPro-Bold.
         ({"width": "wide"}, 'width: .*"3.25in", "83mm"'),
         ({"width": 3.25}, "width: 3.25 is not a width"),
         ({"width": "83in"}, "width: .*from 1.25in to 12in"),
+        ({"width": "9" * 400 + "p"}, "width: .*from 1.25in to 12in"),
         ({"start": "01/03/2027"}, "start: '01/03/2027' is not a date.*2027-03-01"),
         ({"start": 20270301}, "start: .*is not a date"),
         ({"start": None}, "start: is missing"),
@@ -89,6 +90,14 @@ def test_a_syntax_error_quotes_its_line(tmp_path):
     path = tmp_path / "paper.toml"
     path.write_text('slug = "gazette"\nstart = 2027-02-30\n')
     with pytest.raises(RequestError, match=r"'start = 2027-02-30' is not valid TOML.*line 2"):
+        read_publication(path)
+
+
+@pytest.mark.parametrize("value", ["9" * 5000, "[" * 2000 + "]" * 2000], ids=["long", "deep"])
+def test_what_overwhelms_the_toml_reader_is_refused(tmp_path, value):
+    path = tmp_path / "paper.toml"
+    path.write_text(f"skip = {value}\n")
+    with pytest.raises(RequestError, match=r"paper\.toml: holds a number"):
         read_publication(path)
 
 

@@ -61,10 +61,10 @@ def daily(
             show_json(record)
     elif export.editions:
         rows = (
-            (r["date"], str(r["number"]), r["level"], r["rating"], " ".join(r["files"]))
+            (r["date"], str(r["number"]), r["kind"], r["level"], r["rating"], " ".join(r["files"]))
             for r in export.editions
         )
-        show_table(("date", "number", "level", "rating", "files"), rows)
+        show_table(("date", "number", "kind", "level", "rating", "files"), rows)
     written = export.written
     asked_for = {file for record in export.editions for file in record["files"]}
     for path in (*written.new, *written.replaced):

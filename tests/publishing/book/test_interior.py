@@ -84,6 +84,10 @@ def assert_within_limits(interior, puzzles):
                     assert mark.ink >= 0.1
 
 
+def test_the_answers_to_giants_are_compact_too():
+    assert plan({"easy": 1}, grids=[Grid("16x16")]).panels.answers.places == 6
+
+
 def test_the_gutter_grows_with_the_page_count():
     limits = [(150, 0.375), (300, 0.5), (500, 0.625), (700, 0.75), (828, 0.875)]
     gutters = set()

@@ -7,6 +7,7 @@ import pytest
 
 import gridpress
 from tests.desk import assert_continuous, contents, write_publication
+from tests.pictures import pdf_text
 
 EXAMPLE = Path(__file__).parents[4] / "examples" / "gazette.toml"
 EVERY_DAY = dict.fromkeys(["mon", "tue", "wed", "thu", "fri", "sat", "sun"], "easy")
@@ -83,6 +84,18 @@ def test_a_book_reports_its_page_count(cli, paper, tmp_path):
     reprint = "--reprint", "gazette", "--from", day(-3), "--to", day(-2)
     (book,) = cli("book", "Two", *reprint, *out, "--large-print", "--json").records
     assert (book["puzzles"], book["pages"]) == (2, 24)
+
+
+def test_a_jigsaw_in_letters_is_shown_and_made_into_a_book(cli, store, tmp_path):
+    first, _ = store(gridpress.generate("easy", 2, seed=5, kind="jigsaw"))
+    week = {name: {"level": "easy", "kind": "jigsaw", "symbols": "letters"} for name in EVERY_DAY}
+    cli("publication", "add", write_publication(tmp_path, start=day(2), week=week))
+    assert "jigsaw" in cli("daily", "gazette", "--from", day(2), "--out", tmp_path / "out").stdout
+    shown = cli("edition", "show", "gazette", 1).stdout
+    assert all(part in shown for part in ("outlined region", "--+", " A ", first.regions))
+    options = "--mix", "easy=1", "--kind", "jigsaw", "--symbols", "letters"
+    cli("book", "One", *options, "--out", tmp_path / "book.pdf")
+    assert "region contains the symbols A" in pdf_text(tmp_path / "book.pdf")[3]
 
 
 def test_a_mistake_in_the_file_adds_nothing(cli, engine, tmp_path):
