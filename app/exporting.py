@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import IO, Literal, Self
@@ -10,11 +10,13 @@ from typing import IO, Literal, Self
 from sqlalchemy import Connection, Engine
 
 from gridpress.errors import GridpressError, RequestError
+from gridpress.formats.rules import Rules
 from gridpress.formats.whole_files import whole_file
-from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS
+from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS, check_fit
+from gridpress.kinds import KINDS
 from models.batches import get_batch
 from models.claims import Claim, claim
-from models.puzzles import Selection, StoredPuzzle, stream_puzzles
+from models.puzzles import Selection, StoredPuzzle, count_puzzles, page_of_ids, stream_puzzles
 from models.uses import Purpose, stream_used
 
 PICTURES: dict[str, Literal["svg", "png"]] = {"svg": "svg", "png": "png"}
@@ -25,9 +27,12 @@ FORMATS = (*LIST_WRITERS, *SINGLE_WRITERS, *PICTURES)
 class Destination:
     format: str
     out: Path | IO[bytes]
+    symbols: str | None = None
 
     @classmethod
-    def parse(cls, format_name: str | None, out: Path | IO[bytes]) -> Self:
+    def parse(
+        cls, format_name: str | None, out: Path | IO[bytes], symbols: str | None = None
+    ) -> Self:
         """Without a format, the ending of the file's name gives it. A stream gets txt."""
         if format_name is None:
             format_name = _ending(out) if isinstance(out, Path) else "txt"
@@ -38,7 +43,9 @@ class Destination:
             raise RequestError.unknown("format", format_name, FORMATS)
         if name in LIST_WRITERS and isinstance(out, Path) and out.is_dir():
             raise RequestError(f"{out} is a folder; {name} is written as one file")
-        return cls(name, out)
+        if name not in PICTURES:
+            Rules.parse(symbols=symbols)
+        return cls(name, out, symbols)
 
     @property
     def folder(self) -> Path | None:
@@ -81,9 +88,11 @@ def export_puzzles(
             count += 1
             on_progress(count)
 
-    if selection.batch is not None:
-        with engine.connect() as connection:
+    with engine.connect() as connection:
+        if selection.batch is not None:
             get_batch(connection, selection.batch)
+        if claim_name is None or not _is_claimed(connection, claim_name):
+            _check_kinds(connection, destination, selection, limit)
     # The destination is opened first, so that a mistyped path claims nothing.
     with _writer(destination) as write, engine.connect() as connection:
         if claim_name is None:
@@ -93,6 +102,30 @@ def export_puzzles(
             puzzles = stream_used(connection, Purpose.CLAIM, claim_name)
         write(counted(puzzles))
     return count
+
+
+def unlimited_claim(engine: Engine, name: str, selection: Selection) -> int:
+    """How many puzzles a claim with no limit would newly reserve."""
+    with engine.connect() as connection:
+        return 0 if _is_claimed(connection, name) else count_puzzles(connection, selection)
+
+
+def _is_claimed(connection: Connection, name: str) -> bool:
+    return name.isprintable() and any(islice(stream_used(connection, Purpose.CLAIM, name), 1))
+
+
+def _check_kinds(
+    connection: Connection, destination: Destination, selection: Selection, limit: int | None
+) -> None:
+    """Refuse before the first puzzle is written, if any of them cannot be."""
+    for kind in [selection.kind] if selection.kind else KINDS:
+        try:
+            check_fit(destination.format, kind, destination.symbols)
+        except RequestError:
+            first = page_of_ids(connection, replace(selection, kind=kind), 1)
+            within = first and (not limit or first[0] in page_of_ids(connection, selection, limit))
+            if selection.kind or within:
+                raise
 
 
 def _commit_claim(
@@ -106,6 +139,8 @@ def _commit_claim(
         made = claim(connection, name, selection, limit)
         if destination.holds_one and made.count > 1:
             raise _too_many(destination.format)
+        for kind in {puzzle.kind for puzzle in stream_used(connection, Purpose.CLAIM, name)}:
+            check_fit(destination.format, kind, destination.symbols)
     return made
 
 
@@ -121,16 +156,16 @@ Write = Callable[[Iterable[StoredPuzzle]], None]
 
 def _writer(destination: Destination) -> AbstractContextManager[Write]:
     if (folder := destination.folder) is not None:
-        return _file_for_each(folder, destination.format)
+        return _file_for_each(folder, destination.format, destination.symbols)
     return _one_file(destination)
 
 
 @contextmanager
-def _file_for_each(folder: Path, format_name: str) -> Iterator[Write]:
+def _file_for_each(folder: Path, format_name: str, symbols: str | None) -> Iterator[Write]:
     def write(puzzles: Iterable[StoredPuzzle]) -> None:
         for puzzle in puzzles:
             with whole_file(folder / f"sudoku-{puzzle.id:06}.{format_name}") as stream:
-                stream.write(_single(puzzle, format_name))
+                stream.write(_single(puzzle, format_name, symbols))
 
     folder.mkdir(parents=True, exist_ok=True)
     yield write
@@ -138,32 +173,35 @@ def _file_for_each(folder: Path, format_name: str) -> Iterator[Write]:
 
 @contextmanager
 def _one_file(destination: Destination) -> Iterator[Write]:
+    name, symbols = destination.format, destination.symbols
     if isinstance(destination.out, Path):
         destination.out.parent.mkdir(parents=True, exist_ok=True)
         with whole_file(destination.out) as stream:
-            yield lambda puzzles: stream.writelines(encode(puzzles, destination.format))
+            yield lambda puzzles: stream.writelines(encode(puzzles, name, symbols))
     else:
         out = destination.out
-        yield lambda puzzles: out.writelines(encode(puzzles, destination.format))
+        yield lambda puzzles: out.writelines(encode(puzzles, name, symbols))
         out.flush()
 
 
-def encode(puzzles: Iterable[StoredPuzzle], format_name: str) -> Iterator[bytes]:
+def encode(
+    puzzles: Iterable[StoredPuzzle], format_name: str, symbols: str | None = None
+) -> Iterator[bytes]:
     """The pieces of one file that holds the puzzles."""
     if format_name in LIST_WRITERS:
-        return (line.encode() for line in LIST_WRITERS[format_name](puzzles))
+        return (line.encode() for line in LIST_WRITERS[format_name](puzzles, symbols))
     match list(islice(puzzles, 2)):
         case []:
             raise GridpressError("no puzzle matches, so there is nothing to write")
         case [puzzle]:
-            return iter([_single(puzzle, format_name)])
+            return iter([_single(puzzle, format_name, symbols)])
     raise _too_many(format_name)
 
 
-def _single(puzzle: StoredPuzzle, format_name: str) -> bytes:
+def _single(puzzle: StoredPuzzle, format_name: str, symbols: str | None) -> bytes:
     if format_name in SINGLE_WRITERS:
-        return SINGLE_WRITERS[format_name](puzzle).encode()
+        return SINGLE_WRITERS[format_name](puzzle, symbols).encode()
     # Imported here because the drawing libraries are slow to load.
     from publishing.picture import puzzle_picture
 
-    return puzzle_picture(puzzle, PICTURES[format_name])
+    return puzzle_picture(puzzle, PICTURES[format_name], symbols)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from itertools import groupby
 from pathlib import PurePath
 
@@ -79,12 +78,9 @@ class Import:
         self._would_add: dict[str, str] = {}
         self._would_withdraw: set[int] = set()
 
-    def run(
-        self, items: Iterable[Entry | Refusal | Remark], kind: str | None, workers: int
-    ) -> Iterator[Outcome]:
+    def run(self, items: Iterable[Entry | Refusal | Remark], workers: int) -> Iterator[Outcome]:
         """Say what became of each item, in order, and only once that is committed."""
-        grade = partial(grade_item, kind=kind)
-        with closing(map_in_order(grade, items, workers, prepare)) as results:
+        with closing(map_in_order(grade_item, items, workers, prepare)) as results:
             for chunk in _chunks(results):
                 with self._engine.begin() as connection:
                     graded = [each for each in chunk if isinstance(each, Graded)]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from gridpress.errors import GridpressError
+from gridpress.formats.rules import UNSAID, Rules
+from gridpress.geometry import Geometry, geometry_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +15,7 @@ class Choices:
     """The name or number of the field with the puzzle, or of the first column of a grid."""
     every_grid: bool = False
     """Take every unfinished grid for a puzzle, even one that looks like a saved game."""
+    rules: Rules = UNSAID
 
     @property
     def column_index(self) -> int | None:
@@ -44,7 +47,15 @@ class Entry:
     place: Place
     puzzle: str
     answer: str | None = None
-    """The solution according to the file."""
+    """The solution according to the file. Like the puzzle, it has the standard symbols."""
+    kind: str = "classic"
+    regions: str | None = None
+    symbols: str | None = None
+    """Those that the file uses, and results should."""
+
+    @property
+    def geometry(self) -> Geometry:
+        return geometry_of(self.kind, self.regions)
 
 
 @dataclass(frozen=True, slots=True)

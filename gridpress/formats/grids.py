@@ -1,14 +1,15 @@
 """A grid as a reader meets it, and the spellings of its cells."""
 
 from collections.abc import Sequence
+from math import isqrt
 from typing import NamedTuple
+
+from gridpress.formats.rules import BLANKS, Rules
 
 SIDE = 9
 CELLS = SIDE * SIDE
 DIGITS = "123456789"
-BLANKS = ".0_-*xX·•"
 SYMBOLS = frozenset(DIGITS + BLANKS)
-ONLY_CLASSIC = "only classic 9x9 Sudoku can be read"
 
 _PLAIN = str.maketrans(dict.fromkeys(BLANKS, "."))
 
@@ -17,6 +18,12 @@ class Grid(NamedTuple):
     cells: str
     """With `.` for a blank. Only a flawed grid can have the wrong length or other characters."""
     flaw: str | None = None
+    rules: Rules | None = None
+    """Those that it was read by. None for a 9x9 in digits, which takes the rules around it."""
+
+    @property
+    def side(self) -> int:
+        return isqrt(len(self.cells))
 
     @property
     def complete(self) -> bool:
@@ -25,13 +32,14 @@ class Grid(NamedTuple):
     @property
     def unfinished(self) -> bool:
         """Whether it is a puzzle or a saved game, or so nearly one that it was meant as one."""
-        return "." in self.cells and abs(len(self.cells) - CELLS) <= SIDE
+        return "." in self.cells and (self.flaw is None or abs(len(self.cells) - CELLS) <= SIDE)
 
     def extends(self, other: "Grid") -> bool:
         """Whether this has every digit of the other grid, and more."""
         return (
             self.flaw is other.flaw is None
-            and self != other
+            and len(self.cells) == len(other.cells)
+            and self.cells != other.cells
             and all(old in (".", new) for old, new in zip(other.cells, self.cells, strict=True))
         )
 
@@ -69,5 +77,5 @@ def _strange_symbol(symbols: Sequence[str]) -> str:
     return f"{symbols[index][:40]!r} in {where} is neither a digit nor a blank"
 
 
-def cell_name(index: int) -> str:
-    return f"r{index // SIDE + 1}c{index % SIDE + 1}"
+def cell_name(index: int, side: int = SIDE) -> str:
+    return f"r{index // side + 1}c{index % side + 1}"

@@ -4,6 +4,8 @@ import re
 from itertools import groupby
 
 from gridpress.formats.grids import CELLS, DIGITS, SIDE, SYMBOLS, Grid, grid_of
+from gridpress.formats.rules import UNSAID, WORD, Rules
+from gridpress.formats.sizes import grids_in_words
 from gridpress.formats.solo import GAME_ID, solo_grid
 
 ROUNDED = Grid(
@@ -12,29 +14,29 @@ ROUNDED = Grid(
     "recovered from this file; go back to the original, and open its columns as text",
 )
 
-WORD = re.compile(r"""[^\s,;|:"'`=()\[\]{}<>/\\#&“”‘’«»]+""")  # noqa: RUF001
 _EXPONENT = re.compile(r"\d+(?:\.\d+E\+?|E\+)0?[5-8]\d", re.IGNORECASE)
 # A number keeps 15 to 17 digits, and some programs write the rest out as zeros.
 _ZERO_FILLED = re.compile(r"[1-9]\d{11,15}[1-9]0{50,68}(?:\.0+)?")
 _HASH = re.compile(r"(?=.*[a-f])(?:[0-9a-f]{8})+|[0-9a-f]{8}-[0-9a-f-]{27}", re.IGNORECASE)
 _DATES = re.compile(r"(?:[-.]*(?:(?:19|20)\d\d-\d\d-\d\d|\d\d?[-.]\d\d?[-.](?:19|20)\d\d))+")
-_LARGER_GRID = re.compile(r"[.0-9A-G]{144}|[.0-9A-G]{256}")
+_LARGER_GRID = re.compile(r"(?=.*\.)[.0-9A-G]{130,270}", re.IGNORECASE)
+_IN_LETTERS = re.compile(r"(?=(?:.*?\.){20})(?=(?:.*?[^.]){17})[.\w]{81}")
 _PLAINLY_A_GRID = re.compile(r"(?![0-9]{13,17}0{64})[.0-9]{81}")
 _SHORTEST = len("1E+80")
 _SMALLEST_GRID = 16
 _GROUP_SIZES = (1, 3, SIDE, 3 * SIDE)
 
 
-def find_grids(text: str) -> list[Grid]:
+def find_grids(text: str, rules: Rules = UNSAID) -> list[Grid]:
     """Every grid in `text`, and everything that was clearly meant as one."""
     if len(text) < _SHORTEST:
         return []
-    if _PLAINLY_A_GRID.fullmatch(text):
+    if rules.symbols is None and _PLAINLY_A_GRID.fullmatch(text):
         return [Grid(text.replace("0", "."))]
     grids = []
 
     def take_game(game: re.Match[str]) -> str:
-        if (grid := solo_grid(game)) is None:
+        if (grid := solo_grid(game, rules)) is None:
             return game[0]
         grids.append(grid)
         return " "
@@ -42,10 +44,17 @@ def find_grids(text: str) -> list[Grid]:
     if ":" in text or "#" in text or "%" in text:
         text = GAME_ID.sub(take_game, text)
     words = WORD.findall(text)
+    others = grids_in_words(words, rules)
+    if others and (rules.symbols or len(words) == 1 or len(words) >= others[0].side ** 2):
+        return grids + others
     alone = len(words) == 1
-    long_words = (word for word in words if len(word) >= _SHORTEST)
-    grids += [grid for word in long_words if (grid := _grid_in_word(word, alone))]
-    return grids + _grouped_grids(words) if len(words) > 2 else grids
+    taken = {len(grid.cells) for grid in others}
+    long_words = (word for word in words if len(word) >= _SHORTEST and len(word) not in taken)
+    classic = [grid for word in long_words if (grid := _grid_in_word(word, alone))]
+    classic += _grouped_grids(words) if len(words) > 2 else ()
+    if rules.symbols:
+        classic = [grid._replace(flaw=rules.misspelled) for grid in classic]
+    return grids + others + classic
 
 
 def _grid_in_word(word: str, alone: bool) -> Grid | None:
@@ -60,8 +69,12 @@ def _grid_in_word(word: str, alone: bool) -> Grid | None:
     strange = [symbol for symbol in word if symbol not in SYMBOLS]
     if len(word) < CELLS // 2:
         return None if strange or _DATES.fullmatch(word) else grid_of(word)
-    if not strange or _LARGER_GRID.fullmatch(word):
+    if not strange:
         return grid_of(word)
+    if _LARGER_GRID.fullmatch(word):
+        return Grid(word, f"{len(word)} cells that make no 12x12 (144) or 16x16 (256) puzzle")
+    if len(set(strange)) > 4 and _IN_LETTERS.fullmatch(word):
+        return Grid(word, "a puzzle in other symbols than digits; list them with --symbols")
     if _HASH.fullmatch(word) and abs(len(word) - CELLS) > 1:
         return None
     other_blank = len(set(strange)) <= 2 and len(set(word) & set(DIGITS)) > 4

@@ -7,10 +7,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gridpress.errors import RequestError
+from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Choices, Entry, FormatError, Place, Refusal, Remark
-from gridpress.formats.grids import SYMBOLS, grid_of
-from gridpress.formats.inline import WORD, find_grids
+from gridpress.formats.grids import SIDE, SYMBOLS, Grid, grid_of
+from gridpress.formats.inline import find_grids
+from gridpress.formats.pairing import entry_of
 from gridpress.formats.reading import read_puzzles
+from gridpress.formats.records import Sighting
+from gridpress.formats.rules import WORD, Rules, spellings
+from gridpress.formats.sizes import spelled_grid
 
 STANDARD_INPUT = "-"
 TYPED = "the puzzle given"
@@ -26,7 +31,7 @@ def read_inputs(inputs: Sequence[str], choices: Choices) -> Iterator[Entry | Ref
     for given in inputs:
         if _exists(given) and Path(given).is_dir():
             raise RequestError(f"{given} is a folder; name its files, as in {Path(given, '*')}")
-        if given != STANDARD_INPUT and not _exists(given) and not _is_typed(given):
+        if given != STANDARD_INPUT and not _exists(given) and not _is_typed(given, choices.rules):
             raise RequestError(f"{given}: no such file, and not a puzzle either")
     return (item for given in inputs for item in _read_or_refuse(given, choices))
 
@@ -46,11 +51,11 @@ def _exists(given: str) -> bool:
     return os.path.exists(given)  # noqa: PTH110
 
 
-def _is_typed(given: str) -> bool:
+def _is_typed(given: str, rules: Rules) -> bool:
     cells = "".join(WORD.findall(given))
     if "\n" in given.strip() or (cells and SYMBOLS.issuperset(cells)):
         return True
-    return bool(find_grids(given))
+    return bool(_bare_grid(given, rules) or find_grids(given, rules))
 
 
 def _read_or_refuse(given: str, choices: Choices) -> Iterator[Entry | Refusal | Remark]:
@@ -72,9 +77,24 @@ def _read_or_refuse(given: str, choices: Choices) -> Iterator[Entry | Refusal | 
 
 def _read_typed(text: str, choices: Choices) -> Iterator[Entry | Refusal | Remark]:
     """Bare cells are taken at their word, so that a complete grid can be checked too."""
-    cells = "".join(text.split())
-    if SYMBOLS.issuperset(cells) and not ("\n" in text and grid_of(cells).flaw):
-        grid = grid_of(cells)
-        yield Refusal(Place(TYPED), grid.flaw) if grid.flaw else Entry(Place(TYPED), grid.cells)
-    else:
+    grid = _bare_grid(text, choices.rules)
+    if grid is None or ("\n" in text and grid.flaw):
         yield from read_puzzles(io.BytesIO(text.encode(errors="replace")), TYPED, choices)
+    elif grid.flaw:
+        yield Refusal(Place(TYPED), grid.flaw)
+    else:
+        yield entry_of(Sighting(Place(TYPED), grid), choices.rules)
+
+
+def _bare_grid(text: str, rules: Rules) -> Grid | None:
+    words = tidy(text).split()
+    for cells in (words, "".join(words)):
+        for side in rules.sides:
+            if len(cells) == side * side and spellings(rules.symbols, side).keys() >= set(cells):
+                grid = spelled_grid(cells, rules)
+                # Several lines may as well be several small puzzles as one large one.
+                return None if side > SIDE and "\n" in text and not rules.side else grid
+    cells = "".join(words)
+    if not SYMBOLS.issuperset(cells):
+        return None
+    return grid_of(cells) if rules.allow_classic_cells else spelled_grid(cells, rules)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, TextIO
 
+from gridpress.errors import RequestError
 from gridpress.formats import limits
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
@@ -14,9 +15,11 @@ from gridpress.formats.grids import CELLS, SIDE, SYMBOLS, Grid, grid_of, grid_of
 from gridpress.formats.inline import find_grids
 from gridpress.formats.ipuz import is_ipuz, read_ipuz
 from gridpress.formats.json_syntax import Elements, Members, decoder
-from gridpress.formats.names import Role, may_declare_rules, other_rules, role_of
+from gridpress.formats.names import Role, declared_rules, declares, role_of
 from gridpress.formats.pairing import SAVED_GAME
-from gridpress.formats.records import Field, Finding, Sighting, read_record, sighting
+from gridpress.formats.records import Field, Finding, Sighting, read_record, sighting, under
+from gridpress.formats.rules import Rules
+from gridpress.formats.sizes import guessed_grid
 
 OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 
@@ -104,7 +107,7 @@ class _Walk:
             return [Refusal(place, _TOO_DEEP)]
         if isinstance(value, Members):
             return self._object(place, value, depth)
-        if grids := _grids_in(value):
+        if grids := _grids_in(value, self._choices.rules):
             return [sighting(place, grid) for grid in grids]
         return self._array(place, value, depth) if isinstance(value, list) else []
 
@@ -127,13 +130,25 @@ class _Walk:
 
     def _object(self, place: Place, members: Members, depth: int) -> list[Finding]:
         if is_ipuz(members):
-            return [read_ipuz(place, members)]
+            return [read_ipuz(place, members, self._choices.rules)]
+        said = [(name, _as_text(value)) for name, value in members if declares(name) and value]
+        try:
+            rules = declared_rules(said, self._choices.rules)
+        except RequestError as error:
+            return [Refusal(place, str(error))]
+        if rules == self._choices.rules:
+            return self._fields(place, members, depth)
+        # The rules hold for everything inside the object.
+        inside = _Walk(replace(self._choices, rules=rules), self._line_at)
+        return under(rules, inside._fields(place, members, depth))
+
+    def _fields(self, place: Place, members: Members, depth: int) -> list[Finding]:
         fields: list[Field] = []
         nested: list[Finding] = []
         for column, (name, value) in enumerate(members):
-            if may_declare_rules(name) and (cause := other_rules(name, _as_text(value))):
-                return [Refusal(place, cause)]
-            if grids := _grids_in(value):
+            if declares(name) == "regions" and self._choices.rules.regions:
+                continue
+            if grids := _grids_in(value, self._choices.rules):
                 fields += [Field(column, name, role_of(name), grid) for grid in grids]
             elif isinstance(value, Members | list):
                 nested += self._member(place, name, value, depth)
@@ -174,17 +189,21 @@ def _is_key(name: str) -> bool:
 
 def _as_text(value: Any) -> str:
     try:
+        if isinstance(value, list) and all(isinstance(each, str) for each in value):
+            return " ".join(value)
         return value if isinstance(value, str) else json.dumps(value)
     except RecursionError:
         return ""
 
 
-def _grids_in(value: Any) -> list[Grid]:
+def _grids_in(value: Any, rules: Rules) -> list[Grid]:
     """The grids in a string, or the grid that an array of cells or of rows is."""
     if isinstance(value, str):
-        return (find_grids(tidy(value)) or _drawn_in(value)) if len(value) > 3 else []
+        return (find_grids(tidy(value), rules) or _drawn_in(value)) if len(value) > 3 else []
     if not isinstance(value, list) or len(value) < 4:
         return []
+    if other := _other_size(value, rules):
+        return [other]
     if (cells := _cells(value)) is not None:
         return [grid_of(cells)] if len(cells) > CELLS // 2 else []
     rows = [row for each in value if (row := _cells(each)) and 4 <= len(row) <= 2 * SIDE]
@@ -193,6 +212,17 @@ def _grids_in(value: Any) -> list[Grid]:
     if len(rows) < len(value):
         return [Grid("".join(rows), "a row of the grid holds something that is not a cell")]
     return [grid_of_rows(rows)]
+
+
+def _other_size(value: list[Any], rules: Rules) -> Grid | None:
+    """An array of cells or of rows that is no 9x9 in digits."""
+    if len(value) in (SIDE, CELLS) and rules.symbols is None:
+        return None
+    square = all(isinstance(row, list | str) and len(row) == len(value) for row in value)
+    cells = [cell for row in value for cell in row] if square and len(value) < SIDE * 2 else value
+    if not all(cell is None or (isinstance(cell, str) and len(cell) <= 2) for cell in cells):
+        return None
+    return guessed_grid([(cell or "").strip() for cell in cells], rules, alone=square)
 
 
 def _is_square(rows: list[str], value: list[Any]) -> bool:

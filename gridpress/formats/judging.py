@@ -1,19 +1,23 @@
 """Puts an entry of a file to the engine, and turns the engine's objections into refusals."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import gridpress
-from gridpress.errors import MultipleSolutionsError, PuzzleError
+from gridpress.errors import MultipleSolutionsError, NoSolutionError, PuzzleError
 from gridpress.formats.entries import Entry, Place, Refusal, Remark
-from gridpress.formats.grids import cell_name
+from gridpress.formats.rules import respell
 from gridpress.puzzle import Puzzle
+
+if TYPE_CHECKING:
+    from gridpress.explaining import Step
 
 
 @dataclass(frozen=True, slots=True)
 class Solved:
     status: Literal["unique", "multiple", "none"]
     solution: str | None
+    """In the entry's own symbols."""
     refusal: Refusal | None
 
 
@@ -23,36 +27,69 @@ class Graded:
     puzzle: Puzzle
 
 
-def solve_entry(entry: Entry, kind: str | None) -> Solved:
+def spelled(entry: Entry, cells: str | None = None) -> str:
+    """The puzzle, or other cells of its grid, in the entry's own symbols."""
+    return respell(cells or entry.puzzle, entry.kind, entry.regions, entry.symbols)
+
+
+def _rules(entry: Entry) -> dict[str, Any]:
+    return {"kind": entry.kind, "regions": entry.regions, "symbols": entry.symbols}
+
+
+def solve_entry(entry: Entry) -> Solved | Refusal:
+    """A refusal if the solver cannot tell how many solutions there are."""
     try:
-        solution = gridpress.solve(entry.puzzle, kind=kind)
+        solution = gridpress.solve(spelled(entry), **_rules(entry))
     except MultipleSolutionsError as error:
         return Solved("multiple", None, Refusal(entry.place, str(error)))
-    except PuzzleError as error:
+    except NoSolutionError as error:
         return Solved("none", None, Refusal(entry.place, str(error)))
+    except PuzzleError as error:
+        return Refusal(entry.place, str(error))
     return Solved("unique", solution, _wrong_answer(entry, solution))
 
 
-def grade_entry(entry: Entry, kind: str | None) -> Puzzle | Refusal:
+def count_entry(entry: Entry, limit: int) -> int | Refusal:
     try:
-        puzzle = gridpress.grade(entry.puzzle, kind=kind)
+        return gridpress.count_solutions(spelled(entry), limit, **_rules(entry))
     except PuzzleError as error:
         return Refusal(entry.place, str(error))
-    return _wrong_answer(entry, puzzle.solution) or puzzle
 
 
-def grade_item(item: Entry | Refusal | Remark, kind: str | None) -> Graded | Refusal | Remark:
+def grade_entry(entry: Entry) -> Puzzle | Refusal:
+    try:
+        puzzle = gridpress.grade(spelled(entry), **_rules(entry))
+    except PuzzleError as error:
+        return Refusal(entry.place, str(error))
+    return _wrong_answer(entry, spelled(entry, puzzle.solution)) or puzzle
+
+
+def explain_entry(entry: Entry) -> "list[Step]":
+    """For an entry that `grade_entry` has accepted."""
+    return gridpress.explain(spelled(entry), **_rules(entry))
+
+
+def grade_item(item: Entry | Refusal | Remark) -> Graded | Refusal | Remark:
     """Grade an entry, and pass on whatever else a reader gives."""
     if not isinstance(item, Entry):
         return item
-    graded = grade_entry(item, kind)
+    graded = grade_entry(item)
     return graded if isinstance(graded, Refusal) else Graded(item.place, graded)
+
+
+def cells_of(text: str) -> list[str]:
+    """Symbols of two characters have spaces between them."""
+    return text.split() if " " in text else list(text)
 
 
 def _wrong_answer(entry: Entry, solution: str) -> Refusal | None:
     """Blanks in an answer are no fault: some files give only the digits to be found."""
-    for cell, (given, right) in enumerate(zip(entry.answer or solution, solution, strict=True)):
+    if entry.answer is None:
+        return None
+    pairs = zip(cells_of(spelled(entry, entry.answer)), cells_of(solution), strict=True)
+    for cell, (given, right) in enumerate(pairs):
         if given not in (".", right):
-            cause = f"the given answer does not match: {cell_name(cell)} is {right}, not {given}"
+            where = entry.geometry.cell_name(cell)
+            cause = f"the given answer does not match: {where} is {right}, not {given}"
             return Refusal(entry.place, cause)
     return None

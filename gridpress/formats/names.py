@@ -6,10 +6,14 @@ is missing here is still read, or else refused as ambiguous.
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
-from gridpress.formats.grids import CELLS, ONLY_CLASSIC
+from gridpress.errors import RequestError
+from gridpress.formats.grids import CELLS
+from gridpress.formats.rules import UNSAID, Rules
+from gridpress.kinds import KINDS
 
 
 class Role(Enum):
@@ -45,10 +49,14 @@ _ROLES = (
     (_PUZZLE, Role.PUZZLE),
 )
 _KIND_FIELD = _any_of("kind variant type rule")
-_RULES_FIELD = _any_of("region cage zone")
-_OTHER_KIND = _any_of(
-    r"x xsudoku sudokux diagonal hyper windoku jigsaw irregular killer samurai (?!9x9)\d+x\d+"
-)
+_REGIONS_FIELD = _any_of("region zone")
+_CAGES_FIELD = _any_of("cage")
+_KINDS = {name: name for name in KINDS} | {
+    **dict.fromkeys(("xsudoku", "sudokux", "diagonal"), "x"),
+    **dict.fromkeys(("windoku", "hypersudoku"), "hyper"),
+    "irregular": "jigsaw",
+}
+_UNKNOWN_KIND = _any_of(r"killer samurai (?!9x9|3x3)\d+x\d+")
 
 
 def _words(text: str) -> list[str]:
@@ -76,16 +84,41 @@ def mentions_answers(text: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def may_declare_rules(name: str) -> bool:
-    return any(_KIND_FIELD.fullmatch(word) or _RULES_FIELD.fullmatch(word) for word in _words(name))
+def declares(name: str) -> str | None:
+    """What a field of this name says about the rules: `kind`, `regions`, `cages` or `symbols`."""
+    words = _words(name)
+    if words == ["symbols"]:
+        return "symbols"
+    fields = {"regions": _REGIONS_FIELD, "cages": _CAGES_FIELD, "kind": _KIND_FIELD}
+    found = (what for what, known in fields.items() if any(map(known.fullmatch, words)))
+    return None if "symmetry" in words else next(found, None)
 
 
-def other_rules(name: str, value: str) -> str | None:
-    """Why a record with this field is no classic Sudoku, if it is none."""
-    if not may_declare_rules(name):
-        return None
-    if any(map(_RULES_FIELD.fullmatch, _words(name))):
-        return f"the puzzle has {name} of its own; {ONLY_CLASSIC}" if len(value) >= CELLS else None
-    if any(map(_OTHER_KIND.fullmatch, _words(value))):
-        return f"the puzzle's {name} is {value[:40]!r}; {ONLY_CLASSIC}"
-    return None
+def declared_rules(fields: Iterable[tuple[str, str]], options: Rules) -> Rules:
+    """The rules of a record with these names and values. Raises `RequestError` if none fit."""
+    said = UNSAID
+    for name, value in fields:
+        if value:
+            said = said.joined(_declared(name, value))
+    return options.joined(said)
+
+
+@lru_cache(maxsize=256)
+def _declared(name: str, value: str) -> Rules:
+    what = declares(name)
+    # A short value is a place or a time zone.
+    if what == "regions" and len(value) > CELLS // 2:
+        return Rules.parse(regions=value)
+    if what == "cages" and len(value) > CELLS // 2:
+        raise RequestError(f"the puzzle has {name}, a rule that Gridpress does not have")
+    if what == "symbols":
+        return Rules.parse(symbols=value)
+    if what != "kind":
+        return UNSAID
+    words = _words(value)
+    kinds = {_KINDS[word] for word in words if word in _KINDS}
+    kinds = kinds - {"classic"} or kinds
+    if len(kinds) > 1 or any(_UNKNOWN_KIND.fullmatch(word) for word in set(words) - kinds):
+        known = ", ".join(KINDS)
+        raise RequestError(f"the puzzle's {name} is {value[:40]!r}; Gridpress has only {known}")
+    return Rules(*kinds)

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Skipped
-from gridpress.formats.grids import CELLS
+from gridpress.formats.grids import SIDE
 from gridpress.formats.names import Role, heading_role, mentions_answers
 from gridpress.formats.records import Finding, Prose, Sighting
+from gridpress.formats.rules import Rules
+from gridpress.kinds import KINDS, plain_kind
 
 SAVED_GAME = "saved games"
-_FEWEST_CLUES = 17
 
 
 def entries_in(
@@ -35,10 +36,18 @@ class _Pairing:
         self._answers_announced = False
         self._answers_pending = False
         self._after_refusal = False
+        self._last_side = 0
 
     def take(self, finding: Finding) -> Iterator[Entry | Refusal | Skipped]:
         match finding:
+            case Sighting() if self._is_fragment(finding, self._last_side):
+                yield from self.take(_fragment(finding))
             case Sighting():
+                held = self._held
+                if held and self._is_fragment(held, self._unstated_side(finding)):
+                    self._held = None
+                    yield _fragment(held)
+                self._last_side = finding.grid.side
                 read = self._complete if finding.grid.complete else self._unfinished
                 outcomes = list(read(finding))
                 # A heading that is not about the puzzle before it opens a whole section.
@@ -59,11 +68,18 @@ class _Pairing:
             case Skipped():
                 yield finding
 
-    def release(self) -> Iterator[Entry]:
+    def release(self) -> Iterator[Entry | Refusal]:
         if held := self._held:
             self._held = None
             self._answers_pending = held.answer is None
-            yield Entry(held.place, held.grid.cells, held.answer)
+            yield entry_of(held, self._choices.rules)
+
+    def _unstated_side(self, seen: Sighting) -> int:
+        return 0 if (seen.grid.rules or self._choices.rules).kind else seen.grid.side
+
+    def _is_fragment(self, seen: Sighting, neighbour: int) -> bool:
+        """Whether a small grid may be a piece of one like its neighbour, which has this side."""
+        return neighbour >= SIDE and not seen.drawn and 0 < self._unstated_side(seen) < SIDE
 
     def _role(self) -> Role | None:
         return heading_role(self._heading) if self._heading else None
@@ -82,6 +98,8 @@ class _Pairing:
 
     def _answers(self, seen: Sighting, held: Sighting) -> bool:
         """Whether the grid is meant as the answer, so that a mistake in it must be reported."""
+        if seen.grid.side != held.grid.side:
+            return False
         # After several puzzles, a heading opens the answers to all of them.
         if self._role() is Role.ANSWER and not self._answers_pending:
             return True
@@ -108,8 +126,32 @@ class _Pairing:
             )
 
 
+def entry_of(seen: Sighting, options: Rules) -> Entry | Refusal:
+    """Settle the kind: what was said, or else the plain kind of the grid's size."""
+    cells, rules = seen.grid.cells, seen.grid.rules or options
+    kind = KINDS[rules.kind] if rules.kind else plain_kind(len(cells)) or KINDS["classic"]
+    if len(cells) != kind.cell_count:
+        return Refusal(seen.place, f"{len(cells)} cells, but {kind.name} has {kind.cell_count}")
+    if kind.has_regions and rules.regions is None:
+        return Refusal(seen.place, "a jigsaw needs its regions: a `regions` field, or --regions")
+    if rules.symbols is not None and (seen.grid.rules is None or kind.size not in rules.sides):
+        return Refusal(seen.place, rules.misspelled)
+    return Entry(seen.place, cells, seen.answer, kind.name, rules.regions, rules.symbols)
+
+
+def _fragment(seen: Sighting) -> Refusal:
+    size = f"{seen.grid.side}x{seen.grid.side}"
+    return Refusal(
+        seen.place,
+        f"{len(seen.grid.cells)} cells, among larger puzzles; "
+        f"if it is a {size}, put `# kind: {size}` above it or give it a file of its own",
+    )
+
+
 def _continues(seen: Sighting, held: Sighting | None) -> bool:
     """Lists of one grid to a line hold puzzles only, however alike. Drawn grids may not."""
     if held is None or not seen.drawn:
         return False
-    return CELLS - held.grid.cells.count(".") >= _FEWEST_CLUES and seen.grid.extends(held.grid)
+    cells = held.grid.cells
+    # No 9x9 puzzle has fewer clues than 17, a fifth of its cells.
+    return len(cells) - cells.count(".") > len(cells) / 5 and seen.grid.extends(held.grid)

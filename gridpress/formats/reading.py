@@ -56,7 +56,7 @@ def read_puzzles(
     if failure:
         raise failure
     if not found:
-        raise FormatError(Place(file), "no 9x9 puzzle found")
+        raise FormatError(Place(file), "no puzzle found")
 
 
 def _findings(stream: IO[bytes], file: str, choices: Choices) -> Iterator[Finding]:

@@ -1,13 +1,14 @@
 """Picks the puzzle and its answer among the grids of one record: a line, a row or an object."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from gridpress.formats.entries import Choices, Place, Refusal, Skipped
-from gridpress.formats.grids import CELLS, SIDE, Grid
+from gridpress.formats.grids import SIDE, Grid
 from gridpress.formats.inline import ROUNDED
 from gridpress.formats.names import Role
+from gridpress.formats.rules import UNSAID, Rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,21 @@ def sighting(place: Place, grid: Grid, *, drawn: bool = False) -> Sighting | Ref
     return Refusal(place, grid.flaw) if grid.flaw else Sighting(place, grid, drawn=drawn)
 
 
+def under(rules: Rules, findings: list[Finding]) -> list[Finding]:
+    """Give the rules to each 9x9 in digits. Other grids were read by their rules."""
+    if rules == UNSAID:
+        return findings
+    return [_under(rules, each) if isinstance(each, Sighting) else each for each in findings]
+
+
+def _under(rules: Rules, seen: Sighting) -> Sighting | Refusal:
+    if seen.grid.rules is not None:
+        return seen
+    if rules.symbols is not None:
+        return Refusal(seen.place, rules.misspelled)
+    return replace(seen, grid=seen.grid._replace(rules=rules))
+
+
 def _puzzle_fields(fields: Sequence[Field], choices: Choices) -> list[Field]:
     if choices.column:
         return [field for field in fields if field.is_chosen(choices)]
@@ -100,7 +116,7 @@ def _without_puzzle(place: Place, fields: Sequence[Field], choices: Choices) -> 
 def _with_answer(place: Place, puzzle: Field, fields: Sequence[Field]) -> list[Finding]:
     if puzzle.grid.flaw:
         return [Refusal(place, puzzle.grid.flaw)]
-    answers = [field.grid for field in fields if field is not puzzle and _is_answer(field)]
+    answers = [field.grid for field in fields if field is not puzzle and _is_answer(field, puzzle)]
     if not answers:
         return [Sighting(place, puzzle.grid)]
     # Of several complete grids, the others may be the answers to other days' puzzles.
@@ -111,11 +127,14 @@ def _with_answer(place: Place, puzzle: Field, fields: Sequence[Field]) -> list[F
         return [Sighting(place, puzzle.grid), Skipped(place, what)]
     if answer.flaw:
         return [Refusal(place, f"the given answer is damaged: {answer.flaw}")]
+    if len(answer.cells) != len(puzzle.grid.cells):
+        sizes = f"{len(answer.cells)} cells, {len(puzzle.grid.cells)} expected"
+        return [Refusal(place, f"the given answer is damaged: {sizes}")]
     return [Sighting(place, puzzle.grid, answer.cells)]
 
 
-def _is_answer(field: Field) -> bool:
+def _is_answer(field: Field, puzzle: Field) -> bool:
     if field.role is not None:
         return field.role is Role.ANSWER or (field.role is Role.PUZZLE and field.grid.complete)
-    cells = field.grid.cells
-    return field.grid is ROUNDED or ("." not in cells and abs(len(cells) - CELLS) <= SIDE)
+    cells, near = field.grid.cells, len(puzzle.grid.cells)
+    return field.grid is ROUNDED or ("." not in cells and abs(len(cells) - near) <= SIDE)

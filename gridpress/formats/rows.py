@@ -47,7 +47,7 @@ _BLANK_IN_CODE = re.compile(r"""\b(?:None|null|nil)\b|(?<=[\[{, ])(['"]) ?\1""")
 _SEPARATORS = re.compile(r"""\s\+(?=\s)|[\s|!¦:;,'"`\[\]{}()<>/\\=&\u2500-\u257f]""")
 _DATE = re.compile(r"\s*(?:(?:19|20)\d\d([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:19|20)\d\d)\s*")
 _SOURCE_CODE = re.compile(r"^\s*[\[{(]|[=(:] ?[\[{]")
-_WHOLE_NUMBER = re.compile(r"(?<=^\d)[.,]0+$")
+_WHOLE_NUMBER = re.compile(r"^(\d\d?)[.,]0+$")
 
 
 def read_row(place: Place, text: str) -> Row | None:
@@ -63,12 +63,20 @@ def read_row(place: Place, text: str) -> Row | None:
     return Row(place, text, shape, tuple(cells)) if shape else None
 
 
+def sheet_cells(text: str, delimiter: str) -> tuple[str, ...]:
+    """The fields of a line, with `7.0` as `7`."""
+    return tuple(
+        _WHOLE_NUMBER.sub(r"\1", field) if len(field) > 2 else field
+        for field in split(text, delimiter)
+    )
+
+
 def _sheet_fields(text: str) -> tuple[str, ...]:
     """The fields of a line that has a grid's width of them side by side, each a cell or empty."""
     for delimiter in DELIMITERS:
         if text.count(delimiter) < SIDE - 1 or _SOURCE_CODE.search(text):
             continue
-        fields = tuple(_WHOLE_NUMBER.sub("", field) for field in split(text, delimiter))
+        fields = sheet_cells(text, delimiter)
         short = "".join("s" if len(field) <= 1 else "L" for field in fields)
         one_spoiled = len(fields) == SIDE and short.count("L") == 1
         # With no cell, words on the left are a title, and those on the right a note on the row.

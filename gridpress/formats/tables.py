@@ -6,11 +6,13 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal
 from gridpress.formats.grids import CELLS, SYMBOLS, Grid, grid_of
 from gridpress.formats.inline import find_grids
-from gridpress.formats.names import Role, heading_role, other_rules, role_of
-from gridpress.formats.records import Field, Finding, Prose, read_record, sighting
+from gridpress.formats.names import Role, declared_rules, declares, heading_role, role_of
+from gridpress.formats.records import Field, Finding, Prose, read_record, sighting, under
+from gridpress.formats.rules import Rules
 
 DELIMITERS = ",;\t|"
 
@@ -75,21 +77,25 @@ class Table:
         self._choices = choices
         self._delimiter: str | None = None
         self._names: list[str] = []
+        self._declaring: list[int] = []
+        """The columns that give the rules."""
         self._roles: dict[int, Role | None] = {}
         self._width = 0
         """The number of fields in the last row with a grid, or 0 before the first."""
         self._after_row = False
 
-    def read_row(self, place: Place, text: str) -> list[Finding]:
+    def read_row(self, place: Place, text: str, rules: Rules) -> list[Finding]:
         """What a line with a grid holds. Any other line gives an empty list."""
-        grids = find_grids(text) or _cell_to_a_field(text) or self._damaged_grids(text)
+        if self._declaring and (findings := self._row_with_rules(place, text, rules)):
+            return findings
+        grids = find_grids(text, rules) or _cell_to_a_field(text) or self._in_fields(text, rules)
         if not grids:
             return []
         if len(text) == CELLS and grids[0].flaw is None and not self._choices.column:
             return [sighting(place, grid) for grid in grids]
         delimiter = self._delimiter_in(text)
         values = split(text, delimiter)
-        found = [(column, grid) for column, each in enumerate(values) for grid in find_grids(each)]
+        found = _by_column(values, rules)
         if len(dict(found)) < len(found) or not {grid for _, grid in found}.issuperset(grids):
             # What splits the line stands inside a grid, or not between two: it makes no columns.
             delimiter, found = None, list(enumerate(grids))
@@ -98,10 +104,31 @@ class Table:
             return [*_label(place, text), *read_record(place, fields, self._choices)]
         if delimiter != self._delimiter:
             self._start(delimiter, [])
+        return self._record(place, values, found)
+
+    def _row_with_rules(self, place: Place, text: str, options: Rules) -> list[Finding]:
+        values = split(text, self._delimiter)
+        said = [(self._names[i], values[i]) for i in self._declaring if i < len(values)]
+        try:
+            rules = declared_rules(said, options)
+        except RequestError as error:
+            return [Refusal(place, str(error))]
+        if rules == options:
+            return []
+        found = _by_column(values, rules)
+        # A row whose puzzle is not found in a field must not be read again without its rules.
+        if not (found := [(i, grid) for i, grid in found if i not in self._declaring]):
+            found = list(enumerate(find_grids(text, rules)[:1])) if not rules.regions else []
+        if not found:
+            return [Refusal(place, "this row has no puzzle")]
+        return under(rules, self._record(place, values, found))
+
+    def _record(
+        self, place: Place, values: list[str], found: list[tuple[int, Grid]]
+    ) -> list[Finding]:
+        found = [each for each in found if each[0] not in self._declaring] or found
         fields = [Field(i, self._name(i), self._roles.get(i), grid) for i, grid in found]
         self._learn(values, fields)
-        if cause := next(filter(None, map(other_rules, self._names, values)), None):
-            return [Refusal(place, cause)]
         return read_record(place, fields, self._choices)
 
     def read_header(self, text: str) -> bool:
@@ -115,7 +142,7 @@ class Table:
         if after_row and names != self._names and not {Role.PUZZLE, Role.ANSWER} <= roles:
             return False
         chosen = (self._choices.column or "\n").casefold() in map(str.casefold, names)
-        if roles == {None} and not chosen and not any(other_rules(name, "x") for name in names):
+        if roles == {None} and not chosen and not any(map(declares, names)):
             return False
         self._start(delimiter, names)
         return True
@@ -143,6 +170,7 @@ class Table:
     def _start(self, delimiter: str, names: list[str]) -> None:
         self._delimiter, self._names, self._width = delimiter, names, 0
         self._roles = dict(enumerate(map(role_of, names)))
+        self._declaring = [column for column, name in enumerate(names) if declares(name)]
 
     def _name(self, column: int) -> str:
         return self._names[column] if column < len(self._names) else ""
@@ -156,11 +184,11 @@ class Table:
             if unnamed and any(map(field.grid.extends, puzzles)):
                 self._roles[field.column] = Role.OTHER
 
-    def _damaged_grids(self, text: str) -> list[Grid]:
-        """Grids cut so short that only a field of their own shows them up."""
-        if self._delimiter is None or not _LONG_WORD.search(text):
+    def _in_fields(self, text: str, rules: Rules) -> list[Grid]:
+        """Grids so small, or cut so short, that only a field of their own shows them up."""
+        if self._delimiter is None or not (_LONG_WORD.search(text) or len(text) > CELLS):
             return []
-        return [grid for value in split(text, self._delimiter) for grid in find_grids(value)]
+        return [grid for _, grid in _by_column(split(text, self._delimiter), rules)]
 
     def _delimiter_in(self, text: str) -> str | None:
         """The delimiter beside the longest word. Those elsewhere may be part of a comment."""
@@ -174,6 +202,10 @@ class Table:
         if self._delimiter in beside:
             return self._delimiter
         return min(beside, key=DELIMITERS.index, default=None)
+
+
+def _by_column(values: list[str], rules: Rules) -> list[tuple[int, Grid]]:
+    return [(i, grid) for i, value in enumerate(values) for grid in find_grids(value, rules)]
 
 
 def _label(place: Place, text: str) -> list[Prose]:

@@ -5,11 +5,16 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
-from gridpress.errors import GridpressError
+from gridpress.errors import RequestError
 from gridpress.formats.grids import SIDE
 from gridpress.formats.ipuz import write_ipuz
+from gridpress.formats.rules import respell
+from gridpress.formats.solo import PREFIXES, write_solo
+from gridpress.kinds import KINDS
 from gridpress.puzzle import Puzzle
+from gridpress.symbols import symbols_for
 
 CSV_COLUMNS = (
     "id",
@@ -24,33 +29,82 @@ CSV_COLUMNS = (
     "minutes",
     "techniques",
     "fingerprint",
+    "regions",
 )
 
+_PLAIN_KINDS = [k.name for k in KINDS.values() if not (k.extra_houses or k.has_regions)]
+_CARRIED = {"txt": _PLAIN_KINDS, "sdm": ["classic"], "sdk": ["classic"], "solo": list(PREFIXES)}
+"""The kinds of each format that cannot carry them all."""
+_DIGITS_ONLY = ("sdm", "sdk", "solo")
+
 # A point is a decimal point in some countries, and stands between thousands in others.
-_LIKE_A_NUMBER = re.compile(r"\d*\.?\d*(?:e\d+)?|\d{1,3}(?:\.\d{3})+", re.IGNORECASE)
+_LIKE_A_NUMBER = re.compile(r"\d*\.?\d*(?:e\d+)?|\d{1,3}(?:\.\d{3})+|\d\d?-\d\d?", re.IGNORECASE)
 _LIKE_A_FORMULA = re.compile(r"\s*[=+@-]")
 
 
-def _jsonl(puzzles: Iterable[Puzzle]) -> Iterator[str]:
-    return (json.dumps(puzzle.as_dict()) + "\n" for puzzle in puzzles)
+def check_fit(format_name: str, kind: str, symbols: str | None) -> None:
+    """Raise `RequestError` unless the format holds all the rules of the kind, in these symbols."""
+    if kind not in (carried := _CARRIED.get(format_name, KINDS)):
+        raise RequestError(
+            f"{format_name} cannot carry {kind} puzzles; use jsonl, csv or ipuz, "
+            f"or select a --kind that it can: {', '.join(carried)}"
+        )
+    if symbols is not None and format_name in _DIGITS_ONLY:
+        raise RequestError(f"{format_name} has digits only; for --symbols use txt, jsonl or csv")
+    try:
+        symbols_for(symbols, KINDS[kind].size)
+    except RequestError as error:
+        raise RequestError(f"for the {kind} puzzles selected, {error}") from None
 
 
-def _txt(puzzles: Iterable[Puzzle]) -> Iterator[str]:
-    return (_classic(puzzle, "txt").puzzle + "\n" for puzzle in puzzles)
+def _fitting(puzzles: Iterable[Puzzle], name: str, symbols: str | None) -> Iterator[Puzzle]:
+    kind = None
+    for puzzle in puzzles:
+        if puzzle.kind != kind:
+            check_fit(name, kind := puzzle.kind, symbols)
+        yield puzzle
 
 
-def _sdm(puzzles: Iterable[Puzzle]) -> Iterator[str]:
-    return (_classic(puzzle, "sdm").puzzle.replace(".", "0") + "\n" for puzzle in puzzles)
+def _record(puzzle: Puzzle, symbols: str | None) -> dict[str, Any]:
+    record = puzzle.as_dict()
+    if symbols is not None:
+        for field in ("puzzle", "solution"):
+            record[field] = respell(record[field], puzzle.kind, puzzle.regions, symbols)
+        record["symbols"] = symbols
+    return record
 
 
-def _csv(puzzles: Iterable[Puzzle]) -> Iterator[str]:
-    yield ",".join(CSV_COLUMNS) + "\n"
+def _jsonl(puzzles: Iterable[Puzzle], symbols: str | None = None) -> Iterator[str]:
+    return (json.dumps(_record(puzzle, symbols)) + "\n" for puzzle in puzzles)
+
+
+def _txt(puzzles: Iterable[Puzzle], symbols: str | None = None) -> Iterator[str]:
+    kind = None
+    for puzzle in _fitting(puzzles, "txt", symbols):
+        if kind not in (None, puzzle.kind):
+            # Else a small puzzle among large ones could not be told from a broken line.
+            yield f"# kind: {puzzle.kind}\n"
+        kind = puzzle.kind
+        yield respell(puzzle.puzzle, kind, None, symbols) + "\n"
+
+
+def _sdm(puzzles: Iterable[Puzzle], symbols: str | None = None) -> Iterator[str]:
+    return (each.puzzle.replace(".", "0") + "\n" for each in _fitting(puzzles, "sdm", symbols))
+
+
+def _solo(puzzles: Iterable[Puzzle], symbols: str | None = None) -> Iterator[str]:
+    return (write_solo(each) + "\n" for each in _fitting(puzzles, "solo", symbols))
+
+
+def _csv(puzzles: Iterable[Puzzle], symbols: str | None = None) -> Iterator[str]:
+    columns = CSV_COLUMNS if symbols is None else (*CSV_COLUMNS, "symbols")
+    yield ",".join(columns) + "\n"
     row = io.StringIO()
     # Quoted, because some spreadsheets split at tabs as well as at commas.
     writer = csv.writer(row, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     for puzzle in puzzles:
-        record = puzzle.as_dict()
-        writer.writerow(_csv_value(record.get(column)) for column in CSV_COLUMNS)
+        record = _record(puzzle, symbols)
+        writer.writerow(_csv_value(record.get(column)) for column in columns)
         yield row.getvalue()
         row.seek(0)
         row.truncate()
@@ -78,29 +132,21 @@ def _kept_as_text(text: str) -> str:
     return f"{text}\t" if text and _LIKE_A_NUMBER.fullmatch(text) else text
 
 
-def _sdk(puzzle: Puzzle) -> str:
-    cells = _classic(puzzle, "sdk").puzzle
+def _sdk(puzzle: Puzzle, symbols: str | None = None) -> str:
+    check_fit("sdk", puzzle.kind, symbols)
+    cells = puzzle.puzzle
     rows = (cells[start : start + SIDE] for start in range(0, len(cells), SIDE))
     return "\n".join([f"#L{puzzle.level.capitalize()}", *rows, ""])
 
 
-def _ipuz(puzzle: Puzzle) -> str:
-    return write_ipuz(_classic(puzzle, "ipuz"))
-
-
-def _classic(puzzle: Puzzle, name: str) -> Puzzle:
-    if puzzle.kind != "classic":
-        raise GridpressError(f"{name} cannot carry the rules of {puzzle.kind}; use jsonl or csv")
-    return puzzle
-
-
-LIST_WRITERS: dict[str, Callable[[Iterable[Puzzle]], Iterator[str]]] = {
+LIST_WRITERS: dict[str, Callable[[Iterable[Puzzle], str | None], Iterator[str]]] = {
     "jsonl": _jsonl,
     "csv": _csv,
     "txt": _txt,
     "sdm": _sdm,
+    "solo": _solo,
 }
 """Formats that hold any number of puzzles, written a line at a time."""
 
-SINGLE_WRITERS: dict[str, Callable[[Puzzle], str]] = {"sdk": _sdk, "ipuz": _ipuz}
+SINGLE_WRITERS: dict[str, Callable[[Puzzle, str | None], str]] = {"sdk": _sdk, "ipuz": write_ipuz}
 """Formats that hold one puzzle to a file."""

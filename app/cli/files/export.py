@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.database import database
+from app.cli.files.options import Symbols
 from app.cli.output import counted, tell
-from gridpress.errors import RequestError
+from gridpress.errors import GridpressError, RequestError
 
 if TYPE_CHECKING:
     from models.claims import Claim
@@ -22,7 +23,7 @@ def export(
         typer.Option(
             "--format",
             metavar="F",
-            help="jsonl, csv, txt or sdm; or one puzzle to a file: sdk, ipuz, svg or png. "
+            help="jsonl, csv, txt, sdm or solo; or one puzzle to a file: sdk, ipuz, svg or png. "
             "[default: the ending of --out, or txt]",
         ),
     ] = None,
@@ -53,19 +54,22 @@ def export(
         ),
     ] = None,
     include_used: Annotated[bool, typer.Option("--all", help="Include used puzzles.")] = False,
+    symbols: Symbols = None,
 ) -> None:
     """Write unused puzzles as data or pictures. Only --claim reserves them."""
     from app.cli.progress import progress_bar
-    from app.exporting import Destination, export_puzzles
+    from app.exporting import Destination, export_puzzles, unlimited_claim
 
     if claim is not None and include_used:
         raise RequestError("--claim takes unused puzzles only, so it cannot go with --all")
     path = None if out == Path("-") else out
-    destination = Destination.parse(format_name, path or sys.stdout.buffer)
+    destination = Destination.parse(format_name, path or sys.stdout.buffer, symbols)
     if destination.format == "png" and path is None and sys.stdout.isatty():
         raise RequestError("a PNG cannot be shown in the terminal; give --out")
     selection = _selection(kind, level, minutes, batch, include_used)
     with database() as servers, ExitStack() as stack:
+        if claim is not None and limit is None:
+            _warn_of_whole_claim(unlimited_claim(servers.engine, claim, selection))
         # A bar would garble puzzles that are written to the terminal.
         report = stack.enter_context(progress_bar("Exporting", limit)) if path else lambda _: None
         count = export_puzzles(
@@ -88,18 +92,27 @@ def export(
 def _selection(
     kind: str | None, level: str | None, minutes: str | None, batch: int | None, include_used: bool
 ) -> "Selection":
-    from gridpress.geometry import geometry_of
+    from gridpress.kinds import kind_named
     from gridpress.levels import level_named
     from gridpress.request import minutes_range
     from models.puzzles import Selection
 
     return Selection(
-        kind=None if kind is None else geometry_of(kind).kind,
+        kind=None if kind is None else kind_named(kind).name,
         level=None if level is None else level_named(level).name,
         minutes=None if minutes is None else minutes_range(minutes),
         batch=batch,
         include_used=include_used,
     )
+
+
+def _warn_of_whole_claim(count: int) -> None:
+    """A person is asked first. A script is only told, as nobody is there to answer."""
+    if count:
+        puzzles = counted(count, "puzzle")
+        tell(f"With no --limit, this claim takes all that match, for good: {puzzles}.")
+        if sys.stdin and sys.stdin.isatty() and not typer.confirm("Claim them all?", err=True):
+            raise GridpressError("nothing was claimed; --limit N claims some")
 
 
 def _tell_claim(claim: "Claim") -> None:

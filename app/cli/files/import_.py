@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.database import database
-from app.cli.files.options import Column, EveryGrid, Inputs, Kind
+from app.cli.files.options import Column, EveryGrid, Inputs, Kind, Regions, Symbols
 from app.cli.output import JsonFlag, counted, show, show_json, tell
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices
-from gridpress.geometry import geometry_of
+from gridpress.formats.rules import Rules
 
 if TYPE_CHECKING:
     from app.importing import Duplicate, Tally
@@ -41,6 +41,8 @@ def import_files(
         typer.Option(min=1, max=256, metavar="N", help="Processes. [default: one for each core]"),
     ] = None,
     kind: Kind = None,
+    regions: Regions = None,
+    symbols: Symbols = None,
     column: Column = None,
     every_grid: EveryGrid = False,
     as_json: JsonFlag = False,
@@ -56,8 +58,7 @@ def import_files(
             "choose one: --published if the puzzles were printed before and must never be again, "
             "or --stock if they may be used"
         )
-    geometry_of(kind)
-    choices = Choices(column, every_grid)
+    choices = Choices(column, every_grid, Rules.parse(kind, regions, symbols))
     items = read_inputs(inputs, choices)
     tally = Tally()
     with (
@@ -65,7 +66,7 @@ def import_files(
         progress_bar("Importing", expected_count(inputs, choices)) as report,
     ):
         job = Import(servers.engine, published=published, dry_run=dry_run, now=datetime.now(UTC))
-        for outcome in job.run(items, kind, workers or default_slots()):
+        for outcome in job.run(items, workers or default_slots()):
             tally.count(outcome)
             report(tally.read)
             if isinstance(outcome, Duplicate):

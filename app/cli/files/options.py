@@ -14,7 +14,17 @@ Inputs = Annotated[
 ]
 Kind = Annotated[
     str | None,
-    typer.Option(metavar="K", help="The kind of Sudoku. [default: what the file says, or classic]"),
+    typer.Option(metavar="K", help="The kind of Sudoku. [default: what the file says, or by size]"),
+]
+Regions = Annotated[
+    str | None,
+    typer.Option(metavar="TEXT", help="A jigsaw's regions: a character for each cell, row by row."),
+]
+Symbols = Annotated[
+    str | None,
+    typer.Option(
+        metavar="S", help="What stands for the digits: letters, hex, 1-16, or the characters."
+    ),
 ]
 Column = Annotated[
     str | None,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Remark
 from gridpress.formats.reading import read_puzzles
+from gridpress.formats.rules import Rules
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -54,7 +55,8 @@ def matrix(cells, blank=0):
 class Reading:
     """All that the reader makes of a file named `f`."""
 
-    def __init__(self, content, **choices):
+    def __init__(self, content, kind=None, regions=None, symbols=None, **choices):
+        choices["rules"] = Rules.parse(kind, regions, symbols)
         data = content.encode() if isinstance(content, str) else content
         items = []
         try:

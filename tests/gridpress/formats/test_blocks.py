@@ -167,7 +167,7 @@ def test_a_sentence_about_solutions_hides_no_puzzle():
 def test_a_saved_game_is_never_a_puzzle():
     assert puzzles_in(f"{block(A)}\nMy progress so far:\n{block(A_PLAYED)}") == [A]
     assert puzzles_in(f"[State]\n{block(A_PLAYED)}[Puzzle]\n{block(A)}") == [A]
-    assert "no 9x9 puzzle" in refusal_of(f"[State]\n{block(A_PLAYED)}")
+    assert "no puzzle" in refusal_of(f"[State]\n{block(A_PLAYED)}")
 
 
 def test_a_likely_saved_game_needs_an_option():

@@ -59,8 +59,8 @@ def test_json_in_any_layout(spell):
 
 @pytest.mark.parametrize("wrapping", ["```json\n{}\n```\n", "// exported on Monday\n{}"])
 def test_json_as_it_is_pasted(wrapping):
-    document = json.dumps([{"puzzle": A}, {"kind": "x", "puzzle": B}], indent=1)
-    assert "only classic" in refusal_of(wrapping.format(document), kept=[A])
+    document = json.dumps([{"puzzle": A}, {"kind": "killer", "puzzle": B}], indent=1)
+    assert "has only classic" in refusal_of(wrapping.format(document), kept=[A])
 
 
 def test_a_long_json_array_on_one_line():
@@ -82,8 +82,10 @@ def test_json_numbers_keep_their_digits():
         ({"solution": B_SOLVED}, "no puzzle"),
         ({"state": A_PLAYED}, "--column"),
         ({"early": A, "late": B}, "--column"),
-        ({"kind": "x", "puzzle": B}, "only classic 9x9"),
-        ({"puzzle": B, "regions": B_SOLVED}, "only classic 9x9"),
+        ({"kind": "killer", "puzzle": B}, "has only classic"),
+        ({"kind": "jigsaw", "puzzle": B}, "needs its regions"),
+        ({"kind": "6x6", "puzzle": B}, "81 cells, but 6x6 has 36"),
+        ({"puzzle": B, "regions": B_SOLVED}, "not connected"),
     ],
 )
 def test_a_bad_json_record_is_refused_with_its_line(record, cause):
@@ -134,8 +136,7 @@ def test_ipuz(text):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"kind": ["http://ipuz.org/sudoku/diagonalsudoku#1"]},
-        {"kind": ["http://ipuz.org/sudoku#1", "http://ipuz.org/sudoku/hypersudoku#1"]},
+        {"kind": ["http://ipuz.org/sudoku/latinsquare#1"]},
         {"kind": ["http://ipuz.org/crossword#1"]},
         {"zones": [{"rect": [1, 1, 3, 3]}]},
         {"cages": [{"value": 3}]},
@@ -144,7 +145,7 @@ def test_ipuz(text):
     ],
 )
 def test_ipuz_with_other_rules_is_refused(changes):
-    assert "only classic 9x9" in refusal_of(ipuz(**changes))
+    assert "has only classic" in refusal_of(ipuz(**changes))
 
 
 def opensudoku(*data):

@@ -6,6 +6,7 @@ import json
 import random
 import tracemalloc
 import zipfile
+from math import isqrt
 
 import pytest
 from hypothesis import given, settings
@@ -61,7 +62,7 @@ def zipped():
 REFUSED_WHOLE = {
     "empty": (b"", "the file is empty"),
     "white space": (b"\xef\xbb\xbf \r\n", "the file is empty"),
-    "prose": ("Dear editor,\nnothing today.", "no 9x9 puzzle found"),
+    "prose": ("Dear editor,\nnothing today.", "no puzzle found"),
     "random": (random.Random(1).randbytes(5000), "a binary file"),
     "zeros": (bytes(5000), "a binary file"),
     "pdf": (b"%PDF-1.7\n", "a PDF"),
@@ -113,8 +114,8 @@ def check_entries(data, **choices):
     reading = Reading(data, **choices)
     assert reading.puzzles or reading.refusals
     for cells in reading.puzzles + [answer for answer in reading.answers if answer]:
-        assert len(cells) == 81
-        assert set(cells) <= set(".123456789")
+        assert len(cells) in (16, 36, 81, 144, 256)
+        assert set(cells) <= set(".123456789ABCDEFG"[: isqrt(len(cells)) + 1])
 
 
 def mutated(data, chance):

@@ -82,10 +82,10 @@ def test_the_empty_grid_is_a_grid_and_a_rule_is_not():
         ("4.09009e+74", "a spreadsheet rounded the digits"),
         ("140030096000001" + "0" * 66, "a spreadsheet rounded the digits"),
         (B_SOLVED, "a complete grid is a solution, not a puzzle"),
-        (SOLO.replace("3x3", "3x3x"), "the Solo id of an X puzzle"),
+        (SOLO.replace("3x3", "9jx"), "of type 9jx"),
         ("9j:6d1a2g5a9_9g7_8a9_1b3d4c6d8b5_9a3_7g1_2a7g5a6d4,bbbabbb_abaa__aa", "a jigsaw puzzle"),
         ("3x3k:zzzc,_a_aa____a,12_6a17_5", "a killer puzzle"),
-        ("2x3:a1b2_3c4d5e6o", "2x3 boxes"),
+        ("3x2:a1b2_3c4d5e6o", "of type 3x2"),
         ("3x3db#12345", "random seed"),
         (SOLO[:-2], "80 cells, 81 expected"),
     ],
@@ -195,8 +195,8 @@ def test_a_list_may_hold_a_puzzle_and_an_easier_form_of_it():
     assert puzzles_in(f"{A}\n{A_PLAYED}\n") == [A, A_PLAYED]
 
 
-@pytest.mark.parametrize("field", ["kind,x", "Variant,Sudoku X", f"regions,{A_SOLVED}"])
+@pytest.mark.parametrize("field", ["kind,killer", "Variant,Jigsaw X", f"cages,{A_SOLVED}"])
 def test_other_rules_are_not_dropped(field):
     name, value = field.split(",")
     text = f"puzzle,{name}\n{A},{value}\n{B},\n"
-    assert "only classic 9x9" in refusal_of(text, kept=[B])
+    assert "Gridpress" in refusal_of(text, kept=[B])

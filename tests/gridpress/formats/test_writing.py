@@ -3,10 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from gridpress.errors import GridpressError
 from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS
 from gridpress.puzzle import Puzzle
-from tests.gridpress.formats.examples import A_SOLVED, A, block, refusal_of
+from tests.gridpress.formats.examples import A_SOLVED, A, block
 
 PUZZLE = Puzzle("classic", A, A_SOLVED, 28, "rot180", "easy", 1.5, True, None, {"a": 1}, "f" * 32)
 
@@ -32,15 +31,3 @@ def test_text_that_a_spreadsheet_would_round_ends_in_a_tab(text):
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1"])
 def test_text_never_becomes_a_formula(text):
     assert csv_row(level=text)["level"] == "'" + text
-
-
-def test_no_format_drops_the_rules_of_another_kind():
-    other = replace(PUZZLE, kind="x")
-    for name in ("jsonl", "csv"):
-        assert "only classic" in refusal_of("".join(LIST_WRITERS[name]([other])))
-    for name in ("txt", "sdm"):
-        with pytest.raises(GridpressError, match="cannot carry"):
-            list(LIST_WRITERS[name]([other]))
-    for write in SINGLE_WRITERS.values():
-        with pytest.raises(GridpressError, match="cannot carry"):
-            write(other)

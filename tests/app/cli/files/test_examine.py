@@ -3,7 +3,9 @@ import json
 import pytest
 
 import gridpress
+from gridpress.kinds import KINDS
 from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, C_SOLVED, SAMPLES, A, B, C, block
+from tests.gridpress.formats.test_kinds import example
 
 CLASH = "5...5" + "." * 76
 NO_SOLUTION = A[:2] + "2" + A[3:]
@@ -88,3 +90,46 @@ def test_the_options_that_settle_an_ambiguous_file(cli):
     assert "--column" in cli("solve", "-", stdin=text, status=1).stderr
     assert cli("solve", "-", "--column", "late", stdin=text).stdout.split() == [B_SOLVED]
     assert cli("solve", "-", "--every-grid", stdin=text).stdout.split() == [A_SOLVED, B_SOLVED]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_is_solved_counted_and_explained(cli, kind):
+    puzzle = example(kind)
+    options = ["--kind", kind] if kind in ("x", "hyper") else []
+    options += ["--regions", puzzle.regions] if puzzle.regions else []
+    assert cli("solve", puzzle.puzzle, *options).stdout == puzzle.solution + "\n"
+    assert cli("count", "-", *options, stdin=puzzle.puzzle).stdout == "1\n"
+    assert cli("grade", puzzle.puzzle, *options, "--json").records == [puzzle.as_dict()]
+    assert "  1. " in cli("grade", puzzle.puzzle, *options, "--explain").stdout
+
+
+def test_symbols_go_in_and_come_out(cli):
+    letters = str.maketrans("123456789", "WORDPLAYS")
+    outcome = cli("solve", A.translate(letters).lower(), "--symbols", "WORDPLAYS")
+    assert outcome.stdout == A_SOLVED.translate(letters) + "\n"
+    outcome = cli("solve", CLASH.translate(letters), "--symbols", "WORDPLAYS", status=1)
+    assert "both are P" in outcome.stderr
+    assert cli("count", "0" * 16, "." * 16).stdout.split() == ["288", "288"]
+    assert cli("count", "0" + "." * 15, "--symbols", "hex").stdout == "72\n"
+
+
+def test_wrong_rules_are_a_wrong_call(cli):
+    assert "81" in cli("solve", A, "--regions", "123", status=2).stderr
+    assert "symbols" in cli("solve", A, "--symbols", "ABC", status=2).stderr
+    assert "--regions" in cli("solve", A, "--kind", "jigsaw", status=1).stderr
+
+
+@pytest.mark.parametrize("command", ["solve", "count", "grade"])
+def test_the_search_limit_refuses_one_puzzle(cli, monkeypatch, command):
+    name = {"count": "count_solutions"}.get(command, command)
+    real = getattr(gridpress, name)
+
+    def limited(text, *arguments, **options):
+        if text == A:
+            raise gridpress.SearchLimitError("the search reached its limit")
+        return real(text, *arguments, **options)
+
+    monkeypatch.setattr(gridpress, name, limited)
+    outcome = cli(command, "-", "--json", stdin=f"{A}\n{B}", status=1)
+    assert [record["puzzle"] for record in outcome.records] == [B]
+    assert "line 1: the search reached its limit" in outcome.stderr

@@ -6,11 +6,15 @@ from xml.etree import ElementTree
 
 import ipuz
 import pytest
+import typer
 from PIL import Image
 
 import gridpress
+from app.cli.files.export import _warn_of_whole_claim
+from gridpress.kinds import KINDS
 from models.puzzles import Selection, count_puzzles
 from tests.gridpress.formats.examples import A, B, C, Reading, matrix, puzzles_in
+from tests.gridpress.formats.test_kinds import example
 
 
 @pytest.fixture
@@ -53,7 +57,7 @@ def test_ipuz_passes_the_validator(cli, stock):
 
 def test_csv_is_plain_for_programs(cli, stock):
     rows = list(csv.DictReader(io.StringIO(cli("export", "--format", "csv").stdout)))
-    assert list(rows[0]) == list(stock[0].as_dict())
+    assert list(rows[0]) == [*stock[0].as_dict(), "regions"]
     assert [(row["puzzle"], row["solution"], float(row["rating"])) for row in rows] == [
         (each.puzzle, each.solution + "\t", each.rating) for each in stock
     ]
@@ -127,3 +131,48 @@ def test_a_wrong_call_claims_nothing(cli, stock, connection, tmp_path):
         assert outcome.stdout == ""
     assert count_puzzles(connection, Selection()) == 3
     assert [file.name for file in tmp_path.iterdir()] == ["file"]
+
+
+@pytest.fixture
+def every_kind(store):
+    return store(map(example, KINDS))
+
+
+@pytest.mark.parametrize(("name", "out"), [("jsonl", "f"), ("csv", "f"), ("ipuz", "")])
+def test_every_kind_imports_again(cli, every_kind, tmp_path, name, out):
+    cli("export", "--format", name, "--symbols", "letters", "--out", tmp_path / out)
+    (tally,) = cli("import", *tmp_path.iterdir(), "--stock", "--json").records
+    assert (tally["added"], tally["duplicates"]) == (0, len(KINDS))
+
+
+def test_a_format_that_would_drop_rules_writes_and_claims_nothing(
+    cli, every_kind, connection, tmp_path
+):
+    for cause, *options in [
+        ("txt cannot carry x", "--format", "txt"),
+        ("solo cannot carry hyper", "--format", "solo"),
+        ("sdk cannot carry 4x4", "--format", "sdk", "--out", tmp_path / "all"),
+        ("for the 4x4 puzzles", "--format", "csv", "--symbols", "WORDPLAYS"),
+        ("digits only", "--format", "sdm", "--kind", "classic", "--symbols", "letters"),
+    ]:
+        for claim in ([], ["--claim", "acme"]):
+            outcome = cli("export", *options, *claim, status=2)
+            assert cause in outcome.stderr
+            assert outcome.stdout == ""
+    assert count_puzzles(connection, Selection()) == len(KINDS)
+    assert not any(tmp_path.iterdir())
+    assert cli("export", "--limit", 1).stdout.split() == [every_kind[0].puzzle]
+    cli("export", "--format", "jsonl", "--claim", "acme")
+    assert cli("export", "--claim", "acme", status=2).stdout == ""
+
+
+def test_a_claim_of_everything_is_announced(cli, stock):
+    assert "for good: 3 puzzles" in cli("export", "--claim", "acme").stderr
+    assert "for good" not in cli("export", "--claim", "acme").stderr
+
+
+def test_a_person_is_asked_before_a_claim_of_everything(monkeypatch):
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr(typer, "confirm", lambda *_, **__: False)
+    with pytest.raises(gridpress.GridpressError, match="nothing was claimed"):
+        _warn_of_whole_claim(3)

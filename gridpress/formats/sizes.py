@@ -1,0 +1,110 @@
+"""Grids that are not 9x9 in digits: the other sizes, and any size in other symbols.
+
+Sixteen digits may as well be an id, and 36 cells a piece of a broken 9x9. So where nobody has
+stated the size, a grid must show by its clues that it is one.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import isqrt
+
+import gridpress
+from gridpress.formats.grids import CELLS, SIDE, Grid, cell_name
+from gridpress.formats.rules import Rules, spellings
+from gridpress.geometry import regular
+from gridpress.kinds import KINDS, plain_kind
+from gridpress.notation import clash, to_values
+
+
+def spelled_grid(cells: Sequence[str], rules: Rules) -> Grid:
+    """Read cells on the word of whoever gave them. Their number tells the size."""
+    side = min(rules.sides, key=lambda side: abs(side * side - len(cells)), default=None)
+    if side is None:
+        return Grid("", f"the symbols {rules.symbols!r} do not fit a {rules.kind} puzzle")
+    known = spellings(rules.symbols, side)
+    text = "".join([known.get(cell, "?") for cell in cells])
+    if len(cells) != side * side:
+        return Grid(text, f"{len(cells)} cells, {side * side} expected")
+    if "?" in text:
+        index = text.index("?")
+        where = f"{cells[index][:40]!r} in {cell_name(index, side)}"
+        return Grid(text, f"{where} is neither a symbol of a {side}x{side} puzzle nor a blank")
+    if side > SIDE and known["0"] == "." and "0" in cells and "." in cells:
+        return Grid(
+            text, f"{len(cells)} cells with both 0 and .; if 0 is a clue, use --symbols hex"
+        )
+    return Grid(text, None, rules)
+
+
+def guessed_grid(cells: Sequence[str], rules: Rules, *, alone: bool) -> Grid | None:
+    """The grid that the cells make, unless they are more likely something else.
+
+    `alone` says that they have a line, a field or a block to themselves.
+    """
+    side = isqrt(len(cells))
+    if rules.side is None and side * side != len(cells):
+        return None
+    grid = spelled_grid(cells, rules)
+    if grid.cells.count("?") > (len(cells) // SIDE if rules.side or side >= SIDE else 0):
+        return None
+    if rules.side:
+        return grid
+    clues = set(grid.cells) - {".", "?"}
+    if side not in rules.sides or len(clues) < min(side - 1, SIDE + 1):
+        return None
+    if side >= SIDE:
+        # A long hash has a few zeros, and no other blank.
+        is_hash = "".join(cells).isalnum() and grid.cells.count(".") < len(cells) // 5
+        return None if is_hash and (grid.flaw or _clash(grid)) else grid
+    if (doubt := _doubt(grid, sure=alone and not "".join(cells).isdigit())) is None:
+        return grid
+    size = f"{len(cells)} cells, {CELLS} expected"
+    return Grid(grid.cells, f"{size}; as --kind {side}x{side}, {doubt}") if alone else None
+
+
+def _clash(grid: Grid) -> str | None:
+    geometry = regular(plain_kind(len(grid.cells)) or KINDS["classic"])
+    return clash(to_values(grid.cells, geometry), geometry)
+
+
+def _doubt(small: Grid, *, sure: bool) -> str | None:
+    if (reason := _clash(small)) or sure or small.complete:
+        return reason
+    return None if gridpress.count_solutions(small.cells) == 1 else "it has no single solution"
+
+
+def grids_in_words(words: Sequence[str], rules: Rules) -> list[Grid]:
+    """The grids of a line, each in one word, or in a word for each cell or row."""
+    grids = []
+    alone = len(words) == 1
+    for word in words:
+        if any(_is_near(len(word), side, rules) for side in rules.sides if _is_ours(side, rules)):
+            is_rule = len(set(word)) == 1 and word[0] not in ".0"
+            if not is_rule and (grid := guessed_grid(word, rules, alone=alone)):
+                grids.append(grid)
+    for side in rules.sides if len(words) > 3 and not grids else ():
+        if _is_ours(side, rules):
+            grids += _grouped(words, side, rules)
+    return grids
+
+
+def _is_ours(side: int, rules: Rules) -> bool:
+    return side != SIDE or rules.symbols is not None
+
+
+def _is_near(length: int, side: int, rules: Rules) -> bool:
+    return abs(length - side * side) <= (side // 2 if rules.side else 0)
+
+
+def _grouped(words: Sequence[str], side: int, rules: Rules) -> list[Grid]:
+    known, count = spellings(rules.symbols, side), side * side
+    runs: list[Sequence[str]] = []
+    if len(words) >= count:
+        runs += [list(run) for are_cells, run in groupby(words, known.__contains__) if are_cells]
+    if len(words) == side and all(len(word) == side for word in words):
+        runs.append("".join(words))
+    alone = len(runs) == 1 and len(runs[0]) >= len(words)
+    # Four 6x6 grids are one 12x12, so a small grid is never cut out of a longer run.
+    whole = (run for run in runs if len(run) == count or (side >= SIDE and len(run) % count == 0))
+    parts = (run[start : start + count] for run in whole for start in range(0, len(run), count))
+    return [grid for part in parts if (grid := guessed_grid(part, rules, alone=alone))]
