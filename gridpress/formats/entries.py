@@ -64,6 +64,8 @@ class Refusal:
 
     place: Place
     cause: str
+    side: int = 0
+    """The size that a damaged grid has at least, to judge by what is left of it."""
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"

@@ -64,6 +64,8 @@ def _grid_in_word(word: str, alone: bool) -> Grid | None:
         return Grid(word.replace("0", "."))
     if _EXPONENT.fullmatch(word) or _ZERO_FILLED.fullmatch(word):
         return ROUNDED
+    if len(word) == CELLS and len(set(word) - SYMBOLS) > 4 and _IN_LETTERS.fullmatch(word):
+        return Grid(word, "a puzzle in other symbols than digits; list them with --symbols")
     if len(word) < (_SMALLEST_GRID if alone else CELLS // 2) or _is_rule(word):
         return None
     strange = [symbol for symbol in word if symbol not in SYMBOLS]
@@ -73,8 +75,6 @@ def _grid_in_word(word: str, alone: bool) -> Grid | None:
         return grid_of(word)
     if _LARGER_GRID.fullmatch(word):
         return Grid(word, f"{len(word)} cells that make no 12x12 (144) or 16x16 (256) puzzle")
-    if len(set(strange)) > 4 and _IN_LETTERS.fullmatch(word):
-        return Grid(word, "a puzzle in other symbols than digits; list them with --symbols")
     if _HASH.fullmatch(word) and abs(len(word) - CELLS) > 1:
         return None
     other_blank = len(set(strange)) <= 2 and len(set(word) & set(DIGITS)) > 4

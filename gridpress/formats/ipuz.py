@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from gridpress.errors import RequestError
+from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Place, Refusal
 from gridpress.formats.grids import SIDE, Grid
 from gridpress.formats.json_syntax import Members
@@ -86,7 +87,10 @@ def _kind_of(members: Members, side: int, named: list[str]) -> tuple[str, str | 
     given = {frozenset(house) for name in named for house in KINDS[name].extra_houses.values()}
     given |= boxes if members.get("boxes") is not False else set()
     for origin in (1, 0):
-        houses = given | _zones(members.get("zones") or [], side, origin)
+        zones = _zones(members.get("zones") or [], side, origin)
+        if zones < boxes and zones:
+            continue  # Nobody lists some boxes only, so this is the wrong way to count.
+        houses = given | zones
         for kind in kinds:
             if kind.has_regions and (regions := _as_regions(houses, side)):
                 return kind.name, regions
@@ -134,7 +138,7 @@ def _grid(members: Members, field: str, key: str, side: int, rules: Rules) -> Gr
         value = cell.get(key) if isinstance(cell, Members) else cell
         if value in (None, " ", empty):
             return ""
-        return value if isinstance(value, str) else "?"
+        return tidy(value) if isinstance(value, str) else "?"
 
     return spelled_grid([symbol(cell) for row in rows for cell in row], rules)
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Skipped
-from gridpress.formats.grids import SIDE
 from gridpress.formats.names import Role, heading_role, mentions_answers
 from gridpress.formats.records import Finding, Prose, Sighting
 from gridpress.formats.rules import Rules
 from gridpress.kinds import KINDS, plain_kind
 
 SAVED_GAME = "saved games"
+_LARGEST_SMALL = max(kind.size for kind in KINDS.values() if kind.is_small)
 
 
 def entries_in(
@@ -43,10 +43,7 @@ class _Pairing:
             case Sighting() if self._is_fragment(finding, self._last_side):
                 yield from self.take(_fragment(finding))
             case Sighting():
-                held = self._held
-                if held and self._is_fragment(held, self._unstated_side(finding)):
-                    self._held = None
-                    yield _fragment(held)
+                yield from self._give_up_fragment(self._unstated_side(finding))
                 self._last_side = finding.grid.side
                 read = self._complete if finding.grid.complete else self._unfinished
                 outcomes = list(read(finding))
@@ -62,6 +59,8 @@ class _Pairing:
                 if not expected and heading_role(text) is None:
                     yield Skipped(place, "text with no puzzle")
             case Refusal():
+                yield from self._give_up_fragment(finding.side)
+                self._last_side = finding.side or self._last_side
                 yield from self.release()
                 yield finding
                 self._heading, self._after_refusal = "", True
@@ -74,12 +73,18 @@ class _Pairing:
             self._answers_pending = held.answer is None
             yield entry_of(held, self._choices.rules)
 
+    def _give_up_fragment(self, following: int) -> Iterator[Refusal]:
+        if (held := self._held) and self._is_fragment(held, following):
+            self._held = None
+            yield _fragment(held)
+
     def _unstated_side(self, seen: Sighting) -> int:
         return 0 if (seen.grid.rules or self._choices.rules).kind else seen.grid.side
 
     def _is_fragment(self, seen: Sighting, neighbour: int) -> bool:
         """Whether a small grid may be a piece of one like its neighbour, which has this side."""
-        return neighbour >= SIDE and not seen.drawn and 0 < self._unstated_side(seen) < SIDE
+        side = self._unstated_side(seen)
+        return not seen.drawn and 0 < side <= _LARGEST_SMALL < neighbour
 
     def _role(self) -> Role | None:
         return heading_role(self._heading) if self._heading else None

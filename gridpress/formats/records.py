@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from gridpress.formats.entries import Choices, Place, Refusal, Skipped
-from gridpress.formats.grids import SIDE, Grid
+from gridpress.formats.grids import DIGITS, SIDE, Grid
 from gridpress.formats.inline import ROUNDED
 from gridpress.formats.names import Role
 from gridpress.formats.rules import UNSAID, Rules
@@ -66,7 +66,10 @@ def read_record(place: Place, fields: Sequence[Field], choices: Choices) -> list
 
 
 def sighting(place: Place, grid: Grid, *, drawn: bool = False) -> Sighting | Refusal:
-    return Refusal(place, grid.flaw) if grid.flaw else Sighting(place, grid, drawn=drawn)
+    if grid.flaw is None:
+        return Sighting(place, grid, drawn=drawn)
+    digits = (int(cell) for cell in grid.cells if cell in DIGITS)
+    return Refusal(place, grid.flaw, max(grid.side, *digits, 0))
 
 
 def under(rules: Rules, findings: list[Finding]) -> list[Finding]:
@@ -102,8 +105,8 @@ def _without_puzzle(place: Place, fields: Sequence[Field], choices: Choices) -> 
     if choices.column and (len(fields) > 1 or not fields[0].grid.complete):
         return Refusal(place, f"no puzzle in column {choices.column!r}")
     open_grids = [field.grid for field in fields if field.role in (None, Role.PUZZLE)]
-    if flaw := next((grid.flaw for grid in open_grids if grid.flaw), None):
-        return Refusal(place, flaw)
+    if flawed := next((grid for grid in open_grids if grid.flaw), None):
+        return sighting(place, flawed)
     for field in fields:
         if field.grid.unfinished and not field.grid.flaw:
             hint = "if that is the puzzle, name it with --column"
@@ -115,7 +118,7 @@ def _without_puzzle(place: Place, fields: Sequence[Field], choices: Choices) -> 
 
 def _with_answer(place: Place, puzzle: Field, fields: Sequence[Field]) -> list[Finding]:
     if puzzle.grid.flaw:
-        return [Refusal(place, puzzle.grid.flaw)]
+        return [sighting(place, puzzle.grid)]
     answers = [field.grid for field in fields if field is not puzzle and _is_answer(field, puzzle)]
     if not answers:
         return [Sighting(place, puzzle.grid)]

@@ -6,7 +6,7 @@ stated the size, a grid must show by its clues that it is one.
 
 from collections.abc import Sequence
 from itertools import groupby
-from math import isqrt
+from math import sqrt
 
 import gridpress
 from gridpress.formats.grids import CELLS, SIDE, Grid, cell_name
@@ -14,6 +14,9 @@ from gridpress.formats.rules import Rules, spellings
 from gridpress.geometry import regular
 from gridpress.kinds import KINDS, plain_kind
 from gridpress.notation import clash, to_values
+
+_NEAR = 2
+"""Cells that a damaged grid may have lost or gained, and still be known by its size."""
 
 
 def spelled_grid(cells: Sequence[str], rules: Rules) -> Grid:
@@ -41,8 +44,9 @@ def guessed_grid(cells: Sequence[str], rules: Rules, *, alone: bool) -> Grid | N
 
     `alone` says that they have a line, a field or a block to themselves.
     """
-    side = isqrt(len(cells))
-    if rules.side is None and side * side != len(cells):
+    side, is_number = round(sqrt(len(cells))), "".join(cells).isdigit()
+    missing = abs(side * side - len(cells))
+    if missing and rules.side is None and (is_number or not alone or missing > _NEAR):
         return None
     grid = spelled_grid(cells, rules)
     if grid.cells.count("?") > (len(cells) // SIDE if rules.side or side >= SIDE else 0):
@@ -56,7 +60,8 @@ def guessed_grid(cells: Sequence[str], rules: Rules, *, alone: bool) -> Grid | N
         # A long hash has a few zeros, and no other blank.
         is_hash = "".join(cells).isalnum() and grid.cells.count(".") < len(cells) // 5
         return None if is_hash and (grid.flaw or _clash(grid)) else grid
-    if (doubt := _doubt(grid, sure=alone and not "".join(cells).isdigit())) is None:
+    # Many pieces of a 9x9 obey the rules of a 4x4, and hardly any those of a 6x6.
+    if grid.flaw or (doubt := _doubt(grid, sure=alone and not is_number and side > 4)) is None:
         return grid
     size = f"{len(cells)} cells, {CELLS} expected"
     return Grid(grid.cells, f"{size}; as --kind {side}x{side}, {doubt}") if alone else None
@@ -93,7 +98,7 @@ def _is_ours(side: int, rules: Rules) -> bool:
 
 
 def _is_near(length: int, side: int, rules: Rules) -> bool:
-    return abs(length - side * side) <= (side // 2 if rules.side else 0)
+    return abs(length - side * side) <= (side // 2 if rules.side else _NEAR)
 
 
 def _grouped(words: Sequence[str], side: int, rules: Rules) -> list[Grid]:

@@ -96,10 +96,18 @@ class Squares:
         elif len(parts := _parted(lines)) > 1 and (side or not lines[0].in_sheet):
             for part in parts:
                 yield from self._read(part)
-        elif side and (side > SIDE or not self._rules.allow_classic_cells) and _is_block(lines):
+        elif side and self._is_meant_as_a_grid(lines, side):
             yield _damage([line for line in lines if line.is_row], side)
         else:
             yield from lines
+
+    def _is_meant_as_a_grid(self, lines: Sequence[Line], side: int) -> bool:
+        rows = [line.cells for line in lines if line.is_row]
+        if self._rules.side:
+            return len(rows) > 1
+        known = spellings(self._rules.symbols, side)
+        clues = {known.get(cell) for row in rows for cell in row} - {"."}
+        return len(rows) > 1 and None not in clues and len(clues) >= min(side - 1, SIDE + 1)
 
     def _grids(self, lines: Sequence[Line], side: int) -> list[Finding] | None:
         findings: list[Finding] = []
@@ -159,15 +167,11 @@ def _parted(lines: Sequence[Line]) -> list[list[Line]]:
     return parts
 
 
-def _is_block(lines: Sequence[Line]) -> bool:
-    return sum(line.is_row for line in lines) > 1
-
-
 def _damage(rows: Sequence[Line], side: int) -> Refusal:
     for row in rows:
         if not row.in_sheet and len(row.cells) != side:
             return Refusal(row.place, f"this row has {len(row.cells)} cells, {side} expected")
     if len(rows) != side:
-        hint = "; write . in the blanks of an empty row" if rows[0].in_sheet else ""
+        hint = "; is a row empty, or has it a field that is no cell?" if rows[0].in_sheet else ""
         return Refusal(rows[0].place, f"{len(rows)} rows, {side} expected{hint}")
-    return Refusal(rows[0].place, f"these rows make no {side}x{side} puzzle; check --symbols")
+    return Refusal(rows[0].place, f"these rows make no {side}x{side} puzzle")

@@ -108,6 +108,8 @@ class Table:
 
     def _row_with_rules(self, place: Place, text: str, options: Rules) -> list[Finding]:
         values = split(text, self._delimiter)
+        if values == self._names:
+            return []
         said = [(self._names[i], values[i]) for i in self._declaring if i < len(values)]
         try:
             rules = declared_rules(said, options)
@@ -115,18 +117,18 @@ class Table:
             return [Refusal(place, str(error))]
         if rules == options:
             return []
-        found = _by_column(values, rules)
-        # A row whose puzzle is not found in a field must not be read again without its rules.
-        if not (found := [(i, grid) for i, grid in found if i not in self._declaring]):
-            found = list(enumerate(find_grids(text, rules)[:1])) if not rules.regions else []
-        if not found:
-            return [Refusal(place, "this row has no puzzle")]
-        return under(rules, self._record(place, values, found))
+        if found := _by_column(values, rules):
+            return under(rules, self._record(place, values, found))
+        # Read in another way, the row would lose its rules.
+        has_grid = find_grids(text, options) or _cell_to_a_field(text)
+        return [Refusal(place, "no one field of this row holds its puzzle")] if has_grid else []
 
     def _record(
         self, place: Place, values: list[str], found: list[tuple[int, Grid]]
     ) -> list[Finding]:
-        found = [each for each in found if each[0] not in self._declaring] or found
+        found = [each for each in found if declares(self._name(each[0])) != "regions"]
+        if not found:
+            return [Refusal(place, "this row has no puzzle")]
         fields = [Field(i, self._name(i), self._roles.get(i), grid) for i, grid in found]
         self._learn(values, fields)
         return read_record(place, fields, self._choices)

@@ -47,7 +47,8 @@ class _Reader:
         self._in_saved_game = False
 
     def read(self, place: Place, text: str) -> list[Finding]:
-        if declaration := _DECLARATION.fullmatch(text):
+        declaration = _DECLARATION.fullmatch(text)
+        if declaration and not any(grid.unfinished for grid in find_grids(text)):
             findings = self.end()
             self._declare(declaration[1].lower(), declaration[2].strip())
             return findings

@@ -131,10 +131,12 @@ def _summary(puzzle: "Puzzle") -> str:
 
 
 def _drawing(entry: Entry, text: str) -> str:
-    from gridpress.formats.judging import cells_of
+    from gridpress.notation import Notation, to_text
 
     geometry = entry.geometry
-    return draw_grid(cells_of(text), geometry.boxes, geometry.rules.extra_houses)
+    notation = Notation.of(text, entry.kind, entry.regions, entry.symbols)
+    cells = to_text(notation.read(text)) if " " in text else text
+    return draw_grid(cells, geometry.boxes, geometry.rules.extra_houses)
 
 
 def _for_each(

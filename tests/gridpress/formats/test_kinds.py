@@ -4,6 +4,7 @@ import json
 import random
 import uuid
 from functools import cache
+from itertools import chain
 
 import ipuz
 import pytest
@@ -145,7 +146,7 @@ LAYOUTS = {
     "zeros": lambda p: p.puzzle.replace(".", "0").lower() + "\n",
     "among fields": lambda p: f"2026-01-13;{p.puzzle};{p.solution};easy\n",
     "with a comment": lambda p: f"{p.puzzle}  # Monday\n",
-    "numbers on a line": lambda p: " ".join(sum(numbers(p), [])) + "\n",
+    "numbers on a line": lambda p: " ".join(chain(*numbers(p))) + "\n",
     "rows on a line": lambda p: " ".join(map("".join, table(p))) + "\n",
     "rows": lambda p: lines(table(p)),
     "rows and a title": lambda p: f"Sunday\n\n{lines(table(p, blank='0'))}\n",
@@ -156,7 +157,7 @@ LAYOUTS = {
     "sheet": lambda p: "Sunday\n" + lines(numbers(p, ""), ","),
     "sheet of zeros": lambda p: lines(numbers(p, "0"), "\t"),
     "json rows": lambda p: json.dumps({"grid": [[*map(int, r)] for r in numbers(p, "0")]}) + "\n",
-    "json cells": lambda p: json.dumps({"grid": sum(numbers(p, None), [])}) + "\n",
+    "json cells": lambda p: json.dumps({"grid": [*chain(*numbers(p, None))]}) + "\n",
 }
 
 
@@ -210,8 +211,17 @@ def test_a_piece_of_a_classic_puzzle_is_no_small_one():
     for puzzle in (A, B, C):
         for length in (16, 36):
             for start in range(81 - length):
-                assert Reading(puzzle[start : start + length]).puzzles == []
+                pieces = puzzle[:start], puzzle[start : start + length], puzzle[start + length :]
+                assert Reading("\n".join(pieces)).puzzles == []
     assert Reading((A + B)[:144]).puzzles == []
+
+
+def test_what_only_looks_like_a_declaration_loses_no_puzzle():
+    assert puzzles_in(f"Kind: easy {A}\nRegions: north and south\n{B}") == [A, B]
+    assert puzzles_in(f"type,week\n{block(B, ',', 'x')}") == [B]
+    twice = written("csv", [example("x")], "letters") * 2
+    assert facts(Reading(twice).entries) == facts([example("x")] * 2)
+    assert Reading(twice).refusals == []
 
 
 def test_dates_ids_and_hashes_are_no_puzzles():
