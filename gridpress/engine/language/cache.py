@@ -9,7 +9,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,8 +29,12 @@ def folder() -> Path:
     return Path(chosen) / "kernels"
 
 
+@cache
 def source_hash(module: str, root: Path = _ROOT) -> str:
-    """A hash of a module and of every Gridpress module that it imports, however indirectly."""
+    """A hash of a module and of every Gridpress module that it imports, however indirectly.
+
+    Call it as the module is imported: by the time a kernel is compiled, the files may be newer.
+    """
     sources: dict[Path, str] = {}
     waiting = [module]
     while waiting:
@@ -94,17 +98,13 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Wait for any other process that is compiling this kernel, so that only one does."""
-        try:
-            folder().mkdir(parents=True, exist_ok=True)
-            lock = (folder() / f"{self._impl.filename_base}.lock").open("a")
-        except OSError:
-            yield
-            return
-        with lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+        with ExitStack() as held:
+            with suppress(OSError):
+                folder().mkdir(parents=True, exist_ok=True)
+                lock = held.enter_context((folder() / f"{self._impl.filename_base}.lock").open("a"))
                 if not Path(self._cache_file._index_path).exists():
                     announce()
                 fcntl.flock(lock, fcntl.LOCK_EX)
+                # Closing would not be enough, should another thread fork meanwhile.
+                held.callback(fcntl.flock, lock, fcntl.LOCK_UN)
             yield

@@ -16,7 +16,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
-from gridpress.engine.language.cache import KernelCache
+from gridpress.engine.language.cache import KernelCache, source_hash
 from gridpress.engine.language.lanes import LANES, Lanes
 from gridpress.engine.language.structs import ANY_ROW, Pointer, Row
 
@@ -39,6 +39,7 @@ class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         super().__init__(function, targetoptions=_OPTIONS | options)
+        source_hash(function.__module__)
 
     def compiled(self) -> Any:
         with global_compiler_lock:

@@ -8,7 +8,7 @@
 In a kernel a struct is one pointer and `board.places[house][digit]` is one load. A NumPy array
 would be seven arguments, a reference count and a test for negative indices. Every number read is
 a 64-bit signed integer, so Numba never mixes signs into a float. With `NUMBA_BOUNDSCHECK=1`
-indices are checked.
+indices are checked, except into a `Row` argument and by `Lanes`.
 """
 
 import ctypes
@@ -60,16 +60,14 @@ def struct(cls: type[T]) -> type[T]:
         (name, ctypes.c_int64 if declared is int else vars(cls).get(name, declared))
         for name, declared in cls.__annotations__.items()
     ]
-    body = {"_fields_": fields, "__module__": cls.__module__, "__doc__": cls.__doc__}
+    body = {"_fields_": fields, "__module__": cls.__module__, "address": property(ctypes.addressof)}
     return cast(type[T], type(cls.__name__, (ctypes.Structure,), body))
 
 
 def allocate(cls: type[T]) -> T:
     """A struct of zeros. Pages that are never touched take no memory."""
     layout: Any = cls
-    block = layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), flags=mmap.MAP_PRIVATE))
-    block.address = ctypes.addressof(block)
-    return cast(T, block)
+    return cast(T, layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), flags=mmap.MAP_PRIVATE)))
 
 
 def write_bytes(row: Row, values: bytes) -> None:

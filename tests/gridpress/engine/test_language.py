@@ -1,7 +1,10 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import gridpress
 from gridpress.engine.language.cache import source_hash
 
 CALL_A_SMALL_KERNEL = """
@@ -17,9 +20,9 @@ print(solver.values[0])
 """
 
 
-def run(cache, which=1, **environment):
+def run(cache, which=1, first="", **environment):
     return subprocess.run(
-        [sys.executable, "-c", CALL_A_SMALL_KERNEL.format(which=which)],
+        [sys.executable, "-c", first + CALL_A_SMALL_KERNEL.format(which=which)],
         env=os.environ | {"GRIDPRESS_CACHE": str(cache)} | environment,
         capture_output=True,
         text=True,
@@ -38,6 +41,17 @@ def test_a_kernel_is_compiled_once_and_again_if_its_file_is_damaged(tmp_path):
 def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path):
     (tmp_path / "file").touch()
     assert run(tmp_path / "file").stdout == "compiling\n7\n"
+
+
+def test_an_upgrade_under_a_running_process_leaves_no_stale_kernel(tmp_path):
+    shutil.copytree(Path(gridpress.__file__).parent, tmp_path / "gridpress")
+    upgrade = (
+        "import pathlib, gridpress.engine.classic as module; file = pathlib.Path(module.__file__);"
+        "file.write_text(file.read_text().replace('= digit + 1', '= digit + 101'))"
+    )
+    in_copy = {"PYTHONPATH": str(tmp_path), "PYTHONSAFEPATH": "1"}
+    assert run(tmp_path, first=upgrade, **in_copy).stdout == "compiling\n7\n"
+    assert run(tmp_path, **in_copy).stdout == "compiling\n107\n"
 
 
 def test_bounds_can_be_checked(tmp_path):
