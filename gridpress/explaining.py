@@ -34,8 +34,7 @@ class Step:
 
     def as_dict(self) -> dict[str, Any]:
         """The fields, ready for JSON."""
-        fields = asdict(self).items()
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
+        return asdict(self, dict_factory=_with_lists)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +46,14 @@ class Hint:
     steps: tuple[Step, ...]
     """Empty if no technique reaches a digit, which is then simply given away."""
     text: str
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields, ready for JSON."""
+        return asdict(self, dict_factory=_with_lists)
+
+
+def _with_lists(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
 
 
 def explain(

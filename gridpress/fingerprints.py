@@ -19,7 +19,7 @@ def fingerprint(
     regions: str | None = None,
     symbols: Symbols | None = None,
 ) -> str:
-    """32 hexadecimal digits that two grids share exactly when one is the other in disguise."""
+    """32 hexadecimal digits that two grids share when their kind takes them for the same."""
     notation = Notation.of(text, kind, regions, symbols)
     return fingerprint_of(notation.read(text), notation.geometry)
 

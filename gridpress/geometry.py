@@ -75,7 +75,9 @@ def geometry_of(kind: str | None, regions: str | None = None) -> Geometry:
         return regular(rules)
     if not rules.has_regions:
         raise RequestError(f"a {rules.name} puzzle has no regions of its own; only a jigsaw has")
-    return _with_regions(rules, "".join(str(regions).split()))
+    if not isinstance(regions, str):
+        raise PuzzleError(f"regions are text, one character per cell, not {type(regions).__name__}")
+    return _with_regions(rules, "".join(regions.split()))
 
 
 def _boxes_of(labels: str) -> tuple[House, ...]:

@@ -8,7 +8,7 @@ from gridpress.errors import PuzzleError
 from gridpress.geometry import Geometry, geometry_of
 from gridpress.kinds import KINDS
 from gridpress.symbols import SYMBOLS as SYMBOLS
-from gridpress.symbols import Symbols, symbols_for
+from gridpress.symbols import Symbols, are_wide, symbols_for
 
 _TO_TEXT = bytes.maketrans(bytes(range(len(SYMBOLS) + 1)), f".{SYMBOLS}".encode())
 
@@ -92,7 +92,6 @@ def _checked(text: object) -> str:
 def _kind_by_size(text: str, symbols: Symbols | None) -> str | None:
     """A grid that is a few cells out is taken for its kind, whose reader then says so."""
     words = text.split()
-    by_word = symbols is not None and all(len(word) <= 2 for word in words)
-    cells = len(words) if by_word else sum(map(len, words))
+    cells = len(words) if symbols is not None and are_wide(symbols) else sum(map(len, words))
     near = (kind.name for kind in KINDS.values() if abs(kind.cell_count - cells) <= kind.size)
     return next(near, None)

@@ -23,13 +23,14 @@ class Puzzle:
     techniques: dict[str, int] = field(hash=False)
     """How many steps of the solve use each technique, easiest technique first."""
     fingerprint: str
-    """32 hexadecimal digits, shared by every disguise of this puzzle and by no other."""
+    """32 hexadecimal digits, shared by the disguises of this puzzle that its kind recognises."""
     regions: str | None = field(default=None, kw_only=True)
     """For a jigsaw, one character per cell that is the same throughout a region."""
 
     def as_dict(self) -> dict[str, Any]:
         """The fields, ready for JSON. Only a jigsaw has `regions`."""
         record = {each.name: getattr(self, each.name) for each in fields(self)}
+        record["techniques"] = dict(self.techniques)
         if self.regions is None:
             del record["regions"]
         return record

@@ -85,7 +85,7 @@ class Request:
 
     @property
     def job_quota(self) -> int:
-        return -(-_JOB_SIZES[level_of(self.ratings[0]).name][0] // self._attempt_cost)
+        return math.ceil(_JOB_SIZES[level_of(self.ratings[0]).name][0] / self._attempt_cost)
 
     @property
     def job_attempts(self) -> int:
@@ -114,16 +114,17 @@ class Request:
 
     def describe(self) -> str:
         """A few words, which leave out the defaults: `hard, 30 clues, needs x-wing`."""
-        usual = level_of(self.ratings[0]).ratings, (1.0, TOP_RATING)
-        usual_clues = _default_clues(kind_named(self.kind), self.ratings)
+        any_rating = self.ratings == (1.0, TOP_RATING)
+        whole_levels = any_rating or self.ratings == level_of(self.ratings[0]).ratings
+        usual_clues = self.clues == _default_clues(kind_named(self.kind), self.ratings)
         parts = (
-            self.level or "any level" if self.level or self.ratings in usual else "",
-            "" if self.ratings in usual else f"rated {_span(self.ratings, '.1f')}",
-            "" if self.kind == "classic" else self.kind,
-            "" if self.symmetry == "rot180" else f"symmetry {self.symmetry}",
-            "" if self.clues == usual_clues else f"{_span(self.clues)} clues",
-            f"needs {self.needs}" if self.needs else "",
-            f"{_span(self.minutes)} minutes" if self.minutes else "",
+            "any level" if any_rating else self.level,
+            None if whole_levels else f"rated {_span(self.ratings, '.1f')}",
+            None if self.kind == "classic" else self.kind,
+            None if self.symmetry == "rot180" else f"symmetry {self.symmetry}",
+            None if usual_clues else f"{_span(self.clues)} clues",
+            self.needs and f"needs {self.needs}",
+            self.minutes and f"{_span(self.minutes)} minutes",
         )
         return ", ".join(part for part in parts if part)
 
@@ -222,8 +223,7 @@ def _clues(value: Range, kind: Kind, symmetry: str) -> tuple[int, int]:
     if asked[1] < kind.fewest_clues:
         raise RequestError(
             f"no puzzle with fewer than {kind.fewest_clues} clues has a unique solution on a "
-            f"{kind.name} grid, "
-            f"so {_span(asked)} cannot be met"
+            f"{kind.name} grid, so {_span(asked)} cannot be met"
         )
     if asked[0] >= kind.cell_count:
         raise RequestError(

@@ -1,5 +1,7 @@
 """Solve a puzzle, or count its solutions."""
 
+from numbers import Integral
+
 from gridpress.engine.workshop import workshop_for
 from gridpress.errors import MultipleSolutionsError, NoSolutionError, RequestError
 from gridpress.notation import Notation
@@ -30,11 +32,13 @@ def count_solutions(
     symbols: Symbols | None = None,
 ) -> int:
     """How many grids fit the clues. The count stops at `limit`."""
-    if not isinstance(limit, int) or not 1 <= limit <= MOST_SOLUTIONS:
+    if not isinstance(limit, Integral) or not 1 <= limit <= MOST_SOLUTIONS:
         raise RequestError(f"the limit must be from 1 to {MOST_SOLUTIONS:,}, not {limit!r}")
     notation = Notation.of(text, kind, regions, symbols)
     clues = notation.read(text)
-    return 0 if notation.clash(clues) else workshop_for(notation.geometry).solve(clues, limit)[0]
+    return (
+        0 if notation.clash(clues) else workshop_for(notation.geometry).solve(clues, int(limit))[0]
+    )
 
 
 def only_solution(clues: bytes, notation: Notation) -> bytes:

@@ -1,5 +1,6 @@
 """What stands for each digit when a puzzle is written or printed."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -31,9 +32,17 @@ def symbols_for(choice: Symbols | None, size: int) -> tuple[str, ...]:
     return symbols
 
 
+def are_wide(choice: Symbols) -> bool:
+    """Whether any symbol has two characters, on the largest grid that the choice could be for."""
+    is_range = isinstance(choice, str) and re.fullmatch(r"1-1\d", choice.strip())
+    return bool(is_range) or any(len(symbol) > 1 for symbol in _listed(choice, len(SYMBOLS)))
+
+
 def _listed(choice: Symbols | None, size: int) -> tuple[str, ...]:
     if choice is None:
         return tuple(SYMBOLS[:size])
+    if not isinstance(choice, Sequence):
+        raise RequestError(f"symbols must be text or a list, not {type(choice).__name__}")
     if not isinstance(choice, str):
         return tuple(unicodedata.normalize("NFC", str(symbol)) for symbol in choice)
     named = {

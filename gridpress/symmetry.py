@@ -5,11 +5,11 @@ from functools import cache
 
 from gridpress.errors import RequestError
 
-Move = Callable[[int, int, int], tuple[int, int]]
+Motion = Callable[[int, int, int], tuple[int, int]]
 """Where the cell at (row, column) goes, given the number of the last row."""
 
 # From the strongest down, so that the first one that fits a pattern says the most about it.
-SYMMETRIES: dict[str, tuple[Move, ...]] = {
+SYMMETRIES: dict[str, tuple[Motion, ...]] = {
     "dihedral": (
         lambda row, column, last: (column, row),
         lambda row, column, last: (row, last - column),
@@ -37,8 +37,8 @@ def groups(symmetry: str, size: int) -> tuple[tuple[int, ...], ...]:
     for start in range(size * size):
         group = [start]
         for cell in group:
-            for move in SYMMETRIES[symmetry]:
-                row, column = move(*divmod(cell, size), size - 1)
+            for motion in SYMMETRIES[symmetry]:
+                row, column = motion(*divmod(cell, size), size - 1)
                 if row * size + column not in group:
                     group.append(row * size + column)
         found.add(tuple(sorted(group)))

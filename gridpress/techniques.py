@@ -65,6 +65,9 @@ class Technique(IntEnum):
         return self.name.lower().replace("_", "-")
 
 
+LOWEST = tuple(each.lowest for each in Technique)
+"""For kernels, which cannot read a member's attributes."""
+
 CHAINS = frozenset(each for each in Technique if each >= Technique.X_CYCLE) - {
     Technique.ALIGNED_TRIPLE_EXCLUSION
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gridpress.engine import graph
+from gridpress.engine import graph, step
 from gridpress.engine.moves import Move, Statement
 from gridpress.engine.techniques.chains.branching import CELL, REGION
 from gridpress.geometry import Geometry
@@ -19,8 +19,8 @@ _FISH = "In {houses}, {digits} can only go in {covers}, and takes one place in e
 _WING = "Whichever of {digits} goes in {pivot}, one of {holders} is {removed}."
 _LOOP = "If {cells} held only {digits}, the two could swap and give a second solution. "
 _GRAVE = (
-    "But for {either_digit} in {cells}, every empty cell would have two candidates and every digit "
-    "two places, which never has just one solution. "
+    "But for {surplus}, every empty cell would have two candidates and every digit two places, "
+    "which never has just one solution. "
 )
 _EXCLUSION = (
     "Every way to fill {cells} that uses {victims} repeats a digit, or leaves no candidate in a "
@@ -56,17 +56,20 @@ _PATTERNS = {
     Technique.ALIGNED_TRIPLE_EXCLUSION: _EXCLUSION,
 }
 _ESCAPES = {
-    (_LOOP, 1): "Only {victim_cells} has other candidates.",
-    (_LOOP, 2): "One of them must be {removed}, their only other candidate.",
-    (_LOOP, 3): "At most one of the two in {houses} is {either_digit}, and they count as one "
-    "cell of a {set_sort} set of {set_digits} there.",
-    (_LOOP, 4): "One of {victim_cells} is {set_digits}, as {houses} has no other place for it.",
-    (_GRAVE, 1): "That candidate must be true.",
-    (_GRAVE, 2): "One of those cells is {digits}.",
-    (_GRAVE, 3): "One of those candidates is true, which with other cells of {houses} makes a "
-    "naked set of {set_digits}.",
-    (_GRAVE, 4): "One of those candidates is true, and the other cell is {set_digits}, which has "
-    "no other place in {houses}.",
+    (_LOOP, step.ONE_CELL): "Only {victim_cells} has other candidates.",
+    (_LOOP, step.ONE_DIGIT): "One of them must be {removed}, their only other candidate.",
+    (_LOOP, step.NAKED_SET): "One of the two in {houses} takes another digit, so they count as "
+    "one cell of a naked set of {set_digits} there.",
+    (_LOOP, step.HIDDEN_SET): "At most one of the two in {houses} is {either_digit}, so they count "
+    "as one cell of a hidden set of {set_digits} there.",
+    (_LOOP, step.LAST_PLACES): "One of {victim_cells} is {set_digits}, as {houses} has no other "
+    "place for it.",
+    (_GRAVE, step.ONE_CELL): "That candidate must be true.",
+    (_GRAVE, step.ONE_DIGIT): "One of those cells is {digits}.",
+    (_GRAVE, step.NAKED_SET): "One of those candidates is true, which with other cells of {houses} "
+    "makes a naked set of {set_digits}.",
+    (_GRAVE, step.LAST_PLACES): "One of those candidates is true, and the other cell is "
+    "{set_digits}, which has no other place in {houses}.",
 }
 _REASONS = {
     graph.PLAIN: "",
@@ -76,6 +79,10 @@ _REASONS = {
     graph.BY_NAKED_PAIR: " (by a naked pair)",
     graph.BY_X_WING: " (by an X-Wing)",
 }
+_CLOSED_LOOP = (
+    "The loop also holds backwards, so its statements are all true or all false. A cell that sees "
+    "a digit both where the loop puts it and where it rules it out cannot have that digit."
+)
 _CYCLES = (Technique.X_CYCLE, Technique.Y_CYCLE, Technique.MIXED_CYCLE)
 
 
@@ -105,12 +112,12 @@ class Wording:
     def _effect(self) -> str:
         if self.move.placement:
             return f"So {self._statement(Statement(*self.move.placement, True))}."
-        return f"So remove {self._victims('from', 'and')}."
+        return f"So remove {self._candidates(self.move.removals, 'from', 'and')}."
 
-    def _victims(self, preposition: str, joiner: str) -> str:
+    def _candidates(self, pairs: Iterable[tuple[int, int]], preposition: str, joiner: str) -> str:
         """Such as `3 and 5 from r1c2, and 5 from r1c7`."""
         values_of: dict[int, list[int]] = {}
-        for cell, value in self.move.removals:
+        for cell, value in pairs:
             values_of.setdefault(cell, []).append(value)
         cells_of: dict[str, list[str]] = {}
         for cell, values in values_of.items():
@@ -135,11 +142,11 @@ class Wording:
             set_digits=self._digits(move.set_values),
             houses=self._houses(move.houses),
             placed_in=self._placed_in(),
-            set_sort="hidden" if set(move.values) <= set(move.set_values) else "naked",
+            surplus=self._candidates(move.surplus, "in", "and"),
             covers=self._houses(move.covers),
             placed=self._digits(move.placement[1:] if move.placement else ()),
             removed=self._digits(removed),
-            victims=self._victims("in", "or"),
+            victims=self._candidates(move.removals, "in", "or"),
             victim_cells=self._cells(cell for cell, _ in move.removals),
             them="both" if len(move.cells) == 2 else "all three",
             pivot=self._cells(move.cells[-1:]),
@@ -183,9 +190,8 @@ class Wording:
         digit = self._digits([start.value])
         if move.technique in _CYCLES:
             return (
-                f"{self._branch(move.branches[0])} That makes {self._cells([start.cell])} "
-                f"{digit} again. The loop also holds backwards, so wherever it steps from "
-                "one cell to another, one of the two has that digit."
+                f"{self._branch(move.branches[0])} That leads back to {digit} in "
+                f"{self._cells([start.cell])}. {_CLOSED_LOOP}"
             )
         branches = " ".join(map(self._branch, move.branches))
         if len(move.branches) == 1:

@@ -1,7 +1,7 @@
 """The tuned solver for classic 9x9: randomized backtracking over the deductions of `bands`."""
 
 from gridpress.engine.bands import CELLS, DIGITS, Bands, any_digit, deduce, open_cells, settle
-from gridpress.engine.language.bits import bits, count, lowest
+from gridpress.engine.language.bits import bits, lowest
 from gridpress.engine.language.kernels import entry, inline, kernel
 from gridpress.engine.language.lanes import WIDTH, Lanes, load, occupied, only, store
 from gridpress.engine.language.structs import Row, Rows, array, local, struct
@@ -183,10 +183,10 @@ def can_differ(solver: Solver, cell: int, value: int) -> bool:
 
 
 @kernel
-def cells_left_open(solver: Solver) -> int:
-    """How many cells singles and locked candidates cannot fill."""
+def needs_no_guess(solver: Solver) -> bool:
+    """Whether singles and locked candidates fill the grid."""
     top, middle, bottom = deduce(_start(solver))[1]
-    return count(open_cells(top)[0]) + count(open_cells(middle)[0]) + count(open_cells(bottom)[0])
+    return not open_cells(top)[0] | open_cells(middle)[0] | open_cells(bottom)[0]
 
 
 @entry

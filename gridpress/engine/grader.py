@@ -8,11 +8,10 @@ from gridpress.engine.language.kernels import caller, entry, kernel
 from gridpress.engine.language.structs import Row, array, struct
 from gridpress.engine.layout import MAX_CELLS
 from gridpress.engine.step import Step, take
-from gridpress.techniques import Technique
+from gridpress.techniques import LOWEST, Technique
 
 STUCK = 0
 _TECHNIQUES = len(Technique)
-_LOWEST = tuple(each.lowest for each in Technique)
 
 _find = caller(bool, Board, Step, int)
 
@@ -38,7 +37,7 @@ class Grader:
 @kernel
 def start(grader: Grader, clues: Row) -> None:
     set_up(grader.board, clues)
-    grader.rating = _LOWEST[0]
+    grader.rating = LOWEST[0]
     for technique in range(_TECHNIQUES):
         grader.uses[technique] = 0
 
@@ -50,7 +49,7 @@ def _advance(grader: Grader) -> int:
         rung = grader.rungs[index]
         if _find(rung.finder, grader.board, step, rung.technique):
             take(grader.board, step)
-            rating = _LOWEST[step.technique] + step.extra
+            rating = LOWEST[step.technique] + step.extra
             grader.uses[step.technique] += 1
             grader.rating = max(grader.rating, rating)
             return rating

@@ -6,7 +6,7 @@ node is a statement: `2 * candidate + 1` says that it is true, `2 * candidate` t
 """
 
 from gridpress.engine.language.structs import Row, Rows, array, struct, wide_array
-from gridpress.engine.layout import MAX_CELLS, MAX_HOUSES, MAX_HOUSES_OF_CELL, MAX_SIZE
+from gridpress.engine.layout import MAX_CELLS, MAX_HOUSES, MAX_HOUSES_OF_CELL, MAX_PEERS, MAX_SIZE
 
 MAX_CANDIDATES = MAX_CELLS * MAX_SIZE
 MAX_NODES = 2 * MAX_CANDIDATES
@@ -18,8 +18,16 @@ OWN_CELL, PLAIN, BY_LOCKED, BY_HIDDEN_PAIR, BY_NAKED_PAIR, BY_X_WING = range(-1,
 
 
 @struct
-class Links:
-    """Lists, one for each candidate, laid end to end."""
+class Rivals:
+    """A list for each candidate, laid end to end. Those in its own cell come first."""
+
+    start: Row = array(MAX_CANDIDATES + 1)
+    items: Row = array(MAX_CANDIDATES * (MAX_SIZE + MAX_PEERS))
+
+
+@struct
+class Derived:
+    """What a technique works out, as a list for each candidate, laid end to end."""
 
     start: Row = array(MAX_CANDIDATES + 1)
     items: Row = array(MAX_CANDIDATES * MAX_TRACE)
@@ -67,9 +75,7 @@ class Graph:
     tallies: Row = array(MAX_GROUPS + MAX_SIZE)
     members: Rows = array(MAX_GROUPS, MAX_SIZE)
 
-    rivals: Links
-    """Those in the candidate's own cell come first."""
-    derived: Links
-    """What a technique works out for each candidate."""
+    rivals: Rivals
+    derived: Derived
     trace: Trace
     proof: Proof

@@ -3,6 +3,9 @@
 A slot is a cell's position in a house. Houses are numbered as in `Geometry.houses`.
 """
 
+from collections import Counter
+from itertools import chain
+
 from gridpress.engine.language.bits import count
 from gridpress.engine.language.kernels import entry, kernel
 from gridpress.engine.language.structs import Row, Rows, allocate, array, struct
@@ -129,6 +132,13 @@ def _derive(layout: Layout) -> None:
 
 
 def layout_of(geometry: Geometry) -> Layout:
+    most_houses = max(Counter(chain(*geometry.houses)).values())
+    if (
+        geometry.size > MAX_SIZE
+        or len(geometry.houses) > MAX_HOUSES
+        or most_houses > MAX_HOUSES_OF_CELL
+    ):
+        raise ValueError(f"the kind {geometry.kind} does not fit the engine's tables")
     layout = allocate(Layout)
     layout.size, layout.cell_count = geometry.size, geometry.cell_count
     layout.house_count = len(geometry.houses)

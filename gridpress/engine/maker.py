@@ -65,19 +65,16 @@ def _new_dig(maker: Maker) -> None:
 @kernel
 def _dig(maker: Maker, target: int) -> None:
     """Remove every group that can go, as long as `target` clues remain."""
+    site = maker.site
     for place in range(maker.group_count):
         group = maker.order[place]
         size = maker.group_sizes[group]
-        if (
-            maker.needed[group]
-            or not _is_given(maker, group)
-            or maker.site.clue_count - size < target
-        ):
+        if maker.needed[group] or not _is_given(maker, group) or site.clue_count - size < target:
             continue
         for index in range(size):
             cell = maker.groups[group][index]
-            toggle(maker.site, cell)
-            if not is_implied(maker.site, cell, maker.goal.ceiling):
+            toggle(site, cell)
+            if not is_implied(site, cell, maker.goal.ceiling):
                 _toggle_group(maker, group, index + 1)
                 maker.needed[group] = True
                 break
@@ -85,14 +82,10 @@ def _dig(maker: Maker, target: int) -> None:
 
 @kernel
 def _judge(maker: Maker) -> int:
-    goal, grader = maker.goal, maker.site.grader
-    if (
-        maker.site.is_classic
-        and goal.floor > _HARDEST_BY_SOLVER
-        and not classic.cells_left_open(maker.site.solver)
-    ):
+    goal, site, grader = maker.goal, maker.site, maker.site.grader
+    if site.is_classic and goal.floor > _HARDEST_BY_SOLVER and classic.needs_no_guess(site.solver):
         return _TOO_EASY
-    start(grader, maker.site.clues)
+    start(grader, site.clues)
     if not finish(grader, goal.ceiling):
         return _TOO_HARD
     if grader.rating < goal.floor:
@@ -106,37 +99,37 @@ def _put_back(maker: Maker, accumulate: bool) -> bool:
 
     A group that leaves it too hard stays only if clues are short, or with `accumulate`.
     """
-    goal = maker.goal
+    goal, site = maker.goal, maker.site
     for place in range(maker.group_count):
         group = maker.order[place]
         size = maker.group_sizes[group]
-        if _is_given(maker, group) or maker.site.clue_count + size > goal.most_clues:
+        if _is_given(maker, group) or site.clue_count + size > goal.most_clues:
             continue
         _toggle_group(maker, group, size)
         verdict = _judge(maker)
-        if verdict == _FITS and maker.site.clue_count >= goal.fewest_clues:
+        if verdict == _FITS and site.clue_count >= goal.fewest_clues:
             return True
-        if verdict == _TOO_EASY or not (accumulate or maker.site.clue_count < goal.fewest_clues):
+        if verdict == _TOO_EASY or not (accumulate or site.clue_count < goal.fewest_clues):
             _toggle_group(maker, group, size)
     return False
 
 
 @kernel
 def _steer(maker: Maker) -> bool:
-    goal = maker.goal
+    goal, site = maker.goal, maker.site
     verdict = _TOO_EASY
     if goal.spread:
         choices = goal.most_clues - goal.fewest_clues + 1
-        _dig(maker, goal.fewest_clues + below(maker.site.solver.random, choices))
-        if maker.site.clue_count <= goal.most_clues:
+        _dig(maker, goal.fewest_clues + below(site.solver.random, choices))
+        if site.clue_count <= goal.most_clues:
             verdict = _judge(maker)
     if verdict == _TOO_EASY:
         _dig(maker, 0)
-        if maker.site.clue_count <= goal.most_clues:
+        if site.clue_count <= goal.most_clues:
             verdict = _judge(maker)
     if verdict == _TOO_EASY:
         return False
-    if verdict == _FITS and maker.site.clue_count >= goal.fewest_clues:
+    if verdict == _FITS and site.clue_count >= goal.fewest_clues:
         return True
     return _put_back(maker, False) or _put_back(maker, True)
 

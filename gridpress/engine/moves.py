@@ -25,6 +25,7 @@ class Move:
     cells: tuple[int, ...]
     values: tuple[int, ...]
     set_values: tuple[int, ...]
+    surplus: tuple[tuple[int, int], ...]
     houses: tuple[int, ...]
     covers: tuple[int, ...]
     branches: tuple[tuple[Statement, ...], ...]
@@ -37,7 +38,7 @@ def last_move(grader: Grader) -> Move:
     technique = Technique(step.technique)
     branches = _branches(grader.board.graph) if technique in CHAINS else ()
     in_branches = dict.fromkeys(statement.cell for branch in branches for statement in branch)
-    victims = zip(step.victims[: step.victim_count], step.lost, strict=False)
+    surplus = step.surplus[: step.cell_count] if technique is Technique.BUG else []
     return Move(
         technique=technique,
         tenths=technique.lowest + step.extra,
@@ -45,20 +46,24 @@ def last_move(grader: Grader) -> Move:
         cells=(*step.cells[: step.cell_count], *in_branches),
         values=_members(step.digits << 1),
         set_values=_members(step.set_digits << 1),
+        surplus=_candidates(step.cells, surplus),
         houses=_members(step.houses),
         covers=_members(step.covers),
         branches=branches,
         placement=(
             None if step.placed_cell == NO_CELL else (step.placed_cell, step.placed_digit + 1)
         ),
-        removals=tuple(
-            (cell, value) for cell, lost in sorted(victims) for value in _members(lost << 1)
-        ),
+        removals=_candidates(step.victims, step.lost[: step.victim_count]),
     )
 
 
 def _members(bits: int) -> tuple[int, ...]:
     return tuple(index for index in range(bits.bit_length()) if bits >> index & 1)
+
+
+def _candidates(cells: list[int], digits: list[int]) -> tuple[tuple[int, int], ...]:
+    pairs = sorted(zip(cells, digits, strict=False))
+    return tuple((cell, value) for cell, own in pairs for value in _members(own << 1))
 
 
 def _branches(graph: Graph) -> tuple[tuple[Statement, ...], ...]:

@@ -8,6 +8,9 @@ from gridpress.engine.layout import MAX_CELLS, MAX_SIZE, sees
 
 NO_CELL = -1
 
+ONE_CELL, ONE_DIGIT, NAKED_SET, HIDDEN_SET, LAST_PLACES = range(1, 6)
+"""The variants of a pattern that rests on uniqueness: its types 1, 2, 3 (twice) and 4."""
+
 
 @struct
 class Step:
@@ -25,6 +28,8 @@ class Step:
     """The houses that the pattern acts on, where they are not its own."""
     cell_count: int
     cells: Row = array(2 * MAX_SIZE)
+    surplus: Row = array(MAX_SIZE)
+    """In a BUG, the surplus digits of each of the cells."""
 
     placed_cell: int
     placed_digit: int

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gridpress.engine import canonical, classic, effort, grader, search
-from gridpress.engine.board import Board
 from gridpress.engine.ladder import NO_CEILING, climb, next_rating
 from gridpress.engine.language.structs import allocate, read_bytes, write_bytes
 from gridpress.engine.layout import layout_of
@@ -44,12 +43,12 @@ class Workshop:
         self._canon = allocate(canonical.Canon)
         self._simulation = allocate(effort.Simulation)
         self._grader = allocate(grader.Grader)
-        self._board = allocate(Board)
+        self._board = self._grader.board
         self.lay_out(geometry)
 
     def lay_out(self, geometry: Geometry) -> None:
         self.geometry = geometry
-        self._grader.board.layout = self._board.layout = layout_of(geometry)
+        self._board.layout = layout_of(geometry)
 
     def solve(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         """The number of solutions, up to the limit, and the first two. Clues must not clash."""

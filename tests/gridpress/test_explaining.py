@@ -53,6 +53,13 @@ def test_direct_claiming_is_the_step_taken_without_direct_pointing():
     )
 
 
+def test_a_bug_names_the_surplus_of_each_cell():
+    puzzle = "......1..6.8579.3.7...3.......4.3....5.....2.2..6....8..5.4...74..8...5..8......9"
+    text = next(step.text for step in gridpress.explain(puzzle) if step.technique == "bug")
+    assert text.startswith("But for 9 in r8c2, and 2 in r8c3, ")
+    assert text.endswith("So remove 2 from r8c2, and 9 from r8c3.")
+
+
 def test_a_step_as_data():
     record = gridpress.explain(PUZZLE)[0].as_dict()
     assert record == json.loads(json.dumps(record))
@@ -81,6 +88,7 @@ def test_following_the_hints_solves_the_puzzle(puzzle):
 def test_a_hint_needs_only_the_entries():
     hint = gridpress.hint(PUZZLE, changed("." * 81, 4, "2"))
     assert hint == gridpress.hint(changed(PUZZLE, 4, "2"))
+    assert hint.as_dict()["steps"] == [step.as_dict() for step in hint.steps]
     assert hint.cell != gridpress.hint(PUZZLE).cell == "r1c5"
 
 

@@ -106,6 +106,7 @@ def test_the_rules_are_part_of_the_fingerprint():
         (PUZZLE, {"regions": REGIONS[1:]}, "cover 80 cells"),
         (PUZZLE, {"regions": changed(REGIONS, 0, "2")}, "region '2' has 10 cells, not 9"),
         (PUZZLE, {"regions": "8" + REGIONS[1:-1] + "1"}, "region '8' is not connected"),
+        (PUZZLE, {"regions": list(REGIONS)}, "regions are text"),
         (PUZZLE, {"kind": "6x6"}, "found 81 cells, but a 6x6 puzzle has 36"),
         ("." * 255, {}, "found 255 cells, but a 16x16 puzzle has 256"),
         ("7" + "." * 35, {}, "r1c1 holds '7'; write one of 123456"),
@@ -143,6 +144,10 @@ def test_letters_in_place_of_digits():
     assert gridpress.hint(puzzle, symbols="WORDPLAYS").text.endswith("So r1c5 is O.")
 
 
+def test_white_space_never_changes_the_size():
+    assert gridpress.count_solutions("AB CD\nCD AB\n.. ..\n.. ..", 99, symbols="letters") == 4
+
+
 def test_a_16x16_as_numbers_or_as_hexadecimal():
     (puzzle,) = gridpress.generate("easy", seed=1, kind="16x16")
 
@@ -158,7 +163,9 @@ def test_a_16x16_as_numbers_or_as_hexadecimal():
     )
 
 
-@pytest.mark.parametrize("choice", ["ABC", "AABC", "AB.C", "AB\0C", ["A", "B", "C", "long"], "1-9"])
+@pytest.mark.parametrize(
+    "choice", ["ABC", "AABC", "AB.C", "AB\0C", ["A", "B", "C", "long"], "1-9", 5, set("ABCD")]
+)
 def test_unusable_symbols_are_refused(choice):
     with pytest.raises(gridpress.RequestError, match="symbol"):
         symbols_for(choice, 4)

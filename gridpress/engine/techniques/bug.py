@@ -14,7 +14,18 @@ from gridpress.engine.language.bits import bits, count, lowest
 from gridpress.engine.language.kernels import entry, kernel
 from gridpress.engine.language.structs import Row, array, local
 from gridpress.engine.layout import MAX_CELLS, MAX_SIZE, slot_bit
-from gridpress.engine.step import Step, begin, mark, strike, strike_slots, strike_where_all_seen
+from gridpress.engine.step import (
+    LAST_PLACES,
+    NAKED_SET,
+    ONE_CELL,
+    ONE_DIGIT,
+    Step,
+    begin,
+    mark,
+    strike,
+    strike_slots,
+    strike_where_all_seen,
+)
 from gridpress.engine.techniques.locked_sets import (
     copy_candidates,
     next_locked_set,
@@ -80,7 +91,7 @@ def _naked_set(board: Board, step: Step, house: int, size: int) -> None:
         if slots & one and union(candidates, slots ^ one) == digits:
             strike_slots(board, step, house, ~(slots | own), digits)
             step.houses, step.set_digits = 1 << house, digits
-            step.variant, step.extra = 3, size
+            step.variant, step.extra = NAKED_SET, size
         slots = next_locked_set(candidates, eligible, size, slots)
 
 
@@ -89,18 +100,18 @@ def _use(board: Board, step: Step, surplus: Row, houses: int) -> None:
     """Try the types from the easiest. `houses` are those that have every cell with a surplus."""
     first = step.cells[0]
     if step.cell_count == 1:
-        step.variant = 1
+        step.variant = ONE_CELL
         strike(board, step, first, ~step.digits)
         return
     step.extra = 1
     if is_single(step.digits):
-        step.variant = 2
+        step.variant = ONE_DIGIT
         strike_where_all_seen(board, step, step.cells, step.cell_count, step.digits)
     if not step.victim_count and step.cell_count == 2 and houses:
         second = step.cells[1]
         shared = board.candidates[first] & board.candidates[second] & ~step.digits
         if is_single(shared):
-            step.variant, step.houses, step.set_digits = 4, houses & -houses, shared
+            step.variant, step.houses, step.set_digits = LAST_PLACES, houses & -houses, shared
             strike(board, step, first, ~(shared | surplus[first]))
             strike(board, step, second, ~(shared | surplus[second]))
     for size in range(2, _LARGEST_SET + 1):
@@ -119,6 +130,7 @@ def find(board: Board, step: Step, technique: int) -> bool:
         if surplus[cell]:
             if step.cell_count == MAX_SIZE:
                 return False  # So many cells have no common peer.
+            step.surplus[step.cell_count] = surplus[cell]
             mark(step, cell)
             step.digits |= surplus[cell]
             houses &= board.layout.cells[cell].house_set

@@ -16,7 +16,19 @@ from gridpress.engine.language.kernels import entry, kernel
 from gridpress.engine.language.lanes import load, occupied, store
 from gridpress.engine.language.structs import Row, array, copy, local, struct, wide_array
 from gridpress.engine.layout import MAX_SIZE, shared_houses, slot_bit
-from gridpress.engine.step import Step, begin, mark, strike, strike_slots, strike_where_all_seen
+from gridpress.engine.step import (
+    HIDDEN_SET,
+    LAST_PLACES,
+    NAKED_SET,
+    ONE_CELL,
+    ONE_DIGIT,
+    Step,
+    begin,
+    mark,
+    strike,
+    strike_slots,
+    strike_where_all_seen,
+)
 from gridpress.engine.techniques.locked_sets import (
     copy_candidates,
     next_locked_set,
@@ -87,7 +99,7 @@ def _naked_sets(board: Board, loop: Loop, house: int, size: int) -> None:
         if slots & one and union(candidates, slots ^ one) | in_both == digits:
             strike_slots(board, _draft(loop), house, ~(slots | both), digits)
             loop.draft.houses, loop.draft.set_digits = 1 << house, digits
-            _offer(loop, 3, size - 1)
+            _offer(loop, NAKED_SET, size - 1)
         slots = next_locked_set(candidates, eligible, size, slots)
 
 
@@ -103,7 +115,8 @@ def _hidden_sets(board: Board, loop: Loop, house: int, size: int) -> None:
         if digits & loop.pair == loop.pair:
             strike_slots(board, _draft(loop), house, union(places, digits) & ~one, ~digits)
             loop.draft.houses, loop.draft.set_digits = 1 << house, digits
-            _offer(loop, 3, size - 2)  # The guardians do not count among a hidden set's cells.
+            # The guardians do not count among a hidden set's cells.
+            _offer(loop, HIDDEN_SET, size - 2)
         digits = next_locked_set(places, eligible, size, digits)
 
 
@@ -121,18 +134,18 @@ def _use_house(board: Board, loop: Loop, house: int) -> None:
         if count(places) == 2:
             strike_slots(board, _draft(loop), house, places, loop.pair ^ 1 << digit)
             loop.draft.houses, loop.draft.set_digits = 1 << house, 1 << digit
-            _offer(loop, 4, 0)
+            _offer(loop, LAST_PLACES, 0)
 
 
 @kernel
 def _use(board: Board, loop: Loop) -> None:
     if loop.guardian_count == 1:
         strike(board, _draft(loop), loop.guardians[0], loop.pair)
-        _offer(loop, 1, 0)
+        _offer(loop, ONE_CELL, 0)
     elif is_single(loop.further):
         draft = _draft(loop)
         strike_where_all_seen(board, draft, loop.guardians, loop.guardian_count, loop.further)
-        _offer(loop, 2, 0)
+        _offer(loop, ONE_DIGIT, 0)
     if loop.guardian_count == 2:
         for house in bits(shared_houses(board.layout, loop.guardians[0], loop.guardians[1])):
             _use_house(board, loop, house)

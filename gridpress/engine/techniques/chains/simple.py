@@ -25,13 +25,12 @@ from gridpress.engine.techniques.chains.links import (
     first_peer,
     start_branch,
 )
-from gridpress.techniques import Technique
+from gridpress.techniques import LOWEST, Technique
 
 _X, _Y, _MIXED = 1, 2, 3
 _NEVER = -1
 _CYCLES = (_NEVER, int(Technique.X_CYCLE), int(Technique.Y_CYCLE), int(Technique.MIXED_CYCLE))
 _CHAINS = (_NEVER, int(Technique.X_CHAIN), _NEVER, int(Technique.FORCING_CHAIN))
-_LOWEST = tuple(each.lowest for each in Technique)
 
 
 @struct
@@ -59,7 +58,7 @@ _new_search = local(Search)
 def _rank(technique: int, nodes: int) -> int:
     if technique == _NEVER:
         return NO_CHAIN
-    return (_LOWEST[technique] + extra_for(nodes)) << 16 | nodes
+    return (LOWEST[technique] + extra_for(nodes)) << 16 | nodes
 
 
 @kernel
