@@ -10,7 +10,7 @@ _MARK = "*"
 
 
 def draw_grid(
-    cells: str,
+    cells: Sequence[str],
     boxes: Sequence[Sequence[int]],
     extra_houses: Mapping[str, Sequence[int]] | None = None,
 ) -> str:
@@ -35,10 +35,13 @@ def draw_grid(
 class _Grid:
     """Walls get a row or a column of their own only where some box ends."""
 
-    def __init__(self, cells: str, boxes: Sequence[Sequence[int]], marked: set[int]) -> None:
+    def __init__(
+        self, cells: Sequence[str], boxes: Sequence[Sequence[int]], marked: set[int]
+    ) -> None:
         self.size = size = len(boxes)
+        width = max(map(len, cells))
         self._texts = [
-            ("·" if symbol == "." else symbol) + (_MARK if cell in marked else " ")
+            ("·" if symbol == "." else symbol).rjust(width) + (_MARK if cell in marked else " ")
             for cell, symbol in enumerate(cells)
         ]
         self._box_at = {divmod(cell, size): n for n, box in enumerate(boxes) for cell in box}
@@ -68,7 +71,7 @@ class _Grid:
             stroke = "─" if self.wall_above(row, column) else " "
             if column in self._walled:
                 text += self._junction(row, column) + stroke
-            text += 2 * stroke
+            text += len(self._texts[0]) * stroke
         return text + self._junction(row, self.size)
 
     def _junction(self, row: int, column: int) -> str:

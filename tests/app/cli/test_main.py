@@ -144,3 +144,9 @@ def test_regions_are_outlined_and_extra_houses_marked():
         "└───────┴───────┘",
         "* each digit once in the diagonal",
     ]
+
+
+def test_wide_symbols_are_set_right():
+    boxes = [(0, 1, 4, 5), (2, 3, 6, 7), (8, 9, 12, 13), (10, 11, 14, 15)]
+    top = draw_grid(["12", ".", "3", "16"] * 4, boxes).splitlines()[:2]
+    assert top == ["┌───────┬───────┐", "│ 12  · │  3 16 │"]
