@@ -48,7 +48,7 @@ def find_grids(text: str, rules: Rules = UNSAID) -> list[Grid]:
     if others and (rules.symbols or len(words) == 1 or len(words) >= others[0].side ** 2):
         return grids + others
     alone = len(words) == 1
-    taken = {len(grid.cells) for grid in others}
+    taken = [len(grid.cells) for grid in others] if others else ()
     long_words = (word for word in words if len(word) >= _SHORTEST and len(word) not in taken)
     classic = [grid for word in long_words if (grid := _grid_in_word(word, alone))]
     classic += _grouped_grids(words) if len(words) > 2 else ()

@@ -132,6 +132,8 @@ class _Walk:
         if is_ipuz(members):
             return [read_ipuz(place, members, self._choices.rules)]
         said = [(name, _as_text(value)) for name, value in members if declares(name) and value]
+        if not said:
+            return self._fields(place, members, depth)
         try:
             rules = declared_rules(said, self._choices.rules)
         except RequestError as error:

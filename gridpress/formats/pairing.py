@@ -83,8 +83,8 @@ class _Pairing:
 
     def _is_fragment(self, seen: Sighting, neighbour: int) -> bool:
         """Whether a small grid may be a piece of one like its neighbour, which has this side."""
-        side = self._unstated_side(seen)
-        return not seen.drawn and 0 < side <= _LARGEST_SMALL < neighbour
+        small = len(seen.grid.cells) <= _LARGEST_SMALL**2 and not seen.drawn
+        return small and neighbour > _LARGEST_SMALL and self._unstated_side(seen) > 0
 
     def _role(self) -> Role | None:
         return heading_role(self._heading) if self._heading else None

@@ -5,12 +5,13 @@ stated the size, a grid must show by its clues that it is one.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 from math import sqrt
 
 import gridpress
 from gridpress.formats.grids import CELLS, SIDE, Grid, cell_name
-from gridpress.formats.rules import Rules, spellings
+from gridpress.formats.rules import SIDES, Rules, spellings
 from gridpress.geometry import regular
 from gridpress.kinds import KINDS, plain_kind
 from gridpress.notation import clash, to_values
@@ -80,25 +81,26 @@ def _doubt(small: Grid, *, sure: bool) -> str | None:
 
 def grids_in_words(words: Sequence[str], rules: Rules) -> list[Grid]:
     """The grids of a line, each in one word, or in a word for each cell or row."""
+    sides, lengths = _sought(rules.side, rules.sides, rules.symbols is not None)
     grids = []
-    alone = len(words) == 1
     for word in words:
-        if any(_is_near(len(word), side, rules) for side in rules.sides if _is_ours(side, rules)):
-            is_rule = len(set(word)) == 1 and word[0] not in ".0"
-            if not is_rule and (grid := guessed_grid(word, rules, alone=alone)):
-                grids.append(grid)
-    for side in rules.sides if len(words) > 3 and not grids else ():
-        if _is_ours(side, rules):
-            grids += _grouped(words, side, rules)
-    return grids
+        if len(word) in lengths and (len(set(word)) > 1 or word[0] in ".0"):
+            grid = guessed_grid(word, rules, alone=len(words) == 1)
+            grids += [grid] if grid else []
+    if grids or len(words) < min(SIDES):
+        return grids
+    fitting = (side for side in sides if side == len(words) or side * side <= len(words))
+    return [grid for side in fitting for grid in _grouped(words, side, rules)]
 
 
-def _is_ours(side: int, rules: Rules) -> bool:
-    return side != SIDE or rules.symbols is not None
-
-
-def _is_near(length: int, side: int, rules: Rules) -> bool:
-    return abs(length - side * side) <= (side // 2 if rules.side else _NEAR)
+@cache
+def _sought(
+    stated: int | None, sides: tuple[int, ...], with_classic: bool
+) -> tuple[list[int], set[int]]:
+    """The sizes to look for, and the lengths that a word may have, damaged or not."""
+    ours = [side for side in sides if with_classic or side != SIDE]
+    slack = stated // 2 if stated else _NEAR
+    return ours, {side * side + more for side in ours for more in range(-slack, slack + 1)}
 
 
 def _grouped(words: Sequence[str], side: int, rules: Rules) -> list[Grid]:
@@ -106,7 +108,7 @@ def _grouped(words: Sequence[str], side: int, rules: Rules) -> list[Grid]:
     runs: list[Sequence[str]] = []
     if len(words) >= count:
         runs += [list(run) for are_cells, run in groupby(words, known.__contains__) if are_cells]
-    if len(words) == side and all(len(word) == side for word in words):
+    if len(words) == side and set(map(len, words)) == {side}:
         runs.append("".join(words))
     alone = len(runs) == 1 and len(runs[0]) >= len(words)
     # Four 6x6 grids are one 12x12, so a small grid is never cut out of a longer run.

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from gridpress.formats.entries import Place, Refusal
-from gridpress.formats.grids import SIDE, Grid
+from gridpress.formats.grids import SIDE, SYMBOLS, Grid
 from gridpress.formats.records import Finding, sighting
 from gridpress.formats.rows import sheet_cells
 from gridpress.formats.rules import Rules, spellings
@@ -19,6 +19,7 @@ from gridpress.formats.sizes import guessed_grid
 
 _LONGEST_RUN = 1000
 _LONGEST_ROW = 200
+_TOO_WIDE = re.compile(r"[\w.]{20}")
 _FRAME = re.compile(r"[\s|+=#:*.'\u2500-\u257f-]*(?:---|===|[\u2500-\u257f]{3})[^\w]*|\s*")
 _BETWEEN_CELLS = re.compile(r"""[\s|!¦:;,'"\[\]{}()\u2500-\u257f]+""")
 _SHEET = re.compile(r"""(?:[ "]*[^\s,;"\[\]{}]{0,2}(?:\.0+)?[ "]*([,;\t])){3}""")
@@ -42,6 +43,13 @@ class Squares:
         self._known = {cell for side in rules.sides for cell in spellings(rules.symbols, side)}
         self._widths = set(rules.sides) - ({SIDE} if rules.allow_classic_cells else set())
         self._run: list[Line] = []
+
+    def ignores(self, text: str) -> bool:
+        """A quick test, which spares most lines of most files the full one."""
+        if self._run:
+            return False
+        classic_row = len(text) == SIDE and SYMBOLS.issuperset(text) and SIDE not in self._widths
+        return classic_row or _TOO_WIDE.search(text) is not None
 
     def add(self, place: Place, text: str) -> list[Finding | Line]:
         line = self._line(place, text) if self._widths and len(text) <= _LONGEST_ROW else None

@@ -52,7 +52,7 @@ class _Reader:
             findings = self.end()
             self._declare(declaration[1].lower(), declaration[2].strip())
             return findings
-        if self._in_saved_game:
+        if self._in_saved_game or self._squares.ignores(text):
             return self._ruled(self._line(place, text))
         return self._resolved(self._squares.add(place, text))
 
