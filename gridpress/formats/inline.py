@@ -22,6 +22,8 @@ _DATES = re.compile(r"(?:[-.]*(?:(?:19|20)\d\d-\d\d-\d\d|\d\d?[-.]\d\d?[-.](?:19
 _LARGER_GRID = re.compile(r"(?=.*\.)[.0-9A-G]{130,270}", re.IGNORECASE)
 _IN_LETTERS = re.compile(r"(?=(?:.*?\.){20})(?=(?:.*?[^.]){17})[.\w]{81}")
 _PLAINLY_A_GRID = re.compile(r"(?![0-9]{13,17}0{64})[.0-9]{81}")
+_MAY_BE_SHORT = re.compile(r"\d[Ee]|[:#%]")
+"""A rounded number or a Solo id. Nothing else is much shorter than the smallest grid."""
 _SHORTEST = len("1E+80")
 _SMALLEST_GRID = 16
 _GROUP_SIZES = (1, 3, SIDE, 3 * SIDE)
@@ -29,7 +31,7 @@ _GROUP_SIZES = (1, 3, SIDE, 3 * SIDE)
 
 def find_grids(text: str, rules: Rules = UNSAID) -> list[Grid]:
     """Every grid in `text`, and everything that was clearly meant as one."""
-    if len(text) < _SHORTEST:
+    if len(text) < _SHORTEST or (len(text) < _SMALLEST_GRID - 2 and not _MAY_BE_SHORT.search(text)):
         return []
     if rules.symbols is None and _PLAINLY_A_GRID.fullmatch(text):
         return [Grid(text.replace("0", "."))]

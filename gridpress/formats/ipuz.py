@@ -53,7 +53,9 @@ def _unknown(rules: str) -> RequestError:
 
 
 def _side(members: Members) -> int:
-    rows = members.get("puzzle")
+    rows, charset = members.get("puzzle"), members.get("charset")
+    if isinstance(charset, str) and len(charset) in SIDES:
+        return len(charset)
     count = len(rows) if isinstance(rows, list) else SIDE
     return min(SIDES, key=lambda side: abs(side - count))
 

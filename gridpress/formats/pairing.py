@@ -6,7 +6,7 @@ from dataclasses import replace
 from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Skipped
 from gridpress.formats.names import Role, heading_role, mentions_answers
 from gridpress.formats.records import Finding, Prose, Sighting
-from gridpress.formats.rules import Rules
+from gridpress.formats.rules import UNSAID, Rules
 from gridpress.kinds import KINDS, plain_kind
 
 SAVED_GAME = "saved games"
@@ -83,7 +83,7 @@ class _Pairing:
 
     def _is_fragment(self, seen: Sighting, neighbour: int) -> bool:
         """Whether a small grid may be a piece of one like its neighbour, which has this side."""
-        small = len(seen.grid.cells) <= _LARGEST_SMALL**2 and not seen.drawn
+        small = len(seen.grid.cells) <= _LARGEST_SMALL**2 and not (seen.drawn or seen.answer)
         return small and neighbour > _LARGEST_SMALL and self._unstated_side(seen) > 0
 
     def _role(self) -> Role | None:
@@ -134,6 +134,8 @@ class _Pairing:
 def entry_of(seen: Sighting, options: Rules) -> Entry | Refusal:
     """Settle the kind: what was said, or else the plain kind of the grid's size."""
     cells, rules = seen.grid.cells, seen.grid.rules or options
+    if seen.grid.rules is None and options == UNSAID:
+        return Entry(seen.place, cells, seen.answer)
     kind = KINDS[rules.kind] if rules.kind else plain_kind(len(cells)) or KINDS["classic"]
     if len(cells) != kind.cell_count:
         return Refusal(seen.place, f"{len(cells)} cells, but {kind.name} has {kind.cell_count}")

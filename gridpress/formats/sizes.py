@@ -81,13 +81,15 @@ def _doubt(small: Grid, *, sure: bool) -> str | None:
 
 def grids_in_words(words: Sequence[str], rules: Rules) -> list[Grid]:
     """The grids of a line, each in one word, or in a word for each cell or row."""
+    if not words:
+        return []
     sides, lengths = _sought(rules.side, rules.sides, rules.symbols is not None)
     grids = []
     for word in words:
         if len(word) in lengths and (len(set(word)) > 1 or word[0] in ".0"):
             grid = guessed_grid(word, rules, alone=len(words) == 1)
             grids += [grid] if grid else []
-    if grids or len(words) < min(SIDES):
+    if grids or (len(words) < min(SIDES) ** 2 and len(words[0]) != len(words)):
         return grids
     fitting = (side for side in sides if side == len(words) or side * side <= len(words))
     return [grid for side in fitting for grid in _grouped(words, side, rules)]

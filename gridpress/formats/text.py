@@ -19,7 +19,9 @@ from gridpress.formats.tables import Table, join_quoted
 # `#12` numbers a puzzle, and `#,puzzle` heads a table.
 _COMMENT = re.compile(r"\s*(?:#(?![\d,;\t]|N/A|[A-Z/0]+[!?])|//|%)")
 _SECTION = re.compile(r"\s*\[([A-Za-z ]{1,40})\]\s*")
-_DECLARATION = re.compile(r"[\s#/%]*(kind|variant|regions|symbols) ?[:=](.*)", re.IGNORECASE)
+_DECLARATION = re.compile(
+    r"[\s#/%]*(kind|variant|regions|symbols(?=\W+\S+\s*$)) ?[:=](.*)", re.IGNORECASE
+)
 _SEPARATOR_HINT = re.compile(r"sep=.")
 
 

@@ -131,12 +131,10 @@ def _summary(puzzle: "Puzzle") -> str:
 
 
 def _drawing(entry: Entry, text: str) -> str:
-    from gridpress.notation import Notation, to_text
+    from gridpress.formats.judging import cells_of
 
     geometry = entry.geometry
-    notation = Notation.of(text, entry.kind, entry.regions, entry.symbols)
-    cells = to_text(notation.read(text)) if " " in text else text
-    return draw_grid(cells, geometry.boxes, geometry.rules.extra_houses)
+    return draw_grid(cells_of(text), geometry.boxes, geometry.rules.extra_houses)
 
 
 def _for_each(

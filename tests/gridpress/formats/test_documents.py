@@ -141,7 +141,7 @@ def test_ipuz(text):
         {"zones": [{"rect": [1, 1, 3, 3]}]},
         {"cages": [{"value": 3}]},
         {"boxes": False},
-        {"charset": "123456"},
+        {"charset": "12345"},
     ],
 )
 def test_ipuz_with_other_rules_is_refused(changes):

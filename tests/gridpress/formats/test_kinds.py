@@ -208,6 +208,7 @@ def test_a_piece_of_a_classic_puzzle_is_no_small_one():
         piece = example(kind).puzzle
         assert "among larger puzzles" in refusal_of(f"{A}\n{piece}\n", kept=[A])
         assert "among larger puzzles" in refusal_of(f"{piece}\n{A}\n", kept=[A])
+        assert puzzles_in(f"{A}\n{piece},{example(kind).solution}") == [A, piece]
     for puzzle in (A, B, C):
         for length in (16, 36):
             for start in range(81 - length):
@@ -217,7 +218,9 @@ def test_a_piece_of_a_classic_puzzle_is_no_small_one():
 
 
 def test_what_only_looks_like_a_declaration_loses_no_puzzle():
-    assert puzzles_in(f"Kind: easy {A}\nRegions: north and south\n{B}") == [A, B]
+    assert puzzles_in(
+        f"Kind: easy {A}\nRegions: north and south\nSymbols: dots are blanks\n{B}"
+    ) == [A, B]
     assert puzzles_in(f"type,week\n{block(B, ',', 'x')}") == [B]
     twice = written("csv", [example("x")], "letters") * 2
     assert facts(Reading(twice).entries) == facts([example("x")] * 2)
