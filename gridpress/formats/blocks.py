@@ -116,7 +116,7 @@ class _Run:
             for layout in layouts
             for grid in readings([self._rows[index] for index in layout], self._choices)
         }
-        grid = likeliest(list(ways))
+        grid = likeliest(list(ways), self._choices.rules)
         layout = ways.get(grid, layouts[0])
         self.position = layout[-1] + 1
         return sighting(self._rows[layout[0]].place, grid, drawn=True)

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 import gridpress
+from gridpress.errors import GridpressError
 from gridpress.formats.entries import Choices
 from gridpress.formats.grids import DIGITS, SIDE, SYMBOLS, Grid, grid_of_rows
 from gridpress.formats.rows import Row
+from gridpress.formats.rules import Rules
 
 BETWEEN_SPACERS = (0, 1, 2, 4, 5, 6, 8, 9, 10)
 """The rows or columns of a grid that has an empty one between its boxes."""
@@ -41,17 +43,22 @@ def _windows(used: list[int], width: int) -> Iterator[list[int]]:
             yield window
 
 
-def likeliest(grids: Sequence[Grid]) -> Grid:
+def likeliest(grids: Sequence[Grid], rules: Rules) -> Grid:
     """The only reading, or the only one that is a proper puzzle."""
     if len(grids) > 1:
-        grids = [
-            grid for grid in grids if not grid.flaw and gridpress.count_solutions(grid.cells) == 1
-        ]
+        grids = [grid for grid in grids if not grid.flaw and _is_proper(grid, rules)]
     if len(grids) == 1:
         return grids[0]
     return Grid(
         "", f"empty cells hide the edge of this grid; write 0 in its blanks, or {_WHICH_COLUMN}"
     )
+
+
+def _is_proper(grid: Grid, rules: Rules) -> bool:
+    try:
+        return gridpress.count_solutions(grid.cells, kind=rules.kind, regions=rules.regions) == 1
+    except GridpressError:  # The search reached its limit, or the rules fit no such grid.
+        return False
 
 
 def _written_out(rows: list[str]) -> Grid:

@@ -11,11 +11,12 @@ from math import sqrt
 
 import gridpress
 from gridpress.formats.grids import CELLS, SIDE, Grid, cell_name
-from gridpress.formats.rules import SIDES, Rules, spellings
+from gridpress.formats.rules import BLANKS, SIDES, Rules, spellings
 from gridpress.geometry import regular
 from gridpress.kinds import KINDS, plain_kind
 from gridpress.notation import clash, to_values
 
+_OTHER_BLANKS = set(BLANKS) - {"0"}
 _NEAR = 2
 """Cells that a damaged grid may have lost or gained, and still be known by its size."""
 
@@ -33,9 +34,9 @@ def spelled_grid(cells: Sequence[str], rules: Rules) -> Grid:
         index = text.index("?")
         where = f"{cells[index][:40]!r} in {cell_name(index, side)}"
         return Grid(text, f"{where} is neither a symbol of a {side}x{side} puzzle nor a blank")
-    if side > SIDE and known["0"] == "." and "0" in cells and "." in cells:
+    if side > SIDE and known["0"] == "." and "0" in cells and _OTHER_BLANKS & set(cells):
         return Grid(
-            text, f"{len(cells)} cells with both 0 and .; if 0 is a clue, use --symbols hex"
+            text, f"{len(cells)} cells with 0 and another blank; if 0 is a clue, use --symbols hex"
         )
     return Grid(text, None, rules)
 

@@ -19,6 +19,7 @@ from gridpress.formats.sizes import guessed_grid
 
 _LONGEST_RUN = 1000
 _LONGEST_ROW = 200
+_MOST_DAMAGE = 2
 _TOO_WIDE = re.compile(r"[\w.]{20}")
 _FRAME = re.compile(r"[\s|+=#:*.'\u2500-\u257f-]*(?:---|===|[\u2500-\u257f]{3})[^\w]*|\s*")
 _BETWEEN_CELLS = re.compile(r"""[\s|!¦:;,'"\[\]{}()\u2500-\u257f]+""")
@@ -76,14 +77,14 @@ class Squares:
                 return Line(place, text, fields, in_sheet=True)
         words = _BETWEEN_CELLS.sub(" ", text).split()
         for cells in (words, "".join(words)):
-            fits = len(cells) in self._widths or (self._run and len(cells) >= self._shortest())
+            fits = len(cells) in self._widths or self._is_damaged_row(len(cells))
             if fits and self._known.issuperset(cells) and set(cells) != {"-"}:
                 return Line(place, text, cells)
         return Line(place, text) if _FRAME.fullmatch(text) else None
 
-    def _shortest(self) -> int:
-        """A row that has lost a cell stays in its run, and spoils its grid."""
-        return min(len(self._run[0].cells), max(self._widths)) - 1
+    def _is_damaged_row(self, width: int) -> bool:
+        """A row that has lost or gained a cell stays in its run, and spoils its grid."""
+        return bool(self._run) and abs(width - len(self._run[0].cells)) <= _MOST_DAMAGE
 
     def _side(self, lines: Sequence[Line]) -> int | None:
         """The width of the rows or, as a sheet has no edge, the least size with all the symbols."""
@@ -123,7 +124,9 @@ class Squares:
             grids = [guessed_grid(each, self._rules, alone=True) for each in _cells(rows, side)]
             if not (readings := [grid for grid in grids if grid]):
                 return None
-            findings.append(sighting(rows[0].place, _as_rows(likeliest(readings)), drawn=True))
+            findings.append(
+                sighting(rows[0].place, _as_rows(likeliest(readings, self._rules)), drawn=True)
+            )
         return findings
 
 

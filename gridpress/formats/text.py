@@ -71,7 +71,7 @@ class _Reader:
         except RequestError as error:
             rules, self._objection = self._options, str(error)
         self._choices = replace(self._choices, rules=rules)
-        self._squares = Squares(rules)
+        self._squares, self._blocks = Squares(rules), Blocks(self._choices)
 
     def _resolved(self, items: list[Finding | Line]) -> list[Finding]:
         findings: list[Finding] = []

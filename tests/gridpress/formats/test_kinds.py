@@ -176,9 +176,21 @@ def test_a_workbook(kind):
     assert puzzles_in(workbook(S=[["Sunday"], [], *rows])) == [example(kind).puzzle]
 
 
+def test_a_hidden_edge_is_found_by_the_rules_of_the_kind(monkeypatch):
+    cells = "".join("." if i % 9 == 0 else cell for i, cell in enumerate(example("x").solution))
+    assert puzzles_in(block(cells, ",", "").replace("\n", ",\n"), kind="x") == [cells]
+
+    def limited(*_, **__):
+        raise gridpress.SearchLimitError("the search reached its limit")
+
+    monkeypatch.setattr(gridpress, "count_solutions", limited)
+    sheet = lines([["", *row[1:], ""] for row in numbers(example("16x16"), "")], ",")
+    assert "hide the edge" in refusal_of(sheet + A, kept=[A])
+
+
 def test_zero_is_a_blank_unless_the_symbols_say_otherwise():
     giant = example("16x16")
-    for text in (lines(table(giant, "hex")), written("txt", [giant], "hex")):
+    for text in (lines(table(giant, "hex", "-")), written("txt", [giant], "hex")):
         assert "--symbols hex" in refusal_of(text)
         assert puzzles_in(text, symbols="hex") == [giant.puzzle]
 
