@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from tests.deployment import GRIDPRESS, Deployment, eventually
 
 
 @contextmanager
-def fresh_home():
+def fresh_home() -> Iterator[Path]:
     for name in ("GRIDPRESS_DATABASE_URL", "GRIDPRESS_BROKER_URL"):
         os.environ.pop(name, None)
     with tempfile.TemporaryDirectory(prefix="gridpress-benchmark-") as folder:
@@ -23,7 +24,7 @@ def fresh_home():
         yield Path(folder)
 
 
-def seconds_of(*arguments):
+def seconds_of(*arguments: object) -> float:
     started = time.perf_counter()
     done = subprocess.run([GRIDPRESS, *map(str, arguments)], capture_output=True, text=True)
     if done.returncode:
@@ -32,7 +33,7 @@ def seconds_of(*arguments):
 
 
 @contextmanager
-def running_service(workers):
+def running_service(workers: int) -> Iterator[Deployment]:
     """`gridpress up` in a fresh home, ready for work."""
     with fresh_home() as home, attach(home, lambda message: None) as servers:
         seconds_of("migrate")
@@ -47,11 +48,13 @@ def running_service(workers):
                 service.wait()
 
 
-def memory_of(arguments, postgres):
+def memory_of(
+    arguments: Sequence[object], postgres: psutil.Process
+) -> tuple[float, dict[str, list[float]]]:
     """Run a command. Return its seconds, and by role the largest resident megabytes, over time."""
     started = time.perf_counter()
     command = psutil.Popen([GRIDPRESS, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    samples = defaultdict(list)
+    samples: dict[str, list[float]] = defaultdict(list)
     while command.poll() is None:
         with suppress(psutil.Error):
             roles = {

@@ -7,9 +7,10 @@ import argparse
 import os
 import statistics
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
-from sqlalchemy import text
+from sqlalchemy import Connection, Engine, text
 
 import gridpress
 from app.embedded.home import attach
@@ -29,22 +30,24 @@ MIXED = [level.name for level in LEVELS[:6]]
 JOBS_TIMED = 20
 HARD = Selection(kind="classic", level="hard")
 
+Query = Callable[[Connection], object]
 
-def report_memory(label, seconds, samples):
+
+def report_memory(label: str, seconds: float, samples: dict[str, list[float]]) -> None:
     print(f"{label}: {seconds:.1f} s; peak MB of one process in each quarter of the run:")
     for role, sizes in samples.items():
         quarters = [sizes[len(sizes) * n // 4 : len(sizes) * (n + 1) // 4] for n in range(4)]
         print(f"  {role:9}", *(f"{max(quarter, default=0):5.0f}" for quarter in quarters))
 
 
-def report_size(connection):
+def report_size(connection: Connection) -> None:
     sizes = "SELECT count(*), pg_table_size('puzzles'), pg_indexes_size('puzzles') FROM puzzles"
     rows, table, indexes = connection.execute(text(sizes)).one()
     print(f"{rows:,} rows: {table / rows:.0f} bytes a row, and {indexes / rows:.0f} in indexes")
     print(f"the whole database: {database_size(connection) / 1e6:,.0f} MB")
 
 
-def report_inserts(engine):
+def report_inserts(engine: Engine) -> None:
     """A worker's whole path into the database, with every constraint, trigger and commit."""
     request = Request.parse(level="easy")
     total = JOBS_TIMED * request.job_quota
@@ -52,12 +55,13 @@ def report_inserts(engine):
         batch = submit(connection, request, total)
         dispatch.add_jobs(connection, [(batch.id, number) for number in range(JOBS_TIMED)])
         job_ids = dispatch.mark_sent(connection)
-    seconds = 0
+    seconds = 0.0
     for job_id in job_ids:
         found = list(gridpress.generate(level="easy", count=request.job_quota))
         started = time.perf_counter()
         with engine.begin() as connection:
             job = claim_job(connection, job_id, "benchmark", 60)
+        assert job
         with engine.begin() as connection:
             hand_in(connection, job, found)
         with engine.begin() as connection:
@@ -66,19 +70,19 @@ def report_inserts(engine):
     print(f"inserts on one connection: {total / seconds:,.0f} rows a second")
 
 
-def page(selection, after=0):
+def page(selection: Selection, after: int = 0) -> Query:
     return lambda c: get_puzzles(c, page_of_ids(c, selection, 100, after))
 
 
-def take(selection):
+def take(selection: Selection) -> Query:
     return lambda c: take_unused(c, selection, 1, Purpose.EDITION, "benchmark")
 
 
-def report_queries(engine, count):
+def report_queries(engine: Engine, count: int) -> None:
     # Years of use leave the oldest puzzles used, and a search must not wade through them.
     with engine.begin() as connection:
         take_unused(connection, HARD, count // 12, Purpose.BOOK, "benchmark")
-    queries = {
+    queries: dict[str, Query] = {
         "stock": shelves,
         "take one for an edition": take(HARD),
         "take one by minutes": take(replace(HARD, minutes=(15, 16))),
@@ -97,7 +101,7 @@ def report_queries(engine, count):
         print(f"{label:26} median {statistics.median(times):5.1f} ms, worst {max(times):5.1f}")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--count", type=int, default=1_000_000)
     count = parser.parse_args().count
@@ -105,6 +109,7 @@ def main():
     with fresh_home() as home, attach(home, lambda message: None) as servers:
         engine = open_engine(servers.start(servers.postgres))
         postgres = servers.postgres.process()
+        assert postgres
         report_memory("generate", *memory_of(["generate", "--mix", mix, "--seed", 1], postgres))
         with engine.connect() as connection:
             report_size(connection)

@@ -11,33 +11,34 @@ from benchmarks.commands import fresh_home, running_service, seconds_of
 from gridpress.generating import prepare
 
 
-def engine_rate(count):
+def engine_rate(count: int) -> float:
     prepare()
     started = time.process_time()
     made = sum(1 for _ in gridpress.generate(level="hard", count=count, seed=1))
     return made / (time.process_time() - started)
 
 
-def order(count):
+def order(count: int) -> tuple[object, ...]:
     return ("generate", "--level", "hard", "--count", count, "--seed", 1)
 
 
-def service_rate(workers, count):
+def service_rate(workers: int, count: int) -> float:
     """From the batch's submission to its last commit, with the service already up."""
     with running_service(workers) as site:
         seconds_of(*order(count))
         batch = site.batch(1)
-    return count / (batch.finished_at - batch.created_at).total_seconds()
+    seconds: float = (batch.finished_at - batch.created_at).total_seconds()
+    return count / seconds
 
 
-def command_rate(workers, count):
+def command_rate(workers: int, count: int) -> float:
     """The whole command, which starts and stops the servers and the workers."""
     with fresh_home():
         seconds_of("migrate")
         return count / seconds_of(*order(count), "--workers", workers)
 
 
-def overtaking():
+def overtaking() -> tuple[float, float]:
     with running_service(2) as site:
         submitting = seconds_of("generate", "--level", "hard", "--count", 10_000_000, "--no-wait")
         while not site.batch(1).stored:
@@ -45,7 +46,7 @@ def overtaking():
         return submitting, seconds_of("generate", "--level", "hard", "--count", 100)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--count", type=int, default=50_000)
     count = parser.parse_args().count

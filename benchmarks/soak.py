@@ -18,10 +18,14 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from app.embedded.home import attach
+from sqlalchemy import Row
+
+from app.embedded.home import Home, attach
 from gridpress.request import Request
 from models.batches import submit
 from models.schema import migrate
@@ -33,12 +37,12 @@ PAST_THE_LEASE = 18
 CUT_SECONDS = 45
 
 
-def ip(command):
+def ip(command: str) -> None:
     subprocess.run(["ip", *command.split()], check=True)
 
 
 @contextmanager
-def networks(prefix):
+def networks(prefix: str) -> Iterator[None]:
     """Namespace 0 is joined to each of the others by a link of its own."""
     with ExitStack() as made:
         for side in (0, *SIDES):
@@ -52,7 +56,7 @@ def networks(prefix):
         yield
 
 
-def listen_on_the_links(servers):
+def listen_on_the_links(servers: Home) -> None:
     addresses = [f"10.0.{side}.1" for side in SIDES]
     servers.start(servers.postgres)
     servers.postgres.stop()
@@ -67,15 +71,15 @@ def listen_on_the_links(servers):
 class Soak:
     """Each `fault_` method is a context manager, within which the work must resume."""
 
-    def __init__(self, site, prefix, rng):
+    def __init__(self, site: Deployment, prefix: str, rng: random.Random) -> None:
         self.site, self.prefix, self.rng = site, prefix, rng
-        self.struck = None
-        self.returns = []
+        self.struck = 0.0
+        self.returns: list[float] = []
         self.workers = {side: self.start_worker(side) for side in SIDES}
         for _ in range(2):
             site.start("scheduler")
 
-    def start_worker(self, side):
+    def start_worker(self, side: int) -> subprocess.Popen[bytes]:
         return self.site.start(
             *("worker", "--workers", "1"),
             program=("ip", "netns", "exec", f"{self.prefix}{side}", GRIDPRESS),
@@ -83,37 +87,37 @@ class Soak:
             GRIDPRESS_BROKER_URL=f"redis://10.0.{side}.1",
         )
 
-    def busy_worker(self):
+    def busy_worker(self) -> tuple[int, dict[int, int]]:
         side = self.rng.choice(SIDES)
         jobs = eventually(lambda: self.site.running_jobs(self.workers[side]))
         self.struck = time.monotonic()
         return side, jobs
 
-    def leader(self):
+    def leader(self) -> subprocess.Popen[bytes]:
         return eventually(lambda: self.site.in_role("scheduler"))[0]
 
     @contextmanager
-    def fault_kill_pool_child(self):
+    def fault_kill_pool_child(self) -> Iterator[None]:
         _, jobs = self.busy_worker()
         with suppress(ProcessLookupError):
             os.kill(next(iter(jobs)), signal.SIGKILL)
         yield
 
     @contextmanager
-    def fault_kill_worker(self):
+    def fault_kill_worker(self) -> Iterator[None]:
         side, _ = self.busy_worker()
         self.site.kill(self.workers[side])
         self.workers[side] = self.start_worker(side)
         yield
 
     @contextmanager
-    def fault_freeze_worker(self):
+    def fault_freeze_worker(self) -> Iterator[None]:
         side, _ = self.busy_worker()
         with self.site.frozen(self.workers[side]), at_least(PAST_THE_LEASE):
             yield
 
     @contextmanager
-    def fault_cut_network(self):
+    def fault_cut_network(self) -> Iterator[None]:
         side, _ = self.busy_worker()
         ip(f"link set side{side} down")
         with at_least(CUT_SECONDS):
@@ -124,44 +128,44 @@ class Soak:
         self.returns.append(time.monotonic() - mended)
 
     @contextmanager
-    def fault_kill_scheduler(self):
+    def fault_kill_scheduler(self) -> Iterator[None]:
         self.site.kill(self.leader())
         self.site.start("scheduler")
         yield
 
     @contextmanager
-    def fault_freeze_scheduler(self):
+    def fault_freeze_scheduler(self) -> Iterator[None]:
         with self.site.frozen(self.leader()):
             yield
 
     @contextmanager
-    def fault_flush_redis(self):
+    def fault_flush_redis(self) -> Iterator[None]:
         self.site.flush_redis()
         yield
 
     @contextmanager
-    def fault_kill_redis(self):
+    def fault_kill_redis(self) -> Iterator[None]:
         self.site.restart(self.site.servers.redis, crash=True, after=self.rng.uniform(0, 3))
         yield
 
     @contextmanager
-    def fault_restart_postgres(self):
+    def fault_restart_postgres(self) -> Iterator[None]:
         self.site.restart(self.site.servers.postgres, crash=False, after=self.rng.uniform(0, 3))
         yield
 
     @contextmanager
-    def fault_kill_postgres(self):
+    def fault_kill_postgres(self) -> Iterator[None]:
         self.site.restart(self.site.servers.postgres, crash=True, after=self.rng.uniform(0, 3))
         yield
 
     @contextmanager
-    def fault_deliver_twice(self):
+    def fault_deliver_twice(self) -> Iterator[None]:
         self.site.deliver_again()
         yield
 
 
 @contextmanager
-def at_least(seconds):
+def at_least(seconds: float) -> Iterator[None]:
     end = time.monotonic() + seconds
     yield
     time.sleep(max(0, end - time.monotonic()))
@@ -183,7 +187,7 @@ SHARES = {
 }
 
 
-def inflict(soak, name):
+def inflict(soak: Soak, name: str) -> float:
     """The seconds from the fault until the work has resumed.
 
     That is when the scheduler has made a new job, and every job that was open after the fault has
@@ -191,11 +195,11 @@ def inflict(soak, name):
     """
     site = soak.site
 
-    def open_jobs():
+    def open_jobs() -> set[tuple[int, int]]:
         return set(site.rows("SELECT id, tries FROM jobs WHERE status IN ('queued', 'running')"))
 
-    def newest():
-        return site.rows("SELECT max(id) FROM jobs")[0][0]
+    def newest() -> int:
+        return int(site.rows("SELECT max(id) FROM jobs")[0][0])
 
     eventually(lambda: len(site.in_role("worker")) == 2 and site.in_role("standby"))
     soak.struck = time.monotonic()
@@ -205,9 +209,9 @@ def inflict(soak, name):
         return time.monotonic() - soak.struck
 
 
-def run_faults(soak, batch_id, count):
+def run_faults(soak: Soak, batch_id: int, count: int) -> dict[str, list[float]]:
     deck = [name for name, share in SHARES.items() for _ in range(share)]
-    delays = defaultdict(list)
+    delays: dict[str, list[float]] = defaultdict(list)
     eventually(lambda: soak.site.batch(batch_id).stored)
     for number in range(count):
         if number % len(deck) == 0:
@@ -222,7 +226,9 @@ def run_faults(soak, batch_id, count):
     return delays
 
 
-def report(delays, returns, batch, same):
+def report(
+    delays: dict[str, list[float]], returns: list[float], batch: Row[Any], same: bool
+) -> bool:
     print(f"{'fault':18} {'times':>5} {'median s':>9} {'worst s':>8}")
     for name, seconds in sorted(delays.items()):
         print(f"{name:18} {len(seconds):5} {statistics.median(seconds):9.1f} {max(seconds):8.1f}")
@@ -234,14 +240,14 @@ def report(delays, returns, batch, same):
     return batch.status == "done" and same and worst <= LIMIT_SECONDS
 
 
-def submit_to(site, options):
+def submit_to(site: Deployment, options: argparse.Namespace) -> int:
     with site.engine.begin() as connection:
         migrate(connection)
         request = Request.parse(needs=options.needs)
         return submit(connection, request, options.count, seed=options.seed).id
 
 
-def soak_inside(options, folder):
+def soak_inside(options: argparse.Namespace, folder: Path) -> bool:
     with ExitStack() as stack:
         calm, stormy = (stack.enter_context(attach(folder / name, print)) for name in "ab")
         calm.start(calm.postgres)
@@ -260,7 +266,7 @@ def soak_inside(options, folder):
         return report(delays, soak.returns, batch, same)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--count", type=int, default=200_000)
     parser.add_argument("--faults", type=int, default=100)

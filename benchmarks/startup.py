@@ -12,18 +12,19 @@ from benchmarks.commands import fresh_home, seconds_of
 ROUNDS = 5
 
 
-def main():
+def main() -> None:
     puzzle = next(gridpress.generate(seed=1)).puzzle
     with fresh_home() as home:
         os.environ["GRIDPRESS_CACHE"] = str(home / "kernels")
         first = seconds_of("generate", "--level", "hard", "--count", 10)
         print(f"{'first run, compiling and creating the database':48} {first:6.2f} s")
-        for label, arguments in {
+        calls: dict[str, list[object]] = {
             "--help": ["--help"],
             "solve": ["solve", puzzle],
             "stock": ["stock"],
             "generate --count 10": ["generate", "--count", 10],
-        }.items():
+        }
+        for label, arguments in calls.items():
             seconds_of(*arguments)
             median = statistics.median(seconds_of(*arguments) for _ in range(ROUNDS))
             print(f"{label:48} {median:6.2f} s")
