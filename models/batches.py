@@ -45,6 +45,7 @@ class Batch:
     created_at: datetime
     finished_at: datetime | None
     engine_version: int
+    continued_as: int | None
     repeat: int
     job_quota: int
     job_attempts: int
@@ -105,19 +106,13 @@ def submit(
         repeat=earlier.scalar_subquery(),
         priority=priority,
         requested=count,
-        **_engine_terms(request),
+        engine_version=ENGINE_VERSION,
+        job_quota=request.job_quota,
+        job_attempts=request.job_attempts,
+        patience=request.patience,
     )
     wake_scheduler(connection)
     return Batch(**connection.execute(record.returning(batches)).mappings().one())
-
-
-def _engine_terms(request: Request) -> dict[str, int]:
-    return {
-        "engine_version": ENGINE_VERSION,
-        "job_quota": request.job_quota,
-        "job_attempts": request.job_attempts,
-        "patience": request.patience,
-    }
 
 
 def get_batch(connection: Connection, batch_id: int, *, lock: bool = False) -> Batch:
@@ -145,7 +140,8 @@ def latest_batches(connection: Connection, limit: int) -> list[Batch]:
 
 def batches_fallen_short(connection: Connection, since: datetime) -> list[Batch]:
     short = batches.c.status.in_(["failed", "exhausted"])
-    return _batches(connection, short & (batches.c.finished_at > since))
+    left = batches.c.continued_as.is_(None)
+    return _batches(connection, short & left & (batches.c.finished_at > since))
 
 
 def _batches(connection: Connection, condition: ColumnElement[bool]) -> list[Batch]:
@@ -180,19 +176,38 @@ def cancel(connection: Connection, batch_id: int) -> Batch:
 
 
 def retry(connection: Connection, batch_id: int) -> Batch:
-    """Let a batch that fell short go on from where it stopped, with this engine."""
+    """Let a batch that fell short go on from where it stopped, and return the batch that does.
+
+    No batch mixes engine versions, so the rest of another engine's becomes a new batch, once.
+    """
     batch = get_batch(connection, batch_id, lock=True)
+    while batch.continued_as:
+        batch = get_batch(connection, batch.continued_as, lock=True)
     if batch.status == "done":
-        raise BatchError(f"batch {batch_id} is done, so there is nothing to retry")
-    if not batch.finished_at and batch.engine_version == ENGINE_VERSION:
+        which = "" if batch.id == batch_id else f"went on as batch {batch.id}, which "
+        raise BatchError(f"batch {batch_id} {which}is done, so there is nothing to retry")
+    if batch.engine_version != ENGINE_VERSION:
+        return _continue_on_this_engine(connection, batch)
+    if not batch.finished_at:
         return batch
-    connection.execute(delete(jobs).where(jobs.c.batch_id == batch_id, jobs.c.status != "done"))
+    connection.execute(delete(jobs).where(jobs.c.batch_id == batch.id, jobs.c.status != "done"))
     connection.execute(
         update(batches)
-        .where(batches.c.id == batch_id)
+        .where(batches.c.id == batch.id)
         .values(status="queued", reason=None, finished_at=None)
         .values(fruitless=0 if batch.status == "exhausted" else batch.fruitless)
-        .values(_engine_terms(Request.parse(**batch.request)))
     )
     wake_scheduler(connection)
-    return get_batch(connection, batch_id)
+    return get_batch(connection, batch.id)
+
+
+def _continue_on_this_engine(connection: Connection, batch: Batch) -> Batch:
+    end_batch(connection, batch.id, "failed", outdated_reason(batch.engine_version))
+    request, missing = Request.parse(**batch.request), batch.requested - batch.stored
+    rest = submit(connection, request, missing, seed=batch.seed, priority=batch.priority)
+    connection.execute(update(batches).where(batches.c.id == batch.id).values(continued_as=rest.id))
+    return rest
+
+
+def outdated_reason(version: int) -> str:
+    return f"it began on engine version {version}, and the service runs {ENGINE_VERSION}"

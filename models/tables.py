@@ -61,6 +61,8 @@ batches = Table(
     Column("status", Text, nullable=False, server_default="queued"),
     Column("reason", Text),
     Column("engine_version", SmallInteger, nullable=False),
+    # The batch that makes the rest, when this one was retried on another engine version.
+    Column("continued_as", ForeignKey("batches.id")),
     Column("job_quota", Integer, nullable=False),
     Column("job_attempts", Integer, nullable=False),
     Column("patience", Integer, nullable=False),

@@ -5,9 +5,8 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from gridpress.versions import ENGINE_VERSION
 from models import dispatch
-from models.batches import end_batch
+from models.batches import end_batch, outdated_reason
 from models.jobs import MOST_TRIES
 from models.presence import live_workers
 from models.settling import batches_to_settle, settle_next
@@ -42,8 +41,7 @@ def reconcile(connection: Connection) -> None:
         for batch_id, job_id, error in dispatch.hopeless_jobs(connection):
             _fail(connection, batch_id, f"job {job_id} failed {MOST_TRIES} times: {error}")
         for batch_id, version in dispatch.outdated_batches(connection):
-            reason = f"it began on engine version {version}, and the service runs {ENGINE_VERSION}"
-            _fail(connection, batch_id, reason)
+            _fail(connection, batch_id, outdated_reason(version))
         unsettled = batches_to_settle(connection)
     for batch_id in unsettled:
         with connection.begin():

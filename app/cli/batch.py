@@ -63,6 +63,7 @@ def show_batch(
         "batch": batch.id,
         "status": batch.status,
         "reason": batch.reason,
+        "rest": batch.continued_as and f"batch {batch.continued_as}",
         "request": describe(batch),
         "stored": f"{batch.stored:,} of {batch.requested:,}",
         "seed": batch.seed,
@@ -102,11 +103,18 @@ def cancel(ids: Ids, as_json: JsonFlag = False) -> None:
 def retry(
     ids: Ids, workers: OwnWorkers = None, no_wait: NoWait = False, as_json: JsonFlag = False
 ) -> None:
-    """Let failed, exhausted or cancelled batches go on from where they stopped."""
+    """Let failed, exhausted or cancelled batches go on from where they stopped.
+
+    The rest of a batch that another engine version began becomes a new batch.
+    """
     from app.cli.watching import see_through
     from models import batches
 
     with database() as servers:
         with servers.engine.begin() as connection:
-            reopened = [batches.retry(connection, batch_id) for batch_id in sorted(set(ids))]
-        see_through(servers, reopened, workers, no_wait=no_wait, as_json=as_json)
+            going_on = {each: batches.retry(connection, each) for each in sorted(set(ids))}
+        for batch_id, batch in going_on.items():
+            if batch.id != batch_id:
+                tell(f"Batch {batch_id} began on another engine; the rest is batch {batch.id}.")
+        distinct = {batch.id: batch for batch in going_on.values()}
+        see_through(servers, list(distinct.values()), workers, no_wait=no_wait, as_json=as_json)

@@ -9,6 +9,7 @@ from sqlalchemy import text
 
 from gridpress.errors import RequestError
 from gridpress.request import Request
+from gridpress.versions import ENGINE_VERSION
 from models import batches, dispatch
 from models.jobs import MOST_TRIES, claim_job, give_back, hand_in, renew_lease
 from models.puzzles import Selection, stream_puzzles
@@ -125,11 +126,11 @@ def test_an_upgrade_fails_an_unfinished_batch_and_retry_goes_on(connection, plac
     failed = batches.get_batch(connection, batch_id)
     assert (failed.status, failed.stored) == ("failed", 4)
     assert "engine version 0" in failed.reason
-    batches.retry(connection, batch_id)
+    rest = batches.retry(connection, batch_id)
+    assert (rest.requested, rest.seed, rest.engine_version) == (4, failed.seed, ENGINE_VERSION)
+    assert batches.get_batch(connection, batch_id) == replace(failed, continued_as=rest.id)
+    assert batches.retry(connection, batch_id) == rest
     assert batches.in_flight(connection, EASY) == 4
-    assert [(each.jobs_done, each.open_numbers) for each in dispatch.backlogs(connection)] == [
-        (1, [])
-    ]
 
 
 def test_a_cancelled_batch_keeps_its_puzzles_and_takes_no_more(connection, placeholders):

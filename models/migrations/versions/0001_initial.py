@@ -88,6 +88,7 @@ def create_stock_tables() -> None:
         sa.Column("status", sa.Text(), server_default="queued", nullable=False),
         sa.Column("reason", sa.Text()),
         sa.Column("engine_version", sa.SmallInteger(), nullable=False),
+        sa.Column("continued_as", sa.Integer()),
         sa.Column("job_quota", sa.Integer(), nullable=False),
         sa.Column("job_attempts", sa.Integer(), nullable=False),
         sa.Column("patience", sa.Integer(), nullable=False),
@@ -110,6 +111,7 @@ def create_stock_tables() -> None:
             name="batches_status_check",
         ),
         sa.CheckConstraint("stored BETWEEN 0 AND requested", name="batches_stored_check"),
+        sa.ForeignKeyConstraint(["continued_as"], ["batches.id"], name="batches_continued_as_fkey"),
         sa.PrimaryKeyConstraint("id", name="batches_pkey"),
         sa.UniqueConstraint("seed", "request", "repeat", name="batches_seed_request_repeat_key"),
     )

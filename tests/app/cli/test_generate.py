@@ -79,6 +79,24 @@ def test_a_cancelled_batch_can_be_retried(cli, engine):
     assert cli("batch", "list").stdout.splitlines()[1].split()[:4] == ["1", "done", "3", "3"]
 
 
+def test_after_an_upgrade_retry_follows_the_rest_as_a_new_batch(
+    cli, connection, new_database, tmp_path, monkeypatch
+):
+    cli("generate", "--level", "easy", "--count", 5, "--no-wait")
+    connection.execute(text("UPDATE batches SET engine_version = 0, stored = 2"))
+    connection.commit()
+    assert "the rest is batch 2" in cli("batch", "retry", 1, "--no-wait").stderr
+    (rest,) = cli("batch", "retry", 1, 2, "--json").records
+    assert (rest["id"], rest["status"], rest["stored"]) == (2, "done", 3)
+    assert "batch 2, which is done" in cli("batch", "retry", 1, status=1).stderr
+    assert cli("status", "--json").records[0]["failures"] == []
+    cli("backup", tmp_path / "backup.zip")
+    monkeypatch.setenv("GRIDPRESS_DATABASE_URL", new_database())
+    cli("restore", tmp_path / "backup.zip")
+    (old,) = cli("batch", "show", 1, "--json").records
+    assert (old["status"], old["engine_version"], old["continued_as"]) == ("failed", 0, 2)
+
+
 @pytest.mark.parametrize("action", ["show", "wait", "cancel", "retry"])
 def test_an_unknown_batch_is_named(cli, engine, action):
     assert f"there is no batch {10**20}" in cli("batch", action, 10**20, status=1).stderr
