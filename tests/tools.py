@@ -1,4 +1,4 @@
-"""Finds the system programs that some tests use as independent judges."""
+"""What some tests need of the machine, such as the programs that they use as judges."""
 
 import os
 import shutil
@@ -6,10 +6,11 @@ import shutil
 import pytest
 
 
+def cannot_run(reason):
+    """Skip the test, except in CI, where it fails."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def system_tool(name):
-    """The program's path. Without it the test skips, except in CI, where it fails."""
-    path = shutil.which(name)
-    if path is None:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"needs {name}, which is not installed")
-    return path
+    """The program's path. Without it the test cannot run."""
+    return shutil.which(name) or cannot_run(f"needs {name}, which is not installed")

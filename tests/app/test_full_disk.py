@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 
 from tests.deployment import processes_of
+from tests.tools import cannot_run
 
 MEGABYTE = 1 << 20
 
@@ -17,7 +18,7 @@ def disk(tmp_path, monkeypatch):
     folder.mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=160m", "tmpfs", folder]
     if os.geteuid() != 0 or subprocess.run(mount, capture_output=True).returncode:
-        pytest.skip("needs the right to mount a small file system")
+        cannot_run("needs the right to mount a small file system")
     monkeypatch.setenv("GRIDPRESS_HOME", str(folder / "home"))
     yield folder
     left = processes_of(folder / "home")

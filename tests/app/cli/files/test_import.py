@@ -12,6 +12,7 @@ from app import parallel
 from models.puzzles import Selection, stream_puzzles
 from tests.conftest import GRIDPRESS
 from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, SAMPLES, A, B, C
+from tests.tools import cannot_run
 
 pytestmark = pytest.mark.usefixtures("engine")
 
@@ -169,5 +170,5 @@ def test_any_file_name_can_be_stored(cli, tmp_path):
     try:
         path.write_text(f"{A}\n{A}")
     except OSError:
-        pytest.skip("this file system takes only UTF-8 names")
+        cannot_run("this file system takes only UTF-8 names")
     assert "\x1b" not in cli("import", path, "--published").stderr
