@@ -12,7 +12,13 @@ from models.batches import Batch, batches_fallen_short, unfinished_batches
 from models.database import database_name, database_size, database_time
 from models.dispatch import Activity, activity
 from models.failures import explain_failure, without_passwords
-from models.presence import Process, live_processes, live_workers, service_is_running
+from models.presence import (
+    Process,
+    jobs_are_served,
+    live_processes,
+    live_workers,
+    service_is_running,
+)
 from models.stock import get_targets
 from publishing.delivery import delivery_problems
 from workers.broker import Broker
@@ -89,7 +95,9 @@ def _notes(connection: Connection, *, waiting_batches: bool) -> list[str]:
         for target in targets
         if target.paused_until and target.paused_until > now
     ]
-    if (waiting_batches or targets) and not service_is_running(connection):
+    if (waiting_batches or targets) and not jobs_are_served(connection):
         missing = "scheduler" if live_workers(connection) else "worker"
         notes.append(f"no {missing} is running, so batches and targets wait for `gridpress up`")
+    elif targets and not service_is_running(connection):
+        notes.append("no service is running, so targets wait for `gridpress up`")
     return notes

@@ -40,7 +40,7 @@ def wait_for(
     A scheduler stands by meanwhile, and workers are started if there are none (see `Crew`). The
     batches lose nothing if the wait is cut short.
     """
-    dispatcher = Dispatcher(servers.need_broker())
+    dispatcher = Dispatcher(servers.need_broker(), temporary=True)
     crew = Crew(servers, workers, announce)
     with ExitStack() as running:
         running.callback(crew.dismiss)

@@ -17,13 +17,15 @@ from gridpress.versions import ENGINE_VERSION
 from models.database import driver_of, lock_key
 
 _CHANNEL = "gridpress_scheduler"
-_SESSION_NAME = re.compile(r"gridpress (\w+) slots=(\d+) engine=(\d+) (\d+)@(.*)")
+_SESSION_NAME = re.compile(r"gridpress (\w+)(~?) slots=(\d+) engine=(\d+) (\d+)@(.*)")
 
 
 @dataclass(frozen=True, slots=True)
 class Process:
     role: str
     """`worker`, `scheduler`, or `standby` for a scheduler that waits for its turn."""
+    temporary: bool
+    """Whether it ends with a command that waits for its own batches."""
     slots: int
     """How many jobs a worker runs at once; 0 while it starts."""
     engine_version: int
@@ -53,7 +55,9 @@ def own_session(engine: Engine, silence: float | None = None) -> Iterator[Connec
             connection.invalidate()
 
 
-def report_in(connection: Connection, role: str, slots: int = 0) -> None:
+def report_in(connection: Connection, role: str, slots: int = 0, *, temporary: bool) -> None:
+    # Terse, as Postgres keeps 63 bytes.
+    role += "~" if temporary else ""
     name = f"gridpress {role} slots={slots} engine={ENGINE_VERSION} {this_process()}"
     _set(connection, "application_name", name[:63])
 
@@ -68,7 +72,7 @@ def live_processes(connection: Connection) -> list[Process]:
                 WHERE datname = current_database() ORDER BY 1""")
     )
     return [
-        Process(found[1], int(found[2]), int(found[3]), int(found[4]), found[5])
+        Process(found[1], bool(found[2]), int(found[3]), int(found[4]), int(found[5]), found[6])
         for name in names
         if (found := _SESSION_NAME.fullmatch(name or ""))
     ]
@@ -80,9 +84,19 @@ def live_workers(connection: Connection) -> list[Process]:
     return [each for each in live_processes(connection) if (each.role, each.engine_version) == ours]
 
 
-def service_is_running(connection: Connection) -> bool:
+def jobs_are_served(connection: Connection) -> bool:
+    """Whether batches advance at present, if only while some command waits for its own."""
     leader = any(process.role == "scheduler" for process in live_processes(connection))
     return leader and bool(live_workers(connection))
+
+
+def service_is_running(connection: Connection) -> bool:
+    """Whether work can be left behind: a scheduler and a worker are here to stay."""
+    schedulers = [each for each in live_processes(connection) if each.role != "worker"]
+    return all(
+        any(not each.temporary for each in group)
+        for group in (schedulers, live_workers(connection))
+    )
 
 
 def try_to_hold(connection: Connection, duty: str) -> bool:

@@ -71,8 +71,9 @@ class Dispatcher(Duty):
     The lock and the work share one session. A leader that freezes or is cut off loses both at once.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, temporary: bool) -> None:
         super().__init__("jobs", settings, ROUND_SECONDS)
+        self._temporary = temporary
 
     def work(self, engine: Engine) -> None:
         assert self.settings.broker_url
@@ -80,7 +81,7 @@ class Dispatcher(Duty):
             if not self._stand_by(session):
                 return
             with session.begin():
-                report_in(session, "scheduler")
+                report_in(session, "scheduler", temporary=self._temporary)
                 listen_for_wakes(session)
                 broker = Broker(self.settings.broker_url, database_name(session))
             if not self.trouble:
@@ -94,7 +95,7 @@ class Dispatcher(Duty):
             with session.begin():
                 if try_to_hold(session, "scheduler"):
                     return True
-                report_in(session, "standby")
+                report_in(session, "standby", temporary=self._temporary)
             if first:
                 log.info("scheduler standing by")
             first = False

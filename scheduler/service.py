@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 def run_scheduler(settings: Settings) -> None:
     """Work until Ctrl-C or SIGTERM."""
     duties = [
-        Dispatcher(settings),
+        Dispatcher(settings, temporary=False),
         Chore("stock", settings, 2, refill_stock),
         Chore("deliveries", settings, 5, deliver),
     ]

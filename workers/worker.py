@@ -32,10 +32,11 @@ log = logging.getLogger(__name__)
 class _Presence(threading.Thread):
     """Tells the database, for as long as the process lives, how many jobs it can take."""
 
-    def __init__(self, engine: Engine, lease_seconds: float) -> None:
+    def __init__(self, engine: Engine, lease_seconds: float, *, temporary: bool) -> None:
         super().__init__(daemon=True)
         self._engine = engine
         self._lease_seconds = lease_seconds
+        self._temporary = temporary
         self._slots = 0
         self._changed = threading.Event()
 
@@ -50,7 +51,7 @@ class _Presence(threading.Thread):
                     if self._changed.is_set():
                         self._changed.clear()
                         wake_scheduler(session)
-                    report_in(session, "worker", self._slots)
+                    report_in(session, "worker", self._slots, temporary=self._temporary)
                     session.commit()
                     self._changed.wait(min(1, self._lease_seconds / 4))
             time.sleep(0.5)
@@ -82,7 +83,7 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
     with engine.connect() as connection:
         queues = queues_of(database_name(connection))
         expected = requests_in_flight(connection) if temporary else None
-    presence = _Presence(engine, settings.lease_seconds)
+    presence = _Presence(engine, settings.lease_seconds, temporary=temporary)
     presence.start()
     _prepare(expected)
     detached = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN

@@ -49,13 +49,14 @@ def show_batch(
     batch_id: Annotated[int, typer.Argument(metavar="ID")], as_json: JsonFlag = False
 ) -> None:
     """Show one batch."""
-    from app.cli.watching import describe, mention_if_nobody_works
+    from app.cli.watching import describe, say_work_waits
     from models.batches import get_batch
+    from models.presence import jobs_are_served
 
     with database() as servers, servers.engine.connect() as connection:
         batch = get_batch(connection, batch_id)
-        if not batch.finished_at:
-            mention_if_nobody_works(servers, [batch])
+        if not batch.finished_at and not jobs_are_served(connection):
+            say_work_waits([batch])
     if as_json:
         show_json(batch.as_dict())
         return

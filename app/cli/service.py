@@ -1,5 +1,7 @@
 """The commands that run the service, whole or one role at a time."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated
 
 import typer
@@ -23,11 +25,10 @@ Temporary = Annotated[bool, typer.Option("--temporary", hidden=True)]
 @commands.command()
 def up(workers: Workers = None) -> None:
     """Run the whole service in the foreground, until Ctrl-C."""
-    from app.supervising import run_service
-    from workers.sizing import default_slots
+    with _until_stopped(supervised=False), database() as servers:
+        from app.supervising import run_service
+        from workers.sizing import default_slots
 
-    _begin(supervised=False)
-    with database() as servers:
         run_service(servers, workers or default_slots())
 
 
@@ -52,10 +53,9 @@ def scheduler(check: Check = False, supervised: Supervised = False) -> None:
     if check:
         _check("scheduler", "standby")
         return
-    _begin(supervised=supervised)
-    from scheduler.service import run_scheduler
+    with _until_stopped(supervised=supervised), database() as servers:
+        from scheduler.service import run_scheduler
 
-    with database() as servers:
         run_scheduler(servers.need_broker())
 
 
@@ -70,29 +70,32 @@ def worker(
     if check:
         _check("worker")
         return
-    _begin(supervised=supervised)
-    from workers.sizing import default_slots
-    from workers.worker import run_worker
+    with _until_stopped(supervised=supervised), database() as servers:
+        from workers.sizing import default_slots
+        from workers.worker import run_worker
 
-    with database() as servers:
         settings = servers.need_broker()
         servers.engine.dispose()
         raise typer.Exit(run_worker(settings, workers or default_slots(), temporary=temporary))
 
 
-def _begin(*, supervised: bool) -> None:
-    from app.children import end_with_parent
-    from workers.logs import start_logging
+@contextmanager
+def _until_stopped(*, supervised: bool) -> Iterator[None]:
+    """To be stopped is a service's normal end, even while it starts."""
+    with suppress(KeyboardInterrupt):
+        from app.children import end_with_parent
+        from workers.logs import start_logging
 
-    if supervised:
-        end_with_parent()
-    start_logging()
+        if supervised:
+            end_with_parent()
+        start_logging()
+        yield
 
 
 def _check(*roles: str) -> None:
     from models.presence import live_processes
 
     with database() as servers, servers.engine.connect() as connection:
-        processes = live_processes(connection)
+        processes = [each for each in live_processes(connection) if not each.temporary]
     if not any(each.role in roles and each.is_on_this_host for each in processes):
         raise GridpressError(f"no {roles[0]} on this host is connected to the database")

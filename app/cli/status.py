@@ -61,4 +61,5 @@ def _sections(status: "Status") -> Iterator[tuple[str, list[str]]]:
 def _process(process: "Process") -> str:
     state = {"scheduler": "leading", "standby": "standing by"}.get(process.role)
     state = state or (f"{counted(process.slots, 'job')} at once" if process.slots else "starting")
+    state += ", for a waiting command" if process.temporary else ""
     return f"process {process.pid} on {process.host}, engine {process.engine_version}, {state}"

@@ -19,7 +19,9 @@ def see_through(
     """The end of every command that sets batches going."""
     if no_wait:
         report(batches, as_json=as_json)
-        mention_if_nobody_works(servers, batches)
+        with servers.engine.connect() as connection:
+            if not service_is_running(connection):
+                say_work_waits(batches)
     else:
         ended = _watch(servers, batches, workers)
         report(ended, as_json=as_json)
@@ -30,15 +32,15 @@ def see_through(
 
 def _watch(servers: Servers, batches: Sequence[Batch], workers: int | None = None) -> list[Batch]:
     """Run batches to their end under one progress bar. If that is cut short, say how to go on."""
-    # These load only for a command that waits.
-    from app.cli.progress import progress_bar
-    from app.waiting import wait_for
-
     if all(batch.finished_at for batch in batches):
         return list(batches)
     ids = [batch.id for batch in batches]
-    _mention_others(servers, ids)
     try:
+        # Only a command that waits loads these. It takes long enough for a Ctrl-C to fall here.
+        from app.cli.progress import progress_bar
+        from app.waiting import wait_for
+
+        _mention_others(servers, ids)
         with progress_bar("Generating", sum(batch.requested for batch in batches)) as advance:
             return wait_for(
                 servers, ids, workers, lambda now: advance(sum(each.stored for each in now)), tell
@@ -115,10 +117,7 @@ def _show_sample(servers: Servers, batch: Batch) -> None:
         show(draw_grid(sample.puzzle, geometry.boxes, geometry.rules.extra_houses))
 
 
-def mention_if_nobody_works(servers: Servers, batches: Sequence[Batch]) -> None:
-    with servers.engine.connect() as connection:
-        if service_is_running(connection):
-            return
+def say_work_waits(batches: Sequence[Batch]) -> None:
     listed = " ".join(str(batch.id) for batch in batches)
     tell(
         "No service is running, so the work waits for `gridpress up` "

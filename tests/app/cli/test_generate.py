@@ -3,6 +3,7 @@ import subprocess
 import pytest
 from sqlalchemy import text
 
+from models.presence import own_session, report_in
 from models.puzzles import Selection, stream_puzzles
 from tests.tools import system_tool
 
@@ -95,6 +96,37 @@ def test_after_an_upgrade_retry_follows_the_rest_as_a_new_batch(
     cli("restore", tmp_path / "backup.zip")
     (old,) = cli("batch", "show", 1, "--json").records
     assert (old["status"], old["engine_version"], old["continued_as"]) == ("failed", 0, 2)
+
+
+def test_ctrl_c_just_after_submitting_says_how_to_go_on(cli, engine, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("app.cli.watching.unfinished_batches", interrupt)
+    assert "`gridpress batch wait 1` goes on" in cli("generate", status=130).stderr
+
+
+@pytest.mark.parametrize("role", ["up", "scheduler", "worker"])
+def test_a_service_that_is_stopped_while_it_starts_has_not_failed(cli, monkeypatch, role):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("workers.logs.start_logging", lambda: None)
+    monkeypatch.setattr("app.servers.open_servers", interrupt)
+    assert cli(role).stderr == ""
+
+
+@pytest.mark.parametrize("temporary", [False, True])
+def test_a_command_that_waits_for_its_own_batch_is_no_service(cli, engine, temporary):
+    with own_session(engine) as scheduler, own_session(engine) as worker:
+        for session, role in ((scheduler, "scheduler"), (worker, "worker")):
+            report_in(session, role, temporary=temporary)
+            session.commit()
+        assert ("waits for" in cli("generate", "--no-wait").stderr) == temporary
+        assert ("waits for" in cli("stock", "keep", "hard", 5).stderr) == temporary
+        assert ("targets wait" in cli("status").stdout) == temporary
+        assert cli("batch", "show", 1).stderr == ""
+        cli("scheduler", "--check", status=int(temporary))
 
 
 @pytest.mark.parametrize("action", ["show", "wait", "cancel", "retry"])
