@@ -57,7 +57,7 @@ def memory_of(
     samples: dict[str, list[float]] = defaultdict(list)
     while command.poll() is None:
         with suppress(psutil.Error):
-            roles = {
+            roles: dict[str, list[psutil.Process]] = {
                 "command": [command],
                 "worker": command.children(recursive=True),
                 "postgres": postgres.children(),

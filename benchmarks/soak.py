@@ -80,12 +80,13 @@ class Soak:
             site.start("scheduler")
 
     def start_worker(self, side: int) -> subprocess.Popen[bytes]:
-        return self.site.start(
+        worker: subprocess.Popen[bytes] = self.site.start(
             *("worker", "--workers", "1"),
             program=("ip", "netns", "exec", f"{self.prefix}{side}", GRIDPRESS),
             GRIDPRESS_DATABASE_URL=f"postgresql://gridpress@10.0.{side}.1/postgres",
             GRIDPRESS_BROKER_URL=f"redis://10.0.{side}.1",
         )
+        return worker
 
     def busy_worker(self) -> tuple[int, dict[int, int]]:
         side = self.rng.choice(SIDES)
@@ -94,7 +95,8 @@ class Soak:
         return side, jobs
 
     def leader(self) -> subprocess.Popen[bytes]:
-        return eventually(lambda: self.site.in_role("scheduler"))[0]
+        leaders: list[subprocess.Popen[bytes]] = eventually(lambda: self.site.in_role("scheduler"))
+        return leaders[0]
 
     @contextmanager
     def fault_kill_pool_child(self) -> Iterator[None]:

@@ -39,7 +39,8 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[[int], None
     terminal = console(stderr=True)
     progress = Progress(
         TextColumn("{task.description}", markup=False),
-        BarColumn(),
+        # With no room left on the line, the echo of Ctrl-C would wrap and strand the bar.
+        BarColumn(bar_width=20),
         _Tally(),
         TimeRemainingColumn(),
         console=terminal,
