@@ -1,6 +1,16 @@
-"""How Gridpress starts its own child processes: `python -P -m app ROLE`."""
+"""The `gridpress` command, which also starts its own children as `python -P -m app ROLE`."""
 
-from app.cli.main import main
+import signal
+import sys
+
+
+def run() -> None:
+    try:
+        from app.cli.main import main
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    main()
+
 
 if __name__ == "__main__":
-    main()
+    run()

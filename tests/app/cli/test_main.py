@@ -150,3 +150,10 @@ def test_wide_symbols_are_set_right():
     boxes = [(0, 1, 4, 5), (2, 3, 6, 7), (8, 9, 12, 13), (10, 11, 14, 15)]
     top = draw_grid(["12", ".", "3", "16"] * 4, boxes).splitlines()[:2]
     assert top == ["┌───────┬───────┐", "│ 12  · │  3 16 │"]
+
+
+def test_ctrl_c_during_the_first_imports_leaves_no_traceback(tmp_path):
+    (tmp_path / "typer.py").write_text("raise KeyboardInterrupt")
+    command = [sys.executable, "-m", "app", "--help"]
+    done = subprocess.run(command, cwd=tmp_path, env={}, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")
