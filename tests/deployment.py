@@ -36,7 +36,7 @@ def eventually(probe, seconds=PATIENCE):
 def processes_of(home):
     """Every live process that was started for a home: commands, their children and the servers."""
     found = []
-    for process in psutil.process_iter():
+    for process in psutil.process_iter(["name"]):
         with suppress(psutil.Error):
             ours = process.pid != os.getpid() and process.status() != psutil.STATUS_ZOMBIE
             if ours and (

@@ -88,7 +88,7 @@ def test_eight_commands_at_once_share_one_new_database(cli_process):
 
 
 def test_generate_loses_nothing_to_ctrl_c_or_kill(home, cli, start, monkeypatch, tmp_path):
-    count = 5 * Request.parse(level="hard").job_quota
+    count = 10 * Request.parse(level="hard").job_quota
     order = ("generate", "--level", "hard", "--count", count, "--seed", 5)
 
     def stored_puzzles(place):
@@ -108,7 +108,7 @@ def test_generate_loses_nothing_to_ctrl_c_or_kill(home, cli, start, monkeypatch,
     killed = start("batch", "wait", 1, "--workers", 1)
     eventually(lambda: batch_record(cli)["stored"] > before)
     killed.kill()
-    eventually(lambda: all("python" not in each.name() for each in processes_of(home)))
+    eventually(lambda: all("python" not in each.info["name"] for each in processes_of(home)))
     assert processes_of(home), "the servers wait to be adopted"
 
     assert cli("batch", "wait", 1, "--json").records[0]["stored"] == count
