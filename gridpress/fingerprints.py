@@ -6,7 +6,7 @@ from functools import cache
 from operator import itemgetter
 
 from gridpress.engine.workshop import workshop_for
-from gridpress.geometry import CLASSIC, Geometry, regular
+from gridpress.geometry import Geometry, regular
 from gridpress.kinds import Kind
 from gridpress.notation import Notation, to_text
 from gridpress.symbols import Symbols
@@ -25,7 +25,7 @@ def fingerprint(
 
 
 def fingerprint_of(clues: bytes, geometry: Geometry) -> str:
-    if geometry is CLASSIC:
+    if geometry.rules.is_classic:
         form = to_text(workshop_for(geometry).canonical_form(clues))
     else:
         grids = (geometry.regions.encode(), clues) if geometry.regions else (clues,)

@@ -2,7 +2,7 @@
 
 from gridpress.engine.workshop import Grade, workshop_for
 from gridpress.fingerprints import fingerprint_of
-from gridpress.geometry import CLASSIC, Geometry
+from gridpress.geometry import Geometry
 from gridpress.levels import level_of
 from gridpress.minutes import estimate
 from gridpress.notation import Notation, to_text
@@ -31,7 +31,7 @@ def describe(
     geometry: Geometry, clues: bytes, solution: bytes, graded: Grade, symmetry: str
 ) -> Puzzle:
     rating, minutes = graded.tenths / 10, None
-    if geometry is CLASSIC:  # No human times are known for any other kind.
+    if geometry.rules.is_classic:  # No human times are known for any other kind.
         minutes = estimate(rating, workshop_for(geometry).effort(clues, solution))
     return Puzzle(
         kind=geometry.kind,

@@ -29,6 +29,10 @@ class Kind:
         return self.box_height * self.box_width
 
     @property
+    def is_classic(self) -> bool:
+        return self.name == "classic"
+
+    @property
     def is_small(self) -> bool:
         """Whether its grids are few enough to meet one twice, and mostly give trivial puzzles."""
         return self.size < 9

@@ -7,8 +7,7 @@ from typing import Self
 from gridpress.errors import PuzzleError
 from gridpress.geometry import Geometry, geometry_of
 from gridpress.kinds import KINDS
-from gridpress.symbols import SYMBOLS as SYMBOLS
-from gridpress.symbols import Symbols, are_wide, symbols_for
+from gridpress.symbols import SYMBOLS, Symbols, are_wide, symbols_for
 
 _TO_TEXT = bytes.maketrans(bytes(range(len(SYMBOLS) + 1)), f".{SYMBOLS}".encode())
 

@@ -61,7 +61,7 @@ class Request:
         ratings = _ratings(rules, None if level is None else level_named(level), rating)
         if technique is not None:
             ratings = _ratings_with(rules, technique, ratings)
-        if minutes is not None and rules.name != "classic":
+        if minutes is not None and not rules.is_classic:
             raise RequestError(f"minutes are estimated for classic puzzles only, not {rules.name}")
         usual_clues = _default_clues(rules, ratings)
         return cls(
@@ -164,7 +164,7 @@ def _implied_level(kind: Kind, technique: Technique | None, minutes: Range | Non
 
 def _reachable(kind: Kind) -> list[Technique]:
     """On a classic grid, each direct claiming has a direct pointing with the same effect."""
-    skipped = Technique.DIRECT_CLAIMING if kind.name == "classic" else None
+    skipped = Technique.DIRECT_CLAIMING if kind.is_classic else None
     return [each for each in Technique if each is not skipped]
 
 

@@ -36,9 +36,9 @@ def count_solutions(
         raise RequestError(f"the limit must be from 1 to {MOST_SOLUTIONS:,}, not {limit!r}")
     notation = Notation.of(text, kind, regions, symbols)
     clues = notation.read(text)
-    return (
-        0 if notation.clash(clues) else workshop_for(notation.geometry).solve(clues, int(limit))[0]
-    )
+    if notation.clash(clues):
+        return 0
+    return workshop_for(notation.geometry).solve(clues, int(limit))[0]
 
 
 def only_solution(clues: bytes, notation: Notation) -> bytes:

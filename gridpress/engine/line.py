@@ -5,7 +5,7 @@ from gridpress.engine.ladder import climb
 from gridpress.engine.language.structs import allocate, read_bytes
 from gridpress.engine.layout import layout_of
 from gridpress.engine.workshop import Grade, grade_held_by
-from gridpress.geometry import CLASSIC, Geometry, regular
+from gridpress.geometry import Geometry, regular
 from gridpress.kinds import kind_named
 from gridpress.request import Request
 from gridpress.symmetry import groups
@@ -19,7 +19,7 @@ class Line:
         self._site = site = self._maker.site
         site.solver.random.state = stream
         site.grader.board.layout = layout_of(regular(kind))
-        site.is_classic = kind is CLASSIC.rules
+        site.is_classic = kind.is_classic
         site.region_width = kind.box_width if kind.has_regions else 0
         self._maker.digs_per_grid = 6 if kind.is_small else 1
         for group in groups(request.symmetry, kind.size):

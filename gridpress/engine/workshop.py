@@ -10,7 +10,7 @@ from gridpress.engine.language.structs import allocate, read_bytes, write_bytes
 from gridpress.engine.layout import layout_of
 from gridpress.engine.moves import Move, last_move
 from gridpress.errors import SearchLimitError
-from gridpress.geometry import CLASSIC, Geometry
+from gridpress.geometry import Geometry
 from gridpress.techniques import Technique
 
 _TUNED_PATIENCE = 20_000
@@ -52,7 +52,7 @@ class Workshop:
 
     def solve(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         """The number of solutions, up to the limit, and the first two. Clues must not clash."""
-        if self.geometry is not CLASSIC:
+        if not self.geometry.rules.is_classic:
             return self.solve_generally(clues, limit)
         write_bytes(self._solver.values, clues)
         found = classic.solve(self._solver, limit, _TUNED_PATIENCE)
@@ -90,12 +90,12 @@ class Workshop:
         while not grader.remaining_steps(self._grader, NO_CEILING):
             if not climb(self._grader, self._ceiling):
                 break
-        return grade_held_by(self._grader, exact=not self._grader.board.empty)
+        return grade_held_by(self._grader, exact=not self._board.empty)
 
     def moves(self, clues: bytes) -> Iterator[Move]:
         """The steps of the solve, which stop short if the puzzle is beyond the grader."""
         self._begin(clues)
-        while self._grader.board.empty:
+        while self._board.empty:
             if grader.next_step(self._grader) != grader.STUCK:
                 yield last_move(self._grader)
             elif not climb(self._grader, self._ceiling):
