@@ -15,9 +15,12 @@ ROUNDS = 5
 def main() -> None:
     puzzle = next(gridpress.generate(seed=1)).puzzle
     with fresh_home() as home:
-        os.environ["GRIDPRESS_CACHE"] = str(home / "kernels")
-        first = seconds_of("generate", "--level", "hard", "--count", 10)
-        print(f"{'first run, compiling and creating the database':48} {first:6.2f} s")
+        for level in ("hard", "extreme"):
+            os.environ["GRIDPRESS_CACHE"] = str(home / f"kernels for {level}")
+            with fresh_home():
+                first = seconds_of("generate", "--level", level, "--count", 10)
+            print(f"{f'first run, {level}':48} {first:6.2f} s")
+        os.environ["GRIDPRESS_HOME"] = str(home)
         calls: dict[str, list[object]] = {
             "--help": ["--help"],
             "solve": ["solve", puzzle],
