@@ -1,4 +1,4 @@
-"""The two decorators that compile a function, for exactly the types in its annotations.
+"""The decorators that compile a function, for exactly the types in its annotations.
 
 A `@kernel` is called by other kernels, and its code is linked into theirs. An `@entry` is called
 from Python, or by its address. It is compiled at its first use, on its own, and cached on disk.
@@ -66,7 +66,7 @@ def inline(function: Callable[P, R]) -> Callable[P, R]:
 
 @contextmanager
 def _plain_loops() -> Iterator[None]:
-    """Our loops run a few times each, so vectorising them slows both compiling and running."""
+    """Our loops run only a few times each, and say `Lanes` where they want vectors."""
     before = config.LOOP_VECTORIZE
     config.LOOP_VECTORIZE = 0
     try:

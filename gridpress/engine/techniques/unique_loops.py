@@ -124,8 +124,8 @@ def _hidden_sets(board: Board, loop: Loop, house: int, size: int) -> None:
 def _use_house(board: Board, loop: Loop, house: int) -> None:
     """Types 3 and 4, in a house that has both guardians."""
     empty = count(board.open_slots[house])
-    for size in range(max(2, count(loop.further)), empty // 2 + 1):
-        if not is_single(loop.further):
+    if not is_single(loop.further):
+        for size in range(count(loop.further), empty // 2 + 1):
             _naked_sets(board, loop, house, size)
             if 2 * size < empty:
                 _hidden_sets(board, loop, house, size)
@@ -173,6 +173,13 @@ def _push(board: Board, loop: Loop, cell: int, colour: int) -> None:
 
 
 @kernel
+def _pop(board: Board, loop: Loop) -> None:
+    loop.length -= 1
+    cell, colour = loop.cells[loop.length], loop.colours[loop.length]
+    loop.houses[colour] ^= board.layout.cells[cell].house_set
+
+
+@kernel
 def _loops_from(board: Board, loop: Loop, start: int) -> None:
     """Try every loop whose first cell with just the two digits is `start`."""
     layout = board.layout
@@ -182,10 +189,7 @@ def _loops_from(board: Board, loop: Loop, start: int) -> None:
     while loop.length:
         untried = loop.untried[loop.length]
         if not untried:
-            loop.length -= 1
-            loop.houses[loop.colours[loop.length]] ^= layout.cells[
-                loop.cells[loop.length]
-            ].house_set
+            _pop(board, loop)
             continue
         loop.untried[loop.length] = untried & untried - 1
         house = lowest(loop.houses[0] ^ loop.houses[1])
