@@ -54,8 +54,8 @@ class Manifest(BaseModel):
 
 
 def _tables() -> list[Table]:
-    """Derived tables are left out: triggers fill them again during a restore."""
-    return [table for table in all_tables().sorted_tables if not table.info.get("derived")]
+    """All but the stock's counts, which triggers fill during a restore, and the sessions."""
+    return [table for table in all_tables().sorted_tables if table.info.get("backed_up", True)]
 
 
 def _copy(

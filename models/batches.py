@@ -8,11 +8,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
-from gridpress.errors import GridpressError, RequestError
+from gridpress.errors import RequestError
 from gridpress.request import Request
 from gridpress.versions import ENGINE_VERSION
 from models.database import take_turns
 from models.presence import wake_scheduler
+from models.refusals import ConflictError, NotFoundError
 from models.tables import batches, jobs
 
 LARGEST_COUNT = 100_000_000
@@ -22,12 +23,9 @@ URGENT = 10
 """The priority of puzzles that an edition or a book is waiting for."""
 _LARGEST_ID = 2**31 - 1
 
+STATUSES = ("queued", "running", "done", "exhausted", "cancelled", "failed")
 UNFINISHED = batches.c.finished_at.is_(None)
 IN_FLIGHT = UNFINISHED & (batches.c.engine_version == ENGINE_VERSION)
-
-
-class BatchError(GridpressError):
-    """There is no such batch, or it is in no state for what was asked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +59,9 @@ class Batch:
     def seed_of(self, number: int) -> int:
         """A job's own seed, which the engine hashes with the request."""
         return self.seed << 64 | self.repeat << 32 | number
+
+    def describe(self) -> str:
+        return Request.parse(**self.request).describe()
 
     def as_dict(self) -> dict[str, Any]:
         """The public fields."""
@@ -115,13 +116,23 @@ def submit(
     return Batch(**connection.execute(record.returning(batches)).mappings().one())
 
 
+def submit_order(
+    connection: Connection, order: Iterable[tuple[Request, int]], seed: int | None, priority: int
+) -> list[Batch]:
+    """A batch for each request and count, all with one seed."""
+    seed = random_seed() if seed is None else seed
+    return [submit(connection, *each, seed=seed, priority=priority) for each in order]
+
+
 def get_batch(connection: Connection, batch_id: int, *, lock: bool = False) -> Batch:
     if 0 < batch_id <= _LARGEST_ID:
         query = select(batches).where(batches.c.id == batch_id)
         found = connection.execute(query.with_for_update(key_share=True) if lock else query)
         if row := found.mappings().first():
             return Batch(**row)
-    raise BatchError(f"there is no batch {batch_id}; `gridpress batch list` shows those there are")
+    raise NotFoundError(
+        f"there is no batch {batch_id}; `gridpress batch list` shows those there are"
+    )
 
 
 def get_batches(connection: Connection, ids: Iterable[int]) -> list[Batch]:
@@ -136,6 +147,20 @@ def latest_batches(connection: Connection, limit: int) -> list[Batch]:
     """The last `limit` batches and every unfinished one, oldest first."""
     latest = select(batches.c.id).order_by(batches.c.id.desc()).limit(limit)
     return _batches(connection, UNFINISHED | batches.c.id.in_(latest))
+
+
+def page_of_batches(connection: Connection, size: int, before: int | None = None) -> list[Batch]:
+    """The last `size` batches with ids below `before`, newest first."""
+    last = min(before - 1, _LARGEST_ID) if before is not None else _LARGEST_ID
+    page = select(batches.c.id).where(batches.c.id <= last).order_by(batches.c.id.desc())
+    return _batches(connection, batches.c.id.in_(page.limit(size)))[::-1]
+
+
+def batch_totals(connection: Connection) -> dict[str, tuple[int, int]]:
+    """By status, how many batches there are and how many puzzles they have stored."""
+    totals = select(batches.c.status, func.count(), func.sum(batches.c.stored))
+    rows = connection.execute(totals.group_by(batches.c.status))
+    return {status: (count, stored) for status, count, stored in rows}
 
 
 def batches_fallen_short(connection: Connection, since: datetime) -> list[Batch]:
@@ -170,7 +195,7 @@ def end_batch(connection: Connection, batch_id: int, status: str, reason: str | 
 def cancel(connection: Connection, batch_id: int) -> Batch:
     batch = get_batch(connection, batch_id, lock=True)
     if batch.finished_at and batch.status != "cancelled":
-        raise BatchError(f"batch {batch_id} has ended already: it is {batch.status}")
+        raise ConflictError(f"batch {batch_id} has ended already: it is {batch.status}")
     end_batch(connection, batch_id, "cancelled", None)
     return get_batch(connection, batch_id)
 
@@ -185,7 +210,7 @@ def retry(connection: Connection, batch_id: int) -> Batch:
         batch = get_batch(connection, batch.continued_as, lock=True)
     if batch.status == "done":
         which = "" if batch.id == batch_id else f"went on as batch {batch.id}, which "
-        raise BatchError(f"batch {batch_id} {which}is done, so there is nothing to retry")
+        raise ConflictError(f"batch {batch_id} {which}is done, so there is nothing to retry")
     if batch.engine_version != ENGINE_VERSION:
         return _continue_on_this_engine(connection, batch)
     if not batch.finished_at:

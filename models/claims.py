@@ -7,15 +7,16 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 from sqlalchemy.dialects.postgresql import insert
 
-from gridpress.errors import GridpressError, RequestError
+from gridpress.errors import RequestError
 from models.puzzles import Selection
+from models.refusals import ConflictError
 from models.tables import claims, uses
 from models.uses import Purpose, take_unused
 
 LONGEST_NAME = 200
 
 
-class ShortStockError(GridpressError):
+class ShortStockError(ConflictError):
     """Fewer unused puzzles match than were asked for."""
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import (
     ColumnElement,
@@ -21,10 +21,16 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
+from gridpress.kinds import kind_named
+from gridpress.levels import level_named
 from gridpress.puzzle import Puzzle
+from gridpress.request import Range, minutes_range
+from gridpress.symmetry import symmetry_named
 from gridpress.versions import GRADER_VERSION
+from models.refusals import NotFoundError
 from models.tables import puzzles, stock_counts
 
+LARGEST_ID = 2**53
 _ROWS_PER_FETCH = 2000
 
 
@@ -46,6 +52,27 @@ class Selection:
     minutes: tuple[float, float] | None = None
     batch: int | None = None
     include_used: bool = False
+
+    @classmethod
+    def parse(
+        cls,
+        *,
+        kind: str | None = None,
+        level: str | None = None,
+        symmetry: str | None = None,
+        minutes: Range | None = None,
+        batch: int | None = None,
+        include_used: bool = False,
+    ) -> Self:
+        """From the options as a user gave them."""
+        return cls(
+            kind=None if kind is None else kind_named(kind).name,
+            level=None if level is None else level_named(level).name,
+            symmetry=None if symmetry is None else symmetry_named(symmetry),
+            minutes=None if minutes is None else minutes_range(minutes),
+            batch=batch,
+            include_used=include_used,
+        )
 
 
 _FIELDS = tuple(field.name for field in fields(StoredPuzzle))
@@ -150,11 +177,17 @@ def get_puzzles(connection: Connection, ids: Iterable[int]) -> list[StoredPuzzle
     return [stored_puzzle(row) for row in connection.execute(query)]
 
 
+def get_puzzle(connection: Connection, puzzle_id: int) -> StoredPuzzle:
+    if 0 < puzzle_id <= LARGEST_ID and (found := get_puzzles(connection, [puzzle_id])):
+        return found[0]
+    raise NotFoundError(f"there is no puzzle {puzzle_id}")
+
+
 def stream_puzzles(
     connection: Connection, selection: Selection, limit: int | None = None
 ) -> Iterator[StoredPuzzle]:
     """The selected puzzles, oldest first, from one snapshot and in constant memory."""
-    query = select(*PUZZLE_COLUMNS).where(*_conditions(selection))
+    query = select(*PUZZLE_COLUMNS).where(*conditions_of(selection))
     return map(stored_puzzle, stream_rows(connection, query.order_by(puzzles.c.id).limit(limit)))
 
 
@@ -166,7 +199,7 @@ def stream_rows(connection: Connection, query: Select[Any]) -> Iterator[Row[*tup
 def count_puzzles(connection: Connection, selection: Selection) -> int:
     """How many puzzles are selected. By kind and level alone, this reads no puzzle."""
     if _details(selection):
-        query = select(func.count()).select_from(puzzles).where(*_conditions(selection))
+        query = select(func.count()).select_from(puzzles).where(*conditions_of(selection))
     else:
         query = select(func.sum(stock_counts.c.puzzles)).where(*_shelves(stock_counts, selection))
     return int(connection.scalar(query) or 0)
@@ -182,7 +215,7 @@ def page_of_ids(
     """
     c = puzzles.c
     if selection.batch is not None:
-        others = _conditions(selection, with_batch=False)
+        others = conditions_of(selection, with_batch=False)
         in_batch = tuple_(c.batch_id, c.id) > tuple_(literal(selection.batch), literal(after))
         query = select(c.id).where(in_batch, c.batch_id <= selection.batch, *others)
         return list(connection.scalars(query.order_by(c.batch_id, c.id).limit(size)))
@@ -205,7 +238,7 @@ def page_of_ids(
     return list(connection.scalars(merged.order_by(front.c.id).limit(size)))
 
 
-def _conditions(selection: Selection, *, with_batch: bool = True) -> list[ColumnElement[bool]]:
+def conditions_of(selection: Selection, *, with_batch: bool = True) -> list[ColumnElement[bool]]:
     return _shelves(puzzles, selection) + _details(selection, with_batch=with_batch)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, MetaData, text
 
 from gridpress.errors import GridpressError
+from models.access.tables import tokens
 from models.database import take_turns
 from models.desk.tables import publications
 
@@ -17,7 +18,8 @@ class SchemaError(GridpressError):
 
 
 def all_tables() -> MetaData:
-    """The desk's tables join the pipeline's metadata as they are imported."""
+    """The tables of the subpackages join the pipeline's metadata as they are imported."""
+    assert tokens.metadata is publications.metadata
     return publications.metadata
 
 

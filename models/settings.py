@@ -1,5 +1,7 @@
 """The settings, which all come from `GRIDPRESS_*` environment variables."""
 
+import re
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Self
 
@@ -21,11 +23,27 @@ class Settings(BaseSettings):
     broker_url: str | None = Field(default=None, repr=False)
     lease_seconds: float = Field(default=15, ge=1, le=3600)
     """How long a worker or a scheduler may be silent before another takes its work."""
+    public_url: str | None = None
+    """Where readers reach the player, for the line that embeds it."""
+    trusted_proxies: str = "127.0.0.1,::1"
+    """The addresses or networks whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed."""
 
     @field_validator("home")
     @classmethod
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
+
+    @field_validator("public_url")
+    @classmethod
+    def _without_a_path(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://[\w.:\[\]-]+/?", url):
+            raise ValueError("give a scheme and a host alone, as in https://puzzles.example.com")
+        return url and url.rstrip("/")
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, proxies: str) -> str:
+        return ",".join(str(ip_network(each.strip())) for each in proxies.split(","))
 
     @classmethod
     def load(cls) -> Self:
@@ -34,7 +52,8 @@ class Settings(BaseSettings):
         except ValidationError as error:
             first = error.errors()[0]
             name = f"{_PREFIX}{first['loc'][0]}".upper()
-            raise RequestError(f"{name} is wrong: {first['msg'].lower()}") from None
+            reason = first.get("ctx", {}).get("error") or first["msg"].lower()
+            raise RequestError(f"{name} is wrong: {reason}") from None
 
     def as_environment(self) -> dict[str, str]:
         """The variables that give a child process these settings."""

@@ -181,7 +181,7 @@ stock_counts = Table(
     Column("level", Text, nullable=False),
     Column("used", Boolean, nullable=False),
     Column("puzzles", BigInteger, nullable=False),
-    info={"derived": True},
+    info={"backed_up": False},
 )
 
 targets = Table(

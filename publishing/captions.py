@@ -55,6 +55,8 @@ class Captions:
     """By kind. One that is left out has the classic rules."""
     levels: dict[str, str]
     book: BookCaptions
+    player: dict[str, str]
+    """The words of the player on the web."""
     first_of_month: str = "1"
 
     def rules_for(self, grid: Grid, own: str | None = None) -> str:

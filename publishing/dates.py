@@ -45,10 +45,15 @@ def day_range(
     return begin, end
 
 
-def month_range(publication: Publication, month: str, now: datetime) -> tuple[date, date]:
-    """The part of a month, written as 2027-03, that lies on or after the start."""
+def read_month(month: str) -> date:
+    """The first day of a month that is written as 2027-03."""
     if not re.fullmatch(r"(19|2\d)\d\d-(0[1-9]|1[0-2])", month.strip()):
         raise RequestError(f"{month!r} is not a month; write year and month, as in 2027-03")
-    first = parse_date(f"{month.strip()}-01")
+    return parse_date(f"{month.strip()}-01")
+
+
+def month_range(publication: Publication, month: str, now: datetime) -> tuple[date, date]:
+    """The part of a month that lies on or after the start."""
+    first = read_month(month)
     last = first.replace(day=calendar.monthrange(first.year, first.month)[1])
     return day_range(publication, min(last, max(first, publication.start)), last, now)

@@ -77,27 +77,39 @@ def _due(folder: Folder, now: datetime) -> Iterator[Job]:
 
 
 def delivery_problems(engine: Engine, now: datetime) -> list[str]:
-    """For each paper with a folder: that tomorrow's file is not there, or why delivery stopped."""
+    """For each paper with a folder or with readers: what is not there, or why delivery stopped."""
     with engine.connect() as connection:
         rows = all_publications(connection)
     problems = []
     for row in rows:
         publication = Publication.model_validate(row.settings)
-        if publication.deliver_to is None:
+        if publication.deliver_to:
+            found = _folder_problem(engine, publication, Path(publication.deliver_to), now)
+        elif publication.public:
+            found = _readers_problem(engine, publication, now)
+        else:
             continue
-        path = Path(publication.deliver_to)
-        try:
-            # A delivery that is under way would look like a fault.
-            with (
-                locked_folder(path) if path.is_dir() else nullcontext(),
-                snapshot(engine) as moment,
-            ):
-                found = _not_ready(moment, publication, path, now)
-        except (GridpressError, OSError) as error:
-            found = str(error)
         reasons = dict.fromkeys(filter(None, (found, row.delivery_problem)))
         problems += [f"delivery of {row.slug}: {reason}" for reason in reasons]
     return problems
+
+
+def _readers_problem(engine: Engine, publication: Publication, now: datetime) -> str | None:
+    with snapshot(engine) as connection:
+        series = read_series(connection, publication.slug)
+    late = next(series.upcoming(series.paper(publication.slug), publication.today(now)), None)
+    return f"the issue of {late} is not assigned, so readers cannot see it" if late else None
+
+
+def _folder_problem(
+    engine: Engine, publication: Publication, path: Path, now: datetime
+) -> str | None:
+    try:
+        # A delivery that is under way would look like a fault.
+        with locked_folder(path) if path.is_dir() else nullcontext(), snapshot(engine) as moment:
+            return _not_ready(moment, publication, path, now)
+    except (GridpressError, OSError) as error:
+        return str(error)
 
 
 def _not_ready(

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
 from models.desk.editions import Action, record_change
+from models.refusals import ConflictError, NotFoundError, UnconfirmedError
 from publishing.dates import day_in_run
 from publishing.records import locked_series, save
 from publishing.series import Paper, Series
@@ -56,8 +57,12 @@ def swap(
     *,
     slot: int = 1,
     force: bool = False,
+    puzzle_id: int | None = None,
 ) -> Outcome:
-    """Retire an edition's puzzle for good, in every paper that prints it, and assign another."""
+    """Retire an edition's puzzle for good, in every paper that prints it, and assign another.
+
+    With `puzzle_id` only that puzzle is retired, so a call that is repeated does no harm.
+    """
     before = locked_series(connection, slug)
     paper, leader = before.paper(slug), before.leader
     day = day_in_run(paper.publication, when, now)
@@ -66,6 +71,10 @@ def swap(
     if not 1 <= slot <= slots:
         allowed = "only slot 1" if slots == 1 else f"slots 1 to {slots}"
         raise RequestError(f"{slug} has no slot {slot} on {day}; it has {allowed}")
+    if puzzle_id not in (None, current := before.days[day][slot - 1].puzzle_id):
+        raise ConflictError(
+            f"{slug} has puzzle {current} on {day}, not {puzzle_id}; it may be swapped already"
+        )
     if paper is not leader and leader.place_of(day) is not None:
         raise RequestError(
             f"{slug} prints the puzzles of {leader.slug}; to swap this one in both, run "
@@ -97,7 +106,7 @@ def skip(
     able = [p for p in family if (day in p.withdrawn if undo else after.runs(p, day))]
     chosen = [each for each in able if followers or each is paper]
     if not chosen:
-        raise RequestError(
+        raise NotFoundError(
             f"{slug} has no skipped issue on {day}" if undo else no_issue(after, paper, day)
         )
     for each in chosen:
@@ -114,7 +123,7 @@ def skip(
 
 def require_issue(series: Series, paper: Paper, day: date) -> None:
     if paper.place_of(day) is None:
-        raise RequestError(no_issue(series, paper, day))
+        raise NotFoundError(no_issue(series, paper, day))
 
 
 def no_issue(series: Series, paper: Paper, day: date) -> str:
@@ -134,18 +143,18 @@ def refuse_too_many(before: Series, after: Series, confirmed: bool) -> None:
     for old, new in zip(before.papers, after.papers, strict=True):
         added = sorted(set(new.issues) - set(old.issues) | vacant.intersection(new.issues))
         if len(added) > MOST_ISSUES_UNCONFIRMED and not confirmed:
-            raise RequestError(
-                f"this would assign {len(added):,} issues of {new.slug}, from {added[0]} to "
-                f"{added[-1]}; check the dates, and if they are right run it with --yes"
-            )
+            span = f"from {added[0]} to {added[-1]}"
+            fact = f"this would assign {len(added):,} issues of {new.slug}, {span}"
+            raise UnconfirmedError(fact, "those dates are right", "yes")
 
 
 def refuse_past(paper: Paper, day: date, now: datetime, force: bool) -> None:
     if not force and day <= paper.publication.today(now):
-        raise RequestError(
+        fact = (
             f"{day} is today or earlier for {paper.slug} ({paper.publication.timezone}), so it may "
-            "be in print already; nothing was changed. If it is not, add --force"
+            "be in print already; nothing was changed"
         )
+        raise UnconfirmedError(fact, "it is not in print", "force")
 
 
 def compare(before: Series, after: Series, now: datetime, force: bool) -> tuple[Resend, ...]:

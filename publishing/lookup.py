@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import Connection
 
 import gridpress
-from gridpress.errors import RequestError
 from models.desk.editions import changes_of, editions_of
 from models.puzzles import get_puzzles
+from models.refusals import NotFoundError
 from publishing.dates import day_in_run
 from publishing.editions import require_issue
 from publishing.layout.grid import Grid
@@ -25,7 +25,7 @@ def look_up_issue(
     """A record for each puzzle of the issue with this date or number."""
     series = read_series(connection, slug)
     paper = series.paper(slug)
-    day = _date_of(paper, which, now)
+    day = date_of(paper, which, now)
     require_issue(series, paper, day)
     sheets = [sheet for sheet in sheets_of(series, paper, day, day) if sheet.edition]
     artwork = artwork_for(connection, paper, sheets)
@@ -50,18 +50,20 @@ def look_up_issue(
 
 def _steps(clues: Grid) -> list[dict[str, Any]]:
     """In the symbols that the reader saw."""
-    text = " ".join(symbol or "." for symbol in clues.printed())
-    steps = gridpress.explain(text, kind=clues.kind, regions=clues.regions, symbols=clues.symbols)
+    steps = gridpress.explain(
+        clues.text(), kind=clues.kind, regions=clues.regions, symbols=clues.symbols
+    )
     return [step.as_dict() for step in steps]
 
 
-def _date_of(paper: Paper, which: str, now: datetime) -> date:
+def date_of(paper: Paper, which: str, now: datetime) -> date:
+    """From a date or an issue's number."""
     if not (which.isascii() and which.isdigit() and len(which) < 8):
         return day_in_run(paper.publication, which, now)
     first = paper.publication.first_number
     if not first <= int(which) < first + len(paper.issues):
         known = f"{first} to {first + len(paper.issues) - 1}" if paper.issues else "none"
-        raise RequestError(f"{paper.slug} has no issue {which}; its numbers so far are {known}")
+        raise NotFoundError(f"{paper.slug} has no issue {which}; its numbers so far are {known}")
     return paper.issues[int(which) - first]
 
 

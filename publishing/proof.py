@@ -1,5 +1,6 @@
 """The proof of a month."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -41,12 +42,18 @@ def write_proof(
             artwork = artwork_for(connection, paper, sheets)
         if not sheets:
             raise RequestError(f"{slug} has no issues in {month}")
-        # A name that is not printed may have characters that the font lacks.
-        name = publication.name if publication.show.name else slug
-        entries = [_entry(artwork, sheet) for sheet in sheets]
-        pages = ProofLayout(name, entries, artwork.typeface.regular).pages()
-        stream.write(write_pdf(pages, f"{publication.name}, proof for {first:%Y-%m}"))
+        stream.write(draw_proof(artwork, sheets))
     return [artwork.record(sheet) for sheet in sheets]
+
+
+def draw_proof(artwork: Artwork, sheets: Sequence[Sheet]) -> bytes:
+    """The PDF for one month's sheets."""
+    publication = artwork.publication
+    # A name that is not printed may have characters that the font lacks.
+    name = publication.name if publication.show.name else publication.slug
+    entries = [_entry(artwork, sheet) for sheet in sheets if sheet.edition]
+    pages = ProofLayout(name, entries, artwork.typeface.regular).pages()
+    return write_pdf(pages, f"{publication.name}, proof for {sheets[0].date:%Y-%m}")
 
 
 def _entry(artwork: Artwork, sheet: Sheet) -> ProofEntry:

@@ -185,11 +185,19 @@ class Show(Table):
     answer: StrictBool = True
 
 
+class Player(Table):
+    """The help that the player on the web gives readers."""
+
+    check: StrictBool = True
+    hints: StrictBool = True
+
+
 class Publication(Table):
     slug: Slug
     name: Name
     timezone: Annotated[str, BeforeValidator(fields.parse_timezone)] = "UTC"
     public: StrictBool = False
+    player: Player = Player()
 
     start: Date
     end: Date | None = None

@@ -8,7 +8,6 @@ from functools import lru_cache
 
 from sqlalchemy import Connection, Engine
 
-from gridpress.errors import RequestError
 from models.desk import editions as stored
 from models.desk.editions import Action, Change, StoredEdition
 from models.desk.publications import (
@@ -20,6 +19,7 @@ from models.desk.publications import (
     record_progress,
 )
 from models.puzzles import get_puzzles
+from models.refusals import NotFoundError
 from models.uses import Purpose
 from publishing.artwork import Artwork
 from publishing.drawing.fonts import own_typeface
@@ -56,8 +56,8 @@ def _load(connection: Connection, slug: str, leader_id: int | None) -> Series:
     if leader_id is None:
         known = [each.slug for each in all_publications(connection)]
         if known:
-            raise RequestError.unknown("publication", slug, known)
-        raise RequestError(
+            raise NotFoundError.unknown("publication", slug, known)
+        raise NotFoundError(
             f"there is no publication {slug!r}; `gridpress publication add` adds one"
         )
     changes = stored.changes_of(connection, leader_id)

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from sqlalchemy import Connection, Engine
 
-from gridpress.errors import GridpressError
 from models.puzzles import Selection
+from models.refusals import ConflictError
 from models.uses import Purpose, take_unused
 from publishing.publication import Slot
 
@@ -20,11 +20,15 @@ _MOST_ROUNDS = 20
 """Others who are short at the same moment may take the new puzzles first."""
 
 
-class ShortfallError(GridpressError):
+class ShortfallError(ConflictError):
     def __init__(self, missing: Mapping[Slot, int]) -> None:
         self.missing = missing
         listed = ", ".join(f"{count:,} {slot.describe()}" for slot, count in missing.items())
         super().__init__(f"the stock is short of {listed}")
+
+
+def selection_for(slot: Slot) -> Selection:
+    return Selection(**slot.model_dump(exclude={"symbols"}))
 
 
 def take(connection: Connection, slots: Sequence[Slot], purpose: Purpose, name: str) -> list[int]:
@@ -33,8 +37,7 @@ def take(connection: Connection, slots: Sequence[Slot], purpose: Purpose, name: 
     taken: dict[Slot, list[int]] = {}
     # The choosiest go first, or a plain slot could take the only puzzle that suits them.
     for slot in sorted(needs, key=lambda slot: (slot.minutes is None) + (slot.symmetry is None)):
-        selection = Selection(**slot.model_dump(exclude={"symbols"}))
-        taken[slot] = take_unused(connection, selection, needs[slot], purpose, name)
+        taken[slot] = take_unused(connection, selection_for(slot), needs[slot], purpose, name)
     if missing := needs - Counter({slot: len(ids) for slot, ids in taken.items()}):
         raise ShortfallError(missing)
     queues = {slot: iter(ids) for slot, ids in taken.items()}

@@ -1,21 +1,18 @@
-"""Unattended delivery: one pass over every publication that has a folder."""
+"""Unattended delivery: one pass over every publication that has a folder or is public."""
 
 import logging
-from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from sqlalchemy import Engine
 
 from gridpress.errors import GridpressError
-from models.batches import URGENT, batches_fallen_short, in_flight, submit
 from models.desk.publications import all_publications, record_delivery_problem
 from publishing.delivery import assign_ahead, fill_folder
-from publishing.publication import Publication, Slot
+from publishing.publication import Publication
 from publishing.stock import ShortfallError
+from scheduler.ordering import order_missing
 
 log = logging.getLogger(__name__)
-
-PAUSE_AFTER_A_SHORT_BATCH = timedelta(minutes=30)
 
 
 def deliver(engine: Engine, now: datetime | None = None) -> None:
@@ -25,7 +22,8 @@ def deliver(engine: Engine, now: datetime | None = None) -> None:
         rows = all_publications(connection)
     for row in rows:
         publication = Publication.model_validate(row.settings)
-        problem = _deliver_one(engine, publication, now) if publication.deliver_to else None
+        unattended = publication.deliver_to or publication.public
+        problem = _deliver_one(engine, publication, now) if unattended else None
         if problem != row.delivery_problem:
             with engine.begin() as connection:
                 record_delivery_problem(connection, row.slug, problem)
@@ -41,7 +39,7 @@ def _deliver_one(engine: Engine, publication: Publication, now: datetime) -> str
     try:
         assign_ahead(engine, publication, now)
     except ShortfallError as shortfall:
-        problem = _order(engine, shortfall.missing)
+        problem = order_missing(engine, shortfall.missing)
     except GridpressError as error:
         problem = f"{error} (`gridpress daily {publication.slug} --to today --out FOLDER`)"
     try:
@@ -52,20 +50,4 @@ def _deliver_one(engine: Engine, publication: Publication, now: datetime) -> str
     for action, paths in done.items():
         for path in paths:
             log.info("%s %s", action, path, extra={"publication": publication.slug})
-    return problem
-
-
-def _order(engine: Engine, missing: Mapping[Slot, int]) -> str | None:
-    """Submit batches for what is not under way yet. Give the reason if one cannot be had."""
-    problem = None
-    with engine.begin() as connection:
-        recent = batches_fallen_short(connection, datetime.now(UTC) - PAUSE_AFTER_A_SHORT_BATCH)
-        for slot, count in missing.items():
-            request = slot.request()
-            if (needed := count - in_flight(connection, request)) <= 0:
-                continue
-            if short := [batch for batch in recent if batch.request == request.options()]:
-                problem = f"batch {short[0].id} for {slot.describe()} ended as {short[0].status}"
-            else:
-                submit(connection, request, needed, priority=URGENT)
     return problem

@@ -1,21 +1,16 @@
 """`gridpress batch`."""
 
-from datetime import datetime
 from typing import Annotated
 
 import typer
 
 from app.cli.database import database
 from app.cli.options import NoWait, OwnWorkers
-from app.cli.output import JsonFlag, show, show_json, show_table, tell
+from app.cli.output import JsonFlag, local_time, show, show_json, show_table, tell
 
 commands = typer.Typer(no_args_is_help=True, help="Follow, cancel and retry batches.")
 
 Ids = Annotated[list[int], typer.Argument(metavar="ID...", help="From `gridpress batch list`.")]
-
-
-def _when(moment: datetime | None) -> str | None:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M:%S}" if moment else None
 
 
 @commands.command("list")
@@ -24,7 +19,6 @@ def list_batches(
     as_json: JsonFlag = False,
 ) -> None:
     """List the latest batches, and every unfinished one."""
-    from app.cli.watching import describe
     from models.batches import latest_batches
 
     with database() as servers, servers.engine.connect() as connection:
@@ -38,7 +32,7 @@ def list_batches(
         show_table(
             ["id", "status", "stored", "requested", "submitted", "request"],
             (
-                [str(b.id), b.status, b.stored, b.requested, _when(b.created_at), describe(b)]
+                [str(b.id), b.status, b.stored, b.requested, local_time(b.created_at), b.describe()]
                 for b in batches
             ),
         )
@@ -49,7 +43,7 @@ def show_batch(
     batch_id: Annotated[int, typer.Argument(metavar="ID")], as_json: JsonFlag = False
 ) -> None:
     """Show one batch."""
-    from app.cli.watching import describe, say_work_waits
+    from app.cli.watching import say_work_waits
     from models.batches import get_batch
     from models.presence import jobs_are_served
 
@@ -65,12 +59,12 @@ def show_batch(
         "status": batch.status,
         "reason": batch.reason,
         "rest": batch.continued_as and f"batch {batch.continued_as}",
-        "request": describe(batch),
+        "request": batch.describe(),
         "stored": f"{batch.stored:,} of {batch.requested:,}",
         "seed": batch.seed,
         "priority": batch.priority,
-        "submitted": _when(batch.created_at),
-        "finished": _when(batch.finished_at),
+        "submitted": local_time(batch.created_at),
+        "finished": local_time(batch.finished_at),
     }
     for name, value in facts.items():
         if value is not None:

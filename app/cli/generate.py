@@ -48,14 +48,13 @@ def generate(
     )  # fmt: skip
 
     from app.cli.watching import see_through
-    from models.batches import check_submission, random_seed, submit
+    from models.batches import check_submission, submit_order
 
     for _, wanted in order:
         check_submission(wanted, seed, priority)
-    seed = random_seed() if seed is None else seed
     with database() as servers:
         if not no_wait:
             servers.need_broker()
         with servers.engine.begin() as connection:
-            batches = [submit(connection, *each, seed=seed, priority=priority) for each in order]
+            batches = submit_order(connection, order, seed, priority)
         see_through(servers, batches, workers, no_wait=no_wait, as_json=as_json)

@@ -8,6 +8,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -81,3 +82,7 @@ def _cell(value: object) -> str:
 def counted(number: int, singular: str, plural: str | None = None) -> str:
     """`1 puzzle`, `2,000 puzzles`."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def local_time(moment: datetime | None) -> str | None:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M:%S}" if moment else None

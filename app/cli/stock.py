@@ -1,6 +1,7 @@
 """`gridpress stock`."""
 
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, fields
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
@@ -17,15 +18,16 @@ def stock(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Show the unused puzzles by kind and level, or set a target."""
     if context.invoked_subcommand:
         return
-    from models.stock import shelves
+    from publishing.cover import stock_with_cover
 
     with database() as servers, servers.engine.connect() as connection:
-        found = shelves(connection)
+        found = stock_with_cover(connection, datetime.now(UTC))
     if as_json:
         for shelf in found:
             show_json(asdict(shelf))
     elif found:
-        show_table(["kind", "level", "unused", "used", "in flight", "target"], map(astuple, found))
+        headings = [field.name.replace("_", " ") for field in fields(found[0])]
+        show_table(headings, map(astuple, found))
     else:
         tell("The stock is empty; `gridpress generate` fills it.")
 

@@ -84,10 +84,6 @@ def _shortfall(batch: Batch) -> str:
     )
 
 
-def describe(batch: Batch) -> str:
-    return Request.parse(**batch.request).describe()
-
-
 def report(batches: Sequence[Batch], *, as_json: bool) -> None:
     for batch in batches:
         if as_json:
@@ -100,7 +96,7 @@ def _summary(batch: Batch) -> str:
     line = f"Batch {batch.id} {batch.status}: {batch.stored:,} of {batch.requested:,} stored"
     if batch.finished_at and batch.status == "done":
         line += f" in {(batch.finished_at - batch.created_at).total_seconds():,.1f} s"
-    return f"{line} ({describe(batch)}; seed {batch.seed})"
+    return f"{line} ({batch.describe()}; seed {batch.seed})"
 
 
 def _show_sample(servers: Servers, batch: Batch) -> None:

@@ -33,6 +33,10 @@ def all_publications(connection: Connection) -> list[StoredPublication]:
     return [StoredPublication(*row) for row in rows]
 
 
+def public_slugs(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(_c.slug).where(_c.settings["public"].as_boolean())))
+
+
 def leader_id_of(connection: Connection, slug: str) -> int | None:
     """The publication whose week decides this one's puzzles, which may be itself."""
     query = select(func.coalesce(_c.leader_id, _c.id)).where(_c.slug == slug)

@@ -54,6 +54,10 @@ class Grid:
         shown = dict(zip(SYMBOLS, self.alphabet, strict=False)) | {".": ""}
         return [shown[cell] for cell in self.cells]
 
+    def text(self) -> str:
+        """The cells as the library reads them, given these `symbols`."""
+        return " ".join(symbol or "." for symbol in self.printed())
+
 
 def narrowest(grid: Grid, font: Font, type_size: float) -> float:
     """The least width at which symbols of this size do not crowd their cells."""

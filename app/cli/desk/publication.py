@@ -124,8 +124,8 @@ def _rows(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
                 yield f"week.{day}", ", ".join(names) or "no issue"
         elif key == "previous":
             yield from ((key, each["puzzle"]) for each in value)
-        elif key == "show":
-            yield from ((f"show.{part}", "false") for part, shown in value.items() if not shown)
+        elif key in ("show", "player"):
+            yield from ((f"{key}.{part}", "false") for part, shown in value.items() if not shown)
         elif isinstance(value, dict):
             yield from ((f"{key}.{name}", each) for name, each in value.items())
         elif isinstance(value, bool):

@@ -14,7 +14,6 @@ from gridpress.errors import GridpressError, RequestError
 
 if TYPE_CHECKING:
     from models.claims import Claim
-    from models.puzzles import Selection
 
 
 def export(
@@ -59,6 +58,7 @@ def export(
     """Write unused puzzles as data or pictures. Only --claim reserves them."""
     from app.cli.progress import progress_bar
     from app.exporting import Destination, export_puzzles, unlimited_claim
+    from models.puzzles import Selection
 
     if claim is not None and include_used:
         raise RequestError("--claim takes unused puzzles only, so it cannot go with --all")
@@ -66,7 +66,9 @@ def export(
     destination = Destination.parse(format_name, path or sys.stdout.buffer, symbols)
     if destination.format == "png" and path is None and sys.stdout.isatty():
         raise RequestError("a PNG cannot be shown in the terminal; give --out")
-    selection = _selection(kind, level, minutes, batch, include_used)
+    selection = Selection.parse(
+        kind=kind, level=level, minutes=minutes, batch=batch, include_used=include_used
+    )
     with database() as servers, ExitStack() as stack:
         if claim is not None and limit is None:
             _warn_of_whole_claim(unlimited_claim(servers.engine, claim, selection))
@@ -87,23 +89,6 @@ def export(
         tell("No puzzle matches. `gridpress stock` shows what is unused.")
     elif claim is None:
         tell("Nothing was reserved, so these may yet be printed; only --claim NAME reserves them.")
-
-
-def _selection(
-    kind: str | None, level: str | None, minutes: str | None, batch: int | None, include_used: bool
-) -> "Selection":
-    from gridpress.kinds import kind_named
-    from gridpress.levels import level_named
-    from gridpress.request import minutes_range
-    from models.puzzles import Selection
-
-    return Selection(
-        kind=None if kind is None else kind_named(kind).name,
-        level=None if level is None else level_named(level).name,
-        minutes=None if minutes is None else minutes_range(minutes),
-        batch=batch,
-        include_used=include_used,
-    )
 
 
 def _warn_of_whole_claim(count: int) -> None:

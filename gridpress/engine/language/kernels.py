@@ -77,7 +77,8 @@ def _plain_loops() -> Iterator[None]:
 
 class Entry(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
-        self._dispatcher = _Dispatcher(function)
+        # Other threads go on meanwhile: each has a workshop of its own.
+        self._dispatcher = _Dispatcher(function, nogil=True)
 
     @cached_property
     def _compiled(self) -> Any:

@@ -65,6 +65,7 @@ TRIGGERS = (
 def upgrade() -> None:
     create_stock_tables()
     create_desk_tables()
+    create_access_tables()
     # The puzzles that a job found wait only for a moment, so compressing them would be wasted.
     op.execute("ALTER TABLE jobs ALTER COLUMN found SET STORAGE EXTERNAL")
     for function in (ADD_TO_STOCK_COUNTS, COUNT_STOCK, FLAG_USED, KEEP_USES):
@@ -355,4 +356,47 @@ def create_desk_tables() -> None:
             ["puzzle_id"], ["uses.puzzle_id"], name=op.f("book_puzzles_puzzle_id_fkey")
         ),
         sa.PrimaryKeyConstraint("book", "puzzle_id", name=op.f("book_puzzles_pkey")),
+    )
+
+
+def create_access_tables() -> None:
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.Integer(), sa.Identity(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.Column("last_used_at", sa.DateTime(timezone=True)),
+        sa.Column("revoked_at", sa.DateTime(timezone=True)),
+        sa.PrimaryKeyConstraint("id", name="tokens_pkey"),
+        sa.UniqueConstraint("digest", name="tokens_digest_key"),
+    )
+    op.create_index(
+        "tokens_name_key",
+        "tokens",
+        ["name"],
+        unique=True,
+        postgresql_where=sa.text("revoked_at IS NULL"),
+    )
+    op.create_table(
+        "sessions",
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("token_id", sa.Integer()),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["token_id"], ["tokens.id"], name="sessions_token_id_fkey"),
+        sa.PrimaryKeyConstraint("digest", name="sessions_pkey"),
+    )
+    op.create_table(
+        "submissions",
+        sa.Column("token_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("options", postgresql.JSONB(), nullable=False),
+        sa.Column("batch_ids", postgresql.ARRAY(sa.Integer()), nullable=False),
+        sa.ForeignKeyConstraint(["token_id"], ["tokens.id"], name="submissions_token_id_fkey"),
+        sa.PrimaryKeyConstraint("token_id", "key", name="submissions_pkey"),
     )

@@ -1,0 +1,1 @@
+"""The tables and queries that decide who may use the web service."""

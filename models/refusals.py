@@ -1,0 +1,23 @@
+"""Refusals that the web tells apart, as it answers each with a status of its own."""
+
+from typing import Literal
+
+from gridpress.errors import GridpressError, RequestError
+
+
+class NotFoundError(RequestError):
+    """What was named does not exist."""
+
+
+class ConflictError(GridpressError):
+    """The call is right, but things are in no state for it."""
+
+
+class UnconfirmedError(RequestError):
+    """The call is risky, and goes ahead only with `option`. The message is for a terminal."""
+
+    def __init__(self, fact: str, condition: str, option: Literal["force", "yes"]) -> None:
+        super().__init__(f"{fact}. If {condition}, add --{option}")
+        self.fact = fact
+        self.condition = condition
+        self.option = option

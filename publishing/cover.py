@@ -1,0 +1,46 @@
+"""Days of cover: how long the unused stock would last the publications."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from datetime import date, datetime
+
+from sqlalchemy import Connection
+
+from gridpress.levels import LEVELS
+from models.desk.publications import all_publications
+from models.stock import Shelf, shelves
+from publishing.publication import Publication
+
+_PLACES = {level.name: place for place, level in enumerate(LEVELS)}
+
+
+@dataclass(frozen=True, slots=True)
+class CoveredShelf(Shelf):
+    per_week: int
+    """How many the publications take."""
+    days_of_cover: int | None
+    """None if they take none."""
+
+
+def stock_with_cover(connection: Connection, now: datetime) -> list[CoveredShelf]:
+    """Every shelf, and also those that a publication needs and nobody has filled."""
+    demand = _weekly_demand(connection, now)
+    found = {key: Shelf(*key, unused=0, used=0, in_flight=0, target=None) for key in demand}
+    found |= {(shelf.kind, shelf.level): shelf for shelf in shelves(connection)}
+    covered = [
+        CoveredShelf(
+            **asdict(shelf),
+            per_week=demand[key],
+            days_of_cover=7 * shelf.unused // demand[key] if demand[key] else None,
+        )
+        for key, shelf in found.items()
+    ]
+    return sorted(covered, key=lambda s: (s.kind != "classic", s.kind, _PLACES[s.level]))
+
+
+def _weekly_demand(connection: Connection, now: datetime) -> Counter[tuple[str, str]]:
+    """A leader's week counts once, for as long as it or any of its followers runs."""
+    papers = [Publication.model_validate(row.settings) for row in all_publications(connection)]
+    running = {p.follows or p.slug for p in papers if p.today(now) <= (p.end or date.max)}
+    weeks = (paper.week for paper in papers if paper.week and paper.slug in running)
+    return Counter((slot.kind, slot.level) for week in weeks for day in week.days() for slot in day)
