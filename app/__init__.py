@@ -1,1 +1,1 @@
-"""The ways in: the command line and the embedded servers."""
+"""The ways in: the command line, the web service and the embedded servers."""

@@ -29,6 +29,7 @@ class Child:
         arguments: Sequence[str],
         settings: Settings,
         on_line: Callable[[str], None] | None = None,
+        inherits: Sequence[int] = (),
     ) -> None:
         """`on_line` receives the child's standard error, which otherwise is our own."""
         self.role = arguments[0]
@@ -38,6 +39,7 @@ class Child:
         self._command = [sys.executable, "-P", "-m", "app", *arguments, "--supervised"]
         self._environment = os.environ | settings.as_environment()
         self._on_line = on_line
+        self._inherits = inherits
         self._process: subprocess.Popen[bytes] | None = None
         self._started = self._next_start = 0.0
 
@@ -60,6 +62,7 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE if self._on_line else None,
+            pass_fds=self._inherits,
             start_new_session=True,
         )
         if self._on_line:

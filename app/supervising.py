@@ -1,6 +1,7 @@
-"""`gridpress up`: the servers, a scheduler and a worker, kept alive until we are told to stop."""
+"""`gridpress up`: the servers, a scheduler, a worker and the web, kept alive until told to stop."""
 
 import logging
+import socket
 import time
 from contextlib import suppress
 
@@ -15,11 +16,13 @@ _CHECK_SECONDS = 0.5
 _RETRY_SECONDS = 5
 
 
-def run_service(servers: Servers, slots: int) -> None:
-    settings = servers.need_broker()
+def run_service(servers: Servers, slots: int, listener: socket.socket) -> None:
+    """The servers must include the broker."""
+    settings, handle = servers.settings, listener.fileno()
     children = [
         Child(["scheduler"], settings),
         Child(["worker", "--workers", str(slots)], settings),
+        Child(["web", "--socket", str(handle)], settings, inherits=[handle]),
     ]
     log.info("service started", extra={"home": servers.home.path} if servers.home else {})
     try:

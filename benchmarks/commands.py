@@ -39,7 +39,7 @@ def running_service(workers: int) -> Iterator[Deployment]:
         seconds_of("migrate")
         with closing(Deployment(servers, home / "log")) as site:
             site.environment = {}
-            service = site.start("up", "--workers", str(workers))
+            service = site.start("up", "--port", "0", "--workers", str(workers))
             eventually(lambda: "worker ready" in site.logs.read_text())
             try:
                 yield site

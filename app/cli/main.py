@@ -11,7 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from app.cli import batch, desk, files, generate, service, status, stock, upkeep
+from app.cli import batch, desk, files, generate, service, status, stock, token, upkeep
 from app.cli.output import show, tell
 from gridpress.compiling import on_compile
 from gridpress.errors import GridpressError, RequestError
@@ -90,6 +90,7 @@ cli.add_typer(files.commands)
 cli.add_typer(desk.commands)
 cli.add_typer(status.commands)
 cli.add_typer(service.commands)
+cli.add_typer(token.commands, name="token")
 cli.add_typer(upkeep.commands)
 
 

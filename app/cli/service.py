@@ -1,8 +1,10 @@
 """The commands that run the service, whole or one role at a time."""
 
+import socket
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,8 +13,17 @@ from app.cli.options import Workers
 from app.cli.output import JsonFlag, show, show_json, tell
 from gridpress.errors import GridpressError
 
+if TYPE_CHECKING:
+    from app.servers import Servers
+
 commands = typer.Typer()
 
+LOOPBACK = "127.0.0.1"
+USUAL_PORT = 8000
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="Where the web service listens.")]
+Port = Annotated[
+    int, typer.Option(min=0, max=65535, metavar="N", help="Its port; 0 takes a free one.")
+]
 Check = Annotated[
     bool,
     typer.Option("--check", help="Only tell by the exit status whether one runs on this host."),
@@ -23,13 +34,17 @@ Temporary = Annotated[bool, typer.Option("--temporary", hidden=True)]
 
 
 @commands.command()
-def up(workers: Workers = None) -> None:
+def up(host: Host = LOOPBACK, port: Port = USUAL_PORT, workers: Workers = None) -> None:
     """Run the whole service in the foreground, until Ctrl-C."""
-    with _until_stopped(supervised=False), database() as servers:
+    from app.listening import listen
+
+    with _until_stopped(supervised=False), listen(host, port) as listener, database() as servers:
         from app.supervising import run_service
         from workers.sizing import default_slots
 
-        run_service(servers, workers or default_slots())
+        servers.need_broker()
+        _show_the_way_in(servers, listener)
+        run_service(servers, workers or default_slots(), listener)
 
 
 @commands.command()
@@ -77,6 +92,47 @@ def worker(
         settings = servers.need_broker()
         servers.engine.dispose()
         raise typer.Exit(run_worker(settings, workers or default_slots(), temporary=temporary))
+
+
+@commands.command()
+def web(
+    host: Host = LOOPBACK,
+    port: Port = USUAL_PORT,
+    check: Check = False,
+    supervised: Supervised = False,
+    inherited: Annotated[int | None, typer.Option("--socket", hidden=True)] = None,
+) -> None:
+    """Run the API, the desk and the player alone."""
+    from app.listening import check_health, listen
+
+    if check:
+        check_health(host, port)
+        return
+    with (
+        _until_stopped(supervised=supervised),
+        listen(host, port) if inherited is None else socket.socket(fileno=inherited) as listener,
+        database() as servers,
+    ):
+        from app.web.serving import run_web
+
+        if not supervised:
+            _show_the_way_in(servers, listener)
+        servers.engine.dispose()
+        run_web(servers.settings, listener)
+
+
+def _show_the_way_in(servers: "Servers", listener: socket.socket) -> None:
+    from app.listening import url_of
+    from models.access.sessions import first_link
+
+    with servers.engine.begin() as connection:
+        code = first_link(connection)
+    url = url_of(listener)
+    if code:
+        show(f"Sign in to the desk with this link. It works once: {url}/desk/sign-in?code={code}")
+    else:
+        show(f"The desk is at {url}/desk/ (`gridpress token create NAME` gives a way in)")
+    sys.stdout.flush()
 
 
 @contextmanager

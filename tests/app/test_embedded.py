@@ -128,7 +128,7 @@ def test_up_keeps_the_stock_restarts_what_dies_and_stops_cleanly(home, cli, star
         }
 
     assert "waits for `gridpress up`" in cli("stock", "keep", "easy", 20).stderr
-    service = start("up", "--workers", 1)
+    service = start("up", "--workers", 1, "--port", 0)
     eventually(lambda: unused() == 20)
     before = pids()
     for pid in (before["worker"], before["scheduler"]):

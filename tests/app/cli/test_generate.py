@@ -106,14 +106,14 @@ def test_ctrl_c_just_after_submitting_says_how_to_go_on(cli, engine, monkeypatch
     assert "`gridpress batch wait 1` goes on" in cli("generate", status=130).stderr
 
 
-@pytest.mark.parametrize("role", ["up", "scheduler", "worker"])
+@pytest.mark.parametrize("role", ["up --port 0", "web --port 0", "scheduler", "worker"])
 def test_a_service_that_is_stopped_while_it_starts_has_not_failed(cli, monkeypatch, role):
     def interrupt(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("workers.logs.start_logging", lambda: None)
     monkeypatch.setattr("app.servers.open_servers", interrupt)
-    assert cli(role).stderr == ""
+    assert cli(*role.split()).stderr == ""
 
 
 @pytest.mark.parametrize("temporary", [False, True])
@@ -131,7 +131,7 @@ def test_a_command_that_waits_for_its_own_batch_is_no_service(cli, engine, tempo
 
 @pytest.mark.parametrize("action", ["show", "wait", "cancel", "retry"])
 def test_an_unknown_batch_is_named(cli, engine, action):
-    assert f"there is no batch {10**20}" in cli("batch", action, 10**20, status=1).stderr
+    assert f"there is no batch {10**20}" in cli("batch", action, 10**20, status=2).stderr
 
 
 @pytest.mark.parametrize(

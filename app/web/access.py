@@ -1,0 +1,79 @@
+"""Who may ask for what. A route needs a token unless it is listed here as public."""
+
+import logging
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+from sqlalchemy import Engine
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from models.access.sessions import token_of_session
+from models.access.tokens import Token, token_with_secret
+
+log = logging.getLogger(__name__)
+
+PUBLIC_PREFIX = "/p/"
+PUBLIC_PATHS = frozenset({"/healthz", "/openapi.json", "/desk/sign-in"})
+SESSION_COOKIE = "gridpress_session"
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    token: Token
+    session: str | None
+    """The cookie's secret, if a browser sent it in place of the token."""
+
+
+def is_desk(path: str) -> bool:
+    return path in ("/", "/desk") or path.startswith("/desk/")
+
+
+class RequireToken:
+    """Runs before routing, so a new route is closed until somebody opens it."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope["path"]
+        if not path.startswith(PUBLIC_PREFIX) and path not in PUBLIC_PATHS:
+            request = Request(scope)
+            engine = request.app.state.site.engine
+            caller = request.state.caller = await run_in_threadpool(_identify, request, engine)
+            if request.method not in ("GET", "HEAD"):
+                details = {"method": request.method, "path": path, "token": caller.token.name}
+                log.info("request", extra=details)
+        await self._app(scope, receive, send)
+
+
+def _identify(request: Request, engine: Engine) -> Caller:
+    """The API never heeds a cookie, so no other site can call it through a browser."""
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    session = request.cookies.get(SESSION_COOKIE) if is_desk(request.scope["path"]) else None
+    if scheme.lower() == "bearer":
+        with engine.begin() as connection:
+            if token := token_with_secret(connection, secret.strip()):
+                return Caller(token, None)
+        raise _unauthorized("the token is wrong or revoked")
+    if session:
+        with engine.begin() as connection:
+            if token := token_of_session(connection, session):
+                return Caller(token, session)
+    raise _unauthorized(
+        "send a token as `Authorization: Bearer TOKEN`; `gridpress token create NAME` makes one"
+    )
+
+
+def _unauthorized(reason: str) -> HTTPException:
+    return HTTPException(401, reason, {"WWW-Authenticate": "Bearer"})
+
+
+async def _caller_of(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
+ThisCaller = Annotated[Caller, Depends(_caller_of)]

@@ -1,0 +1,137 @@
+"""Triggering, following and cancelling batches."""
+
+from dataclasses import asdict
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any, Literal, Self
+
+from fastapi import APIRouter, Header, Query, Response
+from pydantic import BaseModel, Field, model_validator
+
+from app.orders import Order, read_order
+from app.web.access import ThisCaller
+from app.web.api.records import LARGEST_PAGE, Options, Record
+from app.web.filters import Cursor
+from app.web.site import ThisSite
+from models import batches
+from models.access.submissions import submit_once
+
+router = APIRouter(prefix="/batches", tags=["batches"])
+
+Range = str | float | Annotated[list[float], Field(min_length=2, max_length=2)] | None
+Key = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        pattern=r"^[ -~]{1,255}$",
+        description="Any text of your own. Sent again, it gives the same batches and makes none.",
+    ),
+]
+
+
+class BatchOptions(Options):
+    """The options of `gridpress generate`."""
+
+    level: str | None = Field(None, examples=["hard"])
+    count: int | None = Field(None, description="From 1, the default, to 100,000,000.")
+    mix: str | dict[str, int] | None = Field(
+        None, description='For `level` and `count`: `{"easy": 500}` or `"easy=500,hard=200"`.'
+    )
+    kind: str | None = None
+    symmetry: str | None = None
+    clues: Range = Field(None, description='`30`, `"28-32"` or `[28, 32]`.')
+    rating: Range = None
+    needs: str | None = None
+    minutes: Range = None
+    seed: int | None = None
+    priority: int = Field(0, description="From -100 to 100; higher goes first.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.mix is not None and (self.level is not None or self.count is not None):
+            raise ValueError("mix names the levels and their counts; leave out level and count")
+        return self
+
+    def order(self) -> Order:
+        return read_order(**self.model_dump(exclude={"seed", "priority"}))
+
+
+class Batch(Record):
+    id: int
+    status: Literal["queued", "running", "done", "exhausted", "cancelled", "failed"]
+    requested: int
+    stored: int
+    seed: int
+    kind: str
+    level: str | None = Field(description="Null if the ratings span several levels.")
+    request: dict[str, Any] = Field(description="The options in their normal form.")
+    priority: int
+    reason: str | None = Field(description="Why it fell short.")
+    created_at: datetime
+    finished_at: datetime | None
+    engine_version: int
+    continued_as: int | None = Field(description="The batch that makes the rest after an upgrade.")
+
+
+class Mix(BaseModel):
+    batches: list[Batch]
+
+
+class BatchPage(BaseModel):
+    batches: list[Batch]
+    next_cursor: str | None
+
+
+@router.post("", status_code=201)
+def submit_batch(
+    site: ThisSite, caller: ThisCaller, options: BatchOptions, response: Response, key: Key = None
+) -> Batch | Mix:
+    """Submit a batch, or with `mix` one for each level, and return at once."""
+    order, seed, priority = options.order(), options.seed, options.priority
+    with site.engine.begin() as connection:
+        submit = partial(batches.submit_order, connection, order, seed, priority)
+        if key is None:
+            submitted = submit()
+        else:
+            asked = sorted(([asdict(request), count] for request, count in order), key=str)
+            normal = {"order": asked, "seed": seed, "priority": priority}
+            submitted, is_new = submit_once(connection, caller.token.id, key, normal, submit)
+            response.headers["Idempotent-Replayed"] = "false" if is_new else "true"
+    if options.mix is not None:
+        return Mix(batches=[Batch.of(batch) for batch in submitted])
+    response.headers["Location"] = f"/api/v1/batches/{submitted[0].id}"
+    return Batch.of(submitted[0])
+
+
+@router.get("")
+def list_batches(
+    site: ThisSite,
+    limit: Annotated[int, Query(ge=1, le=LARGEST_PAGE)] = 100,
+    cursor: Cursor = None,
+) -> BatchPage:
+    """Newest first."""
+    with site.engine.connect() as connection:
+        found = batches.page_of_batches(connection, limit + 1, int(cursor) if cursor else None)
+    next_cursor = str(found[limit - 1].id) if len(found) > limit else None
+    return BatchPage(batches=[Batch.of(batch) for batch in found[:limit]], next_cursor=next_cursor)
+
+
+@router.get("/{batch_id}")
+def show_batch(site: ThisSite, batch_id: int) -> Batch:
+    """A batch has ended once it has `finished_at`."""
+    with site.engine.connect() as connection:
+        return Batch.of(batches.get_batch(connection, batch_id))
+
+
+@router.post("/{batch_id}/cancel")
+def cancel_batch(site: ThisSite, batch_id: int) -> Batch:
+    """Stop a batch. It keeps the puzzles that it has stored."""
+    with site.engine.begin() as connection:
+        return Batch.of(batches.cancel(connection, batch_id))
+
+
+@router.post("/{batch_id}/retry")
+def retry_batch(site: ThisSite, batch_id: int) -> Batch:
+    """Let a batch that fell short go on. After an upgrade, the answer may be a new batch."""
+    with site.engine.begin() as connection:
+        return Batch.of(batches.retry(connection, batch_id))

@@ -1,0 +1,199 @@
+"""Publications and their editions. A GET never assigns a puzzle."""
+
+import datetime
+from dataclasses import asdict
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Response
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection
+
+from app.web.api.records import Options, StoredPuzzle, left_out_if_none
+from app.web.changes import change_editions
+from app.web.downloads import MEDIA_TYPES, attachment
+from app.web.site import Site, ThisSite
+from gridpress.errors import RequestError
+from publishing import editions
+from publishing.dates import day_range
+from publishing.downloads import edition_file, edition_records
+from publishing.fields import FORMATS
+from publishing.lookup import look_up_issue
+from publishing.publications import describe_publication, list_publications
+from publishing.records import read_series, snapshot
+from publishing.sheets import Role
+
+router = APIRouter(prefix="/publications", tags=["publications"])
+
+MOST_DAYS = 366
+
+Slug = Annotated[str, Path(examples=["gazette"])]
+Day = Annotated[str, Path(description="A date, `today` or `tomorrow`.", examples=["2027-03-01"])]
+Issue = Annotated[str, Path(description="A date, or the issue's number.", examples=["2027-03-01"])]
+
+
+class Publication(BaseModel, extra="allow"):
+    """Every key of the publication's file, and how far it is assigned."""
+
+    slug: str
+    name: str
+    timezone: str
+    public: bool
+    start: datetime.date
+    end: datetime.date | None
+    follows: str | None
+    issues: int
+    assigned_through: datetime.date | None
+    last_number: int | None
+    withdrawn: list[datetime.date]
+    followers: list[str]
+
+
+class Publications(BaseModel):
+    publications: list[Publication]
+
+
+class Answer(BaseModel):
+    number: int | None
+    slot: int
+    kind: str
+    puzzle: str
+    solution: str
+    symbols: list[str] | None
+    regions: str | None = left_out_if_none("For a jigsaw.")
+
+
+class Edition(StoredPuzzle):
+    publication: str
+    name: str
+    date: datetime.date
+    number: int
+    slot: int
+    level_name: str
+    symbols: list[str] | None = Field(description="What is printed for 1, 2, 3 and so on.")
+    answers: list[Answer] = Field(description="Those of the issue before, to print with this one.")
+
+
+class Editions(BaseModel):
+    editions: list[Edition]
+
+
+class EditionInFull(Edition):
+    rules: str
+    drawn: dict[str, str] = Field(description="The `puzzle` and `solution` as plain text.")
+    answered_on: datetime.date | None
+    swaps: list[dict[str, Any]] = Field(description="The puzzles that once stood here.")
+
+
+class IssueInFull(BaseModel):
+    editions: list[EditionInFull]
+
+
+class Dates(Options):
+    first: str | None = Field(None, alias="from", description="By default today.")
+    last: str | None = Field(None, alias="to", description="By default the first date.")
+
+
+class AssignOptions(Dates):
+    yes: bool = Field(False, description="Allow more than 400 issues to be assigned.")
+
+
+class SwapOptions(Options):
+    slot: int = 1
+    puzzle_id: int | None = Field(None, description="Swap only this one, so a retry is safe.")
+    force: bool = Field(False, description="Allow a change to today or earlier.")
+
+
+class SkipOptions(Options):
+    followers: bool = Field(False, description="Do the same in the papers that follow this one.")
+    undo: bool = Field(False, description="Bring a skipped issue back.")
+    force: bool = Field(False, description="Allow a change to today or earlier.")
+
+
+class Outcome(BaseModel):
+    resend: list[editions.Resend] = Field(description="The files that are now out of date.")
+    notes: list[str]
+
+
+@router.get("")
+def show_publications(site: ThisSite) -> Publications:
+    with snapshot(site.engine) as connection:
+        return Publications(publications=list_publications(connection))
+
+
+@router.get("/{slug}")
+def show_publication(site: ThisSite, slug: Slug) -> Publication:
+    with snapshot(site.engine) as connection:
+        return Publication(**describe_publication(connection, slug))
+
+
+@router.get("/{slug}/editions")
+def list_editions(site: ThisSite, slug: Slug, dates: Annotated[Dates, Query()]) -> Editions:
+    """Those that are assigned between two dates."""
+    with snapshot(site.engine) as connection:
+        first, last = _span(site, connection, slug, dates)
+        return Editions(editions=edition_records(connection, slug, first, last))
+
+
+@router.post("/{slug}/editions")
+def assign_editions(site: ThisSite, slug: Slug, options: AssignOptions) -> Editions:
+    """Assign every issue up to the last date, as `gridpress daily` does. Safe to repeat."""
+    with snapshot(site.engine) as connection:
+        first, last = _span(site, connection, slug, options)
+    change_editions(site, partial(editions.assign, slug=slug, through=last, confirmed=options.yes))
+    with snapshot(site.engine) as connection:
+        return Editions(editions=edition_records(connection, slug, first, last))
+
+
+def _span(
+    site: Site, connection: Connection, slug: str, dates: Dates
+) -> tuple[datetime.date, datetime.date]:
+    publication = read_series(connection, slug).paper(slug).publication
+    first, last = day_range(publication, dates.first, dates.last, site.now())
+    if (last - first).days >= MOST_DAYS:
+        raise RequestError(f"{first} to {last} is too long; ask for {MOST_DAYS} days at most")
+    return first, last
+
+
+@router.get(
+    "/{slug}/editions/{date}.{format}",
+    response_class=Response,
+    responses={200: {"content": {MEDIA_TYPES[extension]: {} for extension in FORMATS}}},
+)
+def download_edition(
+    site: ThisSite,
+    slug: Slug,
+    date: Issue,
+    format: Annotated[str, Path(json_schema_extra={"enum": list(FORMATS)})],
+    slot: int = 1,
+    role: Role = Role.PUZZLE,
+) -> Response:
+    """The very file that `gridpress daily` writes."""
+    return attachment(edition_file(site.engine, slug, date, format, site.now(), slot, role))
+
+
+@router.get("/{slug}/editions/{date}")
+def show_issue(site: ThisSite, slug: Slug, date: Issue) -> IssueInFull:
+    """As `gridpress edition show` gives it."""
+    with snapshot(site.engine) as connection:
+        return IssueInFull(editions=look_up_issue(connection, slug, date, site.now()))
+
+
+@router.post("/{slug}/editions/{date}/swap")
+def swap_edition(
+    site: ThisSite, slug: Slug, date: Day, options: SwapOptions | None = None
+) -> Outcome:
+    """Retire a day's puzzle for good, and assign another."""
+    given = options.model_dump() if options else {}
+    work = partial(editions.swap, slug=slug, when=date, now=site.now(), **given)
+    return Outcome(**asdict(change_editions(site, work)))
+
+
+@router.post("/{slug}/editions/{date}/skip")
+def skip_issue(
+    site: ThisSite, slug: Slug, date: Day, options: SkipOptions | None = None
+) -> Outcome:
+    """Withdraw an issue: numbers close up, and its answer moves on to the next."""
+    given = options.model_dump() if options else {}
+    work = partial(editions.skip, slug=slug, when=date, now=site.now(), **given)
+    return Outcome(**asdict(change_editions(site, work)))

@@ -1,0 +1,55 @@
+"""The stock and its targets."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from app.web.api.records import Options
+from app.web.site import ThisSite
+from gridpress.request import Request
+from models.stock import set_target
+from publishing.cover import stock_with_cover
+
+router = APIRouter(prefix="/stock", tags=["stock"])
+
+
+class Shelf(BaseModel, from_attributes=True):
+    kind: str
+    level: str
+    unused: int
+    used: int
+    in_flight: int = Field(description="Still to come from unfinished batches.")
+    target: int | None
+    per_week: int = Field(description="How many the publications take.")
+    days_of_cover: int | None = Field(description="Null if they take none.")
+
+
+class Stock(BaseModel):
+    stock: list[Shelf]
+
+
+class TargetOptions(Options):
+    target: int = Field(description="Up to 100,000,000; 0 removes the target.", examples=[500])
+
+
+class Target(BaseModel):
+    kind: str
+    level: str
+    target: int | None
+
+
+@router.get("")
+def show_stock(site: ThisSite) -> Stock:
+    """By kind and level."""
+    with site.engine.connect() as connection:
+        shelves = stock_with_cover(connection, site.now())
+    return Stock(stock=[Shelf.model_validate(shelf) for shelf in shelves])
+
+
+@router.put("/{kind}/{level}")
+def keep_stock(site: ThisSite, kind: str, level: str, options: TargetOptions) -> Target:
+    """Have the service keep at least so many unused puzzles."""
+    request = Request.parse(level, kind=kind)
+    assert request.level is not None
+    with site.engine.begin() as connection:
+        set_target(connection, request, options.target)
+    return Target(kind=request.kind, level=request.level, target=options.target or None)

@@ -1,0 +1,48 @@
+"""Scripts, styles and fonts. Their address changes with their content, so browsers keep them."""
+
+import gzip
+import hashlib
+from functools import cache
+from importlib.resources import files
+
+from fastapi import APIRouter, Request, Response
+from starlette.exceptions import HTTPException
+
+router = APIRouter(include_in_schema=False)
+
+_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml", "ttf": "font/ttf"}
+_FONTS = ("SourceSansPro-Regular.ttf", "SourceSansPro-Semibold.ttf")
+
+
+@cache
+def _assets() -> dict[str, bytes]:
+    own = (files("app.web") / "static").iterdir()
+    fonts = (files("font_source_sans_pro") / "files" / name for name in _FONTS)
+    return {f.name: f.read_bytes() for f in (*own, *fonts) if f.name.split(".")[-1] in _TYPES}
+
+
+@cache
+def _digest() -> str:
+    return hashlib.sha256(b"".join(sorted(_assets().values()))).hexdigest()[:12]
+
+
+@cache
+def _compressed(name: str) -> bytes:
+    return gzip.compress(_assets()[name])
+
+
+def asset_url(name: str) -> str:
+    """Under `/p/`, which is all that a public proxy lets through. No slug begins with `_`."""
+    return f"/p/_assets/{_digest()}/{name}"
+
+
+@router.get("/p/_assets/{digest}/{name}")
+async def asset(request: Request, digest: str, name: str) -> Response:
+    if name not in _assets():
+        raise HTTPException(404)
+    content, headers = _assets()[name], {"Vary": "Accept-Encoding"}
+    if digest == _digest():
+        headers["Cache-Control"] = "public, max-age=31536000, immutable"
+    if "gzip" in request.headers.get("accept-encoding", ""):
+        content, headers["Content-Encoding"] = _compressed(name), "gzip"
+    return Response(content, headers=headers, media_type=_TYPES[name.split(".")[-1]])

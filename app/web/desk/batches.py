@@ -1,0 +1,101 @@
+"""Starting batches and watching them."""
+
+import secrets
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel, Field
+
+from app.orders import read_order
+from app.web.access import ThisCaller
+from app.web.desk.forms import CHOICES, whole_number
+from app.web.filters import Cursor
+from app.web.pages import page, see_other
+from app.web.site import Site, ThisSite
+from gridpress.errors import RequestError
+from models import batches
+from models.access.submissions import submit_once
+from models.access.tokens import digest_of
+from models.database import database_time
+from models.presence import jobs_are_served
+
+router = APIRouter(prefix="/desk/batches")
+
+PAGE_SIZE = 25
+
+
+class BatchForm(BaseModel):
+    key: str = Field("", pattern="^[0-9a-f]{0,32}$")
+    """New with every page, so that a double click starts one batch."""
+    level: str = "medium"
+    count: str = "100"
+    kind: str = "classic"
+    symmetry: str = "rot180"
+    clues: str = ""
+    rating: str = ""
+    minutes: str = ""
+    needs: str = ""
+    seed: str = ""
+
+
+@router.get("")
+def batches_page(request: Request, site: ThisSite, cursor: Cursor = None) -> Response:
+    return _batches_page(request, site, BatchForm(), int(cursor) if cursor else None)
+
+
+@router.post("")
+def start_batch(
+    request: Request, site: ThisSite, caller: ThisCaller, form: Annotated[BatchForm, Form()]
+) -> Response:
+    given = {name: text.strip() for name, text in form if text.strip() and name != "key"}
+    try:
+        count = whole_number("count", form.count)
+        seed = whole_number("seed", form.seed) if "seed" in given else None
+        options = {name: text for name, text in given.items() if name not in ("count", "seed")}
+        order = read_order(count, None, **options)
+        # After the Back button, the same page may well ask for something else.
+        key = f"{form.key or secrets.token_hex(16)} {digest_of(repr(given)).hex()}"
+        with site.engine.begin() as connection:
+            submit = partial(batches.submit_order, connection, order, seed, 0)
+            (batch,), _ = submit_once(connection, caller.token.id, key, {}, submit)
+    except RequestError as error:
+        return _batches_page(request, site, form, None, str(error))
+    return see_other(f"/desk/batches/{batch.id}")
+
+
+def _batches_page(
+    request: Request, site: Site, form: BatchForm, before: int | None, problem: str = ""
+) -> Response:
+    with site.engine.connect() as connection:
+        found = batches.page_of_batches(connection, PAGE_SIZE + 1, before)
+        served = jobs_are_served(connection)
+    return page(
+        request,
+        "desk/batches.html",
+        status=422 if problem else 200,
+        batches=found[:PAGE_SIZE],
+        older=found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None,
+        served=served,
+        choices=CHOICES,
+        typed=form.model_dump(),
+        key=secrets.token_hex(16),
+        problem=problem,
+    )
+
+
+@router.get("/{batch_id}")
+def batch_page(request: Request, site: ThisSite, batch_id: int) -> Response:
+    with site.engine.connect() as connection:
+        batch, served = batches.get_batch(connection, batch_id), jobs_are_served(connection)
+        seconds = (
+            (batch.finished_at or database_time(connection)) - batch.created_at
+        ).total_seconds()
+    return page(request, "desk/batch.html", batch=batch, served=served, seconds=seconds)
+
+
+@router.post("/{batch_id}/{action}")
+def steer_batch(site: ThisSite, batch_id: int, action: Literal["cancel", "retry"]) -> Response:
+    with site.engine.begin() as connection:
+        batch = (batches.cancel if action == "cancel" else batches.retry)(connection, batch_id)
+    return see_other(f"/desk/batches/{batch.id}")

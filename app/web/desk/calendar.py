@@ -1,0 +1,78 @@
+"""The publications, and each one's month as a calendar."""
+
+from datetime import date
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from app.web.changes import change_editions
+from app.web.downloads import attachment
+from app.web.pages import page, see_other
+from app.web.site import ThisSite
+from models.refusals import UnconfirmedError
+from publishing.dates import month_range, read_month
+from publishing.downloads import month_proof, month_zip
+from publishing.editions import assign
+from publishing.fields import FORMATS
+from publishing.month import days_of_month
+from publishing.publications import list_publications
+from publishing.records import read_series, snapshot
+from publishing.series import DAY
+
+router = APIRouter(prefix="/desk/publications")
+
+
+@router.get("")
+def publications_page(request: Request, site: ThisSite) -> Response:
+    with snapshot(site.engine) as connection:
+        return page(request, "desk/publications.html", papers=list_publications(connection))
+
+
+@router.get("/{slug}")
+def month_page(request: Request, site: ThisSite, slug: str, month: str | None = None) -> Response:
+    with snapshot(site.engine) as connection:
+        series = read_series(connection, slug)
+    paper, now = series.paper(slug), site.now()
+    publication, today = paper.publication, paper.publication.today(now)
+    nearest = min(max(today, publication.start), publication.end or date.max)
+    first = read_month(month) if month else nearest.replace(day=1)
+    _, last = month_range(publication, f"{first:%Y-%m}", now)
+    return page(
+        request,
+        "desk/month.html",
+        publication=publication,
+        days=days_of_month(series, paper, first),
+        month=first,
+        today=today,
+        earlier=first - DAY if first > publication.start else None,
+        later=last + DAY,
+        formats=FORMATS,
+        public_url=site.settings.public_url or str(request.base_url).rstrip("/"),
+    )
+
+
+@router.post("/{slug}/months/{month}/assign")
+def assign_month(
+    request: Request, site: ThisSite, slug: str, month: str, yes: Annotated[bool, Form()] = False
+) -> Response:
+    with snapshot(site.engine) as connection:
+        publication = read_series(connection, slug).paper(slug).publication
+    first, last = month_range(publication, month, site.now())
+    calendar = f"/desk/publications/{slug}?month={first:%Y-%m}"
+    try:
+        change_editions(site, partial(assign, slug=slug, through=last, confirmed=yes))
+    except UnconfirmedError as doubt:
+        values = {"publication": publication, "doubt": doubt, "back": calendar}
+        return page(request, "desk/assign.html", status=409, **values)
+    return see_other(calendar)
+
+
+@router.get("/{slug}/months/{month}/files")
+def download_month(site: ThisSite, slug: str, month: str, format: str = "pdf") -> Response:
+    return attachment(month_zip(site.engine, slug, month, format, site.now()))
+
+
+@router.get("/{slug}/months/{month}/proof")
+def download_proof(site: ThisSite, slug: str, month: str) -> Response:
+    return attachment(month_proof(site.engine, slug, month, site.now()))

@@ -1,0 +1,94 @@
+"""One day of a publication: its pages, and swapping or skipping it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Form, Request, Response
+
+from app.web.changes import change_editions
+from app.web.downloads import attachment
+from app.web.pages import page
+from app.web.site import Site, ThisSite
+from models.refusals import UnconfirmedError
+from publishing import editions
+from publishing.dates import day_in_run
+from publishing.downloads import edition_file
+from publishing.fields import FORMATS
+from publishing.lookup import look_up_issue
+from publishing.month import State, describe_days
+from publishing.records import read_series, snapshot
+from publishing.sheets import Role, sheets_of
+
+router = APIRouter(prefix="/desk/publications/{slug}")
+
+Tick = Annotated[bool, Form()]
+Action = Literal["swap", "skip", "unskip"]
+
+
+@router.get("/{date}.{format}")
+def download_edition(
+    site: ThisSite, slug: str, date: str, format: str, slot: int = 1, role: Role = Role.PUZZLE
+) -> Response:
+    return attachment(edition_file(site.engine, slug, date, format, site.now(), slot, role))
+
+
+@router.get("/{date}")
+def issue_page(request: Request, site: ThisSite, slug: str, date: str) -> Response:
+    return page(request, "desk/issue.html", outcome=None, **_facts(site, slug, date))
+
+
+@router.get("/{date}/{action}")
+def confirming_page(
+    request: Request, site: ThisSite, slug: str, date: str, action: Action, slot: int = 1
+) -> Response:
+    facts = _facts(site, slug, date)
+    return page(request, "desk/change.html", action=action, slot=slot, doubt=None, **facts)
+
+
+@router.post("/{date}/{action}")
+def change_issue(
+    request: Request,
+    site: ThisSite,
+    slug: str,
+    date: str,
+    action: Action,
+    slot: Annotated[int, Form()] = 1,
+    puzzle_id: Annotated[int | None, Form()] = None,
+    followers: Tick = False,
+    force: Tick = False,
+) -> Response:
+    change: Callable[..., editions.Outcome] = (
+        partial(editions.swap, slot=slot, puzzle_id=puzzle_id)
+        if action == "swap"
+        else partial(editions.skip, followers=followers, undo=action == "unskip")
+    )
+    chosen: dict[str, Any] = {"action": action, "slot": slot, "with_followers": followers}
+    try:
+        work = partial(change, slug=slug, when=date, now=site.now(), force=force)
+        outcome = change_editions(site, work)
+    except UnconfirmedError as doubt:
+        facts = _facts(site, slug, date)
+        return page(request, "desk/change.html", status=409, doubt=doubt, **chosen, **facts)
+    return page(request, "desk/issue.html", outcome=outcome, **chosen, **_facts(site, slug, date))
+
+
+def _facts(site: Site, slug: str, date: str) -> dict[str, Any]:
+    now = site.now()
+    with snapshot(site.engine) as connection:
+        series = read_series(connection, slug)
+        paper = series.paper(slug)
+        (day,) = describe_days(series, paper, [day_in_run(paper.publication, date, now)])
+        assigned = day.state is State.ASSIGNED
+        records = look_up_issue(connection, slug, str(day.date), now) if assigned else []
+    leader = series.leader
+    return {
+        "publication": paper.publication,
+        "day": day,
+        "today": paper.publication.today(now),
+        "editions": records,
+        "answer_sheets": [s for s in sheets_of(series, paper, day.date, day.date) if not s.edition],
+        "swapped_in": leader.slug if leader.place_of(day.date) is not None else slug,
+        "followers": [each.publication for each in series.papers[1:] if paper is leader],
+        "formats": FORMATS,
+    }

@@ -1,0 +1,84 @@
+"""Browsing puzzles, and stepping through a solve."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Request, Response
+from pydantic import ValidationError
+
+import gridpress
+from app.web.boards import Board, board_of
+from app.web.desk.forms import CHOICES
+from app.web.filters import Filters
+from app.web.pages import page
+from app.web.site import ThisSite
+from gridpress.errors import RequestError
+from gridpress.puzzle import Puzzle
+from models.desk.editions import appearances
+from models.puzzles import get_puzzle
+from models.search import Page, search_puzzles
+from models.uses import uses_of
+from publishing.layout.grid import Grid
+
+router = APIRouter(prefix="/desk/puzzles")
+
+PAGE_SIZE = 24
+
+
+@router.get("")
+def puzzles_page(request: Request, site: ThisSite) -> Response:
+    typed = {name: text.strip() for name, text in request.query_params.items() if text.strip()}
+    found, problem = Page([], None), ""
+    with site.engine.connect() as connection:
+        try:
+            filters = _filters(typed)
+            found = search_puzzles(connection, filters.search(), PAGE_SIZE, filters.after)
+        except RequestError as error:
+            problem = str(error)
+        uses = uses_of(connection, (puzzle.id for puzzle in found.puzzles))
+    return page(
+        request,
+        "desk/puzzles.html",
+        status=422 if problem else 200,
+        found=[(puzzle, _board(puzzle), uses.get(puzzle.id)) for puzzle in found.puzzles],
+        goes_on_after=found.goes_on_after,
+        next_page=urlencode(typed | {"cursor": found.goes_on_after}),
+        choices=CHOICES,
+        typed=typed,
+        problem=problem,
+    )
+
+
+def _filters(typed: dict[str, str]) -> Filters:
+    try:
+        return Filters.model_validate(typed)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise RequestError(f"{first['loc'][0]}: {first['msg'].lower()}") from None
+
+
+def _board(puzzle: Puzzle) -> Board:
+    return board_of(Grid(puzzle.kind, puzzle.puzzle, regions=puzzle.regions))
+
+
+@router.get("/{puzzle_id}")
+def puzzle_page(request: Request, site: ThisSite, puzzle_id: int) -> Response:
+    with site.engine.connect() as connection:
+        puzzle = get_puzzle(connection, puzzle_id)
+        use = uses_of(connection, [puzzle.id]).get(puzzle.id)
+        printings = appearances(connection, [puzzle.id], site.now()).get(puzzle.id, [])
+    values = {"puzzle": puzzle, "board": _board(puzzle), "use": use, "printings": printings}
+    return page(request, "desk/puzzle.html", status=200, **values)
+
+
+@router.get("/{puzzle_id}/steps.json")
+async def steps(site: ThisSite, puzzle_id: int) -> list[dict[str, Any]]:
+    """Apart from the page, as the hardest puzzles take seconds."""
+
+    def explain() -> list[dict[str, Any]]:
+        with site.engine.connect() as connection:
+            puzzle = get_puzzle(connection, puzzle_id)
+        solve = gridpress.explain(puzzle.puzzle, kind=puzzle.kind, regions=puzzle.regions)
+        return [step.as_dict() for step in solve]
+
+    return await site.examining.run(explain)

@@ -1,0 +1,63 @@
+"""Signing in, with a token or with the link of the first start, and signing out."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+from sqlalchemy import Connection
+
+from app.web.access import SESSION_COOKIE, ThisCaller
+from app.web.forgery import local_address
+from app.web.pages import page, see_other
+from app.web.site import ThisSite
+from models.access.sessions import SESSION_LASTS, close_session, follow_link, open_session
+from models.access.tokens import Token, token_with_secret
+
+router = APIRouter(prefix="/desk")
+
+Text = Annotated[str, Form()]
+
+
+@router.get("/sign-in")
+def sign_in_page(request: Request, site: ThisSite, code: str | None = None) -> Response:
+    if code is None:
+        return page(request, "desk/sign_in.html", next="")
+    with site.engine.begin() as connection:
+        if token := follow_link(connection, code):
+            return _let_in(request, connection, token, "")
+    return _keep_out(request, "That link has been used, or is over a day old.", "")
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, site: ThisSite, token: Text = "", next: Text = "") -> Response:
+    with site.engine.begin() as connection:
+        if known := token_with_secret(connection, token.strip()):
+            return _let_in(request, connection, known, next)
+    return _keep_out(request, "That token is wrong or revoked.", next)
+
+
+@router.post("/sign-out")
+def sign_out(site: ThisSite, caller: ThisCaller) -> Response:
+    if caller.session:
+        with site.engine.begin() as connection:
+            close_session(connection, caller.session)
+    response = see_other("/desk/sign-in")
+    response.delete_cookie(SESSION_COOKIE, path="/desk")
+    return response
+
+
+def _let_in(request: Request, connection: Connection, token: Token, wanted: str) -> Response:
+    response = see_other(local_address(wanted))
+    response.set_cookie(
+        SESSION_COOKIE,
+        open_session(connection, token),
+        max_age=int(SESSION_LASTS.total_seconds()),
+        path="/desk",
+        secure=request.scope["scheme"] == "https",
+        httponly=True,
+        samesite="lax",
+    )
+    return response
+
+
+def _keep_out(request: Request, problem: str, wanted: str) -> Response:
+    return page(request, "desk/sign_in.html", status=401, problem=problem, next=wanted)

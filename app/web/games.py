@@ -1,0 +1,88 @@
+"""One puzzle in the player: its page, and the answers to Check and Hint.
+
+The page never holds the solution, so what a publication turns off is really off.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from fastapi import Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.exceptions import HTTPException
+
+import gridpress
+from app.practice import PRACTICE_LEVELS, kind_to_practise
+from app.web.boards import board_of
+from app.web.pages import page
+from gridpress.errors import RequestError
+from gridpress.notation import Notation, to_values
+from gridpress.puzzle import Puzzle
+from models.refusals import ConflictError
+from publishing.layout.grid import Grid
+from publishing.publication import Publication
+
+Aid = Literal["check", "hint"]
+
+
+class Position(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    puzzle: str = Field(max_length=256, description="The clues that the reader has before them.")
+    entries: list[int] = Field(max_length=256, description="A digit for each cell, or 0.")
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    house_style: Publication
+    """Gives the language, the names of levels, and which aids are on."""
+    clues: Grid
+    solution: str
+    level: str
+
+    @classmethod
+    def of(cls, house_style: Publication, puzzle: Puzzle) -> Self:
+        clues = Grid(puzzle.kind, puzzle.puzzle, regions=puzzle.regions)
+        return cls(house_style, clues, puzzle.solution, puzzle.level)
+
+    def page(self, request: Request, template: str, **values: Any) -> Response:
+        style = self.house_style
+        return page(
+            request,
+            template,
+            publication=style,
+            words=style.captions.player,
+            board=board_of(self.clues),
+            title=style.title_for(self.clues),
+            rules=style.rules_for(self.clues),
+            level=self.level,
+            practice_kind=kind_to_practise(self.clues.kind),
+            practice_levels=PRACTICE_LEVELS,
+            **values,
+        )
+
+    def give(self, aid: Aid, position: Position) -> dict[str, Any]:
+        player = self.house_style.player
+        if not (player.check if aid == "check" else player.hints):
+            raise HTTPException(403, f"this publication has turned {aid}s off")
+        filled, solution = self._filled(position), to_values(self.solution, self.clues.geometry)
+        wrong = [cell for cell, digit in enumerate(filled) if digit not in (0, solution[cell])]
+        if aid == "check":
+            return {"wrong": wrong}
+        # One mistake is all that a hint shows, as the paper may have turned Check off.
+        return {"wrong": wrong[:1], "hint": None if wrong else self._hint(filled)}
+
+    def _filled(self, position: Position) -> bytes:
+        if position.puzzle != self.clues.cells:
+            raise ConflictError("this puzzle has been replaced; load the page again")
+        clues, size = to_values(self.clues.cells, self.clues.geometry), self.clues.size
+        entries = position.entries
+        if len(entries) != len(clues) or not all(0 <= digit <= size for digit in entries):
+            raise RequestError(f"entries: give {len(clues)} numbers from 0 to {size}")
+        return bytes(clue or entry for clue, entry in zip(clues, entries, strict=True))
+
+    def _hint(self, filled: bytes) -> dict[str, Any] | None:
+        clues = self.clues
+        grid = Notation(clues.geometry, clues.alphabet).write(filled)
+        rules: dict[str, Any] = {"kind": clues.kind, "regions": clues.regions}
+        hint = gridpress.hint(clues.text(), grid, symbols=clues.symbols, **rules)
+        return hint.as_dict() if hint else None

@@ -1,0 +1,93 @@
+"""Bounds on what a request may cost."""
+
+import asyncio
+import math
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from ipaddress import IPv6Address, ip_network
+from typing import TypeVar
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+T = TypeVar("T")
+
+LARGEST_BODY = 64 * 1024
+MOVES_AT_ONCE = 60
+MOVES_PER_SECOND = 1.0
+_MOST_ADDRESSES = 50_000
+
+
+class LimitBody:
+    """Starlette's own limit would not say what it is."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            _check_body(received)
+            return message
+
+        _check_body(int(Headers(scope=scope).get("content-length", 0)))
+        await self._app(scope, receive_within_limit, send)
+
+
+def _check_body(size: int) -> None:
+    if size > LARGEST_BODY:
+        raise HTTPException(413, f"the body is too large; the limit is {LARGEST_BODY:,} bytes")
+
+
+def _too_many(reason: str, seconds: int) -> HTTPException:
+    return HTTPException(429, f"{reason}; try again in {seconds} s", {"Retry-After": str(seconds)})
+
+
+class Lane:
+    """A few threads with a short queue, so that one sort of work cannot crowd out the others."""
+
+    def __init__(self, threads: int, places: int) -> None:
+        self._pool = ThreadPoolExecutor(threads)
+        self._places = threading.Semaphore(places)
+
+    def run(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        if not self._places.acquire(blocking=False):
+            raise _too_many("the service is busy", 2)
+        running = self._pool.submit(work)
+        running.add_done_callback(lambda _: self._places.release())
+        return asyncio.wrap_future(running)
+
+
+class Allowance:
+    """Each address has `MOVES_AT_ONCE` moves in hand, and regains `MOVES_PER_SECOND`."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._whole_again_at: OrderedDict[str, float] = OrderedDict()
+
+    def spend(self, address: str) -> None:
+        now, reader = self._clock(), _reader_at(address)
+        whole_again_at = max(now, self._whole_again_at.get(reader, now)) + 1 / MOVES_PER_SECOND
+        if (wait := whole_again_at - now - MOVES_AT_ONCE / MOVES_PER_SECOND) > 1e-6:
+            raise _too_many("too many checks, hints and new games", math.ceil(wait))
+        self._whole_again_at[reader] = whole_again_at
+        self._whole_again_at.move_to_end(reader)
+        if len(self._whole_again_at) > _MOST_ADDRESSES:
+            self._whole_again_at.popitem(last=False)
+
+
+def _reader_at(address: str) -> str:
+    """One IPv6 subscriber has a whole /64 to choose from."""
+    try:
+        parsed = IPv6Address(address)
+    except ValueError:
+        return address[:64]
+    return str(parsed.ipv4_mapped or ip_network((int(parsed), 64), strict=False))

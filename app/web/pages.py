@@ -1,0 +1,60 @@
+"""Renders the templates. Every value is escaped, and a misspelt one is an error."""
+
+from datetime import UTC, date, datetime
+from typing import Any
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from app.web.assets import asset_url
+from app.web.forgery import form_token
+
+
+def _sentence(text: str) -> str:
+    """A message as a page shows it. One that begins with a name keeps its spelling."""
+    first = text.partition(" ")[0]
+    opening = text[:1].upper() if first.isalpha() else text[:1]
+    return f"{opening}{text[1:]}".rstrip(".") + "."
+
+
+def _day(day: date, weekday: bool = False) -> str:
+    return f"{day:%A} {_day(day)}" if weekday else f"{day.day} {day:%B %Y}"
+
+
+def _moment(moment: datetime) -> str:
+    moment = moment.astimezone(UTC)
+    return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+
+
+def _counted(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+templates = Environment(
+    loader=PackageLoader("app.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.globals["asset"] = asset_url
+templates.filters |= {
+    "number": "{:,}".format,
+    "counted": _counted,
+    "sentence": _sentence,
+    "day": _day,
+    "moment": _moment,
+}
+
+
+def page(request: Request, template: str, *, status: int = 200, **values: Any) -> HTMLResponse:
+    caller = getattr(request.state, "caller", None)
+    shared = {"path": request.scope["path"], "caller": caller, "form_token": form_token(request)}
+    html = templates.get_template(template).render(shared | values)
+    return HTMLResponse(html.encode(errors="replace"), status)
+
+
+def see_other(address: str) -> RedirectResponse:
+    return RedirectResponse(address, 303)

@@ -1,0 +1,63 @@
+// A grid on the page. Cells are numbered row by row from 0, and digits from 1; 0 is a blank.
+
+export class Board {
+  constructor(element) {
+    const { kind, puzzle, clues, symbols, houses } = JSON.parse(element.dataset.board);
+    Object.assign(this, { element, kind, puzzle, clues, symbols, houses });
+    this.size = symbols.length;
+    this.cells = [...element.querySelectorAll(".cell")];
+    this.digits = symbols.map((_, index) => index + 1);
+    this.peers = clues.map((_, cell) => {
+      const shared = Object.values(houses).filter((house) => house.includes(cell));
+      return new Set(shared.flat().filter((other) => other !== cell));
+    });
+    const across = Math.ceil(Math.sqrt(this.size));
+    element.style.setProperty("--across", across);
+    element.style.setProperty("--down", Math.ceil(this.size / across));
+  }
+
+  symbol(digit) {
+    return this.symbols[digit - 1] ?? "";
+  }
+
+  /** Counted from 1, as people do. */
+  placeOf(cell) {
+    return { row: Math.floor(cell / this.size) + 1, column: (cell % this.size) + 1 };
+  }
+
+  /** From a name such as `r4c7`. */
+  cellNamed(name) {
+    const [row, column] = name.match(/\d+/g).map(Number);
+    return (row - 1) * this.size + column - 1;
+  }
+
+  /** Show a digit or else pencil marks, of which `removed` are struck out. */
+  write(cell, digit, marks = [], removed = []) {
+    const parts = [span(this.symbol(digit), "symbol")];
+    if (!digit && marks.length) {
+      const small = (each) =>
+        span(marks.includes(each) ? this.symbol(each) : "", removed.includes(each) ? "removed" : "");
+      parts.push(span("", "marks"));
+      parts[1].append(...this.digits.map(small));
+    }
+    this.cells[cell].replaceChildren(...parts);
+  }
+
+  /** Give a class to just these cells. */
+  paint(name, cells) {
+    const chosen = new Set(cells);
+    this.cells.forEach((element, cell) => element.classList.toggle(name, chosen.has(cell)));
+  }
+
+  /** Colour the houses and the cells that some steps of a solve reason about. */
+  highlight(steps) {
+    const houses = steps.flatMap((step) => step.houses);
+    const cells = steps.flatMap((step) => [...step.cells, ...step.placements.map((p) => p.cell)]);
+    this.paint("area", houses.flatMap((name) => this.houses[name]));
+    this.paint("pattern", cells.map((name) => this.cellNamed(name)));
+  }
+}
+
+function span(text, className) {
+  return Object.assign(document.createElement("span"), { textContent: text, className });
+}
