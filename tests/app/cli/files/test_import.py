@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import signal
 import subprocess
 from datetime import UTC, datetime, timedelta
@@ -11,6 +12,7 @@ import gridpress
 from app import parallel
 from models.puzzles import Selection, stream_puzzles
 from tests.conftest import GRIDPRESS
+from tests.desk import write_publication
 from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, SAMPLES, A, B, C
 from tests.tools import cannot_run
 
@@ -130,6 +132,21 @@ def test_a_twin_in_a_future_edition_is_named(run, cli, tmp_path):
         outcome = run([disguise(B, random.Random(2)), C], "--published", *options, status=1)
         assert outcome.tally["conflicts"] == 1
         assert f"gridpress edition swap gazette {future}" in outcome.stderr
+
+
+def test_the_advised_swap_replaces_the_twin_and_not_its_neighbour(run, cli, tmp_path):
+    day = datetime.now(UTC).date() + timedelta(days=4)
+    weekday = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"][day.weekday()]
+    paper = write_publication(tmp_path, start=day, week={weekday: [gridpress.grade(A).level] * 2})
+    run([A, B, C], "--stock")
+    cli("publication", "add", paper)
+    daily = ("daily", "gazette", "--from", day, "--format", "txt", "--out", tmp_path / "out")
+    first, second = (each["puzzle"] for each in cli(*daily, "--json").records)
+
+    advice = re.search("`gridpress (.*)`", run([second], "--published", status=1).stderr)[1]
+    cli(*advice.split())
+    printed = [each["puzzle"] for each in cli(*daily, "--json").records]
+    assert printed[0] == first and second not in printed
 
 
 def test_a_thousand_disguises_are_all_found(run, monkeypatch):
