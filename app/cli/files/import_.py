@@ -8,6 +8,7 @@ import typer
 
 from app.cli.database import database
 from app.cli.files.options import Column, EveryGrid, Inputs, Kind, Regions, Symbols
+from app.cli.options import Workers
 from app.cli.output import JsonFlag, counted, show, show_json, tell
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices
@@ -36,10 +37,7 @@ def import_files(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Report what would happen, and write nothing.")
     ] = False,
-    workers: Annotated[
-        int | None,
-        typer.Option(min=1, max=256, metavar="N", help="Processes. [default: one for each core]"),
-    ] = None,
+    workers: Workers = None,
     kind: Kind = None,
     regions: Regions = None,
     symbols: Symbols = None,

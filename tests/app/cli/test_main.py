@@ -157,3 +157,8 @@ def test_ctrl_c_during_the_first_imports_leaves_no_traceback(tmp_path):
     command = [sys.executable, "-m", "app", "--help"]
     done = subprocess.run(command, cwd=tmp_path, env={}, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (130, "")
+
+
+@pytest.mark.parametrize("command", [["import", "-"], ["verify"], ["generate"]])
+def test_workers_have_the_same_ceiling_in_every_command(cli, command):
+    assert "--workers" in cli(*command, "--workers", 129, status=2).stderr
