@@ -9,6 +9,7 @@ import typer
 from app.cli.database import database
 from app.cli.options import Workers
 from app.cli.output import JsonFlag, counted, show, show_json, tell
+from gridpress.errors import RequestError
 
 if TYPE_CHECKING:
     from models.backup import Manifest
@@ -78,7 +79,10 @@ def restore(file: Archive, as_json: JsonFlag = False) -> None:
     from models.backup import read_manifest, restore_backup
 
     # Before any database is created for it.
-    read_manifest(file)
+    try:
+        read_manifest(file)
+    except FileNotFoundError:
+        raise RequestError(f"{file}: no such file") from None
     with open_servers(tell, any_schema=True) as servers, servers.engine.begin() as connection:
         manifest = restore_backup(connection, file)
     _report("Restored {} from {}.", file, manifest, as_json=as_json)

@@ -153,7 +153,6 @@ def from_the_future(manifest):
     [
         (lambda path: path.write_bytes(path.read_bytes()[:-100]), "cut short"),
         (lambda path: path.write_text("hello"), "not a Gridpress backup"),
-        (lambda path: path.unlink(), "No such file"),
         (flip_a_byte, "damaged"),
         (lambda path: rewrite(path, "uses.copy", lambda rows: b""), "uses has 0 of 7 rows"),
         (lambda path: rewrite(path, "manifest.json", from_the_future), "upgrade Gridpress"),
@@ -163,6 +162,10 @@ def test_a_bad_archive_restores_nothing(cli, saved, elsewhere, damage, reason):
     damage(saved)
     assert reason in cli("restore", saved, status=1).stderr
     assert "no Gridpress tables yet" in cli("stock", status=1).stderr
+
+
+def test_a_missing_archive_is_a_wrong_call(cli, tmp_path):
+    assert "lost.zip: no such file" in cli("restore", tmp_path / "lost.zip", status=2).stderr
 
 
 def test_a_backup_replaces_a_backup_but_no_other_file(cli, saved):
