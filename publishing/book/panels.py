@@ -67,9 +67,10 @@ class Panels:
         self.puzzles = Table(frame, columns, rows, self.head + self.small * 1.6, 18)
         least = max(narrowest(grid, self.face.medium, design.smallest) for grid in grids)
         if self.puzzles.side < least:
+            fewer = "put fewer on a page, or " if design.per_page > 1 else ""
             raise RequestError(
                 f"{design.per_page} to a {design.trim} page would make the digits smaller than "
-                f"{design.smallest:g} pt; put fewer on a page, or choose a larger trim"
+                f"{design.smallest:g} pt; {fewer}choose a larger trim"
             )
         self.label = design.type_size(8)
         # A small grid's answer must still be as wide as its caption.

@@ -112,3 +112,10 @@ def test_a_book_that_cannot_be_made_costs_nothing(desk, mix, look, message):
     with pytest.raises(RequestError, match=message):
         build(desk, mix, **look)
     assert (desk.sql("SELECT * FROM puzzles"), list(desk.folder.iterdir())) == ([], [])
+
+
+def test_one_grid_that_is_too_large_for_the_page_needs_a_larger_trim(desk):
+    source, look = read_source({"easy": 1}, "16x16"), Look(large_print=True, symbols="1-16")
+    out = desk.folder / "book.pdf"
+    with pytest.raises(RequestError, match="16 pt; choose a larger trim"):
+        build_book(desk.engine, "Volume 1", source, look, out, desk.now, desk.restock)
