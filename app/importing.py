@@ -35,7 +35,7 @@ class Duplicate:
     place: Place
     twin: Twin | str
     """The stored puzzle or, in a dry run, the place of a copy that would have been stored."""
-    withdrawn: bool = False
+    taken_from_stock: bool = False
     """Whether the twin leaves the stock because of this import."""
     printings: Sequence[Appearance] = ()
     conflict: bool = False
@@ -53,7 +53,7 @@ class Tally:
     added: int = 0
     duplicates: int = 0
     refused: int = 0
-    withdrawn: int = 0
+    taken_from_stock: int = 0
     conflicts: int = 0
 
     def count(self, outcome: Outcome) -> None:
@@ -62,7 +62,7 @@ class Tally:
         self.refused += isinstance(outcome, Refusal)
         if isinstance(outcome, Duplicate):
             self.duplicates += 1
-            self.withdrawn += outcome.withdrawn
+            self.taken_from_stock += outcome.taken_from_stock
             self.conflicts += outcome.conflict
 
 

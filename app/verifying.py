@@ -26,7 +26,7 @@ class Problem:
 @dataclass(slots=True)
 class Tally:
     checked: int = 0
-    problems: int = 0
+    problem_count: int = 0
     regraded: int = 0
     outdated: int = 0
     """Still rated by an older grader."""
@@ -51,7 +51,7 @@ def verify_stock(
     for verdict in _verdicts(engine, workers):
         tally.checked += 1
         for problem in verdict.problems:
-            tally.problems += 1
+            tally.problem_count += 1
             on_problem(Problem(verdict.id, problem))
         if verdict.newer_grades:
             if regrading and _regrade(engine, verdict.id, verdict.newer_grades):
@@ -61,7 +61,7 @@ def verify_stock(
         on_progress(tally.checked)
     with engine.connect() as connection:
         for kind, level in miscounted_shelves(connection):
-            tally.problems += 1
+            tally.problem_count += 1
             on_problem(Problem(None, f"the stock's count of {kind} {level} puzzles is wrong"))
     return tally
 

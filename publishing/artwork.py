@@ -80,7 +80,9 @@ class Artwork:
             grid, _ = self.grids(edition, sheet.stem)
             level = edition.wanted.level
             record |= {"id": edition.puzzle_id, **self.puzzle(edition).as_dict(), "level": level}
-            record |= {"level_name": self.publication.level_name(level), "symbols": grid.symbols}
+            record["level_name"] = self.publication.level_name(level)
+            # Not `symbols`, which in a file says how its own grids are written.
+            record["printed_symbols"] = grid.symbols
         return record | {"answers": list(self._answer_records(sheet))}
 
     def puzzle(self, source: Edition | Previous) -> Puzzle:
@@ -117,7 +119,7 @@ class Artwork:
                 "kind": clues.kind,
                 "puzzle": clues.cells,
                 "solution": solution.cells,
-                "symbols": clues.symbols,
+                "printed_symbols": clues.symbols,
             } | ({"regions": clues.regions} if clues.regions else {})
 
 

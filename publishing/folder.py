@@ -129,7 +129,7 @@ class Folder:
                 stream.write(data)
             (written.replaced if found else written.new).append(path)
         same = earlier is not None and earlier.sha256 == checksum and not earlier.withdrawn
-        number, puzzle, answers = self._facts(sheet)
+        number, fingerprint, answers = self._facts(sheet)
         self.entries[name] = Entry(
             file=name,
             sha256=checksum,
@@ -139,15 +139,15 @@ class Folder:
             slot=sheet.slot,
             role=sheet.role,
             number=number,
-            puzzle=puzzle,
-            answers=answers,
+            fingerprint=fingerprint,
+            answer_fingerprints=answers,
             lettering=_lettering(sheet),
             design=artwork.design(sheet),
         )
 
     def _demand_explanation(self) -> None:
         for entry in self._outdated:
-            if entry.puzzle and (entry.date, entry.puzzle) not in self._ever_assigned:
+            if entry.fingerprint and (entry.date, entry.fingerprint) not in self._ever_assigned:
                 raise self._conflict(
                     f"{entry.file} holds another puzzle than the database has for {entry.date}, "
                     "and no swap, skip or reassignment explains it"
@@ -182,7 +182,7 @@ class Folder:
         sheet = self._sheets.get(entry.stem)
         if sheet is None or _lettering(sheet) != entry.lettering:
             return True
-        return self._facts(sheet) != (entry.number, entry.puzzle, entry.answers)
+        return self._facts(sheet) != (entry.number, entry.fingerprint, entry.answer_fingerprints)
 
     def _withdrawals(self) -> Iterator[Entry]:
         return (entry for entry in self._outdated if entry.stem not in self._sheets)

@@ -30,10 +30,9 @@ class Entry(BaseModel):
     slot: int
     role: Role
     number: int
-    puzzle: str | None
-    """The fingerprint."""
-    answers: tuple[str, ...]
-    """The fingerprints of the puzzles that it answers."""
+    fingerprint: str | None
+    """None for a file of answers alone."""
+    answer_fingerprints: tuple[str, ...]
     lettering: str
     """Stands for the symbols in which its puzzle and answers are printed."""
     design: str

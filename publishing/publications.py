@@ -103,10 +103,11 @@ def describe_publication(connection: Connection, slug: str) -> dict[str, Any]:
     paper = series.paper(slug)
     last = paper.issues[-1] if paper.issues else None
     return paper.publication.as_dict() | {
+        "credit": paper.publication.credit or None,
         "issues": len(paper.issues),
         "assigned_through": paper.reached,
         "last_number": last and paper.number_of(last),
-        "withdrawn": sorted(paper.withdrawn),
+        "skipped": sorted(paper.withdrawn),
         "followers": [each.slug for each in series.papers if each.publication.follows == slug],
     }
 

@@ -46,8 +46,8 @@ def _deliver_one(engine: Engine, publication: Publication, now: datetime) -> str
         written = fill_folder(engine, publication, now)
     except (GridpressError, OSError) as error:
         return str(error)
-    done = {"delivered": written.new, "replaced": written.replaced, "withdrew": written.removed}
+    done = {"delivered": written.new, "replaced": written.replaced, "withdrawn": written.removed}
     for action, paths in done.items():
         for path in paths:
-            log.info("%s %s", action, path, extra={"publication": publication.slug})
+            log.info("file %s", action, extra={"publication": publication.slug, "file": str(path)})
     return problem

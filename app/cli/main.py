@@ -21,7 +21,7 @@ FAILED = 1
 WRONG_CALL = 2
 INTERRUPTED = 128 + signal.SIGINT
 READER_GONE = 128 + signal.SIGPIPE
-COMPILING = "Compiling the engine for this machine. That takes up to a minute, and happens once."
+COMPILING = "Compiling part of the engine for this machine. Each part is compiled only once."
 
 
 class _Commands(TyperGroup):

@@ -57,7 +57,7 @@ def migrate(as_json: JsonFlag = False) -> None:
         schema.migrate(connection)
         revision = schema.current_revision(connection)
     if as_json:
-        show_json({"revision": revision})
+        show_json({"schema_revision": revision})
     else:
         show(f"The database is at schema revision {revision}.")
 

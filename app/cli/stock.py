@@ -17,6 +17,7 @@ commands = typer.Typer()
 def stock(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Show the unused puzzles by kind and level, or set a target."""
     if context.invoked_subcommand:
+        context.obj = as_json
         return
     from publishing.cover import stock_with_cover
 
@@ -35,6 +36,7 @@ def stock(context: typer.Context, as_json: JsonFlag = False) -> None:
 # A negative number is then refused as a number, not as an unknown option.
 @commands.command(context_settings={"ignore_unknown_options": True})
 def keep(
+    context: typer.Context,
     level: Annotated[str, typer.Argument(metavar="LEVEL")],
     number: Annotated[int, typer.Argument(metavar="N", help="0 removes the target.")],
     kind: Kind = None,
@@ -51,7 +53,8 @@ def keep(
         set_target(connection, request, number)
         running = service_is_running(connection)
     shelf = f"{request.kind} {request.level}"
-    if as_json:
+    # `--json` may also stand before `keep`.
+    if as_json or context.obj:
         show_json({"kind": request.kind, "level": request.level, "target": number or None})
     elif number:
         show(f"Keeping {counted(number, f'unused {shelf} puzzle')} in stock.")

@@ -52,12 +52,12 @@ def verify(
         show_json(asdict(tally))
     else:
         regraded = f", {tally.regraded:,} regraded" if regrade else ""
-        problems = counted(tally.problems, "problem")
+        problems = counted(tally.problem_count, "problem")
         show(f"Checked {counted(tally.checked, 'puzzle')}: {problems}{regraded}.")
     if tally.outdated:
         advice = "used puzzles keep their grades" if regrade else "--regrade updates unused ones"
         tell(f"An older grader rated {counted(tally.outdated, 'puzzle')}; {advice}.")
-    if tally.problems:
+    if tally.problem_count:
         raise typer.Exit(1)
 
 
@@ -90,7 +90,7 @@ def restore(file: Archive, as_json: JsonFlag = False) -> None:
 
 def _report(sentence: str, file: Path, manifest: "Manifest", *, as_json: bool) -> None:
     if as_json:
-        about = {"file": file, "revision": manifest.revision, "created_at": manifest.created_at}
-        show_json(about | {"rows": {table.name: table.rows for table in manifest.tables}})
+        about = {"schema_revision": manifest.revision, "created_at": manifest.created_at}
+        show_json({"file": file, "puzzles": manifest.puzzles} | about)
     else:
         show(sentence.format(f"{counted(manifest.puzzles, 'puzzle')} and all other records", file))

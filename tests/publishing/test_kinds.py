@@ -175,3 +175,20 @@ def test_a_books_symbols_are_part_of_its_look(desk):
         book(desk, None, symbols="1-12", large_print=True, per_page=2)
     with pytest.raises(RequestError, match="12 different characters"):
         book(desk, None, symbols="ABC")
+
+
+@pytest.mark.parametrize(
+    "slot",
+    [
+        {"level": "easy"},
+        {"level": "easy", "symbols": "letters"},
+        {"level": "easy", "kind": "jigsaw"},
+        {"level": "easy", "kind": "16x16", "symbols": "1-16"},
+    ],
+)
+def test_a_days_json_is_read_back_as_its_own_puzzle(desk, cli, slot):
+    desk.add(week={"mon": slot, "tue": slot})
+    _, tuesday = desk.daily(MONDAY, march(2))
+    (read,) = cli("grade", desk.out / "gazette-2027-03-02.json", "--json").records
+    assert (read["fingerprint"], read["puzzle"]) == (tuesday["fingerprint"], tuesday["puzzle"])
+    assert bool(tuesday["printed_symbols"]) == ("symbols" in slot)

@@ -47,8 +47,8 @@ def _show_edition(record: dict[str, Any]) -> None:
     for key in ("puzzle", "solution", "regions"):
         if key in record:
             show(f"{key.capitalize() + ':':10}{record[key]}")
-    if record["symbols"]:
-        show(f"Printed with the symbols {' '.join(record['symbols'])} for 1, 2, 3 and so on.")
+    if symbols := record["printed_symbols"]:
+        show(f"Printed with the symbols {' '.join(symbols)} for 1, 2, 3 and so on.")
     if record["answered_on"]:
         show(f"Its answer goes with the issue of {record['answered_on']}.")
     for swap in record["swaps"]:

@@ -92,7 +92,7 @@ def _describe(duplicate: "Duplicate", dry_run: bool) -> str:
         paper = duplicate.printings[0]
         swap = f"gridpress edition swap {paper.slug} {paper.date} --slot {duplicate.slot}"
         return f"{text}, which is due to be printed in {papers}; replace it with `{swap}`"
-    if duplicate.withdrawn:
+    if duplicate.taken_from_stock:
         return f"{text}, which {'would be' if dry_run else 'is now'} taken out of the stock"
     return f"{text}, {_USES[twin.purpose].format(twin.used_by)}" if twin.purpose else text
 
@@ -103,8 +103,8 @@ def _summary(tally: "Tally", published: bool, dry_run: bool) -> str:
         f"{tally.added:,} added {'as published' if published else 'to the stock'}, "
         f"{counted(tally.duplicates, 'duplicate')}, {tally.refused:,} refused."
     ]
-    if tally.withdrawn:
-        lines.append(f"Taken out of the stock: {counted(tally.withdrawn, 'stored twin')}.")
+    if tally.taken_from_stock:
+        lines.append(f"Taken out of the stock: {counted(tally.taken_from_stock, 'stored twin')}.")
     if tally.conflicts:
         lines.append(f"Due to be printed again: {counted(tally.conflicts, 'puzzle')}.")
     if dry_run:

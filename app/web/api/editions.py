@@ -45,7 +45,7 @@ class Publication(BaseModel, extra="allow"):
     issues: int
     assigned_through: datetime.date | None
     last_number: int | None
-    withdrawn: list[datetime.date]
+    skipped: list[datetime.date] = Field(description="By `edition skip`; the file's are in `skip`.")
     followers: list[str]
 
 
@@ -59,7 +59,7 @@ class Answer(BaseModel):
     kind: str
     puzzle: str
     solution: str
-    symbols: list[str] | None
+    printed_symbols: list[str] | None
     regions: str | None = left_out_if_none("For a jigsaw.")
 
 
@@ -70,7 +70,7 @@ class Edition(StoredPuzzle):
     number: int
     slot: int
     level_name: str
-    symbols: list[str] | None = Field(description="What is printed for 1, 2, 3 and so on.")
+    printed_symbols: list[str] | None = Field(description="What stands for 1, 2, 3 and so on.")
     answers: list[Answer] = Field(description="Those of the issue before, to print with this one.")
 
 

@@ -4,6 +4,6 @@ from fastapi import APIRouter
 
 from app.web.public import feed, player
 
-router = APIRouter(prefix="/p/{slug}")
+router = APIRouter()
 for part in (feed, player):
     router.include_router(part.router)

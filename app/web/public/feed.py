@@ -13,7 +13,7 @@ from app.web.public.caching import cacheable
 from app.web.site import ThisSite
 from publishing.readers import Issue, IssuePuzzle
 
-router = APIRouter(tags=["feed"])
+router = APIRouter(prefix="/p/{slug}", tags=["feed"])
 
 Slug = Annotated[str, Path(examples=["gazette"])]
 
@@ -24,7 +24,7 @@ class FeedPuzzle(BaseModel):
     puzzle: str = Field(description="One character per cell, row by row, with `.` for a blank.")
     solution: str | None = Field(description="Null until the date of the next issue.")
     regions: str | None = left_out_if_none("For a jigsaw, one character per cell.")
-    symbols: tuple[str, ...] | None = Field(description="What is printed for 1, 2, 3 and so on.")
+    printed_symbols: tuple[str, ...] | None = Field(description="What stands for 1, 2 and so on.")
     clues: int
     level: str
     level_name: str
@@ -94,7 +94,7 @@ def _puzzle(issue: Issue, each: IssuePuzzle) -> FeedPuzzle:
         puzzle=clues.cells,
         solution=each.solution.cells if issue.answered else None,
         regions=clues.regions,
-        symbols=clues.symbols,
+        printed_symbols=clues.symbols,
         clues=graded.clues,
         level=each.level,
         level_name=publication.level_name(each.level),

@@ -16,7 +16,7 @@ from publishing.dates import read_month
 from publishing.month import describe_days
 from publishing.readers import Issue, IssuePuzzle, NotPublishedError, PublicPaper
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter(prefix="/p/{slug}", include_in_schema=False)
 
 _READING = ["GET", "HEAD"]
 

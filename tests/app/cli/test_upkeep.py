@@ -40,7 +40,7 @@ def test_verify_names_each_damaged_puzzle(cli, connection, store):
         problems, ["solution", "solution", "9.9", "fingerprint", "count"], strict=True
     ):
         assert word in each["problem"]
-    assert tally == {"checked": 6, "problems": 5, "regraded": 0, "outdated": 0}
+    assert tally == {"checked": 6, "problem_count": 5, "regraded": 0, "outdated": 0}
 
 
 def test_regrading_moves_only_unused_puzzles(cli, connection, store):
@@ -169,7 +169,7 @@ def test_a_missing_archive_is_a_wrong_call(cli, tmp_path):
 
 
 def test_a_backup_replaces_a_backup_but_no_other_file(cli, saved):
-    assert cli("backup", saved, "--json").records[0]["rows"]["puzzles"] == 300
+    assert cli("backup", saved, "--json").records[0]["puzzles"] == 300
     saved.write_text("my novel")
     assert "is not a backup" in cli("backup", saved, status=1).stderr
     assert saved.read_text() == "my novel"

@@ -123,7 +123,7 @@ def test_a_wrong_call_claims_nothing(cli, stock, connection, tmp_path):
         (2, "--out FOLDER", "--out", tmp_path / "one.sdk"),
         (2, "beginner", "--level", "tough"),
         (2, "minutes", "--minutes", "soon"),
-        (1, "no batch 99", "--batch", 99),
+        (2, "no batch 99", "--batch", 99),
         (1, "file", "--out", tmp_path / "file/out.csv"),
     ]:
         outcome = cli("export", "--claim", "acme", *options, status=status)

@@ -81,7 +81,7 @@ def test_bad_puzzles_are_refused_and_the_rest_kept(run, engine):
 def test_published_puzzles_and_their_twins_leave_the_stock(run, engine):
     run([A, C], "--stock")
     outcome = run([disguise(A, random.Random(1)), B, B], "--published")
-    assert (outcome.counts, outcome.tally["withdrawn"]) == ([3, 1, 2, 0], 1)
+    assert (outcome.counts, outcome.tally["taken_from_stock"]) == ([3, 1, 2, 0], 1)
     assert "taken out of the stock" in outcome.stderr
     assert stored(engine) == [C]
     assert "published according to archive.txt" in run([A, B], "--stock").stderr
