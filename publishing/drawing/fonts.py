@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import threading
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -48,6 +49,7 @@ class Font:
         except Exception as error:  # fontTools raises whatever a damaged table leads to
             raise FontError("this is not a TrueType font file (.ttf)") from error
         self._ink: dict[str, tuple[float, ...]] = {}
+        self._lock = threading.Lock()
 
     def width(self, text: str, size: float) -> float:
         try:
@@ -82,17 +84,21 @@ class Font:
 
     def _bounds(self, character: str) -> tuple[float, ...]:
         if character not in self._ink:
-            self.check(character)
             pen = BoundsPen(self._glyphs)
-            self._glyphs[self._names[character]].draw(pen)
+            self._draw(character, pen)
             self._ink[character] = tuple(edge * self._scale for edge in pen.bounds or (0, 0, 0, 0))
         return self._ink[character]
 
     def outline(self, character: str) -> list[Segment]:
-        self.check(character)
         pen = _CubicPen(self._glyphs, self._scale * EM)
-        self._glyphs[self._names[character]].draw(pen)
+        self._draw(character, pen)
         return pen.segments
+
+    def _draw(self, character: str, pen: BasePen) -> None:
+        self.check(character)
+        # fontTools unpacks a glyph at its first use, and another thread would see half of it.
+        with self._lock:
+            self._glyphs[self._names[character]].draw(pen)
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,6 +68,7 @@ async def archive(
         month=shown,
         earlier=max((each for each in months if shown and each < shown), default=None),
         later=min((each for each in months if shown and each > shown), default=None),
+        day_name=lambda day: format_skeleton("MMMEd", day, locale=locale),
         month_name=lambda day: format_skeleton("yMMMM", day, locale=locale),
     )
     return cacheable(request, response, publication, now)

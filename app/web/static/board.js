@@ -11,9 +11,6 @@ export class Board {
       const shared = Object.values(houses).filter((house) => house.includes(cell));
       return new Set(shared.flat().filter((other) => other !== cell));
     });
-    const across = Math.ceil(Math.sqrt(this.size));
-    element.style.setProperty("--across", across);
-    element.style.setProperty("--down", Math.ceil(this.size / across));
   }
 
   symbol(digit) {
@@ -33,14 +30,21 @@ export class Board {
 
   /** Show a digit or else pencil marks, of which `removed` are struck out. */
   write(cell, digit, marks = [], removed = []) {
-    const parts = [span(this.symbol(digit), "symbol")];
-    if (!digit && marks.length) {
-      const small = (each) =>
-        span(marks.includes(each) ? this.symbol(each) : "", removed.includes(each) ? "removed" : "");
-      parts.push(span("", "marks"));
-      parts[1].append(...this.digits.map(small));
-    }
-    this.cells[cell].replaceChildren(...parts);
+    this.cells[cell].replaceChildren(span(this.symbol(digit), "symbol"));
+    if (!digit && marks.length) this.cells[cell].append(this.#pencilled(marks, removed));
+  }
+
+  /** Each mark has its own place, except on a large grid, where that would leave them too small. */
+  #pencilled(marks, removed) {
+    const places = this.size > 9 ? marks : this.digits;
+    const across = Math.max(2, Math.ceil(Math.sqrt(places.length)));
+    const small = (each) =>
+      span(marks.includes(each) ? this.symbol(each) : "", removed.includes(each) ? "removed" : "");
+    const element = span("", "marks");
+    element.style.setProperty("--across", across);
+    element.style.setProperty("--down", Math.max(2, Math.ceil(places.length / across)));
+    element.append(...places.map(small));
+    return element;
   }
 
   /** Give a class to just these cells. */
