@@ -1,13 +1,14 @@
 # Put POSTGRES_PASSWORD and REDIS_PASSWORD (letters and digits) in a file named .env, then:
 #   docker compose up --detach --scale worker=2
 #   docker compose exec scheduler gridpress generate --level hard --count 2000
-# No port is published, and no password has a default.
+#   docker compose logs web        # the link that signs you in to the desk
+# Only the web service is published, and only on loopback. No password has a default.
 name: gridpress
 
 x-gridpress: &gridpress
   build: .
   init: true
-  environment:
+  environment: &servers
     GRIDPRESS_DATABASE_URL: postgresql://gridpress:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/gridpress
     GRIDPRESS_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
   volumes:
@@ -78,6 +79,20 @@ services:
     healthcheck:
       <<: *check-times
       test: [CMD, gridpress, worker, --check]
+
+  web:
+    <<: *standing
+    command: [web, --host, 0.0.0.0]
+    ports:
+      - 127.0.0.1:8000:8000
+    environment:
+      <<: *servers
+      GRIDPRESS_PUBLIC_URL: ${GRIDPRESS_PUBLIC_URL:-}
+      # A proxy on the host arrives from the gateway of Docker's network.
+      GRIDPRESS_TRUSTED_PROXIES: ${GRIDPRESS_TRUSTED_PROXIES:-172.16.0.0/12,192.168.0.0/16}
+    healthcheck:
+      <<: *check-times
+      test: [CMD, gridpress, web, --check]
 
 volumes:
   database:

@@ -18,7 +18,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise RequestError(f"--host {host!r} is not an address, such as 127.0.0.1") from None
     family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
     try:
-        return socket.create_server(address, family=family, backlog=2048)
+        listener = socket.create_server(address, family=family, backlog=2048)
     except OSError as error:
         reason = {
             errno.EADDRINUSE: "another program has that port; choose one with --port",
@@ -26,6 +26,9 @@ def listen(host: str, port: int) -> socket.socket:
             errno.EACCES: "only root may use that port; choose one from 1024 up with --port",
         }.get(error.errno or 0, error.strerror)
         raise GridpressError(f"cannot listen on {host} port {port}: {reason}") from None
+    # Connections inherit it. Without it, each answer on a kept connection waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:

@@ -9,15 +9,11 @@ from sqlalchemy.dialects.postgresql import insert
 
 from gridpress.errors import RequestError
 from models.puzzles import Selection
-from models.refusals import ConflictError
+from models.refusals import NameTakenError, ShortStockError
 from models.tables import claims, uses
 from models.uses import Purpose, take_unused
 
 LONGEST_NAME = 200
-
-
-class ShortStockError(ConflictError):
-    """Fewer unused puzzles match than were asked for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +55,9 @@ def _earlier_claim(connection: Connection, name: str, options: dict[str, Any]) -
     earlier = connection.execute(select(claims.c.options).where(claims.c.name == name)).scalar_one()
     if any(earlier.get(key) != value for key, value in options.items()):
         made_with = ", ".join(f"{key} {value}" for key, value in earlier.items()) or "no options"
-        raise RequestError(
-            f"the claim {name!r} was made with {made_with}; give the same options or none to get "
-            "its puzzles again, or choose a new name"
+        raise NameTakenError(
+            f"the claim {name!r} was made with {made_with}; give the same options to get its "
+            "puzzles again, or choose a new name"
         )
     mine = select(func.count()).where(uses.c.purpose == Purpose.CLAIM.value, uses.c.name == name)
     return Claim(name, connection.execute(mine).scalar_one(), new=False)

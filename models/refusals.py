@@ -13,6 +13,14 @@ class ConflictError(GridpressError):
     """The call is right, but things are in no state for it."""
 
 
+class ShortStockError(ConflictError):
+    """Fewer unused puzzles match than are needed."""
+
+
+class NameTakenError(RequestError):
+    """A name or key that makes a call safe to repeat was first used with other options."""
+
+
 class UnconfirmedError(RequestError):
     """The call is risky, and goes ahead only with `option`. The message is for a terminal."""
 

@@ -3,40 +3,19 @@
 Each function works within the caller's transaction, which must be rolled back if it raises.
 """
 
-from dataclasses import dataclass
 from datetime import date, datetime
 
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
-from models.desk.editions import Action, record_change
+from models.desk.editions import Action
 from models.refusals import ConflictError, NotFoundError, UnconfirmedError
+from publishing.changes import Outcome, compare, note_change, refuse_past
 from publishing.dates import day_in_run
 from publishing.records import locked_series, save
 from publishing.series import Paper, Series
-from publishing.sheets import Role, Sheet, possible_sheets
 
 MOST_ISSUES_UNCONFIRMED = 400
-
-
-@dataclass(frozen=True, slots=True)
-class Resend:
-    """A sheet that a change made out of date."""
-
-    publication: str
-    date: date
-    slot: int
-    role: Role
-    action: str
-    """`send` it again, or `withdraw` it."""
-    reason: str
-    files: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    resend: tuple[Resend, ...]
-    notes: tuple[str, ...] = ()
 
 
 def assign(connection: Connection, slug: str, through: date, *, confirmed: bool = False) -> None:
@@ -83,7 +62,7 @@ def swap(
     after = before.copy()
     after.swap(day, slot)
     resend = compare(before, after, now, force)
-    save(connection, before, after, record_change(connection, paper.id, Action.SWAP, day))
+    save(connection, before, after, note_change(connection, paper, Action.SWAP, day, resend))
     return Outcome(resend)
 
 
@@ -112,8 +91,9 @@ def skip(
     for each in chosen:
         refuse_past(each, day, now, force)
         (after.unskip if undo else after.skip)(each, day)
-        record_change(connection, each.id, Action.UNSKIP if undo else Action.SKIP, day)
     resend = compare(before, after, now, force)
+    for each in chosen:
+        note_change(connection, each, Action.UNSKIP if undo else Action.SKIP, day, resend)
     save(connection, before, after)
     others = ", ".join(each.slug for each in able if each not in chosen)
     state = "skipped" if undo else "printed"
@@ -146,45 +126,3 @@ def refuse_too_many(before: Series, after: Series, confirmed: bool) -> None:
             span = f"from {added[0]} to {added[-1]}"
             fact = f"this would assign {len(added):,} issues of {new.slug}, {span}"
             raise UnconfirmedError(fact, "those dates are right", "yes")
-
-
-def refuse_past(paper: Paper, day: date, now: datetime, force: bool) -> None:
-    if not force and day <= paper.publication.today(now):
-        fact = (
-            f"{day} is today or earlier for {paper.slug} ({paper.publication.timezone}), so it may "
-            "be in print already; nothing was changed"
-        )
-        raise UnconfirmedError(fact, "it is not in print", "force")
-
-
-def compare(before: Series, after: Series, now: datetime, force: bool) -> tuple[Resend, ...]:
-    """Every sheet of every paper that differs. Refuses if one of them may be in print."""
-    resend = []
-    for old_paper, paper in zip(before.papers, after.papers, strict=True):
-        old = {sheet.stem: sheet for sheet in possible_sheets(before, old_paper)}
-        new = {sheet.stem: sheet for sheet in possible_sheets(after, paper)}
-        for stem, sheet in (old | new).items():
-            unwanted = sheet.role is Role.ANSWER and not paper.publication.answer_file
-            if old.get(stem) == new.get(stem) or unwanted:
-                continue
-            # A last answer bears the date of the last issue, but is printed after it.
-            if sheet.role is not Role.LAST_ANSWER:
-                refuse_past(paper, sheet.date, now, force)
-            action = "send" if stem in new else "withdraw"
-            reason = _difference(old.get(stem), new.get(stem))
-            files = tuple(f"{stem}.{extension}" for extension in paper.publication.formats)
-            resend.append(
-                Resend(paper.slug, sheet.date, sheet.slot, sheet.role, action, reason, files)
-            )
-    return tuple(sorted(resend, key=lambda each: (each.publication, each.date, each.slot)))
-
-
-def _difference(old: Sheet | None, new: Sheet | None) -> str:
-    if old is None or new is None:
-        return "no longer printed" if old else "newly printed"
-    parts = {
-        "puzzle": old.edition != new.edition,
-        "answer": [each.source for each in old.answers] != [each.source for each in new.answers],
-        "number": old.number != new.number,
-    }
-    return "new " + " and ".join([part for part, differs in parts.items() if differs] or ["answer"])

@@ -11,14 +11,15 @@ from typing import Any
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
-from models.desk.editions import Action, record_change
+from models.desk.editions import Action
 from models.desk.publications import all_publications, fonts_of, store_publication
 from models.puzzles import ids_by_fingerprint, store_puzzles
 from models.uses import Purpose, mark_used
+from publishing.changes import Outcome, Resend, compare, note_change, refuse_past
 from publishing.coverage import check_coverage
 from publishing.dates import day_in_run
 from publishing.drawing.fonts import own_typeface
-from publishing.editions import Outcome, Resend, compare, refuse_past, refuse_too_many
+from publishing.editions import refuse_too_many
 from publishing.publication import Publication
 from publishing.publication_file import PublicationFile
 from publishing.records import locked_series, read_series, save
@@ -91,9 +92,10 @@ def update_publication(
         return update
     _store(connection, file, joined, replace=True)
     if paper.issues and new.previous != old.publication.previous:
-        record_change(connection, paper.id, Action.CORRECTION, paper.issues[0])
+        note_change(connection, paper, Action.CORRECTION, paper.issues[0], resend)
     if since:
-        save(connection, before, after, record_change(connection, paper.id, Action.REASSIGN, since))
+        change = note_change(connection, paper, Action.REASSIGN, since, resend)
+        save(connection, before, after, change)
     return update
 
 
@@ -193,7 +195,7 @@ def _unapplied(series: Series, paper: Paper, now: datetime) -> Iterator[str]:
         {
             day: [edition.wanted for edition in each.days[day]]
             for day in each.paper(paper.slug).issues
-            if day > today
+            if day >= today
         }
         for each in (series, afresh)
     )

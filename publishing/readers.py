@@ -89,7 +89,7 @@ class PublicPaper:
 
     def _has_ended(self, day: date, now: datetime) -> bool:
         """Whether the paper's end is past, and this was its last issue."""
-        past = self.publication.today(now) > (self.publication.end or date.max)
+        past = self.publication.today(now) > max(day, self.publication.end or date.max)
         return past and day == self.paper.issues[-1] and self.series.is_over(self.paper)
 
     def _puzzles(self, connection: Connection, day: date) -> tuple[IssuePuzzle, ...]:

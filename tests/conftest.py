@@ -19,6 +19,7 @@ from models import schema
 from models.database import open_engine
 from models.puzzles import get_puzzles, store_puzzles
 from tests.deployment import GRIDPRESS
+from tests.desk import Desk
 
 _serial = itertools.count(1)
 
@@ -98,6 +99,11 @@ def connection(engine):
     """A connection whose work commands see only after `connection.commit()`."""
     with engine.connect() as connection:
         yield connection
+
+
+@pytest.fixture
+def desk(engine, tmp_path):
+    return Desk(engine, tmp_path)
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -31,6 +32,11 @@ def eventually(probe, seconds=PATIENCE):
                 return result
         time.sleep(0.05 if seconds <= PATIENCE else 1)
     raise TimeoutError(f"waited {seconds} s in vain")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def processes_of(home):

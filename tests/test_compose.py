@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.deployment import Deployment, eventually
+from app.cli.service import USUAL_PORT
+from tests.deployment import Deployment, eventually, free_port
 from tests.tools import system_tool
 
 ROOT = Path(__file__).parent.parent
@@ -34,8 +35,11 @@ def test_no_password_has_a_default(missing):
     assert refused.returncode != 0 and missing in refused.stderr
 
 
-def test_nothing_is_published_and_everything_that_stays_is_checked(services):
-    assert not any("ports" in service for service in services.values())
+def test_only_the_web_is_published_and_everything_that_stays_is_checked(services):
+    ports = [(name, port) for name, each in services.items() for port in each.get("ports", ())]
+    assert [(name, port["host_ip"], port["target"]) for name, port in ports] == [
+        ("web", "127.0.0.1", USUAL_PORT)
+    ]
     assert [name for name, service in services.items() if "healthcheck" not in service] == [
         "migrate"
     ]
@@ -47,9 +51,9 @@ def test_nothing_is_published_and_everything_that_stays_is_checked(services):
 def test_the_service_commands_run_a_batch_as_plain_processes(
     services, shared_servers, new_database, tmp_path
 ):
-    def health(name):
+    def health(name, *options):
         assert services[name]["healthcheck"]["test"][:2] == ["CMD", "gridpress"]
-        return site.start(*services[name]["healthcheck"]["test"][2:]).wait()
+        return site.start(*services[name]["healthcheck"]["test"][2:], *options).wait()
 
     with closing(Deployment(shared_servers, tmp_path / "log", new_database(empty=True))) as site:
         assert services["worker"]["environment"].keys() == site.environment.keys()
@@ -58,8 +62,14 @@ def test_the_service_commands_run_a_batch_as_plain_processes(
         standing = [site.start(*services[name]["command"]) for name in ("scheduler", "worker")]
         eventually(lambda: site.in_role("scheduler") and site.in_role("worker"))
         assert (health("scheduler"), health("worker")) == (0, 0)
+        port = ("--port", str(free_port()))
+        assert health("web", *port) == 1
+        environment = services["web"]["environment"] | site.environment
+        command = (*services["web"]["command"], "--host", "127.0.0.1", *port)
+        standing.append(site.start(*command, **environment))
+        eventually(lambda: health("web", *port) == 0)
         assert site.start("generate", "--count", "50", "--workers", "0").wait() == 0
         assert len(site.puzzles(1)) == 50
         for process in standing:
             process.terminate()
-        assert [process.wait() for process in standing] == [0, 0]
+        assert [process.wait() for process in standing] == [0, 0, 0]

@@ -11,7 +11,7 @@ from app.web.site import Site
 from models.batches import in_flight
 from models.presence import jobs_are_served
 from models.puzzles import count_puzzles
-from models.refusals import ConflictError
+from models.refusals import ShortStockError
 from publishing.publication import Slot
 from publishing.stock import ShortfallError, selection_for, with_stock
 from scheduler.ordering import order_missing
@@ -31,8 +31,8 @@ def change_editions(site: Site, work: Callable[[Connection], T]) -> T:
 
 
 def _restock(engine: Engine, deadline: float, missing: Mapping[Slot, int]) -> None:
-    def refusal(sequel: str) -> ConflictError:
-        return ConflictError(f"{ShortfallError(missing)}, so nothing was changed; {sequel}")
+    def refusal(sequel: str) -> ShortStockError:
+        return ShortStockError(f"{ShortfallError(missing)}, so nothing was changed; {sequel}")
 
     with engine.connect() as connection:
         enough = {slot: _unused(connection, slot) + count for slot, count in missing.items()}

@@ -16,12 +16,30 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from app.web.access import PUBLIC_PREFIX, is_desk
 from app.web.pages import page
 from gridpress.errors import GridpressError, PuzzleError, RequestError
+from models import refusals
 from models.failures import explain_failure
-from models.refusals import ConflictError, NotFoundError, UnconfirmedError
 
 log = logging.getLogger(__name__)
 
-_STATUSES = ((NotFoundError, 404), (ConflictError, 409), (RequestError, 422), (PuzzleError, 422))
+_FAMILIES = (
+    (refusals.NotFoundError, 404, None),
+    (refusals.ShortStockError, 409, "short_stock"),
+    (refusals.NameTakenError, 409, "name_taken"),
+    (refusals.ConflictError, 409, None),
+    (RequestError, 422, None),
+    (PuzzleError, 422, None),
+)
+_USUAL_CODES = {
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    405: "wrong_method",
+    409: "conflict",
+    413: "too_large",
+    429: "busy",
+    500: "fault",
+    503: "unavailable",
+}
 _ROUTING = {404: "there is nothing at this address", 405: "this address does not take that method"}
 _LONGEST_REASON = 1000
 
@@ -31,6 +49,8 @@ class Failure:
     status: int
     reason: str
     headers: Mapping[str, str] | None = None
+    code: str | None = None
+    """For programs, where the status alone does not say what to do."""
 
 
 class AnswerFailures:
@@ -57,18 +77,26 @@ async def answer_failure(request: Request, error: Exception) -> Response:
         or path.endswith(".json")
         or not (is_desk(path) or path.startswith(PUBLIC_PREFIX))
     ):
-        body = json.dumps({"detail": reason})
+        code = failure.code or _USUAL_CODES.get(failure.status, "invalid")
+        body = json.dumps({"code": code, "detail": reason})
         return Response(body, failure.status, failure.headers, "application/json")
     if failure.status == HTTPStatus.UNAUTHORIZED:
         wanted = f"{path}?{request.url.query}".rstrip("?") if request.method == "GET" else ""
-        response = page(request, "desk/sign_in.html", status=failure.status, next=wanted)
+        response: Response = page(request, "desk/sign_in.html", status=failure.status, next=wanted)
     else:
-        template = "desk/error.html" if hasattr(request.state, "caller") else "player/error.html"
-        heading = HTTPStatus(failure.status).phrase.capitalize()
-        heading = "That cannot be done" if failure.status in (409, 422) else heading
-        response = page(request, template, status=failure.status, heading=heading, reason=reason)
+        response = _error_page(request, failure.status, reason)
     response.headers.update(failure.headers or {})
     return response
+
+
+def _error_page(request: Request, status: int, reason: str) -> Response:
+    """A reader stays in the paper's player, as a frame has no Back button."""
+    if paper := getattr(request.state, "publication", None):
+        values = {"publication": paper, "words": paper.captions.player, "missing": status == 404}
+        return page(request, "player/error.html", status=status, reason=reason, **values)
+    template = "desk/error.html" if hasattr(request.state, "caller") else "error.html"
+    phrase = "That cannot be done" if status in (409, 422) else HTTPStatus(status).phrase
+    return page(request, template, status=status, heading=phrase.capitalize(), reason=reason)
 
 
 def refusal(error: Exception) -> Failure | None:
@@ -80,14 +108,19 @@ def refusal(error: Exception) -> Failure | None:
             return Failure(status, reason, error.headers)
         case RequestValidationError():
             return Failure(422, _first_mistake(error))
-        case UnconfirmedError():
-            return Failure(409, f'{error.fact}. If {error.condition}, send "{error.option}": true')
-    status = next((status for family, status in _STATUSES if isinstance(error, family)), 0)
-    return Failure(status, str(error)) if status else None
+        case refusals.UnconfirmedError():
+            reason = f'{error.fact}. If {error.condition}, send "{error.option}": true'
+            return Failure(409, reason, code="unconfirmed")
+    for family, status, code in _FAMILIES:
+        if isinstance(error, family):
+            return Failure(status, str(error), code=code)
+    return None
 
 
 def _first_mistake(error: RequestValidationError) -> str:
-    first = error.errors()[0]
+    errors = error.errors()
+    # An option that has several forms gets an error for each. The last is of the fullest form.
+    *_, first = (each for each in errors if each["loc"][:2] == errors[0]["loc"][:2])
     part, *names = first["loc"]
     if first["type"] == "json_invalid":
         return f"the body is not JSON: {first['ctx']['error'].lower()} at character {names[0]}"

@@ -12,7 +12,11 @@ _ALWAYS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_FOR_READERS = _ALWAYS | {"Content-Security-Policy": _POLICY, "Access-Control-Allow-Origin": "*"}
+_FOR_READERS = _ALWAYS | {
+    "Content-Security-Policy": _POLICY,
+    "Access-Control-Allow-Origin": "*",
+    "Access-Control-Expose-Headers": "ETag",
+}
 _FOR_OTHERS = _ALWAYS | {"Content-Security-Policy": f"{_POLICY}; frame-ancestors 'none'"}
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, insert, select
 from models.access.tables import submissions
 from models.batches import Batch, get_batches
 from models.database import take_turns
-from models.refusals import ConflictError
+from models.refusals import NameTakenError
 
 
 def submit_once(
@@ -25,7 +25,7 @@ def submit_once(
     if earlier := connection.execute(known).first():
         batch_ids, same = earlier
         if not same:
-            raise ConflictError(
+            raise NameTakenError(
                 f"the key {key!r} submitted batch {batch_ids[0]} with other options; "
                 "a new request needs a new key"
             )

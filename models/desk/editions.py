@@ -112,15 +112,31 @@ def fingerprints_of(connection: Connection, leader_id: int) -> dict[int, str]:
     return dict(connection.execute(query).all())
 
 
-def record_change(connection: Connection, publication_id: int, action: Action, day: date) -> int:
-    record = insert(changes).values(publication_id=publication_id, action=action.value, date=day)
-    return int(connection.execute(record.returning(changes.c.id)).scalar_one())
+def record_change(
+    connection: Connection, publication_id: int, action: Action, day: date, resend: list[Any]
+) -> int:
+    row = {"publication_id": publication_id, "action": action.value, "date": day, "resend": resend}
+    return int(connection.execute(insert(changes).values(row).returning(changes.c.id)).scalar_one())
 
 
 def changes_of(connection: Connection, leader_id: int) -> list[Change]:
     """Those to the leader and to its followers, oldest first."""
-    query = select(changes).join(publications).where(in_series(leader_id)).order_by(changes.c.id)
+    c = changes.c
+    query = select(c.id, c.publication_id, c.action, c.date, c.made_at).join(publications)
+    query = query.where(in_series(leader_id)).order_by(c.id)
     return [Change(*row) for row in connection.execute(query)]
+
+
+def changes_with_files(connection: Connection, paper_id: int, slug: str) -> list[dict[str, Any]]:
+    """Newest first: the paper's own changes, and those of others that touched its files."""
+    c = changes.c
+    query = (
+        select(publications.c.slug.label("publication"), c.action, c.date, c.made_at, c.resend)
+        .join_from(changes, publications)
+        .where((c.publication_id == paper_id) | c.resend.contains([{"publication": slug}]))
+        .order_by(c.id.desc())
+    )
+    return [dict(row) for row in connection.execute(query).mappings()]
 
 
 def appearances(

@@ -58,6 +58,7 @@ changes = Table(
     Column(
         "made_at", DateTime(timezone=True), nullable=False, server_default=func.clock_timestamp()
     ),
+    Column("resend", JSONB, nullable=False),
     CheckConstraint("action IN ('swap', 'skip', 'unskip', 'reassign', 'correction')", "action"),
 )
 

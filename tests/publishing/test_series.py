@@ -7,8 +7,9 @@ from datetime import timedelta
 import pytest
 
 from gridpress.errors import RequestError
+from publishing.changes import Outcome
 from publishing.delivery import fill_folder
-from publishing.editions import Outcome, assign
+from publishing.editions import assign
 from publishing.publication import WEEKDAYS
 from publishing.records import read_series
 from tests.desk import MONDAY, assert_continuous, files_of, manifest

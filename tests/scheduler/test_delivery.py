@@ -59,6 +59,13 @@ def back_up(desk):
     return restore
 
 
+def test_a_public_paper_is_assigned_ahead_though_it_has_no_folder(desk):
+    desk.update(week=EASY_WEEK, days_ahead=2, public=True, timezone="UTC")
+    assert "2027-03-01 is not assigned, so readers cannot see it" in problems(desk)
+    desk.restock({Slot(level="easy"): 20})
+    assert (delivered(desk), desk.used(), problems(desk)) == ([], 3, "")
+
+
 def test_it_catches_up_after_downtime(running):
     running.set_today(march(9))
     assert "tomorrow's file is missing" in problems(running)

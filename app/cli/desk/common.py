@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from app.servers import Servers
-    from publishing.editions import Outcome
+    from publishing.changes import Outcome
     from publishing.publication import Slot
     from publishing.stock import Restock
 

@@ -1,10 +1,12 @@
 """The API. Its routes, options and fields are a promise: add to them, and change none."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 
 from app.web.api import batches, editions, examining, puzzles, stock
-from app.web.api.records import BEARER, REFUSALS
+from app.web.api.records import BEARER, REFUSALS, refuse_unknown_options
 
-router = APIRouter(prefix="/api/v1", dependencies=[BEARER], responses=REFUSALS)
+router = APIRouter(
+    prefix="/api/v1", dependencies=[BEARER, Depends(refuse_unknown_options)], responses=REFUSALS
+)
 for part in (batches, puzzles, stock, editions, examining):
     router.include_router(part.router)

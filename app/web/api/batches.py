@@ -1,7 +1,6 @@
 """Triggering, following and cancelling batches."""
 
 from dataclasses import asdict
-from datetime import datetime
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
@@ -10,7 +9,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from app.orders import Order, read_order
 from app.web.access import ThisCaller
-from app.web.api.records import LARGEST_PAGE, Options, Record
+from app.web.api.records import LARGEST_PAGE, Moment, Options, Range, Record
 from app.web.filters import Cursor
 from app.web.site import ThisSite
 from models import batches
@@ -18,7 +17,6 @@ from models.access.submissions import submit_once
 
 router = APIRouter(prefix="/batches", tags=["batches"])
 
-Range = str | float | Annotated[list[float], Field(min_length=2, max_length=2)] | None
 Key = Annotated[
     str | None,
     Header(
@@ -67,8 +65,8 @@ class Batch(Record):
     request: dict[str, Any] = Field(description="The options in their normal form.")
     priority: int
     reason: str | None = Field(description="Why it fell short.")
-    created_at: datetime
-    finished_at: datetime | None
+    created_at: Moment
+    finished_at: Moment | None
     engine_version: int
     continued_as: int | None = Field(description="The batch that makes the rest after an upgrade.")
 

@@ -3,23 +3,24 @@
 import datetime
 from dataclasses import asdict
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from app.web.api.records import Options, StoredPuzzle, left_out_if_none
+from app.web.api.records import Moment, Options, StoredPuzzle, left_out_if_none
 from app.web.changes import change_editions
 from app.web.downloads import MEDIA_TYPES, attachment
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
-from publishing import editions
+from models.desk.editions import Action, changes_with_files
+from publishing import editions, publications
+from publishing.changes import Resend
 from publishing.dates import day_range
 from publishing.downloads import edition_file, edition_records
 from publishing.fields import FORMATS
 from publishing.lookup import look_up_issue
-from publishing.publications import describe_publication, list_publications
 from publishing.records import read_series, snapshot
 from publishing.sheets import Role
 
@@ -78,11 +79,20 @@ class Editions(BaseModel):
     editions: list[Edition]
 
 
+class Retired(BaseModel, extra="allow"):
+    id: int
+    slot: int
+    level: str
+    puzzle: str
+    action: Action
+    retired_at: Moment
+
+
 class EditionInFull(Edition):
     rules: str
     drawn: dict[str, str] = Field(description="The `puzzle` and `solution` as plain text.")
     answered_on: datetime.date | None
-    swaps: list[dict[str, Any]] = Field(description="The puzzles that once stood here.")
+    swaps: list[Retired] = Field(description="The puzzles that once stood here.")
 
 
 class IssueInFull(BaseModel):
@@ -111,20 +121,40 @@ class SkipOptions(Options):
 
 
 class Outcome(BaseModel):
-    resend: list[editions.Resend] = Field(description="The files that are now out of date.")
+    resend: list[Resend] = Field(description="The files that are now out of date.")
     notes: list[str]
 
 
+class Change(BaseModel):
+    publication: str = Field(description="The paper in which it was made.")
+    action: Action
+    date: datetime.date
+    made_at: Moment
+    resend: list[Resend]
+
+
+class Changes(BaseModel):
+    changes: list[Change]
+
+
 @router.get("")
-def show_publications(site: ThisSite) -> Publications:
+def list_publications(site: ThisSite) -> Publications:
     with snapshot(site.engine) as connection:
-        return Publications(publications=list_publications(connection))
+        return Publications(publications=publications.list_publications(connection))
 
 
 @router.get("/{slug}")
 def show_publication(site: ThisSite, slug: Slug) -> Publication:
     with snapshot(site.engine) as connection:
-        return Publication(**describe_publication(connection, slug))
+        return Publication(**publications.describe_publication(connection, slug))
+
+
+@router.get("/{slug}/changes")
+def list_changes(site: ThisSite, slug: Slug) -> Changes:
+    """Every swap, skip and reassignment, newest first, with the files that it made out of date."""
+    with snapshot(site.engine) as connection:
+        paper = read_series(connection, slug).paper(slug)
+        return Changes(changes=changes_with_files(connection, paper.id, slug))
 
 
 @router.get("/{slug}/editions")

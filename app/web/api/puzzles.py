@@ -1,13 +1,12 @@
 """Searching and claiming puzzles."""
 
-from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from app.web.api.records import LARGEST_PAGE, Options, StoredPuzzle
+from app.web.api.records import LARGEST_PAGE, Moment, Options, Range, StoredPuzzle
 from app.web.filters import Filters
 from app.web.site import ThisSite
 from models import puzzles
@@ -26,7 +25,7 @@ class PageOptions(Filters):
 class Use(BaseModel, from_attributes=True):
     purpose: Purpose
     name: str = Field(description="The publication, book, claim or file.")
-    used_at: datetime
+    used_at: Moment
 
 
 class FoundPuzzle(StoredPuzzle):
@@ -43,13 +42,12 @@ class ClaimOptions(Options):
     limit: int = Field(ge=1, le=LARGEST_PAGE, description="Exactly so many are claimed.")
     level: str | None = Field(None, examples=["hard"])
     kind: str | None = None
-    minutes: str | None = None
+    minutes: Range = None
     batch: int | None = Field(None, ge=1, lt=2**31)
 
 
 class Claim(BaseModel):
     name: str
-    new: bool = Field(description="False if the name had its puzzles already.")
     puzzles: list[StoredPuzzle]
 
 
@@ -83,6 +81,6 @@ def claim_puzzles(site: ThisSite, options: ClaimOptions, response: Response) -> 
         if options.batch is not None:
             get_batch(connection, options.batch)
         made = claim(connection, options.name, selection, options.limit)
-        held = list(stream_used(connection, Purpose.CLAIM, made.name))
+        held = [StoredPuzzle.of(each) for each in stream_used(connection, Purpose.CLAIM, made.name)]
     response.status_code = 201 if made.new else 200
-    return Claim(name=made.name, new=made.new, puzzles=[StoredPuzzle.of(each) for each in held])
+    return Claim(name=made.name, puzzles=held)

@@ -1,10 +1,14 @@
 """What several parts of the API share. Records have the same fields as the commands' `--json`."""
 
-from typing import Any, Self
+from datetime import datetime
+from typing import Annotated, Any, Self
 
-from fastapi import Depends
+from fastapi import Depends, Request
+from fastapi.dependencies.utils import get_flat_params
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSchema
+
+from gridpress.errors import RequestError
 
 LARGEST_PAGE = 1000
 
@@ -18,7 +22,25 @@ class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, str_max_length=2000)
 
 
+Moment = Annotated[
+    datetime,
+    # With +00:00, as the commands write it, where pydantic would write Z.
+    PlainSerializer(datetime.isoformat, when_used="json"),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
+]
+Range = str | float | Annotated[list[float], Field(min_length=2, max_length=2)] | None
+
+
+async def refuse_unknown_options(request: Request) -> None:
+    """The same for a query: `?rol=answer` must not give the puzzle in place of the answer."""
+    taken = get_flat_params(request.scope["route"].dependant)
+    known = {each.alias for each in taken} - request.path_params.keys()
+    for name in request.query_params.keys() - known:
+        raise RequestError(f"{name}: there is no such option")
+
+
 class Refusal(BaseModel):
+    code: str = Field(description="What is wrong, for a program.", examples=["short_stock"])
     detail: str = Field(description="What is wrong, for a person to read.")
 
 

@@ -8,10 +8,12 @@ from fastapi import APIRouter, Form, Request, Response
 
 from app.web.changes import change_editions
 from app.web.downloads import attachment
-from app.web.pages import page
+from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
-from models.refusals import UnconfirmedError
+from models.desk.editions import changes_with_files
+from models.refusals import NotFoundError, UnconfirmedError
 from publishing import editions
+from publishing.changes import Outcome
 from publishing.dates import day_in_run
 from publishing.downloads import edition_file
 from publishing.fields import FORMATS
@@ -35,7 +37,7 @@ def download_edition(
 
 @router.get("/{date}")
 def issue_page(request: Request, site: ThisSite, slug: str, date: str) -> Response:
-    return page(request, "desk/issue.html", outcome=None, **_facts(site, slug, date))
+    return page(request, "desk/issue.html", **_facts(site, slug, date))
 
 
 @router.get("/{date}/{action}")
@@ -43,6 +45,8 @@ def confirming_page(
     request: Request, site: ThisSite, slug: str, date: str, action: Action, slot: int = 1
 ) -> Response:
     facts = _facts(site, slug, date)
+    if action == "swap" and not 1 <= slot <= len(facts["editions"]):
+        raise NotFoundError(f"{slug} has no puzzle in slot {slot} on {facts['day'].date}")
     return page(request, "desk/change.html", action=action, slot=slot, doubt=None, **facts)
 
 
@@ -58,19 +62,17 @@ def change_issue(
     followers: Tick = False,
     force: Tick = False,
 ) -> Response:
-    change: Callable[..., editions.Outcome] = (
+    change: Callable[..., Outcome] = (
         partial(editions.swap, slot=slot, puzzle_id=puzzle_id)
         if action == "swap"
         else partial(editions.skip, followers=followers, undo=action == "unskip")
     )
-    chosen: dict[str, Any] = {"action": action, "slot": slot, "with_followers": followers}
     try:
-        work = partial(change, slug=slug, when=date, now=site.now(), force=force)
-        outcome = change_editions(site, work)
+        change_editions(site, partial(change, slug=slug, when=date, now=site.now(), force=force))
     except UnconfirmedError as doubt:
-        facts = _facts(site, slug, date)
-        return page(request, "desk/change.html", status=409, doubt=doubt, **chosen, **facts)
-    return page(request, "desk/issue.html", outcome=outcome, **chosen, **_facts(site, slug, date))
+        chosen = {"action": action, "slot": slot, "with_followers": followers, "doubt": doubt}
+        return page(request, "desk/change.html", status=409, **chosen, **_facts(site, slug, date))
+    return see_other(f"/desk/publications/{slug}/{date}")
 
 
 def _facts(site: Site, slug: str, date: str) -> dict[str, Any]:
@@ -81,12 +83,14 @@ def _facts(site: Site, slug: str, date: str) -> dict[str, Any]:
         (day,) = describe_days(series, paper, [day_in_run(paper.publication, date, now)])
         assigned = day.state is State.ASSIGNED
         records = look_up_issue(connection, slug, str(day.date), now) if assigned else []
+        changes = changes_with_files(connection, paper.id, slug)
     leader = series.leader
     return {
         "publication": paper.publication,
         "day": day,
         "today": paper.publication.today(now),
         "editions": records,
+        "change": next((each for each in changes if each["date"] == day.date), None),
         "answer_sheets": [s for s in sheets_of(series, paper, day.date, day.date) if not s.edition],
         "swapped_in": leader.slug if leader.place_of(day.date) is not None else slug,
         "followers": [each.publication for each in series.papers[1:] if paper is leader],

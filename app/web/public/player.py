@@ -21,8 +21,10 @@ router = APIRouter(prefix="/p/{slug}", include_in_schema=False)
 _READING = ["GET", "HEAD"]
 
 
-async def _paper(site: ThisSite, slug: str) -> PublicPaper:
-    return await site.newsstand.paper(slug)
+async def _paper(request: Request, site: ThisSite, slug: str) -> PublicPaper:
+    paper = await site.newsstand.paper(slug)
+    request.state.publication = paper.publication  # For the page of an error.
+    return paper
 
 
 async def _spend_a_move(request: Request, site: ThisSite) -> None:
@@ -30,7 +32,7 @@ async def _spend_a_move(request: Request, site: ThisSite) -> None:
 
 
 ThisPaper = Annotated[PublicPaper, Depends(_paper)]
-_A_MOVE = [Depends(_spend_a_move)]
+_A_MOVE = [Depends(_paper), Depends(_spend_a_move)]
 
 
 @router.api_route("", methods=_READING)
@@ -43,7 +45,7 @@ async def today(request: Request, site: ThisSite, paper: ThisPaper, slot: int = 
     """Before the first issue there is practice, so that a paper can embed the player early."""
     if not paper.dates_out(site.now()):
         return await archive(request, site, paper)
-    return await issue_page(request, site, paper.publication.slug, "today", slot)
+    return await issue_page(request, site, paper, "today", slot)
 
 
 @router.api_route("/archive", methods=_READING)
@@ -103,10 +105,10 @@ async def practice_aid(
 
 @router.api_route("/{date}", methods=_READING)
 async def issue_page(
-    request: Request, site: ThisSite, slug: str, date: str, slot: int = 1
+    request: Request, site: ThisSite, paper: ThisPaper, date: str, slot: int = 1
 ) -> Response:
     now = site.now()
-    issue = await site.newsstand.issue(slug, day_in_address(date))
+    issue = await site.newsstand.issue(paper.publication.slug, day_in_address(date))
     puzzle = _in_slot(issue, slot)
     solution = board_of(puzzle.solution) if issue.answered else None
     game = _game(issue, puzzle)

@@ -19,10 +19,21 @@ export class Game {
     // For each move, the cells that it changed and what they held.
     this.history = sound ? saved.history : [];
     this.seconds = sound ? saved.seconds : 0;
+    this.countedAt = (sound && saved.countedAt) || 0;
+    this.lastWin = (sound && saved.lastWin) || 0;
   }
 
   toJSON() {
-    return { squares: this.squares, history: this.history, seconds: this.seconds };
+    const { squares, history, seconds, countedAt, lastWin } = this;
+    return { squares, history, seconds, countedAt, lastWin };
+  }
+
+  /** Says whether it counted, which it does not if another window has just done so. */
+  countSecond(now) {
+    if (Math.abs(now - this.countedAt) < 900) return false;
+    this.seconds += 1;
+    this.countedAt = now;
+    return true;
   }
 
   get entries() {
@@ -70,7 +81,7 @@ export class Game {
 
   /** After a win this begins afresh, clock and all. */
   clear() {
-    if (this.isWon) this.seconds = 0;
+    if (this.isWon) [this.lastWin, this.seconds] = [this.seconds, 0];
     this.#move(this.squares.map((_, cell) => [cell, [0]]));
   }
 
@@ -78,6 +89,7 @@ export class Game {
   undo() {
     const move = this.history.pop() ?? [];
     for (const [cell, square] of move) this.squares[cell] = square;
+    if (this.isWon) this.seconds = this.lastWin;
     return move[0]?.[0];
   }
 

@@ -2,7 +2,7 @@
 
 import { Board } from "./board.js";
 import { Game } from "./game.js";
-import { keep, recall, watch } from "./storage.js";
+import { canKeep, keep, recall, watch } from "./storage.js";
 import { Typing } from "./typing.js";
 import { Words, clock, paragraph } from "./words.js";
 
@@ -26,6 +26,7 @@ class Player {
     document.addEventListener("keydown", (event) => this.press(event));
     setInterval(() => this.tick(), 1000);
     this.offerToResume();
+    root.querySelector(".not-kept").hidden = canKeep() || window === top;
   }
 
   load(saved) {
@@ -45,7 +46,7 @@ class Player {
 
   tick() {
     if (document.hidden || this.game.isWon) return;
-    this.game.seconds += 1;
+    if (!this.game.countSecond(Date.now())) return;
     this.root.querySelector(".timer").textContent = clock(this.game.seconds);
     keep(this.key, this.game);
   }
@@ -73,7 +74,7 @@ class Player {
     } else if (key === "Delete" || key === "Backspace") {
       this.erase();
     } else if (key === " ") {
-      if (!inGrid) return;
+      if (target.closest("button")) return;
       this.pencil();
     } else if ([...key].length > 1 || !this.type(event)) {
       return;
@@ -97,6 +98,7 @@ class Player {
     const { row, column } = this.board.placeOf(this.selected);
     const wrapped = (place) => (place - 1 + size) % size;
     this.select(wrapped(row + down) * size + wrapped(column + across));
+    this.board.cells[this.selected].scrollIntoView({ block: "nearest" });
   }
 
   select(cell) {
@@ -166,6 +168,7 @@ class Player {
     } catch {
       answer = null;
     }
+    if (response?.status === 401) location.reload();
     if (`${entries}` !== `${this.game.entries}`) return null;
     if (!answer) this.tell(response?.status === 409 ? "replaced" : "unavailable", "bad");
     for (const cell of answer?.wrong ?? []) this.wrong.set(cell, entries[cell]);

@@ -3,6 +3,15 @@
 const PREFIX = "gridpress ";
 const MOST_KEPT = 200;
 
+/** False in a frame on another site, if the browser blocks what third parties store. */
+export function canKeep() {
+  try {
+    return Boolean(localStorage);
+  } catch {
+    return false;
+  }
+}
+
 export function recall(key) {
   try {
     return JSON.parse(localStorage.getItem(PREFIX + key))?.value;

@@ -296,6 +296,7 @@ def create_desk_tables() -> None:
             server_default=sa.text("clock_timestamp()"),
             nullable=False,
         ),
+        sa.Column("resend", postgresql.JSONB(), nullable=False),
         sa.CheckConstraint(
             "action IN ('swap', 'skip', 'unskip', 'reassign', 'correction')",
             name=op.f("changes_action_check"),

@@ -1,0 +1,46 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.tools import system_tool
+
+SCREENS = {
+    "desktop": {"viewport": {"width": 1280, "height": 800}},
+    "phone": {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True},
+}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = system_tool("chromium")
+    expect.set_options(timeout=90_000)
+    with sync_playwright() as playwright:
+        # No name resolves, so a page that needed another host would fail.
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=program, args=[offline])
+
+
+@pytest.fixture(params=SCREENS)
+def screen(request):
+    return request.param
+
+
+@pytest.fixture
+def page(browser, web, screen):
+    """The test fails if a script fails, a page breaks its own policy, or the server has a fault."""
+    faults = []
+    with browser.new_context(base_url=web.url, **SCREENS[screen]) as context:
+        context.set_default_timeout(90_000)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("response", lambda each: each.status >= 500 and faults.append(each.url))
+        context.on("console", lambda m: "Security Policy" in m.text and faults.append(m.text))
+        yield context.new_page()
+    assert faults == []
+
+
+@pytest.fixture
+def editor(page, web):
+    page.goto("/desk/")
+    page.get_by_label("Token").fill(web.token)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_role("heading", name="Stock", exact=True)).to_be_visible()
+    return page

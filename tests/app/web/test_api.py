@@ -1,0 +1,172 @@
+"""Batches, puzzles, stock, solving and metrics over HTTP."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+import gridpress
+from models import search
+from tests.desk import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
+from tests.web import refusal
+
+
+def metrics(web):
+    text = web.api.get(f"{web.url}/metrics").text
+    samples = (each for family in text_string_to_metric_families(text) for each in family.samples)
+    return {(s.name.removeprefix("gridpress_"), *s.labels.values()): s.value for s in samples}
+
+
+def test_a_batch_is_made_by_the_workers_as_the_command_would_have_it(web, workers, cli):
+    options = {"level": "advanced", "count": 30, "clues": [26, 30], "symmetry": "mirror", "seed": 4}
+    response = web.api.post("/batches", json=options)
+    assert (response.status_code, response.headers["location"]) == (201, "/api/v1/batches/1")
+    workers.ended(1)
+    batch = web.api.get("/batches/1").json()
+    assert (batch["status"], batch["stored"], batch["level"]) == ("done", 30, "hard")
+    assert cli("batch", "show", 1, "--json").records == [batch]
+    found = web.api.get("/puzzles", params={"batch": 1}).json()["puzzles"]
+    exported = cli("export", "--format", "jsonl").records
+    assert found == [record | {"use": None} for record in exported]
+    assert all(each["symmetry"] == "mirror" and 26 <= each["clues"] <= 30 for each in found)
+    readings = metrics(web)
+    assert readings["puzzles_generated_total",] == readings["puzzles_last_hour",] == 30
+    assert (readings["batches", "done"], readings["batches", "failed"]) == (1, 0)
+    assert (readings["jobs_served",], readings["jobs_queued",]) == (1, 0)
+
+
+def test_a_key_makes_one_batch_however_often_and_at_once_it_is_sent(web):
+    def submit(options, client=web.api):
+        return client.post("/batches", json=options, headers={"Idempotency-Key": "night's run"})
+
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(submit, [{"level": "hard", "count": 5}] * 8))
+    assert {each.json()["id"] for each in answers} == {1}
+    assert [each.headers["idempotent-replayed"] for each in answers].count("false") == 1
+    assert submit({"count": 5, "level": "Advanced", "kind": "classic"}).json()["id"] == 1
+    assert "other options" in refusal(submit({"level": "hard", "count": 6}), 409, "name_taken")
+    other = web.client("/api/v1", Authorization=f"Bearer {web.new_token('other')}")
+    assert submit({"level": "hard", "count": 5}, other).json()["id"] == 2
+
+
+def test_a_mix_is_listed_cancelled_and_retried(web):
+    mix = web.api.post("/batches", json={"mix": {"easy": 5, "hard": 2, "expert": 1}}).json()
+    assert [(b["level"], b["requested"]) for b in mix["batches"]][:2] == [("easy", 5), ("hard", 2)]
+    first = web.api.get("/batches", params={"limit": 2}).json()
+    rest = web.api.get("/batches", params={"cursor": first["next_cursor"]}).json()
+    assert [batch["id"] for batch in first["batches"] + rest["batches"]] == [3, 2, 1]
+    assert rest["next_cursor"] is None
+    assert web.api.post("/batches/2/cancel").json()["status"] == "cancelled"
+    assert web.api.post("/batches/2/retry").json()["finished_at"] is None
+    assert "no batch 99999999999" in refusal(web.api.post("/batches/99999999999/cancel"), 404)
+
+
+def test_a_wrong_option_is_named_and_submits_nothing(web):
+    for options, words in [
+        ({"level": "tough"}, "beginner"),
+        ({"levle": "hard"}, "levle: there is no such option"),
+        ({"count": "5"}, "count: input should be a valid integer"),
+        ({"count": 0}, "count"),
+        ({"count": 10**30}, "100,000,000"),
+        ({"seed": -1}, "seed"),
+        ({"priority": 101}, "priority"),
+        ({"mix": "easy=5", "count": 5}, "leave out level and count"),
+        ({"mix": {}}, "mix"),
+        ({"mix": {"easy": "x"}}, "mix: input should be a valid integer"),
+        ({"clues": [1]}, "clues: list should have at least 2 items"),
+        ({"mix": {"easy": 5, "tough": 1}}, "tough"),
+        ({"kind": "4x4", "level": "extreme"}, "4x4"),
+        ([], "JSON object"),
+    ]:
+        assert words in refusal(web.api.post("/batches", json=options), 422), options
+    as_json = {"Content-Type": "application/json"}
+    for body in (b"{", b'{"level": "\xff"}', b'{"rating": NaN}', b'{"level": "\\ud800"}'):
+        assert web.api.post("/batches", content=body, headers=as_json).status_code in (400, 422)
+    assert web.api.get("/batches").json()["batches"] == []
+
+
+def every_page(web, **options):
+    pages = [web.api.get("/puzzles", params=options).json()]
+    while cursor := pages[-1]["next_cursor"]:
+        pages.append(web.api.get("/puzzles", params=options | {"cursor": cursor}).json())
+    return [puzzle["id"] for page in pages for puzzle in page["puzzles"]]
+
+
+@pytest.mark.parametrize("window", [7, search.MOST_READ])
+def test_pages_hold_every_match_once(web, store, monkeypatch, window):
+    monkeypatch.setattr(search, "MOST_READ", window)
+    stored = store(p for level in ("easy", "hard") for p in gridpress.generate(level, 30, 1))
+    stored.sort(key=lambda puzzle: puzzle.id)
+    for options, matches in [
+        ({}, lambda p: True),
+        ({"level": "advanced"}, lambda p: p.level == "hard"),
+        ({"rating": "2.6-2.8"}, lambda p: 2.6 <= p.rating <= 2.8),
+        ({"rating": "2.6"}, lambda p: p.rating == 2.6),
+        ({"clues": "27-28", "level": "hard"}, lambda p: p.level == "hard" and 27 <= p.clues <= 28),
+        ({"needs": "pointing"}, lambda p: "pointing" in p.techniques),
+        ({"minutes": "9-12"}, lambda p: 9 <= p.minutes <= 12),
+        ({"fingerprint": stored[41].fingerprint}, lambda p: p is stored[41]),
+    ]:
+        expected = [puzzle.id for puzzle in stored if matches(puzzle)]
+        assert expected and every_page(web, limit=4, **options) == expected, options
+    assert "no such option" in refusal(web.api.get("/puzzles?levle=hard"), 422)
+
+
+def test_claims_never_share_a_puzzle_and_are_safe_to_repeat(web, store, placeholders, cli):
+    store(placeholders(25))
+
+    def claim(name, limit=10):
+        return web.api.post("/claims", json={"name": name, "limit": limit, "level": "easy"})
+
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(claim, ["march", "april", "march", "april"]))
+    assert sorted(each.status_code for each in answers) == [200, 200, 201, 201]
+    march, april, again, _ = ([p["id"] for p in each.json()["puzzles"]] for each in answers)
+    assert march == again and len({*march, *april}) == 20
+    assert "5" in refusal(claim("may"), 409, "short_stock")
+    assert "limit 10" in refusal(claim("march", 3), 409, "name_taken")
+    assert len(every_page(web)) == 5 and len(every_page(web, all=True)) == 25
+    assert web.api.get(f"/puzzles/{march[0]}").json()["use"]["name"] == "march"
+    same = cli("export", "--format", "jsonl", "--claim", "march", "--limit", 10, "--level", "easy")
+    assert [record["id"] for record in same.records] == march
+
+
+def test_stock_targets_and_cover_agree_everywhere(web, store, placeholders, cli):
+    web.desk.add()
+    web.desk.add("follower", follows="gazette")
+    store(placeholders(9))
+    kept = web.api.put("/stock/classic/advanced", json={"target": 40}).json()
+    assert kept == {"kind": "classic", "level": "hard", "target": 40}
+    shelves = web.api.get("/stock").json()["stock"]
+    assert shelves == cli("stock", "--json").records
+    assert [(s["level"], s["per_week"], s["days_of_cover"], s["target"]) for s in shelves] == [
+        ("beginner", 1, 0, None),
+        ("easy", 2, 31, None),
+        ("medium", 2, 0, None),
+        ("hard", 1, 0, 40),
+    ]
+    readings = metrics(web)
+    assert readings["stock_unused", "classic", "easy"] == 9
+    assert readings["stock_days_of_cover", "classic", "easy"] == 31
+    assert cli("stock", "--json", "keep", "hard", 0).records == [kept | {"target": None}]
+    assert "target" in refusal(web.api.put("/stock/classic/hard", json={"target": -1}), 422)
+
+
+def test_solving_and_grading_give_what_the_commands_give(web, cli):
+    for puzzle in (OLD_PUZZLE.replace(".", "0"), "." * 81, "2" + OLD_PUZZLE[1:]):
+        solved = web.api.post("/solve", json={"puzzle": puzzle}).json()
+        (record,) = cli("solve", puzzle, "--json", status=None).records
+        assert solved == {field: record[field] for field in ("puzzle", "status", "solution")}
+    graded = web.api.post("/grade", json={"puzzle": OLD_PUZZLE, "explain": True}).json()
+    assert graded["solution"] == OLD_ANSWER
+    assert graded.items() <= cli("grade", OLD_PUZZLE, "--explain", "--json").records[0].items()
+    assert web.api.post("/grade", json=OLD_JIGSAW).json()["kind"] == "jigsaw"
+    assert "solution" in refusal(web.api.post("/grade", json={"puzzle": "." * 81}), 422)
+    assert "80" in refusal(web.api.post("/solve", json={"puzzle": "." * 80}), 422)
+
+
+def test_no_route_passes_over_an_option_that_it_does_not_know(web):
+    for method, _, address in web.routes():
+        if address.startswith("/api/"):
+            response = web.api.request(method, f"{web.url}{address}?rol=answer")
+            assert refusal(response, 422, "invalid") == "rol: there is no such option", address

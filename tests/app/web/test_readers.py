@@ -1,0 +1,184 @@
+"""What readers may see, and when."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+import gridpress
+from app.practice import PRACTICE_LEVELS, Practice
+from publishing.captions import LANGUAGES, captions_for
+from tests.deployment import eventually
+from tests.desk import march
+from tests.web import EXAMPLES, PUBLIC, position, refusal
+
+
+def feed(web, day="today", slug="gazette"):
+    return web.reader.get(f"/p/{slug}/{day}.json")
+
+
+def answer(web, day, slug="gazette"):
+    return feed(web, march(day), slug).json()["puzzles"][0]["solution"]
+
+
+def everything_public(web, day, slug="gazette"):
+    """Each route under /p/, and what it gives a reader who asks about a day."""
+    answers = {}
+    for method, pattern, address in web.routes(slug=slug, date=march(day)):
+        if "{slug}" in pattern and pattern.startswith("/p/") and method != "HEAD":
+            body = {"puzzle": "", "entries": []} if method == "POST" else None
+            response = web.reader.request(method, address, json=body)
+            answers[pattern] = response.status_code, response.text
+    return answers
+
+
+@pytest.mark.parametrize(
+    ("timezone", "midnight"),
+    [
+        ("Pacific/Kiritimati", datetime(2027, 3, 3, 10, tzinfo=UTC)),
+        ("Pacific/Pago_Pago", datetime(2027, 3, 4, 11, tzinfo=UTC)),
+    ],
+)
+def test_an_issue_and_the_last_answer_appear_at_the_papers_own_midnight(web, timezone, midnight):
+    records = web.publish(timezone=timezone)
+    web.desk.now = midnight - timedelta(seconds=5)
+    before = feed(web)
+    assert (before.json()["date"], before.json()["next_date"]) == ("2027-03-03", None)
+    assert before.headers["cache-control"] == "public, max-age=5"
+    assert (answer(web, 2), answer(web, 3)) == (records[2]["solution"], None)
+    assert "<details" not in web.reader.get("/p/gazette/").text
+    for pattern, (status, text) in everything_public(web, 4).items():
+        assert status == 404 or "{date}" not in pattern
+        for secret in ("2027-03-04", records[4]["puzzle"], records[3]["solution"]):
+            assert secret not in text, pattern
+    web.desk.now = midnight
+    assert feed(web).json()["puzzles"][0]["puzzle"] == records[4]["puzzle"]
+    assert (answer(web, 3), answer(web, 4)) == (records[3]["solution"], None)
+
+
+def test_a_private_paper_looks_just_like_one_that_does_not_exist(web):
+    web.publish(public=False)
+    web.publish("open")
+    private = everything_public(web, 2)
+    assert {status for status, _ in private.values()} == {404}
+    assert private == everything_public(web, 2, "unknown")
+    assert feed(web, slug="open").status_code == 200
+    web.desk.update("open", timezone="UTC", public=False)
+    assert eventually(lambda: feed(web, slug="open").status_code == 404)
+
+
+def test_an_answer_waits_for_the_next_issue_over_days_without_one(web):
+    records = web.publish(today=7, through=9)
+    assert (feed(web).json()["date"], answer(web, 6)) == ("2027-03-06", None)
+    web.desk.skip(march(8))
+    web.site.newsstand.forget()
+    web.desk.set_today(march(8))
+    assert (feed(web, march(8)).status_code, answer(web, 6)) == (404, None)
+    web.desk.set_today(march(9))
+    assert answer(web, 6) == records[6]["solution"]
+
+
+def test_the_last_answer_comes_the_day_after_the_end(web):
+    records = web.publish(end=march(3), through=3)
+    assert answer(web, 3) is None
+    web.desk.set_today(march(4))
+    assert answer(web, 3) == records[3]["solution"]
+
+
+def test_an_end_that_is_moved_back_does_not_give_todays_answer(web):
+    web.publish(through=3)
+    web.desk.update(**PUBLIC, end=march(2))
+    web.site.newsstand.forget()
+    assert answer(web, 3) is None
+
+
+def test_a_follower_shows_its_own_dates_and_nothing_of_a_private_leader(web):
+    records = web.publish(public=False, name="Secret Syndicate")
+    web.publish("echo", follows="gazette", name="Echo", start=march(1), skip=[march(2)])
+    issue = feed(web, slug="echo").json()
+    assert (issue["number"], issue["puzzles"][0]["puzzle"]) == (2, records[3]["puzzle"])
+    assert feed(web, march(2), "echo").status_code == 404
+    for _, text in everything_public(web, 1, "echo").values():
+        assert "gazette" not in text and "Syndicate" not in text
+
+
+def test_the_archive_lists_only_what_is_out(web):
+    web.publish(through=31)
+    listed = re.findall(r"/p/gazette/2027-03-(\d\d)", web.reader.get("/p/gazette/archive").text)
+    assert listed == ["03", "02", "01"]
+    assert web.reader.get("/p/gazette/archive?month=2027-04").status_code == 404
+    web.desk.set_today(march(1) - timedelta(days=1))
+    assert "No puzzle is out yet" in web.reader.get("/p/gazette/").text
+    refusal(feed(web), 404)
+
+
+def test_the_feed_can_be_cached_and_fetched_from_any_site(web):
+    web.publish()
+    first = feed(web)
+    assert first.headers["cache-control"] == "public, max-age=60"
+    assert first.headers["access-control-allow-origin"] == "*"
+    held = {"If-None-Match": f'"other", W/{first.headers["etag"]}'}
+    again = web.reader.get("/p/gazette/today.json", headers=held)
+    assert (again.status_code, again.content) == (304, b"")
+    assert web.reader.head("/p/gazette/today.json").headers["etag"] == first.headers["etag"]
+    web.desk.set_today(march(4))
+    assert web.reader.get("/p/gazette/today.json", headers=held).status_code == 200
+
+
+def test_check_names_the_wrong_entries_and_a_hint_is_the_next_step(web):
+    record = web.publish()[3]
+    first, second, third = [cell for cell, c in enumerate(record["puzzle"]) if c == "."][:3]
+    right = {cell: int(record["solution"][cell]) for cell in (first, second, third)}
+    entries = {f"c{c}": d if c == second else d % 9 + 1 for c, d in right.items()}
+
+    def ask(aid, body):
+        return web.reader.post(f"/p/gazette/2027-03-03/1/{aid}", json=body)
+
+    assert ask("check", position(record, **entries)).json() == {"wrong": [first, third]}
+    assert ask("hint", position(record, **entries)).json() == {"wrong": [first], "hint": None}
+    hint = ask("hint", position(record)).json()["hint"]
+    assert hint["text"] == gridpress.hint(record["puzzle"], record["puzzle"]).text
+    assert "81 numbers" in refusal(ask("check", position(record, c0=10)), 422)
+    assert "replaced" in refusal(ask("check", position({"puzzle": "." * 81})), 409)
+
+
+@pytest.mark.parametrize(
+    ("key", "off", "on"), [("check", "check", "hint"), ("hints", "hint", "check")]
+)
+def test_what_a_paper_turns_off_is_off_in_the_server_too(web, key, off, on):
+    body = position(web.publish(player={key: False})[3])
+    page = web.reader.get("/p/gazette/").text
+    assert f'data-tool="{on}"' in page and f'data-tool="{off}"' not in page
+    assert web.reader.post(f"/p/gazette/today/1/{on}", json=body).status_code == 200
+    assert "off" in refusal(web.reader.post(f"/p/gazette/today/1/{off}", json=body), 403)
+
+
+def test_a_new_game_has_the_chosen_level_and_stores_nothing(web):
+    web.publish()
+    names = {name: name for name in PRACTICE_LEVELS} | {
+        "intermediate": "medium",
+        "advanced": "hard",
+    }
+    for name, level in names.items():
+        page = web.reader.get("/p/gazette/practice", params={"level": name}, follow_redirects=True)
+        assert gridpress.grade(re.search(r'"puzzle": "([.\d]{81})"', page.text)[1]).level == level
+    assert web.reader.get("/p/gazette/practice?level=expert").status_code == 422
+    assert web.desk.sql("SELECT count(*) FROM puzzles") == [(6,)]
+
+
+@pytest.mark.parametrize("kind", ["classic", "4x4"])
+def test_practice_never_serves_a_stored_puzzle(engine, store, kind):
+    practice, seen = Practice.parse(kind, "beginner", EXAMPLES["code"]), set()
+    for _ in range(3):
+        puzzle = practice.puzzle(engine)
+        assert practice.puzzle(engine) == puzzle and puzzle.fingerprint not in seen
+        seen.add(puzzle.fingerprint)
+        store([puzzle])
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_language_has_the_players_words_with_the_same_blanks(language):
+    def blanks(words):
+        return {key: set(re.findall(r"\{\w+\}", text)) for key, text in words.items()}
+
+    assert blanks(captions_for(language).player) == blanks(captions_for("en").player)

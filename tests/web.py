@@ -1,0 +1,113 @@
+"""The real web server on a free loopback port, in this process so that it keeps a desk's clock."""
+
+import re
+import threading
+
+import httpx
+from fastapi.routing import iter_route_contexts
+
+import gridpress
+from app.listening import listen, url_of
+from app.web.serving import server_for
+from app.web.site import Site
+from models.access.tokens import create_token
+from models.puzzles import get_puzzles, store_puzzles
+from models.settings import Settings
+from tests.deployment import eventually
+from tests.desk import march
+
+PUBLIC = {"public": True, "timezone": "UTC"}
+EXAMPLES = {
+    "slug": "gazette",
+    "date": "2027-03-02",
+    "month": "2027-03",
+    "format": "svg",
+    "slot": "1",
+    "batch_id": "1",
+    "puzzle_id": "1",
+    "kind": "classic",
+    "level": "easy",
+    "code": "0123456789abcdef",
+    "aid": "check",
+    "digest": "0",
+    "name": "base.css",
+}
+"""A fitting value for each variable in a route's path."""
+
+
+class Web:
+    """`reader` has no token, `api` sends one, and `editor()` signs in as a browser would."""
+
+    def __init__(self, desk):
+        self.desk = desk
+        self.site = Site(desk.engine, Settings(), now=lambda: desk.now)
+        self.server = server_for(self.site)
+        listener = listen("127.0.0.1", 0)
+        self.url = url_of(listener)
+        self._thread = threading.Thread(target=self.server.run, args=([listener],), daemon=True)
+        self._thread.start()
+        self._clients = []
+        self.token = self.new_token("tests")
+        self.reader = self.client()
+        self.api = self.client("/api/v1", Authorization=f"Bearer {self.token}")
+
+    def close(self):
+        for client in self._clients:
+            client.close()
+        self.server.should_exit = True
+        self._thread.join()
+
+    def loop(self):
+        eventually(lambda: self.server.started)
+        return self.server.servers[0].get_loop()
+
+    def new_token(self, name):
+        with self.desk.engine.begin() as connection:
+            return create_token(connection, name)
+
+    def client(self, prefix="", **headers):
+        options = {"headers": headers, "timeout": 120, "trust_env": False, "verify": False}
+        self._clients.append(httpx.Client(base_url=self.url + prefix, **options))
+        return self._clients[-1]
+
+    def editor(self, token=None):
+        """A client with a session's cookie, which sends the form token as the desk's pages do."""
+        client = self.client()
+        assert client.post("/desk/sign-in", data={"token": token or self.token}).status_code == 303
+        page = client.get("/desk/").raise_for_status().text
+        client.headers["X-Form-Token"] = re.search(r'name="form_token" value="(\w+)"', page)[1]
+        return client
+
+    def publish(self, slug="gazette", *, today=3, through=6, **keys):
+        """Add a public paper, assign it up to a day of March, and return its records by day."""
+        self.desk.add(slug, **PUBLIC | keys)
+        records = self.desk.daily(march(1), march(through), slug)
+        self.desk.set_today(march(today))
+        self.site.newsstand.forget()
+        return {int(each["date"][-2:]): each for each in records if each["slot"] == 1}
+
+    def stock(self, level, count, **options):
+        """Store new puzzles, and return them with their ids."""
+        made = list(gridpress.generate(level, count, seed=1000, **options))
+        with self.desk.engine.begin() as connection:
+            return get_puzzles(connection, store_puzzles(connection, made).values())
+
+    def routes(self, **values):
+        """The method, the pattern and a fitting address of every route."""
+        for route in iter_route_contexts(self.server.config.app.routes):
+            action = "cancel" if "batches" in route.path else "swap"
+            address = route.path.format(**EXAMPLES | {"action": action} | values)
+            for method in sorted(route.methods):
+                yield method, route.path, address
+
+
+def refusal(response, status, code=None):
+    assert response.status_code == status, response.text
+    assert code in (None, response.json()["code"])
+    return response.json()["detail"]
+
+
+def position(record, **entries):
+    """The body for Check or Hint. `c7=3` enters 3 in cell 7."""
+    digits = [entries.get(f"c{cell}", 0) for cell in range(len(record["puzzle"]))]
+    return {"puzzle": record["puzzle"], "entries": digits}
