@@ -25,7 +25,12 @@ def look_up_issue(
     """A record for each puzzle of the issue with this date or number."""
     series = read_series(connection, slug)
     paper = series.paper(slug)
-    day = date_of(paper, which, now)
+    return issue_records(connection, series, paper, date_of(paper, which, now), explain=explain)
+
+
+def issue_records(
+    connection: Connection, series: Series, paper: Paper, day: date, *, explain: bool = False
+) -> list[dict[str, Any]]:
     require_issue(series, paper, day)
     sheets = [sheet for sheet in sheets_of(series, paper, day, day) if sheet.edition]
     artwork = artwork_for(connection, paper, sheets)
@@ -70,7 +75,7 @@ def date_of(paper: Paper, which: str, now: datetime) -> date:
 def _swaps(connection: Connection, series: Series, day: date) -> Iterator[dict[str, Any]]:
     """The puzzles that once stood on this date, in the order in which they were retired."""
     changes = {change.id: change for change in changes_of(connection, series.leader.id)}
-    editions = [each for each in editions_of(connection, series.leader.id) if each.date == day]
+    editions = editions_of(connection, series.leader.id, day)
     puzzles = {each.id: each for each in get_puzzles(connection, (e.puzzle_id for e in editions))}
     for edition in sorted(editions, key=lambda each: each.retired_by or 0):
         if edition.retired_by:

@@ -72,10 +72,8 @@ def _load(connection: Connection, slug: str, leader_id: int | None) -> Series:
         for row in leader_and_followers(connection, leader_id)
     ]
     days: dict[date, tuple[Edition, ...]] = {}
-    for row in stored.editions_of(connection, leader_id):
-        if row.retired_by is None:
-            edition = Edition(_slot(json.dumps(row.wanted)), row.puzzle_id)
-            days[row.date] = (*days.get(row.date, ()), edition)
+    for day, puzzle_id, wanted in stored.current_editions(connection, leader_id):
+        days[day] = (*days.get(day, ()), Edition(_slot(wanted), puzzle_id))
     return Series(papers, days)
 
 

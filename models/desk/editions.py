@@ -10,7 +10,9 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Text,
     any_,
+    cast,
     delete,
     func,
     insert,
@@ -65,7 +67,7 @@ class Appearance:
 
 def issue_dates(connection: Connection, publication_id: int) -> list[date]:
     mine = select(issues.c.date).where(issues.c.publication_id == publication_id)
-    return list(connection.scalars(mine.order_by(issues.c.date)))
+    return list(connection.scalars(mine.order_by(issues.c.date)).all())
 
 
 def add_issues(connection: Connection, publication_id: int, dates: Iterable[date]) -> None:
@@ -78,11 +80,21 @@ def remove_issues(connection: Connection, publication_id: int, dates: Iterable[d
     connection.execute(mine.where(_among(issues.c.date, dates)))
 
 
-def editions_of(connection: Connection, leader_id: int) -> list[StoredEdition]:
+def current_editions(connection: Connection, leader_id: int) -> Sequence[tuple[date, int, str]]:
+    """Each one's date, puzzle and `wanted`, by date and slot. Years of JSON are left unparsed."""
+    c = editions.c
+    query = select(c.date, c.puzzle_id, cast(c.wanted, Text)).order_by(c.date, c.slot)
+    return connection.execute(query.where(c.leader_id == leader_id, c.retired_by.is_(None))).all()
+
+
+def editions_of(
+    connection: Connection, leader_id: int, day: date | None = None
+) -> list[StoredEdition]:
     """Current and retired ones, by date and slot."""
     c = editions.c
     query = select(c.puzzle_id, c.date, c.slot, c.wanted, c.retired_by)
     query = query.where(c.leader_id == leader_id).order_by(c.date, c.slot, c.retired_by)
+    query = query.where(c.date == day) if day else query
     return [StoredEdition(*row) for row in connection.execute(query)]
 
 

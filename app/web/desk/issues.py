@@ -17,7 +17,7 @@ from publishing.changes import Outcome
 from publishing.dates import day_in_run
 from publishing.downloads import edition_file
 from publishing.fields import FORMATS
-from publishing.lookup import look_up_issue
+from publishing.lookup import issue_records
 from publishing.month import State, describe_days
 from publishing.records import read_series, snapshot
 from publishing.sheets import Role, sheets_of
@@ -82,7 +82,7 @@ def _facts(site: Site, slug: str, date: str) -> dict[str, Any]:
         paper = series.paper(slug)
         (day,) = describe_days(series, paper, [day_in_run(paper.publication, date, now)])
         assigned = day.state is State.ASSIGNED
-        records = look_up_issue(connection, slug, str(day.date), now) if assigned else []
+        records = issue_records(connection, series, paper, day.date) if assigned else []
         changes = changes_with_files(connection, paper.id, slug)
     leader = series.leader
     return {

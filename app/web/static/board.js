@@ -1,6 +1,9 @@
 // A grid on the page. Cells are numbered row by row from 0, and digits from 1; 0 is a blank.
 
 export class Board {
+  /** What each cell shows. Laying out all of a large grid again would make typing lag. */
+  #written = [];
+
   constructor(element) {
     const { kind, puzzle, clues, symbols, houses } = JSON.parse(element.dataset.board);
     Object.assign(this, { element, kind, puzzle, clues, symbols, houses });
@@ -30,6 +33,9 @@ export class Board {
 
   /** Show a digit or else pencil marks, of which `removed` are struck out. */
   write(cell, digit, marks = [], removed = []) {
+    const content = `${digit} ${marks} ${removed}`;
+    if (this.#written[cell] === content) return;
+    this.#written[cell] = content;
     this.cells[cell].replaceChildren(span(this.symbol(digit), "symbol"));
     if (!digit && marks.length) this.cells[cell].append(this.#pencilled(marks, removed));
   }

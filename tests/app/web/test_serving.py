@@ -60,12 +60,8 @@ def test_answers_are_sent_without_delay():
 def test_the_manuals_proxy_exposes_only_what_is_for_readers(web, tmp_path):
     nginx, port = system_tool("nginx"), free_port()
     web.publish()
-    subprocess.run(
-        [system_tool("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=t"]
-        + ["-keyout", tmp_path / "puzzles.key", "-out", tmp_path / "puzzles.pem"],
-        capture_output=True,
-        check=True,
-    )
+    certify = "req -x509 -newkey rsa:2048 -nodes -subj /CN=t -keyout puzzles.key -out puzzles.pem"
+    subprocess.run([system_tool("openssl"), *certify.split()], cwd=tmp_path, check=True)
     server = re.search(r"```nginx\n(.*?)```", page("web.md"), re.DOTALL)[1]
     server = server.replace("listen 443", f"listen 127.0.0.1:{port}")
     server = server.replace("http://127.0.0.1:8000", web.url).replace("/etc/ssl", str(tmp_path))
