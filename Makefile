@@ -24,6 +24,7 @@ demo: $(READY)
 	@$(DEMO) export --level hard --limit 50 --out demo/hard.csv
 	@$(DEMO) stock
 	@echo "Look at demo/gazette/, demo/book.pdf and demo/hard.csv."
+	@echo "For the desk, run: GRIDPRESS_HOME=demo/home $(BIN)/gridpress up"
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4

@@ -52,7 +52,8 @@ def report_load(label: str, wrk: subprocess.Popen[str]) -> None:
 
 
 def desk_pages(count: int, batch_id: int, today: date) -> list[str]:
-    searches = ("", "level=hard", "needs=x-wing", "needs=jellyfish&clues=17", "minutes=40-41")
+    fruitless = ("needs=jellyfish&clues=17", "minutes=40-41", "symmetry=flip", "batch=6&level=easy")
+    searches = ("", "level=hard", "needs=x-wing", *fruitless)
     return [
         "/desk/",
         "/desk/batches",

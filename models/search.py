@@ -1,6 +1,6 @@
 """Searching the puzzles a page at a time, with bounded work for every page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement, Connection, Text, cast, select
 
@@ -13,7 +13,7 @@ from models.puzzles import (
 )
 from models.tables import puzzles
 
-MOST_READ = 50_000
+MOST_READ = 25_000
 """How many puzzles one page looks through, if it asks for something that has no index."""
 
 
@@ -46,16 +46,19 @@ def _find(
 ) -> tuple[list[int], int | None]:
     """Matching ids, and the id at which the search stopped if it has not seen every puzzle."""
     selection, c = search.selection, puzzles.c
-    if not (others := _other_conditions(search)):
+    indexed, others = replace(selection, symmetry=None, minutes=None), _other_conditions(search)
+    if selection.batch is not None:
+        indexed = Selection(batch=selection.batch, include_used=True)
+    if selection == indexed and not others:
         return page_of_ids(connection, selection, most, after), None
     query = select(c.id).where(*conditions_of(selection), *others).order_by(c.id).limit(most)
     if search.fingerprint:
         return list(connection.scalars(query.where(c.id > after))), None
-    if not (first := page_of_ids(connection, selection, 1, after)):
+    if not (first := page_of_ids(connection, indexed, 1, after)):
         return [], None
     last = first[0] + MOST_READ - 1
     ids = list(connection.scalars(query.where(c.id.between(first[0], last))))
-    return ids, last if page_of_ids(connection, selection, 1, last) else None
+    return ids, last if page_of_ids(connection, indexed, 1, last) else None
 
 
 def _other_conditions(search: Search) -> list[ColumnElement[bool]]:

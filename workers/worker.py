@@ -28,6 +28,8 @@ from workers.broker import make_app, queues_of
 
 log = logging.getLogger(__name__)
 
+_NICENESS = 5
+
 
 class _Presence(threading.Thread):
     """Tells the database, for as long as the process lives, how many jobs it can take."""
@@ -86,6 +88,8 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
     presence = _Presence(engine, settings.lease_seconds, temporary=temporary)
     presence.start()
     _prepare(expected)
+    # A batch can wait for the processor, where a reader or an editor on this machine cannot.
+    os.nice(_NICENESS)
     detached = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
 
     def ready(**_: Any) -> None:

@@ -104,6 +104,7 @@ def test_pages_hold_every_match_once(web, store, monkeypatch, window):
         ({"rating": "2.6"}, lambda p: p.rating == 2.6),
         ({"clues": "27-28", "level": "hard"}, lambda p: p.level == "hard" and 27 <= p.clues <= 28),
         ({"needs": "pointing"}, lambda p: "pointing" in p.techniques),
+        ({"symmetry": "rot180", "level": "hard"}, lambda p: p.level == "hard"),
         ({"minutes": "9-12"}, lambda p: 9 <= p.minutes <= 12),
         ({"fingerprint": stored[41].fingerprint}, lambda p: p is stored[41]),
     ]:
