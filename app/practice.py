@@ -9,7 +9,7 @@ from sqlalchemy import Engine
 
 import gridpress
 from gridpress.errors import RequestError
-from gridpress.kinds import KINDS
+from gridpress.kinds import KINDS, kind_named
 from gridpress.levels import level_named
 from gridpress.puzzle import Puzzle
 from gridpress.request import Request
@@ -29,8 +29,9 @@ class Practice:
     code: str
 
     @classmethod
-    def parse(cls, kind: str, level: str, code: str | None = None) -> "Practice":
-        """With no code, a new game."""
+    def parse(cls, kind: str, level: str | None, code: str | None = None) -> "Practice":
+        """With no code, a new game. With no level an easy one, if the kind has those."""
+        level = level or ("easy" if "easy" in kind_named(kind).clues else "beginner")
         if (name := level_named(level).name) not in PRACTICE_LEVELS:
             raise RequestError(f"practice goes from beginner up to hard, not {name}")
         if code is not None and not re.fullmatch("[0-9a-f]{16}", code):

@@ -38,9 +38,9 @@ def claim(connection: Connection, name: str, selection: Selection, limit: int | 
             return _earlier_claim(connection, name, options)
         taken = len(take_unused(connection, selection, limit, Purpose.CLAIM, name))
         if taken < (limit or 1):
-            found = f"only {taken:,} of the {limit:,} puzzles" if taken else "no puzzles"
+            found = f"only {taken:,} of the {limit:,} puzzles asked for" if taken else "no match"
             raise ShortStockError(
-                f"{found} asked for are in the unused stock, so nothing was claimed; "
+                f"the unused stock has {found}, so nothing was claimed; "
                 "`gridpress generate` makes more"
             )
     return Claim(name, taken, new=True)

@@ -21,6 +21,10 @@ class NameTakenError(RequestError):
     """A name or key that makes a call safe to repeat was first used with other options."""
 
 
+class NothingToDoError(RequestError):
+    """Things are already as the call would have them."""
+
+
 class UnconfirmedError(RequestError):
     """The call is risky, and goes ahead only with `option`. The message is for a terminal."""
 

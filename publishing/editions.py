@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
 from models.desk.editions import Action
-from models.refusals import ConflictError, NotFoundError, UnconfirmedError
+from models.refusals import ConflictError, NotFoundError, NothingToDoError, UnconfirmedError
 from publishing.changes import Outcome, compare, note_change, refuse_past
 from publishing.dates import day_in_run
 from publishing.records import locked_series, save
@@ -85,7 +85,8 @@ def skip(
     able = [p for p in family if (day in p.withdrawn if undo else after.runs(p, day))]
     chosen = [each for each in able if followers or each is paper]
     if not chosen:
-        raise NotFoundError(
+        refusal = NothingToDoError if undo or day in paper.withdrawn else NotFoundError
+        raise refusal(
             f"{slug} has no skipped issue on {day}" if undo else no_issue(after, paper, day)
         )
     for each in chosen:

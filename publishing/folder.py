@@ -91,10 +91,10 @@ class Folder:
             if self._is_stranger(name := _name(job)):
                 expected = hashlib.sha256(artwork.file(*job)).hexdigest()
                 if self._checksum(name) != expected:
-                    raise self._conflict(f"{name} is not the file that was written there")
+                    raise self._in_the_way(name)
         for entry in self._withdrawals():
             if self._is_stranger(entry.file):
-                raise self._conflict(f"{entry.file} is not the file that was written there")
+                raise self._in_the_way(entry.file)
 
     def write(self, artwork: Artwork, jobs: Iterable[Job], written: Written) -> None:
         """Remove withdrawn files and write the jobs, which must come from `with_outdated`."""
@@ -174,6 +174,12 @@ class Folder:
             f"nothing was written to {self.path}: {reason}. An old backup may have been restored, "
             "so compare the folder with what was printed. If the database is right, run "
             f"`gridpress daily {self.paper.slug} --out FOLDER --overwrite` with the dates concerned"
+        )
+
+    def _in_the_way(self, name: str) -> FolderConflictError:
+        return FolderConflictError(
+            f"nothing was written to {self.path}: {name} is not the file that was written there. "
+            "Move it away, or have `gridpress daily` replace it with --overwrite"
         )
 
     def _is_outdated(self, entry: Entry) -> bool:

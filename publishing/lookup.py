@@ -67,8 +67,9 @@ def date_of(paper: Paper, which: str, now: datetime) -> date:
         return day_in_run(paper.publication, which, now)
     first = paper.publication.first_number
     if not first <= int(which) < first + len(paper.issues):
-        known = f"{first} to {first + len(paper.issues) - 1}" if paper.issues else "none"
-        raise NotFoundError(f"{paper.slug} has no issue {which}; its numbers so far are {known}")
+        known = f"its numbers so far are {first} to {first + len(paper.issues) - 1}"
+        known = known if paper.issues else "none is assigned yet"
+        raise NotFoundError(f"{paper.slug} has no issue {which}; {known}")
     return paper.issues[int(which) - first]
 
 

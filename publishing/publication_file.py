@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from gridpress.errors import GridpressError, RequestError
 from publishing.drawing.pdf import read_font
-from publishing.publication import Previous, Publication, Show, Slot, Table, Week
+from publishing.publication import Previous, Publication, Slot, Table
 
 _EXPECTED = {
     "bool_type": "must be true or false, without quotes",
@@ -88,7 +88,7 @@ def _explain(problem: ErrorDetails) -> str:
 
 
 def _unknown_key(path: list[str]) -> str:
-    tables: dict[str, type[Table]] = {"week": Week, "show": Show, "previous": Previous}
+    tables = {table.__name__.lower(): table for table in Table.__subclasses__()}
     table = Publication if len(path) == 1 else Slot if len(path) > 2 else tables[path[0]]
     allowed = list(table.model_fields)
     hint = ""

@@ -7,6 +7,7 @@ from sqlalchemy import Engine
 
 from gridpress.errors import GridpressError
 from models.desk.publications import all_publications, record_delivery_problem
+from models.refusals import UnconfirmedError
 from publishing.delivery import assign_ahead, fill_folder
 from publishing.publication import Publication
 from publishing.stock import ShortfallError
@@ -40,8 +41,11 @@ def _deliver_one(engine: Engine, publication: Publication, now: datetime) -> str
         assign_ahead(engine, publication, now)
     except ShortfallError as shortfall:
         problem = order_missing(engine, shortfall.missing)
+    except UnconfirmedError as doubt:
+        command = f"gridpress daily {publication.slug} --out FOLDER --yes"
+        problem = f"{doubt.fact}. If {doubt.condition}, run `{command}`"
     except GridpressError as error:
-        problem = f"{error} (`gridpress daily {publication.slug} --to today --out FOLDER`)"
+        problem = str(error)
     try:
         written = fill_folder(engine, publication, now)
     except (GridpressError, OSError) as error:

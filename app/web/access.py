@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from sqlalchemy import Engine
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from models.access.sessions import token_of_session
 from models.access.tokens import Token, token_with_secret
@@ -45,8 +45,24 @@ class RequireToken:
             caller = request.state.caller = await run_in_threadpool(_identify, request, engine)
             if request.method not in ("GET", "HEAD"):
                 details = {"method": request.method, "path": path, "token": caller.token.name}
-                log.info("request", extra=details)
+                await self._logged(scope, receive, send, details)
+                return
         await self._app(scope, receive, send)
+
+    async def _logged(
+        self, scope: Scope, receive: Receive, send: Send, details: dict[str, str]
+    ) -> None:
+        done = False
+
+        async def send_noting(message: Message) -> None:
+            nonlocal done
+            done = done or message.get("status", 400) < 400
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_noting)
+        finally:
+            log.info("request done" if done else "request refused", extra=details)
 
 
 def _identify(request: Request, engine: Engine) -> Caller:

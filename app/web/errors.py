@@ -25,6 +25,7 @@ _FAMILIES = (
     (refusals.NotFoundError, 404, None),
     (refusals.ShortStockError, 409, "short_stock"),
     (refusals.NameTakenError, 409, "name_taken"),
+    (refusals.NothingToDoError, 409, None),
     (refusals.ConflictError, 409, None),
     (RequestError, 422, None),
     (PuzzleError, 422, None),
@@ -92,7 +93,7 @@ async def answer_failure(request: Request, error: Exception) -> Response:
 def _error_page(request: Request, status: int, reason: str) -> Response:
     """A reader stays in the paper's player, as a frame has no Back button."""
     if paper := getattr(request.state, "publication", None):
-        values = {"publication": paper, "words": paper.captions.player, "missing": status == 404}
+        values = {"publication": paper, "words": paper.captions.player, "code": status}
         return page(request, "player/error.html", status=status, reason=reason, **values)
     template = "desk/error.html" if hasattr(request.state, "caller") else "error.html"
     phrase = "That cannot be done" if status in (409, 422) else HTTPStatus(status).phrase

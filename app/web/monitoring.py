@@ -84,7 +84,7 @@ class _Readings(Collector):
             ("puzzles_last_minute", work.puzzles_last_minute, "Puzzles stored in that time."),
             ("puzzles_last_hour", work.puzzles_last_hour, "Puzzles stored in that time."),
             ("worker_slots", sum(each.slots for each in workers), "Jobs that can run at once."),
-            ("jobs_served", jobs_are_served(self.connection), "1 with a scheduler and a worker."),
+            ("service_up", jobs_are_served(self.connection), "1 with a scheduler and a worker."),
         ):
             yield GaugeMetricFamily(f"gridpress_{name}", meaning, int(value))
 

@@ -18,6 +18,10 @@ POSTSCRIPT_FONT = str(files("font_source_sans_pro") / "files/SourceSansPro-Bold.
     ("keys", "message"),
     [
         ({"widht": "3in"}, r"widht: unknown key \(did you mean width\?\); allowed are slug, name"),
+        ({"player": {"hint": False}}, r"player.hint: unknown key \(did you mean hints\?\)"),
+        ({"player": {"check": "no"}}, "player.check: must be true or false"),
+        ({"show": {"star": False}}, "show.star: unknown key.*allowed are name, title"),
+        ({"previous": {"puzzle": OLD_PUZZLE, "x": 1}}, "previous.x: unknown key.*are puzzle"),
         ({"week": {"mon": "hrad"}}, "week.mon.level: unknown level 'hrad'; choose from beginner"),
         ({"week": {"mon": ["easy", "x"]}}, r"week.mon.level \(entry 2\): unknown level"),
         ({"week": {"monday": "easy"}}, "week.monday: unknown key.*allowed are mon, tue"),

@@ -75,7 +75,8 @@ def daily(
     if export.note:
         tell(f"Nothing to write: {export.note}.")
     else:
-        counts = f"{len(written.new):,} new, {len(written.replaced):,} replaced"
+        new, replaced = (asked_for & set(map(str, p)) for p in (written.new, written.replaced))
+        counts = f"{len(new):,} new, {len(replaced):,} replaced"
         tell(f"{counted(len(asked_for), 'file')} in {out}: {counts}.")
 
 

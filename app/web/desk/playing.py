@@ -45,7 +45,7 @@ async def play_aid(
 
 
 @router.get("/practice")
-async def new_game(level: str = "easy", kind: str = "classic") -> Response:
+async def new_game(level: str | None = None, kind: str = "classic") -> Response:
     return see_other(f"/desk/{Practice.parse(kind, level).path}")
 
 

@@ -24,7 +24,7 @@ def sign_in_page(request: Request, site: ThisSite, code: str | None = None) -> R
     with site.engine.begin() as connection:
         if token := follow_link(connection, code):
             return _let_in(request, connection, token, "")
-    return _keep_out(request, "That link has been used, or is over a day old.", "")
+    return _keep_out(request, "That link is used, over a day old, or from an earlier start.", "")
 
 
 @router.post("/sign-in")

@@ -77,7 +77,7 @@ async def archive(
 
 
 @router.get("/practice")
-async def new_game(paper: ThisPaper, level: str = "easy", kind: str = "classic") -> Response:
+async def new_game(paper: ThisPaper, level: str | None = None, kind: str = "classic") -> Response:
     return see_other(f"/p/{paper.publication.slug}/{Practice.parse(kind, level).path}")
 
 

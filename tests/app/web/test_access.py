@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 from models.access.sessions import first_link
+from tests.deployment import eventually
 from tests.web import refusal
 
 OPEN_TO_ALL = {
@@ -160,3 +161,13 @@ def test_the_first_link_opens_one_session_and_nothing_else(web, cli):
     assert second.get(f"/desk/sign-in?code={code}", follow_redirects=True).status_code == 401
     cli("token", "revoke", "desk")
     assert first.get("/desk/").status_code == 401
+
+
+def test_the_log_tells_who_changed_what_and_who_was_refused(web, caplog):
+    caplog.set_level("INFO", "app.web.access")
+    web.api.get("/stock")
+    for options in ({"level": "tough"}, {"levle": "hard"}, {"level": "hard"}):
+        web.api.post("/batches", json=options)
+    lines = eventually(lambda: len(caplog.records) == 3 and caplog.records)
+    assert sorted(line.message for line in lines) == ["request done", *["request refused"] * 2]
+    assert {(line.token, line.path) for line in lines} == {("tests", "/api/v1/batches")}

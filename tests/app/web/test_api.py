@@ -32,7 +32,7 @@ def test_a_batch_is_made_by_the_workers_as_the_command_would_have_it(web, worker
     readings = metrics(web)
     assert readings["puzzles_generated_total",] == readings["puzzles_last_hour",] == 30
     assert (readings["batches", "done"], readings["batches", "failed"]) == (1, 0)
-    assert (readings["jobs_served",], readings["jobs_queued",]) == (1, 0)
+    assert (readings["service_up",], readings["jobs_queued",]) == (1, 0)
 
 
 def test_a_key_makes_one_batch_however_often_and_at_once_it_is_sent(web):

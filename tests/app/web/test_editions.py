@@ -103,6 +103,7 @@ def test_a_day_is_skipped_in_the_api_and_brought_back_on_the_desk(web):
     assert [each["action"] for each in skipped] == ["withdraw", "send"]
     assert web.api.get("/publications/gazette").json()["skipped"] == ["2027-03-05"]
     refusal(web.api.get(f"{EDITIONS}/2027-03-05.pdf"), 404)
+    refusal(web.api.post(f"{EDITIONS}/2027-03-05/skip"), 409, "conflict")
     editor = web.editor()
     assert "Bring back 5 March" in editor.get("/desk/publications/gazette").text
     back = editor.post("/desk/publications/gazette/2027-03-05/unskip", follow_redirects=True)

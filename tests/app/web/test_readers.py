@@ -162,6 +162,7 @@ def test_a_new_game_has_the_chosen_level_and_stores_nothing(web):
     for name, level in names.items():
         page = web.reader.get("/p/gazette/practice", params={"level": name}, follow_redirects=True)
         assert gridpress.grade(re.search(r'"puzzle": "([.\d]{81})"', page.text)[1]).level == level
+    assert "/4x4/beginner/" in web.reader.get("/p/gazette/practice?kind=4x4").headers["location"]
     assert web.reader.get("/p/gazette/practice?level=expert").status_code == 422
     assert web.desk.sql("SELECT count(*) FROM puzzles") == [(6,)]
 
