@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import TypeVar
 
 from fastapi import APIRouter, Response
-from fastapi.responses import PlainTextResponse
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.registry import Collector
@@ -42,7 +41,12 @@ async def health(site: ThisSite) -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.get("/metrics", response_class=PlainTextResponse, dependencies=[BEARER], responses=REFUSALS)
+@router.get(
+    "/metrics",
+    response_class=Response,
+    dependencies=[BEARER],
+    responses=REFUSALS | {200: {"content": {"text/plain": {}}}},
+)
 def metrics(site: ThisSite) -> Response:
     """In Prometheus's text format. All are read from the database, so any web process will do."""
     with snapshot(site.engine) as connection:

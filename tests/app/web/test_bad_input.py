@@ -36,6 +36,7 @@ def test_schemathesis_finds_no_500_and_no_answer_that_breaks_the_schema(web):
     wanted = [
         checks.not_a_server_error,
         openapi_checks.status_code_conformance,
+        openapi_checks.content_type_conformance,
         openapi_checks.response_schema_conformance,
     ]
     operations = [each.ok() for each in schema.get_all_operations()]
