@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, partial
 from itertools import groupby
 from pathlib import PurePath
 
@@ -15,8 +14,7 @@ from app.parallel import map_in_order
 from gridpress.formats.entries import Entry, Place, Refusal, Remark
 from gridpress.formats.judging import Graded, grade_item
 from gridpress.generating import prepare
-from models.desk.editions import Appearance, appearances, editions_of
-from models.desk.publications import leader_id_of
+from models.desk.editions import Appearance, appearances
 from models.imports import Twin, find_twins
 from models.puzzles import store_puzzles
 from models.uses import Purpose, mark_used
@@ -40,8 +38,6 @@ class Duplicate:
     printings: Sequence[Appearance] = ()
     conflict: bool = False
     """Whether a puzzle that was published elsewhere is due to be printed again."""
-    slot: int | None = None
-    """For a conflict, the twin's place among its day's puzzles."""
 
 
 Outcome = Added | Duplicate | Refusal | Remark
@@ -102,19 +98,15 @@ class Import:
             twins = find_twins(connection, fingerprints)
         printed = (twin.id for twin in twins.values() if twin.purpose is Purpose.EDITION)
         printings = appearances(connection, printed, self._now)
-        slots_in = cache(partial(_slots, connection))
         outcomes: list[Added | Duplicate] = []
         for each, fingerprint in zip(graded, fingerprints, strict=True):
             if fingerprint in new:
                 new.remove(fingerprint)
                 outcomes.append(Added(each.place))
             elif twin := twins.get(fingerprint):
-                papers = printings.get(twin.id, [])
+                papers = printings.get(twin.id, ())
                 conflict = self._published and any(paper.future for paper in papers)
-                slot = slots_in(papers[0].slug)[twin.id] if conflict else None
-                outcomes.append(
-                    Duplicate(each.place, twin, twin.id in withdrawn, papers, conflict, slot)
-                )
+                outcomes.append(Duplicate(each.place, twin, twin.id in withdrawn, papers, conflict))
                 withdrawn.discard(twin.id)
             else:
                 outcomes.append(Duplicate(each.place, self._would_add[fingerprint]))
@@ -145,13 +137,6 @@ class Import:
         withdrawn = unused - self._would_withdraw
         self._would_withdraw |= withdrawn
         return new, withdrawn
-
-
-def _slots(connection: Connection, slug: str) -> dict[int, int]:
-    """The slot of each puzzle that was ever assigned to a paper, by the puzzle's id."""
-    leader_id = leader_id_of(connection, slug)
-    assert leader_id is not None
-    return {each.puzzle_id: each.slot for each in editions_of(connection, leader_id)}
 
 
 def _chunks(

@@ -33,6 +33,10 @@ HARD = Selection(kind="classic", level="hard")
 Query = Callable[[Connection], object]
 
 
+def even_mix(count: int) -> str:
+    return ",".join(f"{name}={(count + n) // len(MIXED)}" for n, name in enumerate(MIXED))
+
+
 def report_memory(label: str, seconds: float, samples: dict[str, list[float]]) -> None:
     print(f"{label}: {seconds:.1f} s; peak MB of one process in each quarter of the run:")
     for role, sizes in samples.items():
@@ -105,7 +109,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--count", type=int, default=1_000_000)
     count = parser.parse_args().count
-    mix = ",".join(f"{name}={(count + n) // len(MIXED)}" for n, name in enumerate(MIXED))
+    mix = even_mix(count)
     with fresh_home() as home, attach(home, lambda message: None) as servers:
         engine = open_engine(servers.start(servers.postgres))
         postgres = servers.postgres.process()

@@ -17,7 +17,7 @@ from datetime import UTC, date, datetime, timedelta
 import httpx
 
 from benchmarks.commands import running_service, seconds_of
-from benchmarks.million import MIXED
+from benchmarks.million import even_mix
 from models.access.tokens import create_token
 from tests.deployment import Deployment, eventually
 from tests.desk import SIX_DAYS, write_publication
@@ -29,8 +29,7 @@ GAZETTE = "/desk/publications/gazette"
 
 
 def fill(site: Deployment, count: int, today: date) -> None:
-    mix = ",".join(f"{name}={(count + n) // len(MIXED)}" for n, name in enumerate(MIXED))
-    seconds_of("generate", "--mix", mix, "--seed", 1)
+    seconds_of("generate", "--mix", even_mix(count), "--seed", 1)
     folder, start = site.logs.parent, today - timedelta(days=365 * YEARS_OF_ISSUES)
     week = SIX_DAYS | {"sun": "expert"}
     paper = write_publication(folder, start=start, week=week, public=True, timezone="UTC")

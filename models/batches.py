@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
@@ -23,7 +23,7 @@ URGENT = 10
 """The priority of puzzles that an edition or a book is waiting for."""
 _LARGEST_ID = 2**31 - 1
 
-STATUSES = ("queued", "running", "done", "exhausted", "cancelled", "failed")
+Status = Literal["queued", "running", "done", "exhausted", "cancelled", "failed"]
 UNFINISHED = batches.c.finished_at.is_(None)
 IN_FLIGHT = UNFINISHED & (batches.c.engine_version == ENGINE_VERSION)
 
@@ -149,11 +149,14 @@ def latest_batches(connection: Connection, limit: int) -> list[Batch]:
     return _batches(connection, UNFINISHED | batches.c.id.in_(latest))
 
 
-def page_of_batches(connection: Connection, size: int, before: int | None = None) -> list[Batch]:
-    """The last `size` batches with ids below `before`, newest first."""
+def page_of_batches(
+    connection: Connection, size: int, before: int | None = None
+) -> tuple[list[Batch], int | None]:
+    """The last `size` with ids below `before`, newest first, and the next page's `before`."""
     last = min(before - 1, _LARGEST_ID) if before is not None else _LARGEST_ID
     page = select(batches.c.id).where(batches.c.id <= last).order_by(batches.c.id.desc())
-    return _batches(connection, batches.c.id.in_(page.limit(size)))[::-1]
+    found = _batches(connection, batches.c.id.in_(page.limit(size + 1)))[::-1]
+    return found[:size], found[size - 1].id if len(found) > size else None
 
 
 def batch_totals(connection: Connection) -> dict[str, tuple[int, int]]:

@@ -1,5 +1,6 @@
 """The stock by kind and level, and the standing targets that keep it full."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -41,14 +42,23 @@ _SHELVES = text("""
         WHERE finished_at IS NULL AND engine_version = :engine AND level IS NOT NULL
         UNION ALL
         SELECT kind, level, 0, 0, 0, keep FROM targets
+        UNION ALL
+        SELECT *, 0, 0, 0, NULL
+        FROM unnest(CAST(:also_kinds AS text[]), CAST(:also_levels AS text[]))
     ) AS parts (kind, level, unused, used, in_flight, target)
     GROUP BY kind, level
     ORDER BY kind <> 'classic', kind, array_position(CAST(:levels AS text[]), level)
 """)
 
 
-def shelves(connection: Connection) -> list[Shelf]:
-    values = {"engine": ENGINE_VERSION, "levels": [level.name for level in LEVELS]}
+def shelves(connection: Connection, also: Collection[tuple[str, str]] = ()) -> list[Shelf]:
+    """The kinds and levels in `also` are listed even if nobody has filled them."""
+    values = {
+        "engine": ENGINE_VERSION,
+        "levels": [level.name for level in LEVELS],
+        "also_kinds": [kind for kind, _ in also],
+        "also_levels": [level for _, level in also],
+    }
     return [Shelf(*row) for row in connection.execute(_SHELVES, values)]
 
 

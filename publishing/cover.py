@@ -6,12 +6,9 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection
 
-from gridpress.levels import LEVELS
 from models.desk.publications import all_publications
 from models.stock import Shelf, shelves
 from publishing.publication import Publication
-
-_PLACES = {level.name: place for place, level in enumerate(LEVELS)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +22,12 @@ class CoveredShelf(Shelf):
 def stock_with_cover(connection: Connection, now: datetime) -> list[CoveredShelf]:
     """Every shelf, and also those that a publication needs and nobody has filled."""
     demand = _weekly_demand(connection, now)
-    found = {key: Shelf(*key, unused=0, used=0, in_flight=0, target=None) for key in demand}
-    found |= {(shelf.kind, shelf.level): shelf for shelf in shelves(connection)}
-    covered = [
-        CoveredShelf(
-            **asdict(shelf),
-            per_week=demand[key],
-            days_of_cover=7 * shelf.unused // demand[key] if demand[key] else None,
-        )
-        for key, shelf in found.items()
-    ]
-    return sorted(covered, key=lambda s: (s.kind != "classic", s.kind, _PLACES[s.level]))
+    return [_covered(each, demand[each.kind, each.level]) for each in shelves(connection, demand)]
+
+
+def _covered(shelf: Shelf, per_week: int) -> CoveredShelf:
+    days = 7 * shelf.unused // per_week if per_week else None
+    return CoveredShelf(**asdict(shelf), per_week=per_week, days_of_cover=days)
 
 
 def _weekly_demand(connection: Connection, now: datetime) -> Counter[tuple[str, str]]:

@@ -17,6 +17,7 @@ from publishing.fields import FORMATS
 from publishing.lookup import date_of
 from publishing.proof import draw_proof
 from publishing.records import artwork_for, read_series, snapshot
+from publishing.series import Series
 from publishing.sheets import Role, Sheet, possible_sheets, sheets_of
 
 
@@ -27,9 +28,8 @@ class Download:
 
 
 def edition_records(
-    connection: Connection, slug: str, first: date, last: date
+    connection: Connection, series: Series, slug: str, first: date, last: date
 ) -> list[dict[str, Any]]:
-    series = read_series(connection, slug)
     paper = series.paper(slug)
     sheets = [sheet for sheet in sheets_of(series, paper, first, last) if sheet.edition]
     artwork = artwork_for(connection, paper, sheets)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridpress.notation import to_values
-from publishing.layout.grid import Grid
+from publishing.layout.grid import Grid, inner_rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +21,15 @@ class Board:
 def board_of(grid: Grid) -> Board:
     size, geometry, shaded = grid.size, grid.geometry, grid.shaded
     cells = [(symbol, cell in shaded) for cell, symbol in enumerate(grid.printed())]
+    rules = [
+        (f"M{x} {y}L{to_x} {to_y}", divides)
+        for ((x, y), (to_x, to_y)), divides in inner_rules(geometry.boxes, size)
+    ]
     return Board(
         size=size,
         rows=[cells[start : start + size] for start in range(0, len(cells), size)],
-        thin="".join(f"M{line} 0V{size}M0 {line}H{size}" for line in range(1, size)),
-        heavy="".join(_outline(box, size) for box in geometry.boxes),
+        thin="".join(path for path, divides in rules if not divides),
+        heavy=f"M0 0H{size}V{size}H0z" + "".join(path for path, divides in rules if divides),
         data={
             "kind": grid.kind,
             "puzzle": grid.cells,
@@ -34,17 +38,3 @@ def board_of(grid: Grid) -> Board:
             "houses": {geometry.house_name(n): house for n, house in enumerate(geometry.houses)},
         },
     )
-
-
-def _outline(box: tuple[int, ...], size: int) -> str:
-    places = {divmod(cell, size) for cell in box}
-    sides = []
-    for y, x in sorted(places):
-        beyond = {
-            (y - 1, x): f"M{x} {y}h1",
-            (y + 1, x): f"M{x} {y + 1}h1",
-            (y, x - 1): f"M{x} {y}v1",
-            (y, x + 1): f"M{x + 1} {y}v1",
-        }
-        sides += [side for place, side in beyond.items() if place not in places]
-    return "".join(sides)

@@ -3,6 +3,8 @@
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.web.access import PUBLIC_PREFIX
+
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'"
@@ -27,7 +29,7 @@ class ProtectiveHeaders:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        defaults = _FOR_READERS if scope["path"].startswith("/p/") else _FOR_OTHERS
+        defaults = _FOR_READERS if scope["path"].startswith(PUBLIC_PREFIX) else _FOR_OTHERS
 
         async def send_protected(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from fastapi import APIRouter, Response
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from app.web.api.records import BEARER, REFUSALS
 from app.web.site import ThisSite
-from models.batches import STATUSES, batch_totals
+from models.batches import Status, batch_totals
 from models.desk.publications import all_publications
 from models.dispatch import activity
 from models.presence import jobs_are_served, live_workers
@@ -73,7 +73,7 @@ class _Readings(Collector):
             yield _gauges(f"stock_{field}", meaning, ["kind", "level"], values)
 
     def _batches(self) -> Iterator[Metric]:
-        totals = dict.fromkeys(STATUSES, (0, 0)) | batch_totals(self.connection)
+        totals = dict.fromkeys(get_args(Status), (0, 0)) | batch_totals(self.connection)
         counts = {(status,): count for status, (count, _) in totals.items()}
         yield _gauges("batches", "Batches, ended ones too.", ["status"], counts)
         stored = sum(stored for _, stored in totals.values())

@@ -7,6 +7,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from app.cli.output import counted
 from app.web.assets import asset_url
 from app.web.forgery import form_token
 
@@ -27,10 +28,6 @@ def _moment(moment: datetime) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
 
 
-def _counted(number: int, singular: str, plural: str | None = None) -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
-
-
 templates = Environment(
     loader=PackageLoader("app.web"),
     autoescape=True,
@@ -42,7 +39,8 @@ templates = Environment(
 templates.globals["asset"] = asset_url
 templates.filters |= {
     "number": "{:,}".format,
-    "counted": _counted,
+    "counted": counted,
+    "whole_minutes": lambda minutes: max(1, round(minutes)),
     "sentence": _sentence,
     "day": _day,
     "moment": _moment,

@@ -61,6 +61,7 @@ class Appearance:
 
     slug: str
     date: date
+    slot: int
     future: bool
     """Whether the date is after today in the paper's time zone."""
 
@@ -155,18 +156,18 @@ def appearances(
     connection: Connection, puzzle_ids: Iterable[int], now: datetime
 ) -> dict[int, list[Appearance]]:
     """The papers that print each of these puzzles, for those that any does; leaders first."""
-    paper = publications.c
+    paper, c = publications.c, editions.c
     query = (
-        select(editions.c.puzzle_id, paper.slug, editions.c.date, paper.settings["timezone"].astext)
-        .join(publications, in_series(editions.c.leader_id))
-        .join(issues, (issues.c.publication_id == paper.id) & (issues.c.date == editions.c.date))
-        .where(_among(editions.c.puzzle_id, puzzle_ids), editions.c.retired_by.is_(None))
+        select(c.puzzle_id, paper.slug, c.date, c.slot, paper.settings["timezone"].astext)
+        .join(publications, in_series(c.leader_id))
+        .join(issues, (issues.c.publication_id == paper.id) & (issues.c.date == c.date))
+        .where(_among(c.puzzle_id, puzzle_ids), c.retired_by.is_(None))
         .order_by(paper.leader_id.is_not(None), paper.slug)
     )
     found: dict[int, list[Appearance]] = {}
-    for puzzle_id, slug, day, zone in connection.execute(query):
+    for puzzle_id, slug, day, slot, zone in connection.execute(query):
         future = day > now.astimezone(ZoneInfo(zone)).date()
-        found.setdefault(puzzle_id, []).append(Appearance(slug, day, future))
+        found.setdefault(puzzle_id, []).append(Appearance(slug, day, slot, future))
     return found
 
 

@@ -121,9 +121,19 @@ def _symbols(grid: Grid, font: Font, size: float, inset: float, cell: float) -> 
 def _rules(
     boxes: Sequence[Sequence[int]], size: int, inset: float, cell: float, thin: float, heavy: float
 ) -> tuple[Line, ...]:
-    """The inner rules: heavy wherever the cells on either side lie in different boxes."""
+    return tuple(
+        Line(
+            tuple((inset + x * cell, inset + y * cell) for x, y in ends), heavy if divides else thin
+        )
+        for ends, divides in inner_rules(boxes, size)
+    )
+
+
+def inner_rules(
+    boxes: Sequence[Sequence[int]], size: int
+) -> Iterator[tuple[list[tuple[int, int]], bool]]:
+    """Each rule's two ends, as x and y in cells, and whether it runs between different boxes."""
     box_of = {member: number for number, box in enumerate(boxes) for member in box}
-    lines = []
     for upright in (False, True):
         along, across = (size, 1) if upright else (1, size)
         for line in range(1, size):
@@ -131,8 +141,5 @@ def _rules(
             start = 0
             for divides, run in groupby(box_of[each] != box_of[each - across] for each in beyond):
                 end = start + len(list(run))
-                ends = [(inset + step * cell, inset + line * cell) for step in (start, end)]
-                points = tuple((y, x) if upright else (x, y) for x, y in ends)
-                lines.append(Line(points, heavy if divides else thin))
+                yield [(line, step) if upright else (step, line) for step in (start, end)], divides
                 start = end
-    return tuple(lines)

@@ -101,8 +101,8 @@ def test_a_follower_prints_on_its_leaders_holiday(desk):
     assert_continuous(echo)
     desk.set_today(march(2))
     assert desk.do(appearances, [each["id"] for each in echo[1:]], desk.now) == {
-        echo[1]["id"]: [Appearance("echo", march(2), future=False)],
-        echo[2]["id"]: [Appearance(slug, march(3), future=True) for slug in ("gazette", "echo")],
+        echo[1]["id"]: [Appearance("echo", march(2), 1, future=False)],
+        echo[2]["id"]: [Appearance(slug, march(3), 1, future=True) for slug in ("gazette", "echo")],
     }
 
 

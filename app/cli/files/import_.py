@@ -90,7 +90,7 @@ def _describe(duplicate: "Duplicate", dry_run: bool) -> str:
         if not duplicate.conflict:
             return f"{text}, assigned to {papers}"
         paper = duplicate.printings[0]
-        swap = f"gridpress edition swap {paper.slug} {paper.date} --slot {duplicate.slot}"
+        swap = f"gridpress edition swap {paper.slug} {paper.date} --slot {paper.slot}"
         return f"{text}, which is due to be printed in {papers}; replace it with `{swap}`"
     if duplicate.taken_from_stock:
         return f"{text}, which {'would be' if dry_run else 'is now'} taken out of the stock"

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from functools import partial
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Header, Query, Response
 from pydantic import BaseModel, Field, model_validator
@@ -56,7 +56,7 @@ class BatchOptions(Options):
 
 class Batch(Record):
     id: int
-    status: Literal["queued", "running", "done", "exhausted", "cancelled", "failed"]
+    status: batches.Status
     requested: int
     stored: int
     seed: int
@@ -109,9 +109,9 @@ def list_batches(
 ) -> BatchPage:
     """Newest first."""
     with site.engine.connect() as connection:
-        found = batches.page_of_batches(connection, limit + 1, int(cursor) if cursor else None)
-    next_cursor = str(found[limit - 1].id) if len(found) > limit else None
-    return BatchPage(batches=[Batch.of(batch) for batch in found[:limit]], next_cursor=next_cursor)
+        found, older = batches.page_of_batches(connection, limit, int(cursor) if cursor else None)
+    next_cursor = str(older) if older else None
+    return BatchPage(batches=[Batch.of(batch) for batch in found], next_cursor=next_cursor)
 
 
 @router.get("/{batch_id}")

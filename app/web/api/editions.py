@@ -7,7 +7,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection
 
 from app.web.api.records import Moment, Options, StoredPuzzle, left_out_if_none
 from app.web.changes import change_editions
@@ -22,6 +21,7 @@ from publishing.downloads import edition_file, edition_records
 from publishing.fields import FORMATS
 from publishing.lookup import look_up_issue
 from publishing.records import read_series, snapshot
+from publishing.series import Paper
 from publishing.sheets import Role
 
 router = APIRouter(prefix="/publications", tags=["publications"])
@@ -161,25 +161,24 @@ def list_changes(site: ThisSite, slug: Slug) -> Changes:
 def list_editions(site: ThisSite, slug: Slug, dates: Annotated[Dates, Query()]) -> Editions:
     """Those that are assigned between two dates."""
     with snapshot(site.engine) as connection:
-        first, last = _span(site, connection, slug, dates)
-        return Editions(editions=edition_records(connection, slug, first, last))
+        series = read_series(connection, slug)
+        first, last = _span(site, series.paper(slug), dates)
+        return Editions(editions=edition_records(connection, series, slug, first, last))
 
 
 @router.post("/{slug}/editions")
 def assign_editions(site: ThisSite, slug: Slug, options: AssignOptions) -> Editions:
     """Assign every issue up to the last date, as `gridpress daily` does. Safe to repeat."""
     with snapshot(site.engine) as connection:
-        first, last = _span(site, connection, slug, options)
+        first, last = _span(site, read_series(connection, slug).paper(slug), options)
     change_editions(site, partial(editions.assign, slug=slug, through=last, confirmed=options.yes))
     with snapshot(site.engine) as connection:
-        return Editions(editions=edition_records(connection, slug, first, last))
+        series = read_series(connection, slug)
+        return Editions(editions=edition_records(connection, series, slug, first, last))
 
 
-def _span(
-    site: Site, connection: Connection, slug: str, dates: Dates
-) -> tuple[datetime.date, datetime.date]:
-    publication = read_series(connection, slug).paper(slug).publication
-    first, last = day_range(publication, dates.first, dates.last, site.now())
+def _span(site: Site, paper: Paper, dates: Dates) -> tuple[datetime.date, datetime.date]:
+    first, last = day_range(paper.publication, dates.first, dates.last, site.now())
     if (last - first).days >= MOST_DAYS:
         raise RequestError(f"{first} to {last} is too long; ask for {MOST_DAYS} days at most")
     return first, last

@@ -68,14 +68,14 @@ def _batches_page(
     request: Request, site: Site, form: BatchForm, before: int | None, problem: str = ""
 ) -> Response:
     with site.engine.connect() as connection:
-        found = batches.page_of_batches(connection, PAGE_SIZE + 1, before)
+        found, older = batches.page_of_batches(connection, PAGE_SIZE, before)
         served = jobs_are_served(connection)
     return page(
         request,
         "desk/batches.html",
         status=422 if problem else 200,
-        batches=found[:PAGE_SIZE],
-        older=found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None,
+        batches=found,
+        older=older,
         served=served,
         choices=CHOICES,
         typed=form.model_dump(),

@@ -63,8 +63,7 @@ def assign_month(
     try:
         change_editions(site, partial(assign, slug=slug, through=last, confirmed=yes))
     except UnconfirmedError as doubt:
-        values = {"publication": publication, "doubt": doubt, "back": calendar}
-        return page(request, "desk/assign.html", status=409, **values)
+        return page(request, "desk/assign.html", status=409, doubt=doubt, back=calendar)
     return see_other(calendar)
 
 
