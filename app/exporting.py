@@ -10,10 +10,10 @@ from typing import IO, Literal, Self
 from sqlalchemy import Connection, Engine
 
 from gridpress.errors import GridpressError, RequestError
-from gridpress.formats.rules import Rules
-from gridpress.formats.whole_files import whole_file
+from gridpress.formats.stated import Rules
 from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS, check_fit
-from gridpress.kinds import KINDS
+from gridpress.puzzle.kinds import KINDS
+from gridpress.whole_files import whole_file
 from models.batches import get_batch
 from models.claims import Claim, claim
 from models.puzzles import Selection, StoredPuzzle, count_puzzles, page_of_ids, stream_puzzles

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Engine
 from app.parallel import map_in_order
 from gridpress.formats.entries import Entry, Place, Refusal, Remark
 from gridpress.formats.judging import Graded, grade_item
-from gridpress.generating import prepare
+from gridpress.generating.generate import prepare
 from models.desk.editions import Appearance, appearances
 from models.imports import Twin, find_twins
 from models.puzzles import store_puzzles

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gridpress.errors import RequestError
-from gridpress.levels import level_named
-from gridpress.request import Request
+from gridpress.generating.request import Request
+from gridpress.grading.levels import level_named
 
 DEFAULT_COUNT = 1
 

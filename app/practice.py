@@ -9,10 +9,10 @@ from sqlalchemy import Engine
 
 import gridpress
 from gridpress.errors import RequestError
-from gridpress.kinds import KINDS, kind_named
-from gridpress.levels import level_named
-from gridpress.puzzle import Puzzle
-from gridpress.request import Request
+from gridpress.generating.request import Request
+from gridpress.grading.levels import level_named
+from gridpress.puzzle.kinds import KINDS, kind_named
+from gridpress.puzzle.record import Puzzle
 from models.puzzles import ids_by_fingerprint
 from models.refusals import ConflictError, NotFoundError
 

@@ -9,7 +9,7 @@ from sqlalchemy import Engine
 import gridpress
 from app.parallel import map_in_order
 from gridpress.errors import GridpressError
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.record import Puzzle
 from gridpress.versions import GRADER_VERSION
 from models.audit import GRADES, Record, every_record, miscounted_shelves, regrade
 
@@ -67,7 +67,7 @@ def verify_stock(
 
 
 def _verdicts(engine: Engine, workers: int) -> Iterator[_Verdict]:
-    from gridpress.generating import prepare
+    from gridpress.generating.generate import prepare
 
     with closing(map_in_order(_judge, every_record(engine), workers, prepare)) as verdicts:
         yield from verdicts

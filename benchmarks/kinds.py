@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 
 import gridpress
-from gridpress.engine.workshop import workshop_for
-from gridpress.geometry import geometry_of
-from gridpress.symbols import SYMBOLS
+from gridpress.engine.solver import workshop_for
+from gridpress.puzzle.constraints import geometry_of
+from gridpress.puzzle.symbols import SYMBOLS
 
 SEEDS = 1000
 

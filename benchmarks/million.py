@@ -15,8 +15,8 @@ from sqlalchemy import Connection, Engine, text
 import gridpress
 from app.embedded.home import attach
 from benchmarks.commands import fresh_home, memory_of, seconds_of
-from gridpress.levels import LEVELS
-from gridpress.request import Request
+from gridpress.generating.request import Request
+from gridpress.grading.levels import LEVELS
 from models import dispatch
 from models.batches import submit
 from models.database import database_size, open_engine

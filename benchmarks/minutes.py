@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import gridpress
-from gridpress.engine.workshop import workshop_for
-from gridpress.geometry import CLASSIC
-from gridpress.levels import LEVELS
-from gridpress.minutes import COEFFICIENTS, estimate, features
-from gridpress.notation import to_values
+from gridpress.engine.solver import workshop_for
+from gridpress.grading.levels import LEVELS
+from gridpress.grading.minutes import COEFFICIENTS, estimate, features
+from gridpress.puzzle.constraints import CLASSIC
+from gridpress.puzzle.grid import to_values
 
 FOLDS = 5
 

@@ -16,10 +16,10 @@ from collections.abc import Callable, Sequence
 from statistics import median
 
 import gridpress
-from gridpress.engine.line import Line
-from gridpress.generating import prepare
-from gridpress.notation import to_text
-from gridpress.request import Request
+from gridpress.engine.generate.generator import Line
+from gridpress.generating.generate import prepare
+from gridpress.generating.request import Request
+from gridpress.puzzle.grid import to_text
 
 Work = Callable[[int, int], float]
 """Makes a number of puzzles from a seed, and returns the CPU-seconds that took."""

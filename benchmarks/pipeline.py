@@ -8,7 +8,7 @@ import time
 
 import gridpress
 from benchmarks.commands import fresh_home, running_service, seconds_of
-from gridpress.generating import prepare
+from gridpress.generating.generate import prepare
 
 
 def engine_rate(count: int) -> float:

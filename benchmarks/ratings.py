@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import fmean
 
 import gridpress
-from gridpress.generating import prepare
+from gridpress.generating.generate import prepare
 from tests.reference import shuffled
 
 BANDS = {

@@ -26,7 +26,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from app.embedded.home import Home, attach
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from models.batches import submit
 from models.schema import migrate
 from tests.deployment import GRIDPRESS, Deployment, eventually

@@ -12,7 +12,7 @@ from gridpress.errors import (
     RequestError,
     SearchLimitError,
 )
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.record import Puzzle
 
 __all__ = [
     "Candidate",
@@ -37,16 +37,22 @@ __all__ = [
 
 # Numba takes half a second to import, so whatever needs it is imported at its first use.
 if TYPE_CHECKING:
-    from gridpress.explaining import Candidate, Hint, Step, explain, hint
-    from gridpress.fingerprints import fingerprint
-    from gridpress.generating import generate
-    from gridpress.grading import grade
+    from gridpress.generating.generate import generate
+    from gridpress.grading.explaining import Candidate, Hint, Step, explain, hint
+    from gridpress.grading.grade import grade
+    from gridpress.puzzle.fingerprint import fingerprint
     from gridpress.solving import count_solutions, solve
 else:
 
     def __getattr__(name: str) -> Any:
         if name in __all__:
-            for module in ("solving", "fingerprints", "grading", "generating", "explaining"):
+            for module in (
+                "solving",
+                "puzzle.fingerprint",
+                "grading.grade",
+                "generating.generate",
+                "grading.explaining",
+            ):
                 found = vars(import_module(f"gridpress.{module}"))
                 if name in found:
                     return globals().setdefault(name, found[name])

@@ -2,10 +2,10 @@
 
 from numbers import Integral
 
-from gridpress.engine.workshop import workshop_for
+from gridpress.engine.solver import workshop_for
 from gridpress.errors import MultipleSolutionsError, NoSolutionError, RequestError
-from gridpress.notation import Notation
-from gridpress.symbols import Symbols
+from gridpress.puzzle.grid import Notation
+from gridpress.puzzle.symbols import Symbols
 
 MOST_SOLUTIONS = 10_000_000
 """The highest limit of a count."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, Engine, select, text, update
 
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.record import Puzzle
 from gridpress.versions import GRADER_VERSION
 from models.puzzles import PUZZLE_COLUMNS, StoredPuzzle, stored_puzzle
 from models.tables import puzzles

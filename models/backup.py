@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection, Engine, Table, exists, select
 
 from gridpress.errors import GridpressError
-from gridpress.formats.whole_files import whole_file
+from gridpress.whole_files import whole_file
 from models.database import database_time, driver_of
 from models.failures import first_line
 from models.schema import all_tables, known_revisions, migrate

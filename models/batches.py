@@ -9,7 +9,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from gridpress.errors import RequestError
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from gridpress.versions import ENGINE_VERSION
 from models.database import take_turns
 from models.presence import wake_scheduler

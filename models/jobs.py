@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Update, func, update
 
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.record import Puzzle
 from models.batches import IN_FLIGHT, Batch, get_batch
 from models.presence import this_process, wake_scheduler
 from models.puzzles import pack_puzzles

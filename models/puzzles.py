@@ -21,11 +21,11 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from gridpress.kinds import kind_named
-from gridpress.levels import level_named
-from gridpress.puzzle import Puzzle
-from gridpress.request import Range, minutes_range
-from gridpress.symmetry import symmetry_named
+from gridpress.generating.request import Range, minutes_range
+from gridpress.grading.levels import level_named
+from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.symmetry import symmetry_named
 from gridpress.versions import GRADER_VERSION
 from models.refusals import NotFoundError
 from models.tables import puzzles, stock_counts

@@ -4,13 +4,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement, Connection, Text, cast, select
 
-from models.puzzles import (
-    Selection,
-    StoredPuzzle,
-    conditions_of,
-    get_puzzles,
-    page_of_ids,
-)
+from models.puzzles import Selection, StoredPuzzle, conditions_of, get_puzzles, page_of_ids
 from models.tables import puzzles
 
 MOST_READ = 25_000

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, delete, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from gridpress.errors import RequestError
-from gridpress.levels import LEVELS
-from gridpress.request import Request
+from gridpress.generating.request import Request
+from gridpress.grading.levels import LEVELS
 from gridpress.versions import ENGINE_VERSION
 from models.batches import LARGEST_COUNT, Batch, end_batch, get_batch
 from models.tables import targets

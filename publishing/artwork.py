@@ -8,7 +8,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.record import Puzzle
 from publishing.checking import checked_grids
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.formats import WRITERS

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import gridpress
 from gridpress.errors import GridpressError
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.record import Puzzle
 from publishing.layout.grid import Grid
 
 

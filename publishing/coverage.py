@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from gridpress.errors import RequestError
-from gridpress.levels import LEVELS
+from gridpress.grading.levels import LEVELS
 from publishing.drawing.fonts import FontError, Typeface
 from publishing.drawing.page import INCH, MM
 from publishing.fields import parse_width

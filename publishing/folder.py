@@ -15,7 +15,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from gridpress.errors import GridpressError
-from gridpress.formats.whole_files import whole_file
+from gridpress.whole_files import whole_file
 from models.desk.editions import changes_of, editions_of, fingerprints_of
 from publishing.artwork import Artwork
 from publishing.manifest import MANIFEST, Entry, Manifest, read_manifest, write_manifest

@@ -11,7 +11,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError, model_validator
 
 from gridpress.errors import GridpressError
-from gridpress.formats.whole_files import whole_file
+from gridpress.whole_files import whole_file
 from publishing.fields import FORMATS
 from publishing.publication import Slug
 from publishing.sheets import Role, stem_of

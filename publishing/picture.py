@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from gridpress.kinds import kind_named
-from gridpress.puzzle import Puzzle
-from gridpress.symbols import Symbols, symbols_for
+from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.symbols import Symbols, symbols_for
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.formats import WRITERS
 from publishing.drawing.page import INCH, Drawing

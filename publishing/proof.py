@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Engine
 
 from gridpress.errors import RequestError
-from gridpress.formats.whole_files import whole_file
+from gridpress.whole_files import whole_file
 from publishing.artwork import Artwork, label
 from publishing.dates import month_range
 from publishing.drawing.pdf import write_pdf

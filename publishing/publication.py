@@ -19,13 +19,13 @@ from pydantic import (
 
 import gridpress
 from gridpress.errors import RequestError
-from gridpress.kinds import kind_named
-from gridpress.levels import level_named
-from gridpress.notation import Notation
-from gridpress.puzzle import Puzzle
-from gridpress.request import Request, minutes_range
-from gridpress.symbols import symbols_for
-from gridpress.symmetry import symmetry_named
+from gridpress.generating.request import Request, minutes_range
+from gridpress.grading.levels import level_named
+from gridpress.puzzle.grid import Notation
+from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.symbols import symbols_for
+from gridpress.puzzle.symmetry import symmetry_named
 from publishing import fields
 from publishing.captions import Captions, captions_for
 from publishing.layout.grid import Grid

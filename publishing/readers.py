@@ -11,7 +11,7 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection
 
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.record import Puzzle
 from models.desk.publications import public_slugs
 from models.refusals import NotFoundError
 from publishing.layout.grid import Grid

@@ -4,7 +4,7 @@ import logging
 
 from sqlalchemy import Engine
 
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from models.batches import submit
 from models.database import database_time
 from models.stock import get_targets, record_refill, shelves

@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 
 from app.cli.main import cli as commands
 from app.embedded.home import attach
-from gridpress.levels import level_named
-from gridpress.puzzle import Puzzle
+from gridpress.grading.levels import level_named
+from gridpress.puzzle.record import Puzzle
 from models import schema
 from models.database import open_engine
 from models.puzzles import get_puzzles, store_puzzles

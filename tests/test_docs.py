@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import gridpress
-from gridpress.kinds import KINDS
-from gridpress.techniques import Technique
+from gridpress.grading.techniques import Technique
+from gridpress.puzzle.kinds import KINDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
 import gridpress
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.record import Puzzle
 from models.database import will_pass
 from models.failures import describe_failure, explain_failure
 from models.jobs import Job, claim_job, give_back, hand_in, renew_lease

@@ -18,7 +18,7 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
 import workers.tasks  # noqa: F401  (Its hooks must be in place before Celery sets up logging.)
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from models.batches import requests_in_flight
 from models.database import database_name, open_engine
 from models.failures import describe_failure
@@ -122,7 +122,7 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
 
 
 def _prepare(expected: Iterable[Request] | None) -> None:
-    from gridpress.generating import prepare
+    from gridpress.generating.generate import prepare
 
     if expected is None:
         prepare()

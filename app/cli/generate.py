@@ -7,8 +7,8 @@ import typer
 from app.cli.database import database
 from app.cli.options import Kind, NoWait, OwnWorkers
 from app.cli.output import JsonFlag
-from gridpress.levels import LEVELS
-from gridpress.symmetry import SYMMETRIES
+from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.symmetry import SYMMETRIES
 
 commands = typer.Typer()
 

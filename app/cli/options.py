@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from gridpress.kinds import KINDS
+from gridpress.puzzle.kinds import KINDS
 
 MOST_WORKERS = 128
 

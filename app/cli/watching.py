@@ -6,8 +6,8 @@ from app.cli.drawing import draw_grid
 from app.cli.output import counted, show, show_json, tell
 from app.servers import Servers
 from gridpress.errors import GridpressError
-from gridpress.geometry import geometry_of
-from gridpress.request import Request
+from gridpress.generating.request import Request
+from gridpress.puzzle.constraints import geometry_of
 from models.batches import URGENT, Batch, submit, unfinished_batches
 from models.presence import service_is_running
 from models.puzzles import Selection, get_puzzles, page_of_ids

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gridpress.notation import to_values
+from gridpress.puzzle.grid import to_values
 from publishing.layout.grid import Grid, inner_rules
 
 

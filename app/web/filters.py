@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gridpress.request import parse_range
-from gridpress.techniques import technique_named
+from gridpress.generating.request import parse_range
+from gridpress.grading.techniques import technique_named
 from models.puzzles import Selection
 from models.search import Search
 

@@ -15,8 +15,8 @@ from app.practice import PRACTICE_LEVELS, kind_to_practise
 from app.web.boards import board_of
 from app.web.pages import page
 from gridpress.errors import RequestError
-from gridpress.notation import Notation, to_values
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.grid import Notation, to_values
+from gridpress.puzzle.record import Puzzle
 from models.refusals import ConflictError
 from publishing.layout.grid import Grid
 from publishing.publication import Publication

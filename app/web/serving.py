@@ -58,7 +58,7 @@ def run_web(settings: Settings, listener: socket.socket) -> None:
 
 def _warm_up() -> None:
     """Spare the first visitors the loading, while pages that need none of it are served."""
-    from gridpress.generating import prepare
+    from gridpress.generating.generate import prepare
 
     for name in templates.list_templates():
         templates.get_template(name)

@@ -3,12 +3,12 @@
 In the engine a digit counts from 0, and a value is a digit plus one, with 0 for a blank.
 """
 
-from gridpress.engine.graph import Graph
-from gridpress.engine.language.bits import bits
-from gridpress.engine.language.kernels import inline, kernel
-from gridpress.engine.language.lanes import load, load_from, occupied, only, store
-from gridpress.engine.language.structs import Row, Rows, array, local, struct
-from gridpress.engine.layout import MAX_CELLS, MAX_HOUSES, MAX_SIZE, Layout
+from gridpress.engine.grade.graph import Graph
+from gridpress.engine.runtime.bits import bits
+from gridpress.engine.runtime.kernels import inline, kernel
+from gridpress.engine.runtime.lanes import load, load_from, occupied, only, store
+from gridpress.engine.runtime.structs import Row, Rows, array, local, struct
+from gridpress.engine.tables import MAX_CELLS, MAX_HOUSES, MAX_SIZE, Layout
 
 new_row = local(array(MAX_SIZE))
 _new_house_table = local(array(MAX_HOUSES))

@@ -2,9 +2,9 @@
 
 from numpy import int64, uint64
 
-from gridpress.engine.language.bits import count, lowest
-from gridpress.engine.language.kernels import kernel
-from gridpress.engine.language.structs import Row, struct
+from gridpress.engine.runtime.bits import count, lowest
+from gridpress.engine.runtime.kernels import kernel
+from gridpress.engine.runtime.structs import Row, struct
 
 _STEP = uint64(0x9E3779B97F4A7C15)
 _FIRST_MIX = uint64(0xBF58476D1CE4E5B9)

@@ -5,13 +5,13 @@ flaw lies in one corner is refuted there, and not once for each way to fill the 
 """
 
 from gridpress.engine.board import Board, lone_digits, place, remove, set_up, singles_among
-from gridpress.engine.classic import GAVE_UP
-from gridpress.engine.language.bits import bits, count, lowest
-from gridpress.engine.language.kernels import entry, kernel
-from gridpress.engine.language.lanes import WIDTH, load, occupied
-from gridpress.engine.language.structs import Row, Rows, array, struct
-from gridpress.engine.layout import MAX_CELLS, MAX_HOUSES, MAX_SIZE
+from gridpress.engine.classic.backtracking import GAVE_UP
 from gridpress.engine.random import Random, pick
+from gridpress.engine.runtime.bits import bits, count, lowest
+from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.lanes import WIDTH, load, occupied
+from gridpress.engine.runtime.structs import Row, Rows, array, struct
+from gridpress.engine.tables import MAX_CELLS, MAX_HOUSES, MAX_SIZE
 
 FORGIVEN = 100
 """Dead ends that each solution takes off the tally, so that a long count can go on."""

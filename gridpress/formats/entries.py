@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from gridpress.errors import GridpressError
-from gridpress.formats.rules import UNSAID, Rules
-from gridpress.geometry import Geometry, geometry_of
+from gridpress.formats.stated import UNSAID, Rules
+from gridpress.puzzle.constraints import Geometry, geometry_of
 
 
 @dataclass(frozen=True, slots=True)

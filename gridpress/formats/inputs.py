@@ -9,13 +9,13 @@ from pathlib import Path
 from gridpress.errors import RequestError
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Choices, Entry, FormatError, Place, Refusal, Remark
-from gridpress.formats.grids import SIDE, SYMBOLS, Grid, grid_of
-from gridpress.formats.inline import find_grids
-from gridpress.formats.pairing import entry_of
+from gridpress.formats.guessing.fields import Sighting
+from gridpress.formats.guessing.inline import find_grids
+from gridpress.formats.guessing.pairing import entry_of
+from gridpress.formats.guessing.sizes import spelled_grid
+from gridpress.formats.raw import SIDE, SYMBOLS, Grid, grid_of
 from gridpress.formats.reading import read_puzzles
-from gridpress.formats.records import Sighting
-from gridpress.formats.rules import WORD, Rules, spellings
-from gridpress.formats.sizes import spelled_grid
+from gridpress.formats.stated import WORD, Rules, spellings
 
 STANDARD_INPUT = "-"
 TYPED = "the puzzle given"

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal
 import gridpress
 from gridpress.errors import MultipleSolutionsError, NoSolutionError, PuzzleError
 from gridpress.formats.entries import Entry, Place, Refusal, Remark
-from gridpress.formats.rules import respell
-from gridpress.puzzle import Puzzle
+from gridpress.formats.stated import respell
+from gridpress.puzzle.record import Puzzle
 
 if TYPE_CHECKING:
-    from gridpress.explaining import Step
+    from gridpress.grading.explaining import Step
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,22 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import IO
 
-from gridpress.formats import workbooks
+from gridpress.formats.codecs.opensudoku import is_xml, read_opensudoku
 from gridpress.formats.decoding import Replayed, encoding_of, lines_of
-from gridpress.formats.entries import (
-    Choices,
-    Entry,
-    FormatError,
-    Place,
-    Refusal,
-    Remark,
-    Skipped,
-)
-from gridpress.formats.json_values import is_json_document, read_json_document
-from gridpress.formats.opensudoku import is_xml, read_opensudoku
-from gridpress.formats.pairing import entries_in
-from gridpress.formats.records import Finding
-from gridpress.formats.text import read_text
+from gridpress.formats.entries import Choices, Entry, FormatError, Place, Refusal, Remark, Skipped
+from gridpress.formats.guessing import workbooks
+from gridpress.formats.guessing.fields import Finding
+from gridpress.formats.guessing.json_values import is_json_document, read_json_document
+from gridpress.formats.guessing.pairing import entries_in
+from gridpress.formats.guessing.text import read_text
 
 _HEAD = 1 << 16
 _PLACES_IN_A_REMARK = 5

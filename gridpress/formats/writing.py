@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from gridpress.errors import RequestError
-from gridpress.formats.grids import SIDE
-from gridpress.formats.ipuz import write_ipuz
-from gridpress.formats.rules import respell
-from gridpress.formats.solo import PREFIXES, write_solo
-from gridpress.kinds import KINDS
-from gridpress.puzzle import Puzzle
-from gridpress.symbols import symbols_for
+from gridpress.formats.codecs.ipuz import write_ipuz
+from gridpress.formats.codecs.solo import PREFIXES, write_solo
+from gridpress.formats.raw import SIDE
+from gridpress.formats.stated import respell
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.symbols import symbols_for
 
 CSV_COLUMNS = (
     "id",

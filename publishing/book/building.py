@@ -10,10 +10,10 @@ from typing import Any
 from sqlalchemy import Connection, Engine
 
 from gridpress.errors import RequestError
-from gridpress.formats.whole_files import whole_file
-from gridpress.kinds import KINDS
-from gridpress.levels import LEVELS
-from gridpress.symbols import symbols_for
+from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import symbols_for
+from gridpress.whole_files import whole_file
 from models.desk.books import StoredBook, lock_book, store_book
 from models.desk.publications import fonts_of
 from models.puzzles import get_puzzles

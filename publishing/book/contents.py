@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from models.desk.books import puzzles_of_book
 from models.uses import Purpose, retire, uses_of
 from publishing.book.design import ARRANGEMENTS, MOST_PAGES

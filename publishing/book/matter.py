@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from gridpress.kinds import kind_named
+from gridpress.puzzle.kinds import kind_named
 from publishing.book.design import THINNEST_RULE, Design, Frame
 from publishing.drawing.fonts import Font
 from publishing.drawing.page import Drawing, rule, space, stack

@@ -7,15 +7,7 @@ from dataclasses import dataclass
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.page import Drawing, Mark, Text, rule, space, stack
 from publishing.layout.grid import NEWSPRINT_RULE, Grid, draw_grid, narrowest
-from publishing.layout.text import (
-    ASCENT,
-    DESCENT,
-    RIGHT,
-    fitted,
-    line,
-    paragraph,
-    stars,
-)
+from publishing.layout.text import ASCENT, DESCENT, RIGHT, fitted, line, paragraph, stars
 
 SMALLEST_TYPE = 6.0
 SMALLEST_CLUE = 7.0

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
-from gridpress.geometry import Geometry, geometry_of
-from gridpress.kinds import kind_named
-from gridpress.symbols import SYMBOLS, symbols_for
+from gridpress.puzzle.constraints import Geometry, geometry_of
+from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.symbols import SYMBOLS, symbols_for
 from publishing.drawing.fonts import Font
 from publishing.drawing.page import Drawing, Fill, Line, Text, corners
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from gridpress.levels import LEVELS
+from gridpress.grading.levels import LEVELS
 from publishing.drawing.fonts import Font
 from publishing.drawing.page import Drawing, Fill, Line, Mark, Point, Text
 

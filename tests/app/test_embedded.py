@@ -14,7 +14,7 @@ import pytest
 from app.embedded.home import attach
 from app.embedded.server import ServerError
 from app.servers import open_servers
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from models.schema import current_revision
 from tests.deployment import GRIDPRESS, Deployment, eventually, processes_of
 

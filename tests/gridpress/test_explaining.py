@@ -5,14 +5,14 @@ from pathlib import Path
 import pytest
 
 import gridpress
-from gridpress.engine import grader, ladder
-from gridpress.engine.language.structs import allocate, write_bytes
-from gridpress.engine.layout import layout_of
-from gridpress.engine.moves import last_move
-from gridpress.geometry import CLASSIC
-from gridpress.notation import Notation
-from gridpress.techniques import Technique
-from gridpress.wording import Wording
+from gridpress.engine.grade import grader, ladder
+from gridpress.engine.grade.moves import last_move
+from gridpress.engine.runtime.structs import allocate, write_bytes
+from gridpress.engine.tables import layout_of
+from gridpress.grading.techniques import Technique
+from gridpress.grading.wording import Wording
+from gridpress.puzzle.constraints import CLASSIC
+from gridpress.puzzle.grid import Notation
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
 

@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 import gridpress
-from gridpress.kinds import KINDS
-from gridpress.levels import LEVELS
+from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.kinds import KINDS
 from gridpress.versions import ENGINE_VERSION, GRADER_VERSION
 from tests import reference
 from tests.tools import system_tool

@@ -5,9 +5,9 @@ import random
 import pytest
 
 import gridpress
-from gridpress.engine import workshop
-from gridpress.kinds import KINDS
-from gridpress.symbols import symbols_for
+from gridpress.engine import solver as workshop
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import symbols_for
 from tests import reference
 from tests.gridpress.samples import PUZZLE, SOLUTION, changed
 

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridpress import RequestError
-from gridpress.kinds import KINDS
-from gridpress.levels import LEVELS
-from gridpress.request import Request, minutes_range
-from gridpress.symmetry import SYMMETRIES
-from gridpress.techniques import Technique
+from gridpress.generating.request import Request, minutes_range
+from gridpress.grading.levels import LEVELS
+from gridpress.grading.techniques import Technique
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symmetry import SYMMETRIES
 
 
 @pytest.mark.parametrize(

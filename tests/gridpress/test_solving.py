@@ -5,9 +5,9 @@ from itertools import islice
 import pytest
 
 import gridpress
-from gridpress.engine.workshop import Workshop
-from gridpress.geometry import CLASSIC
-from gridpress.notation import to_text, to_values
+from gridpress.engine.solver import Workshop
+from gridpress.puzzle.constraints import CLASSIC
+from gridpress.puzzle.grid import to_text, to_values
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
 

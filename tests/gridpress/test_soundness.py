@@ -5,14 +5,14 @@ import random
 import pytest
 
 import gridpress
-from gridpress.engine.graph import BY_LOCKED
-from gridpress.engine.line import Line
-from gridpress.engine.workshop import Workshop, workshop_for
-from gridpress.geometry import CLASSIC, geometry_of
-from gridpress.kinds import KINDS
-from gridpress.notation import to_text, to_values
-from gridpress.request import Request
-from gridpress.techniques import CHAINS, Technique
+from gridpress.engine.generate.generator import Line
+from gridpress.engine.grade.graph import BY_LOCKED
+from gridpress.engine.solver import Workshop, workshop_for
+from gridpress.generating.request import Request
+from gridpress.grading.techniques import CHAINS, Technique
+from gridpress.puzzle.constraints import CLASSIC, geometry_of
+from gridpress.puzzle.grid import to_text, to_values
+from gridpress.puzzle.kinds import KINDS
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, RATED, changed
 

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import text
 
 from gridpress.errors import RequestError
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from gridpress.versions import ENGINE_VERSION
 from models import batches, dispatch
 from models.jobs import MOST_TRIES, claim_job, give_back, hand_in, renew_lease

@@ -8,8 +8,8 @@ from PIL import Image
 
 import gridpress
 from gridpress.errors import RequestError
-from gridpress.kinds import KINDS
-from gridpress.symbols import symbols_for
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import symbols_for
 from publishing.book.building import Look, build_book
 from publishing.book.contents import Reprint, read_source
 from publishing.captions import LANGUAGES, captions_for

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from app.embedded.home import attach
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from models.batches import submit
 from models.schema import migrate
 from tests.deployment import Deployment, eventually

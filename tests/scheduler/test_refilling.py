@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import text
 
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from models.batches import end_batch, latest_batches, submit
 from models.puzzles import Selection
 from models.stock import set_target

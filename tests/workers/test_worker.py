@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from models import dispatch
 from models.batches import submit
 from models.jobs import claim_job

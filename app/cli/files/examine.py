@@ -10,10 +10,10 @@ from app.cli.drawing import draw_grid
 from app.cli.files.options import Column, EveryGrid, Inputs, Kind, Regions, Symbols
 from app.cli.output import JsonFlag, show, show_json, tell
 from gridpress.formats.entries import Choices, Entry, Refusal
-from gridpress.formats.rules import Rules
+from gridpress.formats.stated import Rules
 
 if TYPE_CHECKING:
-    from gridpress.puzzle import Puzzle
+    from gridpress.puzzle.record import Puzzle
 
 _NO_ANSWER = {"multiple": "several solutions", "none": "no solution"}
 

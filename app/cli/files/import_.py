@@ -12,7 +12,7 @@ from app.cli.options import Workers
 from app.cli.output import JsonFlag, counted, show, show_json, tell
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices
-from gridpress.formats.rules import Rules
+from gridpress.formats.stated import Rules
 
 if TYPE_CHECKING:
     from app.importing import Duplicate, Tally

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 import gridpress
 from app.web.api.records import Options, Puzzle, left_out_if_none
 from app.web.site import ThisSite
-from gridpress.notation import Notation
+from gridpress.puzzle.grid import Notation
 
 router = APIRouter(tags=["solving"])
 

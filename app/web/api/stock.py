@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from app.web.api.records import Options
 from app.web.site import ThisSite
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from models.stock import set_target
 from publishing.cover import stock_with_cover
 

@@ -3,10 +3,10 @@
 import re
 
 from gridpress.errors import RequestError
-from gridpress.kinds import KINDS
-from gridpress.levels import LEVELS
-from gridpress.symmetry import SYMMETRIES
-from gridpress.techniques import Technique
+from gridpress.grading.levels import LEVELS
+from gridpress.grading.techniques import Technique
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symmetry import SYMMETRIES
 
 CHOICES = {
     "level": [level.name for level in LEVELS],

@@ -13,7 +13,7 @@ from app.web.filters import Filters
 from app.web.pages import page
 from app.web.site import ThisSite
 from gridpress.errors import RequestError
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.record import Puzzle
 from models.desk.editions import appearances
 from models.puzzles import get_puzzle
 from models.search import Page, search_puzzles

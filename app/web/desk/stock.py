@@ -7,8 +7,8 @@ from fastapi import APIRouter, Form, Request, Response
 from app.web.desk.forms import CHOICES, whole_number
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
-from gridpress import request as generating
 from gridpress.errors import RequestError
+from gridpress.generating import request as generating
 from models.batches import unfinished_batches
 from models.desk.publications import all_publications
 from models.dispatch import activity

@@ -5,8 +5,8 @@ from itertools import permutations, product
 from sqlalchemy import text
 
 from app.servers import open_servers
-from gridpress.geometry import geometry_of
-from gridpress.kinds import KINDS
+from gridpress.puzzle.constraints import geometry_of
+from gridpress.puzzle.kinds import KINDS
 from models.puzzles import Selection, stream_puzzles
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import text
 import gridpress
 from app.embedded import postgres
 from app.embedded.home import attach
-from gridpress.request import Request
+from gridpress.generating.request import Request
 from models.batches import submit
 from models.claims import claim
 from models.database import open_engine

@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 
 import gridpress
-from gridpress.engine.language.cache import source_hash
+from gridpress.engine.runtime.cache import source_hash
 
 CALL_A_SMALL_KERNEL = """
 from gridpress.compiling import on_compile
-from gridpress.engine import classic
-from gridpress.engine.language.structs import allocate
+from gridpress.engine.classic import backtracking as classic
+from gridpress.engine.runtime.structs import allocate
 
 on_compile(lambda: print("compiling"))
 solver = allocate(classic.Solver)
@@ -46,7 +46,8 @@ def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path):
 def test_an_upgrade_under_a_running_process_leaves_no_stale_kernel(tmp_path):
     shutil.copytree(Path(gridpress.__file__).parent, tmp_path / "gridpress")
     upgrade = (
-        "import pathlib, gridpress.engine.classic as module; file = pathlib.Path(module.__file__);"
+        "import pathlib, gridpress.engine.classic.backtracking as module;"
+        "file = pathlib.Path(module.__file__);"
         "file.write_text(file.read_text().replace('= digit + 1', '= digit + 101'))"
     )
     in_copy = {"PYTHONPATH": str(tmp_path), "PYTHONSAFEPATH": "1"}
@@ -75,5 +76,5 @@ def test_the_cache_key_follows_imports_and_nothing_else(tmp_path):
 
 
 def test_importing_the_package_does_not_import_numba():
-    code = "import sys, gridpress, gridpress.request; print('numba' in sys.modules)"
+    code = "import sys, gridpress, gridpress.generating.request; print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

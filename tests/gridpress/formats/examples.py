@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Remark
 from gridpress.formats.reading import read_puzzles
-from gridpress.formats.rules import Rules
+from gridpress.formats.stated import Rules
 
 SAMPLES = Path(__file__).with_name("samples")
 

@@ -12,8 +12,8 @@ import pytest
 import gridpress
 from gridpress.errors import RequestError
 from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS
-from gridpress.kinds import KINDS
-from gridpress.symbols import SYMBOLS, symbols_for
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import SYMBOLS, symbols_for
 from tests.gridpress.formats.examples import A, B, C, Reading, block, puzzles_in, refusal_of
 from tests.gridpress.formats.test_documents import ipuz as ipuz_with
 from tests.gridpress.formats.test_documents import workbook

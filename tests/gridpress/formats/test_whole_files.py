@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from gridpress.formats.whole_files import whole_file
+from gridpress.whole_files import whole_file
 
 
 def test_the_file_appears_only_at_the_end(tmp_path):

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS
-from gridpress.puzzle import Puzzle
+from gridpress.puzzle.record import Puzzle
 from tests.gridpress.formats.examples import A_SOLVED, A, block
 
 PUZZLE = Puzzle("classic", A, A_SOLVED, 28, "rot180", "easy", 1.5, True, None, {"a": 1}, "f" * 32)

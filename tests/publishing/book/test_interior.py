@@ -2,8 +2,8 @@
 
 import pytest
 
-from gridpress.kinds import KINDS
-from gridpress.symbols import symbols_for
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import symbols_for
 from publishing.book.design import TRIMS, Design
 from publishing.book.interior import plan_interior
 from publishing.book.panels import BookPuzzle

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 
-from gridpress.levels import LEVELS
+from gridpress.grading.levels import LEVELS
 from publishing.captions import LANGUAGES, captions_for
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text

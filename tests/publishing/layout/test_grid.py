@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from gridpress.kinds import KINDS
-from gridpress.symbols import symbols_for
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import symbols_for
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
 from publishing.layout.grid import Grid, draw_grid, narrowest

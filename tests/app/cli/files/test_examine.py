@@ -3,7 +3,7 @@ import json
 import pytest
 
 import gridpress
-from gridpress.kinds import KINDS
+from gridpress.puzzle.kinds import KINDS
 from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, C_SOLVED, SAMPLES, A, B, C, block
 from tests.gridpress.formats.test_kinds import example
 

@@ -9,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from gridpress.kinds import KINDS
+from gridpress.puzzle.kinds import KINDS
 
 STANDARD = "123456789ABCDEFG"
 on_the_desktop = pytest.mark.parametrize("screen", ["desktop"])

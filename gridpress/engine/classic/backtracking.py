@@ -1,0 +1,209 @@
+"""The tuned solver for classic 9x9: randomized backtracking over the deductions of `bands`."""
+
+from gridpress.engine.classic.bands import (
+    CELLS,
+    DIGITS,
+    Bands,
+    any_digit,
+    deduce,
+    open_cells,
+    settle,
+)
+from gridpress.engine.random import Random, below, pick, shuffle
+from gridpress.engine.runtime.bits import bits, lowest
+from gridpress.engine.runtime.kernels import entry, inline, kernel
+from gridpress.engine.runtime.lanes import WIDTH, Lanes, load, occupied, only, store
+from gridpress.engine.runtime.structs import Row, Rows, array, local, struct
+
+GAVE_UP = -1
+NO_LIMIT = 1 << 62
+_DEEPEST = 81 + 1  # Each guess settles a cell.
+
+_new_order = local(array(9))
+
+
+@struct
+class Cells:
+    """For each band and digit, a set of cells."""
+
+    bands: Rows = array(3, WIDTH)
+
+
+@struct
+class Solver:
+    clues: Cells
+    guide: Cells
+    """A grid whose digits are guessed first: a second solution is usually close to the first."""
+    untried: list[Cells] = array(_DEEPEST, of=Cells)
+    solutions: list[Cells] = array(2, of=Cells)
+    """The first two that a search finds."""
+    values: Row = array(81)
+    random: Random
+
+
+@inline
+def _load(cells: Cells) -> Bands:
+    return load(cells.bands[0]), load(cells.bands[1]), load(cells.bands[2])
+
+
+@inline
+def _store(cells: Cells, bands: Bands) -> None:
+    store(cells.bands[0], bands[0])
+    store(cells.bands[1], bands[1])
+    store(cells.bands[2], bands[2])
+
+
+@inline
+def _spread(cell: int, digits: int) -> Bands:
+    """The given candidates of one cell, and nothing else."""
+    band, bit = cell // 27, 1 << cell % 27
+    return (
+        only(digits, bit if band == 0 else 0),
+        only(digits, bit if band == 1 else 0),
+        only(digits, bit if band == 2 else 0),
+    )
+
+
+@inline
+def _without(bands: Bands, cell: int, digits: int) -> Bands:
+    top, middle, bottom = _spread(cell, digits)
+    return bands[0] & ~top, bands[1] & ~middle, bands[2] & ~bottom
+
+
+@inline
+def _digits_at(bands: Bands, cell: int) -> int:
+    top, middle, bottom = _spread(cell, DIGITS)
+    return occupied(bands[0] & top | bands[1] & middle | bands[2] & bottom)
+
+
+@inline
+def _open_band(clues: Lanes) -> Lanes:
+    return settle(only(DIGITS, CELLS) & ~any_digit(clues) | clues, clues)
+
+
+@inline
+def _start(solver: Solver) -> Bands:
+    top, middle, bottom = _load(solver.clues)
+    return _open_band(top), _open_band(middle), _open_band(bottom)
+
+
+@inline
+def _cell_to_guess(random: Random, bands: Bands) -> int:
+    """A cell with two candidates if there is one, else any open cell; -1 in a full grid."""
+    top, middle, bottom = open_cells(bands[0]), open_cells(bands[1]), open_cells(bands[2])
+    upper, lower = top[1] | middle[1] << 27, bottom[1]
+    if not upper | lower:
+        upper, lower = top[0] | middle[0] << 27, bottom[0]
+    if not upper | lower:
+        return -1
+    start = below(random, 54)
+    if upper >> start:
+        return start + lowest(upper >> start)
+    return 54 + lowest(lower) if lower else lowest(upper)
+
+
+@kernel
+def _search(solver: Solver, limit: int, patience: int) -> int:
+    """Count the solutions of `untried[0]`. Gives up after `patience` dead ends in a row."""
+    bands = _load(solver.untried[0])
+    depth = found = dead_ends = 0
+    while True:
+        possible, bands = deduce(bands)
+        if possible:
+            cell = _cell_to_guess(solver.random, bands)
+            if cell >= 0:
+                digits = _digits_at(bands, cell)
+                guess = digits & _digits_at(_load(solver.guide), cell)
+                guess = guess or 1 << pick(solver.random, digits)
+                _store(solver.untried[depth], _without(bands, cell, guess))
+                bands = _without(bands, cell, ~guess)
+                depth += 1
+                continue
+            if found < 2:
+                _store(solver.solutions[found], bands)
+            found += 1
+            dead_ends = 0
+        if found == limit or depth == 0:
+            return found
+        dead_ends += 1
+        if dead_ends > patience:
+            return GAVE_UP
+        depth -= 1
+        bands = _load(solver.untried[depth])
+
+
+@kernel
+def _clear(cells: Cells) -> None:
+    _store(cells, _spread(0, 0))
+
+
+@kernel
+def toggle_clue(solver: Solver, cell: int, value: int) -> None:
+    top, middle, bottom = _load(solver.clues)
+    change = _spread(cell, 1 << value - 1)
+    _store(solver.clues, (top ^ change[0], middle ^ change[1], bottom ^ change[2]))
+
+
+@kernel
+def _read(cells: Cells, values: Row) -> None:
+    for band in range(3):
+        for digit in range(9):
+            for cell in bits(cells.bands[band][digit]):
+                values[27 * band + cell] = digit + 1
+
+
+@kernel
+def count_solutions(solver: Solver, values: Row, limit: int, patience: int) -> int:
+    _clear(solver.clues)
+    for cell in range(81):
+        if values[cell]:
+            toggle_clue(solver, cell, values[cell])
+    _store(solver.untried[0], _start(solver))
+    return _search(solver, limit, patience)
+
+
+@kernel
+def fill(solver: Solver, values: Row) -> None:
+    """Make a random full grid, which becomes the solver's guide.
+
+    The three boxes of the diagonal share no line, so they are shuffled freely.
+    """
+    order = _new_order()
+    _clear(solver.guide)
+    while True:
+        _clear(solver.clues)
+        for corner in range(0, 81, 30):
+            shuffle(solver.random, order, 9)
+            for slot in range(9):
+                toggle_clue(solver, corner + slot // 3 * 9 + slot % 3, order[slot] + 1)
+        _store(solver.untried[0], _start(solver))
+        if _search(solver, 1, NO_LIMIT):
+            break
+    solver.guide = solver.solutions[0]
+    _read(solver.guide, values)
+
+
+@kernel
+def can_differ(solver: Solver, cell: int, value: int) -> bool:
+    """Whether the clues have a solution with another value in this cell."""
+    _store(solver.untried[0], _without(_start(solver), cell, 1 << value - 1))
+    return _search(solver, 1, NO_LIMIT) > 0
+
+
+@kernel
+def needs_no_guess(solver: Solver) -> bool:
+    """Whether singles and locked candidates fill the grid."""
+    top, middle, bottom = deduce(_start(solver))[1]
+    return not open_cells(top)[0] | open_cells(middle)[0] | open_cells(bottom)[0]
+
+
+@entry
+def solve(solver: Solver, limit: int, patience: int) -> int:
+    """Count the solutions of `solver.values`."""
+    solver.random.state = 0
+    return count_solutions(solver, solver.values, limit, patience)
+
+
+@entry
+def read_solution(solver: Solver, which: int) -> None:
+    _read(solver.solutions[which], solver.values)

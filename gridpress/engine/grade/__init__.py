@@ -1,0 +1,1 @@
+"""Solving as a person would: the techniques, their order, and the loop that rates a puzzle."""

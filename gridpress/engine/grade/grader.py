@@ -1,0 +1,90 @@
+"""Solves as a person would: take the first technique that makes progress, then start again.
+
+Ratings are in tenths here. A puzzle's rating is that of its hardest step.
+"""
+
+from gridpress.engine.board import Board, set_up
+from gridpress.engine.grade.step import Step, take
+from gridpress.engine.runtime.kernels import caller, entry, kernel
+from gridpress.engine.runtime.structs import Row, array, struct
+from gridpress.engine.tables import MAX_CELLS
+from gridpress.grading.techniques import LOWEST, Technique
+
+STUCK = 0
+_TECHNIQUES = len(Technique)
+
+_find = caller(bool, Board, Step, int)
+
+
+@struct
+class Rung:
+    technique: int
+    finder: int
+
+
+@struct
+class Grader:
+    board: Board
+    step: Step
+    clues: Row = array(MAX_CELLS)
+    rating: int
+    uses: Row = array(_TECHNIQUES)
+    """How many steps have used each technique."""
+    rung_count: int
+    rungs: list[Rung] = array(_TECHNIQUES, of=Rung)
+
+
+@kernel
+def start(grader: Grader, clues: Row) -> None:
+    set_up(grader.board, clues)
+    grader.rating = LOWEST[0]
+    for technique in range(_TECHNIQUES):
+        grader.uses[technique] = 0
+
+
+@kernel
+def _advance(grader: Grader) -> int:
+    step = grader.step
+    for index in range(grader.rung_count):
+        rung = grader.rungs[index]
+        if _find(rung.finder, grader.board, step, rung.technique):
+            take(grader.board, step)
+            rating = LOWEST[step.technique] + step.extra
+            grader.uses[step.technique] += 1
+            grader.rating = max(grader.rating, rating)
+            return rating
+    return STUCK
+
+
+@kernel
+def finish(grader: Grader, ceiling: int) -> bool:
+    """Solve to the end. False as soon as the rungs fail, or a step rates above the ceiling."""
+    while grader.board.empty:
+        if not STUCK < _advance(grader) <= ceiling:
+            return False
+    return True
+
+
+@kernel
+def reaches(grader: Grader, cell: int) -> bool:
+    """Solve until the cell is filled, or the rungs fail."""
+    while not grader.board.values[cell]:
+        if _advance(grader) == STUCK:
+            return False
+    return True
+
+
+@entry
+def begin_solve(grader: Grader) -> None:
+    start(grader, grader.clues)
+
+
+@entry
+def next_step(grader: Grader) -> int:
+    """Take one step and return its rating, or `STUCK`."""
+    return _advance(grader)
+
+
+@entry
+def remaining_steps(grader: Grader, ceiling: int) -> bool:
+    return finish(grader, ceiling)

@@ -1,0 +1,81 @@
+"""The tables in which the chain techniques work. They are too large for the stack.
+
+Candidates are numbered in reading order. A group is a set of candidates of which exactly one is
+true: those of a cell, or those of a digit in a house. Candidates that share a group are rivals. A
+node is a statement: `2 * candidate + 1` says that it is true, `2 * candidate` that it is false.
+"""
+
+from gridpress.engine.runtime.structs import Row, Rows, array, struct, wide_array
+from gridpress.engine.tables import MAX_CELLS, MAX_HOUSES, MAX_HOUSES_OF_CELL, MAX_PEERS, MAX_SIZE
+
+MAX_CANDIDATES = MAX_CELLS * MAX_SIZE
+MAX_NODES = 2 * MAX_CANDIDATES
+MAX_GROUPS = MAX_CELLS + MAX_HOUSES * MAX_SIZE
+MAX_TRACE = MAX_CANDIDATES + 1  # One node of each candidate, and the one that contradicts.
+
+OWN_CELL, PLAIN, BY_LOCKED, BY_HIDDEN_PAIR, BY_NAKED_PAIR, BY_X_WING = range(-1, -7, -1)
+"""Why a node holds. The reason of a last place in a house is the house's number."""
+
+
+@struct
+class Rivals:
+    """A list for each candidate, laid end to end. Those in its own cell come first."""
+
+    start: Row = array(MAX_CANDIDATES + 1)
+    items: Row = array(MAX_CANDIDATES * (MAX_SIZE + MAX_PEERS))
+
+
+@struct
+class Derived:
+    """What a technique works out, as a list for each candidate, laid end to end."""
+
+    start: Row = array(MAX_CANDIDATES + 1)
+    items: Row = array(MAX_CANDIDATES * MAX_TRACE)
+
+
+@struct
+class Trace:
+    """What follows from one assumption, breadth first."""
+
+    length: int
+    words: int
+    nodes: Row = array(MAX_TRACE)
+    reasons: Row = array(MAX_TRACE)
+    costs: Row = array(MAX_TRACE)
+    """How many nodes each one rests on, itself included."""
+    grounds: Row = wide_array(MAX_TRACE * (MAX_TRACE // 64 + 1))
+    """Which those are: for each position, `words` numbers with a bit for each position."""
+    position: Row = array(MAX_NODES)
+    """For each node its position plus one, or 0 if it does not follow."""
+    tallies: Row = array(MAX_GROUPS + MAX_SIZE)
+
+
+@struct
+class Proof:
+    """The branches of the step last found. Each is a list of nodes that starts by assuming one."""
+
+    branch_count: int
+    ends: Row = array(MAX_SIZE + 1)
+    nodes: Row = array(MAX_SIZE * MAX_TRACE)
+    reasons: Row = array(MAX_SIZE * MAX_TRACE)
+
+
+@struct
+class Graph:
+    count: int
+    cell_of: Row = array(MAX_CANDIDATES)
+    digit_of: Row = array(MAX_CANDIDATES)
+    groups_of: Rows = array(MAX_CANDIDATES, 2 + MAX_HOUSES_OF_CELL)
+    """How many groups, then the groups, the cell's first."""
+
+    group_count: int
+    house_of: Row = array(MAX_GROUPS)
+    """For a cell's group, `OWN_CELL`."""
+    sizes: Row = array(MAX_GROUPS)
+    tallies: Row = array(MAX_GROUPS + MAX_SIZE)
+    members: Rows = array(MAX_GROUPS, MAX_SIZE)
+
+    rivals: Rivals
+    derived: Derived
+    trace: Trace
+    proof: Proof

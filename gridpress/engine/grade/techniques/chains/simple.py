@@ -1,0 +1,190 @@
+"""Cycles and forcing chains: one line of implications that alternate between true and false.
+
+A hop goes from a true candidate to a rival, which is false, and on to the only other candidate in
+one of that rival's groups, which is true. X-chains hop within one digit, and Y-chains only into
+cells with two candidates.
+
+A chain that ends on a rival of its start forces the start to be false. One that hops back to its
+start is a cycle, in which either all the true nodes hold or all the false ones are the true ones:
+a candidate elsewhere that sees its digit in both roles is removed.
+"""
+
+from gridpress.engine.board import Board
+from gridpress.engine.grade.graph import MAX_CANDIDATES, PLAIN, Graph
+from gridpress.engine.grade.step import Step, begin, strike
+from gridpress.engine.grade.techniques.chains.links import (
+    NO_CHAIN,
+    ONE,
+    build,
+    cite,
+    conclude,
+    extra_for,
+    first_peer,
+    start_branch,
+)
+from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.structs import Row, array, local, struct, wide_array
+from gridpress.engine.tables import MAX_CELLS, MAX_SIZE
+from gridpress.grading.techniques import LOWEST, Technique
+
+_X, _Y, _MIXED = 1, 2, 3
+_NEVER = -1
+_CYCLES = (_NEVER, int(Technique.X_CYCLE), int(Technique.Y_CYCLE), int(Technique.MIXED_CYCLE))
+_CHAINS = (_NEVER, int(Technique.X_CHAIN), _NEVER, int(Technique.FORCING_CHAIN))
+
+
+@struct
+class Search:
+    best: int
+    """The rank of the step found so far."""
+    stamp: int
+    """Marks the table entries that belong to the present start."""
+    reached: Row = array(MAX_CANDIDATES)
+    rival: Row = array(MAX_CANDIDATES)
+    hop_into: Row = array(MAX_CANDIDATES)
+    """The false candidate and the true one before it, as `false << 16 | true`."""
+    queue: Row = array(MAX_CANDIDATES)
+    length: int
+    path: Row = array(2 * MAX_CANDIDATES)
+    """Candidates from the end back to the start, false and true in turn."""
+    in_path: Row = array(MAX_CELLS)
+    false_houses: Row = wide_array(MAX_SIZE)
+
+
+_new_search = local(Search)
+
+
+@kernel
+def _rank(technique: int, nodes: int) -> int:
+    if technique == _NEVER:
+        return NO_CHAIN
+    return (LOWEST[technique] + extra_for(nodes)) << 16 | nodes
+
+
+@kernel
+def _list_hops(graph: Graph, links: int) -> None:
+    """For each candidate its hops, as `false << 16 | true`."""
+    hops, rivals = graph.derived, graph.rivals
+    end = 0
+    for candidate in range(graph.count):
+        hops.start[candidate] = end
+        if links == _Y and graph.sizes[graph.groups_of[candidate][1]] != 2:
+            continue
+        start = rivals.start[candidate] if links == _MIXED else first_peer(graph, candidate)
+        for index in range(start, rivals.start[candidate + 1]):
+            false = rivals.items[index]
+            groups = graph.groups_of[false]
+            for which in range(2 if links == _X else 1, 2 if links == _Y else groups[0] + 1):
+                true = graph.tallies[groups[which]] - 2 * ONE - false
+                hops.items[end] = false << 16 | true
+                end += (true < ONE) & (true != candidate)
+    hops.start[graph.count] = end
+
+
+@kernel
+def _walk_back(search: Search, start: int, last_true: int, last_false: int) -> None:
+    search.path[0], search.path[1], search.length = last_false, last_true, 2
+    while last_true != start:
+        hop = search.hop_into[last_true]
+        last_true = hop & 0xFFFF
+        search.path[search.length], search.path[search.length + 1] = hop >> 16, last_true
+        search.length += 2
+
+
+@kernel
+def _cycle_victims(board: Board, step: Step, search: Search, record: bool) -> bool:
+    """Whether the path, as a cycle, removes anything. With `record`, note what in the step."""
+    graph, cells = board.graph, board.layout.cells
+    for index in range(search.length):
+        search.false_houses[graph.digit_of[search.path[index]]] = 0
+        search.in_path[graph.cell_of[search.path[index]]] = True
+    for index in range(0, search.length, 2):
+        false = search.path[index]
+        search.false_houses[graph.digit_of[false]] |= cells[graph.cell_of[false]].house_set
+    found = False
+    for index in range(1, search.length, 2):
+        true = search.path[index]
+        digit = graph.digit_of[true]
+        for place in range(first_peer(graph, true), graph.rivals.start[true + 1]):
+            cell = graph.cell_of[graph.rivals.items[place]]
+            if cells[cell].house_set & search.false_houses[digit] and not search.in_path[cell]:
+                found = True
+                if record:
+                    strike(board, step, cell, 1 << digit)
+    for index in range(search.length):
+        search.in_path[graph.cell_of[search.path[index]]] = False
+    return found
+
+
+@kernel
+def _keep(board: Board, step: Step, search: Search, technique: int) -> None:
+    search.best = _rank(technique, search.length)
+    begin(step, technique, 0, 0)
+    step.extra = extra_for(search.length)
+    proof = board.graph.proof
+    proof.branch_count = 0
+    start_branch(proof)
+    for index in range(search.length - 1, -1, -1):
+        cite(proof, 2 * search.path[index] + (index & 1), PLAIN)
+
+
+@kernel
+def _try_cycle(board: Board, step: Step, search: Search, technique: int) -> None:
+    for index in range(2, search.length, 2):
+        if search.path[index] == search.path[0]:
+            return
+    if _cycle_victims(board, step, search, False):
+        _keep(board, step, search, technique)
+        _cycle_victims(board, step, search, True)
+
+
+@kernel
+def _search_from(board: Board, step: Step, search: Search, start: int, links: int) -> None:
+    graph = board.graph
+    hops = graph.derived
+    stamp = search.stamp = search.stamp + 1
+    first = first_peer(graph, start) if links == _X else graph.rivals.start[start]
+    for index in range(first, graph.rivals.start[start + 1]):
+        search.rival[graph.rivals.items[index]] = stamp
+    search.queue[0], search.reached[start] = start, stamp
+    head, tail, nodes = 0, 1, 2
+    while head < tail:
+        # The paths to this generation have `nodes` nodes, once a last false one is added.
+        cycle_rank, chain_rank = _rank(_CYCLES[links], nodes), _rank(_CHAINS[links], nodes)
+        if cycle_rank >= search.best:
+            return
+        generation = range(head, tail)
+        for place in generation:
+            here = search.queue[place]
+            for index in range(hops.start[here], hops.start[here + 1]):
+                false, true = hops.items[index] >> 16, hops.items[index] & 0xFFFF
+                if search.reached[true] != stamp:
+                    search.reached[true], search.hop_into[true] = stamp, false << 16 | here
+                    search.queue[tail] = true
+                    tail += 1
+                elif true == start and cycle_rank < search.best:
+                    _walk_back(search, start, here, false)
+                    _try_cycle(board, step, search, _CYCLES[links])
+        for place in generation:
+            if search.rival[search.queue[place]] == stamp and chain_rank < search.best:
+                _walk_back(search, start, search.queue[place], start)
+                _keep(board, step, search, _CHAINS[links])
+                conclude(board, step, 2 * start)
+        head, nodes = generation.stop, nodes + 2
+
+
+@entry
+def find(board: Board, step: Step, _technique: int) -> bool:
+    graph = build(board)
+    search: Search = _new_search()
+    search.best, search.stamp = NO_CHAIN, 0
+    for candidate in range(graph.count):
+        search.reached[candidate] = search.rival[candidate] = 0
+        search.in_path[graph.cell_of[candidate]] = False
+    for links in range(_X, _MIXED + 1):
+        if _rank(_CYCLES[links], 4) < search.best:
+            _list_hops(graph, links)
+            for start in range(graph.count):
+                if graph.derived.start[start] < graph.derived.start[start + 1]:
+                    _search_from(board, step, search, start, links)
+    return search.best != NO_CHAIN

@@ -1,0 +1,142 @@
+"""Aligned pair and triple exclusion.
+
+List the ways to fill two or three cells. A way is out if it repeats a digit in cells that see each
+other, or takes every candidate of an excluder: a cell that sees them all. A candidate that is in
+no remaining way is removed.
+"""
+
+from gridpress.engine.board import Board
+from gridpress.engine.grade.step import Step, begin, mark, strike
+from gridpress.engine.runtime.bits import bits, count
+from gridpress.engine.runtime.kernels import entry, inline, kernel
+from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
+from gridpress.engine.tables import MAX_CELLS, MAX_PEERS, sees
+from gridpress.grading.techniques import Technique
+
+_WORDS = MAX_CELLS // 64
+_UNUSED = 1 << 20
+"""The one candidate of the third cell of a pair, and the digit of no excluder."""
+
+
+@struct
+class Search:
+    technique: int
+    words: int
+    excluders: Rows = wide_array(MAX_CELLS, _WORDS)
+    """For each cell, its peers with few enough candidates, as a set of cells."""
+    cell_count: int
+    cells: Row = array(MAX_CELLS)
+    """The empty cells with at least two excluders."""
+    common_count: int
+    common: Row = array(MAX_PEERS)
+    """The candidates of the excluders that the chosen cells share."""
+
+
+_new_search = local(Search)
+
+
+@kernel
+def _list_excluders(board: Board, search: Search, size: int) -> None:
+    layout = board.layout
+    search.words = (layout.cell_count + 63) >> 6
+    search.cell_count = 0
+    for cell in range(layout.cell_count):
+        for word in range(_WORDS):
+            search.excluders[cell][word] = 0
+    for cell in range(layout.cell_count):
+        if board.candidates[cell] and count(board.candidates[cell]) <= size:
+            for index in range(layout.cells[cell].peer_count):
+                search.excluders[layout.cells[cell].peers[index]][cell >> 6] |= 1 << (cell & 63)
+    for cell in range(layout.cell_count):
+        if board.candidates[cell] and _share_two(search, cell, cell, cell):
+            search.cells[search.cell_count] = cell
+            search.cell_count += 1
+
+
+@inline
+def _shared(search: Search, first: int, second: int, third: int, word: int) -> int:
+    excluders = search.excluders
+    return excluders[first][word] & excluders[second][word] & excluders[third][word]
+
+
+@inline
+def _share_two(search: Search, first: int, second: int, third: int) -> bool:
+    total = 0
+    for word in range(search.words):
+        total += count(_shared(search, first, second, third, word))
+    return total >= 2
+
+
+@inline
+def _third_digits(search: Search, taken: int, digits: int) -> int:
+    """Those of `digits` that empty no excluder when they join `taken`."""
+    for index in range(search.common_count):
+        left = search.common[index] & ~taken
+        if left & left - 1 == 0:
+            digits = digits & ~left if left else 0
+    return digits
+
+
+@kernel
+def _exclude(board: Board, step: Step, search: Search, first: int, second: int, third: int) -> bool:
+    """For a pair, `third` repeats `second`."""
+    layout, is_pair = board.layout, third == second
+    search.common_count = 0
+    for word in range(search.words):
+        for bit in bits(_shared(search, first, second, third, word)):
+            search.common[search.common_count] = board.candidates[64 * word + bit]
+            search.common_count += 1
+    first_kept = second_kept = third_kept = 0
+    third_all = _UNUSED if is_pair else board.candidates[third]
+    for one in bits(board.candidates[first]):
+        for other in bits(board.candidates[second] & ~(sees(layout, first, second) << one)):
+            repeats = sees(layout, first, third) << one | sees(layout, second, third) << other
+            digits = _third_digits(search, 1 << one | 1 << other, third_all & ~repeats)
+            if digits:
+                first_kept |= 1 << one
+                second_kept |= 1 << other
+                third_kept |= digits
+    begin(step, search.technique, 0, 0)
+    mark(step, first)
+    mark(step, second)
+    strike(board, step, first, ~first_kept)
+    strike(board, step, second, ~second_kept)
+    if not is_pair:
+        mark(step, third)
+        strike(board, step, third, ~third_kept)
+    return step.victim_count > 0
+
+
+@kernel
+def _with_third(board: Board, step: Step, search: Search, first: int, second: int) -> bool:
+    """The third cell is an excluder of one of the first two."""
+    for word in range(search.words):
+        for bit in bits(search.excluders[first][word] | search.excluders[second][word]):
+            third = 64 * word + bit
+            if (
+                third != first
+                and third != second
+                and _share_two(search, first, second, third)
+                and _exclude(board, step, search, first, second, third)
+            ):
+                return True
+    return False
+
+
+@entry
+def find(board: Board, step: Step, technique: int) -> bool:
+    search = _new_search()
+    search.technique = technique
+    is_pair = technique == Technique.ALIGNED_PAIR_EXCLUSION
+    _list_excluders(board, search, 2 if is_pair else 3)
+    for later in range(search.cell_count):
+        for earlier in range(later):
+            first, second = search.cells[earlier], search.cells[later]
+            if not _share_two(search, first, second, second):
+                continue
+            if is_pair:
+                if _exclude(board, step, search, first, second, second):
+                    return True
+            elif _with_third(board, step, search, first, second):
+                return True
+    return False

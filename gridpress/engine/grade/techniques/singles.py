@@ -1,0 +1,56 @@
+"""Singles: a cell with one digit left, or a digit with one place left in a house."""
+
+from gridpress.engine.board import Board, lone_digits, singles_among
+from gridpress.engine.grade.step import Step, begin, mark
+from gridpress.engine.runtime.bits import bits, lowest
+from gridpress.engine.runtime.kernels import entry, inline
+from gridpress.engine.runtime.lanes import WIDTH
+from gridpress.grading.techniques import Technique
+
+
+@inline
+def _report(step: Step, technique: int, cell: int, digit: int, houses: int) -> bool:
+    begin(step, technique, 1 << digit, houses)
+    mark(step, cell)
+    step.placed_cell, step.placed_digit = cell, digit
+    return True
+
+
+@inline
+def _full_house(board: Board, step: Step) -> bool:
+    for start in range(0, board.layout.house_count, WIDTH):
+        for offset in bits(singles_among(board.open_slots, start)):
+            house = start + offset
+            cell = board.layout.house_cells[house][lowest(board.open_slots[house])]
+            digit = lowest(board.candidates[cell])
+            return _report(step, Technique.FULL_HOUSE, cell, digit, 1 << house)
+    return False
+
+
+@inline
+def _hidden(board: Board, step: Step, technique: int, start: int, stop: int) -> bool:
+    for house in range(start, stop):
+        for digit in bits(lone_digits(board, house)):
+            cell = board.layout.house_cells[house][lowest(board.places[house][digit])]
+            return _report(step, technique, cell, digit, 1 << house)
+    return False
+
+
+@inline
+def _naked(board: Board, step: Step) -> bool:
+    for start in range(0, board.layout.cell_count, WIDTH):
+        for offset in bits(singles_among(board.candidates, start)):
+            digit = lowest(board.candidates[start + offset])
+            return _report(step, Technique.NAKED_SINGLE, start + offset, digit, 0)
+    return False
+
+
+@entry
+def find(board: Board, step: Step, technique: int) -> bool:
+    if technique == Technique.FULL_HOUSE:
+        return _full_house(board, step)
+    if technique == Technique.HIDDEN_SINGLE_BOX:
+        return _hidden(board, step, technique, 0, board.layout.size)
+    if technique == Technique.HIDDEN_SINGLE_LINE:
+        return _hidden(board, step, technique, board.layout.size, board.layout.house_count)
+    return _naked(board, step)

@@ -1,0 +1,133 @@
+"""The engine as Python sees it: grids go in and out as bytes, one value per cell."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gridpress.engine import search
+from gridpress.engine.classic import backtracking as classic
+from gridpress.engine.classic import canonical, effort
+from gridpress.engine.grade import grader
+from gridpress.engine.grade.ladder import NO_CEILING, climb, next_rating
+from gridpress.engine.grade.moves import Move, last_move
+from gridpress.engine.runtime.structs import allocate, read_bytes, write_bytes
+from gridpress.engine.tables import layout_of
+from gridpress.errors import SearchLimitError
+from gridpress.grading.techniques import Technique
+from gridpress.puzzle.constraints import Geometry
+
+_TUNED_PATIENCE = 20_000
+PATIENCE = 500_000
+_LABELS = tuple(each.label for each in Technique)
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    tenths: int
+    exact: bool
+    techniques: dict[str, int]
+
+
+def grade_held_by(held: grader.Grader, exact: bool) -> Grade:
+    """A solve that is stuck needs at least the first rung that it was not given."""
+    uses = {label: times for label, times in zip(_LABELS, held.uses[:], strict=True) if times}
+    return Grade(held.rating if exact else max(held.rating, next_rating(held)), exact, uses)
+
+
+class Workshop:
+    """The working memory for one kind. It serves one call at a time."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        self._cell_count = geometry.cell_count
+        # On a large grid the last rung could take minutes.
+        self._ceiling = NO_CEILING if geometry.size <= 9 else Technique.DYNAMIC_CHAINS.lowest
+        self._solver = allocate(classic.Solver)
+        self._search = allocate(search.Search)
+        self._canon = allocate(canonical.Canon)
+        self._simulation = allocate(effort.Simulation)
+        self._grader = allocate(grader.Grader)
+        self._board = self._grader.board
+        self.lay_out(geometry)
+
+    def lay_out(self, geometry: Geometry) -> None:
+        self.geometry = geometry
+        self._board.layout = layout_of(geometry)
+
+    def solve(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
+        """The number of solutions, up to the limit, and the first two. Clues must not clash."""
+        if not self.geometry.rules.is_classic:
+            return self.solve_generally(clues, limit)
+        write_bytes(self._solver.values, clues)
+        found = classic.solve(self._solver, limit, _TUNED_PATIENCE)
+        if found == classic.GAVE_UP:
+            return self.solve_generally(clues, limit)
+        solutions = []
+        for which in range(min(found, 2)):
+            classic.read_solution(self._solver, which)
+            solutions.append(read_bytes(self._solver.values, self._cell_count))
+        return found, solutions
+
+    def solve_generally(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
+        write_bytes(self._search.values, clues)
+        found = search.solve(self._board, self._search, limit, PATIENCE)
+        if found == classic.GAVE_UP:
+            raise SearchLimitError(
+                f"no answer: the search stopped at its limit of {PATIENCE:,} dead ends"
+            )
+        rows = self._search.solutions[: min(found, 2)]
+        return found, [read_bytes(row, self._cell_count) for row in rows]
+
+    def canonical_form(self, clues: bytes) -> bytes:
+        write_bytes(self._canon.values, clues)
+        canonical.find_least(self._canon)
+        return read_bytes(self._canon.least, self._cell_count)
+
+    def effort(self, clues: bytes, solution: bytes) -> float:
+        write_bytes(self._simulation.clues, clues)
+        write_bytes(self._simulation.solution, solution)
+        return effort.simulate(self._board, self._simulation) / effort.UNIT
+
+    def grade(self, clues: bytes) -> Grade:
+        """The clues must have exactly one solution."""
+        self._begin(clues)
+        while not grader.remaining_steps(self._grader, NO_CEILING):
+            if not climb(self._grader, self._ceiling):
+                break
+        return grade_held_by(self._grader, exact=not self._board.empty)
+
+    def moves(self, clues: bytes) -> Iterator[Move]:
+        """The steps of the solve, which stop short if the puzzle is beyond the grader."""
+        self._begin(clues)
+        while self._board.empty:
+            if grader.next_step(self._grader) != grader.STUCK:
+                yield last_move(self._grader)
+            elif not climb(self._grader, self._ceiling):
+                return
+
+    def _begin(self, clues: bytes) -> None:
+        write_bytes(self._grader.clues, clues)
+        grader.begin_solve(self._grader)
+
+
+class _Workshops(threading.local):
+    def __init__(self) -> None:
+        self.by_kind: dict[str, Workshop] = {}
+
+
+_workshops = _Workshops()
+
+
+def workshop_for(geometry: Geometry) -> Workshop:
+    """This thread's own workshop."""
+    workshop = _workshops.by_kind.get(geometry.kind)
+    if workshop is None:
+        workshop = _workshops.by_kind[geometry.kind] = Workshop(geometry)
+    elif workshop.geometry is not geometry:
+        workshop.lay_out(geometry)
+    return workshop
+
+
+def load_kernels() -> None:
+    """Have ready what describing a puzzle needs, apart from the techniques."""
+    for kernel in (canonical.find_least, effort.simulate):
+        kernel.load()

@@ -1,0 +1,148 @@
+"""A geometry as look-up tables for kernels.
+
+A slot is a cell's position in a house. Houses are numbered as in `Geometry.houses`.
+"""
+
+from collections import Counter
+from itertools import chain
+
+from gridpress.engine.runtime.bits import count
+from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.structs import Row, Rows, allocate, array, struct
+from gridpress.puzzle.constraints import Geometry
+
+MAX_SIZE = 16
+MAX_CELLS = MAX_SIZE * MAX_SIZE
+MAX_HOUSES = 63  # A set of houses is one number.
+MAX_HOUSES_OF_CELL = 5
+MAX_PEERS = MAX_HOUSES_OF_CELL * MAX_SIZE
+MAX_CROSSINGS = 1024
+
+BOX, COLUMN, ROW, EXTRA = range(4)
+"""The shapes of houses, and also the order of the houses of a cell."""
+
+
+@struct
+class Cell:
+    house_set: int
+    house_count: int
+    houses: Row = array(MAX_HOUSES_OF_CELL)
+    slot_bits: Row = array(MAX_HOUSES_OF_CELL)
+    peer_count: int
+    peers: Row = array(MAX_PEERS)
+
+
+@struct
+class Crossing:
+    """Two houses that share several cells, and the slots that each has outside the other."""
+
+    house: int
+    other: int
+    only_in_house: int
+    only_in_other: int
+
+
+@struct
+class Layout:
+    house_cells: Rows = array(MAX_HOUSES + 1, MAX_SIZE)
+    size: int
+    cell_count: int
+    house_count: int
+    crossing_count: int
+    box_crossing_count: int
+    """The crossings whose first house is a box come first."""
+    crossings: list[Crossing] = array(MAX_CROSSINGS, of=Crossing)
+    cells: list[Cell] = array(MAX_CELLS, of=Cell)
+
+
+@kernel
+def shared_houses(layout: Layout, cell: int, other: int) -> int:
+    return layout.cells[cell].house_set & layout.cells[other].house_set
+
+
+@kernel
+def sees(layout: Layout, cell: int, other: int) -> bool:
+    return cell != other and shared_houses(layout, cell, other) != 0
+
+
+@kernel
+def slot_bit(layout: Layout, cell: int, house: int) -> int:
+    """The cell's slot in the house, as a set; empty if the cell lies outside."""
+    about = layout.cells[cell]
+    for index in range(about.house_count):
+        if about.houses[index] == house:
+            return about.slot_bits[index]
+    return 0
+
+
+@kernel
+def _describe_cells(layout: Layout) -> None:
+    for cell in range(layout.cell_count):
+        layout.cells[cell].house_set = layout.cells[cell].house_count = 0
+    for house in range(layout.house_count):
+        for slot in range(layout.size):
+            about = layout.cells[layout.house_cells[house][slot]]
+            about.houses[about.house_count], about.slot_bits[about.house_count] = house, 1 << slot
+            about.house_count += 1
+            about.house_set |= 1 << house
+    for cell in range(layout.cell_count):
+        about = layout.cells[cell]
+        about.peer_count = 0
+        for other in range(layout.cell_count):
+            about.peers[about.peer_count] = other
+            about.peer_count += sees(layout, cell, other)
+
+
+@kernel
+def _slots_outside(layout: Layout, house: int, other: int) -> int:
+    slots = 0
+    for slot in range(layout.size):
+        slots |= (~layout.cells[layout.house_cells[house][slot]].house_set >> other & 1) << slot
+    return slots
+
+
+@kernel
+def _list_crossings(layout: Layout, shape: int, other_shape: int) -> None:
+    size, end = layout.size, layout.house_count
+    for house in range(shape * size, min((shape + 1) * size, end)):
+        for other in range(other_shape * size, min((other_shape + 1) * size, end)):
+            outside = _slots_outside(layout, house, other)
+            if 0 < count(outside) < size - 1:
+                crossing = layout.crossings[layout.crossing_count]
+                crossing.house, crossing.only_in_house = house, outside
+                crossing.other, crossing.only_in_other = other, _slots_outside(layout, other, house)
+                layout.crossing_count += 1
+
+
+@kernel
+def derive_tables(layout: Layout) -> None:
+    """Work out everything else from the cells of the houses."""
+    _describe_cells(layout)
+    layout.crossing_count = 0
+    for shape in range(EXTRA + 1):
+        for other_shape in range(EXTRA + 1):
+            _list_crossings(layout, shape, other_shape)
+        if shape == BOX:
+            layout.box_crossing_count = layout.crossing_count
+
+
+@entry
+def _derive(layout: Layout) -> None:
+    derive_tables(layout)
+
+
+def layout_of(geometry: Geometry) -> Layout:
+    most_houses = max(Counter(chain(*geometry.houses)).values())
+    if (
+        geometry.size > MAX_SIZE
+        or len(geometry.houses) > MAX_HOUSES
+        or most_houses > MAX_HOUSES_OF_CELL
+    ):
+        raise ValueError(f"the kind {geometry.kind} does not fit the engine's tables")
+    layout = allocate(Layout)
+    layout.size, layout.cell_count = geometry.size, geometry.cell_count
+    layout.house_count = len(geometry.houses)
+    for number, house in enumerate(geometry.houses):
+        layout.house_cells[number][: len(house)] = house
+    _derive(layout)
+    return layout

@@ -1,0 +1,1 @@
+"""The formats that have a definition, one to a module. Each says what it can carry."""

@@ -1,0 +1,180 @@
+"""The ipuz format, version 2: one puzzle as JSON. Houses besides square boxes are its `zones`."""
+
+import json
+from typing import Any
+
+from gridpress.errors import RequestError
+from gridpress.formats.decoding import tidy
+from gridpress.formats.entries import Place, Refusal
+from gridpress.formats.guessing.fields import Finding, Sighting
+from gridpress.formats.guessing.sizes import spelled_grid
+from gridpress.formats.json_syntax import Members
+from gridpress.formats.raw import SIDE, Grid
+from gridpress.formats.stated import SIDES, Rules
+from gridpress.puzzle.constraints import geometry_of, regular
+from gridpress.puzzle.kinds import KINDS, House
+from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.symbols import SYMBOLS, symbols_for
+
+VERSION = "http://ipuz.org/v2"
+SUDOKU = "http://ipuz.org/sudoku#1"
+
+_NAMED_KINDS = {"sudoku/diagonalsudoku": "x", "sudoku/hypersudoku": "hyper"}
+_PLAIN_KINDS = {"sudoku", "sudoku/wordoku", "sudoku/jigsawsudoku"}
+
+Houses = set[frozenset[int]]
+
+
+def is_ipuz(members: Members) -> bool:
+    version = members.get("version")
+    return isinstance(version, str) and "ipuz.org/" in version
+
+
+def read_ipuz(place: Place, members: Members, options: Rules) -> Finding:
+    """The player's own entries, under `saved`, are left alone."""
+    try:
+        side = _side(members)
+        rules = options.joined(_rules(members, side))
+    except RequestError as error:
+        return Refusal(place, str(error))
+    puzzle = _grid(members, "puzzle", "given", side, rules)
+    if puzzle.flaw:
+        return Refusal(place, puzzle.flaw)
+    if not members.get("solution"):
+        return Sighting(place, puzzle)
+    answer = _grid(members, "solution", "value", side, rules)
+    if answer.flaw:
+        return Refusal(place, f"the given answer is damaged: {answer.flaw}")
+    return Sighting(place, puzzle, answer.cells)
+
+
+def _unknown(rules: str) -> RequestError:
+    return RequestError(f"this ipuz file {rules}; Gridpress has only {', '.join(KINDS)}")
+
+
+def _side(members: Members) -> int:
+    rows, charset = members.get("puzzle"), members.get("charset")
+    if isinstance(charset, str) and len(charset) in SIDES:
+        return len(charset)
+    count = len(rows) if isinstance(rows, list) else SIDE
+    return min(SIDES, key=lambda side: abs(side - count))
+
+
+def _rules(members: Members, side: int) -> Rules:
+    kinds = members.get("kind")
+    kinds = kinds if isinstance(kinds, list) else [kinds]
+    names = [kind.partition("ipuz.org/")[2] for kind in kinds if isinstance(kind, str)]
+    paths = {name.partition("#")[0].rstrip("/") for name in names if name}
+    if (others := paths - _PLAIN_KINDS - _NAMED_KINDS.keys()) or not paths:
+        raise _unknown(f"is of kind {', '.join(sorted(others))[:80] or 'unknown'}")
+    if members.get("cages"):
+        raise _unknown("has cages")
+    charset = members.get("charset")
+    if charset is not None and not (isinstance(charset, str) and len(charset) == side):
+        raise _unknown(f"has no charset of {side} symbols")
+    if charset is not None and set(charset) == set(SYMBOLS[:side]):
+        charset = None
+    named = [_NAMED_KINDS[path] for path in paths & _NAMED_KINDS.keys()]
+    kind, regions = _kind_of(members, side, named)
+    if "sudoku/jigsawsudoku" in paths and regions is None:
+        raise _unknown("is a jigsaw with no regions")
+    # A plain 9x9 leaves the kind to the user.
+    return Rules.parse(None if kind == "classic" else kind, regions, charset)
+
+
+def _kind_of(members: Members, side: int, named: list[str]) -> tuple[str, str | None]:
+    """The kind whose houses the file has. Programs count cells from 1 or from 0."""
+    kinds = [kind for kind in KINDS.values() if kind.size == side]
+    boxes = set(map(frozenset, regular(kinds[0]).boxes))
+    given = {frozenset(house) for name in named for house in KINDS[name].extra_houses.values()}
+    given |= boxes if members.get("boxes") is not False else set()
+    for origin in (1, 0):
+        zones = _zones(members.get("zones") or [], side, origin)
+        if zones < boxes and zones:
+            continue  # Nobody lists some boxes only, so this is the wrong way to count.
+        houses = given | zones
+        for kind in kinds:
+            if kind.has_regions and (regions := _as_regions(houses, side)):
+                return kind.name, regions
+            if houses == boxes | set(map(frozenset, kind.extra_houses.values())):
+                return kind.name, None
+    raise _unknown("has boxes or zones of another kind")
+
+
+def _as_regions(houses: Houses, side: int) -> str | None:
+    if len(houses) != side or sorted(set().union(*houses)) != list(range(side * side)):
+        return None
+    labels = {cell: label for label, house in zip(SYMBOLS, houses, strict=False) for cell in house}
+    return "".join(labels[cell] for cell in range(side * side))
+
+
+def _zones(zones: Any, side: int, origin: int) -> Houses:
+    def cell(column: int, row: int) -> int:
+        inside = origin <= min(column, row) <= max(column, row) < side + origin
+        return (row - origin) * side + column - origin if inside else -1
+
+    def cells(zone: Members) -> frozenset[int]:
+        found = [cell(int(column), int(row)) for column, row in zone.get("cells", ())]
+        if rect := zone.get("rect"):
+            left, top, right, bottom = (min(max(int(each), -1), side + 1) for each in rect)
+            found += [cell(x, y) for x in range(left, right + 1) for y in range(top, bottom + 1)]
+        return frozenset(found)
+
+    try:
+        return set(map(cells, zones))
+    except (AttributeError, TypeError, ValueError):
+        raise RequestError("this ipuz file has zones that are not lists of cells") from None
+
+
+def _grid(members: Members, field: str, key: str, side: int, rules: Rules) -> Grid:
+    rows, empty = members.get(field), members.get("empty", ".")
+    if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
+        return Grid("", "the grid is not a list of rows")
+    if len(rows) != side:
+        return Grid("", f"{len(rows)} rows, {side} expected")
+    for number, row in enumerate(rows, 1):
+        if len(row) != side:
+            return Grid("", f"row {number} of the grid has {len(row)} cells, {side} expected")
+
+    def symbol(cell: Any) -> str:
+        value = cell.get(key) if isinstance(cell, Members) else cell
+        if value in (None, " ", empty):
+            return ""
+        return tidy(value) if isinstance(value, str) else "?"
+
+    return spelled_grid([symbol(cell) for row in rows for cell in row], rules)
+
+
+def write_ipuz(puzzle: Puzzle, choice: str | None = None) -> str:
+    geometry = geometry_of(puzzle.kind, puzzle.regions)
+    side, symbols = geometry.size, symbols_for(choice, geometry.size)
+    if max(map(len, symbols)) > 1:  # A charset has one character for each digit.
+        symbols = symbols_for(None, side)
+    blank = "." if "0" in symbols else 0
+    spelled = (int(symbol) if symbol in "0123456789" else symbol for symbol in symbols)
+    values = {".": blank} | dict(zip(SYMBOLS, spelled, strict=False))
+
+    def rows(cells: str) -> list[list[int | str]]:
+        starts = range(0, len(cells), side)
+        return [[values[cell] for cell in cells[start : start + side]] for start in starts]
+
+    def zone(house: House) -> dict[str, Any]:
+        return {"cells": [[cell % side + 1, cell // side + 1] for cell in house]}
+
+    kind = geometry.rules
+    square_boxes = kind.box_height == kind.box_width and not kind.has_regions
+    zones = [*(() if square_boxes else geometry.boxes), *kind.extra_houses.values()]
+    document = {
+        "version": VERSION,
+        "kind": [SUDOKU],
+        "origin": "Gridpress",
+        "uniqueid": puzzle.fingerprint,
+        "difficulty": puzzle.level,
+        "charset": "".join(symbols),
+        **({"empty": blank} if blank else {}),
+        "boxes": square_boxes,
+        **({"zones": list(map(zone, zones))} if zones else {}),
+        "puzzle": rows(puzzle.puzzle),
+        "solution": rows(puzzle.solution),
+    }
+    return json.dumps(document) + "\n"

@@ -1,0 +1,124 @@
+"""What the name of a field, or a heading, says about the grid that goes with it.
+
+Content finds the puzzles. Names only rule grids out and settle ties, so a file in a language that
+is missing here is still read, or else refused as ambiguous.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import lru_cache
+
+from gridpress.errors import RequestError
+from gridpress.formats.raw import CELLS
+from gridpress.formats.stated import UNSAID, Rules
+from gridpress.puzzle.kinds import KINDS
+
+
+class Role(Enum):
+    PUZZLE = auto()
+    ANSWER = auto()
+    OTHER = auto()
+    """A saved game, a hash, another day's answer."""
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{'|'.join(words.split())})(?:s|es|en)?")
+
+
+_START = _any_of("initial original start starting given clue unsolved")
+_SAVED = _any_of(
+    "state saved save progress current position played player user guess entries move undo "
+    "colour color pencil pencilmark mark candidate spielstand etat estado stato"
+)
+_OTHER = _any_of("hash id checksum fingerprint mask canonical minlex previous yesterday last")
+_ANSWER = _any_of(
+    "solution answer solved losung loesung solucion soluzione soluzioni solucao oplossing reponse"
+)
+_PUZZLE = _any_of(
+    "puzzle quiz quizz sudoku question problem grid board mission grille ratsel raetsel aufgabe "
+    "puzzel opgave schema griglia tablero"
+)
+_FILLER = _any_of("my the game so far")
+_ROLES = (
+    (_OTHER, Role.OTHER),
+    (_ANSWER, Role.ANSWER),
+    (_START, Role.PUZZLE),
+    (_SAVED, Role.OTHER),
+    (_PUZZLE, Role.PUZZLE),
+)
+_KIND_FIELD = _any_of("kind variant type rule")
+_REGIONS_FIELD = _any_of("region zone")
+_CAGES_FIELD = _any_of("cage")
+_KINDS = {name: name for name in KINDS} | {
+    **dict.fromkeys(("xsudoku", "sudokux", "diagonal"), "x"),
+    **dict.fromkeys(("windoku", "hypersudoku"), "hyper"),
+    "irregular": "jigsaw",
+}
+_UNKNOWN_KIND = _any_of(r"killer samurai (?!9x9|3x3)\d+x\d+")
+
+
+def _words(text: str) -> list[str]:
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", text[:200])
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", spaced.casefold()))
+    return re.findall(r"[^\W_]+", plain)
+
+
+@lru_cache(maxsize=256)
+def role_of(name: str) -> Role | None:
+    """The role of a field: `solved_grid` is an answer, and `puzzleId` no puzzle."""
+    words = _words(name)
+    return next((role for known, role in _ROLES if any(map(known.fullmatch, words))), None)
+
+
+def heading_role(text: str) -> Role | None:
+    """The role that a bare heading like `Solution:` gives. A sentence gives none."""
+    known = (_START, _SAVED, _ANSWER, _PUZZLE, _FILLER)
+    bare = all(any(pattern.fullmatch(word) for pattern in known) for word in _words(text))
+    return role_of(text) if bare else None
+
+
+def mentions_answers(text: str) -> bool:
+    return any(map(_ANSWER.fullmatch, _words(text)))
+
+
+@lru_cache(maxsize=256)
+def declares(name: str) -> str | None:
+    """What a field of this name says about the rules: `kind`, `regions`, `cages` or `symbols`."""
+    words = _words(name)
+    if words == ["symbols"]:
+        return "symbols"
+    fields = {"regions": _REGIONS_FIELD, "cages": _CAGES_FIELD, "kind": _KIND_FIELD}
+    found = (what for what, known in fields.items() if any(map(known.fullmatch, words)))
+    return None if "symmetry" in words else next(found, None)
+
+
+def declared_rules(fields: Iterable[tuple[str, str]], options: Rules) -> Rules:
+    """The rules of a record with these names and values. Raises `RequestError` if none fit."""
+    said = UNSAID
+    for name, value in fields:
+        if value:
+            said = said.joined(_declared(name, value))
+    return options.joined(said)
+
+
+@lru_cache(maxsize=256)
+def _declared(name: str, value: str) -> Rules:
+    what = declares(name)
+    # A short value is a place or a time zone.
+    if what == "regions" and len(value) > CELLS // 2:
+        return Rules.parse(regions=value)
+    if what == "cages" and len(value) > CELLS // 2:
+        raise RequestError(f"the puzzle has {name}, a rule that Gridpress does not have")
+    if what == "symbols":
+        return Rules.parse(symbols=value)
+    if what != "kind":
+        return UNSAID
+    words = _words(value)
+    kinds = {_KINDS[word] for word in words if word in _KINDS}
+    kinds = kinds - {"classic"} or kinds
+    if len(kinds) > 1 or any(_UNKNOWN_KIND.fullmatch(word) for word in set(words) - kinds):
+        known = ", ".join(KINDS)
+        raise RequestError(f"the puzzle's {name} is {value[:40]!r}; Gridpress has only {known}")
+    return Rules(*kinds)

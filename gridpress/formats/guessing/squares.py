@@ -1,0 +1,188 @@
+"""Grids that are set out in rows and are not 9x9 in digits.
+
+Lines that may be such rows are held until their run ends. Those that make no grid are handed back,
+so the reader of 9x9 grids sees all that it would have seen.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from gridpress.formats.entries import Place, Refusal
+from gridpress.formats.guessing.columns import likeliest
+from gridpress.formats.guessing.fields import Finding, sighting
+from gridpress.formats.guessing.rows import sheet_cells
+from gridpress.formats.guessing.sizes import guessed_grid
+from gridpress.formats.raw import SIDE, SYMBOLS, Grid
+from gridpress.formats.stated import Rules, spellings
+
+_LONGEST_RUN = 1000
+_LONGEST_ROW = 200
+_MOST_DAMAGE = 2
+_TOO_WIDE = re.compile(r"[\w.]{20}")
+_FRAME = re.compile(r"[\s|+=#:*.'\u2500-\u257f-]*(?:---|===|[\u2500-\u257f]{3})[^\w]*|\s*")
+_BETWEEN_CELLS = re.compile(r"""[\s|!¦:;,'"\[\]{}()\u2500-\u257f]+""")
+_SHEET = re.compile(r"""(?:[ "]*[^\s,;"\[\]{}]{0,2}(?:\.0+)?[ "]*([,;\t])){3}""")
+
+
+class Line(NamedTuple):
+    place: Place
+    text: str
+    cells: Sequence[str] = ()
+    """Empty for a frame or a blank line."""
+    in_sheet: bool = False
+
+    @property
+    def is_row(self) -> bool:
+        return any(self.cells)
+
+
+class Squares:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._known = {cell for side in rules.sides for cell in spellings(rules.symbols, side)}
+        self._widths = set(rules.sides) - ({SIDE} if rules.allow_classic_cells else set())
+        self._run: list[Line] = []
+
+    def ignores(self, text: str) -> bool:
+        """A quick test, which spares most lines of most files the full one."""
+        if self._run:
+            return False
+        classic_row = len(text) == SIDE and SYMBOLS.issuperset(text) and SIDE not in self._widths
+        return classic_row or _TOO_WIDE.search(text) is not None
+
+    def add(self, place: Place, text: str) -> list[Finding | Line]:
+        line = self._line(place, text) if self._widths and len(text) <= _LONGEST_ROW else None
+        if line is None or not (self._run or line.cells):
+            return [*self.end(), Line(place, text)]
+        self._run.append(line)
+        if len(self._run) < _LONGEST_RUN:
+            return []
+        rows = sum(each.is_row for each in self._run)
+        between_grids = not line.is_row and rows % (self._side(self._run) or 1) == 0
+        # 144 is a multiple of every size.
+        return self.end() if between_grids or len(self._run) >= 144 * 14 else []
+
+    def end(self) -> list[Finding | Line]:
+        if not self._run:
+            return []
+        run, self._run = self._run, []
+        return list(self._read(run))
+
+    def _line(self, place: Place, text: str) -> Line | None:
+        if sheet := _SHEET.match(text):
+            fields = sheet_cells(text, sheet[1])
+            if self._known.issuperset(fields):
+                return Line(place, text, fields, in_sheet=True)
+        words = _BETWEEN_CELLS.sub(" ", text).split()
+        for cells in (words, "".join(words)):
+            fits = len(cells) in self._widths or self._is_damaged_row(len(cells))
+            if fits and self._known.issuperset(cells) and set(cells) != {"-"}:
+                return Line(place, text, cells)
+        return Line(place, text) if _FRAME.fullmatch(text) else None
+
+    def _is_damaged_row(self, width: int) -> bool:
+        """A row that has lost or gained a cell stays in its run, and spoils its grid."""
+        return bool(self._run) and abs(width - len(self._run[0].cells)) <= _MOST_DAMAGE
+
+    def _side(self, lines: Sequence[Line]) -> int | None:
+        """The width of the rows or, as a sheet has no edge, the least size with all the symbols."""
+        rows = [line for line in lines if line.is_row]
+        if rows and not rows[0].in_sheet:
+            side = len(rows[0].cells)
+        else:
+            used = {cell for row in rows for cell in row.cells}
+            symbols, sides = self._rules.symbols, self._rules.sides
+            side = next((each for each in sides if used <= spellings(symbols, each).keys()), 0)
+        return side if rows and side in self._widths else None
+
+    def _read(self, lines: Sequence[Line]) -> Iterator[Finding | Line]:
+        """Take the lines as whole grids, or else part them at their widest gaps and try again."""
+        side = self._side(lines)
+        if side and (found := self._grids(lines, side)):
+            yield from found
+        elif len(parts := _parted(lines)) > 1 and (side or not lines[0].in_sheet):
+            for part in parts:
+                yield from self._read(part)
+        elif side and self._is_meant_as_a_grid(lines, side):
+            yield _damage([line for line in lines if line.is_row], side)
+        else:
+            yield from lines
+
+    def _is_meant_as_a_grid(self, lines: Sequence[Line], side: int) -> bool:
+        rows = [line.cells for line in lines if line.is_row]
+        if self._rules.side:
+            return len(rows) > 1
+        known = spellings(self._rules.symbols, side)
+        clues = {known.get(cell) for row in rows for cell in row} - {"."}
+        return len(rows) > 1 and None not in clues and len(clues) >= min(side - 1, SIDE + 1)
+
+    def _grids(self, lines: Sequence[Line], side: int) -> list[Finding] | None:
+        findings: list[Finding] = []
+        for rows in _layout(lines, side):
+            grids = [guessed_grid(each, self._rules, alone=True) for each in _cells(rows, side)]
+            if not (readings := [grid for grid in grids if grid]):
+                return None
+            findings.append(
+                sighting(rows[0].place, _as_rows(likeliest(readings, self._rules)), drawn=True)
+            )
+        return findings
+
+
+def _as_rows(grid: Grid) -> Grid:
+    size = f"{len(grid.cells)} cells, {SIDE * SIDE} expected"
+    rows = f"{grid.side} rows, {SIDE} expected"
+    return grid._replace(flaw=grid.flaw and grid.flaw.replace(size, rows))
+
+
+def _layout(lines: Sequence[Line], side: int) -> list[list[Line]]:
+    """The rows of each grid, if the lines are whole grids with evenly placed gaps."""
+    indices = [index for index, line in enumerate(lines) if line.is_row]
+    if lines[indices[0]].in_sheet:
+        # An empty row of a sheet may be a row with no clue.
+        for rows in (lines, lines[indices[0] : indices[-1] + 1]):
+            if len(with_fields := [row for row in rows if row.in_sheet]) == side:
+                return [with_fields]
+    grids = [indices[start : start + side] for start in range(0, len(indices), side)]
+    if len(indices) % side or not all(map(_is_even, grids)):
+        return []
+    return [[lines[index] for index in grid] for grid in grids]
+
+
+def _is_even(indices: Sequence[int]) -> bool:
+    steps = [after - before for before, after in pairwise(indices)]
+    return steps == steps[::-1]
+
+
+def _cells(rows: Sequence[Line], side: int) -> list[list[str]]:
+    """Every way to read the rows. There are several if an empty edge hides where a grid lies."""
+    if not all(row.in_sheet for row in rows):
+        even = all(len(row.cells) == side for row in rows)
+        return [[cell for row in rows for cell in row.cells]] if even else []
+    used = [column for row in rows for column, cell in enumerate(row.cells) if cell]
+    width = max(side, *(len(row.cells) for row in rows))
+    padded = [[*row.cells, *[""] * width] for row in rows]
+    starts = range(max(0, max(used) - side + 1), min(*used, width - side) + 1)
+    return [[cell or "." for row in padded for cell in row[at : at + side]] for at in starts]
+
+
+def _parted(lines: Sequence[Line]) -> list[list[Line]]:
+    stretches = [list(group) for _, group in groupby(lines, lambda line: line.is_row)]
+    widest = max((len(each) for each in stretches[1:-1] if not each[0].is_row), default=0)
+    parts: list[list[Line]] = [[]]
+    for number, stretch in enumerate(stretches, 1):
+        parts[-1] += stretch
+        if 1 < number < len(stretches) and not stretch[0].is_row and len(stretch) == widest:
+            parts.append([])
+    return parts
+
+
+def _damage(rows: Sequence[Line], side: int) -> Refusal:
+    for row in rows:
+        if not row.in_sheet and len(row.cells) != side:
+            return Refusal(row.place, f"this row has {len(row.cells)} cells, {side} expected")
+    if len(rows) != side:
+        hint = "; is a row empty, or has it a field that is no cell?" if rows[0].in_sheet else ""
+        return Refusal(rows[0].place, f"{len(rows)} rows, {side} expected{hint}")
+    return Refusal(rows[0].place, f"these rows make no {side}x{side} puzzle")

@@ -1,0 +1,125 @@
+"""Reads text a line at a time: lists, tables, drawn grids, SadMan's .sdk, and JSON Lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from gridpress.errors import RequestError
+from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
+from gridpress.formats.guessing.blocks import Blocks
+from gridpress.formats.guessing.fields import Finding, Prose, Sighting, under
+from gridpress.formats.guessing.inline import find_grids
+from gridpress.formats.guessing.json_values import OBJECT, read_json_line
+from gridpress.formats.guessing.names import Role, declared_rules, heading_role
+from gridpress.formats.guessing.pairing import SAVED_GAME
+from gridpress.formats.guessing.rows import Shape, read_row
+from gridpress.formats.guessing.squares import Line, Squares
+from gridpress.formats.guessing.tables import Table, join_quoted
+
+# `#12` numbers a puzzle, and `#,puzzle` heads a table.
+_COMMENT = re.compile(r"\s*(?:#(?![\d,;\t]|N/A|[A-Z/0]+[!?])|//|%)")
+_SECTION = re.compile(r"\s*\[([A-Za-z ]{1,40})\]\s*")
+_DECLARATION = re.compile(
+    r"[\s#/%]*(kind|variant|regions|symbols(?=\W+\S+\s*$)) ?[:=](.*)", re.IGNORECASE
+)
+_SEPARATOR_HINT = re.compile(r"sep=.")
+
+
+def read_text(lines: Iterable[tuple[Place, str]], choices: Choices) -> Iterator[Finding]:
+    reader = _Reader(choices)
+    try:
+        for place, text in join_quoted(lines):
+            yield from reader.read(place, text)
+    except FormatError:
+        yield from reader.end()
+        raise
+    yield from reader.end()
+
+
+class _Reader:
+    def __init__(self, choices: Choices) -> None:
+        self._options = choices.rules
+        self._choices = choices
+        """With the rules that the lines above have declared."""
+        self._declared: dict[str, str] = {}
+        self._objection: str | None = None
+        self._table = Table(choices)
+        self._squares = Squares(choices.rules)
+        self._blocks = Blocks(choices)
+        self._in_saved_game = False
+
+    def read(self, place: Place, text: str) -> list[Finding]:
+        declaration = _DECLARATION.fullmatch(text)
+        if declaration and not any(grid.unfinished for grid in find_grids(text)):
+            findings = self.end()
+            self._declare(declaration[1].lower(), declaration[2].strip())
+            return findings
+        if self._in_saved_game or self._squares.ignores(text):
+            return self._ruled(self._line(place, text))
+        return self._resolved(self._squares.add(place, text))
+
+    def end(self) -> list[Finding]:
+        return self._resolved(self._squares.end()) + self._ruled(self._blocks.end())
+
+    def _declare(self, name: str, value: str) -> None:
+        """A line like `# kind: x` holds for all the puzzles below it."""
+        if name in ("kind", "variant"):
+            self._declared = {key: old for key, old in self._declared.items() if key == "symbols"}
+        self._declared[name] = value
+        try:
+            rules, self._objection = declared_rules(self._declared.items(), self._options), None
+        except RequestError as error:
+            rules, self._objection = self._options, str(error)
+        self._choices = replace(self._choices, rules=rules)
+        self._squares, self._blocks = Squares(rules), Blocks(self._choices)
+
+    def _resolved(self, items: list[Finding | Line]) -> list[Finding]:
+        findings: list[Finding] = []
+        for item in items:
+            if isinstance(item, Line):
+                findings += self._line(item.place, item.text)
+            else:
+                findings += [*self._blocks.end(), item]
+        return self._ruled(findings)
+
+    def _ruled(self, findings: list[Finding]) -> list[Finding]:
+        if cause := self._objection:
+            return [Refusal(f.place, cause) if isinstance(f, Sighting) else f for f in findings]
+        return under(self._choices.rules, findings) if self._declared else findings
+
+    def _line(self, place: Place, text: str) -> list[Finding]:
+        findings = self._apart_from_tables(place, text)
+        if findings is None:
+            findings = self._table.read_row(place, text, self._choices.rules)
+            if not findings:
+                return self._without_grid(place, text)
+        return self._blocks.end() + findings
+
+    def _apart_from_tables(self, place: Place, text: str) -> list[Finding] | None:
+        if (section := _SECTION.fullmatch(text)) and (role := heading_role(section[1])):
+            self._in_saved_game = role is Role.OTHER and not self._choices.every_grid
+            if self._in_saved_game:
+                return [Skipped(place, SAVED_GAME)]
+            return [Prose(place, text, expected=True)]
+        if _COMMENT.match(text) or _SEPARATOR_HINT.fullmatch(text):
+            self._in_saved_game = False
+            return self._comment(place, text)
+        if self._in_saved_game:
+            return [Skipped(place, SAVED_GAME)] if text.strip() else []
+        if OBJECT.match(text):
+            return read_json_line(place, text, self._choices)
+        return None
+
+    def _comment(self, place: Place, text: str) -> list[Finding]:
+        if find_grids(text, self._choices.rules):
+            return [Skipped(place, "grids in comments")]
+        return [Prose(place, text, expected=True)]
+
+    def _without_grid(self, place: Place, text: str) -> list[Finding]:
+        row = read_row(place, text)
+        is_gap = row is not None and row.shape not in (Shape.ROW, Shape.ODD)
+        if row is None and self._table.read_header(text):
+            return self._blocks.end()
+        if not is_gap and (row is None or self._table.has_rows) and self._table.lacks_puzzle(text):
+            return [*self._blocks.end(), Refusal(place, "this row has no puzzle")]
+        return self._blocks.add(row) if row else [*self._blocks.end(), Prose(place, text)]

@@ -1,0 +1,105 @@
+"""What a file or its user says about a puzzle besides its cells."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+from gridpress.errors import PuzzleError, RequestError
+from gridpress.puzzle.constraints import geometry_of
+from gridpress.puzzle.grid import Notation, to_values
+from gridpress.puzzle.kinds import KINDS, kind_named
+from gridpress.puzzle.symbols import SYMBOLS, symbols_for
+
+SIDES = tuple(sorted({kind.size for kind in KINDS.values()}))
+BLANKS = ".0_-*xX·•"
+WORD = re.compile(r"""[^\s,;|:"'`=()\[\]{}<>/\\#&“”‘’«»]+""")  # noqa: RUF001
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """Each is None where nobody has said."""
+
+    kind: str | None = None
+    regions: str | None = None
+    symbols: str | None = None
+
+    @classmethod
+    def parse(
+        cls, kind: str | None = None, regions: str | None = None, symbols: str | None = None
+    ) -> Self:
+        """Raises `RequestError`. A jigsaw may lack regions, which another source can give."""
+        kind = None if kind is None else kind_named(kind).name
+        if regions is not None:
+            try:
+                geometry = geometry_of(kind, "".join(WORD.findall(regions)))
+            except PuzzleError as error:
+                raise RequestError(str(error)) from None
+            kind, regions = geometry.kind, geometry.regions
+        rules = cls(kind, regions, symbols)
+        if symbols is not None:
+            for symbol in symbols_for(symbols, next(iter(rules.sides), rules.side or 9)):
+                if not WORD.fullmatch(symbol) or symbol[0] in "+-@":
+                    raise RequestError(f"{symbol!r} cannot be a symbol in a file of puzzles")
+        return rules
+
+    @property
+    def side(self) -> int | None:
+        return KINDS[self.kind].size if self.kind else None
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """The sizes that a grid may have."""
+        return _sides(self.side, self.symbols)
+
+    @property
+    def allow_classic_cells(self) -> bool:
+        return self.symbols is None and self.side in (None, 9)
+
+    @property
+    def misspelled(self) -> str:
+        return f"this puzzle is not written in the symbols {self.symbols!r}"
+
+    def joined(self, said: "Rules") -> "Rules":
+        """These options and what the file says. Neither may overrule the other's rules."""
+        if self.kind and said.kind and self.kind != said.kind:
+            raise RequestError(f"the file says that this puzzle is {said.kind}, not {self.kind}")
+        if self.regions and said.regions and self.regions != said.regions:
+            raise RequestError("the file gives this puzzle other regions than --regions does")
+        return Rules(
+            said.kind or self.kind, said.regions or self.regions, said.symbols or self.symbols
+        )
+
+
+UNSAID = Rules()
+
+
+def respell(cells: str, kind: str, regions: str | None, symbols: str | None) -> str:
+    """Standard cells in other symbols."""
+    if symbols is None:
+        return cells
+    notation = Notation.of(cells, kind, regions, symbols)
+    return notation.write(to_values(cells, notation.geometry))
+
+
+@lru_cache(maxsize=64)
+def _sides(side: int | None, symbols: str | None) -> tuple[int, ...]:
+    fitting = []
+    for each in (side,) if side else SIDES:
+        with suppress(RequestError):
+            fitting.append(len(symbols_for(symbols, each)))
+    return tuple(fitting)
+
+
+@lru_cache(maxsize=64)
+def spellings(symbols: str | None, side: int) -> dict[str, str]:
+    """The standard symbol, or `.`, for each way to write a cell."""
+    # Files are normalised as they are read, so their symbols must be too.
+    own = [unicodedata.normalize("NFKC", symbol) for symbol in symbols_for(symbols, side)]
+    exact = dict(zip(own, SYMBOLS, strict=False))
+    if symbols is None and side > 9:
+        exact |= {f"{number:02}": SYMBOLS[number - 1] for number in range(1, side + 1)}
+    blanks = dict.fromkeys([*BLANKS, "", "00", "..", "--", "__"], ".")
+    return blanks | {symbol.swapcase(): exact[symbol] for symbol in exact} | exact
