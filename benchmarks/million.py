@@ -13,18 +13,18 @@ from dataclasses import replace
 from sqlalchemy import Connection, Engine, text
 
 import gridpress
-from app.embedded.home import attach
+from app.processes.embedded.home import attach
 from benchmarks.commands import fresh_home, memory_of, seconds_of
 from gridpress.generating.request import Request
 from gridpress.grading.levels import LEVELS
-from models import dispatch
-from models.batches import submit
 from models.database import database_size, open_engine
-from models.jobs import claim_job, hand_in
-from models.puzzles import Selection, get_puzzles, page_of_ids
-from models.settling import settle_next
-from models.stock import shelves
-from models.uses import Purpose, take_unused
+from models.pipeline import dispatch
+from models.pipeline.batches import submit
+from models.pipeline.jobs import claim_job, hand_in
+from models.pipeline.settling import settle_next
+from models.stock.puzzles import Selection, get_puzzles, page_of_ids
+from models.stock.shelves import shelves
+from models.stock.uses import Purpose, take_unused
 
 MIXED = [level.name for level in LEVELS[:6]]
 JOBS_TIMED = 20

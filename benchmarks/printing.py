@@ -13,10 +13,10 @@ import time
 from pathlib import Path
 
 import gridpress
-from app.embedded.home import attach
+from app.processes.embedded.home import attach
 from models.database import open_engine
-from models.puzzles import store_puzzles
 from models.schema import migrate
+from models.stock.puzzles import store_puzzles
 
 ROUNDS = 3
 PAPER = """

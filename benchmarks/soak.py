@@ -25,9 +25,9 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from app.embedded.home import Home, attach
+from app.processes.embedded.home import Home, attach
 from gridpress.generating.request import Request
-from models.batches import submit
+from models.pipeline.batches import submit
 from models.schema import migrate
 from tests.deployment import GRIDPRESS, Deployment, eventually
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, MetaData, text
 from gridpress.errors import GridpressError
 from models.access.tables import tokens
 from models.database import take_turns
-from models.desk.tables import publications
+from models.publishing.tables import publications
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 OLDEST_POSTGRES = 15

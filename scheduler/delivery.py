@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from sqlalchemy import Engine
 
 from gridpress.errors import GridpressError
-from models.desk.publications import all_publications, record_delivery_problem
+from models.publishing.publications import all_publications, record_delivery_problem
 from models.refusals import UnconfirmedError
-from publishing.delivery import assign_ahead, fill_folder
-from publishing.publication import Publication
-from publishing.stock import ShortfallError
+from publishing.delivery.unattended import assign_ahead, fill_folder
+from publishing.settings.publication import Publication
+from publishing.stock.taking import ShortfallError
 from scheduler.ordering import order_missing
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,13 @@ from sqlalchemy import Connection, Engine
 
 from models.database import database_name, open_engine
 from models.failures import describe_failure, explain_failure
-from models.presence import listen_for_wakes, own_session, report_in, try_to_hold, was_woken
+from models.pipeline.presence import (
+    listen_for_wakes,
+    own_session,
+    report_in,
+    try_to_hold,
+    was_woken,
+)
 from models.settings import Settings
 from scheduler.rounds import find_lost_messages, reconcile, send_jobs
 from workers.broker import Broker

@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Engine
 
-from models.batches import URGENT, batches_fallen_short, in_flight, submit
 from models.database import take_turns
-from publishing.publication import Slot
+from models.pipeline.batches import URGENT, batches_fallen_short, in_flight, submit
+from publishing.settings.publication import Slot
 
 PAUSE_AFTER_A_SHORT_BATCH = timedelta(minutes=30)
 

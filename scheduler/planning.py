@@ -4,7 +4,7 @@ import heapq
 import math
 from collections.abc import Iterator, Sequence
 
-from models.dispatch import Backlog
+from models.pipeline.dispatch import Backlog
 
 WINDOW_PER_SLOT = 20
 """How far a batch may run ahead of a job that is late. It covers about one lease."""

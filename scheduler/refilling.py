@@ -5,9 +5,9 @@ import logging
 from sqlalchemy import Engine
 
 from gridpress.generating.request import Request
-from models.batches import submit
 from models.database import database_time
-from models.stock import get_targets, record_refill, shelves
+from models.pipeline.batches import submit
+from models.stock.shelves import get_targets, record_refill, shelves
 
 log = logging.getLogger(__name__)
 

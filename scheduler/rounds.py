@@ -5,11 +5,11 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from models import dispatch
-from models.batches import end_batch, outdated_reason
-from models.jobs import MOST_TRIES
-from models.presence import live_workers
-from models.settling import batches_to_settle, settle_next
+from models.pipeline import dispatch
+from models.pipeline.batches import end_batch, outdated_reason
+from models.pipeline.jobs import MOST_TRIES
+from models.pipeline.presence import live_workers
+from models.pipeline.settling import batches_to_settle, settle_next
 from scheduler.planning import plan_jobs
 from workers.broker import Broker
 

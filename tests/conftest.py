@@ -12,12 +12,12 @@ from sqlalchemy import text
 from typer.testing import CliRunner
 
 from app.cli.main import cli as commands
-from app.embedded.home import attach
+from app.processes.embedded.home import attach
 from gridpress.grading.levels import level_named
 from gridpress.puzzle.record import Puzzle
 from models import schema
 from models.database import open_engine
-from models.puzzles import get_puzzles, store_puzzles
+from models.stock.puzzles import get_puzzles, store_puzzles
 from tests.deployment import GRIDPRESS
 from tests.desk import Desk
 

@@ -15,7 +15,7 @@ from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
 from models.database import database_name, open_engine
-from models.presence import live_processes
+from models.pipeline.presence import live_processes
 from workers.broker import Broker
 
 GRIDPRESS = str(Path(sys.executable).with_name("gridpress"))

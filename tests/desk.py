@@ -5,12 +5,12 @@ import json
 from datetime import UTC, date, datetime
 
 import gridpress
-from models.puzzles import store_puzzles
-from publishing import editions
-from publishing.daily import export_issues
-from publishing.publication_file import read_publication
-from publishing.publications import add_publication, update_publication
-from publishing.stock import with_stock
+from models.stock.puzzles import store_puzzles
+from publishing.calendar import editions
+from publishing.calendar.papers import add_publication, update_publication
+from publishing.delivery.daily import export_issues
+from publishing.settings.file import read_publication
+from publishing.stock.taking import with_stock
 
 MONDAY = date(2027, 3, 1)
 SIX_DAYS = {

@@ -7,12 +7,12 @@ import httpx
 from fastapi.routing import iter_route_contexts
 
 import gridpress
-from app.listening import listen, url_of
+from app.processes.listening import listen, url_of
 from app.web.serving import server_for
 from app.web.site import Site
 from models.access.tokens import create_token
-from models.puzzles import get_puzzles, store_puzzles
 from models.settings import Settings
+from models.stock.puzzles import get_puzzles, store_puzzles
 from tests.deployment import eventually
 from tests.desk import march
 

@@ -15,9 +15,9 @@ import gridpress
 from gridpress.puzzle.record import Puzzle
 from models.database import will_pass
 from models.failures import describe_failure, explain_failure
-from models.jobs import Job, claim_job, give_back, hand_in, renew_lease
-from models.presence import wake_scheduler
-from models.settling import settle_next
+from models.pipeline.jobs import Job, claim_job, give_back, hand_in, renew_lease
+from models.pipeline.presence import wake_scheduler
+from models.pipeline.settling import settle_next
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -19,10 +19,10 @@ from sqlalchemy.exc import DBAPIError
 
 import workers.tasks  # noqa: F401  (Its hooks must be in place before Celery sets up logging.)
 from gridpress.generating.request import Request
-from models.batches import requests_in_flight
 from models.database import database_name, open_engine
 from models.failures import describe_failure
-from models.presence import own_session, report_in, this_process, wake_scheduler
+from models.pipeline.batches import requests_in_flight
+from models.pipeline.presence import own_session, report_in, this_process, wake_scheduler
 from models.settings import Settings
 from workers.broker import make_app, queues_of
 

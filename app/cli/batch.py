@@ -19,7 +19,7 @@ def list_batches(
     as_json: JsonFlag = False,
 ) -> None:
     """List the latest batches, and every unfinished one."""
-    from models.batches import latest_batches
+    from models.pipeline.batches import latest_batches
 
     with database() as servers, servers.engine.connect() as connection:
         batches = latest_batches(connection, limit)
@@ -44,8 +44,8 @@ def show_batch(
 ) -> None:
     """Show one batch."""
     from app.cli.watching import say_work_waits
-    from models.batches import get_batch
-    from models.presence import jobs_are_served
+    from models.pipeline.batches import get_batch
+    from models.pipeline.presence import jobs_are_served
 
     with database() as servers, servers.engine.connect() as connection:
         batch = get_batch(connection, batch_id)
@@ -75,7 +75,7 @@ def show_batch(
 def wait(ids: Ids, workers: OwnWorkers = None, as_json: JsonFlag = False) -> None:
     """Run batches to their end, with workers of its own if none are running."""
     from app.cli.watching import see_through
-    from models.batches import get_batch
+    from models.pipeline.batches import get_batch
 
     with database() as servers:
         with servers.engine.connect() as connection:
@@ -87,7 +87,7 @@ def wait(ids: Ids, workers: OwnWorkers = None, as_json: JsonFlag = False) -> Non
 def cancel(ids: Ids, as_json: JsonFlag = False) -> None:
     """Stop batches. They keep the puzzles that they have stored."""
     from app.cli.watching import report
-    from models import batches
+    from models.pipeline import batches
 
     with database() as servers, servers.engine.begin() as connection:
         cancelled = [batches.cancel(connection, batch_id) for batch_id in sorted(set(ids))]
@@ -103,7 +103,7 @@ def retry(
     The rest of a batch that another engine version began becomes a new batch.
     """
     from app.cli.watching import see_through
-    from models import batches
+    from models.pipeline import batches
 
     with database() as servers:
         with servers.engine.begin() as connection:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 
-from publishing.layout.outline import ASCII, BOX_DRAWING, MARK, outline
+from publishing.pages.layout.outline import ASCII, BOX_DRAWING, MARK, outline
 
 
 def draw_grid(

@@ -40,7 +40,7 @@ def generate(
     as_json: JsonFlag = False,
 ) -> None:
     """Generate graded puzzles into the stock."""
-    from app.orders import read_order
+    from app.actions.submitting import read_order
 
     order = read_order(
         count, mix, level=level, kind=kind, symmetry=symmetry, clues=clues, rating=rating,
@@ -48,7 +48,7 @@ def generate(
     )  # fmt: skip
 
     from app.cli.watching import see_through
-    from models.batches import check_submission, submit_order
+    from models.pipeline.batches import check_submission, submit_order
 
     for _, wanted in order:
         check_submission(wanted, seed, priority)

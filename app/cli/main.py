@@ -11,7 +11,8 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from app.cli import batch, desk, files, generate, service, status, stock, token, upkeep
+from app.cli import batch, files, generate, service, status, stock, token, upkeep
+from app.cli import publishing as desk
 from app.cli.output import show, tell
 from gridpress.compiling import on_compile
 from gridpress.errors import GridpressError, RequestError

@@ -14,7 +14,7 @@ from app.cli.output import JsonFlag, show, show_json, tell
 from gridpress.errors import GridpressError
 
 if TYPE_CHECKING:
-    from app.servers import Servers
+    from app.processes.servers import Servers
 
 commands = typer.Typer()
 
@@ -36,10 +36,10 @@ Temporary = Annotated[bool, typer.Option("--temporary", hidden=True)]
 @commands.command()
 def up(host: Host = LOOPBACK, port: Port = USUAL_PORT, workers: Workers = None) -> None:
     """Run the whole service in the foreground, until Ctrl-C."""
-    from app.listening import listen
+    from app.processes.listening import listen
 
     with _until_stopped(supervised=False), listen(host, port) as listener, database() as servers:
-        from app.supervising import run_service
+        from app.processes.supervising import run_service
         from workers.sizing import default_slots
 
         servers.need_broker()
@@ -50,7 +50,7 @@ def up(host: Host = LOOPBACK, port: Port = USUAL_PORT, workers: Workers = None) 
 @commands.command()
 def migrate(as_json: JsonFlag = False) -> None:
     """Create the database's tables, or bring them up to date."""
-    from app.servers import open_servers
+    from app.processes.servers import open_servers
     from models import schema
 
     with open_servers(tell, any_schema=True) as servers, servers.engine.begin() as connection:
@@ -103,7 +103,7 @@ def web(
     inherited: Annotated[int | None, typer.Option("--socket", hidden=True)] = None,
 ) -> None:
     """Run the API, the desk and the player alone."""
-    from app.listening import check_health, listen
+    from app.processes.listening import check_health, listen
 
     if check:
         check_health(host, port)
@@ -122,7 +122,7 @@ def web(
 
 
 def _show_the_way_in(servers: "Servers", listener: socket.socket) -> None:
-    from app.listening import url_of
+    from app.processes.listening import url_of
     from models.access.sessions import first_link
 
     with servers.engine.begin() as connection:
@@ -139,7 +139,7 @@ def _show_the_way_in(servers: "Servers", listener: socket.socket) -> None:
 def _until_stopped(*, supervised: bool) -> Iterator[None]:
     """To be stopped is a service's normal end, even while it starts."""
     with suppress(KeyboardInterrupt):
-        from app.children import end_with_parent
+        from app.processes.children import end_with_parent
         from workers.logs import start_logging
 
         if supervised:
@@ -149,7 +149,7 @@ def _until_stopped(*, supervised: bool) -> Iterator[None]:
 
 
 def _check(*roles: str) -> None:
-    from models.presence import live_processes
+    from models.pipeline.presence import live_processes
 
     with database() as servers, servers.engine.connect() as connection:
         processes = [each for each in live_processes(connection) if not each.temporary]

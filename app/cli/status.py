@@ -9,8 +9,8 @@ from app.cli.database import database
 from app.cli.output import JsonFlag, counted, show, show_json
 
 if TYPE_CHECKING:
-    from app.status import Status
-    from models.presence import Process
+    from app.actions.status import Status
+    from models.pipeline.presence import Process
 
 commands = typer.Typer()
 
@@ -18,7 +18,7 @@ commands = typer.Typer()
 @commands.command()
 def status(as_json: JsonFlag = False) -> None:
     """Show servers, workers, queue, rates and failures. Exit 1 on a problem."""
-    from app.status import read_status
+    from app.actions.status import read_status
 
     with database() as servers:
         found = read_status(servers)

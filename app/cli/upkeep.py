@@ -31,9 +31,9 @@ def verify(
 
     Each must have one solution, and the stored answer, rating and fingerprint.
     """
+    from app.actions.verifying import Problem, verify_stock
     from app.cli.progress import progress_bar
-    from app.verifying import Problem, verify_stock
-    from models.puzzles import Selection, count_puzzles
+    from models.stock.puzzles import Selection, count_puzzles
     from workers.sizing import default_slots
 
     def on_problem(found: Problem) -> None:
@@ -75,7 +75,7 @@ def backup(file: Archive, as_json: JsonFlag = False) -> None:
 @commands.command()
 def restore(file: Archive, as_json: JsonFlag = False) -> None:
     """Load a backup into a database that holds no data."""
-    from app.servers import open_servers
+    from app.processes.servers import open_servers
     from models.backup import read_manifest, restore_backup
 
     # Before any database is created for it.

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from app.cli.drawing import draw_grid
 from app.cli.output import counted, show, show_json, tell
-from app.servers import Servers
+from app.processes.servers import Servers
 from gridpress.errors import GridpressError
 from gridpress.generating.request import Request
 from gridpress.puzzle.constraints import geometry_of
-from models.batches import URGENT, Batch, submit, unfinished_batches
-from models.presence import service_is_running
-from models.puzzles import Selection, get_puzzles, page_of_ids
+from models.pipeline.batches import URGENT, Batch, submit, unfinished_batches
+from models.pipeline.presence import service_is_running
+from models.stock.puzzles import Selection, get_puzzles, page_of_ids
 
 
 def see_through(
@@ -38,7 +38,7 @@ def _watch(servers: Servers, batches: Sequence[Batch], workers: int | None = Non
     try:
         # Only a command that waits loads these. It takes long enough for a Ctrl-C to fall here.
         from app.cli.progress import progress_bar
-        from app.waiting import wait_for
+        from app.processes.waiting import wait_for
 
         _mention_others(servers, ids)
         with progress_bar("Generating", sum(batch.requested for batch in batches)) as advance:

@@ -8,10 +8,10 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 
 from app.web import api, assets, desk, monitoring, public
-from app.web.access import RequireToken
 from app.web.errors import AnswerFailures, answer_failure
-from app.web.headers import ProtectiveHeaders
-from app.web.limits import LimitBody
+from app.web.guards.access import RequireToken
+from app.web.guards.headers import ProtectiveHeaders
+from app.web.guards.limits import LimitBody
 from app.web.site import Site
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridpress.puzzle.grid import to_values
-from publishing.layout.grid import Grid, inner_rules
+from publishing.pages.layout.grid import Grid, inner_rules
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,12 +8,12 @@ from typing import TypeVar
 from sqlalchemy import Connection, Engine
 
 from app.web.site import Site
-from models.batches import in_flight
-from models.presence import jobs_are_served
-from models.puzzles import count_puzzles
+from models.pipeline.batches import in_flight
+from models.pipeline.presence import jobs_are_served
 from models.refusals import ShortStockError
-from publishing.publication import Slot
-from publishing.stock import ShortfallError, selection_for, with_stock
+from models.stock.puzzles import count_puzzles
+from publishing.settings.publication import Slot
+from publishing.stock.taking import ShortfallError, selection_for, with_stock
 from scheduler.ordering import order_missing
 
 T = TypeVar("T")

@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from publishing.downloads import Download
+from publishing.pages.downloads import Download
 
 MEDIA_TYPES = {
     "pdf": "application/pdf",

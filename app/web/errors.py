@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app.web.access import PUBLIC_PREFIX, is_desk
+from app.web.guards.access import PUBLIC_PREFIX, is_desk
 from app.web.pages import page
 from gridpress.errors import GridpressError, PuzzleError, RequestError
 from models import refusals

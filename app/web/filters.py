@@ -6,8 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gridpress.generating.request import parse_range
 from gridpress.grading.techniques import technique_named
-from models.puzzles import Selection
-from models.search import Search
+from models.stock.puzzles import Selection
+from models.stock.search import Search
 
 Cursor = Annotated[
     str | None, Field(pattern=r"^[0-9]{1,15}$", description="The last page's `next_cursor`.")

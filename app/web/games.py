@@ -11,15 +11,15 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
 import gridpress
-from app.practice import PRACTICE_LEVELS, kind_to_practise
+from app.actions.practice import PRACTICE_LEVELS, kind_to_practise
 from app.web.boards import board_of
 from app.web.pages import page
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Notation, to_values
 from gridpress.puzzle.record import Puzzle
 from models.refusals import ConflictError
-from publishing.layout.grid import Grid
-from publishing.publication import Publication
+from publishing.pages.layout.grid import Grid
+from publishing.settings.publication import Publication
 
 Aid = Literal["check", "hint"]
 

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Engine
 
-from app.web.limits import Lane
-from models.desk.publications import public_slugs
-from publishing.readers import Issue, NotPublishedError, PublicPaper, public_paper
-from publishing.records import snapshot
+from app.web.guards.limits import Lane
+from models.publishing.publications import public_slugs
+from publishing.calendar.loading import snapshot
+from publishing.calendar.readers import Issue, NotPublishedError, PublicPaper, public_paper
 
 T = TypeVar("T")
 

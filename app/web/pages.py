@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app.cli.output import counted
 from app.web.assets import asset_url
-from app.web.forgery import form_token
+from app.web.guards.forgery import form_token
 
 
 def _sentence(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 from sqlalchemy import Engine
 
-from app.web.limits import Allowance, Lane
+from app.web.guards.limits import Allowance, Lane
 from app.web.newsstand import Newsstand
 from models.settings import Settings
 

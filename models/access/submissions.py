@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import Connection, insert, select
 
 from models.access.tables import submissions
-from models.batches import Batch, get_batches
 from models.database import take_turns
+from models.pipeline.batches import Batch, get_batches
 from models.refusals import NameTakenError
 
 

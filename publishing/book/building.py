@@ -14,24 +14,24 @@ from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import symbols_for
 from gridpress.whole_files import whole_file
-from models.desk.books import StoredBook, lock_book, store_book
-from models.desk.publications import fonts_of
-from models.puzzles import get_puzzles
+from models.publishing.books import StoredBook, lock_book, store_book
+from models.publishing.publications import fonts_of
+from models.stock.puzzles import get_puzzles
 from publishing.book import contents
 from publishing.book.contents import Chosen, Reprint
 from publishing.book.design import TRIMS, Design
 from publishing.book.interior import Interior, plan_interior
 from publishing.book.panels import BookPuzzle
-from publishing.captions import captions_for
-from publishing.checking import checked_grids
+from publishing.calendar.loading import read_series
 from publishing.drawing.fonts import FontError, own_typeface
 from publishing.drawing.pdf import write_pdf
-from publishing.fields import clean_name, clean_text
-from publishing.layout.grid import Grid
-from publishing.layout.text import stars_for
-from publishing.publication import Slot
-from publishing.records import read_series
-from publishing.stock import Restock, with_stock
+from publishing.languages.captions import captions_for
+from publishing.pages.checking import checked_grids
+from publishing.pages.layout.grid import Grid
+from publishing.pages.layout.text import stars_for
+from publishing.settings.publication import Slot
+from publishing.settings.values import clean_name, clean_text
+from publishing.stock.taking import Restock, with_stock
 
 _KIND_ORDER = {name: place for place, name in enumerate(KINDS)}
 

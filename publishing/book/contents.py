@@ -8,14 +8,14 @@ from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
 from gridpress.generating.request import Request
-from models.desk.books import puzzles_of_book
-from models.uses import Purpose, retire, uses_of
+from models.publishing.books import puzzles_of_book
+from models.stock.uses import Purpose, retire, uses_of
 from publishing.book.design import ARRANGEMENTS, MOST_PAGES
-from publishing.dates import day_range
-from publishing.publication import Slot
-from publishing.records import locked_series
-from publishing.series import DAY
-from publishing.stock import take
+from publishing.calendar.dates import day_range
+from publishing.calendar.loading import locked_series
+from publishing.calendar.series import DAY
+from publishing.settings.publication import Slot
+from publishing.stock.taking import take
 
 Chosen = dict[int, Slot]
 """The slot that each puzzle fills, by puzzle id."""

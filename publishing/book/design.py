@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gridpress.errors import RequestError
-from publishing.captions import Captions
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.page import INCH, MM
+from publishing.languages.captions import Captions
 
 TRIMS = {
     "8.5x11": (8.5 * INCH, 11 * INCH),

@@ -8,8 +8,8 @@ from publishing.book.design import FEWEST_PAGES, GUTTERS, MOST_PAGES, Design, Fr
 from publishing.book.matter import Matter
 from publishing.book.panels import BookPuzzle, Panels
 from publishing.drawing.page import Drawing
-from publishing.layout.grid import Grid
-from publishing.layout.text import LEFT, RIGHT, line
+from publishing.pages.layout.grid import Grid
+from publishing.pages.layout.text import LEFT, RIGHT, line
 
 _CONTENTS_PAGE = 3
 

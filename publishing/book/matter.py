@@ -6,8 +6,8 @@ from gridpress.puzzle.kinds import kind_named
 from publishing.book.design import THINNEST_RULE, Design, Frame
 from publishing.drawing.fonts import Font
 from publishing.drawing.page import Drawing, rule, space, stack
-from publishing.layout.grid import Grid, draw_grid
-from publishing.layout.text import CENTRE, LEFT, RIGHT, line, paragraph, stars
+from publishing.pages.layout.grid import Grid, draw_grid
+from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, line, paragraph, stars
 
 _SAMPLE_REGIONS = (
     "112233333411222333411122223441555666441555666447555686477799986777799888799998888"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from gridpress.errors import RequestError
 from publishing.book.design import ARRANGEMENTS, THINNEST_RULE, Design, Frame
 from publishing.drawing.page import Drawing, Mark
-from publishing.layout.grid import Grid, draw_grid, narrowest
-from publishing.layout.text import RIGHT, line, stars
+from publishing.pages.layout.grid import Grid, draw_grid, narrowest
+from publishing.pages.layout.text import RIGHT, line, stars
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,9 +11,9 @@ from contextlib import closing
 import psutil
 import pytest
 
-from app.embedded.home import attach
-from app.embedded.server import ServerError
-from app.servers import open_servers
+from app.processes.embedded.home import attach
+from app.processes.embedded.server import ServerError
+from app.processes.servers import open_servers
 from gridpress.generating.request import Request
 from models.schema import current_revision
 from tests.deployment import GRIDPRESS, Deployment, eventually, processes_of

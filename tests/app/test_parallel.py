@@ -7,8 +7,8 @@ from itertools import count, islice
 import psutil
 import pytest
 
-from app import parallel
-from app.parallel import map_in_order
+from app.processes import parallel
+from app.processes.parallel import map_in_order
 from gridpress.errors import GridpressError
 
 

@@ -10,10 +10,10 @@ from sqlalchemy import text
 from gridpress.errors import RequestError
 from gridpress.generating.request import Request
 from gridpress.versions import ENGINE_VERSION
-from models import batches, dispatch
-from models.jobs import MOST_TRIES, claim_job, give_back, hand_in, renew_lease
-from models.puzzles import Selection, stream_puzzles
-from models.settling import settle_next
+from models.pipeline import batches, dispatch
+from models.pipeline.jobs import MOST_TRIES, claim_job, give_back, hand_in, renew_lease
+from models.pipeline.settling import settle_next
+from models.stock.puzzles import Selection, stream_puzzles
 from scheduler.rounds import reconcile
 
 EASY = Request.parse(level="easy")

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import delete, func, select, update
 
-from models.puzzles import (
+from models.stock.puzzles import (
     Selection,
     count_puzzles,
     ids_by_fingerprint,
@@ -12,8 +12,8 @@ from models.puzzles import (
     store_puzzles,
     stream_puzzles,
 )
+from models.stock.uses import Purpose, mark_used
 from models.tables import puzzles, stock_counts
-from models.uses import Purpose, mark_used
 
 
 def test_a_stored_puzzle_comes_back_the_same(store, placeholders):

@@ -5,10 +5,10 @@ from sqlalchemy import text
 from sqlalchemy.exc import IntegrityError
 
 from gridpress.errors import RequestError
-from models.claims import claim
-from models.puzzles import Selection, count_puzzles
 from models.refusals import ShortStockError
-from models.uses import Purpose, mark_used, retire, stream_used, take_unused, uses_of
+from models.stock.claims import claim
+from models.stock.puzzles import Selection, count_puzzles
+from models.stock.uses import Purpose, mark_used, retire, stream_used, take_unused, uses_of
 
 EASY = Selection(level="easy")
 

@@ -9,7 +9,7 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from publishing.fields import FORMATS
+from publishing.settings.values import FORMATS
 from tests.desk import MONDAY, OLD_ANSWER, OLD_PUZZLE, contents, march
 from tests.pictures import (
     cells_of,

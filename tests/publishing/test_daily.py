@@ -7,10 +7,10 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 from gridpress.errors import RequestError
-from models.desk.editions import Appearance, appearances
-from publishing.checking import UnfitForPrintError
-from publishing.fields import FORMATS
-from publishing.folder import FolderConflictError
+from models.publishing.editions import Appearance, appearances
+from publishing.delivery.folder import FolderConflictError
+from publishing.pages.checking import UnfitForPrintError
+from publishing.settings.values import FORMATS
 from tests.desk import (
     MONDAY,
     OLD_ANSWER,

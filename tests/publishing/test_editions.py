@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gridpress.errors import RequestError
-from publishing.lookup import look_up_issue
+from publishing.calendar.lookup import look_up_issue
 from tests.desk import MONDAY, assert_continuous, contents, files_of, manifest, march
 
 

@@ -12,12 +12,12 @@ from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import symbols_for
 from publishing.book.building import Look, build_book
 from publishing.book.contents import Reprint, read_source
-from publishing.captions import LANGUAGES, captions_for
-from publishing.checking import UnfitForPrintError
-from publishing.layout.grid import Grid
-from publishing.lookup import look_up_issue
-from publishing.proof import write_proof
-from publishing.publication import WEEKDAYS
+from publishing.calendar.lookup import look_up_issue
+from publishing.languages.captions import LANGUAGES, captions_for
+from publishing.pages.checking import UnfitForPrintError
+from publishing.pages.layout.grid import Grid
+from publishing.pages.proof import write_proof
+from publishing.settings.publication import WEEKDAYS
 from tests.desk import MONDAY, OLD_JIGSAW, OLD_PUZZLE, assert_continuous, march
 from tests.pictures import cells_of, framed_squares, pdf_text, rasterise, read_grid, run_tool
 

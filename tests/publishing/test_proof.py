@@ -1,7 +1,7 @@
 import pytest
 
 from gridpress.errors import RequestError
-from publishing.proof import write_proof
+from publishing.pages.proof import write_proof
 from tests.desk import SIX_DAYS, march
 from tests.pictures import pdf_text
 

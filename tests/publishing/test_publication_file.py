@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from gridpress.errors import RequestError
-from publishing.publication import Publication
-from publishing.publication_file import read_publication
+from publishing.settings.file import read_publication
+from publishing.settings.publication import Publication
 from tests.desk import OLD_PUZZLE, write_publication
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "gazette.toml"

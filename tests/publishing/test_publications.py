@@ -1,7 +1,7 @@
 import pytest
 
 from gridpress.errors import RequestError
-from publishing.publications import describe_publication
+from publishing.calendar.papers import describe_publication
 from tests.desk import MONDAY, OLD_ANSWER, OLD_PUZZLE, SIX_DAYS, assert_continuous, files_of, march
 
 NEW_WEEK = SIX_DAYS | {"tue": "hard", "sun": "easy"}

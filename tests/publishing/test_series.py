@@ -7,11 +7,11 @@ from datetime import timedelta
 import pytest
 
 from gridpress.errors import RequestError
-from publishing.changes import Outcome
-from publishing.delivery import fill_folder
-from publishing.editions import assign
-from publishing.publication import WEEKDAYS
-from publishing.records import read_series
+from publishing.calendar.changes import Outcome
+from publishing.calendar.editions import assign
+from publishing.calendar.loading import read_series
+from publishing.delivery.unattended import fill_folder
+from publishing.settings.publication import WEEKDAYS
 from tests.desk import MONDAY, assert_continuous, files_of, manifest
 
 

@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from models.batches import URGENT, end_batch, unfinished_batches
-from publishing.delivery import delivery_problems
-from publishing.publication import Slot
+from models.pipeline.batches import URGENT, end_batch, unfinished_batches
+from publishing.delivery.unattended import delivery_problems
+from publishing.settings.publication import Slot
 from scheduler.delivery import deliver
 from tests.deployment import Deployment, eventually
 from tests.desk import MONDAY, Desk, assert_continuous, contents, manifest, march

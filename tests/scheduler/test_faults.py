@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from app.embedded.home import attach
+from app.processes.embedded.home import attach
 from gridpress.generating.request import Request
-from models.batches import submit
+from models.pipeline.batches import submit
 from models.schema import migrate
 from tests.deployment import Deployment, eventually
 

@@ -1,7 +1,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from models.dispatch import Backlog
+from models.pipeline.dispatch import Backlog
 from scheduler.planning import WINDOW_PER_SLOT, plan_jobs
 
 

@@ -2,10 +2,10 @@ import pytest
 from sqlalchemy import text
 
 from gridpress.generating.request import Request
-from models.batches import end_batch, latest_batches, submit
-from models.puzzles import Selection
-from models.stock import set_target
-from models.uses import Purpose, take_unused
+from models.pipeline.batches import end_batch, latest_batches, submit
+from models.stock.puzzles import Selection
+from models.stock.shelves import set_target
+from models.stock.uses import Purpose, take_unused
 from scheduler.refilling import refill_stock
 
 HARD = Request.parse(level="hard")

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from gridpress.generating.request import Request
-from models import dispatch
-from models.batches import submit
-from models.jobs import claim_job
+from models.pipeline import dispatch
+from models.pipeline.batches import submit
+from models.pipeline.jobs import claim_job
 from tests.deployment import Deployment, eventually
 from workers import running
 from workers.logs import _Formatter

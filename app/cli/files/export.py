@@ -13,7 +13,7 @@ from app.cli.output import counted, tell
 from gridpress.errors import GridpressError, RequestError
 
 if TYPE_CHECKING:
-    from models.claims import Claim
+    from models.stock.claims import Claim
 
 
 def export(
@@ -56,9 +56,9 @@ def export(
     symbols: Symbols = None,
 ) -> None:
     """Write unused puzzles as data or pictures. Only --claim reserves them."""
+    from app.actions.exporting import Destination, export_puzzles, unlimited_claim
     from app.cli.progress import progress_bar
-    from app.exporting import Destination, export_puzzles, unlimited_claim
-    from models.puzzles import Selection
+    from models.stock.puzzles import Selection
 
     if claim is not None and include_used:
         raise RequestError("--claim takes unused puzzles only, so it cannot go with --all")

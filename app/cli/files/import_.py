@@ -15,7 +15,7 @@ from gridpress.formats.entries import Choices
 from gridpress.formats.stated import Rules
 
 if TYPE_CHECKING:
-    from app.importing import Duplicate, Tally
+    from app.actions.importing import Duplicate, Tally
 
 _USES = {
     "book": "in the book {!r}",
@@ -46,8 +46,8 @@ def import_files(
     as_json: JsonFlag = False,
 ) -> None:
     """Grade and store the puzzles in files, finding any that is stored already in disguise."""
+    from app.actions.importing import Added, Duplicate, Import, Tally
     from app.cli.progress import progress_bar
-    from app.importing import Added, Duplicate, Import, Tally
     from gridpress.formats.inputs import expected_count, read_inputs
     from workers.sizing import default_slots
 

@@ -7,13 +7,13 @@ from typing import Annotated, Any, Self
 from fastapi import APIRouter, Header, Query, Response
 from pydantic import BaseModel, Field, model_validator
 
-from app.orders import Order, read_order
-from app.web.access import ThisCaller
+from app.actions.submitting import Order, read_order
 from app.web.api.records import LARGEST_PAGE, Moment, Options, Range, Record
 from app.web.filters import Cursor
+from app.web.guards.access import ThisCaller
 from app.web.site import ThisSite
-from models import batches
 from models.access.submissions import submit_once
+from models.pipeline import batches
 
 router = APIRouter(prefix="/batches", tags=["batches"])
 

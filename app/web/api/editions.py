@@ -13,16 +13,17 @@ from app.web.changes import change_editions
 from app.web.downloads import MEDIA_TYPES, attachment
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
-from models.desk.editions import Action, changes_with_files
-from publishing import editions, publications
-from publishing.changes import Resend
-from publishing.dates import day_range
-from publishing.downloads import edition_file, edition_records
-from publishing.fields import FORMATS
-from publishing.lookup import look_up_issue
-from publishing.records import read_series, snapshot
-from publishing.series import Paper
-from publishing.sheets import Role
+from models.publishing.editions import Action, changes_with_files
+from publishing.calendar import editions
+from publishing.calendar import papers as publications
+from publishing.calendar.changes import Resend
+from publishing.calendar.dates import day_range
+from publishing.calendar.loading import read_series, snapshot
+from publishing.calendar.lookup import look_up_issue
+from publishing.calendar.series import Paper
+from publishing.calendar.sheets import Role
+from publishing.pages.downloads import edition_file, edition_records
+from publishing.settings.values import FORMATS
 
 router = APIRouter(prefix="/publications", tags=["publications"])
 

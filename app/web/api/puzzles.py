@@ -9,11 +9,11 @@ from sqlalchemy import Connection
 from app.web.api.records import LARGEST_PAGE, Moment, Options, Range, StoredPuzzle
 from app.web.filters import Filters
 from app.web.site import ThisSite
-from models import puzzles
-from models.batches import get_batch
-from models.claims import LONGEST_NAME, claim
-from models.search import search_puzzles
-from models.uses import Purpose, stream_used, uses_of
+from models.pipeline.batches import get_batch
+from models.stock import puzzles
+from models.stock.claims import LONGEST_NAME, claim
+from models.stock.search import search_puzzles
+from models.stock.uses import Purpose, stream_used, uses_of
 
 router = APIRouter(tags=["puzzles"])
 

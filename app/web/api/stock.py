@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field
 from app.web.api.records import Options
 from app.web.site import ThisSite
 from gridpress.generating.request import Request
-from models.stock import set_target
-from publishing.cover import stock_with_cover
+from models.stock.shelves import set_target
+from publishing.stock.demand import stock_with_cover
 
 router = APIRouter(prefix="/stock", tags=["stock"])
 

@@ -7,18 +7,18 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel, Field
 
-from app.orders import read_order
-from app.web.access import ThisCaller
+from app.actions.submitting import read_order
 from app.web.desk.forms import CHOICES, whole_number
 from app.web.filters import Cursor
+from app.web.guards.access import ThisCaller
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
-from models import batches
 from models.access.submissions import submit_once
 from models.access.tokens import digest_of
 from models.database import database_time
-from models.presence import jobs_are_served
+from models.pipeline import batches
+from models.pipeline.presence import jobs_are_served
 
 router = APIRouter(prefix="/desk/batches")
 

@@ -11,14 +11,14 @@ from app.web.downloads import attachment
 from app.web.pages import page, see_other
 from app.web.site import ThisSite
 from models.refusals import UnconfirmedError
-from publishing.dates import month_range, read_month
-from publishing.downloads import month_proof, month_zip
-from publishing.editions import assign
-from publishing.fields import FORMATS
-from publishing.month import days_of_month
-from publishing.publications import list_publications
-from publishing.records import read_series, snapshot
-from publishing.series import DAY
+from publishing.calendar.dates import month_range, read_month
+from publishing.calendar.editions import assign
+from publishing.calendar.loading import read_series, snapshot
+from publishing.calendar.month import days_of_month
+from publishing.calendar.papers import list_publications
+from publishing.calendar.series import DAY
+from publishing.pages.downloads import month_proof, month_zip
+from publishing.settings.values import FORMATS
 
 router = APIRouter(prefix="/desk/publications")
 

@@ -10,17 +10,17 @@ from app.web.changes import change_editions
 from app.web.downloads import attachment
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
-from models.desk.editions import changes_with_files
+from models.publishing.editions import changes_with_files
 from models.refusals import NotFoundError, UnconfirmedError
-from publishing import editions
-from publishing.changes import Outcome
-from publishing.dates import day_in_run
-from publishing.downloads import edition_file
-from publishing.fields import FORMATS
-from publishing.lookup import issue_records
-from publishing.month import State, describe_days
-from publishing.records import read_series, snapshot
-from publishing.sheets import Role, sheets_of
+from publishing.calendar import editions
+from publishing.calendar.changes import Outcome
+from publishing.calendar.dates import day_in_run
+from publishing.calendar.loading import read_series, snapshot
+from publishing.calendar.lookup import issue_records
+from publishing.calendar.month import State, describe_days
+from publishing.calendar.sheets import Role, sheets_of
+from publishing.pages.downloads import edition_file
+from publishing.settings.values import FORMATS
 
 router = APIRouter(prefix="/desk/publications/{slug}")
 

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from app.practice import Practice
+from app.actions.practice import Practice
 from app.web.games import Aid, Game, Position
 from app.web.pages import see_other
 from app.web.site import ThisSite
-from models.puzzles import get_puzzle
-from publishing.publication import Publication
+from models.stock.puzzles import get_puzzle
+from publishing.settings.publication import Publication
 
 router = APIRouter(prefix="/desk")
 

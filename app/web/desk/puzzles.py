@@ -14,11 +14,11 @@ from app.web.pages import page
 from app.web.site import ThisSite
 from gridpress.errors import RequestError
 from gridpress.puzzle.record import Puzzle
-from models.desk.editions import appearances
-from models.puzzles import get_puzzle
-from models.search import Page, search_puzzles
-from models.uses import uses_of
-from publishing.layout.grid import Grid
+from models.publishing.editions import appearances
+from models.stock.puzzles import get_puzzle
+from models.stock.search import Page, search_puzzles
+from models.stock.uses import uses_of
+from publishing.pages.layout.grid import Grid
 
 router = APIRouter(prefix="/desk/puzzles")
 

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from sqlalchemy import Connection
 
-from app.web.access import SESSION_COOKIE, ThisCaller
-from app.web.forgery import local_address
+from app.web.guards.access import SESSION_COOKIE, ThisCaller
+from app.web.guards.forgery import local_address
 from app.web.pages import page, see_other
 from app.web.site import ThisSite
 from models.access.sessions import SESSION_LASTS, close_session, follow_link, open_session

@@ -9,12 +9,12 @@ from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
 from gridpress.generating import request as generating
-from models.batches import unfinished_batches
-from models.desk.publications import all_publications
-from models.dispatch import activity
-from models.presence import jobs_are_served
-from models.stock import set_target
-from publishing.cover import stock_with_cover
+from models.pipeline.batches import unfinished_batches
+from models.pipeline.dispatch import activity
+from models.pipeline.presence import jobs_are_served
+from models.publishing.publications import all_publications
+from models.stock.shelves import set_target
+from publishing.stock.demand import stock_with_cover
 
 router = APIRouter()
 

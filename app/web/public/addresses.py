@@ -3,8 +3,8 @@
 from datetime import date
 
 from gridpress.errors import RequestError
-from publishing.fields import parse_date
-from publishing.readers import NotPublishedError
+from publishing.calendar.readers import NotPublishedError
+from publishing.settings.values import parse_date
 
 
 def day_in_address(text: str) -> date | None:

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 from fastapi import Request, Response
 
-from publishing.publication import Publication
-from publishing.series import DAY
+from publishing.calendar.series import DAY
+from publishing.settings.publication import Publication
 
 LONGEST_KEPT_SECONDS = 60
 

@@ -11,7 +11,7 @@ from app.web.api.records import REFUSALS, left_out_if_none
 from app.web.public.addresses import day_in_address
 from app.web.public.caching import cacheable
 from app.web.site import ThisSite
-from publishing.readers import Issue, IssuePuzzle
+from publishing.calendar.readers import Issue, IssuePuzzle
 
 router = APIRouter(prefix="/p/{slug}", tags=["feed"])
 

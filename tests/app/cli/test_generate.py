@@ -3,8 +3,8 @@ import subprocess
 import pytest
 from sqlalchemy import text
 
-from models.presence import own_session, report_in
-from models.puzzles import Selection, stream_puzzles
+from models.pipeline.presence import own_session, report_in
+from models.stock.puzzles import Selection, stream_puzzles
 from tests.tools import system_tool
 
 
@@ -112,7 +112,7 @@ def test_a_service_that_is_stopped_while_it_starts_has_not_failed(cli, monkeypat
         raise KeyboardInterrupt
 
     monkeypatch.setattr("workers.logs.start_logging", lambda: None)
-    monkeypatch.setattr("app.servers.open_servers", interrupt)
+    monkeypatch.setattr("app.processes.servers.open_servers", interrupt)
     assert cli(*role.split()).stderr == ""
 
 

@@ -4,10 +4,10 @@ from itertools import permutations, product
 
 from sqlalchemy import text
 
-from app.servers import open_servers
+from app.processes.servers import open_servers
 from gridpress.puzzle.constraints import geometry_of
 from gridpress.puzzle.kinds import KINDS
-from models.puzzles import Selection, stream_puzzles
+from models.stock.puzzles import Selection, stream_puzzles
 
 
 def test_every_kind_is_stored_whole_and_verifies(cli, connection):

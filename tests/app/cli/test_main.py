@@ -9,7 +9,7 @@ from sqlalchemy import text
 
 from app.cli.drawing import draw_grid
 from app.cli.output import printable, show_table
-from app.embedded.home import attach
+from app.processes.embedded.home import attach
 from tests.deployment import GRIDPRESS
 
 SECRET = "s3cret"

@@ -9,16 +9,16 @@ import pytest
 from sqlalchemy import text
 
 import gridpress
-from app.embedded import postgres
-from app.embedded.home import attach
+from app.processes.embedded import postgres
+from app.processes.embedded.home import attach
 from gridpress.generating.request import Request
-from models.batches import submit
-from models.claims import claim
 from models.database import open_engine
-from models.puzzles import Selection, get_puzzles, store_puzzles
+from models.pipeline.batches import submit
 from models.schema import all_tables
-from models.stock import set_target
-from models.uses import Purpose, mark_used
+from models.stock.claims import claim
+from models.stock.puzzles import Selection, get_puzzles, store_puzzles
+from models.stock.shelves import set_target
+from models.stock.uses import Purpose, mark_used
 from tests.tools import system_tool
 
 

@@ -164,7 +164,7 @@ def test_the_first_link_opens_one_session_and_nothing_else(web, cli):
 
 
 def test_the_log_tells_who_changed_what_and_who_was_refused(web, caplog):
-    caplog.set_level("INFO", "app.web.access")
+    caplog.set_level("INFO", "app.web.guards.access")
     web.api.get("/stock")
     for options in ({"level": "tough"}, {"levle": "hard"}, {"level": "hard"}):
         web.api.post("/batches", json=options)

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from publishing.fields import FORMATS
+from publishing.settings.values import FORMATS
 from tests.desk import MONDAY, contents, march
 from tests.web import refusal
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import gridpress
-from app.practice import PRACTICE_LEVELS, Practice
-from publishing.captions import LANGUAGES, captions_for
+from app.actions.practice import PRACTICE_LEVELS, Practice
+from publishing.languages.captions import LANGUAGES, captions_for
 from tests.deployment import eventually
 from tests.desk import march
 from tests.web import EXAMPLES, PUBLIC, position, refusal

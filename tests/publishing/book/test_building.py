@@ -4,8 +4,8 @@ from datetime import date
 import pytest
 
 from gridpress.errors import RequestError
-from models.claims import claim
-from models.puzzles import Selection, get_puzzles
+from models.stock.claims import claim
+from models.stock.puzzles import Selection, get_puzzles
 from publishing.book.building import Look, build_book
 from publishing.book.contents import Reprint, read_source
 from tests.desk import MONDAY, march

@@ -7,10 +7,10 @@ from gridpress.puzzle.symbols import symbols_for
 from publishing.book.design import TRIMS, Design
 from publishing.book.interior import plan_interior
 from publishing.book.panels import BookPuzzle
-from publishing.captions import LANGUAGES, captions_for
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
-from publishing.layout.grid import Grid
+from publishing.languages.captions import LANGUAGES, captions_for
+from publishing.pages.layout.grid import Grid
 from tests.desk import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
 
 CLUES, ANSWER = Grid("classic", OLD_PUZZLE), Grid("classic", OLD_ANSWER)

@@ -5,11 +5,11 @@ from itertools import combinations
 import pytest
 
 from gridpress.grading.levels import LEVELS
-from publishing.captions import LANGUAGES, captions_for
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
-from publishing.layout.daily import Answer, Copy, DailyLayout
-from publishing.layout.grid import Grid
+from publishing.languages.captions import LANGUAGES, captions_for
+from publishing.pages.layout.daily import Answer, Copy, DailyLayout
+from publishing.pages.layout.grid import Grid
 from tests.desk import OLD_ANSWER, OLD_PUZZLE
 
 NAMES = [

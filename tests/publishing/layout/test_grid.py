@@ -6,8 +6,8 @@ from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import symbols_for
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
-from publishing.layout.grid import Grid, draw_grid, narrowest
-from publishing.layout.plain import plain_grid
+from publishing.pages.layout.grid import Grid, draw_grid, narrowest
+from publishing.pages.layout.plain import plain_grid
 from tests.desk import OLD_JIGSAW
 
 FONT = standard_typeface().medium

@@ -9,8 +9,8 @@ import pytest
 from sqlalchemy import text
 
 import gridpress
-from app import parallel
-from models.puzzles import Selection, stream_puzzles
+from app.processes import parallel
+from models.stock.puzzles import Selection, stream_puzzles
 from tests.conftest import GRIDPRESS
 from tests.desk import write_publication
 from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, SAMPLES, A, B, C

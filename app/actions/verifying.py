@@ -1,0 +1,97 @@
+"""Checks the stored puzzles again, and regrades those that an older grader rated."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from sqlalchemy import Engine
+
+import gridpress
+from app.processes.parallel import map_in_order
+from gridpress.errors import GridpressError
+from gridpress.puzzle.record import Puzzle
+from gridpress.versions import GRADER_VERSION
+from models.stock.audit import GRADES, Record, every_record, miscounted_shelves, regrade
+
+_FACTS = ("solution", "clues", "fingerprint")
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    id: int | None
+    """The puzzle's, or None for a problem with the stock as a whole."""
+    problem: str
+
+
+@dataclass(slots=True)
+class Tally:
+    checked: int = 0
+    problem_count: int = 0
+    regraded: int = 0
+    outdated: int = 0
+    """Still rated by an older grader."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Verdict:
+    id: int
+    problems: list[str] = field(default_factory=list)
+    newer_grades: Puzzle | None = None
+
+
+def verify_stock(
+    engine: Engine,
+    workers: int,
+    on_problem: Callable[[Problem], None],
+    on_progress: Callable[[int], None],
+    *,
+    regrading: bool,
+) -> Tally:
+    tally = Tally()
+    for verdict in _verdicts(engine, workers):
+        tally.checked += 1
+        for problem in verdict.problems:
+            tally.problem_count += 1
+            on_problem(Problem(verdict.id, problem))
+        if verdict.newer_grades:
+            if regrading and _regrade(engine, verdict.id, verdict.newer_grades):
+                tally.regraded += 1
+            else:
+                tally.outdated += 1
+        on_progress(tally.checked)
+    with engine.connect() as connection:
+        for kind, level in miscounted_shelves(connection):
+            tally.problem_count += 1
+            on_problem(Problem(None, f"the stock's count of {kind} {level} puzzles is wrong"))
+    return tally
+
+
+def _verdicts(engine: Engine, workers: int) -> Iterator[_Verdict]:
+    from gridpress.generating.generate import prepare
+
+    with closing(map_in_order(_judge, every_record(engine), workers, prepare)) as verdicts:
+        yield from verdicts
+
+
+def _regrade(engine: Engine, puzzle_id: int, graded: Puzzle) -> bool:
+    with engine.begin() as connection:
+        return regrade(connection, puzzle_id, graded)
+
+
+def _judge(record: Record) -> _Verdict:
+    stored = record.puzzle
+    try:
+        graded = gridpress.grade(stored.puzzle, kind=stored.kind, regions=stored.regions)
+    except GridpressError as error:
+        return _Verdict(stored.id, [str(error)])
+    # Another grader's grades may differ and still be right for their time.
+    compared = _FACTS + (GRADES if record.grader_version == GRADER_VERSION else ())
+    problems = list(_differences(stored, graded, compared))
+    outdated = record.grader_version < GRADER_VERSION and not problems
+    return _Verdict(stored.id, problems, graded if outdated else None)
+
+
+def _differences(stored: Puzzle, graded: Puzzle, names: tuple[str, ...]) -> Iterator[str]:
+    for name in names:
+        if (found := getattr(stored, name)) != (right := getattr(graded, name)):
+            yield f"{name} is stored as {found}, but should be {right}"

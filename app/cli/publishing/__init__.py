@@ -1,0 +1,12 @@
+"""The commands of the newspaper desk."""
+
+import typer
+
+from app.cli.publishing import book, daily, edition, publication
+
+commands = typer.Typer()
+commands.add_typer(publication.commands, name="publication")
+commands.command()(daily.daily)
+commands.command()(daily.proof)
+commands.add_typer(edition.commands, name="edition")
+commands.command()(book.book)

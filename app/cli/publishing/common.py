@@ -1,0 +1,54 @@
+"""The options and the reports that the desk's commands share."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.output import counted, show_json, show_table, tell
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from app.processes.servers import Servers
+    from publishing.calendar.changes import Outcome
+    from publishing.settings.publication import Slot
+    from publishing.stock.taking import Restock
+
+Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The publication.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Allow more than 400 issues to be assigned.")]
+Force = Annotated[bool, typer.Option("--force", help="Allow a change to today or earlier.")]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def restock_from(servers: "Servers") -> "Restock":
+    def restock(missing: "Mapping[Slot, int]") -> None:
+        from app.cli.watching import generate_missing
+
+        listed = ", ".join(f"{count:,} {slot.describe()}" for slot, count in missing.items())
+        tell(f"The stock is short; generating {listed}.")
+        generate_missing(servers, [(slot.request(), count) for slot, count in missing.items()])
+
+    return restock
+
+
+def report_outcome(outcome: "Outcome", *, as_json: bool) -> None:
+    """The files that a change made out of date."""
+    if as_json:
+        for resend in outcome.resend:
+            show_json(asdict(resend))
+    elif rows := [
+        (file, resend.action, resend.reason) for resend in outcome.resend for file in resend.files
+    ]:
+        show_table(("file", "action", "reason"), rows)
+        tell(f"{counted(len(rows), 'file')} to send again or withdraw, if sent already.")
+    report_notes(outcome)
+
+
+def report_notes(outcome: "Outcome") -> None:
+    for note in outcome.notes:
+        tell(f"Note: {note}.")

@@ -1,0 +1,117 @@
+"""`gridpress daily` and `gridpress proof`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.database import database
+from app.cli.output import JsonFlag, counted, show, show_json, show_table, tell
+from app.cli.publishing.common import Slug, Yes, now, restock_from
+
+
+def daily(
+    slug: Slug,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")],
+    first: Annotated[
+        str | None,
+        typer.Option("--from", metavar="DATE", help="2027-03-01, today (default) or tomorrow."),
+    ] = None,
+    last: Annotated[
+        str | None, typer.Option("--to", metavar="DATE", help="The last date; default: the first.")
+    ] = None,
+    formats: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="F,F",
+            help="pdf, eps, svg, png, tiff, json, txt; default: the publication's.",
+        ),
+    ] = None,
+    yes: Yes = False,
+    overwrite: Annotated[
+        bool,
+        typer.Option("--overwrite", help="Replace files that disagree with the database."),
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Assign puzzles to dates, and write each day's artwork."""
+    from publishing.delivery.daily import export_issues
+    from publishing.settings.values import parse_formats
+
+    extensions = None if formats is None else parse_formats(formats)
+    with database() as servers, _progress() as on_progress:
+        export = export_issues(
+            servers.engine,
+            slug,
+            out,
+            now(),
+            restock_from(servers),
+            first=first,
+            last=last,
+            formats=extensions,
+            confirmed=yes,
+            overwrite=overwrite,
+            on_progress=on_progress,
+        )
+    if as_json:
+        for record in export.editions:
+            show_json(record)
+    elif export.editions:
+        rows = (
+            (r["date"], str(r["number"]), r["kind"], r["level"], r["rating"], " ".join(r["files"]))
+            for r in export.editions
+        )
+        show_table(("date", "number", "kind", "level", "rating", "files"), rows)
+    written = export.written
+    asked_for = {file for record in export.editions for file in record["files"]}
+    for path in (*written.new, *written.replaced):
+        if str(path) not in asked_for:
+            tell(f"Also wrote {path}, which a change had made out of date.")
+    for path in written.removed:
+        tell(f"Removed {path}, which is withdrawn.")
+    if export.note:
+        tell(f"Nothing to write: {export.note}.")
+    else:
+        new, replaced = (asked_for & set(map(str, p)) for p in (written.new, written.replaced))
+        counts = f"{len(new):,} new, {len(replaced):,} replaced"
+        tell(f"{counted(len(asked_for), 'file')} in {out}: {counts}.")
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """The bar opens with the first file, after any bar for generating has closed."""
+    from app.cli.progress import progress_bar
+
+    with ExitStack() as bars:
+        advance: Callable[[int], None] | None = None
+
+        def on_progress(done: int, total: int) -> None:
+            nonlocal advance
+            advance = advance or bars.enter_context(progress_bar("Writing", total))
+            advance(done)
+
+        yield on_progress
+
+
+def proof(
+    slug: Slug,
+    month: Annotated[str, typer.Option(metavar="YYYY-MM", help="The month, as in 2027-03.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The PDF file to write.")],
+    yes: Yes = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Assign a month, and write it on a few sheets with a chart of its ramp."""
+    from publishing.pages.proof import write_proof
+
+    with database() as servers:
+        restock = restock_from(servers)
+        records = write_proof(servers.engine, slug, month, out, now(), restock, confirmed=yes)
+    if as_json:
+        for record in records:
+            show_json(record)
+    else:
+        span = f"{records[0]['date']} to {records[-1]['date']}"
+        show(f"Wrote {out}: {counted(len(records), 'puzzle')} from {span}.")

@@ -1,0 +1,1 @@
+"""The processes that Gridpress starts and watches: its own children, and the embedded servers."""

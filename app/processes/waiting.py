@@ -1,0 +1,134 @@
+"""Seeing batches through to their end, with or without a running service."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
+
+from app.processes.crew import Crew
+from app.processes.servers import Servers
+from models.database import will_pass
+from models.failures import describe_failure
+from models.pipeline.batches import Batch, get_batches
+from models.pipeline.dispatch import jobs_running
+from models.pipeline.presence import live_workers, own_session
+from scheduler.loop import Dispatcher
+
+_POLL_SECONDS = 0.1
+_CHECK_SECONDS = 0.5
+OUTAGE_LEASES = 4
+"""A server that is away for longer than this many leases ends the wait."""
+
+NO_WORKER = (
+    "No worker is running. The batch waits for one: start `gridpress worker` or `gridpress up`."
+)
+WORKERS_STARTING = "The workers are still starting; the first time, they compile the engine."
+WORKERS_IDLE = "Workers are running but take no jobs. Do they use the same GRIDPRESS_BROKER_URL?"
+
+
+def wait_for(
+    servers: Servers,
+    batch_ids: Sequence[int],
+    workers: int | None,
+    on_progress: Callable[[list[Batch]], None],
+    announce: Callable[[str], None],
+) -> list[Batch]:
+    """Return the batches once all have ended.
+
+    A scheduler stands by meanwhile, and workers are started if there are none (see `Crew`). The
+    batches lose nothing if the wait is cut short.
+    """
+    dispatcher = Dispatcher(servers.need_broker(), temporary=True)
+    crew = Crew(servers, workers, announce)
+    with ExitStack() as running:
+        running.callback(crew.dismiss)
+        dispatcher.start()
+        running.callback(dispatcher.stop)
+        watch = _Watch(servers, dispatcher, crew, announce, no_crew=workers == 0)
+        while True:
+            try:
+                with own_session(servers.engine) as session:
+                    return watch.follow(session, batch_ids, on_progress)
+            except DBAPIError as error:
+                if not will_pass(error):
+                    raise
+                watch.endure(error)
+                time.sleep(_CHECK_SECONDS)
+
+
+class _Watch:
+    """Makes sure that the wait is never silent about why nothing happens."""
+
+    def __init__(
+        self,
+        servers: Servers,
+        dispatcher: Dispatcher,
+        crew: Crew,
+        announce: Callable[[str], None],
+        *,
+        no_crew: bool,
+    ) -> None:
+        self._servers = servers
+        self._dispatcher = dispatcher
+        self._crew = crew
+        self._announce = announce
+        self._no_crew = no_crew
+        self._lease = servers.settings.lease_seconds
+        self._last_busy = time.monotonic()
+        self._away_since: float | None = None
+        self._said: str | None = None
+
+    def follow(
+        self,
+        session: Connection,
+        batch_ids: Sequence[int],
+        on_progress: Callable[[list[Batch]], None],
+    ) -> list[Batch]:
+        session.execution_options(isolation_level="AUTOCOMMIT")
+        next_check = 0.0
+        while True:
+            batches = get_batches(session, batch_ids)
+            on_progress(batches)
+            if all(batch.finished_at for batch in batches):
+                return batches
+            if time.monotonic() >= next_check:
+                self._check(session)
+                next_check = time.monotonic() + _CHECK_SECONDS
+            time.sleep(_POLL_SECONDS)
+
+    def endure(self, error: Exception) -> None:
+        self._servers.revive()
+        self._last_busy = time.monotonic()
+        self._away_since = self._away_since or self._last_busy
+        away = self._last_busy - self._away_since
+        if away > OUTAGE_LEASES * self._lease:
+            raise error
+        if away > self._lease / 5:
+            self._say(f"Waiting for a server: {describe_failure(error)}", once_for="outage")
+
+    def _check(self, session: Connection) -> None:
+        self._crew.tend(session)
+        if trouble := self._dispatcher.trouble:
+            if isinstance(trouble, DBAPIError) and not will_pass(trouble):
+                raise trouble
+            self.endure(trouble)
+            return
+        now, self._away_since = time.monotonic(), None
+        if jobs_running(session):
+            self._last_busy, self._said = now, None
+        elif not (alive := live_workers(session)):
+            if self._no_crew or now - self._last_busy > self._lease:
+                self._say(NO_WORKER)
+        elif now - self._last_busy > self._lease:
+            if any(worker.slots for worker in alive):
+                self._say(WORKERS_IDLE)
+            else:
+                self._last_busy = now
+                self._say(WORKERS_STARTING)
+
+    def _say(self, message: str, once_for: str | None = None) -> None:
+        if self._said != (once_for or message):
+            self._announce(message)
+        self._said = once_for or message

@@ -1,0 +1,1 @@
+"""The queries that turn batches into jobs, and what jobs find into stored puzzles."""

@@ -1,0 +1,92 @@
+"""Storing publications and finding them again."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy.dialects.postgresql import insert
+
+from models.database import take_turns
+from models.publishing.tables import publications
+
+_c = publications.c
+_COLUMNS = _c.id, _c.slug, _c.settings, _c.assigned_through, _c.delivery_problem
+
+
+@dataclass(frozen=True, slots=True)
+class StoredPublication:
+    id: int
+    slug: str
+    settings: dict[str, Any]
+    assigned_through: date | None
+    delivery_problem: str | None
+
+
+def in_series(leader_id: int | ColumnElement[int]) -> ColumnElement[bool]:
+    """True of a leader and of its followers."""
+    return (_c.id == leader_id) | (_c.leader_id == leader_id)
+
+
+def all_publications(connection: Connection) -> list[StoredPublication]:
+    rows = connection.execute(select(*_COLUMNS).order_by(_c.slug))
+    return [StoredPublication(*row) for row in rows]
+
+
+def public_slugs(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(_c.slug).where(_c.settings["public"].as_boolean())))
+
+
+def leader_id_of(connection: Connection, slug: str) -> int | None:
+    """The publication whose week decides this one's puzzles, which may be itself."""
+    query = select(func.coalesce(_c.leader_id, _c.id)).where(_c.slug == slug)
+    leader_id: int | None = connection.scalar(query)
+    return leader_id
+
+
+def lock_series(connection: Connection, slug: str) -> int | None:
+    """Wait for the sole right to change a paper, its leader and followers. Give the leader's id."""
+    locked = None
+    # The paper may have been given another leader while this one waited.
+    while (leader_id := leader_id_of(connection, slug)) != locked:
+        take_turns(connection, f"series {leader_id}")
+        locked = leader_id
+    return locked
+
+
+def leader_and_followers(connection: Connection, leader_id: int) -> list[StoredPublication]:
+    query = select(*_COLUMNS).where(in_series(leader_id)).order_by(_c.id != leader_id, _c.slug)
+    return [StoredPublication(*row) for row in connection.execute(query)]
+
+
+def store_publication(
+    connection: Connection,
+    slug: str,
+    leader_id: int | None,
+    settings: dict[str, Any],
+    fonts: tuple[bytes | None, bytes | None],
+    *,
+    replace: bool,
+) -> bool:
+    """Whether it was stored. Without `replace`, it is not if the slug is taken."""
+    values = {"leader_id": leader_id, "settings": settings, "font": fonts[0], "bold_font": fonts[1]}
+    statement = (
+        update(publications).where(_c.slug == slug).values(values)
+        if replace
+        else insert(publications).values(slug=slug, **values).on_conflict_do_nothing()
+    )
+    return connection.scalar(statement.returning(_c.id)) is not None
+
+
+def fonts_of(connection: Connection, slug: str) -> tuple[bytes | None, bytes | None]:
+    """The publication's own regular and bold font files."""
+    font, bold = connection.execute(select(_c.font, _c.bold_font).where(_c.slug == slug)).one()
+    return font, bold
+
+
+def record_progress(connection: Connection, slug: str, through: date | None) -> None:
+    connection.execute(update(publications).where(_c.slug == slug).values(assigned_through=through))
+
+
+def record_delivery_problem(connection: Connection, slug: str, problem: str | None) -> None:
+    connection.execute(update(publications).where(_c.slug == slug).values(delivery_problem=problem))

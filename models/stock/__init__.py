@@ -1,0 +1,1 @@
+"""The queries on stored puzzles: finding, counting, using and checking them."""

@@ -1,0 +1,81 @@
+"""What a change to editions makes out of date, and the record of it."""
+
+from dataclasses import asdict, dataclass
+from datetime import date, datetime
+
+from sqlalchemy import Connection
+
+from models.publishing.editions import Action, record_change
+from models.refusals import UnconfirmedError
+from publishing.calendar.series import Paper, Series
+from publishing.calendar.sheets import Role, Sheet, possible_sheets
+
+
+@dataclass(frozen=True, slots=True)
+class Resend:
+    """A sheet that a change made out of date."""
+
+    publication: str
+    date: date
+    slot: int
+    role: Role
+    action: str
+    """`send` it again, or `withdraw` it."""
+    reason: str
+    files: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    resend: tuple[Resend, ...]
+    notes: tuple[str, ...] = ()
+
+
+def note_change(
+    connection: Connection, paper: Paper, action: Action, day: date, resend: tuple[Resend, ...]
+) -> int:
+    """The files are kept, as whoever misses that list may print a wrong answer."""
+    files = [asdict(each) | {"date": each.date.isoformat()} for each in resend]
+    return record_change(connection, paper.id, action, day, files)
+
+
+def refuse_past(paper: Paper, day: date, now: datetime, force: bool) -> None:
+    if not force and day <= paper.publication.today(now):
+        fact = (
+            f"{day} is today or earlier for {paper.slug} ({paper.publication.timezone}), so it may "
+            "be in print already; nothing was changed"
+        )
+        raise UnconfirmedError(fact, "it is not in print", "force")
+
+
+def compare(before: Series, after: Series, now: datetime, force: bool) -> tuple[Resend, ...]:
+    """Every sheet of every paper that differs. Refuses if one of them may be in print."""
+    resend = []
+    for old_paper, paper in zip(before.papers, after.papers, strict=True):
+        old = {sheet.stem: sheet for sheet in possible_sheets(before, old_paper)}
+        new = {sheet.stem: sheet for sheet in possible_sheets(after, paper)}
+        for stem, sheet in (old | new).items():
+            unwanted = sheet.role is Role.ANSWER and not paper.publication.answer_file
+            if old.get(stem) == new.get(stem) or unwanted:
+                continue
+            # A last answer bears the date of the last issue, but is printed after it.
+            if sheet.role is not Role.LAST_ANSWER:
+                refuse_past(paper, sheet.date, now, force)
+            action = "send" if stem in new else "withdraw"
+            reason = _difference(old.get(stem), new.get(stem))
+            files = tuple(f"{stem}.{extension}" for extension in paper.publication.formats)
+            resend.append(
+                Resend(paper.slug, sheet.date, sheet.slot, sheet.role, action, reason, files)
+            )
+    return tuple(sorted(resend, key=lambda each: (each.publication, each.date, each.slot)))
+
+
+def _difference(old: Sheet | None, new: Sheet | None) -> str:
+    if old is None or new is None:
+        return "no longer printed" if old else "newly printed"
+    parts = {
+        "puzzle": old.edition != new.edition,
+        "answer": [each.source for each in old.answers] != [each.source for each in new.answers],
+        "number": old.number != new.number,
+    }
+    return "new " + " and ".join([part for part, differs in parts.items() if differs] or ["answer"])

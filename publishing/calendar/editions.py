@@ -1,0 +1,129 @@
+"""Assigning issues, and the deliberate changes to them: swap and skip.
+
+Each function works within the caller's transaction, which must be rolled back if it raises.
+"""
+
+from datetime import date, datetime
+
+from sqlalchemy import Connection
+
+from gridpress.errors import RequestError
+from models.publishing.editions import Action
+from models.refusals import ConflictError, NotFoundError, NothingToDoError, UnconfirmedError
+from publishing.calendar.changes import Outcome, compare, note_change, refuse_past
+from publishing.calendar.dates import day_in_run
+from publishing.calendar.loading import locked_series, save
+from publishing.calendar.series import Paper, Series
+
+MOST_ISSUES_UNCONFIRMED = 400
+
+
+def assign(connection: Connection, slug: str, through: date, *, confirmed: bool = False) -> None:
+    """Assign every issue up to a date that has no puzzles yet."""
+    before = locked_series(connection, slug)
+    after = before.copy()
+    after.assign(after.paper(slug), through)
+    if after != before:
+        refuse_too_many(before, after, confirmed)
+        save(connection, before, after)
+
+
+def swap(
+    connection: Connection,
+    slug: str,
+    when: str | date,
+    now: datetime,
+    *,
+    slot: int = 1,
+    force: bool = False,
+    puzzle_id: int | None = None,
+) -> Outcome:
+    """Retire an edition's puzzle for good, in every paper that prints it, and assign another.
+
+    With `puzzle_id` only that puzzle is retired, so a call that is repeated does no harm.
+    """
+    before = locked_series(connection, slug)
+    paper, leader = before.paper(slug), before.leader
+    day = day_in_run(paper.publication, when, now)
+    require_issue(before, paper, day)
+    slots = len(before.days[day])
+    if not 1 <= slot <= slots:
+        allowed = "only slot 1" if slots == 1 else f"slots 1 to {slots}"
+        raise RequestError(f"{slug} has no slot {slot} on {day}; it has {allowed}")
+    if puzzle_id not in (None, current := before.days[day][slot - 1].puzzle_id):
+        raise ConflictError(
+            f"{slug} has puzzle {current} on {day}, not {puzzle_id}; it may be swapped already"
+        )
+    if paper is not leader and leader.place_of(day) is not None:
+        raise RequestError(
+            f"{slug} prints the puzzles of {leader.slug}; to swap this one in both, run "
+            f"`gridpress edition swap {leader.slug} {day} --slot {slot}`"
+        )
+    after = before.copy()
+    after.swap(day, slot)
+    resend = compare(before, after, now, force)
+    save(connection, before, after, note_change(connection, paper, Action.SWAP, day, resend))
+    return Outcome(resend)
+
+
+def skip(
+    connection: Connection,
+    slug: str,
+    when: str | date,
+    now: datetime,
+    *,
+    followers: bool = False,
+    undo: bool = False,
+    force: bool = False,
+) -> Outcome:
+    """Withdraw an issue, assigned or not, or with `undo` bring it back."""
+    before = locked_series(connection, slug)
+    after = before.copy()
+    paper = after.paper(slug)
+    day = day_in_run(paper.publication, when, now)
+    family = after.papers if paper is after.leader else [paper]
+    able = [p for p in family if (day in p.withdrawn if undo else after.runs(p, day))]
+    chosen = [each for each in able if followers or each is paper]
+    if not chosen:
+        refusal = NothingToDoError if undo or day in paper.withdrawn else NotFoundError
+        raise refusal(
+            f"{slug} has no skipped issue on {day}" if undo else no_issue(after, paper, day)
+        )
+    for each in chosen:
+        refuse_past(each, day, now, force)
+        (after.unskip if undo else after.skip)(each, day)
+    resend = compare(before, after, now, force)
+    for each in chosen:
+        note_change(connection, each, Action.UNSKIP if undo else Action.SKIP, day, resend)
+    save(connection, before, after)
+    others = ", ".join(each.slug for each in able if each not in chosen)
+    state = "skipped" if undo else "printed"
+    note = f"{day} is still {state} by {others}; repeat this with --followers to include them"
+    return Outcome(resend, (note,) if others else ())
+
+
+def require_issue(series: Series, paper: Paper, day: date) -> None:
+    if paper.place_of(day) is None:
+        raise NotFoundError(no_issue(series, paper, day))
+
+
+def no_issue(series: Series, paper: Paper, day: date) -> str:
+    """Why a paper has no assigned issue on a date."""
+    publication = paper.publication
+    if series.runs(paper, day):
+        return f"{paper.slug} has no puzzle for {day} yet; `daily` and `proof` assign them"
+    if day in paper.withdrawn or day in publication.skip:
+        return f"{paper.slug} has no issue on {day}: the date is skipped"
+    if publication.end and day > publication.end:
+        return f"{paper.slug} has no issue on {day}: it ends on {publication.end}"
+    return f"{paper.slug} has no issue on {day}, a {day:%A}"
+
+
+def refuse_too_many(before: Series, after: Series, confirmed: bool) -> None:
+    vacant = {day for day, slots in after.days.items() if any(not e.puzzle_id for e in slots)}
+    for old, new in zip(before.papers, after.papers, strict=True):
+        added = sorted(set(new.issues) - set(old.issues) | vacant.intersection(new.issues))
+        if len(added) > MOST_ISSUES_UNCONFIRMED and not confirmed:
+            span = f"from {added[0]} to {added[-1]}"
+            fact = f"this would assign {len(added):,} issues of {new.slug}, {span}"
+            raise UnconfirmedError(fact, "those dates are right", "yes")

@@ -1,0 +1,115 @@
+"""What readers may see of a paper. Every rule on that is here, and nothing is assigned.
+
+- Nothing of a paper that is not public.
+- An issue from its date on, in the paper's time zone.
+- Its solutions from the date of the next issue, or once the paper has ended.
+"""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from sqlalchemy import Connection
+
+from gridpress.puzzle.record import Puzzle
+from models.publishing.publications import public_slugs
+from models.refusals import NotFoundError
+from publishing.calendar.loading import artwork_for, read_series
+from publishing.calendar.series import Paper, Series
+from publishing.calendar.sheets import sheets_of
+from publishing.pages.layout.grid import Grid
+from publishing.settings.publication import Publication
+
+
+class NotPublishedError(NotFoundError):
+    """Worded alike for what is private, still to come or unknown, so that it gives nothing away."""
+
+    def __init__(self) -> None:
+        super().__init__("no puzzle is published at this address")
+
+
+@dataclass(frozen=True, slots=True)
+class IssuePuzzle:
+    slot: int
+    level: str
+    """As it was assigned."""
+    graded: Puzzle
+    clues: Grid
+    solution: Grid
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Issue:
+    publication: Publication
+    previous_date: date | None
+    next_date: date | None
+    """None until that issue is out."""
+    date: date
+    number: int
+    answered: bool
+    """Whether the solutions may be shown."""
+    puzzles: tuple[IssuePuzzle, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PublicPaper:
+    series: Series
+    paper: Paper
+
+    @property
+    def publication(self) -> Publication:
+        return self.paper.publication
+
+    def dates_out(self, now: datetime) -> list[date]:
+        """The issues that readers may see, in rising order."""
+        issues = self.paper.issues
+        return issues[: bisect_right(issues, self.publication.today(now))]
+
+    def date_out(self, day: date | None, now: datetime) -> date:
+        """With no day, the latest: a paper that rests on Sunday still shows Saturday's."""
+        out = self.dates_out(now)
+        place = len(out) - 1 if day is None else self.paper.place_of(day)
+        if place is None or not 0 <= place < len(out):
+            raise NotPublishedError
+        return out[place]
+
+    def issue(self, connection: Connection, day: date, now: datetime) -> Issue:
+        out = self.dates_out(now)
+        place = out.index(self.date_out(day, now))
+        later = out[place + 1 :]
+        return Issue(
+            publication=self.publication,
+            date=day,
+            number=self.paper.number_of(day),
+            previous_date=out[place - 1] if place else None,
+            next_date=later[0] if later else None,
+            answered=bool(later) or self._has_ended(day, now),
+            puzzles=self._puzzles(connection, day),
+        )
+
+    def _has_ended(self, day: date, now: datetime) -> bool:
+        """Whether the paper's end is past, and this was its last issue."""
+        past = self.publication.today(now) > max(day, self.publication.end or date.max)
+        return past and day == self.paper.issues[-1] and self.series.is_over(self.paper)
+
+    def _puzzles(self, connection: Connection, day: date) -> tuple[IssuePuzzle, ...]:
+        sheets = list(sheets_of(self.series, self.paper, day, day))
+        artwork = artwork_for(connection, self.paper, sheets)
+        return tuple(
+            IssuePuzzle(
+                sheet.slot,
+                sheet.edition.wanted.level,
+                artwork.puzzle(sheet.edition),
+                *artwork.grids(sheet.edition, sheet.stem),
+            )
+            for sheet in sheets
+            if sheet.edition
+        )
+
+
+def public_paper(connection: Connection, slug: str) -> PublicPaper:
+    """The connection should be a `snapshot`."""
+    if slug not in public_slugs(connection):
+        raise NotPublishedError
+    series = read_series(connection, slug)
+    return PublicPaper(series, series.paper(slug))

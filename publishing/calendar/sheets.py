@@ -1,0 +1,87 @@
+"""What each of a paper's files holds: which puzzle, under which number, with which answers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from publishing.calendar.series import Edition, Paper, Series
+from publishing.settings.publication import Previous
+
+
+class Role(StrEnum):
+    PUZZLE = "puzzle"
+    ANSWER = "answer"
+    """The answers that go with a day's puzzle, as a file of their own."""
+    LAST_ANSWER = "last-answer"
+    """The answer to a puzzle of the last issue, which has no next issue to carry it."""
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerTo:
+    number: int
+    """0 for a former supplier's puzzle that came before issue 1."""
+    slot: int
+    source: Edition | Previous
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """One piece of artwork, which is one file in each format."""
+
+    slug: str
+    date: date
+    slot: int
+    role: Role
+    number: int
+    edition: Edition | None
+    answers: tuple[AnswerTo, ...]
+
+    @property
+    def stem(self) -> str:
+        return stem_of(self.slug, self.date, self.slot, self.role)
+
+
+def stem_of(slug: str, day: date, slot: int, role: Role) -> str:
+    """A file's name without its extension."""
+    further = f"-{slot}" if slot > 1 else ""
+    suffix = "" if role is Role.PUZZLE else f"-{role}"
+    return f"{slug}-{day}{further}{suffix}"
+
+
+def sheets_of(
+    series: Series, paper: Paper, first: date = date.min, last: date = date.max
+) -> Iterator[Sheet]:
+    """The sheets that the paper gets for its assigned issues between two dates."""
+    for sheet in possible_sheets(series, paper, first, last):
+        if sheet.role is not Role.ANSWER or paper.publication.answer_file:
+            yield sheet
+
+
+def possible_sheets(
+    series: Series, paper: Paper, first: date = date.min, last: date = date.max
+) -> Iterator[Sheet]:
+    """The same, with separate answers whether the paper asks for them or not."""
+    for place, day in enumerate(paper.issues):
+        if first <= day <= last:
+            yield from _issue(series, paper, place)
+
+
+def _issue(series: Series, paper: Paper, place: int) -> Iterator[Sheet]:
+    day = paper.issues[place]
+    number = paper.publication.first_number + place
+    editions = series.days[day]
+    before: Sequence[Edition | Previous] = paper.publication.previous
+    if place:
+        before = series.days[paper.issues[place - 1]]
+    due = [AnswerTo(number - 1, slot, source) for slot, source in enumerate(before, 1)]
+    for slot, edition in enumerate(editions, 1):
+        orphans = due[len(editions) :] if slot == 1 else []
+        answers = (*due[slot - 1 : slot], *orphans)
+        yield Sheet(paper.slug, day, slot, Role.PUZZLE, number, edition, answers)
+        if answers:
+            yield Sheet(paper.slug, day, slot, Role.ANSWER, number, None, answers)
+    if day == paper.issues[-1] and series.is_over(paper):
+        for slot, edition in enumerate(editions, 1):
+            answer = AnswerTo(number, slot, edition)
+            yield Sheet(paper.slug, day, slot, Role.LAST_ANSWER, number, None, (answer,))

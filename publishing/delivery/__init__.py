@@ -1,0 +1,1 @@
+"""Getting a paper's files to where they are printed."""

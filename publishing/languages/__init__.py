@@ -1,0 +1,1 @@
+"""The words that readers see, in a TOML file for each language."""

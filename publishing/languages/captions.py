@@ -1,0 +1,103 @@
+"""The words on a page, in the reader's language. Each language is a file in `languages/`."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from importlib.resources import files
+from itertools import groupby
+from string import ascii_lowercase, ascii_uppercase, digits
+
+from babel import Locale, UnknownLocaleError
+from babel.dates import format_date
+from babel.lists import format_list
+
+from gridpress.errors import RequestError
+from publishing.pages.layout.grid import Grid
+
+_FOLDER = files("publishing") / "languages"
+LANGUAGES = tuple(sorted(file.name[:-5] for file in _FOLDER.iterdir() if file.name[-5:] == ".toml"))
+
+
+@dataclass(frozen=True, slots=True)
+class BookCaptions:
+    subtitle: str
+    single: str
+    rights: str
+    promise: str
+    contents: str
+    puzzles: str
+    answers: str
+    answer_page: str
+    puzzle_page: str
+    minutes: str
+    notes: str
+    instructions: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Captions:
+    locale: Locale
+    number: str
+    answer_to: str
+    previous_answer: str
+    answer: str
+    how_to_play: str
+    shading_key: str
+    digits: str
+    numbers: str
+    symbols: str
+    titles: dict[str, str]
+    """By kind."""
+    rules: dict[str, str]
+    """By kind. One that is left out has the classic rules."""
+    levels: dict[str, str]
+    book: BookCaptions
+    player: dict[str, str]
+    """The words of the player on the web."""
+    first_of_month: str = "1"
+
+    def rules_for(self, grid: Grid, own: str | None = None) -> str:
+        """The language's line of rules, or the editor's `own`, with the grid's symbols put in."""
+        rules = self.rules.get(grid.kind, self.rules["classic"]) if own is None else own
+        return rules.replace("{symbols}", self._symbols(grid.alphabet))
+
+    def _symbols(self, alphabet: Sequence[str]) -> str:
+        last = len(alphabet)
+        if list(alphabet) == [str(number) for number in range(1, last + 1)]:
+            return (self.digits if last < 10 else self.numbers).format(last=last)
+        return self.symbols.format(symbols=format_list(list(_runs(alphabet)), locale=self.locale))
+
+    def day(self, day: date, *, weekday: bool = True) -> str:
+        text = " ".join(format_date(day, "full" if weekday else "long", self.locale).split())
+        text = re.sub(r"\b1\b", self.first_of_month, text)
+        return text[0].upper() + text[1:]
+
+
+def _runs(alphabet: Sequence[str]) -> Iterator[str]:
+    """The symbols, with more than three consecutive ones written as a range."""
+    usual = f"{digits} {ascii_uppercase} {ascii_lowercase}"
+    places = {symbol: place for place, symbol in enumerate(usual)}
+
+    def offset(pair: tuple[int, str]) -> int | str:
+        index, symbol = pair
+        return places[symbol] - index if symbol in places else symbol
+
+    for _, pairs in groupby(enumerate(alphabet), offset):
+        run = [symbol for _, symbol in pairs]
+        yield from [f"{run[0]}\N{EN DASH}{run[-1]}"] if len(run) > 3 else run
+
+
+@cache
+def captions_for(language: str) -> Captions:
+    """`language` may name a region too, as in en-GB, which decides how dates are written."""
+    try:
+        locale = Locale.parse(language.strip().replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        locale = None
+    if locale is None or locale.language not in LANGUAGES:
+        raise RequestError.unknown("language", language, (*LANGUAGES, "with a region as in en-GB"))
+    words = tomllib.loads((_FOLDER / f"{locale.language}.toml").read_text(encoding="utf-8"))
+    return Captions(locale=locale, book=BookCaptions(**words.pop("book")), **words)

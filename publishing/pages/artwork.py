@@ -1,0 +1,133 @@
+"""A paper's sheets as files: graphics, JSON and text."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from gridpress.puzzle.record import Puzzle
+from publishing.calendar.series import Edition
+from publishing.calendar.sheets import AnswerTo, Role, Sheet
+from publishing.drawing.fonts import Typeface
+from publishing.drawing.formats import WRITERS
+from publishing.drawing.page import Drawing
+from publishing.pages.checking import checked_grids
+from publishing.pages.layout.daily import Answer, Copy, DailyLayout
+from publishing.pages.layout.grid import Grid
+from publishing.pages.layout.plain import plain_text
+from publishing.settings.publication import Previous, Publication
+from publishing.settings.values import parse_width
+
+
+@dataclass(frozen=True, slots=True)
+class Artwork:
+    publication: Publication
+    typeface: Typeface
+    puzzles: Mapping[int, Puzzle]
+    """By id: at least those of the sheets to be drawn."""
+
+    def file(self, sheet: Sheet, extension: str) -> bytes:
+        if extension == "json":
+            return (json.dumps(self.record(sheet), indent=2, ensure_ascii=False) + "\n").encode()
+        if extension == "txt":
+            return plain_text(self.copy(sheet)).encode()
+        title = f"{self.publication.name}, {sheet.date}"
+        return WRITERS[extension](self.page(sheet), title)
+
+    def page(self, sheet: Sheet) -> Drawing:
+        layout = DailyLayout(parse_width(self.publication.width), self.typeface)
+        copy = self.copy(sheet)
+        return layout.page(copy) if sheet.edition else layout.answer_page(copy.answers)
+
+    def copy(self, sheet: Sheet) -> Copy:
+        publication, show = self.publication, self.publication.show
+        captions = publication.captions
+        answers = tuple(self._answer(sheet, each) for each in sheet.answers)
+        if sheet.edition is None:
+            return Copy(answers=answers)
+        grid, _ = self.grids(sheet.edition, sheet.stem)
+        level = sheet.edition.wanted.level
+        number = captions.number.format(number=label(sheet.number, sheet.slot))
+        dates = captions.day(sheet.date), captions.day(sheet.date, weekday=False)
+        return Copy(
+            name=publication.name if show.name else "",
+            title=publication.title_for(grid) if show.title else "",
+            number=number if show.number else "",
+            dates=dates if show.date else (),
+            level_name=publication.level_name(level) if show.level else "",
+            level=level if show.stars else "",
+            grid=grid if show.grid else None,
+            rules=publication.rules_for(grid) if show.rules else "",
+            rules_heading=captions.how_to_play,
+            shading_key=captions.shading_key,
+            answers=answers if show.answer else (),
+            credit=publication.credit if show.credit else "",
+        )
+
+    def record(self, sheet: Sheet) -> dict[str, Any]:
+        """The sheet as data: the puzzle's fields, its place in the paper, and the answers."""
+        record: dict[str, Any] = {
+            "publication": sheet.slug,
+            "name": self.publication.name,
+            "date": sheet.date.isoformat(),
+            "number": sheet.number,
+            "slot": sheet.slot,
+        }
+        if edition := sheet.edition:
+            grid, _ = self.grids(edition, sheet.stem)
+            level = edition.wanted.level
+            record |= {"id": edition.puzzle_id, **self.puzzle(edition).as_dict(), "level": level}
+            record["level_name"] = self.publication.level_name(level)
+            # Not `symbols`, which in a file says how its own grids are written.
+            record["printed_symbols"] = grid.symbols
+        return record | {"answers": list(self._answer_records(sheet))}
+
+    def puzzle(self, source: Edition | Previous) -> Puzzle:
+        if isinstance(source, Previous):
+            return source.graded()
+        assert source.puzzle_id is not None, "only saved editions are drawn"
+        return self.puzzles[source.puzzle_id]
+
+    def grids(self, source: Edition | Previous, where: str) -> tuple[Grid, Grid]:
+        blank = (source if isinstance(source, Previous) else source.wanted).blank_grid()
+        return checked_grids(self.puzzle(source), blank.symbols, where)
+
+    def design(self, sheet: Sheet) -> str:
+        """Changes whenever the sheet's files might, and costs far less than drawing them."""
+        fonts = [font.digest for font in (self.typeface.regular, self.typeface.bold)]
+        facts = (_release(), self.publication.model_dump_json(), fonts, sheet)
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+    def _answer(self, sheet: Sheet, answer: AnswerTo) -> Answer:
+        captions = self.publication.captions
+        if answer.number and self.publication.show.number:
+            caption = captions.answer_to.format(number=label(answer.number, answer.slot))
+        else:
+            words = captions.answer if sheet.role is Role.LAST_ANSWER else captions.previous_answer
+            caption = label(words, answer.slot)
+        return Answer(caption, self.grids(answer.source, f"the issue before {sheet.stem}")[1])
+
+    def _answer_records(self, sheet: Sheet) -> Iterator[dict[str, Any]]:
+        for answer in sheet.answers:
+            clues, solution = self.grids(answer.source, f"the issue before {sheet.stem}")
+            yield {
+                "number": answer.number or None,
+                "slot": answer.slot,
+                "kind": clues.kind,
+                "puzzle": clues.cells,
+                "solution": solution.cells,
+                "printed_symbols": clues.symbols,
+            } | ({"regions": clues.regions} if clues.regions else {})
+
+
+def label(number: int | str, slot: int) -> str:
+    """Further puzzles of an issue are told apart as their files are."""
+    return f"{number} ({slot})" if slot > 1 else str(number)
+
+
+@cache
+def _release() -> str:
+    return version("gridpress")

@@ -1,0 +1,183 @@
+"""A newspaper's artwork: heading, grid, and a foot with the rules, answers and credit."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from publishing.drawing.fonts import Typeface
+from publishing.drawing.page import Drawing, Mark, Text, rule, space, stack
+from publishing.pages.layout.grid import NEWSPRINT_RULE, Grid, draw_grid, narrowest
+from publishing.pages.layout.text import ASCENT, DESCENT, RIGHT, fitted, line, paragraph, stars
+
+SMALLEST_TYPE = 6.0
+SMALLEST_CLUE = 7.0
+_SMALLEST_ANSWER_CELL = 7.8
+_NARROWEST_COLUMN = 9
+"""In ems: any narrower, and the rules look ragged beside an answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    caption: str
+    grid: Grid
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """All that a page says. A part that is empty is left out."""
+
+    name: str = ""
+    title: str = ""
+    number: str = ""
+    dates: tuple[str, ...] = ()
+    """Ways to write the date, longest first. The first that fits is set."""
+    level_name: str = ""
+    level: str = ""
+    """The level that the stars show."""
+    grid: Grid | None = None
+    rules: str = ""
+    rules_heading: str = ""
+    shading_key: str = ""
+    """For plain text, which marks shaded cells in another way."""
+    answers: tuple[Answer, ...] = ()
+    credit: str = ""
+
+
+class DailyLayout:
+    def __init__(self, width: float, typeface: Typeface) -> None:
+        self.width = width
+        self.face = typeface
+        # Type grows more slowly than the grid, as it must match the paper's own text.
+        scale = (width / 234) ** 0.55
+        self.small = max(SMALLEST_TYPE + 0.5, 8 * scale)
+        self.large = 19 * scale
+        self.gap = 5.5 * scale
+
+    def page(self, copy: Copy) -> Drawing:
+        font = self.face.medium
+        grid = draw_grid(copy.grid, self.width, font, smallest=SMALLEST_CLUE) if copy.grid else None
+        head = stack([self._heading(copy), grid], self.gap * 0.55)
+        return _trimmed(stack([head, self._foot(copy)], self.gap), self.width)
+
+    def answer_page(self, answers: Sequence[Answer]) -> Drawing:
+        """Answers on their own, side by side, at the size that they have below a puzzle."""
+        rows = self._answer_rows(answers)
+        return _trimmed(rows, math.ceil(rows.width))
+
+    def _heading(self, copy: Copy) -> Drawing:
+        face = self.face
+        size = fitted(copy.name, face.medium, self.small, self.width, SMALLEST_TYPE)
+        name = paragraph(copy.name, face.medium, size, self.width)
+        underline = rule(self.width, self.gap / 7) if copy.name else None
+        masthead = stack([name, underline], self.gap / 4)
+        return stack([masthead, self._title_line(copy), self._date_line(copy)])
+
+    def _title_line(self, copy: Copy) -> Drawing:
+        """The title, then the number, and the stars at the right; on more lines if they must."""
+        face = self.face
+        rating = stars(copy.level, self.large * 0.5, NEWSPRINT_RULE) if copy.level else None
+        room = self.width - (rating.width + self.gap if rating else 0)
+        number_size = self.large * 0.6
+        title = f"{copy.title} " if copy.title else ""
+        needed = face.bold.width(title, self.large) + face.regular.width(copy.number, number_size)
+        shrink = min(1, room / needed) if needed else 1
+        if shrink < max(0.7, SMALLEST_TYPE / number_size) and copy.title:
+            size = fitted(copy.title, face.bold, self.large, self.width, self.large * 0.7)
+            rest = self._title_line(Copy(number=copy.number, level=copy.level))
+            return stack(
+                [
+                    space(self.gap / 3),
+                    paragraph(copy.title, face.bold, size, self.width, leading=1.1),
+                    rest,
+                ]
+            )
+        if not needed and not rating:
+            return space(0)
+        tallest = self.large if copy.title else number_size
+        baseline = tallest * max([1.02, *(face.bold.extent(each)[1] for each in title)])
+        depth = max([0.2, *(-face.bold.extent(each)[0] for each in title)])
+        marks: list[Mark] = [
+            line(copy.title, face.bold, self.large * shrink, 0, baseline),
+            Text(
+                face.bold.width(title, self.large * shrink),
+                baseline,
+                copy.number,
+                face.regular,
+                number_size * shrink,
+            ),
+        ]
+        if rating:
+            marks += rating.at(self.width - rating.width, baseline - rating.height)
+        return Drawing(self.width, baseline + tallest * depth, tuple(marks))
+
+    def _date_line(self, copy: Copy) -> Drawing:
+        face, size = self.face, self.small
+        if not copy.dates and not copy.level_name:
+            return space(0)
+        room = self.width - face.bold.width(copy.level_name, size) - size
+        for date in copy.dates or ("",):
+            if face.regular.width(date, size) <= room:
+                baseline = ASCENT * size
+                marks = (
+                    Text(0, baseline, date, face.regular, size),
+                    line(copy.level_name, face.bold, size, self.width, baseline, RIGHT),
+                )
+                return Drawing(self.width, baseline + DESCENT * size, marks)
+        level = paragraph(copy.level_name, face.bold, size, self.width, RIGHT)
+        return stack([level, paragraph("".join(copy.dates[:1]), face.regular, size, self.width)])
+
+    def _foot(self, copy: Copy) -> Drawing:
+        """Answers go beside the rules where there is room, and else below them."""
+        answers = self._answer_rows(copy.answers)
+        column = self.width - answers.width - 1.5 * self.gap
+        if not answers.height or column < _NARROWEST_COLUMN * self.small:
+            rules = paragraph(copy.rules, self.face.regular, self.small, self.width)
+            return stack([rules, answers, self._credit(copy, self.width)], self.gap)
+        heading = paragraph(copy.rules and copy.rules_heading, self.face.bold, self.small, column)
+        rules = stack([heading, paragraph(copy.rules, self.face.regular, self.small, column)])
+        credit = self._credit(copy, column)
+        height = max(answers.height, rules.height + self.gap / 2 + credit.height)
+        marks = (
+            *rules.marks,
+            *credit.at(0, height - credit.height),
+            *answers.at(self.width - answers.width, 0),
+        )
+        return Drawing(self.width, height, marks)
+
+    def _credit(self, copy: Copy, width: float) -> Drawing:
+        size = max(SMALLEST_TYPE, self.small * 0.8)
+        return paragraph(copy.credit, self.face.regular, size, width)
+
+    def _answer_rows(self, answers: Sequence[Answer]) -> Drawing:
+        cell = max(_SMALLEST_ANSWER_CELL, self.small * (1.14 if len(answers) == 1 else 1))
+        rows: list[Drawing] = []
+        for part in self._captioned(answers, cell):
+            if rows and (x := rows[-1].width + self.gap) + part.width <= self.width:
+                row = rows.pop()
+                marks = row.marks + part.at(x, 0)
+                part = Drawing(x + part.width, max(row.height, part.height), marks)
+            rows.append(part)
+        return stack(rows, self.gap)
+
+    def _captioned(self, answers: Sequence[Answer], cell: float) -> Iterator[Drawing]:
+        bold = self.face.bold
+        widths = {answer: self._answer_width(answer.grid, cell) for answer in answers}
+        sizes = (fitted(a.caption, bold, self.small, widths[a], SMALLEST_TYPE) for a in answers)
+        size = min(sizes, default=self.small)
+        # However small the captions are set, they keep the baseline of the text beside them.
+        spare = self.small - size
+        above, below = space(spare * ASCENT), space(spare * DESCENT + self.gap / 4)
+        for answer, width in widths.items():
+            grid = draw_grid(answer.grid, width, self.face.regular, smallest=SMALLEST_TYPE)
+            yield stack([above, paragraph(answer.caption, bold, size, width), below, grid])
+
+    def _answer_width(self, grid: Grid, cell: float) -> float:
+        # A small grid is drawn larger, to be about as wide as its caption.
+        legible = narrowest(grid, self.face.regular, SMALLEST_TYPE)
+        return min(self.width, max(cell * max(grid.size, 8), legible))
+
+
+def _trimmed(drawing: Drawing, width: float) -> Drawing:
+    """A page of whole points in height, so that an EPS bounding box can say it exactly."""
+    marks = tuple(mark for mark in drawing.marks if not isinstance(mark, Text) or mark.text)
+    return Drawing(width, max(1, math.ceil(drawing.height)), marks)

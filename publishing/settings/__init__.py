@@ -1,0 +1,1 @@
+"""A publication's settings: their schema, their TOML file, and the checks on them."""

@@ -1,0 +1,142 @@
+"""Reading a publication's TOML file, and all that it points to."""
+
+import codecs
+import difflib
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from gridpress.errors import GridpressError, RequestError
+from publishing.drawing.pdf import read_font
+from publishing.settings.publication import Previous, Publication, Slot, Table
+
+_EXPECTED = {
+    "bool_type": "must be true or false, without quotes",
+    "int_type": "must be a whole number, without quotes",
+    "string_type": "must be text in quotes",
+    "model_type": "must be a table",
+    "dict_type": "must be a table",
+    "tuple_type": "must be a list in square brackets",
+    "missing": "is missing, and is required",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class PublicationFile:
+    publication: Publication
+    font: bytes | None = None
+    bold_font: bytes | None = None
+    """Fonts are stored with the publication, so that every machine draws the same page."""
+
+
+def read_publication(path: Path) -> PublicationFile:
+    """Raises RequestError, naming the file, the key and what is allowed."""
+    try:
+        publication = _validate(_parse(path))
+        return _resolve(publication, path.absolute().parent)
+    except GridpressError as error:
+        lines = str(error).splitlines()
+        raise RequestError("\n".join(f"{path}: {line}" for line in lines)) from None
+
+
+def _parse(path: Path) -> dict[str, object]:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise RequestError(f"cannot be read: {error.strerror}") from None
+    try:
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = re.sub(r"\r\n?", "\n", data.decode("utf-16" if wide else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise RequestError(f"line {line} is not UTF-8; save the file as UTF-8") from None
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        found = re.search(r"at line (\d+)", str(error))
+        culprit = text.split("\n")[int(found[1]) - 1] if found else text.rstrip().split("\n")[-1]
+        raise RequestError(
+            f"{culprit.strip()[:100]!r} is not valid TOML: {error}; text goes in straight quotes, "
+            "and a date is written as in 2027-03-01"
+        ) from None
+    except (ValueError, RecursionError):
+        raise RequestError("holds a number that is too long, or lists nested too deeply") from None
+
+
+def _validate(settings: dict[str, object]) -> Publication:
+    try:
+        return Publication.model_validate(settings)
+    except ValidationError as error:
+        raise RequestError("\n".join(map(_explain, error.errors()))) from None
+
+
+def _explain(problem: ErrorDetails) -> str:
+    path = [part for part in problem["loc"] if isinstance(part, str) and part != "[key]"]
+    if problem["type"] == "extra_forbidden":
+        reason = _unknown_key(path)
+    elif problem["type"] == "value_error":
+        reason = str(problem["ctx"]["error"])
+    else:
+        reason = _EXPECTED.get(problem["type"], problem["msg"].replace("Input should", "must"))
+    # A day or a list may have been written as a single value, so its first place is not named.
+    places = [f" (entry {part + 1})" for part in problem["loc"] if isinstance(part, int) and part]
+    return f"{'.'.join(path)}{''.join(places)}: {reason}" if path else reason
+
+
+def _unknown_key(path: list[str]) -> str:
+    tables = {table.__name__.lower(): table for table in Table.__subclasses__()}
+    table = Publication if len(path) == 1 else Slot if len(path) > 2 else tables[path[0]]
+    allowed = list(table.model_fields)
+    hint = ""
+    if table is not Publication and path[-1] in Publication.model_fields:
+        hint = " here; move it above the first [table]"
+    elif close := difflib.get_close_matches(path[-1].lower(), allowed, 1):
+        hint = f" (did you mean {close[0]}?)"
+    return f"unknown key{hint}; allowed are {', '.join(allowed)}"
+
+
+def _resolve(publication: Publication, folder: Path) -> PublicationFile:
+    """Paths are relative to the file. The former supplier's puzzles must be proper ones."""
+    deliver_to = publication.deliver_to and str(_path("deliver_to", publication.deliver_to, folder))
+    previous = tuple(_checked(each, n) for n, each in enumerate(publication.previous, 1))
+    return PublicationFile(
+        publication.model_copy(update={"deliver_to": deliver_to, "previous": previous}),
+        _read_font("font", publication.font, folder),
+        _read_font("bold_font", publication.bold_font, folder),
+    )
+
+
+def _path(key: str, given: str, folder: Path) -> Path:
+    try:
+        return (folder / Path(given).expanduser()).resolve()
+    except (RuntimeError, ValueError) as error:
+        raise RequestError(f"{key}: {given!r} is not a usable path: {error}") from None
+
+
+def _checked(previous: Previous, place: int) -> Previous:
+    try:
+        previous.graded()
+    except GridpressError as error:
+        raise RequestError(f"previous (entry {place}): {error}") from None
+    notation = previous.notation
+    spelt_out = {
+        "puzzle": notation.write(notation.read(previous.puzzle)),
+        "kind": notation.geometry.kind,
+        "regions": notation.geometry.regions,
+        "symbols": previous.blank_grid().symbols,
+    }
+    return previous.model_copy(update=spelt_out)
+
+
+def _read_font(key: str, given: str | None, folder: Path) -> bytes | None:
+    if given is None:
+        return None
+    path = _path(key, given, folder)
+    try:
+        return read_font(path)
+    except RequestError as error:
+        raise RequestError(f"{key}: {error}") from None

@@ -1,0 +1,77 @@
+"""Checks, before a publication is stored, that all it will ever print can be set and read."""
+
+import math
+from collections.abc import Iterator
+from datetime import date
+
+from gridpress.errors import RequestError
+from gridpress.grading.levels import LEVELS
+from publishing.calendar.series import Series
+from publishing.drawing.fonts import FontError, Typeface
+from publishing.drawing.page import INCH, MM
+from publishing.pages.layout.daily import SMALLEST_CLUE
+from publishing.pages.layout.grid import Grid, narrowest
+from publishing.settings.publication import Publication
+from publishing.settings.values import parse_width
+
+
+def check_coverage(publication: Publication, typeface: Typeface, series: Series) -> None:
+    grids = _grids(publication, series)
+    for key, text in _texts(publication, grids):
+        try:
+            for font in (typeface.regular, typeface.medium, typeface.bold):
+                font.check(text)
+        except FontError as error:
+            raise RequestError(f"{publication.slug}: {key}: {error}") from None
+    _check_width(publication, typeface, grids)
+    _check_own_rules(publication, grids)
+
+
+def _grids(publication: Publication, series: Series) -> list[Grid]:
+    """One for each kind and set of symbols that the paper has printed or may print."""
+    week = series.leader.publication.week
+    slots = [slot for day in (week.days() if week else ()) for slot in day]
+    dates = (day for day in series.days if day >= publication.start)
+    slots += {edition.wanted: None for day in dates for edition in series.days[day]}
+    grids = [slot.blank_grid() for slot in slots]
+    return list(dict.fromkeys(grids + [each.blank_grid() for each in publication.previous]))
+
+
+def _check_width(publication: Publication, typeface: Typeface, grids: list[Grid]) -> None:
+    widths = {grid: narrowest(grid, typeface.medium, SMALLEST_CLUE) for grid in grids}
+    grid, least = max(widths.items(), key=lambda pair: pair[1])
+    if least > parse_width(publication.width):
+        raise RequestError(
+            f"{publication.slug}: width: at {publication.width}, the clues of a {grid.kind} puzzle "
+            f"would be under {SMALLEST_CLUE:g} pt; it needs at least "
+            f"{math.ceil(least / INCH * 100) / 100}in or {math.ceil(least / MM)}mm"
+        )
+
+
+def _check_own_rules(publication: Publication, grids: list[Grid]) -> None:
+    kinds = list(dict.fromkeys(grid.kind for grid in grids))
+    if publication.rules and publication.rules.keys().isdisjoint(kinds):
+        raise RequestError(
+            f"{publication.slug}: rules: is for {' and '.join(publication.rules)} puzzles, which "
+            f'the paper does not print; write rules = {{ {kinds[0]} = "..." }}'
+        )
+
+
+def _texts(publication: Publication, grids: list[Grid]) -> Iterator[tuple[str, str]]:
+    show, captions = publication.show, publication.captions
+    for key in ("name", "credit"):
+        if getattr(show, key):
+            yield key, getattr(publication, key)
+    for level in LEVELS:
+        yield f"level_names.{level.name}", publication.level_name(level.name)
+    for grid in grids:
+        yield "symbols", "".join(grid.alphabet)
+        if show.title:
+            yield "title", publication.title_for(grid)
+        if show.rules:
+            yield "rules", f"{captions.how_to_play} {publication.rules_for(grid)}"
+    for caption in (captions.number, captions.answer_to, captions.previous_answer, captions.answer):
+        yield "font", caption.format(number="0123456789 ()")
+    # The first days of a year's months fall on every day of the week.
+    for month in range(1, 13):
+        yield "font", captions.day(date(2027, month, 1))

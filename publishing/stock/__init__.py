@@ -1,0 +1,1 @@
+"""What papers and books take from the stock, and how long it will last."""

@@ -1,0 +1,56 @@
+"""Taking puzzles from stock, and having more made when it is short."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+from sqlalchemy import Connection, Engine
+
+from models.refusals import ConflictError
+from models.stock.puzzles import Selection
+from models.stock.uses import Purpose, take_unused
+from publishing.settings.publication import Slot
+
+T = TypeVar("T")
+
+Restock = Callable[[Mapping[Slot, int]], None]
+"""Generates so many puzzles for each slot, and returns when they are stored."""
+
+_MOST_ROUNDS = 20
+"""Others who are short at the same moment may take the new puzzles first."""
+
+
+class ShortfallError(ConflictError):
+    def __init__(self, missing: Mapping[Slot, int]) -> None:
+        self.missing = missing
+        listed = ", ".join(f"{count:,} {slot.describe()}" for slot, count in missing.items())
+        super().__init__(f"the stock is short of {listed}")
+
+
+def selection_for(slot: Slot) -> Selection:
+    return Selection(**slot.model_dump(exclude={"symbols"}))
+
+
+def take(connection: Connection, slots: Sequence[Slot], purpose: Purpose, name: str) -> list[int]:
+    """Use one puzzle for each slot. After ShortfallError, the transaction must be rolled back."""
+    needs = Counter(slot.without_symbols() for slot in slots)
+    taken: dict[Slot, list[int]] = {}
+    # The choosiest go first, or a plain slot could take the only puzzle that suits them.
+    for slot in sorted(needs, key=lambda slot: (slot.minutes is None) + (slot.symmetry is None)):
+        taken[slot] = take_unused(connection, selection_for(slot), needs[slot], purpose, name)
+    if missing := needs - Counter({slot: len(ids) for slot, ids in taken.items()}):
+        raise ShortfallError(missing)
+    queues = {slot: iter(ids) for slot, ids in taken.items()}
+    return [next(queues[slot.without_symbols()]) for slot in slots]
+
+
+def with_stock(engine: Engine, work: Callable[[Connection], T], restock: Restock) -> T:
+    """Do `work` in one transaction. While the stock is short: undo it, restock, and try again."""
+    for _ in range(_MOST_ROUNDS):
+        try:
+            with engine.begin() as connection:
+                return work(connection)
+        except ShortfallError as shortfall:
+            restock(shortfall.missing)
+    with engine.begin() as connection:
+        return work(connection)
