@@ -20,7 +20,7 @@ from benchmarks.commands import running_service, seconds_of
 from benchmarks.million import even_mix
 from models.access.tokens import create_token
 from tests.deployment import Deployment, eventually
-from tests.desk import SIX_DAYS, write_publication
+from tests.newsroom import SIX_DAYS, write_publication
 
 YEARS_OF_ISSUES = 5
 CONNECTIONS = 32

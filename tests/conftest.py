@@ -19,7 +19,7 @@ from models import schema
 from models.database import open_engine
 from models.stock.puzzles import get_puzzles, store_puzzles
 from tests.deployment import GRIDPRESS
-from tests.desk import Desk
+from tests.newsroom import Desk
 
 _serial = itertools.count(1)
 

@@ -15,7 +15,7 @@ from app.web.application import create_application
 from benchmarks.commands import fresh_home, seconds_of
 from models.settings import Settings
 from publishing.settings.publication import Table
-from tests.desk import OLD_JIGSAW
+from tests.newsroom import OLD_JIGSAW
 
 ROOT = Path(__file__).parents[1]
 RELEASES = ROOT / "tests/data/releases"

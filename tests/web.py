@@ -14,7 +14,7 @@ from models.access.tokens import create_token
 from models.settings import Settings
 from models.stock.puzzles import get_puzzles, store_puzzles
 from tests.deployment import eventually
-from tests.desk import march
+from tests.newsroom import march
 
 PUBLIC = {"public": True, "timezone": "UTC"}
 EXAMPLES = {

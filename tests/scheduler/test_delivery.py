@@ -11,7 +11,7 @@ from publishing.delivery.unattended import delivery_problems
 from publishing.settings.publication import Slot
 from scheduler.delivery import deliver
 from tests.deployment import Deployment, eventually
-from tests.desk import MONDAY, Desk, assert_continuous, contents, manifest, march
+from tests.newsroom import MONDAY, Desk, assert_continuous, contents, manifest, march
 
 KEYS = {"deliver_to": "out", "days_ahead": 3, "formats": ["json"]}
 EASY_WEEK = dict.fromkeys(["mon", "tue", "wed", "thu", "fri", "sat"], "easy")

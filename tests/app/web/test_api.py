@@ -7,7 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import gridpress
 from models.stock import search
-from tests.desk import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
+from tests.newsroom import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
 from tests.web import refusal
 
 

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from publishing.settings.values import FORMATS
-from tests.desk import MONDAY, contents, march
+from tests.newsroom import MONDAY, contents, march
 from tests.web import refusal
 
 EDITIONS = "/publications/gazette/editions"

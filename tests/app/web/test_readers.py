@@ -9,7 +9,7 @@ import gridpress
 from app.actions.practice import PRACTICE_LEVELS, Practice
 from publishing.languages.captions import LANGUAGES, captions_for
 from tests.deployment import eventually
-from tests.desk import march
+from tests.newsroom import march
 from tests.web import EXAMPLES, PUBLIC, position, refusal
 
 

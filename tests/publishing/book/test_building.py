@@ -8,7 +8,7 @@ from models.stock.claims import claim
 from models.stock.puzzles import Selection, get_puzzles
 from publishing.book.building import Look, build_book
 from publishing.book.contents import Reprint, read_source
-from tests.desk import MONDAY, march
+from tests.newsroom import MONDAY, march
 from tests.pictures import pdf_text, run_tool
 
 

@@ -11,7 +11,7 @@ from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
 from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.pages.layout.grid import Grid
-from tests.desk import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
+from tests.newsroom import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
 
 CLUES, ANSWER = Grid("classic", OLD_PUZZLE), Grid("classic", OLD_ANSWER)
 STYLES = [(1, False), (2, False), (4, False), (6, False), (1, True)]

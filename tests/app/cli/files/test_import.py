@@ -12,8 +12,8 @@ import gridpress
 from app.processes import parallel
 from models.stock.puzzles import Selection, stream_puzzles
 from tests.conftest import GRIDPRESS
-from tests.desk import write_publication
 from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, SAMPLES, A, B, C
+from tests.newsroom import write_publication
 from tests.tools import cannot_run
 
 pytestmark = pytest.mark.usefixtures("engine")

@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 import gridpress
-from tests.desk import march
+from tests.newsroom import march
 
 
 def test_an_editor_starts_a_batch_and_sees_it_finish(editor, request):

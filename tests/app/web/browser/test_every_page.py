@@ -3,7 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.desk import march
+from tests.newsroom import march
 
 GAZETTE = "/desk/publications/gazette"
 ADDRESSES = [

@@ -2,7 +2,7 @@ import pytest
 
 import gridpress
 from publishing.pages.picture import puzzle_picture
-from tests.desk import OLD_JIGSAW, OLD_PUZZLE
+from tests.newsroom import OLD_JIGSAW, OLD_PUZZLE
 from tests.pictures import ink_box, rasterise, read_grid
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from gridpress.errors import RequestError
 from publishing.calendar.lookup import look_up_issue
-from tests.desk import MONDAY, assert_continuous, contents, files_of, manifest, march
+from tests.newsroom import MONDAY, assert_continuous, contents, files_of, manifest, march
 
 
 @pytest.fixture

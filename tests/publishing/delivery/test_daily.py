@@ -11,7 +11,7 @@ from models.publishing.editions import Appearance, appearances
 from publishing.delivery.folder import FolderConflictError
 from publishing.pages.checking import UnfitForPrintError
 from publishing.settings.values import FORMATS
-from tests.desk import (
+from tests.newsroom import (
     MONDAY,
     OLD_ANSWER,
     OLD_PUZZLE,

@@ -2,7 +2,15 @@ import pytest
 
 from gridpress.errors import RequestError
 from publishing.calendar.papers import describe_publication
-from tests.desk import MONDAY, OLD_ANSWER, OLD_PUZZLE, SIX_DAYS, assert_continuous, files_of, march
+from tests.newsroom import (
+    MONDAY,
+    OLD_ANSWER,
+    OLD_PUZZLE,
+    SIX_DAYS,
+    assert_continuous,
+    files_of,
+    march,
+)
 
 NEW_WEEK = SIX_DAYS | {"tue": "hard", "sun": "easy"}
 

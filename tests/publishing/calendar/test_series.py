@@ -12,7 +12,7 @@ from publishing.calendar.editions import assign
 from publishing.calendar.loading import read_series
 from publishing.delivery.unattended import fill_folder
 from publishing.settings.publication import WEEKDAYS
-from tests.desk import MONDAY, assert_continuous, files_of, manifest
+from tests.newsroom import MONDAY, assert_continuous, files_of, manifest
 
 
 class Newsroom:

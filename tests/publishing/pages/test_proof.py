@@ -2,7 +2,7 @@ import pytest
 
 from gridpress.errors import RequestError
 from publishing.pages.proof import write_proof
-from tests.desk import SIX_DAYS, march
+from tests.newsroom import SIX_DAYS, march
 from tests.pictures import pdf_text
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import gridpress
-from tests.desk import assert_continuous, contents, write_publication
+from tests.newsroom import assert_continuous, contents, write_publication
 from tests.pictures import pdf_text
 
 EXAMPLE = Path(__file__).parents[4] / "examples" / "gazette.toml"

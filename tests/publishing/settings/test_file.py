@@ -8,7 +8,7 @@ import pytest
 from gridpress.errors import RequestError
 from publishing.settings.file import read_publication
 from publishing.settings.publication import Publication
-from tests.desk import OLD_PUZZLE, write_publication
+from tests.newsroom import OLD_PUZZLE, write_publication
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "gazette.toml"
 POSTSCRIPT_FONT = str(files("font_source_sans_pro") / "files/SourceSansPro-Bold.otf")

@@ -8,7 +8,7 @@ from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
 from publishing.pages.layout.grid import Grid, draw_grid, narrowest
 from publishing.pages.layout.plain import plain_grid
-from tests.desk import OLD_JIGSAW
+from tests.newsroom import OLD_JIGSAW
 
 FONT = standard_typeface().medium
 REGIONS = OLD_JIGSAW["regions"]

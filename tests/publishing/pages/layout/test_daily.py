@@ -10,7 +10,7 @@ from publishing.drawing.page import Fill, Line, Text
 from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.pages.layout.daily import Answer, Copy, DailyLayout
 from publishing.pages.layout.grid import Grid
-from tests.desk import OLD_ANSWER, OLD_PUZZLE
+from tests.newsroom import OLD_ANSWER, OLD_PUZZLE
 
 NAMES = [
     "",

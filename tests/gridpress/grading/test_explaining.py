@@ -16,7 +16,7 @@ from gridpress.puzzle.grid import Notation
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
 
-POSITIONS = tomllib.loads((Path(__file__).parents[1] / "data" / "steps.toml").read_text())["step"]
+POSITIONS = tomllib.loads((Path(__file__).parents[2] / "data" / "steps.toml").read_text())["step"]
 
 
 @pytest.mark.parametrize("position", POSITIONS, ids=lambda position: position["technique"])

@@ -18,7 +18,7 @@ from publishing.pages.checking import UnfitForPrintError
 from publishing.pages.layout.grid import Grid
 from publishing.pages.proof import write_proof
 from publishing.settings.publication import WEEKDAYS
-from tests.desk import MONDAY, OLD_JIGSAW, OLD_PUZZLE, assert_continuous, march
+from tests.newsroom import MONDAY, OLD_JIGSAW, OLD_PUZZLE, assert_continuous, march
 from tests.pictures import cells_of, framed_squares, pdf_text, rasterise, read_grid, run_tool
 
 OTHER_KINDS = [kind for kind in KINDS if kind != "classic"]

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from publishing.settings.values import FORMATS
-from tests.desk import MONDAY, OLD_ANSWER, OLD_PUZZLE, contents, march
+from tests.newsroom import MONDAY, OLD_ANSWER, OLD_PUZZLE, contents, march
 from tests.pictures import (
     cells_of,
     framed_squares,
