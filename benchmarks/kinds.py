@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 import gridpress
-from gridpress.engine.solver import workshop_for
+from gridpress.engine.solver import solver_for
 from gridpress.puzzle.constraints import geometry_of
 from gridpress.puzzle.symbols import SYMBOLS
 
@@ -38,7 +38,7 @@ def damaged(seed: int) -> str:
 
 def main() -> None:
     started = time.perf_counter()
-    grids = workshop_for(geometry_of("6x6")).solve(bytes(36), 10**9)[0]
+    grids = solver_for(geometry_of("6x6")).solve(bytes(36), 10**9)[0]
     print(f"the empty 6x6 has {grids:,} grids, counted in {time.perf_counter() - started:.0f} s")
 
     giant(0)

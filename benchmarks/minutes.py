@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import gridpress
-from gridpress.engine.solver import workshop_for
+from gridpress.engine.solver import solver_for
 from gridpress.grading.levels import LEVELS
 from gridpress.grading.minutes import COEFFICIENTS, estimate, features
 from gridpress.puzzle.constraints import CLASSIC
@@ -23,7 +23,7 @@ FOLDS = 5
 
 def measures(puzzle: gridpress.Puzzle) -> tuple[float, float]:
     clues, solution = (to_values(text, CLASSIC) for text in (puzzle.puzzle, puzzle.solution))
-    return puzzle.rating, workshop_for(CLASSIC).effort(clues, solution)
+    return puzzle.rating, solver_for(CLASSIC).effort(clues, solution)
 
 
 def fit(terms: NDArray[np.float64], minutes: NDArray[np.float64]) -> tuple[float, ...]:

@@ -16,7 +16,7 @@ from collections.abc import Callable, Sequence
 from statistics import median
 
 import gridpress
-from gridpress.engine.generate.generator import Line
+from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.generating.generate import prepare
 from gridpress.generating.request import Request
 from gridpress.puzzle.grid import to_text
@@ -69,8 +69,8 @@ def generated(level: str, kind: str = "classic") -> Work:
 
 
 def minimal_puzzles(count: int, seed: int) -> list[str]:
-    line = Line(Request.parse(), seed)
-    return [to_text(line.minimal()) for _ in range(count)]
+    generator = PuzzleGenerator(Request.parse(), seed)
+    return [to_text(generator.minimal()) for _ in range(count)]
 
 
 def ungraded(count: int, seed: int) -> float:

@@ -2,7 +2,7 @@
 
 from numbers import Integral
 
-from gridpress.engine.solver import workshop_for
+from gridpress.engine.solver import solver_for
 from gridpress.errors import MultipleSolutionsError, NoSolutionError, RequestError
 from gridpress.puzzle.grid import Notation
 from gridpress.puzzle.symbols import Symbols
@@ -38,13 +38,13 @@ def count_solutions(
     clues = notation.read(text)
     if notation.clash(clues):
         return 0
-    return workshop_for(notation.geometry).solve(clues, int(limit))[0]
+    return solver_for(notation.geometry).solve(clues, int(limit))[0]
 
 
 def only_solution(clues: bytes, notation: Notation) -> bytes:
     if reason := notation.clash(clues):
         raise NoSolutionError(reason)
-    found, solutions = workshop_for(notation.geometry).solve(clues, 2)
+    found, solutions = solver_for(notation.geometry).solve(clues, 2)
     if found == 0:
         raise NoSolutionError("no solution: no clues clash, but no grid fits them all")
     if found > 1:

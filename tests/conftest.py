@@ -19,7 +19,7 @@ from models import schema
 from models.database import open_engine
 from models.stock.puzzles import get_puzzles, store_puzzles
 from tests.deployment import GRIDPRESS
-from tests.newsroom import Desk
+from tests.newsroom import Newsroom
 
 _serial = itertools.count(1)
 
@@ -102,8 +102,8 @@ def connection(engine):
 
 
 @pytest.fixture
-def desk(engine, tmp_path):
-    return Desk(engine, tmp_path)
+def newsroom(engine, tmp_path):
+    return Newsroom(engine, tmp_path)
 
 
 @dataclass

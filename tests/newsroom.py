@@ -1,4 +1,4 @@
-"""An editor's desk for tests: a real database, real puzzles, and a clock that can be set."""
+"""A newsroom for tests: a real database, real puzzles, and a clock that can be set."""
 
 import itertools
 import json
@@ -77,7 +77,7 @@ def assert_continuous(records, first_number=1, previous=()):
         owed = [record["solution"] for record in issue]
 
 
-class Desk:
+class Newsroom:
     def __init__(self, engine, folder):
         self.engine, self.folder = engine, folder
         self.out = folder / "out"

@@ -14,7 +14,7 @@ from app.cli.main import cli
 from app.web.application import create_application
 from benchmarks.commands import fresh_home, seconds_of
 from models.settings import Settings
-from publishing.settings.publication import Table
+from publishing.settings.publication import Keys
 from tests.newsroom import OLD_JIGSAW
 
 ROOT = Path(__file__).parents[1]
@@ -24,7 +24,7 @@ ISSUES = ("gazette", "--from", "2027-03-05", "--to", "2027-03-09", "--format", "
 
 def public_names():
     settings = (f"GRIDPRESS_{name.upper()}" for name in Settings.model_fields)
-    keys = (f"[{t.__name__}] {key}" for t in Table.__subclasses__() for key in t.model_fields)
+    keys = (f"[{t.__name__}] {key}" for t in Keys.__subclasses__() for key in t.model_fields)
     return {*settings, *keys, *_library(), *_commands("gridpress", get_command(cli)), *_http()}
 
 

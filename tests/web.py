@@ -1,4 +1,4 @@
-"""The real web server on a free loopback port, in this process so that it keeps a desk's clock."""
+"""The real web server on a free loopback port, in this process so that it keeps a newsroom's clock."""
 
 import re
 import threading
@@ -38,9 +38,9 @@ EXAMPLES = {
 class Web:
     """`reader` has no token, `api` sends one, and `editor()` signs in as a browser would."""
 
-    def __init__(self, desk):
-        self.desk = desk
-        self.site = Site(desk.engine, Settings(), now=lambda: desk.now)
+    def __init__(self, newsroom):
+        self.newsroom = newsroom
+        self.site = Site(newsroom.engine, Settings(), now=lambda: newsroom.now)
         self.server = server_for(self.site)
         listener = listen("127.0.0.1", 0)
         self.url = url_of(listener)
@@ -62,7 +62,7 @@ class Web:
         return self.server.servers[0].get_loop()
 
     def new_token(self, name):
-        with self.desk.engine.begin() as connection:
+        with self.newsroom.engine.begin() as connection:
             return create_token(connection, name)
 
     def client(self, prefix="", **headers):
@@ -80,16 +80,16 @@ class Web:
 
     def publish(self, slug="gazette", *, today=3, through=6, **keys):
         """Add a public paper, assign it up to a day of March, and return its records by day."""
-        self.desk.add(slug, **PUBLIC | keys)
-        records = self.desk.daily(march(1), march(through), slug)
-        self.desk.set_today(march(today))
+        self.newsroom.add(slug, **PUBLIC | keys)
+        records = self.newsroom.daily(march(1), march(through), slug)
+        self.newsroom.set_today(march(today))
         self.site.newsstand.forget()
         return {int(each["date"][-2:]): each for each in records if each["slot"] == 1}
 
     def stock(self, level, count, **options):
         """Store new puzzles, and return them with their ids."""
         made = list(gridpress.generate(level, count, seed=1000, **options))
-        with self.desk.engine.begin() as connection:
+        with self.newsroom.engine.begin() as connection:
             return get_puzzles(connection, store_puzzles(connection, made).values())
 
     def routes(self, **values):

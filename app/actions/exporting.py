@@ -10,7 +10,7 @@ from typing import IO, Literal, Self
 from sqlalchemy import Connection, Engine
 
 from gridpress.errors import GridpressError, RequestError
-from gridpress.formats.stated import Rules
+from gridpress.formats.stated import Stated
 from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS, check_fit
 from gridpress.puzzle.kinds import KINDS
 from gridpress.whole_files import whole_file
@@ -44,7 +44,7 @@ class Destination:
         if name in LIST_WRITERS and isinstance(out, Path) and out.is_dir():
             raise RequestError(f"{out} is a folder; {name} is written as one file")
         if name not in PICTURES:
-            Rules.parse(symbols=symbols)
+            Stated.parse(symbols=symbols)
         return cls(name, out, symbols)
 
     @property

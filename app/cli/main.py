@@ -11,8 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from app.cli import batch, files, generate, service, status, stock, token, upkeep
-from app.cli import publishing as desk
+from app.cli import batch, files, generate, publishing, service, status, stock, token, upkeep
 from app.cli.output import show, tell
 from gridpress.compiling import on_compile
 from gridpress.errors import GridpressError, RequestError
@@ -88,7 +87,7 @@ cli.add_typer(generate.commands)
 cli.add_typer(batch.commands, name="batch")
 cli.add_typer(stock.commands, name="stock")
 cli.add_typer(files.commands)
-cli.add_typer(desk.commands)
+cli.add_typer(publishing.commands)
 cli.add_typer(status.commands)
 cli.add_typer(service.commands)
 cli.add_typer(token.commands, name="token")

@@ -8,7 +8,7 @@ from publishing.pages.layout.grid import Grid, inner_rules
 
 
 @dataclass(frozen=True, slots=True)
-class Board:
+class WebGrid:
     size: int
     rows: list[list[tuple[str, bool]]]
     """For each cell, its symbol or nothing, and whether it is shaded."""
@@ -18,14 +18,14 @@ class Board:
     data: dict[str, Any]
 
 
-def board_of(grid: Grid) -> Board:
+def board_of(grid: Grid) -> WebGrid:
     size, geometry, shaded = grid.size, grid.geometry, grid.shaded
     cells = [(symbol, cell in shaded) for cell, symbol in enumerate(grid.printed())]
     rules = [
         (f"M{x} {y}L{to_x} {to_y}", divides)
         for ((x, y), (to_x, to_y)), divides in inner_rules(geometry.boxes, size)
     ]
-    return Board(
+    return WebGrid(
         size=size,
         rows=[cells[start : start + size] for start in range(0, len(cells), size)],
         thin="".join(path for path, divides in rules if not divides),

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from gridpress.generating.request import parse_range
 from gridpress.grading.techniques import technique_named
 from models.stock.puzzles import Selection
-from models.stock.search import Search
+from models.stock.search import Criteria
 
 Cursor = Annotated[
     str | None, Field(pattern=r"^[0-9]{1,15}$", description="The last page's `next_cursor`.")
@@ -33,9 +33,9 @@ class Filters(BaseModel):
     def after(self) -> int:
         return int(self.cursor or 0)
 
-    def search(self) -> Search:
+    def search(self) -> Criteria:
         shelves = self.model_dump(include={"level", "kind", "symmetry", "minutes", "batch"})
-        return Search(
+        return Criteria(
             Selection.parse(**shelves, include_used=self.all),
             rating=None if self.rating is None else parse_range(self.rating, "rating"),
             clues=None if self.clues is None else parse_range(self.clues, "clues"),

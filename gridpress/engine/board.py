@@ -8,7 +8,7 @@ from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import load, load_from, occupied, only, store
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct
-from gridpress.engine.tables import MAX_CELLS, MAX_HOUSES, MAX_SIZE, Layout
+from gridpress.engine.tables import MAX_CELLS, MAX_HOUSES, MAX_SIZE, Tables
 
 new_row = local(array(MAX_SIZE))
 _new_house_table = local(array(MAX_HOUSES))
@@ -23,7 +23,7 @@ class Board:
     open_slots: Row = array(MAX_HOUSES + 1)
     values: Row = array(MAX_CELLS)
     empty: int
-    layout: Layout
+    tables: Tables
     graph: Graph
 
 
@@ -35,22 +35,22 @@ def is_single(members: int) -> bool:
 @kernel
 def set_up(board: Board, values: Row) -> None:
     """Start from clues that do not clash."""
-    layout = board.layout
+    tables = board.tables
     used = _new_house_table()
-    for house in range(layout.house_count):
+    for house in range(tables.house_count):
         digits = open_slots = 0
-        for slot in range(layout.size):
-            value = values[layout.house_cells[house][slot]]
+        for slot in range(tables.size):
+            value = values[tables.house_cells[house][slot]]
             digits |= 1 << value >> 1
             open_slots |= (value == 0) << slot
         used[house], board.open_slots[house] = digits, open_slots
         store(board.places[house], only(0, 0))
     board.empty = 0
-    for cell in range(layout.cell_count):
-        about = layout.cells[cell]
+    for cell in range(tables.cell_count):
+        about = tables.cells[cell]
         board.values[cell] = values[cell]
         board.empty += values[cell] == 0
-        digits = 0 if values[cell] else (1 << layout.size) - 1
+        digits = 0 if values[cell] else (1 << tables.size) - 1
         for index in range(about.house_count):
             digits &= ~used[about.houses[index]]
         board.candidates[cell] = digits
@@ -61,7 +61,7 @@ def set_up(board: Board, values: Row) -> None:
 
 @inline
 def remove(board: Board, cell: int, digits: int) -> None:
-    about = board.layout.cells[cell]
+    about = board.tables.cells[cell]
     board.candidates[cell] &= ~digits
     for index in range(about.house_count):
         places = board.places[about.houses[index]]
@@ -70,7 +70,7 @@ def remove(board: Board, cell: int, digits: int) -> None:
 
 @kernel
 def place(board: Board, cell: int, digit: int) -> None:
-    about = board.layout.cells[cell]
+    about = board.tables.cells[cell]
     board.values[cell] = digit + 1
     board.empty -= 1
     remove(board, cell, board.candidates[cell])
@@ -78,7 +78,7 @@ def place(board: Board, cell: int, digit: int) -> None:
         house = about.houses[index]
         board.open_slots[house] &= ~about.slot_bits[index]
         for slot in bits(board.places[house][digit]):
-            remove(board, board.layout.house_cells[house][slot], 1 << digit)
+            remove(board, board.tables.house_cells[house][slot], 1 << digit)
 
 
 @inline

@@ -43,17 +43,17 @@ class Search:
 @kernel
 def _deduce(board: Board, search: Search) -> bool:
     """Place singles until they run out. False on a contradiction."""
-    layout = board.layout
+    tables = board.tables
     while True:
         before = board.empty
-        for start in range(0, layout.cell_count, WIDTH):
+        for start in range(0, tables.cell_count, WIDTH):
             while singles_among(board.candidates, start):
                 cell = start + lowest(singles_among(board.candidates, start))
                 place(board, cell, lowest(board.candidates[cell]))
-        for house in range(layout.house_count):
+        for house in range(tables.house_count):
             while lone_digits(board, house):
                 digit = lowest(lone_digits(board, house))
-                place(board, layout.house_cells[house][lowest(board.places[house][digit])], digit)
+                place(board, tables.house_cells[house][lowest(board.places[house][digit])], digit)
             digits, usable = occupied(load(board.places[house])), 0
             for digit in bits(digits):
                 usable |= board.places[house][digit]
@@ -68,8 +68,8 @@ def _deduce(board: Board, search: Search) -> bool:
 def _choose(board: Board, search: Search, guess: Guess) -> None:
     """Take the cell, or digit of a house, with the fewest choices for the weight of its house."""
     choices, weight = MAX_SIZE + 1, 0
-    for house in range(board.layout.house_count):
-        cells, own = board.layout.house_cells[house], search.weights[house]
+    for house in range(board.tables.house_count):
+        cells, own = board.tables.house_cells[house], search.weights[house]
         for slot in bits(board.open_slots[house]):
             digits = board.candidates[cells[slot]]
             if (count(digits) - 1) * weight < (choices - 1) * own:
@@ -99,7 +99,7 @@ def _reverse(board: Board, guess: Guess) -> None:
 @kernel
 def explore(board: Board, search: Search, limit: int, patience: int) -> int:
     """Count the solutions of the board. Gives up after `patience` dead ends."""
-    for house in range(board.layout.house_count):
+    for house in range(board.tables.house_count):
         search.weights[house] = 1
     depth = found = dead_ends = 0
     while True:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gridpress.engine import search
-from gridpress.engine.classic import backtracking as classic
-from gridpress.engine.classic import canonical, effort
+from gridpress.engine.classic import backtracking, canonical, effort
 from gridpress.engine.grade import grader
 from gridpress.engine.grade.ladder import NO_CEILING, climb, next_rating
 from gridpress.engine.grade.moves import Move, last_move
 from gridpress.engine.runtime.structs import allocate, read_bytes, write_bytes
-from gridpress.engine.tables import layout_of
+from gridpress.engine.tables import tables_of
 from gridpress.errors import SearchLimitError
 from gridpress.grading.techniques import Technique
 from gridpress.puzzle.constraints import Geometry
@@ -34,14 +33,14 @@ def grade_held_by(held: grader.Grader, exact: bool) -> Grade:
     return Grade(held.rating if exact else max(held.rating, next_rating(held)), exact, uses)
 
 
-class Workshop:
+class Solver:
     """The working memory for one kind. It serves one call at a time."""
 
     def __init__(self, geometry: Geometry) -> None:
         self._cell_count = geometry.cell_count
         # On a large grid the last rung could take minutes.
         self._ceiling = NO_CEILING if geometry.size <= 9 else Technique.DYNAMIC_CHAINS.lowest
-        self._solver = allocate(classic.Solver)
+        self._backtracker = allocate(backtracking.Backtracker)
         self._search = allocate(search.Search)
         self._canon = allocate(canonical.Canon)
         self._simulation = allocate(effort.Simulation)
@@ -51,26 +50,26 @@ class Workshop:
 
     def lay_out(self, geometry: Geometry) -> None:
         self.geometry = geometry
-        self._board.layout = layout_of(geometry)
+        self._board.tables = tables_of(geometry)
 
     def solve(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         """The number of solutions, up to the limit, and the first two. Clues must not clash."""
         if not self.geometry.rules.is_classic:
             return self.solve_generally(clues, limit)
-        write_bytes(self._solver.values, clues)
-        found = classic.solve(self._solver, limit, _TUNED_PATIENCE)
-        if found == classic.GAVE_UP:
+        write_bytes(self._backtracker.values, clues)
+        found = backtracking.solve(self._backtracker, limit, _TUNED_PATIENCE)
+        if found == backtracking.GAVE_UP:
             return self.solve_generally(clues, limit)
         solutions = []
         for which in range(min(found, 2)):
-            classic.read_solution(self._solver, which)
-            solutions.append(read_bytes(self._solver.values, self._cell_count))
+            backtracking.read_solution(self._backtracker, which)
+            solutions.append(read_bytes(self._backtracker.values, self._cell_count))
         return found, solutions
 
     def solve_generally(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         write_bytes(self._search.values, clues)
         found = search.solve(self._board, self._search, limit, PATIENCE)
-        if found == classic.GAVE_UP:
+        if found == backtracking.GAVE_UP:
             raise SearchLimitError(
                 f"no answer: the search stopped at its limit of {PATIENCE:,} dead ends"
             )
@@ -109,22 +108,22 @@ class Workshop:
         grader.begin_solve(self._grader)
 
 
-class _Workshops(threading.local):
+class _Solvers(threading.local):
     def __init__(self) -> None:
-        self.by_kind: dict[str, Workshop] = {}
+        self.by_kind: dict[str, Solver] = {}
 
 
-_workshops = _Workshops()
+_solvers = _Solvers()
 
 
-def workshop_for(geometry: Geometry) -> Workshop:
-    """This thread's own workshop."""
-    workshop = _workshops.by_kind.get(geometry.kind)
-    if workshop is None:
-        workshop = _workshops.by_kind[geometry.kind] = Workshop(geometry)
-    elif workshop.geometry is not geometry:
-        workshop.lay_out(geometry)
-    return workshop
+def solver_for(geometry: Geometry) -> Solver:
+    """This thread's own solver."""
+    solver = _solvers.by_kind.get(geometry.kind)
+    if solver is None:
+        solver = _solvers.by_kind[geometry.kind] = Solver(geometry)
+    elif solver.geometry is not geometry:
+        solver.lay_out(geometry)
+    return solver
 
 
 def load_kernels() -> None:

@@ -43,7 +43,7 @@ class Crossing:
 
 
 @struct
-class Layout:
+class Tables:
     house_cells: Rows = array(MAX_HOUSES + 1, MAX_SIZE)
     size: int
     cell_count: int
@@ -56,19 +56,19 @@ class Layout:
 
 
 @kernel
-def shared_houses(layout: Layout, cell: int, other: int) -> int:
-    return layout.cells[cell].house_set & layout.cells[other].house_set
+def shared_houses(tables: Tables, cell: int, other: int) -> int:
+    return tables.cells[cell].house_set & tables.cells[other].house_set
 
 
 @kernel
-def sees(layout: Layout, cell: int, other: int) -> bool:
-    return cell != other and shared_houses(layout, cell, other) != 0
+def sees(tables: Tables, cell: int, other: int) -> bool:
+    return cell != other and shared_houses(tables, cell, other) != 0
 
 
 @kernel
-def slot_bit(layout: Layout, cell: int, house: int) -> int:
+def slot_bit(tables: Tables, cell: int, house: int) -> int:
     """The cell's slot in the house, as a set; empty if the cell lies outside."""
-    about = layout.cells[cell]
+    about = tables.cells[cell]
     for index in range(about.house_count):
         if about.houses[index] == house:
             return about.slot_bits[index]
@@ -76,62 +76,62 @@ def slot_bit(layout: Layout, cell: int, house: int) -> int:
 
 
 @kernel
-def _describe_cells(layout: Layout) -> None:
-    for cell in range(layout.cell_count):
-        layout.cells[cell].house_set = layout.cells[cell].house_count = 0
-    for house in range(layout.house_count):
-        for slot in range(layout.size):
-            about = layout.cells[layout.house_cells[house][slot]]
+def _describe_cells(tables: Tables) -> None:
+    for cell in range(tables.cell_count):
+        tables.cells[cell].house_set = tables.cells[cell].house_count = 0
+    for house in range(tables.house_count):
+        for slot in range(tables.size):
+            about = tables.cells[tables.house_cells[house][slot]]
             about.houses[about.house_count], about.slot_bits[about.house_count] = house, 1 << slot
             about.house_count += 1
             about.house_set |= 1 << house
-    for cell in range(layout.cell_count):
-        about = layout.cells[cell]
+    for cell in range(tables.cell_count):
+        about = tables.cells[cell]
         about.peer_count = 0
-        for other in range(layout.cell_count):
+        for other in range(tables.cell_count):
             about.peers[about.peer_count] = other
-            about.peer_count += sees(layout, cell, other)
+            about.peer_count += sees(tables, cell, other)
 
 
 @kernel
-def _slots_outside(layout: Layout, house: int, other: int) -> int:
+def _slots_outside(tables: Tables, house: int, other: int) -> int:
     slots = 0
-    for slot in range(layout.size):
-        slots |= (~layout.cells[layout.house_cells[house][slot]].house_set >> other & 1) << slot
+    for slot in range(tables.size):
+        slots |= (~tables.cells[tables.house_cells[house][slot]].house_set >> other & 1) << slot
     return slots
 
 
 @kernel
-def _list_crossings(layout: Layout, shape: int, other_shape: int) -> None:
-    size, end = layout.size, layout.house_count
+def _list_crossings(tables: Tables, shape: int, other_shape: int) -> None:
+    size, end = tables.size, tables.house_count
     for house in range(shape * size, min((shape + 1) * size, end)):
         for other in range(other_shape * size, min((other_shape + 1) * size, end)):
-            outside = _slots_outside(layout, house, other)
+            outside = _slots_outside(tables, house, other)
             if 0 < count(outside) < size - 1:
-                crossing = layout.crossings[layout.crossing_count]
+                crossing = tables.crossings[tables.crossing_count]
                 crossing.house, crossing.only_in_house = house, outside
-                crossing.other, crossing.only_in_other = other, _slots_outside(layout, other, house)
-                layout.crossing_count += 1
+                crossing.other, crossing.only_in_other = other, _slots_outside(tables, other, house)
+                tables.crossing_count += 1
 
 
 @kernel
-def derive_tables(layout: Layout) -> None:
+def derive_tables(tables: Tables) -> None:
     """Work out everything else from the cells of the houses."""
-    _describe_cells(layout)
-    layout.crossing_count = 0
+    _describe_cells(tables)
+    tables.crossing_count = 0
     for shape in range(EXTRA + 1):
         for other_shape in range(EXTRA + 1):
-            _list_crossings(layout, shape, other_shape)
+            _list_crossings(tables, shape, other_shape)
         if shape == BOX:
-            layout.box_crossing_count = layout.crossing_count
+            tables.box_crossing_count = tables.crossing_count
 
 
 @entry
-def _derive(layout: Layout) -> None:
-    derive_tables(layout)
+def _derive(tables: Tables) -> None:
+    derive_tables(tables)
 
 
-def layout_of(geometry: Geometry) -> Layout:
+def tables_of(geometry: Geometry) -> Tables:
     most_houses = max(Counter(chain(*geometry.houses)).values())
     if (
         geometry.size > MAX_SIZE
@@ -139,10 +139,10 @@ def layout_of(geometry: Geometry) -> Layout:
         or most_houses > MAX_HOUSES_OF_CELL
     ):
         raise ValueError(f"the kind {geometry.kind} does not fit the engine's tables")
-    layout = allocate(Layout)
-    layout.size, layout.cell_count = geometry.size, geometry.cell_count
-    layout.house_count = len(geometry.houses)
+    tables = allocate(Tables)
+    tables.size, tables.cell_count = geometry.size, geometry.cell_count
+    tables.house_count = len(geometry.houses)
     for number, house in enumerate(geometry.houses):
-        layout.house_cells[number][: len(house)] = house
-    _derive(layout)
-    return layout
+        tables.house_cells[number][: len(house)] = house
+    _derive(tables)
+    return tables

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gridpress.errors import GridpressError
-from gridpress.formats.stated import UNSAID, Rules
+from gridpress.formats.stated import UNSAID, Stated
 from gridpress.puzzle.constraints import Geometry, geometry_of
 
 
@@ -15,7 +15,7 @@ class Choices:
     """The name or number of the field with the puzzle, or of the first column of a grid."""
     every_grid: bool = False
     """Take every unfinished grid for a puzzle, even one that looks like a saved game."""
-    rules: Rules = UNSAID
+    rules: Stated = UNSAID
 
     @property
     def column_index(self) -> int | None:

@@ -13,9 +13,9 @@ from gridpress.formats.guessing.fields import Sighting
 from gridpress.formats.guessing.inline import find_grids
 from gridpress.formats.guessing.pairing import entry_of
 from gridpress.formats.guessing.sizes import spelled_grid
-from gridpress.formats.raw import SIDE, SYMBOLS, Grid, grid_of
+from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid, grid_of
 from gridpress.formats.reading import read_puzzles
-from gridpress.formats.stated import WORD, Rules, spellings
+from gridpress.formats.stated import WORD, Stated, spellings
 
 STANDARD_INPUT = "-"
 TYPED = "the puzzle given"
@@ -51,7 +51,7 @@ def _exists(given: str) -> bool:
     return os.path.exists(given)  # noqa: PTH110
 
 
-def _is_typed(given: str, rules: Rules) -> bool:
+def _is_typed(given: str, rules: Stated) -> bool:
     cells = "".join(WORD.findall(given))
     if "\n" in given.strip() or (cells and SYMBOLS.issuperset(cells)):
         return True
@@ -86,7 +86,7 @@ def _read_typed(text: str, choices: Choices) -> Iterator[Entry | Refusal | Remar
         yield entry_of(Sighting(Place(TYPED), grid), choices.rules)
 
 
-def _bare_grid(text: str, rules: Rules) -> Grid | None:
+def _bare_grid(text: str, rules: Stated) -> RawGrid | None:
     words = tidy(text).split()
     for cells in (words, "".join(words)):
         for side in rules.sides:

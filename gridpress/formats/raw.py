@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import isqrt
 from typing import NamedTuple
 
-from gridpress.formats.stated import BLANKS, Rules
+from gridpress.formats.stated import BLANKS, Stated
 
 SIDE = 9
 CELLS = SIDE * SIDE
@@ -14,11 +14,11 @@ SYMBOLS = frozenset(DIGITS + BLANKS)
 _PLAIN = str.maketrans(dict.fromkeys(BLANKS, "."))
 
 
-class Grid(NamedTuple):
+class RawGrid(NamedTuple):
     cells: str
     """With `.` for a blank. Only a flawed grid can have the wrong length or other characters."""
     flaw: str | None = None
-    rules: Rules | None = None
+    rules: Stated | None = None
     """Those that it was read by. None for a 9x9 in digits, which takes the rules around it."""
 
     @property
@@ -34,7 +34,7 @@ class Grid(NamedTuple):
         """Whether it is a puzzle or a saved game, or so nearly one that it was meant as one."""
         return "." in self.cells and (self.flaw is None or abs(len(self.cells) - CELLS) <= SIDE)
 
-    def extends(self, other: "Grid") -> bool:
+    def extends(self, other: "RawGrid") -> bool:
         """Whether this has every digit of the other grid, and more."""
         return (
             self.flaw is other.flaw is None
@@ -44,31 +44,31 @@ class Grid(NamedTuple):
         )
 
 
-def grid_of(symbols: str) -> Grid:
+def grid_of(symbols: str) -> RawGrid:
     """Read one character for each cell."""
     cells = symbols.translate(_PLAIN)
     if not SYMBOLS.issuperset(symbols):
-        return Grid(cells, _strange_symbol(symbols))
+        return RawGrid(cells, _strange_symbol(symbols))
     if len(cells) != CELLS:
         flaw = f"{len(cells)} cells, {CELLS} expected"
         if symbols.isdigit() and symbols[0] != "0" and CELLS - 2 * SIDE <= len(cells) < CELLS:
             flaw += " (a spreadsheet may have dropped leading zeros)"
-        return Grid(cells, flaw)
-    return Grid(cells)
+        return RawGrid(cells, flaw)
+    return RawGrid(cells)
 
 
-def grid_of_rows(rows: Sequence[Sequence[str]]) -> Grid:
+def grid_of_rows(rows: Sequence[Sequence[str]]) -> RawGrid:
     """Read rows of characters, or of fields."""
     symbols = [symbol for row in rows for symbol in row]
     cells = "".join(symbols).translate(_PLAIN)
     if len(rows) != SIDE:
-        return Grid(cells, f"{len(rows)} rows, {SIDE} expected")
+        return RawGrid(cells, f"{len(rows)} rows, {SIDE} expected")
     for number, row in enumerate(rows, 1):
         if len(row) != SIDE:
-            return Grid(cells, f"row {number} of the grid has {len(row)} cells, {SIDE} expected")
+            return RawGrid(cells, f"row {number} of the grid has {len(row)} cells, {SIDE} expected")
     if not SYMBOLS.issuperset(symbols):
-        return Grid(cells, _strange_symbol(symbols))
-    return Grid(cells)
+        return RawGrid(cells, _strange_symbol(symbols))
+    return RawGrid(cells)
 
 
 def _strange_symbol(symbols: Sequence[str]) -> str:

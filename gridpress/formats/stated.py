@@ -19,7 +19,7 @@ WORD = re.compile(r"""[^\s,;|:"'`=()\[\]{}<>/\\#&“”‘’«»]+""")  # noqa:
 
 
 @dataclass(frozen=True, slots=True)
-class Rules:
+class Stated:
     """Each is None where nobody has said."""
 
     kind: str | None = None
@@ -62,18 +62,18 @@ class Rules:
     def misspelled(self) -> str:
         return f"this puzzle is not written in the symbols {self.symbols!r}"
 
-    def joined(self, said: "Rules") -> "Rules":
+    def joined(self, said: "Stated") -> "Stated":
         """These options and what the file says. Neither may overrule the other's rules."""
         if self.kind and said.kind and self.kind != said.kind:
             raise RequestError(f"the file says that this puzzle is {said.kind}, not {self.kind}")
         if self.regions and said.regions and self.regions != said.regions:
             raise RequestError("the file gives this puzzle other regions than --regions does")
-        return Rules(
+        return Stated(
             said.kind or self.kind, said.regions or self.regions, said.symbols or self.symbols
         )
 
 
-UNSAID = Rules()
+UNSAID = Stated()
 
 
 def respell(cells: str, kind: str, regions: str | None, symbols: str | None) -> str:

@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Iterator
 from numbers import Integral
 
-from gridpress.engine.generate.generator import Line
+from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.engine.solver import load_kernels
 from gridpress.errors import ExhaustedError, RequestError
 from gridpress.generating.request import Range, Request
@@ -51,7 +51,7 @@ def generate(
 
 def prepare(request: Request | None = None) -> None:
     """Compile or load what a request needs, or what any would, so that forks inherit it."""
-    Line(request or Request.parse(LEVELS[-1].name), 0)
+    PuzzleGenerator(request or Request.parse(LEVELS[-1].name), 0)
     load_kernels()
 
 
@@ -67,7 +67,7 @@ def _stream(seed: int, request: Request) -> int:
 
 
 def _puzzles(request: Request, stream: int, count: int, attempts: int | None) -> Iterator[Puzzle]:
-    line = Line(request, stream)
+    generator = PuzzleGenerator(request, stream)
     is_small, seen = kind_named(request.kind).is_small, set[str]()
     patience = request.patience if attempts is None else attempts
     found = fruitless = 0
@@ -80,7 +80,7 @@ def _puzzles(request: Request, stream: int, count: int, attempts: int | None) ->
                 f"{patience:,} grids; widen the request"
             )
         fruitless += 1
-        if made := line.attempt():
+        if made := generator.attempt():
             puzzle = describe(*made, request.symmetry)
             marks = (puzzle.solution, puzzle.fingerprint) if is_small else ()
             if _takes(puzzle, request.minutes) and seen.isdisjoint(marks):

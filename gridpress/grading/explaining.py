@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from gridpress.engine.grade.moves import Move
-from gridpress.engine.solver import workshop_for
+from gridpress.engine.solver import solver_for
 from gridpress.errors import PuzzleError
 from gridpress.grading.wording import Wording
 from gridpress.puzzle.grid import Notation
@@ -67,7 +67,7 @@ def explain(
     notation = Notation.of(text, kind, regions, symbols)
     geometry, clues = notation.geometry, notation.read(text)
     only_solution(clues, notation)
-    return [_step(move, notation) for move in workshop_for(geometry).moves(clues)]
+    return [_step(move, notation) for move in solver_for(geometry).moves(clues)]
 
 
 def hint(
@@ -95,7 +95,7 @@ def hint(
     if filled == solution:
         return None
     steps = []
-    for move in workshop_for(geometry).moves(filled):
+    for move in solver_for(geometry).moves(filled):
         steps.append(_step(move, notation))
         if move.placement:
             cell, digit = move.placement

@@ -1,6 +1,6 @@
 """Grade a puzzle."""
 
-from gridpress.engine.solver import Grade, workshop_for
+from gridpress.engine.solver import Grade, solver_for
 from gridpress.grading.levels import level_of
 from gridpress.grading.minutes import estimate
 from gridpress.puzzle.constraints import Geometry
@@ -23,7 +23,7 @@ def grade(
     notation = Notation.of(text, kind, regions, symbols)
     geometry, clues = notation.geometry, notation.read(text)
     solution = only_solution(clues, notation)
-    graded = workshop_for(geometry).grade(clues)
+    graded = solver_for(geometry).grade(clues)
     return describe(geometry, clues, solution, graded, symmetry_of(clues, geometry.size))
 
 
@@ -32,7 +32,7 @@ def describe(
 ) -> Puzzle:
     rating, minutes = graded.tenths / 10, None
     if geometry.rules.is_classic:  # No human times are known for any other kind.
-        minutes = estimate(rating, workshop_for(geometry).effort(clues, solution))
+        minutes = estimate(rating, solver_for(geometry).effort(clues, solution))
     return Puzzle(
         kind=geometry.kind,
         puzzle=to_text(clues),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from operator import itemgetter
 
-from gridpress.engine.solver import workshop_for
+from gridpress.engine.solver import solver_for
 from gridpress.puzzle.constraints import Geometry, regular
 from gridpress.puzzle.grid import Notation, to_text
 from gridpress.puzzle.kinds import Kind
@@ -26,7 +26,7 @@ def fingerprint(
 
 def fingerprint_of(clues: bytes, geometry: Geometry) -> str:
     if geometry.rules.is_classic:
-        form = to_text(workshop_for(geometry).canonical_form(clues))
+        form = to_text(solver_for(geometry).canonical_form(clues))
     else:
         grids = (geometry.regions.encode(), clues) if geometry.regions else (clues,)
         turned = ([_relabelled(turn(grid)) for grid in grids] for turn in _turns(geometry.rules))

@@ -12,7 +12,7 @@ MOST_READ = 25_000
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class Criteria:
     selection: Selection
     rating: tuple[float, float] | None = None
     clues: tuple[float, float] | None = None
@@ -27,7 +27,7 @@ class Page:
     """Where the next page begins, or None at the end. A page may be short before the end."""
 
 
-def search_puzzles(connection: Connection, search: Search, size: int, after: int = 0) -> Page:
+def search_puzzles(connection: Connection, search: Criteria, size: int, after: int = 0) -> Page:
     """The matching puzzles with ids above `after`, oldest first."""
     ids, looked_to = _find(connection, search, size + 1, after)
     if len(ids) > size:
@@ -36,7 +36,7 @@ def search_puzzles(connection: Connection, search: Search, size: int, after: int
 
 
 def _find(
-    connection: Connection, search: Search, most: int, after: int
+    connection: Connection, search: Criteria, most: int, after: int
 ) -> tuple[list[int], int | None]:
     """Matching ids, and the id at which the search stopped if it has not seen every puzzle."""
     selection, c = search.selection, puzzles.c
@@ -55,7 +55,7 @@ def _find(
     return ids, last if page_of_ids(connection, indexed, 1, last) else None
 
 
-def _other_conditions(search: Search) -> list[ColumnElement[bool]]:
+def _other_conditions(search: Criteria) -> list[ColumnElement[bool]]:
     c = puzzles.c
     conditions: list[ColumnElement[bool]] = []
     if search.rating:

@@ -19,7 +19,7 @@ class BookPuzzle:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class Places:
     """Equal places on a page, each for a grid of `side` with room for captions."""
 
     frame: Frame
@@ -64,7 +64,7 @@ class Panels:
         self.small = design.type_size({1: 9.5, 2: 8}.get(design.per_page, 7))
         self.head = self.large * 0.7 + self.small * 0.55
         columns, rows = ARRANGEMENTS[design.per_page]
-        self.puzzles = Table(frame, columns, rows, self.head + self.small * 1.6, 18)
+        self.puzzles = Places(frame, columns, rows, self.head + self.small * 1.6, 18)
         least = max(narrowest(grid, self.face.medium, design.smallest) for grid in grids)
         if self.puzzles.side < least:
             fewer = "put fewer on a page, or " if design.per_page > 1 else ""
@@ -81,12 +81,12 @@ class Panels:
         is_large = design.large_print or any(grid.size > 9 for grid in grids)
         self.answers = self._compact(frame, max(least * (1 if is_large else 1.15), caption))
 
-    def _compact(self, frame: Frame, side: float) -> Table:
+    def _compact(self, frame: Frame, side: float) -> Places:
         """As many answers to a page as leave each a grid of this size."""
         gap, captions = self.label * 1.3, self.label * 1.15
         columns = int((frame.width + gap) / (side + gap))
         rows = int((frame.height + gap) / (side + captions + gap))
-        return Table(frame, max(columns, 1), max(rows, 1), captions, gap)
+        return Places(frame, max(columns, 1), max(rows, 1), captions, gap)
 
     def puzzle(self, puzzle: BookPuzzle, number: int, answer_page: int) -> Drawing:
         face, side, small = self.face, self.puzzles.side, self.small

@@ -22,7 +22,7 @@ from publishing.calendar.loading import locked_series, read_series, save
 from publishing.calendar.series import DAY, Paper, Series
 from publishing.drawing.fonts import own_typeface
 from publishing.settings.file import PublicationFile
-from publishing.settings.legibility import check_coverage
+from publishing.settings.legibility import check_legibility
 from publishing.settings.publication import Publication
 
 
@@ -37,7 +37,7 @@ def add_publication(connection: Connection, file: PublicationFile) -> bool:
     """False if it exists already, and is the same in every way."""
     publication = file.publication
     series = _series_to_join(connection, publication)
-    check_coverage(publication, own_typeface(file.font, file.bold_font), series)
+    check_legibility(publication, own_typeface(file.font, file.bold_font), series)
     if _store(connection, file, series, replace=False):
         return True
     stored = locked_series(connection, publication.slug).paper(publication.slug).publication
@@ -149,11 +149,11 @@ def _store(connection: Connection, file: PublicationFile, series: Series, *, rep
 
 def _check_type(connection: Connection, file: PublicationFile, series: Series) -> None:
     """A leader's symbols are set in its followers' fonts too."""
-    check_coverage(file.publication, own_typeface(file.font, file.bold_font), series)
+    check_legibility(file.publication, own_typeface(file.font, file.bold_font), series)
     for paper in series.papers:
         if paper.publication.follows == file.publication.slug:
             typeface = own_typeface(*fonts_of(connection, paper.slug))
-            check_coverage(paper.publication, typeface, series)
+            check_legibility(paper.publication, typeface, series)
 
 
 def _refuse_rewriting_history(

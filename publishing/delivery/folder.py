@@ -20,7 +20,13 @@ from models.publishing.editions import changes_of, editions_of, fingerprints_of
 from publishing.calendar.loading import read_series
 from publishing.calendar.series import Edition
 from publishing.calendar.sheets import Role, Sheet, possible_sheets, stem_of
-from publishing.delivery.manifest import MANIFEST, Entry, Manifest, read_manifest, write_manifest
+from publishing.delivery.manifest import (
+    MANIFEST,
+    Manifest,
+    ManifestEntry,
+    read_manifest,
+    write_manifest,
+)
 from publishing.pages.artwork import Artwork
 from publishing.settings.publication import Previous
 
@@ -130,7 +136,7 @@ class Folder:
             (written.replaced if found else written.new).append(path)
         same = earlier is not None and earlier.sha256 == checksum and not earlier.withdrawn
         number, fingerprint, answers = self._facts(sheet)
-        self.entries[name] = Entry(
+        self.entries[name] = ManifestEntry(
             file=name,
             sha256=checksum,
             revision=(earlier.revision if earlier else 0) + (not same),
@@ -182,7 +188,7 @@ class Folder:
             "Move it away, or have `gridpress daily` replace it with --overwrite"
         )
 
-    def _is_outdated(self, entry: Entry) -> bool:
+    def _is_outdated(self, entry: ManifestEntry) -> bool:
         if entry.withdrawn:
             return False
         sheet = self._sheets.get(entry.stem)
@@ -190,7 +196,7 @@ class Folder:
             return True
         return self._facts(sheet) != (entry.number, entry.fingerprint, entry.answer_fingerprints)
 
-    def _withdrawals(self) -> Iterator[Entry]:
+    def _withdrawals(self) -> Iterator[ManifestEntry]:
         return (entry for entry in self._outdated if entry.stem not in self._sheets)
 
     def _facts(self, sheet: Sheet) -> tuple[int, str | None, tuple[str, ...]]:

@@ -19,7 +19,7 @@ from publishing.settings.values import FORMATS
 MANIFEST = "manifest.json"
 
 
-class Entry(BaseModel):
+class ManifestEntry(BaseModel):
     file: str
     sha256: str
     revision: int
@@ -57,7 +57,7 @@ class Manifest(BaseModel):
     version: Literal[1]
     changes: dict[str, datetime] = {}
     """For each publication, the latest swap, skip or reassignment that its files take in."""
-    files: list[Entry]
+    files: list[ManifestEntry]
 
 
 def read_manifest(folder: Path) -> Manifest | None:

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from gridpress.errors import GridpressError, RequestError
 from publishing.drawing.pdf import read_font
-from publishing.settings.publication import Previous, Publication, Slot, Table
+from publishing.settings.publication import Keys, Previous, Publication, Slot
 
 _EXPECTED = {
     "bool_type": "must be true or false, without quotes",
@@ -88,7 +88,7 @@ def _explain(problem: ErrorDetails) -> str:
 
 
 def _unknown_key(path: list[str]) -> str:
-    tables = {table.__name__.lower(): table for table in Table.__subclasses__()}
+    tables = {table.__name__.lower(): table for table in Keys.__subclasses__()}
     table = Publication if len(path) == 1 else Slot if len(path) > 2 else tables[path[0]]
     allowed = list(table.model_fields)
     hint = ""

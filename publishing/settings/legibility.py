@@ -15,7 +15,7 @@ from publishing.settings.publication import Publication
 from publishing.settings.values import parse_width
 
 
-def check_coverage(publication: Publication, typeface: Typeface, series: Series) -> None:
+def check_legibility(publication: Publication, typeface: Typeface, series: Series) -> None:
     grids = _grids(publication, series)
     for key, text in _texts(publication, grids):
         try:

@@ -28,7 +28,7 @@ from gridpress.puzzle.symbols import symbols_for
 from gridpress.puzzle.symmetry import symmetry_named
 from publishing.languages.captions import Captions, captions_for
 from publishing.pages.layout.grid import Grid
-from publishing.settings import values as fields
+from publishing.settings import values
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MOST_SLOTS = 12
@@ -43,14 +43,14 @@ def _language(value: str) -> str:
 
 
 def _width(value: object) -> str:
-    fields.parse_width(value)
+    values.parse_width(value)
     return str(value)
 
 
 def _choice_of_symbols(value: object) -> str | tuple[str, ...]:
     if isinstance(value, list | tuple):
-        return tuple(fields.clean_text(str(symbol)) for symbol in value)
-    return fields.clean_text(value)
+        return tuple(values.clean_text(str(symbol)) for symbol in value)
+    return values.clean_text(value)
 
 
 def _symbols_of_slot(value: object, info: ValidationInfo) -> tuple[str, ...] | None:
@@ -63,15 +63,15 @@ def _by_kind(value: object) -> object:
     return {"classic": value} if isinstance(value, str) else value
 
 
-Date = Annotated[date, BeforeValidator(fields.parse_date)]
-Slug = Annotated[str, BeforeValidator(fields.parse_slug)]
-Words = Annotated[str, BeforeValidator(fields.clean_text)]
-Name = Annotated[str, BeforeValidator(fields.clean_name)]
+Date = Annotated[date, BeforeValidator(values.parse_date)]
+Slug = Annotated[str, BeforeValidator(values.parse_slug)]
+Words = Annotated[str, BeforeValidator(values.clean_text)]
+Name = Annotated[str, BeforeValidator(values.clean_name)]
 LevelName = Annotated[str, BeforeValidator(lambda name: level_named(name).name)]
 Kind = Annotated[str, AfterValidator(lambda kind: kind_named(kind).name)]
 
 
-class Table(BaseModel):
+class Keys(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     def as_dict(self) -> dict[str, Any]:
@@ -79,7 +79,7 @@ class Table(BaseModel):
         return self.model_dump(mode="json")
 
 
-class Slot(Table):
+class Slot(Keys):
     """The puzzle that one place on a day's page calls for."""
 
     level: LevelName
@@ -120,7 +120,7 @@ class Slot(Table):
 Day = Annotated[tuple[Slot, ...], BeforeValidator(_listed), Field(max_length=MOST_SLOTS)]
 
 
-class Week(Table):
+class Week(Keys):
     mon: Day = ()
     tue: Day = ()
     wed: Day = ()
@@ -139,7 +139,7 @@ class Week(Table):
         return self.mon, self.tue, self.wed, self.thu, self.fri, self.sat, self.sun
 
 
-class Previous(Table):
+class Previous(Keys):
     """A puzzle from the former supplier, written in the symbols that it was printed with."""
 
     puzzle: str
@@ -170,7 +170,7 @@ def _graded(previous: Previous) -> Puzzle:
     return gridpress.grade(previous.puzzle, kind=kind, regions=regions, symbols=symbols)
 
 
-class Show(Table):
+class Show(Keys):
     """The parts of the artwork, each of which can be switched off."""
 
     name: StrictBool = True
@@ -185,17 +185,17 @@ class Show(Table):
     answer: StrictBool = True
 
 
-class Player(Table):
+class Player(Keys):
     """The help that the player on the web gives readers."""
 
     check: StrictBool = True
     hints: StrictBool = True
 
 
-class Publication(Table):
+class Publication(Keys):
     slug: Slug
     name: Name
-    timezone: Annotated[str, BeforeValidator(fields.parse_timezone)] = "UTC"
+    timezone: Annotated[str, BeforeValidator(values.parse_timezone)] = "UTC"
     public: StrictBool = False
     player: Player = Player()
 
@@ -220,7 +220,7 @@ class Publication(Table):
     font: str | None = None
     bold_font: str | None = None
 
-    formats: Annotated[tuple[str, ...], BeforeValidator(fields.parse_formats)] = ("pdf",)
+    formats: Annotated[tuple[str, ...], BeforeValidator(values.parse_formats)] = ("pdf",)
     deliver_to: Annotated[str, Field(min_length=1)] | None = None
     days_ahead: Annotated[StrictInt, Field(ge=1, le=366)] = 7
 

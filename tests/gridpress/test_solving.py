@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 import gridpress
-from gridpress.engine.solver import Workshop
+from gridpress.engine.solver import Solver
 from gridpress.puzzle.constraints import CLASSIC
 from gridpress.puzzle.grid import to_text, to_values
 from tests import reference
@@ -31,12 +31,12 @@ def damaged_puzzles(count):
 
 
 def test_both_solvers_agree_with_the_reference():
-    workshop, counts = Workshop(CLASSIC), set()
+    solver, counts = Solver(CLASSIC), set()
     for puzzle in damaged_puzzles(150):
         expected = len(list(islice(reference.solutions(puzzle), 20)))
         counts.add(expected)
-        for solver in (workshop.solve, workshop.solve_generally):
-            found, solutions = solver(to_values(puzzle, CLASSIC), 20)
+        for solve in (solver.solve, solver.solve_generally):
+            found, solutions = solve(to_values(puzzle, CLASSIC), 20)
             assert found == expected, puzzle
             assert len(set(solutions)) == min(expected, 2)
             assert all(reference.solves(to_text(each), puzzle) for each in solutions)
@@ -44,14 +44,14 @@ def test_both_solvers_agree_with_the_reference():
 
 
 def test_both_solvers_agree_on_sparse_random_grids():
-    chance, workshop, counts = random.Random(2), Workshop(CLASSIC), set()
+    chance, solver, counts = random.Random(2), Solver(CLASSIC), set()
     for _ in range(200):
         grid = "." * 81
         for cell in chance.sample(range(81), chance.randrange(15, 28)):
             digits = set(reference.DIGITS) - {grid[peer] for peer in reference.PEERS[cell]}
             grid = changed(grid, cell, chance.choice(sorted(digits) or ["."]))
         found = gridpress.count_solutions(grid, 500)
-        assert found == workshop.solve_generally(to_values(grid, CLASSIC), 500)[0], grid
+        assert found == solver.solve_generally(to_values(grid, CLASSIC), 500)[0], grid
         counts.add(found)
     assert {0, 500} < counts
 

@@ -11,59 +11,59 @@ from publishing.delivery.unattended import delivery_problems
 from publishing.settings.publication import Slot
 from scheduler.delivery import deliver
 from tests.deployment import Deployment, eventually
-from tests.newsroom import MONDAY, Desk, assert_continuous, contents, manifest, march
+from tests.newsroom import MONDAY, Newsroom, assert_continuous, contents, manifest, march
 
 KEYS = {"deliver_to": "out", "days_ahead": 3, "formats": ["json"]}
 EASY_WEEK = dict.fromkeys(["mon", "tue", "wed", "thu", "fri", "sat"], "easy")
 
 
 @pytest.fixture
-def desk(engine, tmp_path):
-    desk = Desk(engine, tmp_path)
-    desk.set_today(MONDAY)
-    desk.add(**KEYS, week=EASY_WEEK)
-    return desk
+def newsroom(engine, tmp_path):
+    newsroom = Newsroom(engine, tmp_path)
+    newsroom.set_today(MONDAY)
+    newsroom.add(**KEYS, week=EASY_WEEK)
+    return newsroom
 
 
 @pytest.fixture
-def running(desk):
-    desk.restock({Slot(level="easy"): 20})
-    assert delivered(desk) == [1, 2, 3, 4]
-    return desk
+def running(newsroom):
+    newsroom.restock({Slot(level="easy"): 20})
+    assert delivered(newsroom) == [1, 2, 3, 4]
+    return newsroom
 
 
-def delivered(desk):
-    deliver(desk.engine, desk.now)
-    return [date.fromisoformat(page["date"]).day for page in pages(desk)]
+def delivered(newsroom):
+    deliver(newsroom.engine, newsroom.now)
+    return [date.fromisoformat(page["date"]).day for page in pages(newsroom)]
 
 
-def pages(desk):
-    return [json.loads(path.read_text()) for path in sorted(desk.out.glob("gazette-*"))]
+def pages(newsroom):
+    return [json.loads(path.read_text()) for path in sorted(newsroom.out.glob("gazette-*"))]
 
 
-def problems(desk):
-    return " ".join(delivery_problems(desk.engine, desk.now))
+def problems(newsroom):
+    return " ".join(delivery_problems(newsroom.engine, newsroom.now))
 
 
-def back_up(desk):
-    """Give a function that puts the desk's tables back as they are now."""
+def back_up(newsroom):
+    """Give a function that puts the papers' tables back as they are now."""
     tables = ["changes", "editions", "issues"]
     for table in tables:
-        desk.sql(f"CREATE TABLE old_{table} AS SELECT * FROM {table}")
+        newsroom.sql(f"CREATE TABLE old_{table} AS SELECT * FROM {table}")
 
     def restore():
-        desk.sql(f"TRUNCATE {', '.join(tables)}")
+        newsroom.sql(f"TRUNCATE {', '.join(tables)}")
         for table in tables:
-            desk.sql(f"INSERT INTO {table} SELECT * FROM old_{table}")
+            newsroom.sql(f"INSERT INTO {table} SELECT * FROM old_{table}")
 
     return restore
 
 
-def test_a_public_paper_is_assigned_ahead_though_it_has_no_folder(desk):
-    desk.update(week=EASY_WEEK, days_ahead=2, public=True, timezone="UTC")
-    assert "2027-03-01 is not assigned, so readers cannot see it" in problems(desk)
-    desk.restock({Slot(level="easy"): 20})
-    assert (delivered(desk), desk.used(), problems(desk)) == ([], 3, "")
+def test_a_public_paper_is_assigned_ahead_though_it_has_no_folder(newsroom):
+    newsroom.update(week=EASY_WEEK, days_ahead=2, public=True, timezone="UTC")
+    assert "2027-03-01 is not assigned, so readers cannot see it" in problems(newsroom)
+    newsroom.restock({Slot(level="easy"): 20})
+    assert (delivered(newsroom), newsroom.used(), problems(newsroom)) == ([], 3, "")
 
 
 def test_it_catches_up_after_downtime(running):
@@ -88,9 +88,9 @@ def test_files_that_were_taken_away_come_back_unless_they_are_past(running):
     assert {entry["revision"] for entry in manifest(running.out).values()} == {1}
 
 
-def test_no_file_is_missing_before_a_day_without_an_issue(desk):
-    desk.set_today(march(6))
-    assert problems(desk) == ""
+def test_no_file_is_missing_before_a_day_without_an_issue(newsroom):
+    newsroom.set_today(march(6))
+    assert problems(newsroom) == ""
 
 
 def test_changes_replace_files_and_raise_their_revision(running):
@@ -164,31 +164,31 @@ def test_one_papers_trouble_does_not_hold_up_another(running):
     assert "delivery of gazette" not in problems(running)
 
 
-def test_short_stock_is_ordered_once_while_the_rest_is_delivered(desk):
-    desk.restock({Slot(level="easy"): 1})
-    assert delivered(desk) == delivered(desk) == [1]
-    (batch,) = desk.do(unfinished_batches)
+def test_short_stock_is_ordered_once_while_the_rest_is_delivered(newsroom):
+    newsroom.restock({Slot(level="easy"): 1})
+    assert delivered(newsroom) == delivered(newsroom) == [1]
+    (batch,) = newsroom.do(unfinished_batches)
     assert (batch.level, batch.requested, batch.priority) == ("easy", 3, URGENT)
 
-    desk.do(end_batch, batch.id, "exhausted", None)
-    delivered(desk)
-    assert desk.do(unfinished_batches) == []
-    assert f"batch {batch.id} for easy ended as exhausted" in problems(desk)
+    newsroom.do(end_batch, batch.id, "exhausted", None)
+    delivered(newsroom)
+    assert newsroom.do(unfinished_batches) == []
+    assert f"batch {batch.id} for easy ended as exhausted" in problems(newsroom)
 
 
-def test_a_mistyped_start_does_not_use_up_the_stock(desk):
-    desk.update(**KEYS, start=date(2017, 3, 1))
-    assert (delivered(desk), desk.do(unfinished_batches)) == ([], [])
-    assert "--yes" in problems(desk)
+def test_a_mistyped_start_does_not_use_up_the_stock(newsroom):
+    newsroom.update(**KEYS, start=date(2017, 3, 1))
+    assert (delivered(newsroom), newsroom.do(unfinished_batches)) == ([], [])
+    assert "--yes" in problems(newsroom)
 
 
 def test_the_running_service_fills_the_folder_from_an_empty_stock(engine, shared_servers, tmp_path):
-    desk, today = Desk(engine, tmp_path), datetime.now(UTC).date()
-    desk.add(**KEYS, start=today, week=EASY_WEEK | {"sun": "easy"})
+    newsroom, today = Newsroom(engine, tmp_path), datetime.now(UTC).date()
+    newsroom.add(**KEYS, start=today, week=EASY_WEEK | {"sun": "easy"})
     url = os.environ["GRIDPRESS_DATABASE_URL"]
     with closing(Deployment(shared_servers, tmp_path / "log", url)) as site:
         site.start("scheduler")
         site.start("worker")
-        eventually(lambda: len(pages(desk)) >= 4)
-    assert pages(desk)[0]["date"] == str(today)
-    assert_continuous(pages(desk))
+        eventually(lambda: len(pages(newsroom)) >= 4)
+    assert pages(newsroom)[0]["date"] == str(today)
+    assert_continuous(pages(newsroom))

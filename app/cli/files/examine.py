@@ -10,7 +10,7 @@ from app.cli.drawing import draw_grid
 from app.cli.files.options import Column, EveryGrid, Inputs, Kind, Regions, Symbols
 from app.cli.output import JsonFlag, show, show_json, tell
 from gridpress.formats.entries import Choices, Entry, Refusal
-from gridpress.formats.stated import Rules
+from gridpress.formats.stated import Stated
 
 if TYPE_CHECKING:
     from gridpress.puzzle.record import Puzzle
@@ -45,7 +45,7 @@ def solve(
             show(_drawing(entry, solved.solution))
         return solved.refusal
 
-    _for_each(inputs, Choices(column, every_grid, Rules.parse(kind, regions, symbols)), report)
+    _for_each(inputs, Choices(column, every_grid, Stated.parse(kind, regions, symbols)), report)
 
 
 def count(
@@ -76,7 +76,7 @@ def count(
             tell(str(solved.refusal))
         return None
 
-    _for_each(inputs, Choices(column, every_grid, Rules.parse(kind, regions, symbols)), report)
+    _for_each(inputs, Choices(column, every_grid, Stated.parse(kind, regions, symbols)), report)
 
 
 def grade(
@@ -113,7 +113,7 @@ def grade(
             show()
         return None
 
-    _for_each(inputs, Choices(column, every_grid, Rules.parse(kind, regions, symbols)), report)
+    _for_each(inputs, Choices(column, every_grid, Stated.parse(kind, regions, symbols)), report)
 
 
 def _summary(puzzle: "Puzzle") -> str:

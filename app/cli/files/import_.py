@@ -12,7 +12,7 @@ from app.cli.options import Workers
 from app.cli.output import JsonFlag, counted, show, show_json, tell
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices
-from gridpress.formats.stated import Rules
+from gridpress.formats.stated import Stated
 
 if TYPE_CHECKING:
     from app.actions.importing import Duplicate, Tally
@@ -56,7 +56,7 @@ def import_files(
             "choose one: --published if the puzzles were printed before and must never be again, "
             "or --stock if they may be used"
         )
-    choices = Choices(column, every_grid, Rules.parse(kind, regions, symbols))
+    choices = Choices(column, every_grid, Stated.parse(kind, regions, symbols))
     items = read_inputs(inputs, choices)
     tally = Tally()
     with (

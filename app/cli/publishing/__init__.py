@@ -1,4 +1,4 @@
-"""The commands of the newspaper desk."""
+"""The commands for newspapers and books."""
 
 import typer
 

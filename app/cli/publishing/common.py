@@ -1,4 +1,4 @@
-"""The options and the reports that the desk's commands share."""
+"""The options and the reports that these commands share."""
 
 from dataclasses import asdict
 from datetime import UTC, datetime

@@ -14,8 +14,7 @@ from app.web.downloads import MEDIA_TYPES, attachment
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
 from models.publishing.editions import Action, changes_with_files
-from publishing.calendar import editions
-from publishing.calendar import papers as publications
+from publishing.calendar import editions, papers
 from publishing.calendar.changes import Resend
 from publishing.calendar.dates import day_range
 from publishing.calendar.loading import read_series, snapshot
@@ -141,13 +140,13 @@ class Changes(BaseModel):
 @router.get("")
 def list_publications(site: ThisSite) -> Publications:
     with snapshot(site.engine) as connection:
-        return Publications(publications=publications.list_publications(connection))
+        return Publications(publications=papers.list_publications(connection))
 
 
 @router.get("/{slug}")
 def show_publication(site: ThisSite, slug: Slug) -> Publication:
     with snapshot(site.engine) as connection:
-        return Publication(**publications.describe_publication(connection, slug))
+        return Publication(**papers.describe_publication(connection, slug))
 
 
 @router.get("/{slug}/changes")

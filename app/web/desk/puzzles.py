@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import ValidationError
 
 import gridpress
-from app.web.boards import Board, board_of
+from app.web.boards import WebGrid, board_of
 from app.web.desk.forms import CHOICES
 from app.web.filters import Filters
 from app.web.pages import page
@@ -57,7 +57,7 @@ def _filters(typed: dict[str, str]) -> Filters:
         raise RequestError(f"{first['loc'][0]}: {first['msg'].lower()}") from None
 
 
-def _board(puzzle: Puzzle) -> Board:
+def _board(puzzle: Puzzle) -> WebGrid:
     return board_of(Grid(puzzle.kind, puzzle.puzzle, regions=puzzle.regions))
 
 

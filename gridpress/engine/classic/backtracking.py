@@ -23,31 +23,31 @@ _new_order = local(array(9))
 
 
 @struct
-class Cells:
+class CellSets:
     """For each band and digit, a set of cells."""
 
     bands: Rows = array(3, WIDTH)
 
 
 @struct
-class Solver:
-    clues: Cells
-    guide: Cells
+class Backtracker:
+    clues: CellSets
+    guide: CellSets
     """A grid whose digits are guessed first: a second solution is usually close to the first."""
-    untried: list[Cells] = array(_DEEPEST, of=Cells)
-    solutions: list[Cells] = array(2, of=Cells)
+    untried: list[CellSets] = array(_DEEPEST, of=CellSets)
+    solutions: list[CellSets] = array(2, of=CellSets)
     """The first two that a search finds."""
     values: Row = array(81)
     random: Random
 
 
 @inline
-def _load(cells: Cells) -> Bands:
+def _load(cells: CellSets) -> Bands:
     return load(cells.bands[0]), load(cells.bands[1]), load(cells.bands[2])
 
 
 @inline
-def _store(cells: Cells, bands: Bands) -> None:
+def _store(cells: CellSets, bands: Bands) -> None:
     store(cells.bands[0], bands[0])
     store(cells.bands[1], bands[1])
     store(cells.bands[2], bands[2])
@@ -82,7 +82,7 @@ def _open_band(clues: Lanes) -> Lanes:
 
 
 @inline
-def _start(solver: Solver) -> Bands:
+def _start(solver: Backtracker) -> Bands:
     top, middle, bottom = _load(solver.clues)
     return _open_band(top), _open_band(middle), _open_band(bottom)
 
@@ -103,7 +103,7 @@ def _cell_to_guess(random: Random, bands: Bands) -> int:
 
 
 @kernel
-def _search(solver: Solver, limit: int, patience: int) -> int:
+def _search(solver: Backtracker, limit: int, patience: int) -> int:
     """Count the solutions of `untried[0]`. Gives up after `patience` dead ends in a row."""
     bands = _load(solver.untried[0])
     depth = found = dead_ends = 0
@@ -133,19 +133,19 @@ def _search(solver: Solver, limit: int, patience: int) -> int:
 
 
 @kernel
-def _clear(cells: Cells) -> None:
+def _clear(cells: CellSets) -> None:
     _store(cells, _spread(0, 0))
 
 
 @kernel
-def toggle_clue(solver: Solver, cell: int, value: int) -> None:
+def toggle_clue(solver: Backtracker, cell: int, value: int) -> None:
     top, middle, bottom = _load(solver.clues)
     change = _spread(cell, 1 << value - 1)
     _store(solver.clues, (top ^ change[0], middle ^ change[1], bottom ^ change[2]))
 
 
 @kernel
-def _read(cells: Cells, values: Row) -> None:
+def _read(cells: CellSets, values: Row) -> None:
     for band in range(3):
         for digit in range(9):
             for cell in bits(cells.bands[band][digit]):
@@ -153,7 +153,7 @@ def _read(cells: Cells, values: Row) -> None:
 
 
 @kernel
-def count_solutions(solver: Solver, values: Row, limit: int, patience: int) -> int:
+def count_solutions(solver: Backtracker, values: Row, limit: int, patience: int) -> int:
     _clear(solver.clues)
     for cell in range(81):
         if values[cell]:
@@ -163,7 +163,7 @@ def count_solutions(solver: Solver, values: Row, limit: int, patience: int) -> i
 
 
 @kernel
-def fill(solver: Solver, values: Row) -> None:
+def fill(solver: Backtracker, values: Row) -> None:
     """Make a random full grid, which becomes the solver's guide.
 
     The three boxes of the diagonal share no line, so they are shuffled freely.
@@ -184,26 +184,26 @@ def fill(solver: Solver, values: Row) -> None:
 
 
 @kernel
-def can_differ(solver: Solver, cell: int, value: int) -> bool:
+def can_differ(solver: Backtracker, cell: int, value: int) -> bool:
     """Whether the clues have a solution with another value in this cell."""
     _store(solver.untried[0], _without(_start(solver), cell, 1 << value - 1))
     return _search(solver, 1, NO_LIMIT) > 0
 
 
 @kernel
-def needs_no_guess(solver: Solver) -> bool:
+def needs_no_guess(solver: Backtracker) -> bool:
     """Whether singles and locked candidates fill the grid."""
     top, middle, bottom = deduce(_start(solver))[1]
     return not open_cells(top)[0] | open_cells(middle)[0] | open_cells(bottom)[0]
 
 
 @entry
-def solve(solver: Solver, limit: int, patience: int) -> int:
+def solve(solver: Backtracker, limit: int, patience: int) -> int:
     """Count the solutions of `solver.values`."""
     solver.random.state = 0
     return count_solutions(solver, solver.values, limit, patience)
 
 
 @entry
-def read_solution(solver: Solver, which: int) -> None:
+def read_solution(solver: Backtracker, which: int) -> None:
     _read(solver.solutions[which], solver.values)

@@ -29,14 +29,14 @@ def _find_hidden(board: Board, simulation: Simulation, start: int, stop: int) ->
     for house in range(start, stop):
         for digit in bits(lone_digits(board, house)):
             slot = lowest(board.places[house][digit])
-            simulation.cells[simulation.found] = board.layout.house_cells[house][slot]
+            simulation.cells[simulation.found] = board.tables.house_cells[house][slot]
             simulation.found += 1
 
 
 @kernel
 def _find_tightest(board: Board, simulation: Simulation) -> None:
     fewest = MAX_SIZE + 1
-    for cell in range(board.layout.cell_count):
+    for cell in range(board.tables.cell_count):
         candidates = count(board.candidates[cell])
         if 0 < candidates < fewest:
             fewest, simulation.found = candidates, 0
@@ -51,9 +51,9 @@ def simulate(board: Board, simulation: Simulation) -> int:
     effort = 0
     while board.empty:
         simulation.found = 0
-        _find_hidden(board, simulation, 0, board.layout.size)
+        _find_hidden(board, simulation, 0, board.tables.size)
         effort += UNIT * board.empty // (simulation.found + 1)
-        _find_hidden(board, simulation, board.layout.size, board.layout.house_count)
+        _find_hidden(board, simulation, board.tables.size, board.tables.house_count)
         if not simulation.found:
             _find_tightest(board, simulation)
         for index in range(simulation.found):

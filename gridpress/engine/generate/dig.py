@@ -1,4 +1,4 @@
-"""A digging site: a full grid, the clues that are left of it, and the test for removing one.
+"""Digging: a full grid, the clues that are left of it, and the test for removing one.
 
 A classic grid has the tuned solver for that test. On other kinds a clue must be deduced again by
 the techniques that the puzzle may need, up to the hard ones: that is quick on any size, and never
@@ -6,8 +6,8 @@ leaves the puzzle too hard. Only a search for a puzzle beyond them asks the gene
 """
 
 from gridpress.engine.board import remove, set_up
-from gridpress.engine.classic import backtracking as classic
-from gridpress.engine.classic.backtracking import NO_LIMIT, Solver
+from gridpress.engine.classic import backtracking
+from gridpress.engine.classic.backtracking import NO_LIMIT, Backtracker
 from gridpress.engine.generate.regions import draw_regions
 from gridpress.engine.grade.grader import Grader, reaches, start
 from gridpress.engine.random import below, shuffle
@@ -24,9 +24,9 @@ _HARDEST_TO_DIG_WITH = Technique.HIDDEN_TRIPLE.lowest
 
 
 @struct
-class Site:
+class Dig:
     grader: Grader
-    solver: Solver
+    backtracker: Backtracker
     search: Search
     is_classic: int
     region_width: int
@@ -37,80 +37,80 @@ class Site:
 
 
 @kernel
-def _fill_any(site: Site) -> None:
+def _fill_any(dig: Dig) -> None:
     """Shuffle the first box, and complete the rest in random order."""
-    board, random = site.grader.board, site.solver.random
+    board, random = dig.grader.board, dig.backtracker.random
     while True:
-        if site.region_width:
-            draw_regions(board.layout, random, site.region_width)
-        for cell in range(board.layout.cell_count):
-            site.clues[cell] = 0
-        shuffle(random, site.solution, board.layout.size)
-        for slot in range(board.layout.size):
-            site.clues[board.layout.house_cells[0][slot]] = site.solution[slot] + 1
-        set_up(board, site.clues)
-        site.search.random.state = below(random, 1 << 31) << 31 | below(random, 1 << 31)
-        if explore(board, site.search, 1, _PATIENCE) == 1:
-            site.solution = site.search.solutions[0]
+        if dig.region_width:
+            draw_regions(board.tables, random, dig.region_width)
+        for cell in range(board.tables.cell_count):
+            dig.clues[cell] = 0
+        shuffle(random, dig.solution, board.tables.size)
+        for slot in range(board.tables.size):
+            dig.clues[board.tables.house_cells[0][slot]] = dig.solution[slot] + 1
+        set_up(board, dig.clues)
+        dig.search.random.state = below(random, 1 << 31) << 31 | below(random, 1 << 31)
+        if explore(board, dig.search, 1, _PATIENCE) == 1:
+            dig.solution = dig.search.solutions[0]
             return
 
 
 @kernel
-def fill(site: Site) -> None:
+def fill(dig: Dig) -> None:
     """Make a new solution grid."""
-    if site.is_classic:
-        classic.fill(site.solver, site.solution)
+    if dig.is_classic:
+        backtracking.fill(dig.backtracker, dig.solution)
     else:
-        _fill_any(site)
+        _fill_any(dig)
 
 
 @kernel
-def restore(site: Site) -> None:
+def restore(dig: Dig) -> None:
     """Make every cell a clue."""
-    site.solver.clues = site.solver.guide
-    site.clues, site.clue_count = site.solution, site.grader.board.layout.cell_count
+    dig.backtracker.clues = dig.backtracker.guide
+    dig.clues, dig.clue_count = dig.solution, dig.grader.board.tables.cell_count
 
 
 @kernel
-def toggle(site: Site, cell: int) -> None:
-    if site.is_classic:
-        classic.toggle_clue(site.solver, cell, site.solution[cell])
-    site.clues[cell] ^= site.solution[cell]
-    site.clue_count += 1 if site.clues[cell] else -1
+def toggle(dig: Dig, cell: int) -> None:
+    if dig.is_classic:
+        backtracking.toggle_clue(dig.backtracker, cell, dig.solution[cell])
+    dig.clues[cell] ^= dig.solution[cell]
+    dig.clue_count += 1 if dig.clues[cell] else -1
 
 
 @kernel
-def _is_single_in_box(site: Site, cell: int) -> bool:
+def _is_single_in_box(dig: Dig, cell: int) -> bool:
     """Whether every other blank of the box sees the cell's value. It needs no pencil marks."""
-    layout = site.grader.board.layout
+    tables = dig.grader.board.tables
     taken = 0
-    for other in range(layout.cell_count):
-        taken |= layout.cells[other].house_set if site.clues[other] == site.solution[cell] else 0
-    box = layout.house_cells[layout.cells[cell].houses[BOX]]
+    for other in range(tables.cell_count):
+        taken |= tables.cells[other].house_set if dig.clues[other] == dig.solution[cell] else 0
+    box = tables.house_cells[tables.cells[cell].houses[BOX]]
     places = 0
-    for slot in range(layout.size):
-        places += (site.clues[box[slot]] == 0) & (layout.cells[box[slot]].house_set & taken == 0)
+    for slot in range(tables.size):
+        places += (dig.clues[box[slot]] == 0) & (tables.cells[box[slot]].house_set & taken == 0)
     return places == 1
 
 
 @kernel
-def is_implied(site: Site, cell: int, ceiling: int) -> bool:
+def is_implied(dig: Dig, cell: int, ceiling: int) -> bool:
     """Whether the clues are seen to force the value of a cell that is not one."""
-    if site.is_classic:
-        return not classic.can_differ(site.solver, cell, site.solution[cell])
-    if ceiling >= _BOX_SINGLE and _is_single_in_box(site, cell):
+    if dig.is_classic:
+        return not backtracking.can_differ(dig.backtracker, cell, dig.solution[cell])
+    if ceiling >= _BOX_SINGLE and _is_single_in_box(dig, cell):
         return True
-    start(site.grader, site.clues)
+    start(dig.grader, dig.clues)
     if ceiling <= _HARDEST_TO_DIG_WITH:
-        return reaches(site.grader, cell)
-    remove(site.grader.board, cell, 1 << site.solution[cell] - 1)
-    return explore(site.grader.board, site.search, 1, _PATIENCE) == 0
+        return reaches(dig.grader, cell)
+    remove(dig.grader.board, cell, 1 << dig.solution[cell] - 1)
+    return explore(dig.grader.board, dig.search, 1, _PATIENCE) == 0
 
 
 @kernel
-def has_one_solution(site: Site) -> bool:
+def has_one_solution(dig: Dig) -> bool:
     """The last word on every puzzle, from its clues alone."""
-    if site.is_classic:
-        return classic.count_solutions(site.solver, site.clues, 2, NO_LIMIT) == 1
-    set_up(site.grader.board, site.clues)
-    return explore(site.grader.board, site.search, 2, 10 * _PATIENCE) == 1
+    if dig.is_classic:
+        return backtracking.count_solutions(dig.backtracker, dig.clues, 2, NO_LIMIT) == 1
+    set_up(dig.grader.board, dig.clues)
+    return explore(dig.grader.board, dig.search, 2, 10 * _PATIENCE) == 1

@@ -8,7 +8,7 @@ from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, Lanes, load_from, occupied, only, store_at
 from gridpress.engine.runtime.structs import Row, array, local
-from gridpress.engine.tables import MAX_SIZE, Layout, derive_tables
+from gridpress.engine.tables import MAX_SIZE, Tables, derive_tables
 
 _TRIES_PER_CELL = 8
 
@@ -60,28 +60,28 @@ def _trade(random: Random, first: Row, second: Row, room: Row) -> None:
 
 
 @kernel
-def draw_regions(layout: Layout, random: Random, box_width: int) -> None:
-    """Replace the layout's boxes, starting from rectangles."""
-    size, shapes, room = layout.size, _new_shapes(), _new_shape()
+def draw_regions(tables: Tables, random: Random, box_width: int) -> None:
+    """Replace the boxes in the tables, starting from rectangles."""
+    size, shapes, room = tables.size, _new_shapes(), _new_shape()
     box_height = size // box_width
     room[0] = room[WIDTH + 1] = 0
     for box in range(size):
         rows = (1 << box_height) - 1 << box // box_height * box_height
         columns = (1 << box_width) - 1 << box % box_height * box_width
         store_at(shapes[box], 1, only(rows, columns))
-    for _ in range(_TRIES_PER_CELL * layout.cell_count):
+    for _ in range(_TRIES_PER_CELL * tables.cell_count):
         first = below(random, size)
         second = (first + 1 + below(random, size - 1)) % size
         _trade(random, shapes[first], shapes[second], room)
 
     # Number them in the reading order of their first cells, as `Geometry` does.
     numbered = 0
-    for cell in range(layout.cell_count):
+    for cell in range(tables.cell_count):
         for box in range(size):
             if shapes[box][cell // size + 1] >> cell % size & 1:
-                _move_out(shapes[box], layout.house_cells[numbered], size)
+                _move_out(shapes[box], tables.house_cells[numbered], size)
                 numbered += 1
-    derive_tables(layout)
+    derive_tables(tables)
 
 
 @kernel

@@ -4,8 +4,8 @@ Digging goes group by group, in random order, while the solver confirms one solu
 is too easy is dug as far as it goes. One that is too hard, or has too few clues, gets groups back.
 """
 
-from gridpress.engine.classic import backtracking as classic
-from gridpress.engine.generate.dig import Site, fill, has_one_solution, is_implied, restore, toggle
+from gridpress.engine.classic import backtracking
+from gridpress.engine.generate.dig import Dig, fill, has_one_solution, is_implied, restore, toggle
 from gridpress.engine.grade.grader import finish, start
 from gridpress.engine.random import below, shuffle
 from gridpress.engine.runtime.kernels import entry, kernel
@@ -31,8 +31,8 @@ class Goal:
 
 
 @struct
-class Maker:
-    site: Site
+class Attempt:
+    dig: Dig
     goal: Goal
     digs_per_grid: int
     group_count: int
@@ -44,48 +44,52 @@ class Maker:
 
 
 @kernel
-def _toggle_group(maker: Maker, group: int, length: int) -> None:
+def _toggle_group(attempt: Attempt, group: int, length: int) -> None:
     for index in range(length):
-        toggle(maker.site, maker.groups[group][index])
+        toggle(attempt.dig, attempt.groups[group][index])
 
 
 @kernel
-def _is_given(maker: Maker, group: int) -> bool:
-    return maker.site.clues[maker.groups[group][0]] != 0
+def _is_given(attempt: Attempt, group: int) -> bool:
+    return attempt.dig.clues[attempt.groups[group][0]] != 0
 
 
 @kernel
-def _new_dig(maker: Maker) -> None:
-    restore(maker.site)
-    for group in range(maker.group_count):
-        maker.needed[group] = False
-    shuffle(maker.site.solver.random, maker.order, maker.group_count)
+def _start_afresh(attempt: Attempt) -> None:
+    restore(attempt.dig)
+    for group in range(attempt.group_count):
+        attempt.needed[group] = False
+    shuffle(attempt.dig.backtracker.random, attempt.order, attempt.group_count)
 
 
 @kernel
-def _dig(maker: Maker, target: int) -> None:
+def _remove_groups(attempt: Attempt, target: int) -> None:
     """Remove every group that can go, as long as `target` clues remain."""
-    site = maker.site
-    for place in range(maker.group_count):
-        group = maker.order[place]
-        size = maker.group_sizes[group]
-        if maker.needed[group] or not _is_given(maker, group) or site.clue_count - size < target:
+    dig = attempt.dig
+    for place in range(attempt.group_count):
+        group = attempt.order[place]
+        size = attempt.group_sizes[group]
+        if attempt.needed[group] or not _is_given(attempt, group) or dig.clue_count - size < target:
             continue
         for index in range(size):
-            cell = maker.groups[group][index]
-            toggle(site, cell)
-            if not is_implied(site, cell, maker.goal.ceiling):
-                _toggle_group(maker, group, index + 1)
-                maker.needed[group] = True
+            cell = attempt.groups[group][index]
+            toggle(dig, cell)
+            if not is_implied(dig, cell, attempt.goal.ceiling):
+                _toggle_group(attempt, group, index + 1)
+                attempt.needed[group] = True
                 break
 
 
 @kernel
-def _judge(maker: Maker) -> int:
-    goal, site, grader = maker.goal, maker.site, maker.site.grader
-    if site.is_classic and goal.floor > _HARDEST_BY_SOLVER and classic.needs_no_guess(site.solver):
+def _judge(attempt: Attempt) -> int:
+    goal, dig, grader = attempt.goal, attempt.dig, attempt.dig.grader
+    if (
+        dig.is_classic
+        and goal.floor > _HARDEST_BY_SOLVER
+        and backtracking.needs_no_guess(dig.backtracker)
+    ):
         return _TOO_EASY
-    start(grader, site.clues)
+    start(grader, dig.clues)
     if not finish(grader, goal.ceiling):
         return _TOO_HARD
     if grader.rating < goal.floor:
@@ -94,60 +98,60 @@ def _judge(maker: Maker) -> int:
 
 
 @kernel
-def _put_back(maker: Maker, accumulate: bool) -> bool:
+def _put_back(attempt: Attempt, accumulate: bool) -> bool:
     """Return one group after another, until the puzzle fits.
 
     A group that leaves it too hard stays only if clues are short, or with `accumulate`.
     """
-    goal, site = maker.goal, maker.site
-    for place in range(maker.group_count):
-        group = maker.order[place]
-        size = maker.group_sizes[group]
-        if _is_given(maker, group) or site.clue_count + size > goal.most_clues:
+    goal, dig = attempt.goal, attempt.dig
+    for place in range(attempt.group_count):
+        group = attempt.order[place]
+        size = attempt.group_sizes[group]
+        if _is_given(attempt, group) or dig.clue_count + size > goal.most_clues:
             continue
-        _toggle_group(maker, group, size)
-        verdict = _judge(maker)
-        if verdict == _FITS and site.clue_count >= goal.fewest_clues:
+        _toggle_group(attempt, group, size)
+        verdict = _judge(attempt)
+        if verdict == _FITS and dig.clue_count >= goal.fewest_clues:
             return True
-        if verdict == _TOO_EASY or not (accumulate or site.clue_count < goal.fewest_clues):
-            _toggle_group(maker, group, size)
+        if verdict == _TOO_EASY or not (accumulate or dig.clue_count < goal.fewest_clues):
+            _toggle_group(attempt, group, size)
     return False
 
 
 @kernel
-def _steer(maker: Maker) -> bool:
-    goal, site = maker.goal, maker.site
+def _steer(attempt: Attempt) -> bool:
+    goal, dig = attempt.goal, attempt.dig
     verdict = _TOO_EASY
     if goal.spread:
         choices = goal.most_clues - goal.fewest_clues + 1
-        _dig(maker, goal.fewest_clues + below(site.solver.random, choices))
-        if site.clue_count <= goal.most_clues:
-            verdict = _judge(maker)
+        _remove_groups(attempt, goal.fewest_clues + below(dig.backtracker.random, choices))
+        if dig.clue_count <= goal.most_clues:
+            verdict = _judge(attempt)
     if verdict == _TOO_EASY:
-        _dig(maker, 0)
-        if site.clue_count <= goal.most_clues:
-            verdict = _judge(maker)
+        _remove_groups(attempt, 0)
+        if dig.clue_count <= goal.most_clues:
+            verdict = _judge(attempt)
     if verdict == _TOO_EASY:
         return False
-    if verdict == _FITS and site.clue_count >= goal.fewest_clues:
+    if verdict == _FITS and dig.clue_count >= goal.fewest_clues:
         return True
-    return _put_back(maker, False) or _put_back(maker, True)
+    return _put_back(attempt, False) or _put_back(attempt, True)
 
 
 @entry
-def attempt(maker: Maker) -> bool:
+def try_grid(attempt: Attempt) -> bool:
     """On success the clues are a puzzle that meets the goal, and the grader holds its grade."""
-    fill(maker.site)
-    for _ in range(maker.digs_per_grid):
-        _new_dig(maker)
-        if _steer(maker):
-            return has_one_solution(maker.site)
+    fill(attempt.dig)
+    for _ in range(attempt.digs_per_grid):
+        _start_afresh(attempt)
+        if _steer(attempt):
+            return has_one_solution(attempt.dig)
     return False
 
 
 @entry
-def dig_minimal(maker: Maker) -> None:
+def dig_minimal(attempt: Attempt) -> None:
     """An ungraded puzzle from which no group can go: the yardstick of the benchmarks."""
-    fill(maker.site)
-    _new_dig(maker)
-    _dig(maker, 0)
+    fill(attempt.dig)
+    _start_afresh(attempt)
+    _remove_groups(attempt, 0)

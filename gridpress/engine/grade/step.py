@@ -58,7 +58,7 @@ def mark(step: Step, cell: int) -> None:
 @kernel
 def mark_slots(board: Board, step: Step, house: int, slots: int) -> None:
     for slot in bits(slots):
-        mark(step, board.layout.house_cells[house][slot])
+        mark(step, board.tables.house_cells[house][slot])
 
 
 @kernel
@@ -79,18 +79,18 @@ def strike(board: Board, step: Step, cell: int, digits: int) -> None:
 @kernel
 def strike_slots(board: Board, step: Step, house: int, slots: int, digits: int) -> None:
     for slot in bits(slots & board.open_slots[house]):
-        strike(board, step, board.layout.house_cells[house][slot], digits)
+        strike(board, step, board.tables.house_cells[house][slot], digits)
 
 
 @kernel
 def strike_where_all_seen(board: Board, step: Step, cells: Row, length: int, digits: int) -> None:
     """Strike the digits from every cell that sees all of `cells`."""
-    about = board.layout.cells[cells[0]]
+    about = board.tables.cells[cells[0]]
     for index in range(about.peer_count):
         peer = about.peers[index]
         if board.candidates[peer] & digits:
             seen = 1
-            while seen < length and sees(board.layout, peer, cells[seen]):
+            while seen < length and sees(board.tables, peer, cells[seen]):
                 seen += 1
             if seen == length:
                 strike(board, step, peer, digits)

@@ -75,9 +75,9 @@ def _plain_loops() -> Iterator[None]:
         config.LOOP_VECTORIZE = before
 
 
-class Entry(Generic[P, R]):
+class EntryPoint(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
-        # Other threads go on meanwhile: each has a workshop of its own.
+        # Other threads go on meanwhile: each has memory of its own.
         self._dispatcher = _Dispatcher(function, nogil=True)
 
     @cached_property
@@ -95,7 +95,7 @@ class Entry(Generic[P, R]):
         return cast(R, self._compiled.entry_point(*arguments))
 
 
-entry = Entry
+entry = EntryPoint
 
 
 def caller(result: type, *parameters: type) -> Callable[..., Any]:

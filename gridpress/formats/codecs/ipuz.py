@@ -9,8 +9,8 @@ from gridpress.formats.entries import Place, Refusal
 from gridpress.formats.guessing.fields import Finding, Sighting
 from gridpress.formats.guessing.sizes import spelled_grid
 from gridpress.formats.json_syntax import Members
-from gridpress.formats.raw import SIDE, Grid
-from gridpress.formats.stated import SIDES, Rules
+from gridpress.formats.raw import SIDE, RawGrid
+from gridpress.formats.stated import SIDES, Stated
 from gridpress.puzzle.constraints import geometry_of, regular
 from gridpress.puzzle.kinds import KINDS, House
 from gridpress.puzzle.record import Puzzle
@@ -30,7 +30,7 @@ def is_ipuz(members: Members) -> bool:
     return isinstance(version, str) and "ipuz.org/" in version
 
 
-def read_ipuz(place: Place, members: Members, options: Rules) -> Finding:
+def read_ipuz(place: Place, members: Members, options: Stated) -> Finding:
     """The player's own entries, under `saved`, are left alone."""
     try:
         side = _side(members)
@@ -60,7 +60,7 @@ def _side(members: Members) -> int:
     return min(SIDES, key=lambda side: abs(side - count))
 
 
-def _rules(members: Members, side: int) -> Rules:
+def _rules(members: Members, side: int) -> Stated:
     kinds = members.get("kind")
     kinds = kinds if isinstance(kinds, list) else [kinds]
     names = [kind.partition("ipuz.org/")[2] for kind in kinds if isinstance(kind, str)]
@@ -79,7 +79,7 @@ def _rules(members: Members, side: int) -> Rules:
     if "sudoku/jigsawsudoku" in paths and regions is None:
         raise _unknown("is a jigsaw with no regions")
     # A plain 9x9 leaves the kind to the user.
-    return Rules.parse(None if kind == "classic" else kind, regions, charset)
+    return Stated.parse(None if kind == "classic" else kind, regions, charset)
 
 
 def _kind_of(members: Members, side: int, named: list[str]) -> tuple[str, str | None]:
@@ -126,15 +126,15 @@ def _zones(zones: Any, side: int, origin: int) -> Houses:
         raise RequestError("this ipuz file has zones that are not lists of cells") from None
 
 
-def _grid(members: Members, field: str, key: str, side: int, rules: Rules) -> Grid:
+def _grid(members: Members, field: str, key: str, side: int, rules: Stated) -> RawGrid:
     rows, empty = members.get(field), members.get("empty", ".")
     if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
-        return Grid("", "the grid is not a list of rows")
+        return RawGrid("", "the grid is not a list of rows")
     if len(rows) != side:
-        return Grid("", f"{len(rows)} rows, {side} expected")
+        return RawGrid("", f"{len(rows)} rows, {side} expected")
     for number, row in enumerate(rows, 1):
         if len(row) != side:
-            return Grid("", f"row {number} of the grid has {len(row)} cells, {side} expected")
+            return RawGrid("", f"row {number} of the grid has {len(row)} cells, {side} expected")
 
     def symbol(cell: Any) -> str:
         value = cell.get(key) if isinstance(cell, Members) else cell

@@ -14,7 +14,7 @@ from gridpress.formats import limits
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import FormatError, Place
 from gridpress.formats.guessing.fields import Finding, sighting
-from gridpress.formats.raw import CELLS, Grid, grid_of
+from gridpress.formats.raw import CELLS, RawGrid, grid_of
 
 _XML = re.compile(r"\s*<(?:\?xml|!DOCTYPE|!--|opensudoku|svg|html)", re.IGNORECASE)
 _SAVED = re.compile(r"\s*version: ?\d+\s+(.*)", re.DOTALL)
@@ -91,7 +91,7 @@ class _Games(ContentHandler):
         self._depth -= 1
 
 
-def _clues(data: str) -> Grid:
+def _clues(data: str) -> RawGrid:
     """A saved game gives `digit|notes|editable|` for each cell. Clues are not editable."""
     if (saved := _SAVED.fullmatch(data)) is None:
         return grid_of("".join(data.split()))
@@ -99,5 +99,5 @@ def _clues(data: str) -> Grid:
     step, extra = divmod(len(values), CELLS)
     digits, editable = values[:: step or 1], values[step - 1 :: step or 1]
     if extra or step < 3 or not {"0", "1"}.issuperset(editable) or set(map(len, digits)) != {1}:
-        return Grid("", "a saved game that does not show which cells are clues")
+        return RawGrid("", "a saved game that does not show which cells are clues")
     return grid_of("".join("." if e == "1" else d for d, e in zip(digits, editable, strict=True)))

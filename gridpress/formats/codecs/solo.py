@@ -8,8 +8,8 @@ import re
 from itertools import groupby
 
 from gridpress.errors import RequestError
-from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, Grid
-from gridpress.formats.stated import Rules
+from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid
+from gridpress.formats.stated import Stated
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
 from gridpress.puzzle.symbols import SYMBOLS as STANDARD
@@ -36,34 +36,34 @@ _EDGES = [(cell, cell + 1) for cell in range(CELLS) if (cell + 1) % SIDE] + [
 ]
 
 
-def solo_grid(game: re.Match[str], options: Rules) -> Grid | None:
+def solo_grid(game: re.Match[str], options: Stated) -> RawGrid | None:
     """The grid of a match of `GAME_ID`, or None for a plain puzzle with a label like `9x9:`."""
     text, flags = game["cells"], game["flags"] or ""
     if "k" in flags:
-        return Grid("", "the Solo id of a killer puzzle, whose rules Gridpress does not have")
+        return RawGrid("", "the Solo id of a killer puzzle, whose rules Gridpress does not have")
     if text is None:
-        return Grid("", "a Solo random seed holds no clues; use the game id, which has a colon")
+        return RawGrid("", "a Solo random seed holds no clues; use the game id, which has a colon")
     if len(text) == CELLS and SYMBOLS.issuperset(text):
         return None
     prefix = game["size"] + "".join(flag for flag in "jx" if flag in flags)
     if (kind := _KINDS.get(prefix)) is None:
-        return Grid("", f"a Solo id of type {prefix}; Gridpress reads {', '.join(_KINDS)}")
+        return RawGrid("", f"a Solo id of type {prefix}; Gridpress reads {', '.join(_KINDS)}")
     side = KINDS[kind].size
     if any(not 1 <= int(number[:3]) <= side for number in re.findall(r"\d+", text)):
-        return Grid("", f"a Solo id with a clue outside 1 to {side}")
+        return RawGrid("", f"a Solo id with a clue outside 1 to {side}")
     cells = "".join(
         STANDARD[int(token) - 1] if token.isdigit() else "." * _run_length(token)
         for token in re.findall(r"\d{1,3}|[a-z]", text)
     )
     if len(cells) != side * side:
-        return Grid(cells, f"{len(cells)} cells, {side * side} expected")
+        return RawGrid(cells, f"{len(cells)} cells, {side * side} expected")
     try:
         regions = _regions(game["walls"] or "") if KINDS[kind].has_regions else None
         # An id cannot say "hyper", so a plain one leaves the kind to the user.
-        said = Rules.parse(None if kind == "classic" else kind, regions)
-        return Grid(cells, None, options.joined(said))
+        said = Stated.parse(None if kind == "classic" else kind, regions)
+        return RawGrid(cells, None, options.joined(said))
     except RequestError as error:
-        return Grid(cells, str(error))
+        return RawGrid(cells, str(error))
 
 
 def _run_length(letter: str) -> int:

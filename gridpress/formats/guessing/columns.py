@@ -6,8 +6,8 @@ import gridpress
 from gridpress.errors import GridpressError
 from gridpress.formats.entries import Choices
 from gridpress.formats.guessing.rows import Row
-from gridpress.formats.raw import DIGITS, SIDE, SYMBOLS, Grid, grid_of_rows
-from gridpress.formats.stated import Rules
+from gridpress.formats.raw import DIGITS, SIDE, SYMBOLS, RawGrid, grid_of_rows
+from gridpress.formats.stated import Stated
 
 BETWEEN_SPACERS = (0, 1, 2, 4, 5, 6, 8, 9, 10)
 """The rows or columns of a grid that has an empty one between its boxes."""
@@ -15,7 +15,7 @@ BETWEEN_SPACERS = (0, 1, 2, 4, 5, 6, 8, 9, 10)
 _WHICH_COLUMN = "give the number of the grid's first column with --column"
 
 
-def readings(rows: Sequence[Row], choices: Choices) -> list[Grid]:
+def readings(rows: Sequence[Row], choices: Choices) -> list[RawGrid]:
     """Every way to read the rows. There are several if an empty edge hides where the grid lies."""
     if choices.column_index is not None:
         return [_columns(rows, range(choices.column_index, choices.column_index + SIDE))]
@@ -23,14 +23,14 @@ def readings(rows: Sequence[Row], choices: Choices) -> list[Grid]:
         return [_written_out(["".join(row.cells) for row in rows])]
     used = sorted({i for row in rows for i, cell in enumerate(row.cells) if cell in SYMBOLS})
     if not used:
-        return [Grid("", "a grid with no cells")]
+        return [RawGrid("", "a grid with no cells")]
     width = max(len(row.cells) for row in rows)
     windows = list(_windows(used, width))
     if len(used) > 1 and _is_numbered([_cell(row, used[0]) for row in rows]):
         windows += (window for window in _windows(used[1:], width) if used[0] not in window)
     if not windows:
         span = used[-1] - used[0] + 1
-        return [Grid("", f"cells in {span} columns, {SIDE} expected; {_WHICH_COLUMN}")]
+        return [RawGrid("", f"cells in {span} columns, {SIDE} expected; {_WHICH_COLUMN}")]
     return [_columns(rows, window) for window in windows]
 
 
@@ -43,25 +43,25 @@ def _windows(used: list[int], width: int) -> Iterator[list[int]]:
             yield window
 
 
-def likeliest(grids: Sequence[Grid], rules: Rules) -> Grid:
+def likeliest(grids: Sequence[RawGrid], rules: Stated) -> RawGrid:
     """The only reading, or the only one that is a proper puzzle."""
     if len(grids) > 1:
         grids = [grid for grid in grids if not grid.flaw and _is_proper(grid, rules)]
     if len(grids) == 1:
         return grids[0]
-    return Grid(
+    return RawGrid(
         "", f"empty cells hide the edge of this grid; write 0 in its blanks, or {_WHICH_COLUMN}"
     )
 
 
-def _is_proper(grid: Grid, rules: Rules) -> bool:
+def _is_proper(grid: RawGrid, rules: Stated) -> bool:
     try:
         return gridpress.count_solutions(grid.cells, kind=rules.kind, regions=rules.regions) == 1
     except GridpressError:  # The search reached its limit, or the rules fit no such grid.
         return False
 
 
-def _written_out(rows: list[str]) -> Grid:
+def _written_out(rows: list[str]) -> RawGrid:
     if all(len(row) == SIDE + 1 for row in rows) and _is_numbered([row[0] for row in rows]):
         rows = [row[1:] for row in rows]
     grid = grid_of_rows(rows)
@@ -80,5 +80,5 @@ def _cell(row: Row, column: int) -> str:
     return cell or ("." if row.in_sheet else "")
 
 
-def _columns(rows: Sequence[Row], columns: Sequence[int]) -> Grid:
+def _columns(rows: Sequence[Row], columns: Sequence[int]) -> RawGrid:
     return grid_of_rows([[cell for i in columns if (cell := _cell(row, i))] for row in rows])

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from gridpress.formats.entries import Choices, Place, Refusal, Skipped
 from gridpress.formats.guessing.inline import ROUNDED
-from gridpress.formats.guessing.names import Role
-from gridpress.formats.raw import DIGITS, SIDE, Grid
-from gridpress.formats.stated import UNSAID, Rules
+from gridpress.formats.guessing.names import FieldRole
+from gridpress.formats.raw import DIGITS, SIDE, RawGrid
+from gridpress.formats.stated import UNSAID, Stated
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +16,7 @@ class Sighting:
     """A sound grid. Its neighbours decide whether it is a puzzle, an answer or a saved game."""
 
     place: Place
-    grid: Grid
+    grid: RawGrid
     answer: str | None = None
     drawn: bool = False
     """Whether it is set out in rows."""
@@ -36,8 +36,8 @@ Finding: TypeAlias = Sighting | Prose | Refusal | Skipped
 class Field(NamedTuple):
     column: int
     name: str
-    role: Role | None
-    grid: Grid
+    role: FieldRole | None
+    grid: RawGrid
 
     @property
     def label(self) -> str:
@@ -65,21 +65,21 @@ def read_record(place: Place, fields: Sequence[Field], choices: Choices) -> list
     return [Refusal(place, cause)]
 
 
-def sighting(place: Place, grid: Grid, *, drawn: bool = False) -> Sighting | Refusal:
+def sighting(place: Place, grid: RawGrid, *, drawn: bool = False) -> Sighting | Refusal:
     if grid.flaw is None:
         return Sighting(place, grid, drawn=drawn)
     digits = (int(cell) for cell in grid.cells if cell in DIGITS)
     return Refusal(place, grid.flaw, max(grid.side, *digits, 0))
 
 
-def under(rules: Rules, findings: list[Finding]) -> list[Finding]:
+def under(rules: Stated, findings: list[Finding]) -> list[Finding]:
     """Give the rules to each 9x9 in digits. Other grids were read by their rules."""
     if rules == UNSAID:
         return findings
     return [_under(rules, each) if isinstance(each, Sighting) else each for each in findings]
 
 
-def _under(rules: Rules, seen: Sighting) -> Sighting | Refusal:
+def _under(rules: Stated, seen: Sighting) -> Sighting | Refusal:
     if seen.grid.rules is not None:
         return seen
     if rules.symbols is not None:
@@ -93,7 +93,9 @@ def _puzzle_fields(fields: Sequence[Field], choices: Choices) -> list[Field]:
     unfinished = [field for field in fields if field.grid.unfinished]
     if choices.every_grid:
         return unfinished
-    named = [field for field in fields if field.role is Role.PUZZLE and not field.grid.complete]
+    named = [
+        field for field in fields if field.role is FieldRole.PUZZLE and not field.grid.complete
+    ]
     unnamed = [field for field in unfinished if field.role is None]
     # Beside a field that is named as the puzzle, a fuller copy of it is a saved game.
     return named + [
@@ -104,7 +106,7 @@ def _puzzle_fields(fields: Sequence[Field], choices: Choices) -> list[Field]:
 def _without_puzzle(place: Place, fields: Sequence[Field], choices: Choices) -> Finding:
     if choices.column and (len(fields) > 1 or not fields[0].grid.complete):
         return Refusal(place, f"no puzzle in column {choices.column!r}")
-    open_grids = [field.grid for field in fields if field.role in (None, Role.PUZZLE)]
+    open_grids = [field.grid for field in fields if field.role in (None, FieldRole.PUZZLE)]
     if flawed := next((grid for grid in open_grids if grid.flaw), None):
         return sighting(place, flawed)
     for field in fields:
@@ -138,6 +140,8 @@ def _with_answer(place: Place, puzzle: Field, fields: Sequence[Field]) -> list[F
 
 def _is_answer(field: Field, puzzle: Field) -> bool:
     if field.role is not None:
-        return field.role is Role.ANSWER or (field.role is Role.PUZZLE and field.grid.complete)
+        return field.role is FieldRole.ANSWER or (
+            field.role is FieldRole.PUZZLE and field.grid.complete
+        )
     cells, near = field.grid.cells, len(puzzle.grid.cells)
     return field.grid is ROUNDED or ("." not in cells and abs(len(cells) - near) <= SIDE)

@@ -5,10 +5,10 @@ from itertools import groupby
 
 from gridpress.formats.codecs.solo import GAME_ID, solo_grid
 from gridpress.formats.guessing.sizes import grids_in_words
-from gridpress.formats.raw import CELLS, DIGITS, SIDE, SYMBOLS, Grid, grid_of
-from gridpress.formats.stated import UNSAID, WORD, Rules
+from gridpress.formats.raw import CELLS, DIGITS, SIDE, SYMBOLS, RawGrid, grid_of
+from gridpress.formats.stated import UNSAID, WORD, Stated
 
-ROUNDED = Grid(
+ROUNDED = RawGrid(
     "",
     "a spreadsheet rounded the digits to a number like 1.54E+80, and the puzzle cannot be "
     "recovered from this file; go back to the original, and open its columns as text",
@@ -29,12 +29,12 @@ _SMALLEST_GRID = 16
 _GROUP_SIZES = (1, 3, SIDE, 3 * SIDE)
 
 
-def find_grids(text: str, rules: Rules = UNSAID) -> list[Grid]:
+def find_grids(text: str, rules: Stated = UNSAID) -> list[RawGrid]:
     """Every grid in `text`, and everything that was clearly meant as one."""
     if len(text) < _SHORTEST or (len(text) < _SMALLEST_GRID - 2 and not _MAY_BE_SHORT.search(text)):
         return []
     if rules.symbols is None and _PLAINLY_A_GRID.fullmatch(text):
-        return [Grid(text.replace("0", "."))]
+        return [RawGrid(text.replace("0", "."))]
     grids = []
 
     def take_game(game: re.Match[str]) -> str:
@@ -59,15 +59,15 @@ def find_grids(text: str, rules: Rules = UNSAID) -> list[Grid]:
     return grids + others + classic
 
 
-def _grid_in_word(word: str, alone: bool) -> Grid | None:
+def _grid_in_word(word: str, alone: bool) -> RawGrid | None:
     if word[CELLS:] == ".0" and word[:CELLS].isdigit():
         word = word[:CELLS]
     if _PLAINLY_A_GRID.fullmatch(word):
-        return Grid(word.replace("0", "."))
+        return RawGrid(word.replace("0", "."))
     if _EXPONENT.fullmatch(word) or _ZERO_FILLED.fullmatch(word):
         return ROUNDED
     if len(word) == CELLS and len(set(word) - SYMBOLS) > 4 and _IN_LETTERS.fullmatch(word):
-        return Grid(word, "a puzzle in other symbols than digits; list them with --symbols")
+        return RawGrid(word, "a puzzle in other symbols than digits; list them with --symbols")
     if len(word) < (_SMALLEST_GRID if alone else CELLS // 2) or _is_rule(word):
         return None
     strange = [symbol for symbol in word if symbol not in SYMBOLS]
@@ -76,7 +76,7 @@ def _grid_in_word(word: str, alone: bool) -> Grid | None:
     if not strange:
         return grid_of(word)
     if _LARGER_GRID.fullmatch(word):
-        return Grid(word, f"{len(word)} cells that make no 12x12 (144) or 16x16 (256) puzzle")
+        return RawGrid(word, f"{len(word)} cells that make no 12x12 (144) or 16x16 (256) puzzle")
     if _HASH.fullmatch(word) and abs(len(word) - CELLS) > 1:
         return None
     other_blank = len(set(strange)) <= 2 and len(set(word) & set(DIGITS)) > 4
@@ -88,7 +88,7 @@ def _is_rule(word: str) -> bool:
     return word not in ("." * CELLS, "0" * CELLS) and set(word).isdisjoint(DIGITS)
 
 
-def _grouped_grids(words: list[str]) -> list[Grid]:
+def _grouped_grids(words: list[str]) -> list[RawGrid]:
     """Grids with separators between their cells, boxes, rows or bands.
 
     The groups must be of one size, or a rating after 80 cells would pass for the last cell.

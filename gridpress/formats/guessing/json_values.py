@@ -14,12 +14,12 @@ from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
 from gridpress.formats.guessing.fields import Field, Finding, Sighting, read_record, sighting, under
 from gridpress.formats.guessing.inline import find_grids
-from gridpress.formats.guessing.names import Role, declared_rules, declares, role_of
+from gridpress.formats.guessing.names import FieldRole, declared_rules, declares, role_of
 from gridpress.formats.guessing.pairing import SAVED_GAME
 from gridpress.formats.guessing.sizes import guessed_grid
 from gridpress.formats.json_syntax import Elements, Members, decoder
-from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, Grid, grid_of, grid_of_rows
-from gridpress.formats.stated import Rules
+from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid, grid_of, grid_of_rows
+from gridpress.formats.stated import Stated
 
 OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 
@@ -174,7 +174,7 @@ class _Walk:
     def _member(self, place: Place, name: str, value: Any, depth: int) -> list[Finding]:
         inner = _inside(place, name)
         findings = self._value(inner, value, depth + 1)
-        wanted = self._choices.every_grid or role_of(name) in (None, Role.PUZZLE)
+        wanted = self._choices.every_grid or role_of(name) in (None, FieldRole.PUZZLE)
         if findings and not wanted:
             return [Skipped(inner, "saved games and answers (--every-grid takes them as puzzles)")]
         return findings
@@ -198,7 +198,7 @@ def _as_text(value: Any) -> str:
         return ""
 
 
-def _grids_in(value: Any, rules: Rules) -> list[Grid]:
+def _grids_in(value: Any, rules: Stated) -> list[RawGrid]:
     """The grids in a string, or the grid that an array of cells or of rows is."""
     if isinstance(value, str):
         return (find_grids(tidy(value), rules) or _drawn_in(value)) if len(value) > 3 else []
@@ -212,11 +212,11 @@ def _grids_in(value: Any, rules: Rules) -> list[Grid]:
     if len(rows) < len(value) - 1 or not any(len(row) == SIDE for row in rows):
         return [grid_of_rows(rows)] if _is_square(rows, value) else []
     if len(rows) < len(value):
-        return [Grid("".join(rows), "a row of the grid holds something that is not a cell")]
+        return [RawGrid("".join(rows), "a row of the grid holds something that is not a cell")]
     return [grid_of_rows(rows)]
 
 
-def _other_size(value: list[Any], rules: Rules) -> Grid | None:
+def _other_size(value: list[Any], rules: Stated) -> RawGrid | None:
     """An array of cells or of rows that is no 9x9 in digits."""
     if len(value) in (SIDE, CELLS) and rules.symbols is None:
         return None
@@ -231,7 +231,7 @@ def _is_square(rows: list[str], value: list[Any]) -> bool:
     return len(rows) == len(value) and all(len(row) == len(rows) for row in rows)
 
 
-def _drawn_in(text: str) -> list[Grid]:
+def _drawn_in(text: str) -> list[RawGrid]:
     """A string with a line for each row, of which `find_grids` made nothing."""
     rows = text.split()
     plain = len(rows) > SIDE // 2 and all(len(row) > SIDE // 2 for row in rows)

@@ -12,11 +12,11 @@ from functools import lru_cache
 
 from gridpress.errors import RequestError
 from gridpress.formats.raw import CELLS
-from gridpress.formats.stated import UNSAID, Rules
+from gridpress.formats.stated import UNSAID, Stated
 from gridpress.puzzle.kinds import KINDS
 
 
-class Role(Enum):
+class FieldRole(Enum):
     PUZZLE = auto()
     ANSWER = auto()
     OTHER = auto()
@@ -42,11 +42,11 @@ _PUZZLE = _any_of(
 )
 _FILLER = _any_of("my the game so far")
 _ROLES = (
-    (_OTHER, Role.OTHER),
-    (_ANSWER, Role.ANSWER),
-    (_START, Role.PUZZLE),
-    (_SAVED, Role.OTHER),
-    (_PUZZLE, Role.PUZZLE),
+    (_OTHER, FieldRole.OTHER),
+    (_ANSWER, FieldRole.ANSWER),
+    (_START, FieldRole.PUZZLE),
+    (_SAVED, FieldRole.OTHER),
+    (_PUZZLE, FieldRole.PUZZLE),
 )
 _KIND_FIELD = _any_of("kind variant type rule")
 _REGIONS_FIELD = _any_of("region zone")
@@ -66,13 +66,13 @@ def _words(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def role_of(name: str) -> Role | None:
+def role_of(name: str) -> FieldRole | None:
     """The role of a field: `solved_grid` is an answer, and `puzzleId` no puzzle."""
     words = _words(name)
     return next((role for known, role in _ROLES if any(map(known.fullmatch, words))), None)
 
 
-def heading_role(text: str) -> Role | None:
+def heading_role(text: str) -> FieldRole | None:
     """The role that a bare heading like `Solution:` gives. A sentence gives none."""
     known = (_START, _SAVED, _ANSWER, _PUZZLE, _FILLER)
     bare = all(any(pattern.fullmatch(word) for pattern in known) for word in _words(text))
@@ -94,7 +94,7 @@ def declares(name: str) -> str | None:
     return None if "symmetry" in words else next(found, None)
 
 
-def declared_rules(fields: Iterable[tuple[str, str]], options: Rules) -> Rules:
+def declared_rules(fields: Iterable[tuple[str, str]], options: Stated) -> Stated:
     """The rules of a record with these names and values. Raises `RequestError` if none fit."""
     said = UNSAID
     for name, value in fields:
@@ -104,15 +104,15 @@ def declared_rules(fields: Iterable[tuple[str, str]], options: Rules) -> Rules:
 
 
 @lru_cache(maxsize=256)
-def _declared(name: str, value: str) -> Rules:
+def _declared(name: str, value: str) -> Stated:
     what = declares(name)
     # A short value is a place or a time zone.
     if what == "regions" and len(value) > CELLS // 2:
-        return Rules.parse(regions=value)
+        return Stated.parse(regions=value)
     if what == "cages" and len(value) > CELLS // 2:
         raise RequestError(f"the puzzle has {name}, a rule that Gridpress does not have")
     if what == "symbols":
-        return Rules.parse(symbols=value)
+        return Stated.parse(symbols=value)
     if what != "kind":
         return UNSAID
     words = _words(value)
@@ -121,4 +121,4 @@ def _declared(name: str, value: str) -> Rules:
     if len(kinds) > 1 or any(_UNKNOWN_KIND.fullmatch(word) for word in set(words) - kinds):
         known = ", ".join(KINDS)
         raise RequestError(f"the puzzle's {name} is {value[:40]!r}; Gridpress has only {known}")
-    return Rules(*kinds)
+    return Stated(*kinds)

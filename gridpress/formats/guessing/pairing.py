@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Skipped
 from gridpress.formats.guessing.fields import Finding, Prose, Sighting
-from gridpress.formats.guessing.names import Role, heading_role, mentions_answers
-from gridpress.formats.stated import UNSAID, Rules
+from gridpress.formats.guessing.names import FieldRole, heading_role, mentions_answers
+from gridpress.formats.stated import UNSAID, Stated
 from gridpress.puzzle.kinds import KINDS, plain_kind
 
 SAVED_GAME = "saved games"
@@ -49,7 +49,7 @@ class _Pairing:
                 outcomes = list(read(finding))
                 # A heading that is not about the puzzle before it opens a whole section.
                 refused = any(isinstance(outcome, Refusal) for outcome in outcomes)
-                if not refused or self._role() is not Role.OTHER:
+                if not refused or self._role() is not FieldRole.OTHER:
                     self._heading = ""
                 self._after_refusal = False
                 yield from outcomes
@@ -86,12 +86,12 @@ class _Pairing:
         small = len(seen.grid.cells) <= _LARGEST_SMALL**2 and not (seen.drawn or seen.answer)
         return small and neighbour > _LARGEST_SMALL and self._unstated_side(seen) > 0
 
-    def _role(self) -> Role | None:
+    def _role(self) -> FieldRole | None:
         return heading_role(self._heading) if self._heading else None
 
     def _complete(self, seen: Sighting) -> Iterator[Entry | Refusal | Skipped]:
         held, role = self._held, self._role()
-        if held and role is Role.OTHER:
+        if held and role is FieldRole.OTHER:
             yield Skipped(seen.place, SAVED_GAME)
         elif held and held.answer is None and self._answers(seen, held):
             self._held = replace(held, answer=seen.grid.cells)
@@ -106,7 +106,7 @@ class _Pairing:
         if seen.grid.side != held.grid.side:
             return False
         # After several puzzles, a heading opens the answers to all of them.
-        if self._role() is Role.ANSWER and not self._answers_pending:
+        if self._role() is FieldRole.ANSWER and not self._answers_pending:
             return True
         pairs = zip(held.grid.cells, seen.grid.cells, strict=True)
         agreements = [clue == digit for clue, digit in pairs if clue != "."]
@@ -114,7 +114,7 @@ class _Pairing:
 
     def _unfinished(self, seen: Sighting) -> Iterator[Entry | Refusal | Skipped]:
         held, role = self._held, self._role()
-        labelled = role in (Role.ANSWER, Role.OTHER)
+        labelled = role in (FieldRole.ANSWER, FieldRole.OTHER)
         if self._choices.every_grid or not (labelled or _continues(seen, held)):
             yield from self.release()
             self._held = seen
@@ -131,7 +131,7 @@ class _Pairing:
             )
 
 
-def entry_of(seen: Sighting, options: Rules) -> Entry | Refusal:
+def entry_of(seen: Sighting, options: Stated) -> Entry | Refusal:
     """Settle the kind: what was said, or else the plain kind of the grid's size."""
     cells, rules = seen.grid.cells, seen.grid.rules or options
     if seen.grid.rules is None and options == UNSAID:

@@ -10,8 +10,8 @@ from itertools import groupby
 from math import sqrt
 
 import gridpress
-from gridpress.formats.raw import CELLS, SIDE, Grid, cell_name
-from gridpress.formats.stated import BLANKS, SIDES, Rules, spellings
+from gridpress.formats.raw import CELLS, SIDE, RawGrid, cell_name
+from gridpress.formats.stated import BLANKS, SIDES, Stated, spellings
 from gridpress.puzzle.constraints import regular
 from gridpress.puzzle.grid import clash, to_values
 from gridpress.puzzle.kinds import KINDS, plain_kind
@@ -21,27 +21,27 @@ _NEAR = 2
 """Cells that a damaged grid may have lost or gained, and still be known by its size."""
 
 
-def spelled_grid(cells: Sequence[str], rules: Rules) -> Grid:
+def spelled_grid(cells: Sequence[str], rules: Stated) -> RawGrid:
     """Read cells on the word of whoever gave them. Their number tells the size."""
     side = min(rules.sides, key=lambda side: abs(side * side - len(cells)), default=None)
     if side is None:
-        return Grid("", f"the symbols {rules.symbols!r} do not fit a {rules.kind} puzzle")
+        return RawGrid("", f"the symbols {rules.symbols!r} do not fit a {rules.kind} puzzle")
     known = spellings(rules.symbols, side)
     text = "".join([known.get(cell, "?") for cell in cells])
     if len(cells) != side * side:
-        return Grid(text, f"{len(cells)} cells, {side * side} expected")
+        return RawGrid(text, f"{len(cells)} cells, {side * side} expected")
     if "?" in text:
         index = text.index("?")
         where = f"{cells[index][:40]!r} in {cell_name(index, side)}"
-        return Grid(text, f"{where} is neither a symbol of a {side}x{side} puzzle nor a blank")
+        return RawGrid(text, f"{where} is neither a symbol of a {side}x{side} puzzle nor a blank")
     if side > SIDE and known["0"] == "." and "0" in cells and _OTHER_BLANKS & set(cells):
-        return Grid(
+        return RawGrid(
             text, f"{len(cells)} cells with 0 and another blank; if 0 is a clue, use --symbols hex"
         )
-    return Grid(text, None, rules)
+    return RawGrid(text, None, rules)
 
 
-def guessed_grid(cells: Sequence[str], rules: Rules, *, alone: bool) -> Grid | None:
+def guessed_grid(cells: Sequence[str], rules: Stated, *, alone: bool) -> RawGrid | None:
     """The grid that the cells make, unless they are more likely something else.
 
     `alone` says that they have a line, a field or a block to themselves.
@@ -66,21 +66,21 @@ def guessed_grid(cells: Sequence[str], rules: Rules, *, alone: bool) -> Grid | N
     if grid.flaw or (doubt := _doubt(grid, sure=alone and not is_number and side > 4)) is None:
         return grid
     size = f"{len(cells)} cells, {CELLS} expected"
-    return Grid(grid.cells, f"{size}; as --kind {side}x{side}, {doubt}") if alone else None
+    return RawGrid(grid.cells, f"{size}; as --kind {side}x{side}, {doubt}") if alone else None
 
 
-def _clash(grid: Grid) -> str | None:
+def _clash(grid: RawGrid) -> str | None:
     geometry = regular(plain_kind(len(grid.cells)) or KINDS["classic"])
     return clash(to_values(grid.cells, geometry), geometry)
 
 
-def _doubt(small: Grid, *, sure: bool) -> str | None:
+def _doubt(small: RawGrid, *, sure: bool) -> str | None:
     if (reason := _clash(small)) or sure or small.complete:
         return reason
     return None if gridpress.count_solutions(small.cells) == 1 else "it has no single solution"
 
 
-def grids_in_words(words: Sequence[str], rules: Rules) -> list[Grid]:
+def grids_in_words(words: Sequence[str], rules: Stated) -> list[RawGrid]:
     """The grids of a line, each in one word, or in a word for each cell or row."""
     if not words:
         return []
@@ -106,7 +106,7 @@ def _sought(
     return ours, {side * side + more for side in ours for more in range(-slack, slack + 1)}
 
 
-def _grouped(words: Sequence[str], side: int, rules: Rules) -> list[Grid]:
+def _grouped(words: Sequence[str], side: int, rules: Stated) -> list[RawGrid]:
     known, count = spellings(rules.symbols, side), side * side
     runs: list[Sequence[str]] = []
     if len(words) >= count:

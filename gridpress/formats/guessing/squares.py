@@ -14,8 +14,8 @@ from gridpress.formats.guessing.columns import likeliest
 from gridpress.formats.guessing.fields import Finding, sighting
 from gridpress.formats.guessing.rows import sheet_cells
 from gridpress.formats.guessing.sizes import guessed_grid
-from gridpress.formats.raw import SIDE, SYMBOLS, Grid
-from gridpress.formats.stated import Rules, spellings
+from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid
+from gridpress.formats.stated import Stated, spellings
 
 _LONGEST_RUN = 1000
 _LONGEST_ROW = 200
@@ -26,7 +26,7 @@ _BETWEEN_CELLS = re.compile(r"""[\s|!¦:;,'"\[\]{}()\u2500-\u257f]+""")
 _SHEET = re.compile(r"""(?:[ "]*[^\s,;"\[\]{}]{0,2}(?:\.0+)?[ "]*([,;\t])){3}""")
 
 
-class Line(NamedTuple):
+class HeldLine(NamedTuple):
     place: Place
     text: str
     cells: Sequence[str] = ()
@@ -39,11 +39,11 @@ class Line(NamedTuple):
 
 
 class Squares:
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Stated) -> None:
         self._rules = rules
         self._known = {cell for side in rules.sides for cell in spellings(rules.symbols, side)}
         self._widths = set(rules.sides) - ({SIDE} if rules.allow_classic_cells else set())
-        self._run: list[Line] = []
+        self._run: list[HeldLine] = []
 
     def ignores(self, text: str) -> bool:
         """A quick test, which spares most lines of most files the full one."""
@@ -52,10 +52,10 @@ class Squares:
         classic_row = len(text) == SIDE and SYMBOLS.issuperset(text) and SIDE not in self._widths
         return classic_row or _TOO_WIDE.search(text) is not None
 
-    def add(self, place: Place, text: str) -> list[Finding | Line]:
+    def add(self, place: Place, text: str) -> list[Finding | HeldLine]:
         line = self._line(place, text) if self._widths and len(text) <= _LONGEST_ROW else None
         if line is None or not (self._run or line.cells):
-            return [*self.end(), Line(place, text)]
+            return [*self.end(), HeldLine(place, text)]
         self._run.append(line)
         if len(self._run) < _LONGEST_RUN:
             return []
@@ -64,29 +64,29 @@ class Squares:
         # 144 is a multiple of every size.
         return self.end() if between_grids or len(self._run) >= 144 * 14 else []
 
-    def end(self) -> list[Finding | Line]:
+    def end(self) -> list[Finding | HeldLine]:
         if not self._run:
             return []
         run, self._run = self._run, []
         return list(self._read(run))
 
-    def _line(self, place: Place, text: str) -> Line | None:
+    def _line(self, place: Place, text: str) -> HeldLine | None:
         if sheet := _SHEET.match(text):
             fields = sheet_cells(text, sheet[1])
             if self._known.issuperset(fields):
-                return Line(place, text, fields, in_sheet=True)
+                return HeldLine(place, text, fields, in_sheet=True)
         words = _BETWEEN_CELLS.sub(" ", text).split()
         for cells in (words, "".join(words)):
             fits = len(cells) in self._widths or self._is_damaged_row(len(cells))
             if fits and self._known.issuperset(cells) and set(cells) != {"-"}:
-                return Line(place, text, cells)
-        return Line(place, text) if _FRAME.fullmatch(text) else None
+                return HeldLine(place, text, cells)
+        return HeldLine(place, text) if _FRAME.fullmatch(text) else None
 
     def _is_damaged_row(self, width: int) -> bool:
         """A row that has lost or gained a cell stays in its run, and spoils its grid."""
         return bool(self._run) and abs(width - len(self._run[0].cells)) <= _MOST_DAMAGE
 
-    def _side(self, lines: Sequence[Line]) -> int | None:
+    def _side(self, lines: Sequence[HeldLine]) -> int | None:
         """The width of the rows or, as a sheet has no edge, the least size with all the symbols."""
         rows = [line for line in lines if line.is_row]
         if rows and not rows[0].in_sheet:
@@ -97,7 +97,7 @@ class Squares:
             side = next((each for each in sides if used <= spellings(symbols, each).keys()), 0)
         return side if rows and side in self._widths else None
 
-    def _read(self, lines: Sequence[Line]) -> Iterator[Finding | Line]:
+    def _read(self, lines: Sequence[HeldLine]) -> Iterator[Finding | HeldLine]:
         """Take the lines as whole grids, or else part them at their widest gaps and try again."""
         side = self._side(lines)
         if side and (found := self._grids(lines, side)):
@@ -110,7 +110,7 @@ class Squares:
         else:
             yield from lines
 
-    def _is_meant_as_a_grid(self, lines: Sequence[Line], side: int) -> bool:
+    def _is_meant_as_a_grid(self, lines: Sequence[HeldLine], side: int) -> bool:
         rows = [line.cells for line in lines if line.is_row]
         if self._rules.side:
             return len(rows) > 1
@@ -118,7 +118,7 @@ class Squares:
         clues = {known.get(cell) for row in rows for cell in row} - {"."}
         return len(rows) > 1 and None not in clues and len(clues) >= min(side - 1, SIDE + 1)
 
-    def _grids(self, lines: Sequence[Line], side: int) -> list[Finding] | None:
+    def _grids(self, lines: Sequence[HeldLine], side: int) -> list[Finding] | None:
         findings: list[Finding] = []
         for rows in _layout(lines, side):
             grids = [guessed_grid(each, self._rules, alone=True) for each in _cells(rows, side)]
@@ -130,13 +130,13 @@ class Squares:
         return findings
 
 
-def _as_rows(grid: Grid) -> Grid:
+def _as_rows(grid: RawGrid) -> RawGrid:
     size = f"{len(grid.cells)} cells, {SIDE * SIDE} expected"
     rows = f"{grid.side} rows, {SIDE} expected"
     return grid._replace(flaw=grid.flaw and grid.flaw.replace(size, rows))
 
 
-def _layout(lines: Sequence[Line], side: int) -> list[list[Line]]:
+def _layout(lines: Sequence[HeldLine], side: int) -> list[list[HeldLine]]:
     """The rows of each grid, if the lines are whole grids with evenly placed gaps."""
     indices = [index for index, line in enumerate(lines) if line.is_row]
     if lines[indices[0]].in_sheet:
@@ -155,7 +155,7 @@ def _is_even(indices: Sequence[int]) -> bool:
     return steps == steps[::-1]
 
 
-def _cells(rows: Sequence[Line], side: int) -> list[list[str]]:
+def _cells(rows: Sequence[HeldLine], side: int) -> list[list[str]]:
     """Every way to read the rows. There are several if an empty edge hides where a grid lies."""
     if not all(row.in_sheet for row in rows):
         even = all(len(row.cells) == side for row in rows)
@@ -167,10 +167,10 @@ def _cells(rows: Sequence[Line], side: int) -> list[list[str]]:
     return [[cell or "." for row in padded for cell in row[at : at + side]] for at in starts]
 
 
-def _parted(lines: Sequence[Line]) -> list[list[Line]]:
+def _parted(lines: Sequence[HeldLine]) -> list[list[HeldLine]]:
     stretches = [list(group) for _, group in groupby(lines, lambda line: line.is_row)]
     widest = max((len(each) for each in stretches[1:-1] if not each[0].is_row), default=0)
-    parts: list[list[Line]] = [[]]
+    parts: list[list[HeldLine]] = [[]]
     for number, stretch in enumerate(stretches, 1):
         parts[-1] += stretch
         if 1 < number < len(stretches) and not stretch[0].is_row and len(stretch) == widest:
@@ -178,7 +178,7 @@ def _parted(lines: Sequence[Line]) -> list[list[Line]]:
     return parts
 
 
-def _damage(rows: Sequence[Line], side: int) -> Refusal:
+def _damage(rows: Sequence[HeldLine], side: int) -> Refusal:
     for row in rows:
         if not row.in_sheet and len(row.cells) != side:
             return Refusal(row.place, f"this row has {len(row.cells)} cells, {side} expected")

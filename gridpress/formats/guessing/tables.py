@@ -10,9 +10,15 @@ from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal
 from gridpress.formats.guessing.fields import Field, Finding, Prose, read_record, sighting, under
 from gridpress.formats.guessing.inline import find_grids
-from gridpress.formats.guessing.names import Role, declared_rules, declares, heading_role, role_of
-from gridpress.formats.raw import CELLS, SYMBOLS, Grid, grid_of
-from gridpress.formats.stated import Rules
+from gridpress.formats.guessing.names import (
+    FieldRole,
+    declared_rules,
+    declares,
+    heading_role,
+    role_of,
+)
+from gridpress.formats.raw import CELLS, SYMBOLS, RawGrid, grid_of
+from gridpress.formats.stated import Stated
 
 DELIMITERS = ",;\t|"
 
@@ -70,7 +76,7 @@ def _rest_of_row(first: str, following: Iterable[str]) -> int:
     return 0
 
 
-class Table:
+class TableReader:
     """Reads rows, and remembers what earlier rows showed about the columns."""
 
     def __init__(self, choices: Choices) -> None:
@@ -79,12 +85,12 @@ class Table:
         self._names: list[str] = []
         self._declaring: list[int] = []
         """The columns that give the rules."""
-        self._roles: dict[int, Role | None] = {}
+        self._roles: dict[int, FieldRole | None] = {}
         self._width = 0
         """The number of fields in the last row with a grid, or 0 before the first."""
         self._after_row = False
 
-    def read_row(self, place: Place, text: str, rules: Rules) -> list[Finding]:
+    def read_row(self, place: Place, text: str, rules: Stated) -> list[Finding]:
         """What a line with a grid holds. Any other line gives an empty list."""
         if self._declaring and (findings := self._row_with_rules(place, text, rules)):
             return findings
@@ -106,7 +112,7 @@ class Table:
             self._start(delimiter, [])
         return self._record(place, values, found)
 
-    def _row_with_rules(self, place: Place, text: str, options: Rules) -> list[Finding]:
+    def _row_with_rules(self, place: Place, text: str, options: Stated) -> list[Finding]:
         values = split(text, self._delimiter)
         if values == self._names:
             return []
@@ -124,7 +130,7 @@ class Table:
         return [Refusal(place, "no one field of this row holds its puzzle")] if has_grid else []
 
     def _record(
-        self, place: Place, values: list[str], found: list[tuple[int, Grid]]
+        self, place: Place, values: list[str], found: list[tuple[int, RawGrid]]
     ) -> list[Finding]:
         found = [each for each in found if declares(self._name(each[0])) != "regions"]
         if not found:
@@ -141,7 +147,7 @@ class Table:
         if sum(map(bool, names)) < 2 or any(name[:1].isdigit() for name in names):
             return False
         roles = {role_of(name) for name in names if len(name.split()) <= 3}
-        if after_row and names != self._names and not {Role.PUZZLE, Role.ANSWER} <= roles:
+        if after_row and names != self._names and not {FieldRole.PUZZLE, FieldRole.ANSWER} <= roles:
             return False
         chosen = (self._choices.column or "\n").casefold() in map(str.casefold, names)
         if roles == {None} and not chosen and not any(map(declares, names)):
@@ -161,7 +167,7 @@ class Table:
             return len(values) >= max(2, self._width - 1)
         # Until a puzzle has been seen, the header may have been a sentence with a comma in it.
         return len(values) == len(self._names) and any(
-            self._roles[column] is Role.PUZZLE and not re.search(r"\w\w", value)
+            self._roles[column] is FieldRole.PUZZLE and not re.search(r"\w\w", value)
             for column, value in enumerate(values)
         )
 
@@ -180,13 +186,13 @@ class Table:
     def _learn(self, values: list[str], fields: list[Field]) -> None:
         """A column that held a saved game once is no puzzle in a row that lacks its own."""
         self._width, self._after_row = len(values), True
-        puzzles = [field.grid for field in fields if field.role is Role.PUZZLE]
+        puzzles = [field.grid for field in fields if field.role is FieldRole.PUZZLE]
         for field in fields:
             unnamed = field.role is None and field.grid.unfinished
             if unnamed and any(map(field.grid.extends, puzzles)):
-                self._roles[field.column] = Role.OTHER
+                self._roles[field.column] = FieldRole.OTHER
 
-    def _in_fields(self, text: str, rules: Rules) -> list[Grid]:
+    def _in_fields(self, text: str, rules: Stated) -> list[RawGrid]:
         """Grids so small, or cut so short, that only a field of their own shows them up."""
         if self._delimiter is None or not (_LONG_WORD.search(text) or len(text) > CELLS):
             return []
@@ -206,7 +212,7 @@ class Table:
         return min(beside, key=DELIMITERS.index, default=None)
 
 
-def _by_column(values: list[str], rules: Rules) -> list[tuple[int, Grid]]:
+def _by_column(values: list[str], rules: Stated) -> list[tuple[int, RawGrid]]:
     return [(i, grid) for i, value in enumerate(values) for grid in find_grids(value, rules)]
 
 
@@ -216,7 +222,7 @@ def _label(place: Place, text: str) -> list[Prose]:
     return [Prose(place, label, expected=True)] if label and heading_role(label) else []
 
 
-def _cell_to_a_field(text: str) -> list[Grid]:
+def _cell_to_a_field(text: str) -> list[RawGrid]:
     """A row of 81 fields in which the blanks are empty."""
     for delimiter in DELIMITERS:
         if text.count(delimiter) >= CELLS - 1:

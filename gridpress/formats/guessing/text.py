@@ -10,11 +10,11 @@ from gridpress.formats.guessing.blocks import Blocks
 from gridpress.formats.guessing.fields import Finding, Prose, Sighting, under
 from gridpress.formats.guessing.inline import find_grids
 from gridpress.formats.guessing.json_values import OBJECT, read_json_line
-from gridpress.formats.guessing.names import Role, declared_rules, heading_role
+from gridpress.formats.guessing.names import FieldRole, declared_rules, heading_role
 from gridpress.formats.guessing.pairing import SAVED_GAME
 from gridpress.formats.guessing.rows import Shape, read_row
-from gridpress.formats.guessing.squares import Line, Squares
-from gridpress.formats.guessing.tables import Table, join_quoted
+from gridpress.formats.guessing.squares import HeldLine, Squares
+from gridpress.formats.guessing.tables import TableReader, join_quoted
 
 # `#12` numbers a puzzle, and `#,puzzle` heads a table.
 _COMMENT = re.compile(r"\s*(?:#(?![\d,;\t]|N/A|[A-Z/0]+[!?])|//|%)")
@@ -43,7 +43,7 @@ class _Reader:
         """With the rules that the lines above have declared."""
         self._declared: dict[str, str] = {}
         self._objection: str | None = None
-        self._table = Table(choices)
+        self._table = TableReader(choices)
         self._squares = Squares(choices.rules)
         self._blocks = Blocks(choices)
         self._in_saved_game = False
@@ -73,10 +73,10 @@ class _Reader:
         self._choices = replace(self._choices, rules=rules)
         self._squares, self._blocks = Squares(rules), Blocks(self._choices)
 
-    def _resolved(self, items: list[Finding | Line]) -> list[Finding]:
+    def _resolved(self, items: list[Finding | HeldLine]) -> list[Finding]:
         findings: list[Finding] = []
         for item in items:
-            if isinstance(item, Line):
+            if isinstance(item, HeldLine):
                 findings += self._line(item.place, item.text)
             else:
                 findings += [*self._blocks.end(), item]
@@ -97,7 +97,7 @@ class _Reader:
 
     def _apart_from_tables(self, place: Place, text: str) -> list[Finding] | None:
         if (section := _SECTION.fullmatch(text)) and (role := heading_role(section[1])):
-            self._in_saved_game = role is Role.OTHER and not self._choices.every_grid
+            self._in_saved_game = role is FieldRole.OTHER and not self._choices.every_grid
             if self._in_saved_game:
                 return [Skipped(place, SAVED_GAME)]
             return [Prose(place, text, expected=True)]

@@ -12,7 +12,7 @@ def outline(
     cells: Sequence[str], boxes: Sequence[Sequence[int]], marked: Container[int], pen: str
 ) -> list[str]:
     """The lines of a framed grid with boxes of any shape. A mark follows each marked cell."""
-    grid = _Grid(cells, boxes, marked, pen)
+    grid = _Outline(cells, boxes, marked, pen)
     lines = []
     for row in range(grid.size):
         if any(grid.wall_above(row, column) for column in range(grid.size)):
@@ -21,7 +21,7 @@ def outline(
     return [*lines, grid.rule(grid.size)]
 
 
-class _Grid:
+class _Outline:
     """Walls get a row or a column of their own only where some box ends."""
 
     def __init__(

@@ -8,8 +8,8 @@ from tests.web import Web
 
 
 @pytest.fixture
-def web(desk):
-    with closing(Web(desk)) as web:
+def web(newsroom):
+    with closing(Web(newsroom)) as web:
         yield web
 
 

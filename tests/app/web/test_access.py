@@ -66,7 +66,7 @@ def test_a_token_is_shown_once_and_stored_only_as_a_digest(web, cli, tmp_path):
     cli("backup", tmp_path / "backup.zip")
     with zipfile.ZipFile(tmp_path / "backup.zip") as archive:
         stored = b"".join(map(archive.read, archive.namelist())).decode()
-    stored += str(web.desk.sql("SELECT s::text FROM sessions s")) + cli("token", "list").stdout
+    stored += str(web.newsroom.sql("SELECT s::text FROM sessions s")) + cli("token", "list").stdout
     assert "press room" in stored and made["token"][3:] not in stored and session not in stored
     assert cli("token", "list", "--json").records[-1]["last_used_at"]
 
@@ -111,7 +111,7 @@ def test_every_change_on_the_desk_needs_the_form_token_and_the_desks_own_origin(
         for headers in forgeries:
             assert editor.post(address, headers=headers).status_code == 403, (address, headers)
     assert web.reader.post("/desk/sign-in", headers=forgeries[2]).status_code == 403
-    assert web.desk.sql("SELECT count(*) FROM batches") == [(0,)]
+    assert web.newsroom.sql("SELECT count(*) FROM batches") == [(0,)]
     started = editor.post("/desk/batches", data={"form_token": own}, headers={"Origin": web.url})
     assert started.status_code == 303
 
@@ -133,7 +133,7 @@ def test_a_session_ends_on_signing_out_or_with_age(web):
     copy = web.client(Cookie=f"gridpress_session={leaving.cookies['gridpress_session']}")
     leaving.post("/desk/sign-out")
     assert (copy.get("/desk/").status_code, staying.get("/desk/").status_code) == (401, 200)
-    web.desk.sql("UPDATE sessions SET expires_at = now()")
+    web.newsroom.sql("UPDATE sessions SET expires_at = now()")
     assert staying.get("/desk/").status_code == 401
 
 
@@ -152,7 +152,7 @@ def test_signing_in_leads_only_to_the_desk(web, wanted, reached):
 
 
 def test_the_first_link_opens_one_session_and_nothing_else(web, cli):
-    with web.desk.engine.begin() as connection:
+    with web.newsroom.engine.begin() as connection:
         code = first_link(connection)
         assert first_link(connection) is None
     assert web.client(Cookie=f"gridpress_session={code}").get("/desk/").status_code == 401

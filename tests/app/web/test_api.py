@@ -133,8 +133,8 @@ def test_claims_never_share_a_puzzle_and_are_safe_to_repeat(web, store, placehol
 
 
 def test_stock_targets_and_cover_agree_everywhere(web, store, placeholders, cli):
-    web.desk.add()
-    web.desk.add("follower", follows="gazette")
+    web.newsroom.add()
+    web.newsroom.add("follower", follows="gazette")
     store(placeholders(9))
     kept = web.api.put("/stock/classic/advanced", json={"target": 40}).json()
     assert kept == {"kind": "classic", "level": "hard", "target": 40}

@@ -166,7 +166,7 @@ def test_a_crowd_of_players_is_turned_away_while_the_feed_and_the_api_go_on(web)
 
 def test_while_the_database_is_away_readers_learn_only_that(web, administer):
     web.publish()
-    ((name,),) = web.desk.sql("SELECT current_database()")
+    ((name,),) = web.newsroom.sql("SELECT current_database()")
     administer(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
     administer(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'")
     for address in ("/healthz", "/p/gazette/today.json", "/api/v1/stock"):

@@ -15,9 +15,9 @@ EDITIONS = "/publications/gazette/editions"
 
 
 def test_every_format_is_the_very_file_that_daily_writes(web):
-    web.desk.add(answer_file=True, week={"mon": "easy", "tue": ["easy", "hard"]})
-    web.desk.daily(MONDAY, march(2), formats=FORMATS)
-    written = contents(web.desk.out)
+    web.newsroom.add(answer_file=True, week={"mon": "easy", "tue": ["easy", "hard"]})
+    web.newsroom.daily(MONDAY, march(2), formats=FORMATS)
+    written = contents(web.newsroom.out)
     for extension in FORMATS:
         for query, ending in (("", ""), ("slot=2", "-2"), ("role=answer", "-answer")):
             name = f"gazette-2027-03-02{ending}.{extension}"
@@ -53,15 +53,15 @@ def test_no_get_assigns_or_orders_anything(web):
     for method, _, address in web.routes(date="2027-03-20", month="2027-04"):
         if method == "GET":
             assert editor.get(address).status_code < 500, address
-    assert web.desk.used() == 2 and web.desk.sql("SELECT count(*) FROM batches") == [(0,)]
+    assert web.newsroom.used() == 2 and web.newsroom.sql("SELECT count(*) FROM batches") == [(0,)]
 
 
 def test_assigning_has_the_workers_make_what_is_missing(web, workers):
-    web.desk.add()
+    web.newsroom.add()
     week = {"from": "2027-03-01", "to": "2027-03-07"}
     first = web.api.post(EDITIONS, json=week).json()
     assert [each["number"] for each in first["editions"]] == [1, 2, 3, 4, 5, 6]
-    assert web.api.post(EDITIONS, json=week).json() == first and web.desk.used() == 6
+    assert web.api.post(EDITIONS, json=week).json() == first and web.newsroom.used() == 6
     assert '"yes": true' in refusal(web.api.post(EDITIONS, json={"from": "2030-03-01"}), 409)
     assert "366 days" in refusal(web.api.post(EDITIONS, json=week | {"to": "2028-03-01"}), 422)
 
@@ -72,7 +72,7 @@ def test_without_workers_an_empty_stock_is_ordered_once_and_nothing_changes(web)
         assert "gridpress up" in refusal(
             web.api.post(f"{EDITIONS}/2027-03-05/swap"), 409, "short_stock"
         )
-    assert web.desk.sql("SELECT requested FROM batches") == [(1,)]
+    assert web.newsroom.sql("SELECT requested FROM batches") == [(1,)]
     assert web.api.get(f"{EDITIONS}/5").json()["editions"][0]["id"] == records[5]["id"]
 
 
@@ -119,14 +119,14 @@ def test_a_form_sent_twice_starts_one_batch_and_a_mistake_keeps_what_was_typed(w
     assert places == ["/desk/batches/1"] * 2
     refused = editor.post("/desk/batches", data=form | {"clues": "lots"})
     assert refused.status_code == 422 and 'value="lots"' in refused.text
-    assert web.desk.sql("SELECT requested FROM batches") == [(1200,)]
+    assert web.newsroom.sql("SELECT requested FROM batches") == [(1200,)]
 
 
 def test_a_follower_learns_of_the_files_that_its_leaders_swap_changed(web):
     web.publish()
     web.publish("echo", follows="gazette")
-    web.desk.skip(march(4))
-    web.desk.swap(march(5))
+    web.newsroom.skip(march(4))
+    web.newsroom.swap(march(5))
     (change,) = web.api.get("/publications/echo/changes").json()["changes"]
     assert (change["publication"], change["action"]) == ("gazette", "swap")
     assert "echo-2027-03-06.pdf" in web.editor().get("/desk/publications/echo/2027-03-05").text
@@ -138,9 +138,9 @@ def test_every_link_on_the_desk_leads_to_a_page(web, busy):
         week = {"mon": ["easy", {"level": "easy", "kind": "6x6"}], "thu": "easy", "fri": "easy"}
         web.publish(week=week, skip=[march(12)], end=march(19), answer_file=True)
         web.publish("echo", follows="gazette", public=False)
-        web.desk.skip(march(4))
-        web.desk.skip(march(15))
-        web.desk.swap(march(5))
+        web.newsroom.skip(march(4))
+        web.newsroom.skip(march(15))
+        web.newsroom.swap(march(5))
         web.api.post("/batches", json={"mix": "easy=1,hard=1"})
         web.api.post("/batches/1/cancel")
     editor, seen, waiting = web.editor(), set(), {"/desk/"}

@@ -41,7 +41,7 @@ def everything_public(web, day, slug="gazette"):
 )
 def test_an_issue_and_the_last_answer_appear_at_the_papers_own_midnight(web, timezone, midnight):
     records = web.publish(timezone=timezone)
-    web.desk.now = midnight - timedelta(seconds=5)
+    web.newsroom.now = midnight - timedelta(seconds=5)
     before = feed(web)
     assert (before.json()["date"], before.json()["next_date"]) == ("2027-03-03", None)
     assert before.headers["cache-control"] == "public, max-age=5"
@@ -51,7 +51,7 @@ def test_an_issue_and_the_last_answer_appear_at_the_papers_own_midnight(web, tim
         assert status == 404 or "{date}" not in pattern
         for secret in ("2027-03-04", records[4]["puzzle"], records[3]["solution"]):
             assert secret not in text, pattern
-    web.desk.now = midnight
+    web.newsroom.now = midnight
     assert feed(web).json()["puzzles"][0]["puzzle"] == records[4]["puzzle"]
     assert (answer(web, 3), answer(web, 4)) == (records[3]["solution"], None)
 
@@ -63,31 +63,31 @@ def test_a_private_paper_looks_just_like_one_that_does_not_exist(web):
     assert {status for status, _ in private.values()} == {404}
     assert private == everything_public(web, 2, "unknown")
     assert feed(web, slug="open").status_code == 200
-    web.desk.update("open", timezone="UTC", public=False)
+    web.newsroom.update("open", timezone="UTC", public=False)
     assert eventually(lambda: feed(web, slug="open").status_code == 404)
 
 
 def test_an_answer_waits_for_the_next_issue_over_days_without_one(web):
     records = web.publish(today=7, through=9)
     assert (feed(web).json()["date"], answer(web, 6)) == ("2027-03-06", None)
-    web.desk.skip(march(8))
+    web.newsroom.skip(march(8))
     web.site.newsstand.forget()
-    web.desk.set_today(march(8))
+    web.newsroom.set_today(march(8))
     assert (feed(web, march(8)).status_code, answer(web, 6)) == (404, None)
-    web.desk.set_today(march(9))
+    web.newsroom.set_today(march(9))
     assert answer(web, 6) == records[6]["solution"]
 
 
 def test_the_last_answer_comes_the_day_after_the_end(web):
     records = web.publish(end=march(3), through=3)
     assert answer(web, 3) is None
-    web.desk.set_today(march(4))
+    web.newsroom.set_today(march(4))
     assert answer(web, 3) == records[3]["solution"]
 
 
 def test_an_end_that_is_moved_back_does_not_give_todays_answer(web):
     web.publish(through=3)
-    web.desk.update(**PUBLIC, end=march(2))
+    web.newsroom.update(**PUBLIC, end=march(2))
     web.site.newsstand.forget()
     assert answer(web, 3) is None
 
@@ -107,7 +107,7 @@ def test_the_archive_lists_only_what_is_out(web):
     listed = re.findall(r"/p/gazette/2027-03-(\d\d)", web.reader.get("/p/gazette/archive").text)
     assert listed == ["03", "02", "01"]
     assert web.reader.get("/p/gazette/archive?month=2027-04").status_code == 404
-    web.desk.set_today(march(1) - timedelta(days=1))
+    web.newsroom.set_today(march(1) - timedelta(days=1))
     assert "No puzzle is out yet" in web.reader.get("/p/gazette/").text
     refusal(feed(web), 404)
 
@@ -121,7 +121,7 @@ def test_the_feed_can_be_cached_and_fetched_from_any_site(web):
     again = web.reader.get("/p/gazette/today.json", headers=held)
     assert (again.status_code, again.content) == (304, b"")
     assert web.reader.head("/p/gazette/today.json").headers["etag"] == first.headers["etag"]
-    web.desk.set_today(march(4))
+    web.newsroom.set_today(march(4))
     assert web.reader.get("/p/gazette/today.json", headers=held).status_code == 200
 
 
@@ -164,7 +164,7 @@ def test_a_new_game_has_the_chosen_level_and_stores_nothing(web):
         assert gridpress.grade(re.search(r'"puzzle": "([.\d]{81})"', page.text)[1]).level == level
     assert "/4x4/beginner/" in web.reader.get("/p/gazette/practice?kind=4x4").headers["location"]
     assert web.reader.get("/p/gazette/practice?level=expert").status_code == 422
-    assert web.desk.sql("SELECT count(*) FROM puzzles") == [(6,)]
+    assert web.newsroom.sql("SELECT count(*) FROM puzzles") == [(6,)]
 
 
 @pytest.mark.parametrize("kind", ["classic", "4x4"])

@@ -9,13 +9,13 @@ from gridpress.engine.runtime.cache import source_hash
 
 CALL_A_SMALL_KERNEL = """
 from gridpress.compiling import on_compile
-from gridpress.engine.classic import backtracking as classic
+from gridpress.engine.classic import backtracking
 from gridpress.engine.runtime.structs import allocate
 
 on_compile(lambda: print("compiling"))
-solver = allocate(classic.Solver)
+solver = allocate(backtracking.Backtracker)
 solver.solutions[1].bands[0][6] = 1
-classic.read_solution(solver, {which})
+backtracking.read_solution(solver, {which})
 print(solver.values[0])
 """
 

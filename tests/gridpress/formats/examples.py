@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Remark
 from gridpress.formats.reading import read_puzzles
-from gridpress.formats.stated import Rules
+from gridpress.formats.stated import Stated
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -56,7 +56,7 @@ class Reading:
     """All that the reader makes of a file named `f`."""
 
     def __init__(self, content, kind=None, regions=None, symbols=None, **choices):
-        choices["rules"] = Rules.parse(kind, regions, symbols)
+        choices["rules"] = Stated.parse(kind, regions, symbols)
         data = content.encode() if isinstance(content, str) else content
         items = []
         try:

@@ -8,7 +8,7 @@ import gridpress
 from gridpress.engine.grade import grader, ladder
 from gridpress.engine.grade.moves import last_move
 from gridpress.engine.runtime.structs import allocate, write_bytes
-from gridpress.engine.tables import layout_of
+from gridpress.engine.tables import tables_of
 from gridpress.grading.techniques import Technique
 from gridpress.grading.wording import Wording
 from gridpress.puzzle.constraints import CLASSIC
@@ -38,7 +38,7 @@ def test_every_technique_has_a_position():
 def test_direct_claiming_is_the_step_taken_without_direct_pointing():
     """On a classic grid each has a twin of the other, so only the first is ever used."""
     held = allocate(grader.Grader)
-    held.board.layout = layout_of(CLASSIC)
+    held.board.tables = tables_of(CLASSIC)
     while ladder.climb(held, Technique.DIRECT_CLAIMING.lowest):
         pass
     held.rungs[Technique.DIRECT_POINTING].technique = Technique.DIRECT_CLAIMING

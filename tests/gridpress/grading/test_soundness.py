@@ -5,9 +5,9 @@ import random
 import pytest
 
 import gridpress
-from gridpress.engine.generate.generator import Line
+from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.engine.grade.graph import BY_LOCKED
-from gridpress.engine.solver import Workshop, workshop_for
+from gridpress.engine.solver import Solver, solver_for
 from gridpress.generating.request import Request
 from gridpress.grading.techniques import CHAINS, Technique
 from gridpress.puzzle.constraints import CLASSIC, geometry_of
@@ -17,9 +17,9 @@ from tests import reference
 from tests.gridpress.samples import ESCARGOT, RATED, changed
 
 
-def sound_moves(workshop, clues):
-    _, (solution,) = workshop.solve_generally(clues, 2)
-    for move in workshop.moves(clues):
+def sound_moves(solver, clues):
+    _, (solution,) = solver.solve_generally(clues, 2)
+    for move in solver.moves(clues):
         assert move.placement or move.removals
         assert not move.placement or solution[move.placement[0]] == move.placement[1], move
         assert all(solution[cell] != value for cell, value in move.removals), move
@@ -32,18 +32,18 @@ def near_escargot():
 
 
 def test_no_step_removes_a_candidate_of_the_solution():
-    line = Line(Request.parse(symmetry="none"), 1)
-    puzzles = [to_text(line.minimal()) for _ in range(500)] + near_escargot()
+    generator = PuzzleGenerator(Request.parse(symmetry="none"), 1)
+    puzzles = [to_text(generator.minimal()) for _ in range(500)] + near_escargot()
     for level, count in (("hard", 500), ("expert", 2000), ("diabolical", 400), ("extreme", 20)):
         puzzles += [puzzle.puzzle for puzzle in gridpress.generate(level, count, seed=1)]
     for needs in ("jellyfish", "naked-quad", "aligned-triple-exclusion", "unique-loop"):
         puzzles += [puzzle.puzzle for puzzle in gridpress.generate(count=2, seed=1, needs=needs)]
     puzzles += [puzzle for puzzle, rating in RATED if 5 <= rating <= 6.5]
-    workshop = Workshop(CLASSIC)
+    solver = Solver(CLASSIC)
     used = {
         move.technique
         for puzzle in puzzles
-        for move in sound_moves(workshop, to_values(puzzle, CLASSIC))
+        for move in sound_moves(solver, to_values(puzzle, CLASSIC))
     }
     assert set(Technique) - used == {Technique.DIRECT_CLAIMING}
 
@@ -55,7 +55,7 @@ def test_no_step_goes_wrong_on_the_other_kinds(kind):
         count = (30 if level == "extreme" else 1500) // rules.attempt_cost + 5
         for puzzle in gridpress.generate(level, count, seed=1, kind=kind, attempts=5 * count):
             geometry = geometry_of(kind, puzzle.regions)
-            moves = sound_moves(workshop_for(geometry), to_values(puzzle.puzzle, geometry))
+            moves = sound_moves(solver_for(geometry), to_values(puzzle.puzzle, geometry))
             used |= {move.technique for move in moves}
     assert Technique.HIDDEN_SINGLE_BOX in used
     assert "hard" not in rules.clues or Technique.POINTING in used
@@ -64,14 +64,14 @@ def test_no_step_goes_wrong_on_the_other_kinds(kind):
 
 def test_no_step_goes_wrong_above_the_levels_that_a_kind_is_made_at():
     geometry, chance, used = geometry_of("12x12"), random.Random(1), set()
-    workshop = Workshop(geometry)
+    solver = Solver(geometry)
     for puzzle in gridpress.generate("hard", 12, seed=1, kind="12x12"):
         clues = bytearray(to_values(puzzle.puzzle, geometry))
         for cell in chance.sample(range(len(clues)), len(clues)):
             value, clues[cell] = clues[cell], 0
-            if workshop.solve(bytes(clues), 2)[0] > 1:
+            if solver.solve(bytes(clues), 2)[0] > 1:
                 clues[cell] = value
-        used |= {move.technique for move in sound_moves(workshop, bytes(clues))}
+        used |= {move.technique for move in sound_moves(solver, bytes(clues))}
     assert used & CHAINS
 
 
@@ -93,7 +93,7 @@ def test_each_link_of_a_chain_follows_from_those_before_it():
     checked = 0
     for puzzle in [puzzle for puzzle, rating in RATED if rating > 6.2][::5] + near_escargot()[:5]:
         marks = reference.candidates(puzzle)
-        for move in Workshop(CLASSIC).moves(to_values(puzzle, CLASSIC)):
+        for move in Solver(CLASSIC).moves(to_values(puzzle, CLASSIC)):
             for branch in move.branches:
                 for index, statement in enumerate(branch[1:], 1):
                     assert str(statement.value) in marks[statement.cell]

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import gridpress
-from gridpress.engine import solver as workshop
+from gridpress.engine import solver
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import symbols_for
 from tests import reference
@@ -131,7 +131,7 @@ def test_sparse_and_contradictory_large_grids_are_answered(kind):
 
 def test_the_search_stops_at_its_limit(monkeypatch):
     (puzzle,) = gridpress.generate("diabolical", seed=1, kind="x")
-    monkeypatch.setattr(workshop, "PATIENCE", 0)
+    monkeypatch.setattr(solver, "PATIENCE", 0)
     with pytest.raises(gridpress.SearchLimitError, match="stopped at its limit of 0 dead ends"):
         gridpress.solve(puzzle.puzzle, kind="x")
 

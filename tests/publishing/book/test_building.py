@@ -12,15 +12,15 @@ from tests.newsroom import MONDAY, march
 from tests.pictures import pdf_text, run_tool
 
 
-def build(desk, source, name="Volume 1", *, replace=False, out="book.pdf", **look):
+def build(newsroom, source, name="Volume 1", *, replace=False, out="book.pdf", **look):
     source = read_source(source) if isinstance(source, dict) else source
-    arguments = name, source, Look(**look), desk.folder / out, desk.now, desk.restock
-    return build_book(desk.engine, *arguments, replace=replace)
+    arguments = name, source, Look(**look), newsroom.folder / out, newsroom.now, newsroom.restock
+    return build_book(newsroom.engine, *arguments, replace=replace)
 
 
-def test_puzzles_rise_by_level_and_minutes_and_refer_to_their_answers_both_ways(desk):
-    book = build(desk, {"hard": 14, "beginner": 17}, author="Harbour Press")
-    puzzles = {each.id: each for each in desk.do(get_puzzles, book.ids)}
+def test_puzzles_rise_by_level_and_minutes_and_refer_to_their_answers_both_ways(newsroom):
+    book = build(newsroom, {"hard": 14, "beginner": 17}, author="Harbour Press")
+    puzzles = {each.id: each for each in newsroom.do(get_puzzles, book.ids)}
     ordered = [puzzles[id] for id in book.ids]
     assert [each.level for each in ordered] == ["beginner"] * 17 + ["hard"] * 14
     for section in (ordered[:17], ordered[17:]):
@@ -40,8 +40,8 @@ def test_puzzles_rise_by_level_and_minutes_and_refer_to_their_answers_both_ways(
         assert f"{number}page{page}{puzzle.solution}" in packed[answer_page]
 
 
-def test_the_book_passes_prepress(desk):
-    book = build(desk, {"easy": 2}, name=r"<A&B> (\ ../x")
+def test_the_book_passes_prepress(newsroom):
+    book = build(newsroom, {"easy": 2}, name=r"<A&B> (\ ../x")
     assert (book.pages, book.note_pages) == (24, 16)
     assert pdf_text(book.file)[0].startswith(r"<A&B> (\ ../x")
     assert b"/Outlines" not in book.file.read_bytes()
@@ -51,46 +51,46 @@ def test_the_book_passes_prepress(desk):
     assert [[float(share) for share in page.split()[:3]] for page in coverage] == [[0, 0, 0]] * 24
 
 
-def test_the_same_name_gives_the_same_book(desk):
-    first = build(desk, {"easy": 3, "beginner": 2})
+def test_the_same_name_gives_the_same_book(newsroom):
+    first = build(newsroom, {"easy": 3, "beginner": 2})
     data = first.file.read_bytes()
-    desk.set_today(date(2031, 1, 1))
-    assert build(desk, {"beginner": 2, "easy": 3}).file.read_bytes() == data
-    assert build(desk, None, trim="a5", per_page=4).ids == first.ids
-    assert desk.used() == 5
+    newsroom.set_today(date(2031, 1, 1))
+    assert build(newsroom, {"beginner": 2, "easy": 3}).file.read_bytes() == data
+    assert build(newsroom, None, trim="a5", per_page=4).ids == first.ids
+    assert newsroom.used() == 5
 
 
-def test_a_changed_mix_needs_replace_and_frees_no_puzzle(desk):
-    first = build(desk, {"easy": 3, "beginner": 2})
+def test_a_changed_mix_needs_replace_and_frees_no_puzzle(newsroom):
+    first = build(newsroom, {"easy": 3, "beginner": 2})
     with pytest.raises(RequestError, match=r"holds the mix .*easy=3.*--replace"):
-        build(desk, {"easy": 4})
-    second = build(desk, {"easy": 4}, replace=True)
+        build(newsroom, {"easy": 4})
+    second = build(newsroom, {"easy": 4}, replace=True)
     assert set(first.ids) & set(second.ids) == set(first.ids[2:])
-    assert not set(build(desk, {"beginner": 2}, "Volume 2").ids) & set(first.ids)
+    assert not set(build(newsroom, {"beginner": 2}, "Volume 2").ids) & set(first.ids)
 
 
-def test_books_papers_and_claims_never_share_a_puzzle(desk):
-    desk.restock(read_source({"beginner": 4}))
-    desk.add()
-    book, (edition,) = build(desk, {"beginner": 2}), desk.daily(MONDAY)
+def test_books_papers_and_claims_never_share_a_puzzle(newsroom):
+    newsroom.restock(read_source({"beginner": 4}))
+    newsroom.add()
+    book, (edition,) = build(newsroom, {"beginner": 2}), newsroom.daily(MONDAY)
     assert edition["id"] not in book.ids
-    assert desk.do(claim, "customer", Selection(), None).count == 1
+    assert newsroom.do(claim, "customer", Selection(), None).count == 1
 
 
-def test_a_reprint_collects_past_issues_in_the_papers_own_words(desk):
-    desk.add(language="de", level_names={"hard": "Knifflig"})
-    desk.daily(march(13))
-    desk.swap(march(3))
-    desk.skip(march(4))
-    printed = desk.daily(march(2), march(6))
-    desk.set_today(march(8))
-    book = build(desk, Reprint("gazette", march(2), march(7)))
+def test_a_reprint_collects_past_issues_in_the_papers_own_words(newsroom):
+    newsroom.add(language="de", level_names={"hard": "Knifflig"})
+    newsroom.daily(march(13))
+    newsroom.swap(march(3))
+    newsroom.skip(march(4))
+    printed = newsroom.daily(march(2), march(6))
+    newsroom.set_today(march(8))
+    book = build(newsroom, Reprint("gazette", march(2), march(7)))
     assert sorted(book.ids) == sorted(each["id"] for each in printed)
     assert re.search("Inhalt.*Knifflig", pdf_text(book.file)[2])
     with pytest.raises(RequestError, match="only past issues"):
-        build(desk, Reprint("gazette", march(2), "today"), "Volume 2")
-    build(desk, {"easy": 1}, replace=True)
-    assert desk.sql("SELECT count(*) FROM uses WHERE purpose = 'edition'") == [(12,)]
+        build(newsroom, Reprint("gazette", march(2), "today"), "Volume 2")
+    build(newsroom, {"easy": 1}, replace=True)
+    assert newsroom.sql("SELECT count(*) FROM uses WHERE purpose = 'edition'") == [(12,)]
 
 
 @pytest.mark.parametrize(
@@ -108,14 +108,14 @@ def test_a_reprint_collects_past_issues_in_the_papers_own_words(desk):
         ({"easy": 1}, {"language": "xx"}, "unknown language"),
     ],
 )
-def test_a_book_that_cannot_be_made_costs_nothing(desk, mix, look, message):
+def test_a_book_that_cannot_be_made_costs_nothing(newsroom, mix, look, message):
     with pytest.raises(RequestError, match=message):
-        build(desk, mix, **look)
-    assert (desk.sql("SELECT * FROM puzzles"), list(desk.folder.iterdir())) == ([], [])
+        build(newsroom, mix, **look)
+    assert (newsroom.sql("SELECT * FROM puzzles"), list(newsroom.folder.iterdir())) == ([], [])
 
 
-def test_one_grid_that_is_too_large_for_the_page_needs_a_larger_trim(desk):
+def test_one_grid_that_is_too_large_for_the_page_needs_a_larger_trim(newsroom):
     source, look = read_source({"easy": 1}, "16x16"), Look(large_print=True, symbols="1-16")
-    out = desk.folder / "book.pdf"
+    out = newsroom.folder / "book.pdf"
     with pytest.raises(RequestError, match="16 pt; choose a larger trim"):
-        build_book(desk.engine, "Volume 1", source, look, out, desk.now, desk.restock)
+        build_book(newsroom.engine, "Volume 1", source, look, out, newsroom.now, newsroom.restock)

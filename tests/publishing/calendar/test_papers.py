@@ -19,29 +19,29 @@ def assignment(records):
     return [(each["date"], each["number"], each["id"], each["level"]) for each in records]
 
 
-def test_adding_again_is_harmless_only_if_nothing_differs(desk):
-    assert (desk.add(), desk.add()) == (True, False)
+def test_adding_again_is_harmless_only_if_nothing_differs(newsroom):
+    assert (newsroom.add(), newsroom.add()) == (True, False)
     with pytest.raises(RequestError, match="slug: gazette exists already"):
-        desk.add(name="Another")
+        newsroom.add(name="Another")
 
 
-def test_an_edit_to_appearance_redraws_the_same_puzzles(desk):
-    desk.add()
-    before = desk.daily(MONDAY, march(6))
-    update = desk.update(width="2in", level_names={"beginner": "Gentle"})
-    after = desk.daily(MONDAY, march(6))
+def test_an_edit_to_appearance_redraws_the_same_puzzles(newsroom):
+    newsroom.add()
+    before = newsroom.daily(MONDAY, march(6))
+    update = newsroom.update(width="2in", level_names={"beginner": "Gentle"})
+    after = newsroom.daily(MONDAY, march(6))
     assert update.changed == ("width", "level_names")
     assert (assignment(after), after[0]["level_name"]) == (assignment(before), "Gentle")
 
 
-def test_an_edit_to_the_schedule_leaves_assigned_dates_and_says_so(desk):
-    desk.add()
-    before = desk.daily(MONDAY, march(9))
-    (note,) = desk.update(week=NEW_WEEK, skip=[march(3)]).outcome.notes
+def test_an_edit_to_the_schedule_leaves_assigned_dates_and_says_so(newsroom):
+    newsroom.add()
+    before = newsroom.daily(MONDAY, march(9))
+    (note,) = newsroom.update(week=NEW_WEEK, skip=[march(3)]).outcome.notes
     assert "4 of them" in note
     assert "--reassign-from 2027-03-02" in note
-    desk.add("echo", follows="gazette")
-    after, echo = desk.daily(MONDAY, march(16)), desk.daily(MONDAY, march(16), "echo")
+    newsroom.add("echo", follows="gazette")
+    after, echo = newsroom.daily(MONDAY, march(16)), newsroom.daily(MONDAY, march(16), "echo")
     assert after[:8] == before
     assert [(each["date"][-2:], each["level"]) for each in after[-3:]] == [
         ("14", "easy"),
@@ -51,21 +51,24 @@ def test_an_edit_to_the_schedule_leaves_assigned_dates_and_says_so(desk):
     assert assignment(echo) == assignment(after)
 
 
-def test_reassigning_applies_the_schedule_as_the_dry_run_said(desk):
-    desk.add()
-    desk.add("echo", follows="gazette")
-    desk.daily(MONDAY, march(16), "echo")
-    before = desk.daily(MONDAY, march(16))
+def test_reassigning_applies_the_schedule_as_the_dry_run_said(newsroom):
+    newsroom.add()
+    newsroom.add("echo", follows="gazette")
+    newsroom.daily(MONDAY, march(16), "echo")
+    before = newsroom.daily(MONDAY, march(16))
     options = {"reassign_from": march(8)}
-    rehearsal = desk.update(week=NEW_WEEK, options=options | {"dry_run": True})
-    assert (desk.daily(MONDAY, march(16)), len(desk.sql("SELECT id FROM puzzles"))) == (before, 14)
-    assert desk.update(week=NEW_WEEK, options=options) == rehearsal
+    rehearsal = newsroom.update(week=NEW_WEEK, options=options | {"dry_run": True})
+    assert (newsroom.daily(MONDAY, march(16)), len(newsroom.sql("SELECT id FROM puzzles"))) == (
+        before,
+        14,
+    )
+    assert newsroom.update(week=NEW_WEEK, options=options) == rehearsal
     days = ["09", "10", "14", "15", "16"]
     expected = [f"{slug}-2027-03-{day}.pdf" for slug in ("echo", "gazette") for day in days]
     assert files_of(rehearsal.outcome) == expected
-    after = desk.daily(MONDAY, march(16))
+    after = newsroom.daily(MONDAY, march(16))
     assert_continuous(after)
-    assert assignment(desk.daily(MONDAY, march(16), "echo")) == assignment(after)
+    assert assignment(newsroom.daily(MONDAY, march(16), "echo")) == assignment(after)
     fresh = [each for each in after if each["id"] not in {old["id"] for old in before}]
     assert [(each["date"][-2:], each["level"]) for each in fresh] == [
         ("09", "hard"),
@@ -74,28 +77,28 @@ def test_reassigning_applies_the_schedule_as_the_dry_run_said(desk):
     ]
 
 
-def test_reassigning_keeps_puzzles_that_only_change_slots(desk):
-    desk.add(week={"mon": ["easy", "hard"]})
-    easy, hard = desk.daily(MONDAY)
-    desk.update(week={"mon": ["hard", "easy"]}, options={"reassign_from": MONDAY})
-    assert [each["id"] for each in desk.daily(MONDAY)] == [hard["id"], easy["id"]]
+def test_reassigning_keeps_puzzles_that_only_change_slots(newsroom):
+    newsroom.add(week={"mon": ["easy", "hard"]})
+    easy, hard = newsroom.daily(MONDAY)
+    newsroom.update(week={"mon": ["hard", "easy"]}, options={"reassign_from": MONDAY})
+    assert [each["id"] for each in newsroom.daily(MONDAY)] == [hard["id"], easy["id"]]
 
 
-def test_an_earlier_end_withdraws_issues_when_it_is_reassigned(desk):
-    desk.add()
-    desk.daily(MONDAY, march(4))
-    desk.set_today(march(2))
-    assert "--reassign-from 2027-03-03" in desk.update(end=march(2)).outcome.notes[0]
-    outcome = desk.update(end=march(2), options={"reassign_from": "tomorrow"}).outcome
+def test_an_earlier_end_withdraws_issues_when_it_is_reassigned(newsroom):
+    newsroom.add()
+    newsroom.daily(MONDAY, march(4))
+    newsroom.set_today(march(2))
+    assert "--reassign-from 2027-03-03" in newsroom.update(end=march(2)).outcome.notes[0]
+    outcome = newsroom.update(end=march(2), options={"reassign_from": "tomorrow"}).outcome
     assert files_of(outcome) == ["gazette-2027-03-02-last-answer.pdf"]
     assert "gazette-2027-03-03.pdf" in files_of(outcome, "withdraw")
 
 
-def test_a_weekday_added_in_the_past_is_pointed_out(desk):
-    desk.add()
-    desk.daily(march(6))
-    desk.set_today(march(8))
-    assert "2027-03-07 has passed" in desk.update(week=NEW_WEEK).outcome.notes[0]
+def test_a_weekday_added_in_the_past_is_pointed_out(newsroom):
+    newsroom.add()
+    newsroom.daily(march(6))
+    newsroom.set_today(march(8))
+    assert "2027-03-07 has passed" in newsroom.update(week=NEW_WEEK).outcome.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -111,48 +114,48 @@ def test_a_weekday_added_in_the_past_is_pointed_out(desk):
         ({"slug": "unheard-of"}, "unknown publication"),
     ],
 )
-def test_a_refused_update_changes_nothing(desk, keys, message):
-    desk.add()
-    desk.add("herald")
-    desk.daily(march(3))
-    desk.set_today(march(2))
-    before = desk.do(describe_publication, "gazette")
+def test_a_refused_update_changes_nothing(newsroom, keys, message):
+    newsroom.add()
+    newsroom.add("herald")
+    newsroom.daily(march(3))
+    newsroom.set_today(march(2))
+    before = newsroom.do(describe_publication, "gazette")
     with pytest.raises(RequestError, match=message):
-        desk.update(credit="new", **keys)
-    assert (desk.do(describe_publication, "gazette"), desk.used()) == (before, 3)
+        newsroom.update(credit="new", **keys)
+    assert (newsroom.do(describe_publication, "gazette"), newsroom.used()) == (before, 3)
 
 
-def test_a_take_over_can_be_corrected_before_it_starts(desk):
-    desk.add()
-    before = desk.daily(MONDAY, march(2))
-    desk.update(first_number=900, previous=[], options={"reassign_from": MONDAY})
-    desk.daily(MONDAY)
-    outcome = desk.update(first_number=900, previous=[OLD_PUZZLE]).outcome
+def test_a_take_over_can_be_corrected_before_it_starts(newsroom):
+    newsroom.add()
+    before = newsroom.daily(MONDAY, march(2))
+    newsroom.update(first_number=900, previous=[], options={"reassign_from": MONDAY})
+    newsroom.daily(MONDAY)
+    outcome = newsroom.update(first_number=900, previous=[OLD_PUZZLE]).outcome
     assert files_of(outcome) == ["gazette-2027-03-01.pdf"]
-    after = desk.daily(MONDAY, march(2))
+    after = newsroom.daily(MONDAY, march(2))
     assert_continuous(after, 900, [OLD_ANSWER])
     assert [each["id"] for each in after] == [each["id"] for each in before]
     published = "SELECT puzzle FROM puzzles JOIN uses ON id = puzzle_id WHERE purpose = 'published'"
-    assert desk.sql(published) == [(OLD_PUZZLE,)]
+    assert newsroom.sql(published) == [(OLD_PUZZLE,)]
 
 
-def test_a_follower_needs_a_leader_with_a_week(desk):
-    desk.add()
-    desk.add("herald")
-    desk.add("echo", follows="herald")
+def test_a_follower_needs_a_leader_with_a_week(newsroom):
+    newsroom.add()
+    newsroom.add("herald")
+    newsroom.add("echo", follows="herald")
     with pytest.raises(RequestError, match="follows: echo is a follower itself; follow herald"):
-        desk.add("post", follows="echo")
+        newsroom.add("post", follows="echo")
     with pytest.raises(RequestError, match="follows: unknown publication 'times'"):
-        desk.add("post", follows="times")
-    desk.update("echo", follows="gazette")
-    assert assignment(desk.daily(MONDAY, slug="echo")) == assignment(desk.daily(MONDAY))
+        newsroom.add("post", follows="times")
+    newsroom.update("echo", follows="gazette")
+    assert assignment(newsroom.daily(MONDAY, slug="echo")) == assignment(newsroom.daily(MONDAY))
 
 
-def test_a_dry_run_tells_that_force_will_be_needed(desk):
-    desk.add()
-    desk.daily(march(3))
-    desk.set_today(march(2))
+def test_a_dry_run_tells_that_force_will_be_needed(newsroom):
+    newsroom.add()
+    newsroom.daily(march(3))
+    newsroom.set_today(march(2))
     options = {"reassign_from": "today", "dry_run": True}
-    outcome = desk.update(week=NEW_WEEK, options=options).outcome
+    outcome = newsroom.update(week=NEW_WEEK, options=options).outcome
     assert files_of(outcome) == ["gazette-2027-03-02.pdf", "gazette-2027-03-03.pdf"]
     assert "--force" in outcome.notes[0]

@@ -16,13 +16,13 @@ from tests.newsroom import MONDAY, assert_continuous, files_of, manifest
 
 
 class Newsroom:
-    def __init__(self, desk, seed):
-        self.desk, self.chance = desk, random.Random(seed)
+    def __init__(self, newsroom, seed):
+        self.newsroom, self.chance = newsroom, random.Random(seed)
         self.papers = {}
         self.begun = set()
-        desk.set_today(MONDAY - timedelta(days=1))
+        newsroom.set_today(MONDAY - timedelta(days=1))
         self.add("gazette", week=self.week())
-        desk.do(assign, "gazette", MONDAY + timedelta(days=9))
+        newsroom.do(assign, "gazette", MONDAY + timedelta(days=9))
 
     def week(self):
         days = self.chance.sample(WEEKDAYS, self.chance.randint(3, 7))
@@ -36,13 +36,15 @@ class Newsroom:
 
     def issue(self, slug):
         """Mostly an assigned date, as any other is seldom accepted."""
-        return self.chance.choice([self.day(), *self.desk.do(read_series, slug).paper(slug).issues])
+        return self.chance.choice(
+            [self.day(), *self.newsroom.do(read_series, slug).paper(slug).issues]
+        )
 
     def add(self, slug, **keys):
         keys |= {"skip": [self.day()], "first_number": self.chance.choice([1, 500]), "previous": []}
         keys |= {"formats": ["json"], "deliver_to": "out", "days_ahead": 60}
         keys |= {"answer_file": self.chance.random() < 0.3}
-        self.desk.add(slug, **keys)
+        self.newsroom.add(slug, **keys)
         self.papers[slug] = keys
 
     def edit(self, slug, force):
@@ -53,50 +55,50 @@ class Newsroom:
         edits += [{"week": self.week()}] * 2 if slug == "gazette" else []
         keys = self.papers[slug] | self.chance.choice(edits)
         options = {"reassign_from": self.chance.choice([None, self.day()]), "force": force}
-        outcome = self.desk.update(slug, **keys, options=options).outcome
+        outcome = self.newsroom.update(slug, **keys, options=options).outcome
         self.papers[slug] = keys
         return outcome
 
     def act(self):
         """The outcome, if the action was a change, and whether it was forced."""
-        desk, chance = self.desk, self.chance
+        newsroom, chance = self.newsroom, self.chance
         slug, force = chance.choice(list(self.papers)), chance.random() < 0.3
         match chance.choice(["assign", "swap", "skip", "edit"] * 2 + ["follow", "wait", "undo"]):
             case "assign":
-                desk.do(assign, slug, self.day())
+                newsroom.do(assign, slug, self.day())
             case "follow" if len(self.papers) < 3:
                 start = min(self.day(), self.day())
                 self.add(f"echo{len(self.papers)}", follows="gazette", start=start)
             case "wait":
-                desk.now += timedelta(days=2)
+                newsroom.now += timedelta(days=2)
             case "swap":
-                return desk.swap(
+                return newsroom.swap(
                     self.issue(slug), slug, slot=chance.choice([1, 1, 2]), force=force
                 ), force
             case "skip":
-                return desk.skip(
+                return newsroom.skip(
                     self.issue(slug), slug, followers=chance.random() < 0.3, force=force
                 ), force
-            case "undo" if skipped := desk.do(read_series, slug).paper(slug).withdrawn:
-                return desk.skip(min(skipped), slug, undo=True, force=force), force
+            case "undo" if skipped := newsroom.do(read_series, slug).paper(slug).withdrawn:
+                return newsroom.skip(min(skipped), slug, undo=True, force=force), force
             case "edit":
                 return self.edit(slug, force), force
         return None, False
 
     def files(self):
         for slug in self.papers:
-            paper = self.desk.do(read_series, slug).paper(slug)
+            paper = self.newsroom.do(read_series, slug).paper(slug)
             if paper.issues and (slug, paper.issues[0]) not in self.begun:
                 # Delivery writes no past issue that is older than all in the folder.
                 self.begun.add((slug, paper.issues[0]))
-                self.desk.daily(paper.issues[0], slug=slug)
-            fill_folder(self.desk.engine, paper.publication, self.desk.now)
-        return {path.name: json.loads(path.read_text()) for path in self.desk.out.glob("*-20*")}
+                self.newsroom.daily(paper.issues[0], slug=slug)
+            fill_folder(self.newsroom.engine, paper.publication, self.newsroom.now)
+        return {path.name: json.loads(path.read_text()) for path in self.newsroom.out.glob("*-20*")}
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_every_page_answers_its_own_papers_previous_issue(desk, seed):
-    newsroom = Newsroom(desk, seed)
+def test_every_page_answers_its_own_papers_previous_issue(newsroom, seed):
+    newsroom = Newsroom(newsroom, seed)
     before, retired, changes = newsroom.files(), set(), 0
     for _ in range(50):
         try:
@@ -112,7 +114,7 @@ def test_every_page_answers_its_own_papers_previous_issue(desk, seed):
             assert set(files_of(outcome)) == differing & after.keys()
             assert set(files_of(outcome, "withdraw")) == differing - after.keys()
             dates = [(before | after)[name]["date"] for name in differing if "last" not in name]
-            assert forced or all(day > str(desk.now.date()) for day in dates)
+            assert forced or all(day > str(newsroom.now.date()) for day in dates)
             changes += bool(differing)
 
         pages = [record for record in after.values() if "puzzle" in record]
@@ -121,9 +123,11 @@ def test_every_page_answers_its_own_papers_previous_issue(desk, seed):
         places = {(page["date"], page["slot"], page["id"]) for page in pages}
         assert len(places) == len({id for *_, id in places}) == len({each[:2] for each in places})
         retired |= {
-            id for (id,) in desk.sql("SELECT puzzle_id FROM uses WHERE purpose = 'retired'")
+            id for (id,) in newsroom.sql("SELECT puzzle_id FROM uses WHERE purpose = 'retired'")
         }
         assert not retired & {page["id"] for page in pages}
         before = after
     assert changes >= 3
-    assert {name for name, e in manifest(desk.out).items() if not e["withdrawn"]} == before.keys()
+    assert {
+        name for name, e in manifest(newsroom.out).items() if not e["withdrawn"]
+    } == before.keys()

@@ -25,22 +25,22 @@ TAKE_OVER = {"first_number": 1234, "previous": [OLD_PUZZLE], "credit": "(c) Harb
 HOSTILE = r"<b>A&B</b> (x\ ../../up %!PS {0} $(id)"
 
 
-def export(desk, extension, **keys):
-    desk.add(**TAKE_OVER | keys)
-    (record,) = desk.daily(MONDAY, formats=[extension])
-    return record, desk.out / f"gazette-2027-03-01.{extension}"
+def export(newsroom, extension, **keys):
+    newsroom.add(**TAKE_OVER | keys)
+    (record,) = newsroom.daily(MONDAY, formats=[extension])
+    return record, newsroom.out / f"gazette-2027-03-01.{extension}"
 
 
 @pytest.mark.parametrize("extension", ["pdf", "eps", "svg", "png", "tiff"])
-def test_the_picture_shows_exactly_the_clues_and_the_previous_answer(desk, extension):
-    record, path = export(desk, extension, name=HOSTILE)
+def test_the_picture_shows_exactly_the_clues_and_the_previous_answer(newsroom, extension):
+    record, path = export(newsroom, extension, name=HOSTILE)
     grid, answer = framed_squares(rasterise(path))
     assert read_grid(grid) == record["puzzle"]
     assert read_grid(answer, "Regular") == OLD_ANSWER
 
 
-def test_digits_stand_in_the_middle_of_their_cells(desk):
-    _, path = export(desk, "png", width="5in")
+def test_digits_stand_in_the_middle_of_their_cells(newsroom):
+    _, path = export(newsroom, "png", width="5in")
     for cell in filter(lambda cell: cell.any(), cells_of(framed_squares(rasterise(path))[0])):
         top, bottom, left, right = ink_box(cell)
         assert (top + bottom) / 2 == pytest.approx(len(cell) / 2, rel=0.04)
@@ -48,25 +48,25 @@ def test_digits_stand_in_the_middle_of_their_cells(desk):
 
 
 @pytest.mark.parametrize("extension", ["pdf", "eps"])
-def test_only_the_black_plate_has_ink(desk, extension):
-    _, path = export(desk, extension)
+def test_only_the_black_plate_has_ink(newsroom, extension):
+    _, path = export(newsroom, extension)
     coverage = run_tool("gs", "-q", "-dEPSCrop", "-sDEVICE=inkcov", "-o", "-", path).split()
     assert [float(share) for share in coverage[:3]] == [0, 0, 0]
     assert float(coverage[3]) > 0.05
 
 
-def test_every_font_is_an_embedded_simple_truetype_subset(desk):
-    _, path = export(desk, "pdf", name="Ελληνική Газета Việt")
+def test_every_font_is_an_embedded_simple_truetype_subset(newsroom):
+    _, path = export(newsroom, "pdf", name="Ελληνική Газета Việt")
     fonts = run_tool("pdffonts", path).decode().splitlines()[2:]
     assert len(fonts) == 3
     assert all(re.search(r" TrueType +\w+ +yes yes yes ", font) for font in fonts), fonts
 
 
 @pytest.mark.parametrize(("width", "points"), [("2in", 144), ("83mm", 235.276), ("19p6", 234)])
-def test_every_format_has_the_width_asked_for(desk, width, points):
-    desk.add(width=width)
-    desk.daily(MONDAY, formats=FORMATS)
-    path = desk.out / "gazette-2027-03-01"
+def test_every_format_has_the_width_asked_for(newsroom, width, points):
+    newsroom.add(width=width)
+    newsroom.daily(MONDAY, formats=FORMATS)
+    path = newsroom.out / "gazette-2027-03-01"
     with pypdfium2.PdfDocument(path.with_suffix(".pdf")) as document:
         (page,) = document
         assert page.get_width() == pytest.approx(points, abs=0.001)
@@ -79,12 +79,12 @@ def test_every_format_has_the_width_asked_for(desk, width, points):
         assert tiff.info["dpi"] == (1200, 1200)
 
 
-def test_markup_in_names_stays_text(desk):
-    desk.add(name=HOSTILE, credit=HOSTILE, level_names={"beginner": "<i>&amp;"}, width="5in")
-    desk.daily(MONDAY, formats=FORMATS)
-    path = desk.out / "gazette-2027-03-01"
-    assert {each.name for each in desk.folder.iterdir()} == {"out", "publication.toml"}
-    assert set(contents(desk.out)) == {"manifest.json", *(f"{path.name}.{f}" for f in FORMATS)}
+def test_markup_in_names_stays_text(newsroom):
+    newsroom.add(name=HOSTILE, credit=HOSTILE, level_names={"beginner": "<i>&amp;"}, width="5in")
+    newsroom.daily(MONDAY, formats=FORMATS)
+    path = newsroom.out / "gazette-2027-03-01"
+    assert {each.name for each in newsroom.folder.iterdir()} == {"out", "publication.toml"}
+    assert set(contents(newsroom.out)) == {"manifest.json", *(f"{path.name}.{f}" for f in FORMATS)}
     assert pdf_text(path.with_suffix(".pdf"))[0].count(HOSTILE) == 2
     assert ElementTree.parse(path.with_suffix(".svg")).getroot()[0].text == f"{HOSTILE}, 2027-03-01"
     assert r"%%Title: (<b>A&B</b> \050x\134 ../../up" in path.with_suffix(".eps").read_text()
@@ -105,13 +105,13 @@ def test_markup_in_names_stays_text(desk):
         ("nl", ["Maandag 1 maart 2027", "Oplossing van nr. 1233"]),
     ],
 )
-def test_captions_and_dates_are_in_the_papers_language(desk, language, words):
-    _, path = export(desk, "pdf", language=language)
+def test_captions_and_dates_are_in_the_papers_language(newsroom, language, words):
+    _, path = export(newsroom, "pdf", language=language)
     (text,) = pdf_text(path)
     assert [each for each in words if each not in text] == []
 
 
-def test_each_part_can_be_switched_off(desk):
+def test_each_part_can_be_switched_off(newsroom):
     parts = {
         "name": "Harbour Gazette\n",
         "title": "Sudoku",
@@ -125,44 +125,44 @@ def test_each_part_can_be_switched_off(desk):
         "answer": "1 7 5 | 8 9 3",
     }
     keys = TAKE_OVER | {"credit": "Own work"}
-    desk.add(**keys)
+    newsroom.add(**keys)
     drawings = set()
     for part in parts:
-        desk.update(**keys, show={part: False})
-        desk.daily(MONDAY, formats=["txt", "svg"])
-        text = (desk.out / "gazette-2027-03-01.txt").read_text().replace("No. 1", "No.1")
+        newsroom.update(**keys, show={part: False})
+        newsroom.daily(MONDAY, formats=["txt", "svg"])
+        text = (newsroom.out / "gazette-2027-03-01.txt").read_text().replace("No. 1", "No.1")
         shown = {name for name, mark in parts.items() if mark.replace("No. 1", "No.1") in text}
         assert shown == parts.keys() - {part}
-        drawings.add((desk.out / "gazette-2027-03-01.svg").read_bytes())
+        drawings.add((newsroom.out / "gazette-2027-03-01.svg").read_bytes())
     assert len(drawings) == len(parts)
 
 
-def test_the_answer_can_be_a_file_of_its_own(desk):
-    record, path = export(desk, "png", answer_file=True, show={"answer": False})
+def test_the_answer_can_be_a_file_of_its_own(newsroom):
+    record, path = export(newsroom, "png", answer_file=True, show={"answer": False})
     assert len(framed_squares(rasterise(path))) == 1
-    assert record["files"] == [str(path), str(desk.out / "gazette-2027-03-01-answer.png")]
-    answer = rasterise(desk.out / "gazette-2027-03-01-answer.png")
+    assert record["files"] == [str(path), str(newsroom.out / "gazette-2027-03-01-answer.png")]
+    answer = rasterise(newsroom.out / "gazette-2027-03-01-answer.png")
     (square,) = framed_squares(answer[:, : ink_box(answer)[3]])
     assert read_grid(square, "Regular") == OLD_ANSWER
 
 
-def test_an_answer_keeps_the_symbols_of_its_puzzle(desk):
-    desk.add(week={"mon": {"level": "easy", "symbols": "ABCDEFGHK"}, "tue": "easy"})
-    monday, tuesday = desk.daily(MONDAY, march(2), formats=["png"])
+def test_an_answer_keeps_the_symbols_of_its_puzzle(newsroom):
+    newsroom.add(week={"mon": {"level": "easy", "symbols": "ABCDEFGHK"}, "tue": "easy"})
+    monday, tuesday = newsroom.daily(MONDAY, march(2), formats=["png"])
     letters = str.maketrans("123456789", "ABCDEFGHK")
-    grid = framed_squares(rasterise(desk.out / "gazette-2027-03-01.png"))[0]
+    grid = framed_squares(rasterise(newsroom.out / "gazette-2027-03-01.png"))[0]
     assert read_grid(grid, alphabet="ABCDEFGHK") == monday["puzzle"].translate(letters)
-    grid, answer = framed_squares(rasterise(desk.out / "gazette-2027-03-02.png"))
+    grid, answer = framed_squares(rasterise(newsroom.out / "gazette-2027-03-02.png"))
     assert read_grid(grid) == tuesday["puzzle"]
     assert read_grid(answer, "Regular", "ABCDEFGHK") == monday["solution"].translate(letters)
 
 
-def test_a_papers_own_font_is_stored_with_it(desk):
-    font = desk.folder / "house.ttf"
+def test_a_papers_own_font_is_stored_with_it(newsroom):
+    font = newsroom.folder / "house.ttf"
     font.write_bytes((files("font_source_sans_pro") / "files/SourceSansPro-Black.ttf").read_bytes())
-    desk.add(font="house.ttf")
+    newsroom.add(font="house.ttf")
     font.unlink()
-    desk.daily(MONDAY, formats=["pdf"])
-    data = (desk.out / "gazette-2027-03-01.pdf").read_bytes()
+    newsroom.daily(MONDAY, formats=["pdf"])
+    data = (newsroom.out / "gazette-2027-03-01.pdf").read_bytes()
     assert b"SourceSansPro-Black" in data
     assert b"SourceSansPro-Semibold" not in data

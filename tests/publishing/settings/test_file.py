@@ -10,7 +10,7 @@ from publishing.settings.file import read_publication
 from publishing.settings.publication import Publication
 from tests.newsroom import OLD_PUZZLE, write_publication
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "gazette.toml"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "gazette.toml"
 POSTSCRIPT_FONT = str(files("font_source_sans_pro") / "files/SourceSansPro-Bold.otf")
 
 

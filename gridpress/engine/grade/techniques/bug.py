@@ -41,30 +41,30 @@ _new_cell_table = local(array(MAX_CELLS))
 @kernel
 def _find_surplus(board: Board, surplus: Row) -> bool:
     """A digit with other than two places in a house is surplus in the one crowded cell there."""
-    layout = board.layout
-    for cell in range(layout.cell_count):
+    tables = board.tables
+    for cell in range(tables.cell_count):
         surplus[cell] = 0
-    for house in range(layout.house_count):
-        for digit in range(layout.size):
+    for house in range(tables.house_count):
+        for digit in range(tables.size):
             places = board.places[house][digit]
             if places == 0 or count(places) == 2:
                 continue
             crowded = 0
             for slot in bits(places):
-                crowded |= (count(board.candidates[layout.house_cells[house][slot]]) > 2) << slot
+                crowded |= (count(board.candidates[tables.house_cells[house][slot]]) > 2) << slot
             if not crowded:
                 return False
             if is_single(crowded):
-                surplus[layout.house_cells[house][lowest(crowded)]] |= 1 << digit
+                surplus[tables.house_cells[house][lowest(crowded)]] |= 1 << digit
     return True
 
 
 @kernel
 def _is_grave_without(board: Board, surplus: Row) -> bool:
-    for house in range(board.layout.house_count):
+    for house in range(board.tables.house_count):
         once = twice = 0
         for slot in bits(board.open_slots[house]):
-            cell = board.layout.house_cells[house][slot]
+            cell = board.tables.house_cells[house][slot]
             digits = board.candidates[cell] & ~surplus[cell]
             if count(digits) != 2 or digits & twice:
                 return False
@@ -79,7 +79,7 @@ def _is_grave_without(board: Board, surplus: Row) -> bool:
 def _naked_set(board: Board, step: Step, house: int, size: int) -> None:
     own = 0
     for index in range(step.cell_count):
-        own |= slot_bit(board.layout, step.cells[index], house)
+        own |= slot_bit(board.tables, step.cells[index], house)
     one = own & -own
     candidates = new_row()
     copy_candidates(board, house, candidates)
@@ -126,14 +126,14 @@ def find(board: Board, step: Step, technique: int) -> bool:
         return False
     begin(step, technique, 0, 0)
     houses = -1
-    for cell in range(board.layout.cell_count):
+    for cell in range(board.tables.cell_count):
         if surplus[cell]:
             if step.cell_count == MAX_SIZE:
                 return False  # So many cells have no common peer.
             step.surplus[step.cell_count] = surplus[cell]
             mark(step, cell)
             step.digits |= surplus[cell]
-            houses &= board.layout.cells[cell].house_set
+            houses &= board.tables.cells[cell].house_set
     if step.cell_count:
         _use(board, step, surplus, houses)
     return step.victim_count > 0

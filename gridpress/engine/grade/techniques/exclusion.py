@@ -19,7 +19,7 @@ _UNUSED = 1 << 20
 
 
 @struct
-class Search:
+class Exclusion:
     technique: int
     words: int
     excluders: Rows = wide_array(MAX_CELLS, _WORDS)
@@ -32,35 +32,35 @@ class Search:
     """The candidates of the excluders that the chosen cells share."""
 
 
-_new_search = local(Search)
+_new_search = local(Exclusion)
 
 
 @kernel
-def _list_excluders(board: Board, search: Search, size: int) -> None:
-    layout = board.layout
-    search.words = (layout.cell_count + 63) >> 6
+def _list_excluders(board: Board, search: Exclusion, size: int) -> None:
+    tables = board.tables
+    search.words = (tables.cell_count + 63) >> 6
     search.cell_count = 0
-    for cell in range(layout.cell_count):
+    for cell in range(tables.cell_count):
         for word in range(_WORDS):
             search.excluders[cell][word] = 0
-    for cell in range(layout.cell_count):
+    for cell in range(tables.cell_count):
         if board.candidates[cell] and count(board.candidates[cell]) <= size:
-            for index in range(layout.cells[cell].peer_count):
-                search.excluders[layout.cells[cell].peers[index]][cell >> 6] |= 1 << (cell & 63)
-    for cell in range(layout.cell_count):
+            for index in range(tables.cells[cell].peer_count):
+                search.excluders[tables.cells[cell].peers[index]][cell >> 6] |= 1 << (cell & 63)
+    for cell in range(tables.cell_count):
         if board.candidates[cell] and _share_two(search, cell, cell, cell):
             search.cells[search.cell_count] = cell
             search.cell_count += 1
 
 
 @inline
-def _shared(search: Search, first: int, second: int, third: int, word: int) -> int:
+def _shared(search: Exclusion, first: int, second: int, third: int, word: int) -> int:
     excluders = search.excluders
     return excluders[first][word] & excluders[second][word] & excluders[third][word]
 
 
 @inline
-def _share_two(search: Search, first: int, second: int, third: int) -> bool:
+def _share_two(search: Exclusion, first: int, second: int, third: int) -> bool:
     total = 0
     for word in range(search.words):
         total += count(_shared(search, first, second, third, word))
@@ -68,7 +68,7 @@ def _share_two(search: Search, first: int, second: int, third: int) -> bool:
 
 
 @inline
-def _third_digits(search: Search, taken: int, digits: int) -> int:
+def _third_digits(search: Exclusion, taken: int, digits: int) -> int:
     """Those of `digits` that empty no excluder when they join `taken`."""
     for index in range(search.common_count):
         left = search.common[index] & ~taken
@@ -78,9 +78,11 @@ def _third_digits(search: Search, taken: int, digits: int) -> int:
 
 
 @kernel
-def _exclude(board: Board, step: Step, search: Search, first: int, second: int, third: int) -> bool:
+def _exclude(
+    board: Board, step: Step, search: Exclusion, first: int, second: int, third: int
+) -> bool:
     """For a pair, `third` repeats `second`."""
-    layout, is_pair = board.layout, third == second
+    tables, is_pair = board.tables, third == second
     search.common_count = 0
     for word in range(search.words):
         for bit in bits(_shared(search, first, second, third, word)):
@@ -89,8 +91,8 @@ def _exclude(board: Board, step: Step, search: Search, first: int, second: int, 
     first_kept = second_kept = third_kept = 0
     third_all = _UNUSED if is_pair else board.candidates[third]
     for one in bits(board.candidates[first]):
-        for other in bits(board.candidates[second] & ~(sees(layout, first, second) << one)):
-            repeats = sees(layout, first, third) << one | sees(layout, second, third) << other
+        for other in bits(board.candidates[second] & ~(sees(tables, first, second) << one)):
+            repeats = sees(tables, first, third) << one | sees(tables, second, third) << other
             digits = _third_digits(search, 1 << one | 1 << other, third_all & ~repeats)
             if digits:
                 first_kept |= 1 << one
@@ -108,7 +110,7 @@ def _exclude(board: Board, step: Step, search: Search, first: int, second: int, 
 
 
 @kernel
-def _with_third(board: Board, step: Step, search: Search, first: int, second: int) -> bool:
+def _with_third(board: Board, step: Step, search: Exclusion, first: int, second: int) -> bool:
     """The third cell is an excluder of one of the first two."""
     for word in range(search.words):
         for bit in bits(search.excluders[first][word] | search.excluders[second][word]):

@@ -16,31 +16,31 @@ from gridpress.grading.techniques import Technique
 @kernel
 def _place_directly(board: Board, step: Step, crossing: Crossing, digit: int) -> bool:
     """Look for a third house, shaped like the first, that keeps one place outside the second."""
-    layout = board.layout
-    shape = crossing.house // layout.size
+    tables = board.tables
+    shape = crossing.house // tables.size
     if shape == EXTRA:
         return False
     for victim in bits(board.places[crossing.other][digit] & crossing.only_in_other):
-        third = layout.cells[layout.house_cells[crossing.other][victim]].houses[shape]
+        third = tables.cells[tables.house_cells[crossing.other][victim]].houses[shape]
         left = board.places[third][digit]
         for slot in bits(left):
-            if slot_bit(layout, layout.house_cells[third][slot], crossing.other):
+            if slot_bit(tables, tables.house_cells[third][slot], crossing.other):
                 left ^= 1 << slot
         if is_single(left):
-            step.placed_cell, step.placed_digit = layout.house_cells[third][lowest(left)], digit
+            step.placed_cell, step.placed_digit = tables.house_cells[third][lowest(left)], digit
             return True
     return False
 
 
 @entry
 def find(board: Board, step: Step, technique: int) -> bool:
-    layout = board.layout
+    tables = board.tables
     direct = technique <= Technique.DIRECT_CLAIMING
-    start, stop = layout.box_crossing_count, layout.crossing_count
+    start, stop = tables.box_crossing_count, tables.crossing_count
     if technique == Technique.DIRECT_POINTING or technique == Technique.POINTING:
         start, stop = 0, start
     for index in range(start, stop):
-        crossing = layout.crossings[index]
+        crossing = tables.crossings[index]
         house, other = crossing.house, crossing.other
         places = load(board.places[house])
         locked = occupied(places) & ~occupied(places & crossing.only_in_house)

@@ -18,10 +18,10 @@ def _report(step: Step, technique: int, cell: int, digit: int, houses: int) -> b
 
 @inline
 def _full_house(board: Board, step: Step) -> bool:
-    for start in range(0, board.layout.house_count, WIDTH):
+    for start in range(0, board.tables.house_count, WIDTH):
         for offset in bits(singles_among(board.open_slots, start)):
             house = start + offset
-            cell = board.layout.house_cells[house][lowest(board.open_slots[house])]
+            cell = board.tables.house_cells[house][lowest(board.open_slots[house])]
             digit = lowest(board.candidates[cell])
             return _report(step, Technique.FULL_HOUSE, cell, digit, 1 << house)
     return False
@@ -31,14 +31,14 @@ def _full_house(board: Board, step: Step) -> bool:
 def _hidden(board: Board, step: Step, technique: int, start: int, stop: int) -> bool:
     for house in range(start, stop):
         for digit in bits(lone_digits(board, house)):
-            cell = board.layout.house_cells[house][lowest(board.places[house][digit])]
+            cell = board.tables.house_cells[house][lowest(board.places[house][digit])]
             return _report(step, technique, cell, digit, 1 << house)
     return False
 
 
 @inline
 def _naked(board: Board, step: Step) -> bool:
-    for start in range(0, board.layout.cell_count, WIDTH):
+    for start in range(0, board.tables.cell_count, WIDTH):
         for offset in bits(singles_among(board.candidates, start)):
             digit = lowest(board.candidates[start + offset])
             return _report(step, Technique.NAKED_SINGLE, start + offset, digit, 0)
@@ -50,7 +50,7 @@ def find(board: Board, step: Step, technique: int) -> bool:
     if technique == Technique.FULL_HOUSE:
         return _full_house(board, step)
     if technique == Technique.HIDDEN_SINGLE_BOX:
-        return _hidden(board, step, technique, 0, board.layout.size)
+        return _hidden(board, step, technique, 0, board.tables.size)
     if technique == Technique.HIDDEN_SINGLE_LINE:
-        return _hidden(board, step, technique, board.layout.size, board.layout.house_count)
+        return _hidden(board, step, technique, board.tables.size, board.tables.house_count)
     return _naked(board, step)

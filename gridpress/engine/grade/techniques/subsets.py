@@ -42,7 +42,7 @@ def _place_directly(board: Board, step: Step, house: int, slots: int) -> bool:
     places = board.places[house]
     for digit in bits(occupied(load(places) & slots) & ~step.digits):
         if is_single(places[digit] & ~slots):
-            step.placed_cell = board.layout.house_cells[house][lowest(places[digit] & ~slots)]
+            step.placed_cell = board.tables.house_cells[house][lowest(places[digit] & ~slots)]
             step.placed_digit = digit
             return True
     return False
@@ -72,7 +72,7 @@ def _hidden(board: Board, step: Step, technique: int, house: int, size: int) -> 
 def find(board: Board, step: Step, technique: int) -> bool:
     size = _SIZES[technique]
     direct = technique <= Technique.DIRECT_HIDDEN_TRIPLE
-    for house in range(board.layout.house_count):
+    for house in range(board.tables.house_count):
         # The other empty cells form a set of the opposite sort, with the same effect. Where that
         # one is smaller it has been tried already.
         others = count(board.open_slots[house]) - size

@@ -86,8 +86,8 @@ def _offer(loop: Loop, variant: int, extra: int) -> None:
 
 @kernel
 def _naked_sets(board: Board, loop: Loop, house: int, size: int) -> None:
-    one = slot_bit(board.layout, loop.guardians[0], house)
-    both = one | slot_bit(board.layout, loop.guardians[1], house)
+    one = slot_bit(board.tables, loop.guardians[0], house)
+    both = one | slot_bit(board.tables, loop.guardians[1], house)
     candidates = new_row()
     copy_candidates(board, house, candidates)
     in_both = loop.further & candidates[lowest(one)] & candidates[lowest(both ^ one)]
@@ -105,8 +105,8 @@ def _naked_sets(board: Board, loop: Loop, house: int, size: int) -> None:
 
 @kernel
 def _hidden_sets(board: Board, loop: Loop, house: int, size: int) -> None:
-    one = slot_bit(board.layout, loop.guardians[0], house)
-    other = slot_bit(board.layout, loop.guardians[1], house)
+    one = slot_bit(board.tables, loop.guardians[0], house)
+    other = slot_bit(board.tables, loop.guardians[1], house)
     places = new_row()
     store(places, load(board.places[house]) & ~other)
     eligible = occupied(load(places)) & ~loop.further
@@ -147,7 +147,7 @@ def _use(board: Board, loop: Loop) -> None:
         strike_where_all_seen(board, draft, loop.guardians, loop.guardian_count, loop.further)
         _offer(loop, ONE_DIGIT, 0)
     if loop.guardian_count == 2:
-        for house in bits(shared_houses(board.layout, loop.guardians[0], loop.guardians[1])):
+        for house in bits(shared_houses(board.tables, loop.guardians[0], loop.guardians[1])):
             _use_house(board, loop, house)
 
 
@@ -155,7 +155,7 @@ def _use(board: Board, loop: Loop) -> None:
 def _push(board: Board, loop: Loop, cell: int, colour: int) -> None:
     loop.cells[loop.length], loop.colours[loop.length] = cell, colour
     loop.length += 1
-    loop.houses[colour] ^= board.layout.cells[cell].house_set
+    loop.houses[colour] ^= board.tables.cells[cell].house_set
     loop.guardian_count = loop.further = 0
     for index in range(loop.length):
         further = board.candidates[loop.cells[index]] ^ loop.pair
@@ -176,13 +176,13 @@ def _push(board: Board, loop: Loop, cell: int, colour: int) -> None:
 def _pop(board: Board, loop: Loop) -> None:
     loop.length -= 1
     cell, colour = loop.cells[loop.length], loop.colours[loop.length]
-    loop.houses[colour] ^= board.layout.cells[cell].house_set
+    loop.houses[colour] ^= board.tables.cells[cell].house_set
 
 
 @kernel
 def _loops_from(board: Board, loop: Loop, start: int) -> None:
     """Try every loop whose first cell with just the two digits is `start`."""
-    layout = board.layout
+    tables = board.tables
     loop.pair = board.candidates[start]
     loop.length = loop.houses[0] = loop.houses[1] = 0
     _push(board, loop, start, 0)
@@ -193,8 +193,8 @@ def _loops_from(board: Board, loop: Loop, start: int) -> None:
             continue
         loop.untried[loop.length] = untried & untried - 1
         house = lowest(loop.houses[0] ^ loop.houses[1])
-        cell, colour = layout.house_cells[house][lowest(untried)], loop.houses[0] >> house & 1
-        if layout.cells[cell].house_set & loop.houses[colour] or _has(loop, cell):
+        cell, colour = tables.house_cells[house][lowest(untried)], loop.houses[0] >> house & 1
+        if tables.cells[cell].house_set & loop.houses[colour] or _has(loop, cell):
             continue
         if cell > start or board.candidates[cell] != loop.pair:
             _push(board, loop, cell, colour)
@@ -214,7 +214,7 @@ def _has(loop: Loop, cell: int) -> bool:
 def find(board: Board, step: Step, _technique: int) -> bool:
     loop = _new_loop()
     loop.best = _NONE_YET
-    for cell in range(board.layout.cell_count):
+    for cell in range(board.tables.cell_count):
         if count(board.candidates[cell]) == 2:
             _loops_from(board, loop, cell)
     if loop.best == _NONE_YET:

@@ -18,7 +18,7 @@ _new_peer_list = local(array(MAX_PEERS))
 @kernel
 def _around(board: Board, step: Step, technique: int, pivot: int) -> bool:
     digits = board.candidates[pivot]
-    about = board.layout.cells[pivot]
+    about = board.tables.cells[pivot]
     wings = _new_peer_list()
     wing_count = 0
     for index in range(about.peer_count):
@@ -44,7 +44,7 @@ def _around(board: Board, step: Step, technique: int, pivot: int) -> bool:
 @entry
 def find(board: Board, step: Step, technique: int) -> bool:
     size = 2 if technique == Technique.XY_WING else 3
-    for pivot in range(board.layout.cell_count):
+    for pivot in range(board.tables.cell_count):
         if count(board.candidates[pivot]) == size and _around(board, step, technique, pivot):
             return True
     return False

@@ -1,4 +1,4 @@
-"""The desk's commands as an editor types them."""
+"""The commands for newspapers and books, as an editor types them."""
 
 from datetime import UTC, datetime, timedelta
 from pathlib import Path

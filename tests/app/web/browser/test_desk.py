@@ -44,8 +44,8 @@ def test_an_editor_swaps_a_day_and_downloads_it(editor, web):
     editor.reload()
     expect(editor.get_by_role("row", name="gazette-2027-03-06.pdf")).to_contain_text("new answer")
     name, after = download("gazette-2027-03-05.pdf")
-    web.desk.daily(march(5), formats=["pdf"])
-    assert before != after == (web.desk.out / name).read_bytes()
+    web.newsroom.daily(march(5), formats=["pdf"])
+    assert before != after == (web.newsroom.out / name).read_bytes()
     assert json.loads(download("JSON")[1])["puzzle"] == spare.puzzle != old["puzzle"]
 
 

@@ -41,7 +41,7 @@ def test_axe_finds_no_serious_fault_and_nothing_is_wider_than_the_screen(editor,
     faults = []
     week = {"mon": "easy", "wed": ["hard", {"level": "easy", "kind": "x"}], "fri": "expert"}
     web.publish(week=week, name="Donaudampfschifffahrtsgesellschaftsanzeiger", credit="© DDSG")
-    web.desk.skip(march(5))
+    web.newsroom.skip(march(5))
     web.api.post("/batches", json={"mix": "diabolical=100000000,medium=1"})
     web.api.post("/batches/2/cancel")
     web.api.put("/stock/classic/beginner", json={"target": 5000})

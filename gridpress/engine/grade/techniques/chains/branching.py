@@ -33,7 +33,7 @@ DOUBLE, CELL, REGION, CONTRADICTION = range(1, 5)
 
 
 @struct
-class Search:
+class ProofFinder:
     rules: int
     rank: int
     form: int
@@ -46,11 +46,11 @@ class Search:
     costs: Row = array(MAX_NODES)
 
 
-_new_search = local(Search)
+_new_search = local(ProofFinder)
 
 
 @kernel
-def _offer(search: Search, nodes: int, form: int, source: int, conclusion: int) -> None:
+def _offer(search: ProofFinder, nodes: int, form: int, source: int, conclusion: int) -> None:
     rank = nodes * 8 + form
     # Of the equal conclusions of one choice, a placement is preferred.
     if rank < search.rank or (
@@ -60,7 +60,7 @@ def _offer(search: Search, nodes: int, form: int, source: int, conclusion: int) 
 
 
 @kernel
-def _assume(graph: Graph, search: Search, node: int) -> int:
+def _assume(graph: Graph, search: ProofFinder, node: int) -> int:
     """Follow a node, and return how much of the trace is free of contradiction."""
     trace = graph.trace
     if follow(graph, node, search.rules):
@@ -74,7 +74,7 @@ def _assume(graph: Graph, search: Search, node: int) -> int:
 
 
 @kernel
-def _try_candidate(graph: Graph, search: Search, candidate: int) -> None:
+def _try_candidate(graph: Graph, search: ProofFinder, candidate: int) -> None:
     """Assume it true, keeping the consequences as `node << 16 | cost`, and then assume it false."""
     trace, kept = graph.trace, graph.derived
     start = kept.start[candidate]
@@ -93,7 +93,7 @@ def _try_candidate(graph: Graph, search: Search, candidate: int) -> None:
 
 
 @kernel
-def _try_group(graph: Graph, search: Search, group: int) -> None:
+def _try_group(graph: Graph, search: ProofFinder, group: int) -> None:
     kept, size = graph.derived, graph.sizes[group]
     stamp = search.stamp = search.stamp + 32
     for slot in range(size):
@@ -110,7 +110,7 @@ def _try_group(graph: Graph, search: Search, group: int) -> None:
 
 
 @kernel
-def _try_groups(graph: Graph, search: Search) -> None:
+def _try_groups(graph: Graph, search: ProofFinder) -> None:
     """Every group, in the reading order of its first candidate."""
     for candidate in range(graph.count):
         groups = graph.groups_of[candidate]
@@ -120,7 +120,7 @@ def _try_groups(graph: Graph, search: Search) -> None:
 
 
 @kernel
-def _write_branch(graph: Graph, search: Search, assumption: int) -> None:
+def _write_branch(graph: Graph, search: ProofFinder, assumption: int) -> None:
     trace = graph.trace
     follow(graph, assumption, search.rules)
     end = other_end = search.conclusion
@@ -134,7 +134,7 @@ def _write_branch(graph: Graph, search: Search, assumption: int) -> None:
 
 
 @kernel
-def _write_proof(graph: Graph, search: Search) -> None:
+def _write_proof(graph: Graph, search: ProofFinder) -> None:
     graph.proof.branch_count = 0
     if search.form == CONTRADICTION:
         _write_branch(graph, search, search.source)

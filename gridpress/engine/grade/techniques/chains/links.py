@@ -50,7 +50,7 @@ def _list_rivals(board: Board) -> None:
             for slot in range(graph.sizes[group]):
                 rival = graph.members[group][slot]
                 rivals.items[end] = rival
-                houses = board.layout.cells[graph.cell_of[rival]].house_set
+                houses = board.tables.cells[graph.cell_of[rival]].house_set
                 end += (rival != candidate) & (houses & listed == 0)
             if index > 1:
                 listed |= 1 << graph.house_of[group]
@@ -59,16 +59,16 @@ def _list_rivals(board: Board) -> None:
 
 @kernel
 def build(board: Board) -> Graph:
-    layout, graph = board.layout, board.graph
+    tables, graph = board.tables, board.graph
     graph.count = graph.group_count = 0
     group_of = _new_group_table()
-    for house in range(layout.house_count):
+    for house in range(tables.house_count):
         for digit in bits(occupied(load(board.places[house]))):
             group_of[house][digit] = _new_group(graph, house)
-    for cell in range(layout.cell_count):
+    for cell in range(tables.cell_count):
         if not board.candidates[cell]:
             continue
-        about = layout.cells[cell]
+        about = tables.cells[cell]
         own = _new_group(graph, OWN_CELL)
         for digit in bits(board.candidates[cell]):
             candidate = graph.count

@@ -34,7 +34,7 @@ _CHAINS = (_NEVER, int(Technique.X_CHAIN), _NEVER, int(Technique.FORCING_CHAIN))
 
 
 @struct
-class Search:
+class ChainFinder:
     best: int
     """The rank of the step found so far."""
     stamp: int
@@ -51,7 +51,7 @@ class Search:
     false_houses: Row = wide_array(MAX_SIZE)
 
 
-_new_search = local(Search)
+_new_search = local(ChainFinder)
 
 
 @kernel
@@ -82,7 +82,7 @@ def _list_hops(graph: Graph, links: int) -> None:
 
 
 @kernel
-def _walk_back(search: Search, start: int, last_true: int, last_false: int) -> None:
+def _walk_back(search: ChainFinder, start: int, last_true: int, last_false: int) -> None:
     search.path[0], search.path[1], search.length = last_false, last_true, 2
     while last_true != start:
         hop = search.hop_into[last_true]
@@ -92,9 +92,9 @@ def _walk_back(search: Search, start: int, last_true: int, last_false: int) -> N
 
 
 @kernel
-def _cycle_victims(board: Board, step: Step, search: Search, record: bool) -> bool:
+def _cycle_victims(board: Board, step: Step, search: ChainFinder, record: bool) -> bool:
     """Whether the path, as a cycle, removes anything. With `record`, note what in the step."""
-    graph, cells = board.graph, board.layout.cells
+    graph, cells = board.graph, board.tables.cells
     for index in range(search.length):
         search.false_houses[graph.digit_of[search.path[index]]] = 0
         search.in_path[graph.cell_of[search.path[index]]] = True
@@ -117,7 +117,7 @@ def _cycle_victims(board: Board, step: Step, search: Search, record: bool) -> bo
 
 
 @kernel
-def _keep(board: Board, step: Step, search: Search, technique: int) -> None:
+def _keep(board: Board, step: Step, search: ChainFinder, technique: int) -> None:
     search.best = _rank(technique, search.length)
     begin(step, technique, 0, 0)
     step.extra = extra_for(search.length)
@@ -129,7 +129,7 @@ def _keep(board: Board, step: Step, search: Search, technique: int) -> None:
 
 
 @kernel
-def _try_cycle(board: Board, step: Step, search: Search, technique: int) -> None:
+def _try_cycle(board: Board, step: Step, search: ChainFinder, technique: int) -> None:
     for index in range(2, search.length, 2):
         if search.path[index] == search.path[0]:
             return
@@ -139,7 +139,7 @@ def _try_cycle(board: Board, step: Step, search: Search, technique: int) -> None
 
 
 @kernel
-def _search_from(board: Board, step: Step, search: Search, start: int, links: int) -> None:
+def _search_from(board: Board, step: Step, search: ChainFinder, start: int, links: int) -> None:
     graph = board.graph
     hops = graph.derived
     stamp = search.stamp = search.stamp + 1
@@ -176,7 +176,7 @@ def _search_from(board: Board, step: Step, search: Search, start: int, links: in
 @entry
 def find(board: Board, step: Step, _technique: int) -> bool:
     graph = build(board)
-    search: Search = _new_search()
+    search: ChainFinder = _new_search()
     search.best, search.stamp = NO_CHAIN, 0
     for candidate in range(graph.count):
         search.reached[candidate] = search.rival[candidate] = 0
