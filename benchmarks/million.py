@@ -15,6 +15,7 @@ from sqlalchemy import Connection, Engine, text
 import gridpress
 from app.processes.embedded.home import attach
 from benchmarks.commands import fresh_home, memory_of, seconds_of
+from gridpress.generating.budget import budget_for
 from gridpress.generating.request import Request
 from gridpress.grading.levels import LEVELS
 from models.database import database_size, open_engine
@@ -54,14 +55,14 @@ def report_size(connection: Connection) -> None:
 def report_inserts(engine: Engine) -> None:
     """A worker's whole path into the database, with every constraint, trigger and commit."""
     request = Request.parse(level="easy")
-    total = JOBS_TIMED * request.job_quota
+    total = JOBS_TIMED * budget_for(request).job_quota
     with engine.begin() as connection:
         batch = submit(connection, request, total)
         dispatch.add_jobs(connection, [(batch.id, number) for number in range(JOBS_TIMED)])
         job_ids = dispatch.mark_sent(connection)
     seconds = 0.0
     for job_id in job_ids:
-        found = list(gridpress.generate(level="easy", count=request.job_quota))
+        found = list(gridpress.generate(level="easy", count=budget_for(request).job_quota))
         started = time.perf_counter()
         with engine.begin() as connection:
             job = claim_job(connection, job_id, "benchmark", 60)

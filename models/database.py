@@ -1,5 +1,7 @@
 """Connections to Postgres that fail soon, rather than hang, when the network does."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -81,6 +83,15 @@ def _connect(parameters: dict[str, Any], limits: dict[str, str]) -> psycopg.Conn
     )
     connection.commit()
     return connection
+
+
+@contextmanager
+def snapshot(engine: Engine) -> Iterator[Connection]:
+    """A connection that sees one moment throughout, and cannot write."""
+    with engine.connect() as connection:
+        yield connection.execution_options(
+            isolation_level="REPEATABLE READ", postgresql_readonly=True
+        )
 
 
 def driver_of(connection: Connection) -> psycopg.Connection[Any]:

@@ -7,7 +7,7 @@ from sqlalchemy import Engine
 
 from models.database import take_turns
 from models.pipeline.batches import URGENT, batches_fallen_short, in_flight, submit
-from publishing.settings.publication import Slot
+from publishing.settings.schedule import Slot
 
 PAUSE_AFTER_A_SHORT_BATCH = timedelta(minutes=30)
 

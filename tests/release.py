@@ -14,7 +14,7 @@ from app.cli.main import cli
 from app.web.application import create_application
 from benchmarks.commands import fresh_home, seconds_of
 from models.settings import Settings
-from publishing.settings.publication import Keys
+from publishing.settings.keys import Keys
 from tests.newsroom import OLD_JIGSAW
 
 ROOT = Path(__file__).parents[1]

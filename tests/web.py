@@ -1,4 +1,4 @@
-"""The real web server on a free loopback port, in this process so that it keeps a newsroom's clock."""
+"""The real web server on a free loopback port, in this process to keep a newsroom's clock."""
 
 import re
 import threading

@@ -9,6 +9,7 @@ from sqlalchemy import Engine
 
 import gridpress
 from gridpress.errors import RequestError
+from gridpress.generating.budget import budget_for
 from gridpress.generating.request import Request
 from gridpress.grading.levels import level_named
 from gridpress.puzzle.kinds import KINDS, kind_named
@@ -46,7 +47,7 @@ class Practice:
         """It takes at most the attempts of one job."""
         # Hashed, so that nobody can choose the seed of a batch.
         seed = int.from_bytes(hashlib.sha256(f"practice {self.code}".encode()).digest())
-        attempts = Request.parse(self.level, kind=self.kind).job_attempts
+        attempts = budget_for(Request.parse(self.level, kind=self.kind)).job_attempts
         made = gridpress.generate(
             self.level, _MOST_CANDIDATES, seed, kind=self.kind, attempts=attempts
         )

@@ -12,7 +12,7 @@ from models.pipeline.batches import in_flight
 from models.pipeline.presence import jobs_are_served
 from models.refusals import ShortStockError
 from models.stock.puzzles import count_puzzles
-from publishing.settings.publication import Slot
+from publishing.settings.schedule import Slot
 from publishing.stock.taking import ShortfallError, selection_for, with_stock
 from scheduler.ordering import order_missing
 

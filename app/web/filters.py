@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gridpress.generating.request import parse_range
+from gridpress.generating.ranges import parse_range
 from gridpress.grading.techniques import technique_named
 from models.stock.puzzles import Selection
 from models.stock.search import Criteria

@@ -13,11 +13,11 @@ from sqlalchemy import Connection
 
 from app.web.api.records import BEARER, REFUSALS
 from app.web.site import ThisSite
+from models.database import snapshot
 from models.pipeline.batches import Status, batch_totals
 from models.pipeline.dispatch import activity
 from models.pipeline.presence import jobs_are_served, live_workers
 from models.publishing.publications import all_publications
-from publishing.calendar.loading import snapshot
 from publishing.stock.demand import stock_with_cover
 
 router = APIRouter(tags=["monitoring"])

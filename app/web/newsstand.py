@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, Engine
 
 from app.web.guards.limits import Lane
+from models.database import snapshot
 from models.publishing.publications import public_slugs
-from publishing.calendar.loading import snapshot
 from publishing.calendar.readers import Issue, NotPublishedError, PublicPaper, public_paper
 
 T = TypeVar("T")

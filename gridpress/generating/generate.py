@@ -10,7 +10,9 @@ from numbers import Integral
 from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.engine.solver import load_kernels
 from gridpress.errors import ExhaustedError, RequestError
-from gridpress.generating.request import Range, Request
+from gridpress.generating.budget import budget_for
+from gridpress.generating.ranges import Range
+from gridpress.generating.request import Request
 from gridpress.grading.grade import describe
 from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.kinds import kind_named
@@ -69,7 +71,7 @@ def _stream(seed: int, request: Request) -> int:
 def _puzzles(request: Request, stream: int, count: int, attempts: int | None) -> Iterator[Puzzle]:
     generator = PuzzleGenerator(request, stream)
     is_small, seen = kind_named(request.kind).is_small, set[str]()
-    patience = request.patience if attempts is None else attempts
+    patience = budget_for(request).patience if attempts is None else attempts
     found = fruitless = 0
     for _ in itertools.count() if attempts is None else range(attempts):
         if found == count:

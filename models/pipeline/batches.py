@@ -9,6 +9,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from gridpress.errors import RequestError
+from gridpress.generating.budget import budget_for
 from gridpress.generating.request import Request
 from gridpress.versions import ENGINE_VERSION
 from models.database import take_turns
@@ -108,9 +109,7 @@ def submit(
         priority=priority,
         requested=count,
         engine_version=ENGINE_VERSION,
-        job_quota=request.job_quota,
-        job_attempts=request.job_attempts,
-        patience=request.patience,
+        **budget_for(request)._asdict(),
     )
     wake_scheduler(connection)
     return Batch(**connection.execute(record.returning(batches)).mappings().one())

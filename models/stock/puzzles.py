@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from gridpress.generating.request import Range, minutes_range
+from gridpress.generating.ranges import Range, minutes_range
 from gridpress.grading.levels import level_named
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.record import Puzzle

@@ -29,7 +29,7 @@ from publishing.languages.captions import captions_for
 from publishing.pages.checking import checked_grids
 from publishing.pages.layout.grid import Grid
 from publishing.pages.layout.text import stars_for
-from publishing.settings.publication import Slot
+from publishing.settings.schedule import Slot
 from publishing.settings.values import clean_name, clean_text
 from publishing.stock.taking import Restock, with_stock
 

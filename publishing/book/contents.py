@@ -14,7 +14,7 @@ from publishing.book.design import ARRANGEMENTS, MOST_PAGES
 from publishing.calendar.dates import day_range
 from publishing.calendar.loading import locked_series
 from publishing.calendar.series import DAY
-from publishing.settings.publication import Slot
+from publishing.settings.schedule import Slot
 from publishing.stock.taking import take
 
 Chosen = dict[int, Slot]

@@ -12,7 +12,8 @@ from models.publishing.editions import Action
 from models.refusals import ConflictError, NotFoundError, NothingToDoError, UnconfirmedError
 from publishing.calendar.changes import Outcome, compare, note_change, refuse_past
 from publishing.calendar.dates import day_in_run
-from publishing.calendar.loading import locked_series, save
+from publishing.calendar.loading import locked_series
+from publishing.calendar.saving import save
 from publishing.calendar.series import Paper, Series
 
 MOST_ISSUES_UNCONFIRMED = 400

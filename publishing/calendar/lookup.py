@@ -12,9 +12,10 @@ from models.refusals import NotFoundError
 from models.stock.puzzles import get_puzzles
 from publishing.calendar.dates import day_in_run
 from publishing.calendar.editions import require_issue
-from publishing.calendar.loading import artwork_for, read_series
+from publishing.calendar.loading import read_series
 from publishing.calendar.series import Paper, Series
 from publishing.calendar.sheets import sheets_of
+from publishing.pages.artwork import artwork_for
 from publishing.pages.layout.grid import Grid
 from publishing.pages.layout.plain import plain_grid
 

@@ -6,7 +6,7 @@ from datetime import date
 from enum import StrEnum
 
 from publishing.calendar.series import Paper, Series
-from publishing.settings.publication import Slot
+from publishing.settings.schedule import Slot
 
 
 class State(StrEnum):

@@ -18,7 +18,8 @@ from models.stock.uses import Purpose, mark_used
 from publishing.calendar.changes import Outcome, Resend, compare, note_change, refuse_past
 from publishing.calendar.dates import day_in_run
 from publishing.calendar.editions import refuse_too_many
-from publishing.calendar.loading import locked_series, read_series, save
+from publishing.calendar.loading import locked_series, read_series
+from publishing.calendar.saving import save
 from publishing.calendar.series import DAY, Paper, Series
 from publishing.drawing.fonts import own_typeface
 from publishing.settings.file import PublicationFile

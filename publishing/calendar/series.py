@@ -14,7 +14,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Self
 
-from publishing.settings.publication import Publication, Slot
+from publishing.settings.publication import Publication
+from publishing.settings.schedule import Slot
 
 DAY = timedelta(days=1)
 

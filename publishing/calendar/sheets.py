@@ -6,7 +6,7 @@ from datetime import date
 from enum import StrEnum
 
 from publishing.calendar.series import Edition, Paper, Series
-from publishing.settings.publication import Previous
+from publishing.settings.previous import Previous
 
 
 class Role(StrEnum):

@@ -8,14 +8,15 @@ from typing import Any
 
 from sqlalchemy import Engine
 
+from models.database import snapshot
 from models.publishing.editions import changes_of
 from publishing.calendar.dates import day_range
 from publishing.calendar.editions import assign, no_issue
-from publishing.calendar.loading import artwork_for, read_series, snapshot
+from publishing.calendar.loading import read_series
 from publishing.calendar.sheets import Sheet, sheets_of
 from publishing.delivery.folder import Folder, Job, Written
 from publishing.delivery.manifest import locked_folder
-from publishing.pages.artwork import Artwork
+from publishing.pages.artwork import Artwork, artwork_for
 from publishing.stock.taking import Restock, with_stock
 
 

@@ -28,7 +28,7 @@ from publishing.delivery.manifest import (
     write_manifest,
 )
 from publishing.pages.artwork import Artwork
-from publishing.settings.publication import Previous
+from publishing.settings.previous import Previous
 
 Job = tuple[Sheet, str]
 """A sheet and a file extension."""

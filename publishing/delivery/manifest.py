@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 from gridpress.errors import GridpressError
 from gridpress.whole_files import whole_file
 from publishing.calendar.sheets import Role, stem_of
-from publishing.settings.publication import Slug
+from publishing.settings.keys import Slug
 from publishing.settings.values import FORMATS
 
 MANIFEST = "manifest.json"

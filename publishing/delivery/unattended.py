@@ -8,13 +8,15 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine
 
 from gridpress.errors import GridpressError
+from models.database import snapshot
 from models.publishing.publications import all_publications
 from publishing.calendar.editions import assign
-from publishing.calendar.loading import artwork_for, read_series, snapshot
+from publishing.calendar.loading import read_series
 from publishing.calendar.series import DAY
 from publishing.calendar.sheets import Role, sheets_of
 from publishing.delivery.folder import Folder, Job, Written
 from publishing.delivery.manifest import locked_folder
+from publishing.pages.artwork import artwork_for
 from publishing.settings.publication import Publication
 from publishing.stock.taking import ShortfallError
 

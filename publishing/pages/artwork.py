@@ -2,23 +2,28 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+from sqlalchemy import Connection
+
 from gridpress.puzzle.record import Puzzle
-from publishing.calendar.series import Edition
+from models.publishing.publications import fonts_of
+from models.stock.puzzles import get_puzzles
+from publishing.calendar.series import Edition, Paper
 from publishing.calendar.sheets import AnswerTo, Role, Sheet
-from publishing.drawing.fonts import Typeface
+from publishing.drawing.fonts import Typeface, own_typeface
 from publishing.drawing.formats import WRITERS
 from publishing.drawing.page import Drawing
 from publishing.pages.checking import checked_grids
 from publishing.pages.layout.daily import Answer, Copy, DailyLayout
 from publishing.pages.layout.grid import Grid
 from publishing.pages.layout.plain import plain_text
-from publishing.settings.publication import Previous, Publication
+from publishing.settings.previous import Previous
+from publishing.settings.publication import Publication
 from publishing.settings.values import parse_width
 
 
@@ -121,6 +126,14 @@ class Artwork:
                 "solution": solution.cells,
                 "printed_symbols": clues.symbols,
             } | ({"regions": clues.regions} if clues.regions else {})
+
+
+def artwork_for(connection: Connection, paper: Paper, sheets: Iterable[Sheet]) -> Artwork:
+    """All that it takes to draw these sheets, with no further need of the database."""
+    sources = (s for sheet in sheets for s in (sheet.edition, *(a.source for a in sheet.answers)))
+    ids = {each.puzzle_id for each in sources if isinstance(each, Edition) and each.puzzle_id}
+    puzzles = {puzzle.id: puzzle for puzzle in get_puzzles(connection, ids)}
+    return Artwork(paper.publication, own_typeface(*fonts_of(connection, paper.slug)), puzzles)
 
 
 def label(number: int | str, slot: int) -> str:

@@ -9,14 +9,15 @@ from typing import Any
 from sqlalchemy import Connection, Engine
 
 from gridpress.errors import RequestError
+from models.database import snapshot
 from models.refusals import NotFoundError
 from publishing.calendar.dates import month_range
 from publishing.calendar.editions import require_issue
-from publishing.calendar.loading import artwork_for, read_series, snapshot
+from publishing.calendar.loading import read_series
 from publishing.calendar.lookup import date_of
 from publishing.calendar.series import Series
 from publishing.calendar.sheets import Role, Sheet, possible_sheets, sheets_of
-from publishing.pages.artwork import Artwork
+from publishing.pages.artwork import Artwork, artwork_for
 from publishing.pages.proof import draw_proof
 from publishing.settings.values import FORMATS
 

@@ -9,12 +9,13 @@ from sqlalchemy import Engine
 
 from gridpress.errors import RequestError
 from gridpress.whole_files import whole_file
+from models.database import snapshot
 from publishing.calendar.dates import month_range
 from publishing.calendar.editions import assign
-from publishing.calendar.loading import artwork_for, read_series, snapshot
+from publishing.calendar.loading import read_series
 from publishing.calendar.sheets import Sheet, sheets_of
 from publishing.drawing.pdf import write_pdf
-from publishing.pages.artwork import Artwork, label
+from publishing.pages.artwork import Artwork, artwork_for, label
 from publishing.pages.layout.proof import ProofEntry, ProofLayout
 from publishing.stock.taking import Restock, with_stock
 

@@ -1,28 +1,16 @@
 """Reading a publication's TOML file, and all that it points to."""
 
 import codecs
-import difflib
 import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
-
 from gridpress.errors import GridpressError, RequestError
 from publishing.drawing.pdf import read_font
-from publishing.settings.publication import Keys, Previous, Publication, Slot
-
-_EXPECTED = {
-    "bool_type": "must be true or false, without quotes",
-    "int_type": "must be a whole number, without quotes",
-    "string_type": "must be text in quotes",
-    "model_type": "must be a table",
-    "dict_type": "must be a table",
-    "tuple_type": "must be a list in square brackets",
-    "missing": "is missing, and is required",
-}
+from publishing.settings.previous import Previous
+from publishing.settings.publication import Publication
+from publishing.settings.validation import validate_publication
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +24,7 @@ class PublicationFile:
 def read_publication(path: Path) -> PublicationFile:
     """Raises RequestError, naming the file, the key and what is allowed."""
     try:
-        publication = _validate(_parse(path))
+        publication = validate_publication(_parse(path))
         return _resolve(publication, path.absolute().parent)
     except GridpressError as error:
         lines = str(error).splitlines()
@@ -65,38 +53,6 @@ def _parse(path: Path) -> dict[str, object]:
         ) from None
     except (ValueError, RecursionError):
         raise RequestError("holds a number that is too long, or lists nested too deeply") from None
-
-
-def _validate(settings: dict[str, object]) -> Publication:
-    try:
-        return Publication.model_validate(settings)
-    except ValidationError as error:
-        raise RequestError("\n".join(map(_explain, error.errors()))) from None
-
-
-def _explain(problem: ErrorDetails) -> str:
-    path = [part for part in problem["loc"] if isinstance(part, str) and part != "[key]"]
-    if problem["type"] == "extra_forbidden":
-        reason = _unknown_key(path)
-    elif problem["type"] == "value_error":
-        reason = str(problem["ctx"]["error"])
-    else:
-        reason = _EXPECTED.get(problem["type"], problem["msg"].replace("Input should", "must"))
-    # A day or a list may have been written as a single value, so its first place is not named.
-    places = [f" (entry {part + 1})" for part in problem["loc"] if isinstance(part, int) and part]
-    return f"{'.'.join(path)}{''.join(places)}: {reason}" if path else reason
-
-
-def _unknown_key(path: list[str]) -> str:
-    tables = {table.__name__.lower(): table for table in Keys.__subclasses__()}
-    table = Publication if len(path) == 1 else Slot if len(path) > 2 else tables[path[0]]
-    allowed = list(table.model_fields)
-    hint = ""
-    if table is not Publication and path[-1] in Publication.model_fields:
-        hint = " here; move it above the first [table]"
-    elif close := difflib.get_close_matches(path[-1].lower(), allowed, 1):
-        hint = f" (did you mean {close[0]}?)"
-    return f"unknown key{hint}; allowed are {', '.join(allowed)}"
 
 
 def _resolve(publication: Publication, folder: Path) -> PublicationFile:

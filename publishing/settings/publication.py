@@ -1,41 +1,18 @@
 """A publication: its schedule and its appearance, as the editor wrote them."""
 
 from datetime import date, datetime
-from functools import lru_cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StrictBool,
-    StrictInt,
-    ValidationInfo,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
-import gridpress
 from gridpress.errors import RequestError
-from gridpress.generating.request import Request, minutes_range
-from gridpress.grading.levels import level_named
-from gridpress.puzzle.grid import Notation
-from gridpress.puzzle.kinds import kind_named
-from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.symbols import symbols_for
-from gridpress.puzzle.symmetry import symmetry_named
 from publishing.languages.captions import Captions, captions_for
 from publishing.pages.layout.grid import Grid
 from publishing.settings import values
-
-WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-MOST_SLOTS = 12
-
-
-def _listed(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
+from publishing.settings.keys import Date, Keys, KindName, LevelName, Name, Slug, Words, listed
+from publishing.settings.previous import Previous
+from publishing.settings.schedule import MOST_SLOTS, Week
 
 
 def _language(value: str) -> str:
@@ -47,127 +24,8 @@ def _width(value: object) -> str:
     return str(value)
 
 
-def _choice_of_symbols(value: object) -> str | tuple[str, ...]:
-    if isinstance(value, list | tuple):
-        return tuple(values.clean_text(str(symbol)) for symbol in value)
-    return values.clean_text(value)
-
-
-def _symbols_of_slot(value: object, info: ValidationInfo) -> tuple[str, ...] | None:
-    if value is None or "kind" not in info.data:  # A wrong kind has an error of its own.
-        return None
-    return symbols_for(_choice_of_symbols(value), kind_named(info.data["kind"]).size)
-
-
 def _by_kind(value: object) -> object:
     return {"classic": value} if isinstance(value, str) else value
-
-
-Date = Annotated[date, BeforeValidator(values.parse_date)]
-Slug = Annotated[str, BeforeValidator(values.parse_slug)]
-Words = Annotated[str, BeforeValidator(values.clean_text)]
-Name = Annotated[str, BeforeValidator(values.clean_name)]
-LevelName = Annotated[str, BeforeValidator(lambda name: level_named(name).name)]
-Kind = Annotated[str, AfterValidator(lambda kind: kind_named(kind).name)]
-
-
-class Keys(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    def as_dict(self) -> dict[str, Any]:
-        """Every key, ready for JSON, in a form that validates again."""
-        return self.model_dump(mode="json")
-
-
-class Slot(Keys):
-    """The puzzle that one place on a day's page calls for."""
-
-    level: LevelName
-    kind: Kind = "classic"
-    symmetry: Annotated[str, AfterValidator(symmetry_named)] | None = None
-    minutes: Annotated[tuple[float, float], BeforeValidator(minutes_range)] | None = None
-    symbols: Annotated[tuple[str, ...] | None, BeforeValidator(_symbols_of_slot)] = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_a_level_alone(cls, value: object) -> object:
-        return value if isinstance(value, dict) else {"level": value}
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        self.request()
-        return self
-
-    def request(self) -> Request:
-        """What to generate when the stock has no such puzzle."""
-        return Request.parse(**self.model_dump(exclude={"symbols"}, exclude_none=True))
-
-    def blank_grid(self) -> Grid:
-        return Grid(self.kind, symbols=self.symbols)
-
-    def without_symbols(self) -> Self:
-        return self.model_copy(update={"symbols": None}) if self.symbols else self
-
-    def describe(self) -> str:
-        minutes = self.minutes and "{:g}-{:g} minutes".format(*self.minutes)
-        kind = self.kind if self.kind != "classic" else None
-        details = ", ".join(
-            filter(None, (kind, self.symmetry, minutes, " ".join(self.symbols or ())))
-        )
-        return f"{self.level} ({details})" if details else self.level
-
-
-Day = Annotated[tuple[Slot, ...], BeforeValidator(_listed), Field(max_length=MOST_SLOTS)]
-
-
-class Week(Keys):
-    mon: Day = ()
-    tue: Day = ()
-    wed: Day = ()
-    thu: Day = ()
-    fri: Day = ()
-    sat: Day = ()
-    sun: Day = ()
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if not any(self.days()):
-            raise RequestError('has no day with an issue; add one, as in mon = "easy"')
-        return self
-
-    def days(self) -> tuple[tuple[Slot, ...], ...]:
-        return self.mon, self.tue, self.wed, self.thu, self.fri, self.sat, self.sun
-
-
-class Previous(Keys):
-    """A puzzle from the former supplier, written in the symbols that it was printed with."""
-
-    puzzle: str
-    kind: Kind | None = None
-    regions: str | None = None
-    symbols: Annotated[str | tuple[str, ...], BeforeValidator(_choice_of_symbols)] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_a_puzzle_alone(cls, value: object) -> object:
-        return value if isinstance(value, dict) else {"puzzle": value}
-
-    @property
-    def notation(self) -> Notation:
-        return Notation.of(self.puzzle, self.kind, self.regions, self.symbols)
-
-    def blank_grid(self) -> Grid:
-        notation = self.notation
-        return Grid(notation.geometry.kind, symbols=notation.symbols if self.symbols else None)
-
-    def graded(self) -> Puzzle:
-        return _graded(self)
-
-
-@lru_cache(maxsize=256)
-def _graded(previous: Previous) -> Puzzle:
-    kind, regions, symbols = previous.kind, previous.regions, previous.symbols
-    return gridpress.grade(previous.puzzle, kind=kind, regions=regions, symbols=symbols)
 
 
 class Show(Keys):
@@ -203,18 +61,18 @@ class Publication(Keys):
     end: Date | None = None
     first_number: Annotated[StrictInt, Field(ge=1, le=10**6)] = 1
     previous: Annotated[
-        tuple[Previous, ...], BeforeValidator(_listed), Field(max_length=MOST_SLOTS)
+        tuple[Previous, ...], BeforeValidator(listed), Field(max_length=MOST_SLOTS)
     ] = ()
-    skip: Annotated[tuple[Date, ...], BeforeValidator(_listed)] = ()
+    skip: Annotated[tuple[Date, ...], BeforeValidator(listed)] = ()
     week: Week | None = None
     follows: Slug | None = None
 
     language: Annotated[str, AfterValidator(_language)] = "en"
     width: Annotated[str, BeforeValidator(_width)] = "3.25in"
     title: Words | None = None
-    rules: Annotated[dict[Kind, Words], BeforeValidator(_by_kind)] = {}
+    rules: Annotated[dict[KindName, Words], BeforeValidator(_by_kind)] = Field(default_factory=dict)
     credit: Words = ""
-    level_names: dict[LevelName, Name] = {}
+    level_names: dict[LevelName, Name] = Field(default_factory=dict)
     show: Show = Show()
     answer_file: StrictBool = False
     font: str | None = None

@@ -8,7 +8,7 @@ import pytest
 
 from models.pipeline.batches import URGENT, end_batch, unfinished_batches
 from publishing.delivery.unattended import delivery_problems
-from publishing.settings.publication import Slot
+from publishing.settings.schedule import Slot
 from scheduler.delivery import deliver
 from tests.deployment import Deployment, eventually
 from tests.newsroom import MONDAY, Newsroom, assert_continuous, contents, manifest, march

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from app.processes.embedded.home import attach
+from gridpress.generating.budget import budget_for
 from gridpress.generating.request import Request
 from models.pipeline.batches import submit
 from models.schema import migrate
@@ -15,7 +16,7 @@ from tests.deployment import Deployment, eventually
 
 JOBS = 30
 REQUEST = Request.parse(level="hard")
-QUOTA = max(1, REQUEST.job_quota // 20)
+QUOTA = max(1, budget_for(REQUEST).job_quota // 20)
 COUNT = JOBS * QUOTA - 1
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from app.processes.servers import Servers
     from publishing.calendar.changes import Outcome
-    from publishing.settings.publication import Slot
+    from publishing.settings.schedule import Slot
     from publishing.stock.taking import Restock
 
 Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The publication.")]

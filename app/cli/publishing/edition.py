@@ -24,7 +24,7 @@ def show_issue(
     as_json: JsonFlag = False,
 ) -> None:
     """Show an issue's puzzles, their answers and their swaps. It changes nothing."""
-    from publishing.calendar.loading import snapshot
+    from models.database import snapshot
     from publishing.calendar.lookup import look_up_issue
 
     with database() as servers, snapshot(servers.engine) as connection:

@@ -93,7 +93,7 @@ def update(
 @commands.command("list")
 def list_all(as_json: JsonFlag = False) -> None:
     """List the publications."""
-    from publishing.calendar.loading import snapshot
+    from models.database import snapshot
     from publishing.calendar.papers import list_publications
 
     with database() as servers, snapshot(servers.engine) as connection:
@@ -111,7 +111,7 @@ def list_all(as_json: JsonFlag = False) -> None:
 @commands.command("show")
 def show_one(slug: Slug, as_json: JsonFlag = False) -> None:
     """Show a publication's settings, and how far it is assigned."""
-    from publishing.calendar.loading import snapshot
+    from models.database import snapshot
     from publishing.calendar.papers import describe_publication
 
     with database() as servers, snapshot(servers.engine) as connection:
@@ -123,7 +123,7 @@ def show_one(slug: Slug, as_json: JsonFlag = False) -> None:
 
 
 def _rows(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    from publishing.settings.publication import Slot
+    from publishing.settings.schedule import Slot
 
     for key, value in record.items():
         if key == "week":

@@ -13,11 +13,12 @@ from app.web.changes import change_editions
 from app.web.downloads import MEDIA_TYPES, attachment
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
+from models.database import snapshot
 from models.publishing.editions import Action, changes_with_files
 from publishing.calendar import editions, papers
 from publishing.calendar.changes import Resend
 from publishing.calendar.dates import day_range
-from publishing.calendar.loading import read_series, snapshot
+from publishing.calendar.loading import read_series
 from publishing.calendar.lookup import look_up_issue
 from publishing.calendar.series import Paper
 from publishing.calendar.sheets import Role

@@ -10,10 +10,11 @@ from app.web.changes import change_editions
 from app.web.downloads import attachment
 from app.web.pages import page, see_other
 from app.web.site import ThisSite
+from models.database import snapshot
 from models.refusals import UnconfirmedError
 from publishing.calendar.dates import month_range, read_month
 from publishing.calendar.editions import assign
-from publishing.calendar.loading import read_series, snapshot
+from publishing.calendar.loading import read_series
 from publishing.calendar.month import days_of_month
 from publishing.calendar.papers import list_publications
 from publishing.calendar.series import DAY

@@ -10,12 +10,13 @@ from app.web.changes import change_editions
 from app.web.downloads import attachment
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
+from models.database import snapshot
 from models.publishing.editions import changes_with_files
 from models.refusals import NotFoundError, UnconfirmedError
 from publishing.calendar import editions
 from publishing.calendar.changes import Outcome
 from publishing.calendar.dates import day_in_run
-from publishing.calendar.loading import read_series, snapshot
+from publishing.calendar.loading import read_series
 from publishing.calendar.lookup import issue_records
 from publishing.calendar.month import State, describe_days
 from publishing.calendar.sheets import Role, sheets_of

@@ -14,6 +14,7 @@ import pytest
 from app.processes.embedded.home import attach
 from app.processes.embedded.server import ServerError
 from app.processes.servers import open_servers
+from gridpress.generating.budget import budget_for
 from gridpress.generating.request import Request
 from models.schema import current_revision
 from tests.deployment import GRIDPRESS, Deployment, eventually, processes_of
@@ -88,7 +89,7 @@ def test_eight_commands_at_once_share_one_new_database(cli_process):
 
 
 def test_generate_loses_nothing_to_ctrl_c_or_kill(home, cli, start, monkeypatch, tmp_path):
-    count = 10 * Request.parse(level="hard").job_quota
+    count = 10 * budget_for(Request.parse(level="hard")).job_quota
     order = ("generate", "--level", "hard", "--count", count, "--seed", 5)
 
     def stored_puzzles(place):

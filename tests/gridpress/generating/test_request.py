@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridpress import RequestError
-from gridpress.generating.request import Request, minutes_range
+from gridpress.generating.ranges import minutes_range
+from gridpress.generating.request import Request
 from gridpress.grading.levels import LEVELS
 from gridpress.grading.techniques import Technique
 from gridpress.puzzle.kinds import KINDS

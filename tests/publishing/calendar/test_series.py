@@ -11,7 +11,7 @@ from publishing.calendar.changes import Outcome
 from publishing.calendar.editions import assign
 from publishing.calendar.loading import read_series
 from publishing.delivery.unattended import fill_folder
-from publishing.settings.publication import WEEKDAYS
+from publishing.settings.schedule import Week
 from tests.newsroom import MONDAY, assert_continuous, files_of, manifest
 
 
@@ -25,7 +25,7 @@ class Newsroom:
         newsroom.do(assign, "gazette", MONDAY + timedelta(days=9))
 
     def week(self):
-        days = self.chance.sample(WEEKDAYS, self.chance.randint(3, 7))
+        days = self.chance.sample(list(Week.model_fields), self.chance.randint(3, 7))
         levels = ["beginner", "easy", "medium"]
         return {
             day: self.chance.choices(levels, k=self.chance.choice([1, 1, 2, 3])) for day in days

@@ -17,12 +17,15 @@ from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.pages.checking import UnfitForPrintError
 from publishing.pages.layout.grid import Grid
 from publishing.pages.proof import write_proof
-from publishing.settings.publication import WEEKDAYS
+from publishing.settings.schedule import Week
 from tests.newsroom import MONDAY, OLD_JIGSAW, OLD_PUZZLE, assert_continuous, march
 from tests.pictures import cells_of, framed_squares, pdf_text, rasterise, read_grid, run_tool
 
 OTHER_KINDS = [kind for kind in KINDS if kind != "classic"]
-WEEK = {day: {"level": "beginner", "kind": k} for day, k in zip(WEEKDAYS, OTHER_KINDS, strict=True)}
+WEEK = {
+    day: {"level": "beginner", "kind": k}
+    for day, k in zip(list(Week.model_fields), OTHER_KINDS, strict=True)
+}
 
 
 def slot(kind, **keys):

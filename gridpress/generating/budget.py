@@ -1,0 +1,34 @@
+"""How much work a request is given: by one job, and before the search is given up."""
+
+import math
+from typing import NamedTuple
+
+from gridpress.generating.request import Request
+from gridpress.grading.levels import level_of
+from gridpress.puzzle.kinds import kind_named
+
+# By level, the puzzles of a job, and its budget of attempts: about a second or two of work.
+_JOB_SIZES = {
+    "beginner": (2_000, 30_000),
+    "easy": (2_000, 30_000),
+    "medium": (2_000, 30_000),
+    "hard": (1_000, 20_000),
+    "expert": (1_000, 20_000),
+    "diabolical": (800, 8_000),
+    "extreme": (40, 5_000),
+}
+_PATIENCE_IN_JOBS = 25
+
+
+class Budget(NamedTuple):
+    job_quota: int
+    job_attempts: int
+    patience: int
+    """How many attempts in a row may find nothing."""
+
+
+def budget_for(request: Request) -> Budget:
+    cost = kind_named(request.kind).attempt_cost
+    easiest, hardest = (_JOB_SIZES[level_of(rating).name] for rating in request.ratings)
+    attempts = hardest[1] // cost
+    return Budget(math.ceil(easiest[0] / cost), attempts, _PATIENCE_IN_JOBS * attempts)
