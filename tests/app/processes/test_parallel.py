@@ -34,7 +34,7 @@ def test_a_dead_worker_is_an_error_and_no_hang(at_once):
 
 def test_workers_end_when_their_owner_is_killed():
     program = (
-        "import time, app.parallel as p; p.SECONDS_ALONE = 0\n"
+        "import time, app.processes.parallel as p; p.SECONDS_ALONE = 0\n"
         "for _ in p.map_in_order(time.sleep, [0, 0, 600, 600], 2): print(flush=True)"
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
