@@ -7,7 +7,7 @@ from functools import partial
 
 import gridpress
 from gridpress.engine.solver import solver_for
-from gridpress.puzzle.constraints import geometry_of
+from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.symbols import SYMBOLS
 
 SEEDS = 1000
@@ -28,7 +28,7 @@ def damaged(seed: int) -> str:
     chance, puzzle = random.Random(seed), giant(seed, "hard")
     share = chance.uniform(0.5, 1)
     grid = "".join(clue if chance.random() < share else "." for clue in puzzle.puzzle)
-    houses = geometry_of("16x16").houses
+    houses = [house.cells for house in constraints_of("16x16").houses]
     for cell in chance.sample(range(256), 256):
         seen = {grid[peer] for house in houses if cell in house for peer in house}
         if grid[cell] == "." and (wrong := set(SYMBOLS) - seen - {puzzle.solution[cell]}):
@@ -38,7 +38,7 @@ def damaged(seed: int) -> str:
 
 def main() -> None:
     started = time.perf_counter()
-    grids = solver_for(geometry_of("6x6")).solve(bytes(36), 10**9)[0]
+    grids = solver_for(constraints_of("6x6")).solve(bytes(36), 10**9)[0]
     print(f"the empty 6x6 has {grids:,} grids, counted in {time.perf_counter() - started:.0f} s")
 
     giant(0)

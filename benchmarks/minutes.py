@@ -16,13 +16,13 @@ from gridpress.engine.solver import solver_for
 from gridpress.grading.levels import LEVELS
 from gridpress.grading.minutes import COEFFICIENTS, estimate, features
 from gridpress.puzzle.constraints import CLASSIC
-from gridpress.puzzle.grid import to_values
+from gridpress.puzzle.symbols import to_values
 
 FOLDS = 5
 
 
 def measures(puzzle: gridpress.Puzzle) -> tuple[float, float]:
-    clues, solution = (to_values(text, CLASSIC) for text in (puzzle.puzzle, puzzle.solution))
+    clues, solution = (to_values(text) for text in (puzzle.puzzle, puzzle.solution))
     return puzzle.rating, solver_for(CLASSIC).effort(clues, solution)
 
 

@@ -37,25 +37,16 @@ __all__ = [
 
 # Numba takes half a second to import, so whatever needs it is imported at its first use.
 if TYPE_CHECKING:
+    from gridpress.api import count_solutions, explain, fingerprint, grade, hint, solve
     from gridpress.generating.generate import generate
-    from gridpress.grading.explaining import Candidate, Hint, Step, explain, hint
-    from gridpress.grading.grade import grade
-    from gridpress.puzzle.fingerprint import fingerprint
-    from gridpress.solving import count_solutions, solve
+    from gridpress.grading.explaining import Candidate, Hint, Step
 else:
 
     def __getattr__(name: str) -> Any:
         if name in __all__:
-            for module in (
-                "solving",
-                "puzzle.fingerprint",
-                "grading.grade",
-                "generating.generate",
-                "grading.explaining",
-            ):
-                found = vars(import_module(f"gridpress.{module}"))
-                if name in found:
-                    return globals().setdefault(name, found[name])
+            for module in ("api", "generating.generate", "grading.explaining"):
+                if found := vars(import_module(f"gridpress.{module}")).get(name):
+                    return globals().setdefault(name, found)
         raise AttributeError(f"module 'gridpress' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

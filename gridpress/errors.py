@@ -1,4 +1,8 @@
-"""The errors that Gridpress expects. Each message is written for the person who will read it."""
+"""The errors that Gridpress expects. Each message is written for the person who will read it.
+
+A message names an option by its keyword, in backticks: "give `limit`". It names no flag, field or
+command, as the command line, the API and the desk each word those for their own user.
+"""
 
 from collections.abc import Iterable
 from typing import Self
@@ -6,6 +10,11 @@ from typing import Self
 
 class GridpressError(Exception):
     """The work could not be done, for the reason in the message."""
+
+    def __init__(self, *arguments: object, _topic: str | None = None) -> None:
+        super().__init__(*arguments)
+        self._topic = _topic
+        """What it is about, where a way in may have advice to add."""
 
 
 class RequestError(GridpressError, ValueError):

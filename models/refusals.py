@@ -26,10 +26,10 @@ class NothingToDoError(RequestError):
 
 
 class UnconfirmedError(RequestError):
-    """The call is risky, and goes ahead only with `option`. The message is for a terminal."""
+    """The call is risky, and goes ahead only with `option`."""
 
     def __init__(self, fact: str, condition: str, option: Literal["force", "yes"]) -> None:
-        super().__init__(f"{fact}. If {condition}, add --{option}")
+        super().__init__(f"{fact}. If {condition}, add `{option}`")
         self.fact = fact
         self.condition = condition
         self.option = option

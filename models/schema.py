@@ -49,7 +49,7 @@ def is_current(connection: Connection) -> bool:
 def require_current(connection: Connection) -> None:
     if not is_current(connection):
         state = "an older schema" if current_revision(connection) else "no Gridpress tables yet"
-        raise SchemaError(f"the database has {state}; run `gridpress migrate`")
+        raise SchemaError(f"the database has {state}", _topic="schema")
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:

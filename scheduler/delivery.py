@@ -42,8 +42,7 @@ def _deliver_one(engine: Engine, publication: Publication, now: datetime) -> str
     except ShortfallError as shortfall:
         problem = order_missing(engine, shortfall.missing)
     except UnconfirmedError as doubt:
-        command = f"gridpress daily {publication.slug} --out FOLDER --yes"
-        problem = f"{doubt.fact}. If {doubt.condition}, run `{command}`"
+        problem = f"{doubt.fact}. If {doubt.condition}, assign them once yourself, with `yes`"
     except GridpressError as error:
         problem = str(error)
     try:

@@ -1,7 +1,7 @@
 """Takes puzzles out of the stock, as one file or as a folder with a file for each."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -10,22 +10,34 @@ from typing import IO, Literal, Self
 from sqlalchemy import Connection, Engine
 
 from gridpress.errors import GridpressError, RequestError
+from gridpress.formats.codecs.codec import Codec
 from gridpress.formats.stated import Stated
-from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS, check_fit
+from gridpress.formats.writing import CODECS
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.record import Puzzle
 from gridpress.whole_files import whole_file
 from models.pipeline.batches import get_batch
 from models.stock.claims import Claim, claim
 from models.stock.puzzles import Selection, StoredPuzzle, count_puzzles, page_of_ids, stream_puzzles
 from models.stock.uses import Purpose, stream_used
 
-PICTURES: dict[str, Literal["svg", "png"]] = {"svg": "svg", "png": "png"}
-FORMATS = (*LIST_WRITERS, *SINGLE_WRITERS, *PICTURES)
+
+def _picture(extension: Literal["svg", "png"]) -> Codec:
+    def write(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[bytes]:
+        # Imported here because the drawing libraries are slow to load.
+        from publishing.pages.picture import puzzle_picture
+
+        return (puzzle_picture(puzzle, extension, symbols) for puzzle in puzzles)
+
+    return Codec(extension, write, KINDS, holds_one=True)
+
+
+FORMATS = CODECS | {"svg": _picture("svg"), "png": _picture("png")}
 
 
 @dataclass(frozen=True, slots=True)
 class Destination:
-    format: str
+    codec: Codec
     out: Path | IO[bytes]
     symbols: str | None = None
 
@@ -37,27 +49,27 @@ class Destination:
         if format_name is None:
             format_name = _ending(out) if isinstance(out, Path) else "txt"
             if format_name not in FORMATS:
-                raise RequestError(f"say which --format to write: {', '.join(FORMATS)}")
+                raise RequestError(f"say which `format` to write: {', '.join(FORMATS)}")
         name = format_name.strip().lower()
         if name not in FORMATS:
             raise RequestError.unknown("format", format_name, FORMATS)
-        if name in LIST_WRITERS and isinstance(out, Path) and out.is_dir():
+        if not FORMATS[name].holds_one and isinstance(out, Path) and out.is_dir():
             raise RequestError(f"{out} is a folder; {name} is written as one file")
-        if name not in PICTURES:
+        if name in CODECS:
             Stated.parse(symbols=symbols)
-        return cls(name, out, symbols)
+        return cls(FORMATS[name], out, symbols)
 
     @property
     def folder(self) -> Path | None:
         """Where each puzzle gets a file of its own, if it does."""
-        if self.format in LIST_WRITERS or not isinstance(self.out, Path):
+        if not self.codec.holds_one or not isinstance(self.out, Path):
             return None
-        names_a_file = self.out.exists() or _ending(self.out) == self.format
+        names_a_file = self.out.exists() or _ending(self.out) == self.codec.name
         return self.out if self.out.is_dir() or not names_a_file else None
 
     @property
     def holds_one(self) -> bool:
-        return self.format not in LIST_WRITERS and self.folder is None
+        return self.codec.holds_one and self.folder is None
 
 
 def _ending(path: Path) -> str:
@@ -94,7 +106,9 @@ def export_puzzles(
         if claim_name is None or not _is_claimed(connection, claim_name):
             _check_kinds(connection, destination, selection, limit)
     # The destination is opened first, so that a mistyped path claims nothing.
-    with _writer(destination) as write, engine.connect() as connection:
+    folder = destination.folder
+    writer = _file_for_each(folder, destination) if folder else _one_file(destination)
+    with writer as write, engine.connect() as connection:
         if claim_name is None:
             puzzles = stream_puzzles(connection, selection, limit)
         else:
@@ -120,7 +134,7 @@ def _check_kinds(
     """Refuse before the first puzzle is written, if any of them cannot be."""
     for kind in [selection.kind] if selection.kind else KINDS:
         try:
-            check_fit(destination.format, kind, destination.symbols)
+            destination.codec.check(kind, destination.symbols)
         except RequestError:
             first = page_of_ids(connection, replace(selection, kind=kind), 1)
             within = first and (not limit or first[0] in page_of_ids(connection, selection, limit))
@@ -138,34 +152,28 @@ def _commit_claim(
     with connection.begin():
         made = claim(connection, name, selection, limit)
         if destination.holds_one and made.count > 1:
-            raise _too_many(destination.format)
+            raise _too_many(destination.codec.name)
         for kind in {puzzle.kind for puzzle in stream_used(connection, Purpose.CLAIM, name)}:
-            check_fit(destination.format, kind, destination.symbols)
+            destination.codec.check(kind, destination.symbols)
     return made
 
 
 def _too_many(format_name: str) -> RequestError:
     return RequestError(
         f"one {format_name} file holds one puzzle, and several are selected; "
-        "give --out FOLDER for a file each, or --limit 1"
+        "give `out FOLDER` for a file each, or `limit 1`"
     )
 
 
 Write = Callable[[Iterable[StoredPuzzle]], None]
 
 
-def _writer(destination: Destination) -> AbstractContextManager[Write]:
-    if (folder := destination.folder) is not None:
-        return _file_for_each(folder, destination.format, destination.symbols)
-    return _one_file(destination)
-
-
 @contextmanager
-def _file_for_each(folder: Path, format_name: str, symbols: str | None) -> Iterator[Write]:
+def _file_for_each(folder: Path, destination: Destination) -> Iterator[Write]:
     def write(puzzles: Iterable[StoredPuzzle]) -> None:
         for puzzle in puzzles:
-            with whole_file(folder / f"sudoku-{puzzle.id:06}.{format_name}") as stream:
-                stream.write(_single(puzzle, format_name, symbols))
+            with whole_file(folder / f"sudoku-{puzzle.id:06}.{destination.codec.name}") as stream:
+                stream.writelines(_encode([puzzle], destination))
 
     folder.mkdir(parents=True, exist_ok=True)
     yield write
@@ -173,35 +181,21 @@ def _file_for_each(folder: Path, format_name: str, symbols: str | None) -> Itera
 
 @contextmanager
 def _one_file(destination: Destination) -> Iterator[Write]:
-    name, symbols = destination.format, destination.symbols
     if isinstance(destination.out, Path):
         destination.out.parent.mkdir(parents=True, exist_ok=True)
         with whole_file(destination.out) as stream:
-            yield lambda puzzles: stream.writelines(encode(puzzles, name, symbols))
+            yield lambda puzzles: stream.writelines(_encode(puzzles, destination))
     else:
         out = destination.out
-        yield lambda puzzles: out.writelines(encode(puzzles, name, symbols))
+        yield lambda puzzles: out.writelines(_encode(puzzles, destination))
         out.flush()
 
 
-def encode(
-    puzzles: Iterable[StoredPuzzle], format_name: str, symbols: str | None = None
-) -> Iterator[bytes]:
+def _encode(puzzles: Iterable[StoredPuzzle], destination: Destination) -> Iterator[bytes]:
     """The pieces of one file that holds the puzzles."""
-    if format_name in LIST_WRITERS:
-        return (line.encode() for line in LIST_WRITERS[format_name](puzzles, symbols))
-    match list(islice(puzzles, 2)):
-        case []:
+    if destination.codec.holds_one:
+        if not (puzzles := list(islice(puzzles, 2))):
             raise GridpressError("no puzzle matches, so there is nothing to write")
-        case [puzzle]:
-            return iter([_single(puzzle, format_name, symbols)])
-    raise _too_many(format_name)
-
-
-def _single(puzzle: StoredPuzzle, format_name: str, symbols: str | None) -> bytes:
-    if format_name in SINGLE_WRITERS:
-        return SINGLE_WRITERS[format_name](puzzle, symbols).encode()
-    # Imported here because the drawing libraries are slow to load.
-    from publishing.pages.picture import puzzle_picture
-
-    return puzzle_picture(puzzle, PICTURES[format_name], symbols)
+        if len(puzzles) > 1:
+            raise _too_many(destination.codec.name)
+    return destination.codec.encode(puzzles, destination.symbols)

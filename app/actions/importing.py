@@ -10,9 +10,9 @@ from pathlib import PurePath
 
 from sqlalchemy import Connection, Engine
 
+from app.actions.examining import Graded, grade_item
 from app.processes.parallel import map_in_order
 from gridpress.formats.entries import Entry, Place, Refusal, Remark
-from gridpress.formats.judging import Graded, grade_item
 from gridpress.generating.generate import prepare
 from models.publishing.editions import Appearance, appearances
 from models.stock.imports import Twin, find_twins

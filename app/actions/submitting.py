@@ -1,11 +1,16 @@
-"""Reads the options of `generate` as a list of requests, each with its count."""
+"""Submitting an order: the options of `generate` as requests, each with its count."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import Any
+
+from sqlalchemy import Engine
 
 from gridpress.errors import RequestError
 from gridpress.generating.request import Request
 from gridpress.grading.levels import level_named
+from models.access.submissions import submit_once
+from models.pipeline.batches import Batch, random_seed, submit
 
 DEFAULT_COUNT = 1
 
@@ -17,9 +22,34 @@ def read_order(count: int | None, mix: str | Mapping[str, int] | None, **options
     if mix is None:
         return [(Request.parse(**given), DEFAULT_COUNT if count is None else count)]
     if count is not None or "level" in given:
-        raise RequestError("--mix names the levels and their counts; leave out --level and --count")
+        raise RequestError("`mix` names the levels and their counts; leave out `level` and `count`")
     counts = parse_mix(mix) if isinstance(mix, str) else _by_level(mix.items())
     return [(Request.parse(level=level, **given), n) for level, n in counts.items()]
+
+
+def submit_order(
+    engine: Engine,
+    order: Order,
+    seed: int | None = None,
+    priority: int = 0,
+    once: tuple[int, str] | None = None,
+) -> tuple[list[Batch], bool]:
+    """A batch for each request, all with one seed, and whether they were made just now.
+
+    `once` is a token's id and a key of its own. Given again, it gives the same batches.
+    """
+    with engine.begin() as connection:
+
+        def submit_all() -> list[Batch]:
+            shared = random_seed() if seed is None else seed
+            return [submit(connection, *each, seed=shared, priority=priority) for each in order]
+
+        if once is None:
+            return submit_all(), True
+        # Stored with the key, so it must stay the same for the same options.
+        asked = sorted(([asdict(request), count] for request, count in order), key=str)
+        normal = {"order": asked, "seed": seed, "priority": priority}
+        return submit_once(connection, *once, normal, submit_all)
 
 
 def parse_mix(mix: str) -> dict[str, int]:

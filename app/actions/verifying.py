@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Engine
 
-import gridpress
 from app.processes.parallel import map_in_order
 from gridpress.errors import GridpressError
+from gridpress.generating.generate import prepare
+from gridpress.grading.grade import grade_grid
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from gridpress.versions import GRADER_VERSION
 from models.stock.audit import GRADES, Record, every_record, miscounted_shelves, regrade
@@ -67,8 +69,6 @@ def verify_stock(
 
 
 def _verdicts(engine: Engine, workers: int) -> Iterator[_Verdict]:
-    from gridpress.generating.generate import prepare
-
     with closing(map_in_order(_judge, every_record(engine), workers, prepare)) as verdicts:
         yield from verdicts
 
@@ -81,7 +81,7 @@ def _regrade(engine: Engine, puzzle_id: int, graded: Puzzle) -> bool:
 def _judge(record: Record) -> _Verdict:
     stored = record.puzzle
     try:
-        graded = gridpress.grade(stored.puzzle, kind=stored.kind, regions=stored.regions)
+        graded = grade_grid(Grid.of(stored))
     except GridpressError as error:
         return _Verdict(stored.id, [str(error)])
     # Another grader's grades may differ and still be right for their time.

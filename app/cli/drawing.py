@@ -1,25 +1,16 @@
 """A grid at the terminal."""
 
 import sys
-from collections.abc import Mapping, Sequence
 
+from gridpress.puzzle.grid import Grid
 from publishing.pages.layout.outline import ASCII, BOX_DRAWING, MARK, outline
 
 
-def draw_grid(
-    cells: Sequence[str],
-    boxes: Sequence[Sequence[int]],
-    extra_houses: Mapping[str, Sequence[int]] | None = None,
-) -> str:
-    """Draw a puzzle or a solution, with boxes of any shape outlined.
-
-    The cells of `extra_houses` are marked, and a last line names those houses.
-    """
-    marked = {cell for house in (extra_houses or {}).values() for cell in house}
-    blank, pen = (
-        ("·", BOX_DRAWING) if (sys.stdout.encoding or "").lower() == "utf-8" else (".", ASCII)
-    )
-    lines = outline([blank if symbol == "." else symbol for symbol in cells], boxes, marked, pen)
-    if extra_houses:
+def draw_grid(grid: Grid) -> str:
+    """Boxes of any shape are outlined. Shaded cells are marked, and a last line says why."""
+    is_unicode = (sys.stdout.encoding or "").lower() == "utf-8"
+    blank, pen = ("·", BOX_DRAWING) if is_unicode else (".", ASCII)
+    lines = outline(grid.printed(blank), grid.constraints, pen)
+    if extra_houses := grid.constraints.kind.extra_houses:
         lines.append(f"{MARK} each digit once in {', '.join(extra_houses)}")
     return "\n".join(lines)

@@ -40,7 +40,7 @@ def generate(
     as_json: JsonFlag = False,
 ) -> None:
     """Generate graded puzzles into the stock."""
-    from app.actions.submitting import read_order
+    from app.actions.submitting import read_order, submit_order
 
     order = read_order(
         count, mix, level=level, kind=kind, symmetry=symmetry, clues=clues, rating=rating,
@@ -48,13 +48,12 @@ def generate(
     )  # fmt: skip
 
     from app.cli.watching import see_through
-    from models.pipeline.batches import check_submission, submit_order
+    from models.pipeline.batches import check_submission
 
     for _, wanted in order:
         check_submission(wanted, seed, priority)
     with database() as servers:
         if not no_wait:
             servers.need_broker()
-        with servers.engine.begin() as connection:
-            batches = submit_order(connection, order, seed, priority)
+        batches, _ = submit_order(servers.engine, order, seed, priority)
         see_through(servers, batches, workers, no_wait=no_wait, as_json=as_json)

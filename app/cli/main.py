@@ -13,6 +13,7 @@ from typer.core import TyperGroup
 
 from app.cli import batch, files, generate, publishing, service, status, stock, token, upkeep
 from app.cli.output import show, tell
+from app.cli.wording import for_terminal
 from gridpress.compiling import on_compile
 from gridpress.errors import GridpressError, RequestError
 from models.failures import explain_failure
@@ -37,7 +38,7 @@ class _Commands(TyperGroup):
         except KeyboardInterrupt:
             _exit(INTERRUPTED, "interrupted")
         except GridpressError as error:
-            _exit(WRONG_CALL if isinstance(error, RequestError) else FAILED, str(error))
+            _exit(WRONG_CALL if isinstance(error, RequestError) else FAILED, for_terminal(error))
         except Exception as error:
             if (reason := explain_failure(error)) is None:
                 raise

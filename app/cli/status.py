@@ -7,6 +7,7 @@ import typer
 
 from app.cli.database import database
 from app.cli.output import JsonFlag, counted, show, show_json
+from app.cli.wording import with_flags
 
 if TYPE_CHECKING:
     from app.actions.status import Status
@@ -55,7 +56,7 @@ def _sections(status: "Status") -> Iterator[tuple[str, list[str]]]:
         failures.append(f"{counted(work.jobs_retried_last_hour, 'job')} retried in the last hour")
     yield "failures", failures or ["none"]
     yield "note", status.notes
-    yield "PROBLEM", status.problems
+    yield "PROBLEM", list(map(with_flags, status.problems))
 
 
 def _process(process: "Process") -> str:

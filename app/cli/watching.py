@@ -6,9 +6,8 @@ from app.cli.drawing import draw_grid
 from app.cli.output import counted, show, show_json, tell
 from app.processes.servers import Servers
 from gridpress.errors import GridpressError
-from gridpress.generating.request import Request
-from gridpress.puzzle.constraints import geometry_of
-from models.pipeline.batches import URGENT, Batch, submit, unfinished_batches
+from gridpress.puzzle.grid import Grid
+from models.pipeline.batches import Batch, unfinished_batches
 from models.pipeline.presence import service_is_running
 from models.stock.puzzles import Selection, get_puzzles, page_of_ids
 
@@ -27,7 +26,8 @@ def see_through(
         report(ended, as_json=as_json)
         if not as_json:
             _show_sample(servers, max(reversed(ended), key=lambda batch: batch.stored > 0))
-        _require_done(ended)
+        if reason := _shortfalls(ended):
+            raise GridpressError(reason)
 
 
 def _watch(servers: Servers, batches: Sequence[Batch], workers: int | None = None) -> list[Batch]:
@@ -62,17 +62,12 @@ def _mention_others(servers: Servers, ids: Sequence[int]) -> None:
         tell(f"Sharing the workers with {sharing}; see `gridpress batch list`.")
 
 
-def generate_missing(servers: Servers, wanted: Sequence[tuple[Request, int]]) -> None:
-    """Add puzzles to the stock now, ahead of other work. Call it outside any transaction."""
-    servers.need_broker()
-    with servers.engine.begin() as connection:
-        batches = [submit(connection, request, count, priority=URGENT) for request, count in wanted]
-    _require_done(_watch(servers, batches))
+def wait_at_terminal(servers: Servers, batches: Sequence[Batch]) -> str | None:
+    return _shortfalls(_watch(servers, batches))
 
 
-def _require_done(batches: Sequence[Batch]) -> None:
-    if short := [_shortfall(batch) for batch in batches if batch.status != "done"]:
-        raise GridpressError("; ".join(short))
+def _shortfalls(batches: Sequence[Batch]) -> str | None:
+    return "; ".join(_shortfall(batch) for batch in batches if batch.status != "done") or None
 
 
 def _shortfall(batch: Batch) -> str:
@@ -109,8 +104,7 @@ def _show_sample(servers: Servers, batch: Batch) -> None:
         )
         rating = f"{sample.rating:.1f}{'' if sample.rating_exact else ' or more'}"
         show(f"\nPuzzle {sample.id}: {sample.level}, rated {rating}, {sample.clues} clues{minutes}")
-        geometry = geometry_of(sample.kind, sample.regions)
-        show(draw_grid(sample.puzzle, geometry.boxes, geometry.rules.extra_houses))
+        show(draw_grid(Grid.of(sample)))
 
 
 def say_work_waits(batches: Sequence[Batch]) -> None:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gridpress.puzzle.grid import to_values
-from publishing.pages.layout.grid import Grid, inner_rules
+from gridpress.puzzle.grid import Grid
+from publishing.pages.layout.grid import inner_rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,11 +19,12 @@ class WebGrid:
 
 
 def board_of(grid: Grid) -> WebGrid:
-    size, geometry, shaded = grid.size, grid.geometry, grid.shaded
+    constraints = grid.constraints
+    size, shaded = constraints.side, constraints.shaded
     cells = [(symbol, cell in shaded) for cell, symbol in enumerate(grid.printed())]
     rules = [
         (f"M{x} {y}L{to_x} {to_y}", divides)
-        for ((x, y), (to_x, to_y)), divides in inner_rules(geometry.boxes, size)
+        for ((x, y), (to_x, to_y)), divides in inner_rules(constraints)
     ]
     return WebGrid(
         size=size,
@@ -32,9 +33,9 @@ def board_of(grid: Grid) -> WebGrid:
         heavy=f"M0 0H{size}V{size}H0z" + "".join(path for path, divides in rules if divides),
         data={
             "kind": grid.kind,
-            "puzzle": grid.cells,
-            "clues": list(to_values(grid.cells, geometry)),
+            "puzzle": grid.standard,
+            "clues": list(grid.values),
             "symbols": grid.alphabet,
-            "houses": {geometry.house_name(n): house for n, house in enumerate(geometry.houses)},
+            "houses": {house.name: house.cells for house in constraints.houses},
         },
     )

@@ -10,15 +10,15 @@ from fastapi import Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
-import gridpress
 from app.actions.practice import PRACTICE_LEVELS, kind_to_practise
 from app.web.boards import board_of
 from app.web.pages import page
 from gridpress.errors import RequestError
-from gridpress.puzzle.grid import Notation, to_values
+from gridpress.grading.explaining import next_hint
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.symbols import to_values
 from models.refusals import ConflictError
-from publishing.pages.layout.grid import Grid
 from publishing.settings.publication import Publication
 
 Aid = Literal["check", "hint"]
@@ -36,13 +36,12 @@ class Game:
     house_style: Publication
     """Gives the language, the names of levels, and which aids are on."""
     clues: Grid
-    solution: str
+    solution: bytes
     level: str
 
     @classmethod
     def of(cls, house_style: Publication, puzzle: Puzzle) -> Self:
-        clues = Grid(puzzle.kind, puzzle.puzzle, regions=puzzle.regions)
-        return cls(house_style, clues, puzzle.solution, puzzle.level)
+        return cls(house_style, Grid.of(puzzle), to_values(puzzle.solution), puzzle.level)
 
     def page(self, request: Request, template: str, **values: Any) -> Response:
         style = self.house_style
@@ -64,25 +63,19 @@ class Game:
         player = self.house_style.player
         if not (player.check if aid == "check" else player.hints):
             raise HTTPException(403, f"this publication has turned {aid}s off")
-        filled, solution = self._filled(position), to_values(self.solution, self.clues.geometry)
+        filled, solution = self._filled(position), self.solution
         wrong = [cell for cell, digit in enumerate(filled) if digit not in (0, solution[cell])]
         if aid == "check":
             return {"wrong": wrong}
         # One mistake is all that a hint shows, as the paper may have turned Check off.
-        return {"wrong": wrong[:1], "hint": None if wrong else self._hint(filled)}
+        hint = None if wrong else next_hint(self.clues, filled)
+        return {"wrong": wrong[:1], "hint": hint and hint.as_dict()}
 
     def _filled(self, position: Position) -> bytes:
-        if position.puzzle != self.clues.cells:
+        if position.puzzle != self.clues.standard:
             raise ConflictError("this puzzle has been replaced; load the page again")
-        clues, size = to_values(self.clues.cells, self.clues.geometry), self.clues.size
+        clues, size = self.clues.values, self.clues.constraints.digits
         entries = position.entries
         if len(entries) != len(clues) or not all(0 <= digit <= size for digit in entries):
             raise RequestError(f"entries: give {len(clues)} numbers from 0 to {size}")
         return bytes(clue or entry for clue, entry in zip(clues, entries, strict=True))
-
-    def _hint(self, filled: bytes) -> dict[str, Any] | None:
-        clues = self.clues
-        grid = Notation(clues.geometry, clues.alphabet).write(filled)
-        rules: dict[str, Any] = {"kind": clues.kind, "regions": clues.regions}
-        hint = gridpress.hint(clues.text(), grid, symbols=clues.symbols, **rules)
-        return hint.as_dict() if hint else None

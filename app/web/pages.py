@@ -1,5 +1,6 @@
 """Renders the templates. Every value is escaped, and a misspelt one is an error."""
 
+import re
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -13,7 +14,8 @@ from app.web.guards.forgery import form_token
 
 
 def _sentence(text: str) -> str:
-    """A message as a page shows it. One that begins with a name keeps its spelling."""
+    """A message as a page shows it, options as fields. A name at its start keeps its case."""
+    text = re.sub(r"`([a-z_]+)`", lambda option: f"“{option[1].replace('_', ' ')}”", text)
     first = text.partition(" ")[0]
     opening = text[:1].upper() if first.isalpha() else text[:1]
     return f"{opening}{text[1:]}".rstrip(".") + "."

@@ -8,15 +8,15 @@ from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import load, load_from, occupied, only, store
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct
-from gridpress.engine.tables import MAX_CELLS, MAX_HOUSES, MAX_SIZE, Tables
+from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, MAX_HOUSES, Tables
 
-new_row = local(array(MAX_SIZE))
+new_row = local(array(MAX_DIGITS))
 _new_house_table = local(array(MAX_HOUSES))
 
 
 @struct
 class Board:
-    places: Rows = array(MAX_HOUSES + 1, MAX_SIZE)
+    places: Rows = array(MAX_HOUSES + 1, MAX_DIGITS)
     """For each house and digit, the slots where the digit is a candidate."""
     candidates: Row = array(MAX_CELLS)
     """For each cell its digits; none once it is filled."""
@@ -39,7 +39,7 @@ def set_up(board: Board, values: Row) -> None:
     used = _new_house_table()
     for house in range(tables.house_count):
         digits = open_slots = 0
-        for slot in range(tables.size):
+        for slot in range(tables.digits):
             value = values[tables.house_cells[house][slot]]
             digits |= 1 << value >> 1
             open_slots |= (value == 0) << slot
@@ -50,7 +50,7 @@ def set_up(board: Board, values: Row) -> None:
         about = tables.cells[cell]
         board.values[cell] = values[cell]
         board.empty += values[cell] == 0
-        digits = 0 if values[cell] else (1 << tables.size) - 1
+        digits = 0 if values[cell] else (1 << tables.digits) - 1
         for index in range(about.house_count):
             digits &= ~used[about.houses[index]]
         board.candidates[cell] = digits

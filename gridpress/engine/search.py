@@ -1,4 +1,4 @@
-"""A solver for any geometry, which learns where the trouble is.
+"""A solver for any houses, which learns where the trouble is.
 
 Each contradiction adds weight to its house, and guesses go to heavy houses. So a sparse grid whose
 flaw lies in one corner is refuted there, and not once for each way to fill the rest.
@@ -11,7 +11,7 @@ from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load, occupied
 from gridpress.engine.runtime.structs import Row, Rows, array, struct
-from gridpress.engine.tables import MAX_CELLS, MAX_HOUSES, MAX_SIZE
+from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, MAX_HOUSES
 
 FORGIVEN = 100
 """Dead ends that each solution takes off the tally, so that a long count can go on."""
@@ -21,7 +21,7 @@ FORGIVEN = 100
 class Guess:
     """A guess, and the board as it was before."""
 
-    places: Rows = array(MAX_HOUSES + 1, MAX_SIZE)
+    places: Rows = array(MAX_HOUSES + 1, MAX_DIGITS)
     candidates: Row = array(MAX_CELLS)
     open_slots: Row = array(MAX_HOUSES + 1)
     values: Row = array(MAX_CELLS)
@@ -67,7 +67,7 @@ def _deduce(board: Board, search: Search) -> bool:
 @kernel
 def _choose(board: Board, search: Search, guess: Guess) -> None:
     """Take the cell, or digit of a house, with the fewest choices for the weight of its house."""
-    choices, weight = MAX_SIZE + 1, 0
+    choices, weight = MAX_DIGITS + 1, 0
     for house in range(board.tables.house_count):
         cells, own = board.tables.house_cells[house], search.weights[house]
         for slot in bits(board.open_slots[house]):

@@ -9,11 +9,11 @@ from gridpress.engine.classic import backtracking, canonical, effort
 from gridpress.engine.grade import grader
 from gridpress.engine.grade.ladder import NO_CEILING, climb, next_rating
 from gridpress.engine.grade.moves import Move, last_move
+from gridpress.engine.lowering import tables_of
 from gridpress.engine.runtime.structs import allocate, read_bytes, write_bytes
-from gridpress.engine.tables import tables_of
 from gridpress.errors import SearchLimitError
 from gridpress.grading.techniques import Technique
-from gridpress.puzzle.constraints import Geometry
+from gridpress.puzzle.constraints import Constraints
 
 _TUNED_PATIENCE = 20_000
 PATIENCE = 500_000
@@ -36,25 +36,25 @@ def grade_held_by(held: grader.Grader, exact: bool) -> Grade:
 class Solver:
     """The working memory for one kind. It serves one call at a time."""
 
-    def __init__(self, geometry: Geometry) -> None:
-        self._cell_count = geometry.cell_count
+    def __init__(self, constraints: Constraints) -> None:
+        self._cell_count = len(constraints.cells)
         # On a large grid the last rung could take minutes.
-        self._ceiling = NO_CEILING if geometry.size <= 9 else Technique.DYNAMIC_CHAINS.lowest
+        self._ceiling = NO_CEILING if constraints.digits <= 9 else Technique.DYNAMIC_CHAINS.lowest
         self._backtracker = allocate(backtracking.Backtracker)
         self._search = allocate(search.Search)
         self._canon = allocate(canonical.Canon)
         self._simulation = allocate(effort.Simulation)
         self._grader = allocate(grader.Grader)
         self._board = self._grader.board
-        self.lay_out(geometry)
+        self.lay_out(constraints)
 
-    def lay_out(self, geometry: Geometry) -> None:
-        self.geometry = geometry
-        self._board.tables = tables_of(geometry)
+    def lay_out(self, constraints: Constraints) -> None:
+        self.constraints = constraints
+        self._board.tables = tables_of(constraints)
 
     def solve(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         """The number of solutions, up to the limit, and the first two. Clues must not clash."""
-        if not self.geometry.rules.is_classic:
+        if not self.constraints.kind.is_classic:
             return self.solve_generally(clues, limit)
         write_bytes(self._backtracker.values, clues)
         found = backtracking.solve(self._backtracker, limit, _TUNED_PATIENCE)
@@ -116,13 +116,13 @@ class _Solvers(threading.local):
 _solvers = _Solvers()
 
 
-def solver_for(geometry: Geometry) -> Solver:
+def solver_for(constraints: Constraints) -> Solver:
     """This thread's own solver."""
-    solver = _solvers.by_kind.get(geometry.kind)
+    solver = _solvers.by_kind.get(constraints.kind.name)
     if solver is None:
-        solver = _solvers.by_kind[geometry.kind] = Solver(geometry)
-    elif solver.geometry is not geometry:
-        solver.lay_out(geometry)
+        solver = _solvers.by_kind[constraints.kind.name] = Solver(constraints)
+    elif solver.constraints != constraints:
+        solver.lay_out(constraints)
     return solver
 
 

@@ -1,25 +1,22 @@
-"""A geometry as look-up tables for kernels.
+"""A puzzle's constraints as look-up tables for kernels.
 
-A slot is a cell's position in a house. Houses are numbered as in `Geometry.houses`.
+A slot is a cell's position in a house. Houses are numbered as in `Constraints.houses`.
 """
 
-from collections import Counter
-from itertools import chain
-
-from gridpress.engine.runtime.bits import count
+from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, kernel
-from gridpress.engine.runtime.structs import Row, Rows, allocate, array, struct
-from gridpress.puzzle.constraints import Geometry
+from gridpress.engine.runtime.structs import Row, Rows, array, struct, wide_array
 
-MAX_SIZE = 16
-MAX_CELLS = MAX_SIZE * MAX_SIZE
+MAX_DIGITS = 16
+MAX_CELLS = MAX_DIGITS * MAX_DIGITS
+CELL_WORDS = MAX_CELLS // 64  # A set of cells is so many numbers.
 MAX_HOUSES = 63  # A set of houses is one number.
 MAX_HOUSES_OF_CELL = 5
-MAX_PEERS = MAX_HOUSES_OF_CELL * MAX_SIZE
+MAX_PEERS = MAX_HOUSES_OF_CELL * MAX_DIGITS
 MAX_CROSSINGS = 1024
 
 BOX, COLUMN, ROW, EXTRA = range(4)
-"""The shapes of houses, and also the order of the houses of a cell."""
+"""The values of `Shape`, and also the order of the houses of a cell."""
 
 
 @struct
@@ -30,6 +27,8 @@ class Cell:
     slot_bits: Row = array(MAX_HOUSES_OF_CELL)
     peer_count: int
     peers: Row = array(MAX_PEERS)
+    """The cells that cannot hold the same digit, in reading order."""
+    peer_set: Row = wide_array(CELL_WORDS)
 
 
 @struct
@@ -44,8 +43,11 @@ class Crossing:
 
 @struct
 class Tables:
-    house_cells: Rows = array(MAX_HOUSES + 1, MAX_SIZE)
-    size: int
+    house_cells: Rows = array(MAX_HOUSES + 1, MAX_DIGITS)
+    shapes: Row = array(MAX_HOUSES + 1)
+    first_of: Row = array(EXTRA + 2)
+    """For each shape, and for the end, the number of its first house."""
+    digits: int
     cell_count: int
     house_count: int
     crossing_count: int
@@ -62,7 +64,7 @@ def shared_houses(tables: Tables, cell: int, other: int) -> int:
 
 @kernel
 def sees(tables: Tables, cell: int, other: int) -> bool:
-    return cell != other and shared_houses(tables, cell, other) != 0
+    return tables.cells[cell].peer_set[other >> 6] >> (other & 63) & 1 != 0
 
 
 @kernel
@@ -79,35 +81,41 @@ def slot_bit(tables: Tables, cell: int, house: int) -> int:
 def _describe_cells(tables: Tables) -> None:
     for cell in range(tables.cell_count):
         tables.cells[cell].house_set = tables.cells[cell].house_count = 0
+        for word in range(CELL_WORDS):
+            tables.cells[cell].peer_set[word] = 0
     for house in range(tables.house_count):
-        for slot in range(tables.size):
+        for slot in range(tables.digits):
             about = tables.cells[tables.house_cells[house][slot]]
             about.houses[about.house_count], about.slot_bits[about.house_count] = house, 1 << slot
             about.house_count += 1
             about.house_set |= 1 << house
+            for other in range(tables.digits):
+                peer = tables.house_cells[house][other]
+                about.peer_set[peer >> 6] |= (other != slot) << (peer & 63)
     for cell in range(tables.cell_count):
         about = tables.cells[cell]
         about.peer_count = 0
-        for other in range(tables.cell_count):
-            about.peers[about.peer_count] = other
-            about.peer_count += sees(tables, cell, other)
+        for word in range(CELL_WORDS):
+            for bit in bits(about.peer_set[word]):
+                about.peers[about.peer_count] = 64 * word + bit
+                about.peer_count += 1
 
 
 @kernel
 def _slots_outside(tables: Tables, house: int, other: int) -> int:
     slots = 0
-    for slot in range(tables.size):
+    for slot in range(tables.digits):
         slots |= (~tables.cells[tables.house_cells[house][slot]].house_set >> other & 1) << slot
     return slots
 
 
 @kernel
 def _list_crossings(tables: Tables, shape: int, other_shape: int) -> None:
-    size, end = tables.size, tables.house_count
-    for house in range(shape * size, min((shape + 1) * size, end)):
-        for other in range(other_shape * size, min((other_shape + 1) * size, end)):
+    first_of = tables.first_of
+    for house in range(first_of[shape], first_of[shape + 1]):
+        for other in range(first_of[other_shape], first_of[other_shape + 1]):
             outside = _slots_outside(tables, house, other)
-            if 0 < count(outside) < size - 1:
+            if 0 < count(outside) < tables.digits - 1:
                 crossing = tables.crossings[tables.crossing_count]
                 crossing.house, crossing.only_in_house = house, outside
                 crossing.other, crossing.only_in_other = other, _slots_outside(tables, other, house)
@@ -127,22 +135,5 @@ def derive_tables(tables: Tables) -> None:
 
 
 @entry
-def _derive(tables: Tables) -> None:
+def complete(tables: Tables) -> None:
     derive_tables(tables)
-
-
-def tables_of(geometry: Geometry) -> Tables:
-    most_houses = max(Counter(chain(*geometry.houses)).values())
-    if (
-        geometry.size > MAX_SIZE
-        or len(geometry.houses) > MAX_HOUSES
-        or most_houses > MAX_HOUSES_OF_CELL
-    ):
-        raise ValueError(f"the kind {geometry.kind} does not fit the engine's tables")
-    tables = allocate(Tables)
-    tables.size, tables.cell_count = geometry.size, geometry.cell_count
-    tables.house_count = len(geometry.houses)
-    for number, house in enumerate(geometry.houses):
-        tables.house_cells[number][: len(house)] = house
-    _derive(tables)
-    return tables

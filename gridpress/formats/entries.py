@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gridpress.errors import GridpressError
 from gridpress.formats.stated import UNSAID, Stated
-from gridpress.puzzle.constraints import Geometry, geometry_of
+from gridpress.puzzle.grid import Grid
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,20 +42,12 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A puzzle as its file gives it. Nobody has solved it yet."""
+    """A puzzle as its file gives it, in the file's symbols. Nobody has solved it yet."""
 
     place: Place
-    puzzle: str
-    answer: str | None = None
-    """The solution according to the file. Like the puzzle, it has the standard symbols."""
-    kind: str = "classic"
-    regions: str | None = None
-    symbols: str | None = None
-    """Those that the file uses, and results should."""
-
-    @property
-    def geometry(self) -> Geometry:
-        return geometry_of(self.kind, self.regions)
+    grid: Grid
+    answer: bytes | None = None
+    """The values of the solution, according to the file."""
 
 
 @dataclass(frozen=True, slots=True)

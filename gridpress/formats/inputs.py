@@ -9,11 +9,10 @@ from pathlib import Path
 from gridpress.errors import RequestError
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Choices, Entry, FormatError, Place, Refusal, Remark
-from gridpress.formats.guessing.fields import Sighting
+from gridpress.formats.findings import Sighting
 from gridpress.formats.guessing.inline import find_grids
 from gridpress.formats.guessing.pairing import entry_of
-from gridpress.formats.guessing.sizes import spelled_grid
-from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid, grid_of
+from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid, grid_of, spelled_grid
 from gridpress.formats.reading import read_puzzles
 from gridpress.formats.stated import WORD, Stated, spellings
 

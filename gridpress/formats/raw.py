@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from math import isqrt
 from typing import NamedTuple
 
-from gridpress.formats.stated import BLANKS, Stated
+from gridpress.formats.stated import BLANKS, Stated, spellings
 
 SIDE = 9
 CELLS = SIDE * SIDE
 DIGITS = "123456789"
 SYMBOLS = frozenset(DIGITS + BLANKS)
 
+_OTHER_BLANKS = set(BLANKS) - {"0"}
 _PLAIN = str.maketrans(dict.fromkeys(BLANKS, "."))
 
 
@@ -69,6 +70,26 @@ def grid_of_rows(rows: Sequence[Sequence[str]]) -> RawGrid:
     if not SYMBOLS.issuperset(symbols):
         return RawGrid(cells, _strange_symbol(symbols))
     return RawGrid(cells)
+
+
+def spelled_grid(cells: Sequence[str], rules: Stated) -> RawGrid:
+    """Read cells on the word of whoever gave them. Their number tells the size."""
+    side = min(rules.sides, key=lambda side: abs(side * side - len(cells)), default=None)
+    if side is None:
+        return RawGrid("", f"the symbols {rules.symbols!r} do not fit a {rules.kind} puzzle")
+    known = spellings(rules.symbols, side)
+    text = "".join([known.get(cell, "?") for cell in cells])
+    if len(cells) != side * side:
+        return RawGrid(text, f"{len(cells)} cells, {side * side} expected")
+    if "?" in text:
+        index = text.index("?")
+        where = f"{cells[index][:40]!r} in {cell_name(index, side)}"
+        return RawGrid(text, f"{where} is neither a symbol of a {side}x{side} puzzle nor a blank")
+    if side > SIDE and known["0"] == "." and "0" in cells and _OTHER_BLANKS & set(cells):
+        return RawGrid(
+            text, f"{len(cells)} cells with 0 and another blank; if 0 is a clue, use `symbols hex`"
+        )
+    return RawGrid(text, None, rules)
 
 
 def _strange_symbol(symbols: Sequence[str]) -> str:

@@ -8,8 +8,8 @@ from typing import IO
 from gridpress.formats.codecs.opensudoku import is_xml, read_opensudoku
 from gridpress.formats.decoding import Replayed, encoding_of, lines_of
 from gridpress.formats.entries import Choices, Entry, FormatError, Place, Refusal, Remark, Skipped
+from gridpress.formats.findings import Finding
 from gridpress.formats.guessing import workbooks
-from gridpress.formats.guessing.fields import Finding
 from gridpress.formats.guessing.json_values import is_json_document, read_json_document
 from gridpress.formats.guessing.pairing import entries_in
 from gridpress.formats.guessing.text import read_text

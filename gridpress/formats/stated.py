@@ -8,12 +8,12 @@ from functools import lru_cache
 from typing import Self
 
 from gridpress.errors import PuzzleError, RequestError
-from gridpress.puzzle.constraints import geometry_of
-from gridpress.puzzle.grid import Notation, to_values
-from gridpress.puzzle.kinds import KINDS, kind_named
-from gridpress.puzzle.symbols import SYMBOLS, symbols_for
+from gridpress.puzzle.constraints import Constraints, constraints_of, sample_of
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.kinds import KINDS, kind_named, plain_kind
+from gridpress.puzzle.symbols import SYMBOLS, symbols_for, to_values
 
-SIDES = tuple(sorted({kind.size for kind in KINDS.values()}))
+SIDES = tuple(sorted({kind.digits for kind in KINDS.values()}))
 BLANKS = ".0_-*xX·•"
 WORD = re.compile(r"""[^\s,;|:"'`=()\[\]{}<>/\\#&“”‘’«»]+""")  # noqa: RUF001
 
@@ -23,7 +23,8 @@ class Stated:
     """Each is None where nobody has said."""
 
     kind: str | None = None
-    regions: str | None = None
+    own: Constraints | None = None
+    """If the puzzle brings rules of its own, as a jigsaw does."""
     symbols: str | None = None
 
     @classmethod
@@ -31,14 +32,14 @@ class Stated:
         cls, kind: str | None = None, regions: str | None = None, symbols: str | None = None
     ) -> Self:
         """Raises `RequestError`. A jigsaw may lack regions, which another source can give."""
-        kind = None if kind is None else kind_named(kind).name
+        kind, own = None if kind is None else kind_named(kind).name, None
         if regions is not None:
             try:
-                geometry = geometry_of(kind, "".join(WORD.findall(regions)))
+                own = constraints_of(kind, "".join(WORD.findall(regions)))
             except PuzzleError as error:
                 raise RequestError(str(error)) from None
-            kind, regions = geometry.kind, geometry.regions
-        rules = cls(kind, regions, symbols)
+            kind = own.kind.name
+        rules = cls(kind, own, symbols)
         if symbols is not None:
             for symbol in symbols_for(symbols, next(iter(rules.sides), rules.side or 9)):
                 if not WORD.fullmatch(symbol) or symbol[0] in "+-@":
@@ -47,7 +48,7 @@ class Stated:
 
     @property
     def side(self) -> int | None:
-        return KINDS[self.kind].size if self.kind else None
+        return KINDS[self.kind].digits if self.kind else None
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -66,22 +67,23 @@ class Stated:
         """These options and what the file says. Neither may overrule the other's rules."""
         if self.kind and said.kind and self.kind != said.kind:
             raise RequestError(f"the file says that this puzzle is {said.kind}, not {self.kind}")
-        if self.regions and said.regions and self.regions != said.regions:
-            raise RequestError("the file gives this puzzle other regions than --regions does")
-        return Stated(
-            said.kind or self.kind, said.regions or self.regions, said.symbols or self.symbols
-        )
+        if self.own and said.own and self.own != said.own:
+            raise RequestError("the file gives this puzzle other regions than `regions` does")
+        return Stated(said.kind or self.kind, said.own or self.own, said.symbols or self.symbols)
+
+    def grid(self, cells: str) -> Grid:
+        """Of the kind that was said, or else the plain one of that size. Raises `RequestError`."""
+        kind = KINDS[self.kind] if self.kind else plain_kind(len(cells)) or KINDS["classic"]
+        if len(cells) != kind.cell_count:
+            raise RequestError(f"{len(cells)} cells, but {kind.name} has {kind.cell_count}")
+        if kind.has_regions and self.own is None:
+            raise RequestError("a jigsaw needs its regions: a field of that name, or `regions`")
+        if self.symbols is not None and kind.digits not in self.sides:
+            raise RequestError(self.misspelled)
+        return Grid(self.own or sample_of(kind), to_values(cells)).in_symbols(self.symbols)
 
 
 UNSAID = Stated()
-
-
-def respell(cells: str, kind: str, regions: str | None, symbols: str | None) -> str:
-    """Standard cells in other symbols."""
-    if symbols is None:
-        return cells
-    notation = Notation.of(cells, kind, regions, symbols)
-    return notation.write(to_values(cells, notation.geometry))
 
 
 @lru_cache(maxsize=64)

@@ -6,6 +6,7 @@ from gridpress.errors import RequestError
 from gridpress.generating.ranges import Range, parse_range, spelled_range
 from gridpress.grading.levels import LEVELS, TOP_RATING, Level, level_of
 from gridpress.grading.techniques import Technique
+from gridpress.puzzle.constraints import sample_of
 from gridpress.puzzle.kinds import Kind
 from gridpress.puzzle.symmetry import clue_counts
 
@@ -87,7 +88,7 @@ def clues_within(value: Range, kind: Kind, symmetry: str) -> tuple[int, int]:
             f"the grid has {kind.cell_count} cells"
         )
     low, high = max(int(asked[0]), kind.fewest_clues), min(int(asked[1]), kind.cell_count - 1)
-    counts = sorted(clue_counts(symmetry, kind.size))
+    counts = sorted(clue_counts(symmetry, sample_of(kind).side))
     if not any(low <= count <= high for count in counts):
         below = [count for count in counts if kind.fewest_clues <= count < low]
         above = [count for count in counts if high < count < kind.cell_count]

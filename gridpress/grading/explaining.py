@@ -7,8 +7,7 @@ from gridpress.engine.grade.moves import Move
 from gridpress.engine.solver import solver_for
 from gridpress.errors import PuzzleError
 from gridpress.grading.wording import Wording
-from gridpress.puzzle.grid import Notation
-from gridpress.puzzle.symbols import Symbols
+from gridpress.puzzle.grid import Grid
 from gridpress.solving import only_solution
 
 
@@ -56,70 +55,42 @@ def _with_lists(fields: list[tuple[str, Any]]) -> dict[str, Any]:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
 
 
-def explain(
-    text: str,
-    *,
-    kind: str | None = None,
-    regions: str | None = None,
-    symbols: Symbols | None = None,
-) -> list[Step]:
-    """The steps that `grade` takes. They stop short if the rating is only a lower bound."""
-    notation = Notation.of(text, kind, regions, symbols)
-    geometry, clues = notation.geometry, notation.read(text)
-    only_solution(clues, notation)
-    return [_step(move, notation) for move in solver_for(geometry).moves(clues)]
+def steps_of(clues: Grid) -> list[Step]:
+    only_solution(clues)
+    return [_step(move, clues) for move in solver_for(clues.constraints).moves(clues.values)]
 
 
-def hint(
-    text: str,
-    grid: str | None = None,
-    *,
-    kind: str | None = None,
-    regions: str | None = None,
-    symbols: Symbols | None = None,
-) -> Hint | None:
-    """The next move in `grid`, which holds a solver's entries; None once it is full.
-
-    A wrong entry raises `PuzzleError`, naming the cell.
-    """
-    notation = Notation.of(text, kind, regions, symbols)
-    geometry, clues = notation.geometry, notation.read(text)
-    solution = only_solution(clues, notation)
-    entries = clues if grid is None else notation.read(grid)
+def next_hint(clues: Grid, entries: bytes) -> Hint | None:
+    solution, name = only_solution(clues).values, clues.constraints.cell_name
     for cell, entry in enumerate(entries):
         if entry not in (0, solution[cell]):
-            raise PuzzleError(
-                f"{geometry.cell_name(cell)} is wrong: it is not {notation.symbol(entry)}"
-            )
-    filled = bytes(map(max, clues, entries))
+            raise PuzzleError(f"{name(cell)} is wrong: it is not {clues.symbol(entry)}")
+    filled = bytes(map(max, clues.values, entries))
     if filled == solution:
         return None
     steps = []
-    for move in solver_for(geometry).moves(filled):
-        steps.append(_step(move, notation))
+    for move in solver_for(clues.constraints).moves(filled):
+        steps.append(_step(move, clues))
         if move.placement:
             cell, digit = move.placement
-            reasons = " ".join(step.text for step in steps)
-            return Hint(geometry.cell_name(cell), digit, tuple(steps), reasons)
-    name, digit = geometry.cell_name(filled.index(0)), solution[filled.index(0)]
-    given_away = (
-        f"No known technique helps here. The solution has {notation.symbol(digit)} in {name}."
-    )
-    return Hint(name, digit, (), given_away)
+            return Hint(name(cell), digit, tuple(steps), " ".join(step.text for step in steps))
+    where, digit = name(filled.index(0)), solution[filled.index(0)]
+    text = f"No known technique helps here. The solution has {clues.symbol(digit)} in {where}."
+    return Hint(where, digit, (), text)
 
 
-def _step(move: Move, notation: Notation) -> Step:
-    geometry = notation.geometry
+def _step(move: Move, grid: Grid) -> Step:
+    constraints = grid.constraints
 
     def candidates(*pairs: tuple[int, int]) -> tuple[Candidate, ...]:
-        return tuple(Candidate(geometry.cell_name(cell), value) for cell, value in pairs)
+        return tuple(Candidate(constraints.cell_name(cell), value) for cell, value in pairs)
 
     return Step(
         technique=move.technique.label,
         rating=move.tenths / 10,
-        cells=tuple(map(geometry.cell_name, move.cells)),
-        houses=tuple(map(geometry.house_name, move.houses + move.covers)),
+        cells=tuple(map(constraints.cell_name, move.cells)),
+        houses=tuple(constraints.houses[house].name for house in move.houses + move.covers),
         placements=candidates(move.placement) if move.placement else (),
         removals=candidates(*move.removals),
-        text=Wording(move, notation).text(),
+        text=Wording(move, grid).text(),
     )

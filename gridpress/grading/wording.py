@@ -7,8 +7,7 @@ from gridpress.engine.grade import graph, step
 from gridpress.engine.grade.moves import Move, Statement
 from gridpress.engine.grade.techniques.chains.branching import CELL, REGION
 from gridpress.grading.techniques import Technique
-from gridpress.puzzle.constraints import Geometry
-from gridpress.puzzle.grid import Notation
+from gridpress.puzzle.grid import Grid
 
 _LOCKED = "In {houses}, {digits} can only go in {cells}, which all lie in {covers}."
 _DIRECT_LOCKED = _LOCKED + " That leaves {digits} one place in {placed_in}."
@@ -94,20 +93,16 @@ def _listed(items: Iterable[object], joiner: str = "and") -> str:
 @dataclass(frozen=True, slots=True)
 class Wording:
     move: Move
-    notation: Notation
-
-    @property
-    def geometry(self) -> Geometry:
-        return self.notation.geometry
+    grid: Grid
 
     def text(self) -> str:
         return f"{self._chains() if self.move.branches else self._pattern()} {self._effect()}"
 
     def _cells(self, cells: Iterable[int]) -> str:
-        return _listed(map(self.geometry.cell_name, cells))
+        return _listed(map(self.grid.constraints.cell_name, cells))
 
     def _digits(self, values: Iterable[int], joiner: str = "and") -> str:
-        return _listed(map(self.notation.symbol, values), joiner)
+        return _listed(map(self.grid.symbol, values), joiner)
 
     def _effect(self) -> str:
         if self.move.placement:
@@ -121,9 +116,7 @@ class Wording:
             values_of.setdefault(cell, []).append(value)
         cells_of: dict[str, list[str]] = {}
         for cell, values in values_of.items():
-            cells_of.setdefault(self._digits(values, joiner), []).append(
-                self.geometry.cell_name(cell)
-            )
+            cells_of.setdefault(self._digits(values, joiner), []).append(self._cells([cell]))
         return f", {joiner} ".join(
             f"{values} {preposition} {_listed(cells, joiner)}" for values, cells in cells_of.items()
         )
@@ -155,7 +148,7 @@ class Wording:
 
     def _houses(self, houses: Iterable[int]) -> str:
         """Such as `box 4`, or `rows 1 and 9`."""
-        names = list(map(self.geometry.house_name, houses))
+        names = [self.grid.constraints.houses[house].name for house in houses]
         if len(names) > 1:
             return f"{names[0].split()[0]}s {_listed(name.split()[1] for name in names)}"
         return "".join(names)
@@ -164,18 +157,17 @@ class Wording:
         """The house of the placement that is shaped like the pattern's own."""
         if not (self.move.placement and self.move.houses):
             return ""
-        cell, size = self.move.placement[0], self.geometry.size
-        first = self.move.houses[0] // size * size
-        alike = enumerate(self.geometry.houses[first : first + size], first)
-        return self._houses(house for house, cells in alike if cell in cells)
+        cell, houses = self.move.placement[0], self.grid.constraints.houses
+        shape = houses[self.move.houses[0]].shape
+        return next(
+            (each.name for each in houses if each.shape == shape and cell in each.cells), ""
+        )
 
     def _statement(self, statement: Statement) -> str:
         cell, value, holds, reason = statement
-        claim = (
-            f"{self.geometry.cell_name(cell)} is {'' if holds else 'not '}{self._digits([value])}"
-        )
+        claim = f"{self._cells([cell])} is {'' if holds else 'not '}{self._digits([value])}"
         if reason >= 0:
-            return f"{claim} (the last place in {self.geometry.house_name(reason)})"
+            return f"{claim} (the last place in {self._houses([reason])})"
         return claim + _REASONS[reason]
 
     def _branch(self, branch: tuple[Statement, ...]) -> str:

@@ -6,32 +6,21 @@ from functools import cache
 from operator import itemgetter
 
 from gridpress.engine.solver import solver_for
-from gridpress.puzzle.constraints import Geometry, regular
-from gridpress.puzzle.grid import Notation, to_text
+from gridpress.puzzle.constraints import Constraints
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import Kind
-from gridpress.puzzle.symbols import Symbols
+from gridpress.puzzle.symbols import to_text
 
 
-def fingerprint(
-    text: str,
-    *,
-    kind: str | None = None,
-    regions: str | None = None,
-    symbols: Symbols | None = None,
-) -> str:
-    """32 hexadecimal digits that two grids share when their kind takes them for the same."""
-    notation = Notation.of(text, kind, regions, symbols)
-    return fingerprint_of(notation.read(text), notation.geometry)
-
-
-def fingerprint_of(clues: bytes, geometry: Geometry) -> str:
-    if geometry.rules.is_classic:
-        form = to_text(solver_for(geometry).canonical_form(clues))
+def fingerprint_of(grid: Grid) -> str:
+    constraints, clues = grid.constraints, grid.values
+    if constraints.kind.is_classic:
+        form = to_text(solver_for(constraints).canonical_form(clues))
     else:
-        grids = (geometry.regions.encode(), clues) if geometry.regions else (clues,)
-        turned = ([_relabelled(turn(grid)) for grid in grids] for turn in _turns(geometry.rules))
+        layers = (constraints.regions.encode(), clues) if constraints.regions else (clues,)
+        turned = ([_relabelled(turn(each)) for each in layers] for turn in _turns(constraints.kind))
         form = ":".join(map(to_text, min(turned)))
-    return hashlib.sha256(f"{geometry.kind}:{form}".encode()).hexdigest()[:32]
+    return hashlib.sha256(f"{grid.kind}:{form}".encode()).hexdigest()[:32]
 
 
 def _relabelled(values: tuple[int, ...]) -> bytes:
@@ -42,14 +31,15 @@ def _relabelled(values: tuple[int, ...]) -> bytes:
 @cache
 def _turns(kind: Kind) -> list[Callable[[bytes], tuple[int, ...]]]:
     """The rotations and reflections that keep the kind's rules."""
-    forward, backward = range(kind.size), range(kind.size - 1, -1, -1)
+    regular = Constraints(kind)  # A jigsaw's own boxes turn with it.
+    forward, backward = range(regular.side), range(regular.side - 1, -1, -1)
     orders = [
         [row * down + column * across for row in rows for column in columns]
-        for down, across in ((kind.size, 1), (1, kind.size))
+        for down, across in ((regular.side, 1), (1, regular.side))
         for rows in (forward, backward)
         for columns in (forward, backward)
     ]
-    houses = set(map(frozenset, regular(kind).houses))
+    houses = {frozenset(house.cells) for house in regular.houses}
     return [
         itemgetter(*order)
         for order in orders

@@ -1,83 +1,115 @@
-"""A grid as text, and as values: one byte per cell, 0 for a blank."""
+"""A grid: the constraints, what stands in each cell, and the symbols that it is written in."""
 
 import unicodedata
 from dataclasses import dataclass
 from typing import Self
 
 from gridpress.errors import PuzzleError
-from gridpress.puzzle.constraints import Geometry, geometry_of
+from gridpress.puzzle.constraints import Constraints, constraints_of, sample_of
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import SYMBOLS, Symbols, are_wide, symbols_for
-
-_TO_TEXT = bytes.maketrans(bytes(range(len(SYMBOLS) + 1)), f".{SYMBOLS}".encode())
-
-
-def to_text(values: bytes) -> str:
-    """In the standard symbols."""
-    return values.translate(_TO_TEXT).decode()
-
-
-def to_values(text: str, geometry: Geometry) -> bytes:
-    return Notation(geometry, symbols_for(None, geometry.size)).read(text)
-
-
-def clash(values: bytes, geometry: Geometry) -> str | None:
-    return Notation(geometry, symbols_for(None, geometry.size)).clash(values)
+from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.symbols import Symbols, are_wide, symbols_for, to_text, to_values
 
 
 @dataclass(frozen=True, slots=True)
-class Notation:
-    """How one puzzle is written: a character per cell, or, if a symbol has two, a word per cell."""
-
-    geometry: Geometry
-    symbols: tuple[str, ...]
+class Grid:
+    constraints: Constraints
+    values: bytes
+    """One for each cell: a digit from 1, or 0 for a blank."""
+    symbols: tuple[str, ...] | None = None
+    """What stands for 1, 2, 3 and so on, if not the standard symbols."""
 
     @classmethod
-    def of(cls, text: str, kind: str | None, regions: str | None, symbols: Symbols | None) -> Self:
-        """With no kind or regions, the plain kind of the text's size."""
+    def read(
+        cls,
+        puzzle: str,
+        kind: str | None = None,
+        regions: str | None = None,
+        symbols: Symbols | None = None,
+    ) -> Self:
+        """A puzzle as a user writes it. With no rules, it is the plain kind of its size."""
         if kind is None and regions is None:
-            kind = _kind_by_size(_checked(text), symbols)
-        geometry = geometry_of(kind, regions)
-        return cls(geometry, symbols_for(symbols, geometry.size))
+            kind = _kind_by_size(_checked(puzzle), symbols)
+        return cls(constraints_of(kind, regions), b"").in_symbols(symbols).reading(puzzle)
+
+    @classmethod
+    def of(cls, puzzle: Puzzle) -> Self:
+        """The clues of a record."""
+        return cls(constraints_of(puzzle.kind, puzzle.regions), b"").reading(puzzle.puzzle)
+
+    @classmethod
+    def blank(cls, kind: str) -> Self:
+        """An empty grid that stands for its kind."""
+        return cls(sample_of(KINDS[kind]), bytes(KINDS[kind].cell_count))
+
+    def in_symbols(self, choice: Symbols | None) -> Self:
+        symbols = None if choice is None else symbols_for(choice, self.constraints.digits)
+        return type(self)(self.constraints, self.values, symbols)
+
+    def holding(self, values: bytes | str) -> Self:
+        """The same grid with other values, which may be given as trusted standard text."""
+        values = to_values(values) if isinstance(values, str) else values
+        return type(self)(self.constraints, values, self.symbols)
+
+    def reading(self, text: str) -> Self:
+        """The same grid with the cells of a user's text: a character each or, if wide, a word.
+
+        A blank is `.`, or `0` unless that is a symbol. White space between cells is ignored.
+        """
+        words, count = _checked(text).split(), self.constraints.kind.cell_count
+        cells = words if self._separator else list("".join(words))
+        if len(cells) != count:
+            raise PuzzleError(f"found {len(cells)} cells, but a {self.kind} puzzle has {count}")
+        exact = {symbol: value for value, symbol in enumerate(self.alphabet, 1)}
+        known = {".": 0, "0": 0} | {symbol.swapcase(): exact[symbol] for symbol in exact} | exact
+        try:
+            return self.holding(bytes([known[symbol] for symbol in cells]))
+        except KeyError as error:
+            where = self.constraints.cell_name(cells.index(error.args[0]))
+            raise PuzzleError(
+                f"{where} holds {error.args[0][:9]!r}; "
+                f"write one of {self._separator.join(self.alphabet)}, or . for a blank"
+            ) from None
+
+    @property
+    def kind(self) -> str:
+        return self.constraints.kind.name
+
+    @property
+    def alphabet(self) -> tuple[str, ...]:
+        return self.symbols or symbols_for(None, self.constraints.digits)
+
+    @property
+    def standard(self) -> str:
+        """The cells in the standard symbols, as they are stored."""
+        return to_text(self.values)
+
+    @property
+    def text(self) -> str:
+        """The cells in the grid's own symbols."""
+        return self._separator.join(self.printed(".")) if self.symbols else self.standard
+
+    def printed(self, blank: str = "") -> list[str]:
+        shown = (blank, *self.alphabet)
+        return [shown[value] for value in self.values]
+
+    def symbol(self, value: int) -> str:
+        return self.alphabet[value - 1]
 
     @property
     def _separator(self) -> str:
-        return " " if max(map(len, self.symbols)) > 1 else ""
+        return " " if self.symbols and max(map(len, self.symbols)) > 1 else ""
 
-    def read(self, text: str) -> bytes:
-        """A blank is `.`, or `0` unless that is a symbol. White space between cells is ignored."""
-        geometry, words = self.geometry, _checked(text).split()
-        cells = words if self._separator else list("".join(words))
-        if len(cells) != geometry.cell_count:
-            raise PuzzleError(
-                f"found {len(cells)} cells, but a {geometry.kind} puzzle has {geometry.cell_count}"
-            )
-        exact = {symbol: value for value, symbol in enumerate(self.symbols, 1)}
-        known = {".": 0, "0": 0} | {symbol.swapcase(): exact[symbol] for symbol in exact} | exact
-        try:
-            return bytes([known[symbol] for symbol in cells])
-        except KeyError as error:
-            raise PuzzleError(
-                f"{geometry.cell_name(cells.index(error.args[0]))} holds {error.args[0][:9]!r}; "
-                f"write one of {self._separator.join(self.symbols)}, or . for a blank"
-            ) from None
-
-    def write(self, values: bytes) -> str:
-        return self._separator.join([self.symbol(value) for value in values])
-
-    def symbol(self, value: int) -> str:
-        return self.symbols[value - 1] if value else "."
-
-    def clash(self, values: bytes) -> str | None:
+    def clash(self) -> str | None:
         """Names two cells that hold the same digit in one house, if there are any."""
-        name = self.geometry.cell_name
-        for number, house in enumerate(self.geometry.houses):
+        name, values = self.constraints.cell_name, self.values
+        for house in self.constraints.houses:
             seen: dict[int, int] = {}
-            for cell in house:
+            for cell in house.cells:
                 if values[cell] and seen.setdefault(values[cell], cell) != cell:
                     return (
                         f"{name(seen[values[cell]])} and {name(cell)} clash: both are "
-                        f"{self.symbol(values[cell])}, in {self.geometry.house_name(number)}"
+                        f"{self.symbol(values[cell])}, in {house.name}"
                     )
         return None
 
@@ -92,5 +124,5 @@ def _kind_by_size(text: str, symbols: Symbols | None) -> str | None:
     """A grid that is a few cells out is taken for its kind, whose reader then says so."""
     words = text.split()
     cells = len(words) if symbols is not None and are_wide(symbols) else sum(map(len, words))
-    near = (kind.name for kind in KINDS.values() if abs(kind.cell_count - cells) <= kind.size)
+    near = (kind.name for kind in KINDS.values() if abs(kind.cell_count - cells) <= kind.digits)
     return next(near, None)

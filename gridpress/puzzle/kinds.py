@@ -5,9 +5,6 @@ from dataclasses import dataclass, field
 
 from gridpress.errors import RequestError
 
-House = tuple[int, ...]
-"""Cells, numbered row by row from 0."""
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Kind:
@@ -20,12 +17,16 @@ class Kind:
     """The levels that can be generated, each with the range of clues to aim for."""
     attempt_cost: int
     """Roughly the work of one attempt at a puzzle, as a multiple of a classic one."""
-    extra_houses: Mapping[str, House] = field(default_factory=dict)
-    has_regions: bool = False
-    """Whether each puzzle brings its own boxes, of any shape."""
+    extra_houses: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    sample_regions: str | None = None
+    """Only if each puzzle brings its own boxes: some to show where there is no puzzle."""
 
     @property
-    def size(self) -> int:
+    def has_regions(self) -> bool:
+        return self.sample_regions is not None
+
+    @property
+    def digits(self) -> int:
         return self.box_height * self.box_width
 
     @property
@@ -35,11 +36,11 @@ class Kind:
     @property
     def is_small(self) -> bool:
         """Whether its grids are few enough to meet one twice, and mostly give trivial puzzles."""
-        return self.size < 9
+        return self.digits < 9
 
     @property
     def cell_count(self) -> int:
-        return self.size * self.size
+        return self.digits * self.digits
 
 
 def _clues(
@@ -48,9 +49,9 @@ def _clues(
     return {"beginner": beginner, "easy": easy} | dict.fromkeys(levels, harder)
 
 
-def block(size: int, top: int, left: int, height: int, width: int) -> House:
+def block(side: int, top: int, left: int, height: int, width: int) -> tuple[int, ...]:
     rows, columns = range(top, top + height), range(left, left + width)
-    return tuple(row * size + column for row in rows for column in columns)
+    return tuple(row * side + column for row in rows for column in columns)
 
 
 _TO_HARD = ("medium", "hard")
@@ -63,6 +64,7 @@ _WINDOWS = {
     f"window {number}": block(9, top, left, 3, 3)
     for number, (top, left) in enumerate(((1, 1), (1, 5), (5, 1), (5, 5)), 1)
 }
+_SAMPLE = "112233333411222333411122223441555666441555666447555686477799986777799888799998888"
 
 KINDS = {
     kind.name: kind
@@ -74,7 +76,7 @@ KINDS = {
         Kind("16x16", 4, 4, 15, _clues((136, 156), (108, 130), (15, 116), *_TO_HARD), 60),
         Kind("x", 3, 3, 8, _clues((34, 42), (24, 32), (8, 30), *_TO_EXTREME), 15, _DIAGONALS),
         Kind("hyper", 3, 3, 8, _clues((34, 42), (24, 32), (8, 30), *_TO_EXTREME), 15, _WINDOWS),
-        Kind("jigsaw", 3, 3, 8, _clues((36, 45), (26, 34), (8, 32), *_TO_EXTREME), 20, {}, True),
+        Kind("jigsaw", 3, 3, 8, _clues((36, 45), (26, 34), (8, 32), *_TO_EXTREME), 20, {}, _SAMPLE),
     )
 }
 

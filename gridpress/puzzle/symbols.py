@@ -13,14 +13,27 @@ Symbols = str | Sequence[str]
 """`letters`, `hex`, a range of numbers such as `1-16`, or the symbols themselves."""
 
 _LONGEST = 2
+_VALUES, _STANDARD = bytes(range(len(SYMBOLS) + 1)), f".{SYMBOLS}".encode()
+_TO_TEXT, _TO_VALUES = bytes.maketrans(_VALUES, _STANDARD), bytes.maketrans(_STANDARD, _VALUES)
 
 
-def symbols_for(choice: Symbols | None, size: int) -> tuple[str, ...]:
+def to_text(values: bytes) -> str:
+    return values.translate(_TO_TEXT).decode()
+
+
+def to_values(standard: str) -> bytes:
+    return standard.encode().translate(_TO_VALUES)
+
+
+def symbols_for(choice: Symbols | None, digits: int) -> tuple[str, ...]:
     """One symbol for each digit, in order."""
-    symbols = _listed(choice, size)
-    if len(symbols) != size or len(set(symbols)) != size:
+    if choice is None:
+        return tuple(SYMBOLS[:digits])
+    symbols = _listed(choice, digits)
+    if len(symbols) != digits or len(set(symbols)) != digits:
         raise RequestError(
-            f"symbols must be letters, hex, 1-{size} or {size} different characters, not {choice!r}"
+            f"symbols must be letters, hex, 1-{digits} or {digits} different characters, "
+            f"not {choice!r}"
         )
     for symbol in symbols:
         shows = symbol.isprintable() and symbol.split() == [symbol] and "." not in symbol
@@ -38,17 +51,15 @@ def are_wide(choice: Symbols) -> bool:
     return bool(is_range) or any(len(symbol) > 1 for symbol in _listed(choice, len(SYMBOLS)))
 
 
-def _listed(choice: Symbols | None, size: int) -> tuple[str, ...]:
-    if choice is None:
-        return tuple(SYMBOLS[:size])
+def _listed(choice: Symbols, digits: int) -> tuple[str, ...]:
     if not isinstance(choice, Sequence):
         raise RequestError(f"symbols must be text or a list, not {type(choice).__name__}")
     if not isinstance(choice, str):
         return tuple(unicodedata.normalize("NFC", str(symbol)) for symbol in choice)
     named = {
-        "letters": tuple("ABCDEFGHIJKLMNOP"[:size]),
-        "hex": tuple("0123456789ABCDEF"[:size]),
-        f"1-{size}": tuple(str(digit) for digit in range(1, size + 1)),
+        "letters": tuple("ABCDEFGHIJKLMNOP"[:digits]),
+        "hex": tuple("0123456789ABCDEF"[:digits]),
+        f"1-{digits}": tuple(str(digit) for digit in range(1, digits + 1)),
     }
     text = unicodedata.normalize("NFC", choice).strip()
     return named.get(text.lower()) or tuple(text.split() if " " in text else text)

@@ -31,37 +31,37 @@ def symmetry_named(name: str) -> str:
 
 
 @cache
-def groups(symmetry: str, size: int) -> tuple[tuple[int, ...], ...]:
+def groups(symmetry: str, side: int) -> tuple[tuple[int, ...], ...]:
     """The sets of cells that are all clues or all blank."""
     found = set()
-    for start in range(size * size):
+    for start in range(side * side):
         group = [start]
         for cell in group:
             for motion in SYMMETRIES[symmetry]:
-                row, column = motion(*divmod(cell, size), size - 1)
-                if row * size + column not in group:
-                    group.append(row * size + column)
+                row, column = motion(*divmod(cell, side), side - 1)
+                if row * side + column not in group:
+                    group.append(row * side + column)
         found.add(tuple(sorted(group)))
     return tuple(sorted(found))
 
 
 @cache
-def clue_counts(symmetry: str, size: int) -> frozenset[int]:
+def clue_counts(symmetry: str, side: int) -> frozenset[int]:
     """Every number of clues that a pattern with this symmetry can have."""
     counts = {0}
-    for group in groups(symmetry, size):
+    for group in groups(symmetry, side):
         counts |= {count + len(group) for count in counts}
     return frozenset(counts)
 
 
-def symmetry_of(values: bytes, size: int) -> str:
+def symmetry_of(values: bytes, side: int) -> str:
     """The strongest symmetry of the cells that are not zero."""
     return next(
         symmetry
         for symmetry in SYMMETRIES
         if all(
             bool(values[cell]) == bool(values[group[0]])
-            for group in groups(symmetry, size)
+            for group in groups(symmetry, side)
             for cell in group
         )
     )

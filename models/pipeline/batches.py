@@ -115,23 +115,13 @@ def submit(
     return Batch(**connection.execute(record.returning(batches)).mappings().one())
 
 
-def submit_order(
-    connection: Connection, order: Iterable[tuple[Request, int]], seed: int | None, priority: int
-) -> list[Batch]:
-    """A batch for each request and count, all with one seed."""
-    seed = random_seed() if seed is None else seed
-    return [submit(connection, *each, seed=seed, priority=priority) for each in order]
-
-
 def get_batch(connection: Connection, batch_id: int, *, lock: bool = False) -> Batch:
     if 0 < batch_id <= _LARGEST_ID:
         query = select(batches).where(batches.c.id == batch_id)
         found = connection.execute(query.with_for_update(key_share=True) if lock else query)
         if row := found.mappings().first():
             return Batch(**row)
-    raise NotFoundError(
-        f"there is no batch {batch_id}; `gridpress batch list` shows those there are"
-    )
+    raise NotFoundError(f"there is no batch {batch_id}", _topic="batch")
 
 
 def get_batches(connection: Connection, ids: Iterable[int]) -> list[Batch]:
@@ -176,10 +166,10 @@ def _batches(connection: Connection, condition: ColumnElement[bool]) -> list[Bat
     return [Batch(**row) for row in rows.mappings()]
 
 
-def in_flight(connection: Connection, request: Request) -> int:
-    """How many puzzles are still to come from unfinished batches of this very request."""
-    missing = select(func.sum(batches.c.requested - batches.c.stored))
-    return connection.scalar(missing.where(IN_FLIGHT, batches.c.request == request.options())) or 0
+def urgent_in_flight(connection: Connection, request: Request) -> list[Batch]:
+    """The unfinished batches of this very request that an edition or a book is waiting for."""
+    same = batches.c.request == request.options()
+    return _batches(connection, IN_FLIGHT & same & (batches.c.priority == URGENT))
 
 
 def requests_in_flight(connection: Connection) -> list[Request]:

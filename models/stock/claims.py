@@ -40,8 +40,7 @@ def claim(connection: Connection, name: str, selection: Selection, limit: int | 
         if taken < (limit or 1):
             found = f"only {taken:,} of the {limit:,} puzzles asked for" if taken else "no match"
             raise ShortStockError(
-                f"the unused stock has {found}, so nothing was claimed; "
-                "`gridpress generate` makes more"
+                f"the unused stock has {found}, so nothing was claimed", _topic="stock"
             )
     return Claim(name, taken, new=True)
 

@@ -11,8 +11,8 @@ from sqlalchemy import Connection, Engine
 
 from gridpress.errors import RequestError
 from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import symbols_for
 from gridpress.whole_files import whole_file
 from models.publishing.books import StoredBook, lock_book, store_book
 from models.publishing.publications import fonts_of
@@ -27,7 +27,6 @@ from publishing.drawing.fonts import FontError, own_typeface
 from publishing.drawing.pdf import write_pdf
 from publishing.languages.captions import captions_for
 from publishing.pages.checking import checked_grids
-from publishing.pages.layout.grid import Grid
 from publishing.pages.layout.text import stars_for
 from publishing.settings.schedule import Slot
 from publishing.settings.values import clean_name, clean_text
@@ -113,7 +112,7 @@ def _choose(
 ) -> tuple[dict[str, Any], Chosen]:
     if source is None:
         if stored is None:
-            raise RequestError(f"there is no book {name!r} yet; give --mix or --reprint")
+            raise RequestError(f"there is no book {name!r} yet; give `mix` or `reprint`")
         return stored.recipe, contents.stored_choice(connection, name)
     if isinstance(source, Reprint):
         recipe, chosen = contents.choose_reprint(connection, source, now)
@@ -123,7 +122,7 @@ def _choose(
         if stored.recipe != recipe:
             raise RequestError(
                 f"the book {name!r} holds {contents.describe(stored.recipe)}; "
-                "add --replace to change that, or choose another name"
+                "add `replace` to change that, or choose another name"
             )
         return recipe, contents.stored_choice(connection, name)
     if isinstance(source, dict):
@@ -140,14 +139,14 @@ def _design(
     slug = recipe.get("reprint")
     paper = read_series(connection, slug).paper(slug).publication if slug else None
     fonts = fonts_of(connection, slug) if slug and not look.font else (look.font, None)
-    author = _cleaned("--author", look.author)
+    author = _cleaned("`author`", look.author)
     notice = f"© {year} {author or (paper.name if paper else '')}"
     trims = {trim.lower(): trim for trim in TRIMS}
     return Design(
-        title=_cleaned("--title", name if look.title is None else look.title, required=True),
-        subtitle=look.subtitle and _cleaned("--subtitle", look.subtitle),
+        title=_cleaned("`title`", name if look.title is None else look.title, required=True),
+        subtitle=look.subtitle and _cleaned("`subtitle`", look.subtitle),
         author=author,
-        copyright=_cleaned("--copyright", notice if look.copyright is None else look.copyright),
+        copyright=_cleaned("`copyright`", notice if look.copyright is None else look.copyright),
         captions=captions_for(look.language or (paper.language if paper else "en")),
         typeface=own_typeface(*fonts),
         trim=trims.get("".join(look.trim.lower().split()).removesuffix("in"), look.trim),
@@ -175,7 +174,7 @@ def _blank_grid(slot: Slot, look: Look) -> Grid:
     grid = slot.blank_grid()
     if look.symbols is None:
         return grid
-    return Grid(grid.kind, symbols=symbols_for(_cleaned("--symbols", look.symbols), grid.size))
+    return grid.in_symbols(_cleaned("`symbols`", look.symbols))
 
 
 def _in_order(

@@ -39,13 +39,13 @@ def read_source(
 ) -> dict[Slot, int] | Reprint | None:
     """Where a book's puzzles come from, by the options of `book`. None means as before."""
     if reprint is None and (first or last):
-        raise RequestError("--from and --to go with --reprint")
+        raise RequestError("`from` and `to` go with `reprint`")
     if counts is None:
         if kind or symmetry:
-            raise RequestError("--kind and --symmetry go with --mix")
+            raise RequestError("`kind` and `symmetry` go with `mix`")
         return None if reprint is None else Reprint(reprint, first, last)
     if reprint is not None:
-        raise RequestError("give --mix or --reprint, not both")
+        raise RequestError("give `mix` or `reprint`, not both")
     mix = {}
     for level, count in counts.items():
         if count < 1:

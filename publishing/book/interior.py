@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
 
 from gridpress.errors import RequestError
+from gridpress.puzzle.grid import Grid
 from publishing.book.design import FEWEST_PAGES, GUTTERS, MOST_PAGES, Design, Frame
 from publishing.book.matter import Matter
 from publishing.book.panels import BookPuzzle, Panels
 from publishing.drawing.page import Drawing
-from publishing.pages.layout.grid import Grid
 from publishing.pages.layout.text import LEFT, RIGHT, line
 
 _CONTENTS_PAGE = 3

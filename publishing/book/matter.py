@@ -2,16 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.grid import Grid
 from publishing.book.design import THINNEST_RULE, Design, Frame
 from publishing.drawing.fonts import Font
 from publishing.drawing.page import Drawing, rule, space, stack
-from publishing.pages.layout.grid import Grid, draw_grid
+from publishing.pages.layout.grid import draw_grid
 from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, line, paragraph, stars
-
-_SAMPLE_REGIONS = (
-    "112233333411222333411122223441555666441555666447555686477799986777799888799998888"
-)
 
 
 class Matter:
@@ -106,7 +102,9 @@ class Matter:
     def _one_of_several(self, grid: Grid) -> Drawing:
         """A kind's picture, with its name and its rules beside it."""
         captions, width = self.design.captions, self.frame.width
-        picture = draw_grid(_empty(grid), width * 0.3, self.face.medium, thinnest=THINNEST_RULE)
+        picture = draw_grid(
+            Grid.blank(grid.kind), width * 0.3, self.face.medium, thinnest=THINNEST_RULE
+        )
         indent = picture.width + self.body * 1.5
         name = paragraph(captions.titles[grid.kind], self.face.bold, self.body, width - indent)
         rules = paragraph(captions.rules_for(grid), self.face.regular, self.body, width - indent)
@@ -115,11 +113,13 @@ class Matter:
 
     def _houses(self, grid: Grid) -> Drawing:
         """An empty grid with a row, a column and a box shaded, where those would stand out."""
-        empty, size, width = _empty(grid), grid.size, self.frame.width * 0.5
-        houses = empty.geometry.houses
-        box, column, row = houses[0], houses[2 * size - 2], houses[3 * size - 2]
-        shaded = () if grid.shaded or size < 6 else (*box, *column, *row)
-        return draw_grid(empty, width, self.face.medium, thinnest=THINNEST_RULE, shaded=shaded)
+        constraints, width = grid.constraints, self.frame.width * 0.5
+        houses, size = constraints.houses, constraints.side
+        box, column, row = (houses[n].cells for n in (0, 2 * size - 2, 3 * size - 2))
+        shaded = () if constraints.shaded or size < 6 else (*box, *column, *row)
+        return draw_grid(
+            Grid.blank(grid.kind), width, self.face.medium, thinnest=THINNEST_RULE, shaded=shaded
+        )
 
     def _breaks_a_word(self, title: str, size: float) -> bool:
         words: Sequence[str] = title.split()
@@ -140,9 +140,3 @@ class Matter:
         return Drawing(
             self.frame.width, part.height, part.at((self.frame.width - part.width) / 2, 0)
         )
-
-
-def _empty(grid: Grid) -> Grid:
-    kind = kind_named(grid.kind)
-    regions = _SAMPLE_REGIONS if kind.has_regions else None
-    return Grid(kind.name, "." * kind.cell_count, regions=regions)

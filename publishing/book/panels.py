@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gridpress.errors import RequestError
+from gridpress.puzzle.grid import Grid
 from publishing.book.design import ARRANGEMENTS, THINNEST_RULE, Design, Frame
 from publishing.drawing.page import Drawing, Mark
-from publishing.pages.layout.grid import Grid, draw_grid, narrowest
+from publishing.pages.layout.grid import draw_grid, narrowest
 from publishing.pages.layout.text import RIGHT, line, stars
 
 
@@ -78,7 +79,7 @@ class Panels:
             f"0000   {self.words.puzzle_page.format(page=800)}", self.label
         )
         # Answers are set a little above the smallest type, except where they are large already.
-        is_large = design.large_print or any(grid.size > 9 for grid in grids)
+        is_large = design.large_print or any(grid.constraints.side > 9 for grid in grids)
         self.answers = self._compact(frame, max(least * (1 if is_large else 1.15), caption))
 
     def _compact(self, frame: Frame, side: float) -> Places:

@@ -57,8 +57,8 @@ def swap(
         )
     if paper is not leader and leader.place_of(day) is not None:
         raise RequestError(
-            f"{slug} prints the puzzles of {leader.slug}; to swap this one in both, run "
-            f"`gridpress edition swap {leader.slug} {day} --slot {slot}`"
+            f"{slug} prints the puzzles of {leader.slug}; to swap this one in both, "
+            f"swap it in {leader.slug}"
         )
     after = before.copy()
     after.swap(day, slot)
@@ -99,20 +99,21 @@ def skip(
     save(connection, before, after)
     others = ", ".join(each.slug for each in able if each not in chosen)
     state = "skipped" if undo else "printed"
-    note = f"{day} is still {state} by {others}; repeat this with --followers to include them"
+    note = f"{day} is still {state} by {others}; repeat this with `followers` to include them"
     return Outcome(resend, (note,) if others else ())
 
 
 def require_issue(series: Series, paper: Paper, day: date) -> None:
     if paper.place_of(day) is None:
-        raise NotFoundError(no_issue(series, paper, day))
+        topic = "unassigned" if series.runs(paper, day) else None
+        raise NotFoundError(no_issue(series, paper, day), _topic=topic)
 
 
 def no_issue(series: Series, paper: Paper, day: date) -> str:
     """Why a paper has no assigned issue on a date."""
     publication = paper.publication
     if series.runs(paper, day):
-        return f"{paper.slug} has no puzzle for {day} yet; `daily` and `proof` assign them"
+        return f"{paper.slug} has no puzzle for {day} yet"
     if day in paper.withdrawn or day in publication.skip:
         return f"{paper.slug} has no issue on {day}: the date is skipped"
     if publication.end and day > publication.end:

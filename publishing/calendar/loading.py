@@ -40,9 +40,7 @@ def _load(connection: Connection, slug: str, leader_id: int | None) -> Series:
         known = [each.slug for each in all_publications(connection)]
         if known:
             raise NotFoundError.unknown("publication", slug, known)
-        raise NotFoundError(
-            f"there is no publication {slug!r}; `gridpress publication add` adds one"
-        )
+        raise NotFoundError(f"there is no publication {slug!r}", _topic="publication")
     changes = stored.changes_of(connection, leader_id)
     papers = [
         Paper(

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-import gridpress
+from gridpress.puzzle.grid import Grid
 from models.publishing.editions import changes_of, editions_of
 from models.refusals import NotFoundError
 from models.stock.puzzles import get_puzzles
@@ -16,7 +16,6 @@ from publishing.calendar.loading import read_series
 from publishing.calendar.series import Paper, Series
 from publishing.calendar.sheets import sheets_of
 from publishing.pages.artwork import artwork_for
-from publishing.pages.layout.grid import Grid
 from publishing.pages.layout.plain import plain_grid
 
 
@@ -55,11 +54,9 @@ def issue_records(
 
 
 def _steps(clues: Grid) -> list[dict[str, Any]]:
-    """In the symbols that the reader saw."""
-    steps = gridpress.explain(
-        clues.text(), kind=clues.kind, regions=clues.regions, symbols=clues.symbols
-    )
-    return [step.as_dict() for step in steps]
+    from gridpress.grading.explaining import steps_of  # Slow to load.
+
+    return [step.as_dict() for step in steps_of(clues)]
 
 
 def date_of(paper: Paper, which: str, now: datetime) -> date:

@@ -43,9 +43,7 @@ def add_publication(connection: Connection, file: PublicationFile) -> bool:
         return True
     stored = locked_series(connection, publication.slug).paper(publication.slug).publication
     if _changed_keys(connection, stored, file):
-        raise RequestError(
-            f"slug: {publication.slug} exists already; `gridpress publication update` changes it"
-        )
+        raise RequestError(f"slug: {publication.slug} exists already", _topic="slug")
     return False
 
 
@@ -87,7 +85,7 @@ def update_publication(
         if not dry_run:
             raise
         resend = vet(force=True, confirmed=True)
-        notes.append(f"without --dry-run this would be refused: {refusal}")
+        notes.append(f"without `dry_run` this would be refused: {refusal}")
     update = Update(_changed_keys(connection, old.publication, file), Outcome(resend, tuple(notes)))
     if dry_run:
         return update
@@ -174,7 +172,7 @@ def _refuse_rewriting_history(
         if getattr(old, key) != getattr(new, key) and (since is None or since > first):
             raise RequestError(
                 f"{key}: changing it would renumber the issues that are assigned; keep "
-                f"{getattr(old, key)}, or add --reassign-from {first}"
+                f"{getattr(old, key)}, or add `reassign_from {first}`"
             )
 
 
@@ -203,7 +201,7 @@ def _unapplied(series: Series, paper: Paper, now: datetime) -> Iterator[str]:
     if stale := sorted(day for day in actual | planned if actual.get(day) != planned.get(day)):
         yield (
             f"assigned dates do not change by themselves: {len(stale):,} of them, from {stale[0]} "
-            f"on, differ from this schedule; --reassign-from {stale[0]} applies it to them"
+            f"on, differ from this schedule; `reassign_from {stale[0]}` applies it to them"
         )
 
 

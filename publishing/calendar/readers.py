@@ -11,6 +11,7 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection
 
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.publishing.publications import public_slugs
 from models.refusals import NotFoundError
@@ -18,7 +19,6 @@ from publishing.calendar.loading import read_series
 from publishing.calendar.series import Paper, Series
 from publishing.calendar.sheets import sheets_of
 from publishing.pages.artwork import artwork_for
-from publishing.pages.layout.grid import Grid
 from publishing.settings.publication import Publication
 
 

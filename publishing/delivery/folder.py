@@ -178,14 +178,14 @@ class Folder:
     def _conflict(self, reason: str) -> FolderConflictError:
         return FolderConflictError(
             f"nothing was written to {self.path}: {reason}. An old backup may have been restored, "
-            "so compare the folder with what was printed. If the database is right, run "
-            f"`gridpress daily {self.paper.slug} --out FOLDER --overwrite` with the dates concerned"
+            "so compare the folder with what was printed. If the database is right, write "
+            "the dates concerned to it again, with `overwrite`"
         )
 
     def _in_the_way(self, name: str) -> FolderConflictError:
         return FolderConflictError(
             f"nothing was written to {self.path}: {name} is not the file that was written there. "
-            "Move it away, or have `gridpress daily` replace it with --overwrite"
+            "Move it away, or write its date again with `overwrite`"
         )
 
     def _is_outdated(self, entry: ManifestEntry) -> bool:

@@ -15,7 +15,7 @@ from babel.dates import format_date
 from babel.lists import format_list
 
 from gridpress.errors import RequestError
-from publishing.pages.layout.grid import Grid
+from gridpress.puzzle.grid import Grid
 
 _FOLDER = files("publishing") / "languages"
 LANGUAGES = tuple(sorted(file.name[:-5] for file in _FOLDER.iterdir() if file.name[-5:] == ".toml"))

@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.publishing.publications import fonts_of
 from models.stock.puzzles import get_puzzles
@@ -20,7 +21,6 @@ from publishing.drawing.formats import WRITERS
 from publishing.drawing.page import Drawing
 from publishing.pages.checking import checked_grids
 from publishing.pages.layout.daily import Answer, Copy, DailyLayout
-from publishing.pages.layout.grid import Grid
 from publishing.pages.layout.plain import plain_text
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
@@ -122,10 +122,10 @@ class Artwork:
                 "number": answer.number or None,
                 "slot": answer.slot,
                 "kind": clues.kind,
-                "puzzle": clues.cells,
-                "solution": solution.cells,
+                "puzzle": clues.standard,
+                "solution": solution.standard,
                 "printed_symbols": clues.symbols,
-            } | ({"regions": clues.regions} if clues.regions else {})
+            } | clues.constraints.own_fields()
 
 
 def artwork_for(connection: Connection, paper: Paper, sheets: Iterable[Sheet]) -> Artwork:

@@ -1,11 +1,8 @@
 """The last check before print."""
 
-from dataclasses import replace
-
-import gridpress
 from gridpress.errors import GridpressError
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
-from publishing.pages.layout.grid import Grid
 
 
 class UnfitForPrintError(GridpressError):
@@ -14,18 +11,18 @@ class UnfitForPrintError(GridpressError):
 
 def checked_grids(puzzle: Puzzle, symbols: tuple[str, ...] | None, where: str) -> tuple[Grid, Grid]:
     """The grids to draw for a puzzle and its answer, proved again from the very clues drawn."""
-    clues = Grid(puzzle.kind, puzzle.puzzle, symbols, puzzle.regions)
+    from gridpress.solving import only_solution  # Slow to load.
+
     try:
-        solution = gridpress.solve(clues.cells, kind=clues.kind, regions=clues.regions)
+        solution = only_solution(clues := Grid.of(puzzle))
     except GridpressError as error:
         raise _unfit(where, str(error)) from error
-    if solution != puzzle.solution:
+    if solution.standard != puzzle.solution:
         raise _unfit(where, "the stored answer is not its solution")
-    return clues, replace(clues, cells=solution)
+    return clues.in_symbols(symbols), solution.in_symbols(symbols)
 
 
 def _unfit(where: str, reason: str) -> UnfitForPrintError:
     return UnfitForPrintError(
-        f"the puzzle of {where} is not fit for print: {reason}. "
-        "`gridpress verify` checks all stored puzzles"
+        f"the puzzle of {where} is not fit for print: {reason}", _topic="unfit"
     )

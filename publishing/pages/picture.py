@@ -2,13 +2,13 @@
 
 from typing import Literal
 
-from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.symbols import Symbols, symbols_for
+from gridpress.puzzle.symbols import Symbols
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.formats import WRITERS
 from publishing.drawing.page import INCH, Drawing
-from publishing.pages.layout.grid import Grid, draw_grid
+from publishing.pages.layout.grid import draw_grid
 
 _WIDTH = 4 * INCH
 _MARGIN = 6.0
@@ -19,8 +19,6 @@ def puzzle_picture(
 ) -> bytes:
     """The grid and its clues, black on white, four inches square."""
     font = standard_typeface().medium
-    alphabet = symbols_for(symbols, kind_named(puzzle.kind).size)
-    clues = Grid(puzzle.kind, puzzle.puzzle, alphabet, puzzle.regions)
-    grid = draw_grid(clues, _WIDTH - 2 * _MARGIN, font)
+    grid = draw_grid(Grid.of(puzzle).in_symbols(symbols), _WIDTH - 2 * _MARGIN, font)
     page = Drawing(_WIDTH, _WIDTH, grid.at(_MARGIN, _MARGIN))
     return WRITERS[extension](page, f"Sudoku, {puzzle.level}")

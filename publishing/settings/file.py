@@ -78,14 +78,7 @@ def _checked(previous: Previous, place: int) -> Previous:
         previous.graded()
     except GridpressError as error:
         raise RequestError(f"previous (entry {place}): {error}") from None
-    notation = previous.notation
-    spelt_out = {
-        "puzzle": notation.write(notation.read(previous.puzzle)),
-        "kind": notation.geometry.kind,
-        "regions": notation.geometry.regions,
-        "symbols": previous.blank_grid().symbols,
-    }
-    return previous.model_copy(update=spelt_out)
+    return previous.spelled_out()
 
 
 def _read_font(key: str, given: str | None, folder: Path) -> bytes | None:

@@ -6,11 +6,12 @@ from datetime import date
 
 from gridpress.errors import RequestError
 from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.grid import Grid
 from publishing.calendar.series import Series
 from publishing.drawing.fonts import FontError, Typeface
 from publishing.drawing.page import INCH, MM
 from publishing.pages.layout.daily import SMALLEST_CLUE
-from publishing.pages.layout.grid import Grid, narrowest
+from publishing.pages.layout.grid import narrowest
 from publishing.settings.publication import Publication
 from publishing.settings.values import parse_width
 

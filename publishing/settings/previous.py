@@ -1,37 +1,39 @@
 """The puzzles that a paper printed before it came to Gridpress, whose answers it still owes."""
 
 from functools import lru_cache
-from typing import Annotated
+from typing import Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import field_validator, model_validator
 
-import gridpress
-from gridpress.puzzle.grid import Notation
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.record import Puzzle
-from publishing.pages.layout.grid import Grid
-from publishing.settings.keys import Keys, KindName, choice_of_symbols
+from gridpress.puzzle.written import WrittenPuzzle
+from publishing.settings.keys import Keys, choice_of_symbols
 
 
-class Previous(Keys):
+class Previous(Keys, WrittenPuzzle):
     """A puzzle from the former supplier, written in the symbols that it was printed with."""
-
-    puzzle: str
-    kind: KindName | None = None
-    regions: str | None = None
-    symbols: Annotated[str | tuple[str, ...], BeforeValidator(choice_of_symbols)] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _from_a_puzzle_alone(cls, value: object) -> object:
         return value if isinstance(value, dict) else {"puzzle": value}
 
-    @property
-    def notation(self) -> Notation:
-        return Notation.of(self.puzzle, self.kind, self.regions, self.symbols)
+    _kind = field_validator("kind")(lambda name: name if name is None else kind_named(name).name)
+    _symbols = field_validator("symbols", mode="before")(
+        lambda choice: choice if choice is None else choice_of_symbols(choice)
+    )
+
+    def spelled_out(self) -> Self:
+        """With nothing left to defaults or to typing, as it is stored."""
+        grid = self.grid()
+        plain = {"puzzle": grid.text, "kind": grid.kind, "symbols": grid.symbols}
+        return self.model_copy(update=plain | grid.constraints.own_fields())
 
     def blank_grid(self) -> Grid:
-        notation = self.notation
-        return Grid(notation.geometry.kind, symbols=notation.symbols if self.symbols else None)
+        grid = self.grid()
+        return Grid.blank(grid.kind).in_symbols(grid.symbols)
 
     def graded(self) -> Puzzle:
         return _graded(self)
@@ -39,5 +41,6 @@ class Previous(Keys):
 
 @lru_cache(maxsize=256)
 def _graded(previous: Previous) -> Puzzle:
-    kind, regions, symbols = previous.kind, previous.regions, previous.symbols
-    return gridpress.grade(previous.puzzle, kind=kind, regions=regions, symbols=symbols)
+    from gridpress.grading.grade import grade_grid  # Slow to load.
+
+    return grade_grid(previous.grid())

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
 from gridpress.errors import RequestError
+from gridpress.puzzle.grid import Grid
 from publishing.languages.captions import Captions, captions_for
-from publishing.pages.layout.grid import Grid
 from publishing.settings import values
 from publishing.settings.keys import Date, Keys, KindName, LevelName, Name, Slug, Words, listed
 from publishing.settings.previous import Previous

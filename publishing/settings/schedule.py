@@ -7,10 +7,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, mod
 from gridpress.errors import RequestError
 from gridpress.generating.ranges import minutes_range
 from gridpress.generating.request import Request
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.symbols import symbols_for
 from gridpress.puzzle.symmetry import symmetry_named
-from publishing.pages.layout.grid import Grid
 from publishing.settings.keys import Keys, KindName, LevelName, choice_of_symbols, listed
 
 MOST_SLOTS = 12
@@ -19,7 +19,7 @@ MOST_SLOTS = 12
 def _symbols_of_slot(value: object, info: ValidationInfo) -> tuple[str, ...] | None:
     if value is None or "kind" not in info.data:  # A wrong kind has an error of its own.
         return None
-    return symbols_for(choice_of_symbols(value), kind_named(info.data["kind"]).size)
+    return symbols_for(choice_of_symbols(value), kind_named(info.data["kind"]).digits)
 
 
 class Slot(Keys):
@@ -46,7 +46,7 @@ class Slot(Keys):
         return Request.parse(**self.model_dump(exclude={"symbols"}, exclude_none=True))
 
     def blank_grid(self) -> Grid:
-        return Grid(self.kind, symbols=self.symbols)
+        return Grid.blank(self.kind).in_symbols(self.symbols)
 
     def without_symbols(self) -> Self:
         return self.model_copy(update={"symbols": None}) if self.symbols else self

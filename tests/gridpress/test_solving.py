@@ -7,7 +7,7 @@ import pytest
 import gridpress
 from gridpress.engine.solver import Solver
 from gridpress.puzzle.constraints import CLASSIC
-from gridpress.puzzle.grid import to_text, to_values
+from gridpress.puzzle.symbols import to_text, to_values
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
 
@@ -36,7 +36,7 @@ def test_both_solvers_agree_with_the_reference():
         expected = len(list(islice(reference.solutions(puzzle), 20)))
         counts.add(expected)
         for solve in (solver.solve, solver.solve_generally):
-            found, solutions = solve(to_values(puzzle, CLASSIC), 20)
+            found, solutions = solve(to_values(puzzle), 20)
             assert found == expected, puzzle
             assert len(set(solutions)) == min(expected, 2)
             assert all(reference.solves(to_text(each), puzzle) for each in solutions)
@@ -51,7 +51,7 @@ def test_both_solvers_agree_on_sparse_random_grids():
             digits = set(reference.DIGITS) - {grid[peer] for peer in reference.PEERS[cell]}
             grid = changed(grid, cell, chance.choice(sorted(digits) or ["."]))
         found = gridpress.count_solutions(grid, 500)
-        assert found == solver.solve_generally(to_values(grid, CLASSIC), 500)[0], grid
+        assert found == solver.solve_generally(to_values(grid), 500)[0], grid
         counts.add(found)
     assert {0, 500} < counts
 

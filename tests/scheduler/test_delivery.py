@@ -179,7 +179,7 @@ def test_short_stock_is_ordered_once_while_the_rest_is_delivered(newsroom):
 def test_a_mistyped_start_does_not_use_up_the_stock(newsroom):
     newsroom.update(**KEYS, start=date(2017, 3, 1))
     assert (delivered(newsroom), newsroom.do(unfinished_batches)) == ([], [])
-    assert "--yes" in problems(newsroom)
+    assert "`yes`" in problems(newsroom)
 
 
 def test_the_running_service_fills_the_folder_from_an_empty_stock(engine, shared_servers, tmp_path):

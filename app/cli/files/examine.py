@@ -2,121 +2,100 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from app.cli.drawing import draw_grid
-from app.cli.files.options import Column, EveryGrid, Inputs, Kind, Regions, Symbols
+from app.cli.files.options import Inputs, reads_puzzles
 from app.cli.output import JsonFlag, show, show_json, tell
+from app.cli.wording import with_flags
+from gridpress.errors import PuzzleError
 from gridpress.formats.entries import Choices, Entry, Refusal
-from gridpress.formats.stated import Stated
-
-if TYPE_CHECKING:
-    from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.record import Puzzle
 
 _NO_ANSWER = {"multiple": "several solutions", "none": "no solution"}
 
 
-def solve(
-    inputs: Inputs,
-    kind: Kind = None,
-    regions: Regions = None,
-    symbols: Symbols = None,
-    column: Column = None,
-    every_grid: EveryGrid = False,
-    as_json: JsonFlag = False,
-) -> None:
+@reads_puzzles
+def solve(inputs: Inputs, choices: Choices, as_json: JsonFlag = False) -> None:
     """Print the solution of each puzzle."""
+    from app.actions.examining import check_answer, solve_grid
     from gridpress.formats.inputs import TYPED
-    from gridpress.formats.judging import solve_entry, spelled
 
-    def report(entry: Entry) -> Refusal | None:
-        solved = solve_entry(entry)
-        if isinstance(solved, Refusal):
-            return solved
+    def report(entry: Entry) -> None:
+        solved = solve_grid(entry.grid)
         if as_json:
-            show_json(
-                {"puzzle": spelled(entry), "status": solved.status, "solution": solved.solution}
-            )
-            return solved.refusal
-        show(solved.solution or _NO_ANSWER[solved.status])
-        if solved.solution and entry.place.file == TYPED and sys.stdout.isatty():
-            show(_drawing(entry, solved.solution))
-        return solved.refusal
+            show_json(solved.as_dict())
+        else:
+            show(solved.solution.text if solved.solution else _NO_ANSWER[solved.status])
+            if solved.solution and entry.place.file == TYPED and sys.stdout.isatty():
+                show(draw_grid(solved.solution))
+        if solved.solution is None:
+            raise PuzzleError(solved.reason)
+        check_answer(entry, solved.solution.values)
 
-    _for_each(inputs, Choices(column, every_grid, Stated.parse(kind, regions, symbols)), report)
+    _for_each(inputs, choices, report)
 
 
+@reads_puzzles
 def count(
     inputs: Inputs,
+    choices: Choices,
     limit: Annotated[
         int, typer.Option(min=1, metavar="N", help="Stop at this many solutions.")
     ] = 10_000,
-    kind: Kind = None,
-    regions: Regions = None,
-    symbols: Symbols = None,
-    column: Column = None,
-    every_grid: EveryGrid = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Count the solutions of each puzzle."""
-    from gridpress.formats.judging import count_entry, solve_entry, spelled
+    from app.actions.examining import solve_grid
+    from gridpress.solving import solution_count
 
-    def report(entry: Entry) -> Refusal | None:
-        solutions = count_entry(entry, limit)
-        if isinstance(solutions, Refusal):
-            return solutions
+    def report(entry: Entry) -> None:
+        solutions = solution_count(entry.grid, limit)
         exact = solutions < limit
         if as_json:
-            show_json({"puzzle": spelled(entry), "solutions": solutions, "exact": exact})
+            show_json({"puzzle": entry.grid.text, "solutions": solutions, "exact": exact})
         else:
             show(str(solutions) if exact else f"{solutions} or more")
-        if not solutions and not isinstance(solved := solve_entry(entry), Refusal):
-            tell(str(solved.refusal))
-        return None
+        if not solutions:
+            tell(f"{entry.place}: {solve_grid(entry.grid).reason}")
 
-    _for_each(inputs, Choices(column, every_grid, Stated.parse(kind, regions, symbols)), report)
+    _for_each(inputs, choices, report)
 
 
+@reads_puzzles
 def grade(
     inputs: Inputs,
+    choices: Choices,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the solve, step by step.")
     ] = False,
-    kind: Kind = None,
-    regions: Regions = None,
-    symbols: Symbols = None,
-    column: Column = None,
-    every_grid: EveryGrid = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Rate each puzzle, and say how long it takes."""
-    from gridpress.formats.judging import explain_entry, grade_entry, spelled
+    from app.actions.examining import grade_entry, graded_record
+    from gridpress.grading.explaining import steps_of
 
-    def report(entry: Entry) -> Refusal | None:
+    def report(entry: Entry) -> None:
         puzzle = grade_entry(entry)
-        if isinstance(puzzle, Refusal):
-            return puzzle
-        steps = explain_entry(entry) if explain else []
+        steps = steps_of(entry.grid) if explain else None
         if as_json:
-            more = {"steps": [step.as_dict() for step in steps]} if explain else {}
-            show_json(puzzle.as_dict() | more)
-            return None
-        show(f"{spelled(entry)}  {_summary(puzzle)}")
-        if explain:
-            show(_drawing(entry, spelled(entry)))
+            show_json(graded_record(puzzle, steps))
+            return
+        show(f"{entry.grid.text}  {_summary(puzzle)}")
+        if steps is not None:
+            show(draw_grid(entry.grid))
             for number, step in enumerate(steps, 1):
                 show(f"{number:3}. {step.technique} ({step.rating:.1f}): {step.text}")
             if not puzzle.rating_exact:
                 show("The next step is beyond the grader, so the rating is a lower bound.")
             show()
-        return None
 
-    _for_each(inputs, Choices(column, every_grid, Stated.parse(kind, regions, symbols)), report)
+    _for_each(inputs, choices, report)
 
 
-def _summary(puzzle: "Puzzle") -> str:
+def _summary(puzzle: Puzzle) -> str:
     facts = [
         *([] if puzzle.kind == "classic" else [puzzle.kind]),
         puzzle.level,
@@ -130,28 +109,21 @@ def _summary(puzzle: "Puzzle") -> str:
     return ", ".join(facts)
 
 
-def _drawing(entry: Entry, text: str) -> str:
-    from gridpress.formats.judging import cells_of
-
-    geometry = entry.geometry
-    return draw_grid(cells_of(text), geometry.boxes, geometry.rules.extra_houses)
-
-
-def _for_each(
-    inputs: list[str],
-    choices: Choices,
-    report: Callable[[Entry], Refusal | None],
-) -> None:
+def _for_each(inputs: list[str], choices: Choices, report: Callable[[Entry], None]) -> None:
     """Report on every puzzle, whatever is refused among them, and then exit 1 if any was."""
     from gridpress.formats.inputs import read_inputs
 
     refused = False
     for item in read_inputs(inputs, choices):
-        message = report(item) if isinstance(item, Entry) else item
-        if message is not None:
-            # In a shared log or terminal, the message must come after the results before it.
-            sys.stdout.flush()
-            tell(str(message))
-            refused |= isinstance(message, Refusal)
+        if isinstance(item, Entry):
+            try:
+                report(item)
+                continue
+            except PuzzleError as error:
+                item = Refusal(item.place, str(error))
+        # In a shared log or terminal, the message must come after the results before it.
+        sys.stdout.flush()
+        tell(with_flags(str(item)))
+        refused |= isinstance(item, Refusal)
     if refused:
         raise typer.Exit(1)

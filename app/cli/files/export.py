@@ -64,7 +64,7 @@ def export(
         raise RequestError("--claim takes unused puzzles only, so it cannot go with --all")
     path = None if out == Path("-") else out
     destination = Destination.parse(format_name, path or sys.stdout.buffer, symbols)
-    if destination.format == "png" and path is None and sys.stdout.isatty():
+    if destination.codec.name == "png" and path is None and sys.stdout.isatty():
         raise RequestError("a PNG cannot be shown in the terminal; give --out")
     selection = Selection.parse(
         kind=kind, level=level, minutes=minutes, batch=batch, include_used=include_used

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.database import database
-from app.cli.files.options import Column, EveryGrid, Inputs, Kind, Regions, Symbols
+from app.cli.files.options import Inputs, reads_puzzles
 from app.cli.options import Workers
 from app.cli.output import JsonFlag, counted, show, show_json, tell
+from app.cli.wording import with_flags
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices
-from gridpress.formats.stated import Stated
 
 if TYPE_CHECKING:
     from app.actions.importing import Duplicate, Tally
@@ -26,8 +26,10 @@ _USES = {
 }
 
 
+@reads_puzzles
 def import_files(
     inputs: Inputs,
+    choices: Choices,
     published: Annotated[
         bool, typer.Option("--published", help="They were printed before: never use them again.")
     ] = False,
@@ -38,11 +40,6 @@ def import_files(
         bool, typer.Option("--dry-run", help="Report what would happen, and write nothing.")
     ] = False,
     workers: Workers = None,
-    kind: Kind = None,
-    regions: Regions = None,
-    symbols: Symbols = None,
-    column: Column = None,
-    every_grid: EveryGrid = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Grade and store the puzzles in files, finding any that is stored already in disguise."""
@@ -56,7 +53,6 @@ def import_files(
             "choose one: --published if the puzzles were printed before and must never be again, "
             "or --stock if they may be used"
         )
-    choices = Choices(column, every_grid, Stated.parse(kind, regions, symbols))
     items = read_inputs(inputs, choices)
     tally = Tally()
     with (
@@ -70,7 +66,7 @@ def import_files(
             if isinstance(outcome, Duplicate):
                 tell(_describe(outcome, dry_run))
             elif not isinstance(outcome, Added):
-                tell(str(outcome))
+                tell(with_flags(str(outcome)))
     if as_json:
         show_json(asdict(tally) | {"dry_run": dry_run})
     else:

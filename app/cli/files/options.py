@@ -1,8 +1,14 @@
 """The arguments that every command takes which reads puzzles."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
 
 import typer
+
+from gridpress.formats.entries import Choices
+from gridpress.formats.stated import Stated
 
 Inputs = Annotated[
     list[str],
@@ -39,3 +45,26 @@ EveryGrid = Annotated[
         "--every-grid", help="Take every unfinished grid as a puzzle, even a likely saved game."
     ),
 ]
+
+
+def _choices(
+    kind: Kind = None,
+    regions: Regions = None,
+    symbols: Symbols = None,
+    column: Column = None,
+    every_grid: EveryGrid = False,
+) -> Choices:
+    return Choices(column, every_grid, Stated.parse(kind, regions, symbols))
+
+
+def reads_puzzles(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options above, which it receives as one argument, `choices`."""
+    own, shared = (dict(inspect.signature(each).parameters) for each in (command, _choices))
+    del own["choices"]
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(choices=_choices(**{name: given.pop(name) for name in shared}), **given)
+
+    run.__signature__ = inspect.Signature([*(own | shared).values()])  # type: ignore[attr-defined]
+    return run

@@ -2,11 +2,13 @@
 
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.cli.output import counted, show_json, show_table, tell
+from app.cli.wording import with_flags
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -26,14 +28,16 @@ def now() -> datetime:
 
 
 def restock_from(servers: "Servers") -> "Restock":
-    def restock(missing: "Mapping[Slot, int]") -> None:
-        from app.cli.watching import generate_missing
+    def generate(missing: "Mapping[Slot, int]") -> None:
+        from app.actions.restocking import restock
+        from app.cli.watching import wait_at_terminal
 
         listed = ", ".join(f"{count:,} {slot.describe()}" for slot, count in missing.items())
         tell(f"The stock is short; generating {listed}.")
-        generate_missing(servers, [(slot.request(), count) for slot, count in missing.items()])
+        servers.need_broker()
+        restock(servers.engine, partial(wait_at_terminal, servers), missing)
 
-    return restock
+    return generate
 
 
 def report_outcome(outcome: "Outcome", *, as_json: bool) -> None:
@@ -51,4 +55,4 @@ def report_outcome(outcome: "Outcome", *, as_json: bool) -> None:
 
 def report_notes(outcome: "Outcome") -> None:
     for note in outcome.notes:
-        tell(f"Note: {note}.")
+        tell(f"Note: {with_flags(note)}.")

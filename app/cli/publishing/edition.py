@@ -8,6 +8,7 @@ import typer
 from app.cli.database import database
 from app.cli.output import JsonFlag, show, show_json, tell
 from app.cli.publishing.common import Force, Slug, now, report_outcome, restock_from
+from gridpress.puzzle.constraints import OWN_FIELDS
 
 commands = typer.Typer(help="Look up, swap or skip one issue.", no_args_is_help=True)
 
@@ -44,7 +45,7 @@ def _show_edition(record: dict[str, Any]) -> None:
     show("{name}, No. {number}, {date}, slot {slot}".format(**record))
     show(f"Puzzle {record['id']}: {record['kind']}, {record['level']}, rated {rating}{minutes}")
     show(f"\n{_side_by_side(**record['drawn'])}\n\n{record['rules']}")
-    for key in ("puzzle", "solution", "regions"):
+    for key in ("puzzle", "solution", *OWN_FIELDS):
         if key in record:
             show(f"{key.capitalize() + ':':10}{record[key]}")
     if symbols := record["printed_symbols"]:

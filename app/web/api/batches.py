@@ -1,18 +1,15 @@
 """Triggering, following and cancelling batches."""
 
-from dataclasses import asdict
-from functools import partial
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query, Response
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
-from app.actions.submitting import Order, read_order
+from app.actions.submitting import Order, read_order, submit_order
 from app.web.api.records import LARGEST_PAGE, Moment, Options, Range, Record
 from app.web.filters import Cursor
 from app.web.guards.access import ThisCaller
 from app.web.site import ThisSite
-from models.access.submissions import submit_once
 from models.pipeline import batches
 
 router = APIRouter(prefix="/batches", tags=["batches"])
@@ -43,12 +40,6 @@ class BatchOptions(Options):
     minutes: Range = None
     seed: int | None = None
     priority: int = Field(0, description="From -100 to 100; higher goes first.")
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.mix is not None and (self.level is not None or self.count is not None):
-            raise ValueError("mix names the levels and their counts; leave out level and count")
-        return self
 
     def order(self) -> Order:
         return read_order(**self.model_dump(exclude={"seed", "priority"}))
@@ -85,16 +76,12 @@ def submit_batch(
     site: ThisSite, caller: ThisCaller, options: BatchOptions, response: Response, key: Key = None
 ) -> Batch | Mix:
     """Submit a batch, or with `mix` one for each level, and return at once."""
-    order, seed, priority = options.order(), options.seed, options.priority
-    with site.engine.begin() as connection:
-        submit = partial(batches.submit_order, connection, order, seed, priority)
-        if key is None:
-            submitted = submit()
-        else:
-            asked = sorted(([asdict(request), count] for request, count in order), key=str)
-            normal = {"order": asked, "seed": seed, "priority": priority}
-            submitted, is_new = submit_once(connection, caller.token.id, key, normal, submit)
-            response.headers["Idempotent-Replayed"] = "false" if is_new else "true"
+    once = None if key is None else (caller.token.id, key)
+    submitted, is_new = submit_order(
+        site.engine, options.order(), options.seed, options.priority, once
+    )
+    if once:
+        response.headers["Idempotent-Replayed"] = "false" if is_new else "true"
     if options.mix is not None:
         return Mix(batches=[Batch.of(batch) for batch in submitted])
     response.headers["Location"] = f"/api/v1/batches/{submitted[0].id}"

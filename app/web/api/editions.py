@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
 
-from app.web.api.records import Moment, Options, StoredPuzzle, left_out_if_none
+from app.web.api.records import Clues, Moment, Options, StoredPuzzle
 from app.web.changes import change_editions
 from app.web.downloads import MEDIA_TYPES, attachment
 from app.web.site import Site, ThisSite
@@ -55,14 +55,11 @@ class Publications(BaseModel):
     publications: list[Publication]
 
 
-class Answer(BaseModel):
+class Answer(Clues):
     number: int | None
     slot: int
-    kind: str
-    puzzle: str
     solution: str
     printed_symbols: list[str] | None
-    regions: str | None = left_out_if_none("For a jigsaw.")
 
 
 class Edition(StoredPuzzle):

@@ -1,29 +1,22 @@
 """Solving and grading the caller's own puzzles. Nothing is stored."""
 
-from typing import Any, Literal
-
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-import gridpress
+from app.actions.examining import Status, graded_record, solve_grid
 from app.web.api.records import Options, Puzzle, left_out_if_none
 from app.web.site import ThisSite
-from gridpress.puzzle.grid import Notation
+from gridpress.grading.explaining import steps_of
+from gridpress.grading.grade import grade_grid
+from gridpress.puzzle.written import WrittenPuzzle
 
 router = APIRouter(tags=["solving"])
 
 _EXAMPLE = ".41....56...51...7....9.....3.2..7..89.1.7.23..4..9.1.....7....3...62...71....63."
 
 
-class PuzzleOptions(Options):
-    puzzle: str = Field(description="Row by row, with `.` or `0` for a blank.", examples=[_EXAMPLE])
-    kind: str | None = Field(None, description="By default, the plain kind of that size.")
-    regions: str | None = None
-    symbols: str | list[str] | None = Field(None, max_length=100)
-
-    @property
-    def rules(self) -> dict[str, Any]:
-        return self.model_dump(include={"kind", "regions", "symbols"})
+class PuzzleOptions(Options, WrittenPuzzle, json_schema_extra={"examples": [{"puzzle": _EXAMPLE}]}):
+    pass
 
 
 class GradeOptions(PuzzleOptions):
@@ -32,7 +25,7 @@ class GradeOptions(PuzzleOptions):
 
 class Solved(BaseModel):
     puzzle: str
-    status: Literal["unique", "multiple", "none"]
+    status: Status
     solution: str | None
 
 
@@ -58,19 +51,7 @@ class Graded(Puzzle):
 @router.post("/solve")
 async def solve(site: ThisSite, options: PuzzleOptions) -> Solved:
     """A puzzle with no solution or with several is no error: `status` says so."""
-    return await site.examining.run(lambda: _solve(options))
-
-
-def _solve(options: PuzzleOptions) -> Solved:
-    notation = Notation.of(options.puzzle, **options.rules)
-    puzzle = notation.write(notation.read(options.puzzle))
-    try:
-        solution = gridpress.solve(puzzle, **options.rules)
-    except gridpress.MultipleSolutionsError:
-        return Solved(puzzle=puzzle, status="multiple", solution=None)
-    except gridpress.NoSolutionError:
-        return Solved(puzzle=puzzle, status="none", solution=None)
-    return Solved(puzzle=puzzle, status="unique", solution=solution)
+    return Solved(**await site.examining.run(lambda: solve_grid(options.grid()).as_dict()))
 
 
 @router.post("/grade")
@@ -80,8 +61,5 @@ async def grade(site: ThisSite, options: GradeOptions) -> Graded:
 
 
 def _grade(options: GradeOptions) -> Graded:
-    record = gridpress.grade(options.puzzle, **options.rules).as_dict()
-    if options.explain:
-        steps = gridpress.explain(options.puzzle, **options.rules)
-        record["steps"] = [step.as_dict() for step in steps]
-    return Graded(**record)
+    grid = options.grid()
+    return Graded(**graded_record(grade_grid(grid), steps_of(grid) if options.explain else None))

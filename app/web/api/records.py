@@ -64,9 +64,15 @@ def left_out_if_none(description: str) -> Any:
     return Field(None, description=description, exclude_if=lambda value: value is None)
 
 
-class Puzzle(Record):
+class Clues(Record):
+    """A puzzle and its rules, in the standard symbols."""
+
     kind: str
     puzzle: str = Field(description="One character per cell, row by row, with `.` for a blank.")
+    regions: str | None = left_out_if_none("For a jigsaw, one character per cell.")
+
+
+class Puzzle(Clues):
     solution: str
     clues: int
     symmetry: str
@@ -76,7 +82,6 @@ class Puzzle(Record):
     minutes: float | None = Field(description="A typical solver's time; classic puzzles only.")
     techniques: dict[str, int] = Field(description="The steps of each technique, easiest first.")
     fingerprint: str
-    regions: str | None = left_out_if_none("For a jigsaw, one character per cell.")
 
 
 class StoredPuzzle(Puzzle):

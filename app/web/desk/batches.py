@@ -1,20 +1,18 @@
 """Starting batches and watching them."""
 
 import secrets
-from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel, Field
 
-from app.actions.submitting import read_order
+from app.actions.submitting import read_order, submit_order
 from app.web.desk.forms import CHOICES, whole_number
 from app.web.filters import Cursor
 from app.web.guards.access import ThisCaller
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
-from models.access.submissions import submit_once
 from models.access.tokens import digest_of
 from models.database import database_time
 from models.pipeline import batches
@@ -56,9 +54,7 @@ def start_batch(
         order = read_order(count, None, **options)
         # After the Back button, the same page may well ask for something else.
         key = f"{form.key or secrets.token_hex(16)} {digest_of(repr(given)).hex()}"
-        with site.engine.begin() as connection:
-            submit = partial(batches.submit_order, connection, order, seed, 0)
-            (batch,), _ = submit_once(connection, caller.token.id, key, {}, submit)
+        (batch,), _ = submit_order(site.engine, order, seed, once=(caller.token.id, key))
     except RequestError as error:
         return _batches_page(request, site, form, None, str(error))
     return see_other(f"/desk/batches/{batch.id}")

@@ -6,19 +6,18 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Request, Response
 from pydantic import ValidationError
 
-import gridpress
-from app.web.boards import WebGrid, board_of
+from app.web.boards import board_of
 from app.web.desk.forms import CHOICES
 from app.web.filters import Filters
 from app.web.pages import page
 from app.web.site import ThisSite
 from gridpress.errors import RequestError
-from gridpress.puzzle.record import Puzzle
+from gridpress.grading.explaining import steps_of
+from gridpress.puzzle.grid import Grid
 from models.publishing.editions import appearances
 from models.stock.puzzles import get_puzzle
 from models.stock.search import Page, search_puzzles
 from models.stock.uses import uses_of
-from publishing.pages.layout.grid import Grid
 
 router = APIRouter(prefix="/desk/puzzles")
 
@@ -40,7 +39,9 @@ def puzzles_page(request: Request, site: ThisSite) -> Response:
         request,
         "desk/puzzles.html",
         status=422 if problem else 200,
-        found=[(puzzle, _board(puzzle), uses.get(puzzle.id)) for puzzle in found.puzzles],
+        found=[
+            (puzzle, board_of(Grid.of(puzzle)), uses.get(puzzle.id)) for puzzle in found.puzzles
+        ],
         goes_on_after=found.goes_on_after,
         next_page=urlencode(typed | {"cursor": found.goes_on_after}),
         choices=CHOICES,
@@ -57,17 +58,18 @@ def _filters(typed: dict[str, str]) -> Filters:
         raise RequestError(f"{first['loc'][0]}: {first['msg'].lower()}") from None
 
 
-def _board(puzzle: Puzzle) -> WebGrid:
-    return board_of(Grid(puzzle.kind, puzzle.puzzle, regions=puzzle.regions))
-
-
 @router.get("/{puzzle_id}")
 def puzzle_page(request: Request, site: ThisSite, puzzle_id: int) -> Response:
     with site.engine.connect() as connection:
         puzzle = get_puzzle(connection, puzzle_id)
         use = uses_of(connection, [puzzle.id]).get(puzzle.id)
         printings = appearances(connection, [puzzle.id], site.now()).get(puzzle.id, [])
-    values = {"puzzle": puzzle, "board": _board(puzzle), "use": use, "printings": printings}
+    values = {
+        "puzzle": puzzle,
+        "board": board_of(Grid.of(puzzle)),
+        "use": use,
+        "printings": printings,
+    }
     return page(request, "desk/puzzle.html", status=200, **values)
 
 
@@ -78,7 +80,6 @@ async def steps(site: ThisSite, puzzle_id: int) -> list[dict[str, Any]]:
     def explain() -> list[dict[str, Any]]:
         with site.engine.connect() as connection:
             puzzle = get_puzzle(connection, puzzle_id)
-        solve = gridpress.explain(puzzle.puzzle, kind=puzzle.kind, regions=puzzle.regions)
-        return [step.as_dict() for step in solve]
+        return [step.as_dict() for step in steps_of(Grid.of(puzzle))]
 
     return await site.examining.run(explain)

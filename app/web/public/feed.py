@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, Field
 
-from app.web.api.records import REFUSALS, left_out_if_none
+from app.web.api.records import REFUSALS, Clues
 from app.web.public.addresses import day_in_address
 from app.web.public.caching import cacheable
 from app.web.site import ThisSite
@@ -18,12 +18,9 @@ router = APIRouter(prefix="/p/{slug}", tags=["feed"])
 Slug = Annotated[str, Path(examples=["gazette"])]
 
 
-class FeedPuzzle(BaseModel):
+class FeedPuzzle(Clues):
     slot: int
-    kind: str
-    puzzle: str = Field(description="One character per cell, row by row, with `.` for a blank.")
     solution: str | None = Field(description="Null until the date of the next issue.")
-    regions: str | None = left_out_if_none("For a jigsaw, one character per cell.")
     printed_symbols: tuple[str, ...] | None = Field(description="What stands for 1, 2 and so on.")
     clues: int
     level: str
@@ -91,10 +88,10 @@ def _puzzle(issue: Issue, each: IssuePuzzle) -> FeedPuzzle:
     return FeedPuzzle(
         slot=each.slot,
         kind=clues.kind,
-        puzzle=clues.cells,
-        solution=each.solution.cells if issue.answered else None,
-        regions=clues.regions,
+        puzzle=clues.standard,
+        **clues.constraints.own_fields(),
         printed_symbols=clues.symbols,
+        solution=each.solution.standard if issue.answered else None,
         clues=graded.clues,
         level=each.level,
         level_name=publication.level_name(each.level),

@@ -132,4 +132,4 @@ def _in_slot(issue: Issue, slot: int) -> IssuePuzzle:
 
 
 def _game(issue: Issue, puzzle: IssuePuzzle) -> Game:
-    return Game(issue.publication, puzzle.clues, puzzle.solution.cells, puzzle.level)
+    return Game(issue.publication, puzzle.clues, puzzle.solution.values, puzzle.level)

@@ -9,7 +9,7 @@ from gridpress.engine.board import Board, lone_digits, place, set_up
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, array, struct
-from gridpress.engine.tables import MAX_CELLS, MAX_HOUSES, MAX_SIZE
+from gridpress.engine.tables import COLUMN, MAX_CELLS, MAX_DIGITS, MAX_HOUSES
 
 UNIT = 1000
 """Effort is counted in whole thousandths, so that it is the same on every processor."""
@@ -20,7 +20,7 @@ class Simulation:
     clues: Row = array(MAX_CELLS)
     solution: Row = array(MAX_CELLS)
     found: int
-    cells: Row = array(MAX_HOUSES * MAX_SIZE)
+    cells: Row = array(MAX_HOUSES * MAX_DIGITS)
     """The cells of the present sweep, some of them more than once."""
 
 
@@ -35,7 +35,7 @@ def _find_hidden(board: Board, simulation: Simulation, start: int, stop: int) ->
 
 @kernel
 def _find_tightest(board: Board, simulation: Simulation) -> None:
-    fewest = MAX_SIZE + 1
+    fewest = MAX_DIGITS + 1
     for cell in range(board.tables.cell_count):
         candidates = count(board.candidates[cell])
         if 0 < candidates < fewest:
@@ -48,12 +48,12 @@ def _find_tightest(board: Board, simulation: Simulation) -> None:
 @entry
 def simulate(board: Board, simulation: Simulation) -> int:
     set_up(board, simulation.clues)
-    effort = 0
+    effort, first_line = 0, board.tables.first_of[COLUMN]
     while board.empty:
         simulation.found = 0
-        _find_hidden(board, simulation, 0, board.tables.size)
+        _find_hidden(board, simulation, 0, first_line)
         effort += UNIT * board.empty // (simulation.found + 1)
-        _find_hidden(board, simulation, board.tables.size, board.tables.house_count)
+        _find_hidden(board, simulation, first_line, board.tables.house_count)
         if not simulation.found:
             _find_tightest(board, simulation)
         for index in range(simulation.found):

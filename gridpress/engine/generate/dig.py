@@ -45,8 +45,8 @@ def _fill_any(dig: Dig) -> None:
             draw_regions(board.tables, random, dig.region_width)
         for cell in range(board.tables.cell_count):
             dig.clues[cell] = 0
-        shuffle(random, dig.solution, board.tables.size)
-        for slot in range(board.tables.size):
+        shuffle(random, dig.solution, board.tables.digits)
+        for slot in range(board.tables.digits):
             dig.clues[board.tables.house_cells[0][slot]] = dig.solution[slot] + 1
         set_up(board, dig.clues)
         dig.search.random.state = below(random, 1 << 31) << 31 | below(random, 1 << 31)
@@ -88,7 +88,7 @@ def _is_single_in_box(dig: Dig, cell: int) -> bool:
         taken |= tables.cells[other].house_set if dig.clues[other] == dig.solution[cell] else 0
     box = tables.house_cells[tables.cells[cell].houses[BOX]]
     places = 0
-    for slot in range(tables.size):
+    for slot in range(tables.digits):
         places += (dig.clues[box[slot]] == 0) & (tables.cells[box[slot]].house_set & taken == 0)
     return places == 1
 

@@ -8,13 +8,13 @@ from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, Lanes, load_from, occupied, only, store_at
 from gridpress.engine.runtime.structs import Row, array, local
-from gridpress.engine.tables import MAX_SIZE, Tables, derive_tables
+from gridpress.engine.tables import MAX_DIGITS, Tables, derive_tables
 
 _TRIES_PER_CELL = 8
 
 # A shape is stored from index 1, between two zeros, so that loading it from 0 or 2 moves it a row.
 _new_shape = local(array(WIDTH + 2))
-_new_shapes = local(array(MAX_SIZE, WIDTH + 2))
+_new_shapes = local(array(MAX_DIGITS, WIDTH + 2))
 
 
 @inline
@@ -62,7 +62,7 @@ def _trade(random: Random, first: Row, second: Row, room: Row) -> None:
 @kernel
 def draw_regions(tables: Tables, random: Random, box_width: int) -> None:
     """Replace the boxes in the tables, starting from rectangles."""
-    size, shapes, room = tables.size, _new_shapes(), _new_shape()
+    size, shapes, room = tables.digits, _new_shapes(), _new_shape()
     box_height = size // box_width
     room[0] = room[WIDTH + 1] = 0
     for box in range(size):
@@ -74,7 +74,7 @@ def draw_regions(tables: Tables, random: Random, box_width: int) -> None:
         second = (first + 1 + below(random, size - 1)) % size
         _trade(random, shapes[first], shapes[second], room)
 
-    # Number them in the reading order of their first cells, as `Geometry` does.
+    # Number them in the reading order of their first cells, as `Constraints` does.
     numbered = 0
     for cell in range(tables.cell_count):
         for box in range(size):

@@ -4,7 +4,7 @@ from gridpress.engine.board import Board, place, remove
 from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import kernel
 from gridpress.engine.runtime.structs import Row, array, struct
-from gridpress.engine.tables import MAX_CELLS, MAX_SIZE, sees
+from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, sees
 
 NO_CELL = -1
 
@@ -27,8 +27,8 @@ class Step:
     covers: int
     """The houses that the pattern acts on, where they are not its own."""
     cell_count: int
-    cells: Row = array(2 * MAX_SIZE)
-    surplus: Row = array(MAX_SIZE)
+    cells: Row = array(2 * MAX_DIGITS)
+    surplus: Row = array(MAX_DIGITS)
     """In a BUG, the surplus digits of each of the cells."""
 
     placed_cell: int

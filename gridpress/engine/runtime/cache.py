@@ -20,7 +20,8 @@ from numba.core import caching, config
 
 from gridpress.compiling import announce
 
-_IMPORT = re.compile(r"^(?:from|import) (gridpress[\w.]*)", re.MULTILINE)
+# A module, and the names taken from it, which may be modules too. ruff forbids relative imports.
+_IMPORT = re.compile(r"^ *(?:from|import) (gridpress[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
 _ROOT = Path(__file__).parents[3]
 
 
@@ -38,18 +39,18 @@ def source_hash(module: str, root: Path = _ROOT) -> str:
     sources: dict[Path, str] = {}
     waiting = [module]
     while waiting:
-        path = root.joinpath(*waiting.pop().split("."))
-        for file in path.glob("*.py") if path.is_dir() else [path.with_suffix(".py")]:
-            if file not in sources:
-                sources[file] = _read(file)
-                waiting += _IMPORT.findall(sources[file])
+        file = root.joinpath(*waiting.pop().split(".")).with_suffix(".py")
+        if file not in sources and (source := _read(file)):
+            sources[file] = source
+            for name, taken in _IMPORT.findall(source):
+                waiting += [name, *(f"{name}.{each}" for each in re.findall(r"\b[a-z]\w*", taken))]
     parts = (numba.__version__, str(config.BOUNDSCHECK), *sorted(sources.values()))
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:20]
 
 
 @cache
 def _read(file: Path) -> str:
-    return file.read_text(encoding="utf-8")
+    return file.read_text(encoding="utf-8") if file.is_file() else ""
 
 
 class _Locator(caching._CacheLocator):  # type: ignore[misc]

@@ -3,7 +3,7 @@
     @struct
     class Board:
         empty: int
-        places: Rows = array(MAX_HOUSES, MAX_SIZE)
+        places: Rows = array(MAX_HOUSES, MAX_DIGITS)
 
 In a kernel a struct is one pointer and `board.places[house][digit]` is one load. A NumPy array
 would be seven arguments, a reference count and a test for negative indices. Every number read is

@@ -1,18 +1,20 @@
 """The ipuz format, version 2: one puzzle as JSON. Houses besides square boxes are its `zones`."""
 
 import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gridpress.errors import RequestError
+from gridpress.formats.codecs.codec import Codec
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Place, Refusal
-from gridpress.formats.guessing.fields import Finding, Sighting
-from gridpress.formats.guessing.sizes import spelled_grid
+from gridpress.formats.findings import Finding, Sighting
 from gridpress.formats.json_syntax import Members
-from gridpress.formats.raw import SIDE, RawGrid
+from gridpress.formats.raw import SIDE, RawGrid, spelled_grid
 from gridpress.formats.stated import SIDES, Stated
-from gridpress.puzzle.constraints import geometry_of, regular
-from gridpress.puzzle.kinds import KINDS, House
+from gridpress.puzzle.constraints import sample_of
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
 from gridpress.puzzle.symbols import SYMBOLS, symbols_for
 
@@ -84,8 +86,8 @@ def _rules(members: Members, side: int) -> Stated:
 
 def _kind_of(members: Members, side: int, named: list[str]) -> tuple[str, str | None]:
     """The kind whose houses the file has. Programs count cells from 1 or from 0."""
-    kinds = [kind for kind in KINDS.values() if kind.size == side]
-    boxes = set(map(frozenset, regular(kinds[0]).boxes))
+    kinds = [kind for kind in KINDS.values() if kind.digits == side]
+    boxes = set(map(frozenset, sample_of(kinds[0]).boxes))
     given = {frozenset(house) for name in named for house in KINDS[name].extra_houses.values()}
     given |= boxes if members.get("boxes") is not False else set()
     for origin in (1, 0):
@@ -145,9 +147,10 @@ def _grid(members: Members, field: str, key: str, side: int, rules: Stated) -> R
     return spelled_grid([symbol(cell) for row in rows for cell in row], rules)
 
 
-def write_ipuz(puzzle: Puzzle, choice: str | None = None) -> str:
-    geometry = geometry_of(puzzle.kind, puzzle.regions)
-    side, symbols = geometry.size, symbols_for(choice, geometry.size)
+def _write(puzzles: Iterable[Puzzle], choice: str | None) -> Iterator[str]:
+    (puzzle,) = puzzles
+    constraints = Grid.of(puzzle).constraints
+    side, symbols = constraints.side, symbols_for(choice, constraints.digits)
     if max(map(len, symbols)) > 1:  # A charset has one character for each digit.
         symbols = symbols_for(None, side)
     blank = "." if "0" in symbols else 0
@@ -158,12 +161,12 @@ def write_ipuz(puzzle: Puzzle, choice: str | None = None) -> str:
         starts = range(0, len(cells), side)
         return [[values[cell] for cell in cells[start : start + side]] for start in starts]
 
-    def zone(house: House) -> dict[str, Any]:
+    def zone(house: tuple[int, ...]) -> dict[str, Any]:
         return {"cells": [[cell % side + 1, cell // side + 1] for cell in house]}
 
-    kind = geometry.rules
+    kind = constraints.kind
     square_boxes = kind.box_height == kind.box_width and not kind.has_regions
-    zones = [*(() if square_boxes else geometry.boxes), *kind.extra_houses.values()]
+    zones = [*(() if square_boxes else constraints.boxes), *kind.extra_houses.values()]
     document = {
         "version": VERSION,
         "kind": [SUDOKU],
@@ -177,4 +180,8 @@ def write_ipuz(puzzle: Puzzle, choice: str | None = None) -> str:
         "puzzle": rows(puzzle.puzzle),
         "solution": rows(puzzle.solution),
     }
-    return json.dumps(document) + "\n"
+    yield json.dumps(document) + "\n"
+
+
+_CARRIED = ("classic", "4x4", "6x6", "12x12", "16x16", "x", "hyper", "jigsaw")
+IPUZ = Codec("ipuz", _write, _CARRIED, holds_one=True)

@@ -13,7 +13,7 @@ from defusedxml.expatreader import create_parser
 from gridpress.formats import limits
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import FormatError, Place
-from gridpress.formats.guessing.fields import Finding, sighting
+from gridpress.formats.findings import Finding, sighting
 from gridpress.formats.raw import CELLS, RawGrid, grid_of
 
 _XML = re.compile(r"\s*<(?:\?xml|!DOCTYPE|!--|opensudoku|svg|html)", re.IGNORECASE)

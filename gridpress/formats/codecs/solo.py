@@ -8,6 +8,7 @@ import re
 from itertools import groupby
 
 from gridpress.errors import RequestError
+from gridpress.formats.codecs.codec import Codec
 from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid
 from gridpress.formats.stated import Stated
 from gridpress.puzzle.kinds import KINDS
@@ -48,7 +49,7 @@ def solo_grid(game: re.Match[str], options: Stated) -> RawGrid | None:
     prefix = game["size"] + "".join(flag for flag in "jx" if flag in flags)
     if (kind := _KINDS.get(prefix)) is None:
         return RawGrid("", f"a Solo id of type {prefix}; Gridpress reads {', '.join(_KINDS)}")
-    side = KINDS[kind].size
+    side = KINDS[kind].digits
     if any(not 1 <= int(number[:3]) <= side for number in re.findall(r"\d+", text)):
         return RawGrid("", f"a Solo id with a clue outside 1 to {side}")
     cells = "".join(
@@ -82,7 +83,7 @@ def _regions(walls: str) -> str:
     return "".join(labels)
 
 
-def write_solo(puzzle: Puzzle) -> str:
+def _game_id(puzzle: Puzzle) -> str:
     parts = []
     for blank, run in groupby(puzzle.puzzle, lambda cell: cell == "."):
         cells = list(run)
@@ -101,3 +102,8 @@ def write_solo(puzzle: Puzzle) -> str:
 def _letters(length: int, z_length: int) -> str:
     whole, rest = divmod(length - 1, z_length)
     return "z" * whole + chr(ord("a") + rest)
+
+
+SOLO = Codec(
+    "solo", lambda puzzles, _: (_game_id(p) + "\n" for p in puzzles), PREFIXES, has_symbols=False
+)

@@ -1,6 +1,6 @@
 """Finds the grids in a run of rows, frames and blank lines.
 
-The run is spelled as a string of `Shape`s, and a grid is a pattern in it. A grid may never end
+The run is spelled as a string of `LineShape`s, and a grid is a pattern in it. A grid may never end
 where its rows go on, so a lost row spoils one grid and does not shift all those after it.
 """
 
@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gridpress.formats.entries import Choices, Refusal
+from gridpress.formats.findings import Finding, Prose, sighting
 from gridpress.formats.guessing.columns import BETWEEN_SPACERS, likeliest, readings
-from gridpress.formats.guessing.fields import Finding, Prose, sighting
-from gridpress.formats.guessing.rows import Row, Shape
+from gridpress.formats.guessing.rows import LineShape, Row
 from gridpress.formats.raw import CELLS, SIDE, grid_of, grid_of_rows
 
 _MORE_TO_COME = ">"
@@ -42,7 +42,7 @@ class Blocks:
         self._rows: list[Row] = []
 
     def add(self, row: Row) -> list[Finding]:
-        gap = row.shape not in (Shape.ROW, Shape.ODD)
+        gap = row.shape not in (LineShape.ROW, LineShape.ODD)
         if gap and [each.shape for each in self._rows[-SIDE:]] == [row.shape] * SIDE:
             return []
         self._rows.append(row)
@@ -63,8 +63,8 @@ class _Run:
         self._rows = rows
         self._choices = choices
         # Nine dashes are a frame, unless the rows with clues use dashes for their blanks.
-        used = {cell for row in rows if row.shape is Shape.ROW for cell in row.cells} | {""}
-        shapes = (Shape.FRAME if _is_frame(row, used) else row.shape for row in rows)
+        used = {cell for row in rows if row.shape is LineShape.ROW for cell in row.cells} | {""}
+        shapes = (LineShape.FRAME if _is_frame(row, used) else row.shape for row in rows)
         self._shapes = "".join(shapes) + ending
         self.position = 0
 
@@ -82,11 +82,11 @@ class _Run:
 
     def _is_title(self, start: int) -> bool:
         following = _NEXT_ROW.search(self._shapes, start + 1)
-        if self._shapes[start] != Shape.ODD or following is None:
+        if self._shapes[start] != LineShape.ODD or following is None:
             return False
 
         def oddness(layouts: list[list[int]]) -> int:
-            counts = (sum(self._shapes[i] == Shape.ODD for i in layout) for layout in layouts)
+            counts = (sum(self._shapes[i] == LineShape.ODD for i in layout) for layout in layouts)
             return min(counts, default=SIDE + 1)
 
         # If both readings give a grid, the one with fewer odd rows is right.
@@ -97,7 +97,7 @@ class _Run:
         plain = _GRID.match(self._shapes, start)
         layouts = [self._indices(plain, "R?")] if plain else []
         earliest = self.position + len(self._shapes[self.position : start].rstrip("Ef"))
-        if plain and Shape.EMPTY not in self._shapes[earliest : plain.end()]:
+        if plain and LineShape.EMPTY not in self._shapes[earliest : plain.end()]:
             return layouts
         for first in range(earliest, start + 1):
             if grid := _GRID_WITH_EMPTY_ROWS.match(self._shapes, first):
@@ -105,7 +105,9 @@ class _Run:
             if _BANDS_WITH_EMPTY_ROWS.match(self._shapes, first):
                 layouts.append([first + offset for offset in BETWEEN_SPACERS])
         # A few stray digits in an empty sheet are numbers, not a grid.
-        return [each for each in layouts if sum(self._shapes[i] != Shape.EMPTY for i in each) > 3]
+        return [
+            each for each in layouts if sum(self._shapes[i] != LineShape.EMPTY for i in each) > 3
+        ]
 
     def _indices(self, grid: re.Match[str], shapes: str) -> list[int]:
         return [index for index in range(*grid.span()) if self._shapes[index] in shapes]
@@ -127,10 +129,10 @@ class _Run:
         starts = (each.start() for each in later if self._recovers(start, each.start()))
         self.position = next(starts, len(self._rows))
         stretch = self._rows[start : self.position]
-        rows = [row for row in stretch if row.shape in (Shape.ROW, Shape.ODD)]
+        rows = [row for row in stretch if row.shape in (LineShape.ROW, LineShape.ODD)]
         if any(len(row.cells) > CELLS // 2 and not row.in_sheet for row in rows):
             yield from (_line_alone(row) for row in rows)
-        elif len(rows) > 2 or sum(row.shape is Shape.ROW for row in rows) == 2:
+        elif len(rows) > 2 or sum(row.shape is LineShape.ROW for row in rows) == 2:
             flaw = grid_of_rows(["".join(row.cells) for row in rows]).flaw
             yield Refusal(rows[0].place, flaw or "the rows of this grid are unevenly spaced")
         else:
@@ -142,11 +144,11 @@ class _Run:
             return False
         before, band_gap = self._shapes[damaged:start], grid[1]
         same_gap = band_gap is not None and before.endswith((f"R{band_gap}", f"?{band_gap}"))
-        return not (same_gap and 1 < before.count(Shape.ROW) <= 2 * SIDE // 3)
+        return not (same_gap and 1 < before.count(LineShape.ROW) <= 2 * SIDE // 3)
 
 
 def _is_frame(row: Row, blanks: set[str]) -> bool:
-    return row.shape is Shape.EMPTY and not row.in_sheet and not blanks.issuperset(row.cells)
+    return row.shape is LineShape.EMPTY and not row.in_sheet and not blanks.issuperset(row.cells)
 
 
 def _line_alone(row: Row) -> Finding:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-import gridpress
 from gridpress.errors import GridpressError
 from gridpress.formats.entries import Choices
 from gridpress.formats.guessing.rows import Row
 from gridpress.formats.raw import DIGITS, SIDE, SYMBOLS, RawGrid, grid_of_rows
 from gridpress.formats.stated import Stated
+from gridpress.solving import solution_count
 
 BETWEEN_SPACERS = (0, 1, 2, 4, 5, 6, 8, 9, 10)
 """The rows or columns of a grid that has an empty one between its boxes."""
 
-_WHICH_COLUMN = "give the number of the grid's first column with --column"
+_WHICH_COLUMN = "give the number of the grid's first column with `column`"
 
 
 def readings(rows: Sequence[Row], choices: Choices) -> list[RawGrid]:
@@ -56,7 +56,7 @@ def likeliest(grids: Sequence[RawGrid], rules: Stated) -> RawGrid:
 
 def _is_proper(grid: RawGrid, rules: Stated) -> bool:
     try:
-        return gridpress.count_solutions(grid.cells, kind=rules.kind, regions=rules.regions) == 1
+        return solution_count((grid.rules or rules).grid(grid.cells)) == 1
     except GridpressError:  # The search reached its limit, or the rules fit no such grid.
         return False
 

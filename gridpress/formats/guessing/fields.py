@@ -1,36 +1,13 @@
 """Picks the puzzle and its answer among the grids of one record: a line, a row or an object."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from gridpress.formats.entries import Choices, Place, Refusal, Skipped
+from gridpress.formats.findings import Finding, Sighting, sighting
 from gridpress.formats.guessing.inline import ROUNDED
 from gridpress.formats.guessing.names import FieldRole
-from gridpress.formats.raw import DIGITS, SIDE, RawGrid
-from gridpress.formats.stated import UNSAID, Stated
-
-
-@dataclass(frozen=True, slots=True)
-class Sighting:
-    """A sound grid. Its neighbours decide whether it is a puzzle, an answer or a saved game."""
-
-    place: Place
-    grid: RawGrid
-    answer: str | None = None
-    drawn: bool = False
-    """Whether it is set out in rows."""
-
-
-@dataclass(frozen=True, slots=True)
-class Prose:
-    place: Place
-    text: str
-    expected: bool = False
-    """True for a comment or a label, which nobody need be told about."""
-
-
-Finding: TypeAlias = Sighting | Prose | Refusal | Skipped
+from gridpress.formats.raw import SIDE, RawGrid
 
 
 class Field(NamedTuple):
@@ -60,31 +37,9 @@ def read_record(place: Place, fields: Sequence[Field], choices: Choices) -> list
     labels = " and ".join(field.label for field in puzzles[:3])
     cause = (
         f"columns {labels} each hold an unfinished grid; "
-        "name the puzzle's with --column, or take them all with --every-grid"
+        "name the puzzle's with `column`, or take them all with `every_grid`"
     )
     return [Refusal(place, cause)]
-
-
-def sighting(place: Place, grid: RawGrid, *, drawn: bool = False) -> Sighting | Refusal:
-    if grid.flaw is None:
-        return Sighting(place, grid, drawn=drawn)
-    digits = (int(cell) for cell in grid.cells if cell in DIGITS)
-    return Refusal(place, grid.flaw, max(grid.side, *digits, 0))
-
-
-def under(rules: Stated, findings: list[Finding]) -> list[Finding]:
-    """Give the rules to each 9x9 in digits. Other grids were read by their rules."""
-    if rules == UNSAID:
-        return findings
-    return [_under(rules, each) if isinstance(each, Sighting) else each for each in findings]
-
-
-def _under(rules: Stated, seen: Sighting) -> Sighting | Refusal:
-    if seen.grid.rules is not None:
-        return seen
-    if rules.symbols is not None:
-        return Refusal(seen.place, rules.misspelled)
-    return replace(seen, grid=seen.grid._replace(rules=rules))
 
 
 def _puzzle_fields(fields: Sequence[Field], choices: Choices) -> list[Field]:
@@ -111,7 +66,7 @@ def _without_puzzle(place: Place, fields: Sequence[Field], choices: Choices) -> 
         return sighting(place, flawed)
     for field in fields:
         if field.grid.unfinished and not field.grid.flaw:
-            hint = "if that is the puzzle, name it with --column"
+            hint = "if that is the puzzle, name it with `column`"
             return Refusal(place, f"no puzzle, only column {field.label}; {hint}")
     if open_grids:
         return Sighting(place, open_grids[0])

@@ -67,7 +67,7 @@ def _grid_in_word(word: str, alone: bool) -> RawGrid | None:
     if _EXPONENT.fullmatch(word) or _ZERO_FILLED.fullmatch(word):
         return ROUNDED
     if len(word) == CELLS and len(set(word) - SYMBOLS) > 4 and _IN_LETTERS.fullmatch(word):
-        return RawGrid(word, "a puzzle in other symbols than digits; list them with --symbols")
+        return RawGrid(word, "a puzzle in other symbols than digits; list them with `symbols`")
     if len(word) < (_SMALLEST_GRID if alone else CELLS // 2) or _is_rule(word):
         return None
     strange = [symbol for symbol in word if symbol not in SYMBOLS]

@@ -12,9 +12,16 @@ from gridpress.formats import limits
 from gridpress.formats.codecs.ipuz import is_ipuz, read_ipuz
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
-from gridpress.formats.guessing.fields import Field, Finding, Sighting, read_record, sighting, under
+from gridpress.formats.findings import Finding, Sighting, sighting, under
+from gridpress.formats.guessing.fields import Field, read_record
 from gridpress.formats.guessing.inline import find_grids
-from gridpress.formats.guessing.names import FieldRole, declared_rules, declares, role_of
+from gridpress.formats.guessing.names import (
+    FieldRole,
+    declared_rules,
+    declares,
+    draws_boxes,
+    role_of,
+)
 from gridpress.formats.guessing.pairing import SAVED_GAME
 from gridpress.formats.guessing.sizes import guessed_grid
 from gridpress.formats.json_syntax import Elements, Members, decoder
@@ -148,7 +155,7 @@ class _Walk:
         fields: list[Field] = []
         nested: list[Finding] = []
         for column, (name, value) in enumerate(members):
-            if declares(name) == "regions" and self._choices.rules.regions:
+            if draws_boxes(name) and self._choices.rules.own:
                 continue
             if grids := _grids_in(value, self._choices.rules):
                 fields += [Field(column, name, role_of(name), grid) for grid in grids]
@@ -176,7 +183,7 @@ class _Walk:
         findings = self._value(inner, value, depth + 1)
         wanted = self._choices.every_grid or role_of(name) in (None, FieldRole.PUZZLE)
         if findings and not wanted:
-            return [Skipped(inner, "saved games and answers (--every-grid takes them as puzzles)")]
+            return [Skipped(inner, "saved games and answers (`every_grid` takes them as puzzles)")]
         return findings
 
 

@@ -56,6 +56,10 @@ _KINDS = {name: name for name in KINDS} | {
     **dict.fromkeys(("windoku", "hypersudoku"), "hyper"),
     "irregular": "jigsaw",
 }
+DECLARATION = re.compile(
+    r"[\s#/%]*(kind|variant|regions|symbols(?=\W+\S+\s*$)) ?[:=](.*)", re.IGNORECASE
+)
+"""A line like `# kind: x`."""
 _UNKNOWN_KIND = _any_of(r"killer samurai (?!9x9|3x3)\d+x\d+")
 
 
@@ -94,6 +98,11 @@ def declares(name: str) -> str | None:
     return None if "symmetry" in words else next(found, None)
 
 
+def draws_boxes(name: str) -> bool:
+    """Whether the field looks like a grid, but holds the boxes of a jigsaw."""
+    return declares(name) == "regions"
+
+
 def declared_rules(fields: Iterable[tuple[str, str]], options: Stated) -> Stated:
     """The rules of a record with these names and values. Raises `RequestError` if none fit."""
     said = UNSAID
@@ -121,4 +130,4 @@ def _declared(name: str, value: str) -> Stated:
     if len(kinds) > 1 or any(_UNKNOWN_KIND.fullmatch(word) for word in set(words) - kinds):
         known = ", ".join(KINDS)
         raise RequestError(f"the puzzle's {name} is {value[:40]!r}; Gridpress has only {known}")
-    return Stated(*kinds)
+    return Stated(next(iter(kinds), None))

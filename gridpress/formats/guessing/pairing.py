@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Skipped
-from gridpress.formats.guessing.fields import Finding, Prose, Sighting
+from gridpress.formats.findings import Finding, Prose, Sighting
 from gridpress.formats.guessing.names import FieldRole, heading_role, mentions_answers
-from gridpress.formats.stated import UNSAID, Stated
-from gridpress.puzzle.kinds import KINDS, plain_kind
+from gridpress.formats.stated import Stated
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import to_values
 
 SAVED_GAME = "saved games"
-_LARGEST_SMALL = max(kind.size for kind in KINDS.values() if kind.is_small)
+_LARGEST_SMALL = max(kind.digits for kind in KINDS.values() if kind.is_small)
 
 
 def entries_in(
@@ -127,23 +129,19 @@ class _Pairing:
                 else "it fills in cells of the grid before it"
             )
             yield Refusal(
-                seen.place, f"this may be a saved game, as {why}; --every-grid takes it as a puzzle"
+                seen.place, f"this may be a saved game, as {why}; `every_grid` takes it as a puzzle"
             )
 
 
 def entry_of(seen: Sighting, options: Stated) -> Entry | Refusal:
-    """Settle the kind: what was said, or else the plain kind of the grid's size."""
-    cells, rules = seen.grid.cells, seen.grid.rules or options
-    if seen.grid.rules is None and options == UNSAID:
-        return Entry(seen.place, cells, seen.answer)
-    kind = KINDS[rules.kind] if rules.kind else plain_kind(len(cells)) or KINDS["classic"]
-    if len(cells) != kind.cell_count:
-        return Refusal(seen.place, f"{len(cells)} cells, but {kind.name} has {kind.cell_count}")
-    if kind.has_regions and rules.regions is None:
-        return Refusal(seen.place, "a jigsaw needs its regions: a `regions` field, or --regions")
-    if rules.symbols is not None and (seen.grid.rules is None or kind.size not in rules.sides):
+    rules = seen.grid.rules or options
+    try:
+        grid = rules.grid(seen.grid.cells)
+    except RequestError as error:
+        return Refusal(seen.place, str(error))
+    if rules.symbols is not None and seen.grid.rules is None:
         return Refusal(seen.place, rules.misspelled)
-    return Entry(seen.place, cells, seen.answer, kind.name, rules.regions, rules.symbols)
+    return Entry(seen.place, grid, to_values(seen.answer) if seen.answer else None)
 
 
 def _fragment(seen: Sighting) -> Refusal:

@@ -9,7 +9,7 @@ from gridpress.formats.guessing.tables import DELIMITERS, split
 from gridpress.formats.raw import DIGITS, SIDE, SYMBOLS
 
 
-class Shape(StrEnum):
+class LineShape(StrEnum):
     """One character each, so that a run of lines is a string that patterns can match."""
 
     ROW = "R"
@@ -24,7 +24,7 @@ class Shape(StrEnum):
 class Row(NamedTuple):
     place: Place
     text: str
-    shape: Shape
+    shape: LineShape
     cells: tuple[str, ...] = ()
     in_sheet: bool = False
     """Whether the cells are fields, which may be empty and may reach beyond the grid."""
@@ -55,7 +55,7 @@ def read_row(place: Place, text: str) -> Row | None:
     if fields := _sheet_fields(text):
         return Row(place, text, _shape_in_sheet(fields), fields, in_sheet=True)
     if not text.strip(" " + DELIMITERS[:-1]):
-        return Row(place, text, Shape.BLANK)
+        return Row(place, text, LineShape.BLANK)
     if len(text) > _LONGEST_ROW:
         return None
     cells = _SEPARATORS.sub("", _BLANK_IN_CODE.sub("0", _BESIDE_THE_CELLS.sub("", text)))
@@ -87,38 +87,38 @@ def _sheet_fields(text: str) -> tuple[str, ...]:
     return ()
 
 
-def _shape_in_sheet(fields: tuple[str, ...]) -> Shape:
+def _shape_in_sheet(fields: tuple[str, ...]) -> LineShape:
     cells = [field for field in fields if field in SYMBOLS]
     if not cells:
-        return Shape.EMPTY
+        return LineShape.EMPTY
     if set(cells) == {"-"}:
-        return Shape.EMPTY if len(cells) == SIDE else Shape.FRAME
+        return LineShape.EMPTY if len(cells) == SIDE else LineShape.FRAME
     # `Week,3,,,,,,,` is a title, unless the grid needs it as a row.
     title = len(cells) == 1 and len(next(filter(None, fields))) > 1
-    return Shape.ODD if title or "".join(cells) in _RULERS else Shape.ROW
+    return LineShape.ODD if title or "".join(cells) in _RULERS else LineShape.ROW
 
 
-def _shape(text: str, cells: str) -> Shape | None:
+def _shape(text: str, cells: str) -> LineShape | None:
     if not any(symbol.isalnum() and symbol not in "0xX" for symbol in cells):
         return _shape_without_clues(text, cells)
     strange = sum(symbol not in SYMBOLS for symbol in cells)
     if strange:
-        return Shape.ODD if strange <= 2 and len(cells) - strange >= SIDE - 2 else None
+        return LineShape.ODD if strange <= 2 and len(cells) - strange >= SIDE - 2 else None
     if len(cells) < _FEWEST_CELLS:
         return None
     if _DATE.fullmatch(text):
         # `23.4.1987` is a fine row, but no grid has both `0` and another sign for its blanks.
-        return Shape.ODD if len(cells) == SIDE and "0" not in cells else None
-    return Shape.ROW if len(cells) == SIDE and cells not in _RULERS else Shape.ODD
+        return LineShape.ODD if len(cells) == SIDE and "0" not in cells else None
+    return LineShape.ROW if len(cells) == SIDE and cells not in _RULERS else LineShape.ODD
 
 
-def _shape_without_clues(text: str, cells: str) -> Shape | None:
+def _shape_without_clues(text: str, cells: str) -> LineShape | None:
     if not cells and any(map(str.isalnum, text)):
         return None
     if len(set(cells)) != 1 or cells[0] not in SYMBOLS:
-        return Shape.FRAME
+        return LineShape.FRAME
     if cells[0] in "-_*":
-        return Shape.EMPTY if len(cells) == SIDE else Shape.FRAME
+        return LineShape.EMPTY if len(cells) == SIDE else LineShape.FRAME
     if len(cells) == SIDE:
-        return Shape.ROW
-    return Shape.ODD if abs(len(cells) - SIDE) <= 2 else Shape.FRAME
+        return LineShape.ROW
+    return LineShape.ODD if abs(len(cells) - SIDE) <= 2 else LineShape.FRAME

@@ -9,36 +9,12 @@ from functools import cache
 from itertools import groupby
 from math import sqrt
 
-import gridpress
-from gridpress.formats.raw import CELLS, SIDE, RawGrid, cell_name
-from gridpress.formats.stated import BLANKS, SIDES, Stated, spellings
-from gridpress.puzzle.constraints import regular
-from gridpress.puzzle.grid import clash, to_values
-from gridpress.puzzle.kinds import KINDS, plain_kind
+from gridpress.formats.raw import CELLS, SIDE, RawGrid, spelled_grid
+from gridpress.formats.stated import SIDES, UNSAID, Stated, spellings
+from gridpress.solving import solution_count
 
-_OTHER_BLANKS = set(BLANKS) - {"0"}
 _NEAR = 2
 """Cells that a damaged grid may have lost or gained, and still be known by its size."""
-
-
-def spelled_grid(cells: Sequence[str], rules: Stated) -> RawGrid:
-    """Read cells on the word of whoever gave them. Their number tells the size."""
-    side = min(rules.sides, key=lambda side: abs(side * side - len(cells)), default=None)
-    if side is None:
-        return RawGrid("", f"the symbols {rules.symbols!r} do not fit a {rules.kind} puzzle")
-    known = spellings(rules.symbols, side)
-    text = "".join([known.get(cell, "?") for cell in cells])
-    if len(cells) != side * side:
-        return RawGrid(text, f"{len(cells)} cells, {side * side} expected")
-    if "?" in text:
-        index = text.index("?")
-        where = f"{cells[index][:40]!r} in {cell_name(index, side)}"
-        return RawGrid(text, f"{where} is neither a symbol of a {side}x{side} puzzle nor a blank")
-    if side > SIDE and known["0"] == "." and "0" in cells and _OTHER_BLANKS & set(cells):
-        return RawGrid(
-            text, f"{len(cells)} cells with 0 and another blank; if 0 is a clue, use --symbols hex"
-        )
-    return RawGrid(text, None, rules)
 
 
 def guessed_grid(cells: Sequence[str], rules: Stated, *, alone: bool) -> RawGrid | None:
@@ -66,18 +42,17 @@ def guessed_grid(cells: Sequence[str], rules: Stated, *, alone: bool) -> RawGrid
     if grid.flaw or (doubt := _doubt(grid, sure=alone and not is_number and side > 4)) is None:
         return grid
     size = f"{len(cells)} cells, {CELLS} expected"
-    return RawGrid(grid.cells, f"{size}; as --kind {side}x{side}, {doubt}") if alone else None
+    return RawGrid(grid.cells, f"{size}; as `kind {side}x{side}`, {doubt}") if alone else None
 
 
 def _clash(grid: RawGrid) -> str | None:
-    geometry = regular(plain_kind(len(grid.cells)) or KINDS["classic"])
-    return clash(to_values(grid.cells, geometry), geometry)
+    return UNSAID.grid(grid.cells).clash()
 
 
 def _doubt(small: RawGrid, *, sure: bool) -> str | None:
     if (reason := _clash(small)) or sure or small.complete:
         return reason
-    return None if gridpress.count_solutions(small.cells) == 1 else "it has no single solution"
+    return None if solution_count(UNSAID.grid(small.cells)) == 1 else "it has no single solution"
 
 
 def grids_in_words(words: Sequence[str], rules: Stated) -> list[RawGrid]:

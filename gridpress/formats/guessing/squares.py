@@ -10,8 +10,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from gridpress.formats.entries import Place, Refusal
+from gridpress.formats.findings import Finding, sighting
 from gridpress.formats.guessing.columns import likeliest
-from gridpress.formats.guessing.fields import Finding, sighting
 from gridpress.formats.guessing.rows import sheet_cells
 from gridpress.formats.guessing.sizes import guessed_grid
 from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid

@@ -8,12 +8,14 @@ from itertools import islice
 
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal
-from gridpress.formats.guessing.fields import Field, Finding, Prose, read_record, sighting, under
+from gridpress.formats.findings import Finding, Prose, sighting, under
+from gridpress.formats.guessing.fields import Field, read_record
 from gridpress.formats.guessing.inline import find_grids
 from gridpress.formats.guessing.names import (
     FieldRole,
     declared_rules,
     declares,
+    draws_boxes,
     heading_role,
     role_of,
 )
@@ -132,7 +134,7 @@ class TableReader:
     def _record(
         self, place: Place, values: list[str], found: list[tuple[int, RawGrid]]
     ) -> list[Finding]:
-        found = [each for each in found if declares(self._name(each[0])) != "regions"]
+        found = [each for each in found if not draws_boxes(self._name(each[0]))]
         if not found:
             return [Refusal(place, "this row has no puzzle")]
         fields = [Field(i, self._name(i), self._roles.get(i), grid) for i, grid in found]

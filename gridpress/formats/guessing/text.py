@@ -6,22 +6,19 @@ from dataclasses import replace
 
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
+from gridpress.formats.findings import Finding, Prose, Sighting, under
 from gridpress.formats.guessing.blocks import Blocks
-from gridpress.formats.guessing.fields import Finding, Prose, Sighting, under
 from gridpress.formats.guessing.inline import find_grids
 from gridpress.formats.guessing.json_values import OBJECT, read_json_line
-from gridpress.formats.guessing.names import FieldRole, declared_rules, heading_role
+from gridpress.formats.guessing.names import DECLARATION, FieldRole, declared_rules, heading_role
 from gridpress.formats.guessing.pairing import SAVED_GAME
-from gridpress.formats.guessing.rows import Shape, read_row
+from gridpress.formats.guessing.rows import LineShape, read_row
 from gridpress.formats.guessing.squares import HeldLine, Squares
 from gridpress.formats.guessing.tables import TableReader, join_quoted
 
 # `#12` numbers a puzzle, and `#,puzzle` heads a table.
 _COMMENT = re.compile(r"\s*(?:#(?![\d,;\t]|N/A|[A-Z/0]+[!?])|//|%)")
 _SECTION = re.compile(r"\s*\[([A-Za-z ]{1,40})\]\s*")
-_DECLARATION = re.compile(
-    r"[\s#/%]*(kind|variant|regions|symbols(?=\W+\S+\s*$)) ?[:=](.*)", re.IGNORECASE
-)
 _SEPARATOR_HINT = re.compile(r"sep=.")
 
 
@@ -49,7 +46,7 @@ class _Reader:
         self._in_saved_game = False
 
     def read(self, place: Place, text: str) -> list[Finding]:
-        declaration = _DECLARATION.fullmatch(text)
+        declaration = DECLARATION.fullmatch(text)
         if declaration and not any(grid.unfinished for grid in find_grids(text)):
             findings = self.end()
             self._declare(declaration[1].lower(), declaration[2].strip())
@@ -117,7 +114,7 @@ class _Reader:
 
     def _without_grid(self, place: Place, text: str) -> list[Finding]:
         row = read_row(place, text)
-        is_gap = row is not None and row.shape not in (Shape.ROW, Shape.ODD)
+        is_gap = row is not None and row.shape not in (LineShape.ROW, LineShape.ODD)
         if row is None and self._table.read_header(text):
             return self._blocks.end()
         if not is_gap and (row is None or self._table.has_rows) and self._table.lacks_puzzle(text):

@@ -12,7 +12,7 @@ from typing import IO, Any
 from gridpress.formats import limits
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Choices, FormatError, Place
-from gridpress.formats.guessing.fields import Finding, Prose
+from gridpress.formats.findings import Finding, Prose
 from gridpress.formats.guessing.text import read_text
 from gridpress.formats.raw import SIDE
 

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.page import Drawing, Mark, Text, rule, space, stack
-from publishing.pages.layout.grid import NEWSPRINT_RULE, Grid, draw_grid, narrowest
+from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
 from publishing.pages.layout.text import ASCENT, DESCENT, RIGHT, fitted, line, paragraph, stars
 
 SMALLEST_TYPE = 6.0
@@ -174,7 +175,7 @@ class DailyLayout:
     def _answer_width(self, grid: Grid, cell: float) -> float:
         # A small grid is drawn larger, to be about as wide as its caption.
         legible = narrowest(grid, self.face.regular, SMALLEST_TYPE)
-        return min(self.width, max(cell * max(grid.size, 8), legible))
+        return min(self.width, max(cell * max(grid.constraints.side, 8), legible))
 
 
 def _trimmed(drawing: Drawing, width: float) -> Drawing:

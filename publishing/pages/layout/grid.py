@@ -1,13 +1,11 @@
-"""A puzzle's grid, drawn from its geometry."""
+"""A puzzle's grid, drawn from its constraints."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 
-from gridpress.puzzle.constraints import Geometry, geometry_of
-from gridpress.puzzle.kinds import kind_named
-from gridpress.puzzle.symbols import SYMBOLS, symbols_for
+from gridpress.puzzle.constraints import Constraints
+from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import Font
 from publishing.drawing.page import Drawing, Fill, Line, Text, corners
 
@@ -21,47 +19,13 @@ _TYPE_SIZE, _FULLEST_TYPE_SIZE = 0.72, 0.76
 _TYPE_WIDTH, _FULLEST_TYPE_WIDTH = 0.62, 0.72
 
 
-@dataclass(frozen=True, slots=True)
-class Grid:
-    """What stands in the cells of a puzzle or of its answer."""
-
-    kind: str
-    cells: str = ""
-    """In the standard symbols. Empty if the grid only stands for its kind."""
-    symbols: tuple[str, ...] | None = None
-    """What is printed for 1, 2, 3 and so on, if not the standard symbols."""
-    regions: str | None = None
-
-    @property
-    def size(self) -> int:
-        return kind_named(self.kind).size
-
-    @property
-    def geometry(self) -> Geometry:
-        return geometry_of(self.kind, self.regions)
-
-    @property
-    def alphabet(self) -> tuple[str, ...]:
-        return self.symbols or symbols_for(None, self.size)
-
-    @property
-    def shaded(self) -> set[int]:
-        """The cells of the kind's extra houses: diagonals or windows."""
-        return {cell for house in kind_named(self.kind).extra_houses.values() for cell in house}
-
-    def printed(self) -> list[str]:
-        """What each cell shows, which is nothing for a blank."""
-        shown = dict(zip(SYMBOLS, self.alphabet, strict=False)) | {".": ""}
-        return [shown[cell] for cell in self.cells]
-
-    def text(self) -> str:
-        """The cells as the library reads them, given these `symbols`."""
-        return " ".join(symbol or "." for symbol in self.printed())
-
-
 def narrowest(grid: Grid, font: Font, type_size: float) -> float:
     """The least width at which symbols of this size do not crowd their cells."""
-    return grid.size * type_size / _share(grid, font, _FULLEST_TYPE_SIZE, _FULLEST_TYPE_WIDTH)
+    return (
+        grid.constraints.side
+        * type_size
+        / _share(grid, font, _FULLEST_TYPE_SIZE, _FULLEST_TYPE_WIDTH)
+    )
 
 
 def _share(grid: Grid, font: Font, size: float, width: float) -> float:
@@ -82,17 +46,17 @@ def draw_grid(
     The cells of extra houses are always shaded, and `shaded` adds others.
     """
     # The huge cells of a small grid would call for rules that blot the page.
-    pitch = width / max(grid.size, 9)
+    pitch = width / max(grid.constraints.side, 9)
     thin = max(thinnest, pitch / 52)
     # Boxes get nearly three times the weight, except where that would choke small cells.
     # A jigsaw's get more, as the eye cannot guess where they run.
-    emphasis = 1.25 if grid.regions else 1
+    emphasis = 1.25 if grid.constraints.kind.has_regions else 1
     heavy = max(thin * 2, 0.95, emphasis * max(min(thin * 2.8, pitch / 10), pitch / 14))
     inset = heavy / 2
-    cell = (width - heavy) / grid.size
-    rules = _rules(grid.geometry.boxes, grid.size, inset, cell, thin, heavy)
+    cell = (width - heavy) / grid.constraints.side
+    rules = _rules(grid.constraints, inset, cell, thin, heavy)
     frame = Line(corners(inset, inset, width - inset, width - inset), heavy, closed=True)
-    tints = _tints(grid.shaded.union(shaded), grid.size, inset, cell)
+    tints = _tints(grid.constraints.shaded.union(shaded), grid.constraints.side, inset, cell)
     type_size = max(smallest, cell * _share(grid, font, _TYPE_SIZE, _TYPE_WIDTH))
     symbols = _symbols(grid, font, type_size, inset, cell)
     return Drawing(width, width, (*tints, *rules, frame, *symbols))
@@ -109,30 +73,28 @@ def _symbols(grid: Grid, font: Font, size: float, inset: float, cell: float) -> 
     # All share a baseline, which puts the ink of the typical symbol in the middle of its cell.
     middles = sorted(sum(font.extent(symbol[0])) / 2 for symbol in grid.alphabet)
     drop = middles[len(middles) // 2] * size
-    columns = grid.size
     for index, symbol in enumerate(grid.printed()):
         if symbol:
-            row, column = divmod(index, columns)
+            row, column = grid.constraints.cells[index]
             x = inset + (column + 0.5) * cell - widths[symbol] * size / 2
             yield Text(x, inset + (row + 0.5) * cell + drop, symbol, font, size)
 
 
 @lru_cache(maxsize=64)
 def _rules(
-    boxes: Sequence[Sequence[int]], size: int, inset: float, cell: float, thin: float, heavy: float
+    constraints: Constraints, inset: float, cell: float, thin: float, heavy: float
 ) -> tuple[Line, ...]:
     return tuple(
         Line(
             tuple((inset + x * cell, inset + y * cell) for x, y in ends), heavy if divides else thin
         )
-        for ends, divides in inner_rules(boxes, size)
+        for ends, divides in inner_rules(constraints)
     )
 
 
-def inner_rules(
-    boxes: Sequence[Sequence[int]], size: int
-) -> Iterator[tuple[list[tuple[int, int]], bool]]:
+def inner_rules(constraints: Constraints) -> Iterator[tuple[list[tuple[int, int]], bool]]:
     """Each rule's two ends, as x and y in cells, and whether it runs between different boxes."""
+    size, boxes = constraints.side, constraints.boxes
     box_of = {member: number for number, box in enumerate(boxes) for member in box}
     for upright in (False, True):
         along, across = (size, 1) if upright else (1, size)

@@ -1,6 +1,8 @@
 """A grid drawn in characters, for a terminal or a text file."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
+
+from gridpress.puzzle.constraints import Constraints
 
 # A pen has a character for each set of arms that meet: 1 up, 2 down, 4 left, 8 right.
 BOX_DRAWING = " ╵╷│╴┘┐┤╶└┌├─┴┬┼"
@@ -8,11 +10,9 @@ ASCII = " |||-+++-+++-+++"
 MARK = "*"
 
 
-def outline(
-    cells: Sequence[str], boxes: Sequence[Sequence[int]], marked: Container[int], pen: str
-) -> list[str]:
-    """The lines of a framed grid with boxes of any shape. A mark follows each marked cell."""
-    grid = _Outline(cells, boxes, marked, pen)
+def outline(cells: Sequence[str], constraints: Constraints, pen: str) -> list[str]:
+    """The lines of a framed grid with boxes of any shape. A mark follows each shaded cell."""
+    grid = _Outline(cells, constraints, pen)
     lines = []
     for row in range(grid.size):
         if any(grid.wall_above(row, column) for column in range(grid.size)):
@@ -24,10 +24,9 @@ def outline(
 class _Outline:
     """Walls get a row or a column of their own only where some box ends."""
 
-    def __init__(
-        self, cells: Sequence[str], boxes: Sequence[Sequence[int]], marked: Container[int], pen: str
-    ) -> None:
-        self.size = size = len(boxes)
+    def __init__(self, cells: Sequence[str], constraints: Constraints, pen: str) -> None:
+        self.size = size = constraints.side
+        boxes, marked = constraints.boxes, constraints.shaded
         self._pen, self._upright, self._level = pen, pen[1 + 2], pen[4 + 8]
         width = max(map(len, cells))
         self._texts = [

@@ -1,7 +1,7 @@
 """A newspaper's artwork as plain text, for systems that set their own type."""
 
+from gridpress.puzzle.grid import Grid
 from publishing.pages.layout.daily import Copy
-from publishing.pages.layout.grid import Grid
 from publishing.pages.layout.outline import ASCII, outline
 from publishing.pages.layout.text import stars_for
 
@@ -17,7 +17,7 @@ def plain_text(copy: Copy) -> str:
     parts = [
         "\n".join(filter(None, map(str.strip, heading))),
         plain_grid(copy.grid) if copy.grid else "",
-        copy.shading_key if copy.grid and copy.grid.shaded else "",
+        copy.shading_key if copy.grid and copy.grid.constraints.shaded else "",
         copy.rules,
         *(f"{answer.caption}\n{plain_grid(answer.grid)}" for answer in copy.answers),
         copy.credit,
@@ -28,7 +28,7 @@ def plain_text(copy: Copy) -> str:
 def plain_grid(grid: Grid) -> str:
     """Boxes of any shape are parted by lines, and a shaded cell is followed by an asterisk."""
     width = max(map(len, grid.alphabet))
-    cells = [(symbol or ".").rjust(width) for symbol in grid.printed()]
-    framed = outline(cells, grid.geometry.boxes, grid.shaded, ASCII)
+    cells = [symbol.rjust(width) for symbol in grid.printed(".")]
+    framed = outline(cells, grid.constraints, ASCII)
     unframed = (line[2:-1].removesuffix("-") for line in framed[1:-1])
     return "\n".join(line.rstrip() for line in unframed)

@@ -7,9 +7,10 @@ from datetime import date
 
 from babel.dates import format_date
 
+from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import Font, standard_typeface
 from publishing.drawing.page import INCH, MM, Drawing, Fill, Line, Mark, corners, rule, space, stack
-from publishing.pages.layout.grid import NEWSPRINT_RULE, Grid, draw_grid, narrowest
+from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
 from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, fitted, line, paragraph, stars, wrap
 
 # As wide as A4 and as high as US Letter, so that it prints unscaled on either.

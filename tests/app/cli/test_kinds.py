@@ -5,7 +5,7 @@ from itertools import permutations, product
 from sqlalchemy import text
 
 from app.processes.servers import open_servers
-from gridpress.puzzle.constraints import geometry_of
+from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.kinds import KINDS
 from models.stock.puzzles import Selection, stream_puzzles
 
@@ -46,7 +46,7 @@ def test_the_smallest_kind_runs_out_at_the_same_puzzles_with_any_workers(
 
 
 def test_a_database_that_holds_every_small_grid_takes_no_more(cli, connection, store, placeholders):
-    houses = geometry_of("4x4").houses
+    houses = [house.cells for house in constraints_of("4x4").houses]
     grids = map("".join, product(map("".join, permutations("1234")), repeat=4))
     grids = [g for g in grids if all(len({g[cell] for cell in house}) == 4 for house in houses)]
     assert len(store(placeholders(1, kind="4x4", puzzle=g, solution=g)[0] for g in grids)) == 288

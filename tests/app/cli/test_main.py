@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import text
@@ -10,6 +11,10 @@ from sqlalchemy import text
 from app.cli.drawing import draw_grid
 from app.cli.output import printable, show_table
 from app.processes.embedded.home import attach
+from gridpress.puzzle.constraints import Constraints
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import to_values
 from tests.deployment import GRIDPRESS
 
 SECRET = "s3cret"
@@ -122,8 +127,7 @@ def test_text_cannot_command_the_terminal(capsys):
 
 
 def test_a_grid_is_drawn_by_its_boxes():
-    boxes = [(0, 1, 4, 5), (2, 3, 6, 7), (8, 9, 12, 13), (10, 11, 14, 15)]
-    assert draw_grid("1..4" * 4, boxes).splitlines()[:4] == [
+    assert draw_grid(Grid.read("1..4" * 4)).splitlines()[:4] == [
         "┌─────┬─────┐",
         "│ 1 · │ · 4 │",
         "│ 1 · │ · 4 │",
@@ -132,8 +136,9 @@ def test_a_grid_is_drawn_by_its_boxes():
 
 
 def test_regions_are_outlined_and_extra_houses_marked():
-    regions = [(0, 1, 2, 4), (3, 5, 6, 7), (8, 9, 12, 13), (10, 11, 14, 15)]
-    assert draw_grid("1..4" * 4, regions, {"the diagonal": (0, 5, 10, 15)}).splitlines() == [
+    kind = replace(KINDS["4x4"], extra_houses={"the diagonal": (0, 5, 10, 15)})
+    grid = Grid(Constraints(kind, "1112122233443344"), to_values("1..4" * 4))
+    assert draw_grid(grid).splitlines() == [
         "┌───────────┬───┐",
         "│ 1*  ·   · │ 4 │",
         "│   ┌───────┘   │",
@@ -147,8 +152,7 @@ def test_regions_are_outlined_and_extra_houses_marked():
 
 
 def test_wide_symbols_are_set_right():
-    boxes = [(0, 1, 4, 5), (2, 3, 6, 7), (8, 9, 12, 13), (10, 11, 14, 15)]
-    top = draw_grid(["12", ".", "3", "16"] * 4, boxes).splitlines()[:2]
+    top = draw_grid(Grid.read("12 . 3 16 " * 4, symbols=["12", "2", "3", "16"])).splitlines()[:2]
     assert top == ["┌───────┬───────┐", "│ 12  · │  3 16 │"]
 
 

@@ -69,7 +69,7 @@ def test_assigning_has_the_workers_make_what_is_missing(web, workers):
 def test_without_workers_an_empty_stock_is_ordered_once_and_nothing_changes(web):
     records = web.publish()
     for _ in range(2):
-        assert "gridpress up" in refusal(
+        assert "wait for the service" in refusal(
             web.api.post(f"{EDITIONS}/2027-03-05/swap"), 409, "short_stock"
         )
     assert web.newsroom.sql("SELECT requested FROM batches") == [(1,)]

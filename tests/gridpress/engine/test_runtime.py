@@ -63,7 +63,7 @@ def test_the_cache_key_follows_imports_and_nothing_else(tmp_path):
     def key(root, **changes):
         sources = {
             "top": "from gridpress.middle import f",
-            "middle": "from gridpress.leaf import g",
+            "middle": "def f():\n    from gridpress import (\n        leaf,\n    )",
             "leaf": "g = 1",
             "unrelated": "h = 1",
         }

@@ -6,6 +6,7 @@ from pathlib import Path
 from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Remark
 from gridpress.formats.reading import read_puzzles
 from gridpress.formats.stated import Stated
+from gridpress.puzzle.symbols import to_text
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -65,8 +66,8 @@ class Reading:
         except FormatError as error:
             items.append(error.refusal)
         self.entries = [item for item in items if isinstance(item, Entry)]
-        self.puzzles = [entry.puzzle for entry in self.entries]
-        self.answers = [entry.answer for entry in self.entries]
+        self.puzzles = [entry.grid.standard for entry in self.entries]
+        self.answers = [entry.answer and to_text(entry.answer) for entry in self.entries]
         self.refusals = [str(item) for item in items if isinstance(item, Refusal)]
         self.remarks = [str(item) for item in items if isinstance(item, Remark)]
 

@@ -80,8 +80,8 @@ def test_json_numbers_keep_their_digits():
         ({"puzzle": [[10] * 9, *matrix(B)[1:]]}, "not a cell"),
         ({"puzzle": None}, "no puzzle"),
         ({"solution": B_SOLVED}, "no puzzle"),
-        ({"state": A_PLAYED}, "--column"),
-        ({"early": A, "late": B}, "--column"),
+        ({"state": A_PLAYED}, "`column`"),
+        ({"early": A, "late": B}, "`column`"),
         ({"kind": "killer", "puzzle": B}, "has only classic"),
         ({"kind": "jigsaw", "puzzle": B}, "needs its regions"),
         ({"kind": "6x6", "puzzle": B}, "81 cells, but 6x6 has 36"),
@@ -226,4 +226,4 @@ def test_workbooks_that_are_refused_whole(monkeypatch):
 def test_a_sheet_of_saved_games_is_not_read_as_puzzles():
     reading = Reading(workbook(Puzzles=[[A], [B], [C]], Progress=[[A_PLAYED], [B_PLAYED]]))
     assert reading.puzzles == [A, B, C]
-    assert ["--every-grid" in refusal for refusal in reading.refusals] == [True, True]
+    assert ["`every_grid`" in refusal for refusal in reading.refusals] == [True, True]

@@ -10,8 +10,12 @@ import ipuz
 import pytest
 
 import gridpress
+from gridpress.engine.solver import Solver
 from gridpress.errors import RequestError
-from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS
+from gridpress.formats.entries import Entry
+from gridpress.formats.writing import CODECS
+from gridpress.grading.grade import grade_grid
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import SYMBOLS, symbols_for
 from tests.gridpress.formats.examples import A, B, C, Reading, block, puzzles_in, refusal_of
@@ -37,17 +41,17 @@ def example(kind, seed=1):
 
 
 def written(name, puzzles, symbols=None):
-    if name in SINGLE_WRITERS:
-        return "".join(SINGLE_WRITERS[name](puzzle, symbols) for puzzle in puzzles)
-    return "".join(LIST_WRITERS[name](puzzles, symbols))
+    files = [[each] for each in puzzles] if CODECS[name].holds_one else [puzzles]
+    return "".join(b"".join(CODECS[name].encode(each, symbols)).decode() for each in files)
 
 
 def facts(puzzles):
-    return [(each.kind, each.puzzle, each.regions) for each in puzzles]
+    grids = (each.grid if isinstance(each, Entry) else Grid.of(each) for each in puzzles)
+    return [(grid.kind, grid.standard, grid.constraints.regions) for grid in grids]
 
 
 def table(puzzle, symbols=None, blank=".", field="puzzle"):
-    size = KINDS[puzzle.kind].size
+    size = KINDS[puzzle.kind].digits
     spelling = dict(zip(SYMBOLS, symbols_for(symbols, size), strict=False)) | {".": blank}
     cells = [spelling[cell] for cell in getattr(puzzle, field)]
     return [cells[start : start + size] for start in range(0, len(cells), size)]
@@ -64,7 +68,7 @@ def framed(rows, kind, rule):
 
 
 def numbers(puzzle, blank="."):
-    return table(puzzle, f"1-{KINDS[puzzle.kind].size}", blank)
+    return table(puzzle, f"1-{KINDS[puzzle.kind].digits}", blank)
 
 
 @pytest.mark.parametrize("name", CARRIED)
@@ -105,7 +109,8 @@ def test_symbols_are_read_again(name, kind, symbols):
 def test_ipuz_passes_the_validator(kind):
     for symbols in (None, "hex"):
         assert (
-            len(ipuz.read(written("ipuz", [example(kind)], symbols))["puzzle"]) == KINDS[kind].size
+            len(ipuz.read(written("ipuz", [example(kind)], symbols))["puzzle"])
+            == KINDS[kind].digits
         )
 
 
@@ -136,8 +141,8 @@ SOLO_IDS = {
 @pytest.mark.parametrize(("kind", "game"), SOLO_IDS.items())
 def test_ids_made_by_solo_are_proper_puzzles_and_are_written_alike(kind, game):
     (entry,) = Reading(game).entries
-    assert entry.kind == kind
-    puzzle = gridpress.grade(entry.puzzle, kind=kind, regions=entry.regions)
+    assert entry.grid.kind == kind
+    puzzle = grade_grid(entry.grid)
     assert written("solo", [puzzle]) == game + "\n"
 
 
@@ -183,7 +188,7 @@ def test_a_hidden_edge_is_found_by_the_rules_of_the_kind(monkeypatch):
     def limited(*_, **__):
         raise gridpress.SearchLimitError("the search reached its limit")
 
-    monkeypatch.setattr(gridpress, "count_solutions", limited)
+    monkeypatch.setattr(Solver, "solve", limited)
     sheet = lines([["", *row[1:], ""] for row in numbers(example("16x16"), "")], ",")
     assert "hide the edge" in refusal_of(sheet + A, kept=[A])
 
@@ -191,13 +196,13 @@ def test_a_hidden_edge_is_found_by_the_rules_of_the_kind(monkeypatch):
 def test_zero_is_a_blank_unless_the_symbols_say_otherwise():
     giant = example("16x16")
     for text in (lines(table(giant, "hex", "-")), written("txt", [giant], "hex")):
-        assert "--symbols hex" in refusal_of(text)
+        assert "`symbols hex`" in refusal_of(text)
         assert puzzles_in(text, symbols="hex") == [giant.puzzle]
 
 
 def test_letters_need_their_symbols():
     puzzle = example("classic")
-    assert "--symbols" in refusal_of(written("txt", [puzzle], "letters"))
+    assert "`symbols`" in refusal_of(written("txt", [puzzle], "letters"))
     assert puzzles_in(lines(table(puzzle, "letters"), " "), symbols="letters") == [puzzle.puzzle]
     for text in (A, block(A)):
         assert refusal_of(text, symbols="letters")

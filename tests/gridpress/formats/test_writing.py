@@ -3,22 +3,26 @@ from dataclasses import replace
 
 import pytest
 
-from gridpress.formats.writing import LIST_WRITERS, SINGLE_WRITERS
+from gridpress.formats.writing import CODECS
 from gridpress.puzzle.record import Puzzle
 from tests.gridpress.formats.examples import A_SOLVED, A, block
 
 PUZZLE = Puzzle("classic", A, A_SOLVED, 28, "rot180", "easy", 1.5, True, None, {"a": 1}, "f" * 32)
 
 
+def written(name, puzzle=PUZZLE):
+    return b"".join(CODECS[name].encode([puzzle])).decode()
+
+
 def csv_row(**changes):
-    (row,) = csv.DictReader(LIST_WRITERS["csv"]([replace(PUZZLE, **changes)]))
+    (row,) = csv.DictReader(written("csv", replace(PUZZLE, **changes)).splitlines())
     return row
 
 
 def test_the_plain_formats():
-    assert list(LIST_WRITERS["txt"]([PUZZLE])) == [f"{A}\n"]
-    assert list(LIST_WRITERS["sdm"]([PUZZLE])) == [A.replace(".", "0") + "\n"]
-    assert SINGLE_WRITERS["sdk"](PUZZLE) == f"#LEasy\n{block(A)}"
+    assert written("txt") == f"{A}\n"
+    assert written("sdm") == A.replace(".", "0") + "\n"
+    assert written("sdk") == f"#LEasy\n{block(A)}"
     row = csv_row()
     assert (row["rating_exact"], row["minutes"], row["techniques"]) == ("true", "", "a:1")
 

@@ -7,12 +7,12 @@ import pytest
 import gridpress
 from gridpress.engine.grade import grader, ladder
 from gridpress.engine.grade.moves import last_move
+from gridpress.engine.lowering import tables_of
 from gridpress.engine.runtime.structs import allocate, write_bytes
-from gridpress.engine.tables import tables_of
 from gridpress.grading.techniques import Technique
 from gridpress.grading.wording import Wording
 from gridpress.puzzle.constraints import CLASSIC
-from gridpress.puzzle.grid import Notation
+from gridpress.puzzle.grid import Grid
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
 
@@ -43,11 +43,11 @@ def test_direct_claiming_is_the_step_taken_without_direct_pointing():
         pass
     held.rungs[Technique.DIRECT_POINTING].technique = Technique.DIRECT_CLAIMING
     puzzle = ".7.21.3.....36.9.........5.......4.3.43....8.1......26.264...7...56........92...4"
-    notation = Notation.of(puzzle, None, None, None)
-    write_bytes(held.clues, notation.read(puzzle))
+    grid = Grid.read(puzzle)
+    write_bytes(held.clues, grid.values)
     grader.begin_solve(held)
     assert [grader.next_step(held), grader.next_step(held)][1] == 19
-    assert Wording(last_move(held), notation).text() == (
+    assert Wording(last_move(held), grid).text() == (
         "In column 4, 5 can only go in r4c4, r5c4 and r6c4, which all lie in box 5. "
         "That leaves 5 one place in column 5. So r7c5 is 5."
     )

@@ -10,9 +10,9 @@ from gridpress.engine.grade.graph import BY_LOCKED
 from gridpress.engine.solver import Solver, solver_for
 from gridpress.generating.request import Request
 from gridpress.grading.techniques import CHAINS, Technique
-from gridpress.puzzle.constraints import CLASSIC, geometry_of
-from gridpress.puzzle.grid import to_text, to_values
+from gridpress.puzzle.constraints import CLASSIC, constraints_of
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import to_text, to_values
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, RATED, changed
 
@@ -40,11 +40,7 @@ def test_no_step_removes_a_candidate_of_the_solution():
         puzzles += [puzzle.puzzle for puzzle in gridpress.generate(count=2, seed=1, needs=needs)]
     puzzles += [puzzle for puzzle, rating in RATED if 5 <= rating <= 6.5]
     solver = Solver(CLASSIC)
-    used = {
-        move.technique
-        for puzzle in puzzles
-        for move in sound_moves(solver, to_values(puzzle, CLASSIC))
-    }
+    used = {move.technique for puzzle in puzzles for move in sound_moves(solver, to_values(puzzle))}
     assert set(Technique) - used == {Technique.DIRECT_CLAIMING}
 
 
@@ -54,8 +50,8 @@ def test_no_step_goes_wrong_on_the_other_kinds(kind):
     for level in rules.clues:
         count = (30 if level == "extreme" else 1500) // rules.attempt_cost + 5
         for puzzle in gridpress.generate(level, count, seed=1, kind=kind, attempts=5 * count):
-            geometry = geometry_of(kind, puzzle.regions)
-            moves = sound_moves(solver_for(geometry), to_values(puzzle.puzzle, geometry))
+            constraints = constraints_of(kind, puzzle.regions)
+            moves = sound_moves(solver_for(constraints), to_values(puzzle.puzzle))
             used |= {move.technique for move in moves}
     assert Technique.HIDDEN_SINGLE_BOX in used
     assert "hard" not in rules.clues or Technique.POINTING in used
@@ -63,10 +59,10 @@ def test_no_step_goes_wrong_on_the_other_kinds(kind):
 
 
 def test_no_step_goes_wrong_above_the_levels_that_a_kind_is_made_at():
-    geometry, chance, used = geometry_of("12x12"), random.Random(1), set()
-    solver = Solver(geometry)
+    constraints, chance, used = constraints_of("12x12"), random.Random(1), set()
+    solver = Solver(constraints)
     for puzzle in gridpress.generate("hard", 12, seed=1, kind="12x12"):
-        clues = bytearray(to_values(puzzle.puzzle, geometry))
+        clues = bytearray(to_values(puzzle.puzzle))
         for cell in chance.sample(range(len(clues)), len(clues)):
             value, clues[cell] = clues[cell], 0
             if solver.solve(bytes(clues), 2)[0] > 1:
@@ -93,7 +89,7 @@ def test_each_link_of_a_chain_follows_from_those_before_it():
     checked = 0
     for puzzle in [puzzle for puzzle, rating in RATED if rating > 6.2][::5] + near_escargot()[:5]:
         marks = reference.candidates(puzzle)
-        for move in Solver(CLASSIC).moves(to_values(puzzle, CLASSIC)):
+        for move in Solver(CLASSIC).moves(to_values(puzzle)):
             for branch in move.branches:
                 for index, statement in enumerate(branch[1:], 1):
                     assert str(statement.value) in marks[statement.cell]

@@ -66,7 +66,7 @@ def relabelled(grid, chance):
 
 @pytest.mark.parametrize("kind", OTHER_KINDS)
 def test_a_fingerprint_sees_through_the_turns_that_keep_the_rules(kind):
-    chance, size = random.Random(1), KINDS[kind].size
+    chance, size = random.Random(1), KINDS[kind].digits
     puzzles = list(gridpress.generate("beginner", 10, seed=1, kind=kind, symmetry="none"))
     assert len({puzzle.fingerprint for puzzle in puzzles}) == 10
     for puzzle in puzzles:
@@ -124,7 +124,7 @@ def test_sparse_and_contradictory_large_grids_are_answered(kind):
         share = chance.choice((0, 0.3, 0.9, 1))
         grid = "".join(clue if chance.random() < share else "." for clue in puzzle.puzzle)
         cell = grid.index(".")
-        digits = symbols_for(None, KINDS[kind].size)
+        digits = symbols_for(None, KINDS[kind].digits)
         counts |= {gridpress.count_solutions(changed(grid, cell, digit)) for digit in digits}
     assert counts == {0, 1, 2}
 

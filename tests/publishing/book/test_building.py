@@ -62,7 +62,7 @@ def test_the_same_name_gives_the_same_book(newsroom):
 
 def test_a_changed_mix_needs_replace_and_frees_no_puzzle(newsroom):
     first = build(newsroom, {"easy": 3, "beginner": 2})
-    with pytest.raises(RequestError, match=r"holds the mix .*easy=3.*--replace"):
+    with pytest.raises(RequestError, match=r"holds the mix .*easy=3.*`replace`"):
         build(newsroom, {"easy": 4})
     second = build(newsroom, {"easy": 4}, replace=True)
     assert set(first.ids) & set(second.ids) == set(first.ids[2:])
@@ -104,7 +104,7 @@ def test_a_reprint_collects_past_issues_in_the_papers_own_words(newsroom):
         ({"easy": 1}, {"per_page": 3}, "1, 2, 4 or 6"),
         ({"easy": 1}, {"per_page": 6, "large_print": True}, "smaller than 16 pt"),
         ({"easy": 1}, {"title": "数独"}, "lacks the character '数'"),
-        ({"easy": 1}, {"title": " "}, "--title is empty"),
+        ({"easy": 1}, {"title": " "}, "`title` is empty"),
         ({"easy": 1}, {"language": "xx"}, "unknown language"),
     ],
 )

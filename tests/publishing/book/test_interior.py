@@ -2,18 +2,17 @@
 
 import pytest
 
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import symbols_for
 from publishing.book.design import TRIMS, Design
 from publishing.book.interior import plan_interior
 from publishing.book.panels import BookPuzzle
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
 from publishing.languages.captions import LANGUAGES, captions_for
-from publishing.pages.layout.grid import Grid
-from tests.newsroom import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
+from tests.newsroom import OLD_ANSWER, OLD_PUZZLE
 
-CLUES, ANSWER = Grid("classic", OLD_PUZZLE), Grid("classic", OLD_ANSWER)
+CLUES, ANSWER = Grid.read(OLD_PUZZLE, "classic"), Grid.read(OLD_ANSWER, "classic")
 STYLES = [(1, False), (2, False), (4, False), (6, False), (1, True)]
 LOOKS = [(trim, *style) for trim in TRIMS for style in STYLES] + [("6x9", 2, True), ("A4", 4, True)]
 
@@ -49,12 +48,7 @@ def test_margins_type_rules_and_tints_are_within_limits(trim, per_page, large_pr
 @pytest.mark.parametrize(("trim", "per_page", "large_print"), [("A5", 2, False), ("A4", 1, True)])
 def test_other_kinds_are_within_limits_too(kinds, trim, per_page, large_print):
     grids = [
-        Grid(
-            kind.name,
-            "1" * kind.cell_count,
-            symbols_for(f"1-{kind.size}", kind.size),
-            OLD_JIGSAW["regions"] if kind.has_regions else None,
-        )
+        Grid.blank(kind.name).holding("1" * kind.cell_count).in_symbols(f"1-{kind.digits}")
         for kind in map(KINDS.get, kinds)
     ]
     puzzles = [BookPuzzle("easy", None, grid, grid) for grid in grids] * 4
@@ -85,7 +79,7 @@ def assert_within_limits(interior, puzzles):
 
 
 def test_the_answers_to_giants_are_compact_too():
-    assert plan({"easy": 1}, grids=[Grid("16x16")]).panels.answers.places == 6
+    assert plan({"easy": 1}, grids=[Grid.blank("16x16")]).panels.answers.places == 6
 
 
 def test_the_gutter_grows_with_the_page_count():

@@ -83,7 +83,7 @@ def test_today_and_earlier_need_force_in_any_paper_that_is_affected(newsroom, fo
         (newsroom.skip, MONDAY, "gazette"),
         (newsroom.swap, "tomorrow", "echo"),
     ]:
-        with pytest.raises(RequestError, match=f"today or earlier for {paper}.*--force"):
+        with pytest.raises(RequestError, match=f"today or earlier for {paper}.*`force`"):
             change(day)
     assert (newsroom.daily(MONDAY, march(13)), newsroom.used()) == (fortnight, 12)
     assert "gazette-2027-03-02.pdf" in files_of(newsroom.swap("today", force=True))
@@ -98,7 +98,7 @@ def test_a_change_that_makes_no_sense_says_why(newsroom, fortnight):
         (lambda: newsroom.swap(march(20)), "no puzzle for 2027-03-20 yet"),
         (lambda: newsroom.swap(march(5), slot=2), "it has only slot 1"),
         (lambda: newsroom.swap(march(5), slot=0), "it has only slot 1"),
-        (lambda: newsroom.swap(march(5), "echo"), "edition swap gazette 2027-03-05 --slot 1"),
+        (lambda: newsroom.swap(march(5), "echo"), "swap it in gazette"),
         (
             lambda: newsroom.swap(march(5), "gazete"),
             "unknown publication 'gazete'; choose from echo",

@@ -39,7 +39,7 @@ def test_an_edit_to_the_schedule_leaves_assigned_dates_and_says_so(newsroom):
     before = newsroom.daily(MONDAY, march(9))
     (note,) = newsroom.update(week=NEW_WEEK, skip=[march(3)]).outcome.notes
     assert "4 of them" in note
-    assert "--reassign-from 2027-03-02" in note
+    assert "`reassign_from 2027-03-02`" in note
     newsroom.add("echo", follows="gazette")
     after, echo = newsroom.daily(MONDAY, march(16)), newsroom.daily(MONDAY, march(16), "echo")
     assert after[:8] == before
@@ -88,7 +88,7 @@ def test_an_earlier_end_withdraws_issues_when_it_is_reassigned(newsroom):
     newsroom.add()
     newsroom.daily(MONDAY, march(4))
     newsroom.set_today(march(2))
-    assert "--reassign-from 2027-03-03" in newsroom.update(end=march(2)).outcome.notes[0]
+    assert "`reassign_from 2027-03-03`" in newsroom.update(end=march(2)).outcome.notes[0]
     outcome = newsroom.update(end=march(2), options={"reassign_from": "tomorrow"}).outcome
     assert files_of(outcome) == ["gazette-2027-03-02-last-answer.pdf"]
     assert "gazette-2027-03-03.pdf" in files_of(outcome, "withdraw")
@@ -104,11 +104,11 @@ def test_a_weekday_added_in_the_past_is_pointed_out(newsroom):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"start": march(2)}, "start: .*--reassign-from 2027-03-01"),
+        ({"start": march(2)}, "start: .*`reassign_from 2027-03-01`"),
         ({"first_number": 7, "previous": []}, "first_number: .*keep 1"),
         ({"follows": "herald"}, "follows: cannot change"),
-        ({"options": {"reassign_from": "today"}}, "today or earlier.*--force"),
-        ({"previous": [OLD_PUZZLE]}, "today or earlier.*--force"),
+        ({"options": {"reassign_from": "today"}}, "today or earlier.*`force`"),
+        ({"previous": [OLD_PUZZLE]}, "today or earlier.*`force`"),
         ({"name": "Gazette 数独"}, r"name: .*lacks the character '数' \(U\+6570"),
         ({"week": {"mon": {"level": "easy", "symbols": "★BCDEFGHI"}}}, "symbols: .*BLACK STAR"),
         ({"slug": "unheard-of"}, "unknown publication"),
@@ -158,4 +158,4 @@ def test_a_dry_run_tells_that_force_will_be_needed(newsroom):
     options = {"reassign_from": "today", "dry_run": True}
     outcome = newsroom.update(week=NEW_WEEK, options=options).outcome
     assert files_of(outcome) == ["gazette-2027-03-02.pdf", "gazette-2027-03-03.pdf"]
-    assert "--force" in outcome.notes[0]
+    assert "`force`" in outcome.notes[0]

@@ -15,7 +15,7 @@ from publishing.settings.schedule import Week
 from tests.newsroom import MONDAY, assert_continuous, files_of, manifest
 
 
-class Newsroom:
+class Editor:
     def __init__(self, newsroom, seed):
         self.newsroom, self.chance = newsroom, random.Random(seed)
         self.papers = {}
@@ -98,14 +98,14 @@ class Newsroom:
 
 @pytest.mark.parametrize("seed", range(4))
 def test_every_page_answers_its_own_papers_previous_issue(newsroom, seed):
-    newsroom = Newsroom(newsroom, seed)
-    before, retired, changes = newsroom.files(), set(), 0
+    editor = Editor(newsroom, seed)
+    before, retired, changes = editor.files(), set(), 0
     for _ in range(50):
         try:
-            outcome, forced = newsroom.act()
+            outcome, forced = editor.act()
         except RequestError:
             outcome, forced = Outcome(()), False
-        after = newsroom.files()
+        after = editor.files()
 
         differing = {name for name in before | after if before.get(name) != after.get(name)}
         if outcome is None:
@@ -118,7 +118,7 @@ def test_every_page_answers_its_own_papers_previous_issue(newsroom, seed):
             changes += bool(differing)
 
         pages = [record for record in after.values() if "puzzle" in record]
-        for slug, keys in newsroom.papers.items():
+        for slug, keys in editor.papers.items():
             assert_continuous([p for p in pages if p["publication"] == slug], keys["first_number"])
         places = {(page["date"], page["slot"], page["id"]) for page in pages}
         assert len(places) == len({id for *_, id in places}) == len({each[:2] for each in places})

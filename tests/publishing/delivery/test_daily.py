@@ -124,7 +124,7 @@ def test_today_is_the_papers_own(newsroom):
         (MONDAY, "2032-02-21", "over five years ahead"),
         (march(5), march(4), "is before the first"),
         ("1 March", None, "is not a date.*today or tomorrow"),
-        ("2029-03-01", None, "would assign 628 issues.*--yes"),
+        ("2029-03-01", None, "would assign 628 issues.*`yes`"),
     ],
 )
 def test_a_wrong_date_uses_nothing(newsroom, first, last, message):

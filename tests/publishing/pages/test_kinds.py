@@ -8,6 +8,7 @@ from PIL import Image
 
 import gridpress
 from gridpress.errors import RequestError
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import symbols_for
 from publishing.book.building import Look, build_book
@@ -15,7 +16,6 @@ from publishing.book.contents import Reprint, read_source
 from publishing.calendar.lookup import look_up_issue
 from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.pages.checking import UnfitForPrintError
-from publishing.pages.layout.grid import Grid
 from publishing.pages.proof import write_proof
 from publishing.settings.schedule import Week
 from tests.newsroom import MONDAY, OLD_JIGSAW, OLD_PUZZLE, assert_continuous, march
@@ -51,7 +51,7 @@ def test_a_week_of_every_kind_in_the_paper_its_proof_and_a_reprint(newsroom):
     assert_continuous(records)
     assert records[7]["answers"][0]["regions"] == records[6]["regions"]
     for day, record in enumerate(records[:7], 1):
-        alphabet = symbols_for(None, KINDS[record["kind"]].size)
+        alphabet = symbols_for(None, KINDS[record["kind"]].digits)
         grid = framed_squares(rasterise(page(newsroom, day)))[0]
         assert read_grid(grid, alphabet=alphabet) == record["puzzle"]
         assert record["solution"] in pdf_text(page(newsroom, day + 1))[0].replace(" ", "")
@@ -75,7 +75,7 @@ def test_a_week_of_every_kind_in_the_paper_its_proof_and_a_reprint(newsroom):
 def test_each_language_names_every_kind_and_states_its_own_rules(language):
     captions = captions_for(language)
     assert len({captions.titles[kind] for kind in KINDS}) == len(KINDS)
-    assert len({captions.rules_for(Grid(kind)) for kind in KINDS}) == len(KINDS)
+    assert len({captions.rules_for(Grid.blank(kind)) for kind in KINDS}) == len(KINDS)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_each_language_names_every_kind_and_states_its_own_rules(language):
     ],
 )
 def test_the_rules_name_the_symbols(kind, symbols, words):
-    grid = Grid(kind, symbols=symbols_for(symbols, KINDS[kind].size))
+    grid = Grid.blank(kind).in_symbols(symbols)
     assert captions_for("en-GB").rules_for(grid).endswith(words.replace("-", "\N{EN DASH}"))
 
 

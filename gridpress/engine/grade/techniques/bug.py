@@ -31,7 +31,7 @@ from gridpress.engine.grade.techniques.locked_sets import (
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, array, local
-from gridpress.engine.tables import MAX_CELLS, MAX_SIZE, slot_bit
+from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, slot_bit
 
 _LARGEST_SET = 6
 
@@ -45,7 +45,7 @@ def _find_surplus(board: Board, surplus: Row) -> bool:
     for cell in range(tables.cell_count):
         surplus[cell] = 0
     for house in range(tables.house_count):
-        for digit in range(tables.size):
+        for digit in range(tables.digits):
             places = board.places[house][digit]
             if places == 0 or count(places) == 2:
                 continue
@@ -128,7 +128,7 @@ def find(board: Board, step: Step, technique: int) -> bool:
     houses = -1
     for cell in range(board.tables.cell_count):
         if surplus[cell]:
-            if step.cell_count == MAX_SIZE:
+            if step.cell_count == MAX_DIGITS:
                 return False  # So many cells have no common peer.
             step.surplus[step.cell_count] = surplus[cell]
             mark(step, cell)

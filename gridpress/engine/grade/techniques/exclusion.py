@@ -10,10 +10,9 @@ from gridpress.engine.grade.step import Step, begin, mark, strike
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
-from gridpress.engine.tables import MAX_CELLS, MAX_PEERS, sees
+from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_PEERS, sees
 from gridpress.grading.techniques import Technique
 
-_WORDS = MAX_CELLS // 64
 _UNUSED = 1 << 20
 """The one candidate of the third cell of a pair, and the digit of no excluder."""
 
@@ -22,7 +21,7 @@ _UNUSED = 1 << 20
 class Exclusion:
     technique: int
     words: int
-    excluders: Rows = wide_array(MAX_CELLS, _WORDS)
+    excluders: Rows = wide_array(MAX_CELLS, CELL_WORDS)
     """For each cell, its peers with few enough candidates, as a set of cells."""
     cell_count: int
     cells: Row = array(MAX_CELLS)
@@ -41,7 +40,7 @@ def _list_excluders(board: Board, search: Exclusion, size: int) -> None:
     search.words = (tables.cell_count + 63) >> 6
     search.cell_count = 0
     for cell in range(tables.cell_count):
-        for word in range(_WORDS):
+        for word in range(CELL_WORDS):
             search.excluders[cell][word] = 0
     for cell in range(tables.cell_count):
         if board.candidates[cell] and count(board.candidates[cell]) <= size:

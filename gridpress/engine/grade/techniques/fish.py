@@ -15,11 +15,11 @@ from gridpress.grading.techniques import Technique
 @kernel
 def _fish(board: Board, step: Step, technique: int, shape: int, digit: int) -> bool:
     size = 2 if technique == Technique.X_WING else 3 if technique == Technique.SWORDFISH else 4
-    first_line = shape * board.tables.size
-    first_cover = (COLUMN + ROW - shape) * board.tables.size
+    first_line = board.tables.first_of[shape]
+    first_cover = board.tables.first_of[COLUMN + ROW - shape]
     places = new_row()
     open_lines = 0
-    for line in range(board.tables.size):
+    for line in range(board.tables.digits):
         places[line] = board.places[first_line + line][digit]
         open_lines |= (places[line] != 0) << line
     if count(open_lines) < 2 * size:
@@ -43,7 +43,7 @@ def _fish(board: Board, step: Step, technique: int, shape: int, digit: int) -> b
 @entry
 def find(board: Board, step: Step, technique: int) -> bool:
     for shape in range(COLUMN, ROW + 1):
-        for digit in range(board.tables.size):
+        for digit in range(board.tables.digits):
             if _fish(board, step, technique, shape, digit):
                 return True
     return False

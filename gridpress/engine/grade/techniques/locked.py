@@ -17,7 +17,7 @@ from gridpress.grading.techniques import Technique
 def _place_directly(board: Board, step: Step, crossing: Crossing, digit: int) -> bool:
     """Look for a third house, shaped like the first, that keeps one place outside the second."""
     tables = board.tables
-    shape = crossing.house // tables.size
+    shape = tables.shapes[crossing.house]
     if shape == EXTRA:
         return False
     for victim in bits(board.places[crossing.other][digit] & crossing.only_in_other):

@@ -52,5 +52,5 @@ def next_locked_set(sets: Row, eligible: int, size: int, chosen: int) -> int:
 @kernel
 def copy_candidates(board: Board, house: int, candidates: Row) -> None:
     """The candidates of a house's cells, by slot."""
-    for slot in range(board.tables.size):
+    for slot in range(board.tables.digits):
         candidates[slot] = board.candidates[board.tables.house_cells[house][slot]]

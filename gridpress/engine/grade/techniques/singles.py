@@ -5,6 +5,7 @@ from gridpress.engine.grade.step import Step, begin, mark
 from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import entry, inline
 from gridpress.engine.runtime.lanes import WIDTH
+from gridpress.engine.tables import COLUMN
 from gridpress.grading.techniques import Technique
 
 
@@ -49,8 +50,9 @@ def _naked(board: Board, step: Step) -> bool:
 def find(board: Board, step: Step, technique: int) -> bool:
     if technique == Technique.FULL_HOUSE:
         return _full_house(board, step)
+    first_line = board.tables.first_of[COLUMN]
     if technique == Technique.HIDDEN_SINGLE_BOX:
-        return _hidden(board, step, technique, 0, board.tables.size)
+        return _hidden(board, step, technique, 0, first_line)
     if technique == Technique.HIDDEN_SINGLE_LINE:
-        return _hidden(board, step, technique, board.tables.size, board.tables.house_count)
+        return _hidden(board, step, technique, first_line, board.tables.house_count)
     return _naked(board, step)

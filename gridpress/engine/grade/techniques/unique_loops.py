@@ -34,11 +34,12 @@ from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.lanes import load, occupied, store
 from gridpress.engine.runtime.structs import Row, array, copy, local, struct, wide_array
-from gridpress.engine.tables import MAX_SIZE, shared_houses, slot_bit
+from gridpress.engine.tables import MAX_DIGITS, shared_houses, slot_bit
 from gridpress.grading.techniques import Technique
 
-_LONGEST = 2 * MAX_SIZE
+_LONGEST = 2 * MAX_DIGITS
 _NONE_YET = 1 << 30
+_VARIANTS = LAST_PLACES + 1
 _LOOP_EXTRA = Technique.UNIQUE_LOOP.lowest - Technique.UNIQUE_RECTANGLE.lowest
 
 
@@ -57,7 +58,7 @@ class Loop:
     further: int
     """The guardians' other digits."""
     best: int
-    """The rank of the easiest step so far: its rating, then its type."""
+    """The rank of the easiest step so far: `tenths * _VARIANTS + variant`."""
     draft: Step
     easiest: Step
 
@@ -76,7 +77,7 @@ def _draft(loop: Loop) -> Step:
 def _offer(loop: Loop, variant: int, extra: int) -> None:
     """Keep the draft if it makes progress, and is easier than the best so far."""
     extra += 0 if loop.length <= 6 else 1 if loop.length == 8 else 4
-    rank = (extra + (_LOOP_EXTRA if loop.length > 4 else 0)) * 8 + variant
+    rank = (extra + (_LOOP_EXTRA if loop.length > 4 else 0)) * _VARIANTS + variant
     if loop.draft.victim_count and rank < loop.best:
         loop.best, loop.draft.variant, loop.draft.extra = rank, variant, extra
         for index in range(loop.length):

@@ -3,7 +3,9 @@ import json
 import pytest
 
 import gridpress
+from gridpress.engine.solver import Solver
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import to_values
 from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, C_SOLVED, SAMPLES, A, B, C, block
 from tests.gridpress.formats.test_kinds import example
 
@@ -121,15 +123,14 @@ def test_wrong_rules_are_a_wrong_call(cli):
 
 @pytest.mark.parametrize("command", ["solve", "count", "grade"])
 def test_the_search_limit_refuses_one_puzzle(cli, monkeypatch, command):
-    name = {"count": "count_solutions"}.get(command, command)
-    real = getattr(gridpress, name)
+    real = Solver.solve
 
-    def limited(text, *arguments, **options):
-        if text == A:
+    def limited(solver, clues, limit):
+        if clues == to_values(A):
             raise gridpress.SearchLimitError("the search reached its limit")
-        return real(text, *arguments, **options)
+        return real(solver, clues, limit)
 
-    monkeypatch.setattr(gridpress, name, limited)
+    monkeypatch.setattr(Solver, "solve", limited)
     outcome = cli(command, "-", "--json", stdin=f"{A}\n{B}", status=1)
     assert [record["puzzle"] for record in outcome.records] == [B]
     assert "line 1: the search reached its limit" in outcome.stderr

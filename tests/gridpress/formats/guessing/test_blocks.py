@@ -101,7 +101,7 @@ def test_a_row_or_column_may_have_no_clue(name, index, make):
 def test_an_edge_that_cannot_be_told_needs_an_option():
     sparse = "".join("." if cell % 9 == 0 else clue for cell, clue in enumerate(A))
     text = each_row(sparse, ",{row},\n", ",", "")
-    assert "--column" in refusal_of(text)
+    assert "`column`" in refusal_of(text)
     assert puzzles_in(text, column="2") == [sparse]
 
 
@@ -109,7 +109,7 @@ def test_an_edge_that_cannot_be_told_needs_an_option():
 def test_grids_side_by_side_need_an_option(between, gap, second):
     pairs = zip(rows(A, between), rows(B, between), strict=True)
     text = "\n".join(map(gap.join, pairs))
-    assert "--column" in refusal_of(text)
+    assert "`column`" in refusal_of(text)
     assert puzzles_in(text, column="1") == [A]
     assert puzzles_in(text, column=second) == [B]
 
@@ -172,7 +172,7 @@ def test_a_saved_game_is_never_a_puzzle():
 
 def test_a_likely_saved_game_needs_an_option():
     text = f"{block(A)}\nand now I am stuck:\n{block(A_PLAYED)}"
-    assert "--every-grid" in refusal_of(text, kept=[A])
+    assert "`every_grid`" in refusal_of(text, kept=[A])
     assert puzzles_in(text, every_grid=True) == [A, A_PLAYED]
 
 

@@ -113,7 +113,10 @@ def test_titles_empty_rows_and_repeated_headers_make_no_difference():
 
 def test_a_line_break_in_a_quoted_field_stays_in_its_row():
     reading = Reading(f'note,puzzle\n"one, 2\nthree, ""4""",{A}\n"x",{B}\n')
-    assert [(entry.place.line, entry.puzzle) for entry in reading.entries] == [(2, A), (4, B)]
+    assert [(entry.place.line, entry.grid.standard) for entry in reading.entries] == [
+        (2, A),
+        (4, B),
+    ]
     assert reading.refusals == reading.remarks == []
 
 
@@ -150,14 +153,14 @@ def test_a_saved_game_column_is_never_the_puzzle(name):
 
 
 def test_a_column_that_is_ruled_out_can_be_chosen():
-    assert "--column" in refusal_of(f"puzzle,solution\n{A_SOLVED},{A}\n")
-    assert "--column" in refusal_of(f"id,state\n1,{A}\n")
+    assert "`column`" in refusal_of(f"puzzle,solution\n{A_SOLVED},{A}\n")
+    assert "`column`" in refusal_of(f"id,state\n1,{A}\n")
     assert puzzles_in(f"id,state\n1,{A}\n", column="State") == [A]
 
 
 def test_two_puzzle_columns_need_an_option():
     text = f"early,late\n{A},{B}\n"
-    assert "--column" in refusal_of(text)
+    assert "`column`" in refusal_of(text)
     assert puzzles_in(text, column="late") == [B]
     assert puzzles_in(text, column="1") == [A]
     assert puzzles_in(text, every_grid=True) == [A, B]
@@ -165,7 +168,7 @@ def test_two_puzzle_columns_need_an_option():
 
 
 def test_a_saved_game_does_not_stand_in_for_a_damaged_puzzle():
-    assert "--column" in refusal_of(f"{A[:80]},{A_PLAYED}")
+    assert "`column`" in refusal_of(f"{A[:80]},{A_PLAYED}")
     assert "80 cells" in refusal_of(f"puzzle,state\n{A[:80]},{A_PLAYED}")
 
 

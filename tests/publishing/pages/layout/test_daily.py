@@ -5,11 +5,11 @@ from itertools import combinations
 import pytest
 
 from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
 from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.pages.layout.daily import Answer, Copy, DailyLayout
-from publishing.pages.layout.grid import Grid
 from tests.newsroom import OLD_ANSWER, OLD_PUZZLE
 
 NAMES = [
@@ -23,8 +23,8 @@ NAMES = [
 
 
 def copy_of(language, day, level, answers=1, **words):
-    captions, grid = captions_for(language), Grid("classic", OLD_PUZZLE)
-    answer = Answer(captions.answer_to.format(number="12344 (2)"), Grid("classic", OLD_ANSWER))
+    captions, grid = captions_for(language), Grid.read(OLD_PUZZLE, "classic")
+    answer = Answer(captions.answer_to.format(number="12344 (2)"), Grid.read(OLD_ANSWER, "classic"))
     standard = {"name": "Gazette", "title": "Sudoku", "level_name": captions.levels[level]}
     return Copy(
         **standard | words,

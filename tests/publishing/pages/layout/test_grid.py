@@ -2,11 +2,10 @@ from itertools import pairwise
 
 import pytest
 
-from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import symbols_for
+from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
-from publishing.pages.layout.grid import Grid, draw_grid, narrowest
+from publishing.pages.layout.grid import draw_grid, narrowest
 from publishing.pages.layout.plain import plain_grid
 from tests.newsroom import OLD_JIGSAW
 
@@ -19,7 +18,7 @@ def marks_of(drawing, kind):
 
 
 def test_rules_follow_the_geometry():
-    drawing = draw_grid(Grid("6x6", "." * 35 + "6"), 180, FONT)
+    drawing = draw_grid(Grid.read("." * 35 + "6", "6x6"), 180, FONT)
     *rules, frame = marks_of(drawing, Line)
     heavy = [rule.points for rule in rules if rule.weight == frame.weight]
     assert sorted((round(x / 30), round(y / 30)) for (x, y), _ in heavy) == [(0, 2), (0, 4), (3, 0)]
@@ -30,7 +29,7 @@ def test_rules_follow_the_geometry():
 
 
 def test_heavy_rules_part_exactly_the_regions_of_a_jigsaw():
-    *rules, frame = marks_of(draw_grid(Grid("jigsaw", "." * 81, regions=REGIONS), 270, FONT), Line)
+    *rules, frame = marks_of(draw_grid(Grid.read("." * 81, "jigsaw", REGIONS), 270, FONT), Line)
     parted = set()
     for rule in (rule for rule in rules if rule.weight == frame.weight):
         (left, top), (right, bottom) = ((round(x / 30), round(y / 30)) for x, y in rule.points)
@@ -49,7 +48,7 @@ def test_heavy_rules_part_exactly_the_regions_of_a_jigsaw():
     ],
 )
 def test_extra_houses_are_shaded_lightly(kind, is_shaded):
-    grid = Grid(kind, "." * 81)
+    grid = Grid.read("." * 81, kind)
     expected = [cell for cell in range(81) if is_shaded(*divmod(cell, 9))]
     tints = marks_of(draw_grid(grid, 270, FONT), Fill)
     assert [9 * round(t.points[0][1] / 30) + round(t.points[0][0] / 30) for t in tints] == expected
@@ -60,7 +59,7 @@ def test_extra_houses_are_shaded_lightly(kind, is_shaded):
 
 @pytest.mark.parametrize("symbols", [None, "letters", "1-16", "WMOQDGHN0123456%"])
 def test_at_its_narrowest_a_grid_keeps_its_symbols_clear_of_the_rules(symbols):
-    grid = Grid("16x16", "123456789ABCDEFG" * 16, symbols_for(symbols, KINDS["16x16"].size))
+    grid = Grid.read("123456789ABCDEFG" * 16).in_symbols(symbols)
     width = narrowest(grid, FONT, 7)
     for text in marks_of(draw_grid(grid, width, FONT, smallest=7), Text):
         assert text.size == 7
@@ -68,7 +67,7 @@ def test_at_its_narrowest_a_grid_keeps_its_symbols_clear_of_the_rules(symbols):
 
 
 def test_plain_text_outlines_a_jigsaw():
-    assert plain_grid(Grid("jigsaw", OLD_JIGSAW["puzzle"], regions=REGIONS)).startswith(
+    assert plain_grid(Grid.read(OLD_JIGSAW["puzzle"], "jigsaw", REGIONS)).startswith(
         "8   . | 7   3 | 9   .   4   1   .\n"
         "--+   +---+   +-------+\n"
         ". | .   . | .   4   1 | 7   6   .\n"

@@ -6,7 +6,7 @@ being true and being false (a double chain). The proof with the fewest nodes is 
 """
 
 from gridpress.engine.board import Board
-from gridpress.engine.grade.graph import MAX_NODES, Graph
+from gridpress.engine.grade.graph import MAX_NODES, Graph, pair, unpair
 from gridpress.engine.grade.step import Step, begin
 from gridpress.engine.grade.techniques.chains.following import (
     DYNAMIC,
@@ -30,6 +30,10 @@ from gridpress.grading.techniques import Technique
 
 DOUBLE, CELL, REGION, CONTRADICTION = range(1, 5)
 """The forms of proof, in the order of preference among those with equally many nodes."""
+_FORMS = CONTRADICTION + 1
+"""A proof's rank is `nodes * _FORMS + form`, and the lowest wins."""
+_STAMP_STEP = 32
+"""More than a group has branches, so that no count is left from the group before."""
 
 
 @struct
@@ -51,7 +55,7 @@ _new_search = local(ProofFinder)
 
 @kernel
 def _offer(search: ProofFinder, nodes: int, form: int, source: int, conclusion: int) -> None:
-    rank = nodes * 8 + form
+    rank = nodes * _FORMS + form
     # Of the equal conclusions of one choice, a placement is preferred.
     if rank < search.rank or (
         rank == search.rank and source == search.source and conclusion & 1 > search.conclusion & 1
@@ -75,19 +79,19 @@ def _assume(graph: Graph, search: ProofFinder, node: int) -> int:
 
 @kernel
 def _try_candidate(graph: Graph, search: ProofFinder, candidate: int) -> None:
-    """Assume it true, keeping the consequences as `node << 16 | cost`, and then assume it false."""
+    """Assume it true, keeping the consequences as `pair(node, cost)`, and then assume it false."""
     trace, kept = graph.trace, graph.derived
     start = kept.start[candidate]
     length = _assume(graph, search, 2 * candidate + 1)
     kept.start[candidate + 1] = start + length
     for index in range(length):
-        kept.items[start + index] = trace.nodes[index] << 16 | trace.costs[index]
+        kept.items[start + index] = pair(trace.nodes[index], trace.costs[index])
     if search.rules == STATIC:
         return
     sound = _assume(graph, search, 2 * candidate)
     if search.rules != ONE_DIGIT and graph.sizes[graph.groups_of[candidate][1]] > 2:
         for index in range(start, start + length):
-            node, cost = kept.items[index] >> 16, kept.items[index] & 0xFFFF
+            node, cost = unpair(kept.items[index])
             if 0 < trace.position[node] <= sound:
                 _offer(search, cost + cost_of(trace, node), DOUBLE, candidate, node)
 
@@ -95,16 +99,16 @@ def _try_candidate(graph: Graph, search: ProofFinder, candidate: int) -> None:
 @kernel
 def _try_group(graph: Graph, search: ProofFinder, group: int) -> None:
     kept, size = graph.derived, graph.sizes[group]
-    stamp = search.stamp = search.stamp + 32
+    stamp = search.stamp = search.stamp + _STAMP_STEP
     for slot in range(size):
         member = graph.members[group][slot]
         for index in range(kept.start[member], kept.start[member + 1]):
-            node, cost = kept.items[index] >> 16, kept.items[index] & 0xFFFF
+            node, cost = unpair(kept.items[index])
             search.branches[node] = search.branches[node] + 1 if slot else stamp + 1
             search.costs[node] = search.costs[node] + cost if slot else cost
     first, form = graph.members[group][0], CELL if graph.house_of[group] < 0 else REGION
     for index in range(kept.start[first], kept.start[first + 1]):
-        node = kept.items[index] >> 16
+        node = unpair(kept.items[index])[0]
         if search.branches[node] == stamp + size:
             _offer(search, search.costs[node], form, group, node)
 
@@ -170,7 +174,7 @@ def find(board: Board, step: Step, technique: int) -> bool:
     if is_region and search.rules == STATIC:
         technique = Technique.REGION_FORCING_CHAINS.value
     begin(step, technique, 0, 1 << graph.house_of[search.source] if is_region else 0)
-    step.extra, step.variant = extra_for(search.rank // 8), search.form
+    step.extra, step.variant = extra_for(search.rank // _FORMS), search.form
     conclude(board, step, search.conclusion)
     _write_proof(graph, search)
     return True

@@ -7,7 +7,7 @@ from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import load, occupied
 from gridpress.engine.runtime.structs import array, local
-from gridpress.engine.tables import MAX_HOUSES, MAX_SIZE
+from gridpress.engine.tables import MAX_DIGITS, MAX_HOUSES
 
 NO_CHAIN = 1 << 40
 """A rank above all others."""
@@ -16,7 +16,7 @@ ONE = 1 << 20
 """A group's tally is `ONE` plus the number of each candidate still in it, so that the tally of a
 group with one candidate left names it."""
 
-_new_group_table = local(array(MAX_HOUSES, MAX_SIZE))
+_new_group_table = local(array(MAX_HOUSES, MAX_DIGITS))
 
 
 @inline

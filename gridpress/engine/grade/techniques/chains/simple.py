@@ -10,7 +10,7 @@ a candidate elsewhere that sees its digit in both roles is removed.
 """
 
 from gridpress.engine.board import Board
-from gridpress.engine.grade.graph import MAX_CANDIDATES, PLAIN, Graph
+from gridpress.engine.grade.graph import MAX_CANDIDATES, PLAIN, Graph, pair, unpair
 from gridpress.engine.grade.step import Step, begin, strike
 from gridpress.engine.grade.techniques.chains.links import (
     NO_CHAIN,
@@ -24,7 +24,7 @@ from gridpress.engine.grade.techniques.chains.links import (
 )
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, array, local, struct, wide_array
-from gridpress.engine.tables import MAX_CELLS, MAX_SIZE
+from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS
 from gridpress.grading.techniques import LOWEST, Technique
 
 _X, _Y, _MIXED = 1, 2, 3
@@ -42,13 +42,13 @@ class ChainFinder:
     reached: Row = array(MAX_CANDIDATES)
     rival: Row = array(MAX_CANDIDATES)
     hop_into: Row = array(MAX_CANDIDATES)
-    """The false candidate and the true one before it, as `false << 16 | true`."""
+    """The false candidate and the true one before it, as `pair(false, true)`."""
     queue: Row = array(MAX_CANDIDATES)
     length: int
     path: Row = array(2 * MAX_CANDIDATES)
     """Candidates from the end back to the start, false and true in turn."""
     in_path: Row = array(MAX_CELLS)
-    false_houses: Row = wide_array(MAX_SIZE)
+    false_houses: Row = wide_array(MAX_DIGITS)
 
 
 _new_search = local(ChainFinder)
@@ -58,12 +58,12 @@ _new_search = local(ChainFinder)
 def _rank(technique: int, nodes: int) -> int:
     if technique == _NEVER:
         return NO_CHAIN
-    return (LOWEST[technique] + extra_for(nodes)) << 16 | nodes
+    return pair(LOWEST[technique] + extra_for(nodes), nodes)
 
 
 @kernel
 def _list_hops(graph: Graph, links: int) -> None:
-    """For each candidate its hops, as `false << 16 | true`."""
+    """For each candidate its hops, as `pair(false, true)`."""
     hops, rivals = graph.derived, graph.rivals
     end = 0
     for candidate in range(graph.count):
@@ -76,7 +76,7 @@ def _list_hops(graph: Graph, links: int) -> None:
             groups = graph.groups_of[false]
             for which in range(2 if links == _X else 1, 2 if links == _Y else groups[0] + 1):
                 true = graph.tallies[groups[which]] - 2 * ONE - false
-                hops.items[end] = false << 16 | true
+                hops.items[end] = pair(false, true)
                 end += (true < ONE) & (true != candidate)
     hops.start[graph.count] = end
 
@@ -85,9 +85,8 @@ def _list_hops(graph: Graph, links: int) -> None:
 def _walk_back(search: ChainFinder, start: int, last_true: int, last_false: int) -> None:
     search.path[0], search.path[1], search.length = last_false, last_true, 2
     while last_true != start:
-        hop = search.hop_into[last_true]
-        last_true = hop & 0xFFFF
-        search.path[search.length], search.path[search.length + 1] = hop >> 16, last_true
+        false, last_true = unpair(search.hop_into[last_true])
+        search.path[search.length], search.path[search.length + 1] = false, last_true
         search.length += 2
 
 
@@ -157,9 +156,9 @@ def _search_from(board: Board, step: Step, search: ChainFinder, start: int, link
         for place in generation:
             here = search.queue[place]
             for index in range(hops.start[here], hops.start[here + 1]):
-                false, true = hops.items[index] >> 16, hops.items[index] & 0xFFFF
+                false, true = unpair(hops.items[index])
                 if search.reached[true] != stamp:
-                    search.reached[true], search.hop_into[true] = stamp, false << 16 | here
+                    search.reached[true], search.hop_into[true] = stamp, pair(false, here)
                     search.queue[tail] = true
                     tail += 1
                 elif true == start and cycle_rank < search.best:

@@ -1,0 +1,81 @@
+"""The public functions that take a puzzle as text. Each makes a `Grid` of it at once."""
+
+from gridpress.grading.explaining import Hint, Step, next_hint, steps_of
+from gridpress.grading.grade import grade_grid
+from gridpress.puzzle.fingerprint import fingerprint_of
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.symbols import Symbols
+from gridpress.solving import only_solution, solution_count
+
+
+def solve(
+    text: str,
+    *,
+    kind: str | None = None,
+    regions: str | None = None,
+    symbols: Symbols | None = None,
+) -> str:
+    """The one solution. Raises `NoSolutionError` or `MultipleSolutionsError` otherwise."""
+    return only_solution(Grid.read(text, kind, regions, symbols)).text
+
+
+def count_solutions(
+    text: str,
+    limit: int = 2,
+    *,
+    kind: str | None = None,
+    regions: str | None = None,
+    symbols: Symbols | None = None,
+) -> int:
+    """How many grids fit the clues. The count stops at `limit`."""
+    return solution_count(Grid.read(text, kind, regions, symbols), limit)
+
+
+def grade(
+    text: str,
+    *,
+    kind: str | None = None,
+    regions: str | None = None,
+    symbols: Symbols | None = None,
+) -> Puzzle:
+    """Rate a puzzle, which must have exactly one solution. The record has the standard symbols."""
+    return grade_grid(Grid.read(text, kind, regions, symbols))
+
+
+def fingerprint(
+    text: str,
+    *,
+    kind: str | None = None,
+    regions: str | None = None,
+    symbols: Symbols | None = None,
+) -> str:
+    """32 hexadecimal digits that two grids share when their kind takes them for the same."""
+    return fingerprint_of(Grid.read(text, kind, regions, symbols))
+
+
+def explain(
+    text: str,
+    *,
+    kind: str | None = None,
+    regions: str | None = None,
+    symbols: Symbols | None = None,
+) -> list[Step]:
+    """The steps that `grade` takes. They stop short if the rating is only a lower bound."""
+    return steps_of(Grid.read(text, kind, regions, symbols))
+
+
+def hint(
+    text: str,
+    grid: str | None = None,
+    *,
+    kind: str | None = None,
+    regions: str | None = None,
+    symbols: Symbols | None = None,
+) -> Hint | None:
+    """The next move in `grid`, which holds a solver's entries; None once it is full.
+
+    A wrong entry raises `PuzzleError`, naming the cell.
+    """
+    clues = Grid.read(text, kind, regions, symbols)
+    return next_hint(clues, clues.values if grid is None else clues.reading(grid).values)

@@ -1,0 +1,44 @@
+"""What every format that Gridpress writes must say about itself."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+from gridpress.errors import RequestError
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.symbols import symbols_for
+
+
+@dataclass(frozen=True, slots=True)
+class Codec:
+    name: str
+    write: Callable[[Iterable[Puzzle], str | None], Iterator[str | bytes]]
+    """Gives the pieces of a file that holds these puzzles, in this choice of symbols."""
+    kinds: Collection[str]
+    """Those whose rules it holds in full. Any other would be read back as another puzzle."""
+    has_symbols: bool = True
+    holds_one: bool = False
+
+    def check(self, kind: str, symbols: str | None) -> None:
+        if kind not in self.kinds:
+            raise RequestError(
+                f"{self.name} cannot carry {kind} puzzles; use jsonl, csv or ipuz, "
+                f"or select a `kind` that it can: {', '.join(self.kinds)}"
+            )
+        if symbols is not None and not self.has_symbols:
+            raise RequestError(f"{self.name} has digits only; for `symbols` use txt, jsonl or csv")
+        try:
+            symbols_for(symbols, KINDS[kind].digits)
+        except RequestError as error:
+            raise RequestError(f"for the {kind} puzzles selected, {error}") from None
+
+    def encode(self, puzzles: Iterable[Puzzle], symbols: str | None = None) -> Iterator[bytes]:
+        for piece in self.write(self._checked(puzzles, symbols), symbols):
+            yield piece.encode() if isinstance(piece, str) else piece
+
+    def _checked(self, puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[Puzzle]:
+        kind = None
+        for puzzle in puzzles:
+            if puzzle.kind != kind:
+                self.check(kind := puzzle.kind, symbols)
+            yield puzzle

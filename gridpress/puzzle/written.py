@@ -1,0 +1,19 @@
+"""The fields in which a puzzle is written in TOML or JSON. Only those who read such import it."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field, Strict
+
+from gridpress.puzzle.grid import Grid
+
+
+class WrittenPuzzle(BaseModel):
+    # Delivery folders keep a hash of these, in this order. Leave a new one out when it is unset.
+    puzzle: str = Field(description="Row by row, with `.` or `0` for a blank.")
+    kind: str | None = Field(None, description="By default, the plain kind of that size.")
+    regions: str | None = Field(None, description="For a jigsaw, one character per cell.")
+    # Not strict, so that a JSON array will do.
+    symbols: str | Annotated[tuple[str, ...], Strict(False)] | None = Field(None, max_length=100)
+
+    def grid(self) -> Grid:
+        return Grid.read(**self.model_dump(include=set(WrittenPuzzle.model_fields)))
