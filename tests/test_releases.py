@@ -2,12 +2,33 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
-from tests.release import ISSUES, RELEASES, public_names
+from tests.release import ISSUES, RELEASES
+from tests.release.answers import answered_names
+from tests.release.installation import Installation, bearer
+from tests.release.names import public_names
+from tests.release.papers import manifest_of
+from tests.release.service import (
+    PLATFORM,
+    batches_in,
+    delivered,
+    finished_puzzles,
+    is_sent_again,
+    resumed,
+    submit,
+)
+from tests.tools import cannot_run
 
-pytestmark = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda p: p.name)
+INTERNAL = {"lettering", "design"}
+"""The keys of a manifest's entry that are promised to nobody."""
+
+
+@pytest.fixture(scope="module", params=sorted(RELEASES.iterdir()), ids=lambda p: p.name)
+def release(request):
+    return request.param
 
 
 def test_no_public_name_has_gone(release):
@@ -27,3 +48,121 @@ def test_its_backup_file_and_folder_give_the_same_issues(release, engine, cli, t
     for page in pages:
         then, now = (json.loads(each.read_text()) for each in (page, folder / page.name))
         assert then.items() <= now.items()
+
+
+def test_no_json_field_metric_or_error_code_has_gone(release, cli, tmp_path, monkeypatch):
+    site = Installation(tmp_path)
+    monkeypatch.setenv("GRIDPRESS_HOME", str(site.home))
+    monkeypatch.chdir(site.folder)
+    then = set((release / "answers.txt").read_text().splitlines())
+    assert then - answered_names(site, cli) == set()
+
+
+@pytest.fixture(scope="module", params=["home", "backup"])
+def running(release, request, tmp_path_factory):
+    """The release's service under the present code. No test changes what another looks at."""
+    recorded = release / "service"
+    expected = json.loads((recorded / "expected.json").read_text())
+    if request.param == "home" and expected["platform"] != PLATFORM:
+        cannot_run(f"Postgres cannot open a {expected['platform']} home on a {PLATFORM} machine")
+    folder = tmp_path_factory.mktemp("moved service")
+    with resumed(recorded, folder, request.param) as (site, web, updates):
+        yield SimpleNamespace(recorded=recorded, site=site, web=web, updates=updates, then=expected)
+
+
+@pytest.fixture
+def service(running, home, monkeypatch):
+    """The same, with `cli` at work on it."""
+    monkeypatch.setenv("GRIDPRESS_HOME", str(running.site.home))
+    return running
+
+
+def without_additions(now, then):
+    """`now`, less the fields that a later release was free to add."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: without_additions(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(without_additions, now, then))
+    return now
+
+
+def assert_kept(now, then):
+    assert without_additions(now, then) == then
+
+
+def test_its_papers_match_their_files_which_use_every_key(service, cli):
+    changes = [(update["changed"], update["resend"]) for update in service.updates]
+    assert changes == [(["deliver_to"], [])] * len(service.then["papers"])
+    assert_kept(cli("publication", "list", "--json").records, service.then["papers"])
+
+
+def test_its_live_token_opens_the_api_and_its_revoked_one_does_not(service):
+    for token, status in (("token", 200), ("revoked_token", 401)):
+        response = service.web.get("/api/v1/stock", headers=bearer(service.then[token]))
+        assert response.status_code == status
+
+
+def test_its_idempotency_keys_give_their_batches_and_make_none(service):
+    before = {each["id"] for each in batches_in(service.web.get("/api/v1/batches"))}
+    for then in service.then["submissions"]:
+        response = submit(service.web, then["key"], then["options"])
+        assert response.status_code == 201, response.text
+        assert response.headers["Idempotent-Replayed"] == "true"
+        assert [each["id"] for each in batches_in(response)] == then["ids"]
+    assert {each["id"] for each in batches_in(service.web.get("/api/v1/batches"))} == before
+
+
+def test_its_claim_gives_the_same_puzzles(service, cli):
+    options, answer = service.then["claim"]["options"], service.then["claim"]["answer"]
+    response = service.web.post("/api/v1/claims", json=options)
+    assert response.status_code == 200, response.text
+    assert_kept(response.json(), answer)
+    exported = cli("export", "--claim", options["name"], "--format", "jsonl").records
+    assert [each["puzzle"] for each in exported] == [each["puzzle"] for each in answer["puzzles"]]
+
+
+def test_its_books_have_the_same_puzzles_under_the_same_numbers(service, cli, tmp_path):
+    for then in service.then["books"]:
+        for arguments in (then["arguments"], then["arguments"][:1]):
+            (book,) = cli("book", *arguments, "--out", tmp_path / "book.pdf", "--json").records
+            assert book["ids"] == then["ids"]
+
+
+def test_its_folder_is_drawn_again_with_the_same_pages(service, cli, tmp_path):
+    then = service.recorded / "outgoing"
+    folder = shutil.copytree(then, tmp_path / "outgoing")
+    pages = {page.name: json.loads(page.read_text()) for page in then.glob("*-*.json")}
+    for name in pages:
+        (folder / name).unlink()
+    for paper in service.then["papers"]:
+        cli("daily", paper["slug"], "--from", paper["start"], "--to", paper["end"], "--out", folder)
+    now = {page.name: json.loads(page.read_text()) for page in folder.glob("*-*.json")}
+    assert now.keys() == pages.keys()
+    assert_kept(now, pages | service.then["pages"])
+
+
+def test_the_scheduler_sends_its_last_swap_and_leaves_the_other_files(service, cli):
+    then, folder = service.recorded / "outgoing", service.site.folder / "outgoing"
+    resend, before = service.then["resend"], manifest_of(then)
+    after = delivered(service.web, cli, folder, lambda now: is_sent_again(resend, before, now))
+    assert after.keys() == before.keys()
+    for name, entry in before.items():
+        if name in resend:
+            assert after[name]["revision"] == entry["revision"] + 1
+        else:
+            assert_kept(after[name], {key: entry[key] for key in entry.keys() - INTERNAL})
+            assert (folder / name).read_bytes() == (then / name).read_bytes()
+    for name, page in service.then["pages"].items():
+        assert_kept(json.loads((folder / name).read_text()), page)
+
+
+def test_its_unfinished_batches_end_with_the_same_puzzles(service):
+    then = service.then["batches"]
+    assert {each: finished_puzzles(service.web, each) for each in then} == then
+
+
+def test_its_stock_is_whole(service, cli):
+    for batch_id in service.then["batches"]:
+        finished_puzzles(service.web, batch_id)
+    (verified,) = cli("verify", "--workers", 1, "--json").records
+    assert (verified["checked"], verified["problem_count"]) == (service.then["puzzles"], 0)

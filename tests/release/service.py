@@ -1,0 +1,237 @@
+"""A service that was stopped with work in hand, and what its release made of that work.
+
+home.tar.xz, backup.zip     its database, both ways
+*.toml, house.ttf           its papers' files
+outgoing/                   the folder that the scheduler filled; one swap is yet to reach it
+expected.json               what the release answered, before the stop and after it
+"""
+
+import json
+import shutil
+import struct
+import sys
+import tarfile
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.release.installation import Installation, bearer, connect, records, wait_for
+from tests.release.papers import FILES, manifest_of, unused_keys, write_papers
+
+PLATFORM = f"{8 * struct.calcsize('P')}-bit {sys.byteorder}-endian"
+"""Postgres opens only files that were written on such a machine."""
+
+_NOWHERE = "/dev/null/outgoing"
+"""`deliver_to` is stored as an absolute path. This one is the same everywhere, and no folder."""
+_STOCK = (
+    ("--mix", "easy=16,medium=4,hard=2"),
+    ("--level", "easy", "--count", 2, "--kind", "jigsaw"),
+    ("--level", "easy", "--count", 1, "--kind", "6x6"),
+)
+_BOOKS = (
+    ("A Book", "--mix", "easy=3,medium=2", "--symmetry", "rot180"),
+    ("A Reprint", "--reprint", "courier", "--from", "2024-03-04", "--to", "2024-03-05"),
+)
+_CLAIM = {"name": "acme", "level": "easy", "kind": "classic", "minutes": "1-60", "limit": 2}
+_SUBMISSIONS = {
+    # Each of its jobs finds only a few, so it can be stopped between two.
+    "begun": {
+        "level": "hard",
+        "count": 24,
+        "needs": "x-wing",
+        "clues": "26",
+        "minutes": "5-60",
+        "seed": 7,
+    },
+    # The seed and the options of an earlier batch, so it must go on to other puzzles.
+    "again": {"level": "easy", "count": 3, "kind": "jigsaw", "seed": 1},
+    "mix": {"mix": {"beginner": 3, "medium": 3}, "symmetry": "mirror", "seed": 8, "priority": 5},
+}
+
+
+def submit(web, key, options):
+    return web.post("/api/v1/batches", json=options, headers={"Idempotency-Key": key})
+
+
+def batches_in(response):
+    answer = response.raise_for_status().json()
+    return answer.get("batches", [answer])
+
+
+def finished_puzzles(web, batch_id):
+    """Wait for a batch. The ids are left out, as batches that run side by side share them out."""
+
+    def ended():
+        batch = web.get(f"/api/v1/batches/{batch_id}").raise_for_status().json()
+        return batch["finished_at"] and batch
+
+    assert (batch := wait_for(ended))["status"] == "done", batch
+    page = web.get("/api/v1/puzzles", params={"batch": batch_id, "all": True})
+    facts = ("puzzle", "regions", "fingerprint", "rating")
+    return [{key: each.get(key) for key in facts} for each in page.json()["puzzles"]]
+
+
+def delivered(web, cli, folder, is_complete):
+    """Wait until the folder's manifest is complete, and return it. Fail if delivery stops."""
+
+    def look():
+        for line in web.get("/metrics").raise_for_status().text.splitlines():
+            if line.startswith("gridpress_delivery_stopped") and float(line.split()[-1]):
+                raise AssertionError(records(cli("status", "--json", status=None))[0]["problems"])
+        return is_complete(manifest := manifest_of(folder)) and manifest
+
+    return wait_for(look)
+
+
+@contextmanager
+def resumed(recorded, folder, source):
+    """Move the service to `folder` by its "home" or its "backup", and start it.
+
+    Yield the installation, a client that has its token, and what `publication update` said.
+    """
+    shutil.copytree(recorded, folder, dirs_exist_ok=True)
+    site = Installation(folder)
+    if source == "home":
+        with tarfile.open(folder / "home.tar.xz") as archive:
+            archive.extraction_filter = getattr(tarfile, "tar_filter", None)
+            archive.extractall(folder)
+    else:
+        site.run("restore", "backup.zip")
+    # This tells the papers where their folder is now.
+    files = sorted(recorded.glob("*.toml"))
+    updates = [records(site.run("publication", "update", f.name, "--json"))[0] for f in files]
+    with site.serving("up", "--workers", "1") as web:
+        web.headers.update(bearer(json.loads((folder / "expected.json").read_text())["token"]))
+        yield site, web, updates
+
+
+def record_service(recorded):
+    recorded.mkdir()
+    write_papers(recorded)
+    with tempfile.TemporaryDirectory() as name:
+        site = Installation(shutil.copytree(recorded, Path(name).resolve() / "before"))
+        expected = _use(site)
+        _put_away(site, recorded)
+        _write(recorded, expected)
+        with resumed(recorded, Path(name) / "after", "home") as (site, web, _):
+            expected |= _carry_on(site, web, expected)
+    _write(recorded, expected)
+
+
+def _write(recorded, expected):
+    (recorded / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+
+
+def _use(site):
+    def ask(*arguments):
+        return records(site.run(*arguments, "--json"))
+
+    token, revoked = (ask("token", "create", name)[0]["token"] for name in ("cms", "former"))
+    ask("token", "revoke", "former")
+    for options in _STOCK:
+        ask("generate", *options, "--seed", 1, "--workers", 1)
+    ask("stock", "keep", "hard", 1)
+    for file in FILES:
+        slug = (added := ask("publication", "add", file)[0])["slug"]
+        # The scheduler goes back only as far as a folder's first issue.
+        ask("daily", slug, "--from", added["start"], "--out", "outgoing")
+    with site.serving("up", "--workers", "1") as web:
+        web.headers.update(bearer(token))
+        last = {"courier-2024-03-10-last-answer.json", "echo-2024-03-09-last-answer.json"}
+        delivered(web, site.run, site.folder / "outgoing", lambda files: last <= files.keys())
+        claimed = web.post("/api/v1/claims", json=_CLAIM).raise_for_status().json()
+        (begun,) = batches_in(submit(web, "begun", _SUBMISSIONS["begun"]))
+        wait_for(lambda: web.get(f"/api/v1/batches/{begun['id']}").json()["stored"])
+        web.post(f"/api/v1/batches/{begun['id']}/cancel").raise_for_status()
+    (begun,) = ask("batch", "retry", begun["id"], "--no-wait")
+    assert 0 < begun["stored"] < begun["requested"], begun
+    with site.serving("web") as web:
+        web.headers.update(bearer(token))
+        submissions = [
+            {
+                "key": key,
+                "options": options,
+                "ids": [b["id"] for b in batches_in(submit(web, key, options))],
+            }
+            for key, options in _SUBMISSIONS.items()
+        ]
+        books = [
+            {"arguments": book, "ids": ask("book", *book, "--out", "book.pdf")[0]["ids"]}
+            for book in _BOOKS
+        ]
+        resend = ask("edition", "swap", "courier", "2024-03-06", "--force")
+        papers = ask("publication", "list")
+    assert not (unused := unused_keys(papers)), f"give the papers these keys: {unused}"
+    return {
+        "platform": PLATFORM,
+        "token": token,
+        "revoked_token": revoked,
+        "papers": [{k: v for k, v in each.items() if k != "deliver_to"} for each in papers],
+        "books": books,
+        "claim": {"options": _CLAIM, "answer": claimed},
+        "submissions": submissions,
+        "resend": sorted(file for each in resend for file in each["files"]),
+    }
+
+
+def _carry_on(site, web, expected):
+    before = manifest_of(site.folder.with_name("before") / "outgoing")
+    outgoing = site.folder / "outgoing"
+    delivered(web, site.run, outgoing, lambda now: is_sent_again(expected["resend"], before, now))
+    ids = [each for submission in expected["submissions"] for each in submission["ids"]]
+    return {
+        "batches": {each: finished_puzzles(web, each) for each in ids},
+        "puzzles": records(site.run("verify", "--workers", 1, "--json"))[0]["checked"],
+        "pages": {
+            name: json.loads((outgoing / name).read_text())
+            for name in expected["resend"]
+            if name.endswith(".json")
+        },
+    }
+
+
+def is_sent_again(files, before, now):
+    return all(now[file]["revision"] > before[file]["revision"] for file in files)
+
+
+def _put_away(site, recorded):
+    """Save the service, with no trace of the folder that it ran in."""
+    shutil.copytree(site.folder / "outgoing", recorded / "outgoing")
+    data = site.home / "postgres"
+    with site.serving("web"):
+        for name, text in FILES.items():
+            (site.folder / name).write_text(text.replace('"outgoing"', f'"{_NOWHERE}"'))
+            site.run("publication", "update", name)
+        site.run("backup", recorded / "backup.zip")
+        with connect(records(site.run("status", "--json", status=None))[0]) as database:
+            database.execute("VACUUM FULL publications")
+            # After a clean stop Postgres needs only the last file of its log. So begin a new one,
+            # which must not be a spare that has old records in it.
+            database.execute("CHECKPOINT")
+            _keep_only_log(data, _current_log(database))
+            database.execute("SELECT pg_switch_wal()")
+            last_log = _current_log(database)
+    assert not (data / "postmaster.pid").exists(), "Postgres did not stop cleanly"
+    _keep_only_log(data, last_log)
+    for file in (data / "postmaster.opts", *site.home.glob("run/*.log")):
+        file.unlink()
+    for file in filter(Path.is_file, site.home.rglob("*")):
+        assert bytes(site.folder) not in file.read_bytes(), f"{file} names this machine's folder"
+    with tarfile.open(recorded / "home.tar.xz", "w:xz", preset=9) as archive:
+        archive.add(site.home, "home", filter=_without_owner)
+
+
+def _current_log(database):
+    return database.execute("SELECT pg_walfile_name(pg_current_wal_insert_lsn())").fetchone()[0]
+
+
+def _keep_only_log(data, name):
+    for file in data.glob("pg_wal/0*"):
+        if file.name != name:
+            file.unlink()
+
+
+def _without_owner(member):
+    member.uid = member.gid = member.mtime = 0
+    member.uname = member.gname = ""
+    return member
