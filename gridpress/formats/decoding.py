@@ -2,10 +2,13 @@
 
 import codecs
 import io
+import math
 import re
 import unicodedata
-from collections.abc import Iterator
-from typing import IO, TYPE_CHECKING, TextIO
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TextIO
+
+import charset_normalizer
 
 from gridpress.formats import limits
 from gridpress.formats.entries import FormatError, Place
@@ -13,71 +16,49 @@ from gridpress.formats.entries import FormatError, Place
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-# The little-endian mark of UTF-32 begins with that of UTF-16, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-_WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
-_FOREIGN_FILES = (
-    (b"%PDF", "a PDF, not a puzzle file; export the puzzles as text"),
-    (b"\x89PNG", "a picture, not a puzzle file"),
-    (b"\xff\xd8\xff", "a picture, not a puzzle file"),
-    (b"\x1f\x8b", "a compressed file; unpack it first"),
-    (b"\xd0\xcf\x11\xe0", "an old or password-protected Office file; save it as .xlsx or CSV"),
-)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-# Terminal colours, NUL padding, DOS's end mark, soft hyphens, zero-width and direction marks.
+NOT_TEXT = "a binary file, or text in an unusual encoding; save it as UTF-8"
+
+# Terminal colours, DOS's end mark, soft hyphens, zero-width and direction marks.
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\x1a\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 
 
-class Replayed(io.RawIOBase):
-    """A stream with its head put back, as a pipe cannot be wound back."""
+class Joined(io.RawIOBase):
+    """Pieces as one stream, so that the head of a pipe can be looked at and put back."""
 
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head = io.BytesIO(head)
-        self._rest = rest
+    def __init__(self, pieces: Iterable[bytes]) -> None:
+        self._pieces = filter(None, pieces)
+        self._rest = b""
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
         view = memoryview(buffer)
-        data = self._head.read(len(view)) or self._rest.read(len(view))
+        data = self._rest or next(self._pieces, b"")
+        data, self._rest = data[: len(view)], data[len(view) :]
         view[: len(data)] = data
         return len(data)
 
 
-def encoding_of(head: bytes, place: Place) -> str:
-    """The encoding of a text that begins with `head`. A binary file is refused."""
-    for signature, cause in _FOREIGN_FILES:
-        if head.startswith(signature):
-            raise FormatError(place, cause)
-    encoding = _likeliest_encoding(head)
-    text = head.decode(encoding, "replace")
-    if len(_CONTROL.findall(text.rstrip("\0") or text)) > len(text) / 20:
-        raise FormatError(place, "a binary file, not a puzzle file")
-    return encoding
+def encoding_of(sample: bytes) -> str | None:
+    # A grid is mostly punctuation, which the library would score as a sign of a wrong encoding.
+    # With next to nothing to score, it takes the first encoding that fits.
+    match = charset_normalizer.from_bytes(
+        sample,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        preemptive_behaviour=False,
+        threshold=math.inf,
+        steps=1,
+        chunk_size=1,
+    ).best()
+    return match.encoding if match else None
 
 
-def _likeliest_encoding(head: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    if b"\0" in head:
-        for encoding in _WIDE_ENCODINGS:
-            text = head.decode(encoding, "replace")
-            if sum(" " <= character <= "~" for character in text) > len(text) / 2:
-                return encoding
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(head)
-    except UnicodeDecodeError:
-        # Cells are ASCII in every legacy encoding, so a wrong guess spoils only the prose.
-        return "cp1252"
-    return "utf-8"
+def text_of(pieces: Iterable[bytes], encoding: str) -> TextIO:
+    """The text, without a byte-order mark or NULs, and with `\\n` at the end of each line."""
+    texts = codecs.iterdecode(pieces, encoding, "replace")
+    plain = Joined(text.replace("\0", "").encode() for text in texts)
+    return io.TextIOWrapper(io.BufferedReader(plain), "utf-8-sig")
 
 
 def tidy(text: str) -> str:

@@ -1,10 +1,11 @@
 """Parses JSON without losing what a puzzle reader needs: repeated keys, digits and positions."""
 
 import json
-import json.decoder
-import json.scanner
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Iterator
 from typing import Any
+
+_NEXT_TOKEN = re.compile(r"[^\s,:]")
 
 
 class Members(tuple[tuple[str, Any], ...]):
@@ -14,36 +15,19 @@ class Members(tuple[tuple[str, Any], ...]):
         return next((value for name, value in self if name == key), default)
 
 
-class Elements(list[Any]):
-    """A JSON array that knows where each of its elements begins in the text."""
-
-    offsets: Sequence[int] = ()
-
-
-def decoder(*, with_offsets: bool) -> json.JSONDecoder:
-    """Numbers stay text, as a puzzle written as one has more digits than a number keeps."""
-    made: Any = json.JSONDecoder(
-        object_pairs_hook=Members,
-        parse_int=str,
-        parse_float=lambda number: number.removesuffix(".0"),
-        parse_constant=lambda name: None if name == "NaN" else name,
-        strict=False,
-    )
-    if with_offsets:
-        # Only the scanner that is written in Python calls `parse_array`.
-        made.parse_array = _parse_array
-        made.scan_once = json.scanner.py_make_scanner(made)  # type: ignore[attr-defined]
-    return made  # type: ignore[no-any-return]
+# Numbers stay text, as a puzzle written as one has more digits than a number keeps.
+DECODER = json.JSONDecoder(
+    object_pairs_hook=Members,
+    parse_int=str,
+    parse_float=lambda number: number.removesuffix(".0"),
+    parse_constant=lambda name: None if name == "NaN" else name,
+    strict=False,
+)
 
 
-def _parse_array(start: tuple[str, int], scan: Callable[[str, int], Any]) -> tuple[Elements, int]:
-    offsets = []
-
-    def scan_and_note(text: str, offset: int) -> Any:
-        offsets.append(offset)
-        return scan(text, offset)
-
-    values, end = json.decoder.JSONArray(start, scan_and_note)  # type: ignore[attr-defined]
-    elements = Elements(values)
-    elements.offsets = offsets
-    return elements, end
+def offsets_inside(text: str, offset: int) -> Iterator[int]:
+    """Where each element begins, or each key and value, of the array or object at `offset`."""
+    offset += 1
+    while (found := _NEXT_TOKEN.search(text, offset)) and found[0] not in "]}":
+        yield found.start()
+        _, offset = DECODER.raw_decode(text, found.start())

@@ -1,12 +1,14 @@
 """The one reader of puzzle files. It tells the format from the content, never from the name."""
 
 import io
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO
 
 from gridpress.formats.codecs.opensudoku import is_xml, read_opensudoku
-from gridpress.formats.decoding import Replayed, encoding_of, lines_of
+from gridpress.formats.decoding import NOT_TEXT, Joined, encoding_of, lines_of, text_of
 from gridpress.formats.entries import Choices, Entry, FormatError, Place, Refusal, Remark, Skipped
 from gridpress.formats.findings import Finding
 from gridpress.formats.guessing import workbooks
@@ -16,6 +18,16 @@ from gridpress.formats.guessing.text import read_text
 
 _HEAD = 1 << 16
 _PLACES_IN_A_REMARK = 5
+_FOREIGN_FILES = {
+    b"%PDF": "a PDF, not a puzzle file; export the puzzles as text",
+    b"\x89PNG": "a picture, not a puzzle file",
+    b"\xff\xd8\xff": "a picture, not a puzzle file",
+    b"\x1f\x8b": "a compressed file; unpack it first",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as .xlsx or CSV",
+    b"SQLite format": "a database, not a puzzle file; export the puzzles as text",
+}
+# Four bytes at a time, up to two below 128: no encoding has half a character there.
+_WHOLE_CHARACTERS = re.compile(rb"\A(?:....)*..[\0-\x7f]{2}|\A", re.DOTALL)
 
 
 def read_puzzles(
@@ -53,14 +65,18 @@ def read_puzzles(
 
 def _findings(stream: IO[bytes], file: str, choices: Choices) -> Iterator[Finding]:
     head = stream.read(_HEAD)
-    whole = io.BufferedReader(Replayed(head, stream))
+    pieces = chain([head], iter(lambda: stream.read(io.DEFAULT_BUFFER_SIZE), b""))
     if head.startswith(workbooks.SIGNATURE):
-        return workbooks.read_workbook(whole, file, choices)
-    encoding = encoding_of(head, Place(file))
-    beginning = io.TextIOWrapper(io.BytesIO(head), encoding, errors="replace").read()
+        return workbooks.read_workbook(io.BufferedReader(Joined(pieces)), file, choices)
+    for signature, cause in _FOREIGN_FILES.items():
+        if head.startswith(signature):
+            raise FormatError(Place(file), cause)
+    encoding = encoding_of(_WHOLE_CHARACTERS.findall(head)[0] if len(head) == _HEAD else head)
+    if encoding is None:
+        raise FormatError(Place(file), NOT_TEXT)
+    beginning, text = text_of([head], encoding).read(), text_of(pieces, encoding)
     if not beginning.strip() and len(head) < _HEAD:
         raise FormatError(Place(file), "the file is empty")
-    text = io.TextIOWrapper(whole, encoding, errors="replace")
     if is_xml(beginning):
         return read_opensudoku(text, file)
     if is_json_document(beginning):

@@ -1,12 +1,12 @@
 """Reading a publication's TOML file, and all that it points to."""
 
-import codecs
 import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
 from gridpress.errors import GridpressError, RequestError
+from gridpress.formats.decoding import NOT_TEXT, encoding_of, text_of
 from publishing.drawing.pdf import read_font
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
@@ -36,12 +36,9 @@ def _parse(path: Path) -> dict[str, object]:
         data = path.read_bytes()
     except OSError as error:
         raise RequestError(f"cannot be read: {error.strerror}") from None
-    try:
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = re.sub(r"\r\n?", "\n", data.decode("utf-16" if wide else "utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise RequestError(f"line {line} is not UTF-8; save the file as UTF-8") from None
+    if (encoding := encoding_of(data)) is None:
+        raise RequestError(NOT_TEXT)
+    text = text_of([data], encoding).read()
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

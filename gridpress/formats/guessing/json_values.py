@@ -2,9 +2,9 @@
 
 import json
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice, repeat
 from typing import Any, TextIO
 
 from gridpress.errors import RequestError
@@ -24,7 +24,7 @@ from gridpress.formats.guessing.names import (
 )
 from gridpress.formats.guessing.pairing import SAVED_GAME
 from gridpress.formats.guessing.sizes import guessed_grid
-from gridpress.formats.json_syntax import Elements, Members, decoder
+from gridpress.formats.json_syntax import DECODER, Members, offsets_inside
 from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid, grid_of, grid_of_rows
 from gridpress.formats.stated import Stated
 
@@ -35,7 +35,6 @@ _BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff);]|ipuz\s*\(|(?:```|//|#).*)*+")
 _TOO_DEEP = f"JSON nested more than {limits.NESTING} deep"
 _LONG_DOCUMENT = 10_000
 _NO_PUZZLE = "this record has no puzzle"
-_LINE_DECODER = decoder(with_offsets=False)
 
 
 def is_json_document(head: str) -> bool:
@@ -53,7 +52,7 @@ def is_json_document(head: str) -> bool:
     if not first.startswith("["):
         return False
     try:
-        _, end = _LINE_DECODER.raw_decode(head)
+        _, end = DECODER.raw_decode(head)
     except RecursionError:
         return True
     except json.JSONDecodeError as error:
@@ -72,29 +71,28 @@ def read_json_document(stream: TextIO, file: str, choices: Choices) -> Iterator[
     if len(text) > limits.DOCUMENT_LENGTH:
         cause = f"JSON of more than {limits.DOCUMENT_LENGTH:,} characters; use JSON Lines"
         raise FormatError(Place(file), cause)
-    line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
-    walk = _Walk(choices, lambda offset: bisect_right(line_starts, offset))
-    parser = decoder(with_offsets=True)
-    position = 0
-    while (position := _next_value(text, position)) < len(text):
-        place = Place(file, bisect_right(line_starts, position))
+    walk = _Walk(choices, text)
+    line, start, end = 1, 0, 0
+    while (position := _next_value(text, end)) < len(text):
+        line, start = line + text.count("\n", start, position), position
+        place = Place(file, line)
         try:
-            value, position = parser.raw_decode(text, position)
+            value, end = DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise FormatError(Place(file, error.lineno), _invalid(error)) from None
         except RecursionError:
             raise FormatError(place, _TOO_DEEP) from None
-        yield from walk.record(place, value)
+        yield from walk.record(place, value, start)
 
 
 def read_json_line(place: Place, text: str, choices: Choices) -> list[Finding]:
     try:
-        value = _LINE_DECODER.decode(text.rstrip().removesuffix(","))
+        value = DECODER.decode(text.rstrip().removesuffix(","))
     except json.JSONDecodeError as error:
         return [Refusal(place, _invalid(error))]
     except RecursionError:
         return [Refusal(place, _TOO_DEEP)]
-    return _Walk(choices, lambda _: place.line).record(place, value)
+    return _Walk(choices).record(place, value, 0)
 
 
 def _invalid(error: json.JSONDecodeError) -> str:
@@ -102,30 +100,40 @@ def _invalid(error: json.JSONDecodeError) -> str:
 
 
 class _Walk:
-    def __init__(self, choices: Choices, line_at: Callable[[int], int | None]) -> None:
+    """Goes down through a value. `at` is where that value begins in the document's text."""
+
+    def __init__(self, choices: Choices, document: str = "") -> None:
         self._choices = choices
-        self._line_at = line_at
+        self._document = document
 
-    def record(self, place: Place, value: Any) -> list[Finding]:
-        return self._value(place, value, 1) or [Refusal(place, _NO_PUZZLE)]
+    def record(self, place: Place, value: Any, at: int) -> list[Finding]:
+        return self._value(place, value, at, 1) or [Refusal(place, _NO_PUZZLE)]
 
-    def _value(self, place: Place, value: Any, depth: int) -> list[Finding]:
+    def _starts(self, place: Place, at: int) -> Iterator[tuple[int | None, int]]:
+        """The line and the offset of each thing in an array or an object."""
+        line = place.line or 1
+        for offset in offsets_inside(self._document, at):
+            line, at = line + self._document.count("\n", at, offset), offset
+            yield line, at
+        yield from repeat((place.line, at))  # JSON on one line needs no document.
+
+    def _value(self, place: Place, value: Any, at: int, depth: int) -> list[Finding]:
         if depth > limits.NESTING:
             return [Refusal(place, _TOO_DEEP)]
         if isinstance(value, Members):
-            return self._object(place, value, depth)
+            return self._object(place, value, at, depth)
         if grids := _grids_in(value, self._choices.rules):
             return [sighting(place, grid) for grid in grids]
-        return self._array(place, value, depth) if isinstance(value, list) else []
+        return self._array(place, value, at, depth) if isinstance(value, list) else []
 
-    def _array(self, place: Place, values: list[Any], depth: int) -> list[Finding]:
+    def _array(self, place: Place, values: list[Any], at: int, depth: int) -> list[Finding]:
         findings: list[Finding] = []
-        offsets = values.offsets if isinstance(values, Elements) else ()
         any_grid = False
+        starts = self._starts(place, at)
         for index, value in enumerate(values):
-            line = self._line_at(offsets[index]) if offsets else place.line
+            line, start = next(starts)
             inner = Place(place.file, line, place.sheet, f"{place.path}[{index}]")
-            found = self._value(inner, value, depth + 1)
+            found = self._value(inner, value, start, depth + 1)
             any_grid = any_grid or bool(found)
             findings += found or [self._without_puzzle(inner, value)]
         return findings if any_grid else []
@@ -135,32 +143,34 @@ class _Walk:
             return Refusal(place, _NO_PUZZLE)
         return Skipped(place, "values with no puzzle")
 
-    def _object(self, place: Place, members: Members, depth: int) -> list[Finding]:
+    def _object(self, place: Place, members: Members, at: int, depth: int) -> list[Finding]:
         if is_ipuz(members):
             return [read_ipuz(place, members, self._choices.rules)]
         said = [(name, _as_text(value)) for name, value in members if declares(name) and value]
         if not said:
-            return self._fields(place, members, depth)
+            return self._fields(place, members, at, depth)
         try:
             rules = declared_rules(said, self._choices.rules)
         except RequestError as error:
             return [Refusal(place, str(error))]
         if rules == self._choices.rules:
-            return self._fields(place, members, depth)
+            return self._fields(place, members, at, depth)
         # The rules hold for everything inside the object.
-        inside = _Walk(replace(self._choices, rules=rules), self._line_at)
-        return under(rules, inside._fields(place, members, depth))
+        inside = _Walk(replace(self._choices, rules=rules), self._document)
+        return under(rules, inside._fields(place, members, at, depth))
 
-    def _fields(self, place: Place, members: Members, depth: int) -> list[Finding]:
+    def _fields(self, place: Place, members: Members, at: int, depth: int) -> list[Finding]:
         fields: list[Field] = []
         nested: list[Finding] = []
+        starts = islice(self._starts(place, at), 1, None, 2)
         for column, (name, value) in enumerate(members):
+            line, start = next(starts)
             if draws_boxes(name) and self._choices.rules.own:
                 continue
             if grids := _grids_in(value, self._choices.rules):
                 fields += [Field(column, name, role_of(name), grid) for grid in grids]
             elif isinstance(value, Members | list):
-                nested += self._member(place, name, value, depth)
+                nested += self._member(replace(place, line=line), name, value, start, depth)
         if nested and not any(field.grid.unfinished for field in fields):
             return nested + [sighting(place, field.grid) for field in fields if field.grid.complete]
         if not fields:
@@ -178,9 +188,9 @@ class _Walk:
             return Skipped(inner.place, SAVED_GAME)
         return inner
 
-    def _member(self, place: Place, name: str, value: Any, depth: int) -> list[Finding]:
+    def _member(self, place: Place, name: str, value: Any, at: int, depth: int) -> list[Finding]:
         inner = _inside(place, name)
-        findings = self._value(inner, value, depth + 1)
+        findings = self._value(inner, value, at, depth + 1)
         wanted = self._choices.every_grid or role_of(name) in (None, FieldRole.PUZZLE)
         if findings and not wanted:
             return [Skipped(inner, "saved games and answers (`every_grid` takes them as puzzles)")]

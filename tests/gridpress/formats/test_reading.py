@@ -41,10 +41,26 @@ def text_of(name):
 @pytest.mark.parametrize("name", GOOD)
 def test_a_sample_gives_its_puzzles_however_it_is_saved(name):
     assert puzzles_in((SAMPLES / name).read_bytes()) == EXPECTED[name]
-    for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "mac-roman"):
+    for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"):
         for line_end in ("\n", "\r\n", "\r", " \n"):
             text = f"\n{text_of(name)}\n\n".replace("\n", line_end)
             assert puzzles_in(text.encode(encoding)) == EXPECTED[name], (encoding, line_end)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+@pytest.mark.parametrize("shift", range(4))
+def test_the_head_may_end_inside_a_character(encoding, shift):
+    wide = "".join(chr(ord(cell) + 0xFEE0) for cell in A)
+    text = "# " + "x" * shift + "\N{GRINNING FACE}" * 20_000 + f"\n{wide}\n"
+    assert puzzles_in(text.encode(encoding)) == [A]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("gap", ["", " ", ",", ";", "|", " | "])
+def test_punctuation_does_not_hide_the_encoding(encoding, gap):
+    for puzzle in (A, "." + A[1:]):
+        text = gap.join(puzzle.replace(".", "\N{MIDDLE DOT}"))
+        assert puzzles_in(text.encode(encoding)) == [puzzle]
 
 
 def test_files_that_were_joined():
@@ -64,7 +80,7 @@ REFUSED_WHOLE = {
     "white space": (b"\xef\xbb\xbf \r\n", "the file is empty"),
     "prose": ("Dear editor,\nnothing today.", "no puzzle found"),
     "random": (random.Random(1).randbytes(5000), "a binary file"),
-    "zeros": (bytes(5000), "a binary file"),
+    "zeros": (bytes(5000), "the file is empty"),
     "pdf": (b"%PDF-1.7\n", "a PDF"),
     "gzip": (gzip.compress(A.encode(), mtime=0), "unpack it"),
     "zip": (zipped(), "unpack"),

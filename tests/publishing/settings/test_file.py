@@ -112,10 +112,19 @@ def test_a_file_saved_by_notepad_reads_the_same(tmp_path, encoding):
     assert read_publication(path) == read_publication(EXAMPLE)
 
 
-def test_another_encoding_is_not_guessed(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-32"])
+@pytest.mark.parametrize("name", ["Écho", "Süddeutsche", "Gazette d\u2019été", "Ærø", "£5 Times"])
+def test_a_name_keeps_its_accents(tmp_path, name, encoding):
+    path = write_publication(tmp_path, name=name)
+    text = re.sub(r"(?m)^name = .*", f'name = "{name}"', path.read_text("utf-8"))
+    path.write_bytes(text.encode(encoding))
+    assert read_publication(path).publication.name == name
+
+
+def test_what_is_no_text_is_refused(tmp_path):
     path = tmp_path / "paper.toml"
-    path.write_bytes(b'slug = "echo"\nname = "\xc9cho"\n')
-    with pytest.raises(RequestError, match="line 2 is not UTF-8"):
+    path.write_bytes(bytes(range(256)))
+    with pytest.raises(RequestError, match="save it as UTF-8"):
         read_publication(path)
 
 
