@@ -15,7 +15,7 @@ import gridpress
 from gridpress.engine.solver import solver_for
 from gridpress.grading.levels import LEVELS
 from gridpress.grading.minutes import COEFFICIENTS, estimate, features
-from gridpress.puzzle.constraints import CLASSIC
+from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.symbols import to_values
 
 FOLDS = 5
@@ -23,7 +23,7 @@ FOLDS = 5
 
 def measures(puzzle: gridpress.Puzzle) -> tuple[float, float]:
     clues, solution = (to_values(text) for text in (puzzle.puzzle, puzzle.solution))
-    return puzzle.rating, solver_for(CLASSIC).effort(clues, solution)
+    return puzzle.rating, solver_for(constraints_of("classic")).effort(clues, solution)
 
 
 def fit(terms: NDArray[np.float64], minutes: NDArray[np.float64]) -> tuple[float, ...]:

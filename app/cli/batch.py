@@ -6,7 +6,7 @@ import typer
 
 from app.cli.database import database
 from app.cli.options import NoWait, OwnWorkers
-from app.cli.output import JsonFlag, local_time, show, show_json, show_table, tell
+from app.cli.output import JsonFlag, local_time, show, show_json, show_list, tell
 
 commands = typer.Typer(no_args_is_help=True, help="Follow, cancel and retry batches.")
 
@@ -23,19 +23,13 @@ def list_batches(
 
     with database() as servers, servers.engine.connect() as connection:
         batches = latest_batches(connection, limit)
-    if as_json:
-        for batch in batches:
-            show_json(batch.as_dict())
-    elif not batches:
-        tell("There are no batches yet; `gridpress generate` makes one.")
-    else:
-        show_table(
-            ["id", "status", "stored", "requested", "submitted", "request"],
-            (
-                [str(b.id), b.status, b.stored, b.requested, local_time(b.created_at), b.describe()]
-                for b in batches
-            ),
-        )
+    rows = (
+        {"id": str(b.id), "status": b.status, "stored": b.stored, "requested": b.requested}
+        | {"submitted": local_time(b.created_at), "request": b.describe()}
+        for b in batches
+    )
+    none = "There are no batches yet; `gridpress generate` makes one."
+    show_list([batch.as_dict() for batch in batches], rows, none, as_json)
 
 
 @commands.command("show")

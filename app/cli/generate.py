@@ -1,11 +1,11 @@
 """`gridpress generate`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from app.cli.database import database
-from app.cli.options import Kind, NoWait, OwnWorkers
+from app.cli.options import Kind, NoWait, OwnWorkers, option
 from app.cli.output import JsonFlag
 from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.symmetry import SYMMETRIES
@@ -13,28 +13,24 @@ from gridpress.puzzle.symmetry import SYMMETRIES
 commands = typer.Typer()
 
 
-def _option(metavar: str, help_text: str) -> Any:
-    return typer.Option(metavar=metavar, help=help_text, show_default=False)
-
-
 _LEVELS = ", ".join(level.name for level in LEVELS)
 
 
 @commands.command()
 def generate(
-    level: Annotated[str | None, _option("NAME", f"{_LEVELS}. Default: medium.")] = None,
-    count: Annotated[int | None, _option("N", "How many puzzles. Default: 1.")] = None,
-    mix: Annotated[str | None, _option("LEVEL=N,...", "Several levels: easy=500,hard=200.")] = None,
+    level: Annotated[str | None, option("NAME", f"{_LEVELS}. Default: medium.")] = None,
+    count: Annotated[int | None, option("N", "How many puzzles. Default: 1.")] = None,
+    mix: Annotated[str | None, option("LEVEL=N,...", "Several levels: easy=500,hard=200.")] = None,
     kind: Kind = None,
     symmetry: Annotated[
-        str | None, _option("NAME", f"{', '.join(SYMMETRIES)}. Default: rot180.")
+        str | None, option("NAME", f"{', '.join(SYMMETRIES)}. Default: rot180.")
     ] = None,
-    clues: Annotated[str | None, _option("RANGE", "How many clues: 30, or 28-32.")] = None,
-    rating: Annotated[str | None, _option("RANGE", "A band of ratings: 3.0-3.4.")] = None,
-    needs: Annotated[str | None, _option("TECHNIQUE", "One that the solve uses: x-wing.")] = None,
-    minutes: Annotated[str | None, _option("RANGE", "Estimated time to solve: 8-12.")] = None,
-    seed: Annotated[int | None, _option("N", "The same seed gives the same puzzles.")] = None,
-    priority: Annotated[int, _option("N", "From -100 to 100; higher goes first. Default: 0.")] = 0,
+    clues: Annotated[str | None, option("RANGE", "How many clues: 30, or 28-32.")] = None,
+    rating: Annotated[str | None, option("RANGE", "A band of ratings: 3.0-3.4.")] = None,
+    needs: Annotated[str | None, option("TECHNIQUE", "One that the solve uses: x-wing.")] = None,
+    minutes: Annotated[str | None, option("RANGE", "Estimated time to solve: 8-12.")] = None,
+    seed: Annotated[int | None, option("N", "The same seed gives the same puzzles.")] = None,
+    priority: Annotated[int, option("N", "From -100 to 100; higher goes first. Default: 0.")] = 0,
     workers: OwnWorkers = None,
     no_wait: NoWait = False,
     as_json: JsonFlag = False,

@@ -71,6 +71,22 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         print(text)
 
 
+def show_list(
+    records: Sequence[Mapping[str, Any]],
+    rows: Iterable[Mapping[str, Any]],
+    none: str,
+    as_json: bool,
+) -> None:
+    """Print the records as JSON Lines, or else a table of `rows`, whose keys are its headings."""
+    if as_json:
+        for record in records:
+            show_json(record)
+    elif rows := list(rows):
+        show_table([key.replace("_", " ") for key in rows[0]], ([*row.values()] for row in rows))
+    else:
+        tell(none)
+
+
 def _cell(value: object) -> str:
     if value is None:
         return ""
@@ -82,6 +98,14 @@ def _cell(value: object) -> str:
 def counted(number: int, singular: str, plural: str | None = None) -> str:
     """`1 puzzle`, `2,000 puzzles`."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def grades(record: Mapping[str, Any]) -> str:
+    """A puzzle's record in a few words: `hard, rating 3.2, 28 clues, about 11 min`."""
+    kind = "" if record["kind"] == "classic" else f"{record['kind']}, "
+    rating = f"{record['rating']:.1f}{'' if record['rating_exact'] else ' or more'}"
+    minutes = f", about {max(1, round(record['minutes']))} min" if record["minutes"] else ""
+    return f"{kind}{record['level']}, rating {rating}, {record['clues']} clues{minutes}"
 
 
 def local_time(moment: datetime | None) -> str | None:

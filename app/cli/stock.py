@@ -1,6 +1,6 @@
 """`gridpress stock`."""
 
-from dataclasses import asdict, astuple, fields
+from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -8,7 +8,7 @@ import typer
 
 from app.cli.database import database
 from app.cli.options import Kind
-from app.cli.output import JsonFlag, counted, show, show_json, show_table, tell
+from app.cli.output import JsonFlag, counted, show, show_json, show_list, tell
 
 commands = typer.Typer()
 
@@ -23,14 +23,8 @@ def stock(context: typer.Context, as_json: JsonFlag = False) -> None:
 
     with database() as servers, servers.engine.connect() as connection:
         found = stock_with_cover(connection, datetime.now(UTC))
-    if as_json:
-        for shelf in found:
-            show_json(asdict(shelf))
-    elif found:
-        headings = [field.name.replace("_", " ") for field in fields(found[0])]
-        show_table(headings, map(astuple, found))
-    else:
-        tell("The stock is empty; `gridpress generate` fills it.")
+    records = list(map(asdict, found))
+    show_list(records, records, "The stock is empty; `gridpress generate` fills it.", as_json)
 
 
 # A negative number is then refused as a number, not as an unknown option.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.cli.database import database
-from app.cli.output import JsonFlag, local_time, show, show_json, show_table, tell
+from app.cli.output import JsonFlag, local_time, show, show_json, show_list, tell
 
 if TYPE_CHECKING:
     from models.access.tokens import Token
@@ -37,20 +37,12 @@ def list_tokens(as_json: JsonFlag = False) -> None:
     from models.access.tokens import all_tokens
 
     with database() as servers, servers.engine.connect() as connection:
-        tokens = all_tokens(connection)
-    if as_json:
-        for token in tokens:
-            show_json(_record(token))
-    elif tokens:
-        show_table(
-            ("name", "created", "last used", "revoked"),
-            (
-                [t.name, *map(local_time, (t.created_at, t.last_used_at, t.revoked_at))]
-                for t in tokens
-            ),
-        )
-    else:
-        tell("There are no tokens; `gridpress token create NAME` makes one.")
+        records = list(map(_record, all_tokens(connection)))
+    times = ("created", "last_used", "revoked")
+    rows = ({"name": r["name"]} | {t: local_time(r[f"{t}_at"]) for t in times} for r in records)
+    show_list(
+        records, rows, "There are no tokens; `gridpress token create NAME` makes one.", as_json
+    )
 
 
 @commands.command()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.cli.drawing import draw_grid
-from app.cli.output import counted, show, show_json, tell
+from app.cli.output import counted, grades, show, show_json, tell
 from app.processes.servers import Servers
 from gridpress.errors import GridpressError
 from gridpress.puzzle.grid import Grid
@@ -99,11 +99,7 @@ def _show_sample(servers: Servers, batch: Batch) -> None:
         ids = page_of_ids(connection, Selection(batch=batch.id), 1)
         samples = get_puzzles(connection, ids)
     for sample in samples:
-        minutes = (
-            f", about {counted(max(1, round(sample.minutes)), 'minute')}" if sample.minutes else ""
-        )
-        rating = f"{sample.rating:.1f}{'' if sample.rating_exact else ' or more'}"
-        show(f"\nPuzzle {sample.id}: {sample.level}, rated {rating}, {sample.clues} clues{minutes}")
+        show(f"\nPuzzle {sample.id}: {grades(sample.as_dict())}")
         show(draw_grid(Grid.of(sample)))
 
 

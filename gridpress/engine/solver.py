@@ -108,19 +108,14 @@ class Solver:
         grader.begin_solve(self._grader)
 
 
-class _Solvers(threading.local):
-    def __init__(self) -> None:
-        self.by_kind: dict[str, Solver] = {}
-
-
-_solvers = _Solvers()
+_by_kind = threading.local()
 
 
 def solver_for(constraints: Constraints) -> Solver:
     """This thread's own solver."""
-    solver = _solvers.by_kind.get(constraints.kind.name)
+    solver: Solver | None = getattr(_by_kind, constraints.kind.name, None)
     if solver is None:
-        solver = _solvers.by_kind[constraints.kind.name] = Solver(constraints)
+        setattr(_by_kind, constraints.kind.name, solver := Solver(constraints))
     elif solver.constraints != constraints:
         solver.lay_out(constraints)
     return solver

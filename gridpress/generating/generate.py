@@ -37,15 +37,8 @@ def generate(
     The same seed and options give the same puzzles. A search that keeps failing raises
     `ExhaustedError`; with `attempts`, it ends quietly after trying that many grids.
     """
-    request = Request.parse(
-        level,
-        kind=kind,
-        symmetry=symmetry,
-        clues=clues,
-        rating=rating,
-        needs=needs,
-        minutes=minutes,
-    )
+    ranges = {"clues": clues, "rating": rating, "minutes": minutes}
+    request = Request.parse(level, kind=kind, symmetry=symmetry, needs=needs, **ranges)
     seed = secrets.randbits(128) if seed is None else _whole("seed", seed)
     attempts = None if attempts is None else _whole("attempts", attempts)
     return _puzzles(request, _stream(seed, request), _whole("count", count), attempts)

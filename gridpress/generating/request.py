@@ -4,13 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from gridpress.errors import RequestError
-from gridpress.generating.feasible import (
-    clues_within,
-    default_clues,
-    implied_level,
-    ratings_with,
-    ratings_within,
-)
+from gridpress.generating import feasible
 from gridpress.generating.ranges import Range, minutes_range, spelled_range
 from gridpress.grading.levels import TOP_RATING, level_named, level_of
 from gridpress.grading.techniques import technique_named
@@ -44,18 +38,20 @@ class Request:
         symmetry = symmetry_named("rot180" if symmetry is None else symmetry)
         technique = None if needs is None else technique_named(needs)
         if level is None and rating is None:
-            level = implied_level(rules, technique, minutes)
-        ratings = ratings_within(rules, None if level is None else level_named(level), rating)
+            level = feasible.implied_level(rules, technique, minutes)
+        ratings = feasible.ratings_within(
+            rules, None if level is None else level_named(level), rating
+        )
         if technique is not None:
-            ratings = ratings_with(rules, technique, ratings)
+            ratings = feasible.ratings_with(rules, technique, ratings)
         if minutes is not None and not rules.is_classic:
             raise RequestError(f"minutes are estimated for classic puzzles only, not {rules.name}")
-        usual_clues = default_clues(rules, ratings)
+        usual_clues = feasible.default_clues(rules, ratings)
         return cls(
             kind=rules.name,
             symmetry=symmetry,
             ratings=ratings,
-            clues=usual_clues if clues is None else clues_within(clues, rules, symmetry),
+            clues=usual_clues if clues is None else feasible.clues_within(clues, rules, symmetry),
             needs=None if technique is None else technique.label,
             minutes=None if minutes is None else minutes_range(minutes),
         )
@@ -86,7 +82,7 @@ class Request:
         """A few words, which leave out the defaults: `hard, 30 clues, needs x-wing`."""
         any_rating = self.ratings == (1.0, TOP_RATING)
         whole_levels = any_rating or self.ratings == level_of(self.ratings[0]).ratings
-        usual_clues = self.clues == default_clues(kind_named(self.kind), self.ratings)
+        usual_clues = self.clues == feasible.default_clues(kind_named(self.kind), self.ratings)
         parts = (
             "any level" if any_rating else self.level,
             None if whole_levels else f"rated {spelled_range(self.ratings, '.1f')}",

@@ -93,9 +93,6 @@ def sample_of(kind: Kind) -> Constraints:
     return Constraints(kind, kind.sample_regions and _relabelled(kind.sample_regions))
 
 
-CLASSIC = sample_of(kind_named("classic"))
-
-
 def constraints_of(name: str | None, regions: str | None = None) -> Constraints:
     """`regions` has one character per cell, the same throughout a box, and implies a jigsaw."""
     kind = kind_named("jigsaw" if name is None and regions is not None else name)

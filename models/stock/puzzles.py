@@ -1,7 +1,7 @@
 """Storing puzzles and finding them again."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import zip_longest
 from typing import Any, Self
@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from gridpress.generating.ranges import Range, minutes_range
+from gridpress.generating.ranges import minutes_range
 from gridpress.grading.levels import level_named
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.record import Puzzle
@@ -32,6 +32,12 @@ from models.tables import puzzles, stock_counts
 
 LARGEST_ID = 2**53
 _ROWS_PER_FETCH = 2000
+_READERS: dict[str, Callable[[Any], object]] = {
+    "kind": lambda name: kind_named(name).name,
+    "level": lambda name: level_named(name).name,
+    "symmetry": symmetry_named,
+    "minutes": minutes_range,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,24 +60,11 @@ class Selection:
     include_used: bool = False
 
     @classmethod
-    def parse(
-        cls,
-        *,
-        kind: str | None = None,
-        level: str | None = None,
-        symmetry: str | None = None,
-        minutes: Range | None = None,
-        batch: int | None = None,
-        include_used: bool = False,
-    ) -> Self:
+    def parse(cls, **given: Any) -> Self:
         """From the options as a user gave them."""
+        options = {name: value for name, value in given.items() if value is not None}
         return cls(
-            kind=None if kind is None else kind_named(kind).name,
-            level=None if level is None else level_named(level).name,
-            symmetry=None if symmetry is None else symmetry_named(symmetry),
-            minutes=None if minutes is None else minutes_range(minutes),
-            batch=batch,
-            include_used=include_used,
+            **options | {n: read(options[n]) for n, read in _READERS.items() if n in options}
         )
 
 

@@ -27,6 +27,8 @@ class Resend:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """The files that are now out of date, and what else the editor should know."""
+
     resend: tuple[Resend, ...]
     notes: tuple[str, ...] = ()
 

@@ -11,6 +11,7 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection
 
+from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.publishing.publications import public_slugs
@@ -20,6 +21,7 @@ from publishing.calendar.series import Paper, Series
 from publishing.calendar.sheets import sheets_of
 from publishing.pages.artwork import artwork_for
 from publishing.settings.publication import Publication
+from publishing.settings.values import parse_date
 
 
 class NotPublishedError(NotFoundError):
@@ -106,6 +108,14 @@ class PublicPaper:
             for sheet in sheets
             if sheet.edition
         )
+
+
+def day_in_address(text: str) -> date | None:
+    """None for `today`. Whatever is wrong with a reader's address, nothing is published there."""
+    try:
+        return None if text == "today" else parse_date(text)
+    except RequestError:
+        raise NotPublishedError from None
 
 
 def public_paper(connection: Connection, slug: str) -> PublicPaper:

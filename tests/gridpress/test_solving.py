@@ -6,7 +6,7 @@ import pytest
 
 import gridpress
 from gridpress.engine.solver import Solver
-from gridpress.puzzle.constraints import CLASSIC
+from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.symbols import to_text, to_values
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
@@ -31,7 +31,7 @@ def damaged_puzzles(count):
 
 
 def test_both_solvers_agree_with_the_reference():
-    solver, counts = Solver(CLASSIC), set()
+    solver, counts = Solver(constraints_of("classic")), set()
     for puzzle in damaged_puzzles(150):
         expected = len(list(islice(reference.solutions(puzzle), 20)))
         counts.add(expected)
@@ -44,7 +44,7 @@ def test_both_solvers_agree_with_the_reference():
 
 
 def test_both_solvers_agree_on_sparse_random_grids():
-    chance, solver, counts = random.Random(2), Solver(CLASSIC), set()
+    chance, solver, counts = random.Random(2), Solver(constraints_of("classic")), set()
     for _ in range(200):
         grid = "." * 81
         for cell in chance.sample(range(81), chance.randrange(15, 28)):

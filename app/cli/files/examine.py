@@ -8,11 +8,10 @@ import typer
 
 from app.cli.drawing import draw_grid
 from app.cli.files.options import Inputs, reads_puzzles
-from app.cli.output import JsonFlag, show, show_json, tell
+from app.cli.output import JsonFlag, grades, show, show_json, tell
 from app.cli.wording import with_flags
 from gridpress.errors import PuzzleError
 from gridpress.formats.entries import Choices, Entry, Refusal
-from gridpress.puzzle.record import Puzzle
 
 _NO_ANSWER = {"multiple": "several solutions", "none": "no solution"}
 
@@ -83,7 +82,8 @@ def grade(
         if as_json:
             show_json(graded_record(puzzle, steps))
             return
-        show(f"{entry.grid.text}  {_summary(puzzle)}")
+        hardest = [f"needs {name}" for name in puzzle.techniques if puzzle.rating_exact][-1:]
+        show(f"{entry.grid.text}  " + ", ".join([grades(puzzle.as_dict()), *hardest]))
         if steps is not None:
             show(draw_grid(entry.grid))
             for number, step in enumerate(steps, 1):
@@ -93,20 +93,6 @@ def grade(
             show()
 
     _for_each(inputs, choices, report)
-
-
-def _summary(puzzle: Puzzle) -> str:
-    facts = [
-        *([] if puzzle.kind == "classic" else [puzzle.kind]),
-        puzzle.level,
-        f"rating {puzzle.rating:.1f}" + ("" if puzzle.rating_exact else " or more"),
-        f"{puzzle.clues} clues",
-    ]
-    if puzzle.minutes is not None:
-        facts.append(f"about {max(1, round(puzzle.minutes))} min")
-    if puzzle.techniques and puzzle.rating_exact:
-        facts.append(f"needs {list(puzzle.techniques)[-1]}")
-    return ", ".join(facts)
 
 
 def _for_each(inputs: list[str], choices: Choices, report: Callable[[Entry], None]) -> None:

@@ -9,49 +9,31 @@ import typer
 
 from app.cli.database import database
 from app.cli.files.options import Symbols
+from app.cli.options import option
 from app.cli.output import counted, tell
 from gridpress.errors import GridpressError, RequestError
 
 if TYPE_CHECKING:
     from models.stock.claims import Claim
 
+_FORMATS = (
+    "jsonl, csv, txt, sdm or solo; or one puzzle to a file: sdk, ipuz, svg or png. "
+    "Default: the ending of --out, or txt."
+)
+_OUT = "A file, or a folder for one puzzle to a file. Default: standard output."
+_CLAIM = "Reserve the puzzles for good. The same name gives them again."
+_POSITIVE = {"min": 1, "max": 2**31 - 1}
+
 
 def export(
-    format_name: Annotated[
-        str | None,
-        typer.Option(
-            "--format",
-            metavar="F",
-            help="jsonl, csv, txt, sdm or solo; or one puzzle to a file: sdk, ipuz, svg or png. "
-            "[default: the ending of --out, or txt]",
-        ),
-    ] = None,
-    level: Annotated[str | None, typer.Option(metavar="L", help="Only this level.")] = None,
-    kind: Annotated[str | None, typer.Option(metavar="K", help="Only this kind.")] = None,
-    batch: Annotated[
-        int | None, typer.Option(min=1, max=2**31 - 1, metavar="ID", help="Only this batch.")
-    ] = None,
-    minutes: Annotated[
-        str | None, typer.Option(metavar="8-12", help="Only puzzles that take this long.")
-    ] = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(min=1, max=2**31 - 1, metavar="N", help="At most this many, oldest first."),
-    ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="PATH",
-            readable=False,
-            help="A file, or a folder for one puzzle to a file. [default: standard output]",
-        ),
-    ] = None,
-    claim: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="Reserve the puzzles for good. The same name gives them again."
-        ),
-    ] = None,
+    format_name: Annotated[str | None, option("F", _FORMATS, "--format")] = None,
+    level: Annotated[str | None, option("L", "Only this level.")] = None,
+    kind: Annotated[str | None, option("K", "Only this kind.")] = None,
+    batch: Annotated[int | None, option("ID", "Only this batch.", **_POSITIVE)] = None,
+    minutes: Annotated[str | None, option("8-12", "Only puzzles that take this long.")] = None,
+    limit: Annotated[int | None, option("N", "At most so many, oldest first.", **_POSITIVE)] = None,
+    out: Annotated[Path | None, option("PATH", _OUT, readable=False)] = None,
+    claim: Annotated[str | None, option("NAME", _CLAIM)] = None,
     include_used: Annotated[bool, typer.Option("--all", help="Include used puzzles.")] = False,
     symbols: Symbols = None,
 ) -> None:

@@ -7,58 +7,37 @@ from typing import Annotated, Any
 
 import typer
 
+from app.cli.options import option
 from gridpress.formats.entries import Choices
 from gridpress.formats.stated import Stated
 
+_ANY_INPUT = "A puzzle, a file in any format, or - for standard input."
 Inputs = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="INPUT...",
-        help="A puzzle, a file in any format, or - for standard input.",
-        show_default=False,
-    ),
-]
-Kind = Annotated[
-    str | None,
-    typer.Option(metavar="K", help="The kind of Sudoku. [default: what the file says, or by size]"),
-]
-Regions = Annotated[
-    str | None,
-    typer.Option(metavar="TEXT", help="A jigsaw's regions: a character for each cell, row by row."),
+    list[str], typer.Argument(metavar="INPUT...", help=_ANY_INPUT, show_default=False)
 ]
 Symbols = Annotated[
-    str | None,
-    typer.Option(
-        metavar="S", help="What stands for the digits: letters, hex, 1-16, or the characters."
-    ),
+    str | None, option("S", "What stands for the digits: letters, hex, 1-16, or the characters.")
 ]
-Column = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME|N",
-        help="The field that holds the puzzle, or the first column of a grid in a sheet.",
-    ),
-]
-EveryGrid = Annotated[
-    bool,
-    typer.Option(
-        "--every-grid", help="Take every unfinished grid as a puzzle, even a likely saved game."
-    ),
-]
+_KIND = option("K", "The kind of Sudoku. Default: what the file says, or by size.")
+_REGIONS = option("TEXT", "A jigsaw's regions: a character for each cell, row by row.")
+_COLUMN = option("NAME|N", "The field with the puzzle, or the first column of a grid in a sheet.")
+_EVERY_GRID = typer.Option(
+    "--every-grid", help="Take every unfinished grid as a puzzle, even a likely saved game."
+)
 
 
 def _choices(
-    kind: Kind = None,
-    regions: Regions = None,
+    kind: Annotated[str | None, _KIND] = None,
+    regions: Annotated[str | None, _REGIONS] = None,
     symbols: Symbols = None,
-    column: Column = None,
-    every_grid: EveryGrid = False,
+    column: Annotated[str | None, _COLUMN] = None,
+    every_grid: Annotated[bool, _EVERY_GRID] = False,
 ) -> Choices:
     return Choices(column, every_grid, Stated.parse(kind, regions, symbols))
 
 
 def reads_puzzles(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options above, which it receives as one argument, `choices`."""
+    """Give a command the options of `_choices`, which it receives as one argument, `choices`."""
     own, shared = (dict(inspect.signature(each).parameters) for each in (command, _choices))
     del own["choices"]
 

@@ -1,23 +1,24 @@
 """The options and the reports that these commands share."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from app.cli.database import database
 from app.cli.output import counted, show_json, show_table, tell
 from app.cli.wording import with_flags
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from app.processes.servers import Servers
     from publishing.calendar.changes import Outcome
     from publishing.settings.schedule import Slot
     from publishing.stock.taking import Restock
 
+T = TypeVar("T")
 Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The publication.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Allow more than 400 issues to be assigned.")]
 Force = Annotated[bool, typer.Option("--force", help="Allow a change to today or earlier.")]
@@ -38,6 +39,16 @@ def restock_from(servers: "Servers") -> "Restock":
         restock(servers.engine, partial(wait_at_terminal, servers), missing)
 
     return generate
+
+
+def change(work: Callable[..., T], **options: object) -> T:
+    """Do it now, whole or not at all, generating whatever the stock is short of."""
+    from publishing.stock.taking import with_stock
+
+    with database() as servers:
+        return with_stock(
+            servers.engine, partial(work, now=now(), **options), restock_from(servers)
+        )
 
 
 def report_outcome(outcome: "Outcome", *, as_json: bool) -> None:

@@ -8,28 +8,23 @@ from typing import Annotated
 import typer
 
 from app.cli.database import database
+from app.cli.options import option
 from app.cli.output import JsonFlag, counted, show, show_json, show_table, tell
 from app.cli.publishing.common import Slug, Yes, now, restock_from
+
+_FORMATS = "pdf, eps, svg, png, tiff, json, txt; default: the publication's."
 
 
 def daily(
     slug: Slug,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")],
     first: Annotated[
-        str | None,
-        typer.Option("--from", metavar="DATE", help="2027-03-01, today (default) or tomorrow."),
+        str | None, option("DATE", "2027-03-01, today (default) or tomorrow.", "--from")
     ] = None,
     last: Annotated[
-        str | None, typer.Option("--to", metavar="DATE", help="The last date; default: the first.")
+        str | None, option("DATE", "The last date; default: the first.", "--to")
     ] = None,
-    formats: Annotated[
-        str | None,
-        typer.Option(
-            "--format",
-            metavar="F,F",
-            help="pdf, eps, svg, png, tiff, json, txt; default: the publication's.",
-        ),
-    ] = None,
+    formats: Annotated[str | None, option("F,F", _FORMATS, "--format")] = None,
     yes: Yes = False,
     overwrite: Annotated[
         bool,

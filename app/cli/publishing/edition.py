@@ -1,13 +1,12 @@
 """`gridpress edition`."""
 
-from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from app.cli.database import database
-from app.cli.output import JsonFlag, show, show_json, tell
-from app.cli.publishing.common import Force, Slug, now, report_outcome, restock_from
+from app.cli.output import JsonFlag, grades, show, show_json, tell
+from app.cli.publishing.common import Force, Slug, change, now, report_outcome
 from gridpress.puzzle.constraints import OWN_FIELDS
 
 commands = typer.Typer(help="Look up, swap or skip one issue.", no_args_is_help=True)
@@ -40,10 +39,8 @@ def show_issue(
 def _show_edition(record: dict[str, Any]) -> None:
     if record["slot"] > 1:
         show()
-    minutes = f", about {max(1, round(record['minutes']))} min" if record["minutes"] else ""
-    rating = f"{record['rating']:.1f}{'' if record['rating_exact'] else ' or more'}"
     show("{name}, No. {number}, {date}, slot {slot}".format(**record))
-    show(f"Puzzle {record['id']}: {record['kind']}, {record['level']}, rated {rating}{minutes}")
+    show(f"Puzzle {record['id']}: {grades(record)}")
     show(f"\n{_side_by_side(**record['drawn'])}\n\n{record['rules']}")
     for key in ("puzzle", "solution", *OWN_FIELDS):
         if key in record:
@@ -82,11 +79,8 @@ def swap(
 ) -> None:
     """Retire a day's puzzle for good, and assign another."""
     from publishing.calendar import editions
-    from publishing.stock.taking import with_stock
 
-    work = partial(editions.swap, slug=slug, when=day, now=now(), slot=slot, force=force)
-    with database() as servers:
-        outcome = with_stock(servers.engine, work, restock_from(servers))
+    outcome = change(editions.swap, slug=slug, when=day, slot=slot, force=force)
     tell(f"Swapped the puzzle of {slug} for {day}.")
     report_outcome(outcome, as_json=as_json)
 
@@ -104,12 +98,9 @@ def skip(
 ) -> None:
     """Withdraw an issue: numbers close up, and its answer moves on to the next."""
     from publishing.calendar import editions
-    from publishing.stock.taking import with_stock
 
-    work = partial(
-        editions.skip, slug=slug, when=day, now=now(), followers=followers, undo=undo, force=force
+    outcome = change(
+        editions.skip, slug=slug, when=day, followers=followers, undo=undo, force=force
     )
-    with database() as servers:
-        outcome = with_stock(servers.engine, work, restock_from(servers))
     tell(f"{'Brought back' if undo else 'Withdrew'} the issue of {slug} for {day}.")
     report_outcome(outcome, as_json=as_json)

@@ -8,16 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from app.cli.database import database
-from app.cli.output import JsonFlag, show, show_json, show_table, tell
-from app.cli.publishing.common import (
-    Force,
-    Slug,
-    Yes,
-    now,
-    report_notes,
-    report_outcome,
-    restock_from,
-)
+from app.cli.output import JsonFlag, show, show_json, show_list, show_table
+from app.cli.publishing.common import Force, Slug, Yes, change, report_notes, report_outcome
 
 commands = typer.Typer(help="Newspapers and their schedules.", no_args_is_help=True)
 
@@ -60,25 +52,13 @@ def update(
     as_json: JsonFlag = False,
 ) -> None:
     """Change a publication to match its file. Assigned dates keep their puzzles."""
-    from functools import partial
-
     from publishing.calendar.papers import update_publication
     from publishing.settings.file import read_publication
-    from publishing.stock.taking import with_stock
 
     read = read_publication(file)
     slug = read.publication.slug
-    work = partial(
-        update_publication,
-        file=read,
-        now=now(),
-        reassign_from=reassign_from,
-        force=force,
-        confirmed=yes,
-        dry_run=dry_run,
-    )
-    with database() as servers:
-        result = with_stock(servers.engine, work, restock_from(servers))
+    allowed = {"force": force, "confirmed": yes, "dry_run": dry_run}
+    result = change(update_publication, file=read, reassign_from=reassign_from, **allowed)
     if as_json:
         show_json(
             {"slug": slug, "changed": result.changed, "dry_run": dry_run} | asdict(result.outcome)
@@ -98,14 +78,9 @@ def list_all(as_json: JsonFlag = False) -> None:
 
     with database() as servers, snapshot(servers.engine) as connection:
         records = list_publications(connection)
-    if as_json:
-        for record in records:
-            show_json(record)
-    elif records:
-        keys = ("slug", "name", "follows", "start", "end", "issues", "assigned_through")
-        show_table([key.replace("_", " ") for key in keys], ([r[k] for k in keys] for r in records))
-    else:
-        tell("There are no publications; `gridpress publication add FILE.toml` adds one.")
+    keys = ("slug", "name", "follows", "start", "end", "issues", "assigned_through")
+    none = "There are no publications; `gridpress publication add FILE.toml` adds one."
+    show_list(records, ({key: each[key] for key in keys} for each in records), none, as_json)
 
 
 @commands.command("show")

@@ -1,7 +1,6 @@
 """Publications and their editions. A GET never assigns a puzzle."""
 
 import datetime
-from dataclasses import asdict
 from functools import partial
 from typing import Annotated
 
@@ -16,7 +15,7 @@ from gridpress.errors import RequestError
 from models.database import snapshot
 from models.publishing.editions import Action, changes_with_files
 from publishing.calendar import editions, papers
-from publishing.calendar.changes import Resend
+from publishing.calendar.changes import Outcome, Resend
 from publishing.calendar.dates import day_range
 from publishing.calendar.loading import read_series
 from publishing.calendar.lookup import look_up_issue
@@ -118,11 +117,6 @@ class SkipOptions(Options):
     force: bool = Field(False, description="Allow a change to today or earlier.")
 
 
-class Outcome(BaseModel):
-    resend: list[Resend] = Field(description="The files that are now out of date.")
-    notes: list[str]
-
-
 class Change(BaseModel):
     publication: str = Field(description="The paper in which it was made.")
     action: Action
@@ -213,7 +207,7 @@ def swap_edition(
     """Retire a day's puzzle for good, and assign another."""
     given = options.model_dump() if options else {}
     work = partial(editions.swap, slug=slug, when=date, now=site.now(), **given)
-    return Outcome(**asdict(change_editions(site, work)))
+    return change_editions(site, work)
 
 
 @router.post("/{slug}/editions/{date}/skip")
@@ -223,4 +217,4 @@ def skip_issue(
     """Withdraw an issue: numbers close up, and its answer moves on to the next."""
     given = options.model_dump() if options else {}
     work = partial(editions.skip, slug=slug, when=date, now=site.now(), **given)
-    return Outcome(**asdict(change_editions(site, work)))
+    return change_editions(site, work)

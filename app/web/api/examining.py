@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from app.actions.examining import Status, graded_record, solve_grid
 from app.web.api.records import Options, Puzzle, left_out_if_none
 from app.web.site import ThisSite
-from gridpress.grading.explaining import steps_of
+from gridpress.grading.explaining import Step, steps_of
 from gridpress.grading.grade import grade_grid
 from gridpress.puzzle.written import WrittenPuzzle
 
@@ -27,21 +27,6 @@ class Solved(BaseModel):
     puzzle: str
     status: Status
     solution: str | None
-
-
-class Candidate(BaseModel):
-    cell: str = Field(examples=["r4c7"])
-    digit: int
-
-
-class Step(BaseModel):
-    technique: str
-    rating: float
-    cells: list[str]
-    houses: list[str]
-    placements: list[Candidate]
-    removals: list[Candidate]
-    text: str
 
 
 class Graded(Puzzle):

@@ -8,10 +8,9 @@ from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, Field
 
 from app.web.api.records import REFUSALS, Clues
-from app.web.public.addresses import day_in_address
 from app.web.public.caching import cacheable
 from app.web.site import ThisSite
-from publishing.calendar.readers import Issue, IssuePuzzle
+from publishing.calendar.readers import Issue, IssuePuzzle, day_in_address
 
 router = APIRouter(prefix="/p/{slug}", tags=["feed"])
 

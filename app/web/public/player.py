@@ -9,12 +9,17 @@ from app.actions.practice import PRACTICE_LEVELS, Practice
 from app.web.boards import board_of
 from app.web.games import Aid, Game, Position
 from app.web.pages import page, see_other
-from app.web.public.addresses import day_in_address
 from app.web.public.caching import cacheable
 from app.web.site import ThisSite
 from publishing.calendar.dates import read_month
 from publishing.calendar.month import describe_days
-from publishing.calendar.readers import Issue, IssuePuzzle, NotPublishedError, PublicPaper
+from publishing.calendar.readers import (
+    Issue,
+    IssuePuzzle,
+    NotPublishedError,
+    PublicPaper,
+    day_in_address,
+)
 
 router = APIRouter(prefix="/p/{slug}", include_in_schema=False)
 

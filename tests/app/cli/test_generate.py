@@ -53,7 +53,7 @@ def test_options_shape_the_puzzles_and_repeats_go_on_to_new_ones(cli, connection
 def test_a_mix_is_a_batch_for_each_level(cli, engine):
     shown = cli("generate", "--mix", "easy=5, advanced=3").stdout
     assert "Batch 1 done: 5 of 5" in shown and "Batch 2 done: 3 of 3" in shown
-    assert "hard, rated" in shown and shown.count("│") == 36
+    assert "hard, rating" in shown and shown.count("│") == 36
     shelves = [(each["level"], each["unused"]) for each in cli("stock", "--json").records]
     assert shelves == [("easy", 5), ("hard", 3)]
     assert "Checked 8 puzzles: 0 problems" in cli("verify").stdout

@@ -11,7 +11,7 @@ from gridpress.engine.lowering import tables_of
 from gridpress.engine.runtime.structs import allocate, write_bytes
 from gridpress.grading.techniques import Technique
 from gridpress.grading.wording import Wording
-from gridpress.puzzle.constraints import CLASSIC
+from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.grid import Grid
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
@@ -38,7 +38,7 @@ def test_every_technique_has_a_position():
 def test_direct_claiming_is_the_step_taken_without_direct_pointing():
     """On a classic grid each has a twin of the other, so only the first is ever used."""
     held = allocate(grader.Grader)
-    held.board.tables = tables_of(CLASSIC)
+    held.board.tables = tables_of(constraints_of("classic"))
     while ladder.climb(held, Technique.DIRECT_CLAIMING.lowest):
         pass
     held.rungs[Technique.DIRECT_POINTING].technique = Technique.DIRECT_CLAIMING

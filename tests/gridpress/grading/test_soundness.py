@@ -10,7 +10,7 @@ from gridpress.engine.grade.graph import BY_LOCKED
 from gridpress.engine.solver import Solver, solver_for
 from gridpress.generating.request import Request
 from gridpress.grading.techniques import CHAINS, Technique
-from gridpress.puzzle.constraints import CLASSIC, constraints_of
+from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import to_text, to_values
 from tests import reference
@@ -39,7 +39,7 @@ def test_no_step_removes_a_candidate_of_the_solution():
     for needs in ("jellyfish", "naked-quad", "aligned-triple-exclusion", "unique-loop"):
         puzzles += [puzzle.puzzle for puzzle in gridpress.generate(count=2, seed=1, needs=needs)]
     puzzles += [puzzle for puzzle, rating in RATED if 5 <= rating <= 6.5]
-    solver = Solver(CLASSIC)
+    solver = Solver(constraints_of("classic"))
     used = {move.technique for puzzle in puzzles for move in sound_moves(solver, to_values(puzzle))}
     assert set(Technique) - used == {Technique.DIRECT_CLAIMING}
 
@@ -89,7 +89,7 @@ def test_each_link_of_a_chain_follows_from_those_before_it():
     checked = 0
     for puzzle in [puzzle for puzzle, rating in RATED if rating > 6.2][::5] + near_escargot()[:5]:
         marks = reference.candidates(puzzle)
-        for move in Solver(CLASSIC).moves(to_values(puzzle)):
+        for move in Solver(constraints_of("classic")).moves(to_values(puzzle)):
             for branch in move.branches:
                 for index, statement in enumerate(branch[1:], 1):
                     assert str(statement.value) in marks[statement.cell]
