@@ -21,7 +21,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 UNSTABLE = {
     r"\b\d+\.\d\b": "N.N",
     r"Puzzle \d+:": "Puzzle N:",
-    r"\d+ (clues|minutes)": r"N \1",
+    r"\d+ (clues|min)": r"N \1",
     r"(?m)^│.*│$": "a row of a grid",
     r":\d+/desk/sign-in\?code=\S+": ":PORT/desk/sign-in",
 }

@@ -32,7 +32,7 @@ from models.tables import puzzles, stock_counts
 
 LARGEST_ID = 2**53
 _ROWS_PER_FETCH = 2000
-_READERS: dict[str, Callable[[Any], object]] = {
+_READERS: dict[str, Callable[[Any], Any]] = {
     "kind": lambda name: kind_named(name).name,
     "level": lambda name: level_named(name).name,
     "symmetry": symmetry_named,
