@@ -70,7 +70,7 @@ def test_a_wrong_option_is_named_and_submits_nothing(web):
         ({"count": 10**30}, "100,000,000"),
         ({"seed": -1}, "seed"),
         ({"priority": 101}, "priority"),
-        ({"mix": "easy=5", "count": 5}, "leave out level and count"),
+        ({"mix": "easy=5", "count": 5}, "leave out `level` and `count`"),
         ({"mix": {}}, "mix"),
         ({"mix": {"easy": "x"}}, "mix: input should be a valid integer"),
         ({"clues": [1]}, "clues: list should have at least 2 items"),

@@ -120,7 +120,7 @@ def test_an_upgrade_fails_an_unfinished_batch_and_retry_goes_on(connection, plac
     batch_id, job_ids = open_batch(connection, 8, jobs=2)
     finish(connection, job_ids[0], placeholders(4))
     connection.execute(text("UPDATE batches SET engine_version = 0"))
-    assert batches.in_flight(connection, EASY) == 0
+    assert batches.requests_in_flight(connection) == []
     assert claim_job(connection, job_ids[1], "lease", 60) is None
     repair(connection)
     failed = batches.get_batch(connection, batch_id)
