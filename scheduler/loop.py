@@ -11,13 +11,7 @@ from sqlalchemy import Connection, Engine
 
 from models.database import database_name, open_engine
 from models.failures import describe_failure, explain_failure
-from models.pipeline.presence import (
-    listen_for_wakes,
-    own_session,
-    report_in,
-    try_to_hold,
-    was_woken,
-)
+from models.pipeline import presence
 from models.settings import Settings
 from scheduler.rounds import find_lost_messages, reconcile, send_jobs
 from workers.broker import Broker
@@ -83,12 +77,12 @@ class Dispatcher(Duty):
 
     def work(self, engine: Engine) -> None:
         assert self.settings.broker_url
-        with own_session(engine, self.settings.lease_seconds) as session:
+        with presence.own_session(engine, self.settings.lease_seconds) as session:
             if not self._stand_by(session):
                 return
             with session.begin():
-                report_in(session, "scheduler", temporary=self._temporary)
-                listen_for_wakes(session)
+                presence.report_in(session, "scheduler", temporary=self._temporary)
+                presence.listen_for_wakes(session)
                 broker = Broker(self.settings.broker_url, database_name(session))
             if not self.trouble:
                 log.info("scheduler leading")
@@ -99,9 +93,9 @@ class Dispatcher(Duty):
         first = True
         while not self.stopping.is_set():
             with session.begin():
-                if try_to_hold(session, "scheduler"):
+                if presence.try_to_hold(session, "scheduler"):
                     return True
-                report_in(session, "standby", temporary=self._temporary)
+                presence.report_in(session, "standby", temporary=self._temporary)
             if first:
                 log.info("scheduler standing by")
             first = False
@@ -119,7 +113,7 @@ class Dispatcher(Duty):
             send_jobs(session, broker)
             self.all_is_well()
             while time.monotonic() < next_repair and not self.stopping.is_set():
-                if was_woken(session, _STOP_CHECK_SECONDS):
+                if presence.was_woken(session, _STOP_CHECK_SECONDS):
                     break
 
 
@@ -133,9 +127,9 @@ class Chore(Duty):
         self._task = task
 
     def work(self, engine: Engine) -> None:
-        with own_session(engine) as session:
+        with presence.own_session(engine) as session:
             with session.begin():
-                ours = try_to_hold(session, self.name)
+                ours = presence.try_to_hold(session, self.name)
             if ours:
                 self._task(engine)
         self.all_is_well()

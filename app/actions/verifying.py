@@ -50,27 +50,23 @@ def verify_stock(
     regrading: bool,
 ) -> Tally:
     tally = Tally()
-    for verdict in _verdicts(engine, workers):
-        tally.checked += 1
-        for problem in verdict.problems:
-            tally.problem_count += 1
-            on_problem(Problem(verdict.id, problem))
-        if verdict.newer_grades:
-            if regrading and _regrade(engine, verdict.id, verdict.newer_grades):
-                tally.regraded += 1
-            else:
-                tally.outdated += 1
-        on_progress(tally.checked)
+    with closing(map_in_order(_judge, every_record(engine), workers, prepare)) as verdicts:
+        for verdict in verdicts:
+            tally.checked += 1
+            for problem in verdict.problems:
+                tally.problem_count += 1
+                on_problem(Problem(verdict.id, problem))
+            if verdict.newer_grades:
+                if regrading and _regrade(engine, verdict.id, verdict.newer_grades):
+                    tally.regraded += 1
+                else:
+                    tally.outdated += 1
+            on_progress(tally.checked)
     with engine.connect() as connection:
         for kind, level in miscounted_shelves(connection):
             tally.problem_count += 1
             on_problem(Problem(None, f"the stock's count of {kind} {level} puzzles is wrong"))
     return tally
-
-
-def _verdicts(engine: Engine, workers: int) -> Iterator[_Verdict]:
-    with closing(map_in_order(_judge, every_record(engine), workers, prepare)) as verdicts:
-        yield from verdicts
 
 
 def _regrade(engine: Engine, puzzle_id: int, graded: Puzzle) -> bool:

@@ -1,6 +1,6 @@
 """The last check before print."""
 
-from gridpress.errors import GridpressError
+from gridpress.errors import GridpressError, PuzzleError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 
@@ -15,14 +15,9 @@ def checked_grids(puzzle: Puzzle, symbols: tuple[str, ...] | None, where: str) -
 
     try:
         solution = only_solution(clues := Grid.of(puzzle))
+        if solution.standard != puzzle.solution:
+            raise PuzzleError("the stored answer is not its solution")
     except GridpressError as error:
-        raise _unfit(where, str(error)) from error
-    if solution.standard != puzzle.solution:
-        raise _unfit(where, "the stored answer is not its solution")
+        reason = f"the puzzle of {where} is not fit for print: {error}"
+        raise UnfitForPrintError(reason, _topic="unfit") from error
     return clues.in_symbols(symbols), solution.in_symbols(symbols)
-
-
-def _unfit(where: str, reason: str) -> UnfitForPrintError:
-    return UnfitForPrintError(
-        f"the puzzle of {where} is not fit for print: {reason}", _topic="unfit"
-    )

@@ -7,24 +7,13 @@ from app.web.api.records import Options
 from app.web.site import ThisSite
 from gridpress.generating.request import Request
 from models.stock.shelves import set_target
-from publishing.stock.demand import stock_with_cover
+from publishing.stock.demand import CoveredShelf, stock_with_cover
 
 router = APIRouter(prefix="/stock", tags=["stock"])
 
 
-class Shelf(BaseModel, from_attributes=True):
-    kind: str
-    level: str
-    unused: int
-    used: int
-    in_flight: int = Field(description="Still to come from unfinished batches.")
-    target: int | None
-    per_week: int = Field(description="How many the publications take.")
-    days_of_cover: int | None = Field(description="Null if they take none.")
-
-
-class Stock(BaseModel):
-    stock: list[Shelf]
+class Stock(BaseModel, use_attribute_docstrings=True):
+    stock: list[CoveredShelf]
 
 
 class TargetOptions(Options):
@@ -41,8 +30,7 @@ class Target(BaseModel):
 def show_stock(site: ThisSite) -> Stock:
     """By kind and level."""
     with site.engine.connect() as connection:
-        shelves = stock_with_cover(connection, site.now())
-    return Stock(stock=[Shelf.model_validate(shelf) for shelf in shelves])
+        return Stock(stock=stock_with_cover(connection, site.now()))
 
 
 @router.put("/{kind}/{level}")

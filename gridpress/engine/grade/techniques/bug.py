@@ -22,12 +22,7 @@ from gridpress.engine.grade.step import (
     strike_slots,
     strike_where_all_seen,
 )
-from gridpress.engine.grade.techniques.locked_sets import (
-    copy_candidates,
-    next_locked_set,
-    small_sets,
-    union,
-)
+from gridpress.engine.grade.techniques import locked_sets
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, array, local
@@ -82,17 +77,17 @@ def _naked_set(board: Board, step: Step, house: int, size: int) -> None:
         own |= slot_bit(board.tables, step.cells[index], house)
     one = own & -own
     candidates = new_row()
-    copy_candidates(board, house, candidates)
+    locked_sets.copy_candidates(board, house, candidates)
     candidates[lowest(one)] = step.digits
-    eligible = small_sets(candidates, board.open_slots[house] & ~own | one, size)
-    slots = next_locked_set(candidates, eligible, size, 0)
+    eligible = locked_sets.small_sets(candidates, board.open_slots[house] & ~own | one, size)
+    slots = locked_sets.next_locked_set(candidates, eligible, size, 0)
     while slots and not step.victim_count:
-        digits = union(candidates, slots)
-        if slots & one and union(candidates, slots ^ one) == digits:
+        digits = locked_sets.union(candidates, slots)
+        if slots & one and locked_sets.union(candidates, slots ^ one) == digits:
             strike_slots(board, step, house, ~(slots | own), digits)
             step.houses, step.set_digits = 1 << house, digits
             step.variant, step.extra = NAKED_SET, size
-        slots = next_locked_set(candidates, eligible, size, slots)
+        slots = locked_sets.next_locked_set(candidates, eligible, size, slots)
 
 
 @kernel

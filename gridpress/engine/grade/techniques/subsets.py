@@ -6,12 +6,7 @@ only N places, which lose their other digits. Direct hidden: that leaves another
 
 from gridpress.engine.board import Board, is_single, new_row
 from gridpress.engine.grade.step import Step, begin, mark_slots, strike_slots
-from gridpress.engine.grade.techniques.locked_sets import (
-    copy_candidates,
-    next_locked_set,
-    small_sets,
-    union,
-)
+from gridpress.engine.grade.techniques import locked_sets
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.lanes import load, occupied
@@ -24,16 +19,16 @@ _SIZES = tuple({"PAIR": 2, "TRIPLE": 3}.get(each.name.split("_")[-1], 4) for eac
 @kernel
 def _naked(board: Board, step: Step, technique: int, house: int, size: int) -> bool:
     candidates = new_row()
-    copy_candidates(board, house, candidates)
-    eligible = small_sets(candidates, board.open_slots[house], size)
-    slots = next_locked_set(candidates, eligible, size, 0)
+    locked_sets.copy_candidates(board, house, candidates)
+    eligible = locked_sets.small_sets(candidates, board.open_slots[house], size)
+    slots = locked_sets.next_locked_set(candidates, eligible, size, 0)
     while slots:
-        begin(step, technique, union(candidates, slots), 1 << house)
+        begin(step, technique, locked_sets.union(candidates, slots), 1 << house)
         strike_slots(board, step, house, ~slots, step.digits)
         if step.victim_count:
             mark_slots(board, step, house, slots)
             return True
-        slots = next_locked_set(candidates, eligible, size, slots)
+        slots = locked_sets.next_locked_set(candidates, eligible, size, slots)
     return False
 
 
@@ -51,10 +46,10 @@ def _place_directly(board: Board, step: Step, house: int, slots: int) -> bool:
 @kernel
 def _hidden(board: Board, step: Step, technique: int, house: int, size: int) -> bool:
     places = board.places[house]
-    eligible = small_sets(places, occupied(load(places)), size)
-    digits = next_locked_set(places, eligible, size, 0)
+    eligible = locked_sets.small_sets(places, occupied(load(places)), size)
+    digits = locked_sets.next_locked_set(places, eligible, size, 0)
     while digits:
-        slots = union(places, digits)
+        slots = locked_sets.union(places, digits)
         begin(step, technique, digits, 1 << house)
         mark_slots(board, step, house, slots)
         if technique <= Technique.DIRECT_HIDDEN_TRIPLE:
@@ -64,7 +59,7 @@ def _hidden(board: Board, step: Step, technique: int, house: int, size: int) -> 
             strike_slots(board, step, house, slots, ~digits)
             if step.victim_count:
                 return True
-        digits = next_locked_set(places, eligible, size, digits)
+        digits = locked_sets.next_locked_set(places, eligible, size, digits)
     return False
 
 

@@ -24,12 +24,7 @@ from gridpress.engine.grade.step import (
     strike_slots,
     strike_where_all_seen,
 )
-from gridpress.engine.grade.techniques.locked_sets import (
-    copy_candidates,
-    next_locked_set,
-    small_sets,
-    union,
-)
+from gridpress.engine.grade.techniques import locked_sets
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.lanes import load, occupied, store
@@ -90,18 +85,18 @@ def _naked_sets(board: Board, loop: Loop, house: int, size: int) -> None:
     one = slot_bit(board.tables, loop.guardians[0], house)
     both = one | slot_bit(board.tables, loop.guardians[1], house)
     candidates = new_row()
-    copy_candidates(board, house, candidates)
+    locked_sets.copy_candidates(board, house, candidates)
     in_both = loop.further & candidates[lowest(one)] & candidates[lowest(both ^ one)]
     candidates[lowest(one)] = loop.further
-    eligible = small_sets(candidates, board.open_slots[house] & ~both | one, size)
-    slots = next_locked_set(candidates, eligible, size, 0)
+    eligible = locked_sets.small_sets(candidates, board.open_slots[house] & ~both | one, size)
+    slots = locked_sets.next_locked_set(candidates, eligible, size, 0)
     while slots:
-        digits = union(candidates, slots)
-        if slots & one and union(candidates, slots ^ one) | in_both == digits:
+        digits = locked_sets.union(candidates, slots)
+        if slots & one and locked_sets.union(candidates, slots ^ one) | in_both == digits:
             strike_slots(board, _draft(loop), house, ~(slots | both), digits)
             loop.draft.houses, loop.draft.set_digits = 1 << house, digits
             _offer(loop, NAKED_SET, size - 1)
-        slots = next_locked_set(candidates, eligible, size, slots)
+        slots = locked_sets.next_locked_set(candidates, eligible, size, slots)
 
 
 @kernel
@@ -111,14 +106,16 @@ def _hidden_sets(board: Board, loop: Loop, house: int, size: int) -> None:
     places = new_row()
     store(places, load(board.places[house]) & ~other)
     eligible = occupied(load(places)) & ~loop.further
-    digits = next_locked_set(places, eligible, size, 0)
+    digits = locked_sets.next_locked_set(places, eligible, size, 0)
     while digits:
         if digits & loop.pair == loop.pair:
-            strike_slots(board, _draft(loop), house, union(places, digits) & ~one, ~digits)
+            strike_slots(
+                board, _draft(loop), house, locked_sets.union(places, digits) & ~one, ~digits
+            )
             loop.draft.houses, loop.draft.set_digits = 1 << house, digits
             # The guardians do not count among a hidden set's cells.
             _offer(loop, HIDDEN_SET, size - 2)
-        digits = next_locked_set(places, eligible, size, digits)
+        digits = locked_sets.next_locked_set(places, eligible, size, digits)
 
 
 @kernel

@@ -8,21 +8,7 @@ being true and being false (a double chain). The proof with the fewest nodes is 
 from gridpress.engine.board import Board
 from gridpress.engine.grade.graph import MAX_NODES, Graph, pair, unpair
 from gridpress.engine.grade.step import Step, begin
-from gridpress.engine.grade.techniques.chains.following import (
-    DYNAMIC,
-    ONE_DIGIT,
-    STATIC,
-    WITH_PATTERNS,
-    follow,
-)
-from gridpress.engine.grade.techniques.chains.links import (
-    NO_CHAIN,
-    build,
-    cite,
-    conclude,
-    extra_for,
-    start_branch,
-)
+from gridpress.engine.grade.techniques.chains import following, links
 from gridpress.engine.grade.techniques.chains.trace import cost_of, rests_on
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, array, local, struct
@@ -67,9 +53,9 @@ def _offer(search: ProofFinder, nodes: int, form: int, source: int, conclusion: 
 def _assume(graph: Graph, search: ProofFinder, node: int) -> int:
     """Follow a node, and return how much of the trace is free of contradiction."""
     trace = graph.trace
-    if follow(graph, node, search.rules):
+    if following.follow(graph, node, search.rules):
         return trace.length
-    if search.rules != STATIC:
+    if search.rules != following.STATIC:
         last = trace.nodes[trace.length - 1]
         _offer(
             search, cost_of(trace, last) + cost_of(trace, last ^ 1), CONTRADICTION, node, node ^ 1
@@ -86,10 +72,10 @@ def _try_candidate(graph: Graph, search: ProofFinder, candidate: int) -> None:
     kept.start[candidate + 1] = start + length
     for index in range(length):
         kept.items[start + index] = pair(trace.nodes[index], trace.costs[index])
-    if search.rules == STATIC:
+    if search.rules == following.STATIC:
         return
     sound = _assume(graph, search, 2 * candidate)
-    if search.rules != ONE_DIGIT and graph.sizes[graph.groups_of[candidate][1]] > 2:
+    if search.rules != following.ONE_DIGIT and graph.sizes[graph.groups_of[candidate][1]] > 2:
         for index in range(start, start + length):
             node, cost = unpair(kept.items[index])
             if 0 < trace.position[node] <= sound:
@@ -126,15 +112,15 @@ def _try_groups(graph: Graph, search: ProofFinder) -> None:
 @kernel
 def _write_branch(graph: Graph, search: ProofFinder, assumption: int) -> None:
     trace = graph.trace
-    follow(graph, assumption, search.rules)
+    following.follow(graph, assumption, search.rules)
     end = other_end = search.conclusion
     if search.form == CONTRADICTION:
         end = trace.nodes[trace.length - 1]
         other_end = end ^ 1
-    start_branch(graph.proof)
+    links.start_branch(graph.proof)
     for index in range(trace.length):
         if rests_on(trace, end, index) or rests_on(trace, other_end, index):
-            cite(graph.proof, trace.nodes[index], trace.reasons[index])
+            links.cite(graph.proof, trace.nodes[index], trace.reasons[index])
 
 
 @kernel
@@ -153,28 +139,28 @@ def _write_proof(graph: Graph, search: ProofFinder) -> None:
 @kernel
 def _rules_of(technique: int) -> int:
     if technique == Technique.NISHIO:
-        return ONE_DIGIT
+        return following.ONE_DIGIT
     if technique == Technique.CELL_FORCING_CHAINS:
-        return STATIC
-    return DYNAMIC if technique == Technique.DYNAMIC_CHAINS else WITH_PATTERNS
+        return following.STATIC
+    return following.DYNAMIC if technique == Technique.DYNAMIC_CHAINS else following.WITH_PATTERNS
 
 
 @entry
 def find(board: Board, step: Step, technique: int) -> bool:
-    graph, search = build(board), _new_search()
-    search.rules, search.rank, search.stamp = _rules_of(technique), NO_CHAIN, 0
+    graph, search = links.build(board), _new_search()
+    search.rules, search.rank, search.stamp = _rules_of(technique), links.NO_CHAIN, 0
     graph.derived.start[0] = 0
     for candidate in range(graph.count):
         _try_candidate(graph, search, candidate)
-    if search.rules != ONE_DIGIT:
+    if search.rules != following.ONE_DIGIT:
         _try_groups(graph, search)
-    if search.rank == NO_CHAIN:
+    if search.rank == links.NO_CHAIN:
         return False
     is_region = search.form == REGION
-    if is_region and search.rules == STATIC:
+    if is_region and search.rules == following.STATIC:
         technique = Technique.REGION_FORCING_CHAINS.value
     begin(step, technique, 0, 1 << graph.house_of[search.source] if is_region else 0)
-    step.extra, step.variant = extra_for(search.rank // _FORMS), search.form
-    conclude(board, step, search.conclusion)
+    step.extra, step.variant = links.extra_for(search.rank // _FORMS), search.form
+    links.conclude(board, step, search.conclusion)
     _write_proof(graph, search)
     return True
