@@ -130,7 +130,7 @@ def test_an_upgrade_fails_an_unfinished_batch_and_retry_goes_on(connection, plac
     assert (rest.requested, rest.seed, rest.engine_version) == (4, failed.seed, ENGINE_VERSION)
     assert batches.get_batch(connection, batch_id) == replace(failed, continued_as=rest.id)
     assert batches.retry(connection, batch_id) == rest
-    assert batches.in_flight(connection, EASY) == 4
+    assert batches.requests_in_flight(connection) == [EASY]
 
 
 def test_a_cancelled_batch_keeps_its_puzzles_and_takes_no_more(connection, placeholders):
