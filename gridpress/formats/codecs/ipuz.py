@@ -21,8 +21,10 @@ from gridpress.puzzle.symbols import SYMBOLS, symbols_for
 VERSION = "http://ipuz.org/v2"
 SUDOKU = "http://ipuz.org/sudoku#1"
 
-_NAMED_KINDS = {"sudoku/diagonalsudoku": "x", "sudoku/hypersudoku": "hyper"}
+_SUBKINDS = {"x": "diagonalsudoku", "hyper": "hypersudoku", "jigsaw": "jigsawsudoku"}
+_NAMED_KINDS = {f"sudoku/{_SUBKINDS[kind]}": kind for kind in ("x", "hyper")}
 _PLAIN_KINDS = {"sudoku", "sudoku/wordoku", "sudoku/jigsawsudoku"}
+_SIGNS = ("greaterthan", "lessthan", "equal")
 
 Houses = set[frozenset[int]]
 
@@ -71,6 +73,8 @@ def _rules(members: Members, side: int) -> Stated:
         raise _unknown(f"is of kind {', '.join(sorted(others))[:80] or 'unknown'}")
     if members.get("cages"):
         raise _unknown("has cages")
+    if sign := next(_signs(members), None):
+        raise _unknown(f"has {sign} marks between cells")
     charset = members.get("charset")
     if charset is not None and not (isinstance(charset, str) and len(charset) == side):
         raise _unknown(f"has no charset of {side} symbols")
@@ -82,6 +86,24 @@ def _rules(members: Members, side: int) -> Stated:
         raise _unknown("is a jigsaw with no regions")
     # A plain 9x9 leaves the kind to the user.
     return Stated.parse(None if kind == "classic" else kind, regions, charset)
+
+
+def _signs(members: Members) -> Iterator[str]:
+    """The signs in the styles of cells and zones. A style is given in place, or by its name."""
+    rows, named = _listed(members.get("puzzle")), members.get("styles")
+    for styled in (
+        *(cell for row in rows for cell in _listed(row)),
+        *_listed(members.get("zones")),
+    ):
+        style = styled.get("style") if isinstance(styled, Members) else None
+        if isinstance(style, str) and isinstance(named, Members):
+            style = named.get(style)
+        if isinstance(style, Members):
+            yield from filter(style.get, _SIGNS)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _kind_of(members: Members, side: int, named: list[str]) -> tuple[str, str | None]:
@@ -167,9 +189,10 @@ def _write(puzzles: Iterable[Puzzle], choice: str | None) -> Iterator[str]:
     kind = constraints.kind
     square_boxes = kind.box_height == kind.box_width and not kind.has_regions
     zones = [*(() if square_boxes else constraints.boxes), *kind.extra_houses.values()]
+    subkind = _SUBKINDS.get(kind.name)
     document = {
         "version": VERSION,
-        "kind": [SUDOKU],
+        "kind": [SUDOKU, *([f"http://ipuz.org/sudoku/{subkind}#1"] if subkind else [])],
         "origin": "Gridpress",
         "uniqueid": puzzle.fingerprint,
         "difficulty": puzzle.level,

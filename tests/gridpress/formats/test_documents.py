@@ -142,6 +142,8 @@ def test_ipuz(text):
         {"cages": [{"value": 3}]},
         {"boxes": False},
         {"charset": "12345"},
+        {"puzzle": [[{"given": 0, "style": {"greaterthan": "R"}}] * 9] * 9},
+        {"puzzle": [[{"style": "less"}] * 9] * 9, "styles": {"less": {"lessthan": "B"}}},
     ],
 )
 def test_ipuz_with_other_rules_is_refused(changes):

@@ -127,6 +127,14 @@ def test_the_kind_of_an_ipuz_file(changes, kind):
     assert facts(Reading(ipuz_with(**changes)).entries) == [(kind, A, None)]
 
 
+@pytest.mark.parametrize(
+    ("kind", "name"), [("x", "diagonal"), ("hyper", "hyper"), ("jigsaw", "jigsaw")]
+)
+def test_ipuz_names_its_kind(kind, name):
+    kinds = json.loads(written("ipuz", [example(kind)]))["kind"]
+    assert kinds == ["http://ipuz.org/sudoku#1", f"http://ipuz.org/sudoku/{name}sudoku#1"]
+
+
 SOLO_IDS = {
     "4x4": "2x2:a1d2b3d3a",
     "6x6": "2x3:a5d4_6a5g4_2g5a3_6d2a",
