@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Engine
 
 from app.actions.examining import Graded, grade_item
 from app.processes.parallel import map_in_order
-from gridpress.formats.entries import Entry, Place, Refusal, Remark
+from gridpress.formats.entries import COMPLETE, Entry, Place, Refusal, Remark
 from gridpress.generating.generate import prepare
 from models.publishing.editions import Appearance, appearances
 from models.stock.imports import Twin, find_twins
@@ -80,7 +80,7 @@ class Import:
 
     def run(self, items: Iterable[Entry | Refusal | Remark], workers: int) -> Iterator[Outcome]:
         """Say what became of each item, in order, and only once that is committed."""
-        with closing(map_in_order(grade_item, items, workers, prepare)) as results:
+        with closing(map_in_order(_grade_puzzle, items, workers, prepare)) as results:
             for chunk in _chunks(results):
                 with self._engine.begin() as connection:
                     graded = [each for each in chunk if isinstance(each, Graded)]
@@ -137,6 +137,13 @@ class Import:
         withdrawn = unused - self._would_withdraw
         self._would_withdraw |= withdrawn
         return new, withdrawn
+
+
+def _grade_puzzle(item: Entry | Refusal | Remark) -> Graded | Refusal | Remark:
+    """A complete grid may be typed to have it checked, but it must never be printed as a puzzle."""
+    if isinstance(item, Entry) and all(item.grid.values):
+        return Refusal(item.place, COMPLETE)
+    return grade_item(item)
 
 
 def _chunks(

@@ -8,6 +8,7 @@ from sqlalchemy import Engine
 
 from app.processes.parallel import map_in_order
 from gridpress.errors import GridpressError
+from gridpress.formats.entries import COMPLETE
 from gridpress.generating.generate import prepare
 from gridpress.grading.grade import grade_grid
 from gridpress.puzzle.grid import Grid
@@ -83,6 +84,8 @@ def _judge(record: Record) -> _Verdict:
     # Another grader's grades may differ and still be right for their time.
     compared = _FACTS + (GRADES if record.grader_version == GRADER_VERSION else ())
     problems = list(_differences(stored, graded, compared))
+    if "." not in stored.puzzle:
+        problems.append(COMPLETE)
     outdated = record.grader_version < GRADER_VERSION and not problems
     return _Verdict(stored.id, problems, graded if outdated else None)
 

@@ -6,6 +6,8 @@ from gridpress.errors import GridpressError
 from gridpress.formats.stated import UNSAID, Stated
 from gridpress.puzzle.grid import Grid
 
+COMPLETE = "a complete grid is a solution, not a puzzle: it has no empty cell"
+
 
 @dataclass(frozen=True, slots=True)
 class Choices:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from gridpress.errors import RequestError
-from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Skipped
+from gridpress.formats.entries import COMPLETE, Choices, Entry, FormatError, Refusal, Skipped
 from gridpress.formats.findings import Finding, Prose, Sighting
 from gridpress.formats.guessing.names import FieldRole, heading_role, mentions_answers
 from gridpress.formats.stated import Stated
@@ -101,7 +101,7 @@ class _Pairing:
             yield Skipped(seen.place, "solutions that stand apart from their puzzles")
         else:
             yield from self.release()
-            yield Refusal(seen.place, "a complete grid is a solution, not a puzzle")
+            yield Refusal(seen.place, COMPLETE)
 
     def _answers(self, seen: Sighting, held: Sighting) -> bool:
         """Whether the grid is meant as the answer, so that a mistake in it must be reported."""

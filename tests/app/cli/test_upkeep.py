@@ -43,6 +43,12 @@ def test_verify_names_each_damaged_puzzle(cli, connection, store):
     assert tally == {"checked": 6, "problem_count": 5, "regraded": 0, "outdated": 0}
 
 
+def test_verify_names_a_complete_grid(cli, store):
+    store([gridpress.grade(next(gridpress.generate(seed=1)).solution)])
+    problem, _ = cli("verify", "--json", status=1).records
+    assert (problem["id"], "no empty cell" in problem["problem"]) == (1, True)
+
+
 def test_regrading_moves_only_unused_puzzles(cli, connection, store):
     right = store(gridpress.generate(level="hard", count=2, seed=1))
     mark_used(connection, [2], Purpose.EDITION, "gazette")

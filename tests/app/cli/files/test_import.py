@@ -189,3 +189,10 @@ def test_any_file_name_can_be_stored(cli, tmp_path):
     except OSError:
         cannot_run("this file system takes only UTF-8 names")
     assert "\x1b" not in cli("import", path, "--published").stderr
+
+
+@pytest.mark.parametrize("purpose", ["--stock", "--published"])
+def test_a_complete_grid_is_never_stored(cli, run, connection, purpose):
+    assert "no empty cell" in cli("import", A_SOLVED, purpose, status=1).stderr
+    assert "no empty cell" in run([A_SOLVED], purpose, status=1).stderr
+    assert list(stream_puzzles(connection, Selection(include_used=True))) == []
