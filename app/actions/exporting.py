@@ -29,7 +29,7 @@ def _picture(extension: Literal["svg", "png"]) -> Codec:
 
         return (puzzle_picture(puzzle, extension, symbols) for puzzle in puzzles)
 
-    return Codec(extension, write, KINDS, holds_one=True)
+    return Codec(extension, write, KINDS, holds_one=True, is_text=extension == "svg")
 
 
 FORMATS = CODECS | {"svg": _picture("svg"), "png": _picture("png")}

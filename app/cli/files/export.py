@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from models.stock.claims import Claim
 
 _FORMATS = (
-    "jsonl, csv, txt, sdm or solo; or one puzzle to a file: sdk, ipuz, svg or png. "
+    "jsonl, csv, xlsx, txt, sdm or solo; or one puzzle to a file: sdk, ipuz, svg or png. "
     "Default: the ending of --out, or txt."
 )
 _OUT = "A file, or a folder for one puzzle to a file. Default: standard output."
@@ -46,8 +46,8 @@ def export(
         raise RequestError("--claim takes unused puzzles only, so it cannot go with --all")
     path = None if out == Path("-") else out
     destination = Destination.parse(format_name, path or sys.stdout.buffer, symbols)
-    if destination.codec.name == "png" and path is None and sys.stdout.isatty():
-        raise RequestError("a PNG cannot be shown in the terminal; give --out")
+    if not destination.codec.is_text and path is None and sys.stdout.isatty():
+        raise RequestError(f"{destination.codec.name} cannot be shown in the terminal; give --out")
     selection = Selection.parse(
         kind=kind, level=level, minutes=minutes, batch=batch, include_used=include_used
     )

@@ -18,6 +18,7 @@ class Codec:
     """Those whose rules it holds in full. Any other would be read back as another puzzle."""
     has_symbols: bool = True
     holds_one: bool = False
+    is_text: bool = True
 
     def check(self, kind: str, symbols: str | None) -> None:
         if kind not in self.kinds:

@@ -5,7 +5,7 @@ import pytest
 
 from gridpress.formats.writing import CODECS
 from gridpress.puzzle.record import Puzzle
-from tests.gridpress.formats.examples import A_SOLVED, A, block
+from tests.gridpress.formats.examples import A_SOLVED, A, Reading, block
 
 PUZZLE = Puzzle("classic", A, A_SOLVED, 28, "rot180", "easy", 1.5, True, None, {"a": 1}, "f" * 32)
 
@@ -27,11 +27,21 @@ def test_the_plain_formats():
     assert (row["rating_exact"], row["minutes"], row["techniques"]) == ("true", "", "a:1")
 
 
-@pytest.mark.parametrize("text", [A_SOLVED, "." + A_SOLVED[1:], "12.345.678", "1234e567"])
-def test_text_that_a_spreadsheet_would_round_ends_in_a_tab(text):
-    assert csv_row(puzzle=text)["puzzle"] == text + "\t"
+def test_csv_has_the_digits_and_nothing_else():
+    assert csv_row()["solution"] == A_SOLVED
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1"])
-def test_text_never_becomes_a_formula(text):
-    assert csv_row(level=text)["level"] == "'" + text
+@pytest.mark.parametrize("symbols", [None, "letters"])
+def test_a_workbook_is_read_again(symbols):
+    reading = Reading(b"".join(CODECS["xlsx"].encode([PUZZLE] * 2, symbols)))
+    assert (reading.puzzles, reading.answers) == ([A] * 2, [A_SOLVED] * 2)
+    assert reading.refusals + reading.remarks == []
+
+
+def test_the_csv_of_release_1_0_0_is_read():
+    reading = Reading(
+        "id,kind,puzzle,solution,clues,symmetry,level,rating,rating_exact,minutes,techniques,"
+        f'fingerprint,regions\n1,"classic","{A}","{A_SOLVED}\t",28,"rot180","easy",1.5,"true",4.5,'
+        f'"hidden-single:53","{"f" * 32}",""\n'
+    )
+    assert (reading.puzzles, reading.answers, reading.refusals) == ([A], [A_SOLVED], [])

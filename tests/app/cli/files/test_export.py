@@ -32,13 +32,14 @@ def test_jsonl_has_the_whole_record(cli, stock):
     assert "only --claim" in outcome.stderr
 
 
-@pytest.mark.parametrize("name", ["jsonl", "csv", "txt", "sdm"])
+@pytest.mark.parametrize("name", ["jsonl", "csv", "xlsx", "txt", "sdm"])
 def test_a_list_reads_back(cli, stock, tmp_path, name):
     cli("export", "--out", path := tmp_path / f"new folder/out.{name.upper()}")
     reading = Reading(path.read_bytes())
     assert (reading.puzzles, reading.refusals, reading.remarks) == ([A, B, C], [], [])
-    assert path.read_text() == cli("export", "--format", name).stdout
-    if name in ("jsonl", "csv"):
+    if name != "xlsx":
+        assert path.read_text().splitlines() == cli("export", "--format", name).stdout.splitlines()
+    if name in ("jsonl", "csv", "xlsx"):
         assert reading.answers == [puzzle.solution for puzzle in stock]
 
 
@@ -59,7 +60,7 @@ def test_csv_is_plain_for_programs(cli, stock):
     rows = list(csv.DictReader(io.StringIO(cli("export", "--format", "csv").stdout)))
     assert list(rows[0]) == [*stock[0].as_dict(), "regions"]
     assert [(row["puzzle"], row["solution"], float(row["rating"])) for row in rows] == [
-        (each.puzzle, each.solution + "\t", each.rating) for each in stock
+        (each.puzzle, each.solution, each.rating) for each in stock
     ]
 
 
