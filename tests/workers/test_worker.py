@@ -2,7 +2,6 @@ import json
 import logging
 import os
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -71,11 +70,7 @@ def test_a_slow_job_keeps_its_lease(engine, connection):
     lease_end = "SELECT lease_until FROM jobs"
     first = connection.exec_driver_sql(lease_end).scalar()
     with running.Runner(engine, lease_seconds=1)._renewing(job):
-        for _ in range(600):
-            if renewed := connection.exec_driver_sql(lease_end).scalar() > first:
-                break
-            time.sleep(0.05)
-    assert renewed
+        assert eventually(lambda: connection.exec_driver_sql(lease_end).scalar() > first)
 
 
 @pytest.mark.parametrize("for_people", [False, True])

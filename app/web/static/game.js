@@ -21,11 +21,13 @@ export class Game {
     this.seconds = sound ? saved.seconds : 0;
     this.countedAt = (sound && saved.countedAt) || 0;
     this.lastWin = (sound && saved.lastWin) || 0;
+    // Rises with every move and undo, to tell which of two windows is ahead.
+    this.revision = (sound && saved.revision) || 0;
   }
 
   toJSON() {
-    const { squares, history, seconds, countedAt, lastWin } = this;
-    return { squares, history, seconds, countedAt, lastWin };
+    const { squares, history, seconds, countedAt, lastWin, revision } = this;
+    return { squares, history, seconds, countedAt, lastWin, revision };
   }
 
   /** Says whether it counted, which it does not if another window has just done so. */
@@ -88,6 +90,7 @@ export class Game {
   /** Returns the first cell that the move had changed. */
   undo() {
     const move = this.history.pop() ?? [];
+    this.revision += 1;
     for (const [cell, square] of move) this.squares[cell] = square;
     if (this.isWon) this.seconds = this.lastWin;
     return move[0]?.[0];
@@ -96,6 +99,7 @@ export class Game {
   #move(wanted) {
     const changes = wanted.filter(([cell, square]) => `${square}` !== `${this.squares[cell]}`);
     if (!changes.length) return;
+    this.revision += 1;
     const move = changes.map(([cell]) => [cell, this.squares[cell]]);
     this.history = [...this.history, move].slice(-MOST_UNDOS);
     for (const [cell, square] of changes) this.squares[cell] = square;

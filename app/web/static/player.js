@@ -21,12 +21,19 @@ class Player {
     this.key = `${this.board.kind} ${this.board.puzzle}`;
     this.selected = Math.max(0, this.board.clues.indexOf(0));
     this.load(recall(this.key));
-    watch(this.key, (saved) => this.load(saved));
+    watch(this.key, (saved) => this.follow(saved));
     root.addEventListener("click", (event) => this.click(event));
     document.addEventListener("keydown", (event) => this.press(event));
     setInterval(() => this.tick(), 1000);
     this.offerToResume();
     root.querySelector(".not-kept").hidden = canKeep() || window === top;
+    this.enable();
+  }
+
+  /** Last of all, so that nothing looks live while a press on it would be lost. */
+  enable() {
+    for (const button of this.root.querySelectorAll("button")) button.disabled = false;
+    this.root.querySelector("[role=grid]").removeAttribute("aria-disabled");
   }
 
   load(saved) {
@@ -34,6 +41,12 @@ class Player {
     this.game = new Game(this.board, saved);
     if (this.game.squares.join(";") !== before) this.judge();
     this.draw();
+  }
+
+  /** Another window's clock may save its game just before it hears of a move made here. */
+  follow(saved) {
+    if (saved?.revision < this.game.revision) keep(this.key, this.game);
+    else this.load(saved);
   }
 
   offerToResume() {

@@ -59,7 +59,7 @@ function begin(steps) {
   const go = (position) => show(steps, position);
   const ratings = steps.map((step) => step.rating);
   slider.max = steps.length;
-  slider.disabled = hardestButton.disabled = false;
+  slider.disabled = hardestButton.disabled = candidatesBox.disabled = false;
   for (const button of [back, next]) {
     button.addEventListener("click", () => go(slider.valueAsNumber + Number(button.dataset.by)));
   }

@@ -1,6 +1,9 @@
+from contextlib import contextmanager
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.deployment import eventually
 from tests.tools import system_tool
 
 SCREENS = {
@@ -35,6 +38,20 @@ def page(browser, web, screen):
         context.on("console", lambda m: "Security Policy" in m.text and faults.append(m.text))
         yield context.new_page()
     assert faults == []
+
+
+@pytest.fixture
+def held_back(page):
+    """As on a slow line: a file that the page asks for in the block arrives only after it."""
+
+    @contextmanager
+    def holding(pattern):
+        held = []
+        page.route(pattern, lambda route: held.append(route), times=1)
+        yield
+        eventually(lambda: page.evaluate("true") and held)[0].continue_()
+
+    return holding
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 import gridpress
@@ -59,6 +60,19 @@ def test_skipping_today_must_be_confirmed(editor, web):
     editor.get_by_role("button", name="Skip it").click()
     expect(editor.get_by_role("heading", name="The issue is skipped")).to_be_visible()
     assert web.reader.get("/p/gazette/today.json").json()["date"] == "2027-03-02"
+
+
+@pytest.mark.parametrize("screen", ["desktop"])
+def test_no_control_of_the_stepper_is_live_before_the_solve(editor, web, held_back):
+    (puzzle,) = web.stock("hard", 1)
+    for late in ("**/stepper.js", "**/steps.json"):
+        with held_back(late):
+            editor.goto(f"/desk/puzzles/{puzzle.id}", wait_until="commit")
+            expect(editor.get_by_text("Working out the solve")).to_be_visible()
+            expect(editor.locator(".stepper :enabled")).to_have_count(0)
+        editor.get_by_role("button", name="Next step").click()
+        expect(editor.get_by_role("status")).to_contain_text("Step 1 of")
+        expect(editor.locator(".stepper :disabled")).to_have_count(0)
 
 
 def test_the_solve_is_stepped_through_to_the_solution(editor, web):

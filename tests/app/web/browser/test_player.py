@@ -107,6 +107,20 @@ def test_entries_marks_undo_and_the_clock_outlast_a_reload(reader):
     expect(reader.cells.nth(second)).to_have_text("")
 
 
+def test_no_control_is_live_before_the_script(page, web, held_back):
+    web.publish(today=1, through=1)
+    with held_back("**/game.js"):
+        page.goto("/p/gazette/", wait_until="commit")
+        expect(page.get_by_role("button", name="New game")).to_be_enabled()
+        expect(page.get_by_role("button", disabled=False)).to_have_count(1)
+        expect(page.get_by_role("button", name="Hint")).to_be_disabled()
+        expect(page.get_by_role("gridcell", disabled=True)).to_have_count(81)
+        expect(page.get_by_role("gridcell").first).to_have_css("cursor", "default")
+    page.get_by_role("button", name="Hint").click()
+    expect(page.get_by_role("status")).to_contain_text("goes in")
+    expect(page.locator(":disabled, [aria-disabled]")).to_have_count(0)
+
+
 @on_the_desktop
 def test_the_keyboard_alone_will_do(reader):
     cell, keyboard = reader.blanks[0], reader.page.keyboard
@@ -156,7 +170,23 @@ def test_two_windows_share_one_game_and_one_clock(reader):
 
 
 @on_the_desktop
+def test_the_clock_of_a_window_that_is_behind_takes_no_move_back(reader):
+    first, second, *_ = reader.blanks
+    reader.enter(first, "5")
+    other = reader.page.context.new_page()
+    other.goto("/p/gazette/archive")
+    behind = reader.page.evaluate("({ ...localStorage })")
+    reader.enter(second, "6")
+    reader.page.evaluate("addEventListener('storage', () => (window.heard = true))")
+    other.evaluate("behind => void Object.assign(localStorage, behind)", behind)
+    reader.page.wait_for_function("() => window.heard")
+    reader.sees({first: "5", second: "6"})
+
+
+@on_the_desktop
 def test_every_kind_is_played_to_the_win(page, web):
+    # The two keys of a 12 count as one symbol, however long a busy machine takes between them.
+    page.add_init_script("Object.defineProperty(Event.prototype, 'timeStamp', { value: 0 })")
     symbols = {"16x16": "1-16", "hyper": "letters", "4x4": "0123"}
     slots = [
         {"level": "beginner", "kind": kind}
@@ -211,7 +241,7 @@ def test_the_desks_one_line_embeds_the_player_at_any_width(page, web, papers_sit
     expect(reader.message).to_contain_text("goes in")
     for width in (340, 480, 600, 700, 760, 1000):
         page.set_viewport_size({"width": width, "height": 1000})
-        expect(reader.message).to_be_in_viewport(ratio=1, timeout=10_000)
+        expect(reader.message).to_be_in_viewport(ratio=1)
     reader.use("5")
     page.reload()
     expect(reader.page.locator(".cell:not(.clue)", has_text="5")).to_have_count(1)
