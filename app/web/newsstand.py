@@ -1,4 +1,4 @@
-"""The public papers and their issues, kept for a moment so that a crowd costs one query."""
+"""The public papers and their issues, kept until they change so that a crowd costs one query."""
 
 import asyncio
 import time
@@ -11,10 +11,12 @@ from sqlalchemy import Connection, Engine
 
 from app.web.guards.limits import Lane
 from models.database import snapshot
-from models.publishing.publications import public_slugs
+from models.publishing.editions import Version, public_versions
 from publishing.calendar.readers import Issue, NotPublishedError, PublicPaper, public_paper
 
 T = TypeVar("T")
+_Kept = dict[Hashable, tuple[object, asyncio.Future[Any]]]
+"""What is read or being read, with the version that it is good for."""
 
 FRESH_SECONDS = 0.5
 """How long a change that another process makes can go unseen."""
@@ -27,37 +29,56 @@ class Newsstand:
         # Whoever crawls the archive must not hold up today's puzzle.
         self._counter = Lane(threads=2, places=128)
         self._archive = Lane(threads=1, places=128)
-        self._kept: dict[Hashable, asyncio.Future[Any]] = {}
+        # Each paper and its latest issue last until they change, and all else for a moment.
+        self._lasting: _Kept = {}
+        self._passing: _Kept = {}
         self._since = 0.0
 
     def forget(self) -> None:
         self._since = -FRESH_SECONDS
 
     async def slugs(self) -> set[str]:
-        return await self._read(self._counter, "slugs", public_slugs)
+        return set(await self._versions())
 
     async def paper(self, slug: str) -> PublicPaper:
-        if slug not in await self.slugs():
+        if (version := (await self._versions()).get(slug)) is None:
             raise NotPublishedError
-        return await self._read(self._counter, ("paper", slug), partial(public_paper, slug=slug))
+        read = partial(public_paper, slug=slug)
+        return await self._read(self._counter, self._lasting, ("paper", slug), version, read)
 
     async def issue(self, slug: str, day: date | None) -> Issue:
         """With no day, the latest."""
         paper, now = await self.paper(slug), self._now()
         out = paper.date_out(day, now)
-        key = (paper, out, paper.publication.today(now))
-        lane = self._counter if out == paper.date_out(None, now) else self._archive
-        return await self._read(lane, key, partial(paper.issue, day=out, now=now))
+        version = paper, paper.publication.today(now)
+        read = partial(paper.issue, day=out, now=now)
+        if out == paper.date_out(None, now):
+            return await self._read(self._counter, self._lasting, ("latest", slug), version, read)
+        return await self._read(self._archive, self._passing, (slug, out), version, read)
 
-    async def _read(self, lane: Lane, key: Hashable, read: Callable[[Connection], T]) -> T:
+    async def _versions(self) -> dict[str, Version]:
+        if (now := time.monotonic()) - self._since >= FRESH_SECONDS:
+            self._passing, self._since = {}, now
+        return await self._read(self._counter, self._passing, "versions", None, public_versions)
+
+    async def _read(
+        self,
+        lane: Lane,
+        kept: _Kept,
+        key: Hashable,
+        version: object,
+        read: Callable[[Connection], T],
+    ) -> T:
         def work() -> T:
             with snapshot(self._engine) as connection:
                 return read(connection)
 
-        if (now := time.monotonic()) - self._since >= FRESH_SECONDS:
-            self._kept, self._since = {}, now
-        if key not in self._kept:
-            self._kept[key] = lane.run(work)
-        reading: asyncio.Future[T] = self._kept[key]
+        if key not in kept or kept[key][0] != version or _has_failed(kept[key][1]):
+            kept[key] = version, lane.run(work)
+        reading: asyncio.Future[T] = kept[key][1]
         # One reader who leaves must not cancel what the others are waiting for.
         return await asyncio.shield(reading)
+
+
+def _has_failed(reading: asyncio.Future[Any]) -> bool:
+    return reading.done() and (reading.cancelled() or reading.exception() is not None)

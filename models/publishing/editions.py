@@ -1,5 +1,6 @@
 """Issues, editions, and the changes that were made to them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
@@ -17,15 +18,18 @@ from sqlalchemy import (
     func,
     insert,
     literal,
+    literal_column,
     select,
     update,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
 from models.publishing.publications import in_series
 from models.publishing.tables import changes, editions, issues, publications
 from models.stock.uses import retire
 from models.tables import puzzles
+
+Version = tuple[str, str, int]
 
 
 class Action(StrEnum):
@@ -67,8 +71,46 @@ class Appearance:
 
 
 def issue_dates(connection: Connection, publication_id: int) -> list[date]:
-    mine = select(issues.c.date).where(issues.c.publication_id == publication_id)
-    return list(connection.scalars(mine.order_by(issues.c.date)).all())
+    """In rising order. Years of them arrive far faster as one array than as rows."""
+    dates = func.array_agg(aggregate_order_by(issues.c.date, issues.c.date))
+    return connection.scalar(select(dates).where(issues.c.publication_id == publication_id)) or []
+
+
+def withdrawn_dates(connection: Connection, publication_id: int) -> frozenset[date]:
+    """Those that were skipped, and not brought back since."""
+    c = changes.c
+    query = select(c.date, c.action).where(c.publication_id == publication_id).order_by(c.id)
+    rows = connection.execute(query.where(c.action.in_((Action.SKIP, Action.UNSKIP)))).all()
+    return frozenset(day for day, action in dict(rows).items() if action == Action.SKIP)
+
+
+def public_versions(connection: Connection) -> dict[str, Version]:
+    """For each public paper, a value that changes whenever anything that it prints may have.
+
+    An assignment or a new file rewrites the row of the paper or of its leader, which Postgres
+    stamps with the transaction in `xmin`. Everything else is recorded as a change.
+    """
+    c = publications.c
+    made = select(func.count()).where(changes.c.publication_id == c.id).scalar_subquery()
+    rows = connection.execute(
+        select(
+            c.id,
+            func.coalesce(c.leader_id, c.id).label("leader_id"),
+            c.slug,
+            c.settings["public"].as_boolean().label("public"),
+            literal_column("publications.xmin::text", Text).label("stamp"),
+            made.label("changes"),
+        )
+    ).all()
+    stamps = {row.id: row.stamp for row in rows}
+    changed: Counter[int] = Counter()
+    for row in rows:
+        changed[row.leader_id] += row.changes
+    return {
+        row.slug: (row.stamp, stamps[row.leader_id], changed[row.leader_id])
+        for row in rows
+        if row.public
+    }
 
 
 def add_issues(connection: Connection, publication_id: int, dates: Iterable[date]) -> None:

@@ -54,8 +54,12 @@ def lock_series(connection: Connection, slug: str) -> int | None:
     return locked
 
 
-def leader_and_followers(connection: Connection, leader_id: int) -> list[StoredPublication]:
+def leader_and_followers(
+    connection: Connection, leader_id: int, only: str | None = None
+) -> list[StoredPublication]:
+    """The leader first. `only` leaves out every follower that has another slug."""
     query = select(*_COLUMNS).where(in_series(leader_id)).order_by(_c.id != leader_id, _c.slug)
+    query = query.where((_c.id == leader_id) | (_c.slug == only)) if only else query
     return [StoredPublication(*row) for row in connection.execute(query)]
 
 

@@ -12,13 +12,13 @@ from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
 from models.publishing.editions import Action
-from models.publishing.publications import all_publications, fonts_of, store_publication
+from models.publishing.publications import fonts_of, store_publication
 from models.stock.puzzles import ids_by_fingerprint, store_puzzles
 from models.stock.uses import Purpose, mark_used
 from publishing.calendar.changes import Outcome, Resend, compare, note_change, refuse_past
 from publishing.calendar.dates import day_in_run
 from publishing.calendar.editions import refuse_too_many
-from publishing.calendar.loading import locked_series, read_series
+from publishing.calendar.loading import followers_of, locked_series, read_every_series, read_series
 from publishing.calendar.saving import save
 from publishing.calendar.series import DAY, Paper, Series
 from publishing.drawing.fonts import own_typeface
@@ -100,8 +100,20 @@ def update_publication(
 
 def describe_publication(connection: Connection, slug: str) -> dict[str, Any]:
     """Its keys, and how far its issues are assigned."""
-    series = read_series(connection, slug)
-    paper = series.paper(slug)
+    paper = read_series(connection, slug).paper(slug)
+    return _description(paper, followers_of(connection, paper))
+
+
+def list_publications(connection: Connection) -> list[dict[str, Any]]:
+    described = [
+        _description(paper, [each.publication for each in series.papers])
+        for series in read_every_series(connection)
+        for paper in series.papers
+    ]
+    return sorted(described, key=lambda each: each["slug"])
+
+
+def _description(paper: Paper, family: list[Publication]) -> dict[str, Any]:
     last = paper.issues[-1] if paper.issues else None
     return paper.publication.as_dict() | {
         "credit": paper.publication.credit or None,
@@ -109,12 +121,8 @@ def describe_publication(connection: Connection, slug: str) -> dict[str, Any]:
         "assigned_through": paper.reached,
         "last_number": last and paper.number_of(last),
         "skipped": sorted(paper.withdrawn),
-        "followers": [each.slug for each in series.papers if each.publication.follows == slug],
+        "followers": [each.slug for each in family if each.follows == paper.slug],
     }
-
-
-def list_publications(connection: Connection) -> list[dict[str, Any]]:
-    return [describe_publication(connection, each.slug) for each in all_publications(connection)]
 
 
 def _series_to_join(connection: Connection, publication: Publication) -> Series:

@@ -65,16 +65,18 @@ class PublicPaper:
 
     def dates_out(self, now: datetime) -> list[date]:
         """The issues that readers may see, in rising order."""
-        issues = self.paper.issues
-        return issues[: bisect_right(issues, self.publication.today(now))]
+        return self.paper.issues[: self._count_out(now)]
+
+    def _count_out(self, now: datetime) -> int:
+        return bisect_right(self.paper.issues, self.publication.today(now))
 
     def date_out(self, day: date | None, now: datetime) -> date:
         """With no day, the latest: a paper that rests on Sunday still shows Saturday's."""
-        out = self.dates_out(now)
-        place = len(out) - 1 if day is None else self.paper.place_of(day)
-        if place is None or not 0 <= place < len(out):
+        count = self._count_out(now)
+        place = count - 1 if day is None else self.paper.place_of(day)
+        if place is None or not 0 <= place < count:
             raise NotPublishedError
-        return out[place]
+        return self.paper.issues[place]
 
     def issue(self, connection: Connection, day: date, now: datetime) -> Issue:
         out = self.dates_out(now)

@@ -65,7 +65,7 @@ class Paper:
 @dataclass(slots=True)
 class Series:
     papers: list[Paper]
-    """The leader, then its followers."""
+    """The leader, then its followers. A change needs them all, and reading one paper does not."""
     days: dict[date, tuple[Edition, ...]] = field(default_factory=dict)
 
     @property

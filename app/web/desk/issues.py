@@ -16,7 +16,7 @@ from models.refusals import NotFoundError, UnconfirmedError
 from publishing.calendar import editions
 from publishing.calendar.changes import Outcome
 from publishing.calendar.dates import day_in_run
-from publishing.calendar.loading import read_series
+from publishing.calendar.loading import followers_of, read_series
 from publishing.calendar.lookup import issue_records
 from publishing.calendar.month import State, describe_days
 from publishing.calendar.sheets import Role, sheets_of
@@ -85,6 +85,7 @@ def _facts(site: Site, slug: str, date: str) -> dict[str, Any]:
         assigned = day.state is State.ASSIGNED
         records = issue_records(connection, series, paper, day.date) if assigned else []
         changes = changes_with_files(connection, paper.id, slug)
+        followers = followers_of(connection, paper)
     leader = series.leader
     return {
         "publication": paper.publication,
@@ -94,6 +95,6 @@ def _facts(site: Site, slug: str, date: str) -> dict[str, Any]:
         "change": next((each for each in changes if each["date"] == day.date), None),
         "answer_sheets": [s for s in sheets_of(series, paper, day.date, day.date) if not s.edition],
         "swapped_in": leader.slug if leader.place_of(day.date) is not None else slug,
-        "followers": [each.publication for each in series.papers[1:] if paper is leader],
+        "followers": followers,
         "formats": FORMATS,
     }

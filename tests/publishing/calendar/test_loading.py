@@ -1,0 +1,47 @@
+from models.publishing.editions import public_versions
+from publishing.calendar.editions import assign
+from publishing.calendar.loading import locked_series, read_every_series, read_series
+from publishing.calendar.papers import describe_publication, list_publications
+from tests.newsroom import march
+from tests.web import PUBLIC
+
+
+def test_a_paper_is_read_whole_and_without_its_siblings(newsroom):
+    newsroom.add()
+    for slug in ("echo", "post"):
+        newsroom.add(slug, follows="gazette")
+        newsroom.do(assign, slug, march(6))
+    newsroom.skip(march(2), "echo")
+    newsroom.skip(march(3), "echo")
+    newsroom.skip(march(3), "echo", undo=True)
+    whole = newsroom.do(locked_series, "post")
+    gazette, echo, post = whole.papers
+    assert echo.withdrawn == {march(2)} and echo.issues == [march(n) for n in (1, 3, 4, 5, 6)]
+    assert newsroom.do(read_every_series) == [whole]
+    for papers in ([gazette], [gazette, echo], [gazette, post]):
+        series = newsroom.do(read_series, papers[-1].slug)
+        assert (series.papers, series.days) == (papers, whole.days)
+    listed = newsroom.do(list_publications)
+    assert listed == [newsroom.do(describe_publication, s) for s in ("echo", "gazette", "post")]
+    assert [each["followers"] for each in listed] == [[], ["echo", "post"], []]
+
+
+def test_a_public_papers_version_changes_with_all_that_it_prints(newsroom):
+    newsroom.add()
+    newsroom.add("echo", follows="gazette", **PUBLIC)
+    steps = [
+        lambda: newsroom.do(assign, "gazette", march(6)),
+        lambda: newsroom.do(assign, "echo", march(6)),
+        lambda: newsroom.swap(march(2)),
+        lambda: newsroom.skip(march(3), "echo"),
+        lambda: newsroom.skip(march(3), "echo", undo=True),
+        lambda: newsroom.update("echo", follows="gazette", name="Echo", **PUBLIC),
+        lambda: newsroom.update(week={"mon": "easy"}),
+    ]
+    seen = [newsroom.do(public_versions)]
+    for step in steps:
+        step()
+        seen.append(newsroom.do(public_versions))
+        assert seen[-1] not in seen[:-1]
+    newsroom.add("other")
+    assert newsroom.do(public_versions) == seen[-1] and list(seen[-1]) == ["echo"]
