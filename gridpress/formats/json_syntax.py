@@ -3,7 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from itertools import islice, repeat
+from typing import Any, NamedTuple
+
+from gridpress.formats import limits
+from gridpress.formats.entries import FormatError, Place
 
 _NEXT_TOKEN = re.compile(r"[^\s,:]")
 
@@ -25,9 +29,44 @@ DECODER = json.JSONDecoder(
 )
 
 
-def offsets_inside(text: str, offset: int) -> Iterator[int]:
-    """Where each element begins, or each key and value, of the array or object at `offset`."""
-    offset += 1
-    while (found := _NEXT_TOKEN.search(text, offset)) and found[0] not in "]}":
-        yield found.start()
-        _, offset = DECODER.raw_decode(text, found.start())
+def check_size(document: str, place: Place) -> None:
+    """Values are counted by their punctuation, as parsing them is what takes the memory."""
+    containers = document.count("[") + document.count("{")
+    for count, limit, what in (
+        (len(document), limits.DOCUMENT_LENGTH, "characters"),
+        (containers, limits.DOCUMENT_CONTAINERS, "arrays and objects"),
+        (containers + document.count(","), limits.DOCUMENT_VALUES, "values"),
+    ):
+        if count > limit:
+            raise FormatError(place, f"JSON of more than {limit:,} {what}; use JSON Lines")
+
+
+class Node(NamedTuple):
+    """A parsed value that knows its place."""
+
+    place: Place
+    value: Any
+    document: str = ""
+    """Empty for a line of JSON Lines, where everything has the same line number."""
+    offset: int = 0
+    depth: int = 0
+
+    def inside(self) -> Iterator[tuple[str, "Node"]]:
+        """The members of an object with their names, or the elements of an array."""
+        place, named = self.place, isinstance(self.value, Members)
+        offsets = islice(self._offsets(), 1, None, 2) if named else self._offsets()
+        line, previous = place.line or 1, self.offset
+        for index, (item, offset) in enumerate(zip(self.value, offsets, strict=False)):
+            line, previous = line + self.document.count("\n", previous, offset), offset
+            name, value = item if named else ("", item)
+            path = place.path + (f".{name[:40]}" if named else f"[{index}]")
+            inner = Place(place.file, line, place.sheet, path.removeprefix("."))
+            yield name, Node(inner, value, self.document, offset, self.depth + 1)
+
+    def _offsets(self) -> Iterator[int]:
+        """Where each element begins, or each key and each value."""
+        offset = self.offset + 1
+        while found := _NEXT_TOKEN.search(self.document, offset):
+            yield found.start()
+            _, offset = DECODER.raw_decode(self.document, found.start())
+        yield from repeat(0)

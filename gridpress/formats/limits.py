@@ -6,6 +6,12 @@ LINE_LENGTH = 1_000_000
 DOCUMENT_LENGTH = 32_000_000
 """Characters in one JSON document, which is read whole. JSON Lines has no such limit."""
 
+DOCUMENT_VALUES = 8_000_000
+"""Values in one JSON document: some 80,000 puzzles that are written cell by cell."""
+
+DOCUMENT_CONTAINERS = 1_000_000
+"""Arrays and objects among those values, which take ten times the memory of a cell."""
+
 NESTING = 32
 """Levels of JSON arrays and objects, or of XML elements."""
 
@@ -14,3 +20,9 @@ UNPACKED_SIZE = 256_000_000
 
 SHEET_ROWS = 1_048_576
 """Rows in a sheet, as in Excel."""
+
+ROW_CELLS = 16_384
+"""Cells in a row of a sheet, as in Excel."""
+
+WORKBOOK_CELLS = 12_000_000
+"""Cells in a workbook, empty ones too. No more filled ones fit in `UNPACKED_SIZE`."""

@@ -12,6 +12,20 @@ from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 from publishing.settings.validation import validate_publication
 
+MOST_BYTES = 1_000_000
+MOST_KEY_PARTS = 32
+
+_TEXT_OR_COMMENT = (
+    r'"""(?:\\.|[^\\])*?(?:"{3,5}|\Z)|'
+    r"'''.*?(?:'{3,5}|\Z)|"
+    r'"(?:\\.|[^"\\\n])*+"?|'
+    r"'[^'\n]*+'?|#[^\n]*"
+)
+_TEXT = re.compile(_TEXT_OR_COMMENT, re.DOTALL)
+# Pasting from a web page or a word processor brings these. Inside quotes they may be meant.
+_ODD_SPACE = re.compile(rf"({_TEXT_OR_COMMENT})|[\xa0\u2000-\u200b\u202f\u3000]", re.DOTALL)
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MOST_KEY_PARTS}}}")
+
 
 @dataclass(frozen=True, slots=True)
 class PublicationFile:
@@ -33,12 +47,16 @@ def read_publication(path: Path) -> PublicationFile:
 
 def _parse(path: Path) -> dict[str, object]:
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise RequestError(f"cannot be read: {error.strerror}") from None
+    if len(data) > MOST_BYTES:
+        raise RequestError(f"has more than {MOST_BYTES:,} bytes, so it is no publication file")
     if (encoding := encoding_of(data)) is None:
         raise RequestError(NOT_TEXT)
-    text = text_of([data], encoding).read()
+    text = _ODD_SPACE.sub(lambda found: found[1] or " ", text_of([data], encoding).read())
+    _check_keys(text)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -50,6 +68,14 @@ def _parse(path: Path) -> dict[str, object]:
         ) from None
     except (ValueError, RecursionError):
         raise RequestError("holds a number that is too long, or lists nested too deeply") from None
+
+
+def _check_keys(text: str) -> None:
+    """`tomllib` needs memory by the square of the parts in a dotted key."""
+    bare = _TEXT.sub(lambda found: "x" + "\n" * found[0].count("\n"), text)
+    if found := _LONG_KEY.search(bare):
+        line = bare.count("\n", 0, found.start()) + 1
+        raise RequestError(f"line {line} has a key of more than {MOST_KEY_PARTS} parts")
 
 
 def _resolve(publication: Publication, folder: Path) -> PublicationFile:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from gridpress.errors import GridpressError
 from gridpress.formats.entries import Choices
-from gridpress.formats.guessing.rows import Row
-from gridpress.formats.raw import DIGITS, SIDE, SYMBOLS, RawGrid, grid_of_rows
+from gridpress.formats.guessing.rows import RULERS, Row
+from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid, grid_of_rows
 from gridpress.formats.stated import Stated
 from gridpress.solving import solution_count
 
@@ -26,7 +26,7 @@ def readings(rows: Sequence[Row], choices: Choices) -> list[RawGrid]:
         return [RawGrid("", "a grid with no cells")]
     width = max(len(row.cells) for row in rows)
     windows = list(_windows(used, width))
-    if len(used) > 1 and _is_numbered([_cell(row, used[0]) for row in rows]):
+    if len(used) > 1 and "".join(_cell(row, used[0]) for row in rows) in RULERS:
         windows += (window for window in _windows(used[1:], width) if used[0] not in window)
     if not windows:
         span = used[-1] - used[0] + 1
@@ -62,16 +62,12 @@ def _is_proper(grid: RawGrid, rules: Stated) -> bool:
 
 
 def _written_out(rows: list[str]) -> RawGrid:
-    if all(len(row) == SIDE + 1 for row in rows) and _is_numbered([row[0] for row in rows]):
+    if all(len(row) == SIDE + 1 for row in rows) and "".join(row[0] for row in rows) in RULERS:
         rows = [row[1:] for row in rows]
     grid = grid_of_rows(rows)
     if all(len(row) >= 2 * SIDE for row in rows):
         return grid._replace(flaw=f"{grid.flaw}; if grids stand side by side, {_WHICH_COLUMN}")
     return grid
-
-
-def _is_numbered(column: list[str]) -> bool:
-    return column == list(DIGITS)
 
 
 def _cell(row: Row, column: int) -> str:

@@ -85,18 +85,16 @@ def _with_answer(place: Place, puzzle: Field, fields: Sequence[Field]) -> list[F
     if answer is ROUNDED:
         what = "answers that a spreadsheet rounded to numbers"
         return [Sighting(place, puzzle.grid), Skipped(place, what)]
-    if answer.flaw:
-        return [Refusal(place, f"the given answer is damaged: {answer.flaw}")]
-    if len(answer.cells) != len(puzzle.grid.cells):
-        sizes = f"{len(answer.cells)} cells, {len(puzzle.grid.cells)} expected"
-        return [Refusal(place, f"the given answer is damaged: {sizes}")]
+    if answer.flaw or len(answer.cells) != len(puzzle.grid.cells):
+        flaw = answer.flaw or f"{len(answer.cells)} cells, {len(puzzle.grid.cells)} expected"
+        return [Refusal(place, f"the given answer is damaged: {flaw}")]
     return [Sighting(place, puzzle.grid, answer.cells)]
 
 
 def _is_answer(field: Field, puzzle: Field) -> bool:
+    if field.role is FieldRole.PUZZLE:
+        return field.grid.complete
     if field.role is not None:
-        return field.role is FieldRole.ANSWER or (
-            field.role is FieldRole.PUZZLE and field.grid.complete
-        )
+        return field.role is FieldRole.ANSWER
     cells, near = field.grid.cells, len(puzzle.grid.cells)
     return field.grid is ROUNDED or ("." not in cells and abs(len(cells) - near) <= SIDE)

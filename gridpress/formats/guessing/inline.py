@@ -3,8 +3,9 @@
 import re
 from itertools import groupby
 
+from gridpress.formats.codecs.candidates import clues_only
 from gridpress.formats.codecs.solo import GAME_ID, solo_grid
-from gridpress.formats.guessing.sizes import grids_in_words
+from gridpress.formats.guessing.sizes import grids_in_words, is_a_piece
 from gridpress.formats.raw import CELLS, DIGITS, SIDE, SYMBOLS, RawGrid, grid_of
 from gridpress.formats.stated import UNSAID, WORD, Stated
 
@@ -43,14 +44,14 @@ def find_grids(text: str, rules: Stated = UNSAID) -> list[RawGrid]:
         grids.append(grid)
         return " "
 
+    text = clues_only(text)
     if ":" in text or "#" in text or "%" in text:
         text = GAME_ID.sub(take_game, text)
     words = WORD.findall(text)
     others = grids_in_words(words, rules)
     if others and (rules.symbols or len(words) == 1 or len(words) >= others[0].side ** 2):
         return grids + others
-    alone = len(words) == 1
-    taken = [len(grid.cells) for grid in others] if others else ()
+    alone, taken = len(words) == 1, [len(grid.cells) for grid in others]
     long_words = (word for word in words if len(word) >= _SHORTEST and len(word) not in taken)
     classic = [grid for word in long_words if (grid := _grid_in_word(word, alone))]
     classic += _grouped_grids(words) if len(words) > 2 else ()
@@ -73,9 +74,7 @@ def _grid_in_word(word: str, alone: bool) -> RawGrid | None:
     strange = [symbol for symbol in word if symbol not in SYMBOLS]
     if len(word) < CELLS // 2:
         return None if strange or _DATES.fullmatch(word) else grid_of(word)
-    if not strange:
-        return grid_of(word)
-    if _LARGER_GRID.fullmatch(word):
+    if strange and _LARGER_GRID.fullmatch(word):
         return RawGrid(word, f"{len(word)} cells that make no 12x12 (144) or 16x16 (256) puzzle")
     if _HASH.fullmatch(word) and abs(len(word) - CELLS) > 1:
         return None
@@ -98,4 +97,4 @@ def _grouped_grids(words: list[str]) -> list[RawGrid]:
         if size in _GROUP_SIZES and len(cells := "".join(group)) % CELLS == 0:
             parts = (cells[start : start + CELLS] for start in range(0, len(cells), CELLS))
             grids += [grid_of(part) for part in parts if not _is_rule(part)]
-    return grids
+    return [] if grids and is_a_piece(CELLS * len(grids), words) else grids

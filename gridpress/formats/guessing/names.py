@@ -98,11 +98,6 @@ def declares(name: str) -> str | None:
     return None if "symmetry" in words else next(found, None)
 
 
-def draws_boxes(name: str) -> bool:
-    """Whether the field looks like a grid, but holds the boxes of a jigsaw."""
-    return declares(name) == "regions"
-
-
 def declared_rules(fields: Iterable[tuple[str, str]], options: Stated) -> Stated:
     """The rules of a record with these names and values. Raises `RequestError` if none fit."""
     said = UNSAID

@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
+from gridpress.formats.codecs.candidates import clues_only
 from gridpress.formats.entries import Place
 from gridpress.formats.guessing.tables import DELIMITERS, split
 from gridpress.formats.raw import DIGITS, SIDE, SYMBOLS
@@ -32,7 +33,7 @@ class Row(NamedTuple):
 
 _LONGEST_ROW = 1000
 _FEWEST_CELLS = 4
-_RULERS = (DIGITS, f"0{DIGITS[:-1]}")
+RULERS = (DIGITS, f"0{DIGITS[:-1]}")
 _BESIDE_THE_CELLS = re.compile(
     r"""
       ^[^\[{]*[=(:]\s*(?=[\[{])          # board = [
@@ -47,7 +48,14 @@ _BLANK_IN_CODE = re.compile(r"""\b(?:None|null|nil)\b|(?<=[\[{, ])(['"]) ?\1""")
 _SEPARATORS = re.compile(r"""\s\+(?=\s)|[\s|!¦:;,'"`\[\]{}()<>/\\=&\u2500-\u257f]""")
 _DATE = re.compile(r"\s*(?:(?:19|20)\d\d([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:19|20)\d\d)\s*")
 _SOURCE_CODE = re.compile(r"^\s*[\[{(]|[=(:] ?[\[{]")
+_SPACED_BOX = re.compile(r"(?<=[|│┃║])(?: [1-9 ]){3} (?=[|│┃║])")
 _WHOLE_NUMBER = re.compile(r"^(\d\d?)[.,]0+$")
+
+
+def with_blanks(text: str) -> str:
+    """A row in which candidates, or spaces inside a frame, stand for the blanks."""
+    filled, boxes = _SPACED_BOX.subn(lambda box: box[0][1::2].replace(" ", "-"), text)
+    return filled if boxes == 3 else clues_only(text)
 
 
 def read_row(place: Place, text: str) -> Row | None:
@@ -65,10 +73,8 @@ def read_row(place: Place, text: str) -> Row | None:
 
 def sheet_cells(text: str, delimiter: str) -> tuple[str, ...]:
     """The fields of a line, with `7.0` as `7`."""
-    return tuple(
-        _WHOLE_NUMBER.sub(r"\1", field) if len(field) > 2 else field
-        for field in split(text, delimiter)
-    )
+    fields = split(text, delimiter)
+    return tuple(_WHOLE_NUMBER.sub(r"\1", each) if len(each) > 2 else each for each in fields)
 
 
 def _sheet_fields(text: str) -> tuple[str, ...]:
@@ -95,21 +101,22 @@ def _shape_in_sheet(fields: tuple[str, ...]) -> LineShape:
         return LineShape.EMPTY if len(cells) == SIDE else LineShape.FRAME
     # `Week,3,,,,,,,` is a title, unless the grid needs it as a row.
     title = len(cells) == 1 and len(next(filter(None, fields))) > 1
-    return LineShape.ODD if title or "".join(cells) in _RULERS else LineShape.ROW
+    return LineShape.ODD if title or "".join(cells) in RULERS else LineShape.ROW
 
 
 def _shape(text: str, cells: str) -> LineShape | None:
     if not any(symbol.isalnum() and symbol not in "0xX" for symbol in cells):
         return _shape_without_clues(text, cells)
-    strange = sum(symbol not in SYMBOLS for symbol in cells)
-    if strange:
-        return LineShape.ODD if strange <= 2 and len(cells) - strange >= SIDE - 2 else None
+    if strange := [symbol for symbol in cells if symbol not in SYMBOLS]:
+        other_blank = len(set(strange)) == 1 and len(cells) == SIDE
+        slip = len(strange) <= 2 and len(cells) - len(strange) >= SIDE - 2
+        return LineShape.ODD if other_blank or slip else None
     if len(cells) < _FEWEST_CELLS:
         return None
     if _DATE.fullmatch(text):
         # `23.4.1987` is a fine row, but no grid has both `0` and another sign for its blanks.
         return LineShape.ODD if len(cells) == SIDE and "0" not in cells else None
-    return LineShape.ROW if len(cells) == SIDE and cells not in _RULERS else LineShape.ODD
+    return LineShape.ROW if len(cells) == SIDE and cells not in RULERS else LineShape.ODD
 
 
 def _shape_without_clues(text: str, cells: str) -> LineShape | None:

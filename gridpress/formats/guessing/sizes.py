@@ -9,7 +9,7 @@ from functools import cache
 from itertools import groupby
 from math import sqrt
 
-from gridpress.formats.raw import CELLS, SIDE, RawGrid, spelled_grid
+from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid, spelled_grid
 from gridpress.formats.stated import SIDES, UNSAID, Stated, spellings
 from gridpress.solving import solution_count
 
@@ -37,7 +37,7 @@ def guessed_grid(cells: Sequence[str], rules: Stated, *, alone: bool) -> RawGrid
     if side >= SIDE:
         # A long hash has a few zeros, and no other blank.
         is_hash = "".join(cells).isalnum() and grid.cells.count(".") < len(cells) // 5
-        return None if is_hash and (grid.flaw or _clash(grid)) else grid
+        return None if is_hash and (grid.flaw or UNSAID.grid(grid.cells).clash()) else grid
     # Many pieces of a 9x9 obey the rules of a 4x4, and hardly any those of a 6x6.
     if grid.flaw or (doubt := _doubt(grid, sure=alone and not is_number and side > 4)) is None:
         return grid
@@ -45,27 +45,19 @@ def guessed_grid(cells: Sequence[str], rules: Stated, *, alone: bool) -> RawGrid
     return RawGrid(grid.cells, f"{size}; as `kind {side}x{side}`, {doubt}") if alone else None
 
 
-def _clash(grid: RawGrid) -> str | None:
-    return UNSAID.grid(grid.cells).clash()
-
-
 def _doubt(small: RawGrid, *, sure: bool) -> str | None:
-    if (reason := _clash(small)) or sure or small.complete:
+    grid = UNSAID.grid(small.cells)
+    if (reason := grid.clash()) or sure or small.complete:
         return reason
-    return None if solution_count(UNSAID.grid(small.cells)) == 1 else "it has no single solution"
+    return None if solution_count(grid) == 1 else "it has no single solution"
 
 
 def grids_in_words(words: Sequence[str], rules: Stated) -> list[RawGrid]:
     """The grids of a line, each in one word, or in a word for each cell or row."""
-    if not words:
-        return []
     sides, lengths = _sought(rules.side, rules.sides, rules.symbols is not None)
-    grids = []
-    for word in words:
-        if len(word) in lengths and (len(set(word)) > 1 or word[0] in ".0"):
-            grid = guessed_grid(word, rules, alone=len(words) == 1)
-            grids += [grid] if grid else []
-    if grids or (len(words) < min(SIDES) ** 2 and len(words[0]) != len(words)):
+    sized = (w for w in words if len(w) in lengths and (len(set(w)) > 1 or w[0] in ".0"))
+    grids = [grid for w in sized if (grid := guessed_grid(w, rules, alone=len(words) == 1))]
+    if grids or not words or (len(words) < min(SIDES) ** 2 and len(words[0]) != len(words)):
         return grids
     fitting = (side for side in sides if side == len(words) or side * side <= len(words))
     return [grid for side in fitting for grid in _grouped(words, side, rules)]
@@ -90,6 +82,14 @@ def _grouped(words: Sequence[str], side: int, rules: Stated) -> list[RawGrid]:
         runs.append("".join(words))
     alone = len(runs) == 1 and len(runs[0]) >= len(words)
     # Four 6x6 grids are one 12x12, so a small grid is never cut out of a longer run.
-    whole = (run for run in runs if len(run) == count or (side >= SIDE and len(run) % count == 0))
+    whole = [run for run in runs if len(run) == count or (side >= SIDE and len(run) % count == 0)]
     parts = (run[start : start + count] for run in whole for start in range(0, len(run), count))
+    if whole and is_a_piece(sum(map(len, whole)), words):
+        return []
     return [grid for part in parts if (grid := guessed_grid(part, rules, alone=alone))]
+
+
+def is_a_piece(cell_count: int, words: Sequence[str]) -> bool:
+    """Whether a reading leaves more cells over than a number, a date and a rating explain."""
+    cells = (word in SYMBOLS or (len(word) <= 2 and word.isdigit()) for word in words)
+    return sum(cells) - cell_count >= SIDE

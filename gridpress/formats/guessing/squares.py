@@ -14,12 +14,13 @@ from gridpress.formats.findings import Finding, sighting
 from gridpress.formats.guessing.columns import likeliest
 from gridpress.formats.guessing.rows import sheet_cells
 from gridpress.formats.guessing.sizes import guessed_grid
-from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid
+from gridpress.formats.raw import SIDE, SYMBOLS
 from gridpress.formats.stated import Stated, spellings
 
 _LONGEST_RUN = 1000
 _LONGEST_ROW = 200
 _MOST_DAMAGE = 2
+_TOO_LARGE = (25, 36)
 _TOO_WIDE = re.compile(r"[\w.]{20}")
 _FRAME = re.compile(r"[\s|+=#:*.'\u2500-\u257f-]*(?:---|===|[\u2500-\u257f]{3})[^\w]*|\s*")
 _BETWEEN_CELLS = re.compile(r"""[\s|!¦:;,'"\[\]{}()\u2500-\u257f]+""")
@@ -65,10 +66,8 @@ class Squares:
         return self.end() if between_grids or len(self._run) >= 144 * 14 else []
 
     def end(self) -> list[Finding | HeldLine]:
-        if not self._run:
-            return []
         run, self._run = self._run, []
-        return list(self._read(run))
+        return list(self._read(run)) if run else []
 
     def _line(self, place: Place, text: str) -> HeldLine | None:
         if sheet := _SHEET.match(text):
@@ -76,6 +75,8 @@ class Squares:
             if self._known.issuperset(fields):
                 return HeldLine(place, text, fields, in_sheet=True)
         words = _BETWEEN_CELLS.sub(" ", text).split()
+        if len(words) in _TOO_LARGE and max(map(len, words)) <= 2:
+            return HeldLine(place, text, words)
         for cells in (words, "".join(words)):
             fits = len(cells) in self._widths or self._is_damaged_row(len(cells))
             if fits and self._known.issuperset(cells) and set(cells) != {"-"}:
@@ -95,28 +96,31 @@ class Squares:
             used = {cell for row in rows for cell in row.cells}
             symbols, sides = self._rules.symbols, self._rules.sides
             side = next((each for each in sides if used <= spellings(symbols, each).keys()), 0)
-        return side if rows and side in self._widths else None
+        whole_grids = all(sum(map(bool, row.cells)) == side * side for row in rows)
+        return side if side in self._widths and not whole_grids else None
 
     def _read(self, lines: Sequence[HeldLine]) -> Iterator[Finding | HeldLine]:
         """Take the lines as whole grids, or else part them at their widest gaps and try again."""
-        side = self._side(lines)
-        if side and (found := self._grids(lines, side)):
+        side, rows = self._side(lines), [line for line in lines if line.is_row]
+        if len(rows) in _TOO_LARGE and {len(row.cells) for row in rows} == {len(rows)}:
+            yield Refusal(rows[0].place, f"a {len(rows)}x{len(rows)} grid, which is not supported")
+        elif side and len(rows) == side + 1 and _numbers_the_columns(rows[0], side):
+            yield from self._read(lines[lines.index(rows[0]) + 1 :])
+        elif side and (found := self._grids(lines, side)):
             yield from found
         elif len(parts := _parted(lines)) > 1 and (side or not lines[0].in_sheet):
             for part in parts:
                 yield from self._read(part)
-        elif side and self._is_meant_as_a_grid(lines, side):
-            yield _damage([line for line in lines if line.is_row], side)
+        elif side and self._is_meant_as_a_grid(rows, side):
+            yield _damage(rows, side)
         else:
             yield from lines
 
-    def _is_meant_as_a_grid(self, lines: Sequence[HeldLine], side: int) -> bool:
-        rows = [line.cells for line in lines if line.is_row]
-        if self._rules.side:
-            return len(rows) > 1
+    def _is_meant_as_a_grid(self, rows: Sequence[HeldLine], side: int) -> bool:
         known = spellings(self._rules.symbols, side)
-        clues = {known.get(cell) for row in rows for cell in row} - {"."}
-        return len(rows) > 1 and None not in clues and len(clues) >= min(side - 1, SIDE + 1)
+        clues = {known.get(cell) for row in rows for cell in row.cells} - {"."}
+        likely = None not in clues and len(clues) >= min(side - 1, SIDE + 1)
+        return len(rows) > 1 and (likely or self._rules.side is not None)
 
     def _grids(self, lines: Sequence[HeldLine], side: int) -> list[Finding] | None:
         findings: list[Finding] = []
@@ -124,16 +128,14 @@ class Squares:
             grids = [guessed_grid(each, self._rules, alone=True) for each in _cells(rows, side)]
             if not (readings := [grid for grid in grids if grid]):
                 return None
-            findings.append(
-                sighting(rows[0].place, _as_rows(likeliest(readings, self._rules)), drawn=True)
-            )
+            grid = likeliest(readings, self._rules)
+            flaw = grid.flaw and grid.flaw.replace(f"{side**2} cells, 81 ", f"{side} rows, 9 ")
+            findings.append(sighting(rows[0].place, grid._replace(flaw=flaw), drawn=True))
         return findings
 
 
-def _as_rows(grid: RawGrid) -> RawGrid:
-    size = f"{len(grid.cells)} cells, {SIDE * SIDE} expected"
-    rows = f"{grid.side} rows, {SIDE} expected"
-    return grid._replace(flaw=grid.flaw and grid.flaw.replace(size, rows))
+def _numbers_the_columns(row: HeldLine, side: int) -> bool:
+    return any([*filter(None, row.cells)] == [*map(str, range(n, n + side))] for n in (0, 1))
 
 
 def _layout(lines: Sequence[HeldLine], side: int) -> list[list[HeldLine]]:

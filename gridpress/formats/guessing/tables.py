@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 
 from gridpress.errors import RequestError
@@ -15,7 +16,6 @@ from gridpress.formats.guessing.names import (
     FieldRole,
     declared_rules,
     declares,
-    draws_boxes,
     heading_role,
     role_of,
 )
@@ -36,13 +36,10 @@ def split(text: str, delimiter: str | None) -> list[str]:
         return text.split()
     if delimiter == "|":
         text = text.strip().removeprefix("|").removesuffix("|")
+    fields = text.split(delimiter)
     if '"' in text:
-        try:
+        with suppress(csv.Error):
             fields = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error:
-            fields = text.split(delimiter)
-    else:
-        fields = text.split(delimiter)
     return [field.strip() for field in fields]
 
 
@@ -69,9 +66,7 @@ def _rest_of_row(first: str, following: Iterable[str]) -> int:
         return 0
     for count, text in enumerate(following, 1):
         inside, quote, after = text.replace('""', "").partition('"')
-        if find_grids(inside):
-            break
-        if quote and after.strip(" ")[:1] not in DELIMITERS:
+        if find_grids(inside) or (quote and after.strip(" ")[:1] not in DELIMITERS):
             break
         if quote and text.count('"') % 2:
             return count
@@ -134,10 +129,10 @@ class TableReader:
     def _record(
         self, place: Place, values: list[str], found: list[tuple[int, RawGrid]]
     ) -> list[Finding]:
-        found = [each for each in found if not draws_boxes(self._name(each[0]))]
-        if not found:
-            return [Refusal(place, "this row has no puzzle")]
         fields = [Field(i, self._name(i), self._roles.get(i), grid) for i, grid in found]
+        fields = [field for field in fields if declares(field.name) != "regions"]
+        if not fields:
+            return [Refusal(place, "this row has no puzzle")]
         self._learn(values, fields)
         return read_record(place, fields, self._choices)
 

@@ -12,7 +12,7 @@ from gridpress.formats.guessing.inline import find_grids
 from gridpress.formats.guessing.json_values import OBJECT, read_json_line
 from gridpress.formats.guessing.names import DECLARATION, FieldRole, declared_rules, heading_role
 from gridpress.formats.guessing.pairing import SAVED_GAME
-from gridpress.formats.guessing.rows import LineShape, read_row
+from gridpress.formats.guessing.rows import LineShape, read_row, with_blanks
 from gridpress.formats.guessing.squares import HeldLine, Squares
 from gridpress.formats.guessing.tables import TableReader, join_quoted
 
@@ -26,7 +26,7 @@ def read_text(lines: Iterable[tuple[Place, str]], choices: Choices) -> Iterator[
     reader = _Reader(choices)
     try:
         for place, text in join_quoted(lines):
-            yield from reader.read(place, text)
+            yield from reader.read(place, with_blanks(text))
     except FormatError:
         yield from reader.end()
         raise
@@ -100,17 +100,14 @@ class _Reader:
             return [Prose(place, text, expected=True)]
         if _COMMENT.match(text) or _SEPARATOR_HINT.fullmatch(text):
             self._in_saved_game = False
-            return self._comment(place, text)
+            if find_grids(text, self._choices.rules):
+                return [Skipped(place, "grids in comments")]
+            return [Prose(place, text, expected=True)]
         if self._in_saved_game:
             return [Skipped(place, SAVED_GAME)] if text.strip() else []
         if OBJECT.match(text):
             return read_json_line(place, text, self._choices)
         return None
-
-    def _comment(self, place: Place, text: str) -> list[Finding]:
-        if find_grids(text, self._choices.rules):
-            return [Skipped(place, "grids in comments")]
-        return [Prose(place, text, expected=True)]
 
     def _without_grid(self, place: Place, text: str) -> list[Finding]:
         row = read_row(place, text)

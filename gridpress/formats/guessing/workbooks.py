@@ -10,6 +10,7 @@ from itertools import islice
 from typing import IO, Any
 
 from gridpress.formats import limits
+from gridpress.formats.codecs.xlsx import check_cells
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Choices, FormatError, Place
 from gridpress.formats.findings import Finding, Prose
@@ -66,6 +67,7 @@ def _check_archive(copy: IO[bytes], place: Place) -> None:
         if not any(name.startswith("xl/") for name in archive.namelist()):
             cause = "not an Excel workbook; unpack a zip, or save a spreadsheet as .xlsx or CSV"
             raise FormatError(place, cause)
+        check_cells(archive, place)
 
 
 def _lines(sheet: Any, file: str) -> Iterator[tuple[Place, str]]:

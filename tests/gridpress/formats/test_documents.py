@@ -225,6 +225,19 @@ def test_workbooks_that_are_refused_whole(monkeypatch):
     assert "unpacked" in refusal_of(changed(data, sheet, lambda xml: xml + b" " * 100_000))
 
 
+@pytest.mark.parametrize("cell", [b"<c/>", b'<x:c xmlns:x="x"/>'])
+def test_a_workbook_has_a_limit_of_cells(monkeypatch, cell):
+    def with_rows(count, width):
+        end, rows = b"</sheetData>", (b"<row>" + cell * width + b"</row>") * count
+        return changed(
+            workbook(S=[[A]]), "xl/worksheets/sheet1.xml", lambda xml: xml.replace(end, rows + end)
+        )
+
+    assert "a row of more than 16,384 cells" in refusal_of(with_rows(1, limits.ROW_CELLS + 1))
+    monkeypatch.setattr(limits, "WORKBOOK_CELLS", 1_000_000 // len(cell) * 2)
+    assert "a workbook of more than" in refusal_of(with_rows(40, limits.ROW_CELLS))
+
+
 def test_a_sheet_of_saved_games_is_not_read_as_puzzles():
     reading = Reading(workbook(Puzzles=[[A], [B], [C]], Progress=[[A_PLAYED], [B_PLAYED]]))
     assert reading.puzzles == [A, B, C]

@@ -85,6 +85,8 @@ REFUSED_WHOLE = {
     "gzip": (gzip.compress(A.encode(), mtime=0), "unpack it"),
     "zip": (zipped(), "unpack"),
     "long line": ("1" * (limits.LINE_LENGTH + 1), "more than 1,000,000 characters"),
+    "many arrays": ("[" + "[]," * 1_000_000 + "[]]", "more than 1,000,000 arrays and objects"),
+    "many values": ("[" + "0," * 8_000_000 + "0]", "more than 8,000,000 values"),
     "deep arrays": ("[" * 100_000, "nested more than 32"),
     "deep objects": ('{"a":' * 40 + "1" + "}" * 40, "nested more than 32"),
     "deep xml": ("<opensudoku>" + "<a>" * 100, "nested more than 32"),

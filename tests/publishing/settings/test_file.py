@@ -121,6 +121,30 @@ def test_a_name_keeps_its_accents(tmp_path, name, encoding):
     assert read_publication(path).publication.name == name
 
 
+def test_a_no_break_space_is_a_space_except_in_quotes(tmp_path):
+    reported = Path(__file__).parents[2] / "gridpress/formats/reported/no-break-space.toml"
+    assert read_publication(reported).publication.slug == "courier"
+    path = tmp_path / "paper.toml"
+    path.write_bytes(reported.read_bytes().replace(b"Valley ", "Valley\xa0".encode()))
+    assert read_publication(path).publication.name == "Valley\xa0Courier"
+
+
+@pytest.mark.parametrize("part", ["a", '"a b"', " 'a' "])
+@pytest.mark.parametrize("line", ["{} = 1", "[{}]", "x = {{ {} = 1 }}"])
+def test_a_key_has_a_limit_of_parts(tmp_path, part, line):
+    path = tmp_path / "paper.toml"
+    path.write_text(f"# {'1.' * 40}\nname = '{'1.' * 40}'\n" + line.format(".".join([part] * 33)))
+    with pytest.raises(RequestError, match="line 3 has a key of more than 32 parts"):
+        read_publication(path)
+
+
+def test_a_huge_file_is_not_read(tmp_path):
+    with (path := tmp_path / "paper.toml").open("wb") as file:
+        file.truncate(2**31)
+    with pytest.raises(RequestError, match="more than 1,000,000 bytes"):
+        read_publication(path)
+
+
 def test_what_is_no_text_is_refused(tmp_path):
     path = tmp_path / "paper.toml"
     path.write_bytes(bytes(range(256)))
