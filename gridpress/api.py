@@ -4,6 +4,7 @@ from gridpress.grading.explaining import Hint, Step, next_hint, steps_of
 from gridpress.grading.grade import grade_grid
 from gridpress.puzzle.fingerprint import fingerprint_of
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.items import Items
 from gridpress.puzzle.record import Puzzle
 from gridpress.puzzle.symbols import Symbols
 from gridpress.solving import only_solution, solution_count
@@ -15,9 +16,11 @@ def solve(
     kind: str | None = None,
     regions: str | None = None,
     symbols: Symbols | None = None,
+    cages: Items | None = None,
+    marks: Items | None = None,
 ) -> str:
     """The one solution. Raises `NoSolutionError` or `MultipleSolutionsError` otherwise."""
-    return only_solution(Grid.read(text, kind, regions, symbols)).text
+    return only_solution(Grid.read(text, kind, regions, symbols, cages, marks)).text
 
 
 def count_solutions(
@@ -27,9 +30,11 @@ def count_solutions(
     kind: str | None = None,
     regions: str | None = None,
     symbols: Symbols | None = None,
+    cages: Items | None = None,
+    marks: Items | None = None,
 ) -> int:
     """How many grids fit the clues. The count stops at `limit`."""
-    return solution_count(Grid.read(text, kind, regions, symbols), limit)
+    return solution_count(Grid.read(text, kind, regions, symbols, cages, marks), limit)
 
 
 def grade(
@@ -38,9 +43,11 @@ def grade(
     kind: str | None = None,
     regions: str | None = None,
     symbols: Symbols | None = None,
+    cages: Items | None = None,
+    marks: Items | None = None,
 ) -> Puzzle:
     """Rate a puzzle, which must have exactly one solution. The record has the standard symbols."""
-    return grade_grid(Grid.read(text, kind, regions, symbols))
+    return grade_grid(Grid.read(text, kind, regions, symbols, cages, marks))
 
 
 def fingerprint(
@@ -49,9 +56,11 @@ def fingerprint(
     kind: str | None = None,
     regions: str | None = None,
     symbols: Symbols | None = None,
+    cages: Items | None = None,
+    marks: Items | None = None,
 ) -> str:
     """32 hexadecimal digits that two grids share when their kind takes them for the same."""
-    return fingerprint_of(Grid.read(text, kind, regions, symbols))
+    return fingerprint_of(Grid.read(text, kind, regions, symbols, cages, marks))
 
 
 def explain(
@@ -60,9 +69,11 @@ def explain(
     kind: str | None = None,
     regions: str | None = None,
     symbols: Symbols | None = None,
+    cages: Items | None = None,
+    marks: Items | None = None,
 ) -> list[Step]:
     """The steps that `grade` takes. They stop short if the rating is only a lower bound."""
-    return steps_of(Grid.read(text, kind, regions, symbols))
+    return steps_of(Grid.read(text, kind, regions, symbols, cages, marks))
 
 
 def hint(
@@ -72,10 +83,12 @@ def hint(
     kind: str | None = None,
     regions: str | None = None,
     symbols: Symbols | None = None,
+    cages: Items | None = None,
+    marks: Items | None = None,
 ) -> Hint | None:
     """The next move in `grid`, which holds a solver's entries; None once it is full.
 
     A wrong entry raises `PuzzleError`, naming the cell.
     """
-    clues = Grid.read(text, kind, regions, symbols)
+    clues = Grid.read(text, kind, regions, symbols, cages, marks)
     return next_hint(clues, clues.values if grid is None else clues.reading(grid).values)

@@ -111,8 +111,10 @@ puzzles = sa.Table(
     sa.Column("solution", sa.Text, nullable=False),
     # Not JSONB, which would lose the order from easiest to hardest.
     sa.Column("techniques", sa.JSON, nullable=False),
-    # For a jigsaw, the region of each cell.
+    # The rules of its own, as in its record, if its kind has any.
     sa.Column("regions", sa.Text),
+    sa.Column("cages", sa.JSON(none_as_null=True)),
+    sa.Column("marks", sa.JSON(none_as_null=True)),
     # The file and line that an imported puzzle came from.
     sa.Column("source", sa.Text),
     sa.CheckConstraint("octet_length(fingerprint) = 16", "fingerprint"),

@@ -4,6 +4,7 @@ In the engine a digit counts from 0, and a value is a digit plus one, with 0 for
 """
 
 from gridpress.engine.grade.graph import Graph
+from gridpress.engine.rules.tables import Memo
 from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import load, load_from, occupied, only, store
@@ -25,6 +26,7 @@ class Board:
     empty: int
     tables: Tables
     graph: Graph
+    memo: Memo
 
 
 @inline
@@ -46,13 +48,16 @@ def set_up(board: Board, values: Row) -> None:
         used[house], board.open_slots[house] = digits, open_slots
         store(board.places[house], only(0, 0))
     board.empty = 0
+    board.memo.stamp += 1
     for cell in range(tables.cell_count):
         about = tables.cells[cell]
         board.values[cell] = values[cell]
         board.empty += values[cell] == 0
-        digits = 0 if values[cell] else (1 << tables.digits) - 1
+        digits = 0 if values[cell] else about.allowed
         for index in range(about.house_count):
             digits &= ~used[about.houses[index]]
+        for index in range(about.mate_count):
+            digits &= ~(1 << values[about.mates[index]] >> 1)
         board.candidates[cell] = digits
         for index in range(about.house_count):
             places = board.places[about.houses[index]]
@@ -79,6 +84,8 @@ def place(board: Board, cell: int, digit: int) -> None:
         board.open_slots[house] &= ~about.slot_bits[index]
         for slot in bits(board.places[house][digit]):
             remove(board, board.tables.house_cells[house][slot], 1 << digit)
+    for index in range(about.mate_count):
+        remove(board, about.mates[index], 1 << digit)
 
 
 @inline

@@ -8,13 +8,15 @@ from gridpress.engine.board import Board, lone_digits, place, remove, set_up, si
 from gridpress.engine.classic.backtracking import GAVE_UP
 from gridpress.engine.random import Random, pick
 from gridpress.engine.runtime.bits import bits, count, lowest
-from gridpress.engine.runtime.kernels import entry, kernel
-from gridpress.engine.runtime.lanes import WIDTH, load, occupied
+from gridpress.engine.runtime.kernels import caller, entry, inline, kernel
+from gridpress.engine.runtime.lanes import WIDTH, load, load_from, occupied, store, store_at
 from gridpress.engine.runtime.structs import Row, Rows, array, struct
 from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, MAX_HOUSES
 
 FORGIVEN = 100
 """Dead ends that each solution takes off the tally, so that a long count can go on."""
+CONTRADICTION, UNCHANGED, NARROWED = range(3)
+"""What comes of applying the sums or the relations."""
 
 
 @struct
@@ -40,9 +42,19 @@ class Search:
     random: Random
 
 
+_narrow = caller(int, Board, Search)
+
+
+@kernel
+def blame(board: Board, search: Search, cell: int) -> None:
+    about = board.tables.cells[cell]
+    for index in range(about.house_count):
+        search.weights[about.houses[index]] += 1
+
+
 @kernel
 def _deduce(board: Board, search: Search) -> bool:
-    """Place singles until they run out. False on a contradiction."""
+    """Place singles, and apply any other rules, until they run out. False on a contradiction."""
     tables = board.tables
     while True:
         before = board.empty
@@ -61,7 +73,9 @@ def _deduce(board: Board, search: Search) -> bool:
                 search.weights[house] += 1
                 return False
         if board.empty == before:
-            return True
+            result = _narrow(tables.narrower, board, search) if tables.narrower else UNCHANGED
+            if result != NARROWED:
+                return result == UNCHANGED
 
 
 @kernel
@@ -82,17 +96,33 @@ def _choose(board: Board, search: Search, guess: Guess) -> None:
                 guess.cell, guess.digit = cells[pick(search.random, slots)], digit
 
 
+@inline
+def _copy(target: Row, source: Row, length: int) -> None:
+    for start in range(0, length, WIDTH):
+        store_at(target, start, load_from(source, start))
+
+
 @kernel
 def _make(board: Board, guess: Guess) -> None:
-    guess.places, guess.candidates = board.places, board.candidates
-    guess.open_slots, guess.values, guess.empty = board.open_slots, board.values, board.empty
+    houses, cells = board.tables.house_count, board.tables.cell_count
+    for house in range(houses):
+        store(guess.places[house], load(board.places[house]))
+    _copy(guess.open_slots, board.open_slots, houses)
+    _copy(guess.candidates, board.candidates, cells)
+    _copy(guess.values, board.values, cells)
+    guess.empty = board.empty
     place(board, guess.cell, guess.digit)
 
 
 @kernel
 def _reverse(board: Board, guess: Guess) -> None:
-    board.places, board.candidates = guess.places, guess.candidates
-    board.open_slots, board.values, board.empty = guess.open_slots, guess.values, guess.empty
+    houses, cells = board.tables.house_count, board.tables.cell_count
+    for house in range(houses):
+        store(board.places[house], load(guess.places[house]))
+    _copy(board.open_slots, guess.open_slots, houses)
+    _copy(board.candidates, guess.candidates, cells)
+    _copy(board.values, guess.values, cells)
+    board.empty = guess.empty
     remove(board, guess.cell, 1 << guess.digit)
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from gridpress.engine import search
 from gridpress.engine.classic import backtracking, canonical, effort
 from gridpress.engine.grade import grader
-from gridpress.engine.grade.ladder import NO_CEILING, climb, next_rating
+from gridpress.engine.grade.ladder import NO_CEILING, Ladder
 from gridpress.engine.grade.moves import Move, last_move
-from gridpress.engine.lowering import tables_of
+from gridpress.engine.lowering import lower
 from gridpress.engine.runtime.structs import allocate, read_bytes, write_bytes
 from gridpress.errors import SearchLimitError
-from gridpress.grading.techniques import Technique
+from gridpress.grading.techniques import Technique, techniques_for
 from gridpress.puzzle.constraints import Constraints
 
 _TUNED_PATIENCE = 20_000
@@ -27,10 +27,10 @@ class Grade:
     techniques: dict[str, int]
 
 
-def grade_held_by(held: grader.Grader, exact: bool) -> Grade:
-    """A solve that is stuck needs at least the first rung that it was not given."""
+def grade_held_by(held: grader.Grader, at_least: int = 0) -> Grade:
+    """A solve that is stuck needs `at_least` the first rung that it was not given."""
     uses = {label: times for label, times in zip(_LABELS, held.uses[:], strict=True) if times}
-    return Grade(held.rating if exact else max(held.rating, next_rating(held)), exact, uses)
+    return Grade(max(held.rating, at_least), not at_least, uses)
 
 
 class Solver:
@@ -39,18 +39,19 @@ class Solver:
     def __init__(self, constraints: Constraints) -> None:
         self._cell_count = len(constraints.cells)
         # On a large grid the last rung could take minutes.
-        self._ceiling = NO_CEILING if constraints.digits <= 9 else Technique.DYNAMIC_CHAINS.lowest
+        self._ceiling = NO_CEILING if self._cell_count <= 81 else Technique.DYNAMIC_CHAINS.lowest
         self._backtracker = allocate(backtracking.Backtracker)
         self._search = allocate(search.Search)
         self._canon = allocate(canonical.Canon)
         self._simulation = allocate(effort.Simulation)
         self._grader = allocate(grader.Grader)
         self._board = self._grader.board
+        self._ladder = Ladder(self._grader, techniques_for(constraints.kind))
         self.lay_out(constraints)
 
     def lay_out(self, constraints: Constraints) -> None:
         self.constraints = constraints
-        self._board.tables = tables_of(constraints)
+        lower(constraints, self._board.tables)
 
     def solve(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         """The number of solutions, up to the limit, and the first two. Clues must not clash."""
@@ -90,9 +91,9 @@ class Solver:
         """The clues must have exactly one solution."""
         self._begin(clues)
         while not grader.remaining_steps(self._grader, NO_CEILING):
-            if not climb(self._grader, self._ceiling):
+            if not self._ladder.climb(self._ceiling):
                 break
-        return grade_held_by(self._grader, exact=not self._board.empty)
+        return grade_held_by(self._grader, self._ladder.next_rating if self._board.empty else 0)
 
     def moves(self, clues: bytes) -> Iterator[Move]:
         """The steps of the solve, which stop short if the puzzle is beyond the grader."""
@@ -100,7 +101,7 @@ class Solver:
         while self._board.empty:
             if grader.next_step(self._grader) != grader.STUCK:
                 yield last_move(self._grader)
-            elif not climb(self._grader, self._ceiling):
+            elif not self._ladder.climb(self._ceiling):
                 return
 
     def _begin(self, clues: bytes) -> None:

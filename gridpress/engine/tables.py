@@ -3,25 +3,32 @@
 A slot is a cell's position in a house. Houses are numbered as in `Constraints.houses`.
 """
 
+from gridpress.engine.rules.tables import Relations, Sum, Sums
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, kernel
-from gridpress.engine.runtime.structs import Row, Rows, array, struct, wide_array
+from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
 
 MAX_DIGITS = 16
-MAX_CELLS = MAX_DIGITS * MAX_DIGITS
+MAX_CELLS = 384
 CELL_WORDS = MAX_CELLS // 64  # A set of cells is so many numbers.
-MAX_HOUSES = 63  # A set of houses is one number.
+MAX_HOUSES = 143
 MAX_HOUSES_OF_CELL = 5
 MAX_PEERS = MAX_HOUSES_OF_CELL * MAX_DIGITS
 MAX_CROSSINGS = 1024
+NO_HOUSE = -1
 
 BOX, COLUMN, ROW, EXTRA = range(4)
 """The values of `Shape`, and also the order of the houses of a cell."""
+
+_new_house_table = local(array(MAX_HOUSES))
 
 
 @struct
 class Cell:
     house_set: int
+    """Whole only on a single grid, which has under 64 houses. The uniqueness techniques read it."""
+    allowed: int
+    """The digits that the cell may hold at all."""
     house_count: int
     houses: Row = array(MAX_HOUSES_OF_CELL)
     slot_bits: Row = array(MAX_HOUSES_OF_CELL)
@@ -29,6 +36,9 @@ class Cell:
     peers: Row = array(MAX_PEERS)
     """The cells that cannot hold the same digit, in reading order."""
     peer_set: Row = wide_array(CELL_WORDS)
+    mate_count: int
+    mates: Row = array(MAX_DIGITS)
+    """The peers that share only a cage with it."""
 
 
 @struct
@@ -55,6 +65,10 @@ class Tables:
     """The crossings whose first house is a box come first."""
     crossings: list[Crossing] = array(MAX_CROSSINGS, of=Crossing)
     cells: list[Cell] = array(MAX_CELLS, of=Cell)
+    narrower: int
+    """The address of the entry that applies the sums or the relations in a search, or 0."""
+    sums: Sums
+    relations: Relations
 
 
 @kernel
@@ -78,7 +92,21 @@ def slot_bit(tables: Tables, cell: int, house: int) -> int:
 
 
 @kernel
-def _describe_cells(tables: Tables) -> None:
+def _add_mates(tables: Tables, cage: Sum) -> None:
+    for index in range(cage.size):
+        cell = cage.cells[index]
+        about = tables.cells[cell]
+        for other in range(cage.size):
+            mate = cage.cells[other]
+            if mate != cell and not sees(tables, cell, mate):
+                about.peer_set[mate >> 6] |= 1 << (mate & 63)
+                about.mates[about.mate_count] = mate
+                about.mate_count += 1
+
+
+@kernel
+def describe_cells(tables: Tables) -> None:
+    """List the houses and the peers of each cell."""
     for cell in range(tables.cell_count):
         tables.cells[cell].house_set = tables.cells[cell].house_count = 0
         for word in range(CELL_WORDS):
@@ -88,10 +116,14 @@ def _describe_cells(tables: Tables) -> None:
             about = tables.cells[tables.house_cells[house][slot]]
             about.houses[about.house_count], about.slot_bits[about.house_count] = house, 1 << slot
             about.house_count += 1
-            about.house_set |= 1 << house
+            about.house_set |= (house < 64) << (house & 63)
             for other in range(tables.digits):
                 peer = tables.house_cells[house][other]
                 about.peer_set[peer >> 6] |= (other != slot) << (peer & 63)
+    for cell in range(tables.cell_count):
+        tables.cells[cell].mate_count = 0
+    for cage in range(tables.sums.cage_count):
+        _add_mates(tables, tables.sums.all[cage])
     for cell in range(tables.cell_count):
         about = tables.cells[cell]
         about.peer_count = 0
@@ -102,30 +134,36 @@ def _describe_cells(tables: Tables) -> None:
 
 
 @kernel
-def _slots_outside(tables: Tables, house: int, other: int) -> int:
+def _slots_inside(tables: Tables, house: int, other: int) -> int:
     slots = 0
     for slot in range(tables.digits):
-        slots |= (~tables.cells[tables.house_cells[house][slot]].house_set >> other & 1) << slot
+        slots |= slot_bit(tables, tables.house_cells[other][slot], house)
     return slots
 
 
 @kernel
 def _list_crossings(tables: Tables, shape: int, other_shape: int) -> None:
-    first_of = tables.first_of
+    first_of, every_slot, shared = tables.first_of, (1 << tables.digits) - 1, _new_house_table()
     for house in range(first_of[shape], first_of[shape + 1]):
+        for other in range(tables.house_count):
+            shared[other] = 0
+        for slot in range(tables.digits):
+            about = tables.cells[tables.house_cells[house][slot]]
+            for index in range(about.house_count):
+                shared[about.houses[index]] |= 1 << slot
         for other in range(first_of[other_shape], first_of[other_shape + 1]):
-            outside = _slots_outside(tables, house, other)
-            if 0 < count(outside) < tables.digits - 1:
+            if 1 < count(shared[other]) < tables.digits:
                 crossing = tables.crossings[tables.crossing_count]
-                crossing.house, crossing.only_in_house = house, outside
-                crossing.other, crossing.only_in_other = other, _slots_outside(tables, other, house)
+                crossing.house, crossing.only_in_house = house, every_slot ^ shared[other]
+                crossing.other = other
+                crossing.only_in_other = every_slot ^ _slots_inside(tables, other, house)
                 tables.crossing_count += 1
 
 
 @kernel
 def derive_tables(tables: Tables) -> None:
     """Work out everything else from the cells of the houses."""
-    _describe_cells(tables)
+    describe_cells(tables)
     tables.crossing_count = 0
     for shape in range(EXTRA + 1):
         for other_shape in range(EXTRA + 1):

@@ -8,9 +8,10 @@ from functools import lru_cache
 from typing import Self
 
 from gridpress.errors import PuzzleError, RequestError
-from gridpress.puzzle.constraints import Constraints, constraints_of, sample_of
+from gridpress.puzzle.constraints import Constraints, constraints_of
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS, kind_named, plain_kind
+from gridpress.puzzle.samples import sample_of
 from gridpress.puzzle.symbols import SYMBOLS, symbols_for, to_values
 
 SIDES = tuple(sorted({kind.digits for kind in KINDS.values()}))

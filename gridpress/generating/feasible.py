@@ -5,8 +5,7 @@ import math
 from gridpress.errors import RequestError
 from gridpress.generating.ranges import Range, parse_range, spelled_range
 from gridpress.grading.levels import LEVELS, TOP_RATING, Level, level_of
-from gridpress.grading.techniques import Technique
-from gridpress.puzzle.constraints import sample_of
+from gridpress.grading.techniques import Technique, techniques_for
 from gridpress.puzzle.kinds import Kind
 from gridpress.puzzle.symmetry import clue_counts
 
@@ -22,7 +21,7 @@ def implied_level(kind: Kind, technique: Technique | None, minutes: Range | None
 def _reachable(kind: Kind) -> list[Technique]:
     """On a classic grid, each direct claiming has a direct pointing with the same effect."""
     skipped = Technique.DIRECT_CLAIMING if kind.is_classic else None
-    return [each for each in Technique if each is not skipped]
+    return [each for each in techniques_for(kind) if each is not skipped]
 
 
 def ratings_within(kind: Kind, level: Level | None, rating: Range | None) -> tuple[float, float]:
@@ -49,6 +48,8 @@ def ratings_within(kind: Kind, level: Level | None, rating: Range | None) -> tup
 def ratings_with(
     kind: Kind, technique: Technique, ratings: tuple[float, float]
 ) -> tuple[float, float]:
+    if technique not in techniques_for(kind):
+        raise RequestError(f"{technique.label} is not among the techniques of {kind.name} puzzles")
     if technique not in _reachable(kind):
         raise RequestError(
             f"no {kind.name} solve uses {technique.label}: direct-pointing always comes first"
@@ -88,7 +89,7 @@ def clues_within(value: Range, kind: Kind, symmetry: str) -> tuple[int, int]:
             f"the grid has {kind.cell_count} cells"
         )
     low, high = max(int(asked[0]), kind.fewest_clues), min(int(asked[1]), kind.cell_count - 1)
-    counts = sorted(clue_counts(symmetry, sample_of(kind).side))
+    counts = sorted(clue_counts(symmetry, kind))
     if not any(low <= count <= high for count in counts):
         below = [count for count in counts if kind.fewest_clues <= count < low]
         above = [count for count in counts if high < count < kind.cell_count]

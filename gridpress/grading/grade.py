@@ -14,7 +14,7 @@ from gridpress.solving import only_solution
 def grade_grid(clues: Grid) -> Puzzle:
     solution = only_solution(clues)
     graded = solver_for(clues.constraints).grade(clues.values)
-    symmetry = symmetry_of(clues.values, clues.constraints.side)
+    symmetry = symmetry_of(clues)
     return describe(clues, solution.values, graded, symmetry)
 
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from gridpress.engine.grade import graph, step
 from gridpress.engine.grade.moves import Move, Statement
 from gridpress.engine.grade.techniques.chains.branching import CELL, REGION
-from gridpress.grading.techniques import Technique
+from gridpress.engine.rules.tables import OUTIES
+from gridpress.grading.techniques import WITH_MARKS, WITH_SUMS, Technique
+from gridpress.puzzle.cages import combinations_of
 from gridpress.puzzle.grid import Grid
 
 _LOCKED = "In {houses}, {digits} can only go in {cells}, which all lie in {covers}."
@@ -28,6 +30,7 @@ _EXCLUSION = (
 
 _PATTERNS = {
     Technique.FULL_HOUSE: "{cells} is the last empty cell of {houses}.",
+    Technique.LAST_CANDIDATE: "{digits} is the last candidate of {cells}.",
     Technique.HIDDEN_SINGLE_BOX: _HIDDEN,
     Technique.HIDDEN_SINGLE_LINE: _HIDDEN,
     Technique.DIRECT_POINTING: _DIRECT_LOCKED,
@@ -70,6 +73,25 @@ _ESCAPES = {
     (_GRAVE, step.LAST_PLACES): "One of those candidates is true, and the other cell is "
     "{set_digits}, which has no other place in {houses}.",
 }
+_FITTING = " With their candidates, that can only be {sets}."
+_IN_A_CAGE = {
+    Technique.CAGE_REMAINDER: "",
+    Technique.SINGLE_COMBINATION: " With no digit twice in the cage, that can only be {sets}.",
+    Technique.CAGE_COMBINATIONS: _FITTING,
+    Technique.LARGE_CAGE_COMBINATIONS: _FITTING,
+    Technique.CAGE_MUST_HOLD: _FITTING + " One of them is {digit}, which rules it out of any cell "
+    "that sees all its places.",
+    Technique.DIGIT_LOCKED_IN_CAGE: " In {houses}, {digit} can only go in this cage, which must "
+    "then be {sets}.",
+}
+_INNIES = (
+    "{houses} add{s} up to {all}. Take away the cages that lie wholly inside, and any other digits "
+    "placed there, and {total} is left for {cells}."
+)
+_OUTIES = (
+    "{houses} add{s} up to {all}. Take that from the cages that cover {it}, and any digits placed "
+    "where they stick out, and {total} is left for {cells}."
+)
 _REASONS = {
     graph.PLAIN: "",
     graph.OWN_CELL: " (its last candidate)",
@@ -96,7 +118,13 @@ class Wording:
     grid: Grid
 
     def text(self) -> str:
-        return f"{self._chains() if self.move.branches else self._pattern()} {self._effect()}"
+        if self.move.technique in WITH_SUMS:
+            reason = self._sum()
+        elif self.move.technique in WITH_MARKS:
+            reason = self._mark()
+        else:
+            reason = self._chains() if self.move.branches else self._pattern()
+        return f"{reason} {self._effect()}"
 
     def _cells(self, cells: Iterable[int]) -> str:
         return _listed(map(self.grid.constraints.cell_name, cells))
@@ -134,7 +162,7 @@ class Wording:
             either_digit=self._digits(move.values, "or"),
             set_digits=self._digits(move.set_values),
             houses=self._houses(move.houses),
-            placed_in=self._placed_in(),
+            placed_in=self._houses([move.placed_house]) if pattern is _DIRECT_LOCKED else "",
             surplus=self._candidates(move.surplus, "in", "and"),
             covers=self._houses(move.covers),
             placed=self._digits(move.placement[1:] if move.placement else ()),
@@ -146,22 +174,44 @@ class Wording:
             holders=self._cells(move.cells[:2] if is_xy_wing else move.cells),
         )
 
+    def _mark(self) -> str:
+        move, constraints = self.move, self.grid.constraints
+        verb = "is" if len(move.values) == 1 else "can only be"
+        known = f"{self._cells(move.cells[1:])} {verb} {self._digits(move.values, 'or')}"
+        return f"{constraints.relations[move.variant].meaning(constraints.kind)}. {known}."
+
+    def _sum(self) -> str:
+        move = self.move
+        cells, size = self._cells(move.cells), len(move.cells)
+        ways = (combinations_of(size, move.total)[way] for way in move.ways)
+        sets = _listed(("+".join(map(self.grid.symbol, each)) for each in ways), "or")
+        words = {"cells": cells, "total": move.total, "sets": sets}
+        words |= {"houses": self._houses(move.houses), "digit": self._digits(move.values)}
+        if move.technique in _IN_A_CAGE:
+            cage = self.grid.constraints.cages[move.variant]
+            whole = f"The cage of {cage.sum} at {self._cells(cage.cells[:1])}"
+            need = "is" if size == len(cage.cells) else f"has {move.total} left for"
+            return f"{whole} {need} {cells}.{_IN_A_CAGE[move.technique].format(**words)}"
+        several = len(move.houses) > 1
+        words |= {
+            "all": 45 * len(move.houses),
+            "s": "" if several else "s",
+            "it": "them" if several else "it",
+        }
+        text = (_OUTIES if move.variant == OUTIES else _INNIES).format(**words)
+        if move.technique is Technique.SPLIT_CAGE:
+            text += " That splits their cage."
+        fitting = _FITTING if sets else " Not every candidate can help to make that."
+        return text[0].upper() + text[1:] + (fitting.format(**words) if size > 1 else "")
+
     def _houses(self, houses: Iterable[int]) -> str:
         """Such as `box 4`, or `rows 1 and 9`."""
         names = [self.grid.constraints.houses[house].name for house in houses]
         if len(names) > 1:
-            return f"{names[0].split()[0]}s {_listed(name.split()[1] for name in names)}"
+            shape, _, *grid = names[0].split()
+            numbers = _listed(name.split()[1] for name in names)
+            return " ".join(["boxes" if shape == "box" else f"{shape}s", numbers, *grid])
         return "".join(names)
-
-    def _placed_in(self) -> str:
-        """The house of the placement that is shaped like the pattern's own."""
-        if not (self.move.placement and self.move.houses):
-            return ""
-        cell, houses = self.move.placement[0], self.grid.constraints.houses
-        shape = houses[self.move.houses[0]].shape
-        return next(
-            (each.name for each in houses if each.shape == shape and cell in each.cells), ""
-        )
 
     def _statement(self, statement: Statement) -> str:
         cell, value, holds, reason = statement

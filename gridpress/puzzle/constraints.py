@@ -1,16 +1,32 @@
 """A puzzle's rules as one value: all that makes a filling of its grid right or wrong."""
 
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from itertools import product
 from typing import Any, NamedTuple
 
-from gridpress.errors import PuzzleError, RequestError
-from gridpress.puzzle.kinds import Kind, block, kind_named
-from gridpress.puzzle.symbols import SYMBOLS
+from gridpress.errors import RequestError
+from gridpress.puzzle.cages import Cage, broken_cages, read_cages
+from gridpress.puzzle.items import Items
+from gridpress.puzzle.kinds import KINDS, Kind, kind_named
+from gridpress.puzzle.marks import ON_A_CELL, Mark, read_marks, with_missing_dots
+from gridpress.puzzle.regions import boxes_of, read_regions
 
-OWN_FIELDS = ("regions",)
+OWN_FIELDS = ("regions", "cages", "marks")
 """What a record has beside `kind`, if its puzzle brings rules of its own."""
+_READERS: dict[str, Callable[[Kind, object], Any]] = {
+    "regions": read_regions,
+    "cages": read_cages,
+    "marks": read_marks,
+}
+_HOW = {
+    "regions": ", one character per cell",
+    "cages": ', as in [{"sum": 11, "cells": [0, 9]}]',
+    "marks": ', each with "mark" and "cells"',
+}
 
 
 class Shape(IntEnum):
@@ -34,13 +50,17 @@ class Constraints:
     kind: Kind
     regions: str | None = None
     """For a jigsaw, a symbol for each cell's box, in the order in which the boxes begin."""
+    cages: tuple[Cage, ...] = ()
+    marks: tuple[Mark, ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return constraints_of, (self.kind.name, self.regions)
+        return partial(constraints_of, self.kind.name, **self.own_fields()), ()
 
     def own_fields(self) -> dict[str, Any]:
-        """Those of `OWN_FIELDS` that the puzzle has, ready for JSON."""
-        return {name: value for name in OWN_FIELDS if (value := getattr(self, name))}
+        """The one of `OWN_FIELDS` that the puzzle has, if any, ready for JSON."""
+        if (name := self.kind.brings) is None:
+            return {}
+        return {name: self.regions or [each.as_dict() for each in self.cages or self.marks]}
 
     @property
     def digits(self) -> int:
@@ -48,95 +68,96 @@ class Constraints:
 
     @property
     def side(self) -> int:
-        """The rows of the grid, and its columns."""
-        return self.kind.digits
+        return self.kind.side
 
-    @cached_property
+    @property
     def cells(self) -> tuple[tuple[int, int], ...]:
-        """The row and column of each."""
-        return tuple(divmod(cell, self.side) for cell in range(self.kind.cell_count))
+        return self.kind.cells
 
-    @cached_property
-    def boxes(self) -> tuple[tuple[int, ...], ...]:
-        if self.regions:
-            return _boxes_of(self.regions)
-        side, height, width = self.side, self.kind.box_height, self.kind.box_width
-        corners = ((top, left) for top in range(0, side, height) for left in range(0, side, width))
-        return tuple(block(side, *corner, height, width) for corner in corners)
+    def cell_name(self, cell: int) -> str:
+        return self.kind.cell_name(cell)
 
     @cached_property
     def houses(self) -> tuple[House, ...]:
-        side, box = self.side, "region" if self.regions else "box"
-        return (
-            *(House(Shape.BOX, f"{box} {n + 1}", cells) for n, cells in enumerate(self.boxes)),
-            *(
-                House(Shape.COLUMN, f"column {n + 1}", block(side, 0, n, side, 1))
-                for n in range(side)
-            ),
-            *(House(Shape.ROW, f"row {n + 1}", block(side, n, 0, 1, side)) for n in range(side)),
-            *(House(Shape.EXTRA, *each) for each in self.kind.extra_houses.items()),
-        )
+        if self.regions is None:
+            return _houses_of(self.kind)
+        own = enumerate(boxes_of(self.regions), 1)
+        lines = _houses_of(self.kind)[self.digits :]
+        return (*(House(Shape.BOX, f"region {number}", cells) for number, cells in own), *lines)
+
+    @property
+    def boxes(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(house.cells for house in self.houses if house.shape is Shape.BOX)
 
     @property
     def shaded(self) -> set[int]:
         """The cells of the kind's extra houses: diagonals or windows."""
         return {cell for house in self.kind.extra_houses.values() for cell in house}
 
-    def cell_name(self, cell: int) -> str:
-        row, column = self.cells[cell]
-        return f"r{row + 1}c{column + 1}"
+    @cached_property
+    def relations(self) -> tuple[Mark, ...]:
+        """What holds between two neighbours: the signs and dots, and a kropki's missing dots."""
+        if not self.kind.marks or self.kind.marks[0] in ON_A_CELL:
+            return ()
+        return with_missing_dots(self.kind, self.marks)
+
+    def breaches(self, values: bytes) -> Iterator[str]:
+        """Says how the values plainly break a cage or a mark."""
+        yield from broken_cages(self.kind, self.cages, values)
+        for mark in self.relations or self.marks:
+            if all(values[cell] for cell in mark.cells) and not mark.holds(values):
+                yield f"the clues break a mark: {mark.meaning(self.kind)}"
 
 
 @cache
-def sample_of(kind: Kind) -> Constraints:
-    """The kind's constraints or, where each puzzle has its own, a sample."""
-    return Constraints(kind, kind.sample_regions and _relabelled(kind.sample_regions))
+def _houses_of(kind: Kind) -> tuple[House, ...]:
+    """Those of several grids are named by their grid. A box that two share is the first one's."""
+    size, height, width = kind.digits, kind.box_height, kind.box_width
+    houses: dict[tuple[int, ...], House] = {}
+    for grid, (top, left) in kind.grids.items():
+        corners = product(range(top, top + size, height), range(left, left + size, width))
+        numbered = [
+            *((Shape.BOX, n, kind.block(*at, height, width)) for n, at in enumerate(corners)),
+            *((Shape.COLUMN, n, kind.block(top, n, size, 1)) for n in range(left, left + size)),
+            *((Shape.ROW, n, kind.block(n, left, 1, size)) for n in range(top, top + size)),
+        ]
+        for shape, number, cells in numbered:
+            name = f"{shape.name.lower()} {number + 1}" + (grid and f" of the {grid} grid")
+            houses.setdefault(cells, House(shape, name, cells))
+    extra = (House(Shape.EXTRA, *each) for each in kind.extra_houses.items())
+    return (*sorted(houses.values(), key=lambda house: house.shape), *extra)
 
 
-def constraints_of(name: str | None, regions: str | None = None) -> Constraints:
-    """`regions` has one character per cell, the same throughout a box, and implies a jigsaw."""
-    kind = kind_named("jigsaw" if name is None and regions is not None else name)
-    if regions is None:
-        if kind.has_regions:
-            raise RequestError(f"a {kind.name} puzzle needs its regions, one character per cell")
-        return sample_of(kind)
-    if not kind.has_regions:
-        raise RequestError(f"a {kind.name} puzzle has no regions of its own; only a jigsaw has")
-    if not isinstance(regions, str):
-        raise PuzzleError(f"regions are text, one character per cell, not {type(regions).__name__}")
-    _check_regions(kind, labels := "".join(regions.split()))
-    return Constraints(kind, _relabelled(labels))
+def constraints_of(
+    name: str | None,
+    regions: str | None = None,
+    cages: Items | None = None,
+    marks: Items | None = None,
+) -> Constraints:
+    """With no name, the kind that these rules belong to, or else classic."""
+    given = dict(zip(OWN_FIELDS, (regions, cages, marks), strict=True))
+    given = {field: value for field, value in given.items() if value is not None}
+    kind = kind_named(name) if name is not None or not given else _kind_with(given)
+    for field in given.keys() - {kind.brings}:
+        owners = " or ".join(each.name for each in KINDS.values() if each.brings == field)
+        raise RequestError(f"a {kind.name} puzzle has no {field} of its own; only a {owners} has")
+    if kind.brings is None:
+        return _plain(kind)
+    if not given:
+        raise RequestError(f"a {kind.name} puzzle needs its {kind.brings}{_HOW[kind.brings]}")
+    return Constraints(kind, **{kind.brings: _READERS[kind.brings](kind, given[kind.brings])})
 
 
-def _relabelled(labels: str) -> str:
-    return labels.translate(str.maketrans(dict(zip(dict.fromkeys(labels), SYMBOLS, strict=False))))
+@cache
+def _plain(kind: Kind) -> Constraints:
+    return Constraints(kind)
 
 
-def _boxes_of(labels: str) -> tuple[tuple[int, ...], ...]:
-    cells: dict[str, list[int]] = {}
-    for cell, label in enumerate(labels):
-        cells.setdefault(label, []).append(cell)
-    return tuple(map(tuple, cells.values()))
-
-
-def _check_regions(kind: Kind, labels: str) -> None:
-    if len(labels) != kind.cell_count:
-        raise PuzzleError(f"the regions cover {len(labels)} cells, not {kind.cell_count}")
-    boxes, name = _boxes_of(labels), sample_of(kind).cell_name
-    for box in boxes:
-        if len(box) != kind.digits:
-            raise PuzzleError(f"region {labels[box[0]]!r} has {len(box)} cells, not {kind.digits}")
-    for box in boxes:
-        if apart := _cut_off(box, kind.digits):
-            where = f"{name(min(apart))} is cut off from {name(box[0])}"
-            raise PuzzleError(f"region {labels[box[0]]!r} is not connected: {where}")
-
-
-def _cut_off(box: tuple[int, ...], side: int) -> set[int]:
-    reached, apart = [box[0]], set(box[1:])
-    for cell in reached:
-        beside = {other for other in (cell - 1, cell + 1) if other // side == cell // side}
-        neighbours = apart & {cell - side, cell + side, *beside}
-        reached += neighbours
-        apart -= neighbours
-    return apart
+def _kind_with(given: dict[str, Any]) -> Kind:
+    field, value = next(iter(given.items()))
+    kinds = [kind for kind in KINDS.values() if kind.brings == field]
+    with suppress(LookupError, TypeError):
+        kinds = [kind for kind in kinds if field != "marks" or value[0]["mark"] in kind.marks]
+    if len(kinds) != 1:
+        raise RequestError("these marks do not show the kind of the puzzle; give `kind`")
+    return kinds[0]

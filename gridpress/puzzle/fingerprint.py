@@ -1,26 +1,82 @@
 """Fingerprints, as docs/python-api.md defines them. They are stored, so they must never change."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from operator import itemgetter
+from typing import NamedTuple
 
 from gridpress.engine.solver import solver_for
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import Kind
+from gridpress.puzzle.marks import ON_A_CELL, mark_on
 from gridpress.puzzle.symbols import to_text
+from gridpress.puzzle.symmetry import images
+
+_TEN_MINUS = bytes.maketrans(bytes(range(1, 10)), bytes(range(9, 0, -1)))
+
+
+class _Turn(NamedTuple):
+    of: Callable[[bytes], tuple[int, ...]]
+    """Turns something that has a value for each cell."""
+    takes: Sequence[int]
+    """Where each cell goes."""
 
 
 def fingerprint_of(grid: Grid) -> str:
-    constraints, clues = grid.constraints, grid.values
+    constraints = grid.constraints
     if constraints.kind.is_classic:
-        form = to_text(solver_for(constraints).canonical_form(clues))
+        form = to_text(solver_for(constraints).canonical_form(grid.values))
+    elif constraints.kind.brings == "cages":
+        form = _caged_form(grid)
+    elif constraints.kind.brings == "marks":
+        form = min(each for turn in _turns(constraints.kind) for each in _marked_forms(grid, turn))
     else:
-        layers = (constraints.regions.encode(), clues) if constraints.regions else (clues,)
-        turned = ([_relabelled(turn(each)) for each in layers] for turn in _turns(constraints.kind))
+        layers = (
+            (constraints.regions.encode(), grid.values) if constraints.regions else (grid.values,)
+        )
+        turned = ([_relabelled(t.of(each)) for each in layers] for t in _turns(constraints.kind))
         form = ":".join(map(to_text, min(turned)))
     return hashlib.sha256(f"{grid.kind}:{form}".encode()).hexdigest()[:32]
+
+
+def _caged_form(grid: Grid) -> str:
+    cages, numbers = grid.constraints.cages, bytearray(len(grid.values))
+    for number, cage in enumerate(cages, 1):
+        for cell in cage.cells:
+            numbers[cell] = number
+    turned = [(turn, turn.of(bytes(numbers))) for turn in _turns(grid.constraints.kind)]
+    layouts = [_relabelled(each) for _, each in turned]
+    least, forms = min(layouts), []
+    for (turn, each), layout in zip(turned, layouts, strict=True):
+        if layout == least:
+            in_order = [cages[number - 1] for number in dict.fromkeys(each) if number]
+            clues = bytes(turn.of(grid.values))
+            forms.append(([cage.sum for cage in in_order], clues))
+            forms.append(
+                ([10 * len(c.cells) - c.sum for c in in_order], clues.translate(_TEN_MINUS))
+            )
+    sums, clues = min(forms)
+    return f"{least.hex()}:{bytes(sums).hex()}:{to_text(clues)}"
+
+
+def _marked_forms(grid: Grid, turn: _Turn) -> Iterator[str]:
+    clues, marks = bytes(turn.of(grid.values)), grid.constraints.marks
+    # A mark on a clue says nothing.
+    marks = tuple(m for m in marks if m.mark not in ON_A_CELL or not grid.values[m.cells[0]])
+    moved = [(name, [turn.takes[cell] for cell in cells]) for cells, name in marks]
+
+    def form(values: bytes, direction: int = 1) -> str:
+        placed = sorted(mark_on(name, *cells[::direction]) for name, cells in moved)
+        return (
+            "".join(f"{name}{bytes(cells).hex()}," for cells, name in placed)
+            + f":{to_text(values)}"
+        )
+
+    yield form(_relabelled_by_parity(clues) if grid.kind == "odd-even" else clues)
+    if grid.kind == "greater-than":
+        yield form(clues.translate(_TEN_MINUS), -1)
 
 
 def _relabelled(values: tuple[int, ...]) -> bytes:
@@ -28,20 +84,18 @@ def _relabelled(values: tuple[int, ...]) -> bytes:
     return bytes(values).translate(bytes.maketrans(in_order, bytes(range(len(in_order)))))
 
 
+def _relabelled_by_parity(values: bytes) -> bytes:
+    free = [iter(range(2, 10, 2)), iter(range(1, 10, 2))]
+    labels = {value: value and next(free[value % 2]) for value in dict.fromkeys(values)}
+    return bytes(map(labels.__getitem__, values))
+
+
 @cache
-def _turns(kind: Kind) -> list[Callable[[bytes], tuple[int, ...]]]:
-    """The rotations and reflections that keep the kind's rules."""
-    regular = Constraints(kind)  # A jigsaw's own boxes turn with it.
-    forward, backward = range(regular.side), range(regular.side - 1, -1, -1)
-    orders = [
-        [row * down + column * across for row in rows for column in columns]
-        for down, across in ((regular.side, 1), (1, regular.side))
-        for rows in (forward, backward)
-        for columns in (forward, backward)
-    ]
-    houses = {frozenset(house.cells) for house in regular.houses}
+def _turns(kind: Kind) -> list[_Turn]:
+    """The rotations and reflections that keep the kind's houses. A jigsaw's own turn with it."""
+    houses = {frozenset(house.cells) for house in Constraints(kind).houses}
     return [
-        itemgetter(*order)
-        for order in orders
-        if all(frozenset(order[cell] for cell in house) in houses for house in houses)
+        _Turn(itemgetter(*sorted(range(len(image)), key=image.__getitem__)), image)
+        for image in images("dihedral", kind)
+        if all(frozenset(image[cell] for cell in house) in houses for house in houses)
     ]

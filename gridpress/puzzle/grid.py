@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Self
 
 from gridpress.errors import PuzzleError
-from gridpress.puzzle.constraints import Constraints, constraints_of, sample_of
+from gridpress.puzzle.constraints import Constraints, constraints_of
+from gridpress.puzzle.items import Items
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.samples import sample_of
 from gridpress.puzzle.symbols import Symbols, are_wide, symbols_for, to_text, to_values
 
 
@@ -26,16 +28,21 @@ class Grid:
         kind: str | None = None,
         regions: str | None = None,
         symbols: Symbols | None = None,
+        cages: Items | None = None,
+        marks: Items | None = None,
     ) -> Self:
         """A puzzle as a user writes it. With no rules, it is the plain kind of its size."""
-        if kind is None and regions is None:
+        if all(each is None for each in (kind, regions, cages, marks)):
             kind = _kind_by_size(_checked(puzzle), symbols)
-        return cls(constraints_of(kind, regions), b"").in_symbols(symbols).reading(puzzle)
+        constraints = constraints_of(kind, regions, cages, marks)
+        return cls(constraints, b"").in_symbols(symbols).reading(puzzle)
 
     @classmethod
     def of(cls, puzzle: Puzzle) -> Self:
         """The clues of a record."""
-        return cls(constraints_of(puzzle.kind, puzzle.regions), b"").reading(puzzle.puzzle)
+        return cls.read(
+            puzzle.puzzle, puzzle.kind, puzzle.regions, None, puzzle.cages, puzzle.marks
+        )
 
     @classmethod
     def blank(cls, kind: str) -> Self:
@@ -101,7 +108,7 @@ class Grid:
         return " " if self.symbols and max(map(len, self.symbols)) > 1 else ""
 
     def clash(self) -> str | None:
-        """Names two cells that hold the same digit in one house, if there are any."""
+        """Names two cells that hold the same digit in one house, or else a broken cage or mark."""
         name, values = self.constraints.cell_name, self.values
         for house in self.constraints.houses:
             seen: dict[int, int] = {}
@@ -111,7 +118,7 @@ class Grid:
                         f"{name(seen[values[cell]])} and {name(cell)} clash: both are "
                         f"{self.symbol(values[cell])}, in {house.name}"
                     )
-        return None
+        return next(self.constraints.breaches(values), None)
 
 
 def _checked(text: object) -> str:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from gridpress.grading.effort import effort_of
+from gridpress.puzzle.constraints import OWN_FIELDS
+
 
 @dataclass(frozen=True, slots=True)
 class Puzzle:
@@ -26,11 +29,21 @@ class Puzzle:
     """32 hexadecimal digits, shared by the disguises of this puzzle that its kind recognises."""
     regions: str | None = field(default=None, kw_only=True)
     """For a jigsaw, one character per cell that is the same throughout a region."""
+    cages: list[dict[str, Any]] | None = field(default=None, kw_only=True, hash=False)
+    """For a killer, each with its `sum` and its `cells`, which count from 0, row by row."""
+    marks: list[dict[str, Any]] | None = field(default=None, kw_only=True, hash=False)
+    """For the marked kinds, each with the name of the `mark` and its `cells`."""
+    effort: float = field(default=0, kw_only=True, compare=False)
+    """Orders the puzzles of one kind by the work of solving them. It follows from the rest."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "effort", effort_of(self.techniques, self.minutes, self.cages))
 
     def as_dict(self) -> dict[str, Any]:
-        """The fields, ready for JSON. Only a jigsaw has `regions`."""
+        """The fields, ready for JSON. Only the kinds that have them have rules of their own."""
         record = {each.name: getattr(self, each.name) for each in fields(self)}
         record["techniques"] = dict(self.techniques)
-        if self.regions is None:
-            del record["regions"]
+        for name in OWN_FIELDS:
+            if record[name] is None:
+                del record[name]
         return record

@@ -68,7 +68,7 @@ class Selection:
         )
 
 
-_FIELDS = tuple(field.name for field in fields(StoredPuzzle))
+_FIELDS = tuple(field.name for field in fields(StoredPuzzle) if field.name != "effort")
 PUZZLE_COLUMNS = tuple(
     func.encode(puzzles.c.fingerprint, "hex").label("fingerprint")
     if name == "fingerprint"
@@ -87,16 +87,16 @@ def stored_puzzle(row: Row[*tuple[Any, ...]]) -> StoredPuzzle:
 _INSERT = """
     INSERT INTO puzzles (id, batch_id, grader_version, kind, puzzle, solution, clues, symmetry,
                          level, rating, rating_exact, minutes, techniques, fingerprint, regions,
-                         source)
+                         cages, marks, source)
     SELECT id, CAST(:batch AS integer), :grader, kind, puzzle, solution, clues, symmetry,
            level, rating, rating_exact, minutes, techniques, decode(fingerprint, 'hex'), regions,
-           source
+           cages, marks, source
     FROM (
         SELECT nextval('puzzles_id_seq') AS id, *
         FROM json_to_recordset(CAST({records} AS json)) AS new (
             kind text, puzzle text, solution text, clues smallint, symmetry text, level text,
             rating float8, rating_exact boolean, minutes float8, techniques json, fingerprint text,
-            regions text, source text)
+            regions text, cages json, marks json, source text)
         {choice}
     ) AS numbered
     ORDER BY fingerprint COLLATE "C", id

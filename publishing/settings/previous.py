@@ -36,11 +36,11 @@ class Previous(Keys, WrittenPuzzle):
         return Grid.blank(grid.kind).in_symbols(grid.symbols)
 
     def graded(self) -> Puzzle:
-        return _graded(self)
+        return _graded(self.grid())
 
 
 @lru_cache(maxsize=256)
-def _graded(previous: Previous) -> Puzzle:
+def _graded(grid: Grid) -> Puzzle:
     from gridpress.grading.grade import grade_grid  # Slow to load.
 
-    return grade_grid(previous.grid())
+    return grade_grid(grid)

@@ -9,6 +9,7 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
 from gridpress.errors import RequestError
+from gridpress.puzzle.written import CAGES, MARKS
 
 LARGEST_PAGE = 1000
 
@@ -70,6 +71,8 @@ class Clues(Record):
     kind: str
     puzzle: str = Field(description="One character per cell, row by row, with `.` for a blank.")
     regions: str | None = left_out_if_none("For a jigsaw, one character per cell.")
+    cages: list[dict[str, Any]] | None = left_out_if_none(CAGES)
+    marks: list[dict[str, Any]] | None = left_out_if_none(MARKS)
 
 
 class Puzzle(Clues):
@@ -82,6 +85,7 @@ class Puzzle(Clues):
     minutes: float | None = Field(description="A typical solver's time; classic puzzles only.")
     techniques: dict[str, int] = Field(description="The steps of each technique, easiest first.")
     fingerprint: str
+    effort: float = Field(description="Orders the puzzles of one kind by the work of solving.")
 
 
 class StoredPuzzle(Puzzle):

@@ -11,16 +11,17 @@ from gridpress.engine.classic.backtracking import NO_LIMIT, Backtracker
 from gridpress.engine.generate.regions import draw_regions
 from gridpress.engine.grade.grader import Grader, reaches, start
 from gridpress.engine.random import below, shuffle
-from gridpress.engine.runtime.kernels import kernel
-from gridpress.engine.runtime.structs import Row, array, struct
+from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.structs import Row, array, local, struct, wide_array
 from gridpress.engine.search import Search, explore
-from gridpress.engine.tables import BOX, MAX_CELLS
+from gridpress.engine.tables import BOX, CELL_WORDS, MAX_CELLS
 from gridpress.grading.techniques import Technique
 
 _PATIENCE = 200
 """Dead ends, after which a grid is started afresh, or a clue stays."""
 _BOX_SINGLE = Technique.HIDDEN_SINGLE_BOX.lowest
 _HARDEST_TO_DIG_WITH = Technique.HIDDEN_TRIPLE.lowest
+_new_cell_set = local(wide_array(CELL_WORDS))
 
 
 @struct
@@ -64,6 +65,15 @@ def fill(dig: Dig) -> None:
         _fill_any(dig)
 
 
+@entry
+def fill_grid(dig: Dig, by_tables: bool) -> None:
+    """For kinds whose rules depend on the grid. Without `by_tables` it is a classic one."""
+    if by_tables:
+        _fill_any(dig)
+    else:
+        backtracking.fill(dig.backtracker, dig.solution)
+
+
 @kernel
 def restore(dig: Dig) -> None:
     """Make every cell a clue."""
@@ -83,13 +93,17 @@ def toggle(dig: Dig, cell: int) -> None:
 def _is_single_in_box(dig: Dig, cell: int) -> bool:
     """Whether every other blank of the box sees the cell's value. It needs no pencil marks."""
     tables = dig.grader.board.tables
-    taken = 0
+    seen, words = _new_cell_set(), (tables.cell_count + 63) >> 6
+    for word in range(words):
+        seen[word] = 0
     for other in range(tables.cell_count):
-        taken |= tables.cells[other].house_set if dig.clues[other] == dig.solution[cell] else 0
+        if dig.clues[other] == dig.solution[cell]:
+            for word in range(words):
+                seen[word] |= tables.cells[other].peer_set[word]
     box = tables.house_cells[tables.cells[cell].houses[BOX]]
     places = 0
     for slot in range(tables.digits):
-        places += (dig.clues[box[slot]] == 0) & (tables.cells[box[slot]].house_set & taken == 0)
+        places += (dig.clues[box[slot]] == 0) & (seen[box[slot] >> 6] >> (box[slot] & 63) & 1 == 0)
     return places == 1
 
 

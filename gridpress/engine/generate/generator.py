@@ -1,18 +1,34 @@
 """The generator as Python sees it, set up for one request and one random stream."""
 
-from gridpress.engine.generate import steering
-from gridpress.engine.grade.ladder import climb
-from gridpress.engine.lowering import tables_of
+from gridpress.engine.generate import cages, steering
+from gridpress.engine.generate.dig import fill_grid
+from gridpress.engine.generate.overlaps import cells_to_leave_blank
+from gridpress.engine.grade.ladder import Ladder
+from gridpress.engine.lowering import lower
 from gridpress.engine.runtime.structs import allocate, read_bytes
 from gridpress.engine.solver import Grade, grade_held_by
 from gridpress.engine.tables import BOX
 from gridpress.generating.request import Request
-from gridpress.grading.techniques import technique_named
-from gridpress.puzzle.constraints import Constraints, sample_of
+from gridpress.grading.levels import level_of
+from gridpress.grading.techniques import technique_named, techniques_for
+from gridpress.puzzle.cages import Cage
+from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.marks import marks_of
+from gridpress.puzzle.samples import sample_of
 from gridpress.puzzle.symbols import SYMBOLS
-from gridpress.puzzle.symmetry import groups
+from gridpress.puzzle.symmetry import groups, images
+
+# By level: the merges before a killer is first graded, its largest cage, and its lean to easy sums.
+_CAGE_STYLES = {
+    "beginner": (0, 4, 4),
+    "easy": (2, 4, 4),
+    "medium": (4, 5, 2),
+    "hard": (8, 6, 0),
+    "expert": (10, 7, 0),
+    "diabolical": (10, 7, 0),
+}
 
 
 class PuzzleGenerator:
@@ -21,18 +37,22 @@ class PuzzleGenerator:
         self._attempt = allocate(steering.Attempt)
         self._dig = dig = self._attempt.dig
         dig.backtracker.random.state = stream
-        dig.grader.board.tables = tables_of(sample_of(kind))
+        self._tables = dig.grader.board.tables
+        lower(sample_of(kind), self._tables)
         dig.is_classic = kind.is_classic
         dig.region_width = kind.box_width if kind.has_regions else 0
         self._attempt.digs_per_grid = 6 if kind.is_small else 1
-        for group in groups(request.symmetry, sample_of(kind).side):
+        self._groups = groups(request.symmetry, kind)
+        for group in self._groups:
             self._attempt.group_sizes[self._attempt.group_count] = len(group)
             self._attempt.groups[self._attempt.group_count][: len(group)] = group
             self._attempt.group_count += 1
         self._aim(self._attempt.goal, request)
-        while climb(dig.grader, self._attempt.goal.ceiling):
+        ladder = Ladder(dig.grader, techniques_for(kind))
+        while ladder.climb(self._attempt.goal.ceiling):
             pass
-        steering.try_grid.load()
+        self._caging = _caging_for(request) if kind.brings == "cages" else None
+        (cages.try_cages if self._caging else steering.try_grid).load()
 
     def _aim(self, goal: steering.Goal, request: Request) -> None:
         goal.floor, goal.ceiling = request.tenths
@@ -43,14 +63,32 @@ class PuzzleGenerator:
 
     def attempt(self) -> tuple[Grid, bytes, Grade] | None:
         """The clues, solution and grade of a puzzle, if the next grid yields one."""
-        if not steering.try_grid(self._attempt):
+        if not self._try():
             return None
         dig, cell_count = self._dig, self._kind.cell_count
         return (
             Grid(self._constraints(), read_bytes(dig.clues, cell_count)),
             read_bytes(dig.solution, cell_count),
-            grade_held_by(dig.grader, exact=True),
+            grade_held_by(dig.grader),
         )
+
+    def _try(self) -> bool:
+        if self._caging:
+            return cages.try_cages(self._attempt, self._caging)
+        if self._kind.marks:
+            self._marks = marks_of(self._kind, self._new_grid())
+            lower(Constraints(self._kind, marks=self._marks), self._tables)
+        elif len(self._kind.grids) > 1:
+            blank = cells_to_leave_blank(self._kind, self._new_grid())
+            barred = [not blank.isdisjoint(group) for group in self._groups]
+            self._attempt.barred[: len(barred)] = barred
+        else:
+            return steering.try_grid(self._attempt, False)
+        return steering.try_grid(self._attempt, True)
+
+    def _new_grid(self) -> bytes:
+        fill_grid(self._dig, not self._kind.marks)
+        return read_bytes(self._dig.solution, self._kind.cell_count)
 
     def minimal(self) -> bytes:
         """Clues from which no group can go, ungraded."""
@@ -58,7 +96,27 @@ class PuzzleGenerator:
         return read_bytes(self._dig.clues, self._kind.cell_count)
 
     def _constraints(self) -> Constraints:
-        if not self._kind.has_regions:
-            return sample_of(self._kind)
-        cells = self._dig.grader.board.tables.cells[: self._kind.cell_count]
-        return Constraints(self._kind, "".join([SYMBOLS[cell.houses[BOX]] for cell in cells]))
+        kind, tables = self._kind, self._tables
+        if kind.brings == "cages":
+            lowered = tables.sums.all[: tables.sums.cage_count]
+            return Constraints(
+                kind, cages=tuple([Cage(tuple(c.cells[: c.size]), c.total) for c in lowered])
+            )
+        if kind.brings == "marks":
+            # A clue needs no mark to say that it is odd or even.
+            shown = (m for m in self._marks if len(m.cells) > 1 or not self._dig.clues[m.cells[0]])
+            return Constraints(kind, marks=tuple(shown))
+        if kind.has_regions:
+            cells = tables.cells[: kind.cell_count]
+            return Constraints(kind, "".join([SYMBOLS[cell.houses[BOX]] for cell in cells]))
+        return sample_of(kind)
+
+
+def _caging_for(request: Request) -> cages.Caging:
+    caging, ways = allocate(cages.Caging), images(request.symmetry, kind_named(request.kind))
+    caging.image_count = len(ways)
+    for row, image in zip(caging.images, ways, strict=False):
+        row[:] = image
+    merges, caging.largest, caging.lean = _CAGE_STYLES[level_of(request.ratings[0]).name]
+    caging.merges = merges // len(ways)
+    return caging

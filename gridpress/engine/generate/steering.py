@@ -15,7 +15,7 @@ from gridpress.grading.techniques import Technique
 
 ANY_TECHNIQUE = -1
 _LARGEST_GROUP = 8
-_TOO_EASY, _FITS, _TOO_HARD = range(3)
+TOO_EASY, FITS, TOO_HARD = range(3)
 _HARDEST_BY_SOLVER = Technique.CLAIMING.lowest
 
 
@@ -41,10 +41,12 @@ class Attempt:
     order: Row = array(MAX_CELLS)
     needed: Row = array(MAX_CELLS)
     """The groups whose removal has failed."""
+    barred: Row = array(MAX_CELLS)
+    """The groups that must stay blank."""
 
 
 @kernel
-def _toggle_group(attempt: Attempt, group: int, length: int) -> None:
+def toggle_group(attempt: Attempt, group: int, length: int) -> None:
     for index in range(length):
         toggle(attempt.dig, attempt.groups[group][index])
 
@@ -59,6 +61,8 @@ def _start_afresh(attempt: Attempt) -> None:
     restore(attempt.dig)
     for group in range(attempt.group_count):
         attempt.needed[group] = False
+        if attempt.barred[group]:
+            toggle_group(attempt, group, attempt.group_sizes[group])
     shuffle(attempt.dig.backtracker.random, attempt.order, attempt.group_count)
 
 
@@ -75,26 +79,26 @@ def _remove_groups(attempt: Attempt, target: int) -> None:
             cell = attempt.groups[group][index]
             toggle(dig, cell)
             if not is_implied(dig, cell, attempt.goal.ceiling):
-                _toggle_group(attempt, group, index + 1)
+                toggle_group(attempt, group, index + 1)
                 attempt.needed[group] = True
                 break
 
 
 @kernel
-def _judge(attempt: Attempt) -> int:
+def judge(attempt: Attempt) -> int:
     goal, dig, grader = attempt.goal, attempt.dig, attempt.dig.grader
     if (
         dig.is_classic
         and goal.floor > _HARDEST_BY_SOLVER
         and backtracking.needs_no_guess(dig.backtracker)
     ):
-        return _TOO_EASY
+        return TOO_EASY
     start(grader, dig.clues)
     if not finish(grader, goal.ceiling):
-        return _TOO_HARD
+        return TOO_HARD
     if grader.rating < goal.floor:
-        return _TOO_EASY
-    return _FITS if goal.technique == ANY_TECHNIQUE or grader.uses[goal.technique] else _TOO_EASY
+        return TOO_EASY
+    return FITS if goal.technique == ANY_TECHNIQUE or grader.uses[goal.technique] else TOO_EASY
 
 
 @kernel
@@ -107,41 +111,46 @@ def _put_back(attempt: Attempt, accumulate: bool) -> bool:
     for place in range(attempt.group_count):
         group = attempt.order[place]
         size = attempt.group_sizes[group]
-        if _is_given(attempt, group) or dig.clue_count + size > goal.most_clues:
+        if (
+            _is_given(attempt, group)
+            or attempt.barred[group]
+            or dig.clue_count + size > goal.most_clues
+        ):
             continue
-        _toggle_group(attempt, group, size)
-        verdict = _judge(attempt)
-        if verdict == _FITS and dig.clue_count >= goal.fewest_clues:
+        toggle_group(attempt, group, size)
+        verdict = judge(attempt)
+        if verdict == FITS and dig.clue_count >= goal.fewest_clues:
             return True
-        if verdict == _TOO_EASY or not (accumulate or dig.clue_count < goal.fewest_clues):
-            _toggle_group(attempt, group, size)
+        if verdict == TOO_EASY or not (accumulate or dig.clue_count < goal.fewest_clues):
+            toggle_group(attempt, group, size)
     return False
 
 
 @kernel
 def _steer(attempt: Attempt) -> bool:
     goal, dig = attempt.goal, attempt.dig
-    verdict = _TOO_EASY
+    verdict = TOO_EASY
     if goal.spread:
         choices = goal.most_clues - goal.fewest_clues + 1
         _remove_groups(attempt, goal.fewest_clues + below(dig.backtracker.random, choices))
         if dig.clue_count <= goal.most_clues:
-            verdict = _judge(attempt)
-    if verdict == _TOO_EASY:
+            verdict = judge(attempt)
+    if verdict == TOO_EASY:
         _remove_groups(attempt, 0)
         if dig.clue_count <= goal.most_clues:
-            verdict = _judge(attempt)
-    if verdict == _TOO_EASY:
+            verdict = judge(attempt)
+    if verdict == TOO_EASY:
         return False
-    if verdict == _FITS and dig.clue_count >= goal.fewest_clues:
+    if verdict == FITS and dig.clue_count >= goal.fewest_clues:
         return True
     return _put_back(attempt, False) or _put_back(attempt, True)
 
 
 @entry
-def try_grid(attempt: Attempt) -> bool:
+def try_grid(attempt: Attempt, is_filled: bool) -> bool:
     """On success the clues are a puzzle that meets the goal, and the grader holds its grade."""
-    fill(attempt.dig)
+    if not is_filled:
+        fill(attempt.dig)
     for _ in range(attempt.digs_per_grid):
         _start_afresh(attempt)
         if _steer(attempt):

@@ -10,7 +10,7 @@ from gridpress.engine.runtime.kernels import inline
 from gridpress.engine.runtime.structs import Row, Rows, array, struct, wide_array
 from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, MAX_HOUSES, MAX_HOUSES_OF_CELL, MAX_PEERS
 
-MAX_CANDIDATES = MAX_CELLS * MAX_DIGITS
+MAX_CANDIDATES = MAX_DIGITS**3  # A samurai has more cells, but fewer digits.
 MAX_NODES = 2 * MAX_CANDIDATES
 MAX_GROUPS = MAX_CELLS + MAX_HOUSES * MAX_DIGITS
 MAX_TRACE = MAX_CANDIDATES + 1  # One node of each candidate, and the one that contradicts.
@@ -88,6 +88,8 @@ class Graph:
     tallies: Row = array(MAX_GROUPS + MAX_DIGITS)
     members: Rows = array(MAX_GROUPS, MAX_DIGITS)
 
+    listed_for: Row = array(MAX_CANDIDATES)
+    """While rivals are listed, the last candidate whose list has this one."""
     rivals: Rivals
     derived: Derived
     trace: Trace

@@ -28,6 +28,10 @@ class Move:
     surplus: tuple[tuple[int, int], ...]
     houses: tuple[int, ...]
     covers: tuple[int, ...]
+    total: int
+    ways: tuple[int, ...]
+    """Which of `combinations_of` the cells and the total fit."""
+    placed_house: int
     branches: tuple[tuple[Statement, ...], ...]
     placement: tuple[int, int] | None
     removals: tuple[tuple[int, int], ...]
@@ -47,8 +51,11 @@ def last_move(grader: Grader) -> Move:
         values=_members(step.digits << 1),
         set_values=_members(step.set_digits << 1),
         surplus=_candidates(step.cells, surplus),
-        houses=_members(step.houses),
-        covers=_members(step.covers),
+        houses=_members(step.houses << step.first_house),
+        covers=_members(step.covers and step.covers << step.first_cover),
+        total=step.total,
+        ways=_members(step.ways >> 1),
+        placed_house=step.placed_house,
         branches=branches,
         placement=(
             None if step.placed_cell == NO_CELL else (step.placed_cell, step.placed_digit + 1)

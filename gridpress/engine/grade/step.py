@@ -4,7 +4,7 @@ from gridpress.engine.board import Board, place, remove
 from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import kernel
 from gridpress.engine.runtime.structs import Row, array, struct
-from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, sees
+from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, NO_HOUSE, sees
 
 NO_CELL = -1
 
@@ -18,14 +18,21 @@ class Step:
     extra: int
     """Tenths above the technique's lowest rating."""
     variant: int
-    """Which form of the technique this is, where it has several."""
+    """Which form of the technique this is, where it has several: a type, a sum or a mark."""
 
     digits: int
     set_digits: int
     """The digits of a set that completes the pattern, in the types that use one."""
     houses: int
+    first_house: int
+    """The set of houses counts from this one, as there may be more houses than bits."""
     covers: int
-    """The houses that the pattern acts on, where they are not its own."""
+    first_cover: int
+    """The same for the houses that the pattern acts on, where they are not its own."""
+    total: int
+    """For a sum, what the cells of the pattern must add up to."""
+    ways: int
+    """For a sum, which of the combinations for those cells fit."""
     cell_count: int
     cells: Row = array(2 * MAX_DIGITS)
     surplus: Row = array(MAX_DIGITS)
@@ -33,6 +40,8 @@ class Step:
 
     placed_cell: int
     placed_digit: int
+    placed_house: int
+    """For direct locked candidates, the house in which the digit has one place left."""
     victim_count: int
     victims: Row = array(MAX_CELLS)
     """The cells that lose candidates."""
@@ -41,10 +50,11 @@ class Step:
 
 
 @kernel
-def begin(step: Step, technique: int, digits: int, houses: int) -> None:
-    step.technique, step.digits, step.houses = technique, digits, houses
+def begin(step: Step, technique: int, digits: int, house: int) -> None:
+    step.technique, step.digits = technique, digits
+    step.houses, step.first_house = house != NO_HOUSE, max(house, 0)
     step.extra = step.variant = step.set_digits = step.covers = 0
-    step.cell_count = step.victim_count = 0
+    step.cell_count = step.victim_count = step.total = step.ways = 0
     step.placed_cell = NO_CELL
 
 

@@ -12,10 +12,10 @@ from gridpress.formats.findings import Finding, Sighting
 from gridpress.formats.json_syntax import Members
 from gridpress.formats.raw import SIDE, RawGrid, spelled_grid
 from gridpress.formats.stated import SIDES, Stated
-from gridpress.puzzle.constraints import sample_of
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.samples import sample_of
 from gridpress.puzzle.symbols import SYMBOLS, symbols_for
 
 VERSION = "http://ipuz.org/v2"

@@ -7,12 +7,13 @@ import pytest
 import gridpress
 from gridpress.engine.grade import grader, ladder
 from gridpress.engine.grade.moves import last_move
-from gridpress.engine.lowering import tables_of
+from gridpress.engine.lowering import lower
 from gridpress.engine.runtime.structs import allocate, write_bytes
-from gridpress.grading.techniques import Technique
+from gridpress.grading.techniques import Technique, techniques_for
 from gridpress.grading.wording import Wording
 from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.kinds import KINDS
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
 
@@ -32,16 +33,19 @@ def test_each_technique_is_the_step_taken_in_its_position(position):
 
 def test_every_technique_has_a_position():
     covered = {position["technique"] for position in POSITIONS}
-    assert {technique.label for technique in Technique} - covered == {"direct-claiming"}
+    assert {each.label for each in techniques_for(KINDS["classic"])} - covered == {
+        "direct-claiming"
+    }
 
 
 def test_direct_claiming_is_the_step_taken_without_direct_pointing():
     """On a classic grid each has a twin of the other, so only the first is ever used."""
     held = allocate(grader.Grader)
-    held.board.tables = tables_of(constraints_of("classic"))
-    while ladder.climb(held, Technique.DIRECT_CLAIMING.lowest):
+    lower(constraints_of("classic"), held.board.tables)
+    rungs = ladder.Ladder(held, techniques_for(KINDS["classic"]))
+    while rungs.climb(Technique.DIRECT_CLAIMING.lowest):
         pass
-    held.rungs[Technique.DIRECT_POINTING].technique = Technique.DIRECT_CLAIMING
+    held.rungs[held.rung_count - 2].technique = Technique.DIRECT_CLAIMING
     puzzle = ".7.21.3.....36.9.........5.......4.3.43....8.1......26.264...7...56........92...4"
     grid = Grid.read(puzzle)
     write_bytes(held.clues, grid.values)

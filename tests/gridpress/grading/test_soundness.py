@@ -9,7 +9,7 @@ from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.engine.grade.graph import BY_LOCKED
 from gridpress.engine.solver import Solver, solver_for
 from gridpress.generating.request import Request
-from gridpress.grading.techniques import CHAINS, Technique
+from gridpress.grading.techniques import CHAINS, Technique, techniques_for
 from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import to_text, to_values
@@ -41,7 +41,7 @@ def test_no_step_removes_a_candidate_of_the_solution():
     puzzles += [puzzle for puzzle, rating in RATED if 5 <= rating <= 6.5]
     solver = Solver(constraints_of("classic"))
     used = {move.technique for puzzle in puzzles for move in sound_moves(solver, to_values(puzzle))}
-    assert set(Technique) - used == {Technique.DIRECT_CLAIMING}
+    assert set(techniques_for(KINDS["classic"])) - used == {Technique.DIRECT_CLAIMING}
 
 
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "classic"])

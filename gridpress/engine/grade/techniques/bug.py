@@ -26,7 +26,7 @@ from gridpress.engine.grade.techniques import locked_sets
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, array, local
-from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, slot_bit
+from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, NO_HOUSE, slot_bit
 
 _LARGEST_SET = 6
 
@@ -119,7 +119,7 @@ def find(board: Board, step: Step, technique: int) -> bool:
     surplus = _new_cell_table()
     if not _find_surplus(board, surplus) or not _is_grave_without(board, surplus):
         return False
-    begin(step, technique, 0, 0)
+    begin(step, technique, 0, NO_HOUSE)
     houses = -1
     for cell in range(board.tables.cell_count):
         if surplus[cell]:

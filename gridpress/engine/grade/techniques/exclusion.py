@@ -10,7 +10,7 @@ from gridpress.engine.grade.step import Step, begin, mark, strike
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
-from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_PEERS, sees
+from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_PEERS, NO_HOUSE, sees
 from gridpress.grading.techniques import Technique
 
 _UNUSED = 1 << 20
@@ -97,7 +97,7 @@ def _exclude(
                 first_kept |= 1 << one
                 second_kept |= 1 << other
                 third_kept |= digits
-    begin(step, search.technique, 0, 0)
+    begin(step, search.technique, 0, NO_HOUSE)
     mark(step, first)
     mark(step, second)
     strike(board, step, first, ~first_kept)

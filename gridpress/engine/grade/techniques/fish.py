@@ -13,10 +13,10 @@ from gridpress.grading.techniques import Technique
 
 
 @kernel
-def _fish(board: Board, step: Step, technique: int, shape: int, digit: int) -> bool:
+def _fish(
+    board: Board, step: Step, technique: int, first_line: int, first_cover: int, digit: int
+) -> bool:
     size = 2 if technique == Technique.X_WING else 3 if technique == Technique.SWORDFISH else 4
-    first_line = board.tables.first_of[shape]
-    first_cover = board.tables.first_of[COLUMN + ROW - shape]
     places = new_row()
     open_lines = 0
     for line in range(board.tables.digits):
@@ -28,11 +28,11 @@ def _fish(board: Board, step: Step, technique: int, shape: int, digit: int) -> b
     lines = next_locked_set(places, eligible, size, 0)
     while lines:
         covers = union(places, lines)
-        begin(step, technique, 1 << digit, lines << first_line)
+        begin(step, technique, 1 << digit, first_line)
         for cover in bits(covers):
             strike_slots(board, step, first_cover + cover, ~lines, 1 << digit)
         if step.victim_count:
-            step.covers = covers << first_cover
+            step.houses, step.covers, step.first_cover = lines, covers, first_cover
             for line in bits(lines):
                 mark_slots(board, step, first_line + line, places[line])
             return True
@@ -42,8 +42,12 @@ def _fish(board: Board, step: Step, technique: int, shape: int, digit: int) -> b
 
 @entry
 def find(board: Board, step: Step, technique: int) -> bool:
+    first_of, digits = board.tables.first_of, board.tables.digits
     for shape in range(COLUMN, ROW + 1):
-        for digit in range(board.tables.digits):
-            if _fish(board, step, technique, shape, digit):
-                return True
+        # The lines of a samurai are numbered grid by grid.
+        for grid in range(0, first_of[ROW] - first_of[COLUMN], digits):
+            lines, covers = first_of[shape] + grid, first_of[COLUMN + ROW - shape] + grid
+            for digit in range(digits):
+                if _fish(board, step, technique, lines, covers, digit):
+                    return True
     return False

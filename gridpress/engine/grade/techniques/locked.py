@@ -14,6 +14,19 @@ from gridpress.grading.techniques import Technique
 
 
 @kernel
+def _leaves_one_place(board: Board, step: Step, crossing: Crossing, third: int, digit: int) -> bool:
+    tables, left = board.tables, board.places[third][digit]
+    for slot in bits(left):
+        cell = tables.house_cells[third][slot]
+        if slot_bit(tables, cell, crossing.other) and not slot_bit(tables, cell, crossing.house):
+            left ^= 1 << slot
+    if is_single(left):
+        step.placed_cell, step.placed_digit = tables.house_cells[third][lowest(left)], digit
+        step.placed_house = third
+    return is_single(left)
+
+
+@kernel
 def _place_directly(board: Board, step: Step, crossing: Crossing, digit: int) -> bool:
     """Look for a third house, shaped like the first, that keeps one place outside the second."""
     tables = board.tables
@@ -21,14 +34,13 @@ def _place_directly(board: Board, step: Step, crossing: Crossing, digit: int) ->
     if shape == EXTRA:
         return False
     for victim in bits(board.places[crossing.other][digit] & crossing.only_in_other):
-        third = tables.cells[tables.house_cells[crossing.other][victim]].houses[shape]
-        left = board.places[third][digit]
-        for slot in bits(left):
-            if slot_bit(tables, tables.house_cells[third][slot], crossing.other):
-                left ^= 1 << slot
-        if is_single(left):
-            step.placed_cell, step.placed_digit = tables.house_cells[third][lowest(left)], digit
-            return True
+        about = tables.cells[tables.house_cells[crossing.other][victim]]
+        for index in range(about.house_count):
+            third = about.houses[index]
+            if tables.shapes[third] == shape and _leaves_one_place(
+                board, step, crossing, third, digit
+            ):
+                return True
     return False
 
 
@@ -45,8 +57,8 @@ def find(board: Board, step: Step, technique: int) -> bool:
         places = load(board.places[house])
         locked = occupied(places) & ~occupied(places & crossing.only_in_house)
         for digit in bits(locked & occupied(load(board.places[other]) & crossing.only_in_other)):
-            begin(step, technique, 1 << digit, 1 << house)
-            step.covers = 1 << other
+            begin(step, technique, 1 << digit, house)
+            step.covers, step.first_cover = 1, other
             mark_slots(board, step, house, board.places[house][digit])
             if not direct:
                 strike_slots(board, step, other, crossing.only_in_other, 1 << digit)

@@ -5,13 +5,13 @@ from gridpress.engine.grade.step import Step, begin, mark
 from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import entry, inline
 from gridpress.engine.runtime.lanes import WIDTH
-from gridpress.engine.tables import COLUMN
+from gridpress.engine.tables import COLUMN, NO_HOUSE
 from gridpress.grading.techniques import Technique
 
 
 @inline
-def _report(step: Step, technique: int, cell: int, digit: int, houses: int) -> bool:
-    begin(step, technique, 1 << digit, houses)
+def _report(step: Step, technique: int, cell: int, digit: int, house: int) -> bool:
+    begin(step, technique, 1 << digit, house)
     mark(step, cell)
     step.placed_cell, step.placed_digit = cell, digit
     return True
@@ -24,7 +24,7 @@ def _full_house(board: Board, step: Step) -> bool:
             house = start + offset
             cell = board.tables.house_cells[house][lowest(board.open_slots[house])]
             digit = lowest(board.candidates[cell])
-            return _report(step, Technique.FULL_HOUSE, cell, digit, 1 << house)
+            return _report(step, Technique.FULL_HOUSE, cell, digit, house)
     return False
 
 
@@ -33,16 +33,16 @@ def _hidden(board: Board, step: Step, technique: int, start: int, stop: int) -> 
     for house in range(start, stop):
         for digit in bits(lone_digits(board, house)):
             cell = board.tables.house_cells[house][lowest(board.places[house][digit])]
-            return _report(step, technique, cell, digit, 1 << house)
+            return _report(step, technique, cell, digit, house)
     return False
 
 
 @inline
-def _naked(board: Board, step: Step) -> bool:
+def _naked(board: Board, step: Step, technique: int) -> bool:
     for start in range(0, board.tables.cell_count, WIDTH):
         for offset in bits(singles_among(board.candidates, start)):
             digit = lowest(board.candidates[start + offset])
-            return _report(step, Technique.NAKED_SINGLE, start + offset, digit, 0)
+            return _report(step, technique, start + offset, digit, NO_HOUSE)
     return False
 
 
@@ -55,4 +55,4 @@ def find(board: Board, step: Step, technique: int) -> bool:
         return _hidden(board, step, technique, 0, first_line)
     if technique == Technique.HIDDEN_SINGLE_LINE:
         return _hidden(board, step, technique, first_line, board.tables.house_count)
-    return _naked(board, step)
+    return _naked(board, step, technique)

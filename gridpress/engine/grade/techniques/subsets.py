@@ -23,7 +23,7 @@ def _naked(board: Board, step: Step, technique: int, house: int, size: int) -> b
     eligible = locked_sets.small_sets(candidates, board.open_slots[house], size)
     slots = locked_sets.next_locked_set(candidates, eligible, size, 0)
     while slots:
-        begin(step, technique, locked_sets.union(candidates, slots), 1 << house)
+        begin(step, technique, locked_sets.union(candidates, slots), house)
         strike_slots(board, step, house, ~slots, step.digits)
         if step.victim_count:
             mark_slots(board, step, house, slots)
@@ -50,7 +50,7 @@ def _hidden(board: Board, step: Step, technique: int, house: int, size: int) -> 
     digits = locked_sets.next_locked_set(places, eligible, size, 0)
     while digits:
         slots = locked_sets.union(places, digits)
-        begin(step, technique, digits, 1 << house)
+        begin(step, technique, digits, house)
         mark_slots(board, step, house, slots)
         if technique <= Technique.DIRECT_HIDDEN_TRIPLE:
             if _place_directly(board, step, house, slots):

@@ -29,7 +29,7 @@ from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.lanes import load, occupied, store
 from gridpress.engine.runtime.structs import Row, array, copy, local, struct, wide_array
-from gridpress.engine.tables import MAX_DIGITS, shared_houses, slot_bit
+from gridpress.engine.tables import MAX_DIGITS, NO_HOUSE, shared_houses, slot_bit
 from gridpress.grading.techniques import Technique
 
 _LONGEST = 2 * MAX_DIGITS
@@ -64,7 +64,7 @@ _new_loop = local(Loop)
 @kernel
 def _draft(loop: Loop) -> Step:
     technique = Technique.UNIQUE_RECTANGLE if loop.length == 4 else Technique.UNIQUE_LOOP
-    begin(loop.draft, technique, loop.pair, 0)
+    begin(loop.draft, technique, loop.pair, NO_HOUSE)
     return loop.draft
 
 

@@ -9,7 +9,7 @@ from gridpress.engine.grade.step import Step, begin, mark, strike_where_all_seen
 from gridpress.engine.runtime.bits import count
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import array, local
-from gridpress.engine.tables import MAX_PEERS
+from gridpress.engine.tables import MAX_PEERS, NO_HOUSE
 from gridpress.grading.techniques import Technique
 
 _new_peer_list = local(array(MAX_PEERS))
@@ -31,7 +31,7 @@ def _around(board: Board, step: Step, technique: int, pivot: int) -> bool:
             shared = one & other
             if not is_single(shared) or digits | shared != one | other:
                 continue
-            begin(step, technique, one | other, 0)
+            begin(step, technique, one | other, NO_HOUSE)
             mark(step, wings[first])
             mark(step, wings[second])
             mark(step, pivot)

@@ -12,6 +12,7 @@ from gridpress.engine.grade.techniques.chains import following, links
 from gridpress.engine.grade.techniques.chains.trace import cost_of, rests_on
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, array, local, struct
+from gridpress.engine.tables import NO_HOUSE
 from gridpress.grading.techniques import Technique
 
 DOUBLE, CELL, REGION, CONTRADICTION = range(1, 5)
@@ -159,7 +160,7 @@ def find(board: Board, step: Step, technique: int) -> bool:
     is_region = search.form == REGION
     if is_region and search.rules == following.STATIC:
         technique = Technique.REGION_FORCING_CHAINS.value
-    begin(step, technique, 0, 1 << graph.house_of[search.source] if is_region else 0)
+    begin(step, technique, 0, graph.house_of[search.source] if is_region else NO_HOUSE)
     step.extra, step.variant = links.extra_for(search.rank // _FORMS), search.form
     links.conclude(board, step, search.conclusion)
     _write_proof(graph, search)

@@ -42,18 +42,17 @@ def _list_rivals(board: Board) -> None:
     rivals = graph.rivals
     end = 0
     for candidate in range(graph.count):
-        rivals.start[candidate] = end
+        graph.listed_for[candidate] = -1
+    for candidate in range(graph.count):
+        rivals.start[candidate], graph.listed_for[candidate] = end, candidate
         groups = graph.groups_of[candidate]
-        listed = 0  # The houses whose cells are in the list already.
         for index in range(1, groups[0] + 1):
             group = groups[index]
             for slot in range(graph.sizes[group]):
                 rival = graph.members[group][slot]
                 rivals.items[end] = rival
-                houses = board.tables.cells[graph.cell_of[rival]].house_set
-                end += (rival != candidate) & (houses & listed == 0)
-            if index > 1:
-                listed |= 1 << graph.house_of[group]
+                end += graph.listed_for[rival] != candidate
+                graph.listed_for[rival] = candidate
     rivals.start[graph.count] = end
 
 

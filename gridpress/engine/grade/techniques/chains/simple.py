@@ -23,8 +23,8 @@ from gridpress.engine.grade.techniques.chains.links import (
     start_branch,
 )
 from gridpress.engine.runtime.kernels import entry, kernel
-from gridpress.engine.runtime.structs import Row, array, local, struct, wide_array
-from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS
+from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
+from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_DIGITS, NO_HOUSE
 from gridpress.grading.techniques import LOWEST, Technique
 
 _X, _Y, _MIXED = 1, 2, 3
@@ -48,7 +48,8 @@ class ChainFinder:
     path: Row = array(2 * MAX_CANDIDATES)
     """Candidates from the end back to the start, false and true in turn."""
     in_path: Row = array(MAX_CELLS)
-    false_houses: Row = wide_array(MAX_DIGITS)
+    false_peers: Rows = wide_array(MAX_DIGITS, CELL_WORDS)
+    """For each digit, the set of cells that see it where the path has it false."""
 
 
 _new_search = local(ChainFinder)
@@ -94,19 +95,23 @@ def _walk_back(search: ChainFinder, start: int, last_true: int, last_false: int)
 def _cycle_victims(board: Board, step: Step, search: ChainFinder, record: bool) -> bool:
     """Whether the path, as a cycle, removes anything. With `record`, note what in the step."""
     graph, cells = board.graph, board.tables.cells
+    words = (board.tables.cell_count + 63) >> 6
     for index in range(search.length):
-        search.false_houses[graph.digit_of[search.path[index]]] = 0
+        for word in range(words):
+            search.false_peers[graph.digit_of[search.path[index]]][word] = 0
         search.in_path[graph.cell_of[search.path[index]]] = True
     for index in range(0, search.length, 2):
         false = search.path[index]
-        search.false_houses[graph.digit_of[false]] |= cells[graph.cell_of[false]].house_set
+        peers = search.false_peers[graph.digit_of[false]]
+        for word in range(words):
+            peers[word] |= cells[graph.cell_of[false]].peer_set[word]
     found = False
     for index in range(1, search.length, 2):
         true = search.path[index]
         digit = graph.digit_of[true]
         for place in range(first_peer(graph, true), graph.rivals.start[true + 1]):
             cell = graph.cell_of[graph.rivals.items[place]]
-            if cells[cell].house_set & search.false_houses[digit] and not search.in_path[cell]:
+            if search.false_peers[digit][cell >> 6] >> (cell & 63) & 1 and not search.in_path[cell]:
                 found = True
                 if record:
                     strike(board, step, cell, 1 << digit)
@@ -118,7 +123,7 @@ def _cycle_victims(board: Board, step: Step, search: ChainFinder, record: bool) 
 @kernel
 def _keep(board: Board, step: Step, search: ChainFinder, technique: int) -> None:
     search.best = _rank(technique, search.length)
-    begin(step, technique, 0, 0)
+    begin(step, technique, 0, NO_HOUSE)
     step.extra = extra_for(search.length)
     proof = board.graph.proof
     proof.branch_count = 0

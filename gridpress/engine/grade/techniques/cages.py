@@ -1,0 +1,131 @@
+"""What one cage shows. Its empty cells all differ, and add up to what is left of its sum.
+
+cage-remainder        the last empty cell takes what is left
+single-combination    only one set of digits makes that sum, whatever the pencil marks say
+cage-combinations     a candidate goes if no set of digits that fits the cells puts it there
+cage-must-hold        a digit in every such set leaves the cells that see all its places
+digit-locked-in-cage  a house has a digit only in the cage, so sets without it are out
+"""
+
+from gridpress.engine.board import Board, new_row
+from gridpress.engine.grade.step import Step, begin, mark, strike, strike_where_all_seen
+from gridpress.engine.rules.sums import Remainder, empty_cells, fit_different, gather, new_remainder
+from gridpress.engine.runtime.bits import bits, count
+from gridpress.engine.runtime.kernels import entry, inline, kernel
+from gridpress.engine.tables import NO_HOUSE, slot_bit
+from gridpress.grading.techniques import Technique
+
+_LARGEST_SMALL = 3
+
+
+@kernel
+def report(step: Step, technique: int, number: int, rest: Remainder) -> None:
+    """Begin a step on what is left of the sum with this number."""
+    begin(step, technique, 0, NO_HOUSE)
+    step.variant, step.total, step.ways = number, rest.total, rest.ways
+    for index in range(rest.size):
+        mark(step, rest.cells[index])
+    if rest.size == 1:
+        step.placed_cell, step.placed_digit = rest.cells[0], rest.total - 1
+
+
+@kernel
+def strike_unfit(board: Board, step: Step, technique: int, number: int, rest: Remainder) -> bool:
+    lost = 0
+    for index in range(rest.size):
+        lost |= rest.digits[index] & ~rest.kept[index]
+    if lost:
+        report(step, technique, number, rest)
+        for index in range(rest.size):
+            strike(board, step, rest.cells[index], ~rest.kept[index])
+    return lost != 0
+
+
+@inline
+def _keep_the_only_combination(board: Board, rest: Remainder) -> bool:
+    combinations = board.tables.sums.combinations[rest.size][rest.total]
+    rest.ways = digits = 0
+    for way in range(1, combinations[0] + 1):
+        if not combinations[way] & rest.placed:
+            rest.ways, digits = rest.ways | 1 << way, combinations[way]
+    for index in range(rest.size):
+        rest.kept[index] = digits
+    return count(rest.ways) == 1
+
+
+@kernel
+def _must_hold(board: Board, step: Step, number: int, rest: Remainder) -> bool:
+    places = new_row()
+    for digit in bits(rest.certain):
+        length = 0
+        for index in range(rest.size):
+            places[length] = rest.cells[index]
+            length += rest.digits[index] >> digit & 1
+        report(step, Technique.CAGE_MUST_HOLD, number, rest)
+        step.digits = 1 << digit
+        strike_where_all_seen(board, step, places, length, 1 << digit)
+        if step.victim_count:
+            return True
+    return False
+
+
+@kernel
+def _locked_in(board: Board, step: Step, number: int, rest: Remainder) -> bool:
+    tables = board.tables
+    for index in range(rest.size):
+        about = tables.cells[rest.cells[index]]
+        for which in range(about.house_count):
+            house, inside = about.houses[which], 0
+            for other in range(rest.size):
+                inside |= slot_bit(tables, rest.cells[other], house)
+            for digit in bits(rest.digits[index]):
+                if board.places[house][digit] & ~inside:
+                    continue
+                for other in range(rest.size):
+                    rest.kept[other] = 0
+                fit_different(tables.sums, rest, 1 << digit)
+                if strike_unfit(board, step, Technique.DIGIT_LOCKED_IN_CAGE, number, rest):
+                    step.digits, step.houses, step.first_house = 1 << digit, 1, house
+                    return True
+    return False
+
+
+@inline
+def _try(board: Board, step: Step, technique: int, number: int, rest: Remainder) -> bool:
+    if technique == Technique.SINGLE_COMBINATION:
+        return _keep_the_only_combination(board, rest) and strike_unfit(
+            board, step, technique, number, rest
+        )
+    fit_different(board.tables.sums, rest, 0)
+    if technique == Technique.CAGE_MUST_HOLD:
+        return _must_hold(board, step, number, rest)
+    return strike_unfit(board, step, technique, number, rest)
+
+
+@entry
+def find(board: Board, step: Step, technique: int) -> bool:
+    sums, rest, fruitless = board.tables.sums, new_remainder(), board.memo.fruitless[technique]
+    fewest, most = 2, 9
+    if technique == Technique.CAGE_REMAINDER:
+        fewest, most = 1, 1
+    elif technique == Technique.CAGE_COMBINATIONS:
+        most = _LARGEST_SMALL
+    elif technique == Technique.LARGE_CAGE_COMBINATIONS:
+        fewest = _LARGEST_SMALL + 1
+    low, high = empty_cells(board)
+    for number in range(sums.cage_count):
+        cage = sums.all[number]
+        if not fewest <= count(cage.low & low) + count(cage.high & high) <= most:
+            continue
+        state = board.memo.stamp << 8 | gather(board, cage, rest)
+        if technique == Technique.CAGE_REMAINDER:
+            report(step, technique, number, rest)
+            return True
+        if technique == Technique.DIGIT_LOCKED_IN_CAGE:  # It also depends on other cells.
+            if _locked_in(board, step, number, rest):
+                return True
+        elif fruitless[number] != state:
+            if _try(board, step, technique, number, rest):
+                return True
+            fruitless[number] = state
+    return False
