@@ -72,7 +72,7 @@ def _findings(stream: IO[bytes], file: str, choices: Choices) -> Iterator[Findin
         if head.startswith(signature):
             raise FormatError(Place(file), cause)
     encoding = encoding_of(_WHOLE_CHARACTERS.findall(head)[0] if len(head) == _HEAD else head)
-    if encoding is None:
+    if encoding is None or (head and not any(head)):
         raise FormatError(Place(file), NOT_TEXT)
     beginning, text = text_of([head], encoding).read(), text_of(pieces, encoding)
     if not beginning.strip() and len(head) < _HEAD:

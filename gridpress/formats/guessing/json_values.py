@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, repeat
 from typing import Any, TextIO
 
 from gridpress.errors import RequestError
@@ -83,6 +83,8 @@ def read_json_line(place: Place, text: str, choices: Choices) -> list[Finding]:
 def _broken(error: json.JSONDecodeError | RecursionError) -> str:
     if isinstance(error, RecursionError):
         return _TOO_DEEP
+    if error.doc[: error.pos].rstrip()[-1:] + error.doc[error.pos : error.pos + 1] in (",]", ",}"):
+        return f"broken JSON at column {error.colno}: a comma follows the last value; remove it"
     return f"broken JSON at column {error.colno}: {error.msg.removesuffix(' at').lower()}"
 
 
@@ -142,12 +144,15 @@ def _in_object(node: Node, choices: Choices) -> list[Finding]:
 def _in_members(node: Node, choices: Choices) -> list[Finding]:
     fields: list[Field] = []
     nested: list[Finding] = []
-    for column, (name, member) in enumerate(node.inside()):
+    # Places are costly to work out, and a flat record needs none but its own.
+    flat = all(isinstance(value, str | bool | None) for _, value in node.value)
+    members = repeat(node) if flat else (member for _, member in node.inside())
+    for column, ((name, value), member) in enumerate(zip(node.value, members, strict=False)):
         if declares(name) == "regions" and choices.rules.own:
             continue
-        if grids := _grids_in(member.value, choices.rules):
+        if grids := _grids_in(value, choices.rules):
             fields += [Field(column, name, role_of(name), grid) for grid in grids]
-        elif isinstance(member.value, Members | list) and (found := _findings(member, choices)):
+        elif isinstance(value, Members | list) and (found := _findings(member, choices)):
             wanted = choices.every_grid or role_of(name) in (None, FieldRole.PUZZLE)
             what = "saved games and answers (`every_grid` takes them as puzzles)"
             nested += found if wanted else [Skipped(member.place, what)]
@@ -168,10 +173,11 @@ def _are_filed(fields: list[Field], node: Node) -> bool:
     """Whether the names are keys that puzzles are filed under, and not the fields of a record."""
     if all(field.name[:1].isdigit() for field in fields):
         return True
-    in_a_list = not node.document or "[" in node.place.path
+    if len(fields) == 1 or not node.document or "[" in node.place.path:
+        return False
     unnamed = all(field.role is None and field.grid.unfinished for field in fields)
     pairs = (pair for field in fields[1:] for pair in permutations((fields[0].grid, field.grid)))
-    return len(fields) > 1 and unnamed and not in_a_list and not any(a.extends(b) for a, b in pairs)
+    return unnamed and not any(a.extends(b) for a, b in pairs)
 
 
 def _as_text(value: Any) -> str:
@@ -188,9 +194,11 @@ def _grids_in(value: Any, rules: Stated) -> list[RawGrid]:
     if not isinstance(value, str | list) or len(value) < 4:
         return []
     if isinstance(value, str):
-        lines = (text := _SIZE_LINE.sub("", tidy(value))).split()
+        if grids := find_grids(text := _SIZE_LINE.sub("", tidy(value)), rules):
+            return grids
+        lines = text.split()
         drawn = len(lines) > 4 and min(map(len, lines)) > 4 and SYMBOLS.issuperset("".join(lines))
-        return find_grids(text, rules) or ([grid_of_rows(lines)] if drawn else [])
+        return [grid_of_rows(lines)] if drawn else []
     sized = (isinstance(row, list | str) and len(row) == len(value) for row in value)
     square = len(value) < 2 * SIDE and all(sized)
     cells = [_cell(cell) for row in value for cell in row] if square else [*map(_cell, value)]

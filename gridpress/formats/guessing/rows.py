@@ -48,13 +48,13 @@ _BLANK_IN_CODE = re.compile(r"""\b(?:None|null|nil)\b|(?<=[\[{, ])(['"]) ?\1""")
 _SEPARATORS = re.compile(r"""\s\+(?=\s)|[\s|!¦:;,'"`\[\]{}()<>/\\=&\u2500-\u257f]""")
 _DATE = re.compile(r"\s*(?:(?:19|20)\d\d([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:19|20)\d\d)\s*")
 _SOURCE_CODE = re.compile(r"^\s*[\[{(]|[=(:] ?[\[{]")
-_SPACED_BOX = re.compile(r"(?<=[|│┃║])(?: [1-9 ]){3} (?=[|│┃║])")
+_SPACED_BOX = re.compile(r"[|│┃║](?: [1-9 ]){3} (?=[|│┃║])")
 _WHOLE_NUMBER = re.compile(r"^(\d\d?)[.,]0+$")
 
 
 def with_blanks(text: str) -> str:
     """A row in which candidates, or spaces inside a frame, stand for the blanks."""
-    filled, boxes = _SPACED_BOX.subn(lambda box: box[0][1::2].replace(" ", "-"), text)
+    filled, boxes = _SPACED_BOX.subn(lambda box: box[0][::2].replace(" ", "-"), text)
     return filled if boxes == 3 else clues_only(text)
 
 

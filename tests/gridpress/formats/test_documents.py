@@ -103,6 +103,10 @@ def test_a_broken_json_line_spoils_no_other():
     assert refusal_of(f"[\n{good},\n{good[:-9]}").startswith("f, line 3: broken JSON")
 
 
+def test_a_comma_too_many_is_named():
+    assert "comma" in refusal_of(f'{{\n"puzzle": "{A}",\n}}')
+
+
 def test_json_saved_games_are_not_puzzles():
     assert puzzles_in(json.dumps({"current": A_PLAYED, "initial": A})) == [A]
     assert puzzles_in(json.dumps({"puzzle": A, "state": {"grid": A_PLAYED}})) == [A]

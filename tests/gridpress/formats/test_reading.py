@@ -80,7 +80,7 @@ REFUSED_WHOLE = {
     "white space": (b"\xef\xbb\xbf \r\n", "the file is empty"),
     "prose": ("Dear editor,\nnothing today.", "no puzzle found"),
     "random": (random.Random(1).randbytes(5000), "a binary file"),
-    "zeros": (bytes(5000), "the file is empty"),
+    "zeros": (bytes(5000), "a binary file"),
     "pdf": (b"%PDF-1.7\n", "a PDF"),
     "gzip": (gzip.compress(A.encode(), mtime=0), "unpack it"),
     "zip": (zipped(), "unpack"),

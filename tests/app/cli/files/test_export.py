@@ -64,6 +64,20 @@ def test_csv_is_plain_for_programs(cli, stock):
     ]
 
 
+def test_postgres_copies_the_csv(cli, stock, connection):
+    exported = cli("export", "--format", "csv").stdout
+    types = {"puzzle": "char(81)", "solution": "char(81)", "minutes": "real"}
+    names = exported.splitlines()[0].split(",")
+    columns = ", ".join(f"{name} {types.get(name, 'text')}" for name in names)
+    with connection.connection.cursor() as cursor:
+        cursor.execute(f"CREATE TEMPORARY TABLE copied ({columns})")
+        with cursor.copy("COPY copied FROM STDIN (FORMAT csv, HEADER)") as copy:
+            copy.write(exported)
+        copied = cursor.execute("SELECT solution, regions FROM copied").fetchall()
+        cursor.execute("DROP TABLE copied")
+    assert copied == [(each.solution, None) for each in stock]
+
+
 def test_pictures(cli, stock, tmp_path):
     cli("export", "--format", "svg", "--out", tmp_path / "svg")
     assert len({file.read_bytes() for file in (tmp_path / "svg").iterdir()}) == 3
