@@ -120,6 +120,8 @@ class Squares:
         known = spellings(self._rules.symbols, side)
         clues = {known.get(cell) for row in rows for cell in row.cells} - {"."}
         likely = None not in clues and len(clues) >= min(side - 1, SIDE + 1)
+        if side == SIDE - 1 and sum(len(row.cells) == SIDE for row in rows) >= len(rows) / 2:
+            likely = False  # A damaged 9x9, which its own reader describes better.
         return len(rows) > 1 and (likely or self._rules.side is not None)
 
     def _grids(self, lines: Sequence[HeldLine], side: int) -> list[Finding] | None:
