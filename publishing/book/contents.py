@@ -51,7 +51,7 @@ def read_source(
         if count < 1:
             raise RequestError(f"the mix needs at least 1 {level} puzzle, or none of that level")
         if count > MOST_PAGES * max(ARRANGEMENTS):
-            raise RequestError(f"so many {level} puzzles cannot fit KDP's {MOST_PAGES} pages")
+            raise RequestError(f"so many {level} puzzles cannot fit {MOST_PAGES} pages, KDP's most")
         request = Request.parse(level=level, kind=kind, symmetry=symmetry)
         mix[Slot(level=level, kind=request.kind, symmetry=symmetry)] = count
     return mix

@@ -8,13 +8,22 @@ from publishing.drawing.fonts import Typeface
 from publishing.drawing.page import INCH, MM
 from publishing.languages.captions import Captions
 
+
+@dataclass(frozen=True, slots=True)
+class Trim:
+    width: float
+    height: float
+    most_pages: int
+    """That KDP binds at this size, on white paper."""
+
+
 TRIMS = {
-    "8.5x11": (8.5 * INCH, 11 * INCH),
-    "8x10": (8 * INCH, 10 * INCH),
-    "6x9": (6 * INCH, 9 * INCH),
-    "5.5x8.5": (5.5 * INCH, 8.5 * INCH),
-    "A4": (210 * MM, 297 * MM),
-    "A5": (148 * MM, 210 * MM),
+    "8.5x11": Trim(8.5 * INCH, 11 * INCH, 590),
+    "8x10": Trim(8 * INCH, 10 * INCH, 828),
+    "6x9": Trim(6 * INCH, 9 * INCH, 828),
+    "5.5x8.5": Trim(5.5 * INCH, 8.5 * INCH, 828),
+    "A4": Trim(210 * MM, 297 * MM, 780),
+    "A5": Trim(148 * MM, 210 * MM, 828),
 }
 ARRANGEMENTS = {1: (1, 1), 2: (1, 2), 4: (2, 2), 6: (2, 3)}
 """Columns and rows, by puzzles to a page."""
@@ -56,7 +65,7 @@ class Design:
 
     def type_size(self, size: float) -> float:
         """A size chosen for a 6x9 page, adapted to this one."""
-        return max(self.smallest, size * (TRIMS[self.trim][0] / TRIMS["6x9"][0]) ** 0.5)
+        return max(self.smallest, size * (TRIMS[self.trim].width / TRIMS["6x9"].width) ** 0.5)
 
     def level_name(self, level: str) -> str:
         return self.level_names.get(level, self.captions.levels[level])
@@ -75,7 +84,8 @@ class Frame:
     @classmethod
     def of(cls, design: Design, gutter: float) -> "Frame":
         bottom = _OUTSIDE + 2.4 * design.type_size(9)
-        return cls(*TRIMS[design.trim], gutter * INCH + _BEYOND_THE_GUTTER, 0.55 * INCH, bottom)
+        trim, inside = TRIMS[design.trim], gutter * INCH + _BEYOND_THE_GUTTER
+        return cls(trim.width, trim.height, inside, 0.55 * INCH, bottom)
 
     @property
     def width(self) -> float:

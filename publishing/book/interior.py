@@ -5,7 +5,7 @@ from math import ceil
 
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
-from publishing.book.design import FEWEST_PAGES, GUTTERS, MOST_PAGES, Design, Frame
+from publishing.book.design import FEWEST_PAGES, GUTTERS, TRIMS, Design, Frame
 from publishing.book.matter import Matter
 from publishing.book.panels import BookPuzzle, Panels
 from publishing.drawing.page import Drawing
@@ -101,15 +101,18 @@ class Interior:
 
 def plan_interior(design: Design, counts: Mapping[str, int], grids: Sequence[Grid]) -> Interior:
     """The interior with the narrowest gutter that its own page count allows."""
+    allowed = TRIMS[design.trim].most_pages
     for most_pages, gutter in GUTTERS.items():
         interior = Interior(design, counts, grids, gutter)
         if interior.page_count <= most_pages:
-            interior.check_text()
-            return interior
-    raise RequestError(
-        f"the book would have {interior.page_count:,} pages, and KDP allows {MOST_PAGES}; "
-        "take fewer puzzles, or put more on a page"
-    )
+            break
+    if interior.page_count > allowed:
+        raise RequestError(
+            f"the book would have {interior.page_count:,} pages, and KDP allows {allowed} at "
+            f"{design.trim}; take fewer puzzles, or put more on a page"
+        )
+    interior.check_text()
+    return interior
 
 
 def _next_right_hand(page: int) -> int:

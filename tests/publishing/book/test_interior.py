@@ -1,7 +1,10 @@
 """KDP's limits, for every trim and arrangement."""
 
+from bisect import bisect_left
+
 import pytest
 
+from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from publishing.book.design import TRIMS, Design
@@ -63,7 +66,7 @@ def assert_within_limits(interior, puzzles):
     assert len(pages) % 2 == 0
     assert "000" not in "".join(str(int(bool(page.marks))) for page in pages)
     for number, page in enumerate(pages, 1):
-        assert (page.width, page.height) == TRIMS[trim]
+        assert (page.width, page.height) == (TRIMS[trim].width, TRIMS[trim].height)
         left, right = (0.6 * 72, 0.45 * 72) if number % 2 else (0.45 * 72, 0.6 * 72)
         for mark in page.marks:
             xs, ys = reach(mark)
@@ -80,6 +83,26 @@ def assert_within_limits(interior, puzzles):
 
 def test_the_answers_to_giants_are_compact_too():
     assert plan({"easy": 1}, grids=[Grid.blank("16x16")]).panels.answers.places == 6
+
+
+@pytest.mark.parametrize("trim", TRIMS)
+def test_a_book_may_fill_the_page_limit_of_its_trim_and_no_more(trim):
+    def is_refused(count):
+        try:
+            plan({"easy": count}, trim=trim, per_page=1)
+        except RequestError as error:
+            assert f"KDP allows {limit} at {trim}" in str(error)
+            return True
+        return False
+
+    limit = {"8.5x11": 590, "A4": 780}.get(trim, 828)
+    most = bisect_left(range(1, 1000), True, key=is_refused)
+    assert plan({"easy": most}, trim=trim, per_page=1).page_count == limit
+
+
+def test_large_print_is_held_to_the_limit_of_its_trim():
+    with pytest.raises(RequestError, match=r"614 pages, and KDP allows 590 at 8\.5x11"):
+        plan({"easy": 520}, trim="8.5x11", per_page=1, large_print=True)
 
 
 def test_the_gutter_grows_with_the_page_count():
