@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 from fontTools.pens.basePen import BasePen
-from fontTools.pens.boundsPen import BoundsPen
+from fontTools.pens.boundsPen import BoundsPen, ControlBoundsPen
 from fontTools.ttLib import TTFont
 
 from gridpress.errors import GridpressError
@@ -70,6 +70,11 @@ class Font:
                     f"{_describe(character)} is written right to left, which is not supported"
                 )
 
+    def check_glyphs(self) -> None:
+        """Raise FontError unless every character of the font has an outline that can be read."""
+        for character in self._names:
+            self._trace(character, ControlBoundsPen(self._glyphs))
+
     def extent(self, character: str) -> tuple[float, float]:
         """The lowest and the highest ink of a character, in ems above the baseline."""
         _, low, _, high = self._bounds(character)
@@ -96,9 +101,18 @@ class Font:
 
     def _draw(self, character: str, pen: BasePen) -> None:
         self.check(character)
+        self._trace(character, pen)
+
+    def _trace(self, character: str, pen: BasePen) -> None:
         # fontTools unpacks a glyph at its first use, and another thread would see half of it.
         with self._lock:
-            self._glyphs[self._names[character]].draw(pen)
+            try:
+                self._glyphs[self._names[character]].draw(pen)
+            except Exception as error:  # fontTools raises whatever a damaged glyph leads to
+                raise FontError(
+                    f"the font {self.name} has a damaged glyph for {_describe(character)}; "
+                    "get a new copy of the file"
+                ) from error
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,37 +1,30 @@
 """PDF, on the black plate only, with embedded TrueType subsets and a TrimBox."""
 
 import io
-import threading
 from collections.abc import Iterable
 from itertools import groupby
-from pathlib import Path
 
 from reportlab import rl_config
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFError, TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from gridpress.errors import RequestError
-from publishing.drawing.fonts import Font, FontError, standard_typeface
+from publishing.drawing.embedding import register, reportlab_lock
+from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Drawing, Fill, Line, Text
 
 # ASCII85 makes files a quarter larger, and takes longer than all the drawing.
 rl_config.useA85 = 0
 
-_lock = threading.RLock()
-"""reportlab's fonts are global, and keep a file position while they are subset."""
-
 
 def write_pdf(pages: Iterable[Drawing], title: str, *, for_screen: bool = False) -> bytes:
     """`for_screen` paints in grey levels, because the black plate rasterises as dark grey."""
-    with _lock:
+    with reportlab_lock:
         file = io.BytesIO()
         canvas = Canvas(
             file,
             invariant=1,
             pageCompression=1,
             # Otherwise every page lists Helvetica, which is not embedded.
-            initialFontName=_register(standard_typeface().regular),  # type: ignore[arg-type]
+            initialFontName=register(standard_typeface().regular),  # type: ignore[arg-type]
         )
         canvas.setTitle(title)
         canvas.setCreator("Gridpress")
@@ -41,32 +34,6 @@ def write_pdf(pages: Iterable[Drawing], title: str, *, for_screen: bool = False)
             _draw_page(canvas, page, for_screen)
         canvas.save()
         return file.getvalue()
-
-
-def read_font(path: Path) -> bytes:
-    """The bytes of a font file that can be embedded."""
-    try:
-        font = Font(path.read_bytes())
-        _register(font)
-    except OSError as error:
-        raise RequestError(f"{path} cannot be read: {error.strerror}") from None
-    except FontError as error:
-        raise RequestError(f"{path}: {error}") from None
-    return font.data
-
-
-def _register(font: Font) -> str:
-    """Make the font known to reportlab, and give its name there."""
-    with _lock:
-        if font.digest not in pdfmetrics.getRegisteredFontNames():
-            try:
-                embedded = TTFont(font.digest, io.BytesIO(font.data), asciiReadable=False)
-            except TTFError as error:
-                raise FontError(f"the font {font.name} cannot be embedded: {error}") from error
-            # reportlab takes two fonts of one name for the same font.
-            embedded.face.name += f"-{font.digest[:6]}".encode()
-            pdfmetrics.registerFont(embedded)
-    return font.digest
 
 
 def _draw_page(canvas: Canvas, page: Drawing, for_screen: bool) -> None:
@@ -110,7 +77,7 @@ def _draw_shape(canvas: Canvas, shape: Line | Fill, height: float, for_screen: b
 def _draw_texts(canvas: Canvas, texts: Iterable[Text], height: float) -> None:
     block = canvas.beginText()
     for (font, size), run in groupby(texts, lambda text: (text.font, text.size)):
-        block.setFont(_register(font), size)
+        block.setFont(register(font), size)
         for text in run:
             block.setTextOrigin(text.x, height - text.y)
             block.textOut(text.text)

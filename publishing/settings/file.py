@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gridpress.errors import GridpressError, RequestError
 from gridpress.formats.decoding import NOT_TEXT, encoding_of, text_of
-from publishing.drawing.pdf import read_font
+from publishing.drawing.embedding import read_font
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 from publishing.settings.validation import validate_publication

@@ -44,7 +44,7 @@ def book(
     from app.actions.submitting import parse_mix
     from publishing.book.building import Look, build_book
     from publishing.book.contents import read_source
-    from publishing.drawing.pdf import read_font
+    from publishing.drawing.embedding import read_font
 
     counts = None if mix is None else parse_mix(mix)
     source = read_source(counts, kind, symmetry, reprint, first, last)
