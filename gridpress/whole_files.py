@@ -1,13 +1,26 @@
-"""Files that appear whole or not at all."""
+"""Files that appear whole or not at all.
 
+Each is written as a hidden draft, which its writer keeps locked. A lock ends with its process, so
+a draft that can be locked was left by one that was killed, and the next writer there removes it.
+"""
+
+import fcntl
 import os
+import re
 import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 _DESCRIPTORS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+_DRAFT = re.compile(r"\.gridpress-[0-9a-f]{16}(?P<locked>-locked)?\.part")
+_IDLE_SECONDS = 3600
+_NAMES_PER_WRITE = 100
+"""A folder of 5,000 files is swept at every 50th write, so that filling it stays linear."""
+
+_writes_until_sweep: dict[Path, int] = {}
 
 
 @contextmanager
@@ -19,19 +32,67 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
             yield stream
         return
     target = path.resolve()
-    draft = target.with_name(f".gridpress-{secrets.token_hex(8)}.part")
+    _sweep(target.parent)
+    draft = target.with_name(f".gridpress-{secrets.token_hex(8)}-locked.part")
     try:
-        with draft.open("xb") as stream:
+        with _create_locked(draft) as stream:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(target)
+            draft.replace(target)
     except OSError as error:
         if error.filename == str(draft):
             raise OSError(error.errno, error.strerror, str(path)) from error
         raise
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
+
+
+def _create_locked(draft: Path) -> BinaryIO:
+    while True:
+        stream = draft.open("xb")
+        # Where the file system has no locks, no sweep gets one either.
+        with suppress(OSError):
+            fcntl.flock(stream, fcntl.LOCK_EX)
+        if draft.exists():
+            return stream
+        stream.close()  # A sweep came between creating and locking it.
+
+
+def _sweep(folder: Path) -> None:
+    """Remove abandoned drafts. What cannot be listed, locked or removed is left alone."""
+    if (writes := _writes_until_sweep.pop(folder, 0)) > 1:
+        _writes_until_sweep[folder] = writes - 1
+        return
+    with suppress(OSError):
+        names = os.listdir(folder)  # noqa: PTH208
+        if len(names) > _NAMES_PER_WRITE:
+            _writes_until_sweep[folder] = len(names) // _NAMES_PER_WRITE
+        for found in filter(None, map(_DRAFT.fullmatch, names)):
+            with suppress(OSError):
+                (_remove_if_unlocked if found["locked"] else _remove_if_idle)(folder / found[0])
+
+
+def _remove_if_unlocked(draft: Path) -> None:
+    handle = os.open(draft, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        draft.unlink()
+    finally:
+        os.close(handle)
+
+
+def _remove_if_idle(draft: Path) -> None:
+    """Release 1.0.0 took no lock. Age stands in for the processes that cannot be seen from here."""
+    if time.time() - draft.lstat().st_mtime < _IDLE_SECONDS:
+        return
+    import psutil  # Slow to load, and seldom needed.
+
+    processes = psutil.process_iter(["open_files"])
+    if str(draft) not in (
+        file.path for each in processes for file in each.info["open_files"] or ()
+    ):
+        draft.unlink()

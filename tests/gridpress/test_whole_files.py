@@ -1,5 +1,7 @@
+import fcntl
 import os
-import threading
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -45,14 +47,11 @@ def test_an_error_names_the_file_that_was_asked_for(tmp_path):
 
 
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
-    pipe, received = tmp_path / "pipe", []
-    os.mkfifo(pipe)
-    reader = threading.Thread(target=lambda: received.append(pipe.read_bytes()), daemon=True)
-    reader.start()
-    with whole_file(pipe) as stream:
-        stream.write(b"through")
-    reader.join(10)
-    assert received == [b"through"]
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        with whole_file(pipe) as stream:
+            stream.write(b"through")
+        assert reader.read() == b"through"
     assert pipe.is_fifo()
 
 
@@ -61,3 +60,63 @@ def test_the_file_behind_a_descriptor_is_not_replaced(tmp_path):
     with log.open("ab") as held, whole_file(Path(f"/dev/fd/{held.fileno()}")) as stream:
         stream.write(b"after")
     assert log.read_bytes() == b"before after"
+
+
+def write(path):
+    with whole_file(path) as stream:
+        stream.write(b"new")
+
+
+def drafts(folder):
+    return set(folder.glob(".gridpress-*.part"))
+
+
+def test_a_draft_stays_while_its_writer_lives_and_goes_once_that_is_killed(tmp_path):
+    program = (
+        "import pathlib, sys; from gridpress.whole_files import whole_file\n"
+        "with whole_file(pathlib.Path(sys.argv[1])): print(flush=True); input()"
+    )
+    command = [sys.executable, "-c", program, tmp_path / "theirs"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+        writer.stdout.readline()
+        (draft,) = drafts(tmp_path)
+        os.utime(draft, (0, 0))
+        write(tmp_path / "ours")
+        assert draft.exists()
+        writer.kill()
+    write(tmp_path / "ours")
+    assert list(tmp_path.iterdir()) == [tmp_path / "ours"]
+
+
+def test_a_draft_of_release_1_goes_when_it_is_old_and_not_open(tmp_path):
+    left, held, fresh = (tmp_path / f".gridpress-{digit * 16}.part" for digit in "abc")
+    stranger = tmp_path / ".gridpress-notes.part"
+    for path in (left, held, fresh, stranger):
+        path.touch()
+    for path in (left, held, stranger):
+        os.utime(path, (0, 0))
+    with held.open("ab"):
+        write(tmp_path / "out")
+    assert drafts(tmp_path) == {held, fresh, stranger}
+
+
+def test_a_sweep_just_before_the_lock_does_not_lose_the_file(tmp_path, monkeypatch):
+    def sweep_first(*arguments):
+        monkeypatch.undo()
+        write(tmp_path / "other")
+        assert not drafts(tmp_path)
+        fcntl.flock(*arguments)
+
+    monkeypatch.setattr(fcntl, "flock", sweep_first)
+    write(tmp_path / "out")
+    assert (tmp_path / "out").read_bytes() == b"new" == (tmp_path / "other").read_bytes()
+
+
+def test_a_large_folder_is_swept_now_and_then(tmp_path):
+    for number in range(300):
+        (tmp_path / str(number)).touch()
+    write(tmp_path / "out")
+    (tmp_path / f".gridpress-{'a' * 16}-locked.part").touch()
+    for _ in range(3):
+        write(tmp_path / "out")
+    assert not drafts(tmp_path)
