@@ -91,6 +91,13 @@ class Series:
                 yield day
             day += DAY
 
+    def vacant(self, first: date, last: date) -> Iterator[date]:
+        """The dates that some paper is going to print, and that have no puzzles yet."""
+        for day in (first + ahead * DAY for ahead in range((last - first).days + 1)):
+            wanted = (paper.appears(day) and not paper.has_passed(day) for paper in self.papers)
+            if day not in self.days and self._is_open(day) and any(wanted):
+                yield day
+
     def _is_open(self, day: date) -> bool:
         """Whether new puzzles may go on this date.
 
