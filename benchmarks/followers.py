@@ -11,6 +11,7 @@ import itertools
 import re
 import resource
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import psutil
@@ -49,8 +50,11 @@ def feed_rates(site: Deployment, slugs: list[str], seconds: float) -> tuple[floa
     roots = psutil.Process(site.processes[0].pid), site.servers.postgres.process()
 
     def spent() -> float:
-        family = {each for root in roots for each in (root, *root.children(recursive=True))}
-        return float(sum(sum(each.cpu_times()[:4]) for each in family))
+        seconds = 0.0
+        for process in {each for root in roots for each in (root, *root.children(recursive=True))}:
+            with suppress(psutil.NoSuchProcess):
+                seconds += sum(process.cpu_times()[:4])
+        return seconds
 
     time.sleep(1)  # Until the server has seen the new papers.
     asyncio.run(fetch_feeds(port, slugs, 2))

@@ -110,7 +110,9 @@ class Deployment:
     def running_jobs(self, worker):
         """The id of each job that a worker is running, by the id of the pool child."""
         children = {child.pid for child in psutil.Process(worker.pid).children()}
-        running = self.rows("SELECT id, worker FROM jobs WHERE status = 'running'")
+        # A job whose row is locked may have a commit on its way, even from a frozen worker.
+        query = "SELECT id, worker FROM jobs WHERE status = 'running' FOR SHARE SKIP LOCKED"
+        running = self.rows(query)
         jobs = {int(job.worker.partition("@")[0]): job.id for job in running}
         return {pid: job_id for pid, job_id in jobs.items() if pid in children}
 
@@ -135,8 +137,6 @@ class Deployment:
         for _ in range(100):
             eventually(lambda: self.running_jobs(worker))
             with self.frozen(worker):
-                # A commit that was already on its way may still arrive.
-                time.sleep(0.1)
                 if jobs := self.running_jobs(worker):
                     yield jobs
                     return
