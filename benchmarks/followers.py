@@ -12,14 +12,18 @@ import re
 import resource
 import time
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 
 import psutil
+from sqlalchemy import Connection
 
 from benchmarks.commands import running_service, seconds_of
 from publishing.calendar.editions import assign
+from publishing.calendar.papers import add_publication
+from publishing.settings.file import read_publication
 from tests.deployment import Deployment
-from tests.newsroom import SIX_DAYS, Newsroom
+from tests.newsroom import SIX_DAYS, Newsroom, write_publication
 
 CONNECTIONS = 16
 PUBLIC = {"public": True, "timezone": "UTC"}
@@ -72,6 +76,13 @@ def cpu_of_status() -> float:
     return min(once() for _ in range(3))
 
 
+def add_with_issues(connection: Connection, path: Path, through: date) -> None:
+    """In one transaction, or the scheduler would find years of issues missing."""
+    file = read_publication(path)
+    add_publication(connection, file)
+    assign(connection, file.publication.slug, through, confirmed=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--followers", type=int, default=50)
@@ -84,9 +95,8 @@ def main() -> None:
         newsroom, start_up = Newsroom(site.engine, site.logs.parent), cpu_of_status()
 
         def publish(slug: str, **keys: object) -> None:
-            newsroom.add(slug, start=start, **keys)
-            newsroom.do(assign, slug, through, confirmed=True)
-            newsroom.update(slug, start=start, **keys, **PUBLIC)
+            path = write_publication(newsroom.folder, slug, start=start, **keys, **PUBLIC)
+            newsroom.do(add_with_issues, path, through)
 
         publish("gazette", week=dict.fromkeys([*SIX_DAYS, "sun"], "beginner"))
         alone = feed_rates(site, slugs[:1], options.seconds)
