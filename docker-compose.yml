@@ -69,6 +69,10 @@ services:
   scheduler:
     <<: *standing
     command: [scheduler]
+    # The passwords, keys and mail server for deliveries.
+    env_file:
+      - path: delivery.env
+        required: false
     healthcheck:
       <<: *check-times
       test: [CMD, gridpress, scheduler, --check]

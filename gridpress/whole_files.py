@@ -32,7 +32,10 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
             yield stream
         return
     target = path.resolve()
-    _sweep(target.parent)
+    if (writes := _writes_until_sweep.pop(target.parent, 0)) > 1:
+        _writes_until_sweep[target.parent] = writes - 1
+    else:
+        sweep_drafts(target.parent)
     draft = target.with_name(f".gridpress-{secrets.token_hex(8)}-locked.part")
     try:
         with _create_locked(draft) as stream:
@@ -62,11 +65,8 @@ def _create_locked(draft: Path) -> BinaryIO:
         stream.close()  # A sweep came between creating and locking it.
 
 
-def _sweep(folder: Path) -> None:
+def sweep_drafts(folder: Path) -> None:
     """Remove abandoned drafts. What cannot be listed, locked or removed is left alone."""
-    if (writes := _writes_until_sweep.pop(folder, 0)) > 1:
-        _writes_until_sweep[folder] = writes - 1
-        return
     with suppress(OSError):
         names = os.listdir(folder)  # noqa: PTH208
         if len(names) > _NAMES_PER_WRITE:

@@ -1,17 +1,21 @@
 """The settings, which all come from `GRIDPRESS_*` environment variables."""
 
+import os
 import re
+from contextlib import suppress
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Self
+from urllib.parse import unquote, urlsplit
 
 from platformdirs import user_data_path
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from gridpress.errors import RequestError
+from gridpress.errors import GridpressError, RequestError
 
 _PREFIX = "GRIDPRESS_"
+_SECRET = f"{_PREFIX}SECRET_"
 
 
 class Settings(BaseSettings):
@@ -27,11 +31,32 @@ class Settings(BaseSettings):
     """Where readers reach the player, for the line that embeds it."""
     trusted_proxies: str = "127.0.0.1,::1"
     """The addresses or networks whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed."""
+    delivery_seconds: float = Field(default=20, gt=0, le=3600)
+    """How long a destination may take over one step, such as a login or a file."""
+    ssh_key: Path | None = None
+    ssh_known_hosts: Path | None = None
+    smtp_url: str | None = Field(default=None, repr=False)
+    mail_from: str | None = None
 
-    @field_validator("home")
+    @field_validator("home", "ssh_key", "ssh_known_hosts")
     @classmethod
-    def _absolute(cls, home: Path) -> Path:
-        return home.expanduser().absolute()
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _a_mail_server(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        with suppress(ValueError):  # Its message may quote a piece of the password.
+            parts = urlsplit(url.strip())
+            bare = not (parts.path.strip("/") or parts.query or parts.fragment)
+            if parts.scheme in ("smtp", "smtps") and parts.hostname and parts.port != 0 and bare:
+                return url.strip()
+        raise ValueError(
+            "give smtp://HOST:PORT or smtps://USER:PASSWORD@HOST:PORT, with any @ / # ? or space "
+            "in the password percent-encoded"
+        )
 
     @field_validator("public_url")
     @classmethod
@@ -55,7 +80,24 @@ class Settings(BaseSettings):
             reason = first.get("ctx", {}).get("error") or first["msg"].lower()
             raise RequestError(f"{name} is wrong: {reason}") from None
 
+    def without_secrets(self, text: str) -> str:
+        """A server's reply may repeat the password that it was given."""
+        secrets = [value for name, value in os.environ.items() if name.startswith(_SECRET)]
+        for secret in filter(
+            None, [*secrets, unquote(urlsplit(self.smtp_url or "").password or "")]
+        ):
+            text = text.replace(secret, "***")
+        return text
+
     def as_environment(self) -> dict[str, str]:
         """The variables that give a child process these settings."""
         values = self.model_dump(exclude_none=True)
         return {f"{_PREFIX}{name}".upper(): str(value) for name, value in values.items()}
+
+
+def secret_named(name: str) -> str:
+    """The password that a publication's `secret` names. It is in no setting, file or table."""
+    variable = _SECRET + name.upper().replace("-", "_")
+    if not (password := os.environ.get(variable)):
+        raise GridpressError(f"the password is missing; set {variable} where deliveries run")
+    return password

@@ -5,12 +5,15 @@ import json
 from datetime import UTC, date, datetime
 
 import gridpress
+from models.settings import Settings
 from models.stock.puzzles import store_puzzles
 from publishing.calendar import editions
 from publishing.calendar.papers import add_publication, update_publication
 from publishing.delivery.daily import export_issues
+from publishing.delivery.standing import standings
 from publishing.settings.file import read_publication
 from publishing.stock.taking import with_stock
+from scheduler.delivery import Courier
 
 MONDAY = date(2027, 3, 1)
 SIX_DAYS = {
@@ -21,6 +24,7 @@ SIX_DAYS = {
     "fri": "medium",
     "sat": "hard",
 }
+EASY_WEEK = dict.fromkeys(SIX_DAYS, "easy")
 OLD_PUZZLE = ".....342.98.627.532.3.54.7.5.1.7.36.6..9.5..4.98.3.5.7.4.58.6.285.369.41.167....."
 OLD_ANSWER = "175893426984627153263154978521478369637915284498236517749581632852369741316742895"
 OLD_JIGSAW = {
@@ -117,6 +121,21 @@ class Newsroom:
 
     def skip(self, day, slug="gazette", **options):
         return self.do(editions.skip, slug, day, self.now, **options)
+
+    def deliver(self, *slugs):
+        """One pass, as the command makes it. Gives what was done, as "replaced NAME"."""
+        done = []
+
+        def on_sent(slug, address, sent):
+            done.append(f"{sent.action} {sent.file}")
+
+        Courier(self.engine, Settings(), on_sent).deliver_now(self.now, slugs, self.restock)
+        return done
+
+    def problems(self):
+        """As `status` has them."""
+        found = standings(self.engine, self.now, see_folders=True)
+        return "\n".join(each.describe() for each in found if each.problem)
 
     def sql(self, statement):
         with self.engine.begin() as connection:

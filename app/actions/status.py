@@ -20,7 +20,7 @@ from models.pipeline.presence import (
     service_is_running,
 )
 from models.stock.shelves import get_targets
-from publishing.delivery.unattended import delivery_problems
+from publishing.delivery.standing import Standing, standings
 from workers.broker import Broker
 
 FAILURES_SHOWN_FOR = timedelta(days=1)
@@ -40,6 +40,7 @@ class Status:
     activity: Activity
     unfinished: list[Batch]
     failures: list[Batch]
+    deliveries: list[Standing]
     notes: list[str]
     problems: list[str]
     """What needs somebody's attention now."""
@@ -54,6 +55,7 @@ class Status:
 
 def read_status(servers: Servers) -> Status:
     broker = servers.running_broker()
+    deliveries = standings(servers.engine, datetime.now(UTC), see_folders=True)
     with servers.engine.connect() as connection:
         waiting, problems = _ask_broker(broker, database_name(connection))
         unfinished = unfinished_batches(connection)
@@ -70,8 +72,9 @@ def read_status(servers: Servers) -> Status:
             failures=batches_fallen_short(
                 connection, database_time(connection) - FAILURES_SHOWN_FOR
             ),
+            deliveries=deliveries,
             notes=_notes(connection, waiting_batches=bool(unfinished)),
-            problems=problems + delivery_problems(servers.engine, datetime.now(UTC)),
+            problems=problems + [each.describe() for each in deliveries if each.problem],
         )
 
 

@@ -18,7 +18,7 @@ commands = typer.Typer()
 
 @commands.command()
 def status(as_json: JsonFlag = False) -> None:
-    """Show servers, workers, queue, rates and failures. Exit 1 on a problem."""
+    """Show servers, workers, queue, rates and deliveries. Exit 1 on a problem."""
     from app.actions.status import read_status
 
     with database() as servers:
@@ -55,6 +55,10 @@ def _sections(status: "Status") -> Iterator[tuple[str, list[str]]]:
     if work.jobs_retried_last_hour:
         failures.append(f"{counted(work.jobs_retried_last_hour, 'job')} retried in the last hour")
     yield "failures", failures or ["none"]
+    destinations = [each for each in status.deliveries if each.destination]
+    if destinations:
+        behind = sum(bool(each.problem) for each in destinations)
+        yield "delivery", [f"{counted(len(destinations), 'destination')}, {behind:,} behind"]
     yield "note", status.notes
     yield "PROBLEM", list(map(with_flags, status.problems))
 

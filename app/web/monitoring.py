@@ -18,6 +18,7 @@ from models.pipeline.batches import Status, batch_totals
 from models.pipeline.dispatch import activity
 from models.pipeline.presence import jobs_are_served, live_workers
 from models.publishing.publications import all_publications
+from publishing.delivery.standing import Standing, standings
 from publishing.stock.demand import stock_with_cover
 
 router = APIRouter(tags=["monitoring"])
@@ -49,8 +50,9 @@ async def health(site: ThisSite) -> dict[str, str]:
 )
 def metrics(site: ThisSite) -> Response:
     """In Prometheus's text format. All are read from the database, so any web process will do."""
+    deliveries = standings(site.engine, site.now())
     with snapshot(site.engine) as connection:
-        text = generate_latest(_Readings(connection, site.now()))
+        text = generate_latest(_Readings(connection, site.now(), deliveries))
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
@@ -58,13 +60,31 @@ def metrics(site: ThisSite) -> Response:
 class _Readings(Collector):
     connection: Connection
     now: datetime
+    deliveries: list[Standing]
 
     def collect(self) -> Iterator[Metric]:
         yield from self._stock()
         yield from self._batches()
         yield from self._workers()
-        stopped = {(p.slug,): bool(p.delivery_problem) for p in all_publications(self.connection)}
+        yield from self._deliveries()
+
+    def _deliveries(self) -> Iterator[Metric]:
+        held_up = {each.publication for each in self.deliveries if each.stopped}
+        stopped = {(p.slug,): p.slug in held_up for p in all_publications(self.connection)}
         yield _gauges("delivery_stopped", "1 while it is held up.", ["publication"], stopped)
+        labels = ["publication", "destination"]
+        found = {(each.publication, each.destination or ""): each for each in self.deliveries}
+        behind = {key: bool(each.problem) for key, each in found.items()}
+        yield _gauges("delivery_behind", "1 while it lacks a file that is due.", labels, behind)
+        causes = {(*key, each.problem): 1 for key, each in found.items() if each.problem}
+        yield _gauges("delivery_problem", "Why it is behind.", [*labels, "cause"], causes)
+        times = {
+            key: int(each.last_success.timestamp()) if each.last_success else 0
+            for key, each in found.items()
+            if each.destination
+        }
+        meaning = "When it last took a file; 0 for never."
+        yield _gauges("delivery_last_success_timestamp_seconds", meaning, labels, times)
 
     def _stock(self) -> Iterator[Metric]:
         shelves = stock_with_cover(self.connection, self.now)

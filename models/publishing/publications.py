@@ -8,10 +8,10 @@ from sqlalchemy import ColumnElement, Connection, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.database import take_turns
-from models.publishing.tables import publications
+from models.publishing.tables import changes, publications
 
 _c = publications.c
-_COLUMNS = _c.id, _c.slug, _c.settings, _c.assigned_through, _c.delivery_problem
+_COLUMNS = _c["id", "slug", "settings", "assigned_through", "delivery_problem", "assigned_for"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +21,7 @@ class StoredPublication:
     settings: dict[str, Any]
     assigned_through: date | None
     delivery_problem: str | None
+    assigned_for: str | None
 
 
 def in_series(leader_id: int | ColumnElement[int]) -> ColumnElement[bool]:
@@ -31,6 +32,25 @@ def in_series(leader_id: int | ColumnElement[int]) -> ColumnElement[bool]:
 def all_publications(connection: Connection) -> list[StoredPublication]:
     rows = connection.execute(select(*_COLUMNS).order_by(_c.slug))
     return [StoredPublication(*row) for row in rows]
+
+
+def calendar_states(connection: Connection) -> dict[int, str]:
+    """By publication id: a text that changes whenever its settings or its issues do."""
+    leader = publications.alias()
+    series = func.coalesce(_c.leader_id, _c.id).label("series")
+    latest = (
+        select(series, func.max(changes.c.id).label("change"))
+        .join_from(changes, publications)
+        .group_by(series)
+        .subquery()
+    )
+    facts = _c.updates, _c.assigned_through, leader.c.updates, leader.c.assigned_through
+    query = (
+        select(_c.id, func.format("%s/%s/%s/%s/%s", *facts, latest.c.change))
+        .join(leader, leader.c.id == series)
+        .outerjoin(latest, latest.c.series == series)
+    )
+    return dict(connection.execute(query).all())
 
 
 def public_slugs(connection: Connection) -> set[str]:
@@ -75,7 +95,7 @@ def store_publication(
     """Whether it was stored. Without `replace`, it is not if the slug is taken."""
     values = {"leader_id": leader_id, "settings": settings, "font": fonts[0], "bold_font": fonts[1]}
     statement = (
-        update(publications).where(_c.slug == slug).values(values)
+        update(publications).where(_c.slug == slug).values(**values, updates=_c.updates + 1)
         if replace
         else insert(publications).values(slug=slug, **values).on_conflict_do_nothing()
     )
@@ -92,5 +112,9 @@ def record_progress(connection: Connection, slug: str, through: date | None) -> 
     connection.execute(update(publications).where(_c.slug == slug).values(assigned_through=through))
 
 
-def record_delivery_problem(connection: Connection, slug: str, problem: str | None) -> None:
-    connection.execute(update(publications).where(_c.slug == slug).values(delivery_problem=problem))
+def record_assigning(
+    connection: Connection, slug: str, assigned_for: str | None, problem: str | None
+) -> None:
+    """How unattended assigning went."""
+    values = {"assigned_for": assigned_for, "delivery_problem": problem}
+    connection.execute(update(publications).where(_c.slug == slug).values(values))

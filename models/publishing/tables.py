@@ -1,7 +1,8 @@
-"""The tables of publications, editions and books."""
+"""The tables of publications, editions, deliveries and books."""
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     CheckConstraint,
     Column,
     Date,
@@ -14,10 +15,11 @@ from sqlalchemy import (
     SmallInteger,
     Table,
     Text,
+    UniqueConstraint,
     func,
     text,
 )
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from models.tables import metadata
 
@@ -33,9 +35,13 @@ publications = Table(
     Column("bold_font", LargeBinary),
     # Issues are assigned after this date only, even if the one on it was withdrawn since.
     Column("assigned_through", Date),
-    # Why the latest delivery stopped, if it did.
+    # Why the issues that are due cannot be assigned, if they cannot.
     Column("delivery_problem", Text),
     Column("created_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    # How often its settings were stored again.
+    Column("updates", Integer, nullable=False, server_default="0"),
+    # The state of its calendar when all that was due was last found assigned.
+    Column("assigned_for", Text),
     CheckConstraint("leader_id <> id", "leader"),
 )
 
@@ -82,6 +88,59 @@ editions = Table(
         unique=True,
         postgresql_where=text("retired_by IS NULL"),
     ),
+)
+
+# Every place that a paper's files have gone to, and how the latest try went.
+destinations = Table(
+    "destinations",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    Column("publication_id", ForeignKey("publications.id"), nullable=False),
+    # A folder's absolute path, or a URL. It never holds a password.
+    Column("address", Text, nullable=False),
+    # Whether it is or was in `deliver_to`. The others are folders that were exported to by hand.
+    Column("is_client", Boolean, nullable=False, server_default="false"),
+    # The day on which unattended delivery began. Null once it has left `deliver_to`.
+    Column("since", Date),
+    # The state of the paper's calendar at the latest try.
+    Column("tried_for", Text),
+    # For a folder: the size, time and inode of the files that must stay in it, by name.
+    Column("left_as", JSONB, nullable=False, server_default="{}"),
+    Column("problem", Text),
+    # In a row.
+    Column("failures", Integer, nullable=False, server_default="0"),
+    Column("retry_at", DateTime(timezone=True)),
+    # When it last took a file.
+    Column("delivered_at", DateTime(timezone=True)),
+    UniqueConstraint("publication_id", "address"),
+)
+
+# Each revision of each file. The row is stored before the file is sent, and confirmed after.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("destination_id", ForeignKey("destinations.id"), primary_key=True),
+    Column("file", Text, primary_key=True),
+    # 1 at first, and one more whenever the file is replaced or withdrawn.
+    Column("revision", Integer, primary_key=True),
+    # If so, the other columns describe the file that was taken back.
+    Column("withdrawn", Boolean, nullable=False),
+    Column("sha256", Text, nullable=False),
+    Column("date", Date, nullable=False, index=True),
+    Column("slot", SmallInteger, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("number", Integer, nullable=False),
+    # Of the puzzles on the page, and of those whose answers are on it.
+    Column("fingerprints", ARRAY(Text), nullable=False),
+    Column("answer_fingerprints", ARRAY(Text), nullable=False),
+    # Stands for the symbols in which they are printed.
+    Column("lettering", Text, nullable=False),
+    # Stands for all that the file was drawn from.
+    Column("design", Text, nullable=False),
+    # Shared by files that were sent together, and part of their Message-ID.
+    Column("parcel", Text),
+    # Null while it is only an intent, which may or may not have arrived.
+    Column("sent_at", DateTime(timezone=True)),
 )
 
 books = Table(

@@ -54,22 +54,30 @@ def compare(before: Series, after: Series, now: datetime, force: bool) -> tuple[
     """Every sheet of every paper that differs. Refuses if one of them may be in print."""
     resend = []
     for old_paper, paper in zip(before.papers, after.papers, strict=True):
-        old = {sheet.stem: sheet for sheet in possible_sheets(before, old_paper)}
-        new = {sheet.stem: sheet for sheet in possible_sheets(after, paper)}
-        for stem, sheet in (old | new).items():
-            unwanted = sheet.role is Role.ANSWER and not paper.publication.answer_file
-            if old.get(stem) == new.get(stem) or unwanted:
-                continue
+        old = {sheet.place: sheet for sheet in possible_sheets(before, old_paper)}
+        new = {sheet.place: sheet for sheet in possible_sheets(after, paper)}
+        differing = [
+            (old.get(place), new.get(place), sheet)
+            for place, sheet in (old | new).items()
+            if old.get(place) != new.get(place)
+            and (sheet.role is not Role.ANSWER or paper.publication.answer_file)
+        ]
+        # Where files are named by number, a name passes from one issue to another.
+        names = {is_now.stem for _, is_now, _ in differing if is_now}
+        for was, is_now, sheet in differing:
             # A last answer bears the date of the last issue, but is printed after it.
             if sheet.role is not Role.LAST_ANSWER:
                 refuse_past(paper, sheet.date, now, force)
-            action = "send" if stem in new else "withdraw"
-            reason = _difference(old.get(stem), new.get(stem))
-            files = tuple(f"{stem}.{extension}" for extension in paper.publication.formats)
-            resend.append(
-                Resend(paper.slug, sheet.date, sheet.slot, sheet.role, action, reason, files)
-            )
+            if was and was.stem not in names:
+                resend.append(_resend(paper, was, "withdraw", _difference(was, is_now)))
+            if is_now:
+                resend.append(_resend(paper, is_now, "send", _difference(was, is_now)))
     return tuple(sorted(resend, key=lambda each: (each.publication, each.date, each.slot)))
+
+
+def _resend(paper: Paper, sheet: Sheet, action: str, reason: str) -> Resend:
+    files = tuple(f"{sheet.stem}.{extension}" for extension in paper.publication.formats)
+    return Resend(paper.slug, sheet.date, sheet.slot, sheet.role, action, reason, files)
 
 
 def _difference(old: Sheet | None, new: Sheet | None) -> str:

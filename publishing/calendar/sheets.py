@@ -1,11 +1,12 @@
 """What each of a paper's files holds: which puzzle, under which number, with which answers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
 from publishing.calendar.series import Edition, Paper, Series
+from publishing.settings.file_names import name_of_issue
 from publishing.settings.previous import Previous
 
 
@@ -15,6 +16,10 @@ class Role(StrEnum):
     """The answers that go with a day's puzzle, as a file of their own."""
     LAST_ANSWER = "last-answer"
     """The answer to a puzzle of the last issue, which has no next issue to carry it."""
+
+
+Place = tuple[date, int, str]
+"""A date, a slot and a role: which of a paper's sheets is meant, whatever its files are named."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,17 +41,20 @@ class Sheet:
     number: int
     edition: Edition | None
     answers: tuple[AnswerTo, ...]
+    file_name: str | None = field(compare=False, repr=False)
+    """The paper's pattern. It changes nothing on the page."""
+
+    @property
+    def place(self) -> Place:
+        return self.date, self.slot, self.role
 
     @property
     def stem(self) -> str:
-        return stem_of(self.slug, self.date, self.slot, self.role)
-
-
-def stem_of(slug: str, day: date, slot: int, role: Role) -> str:
-    """A file's name without its extension."""
-    further = f"-{slot}" if slot > 1 else ""
-    suffix = "" if role is Role.PUZZLE else f"-{role}"
-    return f"{slug}-{day}{further}{suffix}"
+        """The name of its files, without the extension."""
+        issue = name_of_issue(self.file_name, self.slug, self.date, self.number)
+        further = f"-{self.slot}" if self.slot > 1 else ""
+        suffix = "" if self.role is Role.PUZZLE else f"-{self.role}"
+        return f"{issue}{further}{suffix}"
 
 
 def sheets_of(
@@ -70,7 +78,7 @@ def possible_sheets(
 def _issue(series: Series, paper: Paper, place: int) -> Iterator[Sheet]:
     day = paper.issues[place]
     number = paper.publication.first_number + place
-    editions = series.days[day]
+    editions, pattern = series.days[day], paper.publication.file_name
     before: Sequence[Edition | Previous] = paper.publication.previous
     if place:
         before = series.days[paper.issues[place - 1]]
@@ -78,10 +86,10 @@ def _issue(series: Series, paper: Paper, place: int) -> Iterator[Sheet]:
     for slot, edition in enumerate(editions, 1):
         orphans = due[len(editions) :] if slot == 1 else []
         answers = (*due[slot - 1 : slot], *orphans)
-        yield Sheet(paper.slug, day, slot, Role.PUZZLE, number, edition, answers)
+        yield Sheet(paper.slug, day, slot, Role.PUZZLE, number, edition, answers, pattern)
         if answers:
-            yield Sheet(paper.slug, day, slot, Role.ANSWER, number, None, answers)
+            yield Sheet(paper.slug, day, slot, Role.ANSWER, number, None, answers, pattern)
     if day == paper.issues[-1] and series.is_over(paper):
         for slot, edition in enumerate(editions, 1):
             answer = AnswerTo(number, slot, edition)
-            yield Sheet(paper.slug, day, slot, Role.LAST_ANSWER, number, None, (answer,))
+            yield Sheet(paper.slug, day, slot, Role.LAST_ANSWER, number, None, (answer,), pattern)

@@ -1,29 +1,30 @@
 """A folder's `manifest.json`: each file's checksum and revision, and what it holds."""
 
-import fcntl
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from datetime import date, datetime
-from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, ValidationError, field_validator
 
-from gridpress.errors import GridpressError
-from gridpress.whole_files import whole_file
-from publishing.calendar.sheets import Role, stem_of
+from models.publishing.deliveries import Delivery
+from publishing.calendar.sheets import Role
 from publishing.settings.keys import Slug
 from publishing.settings.values import FORMATS
 
 MANIFEST = "manifest.json"
 
+_AS_IN_THE_LEDGER = (
+    *("file", "sha256", "revision", "withdrawn", "date", "slot", "number"),
+    *("answer_fingerprints", "lettering", "design"),
+)
+
 
 class ManifestEntry(BaseModel):
+    """The ledger's table says what the fields mean."""
+
     file: str
     sha256: str
     revision: int
-    """1 at first, and one more whenever the file is replaced or withdrawn."""
     withdrawn: bool = False
     publication: Slug
     date: date
@@ -32,25 +33,33 @@ class ManifestEntry(BaseModel):
     number: int
     fingerprint: str | None
     """None for a file of answers alone."""
-    answer_fingerprints: tuple[str, ...]
+    answer_fingerprints: list[str]
     lettering: str
-    """Stands for the symbols in which its puzzle and answers are printed."""
     design: str
-    """Stands for all that the file was drawn from."""
 
-    @model_validator(mode="after")
-    def _stays_in_the_folder(self) -> Self:
-        if self.file != f"{self.stem}.{self.extension}" or self.extension not in FORMATS:
+    @field_validator("file")
+    @classmethod
+    def _stays_in_the_folder(cls, file: str) -> str:
+        plain = file.isprintable() and "/" not in file and file != MANIFEST
+        if not plain or file.rpartition(".")[2] not in FORMATS:
             raise ValueError("not the name of an edition's file")
-        return self
+        return file
 
-    @property
-    def stem(self) -> str:
-        return stem_of(self.publication, self.date, self.slot, self.role)
+    @classmethod
+    def of(cls, slug: str, delivery: Delivery) -> Self:
+        return cls(
+            publication=slug,
+            role=Role(delivery.role),
+            fingerprint=next(iter(delivery.fingerprints), None),
+            **{name: getattr(delivery, name) for name in _AS_IN_THE_LEDGER},
+        )
 
-    @property
-    def extension(self) -> str:
-        return self.file.rpartition(".")[2]
+    def as_delivery(self) -> Delivery:
+        return Delivery(
+            role=self.role.value,
+            fingerprints=[self.fingerprint] if self.fingerprint else [],
+            **{name: getattr(self, name) for name in _AS_IN_THE_LEDGER},
+        )
 
 
 class Manifest(BaseModel):
@@ -59,32 +68,24 @@ class Manifest(BaseModel):
     """For each publication, the latest swap, skip or reassignment that its files take in."""
     files: list[ManifestEntry]
 
+    def with_files(self, slug: str, held: Iterable[Delivery], change: datetime | None) -> Self:
+        """A copy in which one paper's part is new."""
+        files = {entry.file: entry for entry in self.files if entry.publication != slug}
+        files |= {each.file: ManifestEntry.of(slug, each) for each in held}
+        changes = {each: at for each, at in sorted((self.changes | {slug: change}).items()) if at}
+        update = {"files": [files[name] for name in sorted(files)], "changes": changes}
+        return self.model_copy(update=update)
 
-def read_manifest(folder: Path) -> Manifest | None:
+    def as_bytes(self) -> bytes:
+        return f"{self.model_dump_json(indent=1)}\n".encode()
+
+
+EMPTY = Manifest(version=1, files=[])
+
+
+def parse_manifest(data: bytes | None) -> Manifest | None:
     """None if there is a file of that name, but it is no manifest of ours."""
     try:
-        return Manifest.model_validate_json((folder / MANIFEST).read_bytes())
-    except FileNotFoundError:
-        return Manifest(version=1, files=[])
+        return EMPTY if data is None else Manifest.model_validate_json(data)
     except ValidationError:
         return None
-
-
-def write_manifest(folder: Path, manifest: Manifest) -> None:
-    manifest.changes = dict(sorted(manifest.changes.items()))
-    with whole_file(folder / MANIFEST) as stream:
-        stream.write(f"{manifest.model_dump_json(indent=1)}\n".encode())
-
-
-@contextmanager
-def locked_folder(folder: Path) -> Iterator[None]:
-    """Make the folder, and take turns with others who write editions to it."""
-    if folder.exists() and not folder.is_dir():
-        raise GridpressError(f"{folder} is a file; a folder is needed")
-    folder.mkdir(parents=True, exist_ok=True)
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)

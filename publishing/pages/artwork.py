@@ -103,7 +103,7 @@ class Artwork:
     def design(self, sheet: Sheet) -> str:
         """Changes whenever the sheet's files might, and costs far less than drawing them."""
         fonts = [font.digest for font in (self.typeface.regular, self.typeface.bold)]
-        facts = (_release(), self.publication.model_dump_json(), fonts, sheet)
+        facts = (release(), self.publication.model_dump_json(), fonts, sheet)
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def _answer(self, sheet: Sheet, answer: AnswerTo) -> Answer:
@@ -142,5 +142,5 @@ def label(number: int | str, slot: int) -> str:
 
 
 @cache
-def _release() -> str:
+def release() -> str:
     return version("gridpress")

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from gridpress.errors import GridpressError, RequestError
 from gridpress.formats.decoding import NOT_TEXT, encoding_of, text_of
+from models.failures import without_passwords
 from publishing.drawing.embedding import read_font
+from publishing.settings.addresses import Written, address_of
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 from publishing.settings.validation import validate_publication
@@ -62,8 +64,9 @@ def _parse(path: Path) -> dict[str, object]:
     except tomllib.TOMLDecodeError as error:
         found = re.search(r"at line (\d+)", str(error))
         culprit = text.split("\n")[int(found[1]) - 1] if found else text.rstrip().split("\n")[-1]
+        shown = without_passwords(culprit.strip())[:100]
         raise RequestError(
-            f"{culprit.strip()[:100]!r} is not valid TOML: {error}; text goes in straight quotes, "
+            f"{shown!r} is not valid TOML: {error}; text goes in straight quotes, "
             "and a date is written as in 2027-03-01"
         ) from None
     except (ValueError, RecursionError):
@@ -80,13 +83,32 @@ def _check_keys(text: str) -> None:
 
 def _resolve(publication: Publication, folder: Path) -> PublicationFile:
     """Paths are relative to the file. The former supplier's puzzles must be proper ones."""
-    deliver_to = publication.deliver_to and str(_path("deliver_to", publication.deliver_to, folder))
+    deliver_to = _destinations(publication.deliver_to, folder)
     previous = tuple(_checked(each, n) for n, each in enumerate(publication.previous, 1))
     return PublicationFile(
         publication.model_copy(update={"deliver_to": deliver_to, "previous": previous}),
         _read_font("font", publication.font, folder),
         _read_font("bold_font", publication.bold_font, folder),
     )
+
+
+def _destinations(
+    given: Written | tuple[Written, ...] | None, folder: Path
+) -> Written | tuple[Written, ...] | None:
+    if not isinstance(given, tuple):
+        return given and _destination(given, folder)
+    listed = tuple(_destination(each, folder) for each in given)
+    addresses = [str(address_of(each)) for each in listed]
+    if twice := next((each for each in addresses if addresses.count(each) > 1), None):
+        raise RequestError(f"deliver_to: lists {twice} twice")
+    return listed
+
+
+def _destination(given: Written, folder: Path) -> Written:
+    address = address_of(given)
+    if address.is_url_taken_for_a_folder:
+        raise RequestError("deliver_to: has a URL inside a folder's path; give the URL alone")
+    return str(_path("deliver_to", address.path, folder)) if address.is_folder else given
 
 
 def _path(key: str, given: str, folder: Path) -> Path:

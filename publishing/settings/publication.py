@@ -10,6 +10,8 @@ from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from publishing.languages.captions import Captions, captions_for
 from publishing.settings import values
+from publishing.settings.addresses import Address, Written, addresses_of, parse_deliver_to
+from publishing.settings.file_names import parse_file_name
 from publishing.settings.keys import Date, Keys, KindName, LevelName, Name, Slug, Words, listed
 from publishing.settings.previous import Previous
 from publishing.settings.schedule import MOST_SLOTS, Week
@@ -79,7 +81,10 @@ class Publication(Keys):
     bold_font: str | None = None
 
     formats: Annotated[tuple[str, ...], BeforeValidator(values.parse_formats)] = ("pdf",)
-    deliver_to: Annotated[str, Field(min_length=1)] | None = None
+    file_name: Annotated[str, BeforeValidator(parse_file_name)] | None = None
+    deliver_to: Annotated[
+        Written | tuple[Written, ...] | None, BeforeValidator(parse_deliver_to)
+    ] = None
     days_ahead: Annotated[StrictInt, Field(ge=1, le=366)] = 7
 
     @model_validator(mode="after")
@@ -106,6 +111,10 @@ class Publication(Keys):
     @property
     def captions(self) -> Captions:
         return captions_for(self.language)
+
+    @property
+    def addresses(self) -> tuple[Address, ...]:
+        return addresses_of(self.deliver_to)
 
     def level_name(self, level: str) -> str:
         return self.level_names.get(level, self.captions.levels[level])

@@ -1,20 +1,28 @@
+import fcntl
 import json
 import os
+import re
 import shutil
 from contextlib import closing
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 
 import pytest
+from sqlalchemy.exc import DBAPIError
 
 from models.pipeline.batches import URGENT, end_batch, unfinished_batches
-from publishing.delivery.unattended import delivery_problems
+from models.settings import Settings
+from publishing.calendar import loading
+from publishing.delivery import plan
 from publishing.settings.schedule import Slot
-from scheduler.delivery import deliver
+from scheduler import visits
+from scheduler.delivery import Courier
+from scheduler.turns import TurnLostError, Turns
+from tests.clients import HOST, Relay
 from tests.deployment import Deployment, eventually
-from tests.newsroom import MONDAY, Newsroom, assert_continuous, contents, manifest, march
+from tests.newsroom import EASY_WEEK, MONDAY, Newsroom, assert_continuous, contents, manifest, march
 
 KEYS = {"deliver_to": "out", "days_ahead": 3, "formats": ["json"]}
-EASY_WEEK = dict.fromkeys(["mon", "tue", "wed", "thu", "fri", "sat"], "easy")
 
 
 @pytest.fixture
@@ -32,8 +40,14 @@ def running(newsroom):
     return newsroom
 
 
+def make_a_pass(newsroom):
+    courier = Courier(newsroom.engine, Settings())
+    courier.make_a_pass(newsroom.now)
+    courier.wait()
+
+
 def delivered(newsroom):
-    deliver(newsroom.engine, newsroom.now)
+    make_a_pass(newsroom)
     return [date.fromisoformat(page["date"]).day for page in pages(newsroom)]
 
 
@@ -41,13 +55,9 @@ def pages(newsroom):
     return [json.loads(path.read_text()) for path in sorted(newsroom.out.glob("gazette-*"))]
 
 
-def problems(newsroom):
-    return " ".join(delivery_problems(newsroom.engine, newsroom.now))
-
-
 def back_up(newsroom):
     """Give a function that puts the papers' tables back as they are now."""
-    tables = ["changes", "editions", "issues"]
+    tables = ["changes", "editions", "issues", "destinations", "deliveries"]
     for table in tables:
         newsroom.sql(f"CREATE TABLE old_{table} AS SELECT * FROM {table}")
 
@@ -61,22 +71,25 @@ def back_up(newsroom):
 
 def test_a_public_paper_is_assigned_ahead_though_it_has_no_folder(newsroom):
     newsroom.update(week=EASY_WEEK, days_ahead=2, public=True, timezone="UTC")
-    assert "2027-03-01 is not assigned, so readers cannot see it" in problems(newsroom)
+    assert "2027-03-01 is not assigned, so readers cannot see it" in newsroom.problems()
     newsroom.restock({Slot(level="easy"): 20})
-    assert (delivered(newsroom), newsroom.used(), problems(newsroom)) == ([], 3, "")
+    assert (delivered(newsroom), newsroom.used(), newsroom.problems()) == ([], 3, "")
 
 
 def test_it_catches_up_after_downtime(running):
     running.set_today(march(9))
-    assert "tomorrow's file is missing" in problems(running)
+    assert "tomorrow's file is missing" in running.problems()
     assert delivered(running) == [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12]
     assert_continuous(pages(running))
-    assert problems(running) == ""
+    assert running.problems() == ""
 
 
-def test_a_pass_with_nothing_to_do_touches_nothing(running):
+def test_a_pass_with_nothing_to_do_loads_no_calendar_and_touches_nothing(running, monkeypatch):
     before = {path: path.stat().st_ino for path in running.out.iterdir()}
     delivered(running)
+    monkeypatch.delattr(loading, "Series")
+    delivered(running)
+    assert running.problems() == ""
     assert {path: path.stat().st_ino for path in running.out.iterdir()} == before
 
 
@@ -90,18 +103,18 @@ def test_files_that_were_taken_away_come_back_unless_they_are_past(running):
 
 def test_no_file_is_missing_before_a_day_without_an_issue(newsroom):
     newsroom.set_today(march(6))
-    assert problems(newsroom) == ""
+    assert newsroom.problems() == ""
 
 
 def test_changes_replace_files_and_raise_their_revision(running):
     running.swap(march(2))
-    assert "tomorrow's file is out of date" in problems(running)
+    assert "tomorrow's file is out of date" in running.problems()
     running.skip(march(4))
     assert delivered(running) == [1, 2, 3]
     assert_continuous(pages(running))
     entries = manifest(running.out).values()
     assert [(e["revision"], e["withdrawn"]) for e in entries] == [(1, 0), (2, 0), (2, 0), (2, 1)]
-    assert problems(running) == ""
+    assert running.problems() == ""
 
 
 def test_a_new_look_is_delivered_from_today(running):
@@ -125,12 +138,13 @@ def test_it_stops_after_an_old_backup_is_restored(running, lost, day):
     running.set_today(march(day))
     delivered(running)
     assert contents(running.out) == before
-    assert "An old backup may have been restored" in problems(running)
+    assert "An old backup may have been restored" in running.problems()
 
     running.daily(MONDAY, march(9), overwrite=True)
+    running.now += timedelta(minutes=1)
     delivered(running)
     assert_continuous(pages(running))
-    assert problems(running) == ""
+    assert running.problems() == ""
 
 
 def test_a_later_swap_does_not_excuse_one_that_was_lost(running):
@@ -142,7 +156,7 @@ def test_a_later_swap_does_not_excuse_one_that_was_lost(running):
     running.swap(march(3))
     delivered(running)
     assert contents(running.out) == before
-    assert "gazette-2027-03-03.json holds another puzzle" in problems(running)
+    assert "gazette-2027-03-03.json holds another puzzle" in running.problems()
 
 
 @pytest.mark.parametrize("keep_manifest", [True, False])
@@ -151,17 +165,104 @@ def test_it_never_replaces_a_file_that_it_did_not_write(running, keep_manifest):
     if not keep_manifest:
         (running.out / "manifest.json").unlink()
     assert delivered(running) == [1, 2, 1, 4]
-    assert "gazette-2027-03-03.json is not the file that was written there" in problems(running)
+    assert "gazette-2027-03-03.json is not the file that was written there" in running.problems()
     (running.out / "gazette-2027-03-03.json").unlink()
-    assert (delivered(running), problems(running)) == ([1, 2, 3, 4], "")
+    running.now += timedelta(minutes=1)
+    assert (delivered(running), running.problems()) == ([1, 2, 3, 4], "")
 
 
 def test_one_papers_trouble_does_not_hold_up_another(running):
     running.add("echo", follows="gazette", deliver_to="publication.toml/out")
     running.set_today(march(2))
     assert delivered(running) == [1, 2, 3, 4, 5]
-    assert "delivery of echo" in problems(running)
-    assert "delivery of gazette" not in problems(running)
+    assert "delivery of echo" in running.problems()
+    assert "delivery of gazette" not in running.problems()
+
+
+@pytest.mark.parametrize("fault", ["settings", "drawing"])
+def test_a_fault_in_one_paper_is_named_and_stops_no_later_one(running, monkeypatch, caplog, fault):
+    running.add("echo", **KEYS | {"deliver_to": "echo"}, week=EASY_WEEK)
+    if fault == "settings":
+        running.sql("UPDATE publications SET settings = settings - 'name' WHERE slug = 'echo'")
+    else:
+        facts = plan.Plan.facts
+        monkeypatch.setattr(plan.Plan, "facts", lambda p, s: 1 / (s.slug != "echo") and facts(p, s))
+    running.set_today(march(2))
+    assert delivered(running) == delivered(running) == [1, 2, 3, 4, 5]
+    (problem,) = running.problems().splitlines()
+    assert re.match("delivery of echo: (Validation|ZeroDivision)Error", problem)
+    assert caplog.text.count("Traceback") == 1
+
+
+def test_retries_back_off_until_the_paper_changes(newsroom, monkeypatch):
+    newsroom.restock({Slot(level="easy"): 6})
+    with closing(Relay()) as hung:
+        monkeypatch.setenv("GRIDPRESS_DELIVERY_SECONDS", "0.01")
+        newsroom.update(**KEYS | {"deliver_to": f"ftps://{HOST}:{hung.port}/"}, week=EASY_WEEK)
+        failures = []
+        for seconds in (0, 0, 4, 60, 9, 60, 19, 60):
+            # A pause counts from the end of a visit, so a slow machine only lengthens it.
+            newsroom.now += timedelta(seconds=seconds)
+            make_a_pass(newsroom)
+            failures += newsroom.sql("SELECT failures FROM destinations")[0]
+        assert failures == [1, 1, 1, 2, 2, 3, 3, 4]
+        newsroom.swap(march(3))
+        make_a_pass(newsroom)
+        assert newsroom.sql("SELECT failures FROM destinations") == [(5,)]
+    newsroom.update(**KEYS, week=EASY_WEEK)
+    assert (delivered(newsroom), newsroom.problems()) == ([1, 2, 3, 4], "")
+
+
+def test_hung_destinations_hold_up_no_other_and_no_reader(running, monkeypatch, cli):
+    monkeypatch.setattr(visits, "SLOW_SECONDS", 0.05)
+    (locked := running.folder / "locked").mkdir()
+    fcntl.flock(handle := os.open(locked, os.O_RDONLY), fcntl.LOCK_EX)
+    courier = Courier(running.engine, Settings(delivery_seconds=3600))
+    with closing(Relay()) as hung:
+        places = ["locked", url := f"ftps://{HOST}:{hung.port}/in", "open"]
+        keys = KEYS | {"deliver_to": places, "public": True, "timezone": "UTC"}
+        running.add("daily", **keys, week=EASY_WEEK)
+        for day, last in ((2, 5), (3, 6)):
+            running.set_today(march(day))
+            name = f"-2027-03-0{last}.json"
+            files = running.out / f"gazette{name}", running.folder / "open" / f"daily{name}"
+            eventually(lambda f=files: courier.make_a_pass(running.now) or all(map(Path.exists, f)))
+        eventually(lambda: running.problems().count("still waiting") == 2)
+        assert f"keeps the folder locked; still waiting (to {locked};" in running.problems()
+        assert f"it does not answer; still waiting (to {url};" in running.problems()
+        assert url in cli("status", status=1).stdout
+        assert hung.calls == 1
+    os.close(handle)
+    courier.wait()
+    assert (locked / "daily-2027-03-05.json").exists()
+
+
+def test_two_schedulers_send_each_file_once(newsroom):
+    newsroom.restock({Slot(level="easy"): 4})
+    sent = []
+    couriers = [Courier(newsroom.engine, Settings(), lambda *s: sent.append(s)) for _ in range(2)]
+    for courier in couriers:
+        courier.make_a_pass(newsroom.now)
+    for courier in couriers:
+        courier.wait()
+    assert len(sent) == len(set(sent)) == 4
+
+
+def test_a_turn_ends_with_its_session_and_then_records_nothing(engine, newsroom):
+    ours, theirs = Turns(engine), Turns(engine)
+    with ours.take("a") as begin:
+        with theirs.take("a") as refused, ours.take("a") as again, theirs.take("b") as other:
+            assert (refused, again, bool(other)) == (None, None, True)
+        with begin() as session:
+            pid = session.exec_driver_sql("SELECT pg_backend_pid()").scalar()
+        newsroom.sql(f"SELECT pg_terminate_backend({pid}, 60000)")
+        with theirs.take("a") as taken:
+            assert taken
+        for error in (DBAPIError, TurnLostError):
+            with pytest.raises(error), begin() as session:
+                session.exec_driver_sql("SELECT 1")
+    with ours.take("a") as begin:
+        assert begin
 
 
 def test_short_stock_is_ordered_once_while_the_rest_is_delivered(newsroom):
@@ -173,13 +274,13 @@ def test_short_stock_is_ordered_once_while_the_rest_is_delivered(newsroom):
     newsroom.do(end_batch, batch.id, "exhausted", None)
     delivered(newsroom)
     assert newsroom.do(unfinished_batches) == []
-    assert f"batch {batch.id} for easy ended as exhausted" in problems(newsroom)
+    assert f"batch {batch.id} for easy ended as exhausted" in newsroom.problems()
 
 
 def test_a_mistyped_start_does_not_use_up_the_stock(newsroom):
     newsroom.update(**KEYS, start=date(2017, 3, 1))
     assert (delivered(newsroom), newsroom.do(unfinished_batches)) == ([], [])
-    assert "`yes`" in problems(newsroom)
+    assert "`yes`" in newsroom.problems()
 
 
 def test_the_running_service_fills_the_folder_from_an_empty_stock(engine, shared_servers, tmp_path):

@@ -1,5 +1,6 @@
 """`gridpress daily` and `gridpress proof`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -60,18 +61,19 @@ def daily(
             for r in export.editions
         )
         show_table(("date", "number", "kind", "level", "rating", "files"), rows)
-    written = export.written
     asked_for = {file for record in export.editions for file in record["files"]}
-    for path in (*written.new, *written.replaced):
-        if str(path) not in asked_for:
-            tell(f"Also wrote {path}, which a change had made out of date.")
-    for path in written.removed:
-        tell(f"Removed {path}, which is withdrawn.")
+    actions = {str(out / sent.file): sent.action for sent in export.written}
+    for path, action in actions.items():
+        if action == "withdrawn":
+            tell(f"Removed {path}, which is withdrawn.")
+        elif path not in asked_for:
+            reason = "a change had made out of date" if action == "replaced" else "was missing"
+            tell(f"Also wrote {path}, which {reason}.")
     if export.note:
         tell(f"Nothing to write: {export.note}.")
     else:
-        new, replaced = (asked_for & set(map(str, p)) for p in (written.new, written.replaced))
-        counts = f"{len(new):,} new, {len(replaced):,} replaced"
+        done = Counter(map(actions.get, asked_for))
+        counts = f"{done['delivered']:,} new, {done['replaced']:,} replaced"
         tell(f"{counted(len(asked_for), 'file')} in {out}: {counts}.")
 
 

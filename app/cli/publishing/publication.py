@@ -98,6 +98,7 @@ def show_one(slug: Slug, as_json: JsonFlag = False) -> None:
 
 
 def _rows(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    from publishing.settings.addresses import addresses_of, parse_deliver_to
     from publishing.settings.schedule import Slot
 
     for key, value in record.items():
@@ -107,6 +108,9 @@ def _rows(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
                 yield f"week.{day}", ", ".join(names) or "no issue"
         elif key == "previous":
             yield from ((key, each["puzzle"]) for each in value)
+        elif key == "deliver_to":
+            for each in addresses_of(parse_deliver_to(value)):
+                yield key, f"{each} with the secret {each.secret}" if each.secret else str(each)
         elif key in ("show", "player"):
             yield from ((f"{key}.{part}", "false") for part, shown in value.items() if not shown)
         elif isinstance(value, dict):

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from app.web.changes import change_editions
+from app.web.desk.delivery import behind
 from app.web.downloads import attachment
 from app.web.pages import page, see_other
 from app.web.site import ThisSite
@@ -27,7 +28,8 @@ router = APIRouter(prefix="/desk/publications")
 @router.get("")
 def publications_page(request: Request, site: ThisSite) -> Response:
     with snapshot(site.engine) as connection:
-        return page(request, "desk/publications.html", papers=list_publications(connection))
+        papers = list_publications(connection)
+    return page(request, "desk/publications.html", papers=papers, behind=behind(site))
 
 
 @router.get("/{slug}")
@@ -43,6 +45,7 @@ def month_page(request: Request, site: ThisSite, slug: str, month: str | None = 
         request,
         "desk/month.html",
         publication=publication,
+        behind=behind(site, slug),
         days=days_of_month(series, paper, first),
         month=first,
         today=today,
@@ -64,7 +67,8 @@ def assign_month(
     try:
         change_editions(site, partial(assign, slug=slug, through=last, confirmed=yes))
     except UnconfirmedError as doubt:
-        return page(request, "desk/assign.html", status=409, doubt=doubt, back=calendar)
+        asked = {"doubt": doubt, "back": calendar, "behind": behind(site, slug)}
+        return page(request, "desk/assign.html", status=409, **asked)
     return see_other(calendar)
 
 

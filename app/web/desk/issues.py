@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, Request, Response
 
 from app.web.changes import change_editions
+from app.web.desk.delivery import behind
 from app.web.downloads import attachment
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
@@ -89,6 +90,7 @@ def _facts(site: Site, slug: str, date: str) -> dict[str, Any]:
     leader = series.leader
     return {
         "publication": paper.publication,
+        "behind": behind(site, slug),
         "day": day,
         "today": paper.publication.today(now),
         "editions": records,

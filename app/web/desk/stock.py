@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
+from app.web.desk.delivery import behind
 from app.web.desk.forms import CHOICES, whole_number
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
@@ -12,7 +13,6 @@ from gridpress.generating import request as generating
 from models.pipeline.batches import unfinished_batches
 from models.pipeline.dispatch import activity
 from models.pipeline.presence import jobs_are_served
-from models.publishing.publications import all_publications
 from models.stock.shelves import set_target
 from publishing.stock.demand import stock_with_cover
 
@@ -49,6 +49,7 @@ def keep_stock(
 
 
 def _stock_page(request: Request, site: Site, typed: dict[str, str], problem: str = "") -> Response:
+    held_up = behind(site)
     with site.engine.connect() as connection:
         return page(
             request,
@@ -59,7 +60,7 @@ def _stock_page(request: Request, site: Site, typed: dict[str, str], problem: st
             unfinished=unfinished_batches(connection),
             activity=activity(connection),
             served=jobs_are_served(connection),
-            held_up=[paper for paper in all_publications(connection) if paper.delivery_problem],
+            held_up=held_up,
             choices=CHOICES,
             typed=typed,
             problem=problem,

@@ -7,10 +7,13 @@ from datetime import timedelta
 import pytest
 
 from gridpress.errors import RequestError
+from models.publishing.deliveries import open_destination
 from publishing.calendar.changes import Outcome
 from publishing.calendar.editions import assign
 from publishing.calendar.loading import read_series
-from publishing.delivery.unattended import fill_folder
+from publishing.delivery.destinations.folder import Folder
+from publishing.delivery.unattended import send_due
+from publishing.delivery.watch import Watch
 from publishing.settings.schedule import Week
 from tests.newsroom import MONDAY, assert_continuous, files_of, manifest
 
@@ -85,6 +88,12 @@ class Editor:
                 return self.edit(slug, force), force
         return None, False
 
+    def send_assigned(self, paper):
+        """A whole pass would assign ahead too, and leave no change to an unassigned date."""
+        engine, out, now = self.newsroom.engine, self.newsroom.out, self.newsroom.now
+        stored = self.newsroom.do(open_destination, paper.id, str(out), is_client=True)
+        list(send_due(engine, engine.begin, paper.slug, stored, Folder(out), Watch(), now))
+
     def files(self):
         for slug in self.papers:
             paper = self.newsroom.do(read_series, slug).paper(slug)
@@ -92,7 +101,7 @@ class Editor:
                 # Delivery writes no past issue that is older than all in the folder.
                 self.begun.add((slug, paper.issues[0]))
                 self.newsroom.daily(paper.issues[0], slug=slug)
-            fill_folder(self.newsroom.engine, paper.publication, self.newsroom.now)
+            self.send_assigned(paper)
         return {path.name: json.loads(path.read_text()) for path in self.newsroom.out.glob("*-20*")}
 
 

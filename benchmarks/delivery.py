@@ -1,0 +1,150 @@
+"""What an idle delivery pass costs, and how long other papers wait while one destination hangs.
+
+Fifty papers have ten years of daily issues each, in the ledger and in a folder's manifest. The past
+issues hold placeholders, as nothing draws them again.
+"""
+
+import hashlib
+import json
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+import psutil
+from sqlalchemy import Engine
+
+import gridpress
+from app.processes.embedded.home import attach
+from benchmarks.commands import fresh_home
+from models.database import snapshot
+from models.publishing.deliveries import Delivery
+from models.schema import migrate
+from models.settings import Settings
+from models.stock.puzzles import store_puzzles
+from publishing.calendar.editions import assign, swap
+from publishing.calendar.papers import add_publication, update_publication
+from publishing.calendar.sheets import sheets_of
+from publishing.delivery.destinations.folder import Folder
+from publishing.delivery.manifest import EMPTY, MANIFEST
+from publishing.delivery.plan import File, Plan
+from publishing.settings.file import PublicationFile
+from publishing.settings.validation import validate_publication
+from scheduler.delivery import Courier
+from tests.clients import HOST, Relay
+from tests.deployment import GRIDPRESS, Deployment, eventually
+
+PAPERS, DAYS, AHEAD = 50, 3653, 7
+PASSES = 20
+WEEK = dict.fromkeys(["mon", "tue", "wed", "thu", "fri", "sat", "sun"], "easy")
+SLUGS = [f"paper{number:02}" for number in range(PAPERS)]
+
+
+def paper(slug: str, today: date, deliver_to: str) -> PublicationFile:
+    keys = {"slug": slug, "name": slug, "start": today - timedelta(DAYS), "week": WEEK}
+    return PublicationFile(validate_publication(keys | {"deliver_to": deliver_to}))
+
+
+def fill(engine: Engine, home: Path, today: date) -> None:
+    real = list(gridpress.generate("easy", PAPERS * (AHEAD + 3), seed=1))
+    for slug in SLUGS:
+        fingerprints = (hashlib.md5(f"{slug} {day}".encode()).hexdigest() for day in range(DAYS))
+        with engine.begin() as connection:
+            add_publication(connection, paper(slug, today, str(home / slug)))
+            store_puzzles(connection, [replace(real[0], fingerprint=f) for f in fingerprints])
+            assign(connection, slug, today - timedelta(1), confirmed=True)
+        with snapshot(engine) as connection:
+            plan = Plan(connection, slug)
+        held = [
+            Delivery(
+                *(File(sheet, "pdf").name, 1, False, "0" * 64, sheet.date, 1, "puzzle"),
+                design="",
+                **plan.facts(sheet)._asdict(),
+            )
+            for sheet in sheets_of(plan.series, plan.paper)
+        ]
+        (folder := Folder(home / slug)).connect()
+        folder.put(MANIFEST, EMPTY.with_files(slug, held, None).as_bytes())
+    with engine.begin() as connection:
+        store_puzzles(connection, real[1:])
+        connection.exec_driver_sql("ANALYZE")
+
+
+def cpu_seconds(work: Callable[[], object], postgres: psutil.Process) -> tuple[float, float]:
+    """Of this process, and of Postgres."""
+
+    def used() -> float:
+        total = sum(postgres.cpu_times()[:4])
+        for child in postgres.children():
+            with suppress(psutil.NoSuchProcess):
+                total += sum(child.cpu_times()[:2])
+        return total
+
+    ours, theirs = time.process_time(), used()
+    work()
+    return time.process_time() - ours, used() - theirs
+
+
+def idle(engine: Engine, postgres: psutil.Process) -> None:
+    def make_a_pass() -> None:
+        # A new courier each time, so that nothing is remembered but what the database has.
+        (courier := Courier(engine, Settings())).make_a_pass()
+        courier.wait()
+
+    make_a_pass()
+    make_a_pass()
+    with engine.connect() as connection:
+        rows = connection.exec_driver_sql("SELECT count(*) FROM deliveries").scalar()
+        stopped = connection.exec_driver_sql("SELECT count(problem) FROM destinations").scalar()
+    assert (rows, stopped) == (PAPERS * (DAYS + AHEAD + 1), 0)
+    ours, theirs = zip(*(cpu_seconds(make_a_pass, postgres) for _ in range(PASSES)), strict=True)
+    print(f"an idle pass over {PAPERS} papers and {rows:,} files, mean of {PASSES}:")
+    print(f"  {statistics.mean(ours):.3f} CPU-s, and {statistics.mean(theirs):.3f} in Postgres")
+
+
+def with_one_hung(site: Deployment, home: Path, today: date) -> None:
+    """The first paper's server takes the call and says nothing. Then every paper has a swap."""
+    site.start("scheduler")
+    eventually(lambda: site.in_role("scheduler"))
+    now, tomorrow = datetime.now(UTC), today + timedelta(1)
+    files = [home / slug / f"{slug}-{tomorrow + timedelta(1)}.pdf" for slug in SLUGS[1:]]
+    before = [file.stat().st_ino for file in files]
+    with closing(Relay()) as hung:
+        with site.engine.begin() as connection:
+            url = f"ftps://{HOST}:{hung.port}/in"
+            update_publication(connection, paper(SLUGS[0], today, url), now)
+            for slug in SLUGS:
+                swap(connection, slug, tomorrow, now)
+        started = time.monotonic()
+        eventually(
+            lambda: all(f.stat().st_ino != was for f, was in zip(files, before, strict=True))
+        )
+        print(f"with one destination hung, {len(files)} papers' swaps are delivered in ", end="")
+        print(f"{time.monotonic() - started:.1f} s")
+        started = time.monotonic()
+        command, environment = [GRIDPRESS, "status", "--json"], os.environ | site.environment
+        status = subprocess.run(command, env=environment, capture_output=True, text=True)
+        print(f"status answers in {time.monotonic() - started:.1f} s:")
+        print(*(f"  {problem}" for problem in json.loads(status.stdout)["problems"]), sep="\n")
+
+
+def main() -> None:
+    today = datetime.now(UTC).date()
+    with fresh_home() as home, attach(home, lambda message: None) as servers:
+        servers.start(servers.postgres)
+        servers.start(servers.redis)
+        with closing(Deployment(servers, home / "log")) as site:
+            with site.engine.begin() as connection:
+                migrate(connection)
+            fill(site.engine, home, today)
+            idle(site.engine, servers.postgres.process())
+            with_one_hung(site, home, today)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The kinds of place that files go to, behind one interface."""

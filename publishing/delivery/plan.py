@@ -1,0 +1,116 @@
+"""What a paper's files should hold at one moment, and which of a destination's differ from that."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date, datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from models.publishing.deliveries import Delivery
+from models.publishing.editions import changes_of, fingerprints_of
+from publishing.calendar.loading import read_series
+from publishing.calendar.series import DAY, Edition
+from publishing.calendar.sheets import Place, Role, Sheet, possible_sheets
+from publishing.settings.previous import Previous
+from publishing.settings.publication import Publication
+
+
+class File(NamedTuple):
+    sheet: Sheet
+    extension: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.sheet.stem}.{self.extension}"
+
+
+class Facts(NamedTuple):
+    """The fields of a `Delivery` that say what is on the page."""
+
+    number: int
+    fingerprints: list[str]
+    answer_fingerprints: list[str]
+    lettering: str
+
+
+def horizon(publication: Publication, now: datetime) -> date:
+    """The last date that is due."""
+    return publication.today(now) + publication.days_ahead * DAY
+
+
+class Plan:
+    def __init__(self, connection: Connection, slug: str) -> None:
+        """The connection should be a `snapshot`."""
+        self.series = read_series(connection, slug)
+        self.paper = self.series.paper(slug)
+        self.changes = changes_of(connection, self.series.leader.id)
+        self.fingerprints = fingerprints_of(connection, self.series.leader.id)
+        self._sheets = {sheet.place: sheet for sheet in possible_sheets(self.series, self.paper)}
+
+    def facts(self, sheet: Sheet) -> Facts:
+        puzzles = [sheet.edition] if sheet.edition else []
+        answers = [answer.source for answer in sheet.answers]
+        return Facts(
+            sheet.number,
+            list(map(self._fingerprint, puzzles)),
+            list(map(self._fingerprint, answers)),
+            _lettering([*puzzles, *answers]),
+        )
+
+    def is_outdated(self, held: Delivery) -> bool:
+        """Whether its puzzle, answers or number have changed, or its issue has gone."""
+        if held.withdrawn:
+            return False
+        sheet = self._sheets.get(_place(held))
+        facts = held.number, held.fingerprints, held.answer_fingerprints, held.lettering
+        return not sheet or self.facts(sheet) != facts
+
+    def due(self, held: Collection[Delivery], began: date, now: datetime) -> Iterator[File]:
+        """All from today to the horizon, and the issues that were missed since deliveries began."""
+        publication = self.paper.publication
+        today = publication.today(now)
+        places = {_place(each) for each in held if not each.withdrawn}
+        first, last = min(began, today), horizon(publication, now)
+        for sheet in self._sheets.values():
+            unwanted = sheet.role is Role.ANSWER and not publication.answer_file
+            if unwanted or not first <= sheet.date <= last:
+                continue
+            # Separate answers that are switched on today are not wanted for years gone by.
+            role = Role.PUZZLE if sheet.role is Role.ANSWER else sheet.role
+            if sheet.date >= today or (sheet.date, sheet.slot, role) not in places:
+                yield from (File(sheet, extension) for extension in publication.formats)
+
+    def in_place_of(self, stale: Iterable[Delivery]) -> Iterator[File]:
+        for each in stale:
+            places = [_place(each)]
+            if self.paper.publication.answer_file and each.role == Role.PUZZLE:
+                # A page that had no answer before may have one now.
+                places.append((each.date, each.slot, Role.ANSWER))
+            yield from (File(self._sheets[p], each.extension) for p in places if p in self._sheets)
+
+    def withdrawals(self, held: Iterable[Delivery], files: Collection[File]) -> Iterator[Delivery]:
+        """What is no longer printed, or is among these files under another name."""
+        names = {file.name for file in files}
+        renamed = {(file.sheet.place, file.extension) for file in files}
+        for each in held:
+            gone = _place(each) not in self._sheets or (_place(each), each.extension) in renamed
+            if gone and each.file not in names and not (each.withdrawn and each.sent_at):
+                yield each
+
+    def _fingerprint(self, source: Edition | Previous) -> str:
+        if isinstance(source, Previous):
+            return source.graded().fingerprint
+        assert source.puzzle_id is not None, "only saved editions are written"
+        return self.fingerprints[source.puzzle_id]
+
+
+def _place(delivery: Delivery) -> Place:
+    return delivery.date, delivery.slot, delivery.role
+
+
+def _lettering(sources: Iterable[Edition | Previous]) -> str:
+    """Stands for what a fingerprint ignores: an answer in other symbols is a wrong answer."""
+    written = [s.as_dict() if isinstance(s, Previous) else s.wanted.symbols for s in sources]
+    return hashlib.sha256(json.dumps(written).encode()).hexdigest()[:16]

@@ -1,0 +1,57 @@
+"""Timing how long a destination keeps us waiting, apart from the time that we take ourselves."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gridpress.errors import GridpressError
+
+_NO_ANSWER = "it does not answer"
+# Python computes in one thread at a time anyway. In a queue, the waiting is not blamed on servers.
+_own_work = threading.Lock()
+
+
+class GivenUpError(GridpressError):
+    """The destination has answered after all, but too late."""
+
+
+class Watch:
+    """One thread works and reports to it. Another reads `waited`, and may set `given_up`."""
+
+    def __init__(self) -> None:
+        self.cause = _NO_ANSWER
+        self.given_up = False
+        self._since = time.monotonic()
+        self._paused_at: float | None = None
+
+    def waited(self) -> float:
+        """Seconds since the last progress."""
+        return (self._paused_at or time.monotonic()) - self._since
+
+    def note_progress(self) -> None:
+        self._go_on()
+        self._since = time.monotonic()
+
+    @contextmanager
+    def own_work(self) -> Iterator[None]:
+        """For loading and drawing. Nothing in the block may wait for a destination."""
+        self._go_on()
+        self._paused_at = paused_at = time.monotonic()
+        try:
+            with _own_work:
+                yield
+        finally:
+            self._since += time.monotonic() - paused_at
+            self._paused_at = None
+
+    @contextmanager
+    def waiting_for(self, cause: str) -> Iterator[None]:
+        self.cause = cause
+        yield
+        self.cause = _NO_ANSWER
+        self.note_progress()
+
+    def _go_on(self) -> None:
+        if self.given_up:
+            raise GivenUpError(self.cause)
