@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 from app.processes.children import Child, stop_children
+from app.processes.embedded.home import SocketsLostError
 from app.processes.servers import Servers
 from gridpress.errors import GridpressError
 from models.failures import describe_failure
@@ -40,6 +41,8 @@ def _look_after(servers: Servers, children: list[Child]) -> float:
         servers.revive()
         for child in children:
             child.keep_alive()
+    except SocketsLostError:
+        raise
     except (GridpressError, OSError) as error:
         # A full disk, say. The service goes on by itself once that is mended.
         log.error("cannot start", extra={"error": describe_failure(error)})

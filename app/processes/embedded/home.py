@@ -1,5 +1,6 @@
 """A home's servers: the first command in starts them, and the last one out stops them."""
 
+import logging
 import os
 import re
 import shutil
@@ -14,23 +15,51 @@ from app.processes.embedded.postgres import Postgres
 from app.processes.embedded.redis import Redis
 from app.processes.embedded.server import Server, ServerError
 
+log = logging.getLogger(__name__)
+
 # A socket's path may have about 100 bytes, and must survive being part of a URL.
 _SHORT_AND_PLAIN = re.compile(r"[\w/.-]{1,50}", re.ASCII)
+
+
+class SocketsLostError(ServerError):
+    """The sockets' folder is gone for good. Only a new start, with a new folder, helps."""
 
 
 class Home:
     """A command's share in the servers of a home. Get one from `attach`."""
 
-    def __init__(self, path: Path, sockets: Path, announce: Callable[[str], None]) -> None:
+    def __init__(
+        self, path: Path, sockets: Path, announce: Callable[[str], None], share: ExitStack
+    ) -> None:
         self.path = path
         self.postgres = Postgres(path, sockets, announce)
         self.redis = Redis(path, sockets)
+        self._sockets = sockets
+        self._share = share
 
     def start(self, server: Server) -> str:
-        """See that a server runs, and return its URL."""
+        """See that a server runs and can be called, and return its URL."""
         with _control(self.path):
+            if _recorded_sockets(_link(self.path)) != self._sockets:
+                self._remake_sockets()
             server.start()
         return server.url
+
+    def _remake_sockets(self) -> None:
+        """Under the same name, so that the URLs which running processes hold stay true."""
+        log.warning("sockets' folder removed", extra={"folder": self._sockets})
+        try:
+            self._sockets.mkdir(mode=0o700)
+        except OSError as error:
+            raise SocketsLostError(
+                f"the servers' sockets in {self._sockets} were removed, and the folder cannot be "
+                f"made again ({error.strerror}); start Gridpress again"
+            ) from None
+        self._hold_sockets()
+
+    def _hold_sockets(self) -> None:
+        """systemd does not clean a temporary folder that is locked."""
+        self._share.enter_context(locked(self._sockets, shared=True))
 
     def is_running(self, server: Server) -> bool:
         with _control(self.path):
@@ -46,23 +75,23 @@ class Home:
 @contextmanager
 def attach(path: Path, announce: Callable[[str], None]) -> Iterator[Home]:
     _prepare(path)
-    users, link = path / "run" / "users.lock", path / "run" / "sockets"
+    users, link = path / "run" / "users.lock", _link(path)
     with ExitStack() as share:
         with _control(path):
             sockets = _recorded_sockets(link)
             if sockets is None:
                 if is_locked(users):
                     raise ServerError(
-                        f"the servers of {path} are in use, but their sockets are out of reach; "
-                        "is Gridpress running in a container, or with a private /tmp?"
+                        f"the servers of {path} are in use, but their sockets are out of reach. "
+                        "If their folder was just removed, try again; if that does not help, start "
+                        "the running Gridpress again, outside any container or private /tmp"
                     )
                 sockets = _new_sockets(link)
                 # Any server left over from a killed command listens where nobody can call.
-                Home(path, sockets, announce)._stop()
+                Home(path, sockets, announce, share)._stop()
             share.enter_context(locked(users, shared=True))
-            # systemd does not clean a temporary folder that is locked.
-            share.enter_context(locked(sockets, shared=True))
-        home = Home(path, sockets, announce)
+            home = Home(path, sockets, announce, share)
+            home._hold_sockets()
         try:
             yield home
         finally:
@@ -70,12 +99,17 @@ def attach(path: Path, announce: Callable[[str], None]) -> Iterator[Home]:
                 share.close()
                 if not is_locked(users):
                     home._stop()
-                    shutil.rmtree(sockets, ignore_errors=True)
+                    if _recorded_sockets(link):
+                        shutil.rmtree(sockets, ignore_errors=True)
                     link.unlink(missing_ok=True)
 
 
 def _control(path: Path) -> AbstractContextManager[int]:
     return locked(path / "run" / "control.lock")
+
+
+def _link(path: Path) -> Path:
+    return path / "run" / "sockets"
 
 
 def _prepare(path: Path) -> None:

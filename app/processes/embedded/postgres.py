@@ -52,6 +52,10 @@ class Postgres(Server):
     def pid_file(self) -> Path:
         return self.data / "postmaster.pid"
 
+    @property
+    def socket(self) -> Path:
+        return self._socket_folder / f".s.PGSQL.{_PORT}"
+
     def answers(self) -> bool:
         return pq.PGconn.ping(make_conninfo(self.url, connect_timeout=2).encode()) == pq.Ping.OK
 
@@ -59,6 +63,8 @@ class Postgres(Server):
         if self._account:
             # Each socket in there is private in its own right.
             self.sockets.chmod(0o755)
+            # A cleaner of temporary files may have taken a part of the copy.
+            shutil.rmtree(self.sockets / "programs", ignore_errors=True)
         if not self.data.exists():
             self._create()
         if (version := (self.data / "PG_VERSION").read_text().strip()) != MAJOR_VERSION:

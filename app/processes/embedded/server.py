@@ -49,6 +49,10 @@ class Server(ABC):
     @abstractmethod
     def pid_file(self) -> Path: ...
 
+    @property
+    @abstractmethod
+    def socket(self) -> Path: ...
+
     @abstractmethod
     def answers(self) -> bool: ...
 
@@ -77,6 +81,9 @@ class Server(ABC):
             if self.is_running():
                 if self.answers():
                     return
+                if not launched and not self.socket.exists():
+                    # It was cleaned away, and a server makes its socket only as it starts.
+                    self.stop()
             elif launched:
                 raise self.failure("did not start")
             else:

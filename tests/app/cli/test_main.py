@@ -74,7 +74,7 @@ def test_an_unreachable_broker_submits_nothing(cli, engine, monkeypatch, tmp_pat
 def test_wrong_passwords(cli, home, monkeypatch):
     with attach(home, lambda message: None) as servers:
         monkeypatch.setitem(servers.redis.options, "requirepass", "right")
-        monkeypatch.setattr(servers.redis, "answers", servers.redis._socket.exists)
+        monkeypatch.setattr(servers.redis, "answers", servers.redis.socket.exists)
         database, broker = servers.start(servers.postgres), servers.start(servers.redis)
         monkeypatch.setenv("GRIDPRESS_DATABASE_URL", database)
         monkeypatch.setenv("GRIDPRESS_BROKER_URL", broker.replace("://", f"://:{SECRET}@"))
