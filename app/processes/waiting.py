@@ -76,7 +76,9 @@ class _Watch:
         self._announce = announce
         self._no_crew = no_crew
         self._lease = servers.settings.lease_seconds
-        self._last_busy = time.monotonic()
+        self._progress: list[int] = []
+        self._hindrance: str | None = None
+        self._hindered_since = 0.0
         self._away_since: float | None = None
         self._said: str | None = None
 
@@ -94,21 +96,22 @@ class _Watch:
             if all(batch.finished_at for batch in batches):
                 return batches
             if time.monotonic() >= next_check:
-                self._check(session)
+                self._check(session, batches)
                 next_check = time.monotonic() + _CHECK_SECONDS
             time.sleep(_POLL_SECONDS)
 
     def endure(self, error: Exception) -> None:
         self._servers.revive()
-        self._last_busy = time.monotonic()
-        self._away_since = self._away_since or self._last_busy
-        away = self._last_busy - self._away_since
+        now, self._hindrance = time.monotonic(), None
+        self._away_since = self._away_since or now
+        away = now - self._away_since
         if away > OUTAGE_LEASES * self._lease:
             raise error
         if away > self._lease / 5:
             self._say(f"Waiting for a server: {describe_failure(error)}", once_for="outage")
 
-    def _check(self, session: Connection) -> None:
+    def _check(self, session: Connection, batches: list[Batch]) -> None:
+        self._servers.revive()
         self._crew.tend(session)
         if trouble := self._dispatcher.trouble:
             if isinstance(trouble, DBAPIError) and not will_pass(trouble):
@@ -116,19 +119,26 @@ class _Watch:
             self.endure(trouble)
             return
         now, self._away_since = time.monotonic(), None
-        if jobs_running(session):
-            self._last_busy, self._said = now, None
-        elif not (alive := live_workers(session)):
-            if self._no_crew or now - self._last_busy > self._lease:
-                self._say(NO_WORKER)
-        elif now - self._last_busy > self._lease:
-            if any(worker.slots for worker in alive):
-                self._say(WORKERS_IDLE)
-            else:
-                self._last_busy = now
-                self._say(WORKERS_STARTING)
+        before, self._progress = self._progress, [batch.jobs_done for batch in batches]
+        # A short job can come and go between two looks.
+        hindrance = _hindrance(session) if self._progress == before else None
+        # Each has a clock of its own, or the time that workers took to start would count as idle.
+        if hindrance != self._hindrance:
+            self._hindrance, self._hindered_since = hindrance, now
+        if hindrance is None:
+            self._said = None
+        elif now - self._hindered_since > self._lease or (self._no_crew and hindrance == NO_WORKER):
+            self._say(hindrance)
 
     def _say(self, message: str, once_for: str | None = None) -> None:
         if self._said != (once_for or message):
             self._announce(message)
         self._said = once_for or message
+
+
+def _hindrance(session: Connection) -> str | None:
+    if jobs_running(session):
+        return None
+    if not (alive := live_workers(session)):
+        return NO_WORKER
+    return WORKERS_IDLE if any(worker.slots for worker in alive) else WORKERS_STARTING
