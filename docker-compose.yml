@@ -35,6 +35,8 @@ services:
     image: postgres:18
     restart: unless-stopped
     shm_size: 256mb
+    # A worker takes one for each core, up to 64, and two more. This is room for four such workers.
+    command: [postgres, -c, max_connections=300]
     environment:
       POSTGRES_USER: gridpress
       POSTGRES_DB: gridpress

@@ -11,6 +11,7 @@ import pytest
 from app.cli.service import USUAL_PORT
 from tests.deployment import Deployment, eventually, free_port
 from tests.tools import system_tool
+from workers.sizing import MOST_BY_DEFAULT
 
 ROOT = Path(__file__).parent.parent
 PASSWORDS = {"POSTGRES_PASSWORD": "first", "REDIS_PASSWORD": "second"}
@@ -46,6 +47,14 @@ def test_only_the_web_is_published_and_everything_that_stays_is_checked(services
     assert "container_name" not in services["worker"]
     assert services["postgres"]["volumes"][0]["type"] == "volume"
     assert "\nUSER 10001\n" in (ROOT / "Dockerfile").read_text()
+
+
+def test_postgres_has_room_for_four_workers_on_any_host(services):
+    program, option, setting = services["postgres"]["command"]
+    name, _, most = setting.partition("=")
+    assert (program, option, name) == ("postgres", "-c", "max_connections")
+    scheduler, web, commands = 5, 15, 10
+    assert int(most) >= 4 * (MOST_BY_DEFAULT + 2) + scheduler + web + commands
 
 
 def test_the_service_commands_run_a_batch_as_plain_processes(

@@ -94,8 +94,11 @@ class Runner:
                 with suppress(DBAPIError), self.engine.begin() as connection:
                     renew_lease(connection, job, self.lease_seconds)
 
-        threading.Thread(target=renew, daemon=True).start()
+        renewing = threading.Thread(target=renew, daemon=True)
+        renewing.start()
         try:
             yield
         finally:
             finished.set()
+            # So that it and the job never need a connection each.
+            renewing.join()

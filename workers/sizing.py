@@ -3,7 +3,7 @@
 from celery.utils.sysinfo import cpu_budget
 
 MOST_BY_DEFAULT = 64
-"""Each takes a connection or two, and a stock Postgres allows a hundred."""
+"""Each takes a connection, and a stock Postgres allows a hundred."""
 
 
 def default_slots() -> int:

@@ -2,12 +2,15 @@ import json
 import logging
 import os
 import sys
+import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from gridpress.generating.request import Request
+from models.database import open_engine
 from models.pipeline import dispatch
 from models.pipeline.batches import submit
 from models.pipeline.jobs import claim_job
@@ -71,6 +74,22 @@ def test_a_slow_job_keeps_its_lease(engine, connection):
     first = connection.exec_driver_sql(lease_end).scalar()
     with running.Runner(engine, lease_seconds=1)._renewing(job):
         assert eventually(lambda: connection.exec_driver_sql(lease_end).scalar() > first)
+
+
+def test_a_slot_needs_one_connection_even_if_its_job_ends_during_a_renewal(connection, monkeypatch):
+    def renew_slowly(*_):
+        renewing.set()
+        time.sleep(0.2)
+
+    dispatch.add_jobs(connection, [(submit(connection, EASY, 5).id, 0)])
+    connection.commit()
+    renewing = threading.Event()
+    monkeypatch.setattr(running, "renew_lease", renew_slowly)
+    monkeypatch.setattr(running, "find_puzzles", lambda job: renewing.wait() and [])
+    engine = open_engine(os.environ["GRIDPRESS_DATABASE_URL"])
+    running.Runner(engine, lease_seconds=1).run(1, "lease")
+    assert engine.pool.checkedin() + engine.pool.checkedout() == 1
+    engine.dispose()
 
 
 @pytest.mark.parametrize("for_people", [False, True])
