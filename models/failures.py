@@ -9,6 +9,10 @@ _DISK_FULL = "53100"
 _NO_PRIVILEGE = "42501"
 _READ_ONLY = "25006"
 _STALLED = "25P03"
+_UNTRUSTED = (
+    " GRIDPRESS_BROKER_URL must name the host that the certificate names. End it in "
+    "?ssl_ca_certs=FILE to trust an authority of your own, or ?ssl_cert_reqs=none to check nothing"
+)
 
 
 def without_passwords(text: str) -> str:
@@ -25,7 +29,8 @@ def explain_failure(error: BaseException) -> str | None:
     if "psycopg.Error" in families:
         return _database_failure(cause, "psycopg.OperationalError" in families)
     if families & {"redis.exceptions.RedisError", "kombu.exceptions.OperationalError"}:
-        return f"cannot use the broker: {first_line(cause)}"
+        advice = _UNTRUSTED if "CERTIFICATE_VERIFY_FAILED" in str(cause) else ""
+        return f"cannot use the broker: {first_line(cause)}{advice}"
     if isinstance(cause, OSError):
         place = f"{cause.filename}: " if cause.filename else ""
         return f"{place}{cause.strerror or cause}"

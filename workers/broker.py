@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from celery import Celery
 from celery.loaders.app import AppLoader
+from redis.exceptions import AskError, ClusterCrossSlotError, ClusterError
 
-from gridpress.errors import RequestError
+from gridpress.errors import GridpressError
 from gridpress.versions import ENGINE_VERSION
+from workers.broker_url import celery_settings
 
 RUN_JOB = "gridpress.run_job"
 HARD_LIMIT_SECONDS = 600
 """A job takes a second or two, but may have to compile its kernels on a busy machine first."""
 
-_SCHEMES = ("redis", "rediss", "redis+socket")
 _CONFIGURATION = {
     "accept_content": ["json"],
     "task_ignore_result": True,
@@ -33,16 +33,12 @@ _CONFIGURATION = {
     "broker_connection_max_retries": None,
     "broker_connection_retry_on_startup": True,
     "broker_channel_error_retry": True,
-    "broker_transport_options": {
-        # Leases bring jobs back, so Redis need not track them. Nor can an acknowledgement then
-        # fail, after which a worker would count the job as still in hand and take no other.
-        "ack_emulation": False,
-        "queue_order_strategy": "sorted",
-        "health_check_interval": 5,
-        "socket_connect_timeout": 3,
-        "socket_timeout": 5,
-        "socket_keepalive": True,
-    },
+}
+_TRANSPORT = {
+    # Leases bring jobs back, so Redis need not track them. Nor can an acknowledgement then
+    # fail, after which a worker would count the job as still in hand and take no other.
+    "ack_emulation": False,
+    "queue_order_strategy": "sorted",
 }
 
 
@@ -58,29 +54,15 @@ def make_app(broker_url: str) -> Any:
         del os.environ[name]
     app = Celery(
         "gridpress",
-        broker=_checked(broker_url),
         loader=_Loader,
         include=["workers.tasks"],
         fixups=[],
         set_as_current=False,
     )
-    app.conf.update(_CONFIGURATION)
+    settings = celery_settings(broker_url)
+    settings["broker_transport_options"] |= _TRANSPORT
+    app.conf.update(_CONFIGURATION | settings)
     return app
-
-
-def _checked(url: str) -> str:
-    url = url.strip()
-    try:
-        parts = urlsplit(url)
-        number = parts.path.strip("/") if parts.scheme != "redis+socket" else ""
-        if parts.scheme in _SCHEMES and parts.port != 0 and int(number or 0) >= 0:
-            return url
-    except ValueError:
-        pass  # Its message may quote a piece of the password.
-    raise RequestError(
-        "GRIDPRESS_BROKER_URL must look like redis://:PASSWORD@HOST:PORT/0, "
-        "with any @ / # ? or space in the password percent-encoded"
-    )
 
 
 class Queues(NamedTuple):
@@ -124,7 +106,19 @@ class Broker:
             if self._connection is None:
                 self._connection = self._app.connection_for_write()
                 self._connection.ensure_connection(max_retries=0)
+                # A worker waits on both queues in one command, which is what a cluster refuses.
+                self._connection.default_channel.client.exists(*self._queues)
             yield self._connection
-        except Exception:
+        except Exception as error:
             self.close()
+            if _comes_from_a_cluster(error):
+                raise GridpressError(
+                    "cannot use the broker: it is a Redis in cluster mode, which Celery cannot "
+                    "work with; set GRIDPRESS_BROKER_URL to a Redis that is not part of a cluster"
+                ) from error
             raise
+
+
+def _comes_from_a_cluster(error: Exception) -> bool:
+    refusals = (AskError, ClusterCrossSlotError, ClusterError)
+    return isinstance(error, refusals) or "not allowed in cluster mode" in str(error)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from celery import signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 from sqlalchemy import Engine
@@ -29,6 +29,7 @@ from workers.broker import make_app, queues_of
 log = logging.getLogger(__name__)
 
 _NICENESS = 5
+_PAUSE_SECONDS = 1
 
 
 class _Presence(threading.Thread):
@@ -71,6 +72,12 @@ class _Consumer(Consumer):  # type: ignore[misc]
             complain, interval_start=0, interval_step=1, interval_max=3, callback=maybe_shutdown
         )
 
+    def on_connection_error_after_connected(self, error: Exception) -> None:
+        """A broker may take the call and then refuse the work. Celery would call back at once."""
+        super().on_connection_error_after_connected(error)
+        log.error("held up", extra={"error": describe_failure(error)})
+        time.sleep(_PAUSE_SECONDS)
+
 
 def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
     """Run jobs until SIGTERM or Ctrl-C, finish those in hand, and return the exit status.
@@ -103,6 +110,8 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
     signals.worker_ready.connect(ready)
     # Celery's advice on running as root concerns pickled messages, and options that we lack.
     warnings.simplefilter("ignore", SecurityWarning)
+    # At each lost connection it would also write a page about an option that Gridpress leaves off.
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)
     app = make_app(settings.broker_url)
     app.set_current()
     worker = app.Worker(
