@@ -11,7 +11,7 @@ from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import Connection, Engine, create_engine, func, select
 from sqlalchemy.exc import DBAPIError
 
-from gridpress.errors import RequestError
+from gridpress.errors import GridpressError, RequestError
 
 _SCHEMES = ("postgresql", "postgres", "postgresql+psycopg")
 _DEFAULTS = {
@@ -83,6 +83,31 @@ def _connect(parameters: dict[str, Any], limits: dict[str, str]) -> psycopg.Conn
     )
     connection.commit()
     return connection
+
+
+def require_own_sessions(url: str) -> None:
+    """Refuse a pooler that lends out a session for each transaction, before anything is left in it.
+
+    Locks, LISTEN, prepared statements and the list of live workers all belong to a session.
+    """
+    connect = partial(psycopg.connect, autocommit=True, prepare_threshold=None, **_parameters(url))
+
+    def session_of(client: psycopg.Connection[Any]) -> int:
+        return int(client.execute("SELECT pg_backend_pid()").fetchall()[0][0])
+
+    with connect() as first:
+        # Only a pooler greets its client with another number than that of the session.
+        if session_of(first) == first.info.backend_pid:
+            return
+        with connect() as second:
+            # Twice in a row shows a pooler that rotates; a change of client, one that reuses.
+            turns = [first, first, second, second] * 4
+            seen = {(client, session_of(client)) for client in turns}
+    if len(seen) > 2 or len({session for _, session in seen}) < 2:
+        raise GridpressError(
+            "cannot use the database: it is behind a pooler in transaction or statement mode, such "
+            "as PgBouncer; set GRIDPRESS_DATABASE_URL to Postgres itself, or use pool_mode=session"
+        )
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from sqlalchemy import Engine
 
 from app.processes.embedded.home import Home, attach
 from gridpress.errors import RequestError
-from models.database import open_engine
+from models.database import open_engine, require_own_sessions
 from models.schema import migrate, require_current
 from models.settings import Settings
 
@@ -52,7 +52,7 @@ class Servers:
         return self.settings.broker_url
 
     def revive(self) -> None:
-        """Start again any embedded server that has died."""
+        """Start again any embedded server that has died or lost its socket."""
         if self.home:
             self.home.start(self.home.postgres)
             if self.settings.broker_url:
@@ -73,6 +73,8 @@ def open_servers(announce: Callable[[str], None], *, any_schema: bool = False) -
             _forget_other_postgres()
             home = stack.enter_context(attach(settings.home, announce))
             url = home.start(home.postgres)
+        else:
+            require_own_sessions(url)
         engine = open_engine(url)
         stack.callback(engine.dispose)
         with engine.begin() as connection:
