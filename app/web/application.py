@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 
 from app.web import api, assets, desk, monitoring, public
 from app.web.errors import AnswerFailures, answer_failure
-from app.web.guards.access import RequireToken
+from app.web.guards.access import LogChanges, RequireToken
 from app.web.guards.headers import ProtectiveHeaders
 from app.web.guards.limits import LimitBody
 from app.web.site import Site
@@ -29,6 +29,7 @@ def create_application(site: Site) -> FastAPI:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         middleware=[
             Middleware(ProtectiveHeaders),
+            Middleware(LogChanges),
             Middleware(AnswerFailures),
             Middleware(RequireToken),
             Middleware(LimitBody),

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app.web.guards.access import PUBLIC_PREFIX, is_desk
+from app.web.guards.access import PUBLIC_PREFIX, details_for_log, is_desk
 from app.web.pages import page
 from gridpress.errors import GridpressError, PuzzleError, RequestError
 from models import refusals
@@ -70,7 +70,7 @@ class AnswerFailures:
 
 async def answer_failure(request: Request, error: Exception) -> Response:
     path = request.scope["path"]
-    failure = refusal(error) or _fault(error, path, trusted=hasattr(request.state, "caller"))
+    failure = refusal(error) or _fault(error, request)
     reason = failure.reason[:_LONGEST_REASON]
     sends_json = "json" in request.headers.get("content-type", "")
     if (
@@ -132,13 +132,14 @@ def _first_mistake(error: RequestValidationError) -> str:
     return f"{names[0] if names else part}: {message[0].lower()}{message[1:]}"
 
 
-def _fault(error: Exception, path: str, *, trusted: bool) -> Failure:
+def _fault(error: Exception, request: Request) -> Failure:
     """The cause may name hosts or puzzles, so only the log and those with a token learn it."""
     reason = "the database is busy" if isinstance(error, PoolTimeoutError) else None
     reason = reason or explain_failure(error)
     if reason is None:
-        log.error("request failed", exc_info=error, extra={"path": path})
+        log.error("request failed", exc_info=error, extra=details_for_log(request, 500))
         return Failure(500, "Gridpress has a fault here; its log has the details")
-    log.error("request failed", extra={"path": path, "error": reason})
     status = 500 if isinstance(error, GridpressError) else 503
+    log.error("request failed", extra=details_for_log(request, status) | {"error": reason})
+    trusted = hasattr(request.state, "caller")
     return Failure(status, reason if trusted else "the service is not available; try again soon")

@@ -42,27 +42,31 @@ class RequireToken:
         if not path.startswith(PUBLIC_PREFIX) and path not in PUBLIC_PATHS:
             request = Request(scope)
             engine = request.app.state.site.engine
-            caller = request.state.caller = await run_in_threadpool(_identify, request, engine)
-            if request.method not in ("GET", "HEAD"):
-                details = {"method": request.method, "path": path, "token": caller.token.name}
-                await self._logged(scope, receive, send, details)
-                return
+            request.state.caller = await run_in_threadpool(_identify, request, engine)
         await self._app(scope, receive, send)
 
-    async def _logged(
-        self, scope: Scope, receive: Receive, send: Send, details: dict[str, str]
-    ) -> None:
-        done = False
 
+class LogChanges:
+    """Logs who changed what, and who was refused. A fault is logged where its cause is known."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_noting(message: Message) -> None:
-            nonlocal done
-            done = done or message.get("status", 400) < 400
+            if (status := message.get("status")) and status < 500:
+                details = details_for_log(Request(scope), status)
+                if "token" in details:
+                    log.info("request done" if status < 400 else "request refused", extra=details)
             await send(message)
 
-        try:
-            await self._app(scope, receive, send_noting)
-        finally:
-            log.info("request done" if done else "request refused", extra=details)
+        await self._app(scope, receive, send if scope["method"] in ("GET", "HEAD") else send_noting)
+
+
+def details_for_log(request: Request, status: int) -> dict[str, object]:
+    details = {"method": request.method, "path": request.scope["path"], "status": status}
+    caller = getattr(request.state, "caller", None)
+    return details | ({"token": caller.token.name} if caller else {})
 
 
 def _identify(request: Request, engine: Engine) -> Caller:

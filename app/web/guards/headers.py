@@ -1,6 +1,7 @@
 """The headers that tell a browser how little to trust a response with."""
 
 from starlette.datastructures import MutableHeaders
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.web.guards.access import PUBLIC_PREFIX
@@ -19,6 +20,12 @@ _FOR_READERS = _ALWAYS | {
     "Access-Control-Allow-Origin": "*",
     "Access-Control-Expose-Headers": "ETag",
 }
+_PREFLIGHT = {
+    "Access-Control-Allow-Methods": "GET, HEAD",
+    # Without Content-Type, no other site can spend its visitors' checks and hints.
+    "Access-Control-Allow-Headers": "If-None-Match, If-Modified-Since, Cache-Control, Pragma",
+    "Access-Control-Max-Age": "86400",
+}
 _FOR_OTHERS = _ALWAYS | {"Content-Security-Policy": f"{_POLICY}; frame-ancestors 'none'"}
 
 
@@ -29,7 +36,8 @@ class ProtectiveHeaders:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        defaults = _FOR_READERS if scope["path"].startswith(PUBLIC_PREFIX) else _FOR_OTHERS
+        for_readers = scope["path"].startswith(PUBLIC_PREFIX)
+        defaults = _FOR_READERS if for_readers else _FOR_OTHERS
 
         async def send_protected(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -38,4 +46,7 @@ class ProtectiveHeaders:
                     headers.setdefault(name, value)
             await send(message)
 
-        await self._app(scope, receive, send_protected)
+        # A browser asks first, before it lets another site's script send such a header.
+        asks_first = for_readers and scope["method"] == "OPTIONS"
+        answer = Response(status_code=204, headers=_PREFLIGHT) if asks_first else self._app
+        await answer(scope, receive, send_protected)

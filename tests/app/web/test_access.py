@@ -3,6 +3,7 @@
 import zipfile
 
 import pytest
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from models.access.sessions import first_link
 from tests.deployment import eventually
@@ -171,3 +172,15 @@ def test_the_log_tells_who_changed_what_and_who_was_refused(web, caplog):
     lines = eventually(lambda: len(caplog.records) == 3 and caplog.records)
     assert sorted(line.message for line in lines) == ["request done", *["request refused"] * 2]
     assert {(line.token, line.path) for line in lines} == {("tests", "/api/v1/batches")}
+
+
+@pytest.mark.parametrize(("error", "status"), [(KeyError(), 500), (PoolTimeoutError(), 503)])
+def test_a_fault_is_logged_once_and_as_no_refusal(web, caplog, error, status):
+    def fail():
+        raise error
+
+    caplog.set_level("INFO", "app.web")
+    web.server.config.app.post("/api/v1/failing")(fail)
+    assert web.api.post("/failing").status_code == status
+    logged = [(line.message, line.levelname, line.status, line.token) for line in caplog.records]
+    assert logged == [("request failed", "ERROR", status, "tests")]

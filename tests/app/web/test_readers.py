@@ -125,6 +125,15 @@ def test_the_feed_can_be_cached_and_fetched_from_any_site(web):
     assert web.reader.get("/p/gazette/today.json", headers=held).status_code == 200
 
 
+def test_a_preflight_is_answered_for_readers_only(web):
+    asking = {"Origin": "https://example.com", "Access-Control-Request-Method": "GET"}
+    answer = web.reader.options("/p/gazette/today.json", headers=asking)
+    assert (answer.status_code, answer.headers["access-control-allow-origin"]) == (204, "*")
+    assert "If-None-Match" in answer.headers["access-control-allow-headers"]
+    closed = web.reader.options("/api/v1/stock", headers=asking)
+    assert closed.status_code == 401 and "access-control-allow-origin" not in closed.headers
+
+
 def test_check_names_the_wrong_entries_and_a_hint_is_the_next_step(web):
     record = web.publish()[3]
     first, second, third = [cell for cell, c in enumerate(record["puzzle"]) if c == "."][:3]
