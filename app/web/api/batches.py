@@ -19,7 +19,7 @@ Key = Annotated[
     Header(
         alias="Idempotency-Key",
         pattern=r"^[ -~]{1,255}$",
-        description="Any text of your own. Sent again, it gives the same batches and makes none.",
+        description="Any text, bare or in quotes. Sent again, it gives the same batches.",
     ),
 ]
 

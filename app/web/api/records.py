@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from fastapi import Depends, Request
 from fastapi.dependencies.utils import get_flat_params
+from fastapi.params import Header
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
@@ -35,9 +36,13 @@ Range = str | float | Annotated[list[float], Field(min_length=2, max_length=2)] 
 async def refuse_unknown_options(request: Request) -> None:
     """The same for a query: `?rol=answer` must not give the puzzle in place of the answer."""
     taken = get_flat_params(request.scope["route"].dependant)
+    headers = {each.alias.lower() for each in taken if isinstance(each.field_info, Header)}
     known = {each.alias for each in taken} - request.path_params.keys()
-    for name in request.query_params.keys() - known:
-        raise RequestError(f"{name}: there is no such option")
+    for name in request.query_params:
+        if name.lower() in headers:
+            raise RequestError(f"{name}: send it as a header; it does nothing in the query")
+        if name not in known:
+            raise RequestError(f"{name}: there is no such option")
 
 
 class Refusal(BaseModel):

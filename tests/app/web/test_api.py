@@ -49,6 +49,37 @@ def test_a_key_makes_one_batch_however_often_and_at_once_it_is_sent(web):
     assert submit({"level": "hard", "count": 5}, other).json()["id"] == 2
 
 
+def batch_of_key(web, key):
+    return web.api.post("/batches", json={}, headers={"Idempotency-Key": key}).json()["id"]
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [("april", '"april"'), ('"april"', "april"), (r'say "a\b"', r'"say \"a\\b\""'), ('"', r'"\""')],
+)
+def test_a_key_is_the_same_bare_and_in_quotes(web, spellings):
+    assert batch_of_key(web, spellings[0]) == batch_of_key(web, spellings[1]) == 1
+    assert [batch_of_key(web, other) for other in ('"april', r'"\"april\""')] == [2, 3]
+
+
+def test_both_spellings_at_once_make_one_batch(web):
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(batch_of_key, [web] * 8, ["may", '"may"'] * 4)) == {1}
+
+
+def test_two_spellings_that_were_stored_apart_keep_their_own_batches(web, connection):
+    assert [batch_of_key(web, key) for key in ("april", "other")] == [1, 2]
+    connection.exec_driver_sql("""UPDATE submissions SET key = '"april"' WHERE key = 'other'""")
+    connection.commit()
+    assert [batch_of_key(web, key) for key in ("april", '"april"')] == [1, 2]
+
+
+@pytest.mark.parametrize("name", ["Idempotency-Key", "idempotency-key"])
+def test_a_key_in_the_query_is_refused(web, name):
+    assert "as a header" in refusal(web.api.post(f"/batches?{name}=x", json={}), 422)
+    assert web.api.get("/batches").json()["batches"] == []
+
+
 def test_a_mix_is_listed_cancelled_and_retried(web):
     mix = web.api.post("/batches", json={"mix": {"easy": 5, "hard": 2, "expert": 1}}).json()
     assert [(b["level"], b["requested"]) for b in mix["batches"]][:2] == [("easy", 5), ("hard", 2)]
