@@ -9,6 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import (
+    BigInteger,
     ColumnElement,
     Connection,
     Text,
@@ -182,15 +183,24 @@ def changes_of(connection: Connection, leader_id: int) -> list[Change]:
     return [Change(*row) for row in connection.execute(query)]
 
 
-def changes_with_files(connection: Connection, paper_id: int, slug: str) -> list[dict[str, Any]]:
+def changes_with_files(
+    connection: Connection,
+    paper_id: int,
+    slug: str,
+    most: int | None = None,
+    before: int | None = None,
+) -> list[dict[str, Any]]:
     """Newest first: the paper's own changes, and those of others that touched its files."""
     c = changes.c
     query = (
         select(publications.c.slug.label("publication"), c.action, c.date, c.made_at, c.resend)
+        .add_columns(c.id)
         .join_from(changes, publications)
         .where((c.publication_id == paper_id) | c.resend.contains([{"publication": slug}]))
         .order_by(c.id.desc())
+        .limit(most)
     )
+    query = query if before is None else query.where(c.id < literal(before, BigInteger))
     return [dict(row) for row in connection.execute(query).mappings()]
 
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Header, Query, Response
 from pydantic import BaseModel, Field
 
 from app.actions.submitting import Order, read_order, submit_order
-from app.web.api.records import LARGEST_PAGE, Moment, Options, Range, Record
+from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Moment, Options, Range, Record
 from app.web.filters import Cursor
 from app.web.guards.access import ThisCaller
 from app.web.site import ThisSite
@@ -91,7 +91,7 @@ def submit_batch(
 @router.get("")
 def list_batches(
     site: ThisSite,
-    limit: Annotated[int, Query(ge=1, le=LARGEST_PAGE)] = 100,
+    limit: Annotated[int, Query(ge=1, le=LARGEST_PAGE)] = USUAL_PAGE,
     cursor: Cursor = None,
 ) -> BatchPage:
     """Newest first."""

@@ -7,9 +7,10 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
 
-from app.web.api.records import Clues, Moment, Options, StoredPuzzle
+from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Clues, Moment, Options, StoredPuzzle
 from app.web.changes import change_editions
 from app.web.downloads import MEDIA_TYPES, attachment
+from app.web.filters import Cursor
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
 from models.database import snapshot
@@ -127,6 +128,7 @@ class Change(BaseModel):
 
 class Changes(BaseModel):
     changes: list[Change]
+    next_cursor: str | None
 
 
 @router.get("")
@@ -142,11 +144,22 @@ def show_publication(site: ThisSite, slug: Slug) -> Publication:
 
 
 @router.get("/{slug}/changes")
-def list_changes(site: ThisSite, slug: Slug) -> Changes:
-    """Every swap, skip and reassignment, newest first, with the files that it made out of date."""
+def list_changes(
+    site: ThisSite,
+    slug: Slug,
+    limit: Annotated[int | None, Query(ge=1, le=LARGEST_PAGE)] = None,
+    cursor: Cursor = None,
+) -> Changes:
+    """Every swap, skip and reassignment, newest first, with the files that it made out of date.
+
+    They come all at once, unless `limit` or `cursor` is given.
+    """
+    size, before = (limit or USUAL_PAGE, int(cursor)) if cursor else (limit, None)
     with snapshot(site.engine) as connection:
         paper = read_series(connection, slug).paper(slug)
-        return Changes(changes=changes_with_files(connection, paper.id, slug))
+        found = changes_with_files(connection, paper.id, slug, size and size + 1, before)
+    page = found[:size]
+    return Changes(changes=page, next_cursor=str(page[-1]["id"]) if page != found else None)
 
 
 @router.get("/{slug}/editions")

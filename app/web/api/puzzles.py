@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from app.web.api.records import LARGEST_PAGE, Moment, Options, Range, StoredPuzzle
+from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Moment, Options, Range, StoredPuzzle
 from app.web.filters import Filters
 from app.web.site import ThisSite
 from models.pipeline.batches import get_batch
@@ -19,7 +19,7 @@ router = APIRouter(tags=["puzzles"])
 
 
 class PageOptions(Filters):
-    limit: int = Field(100, ge=1, le=LARGEST_PAGE)
+    limit: int = Field(USUAL_PAGE, ge=1, le=LARGEST_PAGE)
 
 
 class Use(BaseModel, from_attributes=True):

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSche
 from gridpress.errors import RequestError
 from gridpress.puzzle.written import CAGES, MARKS
 
+USUAL_PAGE = 100
 LARGEST_PAGE = 1000
 
 BEARER = Depends(HTTPBearer(auto_error=False, description="From `gridpress token create NAME`."))

@@ -4,9 +4,11 @@ import html
 import io
 import re
 import zipfile
+from datetime import timedelta
 
 import pytest
 
+from models.publishing.editions import Action, record_change
 from publishing.settings.values import FORMATS
 from tests.newsroom import MONDAY, contents, march
 from tests.web import refusal
@@ -152,3 +154,23 @@ def test_every_link_on_the_desk_leads_to_a_page(web, busy):
             links = re.findall(r'(?:href|src)="(/[^"]*)"', response.text)
             waiting |= {html.unescape(link) for link in links if ".tiff" not in link} - seen
     assert len(seen) > (100 if busy else 10)
+
+
+def test_changes_come_in_pages_only_on_request(web, connection):
+    def changes(**query):
+        return web.api.get("/publications/gazette/changes", params=query).raise_for_status().json()
+
+    web.publish()
+    for days in range(120):
+        record_change(connection, 1, Action("skip"), MONDAY + timedelta(days), [])
+    connection.commit()
+    whole = changes()
+    assert (len(whole["changes"]), whole["next_cursor"]) == (120, None)
+    first = changes(limit=10)
+    second = changes(cursor=first["next_cursor"])
+    last = changes(cursor=second["next_cursor"], limit=10)
+    assert first["changes"] + second["changes"] + last["changes"] == whole["changes"]
+    assert (len(second["changes"]), last["next_cursor"]) == (100, None)
+    assert changes(cursor="9" * 15, limit=1000) == whole
+    assert changes(cursor=0) == {"changes": [], "next_cursor": None}
+    assert "limit" in refusal(web.api.get("/publications/gazette/changes?limit=0"), 422)
