@@ -47,6 +47,9 @@ def _caged_form(grid: Grid) -> str:
         for cell in cage.cells:
             numbers[cell] = number
     turned = [(turn, turn.of(bytes(numbers))) for turn in _turns(grid.constraints.kind)]
+    # The first cells nearly always decide, and are much quicker to relabel.
+    heads = [_relabelled(each[:12]) for _, each in turned]
+    turned = [each for each, head in zip(turned, heads, strict=True) if head == min(heads)]
     layouts = [_relabelled(each) for _, each in turned]
     least, forms = min(layouts), []
     for (turn, each), layout in zip(turned, layouts, strict=True):

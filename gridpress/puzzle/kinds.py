@@ -146,7 +146,7 @@ KINDS = {
             brings="regions",
         ),
         Kind(
-            "killer", 3, 3, 0, _clues((16, 24), (0, 0), (0, 0), *_TO_DIABOLICAL), 30, brings="cages"
+            "killer", 3, 3, 0, _clues((16, 24), (0, 0), (0, 0), *_TO_DIABOLICAL), 12, brings="cages"
         ),
         Kind(
             "samurai",

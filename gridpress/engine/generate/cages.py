@@ -11,6 +11,7 @@ from gridpress.engine.random import Random, below, shuffle
 from gridpress.engine.rules.sums import derive_sums
 from gridpress.engine.runtime.bits import count
 from gridpress.engine.runtime.kernels import entry, inline, kernel
+from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct
 
 _NO_CELL = -1
@@ -24,7 +25,7 @@ _SMALL = 4
 class Layout:
     cage_of: Row = array(81)
     """A cage goes by the number of one of its cells."""
-    digits: Row = array(81)
+    digits: Row = array(96)
     """Those of each cage. As they differ, they also count its cells."""
 
 
@@ -35,8 +36,6 @@ class Caging:
     merges: int
     """How many to make before the first grading."""
     largest: int
-    lean: int
-    """How much to favour pairs with very low or very high sums, which have few combinations."""
     layout: Layout
     trial: Layout
     best: Layout
@@ -68,11 +67,20 @@ def _join(caging: Caging, cell: int, other: int, largest: int) -> bool:
         if kept != gone:
             if digits[kept] & digits[gone] or count(digits[kept] | digits[gone]) > largest:
                 return False
-            digits[kept] |= digits[gone]
+            digits[kept], digits[gone] = digits[kept] | digits[gone], 0
             for each in range(81):
                 cage_of[each] = kept if cage_of[each] == gone else cage_of[each]
     caging.layout = caging.trial
     return True
+
+
+@inline
+def _twins(layout: Layout, solution: Row, cell: int, other: int) -> int:
+    """How many cages have just these two digits. Such cages often let the two swap."""
+    digits, twins = 1 << solution[cell] - 1 | 1 << solution[other] - 1, 0
+    for start in range(0, 96, WIDTH):
+        twins += WIDTH - count(occupied(load_from(layout.digits, start) ^ digits))
+    return twins
 
 
 @kernel
@@ -85,7 +93,7 @@ def _pair_off(caging: Caging, random: Random, solution: Row, cell: int) -> bool:
             other = _beside(cell, direction)
             if other != _NO_CELL and not tried >> direction & 1:
                 score = 100 * (9 - count(layout.digits[layout.cage_of[other]])) + below(random, 16)
-                score += caging.lean * abs(solution[cell] + solution[other] - 10)
+                score -= 30 * _twins(layout, solution, cell, other)
                 if score > best_score:
                     best, best_score = direction, score
         if best == _NO_CELL:

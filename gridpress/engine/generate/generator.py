@@ -2,6 +2,7 @@
 
 from gridpress.engine.generate import cages, steering
 from gridpress.engine.generate.dig import fill_grid
+from gridpress.engine.generate.killers import cages_held_by, caging_for
 from gridpress.engine.generate.overlaps import cells_to_leave_blank
 from gridpress.engine.grade.ladder import Ladder
 from gridpress.engine.lowering import lower
@@ -9,26 +10,14 @@ from gridpress.engine.runtime.structs import allocate, read_bytes
 from gridpress.engine.solver import Grade, grade_held_by
 from gridpress.engine.tables import BOX
 from gridpress.generating.request import Request
-from gridpress.grading.levels import level_of
 from gridpress.grading.techniques import technique_named, techniques_for
-from gridpress.puzzle.cages import Cage
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.marks import marks_of
 from gridpress.puzzle.samples import sample_of
 from gridpress.puzzle.symbols import SYMBOLS
-from gridpress.puzzle.symmetry import groups, images
-
-# By level: the merges before a killer is first graded, its largest cage, and its lean to easy sums.
-_CAGE_STYLES = {
-    "beginner": (0, 4, 4),
-    "easy": (2, 4, 4),
-    "medium": (4, 5, 2),
-    "hard": (8, 6, 0),
-    "expert": (10, 7, 0),
-    "diabolical": (10, 7, 0),
-}
+from gridpress.puzzle.symmetry import groups
 
 
 class PuzzleGenerator:
@@ -51,7 +40,7 @@ class PuzzleGenerator:
         ladder = Ladder(dig.grader, techniques_for(kind))
         while ladder.climb(self._attempt.goal.ceiling):
             pass
-        self._caging = _caging_for(request) if kind.brings == "cages" else None
+        self._caging = caging_for(request, self._tables) if kind.brings == "cages" else None
         (cages.try_cages if self._caging else steering.try_grid).load()
 
     def _aim(self, goal: steering.Goal, request: Request) -> None:
@@ -98,10 +87,7 @@ class PuzzleGenerator:
     def _constraints(self) -> Constraints:
         kind, tables = self._kind, self._tables
         if kind.brings == "cages":
-            lowered = tables.sums.all[: tables.sums.cage_count]
-            return Constraints(
-                kind, cages=tuple([Cage(tuple(c.cells[: c.size]), c.total) for c in lowered])
-            )
+            return Constraints(kind, cages=cages_held_by(self._dig))
         if kind.brings == "marks":
             # A clue needs no mark to say that it is odd or even.
             shown = (m for m in self._marks if len(m.cells) > 1 or not self._dig.clues[m.cells[0]])
@@ -110,13 +96,3 @@ class PuzzleGenerator:
             cells = tables.cells[: kind.cell_count]
             return Constraints(kind, "".join([SYMBOLS[cell.houses[BOX]] for cell in cells]))
         return sample_of(kind)
-
-
-def _caging_for(request: Request) -> cages.Caging:
-    caging, ways = allocate(cages.Caging), images(request.symmetry, kind_named(request.kind))
-    caging.image_count = len(ways)
-    for row, image in zip(caging.images, ways, strict=False):
-        row[:] = image
-    merges, caging.largest, caging.lean = _CAGE_STYLES[level_of(request.ratings[0]).name]
-    caging.merges = merges // len(ways)
-    return caging

@@ -13,6 +13,7 @@ from gridpress.engine.rules.tables import (
     Area,
     Sum,
     Sums,
+    Watch,
 )
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, inline, kernel
@@ -46,7 +47,6 @@ class Remainder:
 
 
 new_remainder = local(Remainder)
-_new_cells = local(array(96))
 _new_totals = local(wide_array(LARGEST_SUM + 1))
 
 
@@ -94,6 +94,7 @@ def derive_sums(tables: Tables) -> None:
     sums = tables.sums
     for cell in range(tables.cell_count):
         sums.cage_of[cell] = NO_CAGE
+    sums.caged_low = sums.caged_high = 0
     for number in range(sums.cage_count):
         cage = sums.all[number]
         cage.low = cage.high = cage.origin = cage.houses = 0
@@ -102,6 +103,7 @@ def derive_sums(tables: Tables) -> None:
             sums.cage_of[cell] = number
             cage.low |= (cell < 64) << (cell & 63)
             cage.high |= (cell >= 64) << (cell & 63)
+        sums.caged_low, sums.caged_high = sums.caged_low | cage.low, sums.caged_high | cage.high
     sums.count = sums.cage_count
     for number in range(sums.area_count):
         _add_innies_and_outies(sums, sums.areas[number])
@@ -122,6 +124,18 @@ def empty_cells(board: Board) -> tuple[int, int]:
         low |= occupied(load_from(board.candidates, start)) << start
     high = occupied(load_from(board.candidates, 64)) | (board.candidates[80] != 0) << WIDTH
     return low, high
+
+
+@inline
+def note_changes(board: Board, watch: Watch) -> None:
+    for first in range(0, 96, WIDTH):
+        cells = load_from(board.candidates, first) | load_from(board.values, first) << 9
+        changed = occupied(cells ^ load_from(watch.cells, first))
+        store_at(watch.cells, first, cells)
+        watch.low |= changed << first if first < 64 else 0
+        watch.high |= changed << first - 64 if first >= 64 else 0
+    if watch.stamp != board.memo.stamp:
+        watch.stamp, watch.low, watch.high = board.memo.stamp, -1, (1 << 81 - 64) - 1
 
 
 @inline
@@ -227,16 +241,9 @@ def fit(tables: Tables, rest: Remainder) -> bool:
 @kernel
 def _narrow_some(board: Board, search: Search, stage: int, start: int, stop: int) -> int:
     """Apply those of the sums in which a cell has changed since they were last applied."""
-    memo, sums, rest, now = board.memo, board.tables.sums, new_remainder(), _new_cells()
-    low = high = 0
-    for first in range(0, 96, WIDTH):
-        cells = load_from(board.candidates, first) | load_from(board.values, first) << 9
-        store_at(now, first, cells)
-        changed = occupied(cells ^ load_from(memo.seen[stage], first))
-        low |= changed << first if first < 64 else 0
-        high |= changed << first - 64 if first >= 64 else 0
-    if memo.seen_stamps[stage] != memo.stamp:
-        low = high = -1
+    watch, sums, rest = board.memo.by_search[stage], board.tables.sums, new_remainder()
+    note_changes(board, watch)
+    low, high = watch.low, watch.high
     empty_low, empty_high = empty_cells(board)
     result = UNCHANGED
     for number in range(start, stop):
@@ -260,7 +267,7 @@ def _narrow_some(board: Board, search: Search, stage: int, start: int, stop: int
             if rest.digits[index] != rest.kept[index]:
                 remove(board, rest.cells[index], rest.digits[index] & ~rest.kept[index])
                 result = NARROWED
-    memo.seen[stage], memo.seen_stamps[stage] = now, memo.stamp
+    watch.low = watch.high = 0  # After a contradiction they stay, as some sums were not reached.
     return result
 
 

@@ -13,6 +13,7 @@ MAX_SUMS = 81 + 2 * MAX_AREAS
 MAX_COMBINATIONS = 12
 MAX_RELATIONS = 2 * 144
 MAX_FORMS = 8
+MAX_TECHNIQUES = 64
 
 CAGE, INNIES, OUTIES = range(3)
 """Where a sum comes from."""
@@ -49,6 +50,8 @@ class Sums:
     """The cages come first, then what single houses give, and from `first_wide` on the rest."""
     all: list[Sum] = array(MAX_SUMS, of=Sum)
     cage_of: Row = array(81)
+    caged_low: int
+    caged_high: int
     area_count: int
     areas: list[Area] = array(MAX_AREAS, of=Area)
     combinations: list[Rows] = array(10, LARGEST_TOTAL + 1, MAX_COMBINATIONS + 1)
@@ -76,13 +79,24 @@ class Relations:
 
 
 @struct
+class Watch:
+    """The cells as somebody last saw them, to tell which have changed since."""
+
+    stamp: int
+    cells: Row = array(96)
+    low: int
+    high: int
+    """The set of changed cells that are still to be dealt with."""
+
+
+@struct
 class Memo:
     """What has been tried on the sums of one board, so that it is not tried again."""
 
     stamp: int
     """Counts how often the board was set up. What was noted under another stamp is void."""
-    fruitless: Rows = wide_array(64, MAX_SUMS)
-    """For each technique and sum: `stamp << 8`, plus its cells' candidates when it gave nothing."""
-    seen_stamps: Row = wide_array(2)
-    seen: Rows = array(2, 96)
-    """For a search: the cells as they were when the cages, and the other sums, were last tried."""
+    by_search: list[Watch] = array(2, of=Watch)
+    """One for the cages, and one for the other sums."""
+    by_technique: list[Watch] = array(MAX_TECHNIQUES, of=Watch)
+    fruitless: Rows = wide_array(MAX_TECHNIQUES, MAX_SUMS)
+    """For innies and outies, which overlap: `stamp << 8`, plus their candidates when last tried."""

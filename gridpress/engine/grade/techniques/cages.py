@@ -9,8 +9,15 @@ digit-locked-in-cage  a house has a digit only in the cage, so sets without it a
 
 from gridpress.engine.board import Board, new_row
 from gridpress.engine.grade.step import Step, begin, mark, strike, strike_where_all_seen
-from gridpress.engine.rules.sums import Remainder, empty_cells, fit_different, gather, new_remainder
-from gridpress.engine.runtime.bits import bits, count
+from gridpress.engine.rules.sums import (
+    Remainder,
+    empty_cells,
+    fit_different,
+    gather,
+    new_remainder,
+    note_changes,
+)
+from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.tables import NO_HOUSE, slot_bit
 from gridpress.grading.techniques import Technique
@@ -92,6 +99,11 @@ def _locked_in(board: Board, step: Step, number: int, rest: Remainder) -> bool:
 
 @inline
 def _try(board: Board, step: Step, technique: int, number: int, rest: Remainder) -> bool:
+    if technique == Technique.CAGE_REMAINDER:
+        report(step, technique, number, rest)
+        return True
+    if technique == Technique.DIGIT_LOCKED_IN_CAGE:
+        return _locked_in(board, step, number, rest)
     if technique == Technique.SINGLE_COMBINATION:
         return _keep_the_only_combination(board, rest) and strike_unfit(
             board, step, technique, number, rest
@@ -104,7 +116,7 @@ def _try(board: Board, step: Step, technique: int, number: int, rest: Remainder)
 
 @entry
 def find(board: Board, step: Step, technique: int) -> bool:
-    sums, rest, fruitless = board.tables.sums, new_remainder(), board.memo.fruitless[technique]
+    sums, rest, watch = board.tables.sums, new_remainder(), board.memo.by_technique[technique]
     fewest, most = 2, 9
     if technique == Technique.CAGE_REMAINDER:
         fewest, most = 1, 1
@@ -112,20 +124,18 @@ def find(board: Board, step: Step, technique: int) -> bool:
         most = _LARGEST_SMALL
     elif technique == Technique.LARGE_CAGE_COMBINATIONS:
         fewest = _LARGEST_SMALL + 1
+    # A cage that gave nothing gives nothing until one of its cells changes.
+    note_changes(board, watch)
     low, high = empty_cells(board)
-    for number in range(sums.cage_count):
+    if technique == Technique.DIGIT_LOCKED_IN_CAGE:  # Here the cells around it count too.
+        watch.low, watch.high = low, high
+    watch.low, watch.high = watch.low & sums.caged_low, watch.high & sums.caged_high
+    while watch.low or watch.high:
+        number = sums.cage_of[lowest(watch.low) if watch.low else 64 + lowest(watch.high)]
         cage = sums.all[number]
-        if not fewest <= count(cage.low & low) + count(cage.high & high) <= most:
-            continue
-        state = board.memo.stamp << 8 | gather(board, cage, rest)
-        if technique == Technique.CAGE_REMAINDER:
-            report(step, technique, number, rest)
-            return True
-        if technique == Technique.DIGIT_LOCKED_IN_CAGE:  # It also depends on other cells.
-            if _locked_in(board, step, number, rest):
-                return True
-        elif fruitless[number] != state:
+        if fewest <= count(cage.low & low) + count(cage.high & high) <= most:
+            gather(board, cage, rest)
             if _try(board, step, technique, number, rest):
                 return True
-            fruitless[number] = state
+        watch.low, watch.high = watch.low & ~cage.low, watch.high & ~cage.high
     return False
