@@ -21,7 +21,7 @@ from publishing.settings.schedule import Week
 from tests.newsroom import MONDAY, OLD_JIGSAW, OLD_PUZZLE, assert_continuous, march
 from tests.pictures import cells_of, framed_squares, pdf_text, rasterise, read_grid, run_tool
 
-OTHER_KINDS = [kind for kind in KINDS if kind != "classic"]
+OTHER_KINDS = ["4x4", "6x6", "12x12", "16x16", "x", "hyper", "jigsaw"]
 WEEK = {
     day: {"level": "beginner", "kind": k}
     for day, k in zip(list(Week.model_fields), OTHER_KINDS, strict=True)
