@@ -9,8 +9,11 @@ from gridpress.errors import RequestError
 SYMBOLS = "123456789ABCDEFG"
 """The symbols of every stored puzzle."""
 
+SHAPES = "●■▲★♥☾✚◆✿"
+"""For children: a circle, square, triangle, star, heart, moon, cross, diamond and flower."""
+
 Symbols = str | Sequence[str]
-"""`letters`, `hex`, a range of numbers such as `1-16`, or the symbols themselves."""
+"""`letters`, `hex`, `shapes`, a range of numbers such as `1-16`, or the symbols themselves."""
 
 _LONGEST = 2
 _VALUES, _STANDARD = bytes(range(len(SYMBOLS) + 1)), f".{SYMBOLS}".encode()
@@ -31,8 +34,9 @@ def symbols_for(choice: Symbols | None, digits: int) -> tuple[str, ...]:
         return tuple(SYMBOLS[:digits])
     symbols = _listed(choice, digits)
     if len(symbols) != digits or len(set(symbols)) != digits:
+        named = "letters, hex, shapes" if digits <= len(SHAPES) else "letters, hex"
         raise RequestError(
-            f"symbols must be letters, hex, 1-{digits} or {digits} different characters, "
+            f"symbols must be {named}, 1-{digits} or {digits} different characters, "
             f"not {choice!r}"
         )
     for symbol in symbols:
@@ -59,6 +63,7 @@ def _listed(choice: Symbols, digits: int) -> tuple[str, ...]:
     named = {
         "letters": tuple("ABCDEFGHIJKLMNOP"[:digits]),
         "hex": tuple("0123456789ABCDEF"[:digits]),
+        "shapes": tuple(SHAPES[:digits]),
         f"1-{digits}": tuple(str(digit) for digit in range(1, digits + 1)),
     }
     text = unicodedata.normalize("NFC", choice).strip()

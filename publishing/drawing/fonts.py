@@ -13,6 +13,7 @@ from fontTools.pens.boundsPen import BoundsPen, ControlBoundsPen
 from fontTools.ttLib import TTFont
 
 from gridpress.errors import GridpressError
+from publishing.drawing.shapes import OUTLINES, SHAPE_WIDTH
 
 EM = 1000
 """Outlines are scaled to this many units to the em."""
@@ -26,7 +27,7 @@ class FontError(GridpressError):
 
 
 class Font:
-    """A TrueType font."""
+    """A TrueType font, with the shapes for children added."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -43,7 +44,7 @@ class Font:
             self._widths: dict[str, float] = {
                 character: advances[name][0] * self._scale
                 for character, name in self._names.items()
-            }
+            } | dict.fromkeys(OUTLINES, SHAPE_WIDTH)
         except FontError:
             raise
         except Exception as error:  # fontTools raises whatever a damaged table leads to
@@ -101,7 +102,12 @@ class Font:
 
     def _draw(self, character: str, pen: BasePen) -> None:
         self.check(character)
-        self._trace(character, pen)
+        if character not in OUTLINES:
+            self._trace(character, pen)
+            return
+        for index, (x, y) in enumerate(OUTLINES[character]):
+            (pen.lineTo if index else pen.moveTo)((x / self._scale, y / self._scale))
+        pen.closePath()
 
     def _trace(self, character: str, pen: BasePen) -> None:
         # fontTools unpacks a glyph at its first use, and another thread would see half of it.

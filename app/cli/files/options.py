@@ -16,7 +16,7 @@ Inputs = Annotated[
     list[str], typer.Argument(metavar="INPUT...", help=_ANY_INPUT, show_default=False)
 ]
 Symbols = Annotated[
-    str | None, option("S", "What stands for the digits: letters, hex, 1-16, or the characters.")
+    str | None, option("S", "What stands for the digits: letters, hex, shapes, 1-16, or your own.")
 ]
 _KIND = option("K", "The kind of Sudoku. Default: what the file says, or by size.")
 _REGIONS = option("TEXT", "A jigsaw's regions: a character for each cell, row by row.")

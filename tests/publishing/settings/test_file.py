@@ -33,7 +33,7 @@ POSTSCRIPT_FONT = str(files("font_source_sans_pro") / "files/SourceSansPro-Bold.
         ({"week": {"mon": {"level": "easy", "minutes": "9-2"}}}, "week.mon.minutes: .*backwards"),
         (
             {"week": {"mon": {"level": "easy", "symbols": "AABCDEFGH"}}},
-            "week.mon.symbols: .*letters, hex, 1-9 or 9 different",
+            "week.mon.symbols: .*letters, hex, shapes, 1-9 or 9 different",
         ),
         ({"week": {"mon": {"level": "easy", "symbols": 5}}}, "week.mon.symbols: 5 is not text"),
         ({"week": {"mon": {"level": "easy", "symbols": "1-16"}}}, "week.mon.symbols: .*1-9"),
