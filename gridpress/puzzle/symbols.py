@@ -36,8 +36,7 @@ def symbols_for(choice: Symbols | None, digits: int) -> tuple[str, ...]:
     if len(symbols) != digits or len(set(symbols)) != digits:
         named = "letters, hex, shapes" if digits <= len(SHAPES) else "letters, hex"
         raise RequestError(
-            f"symbols must be {named}, 1-{digits} or {digits} different characters, "
-            f"not {choice!r}"
+            f"symbols must be {named}, 1-{digits} or {digits} different characters, not {choice!r}"
         )
     for symbol in symbols:
         shows = symbol.isprintable() and symbol.split() == [symbol] and "." not in symbol

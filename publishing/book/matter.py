@@ -60,9 +60,9 @@ class Matter:
 
     def how_to_play(self, grids: Sequence[Grid]) -> list[Drawing]:
         """As many pages as the type size and the number of kinds call for."""
-        first, *advice = (
-            self._text(t, self.face.regular, self.body) for t in self.words.instructions
-        )
+        words = self.words
+        texts = f"{words.no_repeats} {words.no_guessing}", words.scanning, words.pencilling
+        first, *advice = (self._text(text, self.face.regular, self.body) for text in texts)
         parts = [self._heading(self.design.captions.how_to_play)]
         if len(grids) == 1:
             rules = self._text(

@@ -34,7 +34,19 @@ class BookCaptions:
     puzzle_page: str
     minutes: str
     notes: str
-    instructions: list[str]
+    no_repeats: str
+    no_guessing: str
+    no_arithmetic: str
+    scanning: str
+    pencilling: str
+    rising: str
+    example: str
+    from_puzzle: str
+    large_print: str
+    count: str
+    blurb: str
+    lessons: dict[str, str]
+    """The idea of each family of techniques."""
 
 
 @dataclass(frozen=True, slots=True)
