@@ -9,6 +9,10 @@ class NotFoundError(RequestError):
     """What was named does not exist."""
 
 
+class ForbiddenError(RequestError):
+    """The caller's token does not allow it."""
+
+
 class ConflictError(GridpressError):
     """The call is right, but things are in no state for it."""
 

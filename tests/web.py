@@ -61,9 +61,9 @@ class Web:
         eventually(lambda: self.server.started)
         return self.server.servers[0].get_loop()
 
-    def new_token(self, name):
+    def new_token(self, name, *slugs, read_only=False):
         with self.newsroom.engine.begin() as connection:
-            return create_token(connection, name)
+            return create_token(connection, name, slugs, read_only=read_only)
 
     def client(self, prefix="", **headers):
         options = {"headers": headers, "timeout": 120, "trust_env": False, "verify": False}
@@ -74,7 +74,7 @@ class Web:
         """A client with a session's cookie, which sends the form token as the desk's pages do."""
         client = self.client()
         assert client.post("/desk/sign-in", data={"token": token or self.token}).status_code == 303
-        page = client.get("/desk/").raise_for_status().text
+        page = client.get("/desk/", follow_redirects=True).raise_for_status().text
         client.headers["X-Form-Token"] = re.search(r'name="form_token" value="(\w+)"', page)[1]
         return client
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.cli.database import database
+from app.cli.options import option
 from app.cli.output import JsonFlag, local_time, show, show_json, show_list, tell
 
 if TYPE_CHECKING:
@@ -17,18 +18,30 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="Who or what holds it.
 
 
 @commands.command()
-def create(name: Name, as_json: JsonFlag = False) -> None:
+def create(
+    name: Name,
+    publications: Annotated[
+        list[str] | None,
+        option("SLUG", "Limit it to this publication. Repeat it for more.", "--publication"),
+    ] = None,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Let it change nothing.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """Make a token, and show it this once."""
     from models.access.tokens import check_name, create_token
 
     check_name(name)
     with database() as servers, servers.engine.begin() as connection:
-        secret = create_token(connection, name)
+        secret = create_token(connection, name, publications or (), read_only=read_only)
     if as_json:
         show_json({"name": name, "token": secret})
     else:
         show(secret)
-        tell("Keep it secret. It opens the API and the desk, and is never shown again.")
+        opens = f"only {', '.join(publications)} on " if publications else ""
+        how = " for reading" if read_only else ""
+        tell(
+            f"Keep it secret. It opens {opens}the API and the desk{how}, and is never shown again."
+        )
 
 
 @commands.command("list")
@@ -38,11 +51,8 @@ def list_tokens(as_json: JsonFlag = False) -> None:
 
     with database() as servers, servers.engine.connect() as connection:
         records = list(map(_record, all_tokens(connection)))
-    times = ("created", "last_used", "revoked")
-    rows = ({"name": r["name"]} | {t: local_time(r[f"{t}_at"]) for t in times} for r in records)
-    show_list(
-        records, rows, "There are no tokens; `gridpress token create NAME` makes one.", as_json
-    )
+    none = "There are no tokens; `gridpress token create NAME` makes one."
+    show_list(records, map(_row, records), none, as_json)
 
 
 @commands.command()
@@ -56,6 +66,13 @@ def revoke(name: Name, as_json: JsonFlag = False) -> None:
         show_json(_record(token))
     else:
         show(f"The token {name!r} is revoked.")
+
+
+def _row(record: dict[str, Any]) -> dict[str, str]:
+    times = {each: local_time(record[f"{each}_at"]) for each in ("created", "last_used", "revoked")}
+    opens = ", ".join(record["publications"] or ["everything"])
+    opens += " (read-only)" if record["read_only"] else ""
+    return {"name": record["name"], **times, "opens": opens}
 
 
 def _record(token: "Token") -> dict[str, Any]:

@@ -22,6 +22,7 @@ from models.failures import explain_failure
 log = logging.getLogger(__name__)
 
 _FAMILIES = (
+    (refusals.ForbiddenError, 403, None),
     (refusals.NotFoundError, 404, None),
     (refusals.ShortStockError, 409, "short_stock"),
     (refusals.NameTakenError, 409, "name_taken"),
@@ -133,7 +134,7 @@ def _first_mistake(error: RequestValidationError) -> str:
 
 
 def _fault(error: Exception, request: Request) -> Failure:
-    """The cause may name hosts or puzzles, so only the log and those with a token learn it."""
+    """The cause may name hosts or puzzles, so only the log and unlimited tokens learn it."""
     reason = "the database is busy" if isinstance(error, PoolTimeoutError) else None
     reason = reason or explain_failure(error)
     if reason is None:
@@ -141,5 +142,5 @@ def _fault(error: Exception, request: Request) -> Failure:
         return Failure(500, "Gridpress has a fault here; its log has the details")
     status = 500 if isinstance(error, GridpressError) else 503
     log.error("request failed", extra=details_for_log(request, status) | {"error": reason})
-    trusted = hasattr(request.state, "caller")
+    trusted = hasattr(request.state, "caller") and request.state.caller.token.publications is None
     return Failure(status, reason if trusted else "the service is not available; try again soon")

@@ -16,6 +16,9 @@ tokens = sa.Table(
     ),
     sa.Column("last_used_at", sa.DateTime(timezone=True)),
     sa.Column("revoked_at", sa.DateTime(timezone=True)),
+    # The slugs of the papers that it is limited to. Null if it is not limited.
+    sa.Column("publications", ARRAY(sa.Text)),
+    sa.Column("read_only", sa.Boolean, nullable=False, server_default="false"),
     sa.Index(
         "tokens_name_key", "name", unique=True, postgresql_where=sa.text("revoked_at IS NULL")
     ),

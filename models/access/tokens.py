@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -10,13 +11,14 @@ from sqlalchemy.dialects.postgresql import insert
 
 from gridpress.errors import RequestError
 from models.access.tables import tokens
+from models.publishing.publications import require_publications
 from models.refusals import NotFoundError
 
 LONGEST_NAME = 100
 _USE_NOTED_EVERY = timedelta(minutes=1)
 
 _c = tokens.c
-_COLUMNS = _c.id, _c.name, _c.created_at, _c.last_used_at, _c.revoked_at
+_COLUMNS = _c["id", "name", "created_at", "last_used_at", "revoked_at", "publications", "read_only"]
 _LIVE = _c.revoked_at.is_(None)
 
 
@@ -27,6 +29,12 @@ class Token:
     created_at: datetime
     last_used_at: datetime | None
     revoked_at: datetime | None
+    publications: list[str] | None
+    """The slugs that it is limited to. None if it opens every paper, and all else."""
+    read_only: bool
+
+    def sees(self, slug: str) -> bool:
+        return self.publications is None or slug in self.publications
 
 
 def new_secret() -> str:
@@ -46,11 +54,20 @@ def check_name(name: str) -> None:
         )
 
 
-def create_token(connection: Connection, name: str) -> str:
-    """Return the secret, which nobody can learn afterwards."""
+def create_token(
+    connection: Connection,
+    name: str,
+    publications: Collection[str] = (),
+    *,
+    read_only: bool = False,
+) -> str:
+    """Return the secret, which nobody can learn afterwards. With slugs, it is limited to those."""
     check_name(name)
+    require_publications(connection, publications)
     secret = f"gp_{new_secret()}"
-    record = insert(tokens).values(name=name, digest=digest_of(secret)).on_conflict_do_nothing()
+    limits = {"publications": sorted(set(publications)) or None, "read_only": read_only}
+    record = insert(tokens).values(name=name, digest=digest_of(secret), **limits)
+    record = record.on_conflict_do_nothing()
     if connection.scalar(record.returning(_c.id)) is None:
         raise RequestError(f"a token named {name!r} exists; revoke it, or choose another name")
     return secret

@@ -1,5 +1,6 @@
 """Storing publications and finding them again."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -9,6 +10,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models.database import take_turns
 from models.publishing.tables import changes, publications
+from models.refusals import NotFoundError
 
 _c = publications.c
 _COLUMNS = _c["id", "slug", "settings", "assigned_through", "delivery_problem", "assigned_for"]
@@ -32,6 +34,18 @@ def in_series(leader_id: int | ColumnElement[int]) -> ColumnElement[bool]:
 def all_publications(connection: Connection) -> list[StoredPublication]:
     rows = connection.execute(select(*_COLUMNS).order_by(_c.slug))
     return [StoredPublication(*row) for row in rows]
+
+
+def require_publications(connection: Connection, slugs: Collection[str]) -> None:
+    if slugs and (unknown := set(slugs).difference(connection.scalars(select(_c.slug)))):
+        raise no_such_publication(connection, min(unknown))
+
+
+def no_such_publication(connection: Connection, slug: str) -> NotFoundError:
+    """It names those that there are."""
+    if known := list(connection.scalars(select(_c.slug).order_by(_c.slug))):
+        return NotFoundError.unknown("publication", slug, known)
+    return NotFoundError(f"there is no publication {slug!r}", _topic="publication")
 
 
 def calendar_states(connection: Connection) -> dict[int, str]:

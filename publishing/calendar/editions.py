@@ -1,15 +1,23 @@
 """Assigning issues, and the deliberate changes to them: swap and skip.
 
 Each function works within the caller's transaction, which must be rolled back if it raises.
+`own` names the papers of a caller who may neither change any other nor learn its name.
 """
 
+from collections.abc import Collection
 from datetime import date, datetime
 
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
 from models.publishing.editions import Action
-from models.refusals import ConflictError, NotFoundError, NothingToDoError, UnconfirmedError
+from models.refusals import (
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    NothingToDoError,
+    UnconfirmedError,
+)
 from publishing.calendar.changes import Outcome, compare, note_change, refuse_past
 from publishing.calendar.dates import day_in_run
 from publishing.calendar.loading import locked_series
@@ -18,14 +26,18 @@ from publishing.calendar.series import Paper, Series
 
 MOST_ISSUES_UNCONFIRMED = 400
 
+Own = Collection[str] | None
 
-def assign(connection: Connection, slug: str, through: date, *, confirmed: bool = False) -> None:
+
+def assign(
+    connection: Connection, slug: str, through: date, *, confirmed: bool = False, own: Own = None
+) -> None:
     """Assign every issue up to a date that has no puzzles yet."""
     before = locked_series(connection, slug)
     after = before.copy()
     after.assign(after.paper(slug), through)
     if after != before:
-        refuse_too_many(before, after, confirmed)
+        refuse_too_many(before, after, confirmed, own)
         save(connection, before, after)
 
 
@@ -38,6 +50,7 @@ def swap(
     slot: int = 1,
     force: bool = False,
     puzzle_id: int | None = None,
+    own: Own = None,
 ) -> Outcome:
     """Retire an edition's puzzle for good, in every paper that prints it, and assign another.
 
@@ -54,6 +67,10 @@ def swap(
     if puzzle_id not in (None, current := before.days[day][slot - 1].puzzle_id):
         raise ConflictError(
             f"{slug} has puzzle {current} on {day}, not {puzzle_id}; it may be swapped already"
+        )
+    if is_shared(before, day, own):
+        raise ForbiddenError(
+            f"other papers print the puzzles of {day} too, so this token cannot change them"
         )
     if paper is not leader and leader.place_of(day) is not None:
         raise RequestError(
@@ -76,13 +93,14 @@ def skip(
     followers: bool = False,
     undo: bool = False,
     force: bool = False,
+    own: Own = None,
 ) -> Outcome:
     """Withdraw an issue, assigned or not, or with `undo` bring it back."""
     before = locked_series(connection, slug)
     after = before.copy()
     paper = after.paper(slug)
     day = day_in_run(paper.publication, when, now)
-    family = after.papers if paper is after.leader else [paper]
+    family = [p for p in after.papers if _is_own(p, own)] if paper is after.leader else [paper]
     able = [p for p in family if (day in p.withdrawn if undo else after.runs(p, day))]
     chosen = [each for each in able if followers or each is paper]
     if not chosen:
@@ -103,6 +121,15 @@ def skip(
     return Outcome(resend, (note,) if others else ())
 
 
+def is_shared(series: Series, day: date, own: Own) -> bool:
+    """Whether a paper that is not the caller's prints this date's puzzles, or is going to."""
+    return any(series.runs(paper, day) for paper in series.papers if not _is_own(paper, own))
+
+
+def _is_own(paper: Paper, own: Own) -> bool:
+    return own is None or paper.slug in own
+
+
 def require_issue(series: Series, paper: Paper, day: date) -> None:
     if paper.place_of(day) is None:
         topic = "unassigned" if series.runs(paper, day) else None
@@ -121,11 +148,12 @@ def no_issue(series: Series, paper: Paper, day: date) -> str:
     return f"{paper.slug} has no issue on {day}, a {day:%A}"
 
 
-def refuse_too_many(before: Series, after: Series, confirmed: bool) -> None:
+def refuse_too_many(before: Series, after: Series, confirmed: bool, own: Own = None) -> None:
     vacant = {day for day, slots in after.days.items() if any(not e.puzzle_id for e in slots)}
     for old, new in zip(before.papers, after.papers, strict=True):
         added = sorted(set(new.issues) - set(old.issues) | vacant.intersection(new.issues))
         if len(added) > MOST_ISSUES_UNCONFIRMED and not confirmed:
             span = f"from {added[0]} to {added[-1]}"
-            fact = f"this would assign {len(added):,} issues of {new.slug}, {span}"
+            whose = f" of {new.slug}" if _is_own(new, own) else ""
+            fact = f"this would assign {len(added):,} issues{whose}, {span}"
             raise UnconfirmedError(fact, "those dates are right", "yes")

@@ -13,8 +13,8 @@ from models.publishing.publications import (
     leader_and_followers,
     leader_id_of,
     lock_series,
+    no_such_publication,
 )
-from models.refusals import NotFoundError
 from publishing.calendar.series import Edition, Paper, Series
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
@@ -27,6 +27,12 @@ def read_series(connection: Connection, slug: str) -> Series:
     """
     leader_id = _found(connection, slug, leader_id_of(connection, _storable(slug)))
     return _load(connection, leader_and_followers(connection, leader_id, only=slug))
+
+
+def read_whole_series(connection: Connection, slug: str) -> Series:
+    """The same, with all its followers."""
+    leader_id = _found(connection, slug, leader_id_of(connection, _storable(slug)))
+    return _load(connection, leader_and_followers(connection, leader_id))
 
 
 def read_every_series(connection: Connection) -> list[Series]:
@@ -51,11 +57,9 @@ def _storable(slug: str) -> str:
 
 
 def _found(connection: Connection, slug: str, leader_id: int | None) -> int:
-    if leader_id is not None:
-        return leader_id
-    if known := [each.slug for each in all_publications(connection)]:
-        raise NotFoundError.unknown("publication", slug, known)
-    raise NotFoundError(f"there is no publication {slug!r}", _topic="publication")
+    if leader_id is None:
+        raise no_such_publication(connection, slug)
+    return leader_id
 
 
 def _load(connection: Connection, rows: list[StoredPublication]) -> Series:

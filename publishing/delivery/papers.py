@@ -15,8 +15,12 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from models.publishing.deliveries import StoredDestination, current_destinations
-from models.publishing.publications import StoredPublication, all_publications, calendar_states
-from models.refusals import NotFoundError
+from models.publishing.publications import (
+    StoredPublication,
+    all_publications,
+    calendar_states,
+    require_publications,
+)
 from publishing.delivery.destinations.folder import Folder
 from publishing.pages.artwork import release
 from publishing.settings.addresses import Address
@@ -59,11 +63,7 @@ def served_papers(
 ) -> list[ServedPaper]:
     """Those named, or all. The connection should be a `snapshot`."""
     rows, states = all_publications(connection), calendar_states(connection)
-    known = [row.slug for row in rows]
-    if unknown := [slug for slug in slugs if slug not in known]:
-        if known:
-            raise NotFoundError.unknown("publication", unknown[0], known)
-        raise NotFoundError(f"there is no publication {unknown[0]!r}", _topic="publication")
+    require_publications(connection, slugs)
     destinations: dict[int, dict[str, StoredDestination]] = {row.id: {} for row in rows}
     for each in current_destinations(connection):
         destinations[each.publication_id][each.address] = each

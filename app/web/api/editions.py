@@ -11,6 +11,8 @@ from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Clues, Moment, Options
 from app.web.changes import change_editions
 from app.web.downloads import MEDIA_TYPES, attachment
 from app.web.filters import Cursor
+from app.web.guards.access import ThisCaller
+from app.web.guards.own_papers import visible_change, visible_publication, visible_publications
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
 from models.database import snapshot
@@ -119,7 +121,9 @@ class SkipOptions(Options):
 
 
 class Change(BaseModel):
-    publication: str = Field(description="The paper in which it was made.")
+    publication: str | None = Field(
+        description="The paper in which it was made, unless the token cannot see it."
+    )
     action: Action
     date: datetime.date
     made_at: Moment
@@ -132,20 +136,23 @@ class Changes(BaseModel):
 
 
 @router.get("")
-def list_publications(site: ThisSite) -> Publications:
+def list_publications(site: ThisSite, caller: ThisCaller) -> Publications:
     with snapshot(site.engine) as connection:
-        return Publications(publications=papers.list_publications(connection))
+        described = papers.list_publications(connection)
+    return Publications(publications=visible_publications(caller.token, described))
 
 
 @router.get("/{slug}")
-def show_publication(site: ThisSite, slug: Slug) -> Publication:
+def show_publication(site: ThisSite, caller: ThisCaller, slug: Slug) -> Publication:
     with snapshot(site.engine) as connection:
-        return Publication(**papers.describe_publication(connection, slug))
+        described = papers.describe_publication(connection, slug)
+    return Publication(**visible_publication(caller.token, described))
 
 
 @router.get("/{slug}/changes")
 def list_changes(
     site: ThisSite,
+    caller: ThisCaller,
     slug: Slug,
     limit: Annotated[int | None, Query(ge=1, le=LARGEST_PAGE)] = None,
     cursor: Cursor = None,
@@ -158,8 +165,10 @@ def list_changes(
     with snapshot(site.engine) as connection:
         paper = read_series(connection, slug).paper(slug)
         found = changes_with_files(connection, paper.id, slug, size and size + 1, before)
-    page = found[:size]
-    return Changes(changes=page, next_cursor=str(page[-1]["id"]) if page != found else None)
+    page = [visible_change(caller.token, each) for each in found[:size]]
+    return Changes(
+        changes=page, next_cursor=str(page[-1]["id"]) if len(page) < len(found) else None
+    )
 
 
 @router.get("/{slug}/editions")
@@ -172,11 +181,14 @@ def list_editions(site: ThisSite, slug: Slug, dates: Annotated[Dates, Query()]) 
 
 
 @router.post("/{slug}/editions")
-def assign_editions(site: ThisSite, slug: Slug, options: AssignOptions) -> Editions:
+def assign_editions(
+    site: ThisSite, caller: ThisCaller, slug: Slug, options: AssignOptions
+) -> Editions:
     """Assign every issue up to the last date, as `gridpress daily` does. Safe to repeat."""
     with snapshot(site.engine) as connection:
         first, last = _span(site, read_series(connection, slug).paper(slug), options)
-    change_editions(site, partial(editions.assign, slug=slug, through=last, confirmed=options.yes))
+    work = partial(editions.assign, slug=slug, through=last, confirmed=options.yes)
+    change_editions(site, partial(work, own=caller.token.publications))
     with snapshot(site.engine) as connection:
         series = read_series(connection, slug)
         return Editions(editions=edition_records(connection, series, slug, first, last))
@@ -215,19 +227,19 @@ def show_issue(site: ThisSite, slug: Slug, date: Issue) -> IssueInFull:
 
 @router.post("/{slug}/editions/{date}/swap")
 def swap_edition(
-    site: ThisSite, slug: Slug, date: Day, options: SwapOptions | None = None
+    site: ThisSite, caller: ThisCaller, slug: Slug, date: Day, options: SwapOptions | None = None
 ) -> Outcome:
     """Retire a day's puzzle for good, and assign another."""
     given = options.model_dump() if options else {}
     work = partial(editions.swap, slug=slug, when=date, now=site.now(), **given)
-    return change_editions(site, work)
+    return change_editions(site, partial(work, own=caller.token.publications))
 
 
 @router.post("/{slug}/editions/{date}/skip")
 def skip_issue(
-    site: ThisSite, slug: Slug, date: Day, options: SkipOptions | None = None
+    site: ThisSite, caller: ThisCaller, slug: Slug, date: Day, options: SkipOptions | None = None
 ) -> Outcome:
     """Withdraw an issue: numbers close up, and its answer moves on to the next."""
     given = options.model_dump() if options else {}
     work = partial(editions.skip, slug=slug, when=date, now=site.now(), **given)
-    return change_editions(site, work)
+    return change_editions(site, partial(work, own=caller.token.publications))

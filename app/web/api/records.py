@@ -54,8 +54,8 @@ class Refusal(BaseModel):
 REFUSALS: dict[int | str, dict[str, Any]] = {
     "4XX": {
         "model": Refusal,
-        "description": "401 no valid token, 404 no such thing, 409 not in this state, "
-        "413 body too large, 422 a wrong option, 429 busy.",
+        "description": "401 no valid token, 403 not with this token, 404 no such thing, "
+        "409 not in this state, 413 body too large, 422 a wrong option, 429 busy.",
     },
     503: {"model": Refusal, "description": "The database cannot be reached."},
 }

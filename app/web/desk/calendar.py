@@ -9,6 +9,8 @@ from fastapi import APIRouter, Form, Request, Response
 from app.web.changes import change_editions
 from app.web.desk.delivery import behind
 from app.web.downloads import attachment
+from app.web.guards.access import ThisCaller
+from app.web.guards.own_papers import visible_publications
 from app.web.pages import page, see_other
 from app.web.site import ThisSite
 from models.database import snapshot
@@ -26,14 +28,16 @@ router = APIRouter(prefix="/desk/publications")
 
 
 @router.get("")
-def publications_page(request: Request, site: ThisSite) -> Response:
+def publications_page(request: Request, site: ThisSite, caller: ThisCaller) -> Response:
     with snapshot(site.engine) as connection:
-        papers = list_publications(connection)
-    return page(request, "desk/publications.html", papers=papers, behind=behind(site))
+        papers = visible_publications(caller.token, list_publications(connection))
+    return page(request, "desk/publications.html", papers=papers, behind=behind(site, caller.token))
 
 
 @router.get("/{slug}")
-def month_page(request: Request, site: ThisSite, slug: str, month: str | None = None) -> Response:
+def month_page(
+    request: Request, site: ThisSite, caller: ThisCaller, slug: str, month: str | None = None
+) -> Response:
     with snapshot(site.engine) as connection:
         series = read_series(connection, slug)
     paper, now = series.paper(slug), site.now()
@@ -45,7 +49,7 @@ def month_page(request: Request, site: ThisSite, slug: str, month: str | None = 
         request,
         "desk/month.html",
         publication=publication,
-        behind=behind(site, slug),
+        behind=behind(site, caller.token, slug),
         days=days_of_month(series, paper, first),
         month=first,
         today=today,
@@ -58,16 +62,22 @@ def month_page(request: Request, site: ThisSite, slug: str, month: str | None = 
 
 @router.post("/{slug}/months/{month}/assign")
 def assign_month(
-    request: Request, site: ThisSite, slug: str, month: str, yes: Annotated[bool, Form()] = False
+    request: Request,
+    site: ThisSite,
+    caller: ThisCaller,
+    slug: str,
+    month: str,
+    yes: Annotated[bool, Form()] = False,
 ) -> Response:
     with snapshot(site.engine) as connection:
         publication = read_series(connection, slug).paper(slug).publication
     first, last = month_range(publication, month, site.now())
     calendar = f"/desk/publications/{slug}?month={first:%Y-%m}"
+    own = caller.token.publications
     try:
-        change_editions(site, partial(assign, slug=slug, through=last, confirmed=yes))
+        change_editions(site, partial(assign, slug=slug, through=last, confirmed=yes, own=own))
     except UnconfirmedError as doubt:
-        asked = {"doubt": doubt, "back": calendar, "behind": behind(site, slug)}
+        asked = {"doubt": doubt, "back": calendar, "behind": behind(site, caller.token, slug)}
         return page(request, "desk/assign.html", status=409, **asked)
     return see_other(calendar)
 

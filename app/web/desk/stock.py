@@ -49,7 +49,7 @@ def keep_stock(
 
 
 def _stock_page(request: Request, site: Site, typed: dict[str, str], problem: str = "") -> Response:
-    held_up = behind(site)
+    held_up = behind(site, request.state.caller.token)
     with site.engine.connect() as connection:
         return page(
             request,

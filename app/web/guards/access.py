@@ -8,8 +8,10 @@ from fastapi import Depends, Request
 from sqlalchemy import Engine
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.web.guards.permissions import check_permission, may_use
 from models.access.sessions import token_of_session
 from models.access.tokens import Token, token_with_secret
 
@@ -25,6 +27,10 @@ class Caller:
     token: Token
     session: str | None
     """The cookie's secret, if a browser sent it in place of the token."""
+
+    def may(self, route: str) -> bool:
+        """For a page, which offers only what will not be refused."""
+        return may_use(self.token, route)
 
 
 def is_desk(path: str) -> bool:
@@ -42,8 +48,11 @@ class RequireToken:
         if not path.startswith(PUBLIC_PREFIX) and path not in PUBLIC_PATHS:
             request = Request(scope)
             engine = request.app.state.site.engine
-            request.state.caller = await run_in_threadpool(_identify, request, engine)
-        await self._app(scope, receive, send)
+            request.state.caller = caller = await run_in_threadpool(_identify, request, engine)
+            if (scope["method"], path) == ("GET", "/desk/") and not caller.may("GET /desk/"):
+                return await RedirectResponse("/desk/publications", 303)(scope, receive, send)
+            check_permission(caller.token, scope)
+        return await self._app(scope, receive, send)
 
 
 class LogChanges:

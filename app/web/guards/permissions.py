@@ -1,0 +1,112 @@
+"""The routes that a limited or a read-only token may use. Any other is closed to it.
+
+To open a route, list it here and in `tests/app/web/test_permissions.py`. One that is open to
+limited tokens must show and change nothing but the token's own papers. A `{slug}` in its path is
+checked here, and `own_papers.py` trims what is said about others.
+"""
+
+from enum import Flag, auto
+
+from fastapi.routing import iter_route_contexts
+from starlette.routing import Match
+from starlette.types import Scope
+
+from models.access.tokens import Token
+from models.refusals import ForbiddenError, NotFoundError
+
+
+class Restriction(Flag):
+    LIMITED = auto()
+    READ_ONLY = auto()
+
+
+_OPEN_TO = {
+    Restriction.LIMITED | Restriction.READ_ONLY: {
+        "GET /api/v1/publications",
+        "GET /api/v1/publications/{slug}",
+        "GET /api/v1/publications/{slug}/changes",
+        "GET /api/v1/publications/{slug}/editions",
+        "GET /api/v1/publications/{slug}/editions/{date}",
+        "GET /api/v1/publications/{slug}/editions/{date}.{format}",
+        "GET /",
+        "GET /desk",
+        "GET /desk/publications",
+        "GET /desk/publications/{slug}",
+        "GET /desk/publications/{slug}/months/{month}/files",
+        "GET /desk/publications/{slug}/months/{month}/proof",
+        "GET /desk/publications/{slug}/{date}",
+        "GET /desk/publications/{slug}/{date}.{format}",
+        "POST /desk/sign-out",
+    },
+    # These change the token's own papers.
+    Restriction.LIMITED: {
+        "POST /api/v1/publications/{slug}/editions",
+        "POST /api/v1/publications/{slug}/editions/{date}/skip",
+        "POST /api/v1/publications/{slug}/editions/{date}/swap",
+        "POST /desk/publications/{slug}/months/{month}/assign",
+        "GET /desk/publications/{slug}/{date}/{action}",
+        "POST /desk/publications/{slug}/{date}/{action}",
+    },
+    # These store nothing, but are about more than a paper.
+    Restriction.READ_ONLY: {
+        "GET /metrics",
+        "GET /api/v1/batches",
+        "GET /api/v1/batches/{batch_id}",
+        "GET /api/v1/puzzles",
+        "GET /api/v1/puzzles/{puzzle_id}",
+        "GET /api/v1/stock",
+        "POST /api/v1/grade",
+        "POST /api/v1/solve",
+        "GET /desk/",
+        "GET /desk/batches",
+        "GET /desk/batches/{batch_id}",
+        "GET /desk/practice",
+        "GET /desk/practice/{kind}/{level}/{code}",
+        "POST /desk/practice/{kind}/{level}/{code}/{aid}",
+        "GET /desk/puzzles",
+        "GET /desk/puzzles/{puzzle_id}",
+        "GET /desk/puzzles/{puzzle_id}/play",
+        "POST /desk/puzzles/{puzzle_id}/play/{aid}",
+        "GET /desk/puzzles/{puzzle_id}/steps.json",
+    },
+}
+_REASONS = {
+    Restriction.LIMITED: "this token is limited to its own publications, so it cannot do that",
+    Restriction.READ_ONLY: "this token is read-only, so it cannot do that",
+}
+
+
+def may_use(token: Token, route: str) -> bool:
+    """The route is a method and the pattern of a path, as they are listed above."""
+    return not _in_the_way(token, route)
+
+
+def check_permission(token: Token, scope: Scope) -> None:
+    if not _restrictions(token):
+        return
+    route, slug = _route_for(scope)
+    if restriction := _in_the_way(token, route):
+        raise ForbiddenError(_REASONS[next(iter(restriction))])
+    if slug is not None and not token.sees(slug):
+        # The same whether there is such a paper or not.
+        raise NotFoundError("this token has no such publication")
+
+
+def _restrictions(token: Token) -> Restriction:
+    none = Restriction(0)
+    limited = none if token.publications is None else Restriction.LIMITED
+    return limited | (Restriction.READ_ONLY if token.read_only else none)
+
+
+def _in_the_way(token: Token, route: str) -> Restriction:
+    allowed = next((each for each, routes in _OPEN_TO.items() if route in routes), Restriction(0))
+    return _restrictions(token) & ~allowed
+
+
+def _route_for(scope: Scope) -> tuple[str, str | None]:
+    """The one that will answer, and its slug. A listed pattern may fit another route's path too."""
+    for route in iter_route_contexts(scope["app"].routes):
+        match, found = route.matches(scope)
+        if match is Match.FULL:
+            return f"{scope['method']} {route.path}", found["path_params"].get("slug")
+    return "", None
