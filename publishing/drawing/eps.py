@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from publishing.drawing.fonts import EM
 from publishing.drawing.outlines import Glyphs
-from publishing.drawing.page import Drawing, Fill, Line, Mark, Point, Text, decimal
+from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, Point, Text, decimal
 
 _OPERATORS = {"M": "moveto", "L": "lineto", "C": "curveto", "Z": "closepath"}
 _TITLE_BYTES = 60
@@ -45,9 +45,16 @@ def _definitions(glyphs: Glyphs) -> Iterator[str]:
 
 def _commands(mark: Mark, height: float, glyphs: Glyphs) -> Iterator[str]:
     match mark:
-        case Line(points, weight, closed):
+        case Line(points, weight, closed, dash):
             yield from _path(points, height)
-            yield f"{'closepath ' * closed}{decimal(weight)} setlinewidth stroke"
+            stroke = f"{'closepath ' * closed}{decimal(weight)} setlinewidth stroke"
+            pattern = " ".join(map(decimal, dash))
+            yield f"[{pattern}] 0 setdash {stroke} [] 0 setdash" if dash else stroke
+        case Circle(x, y, radius, weight, ink):
+            centre = f"{decimal(x)} {decimal(height - y)}"
+            yield f"newpath {centre} {decimal(radius)} 0 360 arc closepath"
+            yield f"gsave 0 0 0 {decimal(ink)} setcmykcolor fill grestore"
+            yield f"{decimal(weight)} setlinewidth stroke"
         case Fill(points, ink):
             yield f"gsave 0 0 0 {decimal(ink)} setcmykcolor"
             yield from _path(points, height)

@@ -19,9 +19,26 @@ class Line:
     points: tuple[Point, ...]
     weight: float
     closed: bool = False
+    dash: tuple[float, ...] = ()
+    """The length of each dash and of the gap after it. A dash has square ends too."""
 
     def moved(self, dx: float, dy: float) -> Self:
-        return type(self)(_moved(self.points, dx, dy), self.weight, self.closed)
+        return type(self)(_moved(self.points, dx, dy), self.weight, self.closed, self.dash)
+
+
+@dataclass(frozen=True, slots=True)
+class Circle:
+    """A black ring, whose stroke is centred on the radius."""
+
+    x: float
+    y: float
+    radius: float
+    weight: float
+    ink: float = 0.0
+    """The share of black inside it, where it hides what lies below."""
+
+    def moved(self, dx: float, dy: float) -> Self:
+        return type(self)(self.x + dx, self.y + dy, self.radius, self.weight, self.ink)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +65,7 @@ class Text:
         return type(self)(self.x + dx, self.y + dy, self.text, self.font, self.size)
 
 
-Mark = Line | Fill | Text
+Mark = Line | Circle | Fill | Text
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from reportlab.pdfgen.canvas import Canvas
 from publishing.drawing.collage import BLACK, Collage, Colour, Layer, Photo
 from publishing.drawing.embedding import register, reportlab_lock
 from publishing.drawing.fonts import standard_typeface
-from publishing.drawing.page import Drawing, Fill, Line, Mark, Text
+from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, Text
 from publishing.drawing.shapes import OUTLINES
 
 # ASCII85 makes files a quarter larger, and takes longer than all the drawing.
@@ -102,19 +102,29 @@ def _set_ink(canvas: Canvas, ink: float, colour: Colour | None) -> None:
         canvas.setStrokeColorCMYK(cyan, magenta, yellow, black)
 
 
-def _draw_shape(canvas: Canvas, shape: Line | Fill, height: float, colour: Colour | None) -> None:
+def _draw_shape(
+    canvas: Canvas, shape: Line | Circle | Fill, height: float, colour: Colour | None
+) -> None:
     path = canvas.beginPath()
-    for index, (x, y) in enumerate(shape.points):
-        (path.lineTo if index else path.moveTo)(x, height - y)
+    if isinstance(shape, Circle):
+        path.circle(shape.x, height - shape.y, shape.radius)
+    else:
+        for index, (x, y) in enumerate(shape.points):
+            (path.lineTo if index else path.moveTo)(x, height - y)
     if isinstance(shape, Line):
         if shape.closed:
             path.close()
-        canvas.setLineWidth(shape.weight)
-        canvas.drawPath(path, stroke=1, fill=0)
+        if shape.dash:
+            canvas.setDash(list(shape.dash))
     else:
         _set_ink(canvas, shape.ink, colour)
         canvas.drawPath(path, stroke=0, fill=1)
         _set_ink(canvas, 1, colour)
+    if not isinstance(shape, Fill):
+        canvas.setLineWidth(shape.weight)
+        canvas.drawPath(path, stroke=1, fill=0)
+    if isinstance(shape, Line) and shape.dash:
+        canvas.setDash()
 
 
 def _draw_texts(canvas: Canvas, texts: Iterable[Text], height: float) -> None:

@@ -4,7 +4,7 @@ from xml.sax.saxutils import escape
 
 from publishing.drawing.fonts import EM, Segment
 from publishing.drawing.outlines import Glyphs
-from publishing.drawing.page import Drawing, Fill, Line, Mark, Point, Text, decimal
+from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, Point, Text, decimal
 
 
 def write_svg(page: Drawing, title: str) -> bytes:
@@ -28,19 +28,28 @@ def write_svg(page: Drawing, title: str) -> bytes:
 
 def _element(mark: Mark, glyphs: Glyphs) -> str:
     match mark:
-        case Line(points, weight, closed):
+        case Line(points, weight, closed, dash):
+            dashes = f' stroke-dasharray="{" ".join(map(decimal, dash))}"' if dash else ""
             return (
                 f'<{"polygon" if closed else "polyline"} points="{_points(points)}" fill="none" '
-                f'stroke="#000" stroke-width="{decimal(weight)}" stroke-linecap="square"/>'
+                f'stroke="#000" stroke-width="{decimal(weight)}" stroke-linecap="square"{dashes}/>'
+            )
+        case Circle(x, y, radius, weight, ink):
+            return (
+                f'<circle cx="{decimal(x)}" cy="{decimal(y)}" r="{decimal(radius)}" '
+                f'fill="{_grey(ink)}" stroke="#000" stroke-width="{decimal(weight)}"/>'
             )
         case Fill(points, ink):
-            grey = f"{round(255 * (1 - ink)):02x}"
-            return f'<polygon points="{_points(points)}" fill="#{grey * 3}"/>'
+            return f'<polygon points="{_points(points)}" fill="{_grey(ink)}"/>'
         case Text():
             scale = f"{mark.size / EM:.6f}"
             matrix = f"{scale} 0 0 -{scale} {decimal(mark.x)} {decimal(mark.y)}"
             uses = (f'<use xlink:href="#{n}" x="{decimal(x)}"/>' for n, x in glyphs.place(mark))
             return f'<g transform="matrix({matrix})">{"".join(uses)}</g>'
+
+
+def _grey(ink: float) -> str:
+    return "#" + f"{round(255 * (1 - ink)):02x}" * 3
 
 
 def _points(points: tuple[Point, ...]) -> str:

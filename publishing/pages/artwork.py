@@ -19,7 +19,7 @@ from publishing.calendar.sheets import AnswerTo, Role, Sheet
 from publishing.drawing.fonts import Typeface, own_typeface
 from publishing.drawing.formats import WRITERS
 from publishing.drawing.page import Drawing
-from publishing.pages.checking import checked_grids
+from publishing.pages.checking import checked_grids, drawable
 from publishing.pages.layout.daily import Answer, Copy, DailyLayout
 from publishing.pages.layout.plain import plain_text
 from publishing.settings.previous import Previous
@@ -45,6 +45,8 @@ class Artwork:
     def page(self, sheet: Sheet) -> Drawing:
         layout = DailyLayout(parse_width(self.publication.width), self.typeface)
         copy = self.copy(sheet)
+        if copy.grid:
+            drawable(copy.grid, sheet.stem)
         return layout.page(copy) if sheet.edition else layout.answer_page(copy.answers)
 
     def copy(self, sheet: Sheet) -> Copy:

@@ -3,6 +3,7 @@
 from gridpress.errors import GridpressError, PuzzleError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
+from publishing.pages.layout.figure import check_drawable
 
 
 class UnfitForPrintError(GridpressError):
@@ -21,3 +22,12 @@ def checked_grids(puzzle: Puzzle, symbols: tuple[str, ...] | None, where: str) -
         reason = f"the puzzle of {where} is not fit for print: {error}"
         raise UnfitForPrintError(reason, _topic="unfit") from error
     return clues.in_symbols(symbols), solution.in_symbols(symbols)
+
+
+def drawable(clues: Grid, where: str) -> Grid:
+    """An imported killer may have a cage in pieces, which only its data and its answer can show."""
+    try:
+        check_drawable(clues.constraints)
+    except PuzzleError as error:
+        raise UnfitForPrintError(f"the puzzle of {where}: {error}; swap it for another") from error
+    return clues

@@ -16,6 +16,7 @@ from publishing.calendar.loading import read_series
 from publishing.calendar.sheets import Sheet, sheets_of
 from publishing.drawing.pdf import write_pdf
 from publishing.pages.artwork import Artwork, artwork_for, label
+from publishing.pages.checking import drawable
 from publishing.pages.layout.proof import ProofEntry, ProofLayout
 from publishing.stock.taking import Restock, with_stock
 
@@ -70,5 +71,5 @@ def _entry(artwork: Artwork, sheet: Sheet) -> ProofEntry:
         minutes=puzzle.minutes,
         clues=puzzle.clues,
         hardest=next(reversed(puzzle.techniques), ""),
-        grid=artwork.grids(sheet.edition, sheet.stem)[0],
+        grid=drawable(artwork.grids(sheet.edition, sheet.stem)[0], sheet.stem),
     )

@@ -121,9 +121,9 @@ def _path(key: str, given: str, folder: Path) -> Path:
 def _checked(previous: Previous, place: int) -> Previous:
     try:
         previous.graded()
+        return previous.spelled_out()
     except GridpressError as error:
         raise RequestError(f"previous (entry {place}): {error}") from None
-    return previous.spelled_out()
 
 
 def _read_font(key: str, given: str | None, folder: Path) -> bytes | None:

@@ -41,11 +41,12 @@ def _grids(publication: Publication, series: Series) -> list[Grid]:
 def _check_width(publication: Publication, typeface: Typeface, grids: list[Grid]) -> None:
     widths = {grid: narrowest(grid, typeface.medium, SMALLEST_CLUE) for grid in grids}
     grid, least = max(widths.items(), key=lambda pair: pair[1])
-    if least > parse_width(publication.width):
+    if least > parse_width(publication.width) + 1e-6:
+        small = "sums" if grid.constraints.cages else "clues"
         raise RequestError(
-            f"{publication.slug}: width: at {publication.width}, the clues of a {grid.kind} puzzle "
+            f"{publication.slug}: width: at {publication.width}, {grid.kind} puzzles' {small} "
             f"would be under {SMALLEST_CLUE:g} pt; it needs at least "
-            f"{math.ceil(least / INCH * 100) / 100}in or {math.ceil(least / MM)}mm"
+            f"{math.ceil(least / INCH * 100 - 1e-6) / 100}in or {math.ceil(least / MM)}mm"
         )
 
 

@@ -9,6 +9,7 @@ from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.record import Puzzle
 from gridpress.puzzle.written import WrittenPuzzle
+from publishing.pages.layout.figure import check_symbols
 from publishing.settings.keys import Keys, choice_of_symbols
 
 
@@ -27,7 +28,7 @@ class Previous(Keys, WrittenPuzzle):
 
     def spelled_out(self) -> Self:
         """With nothing left to defaults or to typing, as it is stored."""
-        grid = self.grid()
+        check_symbols(grid := self.grid())
         plain = {"puzzle": grid.text, "kind": grid.kind, "symbols": grid.symbols}
         return self.model_copy(update=plain | grid.constraints.own_fields())
 

@@ -11,6 +11,7 @@ from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.symbols import symbols_for
 from gridpress.puzzle.symmetry import symmetry_named
+from publishing.pages.layout.figure import check_symbols
 from publishing.settings.keys import Keys, KindName, LevelName, choice_of_symbols, listed
 
 MOST_SLOTS = 12
@@ -39,6 +40,7 @@ class Slot(Keys):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.request()
+        check_symbols(self.blank_grid())
         return self
 
     def request(self) -> Request:

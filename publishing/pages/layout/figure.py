@@ -5,14 +5,16 @@ left to whoever draws it, in the order of the fields of `Figure`.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from gridpress.errors import PuzzleError
+from gridpress.errors import PuzzleError, RequestError
 from gridpress.puzzle.cages import Cage
 from gridpress.puzzle.constraints import Constraints
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.symbols import symbols_for
 
 Point = tuple[float, float]
 Path = tuple[Point, ...]
@@ -23,7 +25,7 @@ DOT_RADIUS = 0.11
 ODD_RADIUS = 0.39
 EVEN_SIDE = 0.76
 # A sign reaches so far to each side of its rule, and so far along it. The rule stops short of it.
-_SIGN_DEPTH, _SIGN_SPREAD, _SIGN_ROOM = 0.075, 0.125, 0.22
+_SIGN_DEPTH, _SIGN_SPREAD, _SIGN_ROOM = 0.075, 0.125, 0.18
 
 
 class CageOutline(NamedTuple):
@@ -103,6 +105,13 @@ def figure_of(constraints: Constraints) -> Figure:
     )
 
 
+def shown(grid: Grid) -> Constraints:
+    """A full grid is an answer. That is set small, so it has its digits without cages or marks."""
+    constraints = grid.constraints
+    is_stripped = 0 not in grid.values and (constraints.cages or constraints.marks)
+    return replace(constraints, cages=(), marks=()) if is_stripped else constraints
+
+
 def check_drawable(constraints: Constraints) -> None:
     name = constraints.cell_name
     for cage in constraints.cages:
@@ -112,6 +121,16 @@ def check_drawable(constraints: Constraints) -> None:
                 f"{name(min(apart))} is cut off from it. No outline can show that, so the puzzle "
                 "can be solved and graded, but not drawn"
             )
+
+
+def check_symbols(grid: Grid) -> None:
+    """Sums, signs, dots and parity speak of the digits' values, which other symbols would hide."""
+    kind = grid.constraints.kind
+    if kind.brings in ("cages", "marks") and grid.alphabet != symbols_for(None, kind.digits):
+        raise RequestError(
+            f"{kind.name} puzzles are printed in digits only, as their {kind.brings} depend on "
+            "the digits' values; leave out `symbols`"
+        )
 
 
 def _between(one: Point, other: Point) -> Point:

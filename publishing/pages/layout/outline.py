@@ -5,39 +5,66 @@ from collections.abc import Sequence
 from gridpress.puzzle.constraints import Constraints
 
 # A pen has a character for each set of arms that meet: 1 up, 2 down, 4 left, 8 right.
-BOX_DRAWING = " ╵╷│╴┘┐┤╶└┌├─┴┬┼"
-ASCII = " |||-+++-+++-+++"
+# Its last two are the white dot and the black.
+BOX_DRAWING = " ╵╷│╴┘┐┤╶└┌├─┴┬┼○●"
+ASCII = " |||-+++-+++-+++o*"
 MARK = "*"
+_BRACKETS = {"odd": "()", "even": "[]"}
+_SIGNS = {(0, 1): ">", (0, -1): "<", (1, 0): "v", (-1, 0): "^"}
 
 
 def outline(cells: Sequence[str], constraints: Constraints, pen: str) -> list[str]:
-    """The lines of a framed grid with boxes of any shape. A mark follows each shaded cell."""
+    """The lines of a framed grid with boxes of any shape. A mark follows each shaded cell.
+
+    Signs and dots stand between their cells. Round brackets are odd, and square ones even.
+    """
     grid = _Outline(cells, constraints, pen)
     lines = []
     for row in range(grid.size):
-        if any(grid.wall_above(row, column) for column in range(grid.size)):
+        if grid.between or any(grid.wall_above(row, column) for column in range(grid.size)):
             lines.append(grid.rule(row))
         lines.append(grid.line(row))
-    return [*lines, grid.rule(grid.size)]
+    return [line.rstrip() for line in (*lines, grid.rule(grid.size))]
+
+
+def cage_sums(constraints: Constraints) -> list[str]:
+    """A line for each cage, as in `11 = r1c1 + r2c1`."""
+    name = constraints.cell_name
+    return [f"{cage.sum:2} = {' + '.join(map(name, cage.cells))}" for cage in constraints.cages]
 
 
 class _Outline:
-    """Walls get a row or a column of their own only where some box ends."""
+    """Walls get a row or a column of their own only where some box ends, or marks need one."""
 
     def __init__(self, cells: Sequence[str], constraints: Constraints, pen: str) -> None:
         self.size = size = constraints.side
-        boxes, marked = constraints.boxes, constraints.shaded
+        places, shaded = constraints.cells, constraints.shaded
         self._pen, self._upright, self._level = pen, pen[1 + 2], pen[4 + 8]
+        self.between: dict[tuple[float, float], str] = {}
+        """By the row and column halfway between two cells."""
+        brackets = {}
+        for mark in constraints.marks:
+            if mark.mark in _BRACKETS:
+                brackets[mark.cells[0]] = _BRACKETS[mark.mark]
+                continue
+            (row, column), (to_row, to_column) = (places[cell] for cell in mark.cells)
+            sign = _SIGNS[to_row - row, to_column - column]
+            dots = {"white": pen[-2], "black": pen[-1]}
+            self.between[(row + to_row) / 2, (column + to_column) / 2] = dots.get(mark.mark, sign)
         width = max(map(len, cells))
-        self._texts = [
-            symbol.rjust(width) + (MARK if cell in marked else " ")
+        self._texts = {
+            places[cell]: symbol.rjust(width).join(
+                brackets.get(cell, "  ") if brackets else ("", "")
+            )
+            + (MARK if cell in shaded else " ")
             for cell, symbol in enumerate(cells)
-        ]
-        self._box_at = {divmod(cell, size): n for n, box in enumerate(boxes) for cell in box}
+        }
+        self._width = len(self._texts[0, 0])
+        self._box_at = {places[cell]: n for n, box in enumerate(constraints.boxes) for cell in box}
         self._walled = {
             column
             for column in range(size + 1)
-            if any(self._wall_left(row, column) for row in range(size))
+            if self.between or any(self._wall_left(row, column) for row in range(size))
         }
 
     def wall_above(self, row: int, column: int) -> bool:
@@ -48,11 +75,12 @@ class _Outline:
 
     def line(self, row: int) -> str:
         text = ""
-        for column in range(self.size):
+        for column in range(self.size + 1):
             if column in self._walled:
-                text += self._upright + " " if self._wall_left(row, column) else "  "
-            text += self._texts[row * self.size + column]
-        return text + self._upright
+                wall = self._upright if self._wall_left(row, column) else " "
+                text += self.between.get((row, column - 0.5), wall) + " "
+            text += self._texts.get((row, column), " " * self._width)
+        return text
 
     def rule(self, row: int) -> str:
         text = ""
@@ -60,7 +88,7 @@ class _Outline:
             stroke = self._level if self.wall_above(row, column) else " "
             if column in self._walled:
                 text += self._junction(row, column) + stroke
-            text += len(self._texts[0]) * stroke
+            text += self.between.get((row - 0.5, column), stroke).ljust(self._width, stroke)
         return text + self._junction(row, self.size)
 
     def _junction(self, row: int, column: int) -> str:

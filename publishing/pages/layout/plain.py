@@ -2,7 +2,8 @@
 
 from gridpress.puzzle.grid import Grid
 from publishing.pages.layout.daily import Copy
-from publishing.pages.layout.outline import ASCII, outline
+from publishing.pages.layout.figure import shown
+from publishing.pages.layout.outline import ASCII, cage_sums, outline
 from publishing.pages.layout.text import stars_for
 
 
@@ -27,8 +28,10 @@ def plain_text(copy: Copy) -> str:
 
 def plain_grid(grid: Grid) -> str:
     """Boxes of any shape are parted by lines, and a shaded cell is followed by an asterisk."""
-    width = max(map(len, grid.alphabet))
+    width, constraints = max(map(len, grid.alphabet)), shown(grid)
     cells = [symbol.rjust(width) for symbol in grid.printed(".")]
-    framed = outline(cells, grid.constraints, ASCII)
-    unframed = (line[2:-1].removesuffix("-") for line in framed[1:-1])
-    return "\n".join(line.rstrip() for line in unframed)
+    lines = outline(cells, constraints, ASCII)
+    # A samurai needs its frame, to show where it has gaps.
+    if len(constraints.kind.grids) == 1:
+        lines = [line[2:-1].removesuffix("-").rstrip() for line in lines[1:-1]]
+    return "\n\n".join("\n".join(part) for part in (lines, cage_sums(constraints)) if part)

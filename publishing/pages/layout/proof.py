@@ -115,15 +115,15 @@ class ProofLayout:
         cells = (entry.day, entry.number, entry.grid.kind, *facts)
         row = self._cells(cells, self.face.regular, self.own)
         band = (Fill(corners(0, 0, _WIDTH, row.height), 0.08),) if entry.date.weekday() > 4 else ()
-        rating = stars(entry.level, 6.5, NEWSPRINT_RULE).at(216, 2.6)
+        rating = stars(entry.level, 6.5, NEWSPRINT_RULE).at(220, 2.6)
         return Drawing(_WIDTH, row.height, (*band, *row.marks, *rating))
 
     def _cells(self, cells: Sequence[str], font: Font, level_font: Font) -> Drawing:
         columns = (
             (3, LEFT),
-            (42, LEFT),
-            (88, LEFT),
-            (124, LEFT),
+            (36, LEFT),
+            (76, LEFT),
+            (128, LEFT),
             (298, RIGHT),
             (339, RIGHT),
             (372, RIGHT),
@@ -136,14 +136,18 @@ class ProofLayout:
         return Drawing(_WIDTH, 11.8, tuple(marks))
 
     def _grid_rows(self) -> Iterator[Drawing]:
-        least = max(narrowest(entry.grid, self.own, _SMALLEST_CLUE) for entry in self.entries)
-        across = min(4, max(1, int((_WIDTH + _GRID_GAP) / (least + _GRID_GAP))))
-        side = (_WIDTH + _GRID_GAP) / across - _GRID_GAP
-        for start in range(0, len(self.entries), across):
+        """Four to a row, or as many as leave the largest in that row legible."""
+        waiting = list(self.entries)
+        while waiting:
+            for across in (4, 3, 2, 1):
+                row, side = waiting[:across], (_WIDTH + _GRID_GAP) / across - _GRID_GAP
+                if all(narrowest(entry.grid, self.own, _SMALLEST_CLUE) <= side for entry in row):
+                    break
             marks: list[Mark] = []
-            for index, entry in enumerate(self.entries[start : start + across]):
+            for index, entry in enumerate(row):
                 marks += self._thumbnail(entry, side).at(index * (side + _GRID_GAP), 0)
             yield Drawing(_WIDTH, side + 22, tuple(marks))
+            del waiting[:across]
 
     def _thumbnail(self, entry: ProofEntry, side: float) -> Drawing:
         rating, minutes = entry.figures
