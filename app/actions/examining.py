@@ -10,7 +10,7 @@ from gridpress.grading.grade import grade_grid
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from gridpress.puzzle.symbols import to_values
-from gridpress.solving import only_solution
+from gridpress.solving import only_solution, solution_count
 
 Status = Literal["unique", "multiple", "none"]
 
@@ -42,6 +42,11 @@ def solve_grid(clues: Grid) -> Solved:
         return Solved(clues, "multiple", reason=str(error))
     except NoSolutionError as error:
         return Solved(clues, "none", reason=str(error))
+
+
+def count_record(clues: Grid, limit: int) -> dict[str, Any]:
+    solutions = solution_count(clues, limit)
+    return {"puzzle": clues.text, "solutions": solutions, "exact": solutions < limit}
 
 
 def graded_record(puzzle: Puzzle, steps: list[Step] | None) -> dict[str, Any]:

@@ -47,16 +47,15 @@ def count(
     as_json: JsonFlag = False,
 ) -> None:
     """Count the solutions of each puzzle."""
-    from app.actions.examining import solve_grid
-    from gridpress.solving import solution_count
+    from app.actions.examining import count_record, solve_grid
 
     def report(entry: Entry) -> None:
-        solutions = solution_count(entry.grid, limit)
-        exact = solutions < limit
+        record = count_record(entry.grid, limit)
+        solutions = record["solutions"]
         if as_json:
-            show_json({"puzzle": entry.grid.text, "solutions": solutions, "exact": exact})
+            show_json(record)
         else:
-            show(str(solutions) if exact else f"{solutions} or more")
+            show(str(solutions) if record["exact"] else f"{solutions} or more")
         if not solutions:
             tell(f"{entry.place}: {solve_grid(entry.grid).reason}")
 

@@ -71,14 +71,27 @@ def left_out_if_none(description: str) -> Any:
     return Field(None, description=description, exclude_if=lambda value: value is None)
 
 
+class Cage(BaseModel):
+    sum: int
+    cells: list[int]
+
+
+class Mark(BaseModel):
+    mark: str = Field(description="`odd`, `even`, `greater`, `white` or `black`.")
+    cells: list[int] = Field(description="For `greater`, the first is the greater.")
+
+
 class Clues(Record):
     """A puzzle and its rules, in the standard symbols."""
 
     kind: str
-    puzzle: str = Field(description="One character per cell, row by row, with `.` for a blank.")
+    puzzle: str = Field(
+        description="One character per cell, row by row, with `.` for a blank. "
+        "A samurai has its 369 cells without the gaps."
+    )
     regions: str | None = left_out_if_none("For a jigsaw, one character per cell.")
-    cages: list[dict[str, Any]] | None = left_out_if_none(CAGES)
-    marks: list[dict[str, Any]] | None = left_out_if_none(MARKS)
+    cages: list[Cage] | None = left_out_if_none(CAGES)
+    marks: list[Mark] | None = left_out_if_none(MARKS)
 
 
 class Puzzle(Clues):

@@ -197,6 +197,42 @@ def test_solving_and_grading_give_what_the_commands_give(web, cli):
     assert "80" in refusal(web.api.post("/solve", json={"puzzle": "." * 80}), 422)
 
 
+@pytest.mark.parametrize("kind", ["killer", "samurai", "kropki"])
+def test_a_puzzles_own_rules_go_out_in_every_record_and_come_back_in(web, kind):
+    web.publish(week={"mon": {"level": "easy", "kind": kind}}, today=8, through=8)
+    first, second = web.api.get(
+        "/publications/gazette/editions", params={"from": "2027-03-01", "to": "2027-03-08"}
+    ).json()["editions"]
+    written = {key: first[key] for key in ("puzzle", "kind", "cages", "marks") if key in first}
+    assert len(written) == (2 if kind == "samurai" else 3)
+    (fed,) = web.reader.get("/p/gazette/2027-03-01.json").json()["puzzles"]
+    for record in (fed, second["answers"][0], web.api.get(f"/puzzles/{first['id']}").json()):
+        assert written.items() <= record.items() and record["solution"] == first["solution"]
+
+    def ask(route, **options):
+        return web.api.post(route, json=written | options)
+
+    assert ask("/solve").json()["solution"] == first["solution"]
+    assert ask("/count").json() == {"puzzle": first["puzzle"], "solutions": 1, "exact": True}
+    assert ask("/grade").json().items() <= first.items()
+    rules = {key: value for key, value in written.items() if key != "puzzle"}
+    assert ask("/hint").json()["hint"]["text"] == gridpress.hint(first["puzzle"], **rules).text
+    assert ask("/hint", entries=first["solution"]).json() == {"hint": None}
+
+
+def test_a_count_stops_at_its_limit_and_bad_rules_are_refused_by_their_place(web):
+    def ask(route, **options):
+        return web.api.post(route, json={"puzzle": "." * 81} | options)
+
+    assert ask("/count", limit=7).json() == {"puzzle": "." * 81, "solutions": 7, "exact": False}
+    assert "limit" in refusal(ask("/count", limit=10_001), 422)
+    assert "cage 1, at r1c1" in refusal(ask("/count", cages=[{"sum": 2, "cells": [0, 1]}]), 422)
+    apart = [{"mark": "greater", "cells": [0, 2]}]
+    assert "not neighbours" in refusal(ask("/solve", marks=apart), 422)
+    wrong = ask("/hint", puzzle=OLD_PUZZLE, entries="7" + OLD_PUZZLE[1:])
+    assert "r1c1 is wrong" in refusal(wrong, 422)
+
+
 def test_no_route_passes_over_an_option_that_it_does_not_know(web):
     for method, _, address in web.routes():
         if address.startswith("/api/"):
