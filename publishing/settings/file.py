@@ -40,21 +40,22 @@ class PublicationFile:
 def read_publication(path: Path) -> PublicationFile:
     """Raises RequestError, naming the file, the key and what is allowed."""
     try:
-        publication = validate_publication(_parse(path))
+        publication = validate_publication(read_toml(path, "publication"))
         return _resolve(publication, path.absolute().parent)
     except GridpressError as error:
         lines = str(error).splitlines()
         raise RequestError("\n".join(f"{path}: {line}" for line in lines)) from None
 
 
-def _parse(path: Path) -> dict[str, object]:
+def read_toml(path: Path, what: str) -> dict[str, object]:
+    """The keys of the file of a publication or a book."""
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise RequestError(f"cannot be read: {error.strerror}") from None
     if len(data) > MOST_BYTES:
-        raise RequestError(f"has more than {MOST_BYTES:,} bytes, so it is no publication file")
+        raise RequestError(f"has more than {MOST_BYTES:,} bytes, so it is no {what} file")
     if (encoding := encoding_of(data)) is None:
         raise RequestError(NOT_TEXT)
     text = _ODD_SPACE.sub(lambda found: found[1] or " ", text_of([data], encoding).read())

@@ -30,24 +30,30 @@ def validate_publication(settings: dict[str, object]) -> Publication:
 
 def _explain(problem: ErrorDetails) -> str:
     path = [part for part in problem["loc"] if isinstance(part, str) and part != "[key]"]
-    if problem["type"] == "extra_forbidden":
-        reason = _unknown_key(path)
-    elif problem["type"] == "value_error":
-        reason = str(problem["ctx"]["error"])
-    else:
-        reason = _EXPECTED.get(problem["type"], problem["msg"].replace("Input should", "must"))
+    reason = _unknown_key(path) if problem["type"] == "extra_forbidden" else wrong_value(problem)
     # A day or a list may have been written as a single value, so its first place is not named.
     places = [f" (entry {part + 1})" for part in problem["loc"] if isinstance(part, int) and part]
     return f"{'.'.join(path)}{''.join(places)}: {reason}" if path else reason
 
 
+def wrong_value(problem: ErrorDetails) -> str:
+    if problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
+    return _EXPECTED.get(problem["type"], problem["msg"].replace("Input should", "must"))
+
+
 def _unknown_key(path: list[str]) -> str:
     tables = {table.__name__.lower(): table for table in Keys.__subclasses__()}
     table = Publication if len(path) == 1 else Slot if len(path) > 2 else tables[path[0]]
+    return unknown_key(path[-1], table, Publication)
+
+
+def unknown_key(key: str, table: type[Keys], top: type[Keys]) -> str:
+    """`top` has the keys that stand above the file's first table."""
     allowed = list(table.model_fields)
     hint = ""
-    if table is not Publication and path[-1] in Publication.model_fields:
+    if table is not top and key in top.model_fields:
         hint = " here; move it above the first [table]"
-    elif close := difflib.get_close_matches(path[-1].lower(), allowed, 1):
+    elif close := difflib.get_close_matches(key.lower(), allowed, 1):
         hint = f" (did you mean {close[0]}?)"
     return f"unknown key{hint}; allowed are {', '.join(allowed)}"
