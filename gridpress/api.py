@@ -71,9 +71,10 @@ def explain(
     symbols: Symbols | None = None,
     cages: Items | None = None,
     marks: Items | None = None,
+    language: str = "en",
 ) -> list[Step]:
     """The steps that `grade` takes. They stop short if the rating is only a lower bound."""
-    return steps_of(Grid.read(text, kind, regions, symbols, cages, marks))
+    return steps_of(Grid.read(text, kind, regions, symbols, cages, marks), language)
 
 
 def hint(
@@ -85,10 +86,11 @@ def hint(
     symbols: Symbols | None = None,
     cages: Items | None = None,
     marks: Items | None = None,
+    language: str = "en",
 ) -> Hint | None:
-    """The next move in `grid`, which holds a solver's entries; None once it is full.
+    """The simplest next move in `grid`, which holds a solver's entries; None once it is full.
 
     A wrong entry raises `PuzzleError`, naming the cell.
     """
     clues = Grid.read(text, kind, regions, symbols, cages, marks)
-    return next_hint(clues, clues.values if grid is None else clues.reading(grid).values)
+    return next_hint(clues, clues.values if grid is None else clues.reading(grid).values, language)

@@ -104,6 +104,18 @@ class Solver:
             elif not self._ladder.climb(self._ceiling):
                 return
 
+    def candidates(self, clues: bytes) -> list[int]:
+        """For each cell, the set of digits with which a solve starts."""
+        self._begin(clues)
+        return self._board.candidates[: self._cell_count]
+
+    def strike(self, cell: int, value: int) -> None:
+        """Between two of the `moves`, take away a candidate that was ruled out elsewhere."""
+        about = self._board.tables.cells[cell]
+        self._board.candidates[cell] &= ~(1 << value - 1)
+        for index in range(about.house_count):
+            self._board.places[about.houses[index]][value - 1] &= ~about.slot_bits[index]
+
     def _begin(self, clues: bytes) -> None:
         write_bytes(self._grader.clues, clues)
         grader.begin_solve(self._grader)

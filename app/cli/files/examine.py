@@ -69,15 +69,19 @@ def grade(
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the solve, step by step.")
     ] = False,
+    language: Annotated[str, typer.Option(help="Of the steps, such as de or fr.")] = "en",
     as_json: JsonFlag = False,
 ) -> None:
     """Rate each puzzle, and say how long it takes."""
     from app.actions.examining import grade_entry, graded_record
     from gridpress.grading.explaining import steps_of
+    from gridpress.grading.wording.catalogue import catalogue_for
+
+    messages = catalogue_for(language).text
 
     def report(entry: Entry) -> None:
         puzzle = grade_entry(entry)
-        steps = steps_of(entry.grid) if explain else None
+        steps = steps_of(entry.grid, language) if explain else None
         if as_json:
             show_json(graded_record(puzzle, steps))
             return
@@ -86,9 +90,10 @@ def grade(
         if steps is not None:
             show(draw_grid(entry.grid))
             for number, step in enumerate(steps, 1):
-                show(f"{number:3}. {step.technique} ({step.rating:.1f}): {step.text}")
+                name = step.technique if messages.locale.language == "en" else step.name
+                show(f"{number:3}. {name} ({step.rating:.1f}): {step.text}")
             if not puzzle.rating_exact:
-                show("The next step is beyond the grader, so the rating is a lower bound.")
+                show(messages.template("beyond"))
             show()
 
     _for_each(inputs, choices, report)

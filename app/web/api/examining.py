@@ -21,7 +21,11 @@ class PuzzleOptions(Options, WrittenPuzzle, json_schema_extra={"examples": [{"pu
     pass
 
 
-class GradeOptions(PuzzleOptions):
+class WordedOptions(PuzzleOptions):
+    language: str = Field("en", description="Of the steps.", examples=["de"])
+
+
+class GradeOptions(WordedOptions):
     explain: bool = Field(False, description="Add the solve, step by step.")
 
 
@@ -31,7 +35,7 @@ class CountOptions(PuzzleOptions):
     )
 
 
-class HintOptions(PuzzleOptions):
+class HintOptions(WordedOptions):
     entries: str | None = Field(None, description="The grid so far, written as `puzzle` is.")
 
 
@@ -75,7 +79,8 @@ async def grade(site: ThisSite, options: GradeOptions) -> Graded:
 
 def _grade(options: GradeOptions) -> Graded:
     grid = options.grid()
-    return Graded(**graded_record(grade_grid(grid), steps_of(grid) if options.explain else None))
+    steps = steps_of(grid, options.language) if options.explain else None
+    return Graded(**graded_record(grade_grid(grid), steps))
 
 
 @router.post("/hint")
@@ -87,4 +92,4 @@ async def hint(site: ThisSite, options: HintOptions) -> Hinted:
 def _hint(options: HintOptions) -> Hinted:
     clues = options.grid()
     filled = clues if options.entries is None else clues.reading(options.entries)
-    return Hinted(hint=next_hint(clues, filled.values))
+    return Hinted(hint=next_hint(clues, filled.values, options.language))

@@ -15,26 +15,30 @@ class Statement(NamedTuple):
     value: int
     holds: bool
     reason: int = PLAIN
+    grounds: tuple[int, ...] = ()
+    """The positions in its branch of those that it follows from. `rework` finds them."""
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
     technique: Technique
     tenths: int
-    variant: int
-    cells: tuple[int, ...]
-    values: tuple[int, ...]
-    set_values: tuple[int, ...]
-    surplus: tuple[tuple[int, int], ...]
-    houses: tuple[int, ...]
-    covers: tuple[int, ...]
-    total: int
-    ways: tuple[int, ...]
+    variant: int = 0
+    cells: tuple[int, ...] = ()
+    values: tuple[int, ...] = ()
+    set_values: tuple[int, ...] = ()
+    surplus: tuple[tuple[int, int], ...] = ()
+    houses: tuple[int, ...] = ()
+    covers: tuple[int, ...] = ()
+    total: int = 0
+    ways: tuple[int, ...] = ()
     """Which of `combinations_of` the cells and the total fit."""
-    placed_house: int
-    branches: tuple[tuple[Statement, ...], ...]
-    placement: tuple[int, int] | None
-    removals: tuple[tuple[int, int], ...]
+    placed_house: int = 0
+    branches: tuple[tuple[Statement, ...], ...] = ()
+    placement: tuple[int, int] | None = None
+    removals: tuple[tuple[int, int], ...] = ()
+    helpers: tuple[int, ...] = ()
+    """Cells outside the pattern that it rests on. `rework` finds them."""
 
 
 def last_move(grader: Grader) -> Move:

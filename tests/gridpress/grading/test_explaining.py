@@ -1,18 +1,12 @@
 import json
+import re
 import tomllib
 from pathlib import Path
 
 import pytest
 
 import gridpress
-from gridpress.engine.grade import grader, ladder
-from gridpress.engine.grade.moves import last_move
-from gridpress.engine.lowering import lower
-from gridpress.engine.runtime.structs import allocate, write_bytes
-from gridpress.grading.techniques import Technique, techniques_for
-from gridpress.grading.wording import Wording
-from gridpress.puzzle.constraints import constraints_of
-from gridpress.puzzle.grid import Grid
+from gridpress.grading.techniques import techniques_for
 from gridpress.puzzle.kinds import KINDS
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
@@ -38,23 +32,12 @@ def test_every_technique_has_a_position():
     }
 
 
-def test_direct_claiming_is_the_step_taken_without_direct_pointing():
-    """On a classic grid each has a twin of the other, so only the first is ever used."""
-    held = allocate(grader.Grader)
-    lower(constraints_of("classic"), held.board.tables)
-    rungs = ladder.Ladder(held, techniques_for(KINDS["classic"]))
-    while rungs.climb(Technique.DIRECT_CLAIMING.lowest):
-        pass
-    held.rungs[held.rung_count - 2].technique = Technique.DIRECT_CLAIMING
-    puzzle = ".7.21.3.....36.9.........5.......4.3.43....8.1......26.264...7...56........92...4"
-    grid = Grid.read(puzzle)
-    write_bytes(held.clues, grid.values)
-    grader.begin_solve(held)
-    assert [grader.next_step(held), grader.next_step(held)][1] == 19
-    assert Wording(last_move(held), grid).text() == (
-        "In column 4, 5 can only go in r4c4, r5c4 and r6c4, which all lie in box 5. "
-        "That leaves 5 one place in column 5. So r7c5 is 5."
-    )
+def test_direct_claiming_is_taken_where_boxes_are_not_square():
+    """On a classic grid it always has a twin that points, which comes first."""
+    puzzle = next(gridpress.generate(kind="8x8", needs="direct-claiming", seed=1)).puzzle
+    step = next(step for step in gridpress.explain(puzzle) if step.technique == "direct-claiming")
+    assert step.rating == 1.9
+    assert re.search(r"lie in box \d\. That leaves \d one place in (row|column) \d\.", step.text)
 
 
 def test_a_bug_names_the_surplus_of_each_cell():
@@ -67,6 +50,7 @@ def test_a_bug_names_the_surplus_of_each_cell():
 def test_a_step_as_data():
     record = gridpress.explain(PUZZLE)[0].as_dict()
     assert record == json.loads(json.dumps(record))
+    picture = record.pop("picture")
     assert record == {
         "technique": "hidden-single-box",
         "rating": 1.2,
@@ -74,7 +58,23 @@ def test_a_step_as_data():
         "houses": ["box 2"],
         "placements": [{"cell": "r1c5", "digit": 2}],
         "removals": [],
-        "text": "In box 2, 2 can only go in r1c5. So r1c5 is 2.",
+        "text": "In box 2, the only place for 2 is r1c5. So r1c5 is 2.",
+        "name": "Hidden single in a box",
+        "caption": "One digit that is missing in this box fits only in the highlighted cell. "
+        "The circled digits keep it out of the other empty cells.",
+        "conclusion": "So the framed cell is 2.",
+    }
+    assert picture.pop("values")[:3] == [0, 4, 1]
+    assert picture.pop("candidates")[:3] == [[2, 9], [], []]
+    assert picture == {
+        "houses": [[3, 4, 5, 12, 13, 14, 21, 22, 23]],
+        "covers": [],
+        "cages": [],
+        "highlighted": [4],
+        "circled": [[30, 2], [68, 2]],
+        "struck": [],
+        "chains": [],
+        "placed": [4, 2],
     }
 
 

@@ -1,0 +1,91 @@
+"""A grid in the middle of a solve, with its pencil marks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Self
+
+from gridpress.engine.grade.moves import Move
+from gridpress.engine.solver import solver_for
+from gridpress.puzzle.constraints import Constraints
+
+Pairs = tuple[tuple[int, int], ...]
+"""Candidates, each as a cell and a digit from 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    constraints: Constraints
+    houses_of: tuple[tuple[int, ...], ...]
+    """For each cell the numbers of its houses, a box first."""
+    peers: tuple[frozenset[int], ...]
+    """For each cell those that it sees: the others of its houses and of its cage."""
+    values: bytes
+    candidates: tuple[frozenset[int], ...]
+
+    @classmethod
+    def start(cls, constraints: Constraints, values: bytes) -> Self:
+        """With every candidate that no placed digit rules out."""
+        candidates = tuple(map(_digits_in, solver_for(constraints).candidates(values)))
+        return cls(constraints, *_surroundings(constraints), values, candidates)
+
+    def after(self, move: Move) -> Self:
+        values, candidates = bytearray(self.values), list(self.candidates)
+        for cell, value in move.removals:
+            candidates[cell] -= {value}
+        if move.placement:
+            cell, value = move.placement
+            values[cell], candidates[cell] = value, frozenset()
+            for peer in self.peers[cell]:
+                candidates[peer] -= {value}
+        return type(self)(
+            self.constraints, self.houses_of, self.peers, bytes(values), tuple(candidates)
+        )
+
+    def cells_in(self, *houses: int) -> list[int]:
+        return [cell for house in houses for cell in self.constraints.houses[house].cells]
+
+    def places(self, houses: Iterable[int], *values: int) -> list[int]:
+        """The cells of the houses that have any of these candidates."""
+        cells = self.cells_in(*houses)
+        return [cell for cell in cells if not self.candidates[cell].isdisjoint(values)]
+
+    def digits(self, *cells: int) -> frozenset[int]:
+        """The candidates that the cells have between them."""
+        return frozenset().union(*(self.candidates[cell] for cell in cells))
+
+    def seeing(self, cells: Iterable[int]) -> frozenset[int]:
+        """The cells that see all of these."""
+        return frozenset.intersection(*(self.peers[cell] for cell in cells))
+
+    def among(self, cells: Iterable[int], values: Iterable[int]) -> Pairs:
+        """Those of the digits that are candidates in the cells."""
+        wanted = set(values)
+        return tuple((cell, value) for cell in cells for value in self.candidates[cell] & wanted)
+
+    def striking(self, move: Move, removals: Iterable[tuple[int, int]]) -> Move | None:
+        """The move with those of the removals that are still to be made, if there are any."""
+        left = sorted({(cell, value) for cell, value in removals if value in self.candidates[cell]})
+        return replace(move, removals=tuple(left)) if left else None
+
+
+@cache
+def _digits_in(bits: int) -> frozenset[int]:
+    return frozenset(digit + 1 for digit in range(bits.bit_length()) if bits >> digit & 1)
+
+
+@lru_cache(maxsize=32)
+def _surroundings(
+    constraints: Constraints,
+) -> tuple[tuple[tuple[int, ...], ...], tuple[frozenset[int], ...]]:
+    houses_of: list[list[int]] = [[] for _ in constraints.cells]
+    seen: list[set[int]] = [set() for _ in constraints.cells]
+    for number, house in enumerate(constraints.houses):
+        for cell in house.cells:
+            houses_of[cell].append(number)
+            seen[cell].update(house.cells)
+    for cage in constraints.cages:
+        for cell in cage.cells:
+            seen[cell].update(cage.cells)
+    peers = (frozenset(others - {cell}) for cell, others in enumerate(seen))
+    return tuple(map(tuple, houses_of)), tuple(peers)

@@ -1,0 +1,118 @@
+"""Fills in a message with the cells, digits and houses of a step."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from gridpress.engine.grade.moves import Move
+from gridpress.grading.picture import highlighted_by
+from gridpress.grading.reasoning.position import Position
+from gridpress.grading.wording.catalogue import Messages
+
+_HOUSE = re.compile(
+    r"(?:the )?(?P<noun>\w+) (?:diagonal|(?P<number>\d+))(?: of the (?P<grid>.+) grid)?"
+)
+_CELL = re.compile(r"r\d+c\d+")
+
+
+class _Slots(dict[str, object]):
+    """The slots given for one message, and behind them those that any message may have."""
+
+    phrases: "Phrases"
+
+    def __missing__(self, name: str) -> object:
+        if name.islower():
+            return getattr(self.phrases, name)
+        words = str(self[name.lower()])
+        return words if _CELL.match(words) else words[0].upper() + words[1:]
+
+
+@dataclass(frozen=True, slots=True)
+class Phrases:
+    """Each property is a slot that a message may have: `{cells}`, or `{Cells}` for a capital."""
+
+    move: Move
+    position: Position
+    alphabet: Sequence[str]
+    messages: Messages
+
+    def say(self, key: str, count: int = 1, /, **given: object) -> str:
+        """The message, in its form for this count."""
+        slots = _Slots(given, count=count)
+        slots.phrases = self
+        return self.messages.template(key, count).format_map(slots)
+
+    def named(self, cells: Iterable[int], joiner: str = "and") -> str:
+        return self.messages.listed(map(self.position.constraints.cell_name, cells), joiner)
+
+    def symbols(self, values: Iterable[int], joiner: str = "and") -> str:
+        return self.messages.listed((self.alphabet[value - 1] for value in values), joiner)
+
+    def candidates(self, pairs: Iterable[tuple[int, int]], key: str, joiner: str = "and") -> str:
+        """Such as `3 and 5 from r1c2, and 5 from r1c7`."""
+        values_of: dict[int, list[int]] = {}
+        for cell, value in pairs:
+            values_of.setdefault(cell, []).append(value)
+        cells_of: dict[str, list[int]] = {}
+        for cell, values in values_of.items():
+            cells_of.setdefault(self.symbols(values, joiner), []).append(cell)
+        return self.say(f"groups_{joiner}").join(
+            self.say(key, digits=digits, names=self.named(cells, joiner))
+            for digits, cells in cells_of.items()
+        )
+
+    def within(self, houses: Sequence[int], beside: Sequence[int] = ()) -> str:
+        """Such as `in box 4` or `in these rows`; `beside` a like house, `in the other box`."""
+        parts = [self._parts(house) for house in houses]
+        noun, grid = parts[0]["noun"], parts[0]["grid"]
+        numbers = self.messages.listed(each["number"] or "" for each in parts)
+        key = f"in_other_{noun}"
+        if not (beside and self._parts(beside[0])["noun"] == noun and key in self.messages.entries):
+            key = f"in_{noun}"
+        words = self.say(key, len(houses), numbers=numbers)
+        if not grid:
+            return words
+        return self.say("in_grid", houses=words, grid=self.say(grid.replace(" ", "_")))
+
+    def _parts(self, house: int) -> re.Match[str]:
+        parts = _HOUSE.fullmatch(self.position.constraints.houses[house].name)
+        assert parts
+        return parts
+
+    @property
+    def cells(self) -> str:
+        cells = highlighted_by(self.move)
+        return self.say("cells", len(cells), names=self.named(cells))
+
+    @property
+    def in_cells(self) -> str:
+        cells = highlighted_by(self.move)
+        return self.say("in_cells", len(cells), names=self.named(cells))
+
+    @property
+    def in_houses(self) -> str:
+        return self.within(self.move.houses)
+
+    @property
+    def in_covers(self) -> str:
+        return self.within(self.move.covers, self.move.houses)
+
+    @property
+    def digits(self) -> str:
+        return self.symbols(self.move.values)
+
+    @property
+    def either_digit(self) -> str:
+        return self.symbols(self.move.values, "or")
+
+    @property
+    def set_digits(self) -> str:
+        return self.symbols(self.move.set_values)
+
+    @property
+    def removed(self) -> str:
+        return self.symbols(value for _, value in self.move.removals)
+
+    @property
+    def placed(self) -> str:
+        return self.symbols(self.move.placement[1:] if self.move.placement else ())
