@@ -153,8 +153,9 @@ def _commit_claim(
         made = claim(connection, name, selection, limit)
         if destination.holds_one and made.count > 1:
             raise _too_many(destination.codec.name)
-        for kind in {puzzle.kind for puzzle in stream_used(connection, Purpose.CLAIM, name)}:
-            destination.codec.check(kind, destination.symbols)
+        taken = stream_used(connection, Purpose.CLAIM, name)
+        for _ in destination.codec.check_each(taken, destination.symbols):
+            pass
     return made
 
 

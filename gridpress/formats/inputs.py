@@ -11,7 +11,9 @@ from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Choices, Entry, FormatError, Place, Refusal, Remark
 from gridpress.formats.findings import Sighting
 from gridpress.formats.guessing.inline import find_grids
+from gridpress.formats.guessing.json_values import OBJECT
 from gridpress.formats.guessing.pairing import entry_of
+from gridpress.formats.guessing.samurai import samurai_of_cells
 from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid, grid_of, spelled_grid
 from gridpress.formats.reading import read_puzzles
 from gridpress.formats.stated import WORD, Stated, spellings
@@ -52,7 +54,7 @@ def _exists(given: str) -> bool:
 
 def _is_typed(given: str, rules: Stated) -> bool:
     cells = "".join(WORD.findall(given))
-    if "\n" in given.strip() or (cells and SYMBOLS.issuperset(cells)):
+    if "\n" in given.strip() or OBJECT.match(given) or (cells and SYMBOLS.issuperset(cells)):
         return True
     return bool(_bare_grid(given, rules) or find_grids(given, rules))
 
@@ -94,6 +96,8 @@ def _bare_grid(text: str, rules: Stated) -> RawGrid | None:
                 # Several lines may as well be several small puzzles as one large one.
                 return None if side > SIDE and "\n" in text and not rules.side else grid
     cells = "".join(words)
+    if "\n" not in text.strip() and (samurai := samurai_of_cells(cells, rules)):
+        return samurai
     if not SYMBOLS.issuperset(cells):
         return None
     return grid_of(cells) if rules.allow_classic_cells else spelled_grid(cells, rules)

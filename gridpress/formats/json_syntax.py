@@ -10,6 +10,7 @@ from gridpress.formats import limits
 from gridpress.formats.entries import FormatError, Place
 
 _NEXT_TOKEN = re.compile(r"[^\s,:]")
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,9}")
 
 
 class Members(tuple[tuple[str, Any], ...]):
@@ -27,6 +28,17 @@ DECODER = json.JSONDecoder(
     parse_constant=lambda name: None if name == "NaN" else name,
     strict=False,
 )
+
+
+def plain(value: Any, depth: int = 4) -> Any:
+    """With dictionaries and whole numbers, as far down as a list of cages or marks goes."""
+    if isinstance(value, str):
+        return int(value) if _WHOLE_NUMBER.fullmatch(value) else value
+    if isinstance(value, Members) and depth:
+        return {name: plain(each, depth - 1) for name, each in value}
+    if isinstance(value, list) and depth:
+        return [plain(each, depth - 1) for each in value]
+    return "..." if isinstance(value, Members | list) else value
 
 
 def check_size(document: str, place: Place) -> None:

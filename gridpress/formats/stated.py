@@ -5,13 +5,12 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 from gridpress.errors import PuzzleError, RequestError
 from gridpress.puzzle.constraints import Constraints, constraints_of
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS, kind_named, plain_kind
-from gridpress.puzzle.samples import sample_of
 from gridpress.puzzle.symbols import SYMBOLS, symbols_for, to_values
 
 SIDES = tuple(sorted({kind.digits for kind in KINDS.values()}))
@@ -25,18 +24,25 @@ class Stated:
 
     kind: str | None = None
     own: Constraints | None = None
-    """If the puzzle brings rules of its own, as a jigsaw does."""
+    """If the puzzle brings rules of its own, as a jigsaw or a killer does."""
     symbols: str | None = None
 
     @classmethod
     def parse(
-        cls, kind: str | None = None, regions: str | None = None, symbols: str | None = None
+        cls,
+        kind: str | None = None,
+        regions: str | None = None,
+        symbols: str | None = None,
+        **items: Any,
     ) -> Self:
-        """Raises `RequestError`. A jigsaw may lack regions, which another source can give."""
+        """Raises `RequestError`. `items` are `cages` or `marks`, as a record has them.
+
+        A kind may lack its own rules, which another source can give.
+        """
         kind, own = None if kind is None else kind_named(kind).name, None
-        if regions is not None:
+        if regions is not None or items:
             try:
-                own = constraints_of(kind, "".join(WORD.findall(regions)))
+                own = constraints_of(kind, regions and "".join(WORD.findall(regions)), **items)
             except PuzzleError as error:
                 raise RequestError(str(error)) from None
             kind = own.kind.name
@@ -69,7 +75,9 @@ class Stated:
         if self.kind and said.kind and self.kind != said.kind:
             raise RequestError(f"the file says that this puzzle is {said.kind}, not {self.kind}")
         if self.own and said.own and self.own != said.own:
-            raise RequestError("the file gives this puzzle other regions than `regions` does")
+            if self.own.kind.has_regions:
+                raise RequestError("the file gives this puzzle other regions than `regions` does")
+            raise RequestError(f"the file gives this puzzle two sets of {self.own.kind.brings}")
         return Stated(said.kind or self.kind, said.own or self.own, said.symbols or self.symbols)
 
     def grid(self, cells: str) -> Grid:
@@ -77,11 +85,15 @@ class Stated:
         kind = KINDS[self.kind] if self.kind else plain_kind(len(cells)) or KINDS["classic"]
         if len(cells) != kind.cell_count:
             raise RequestError(f"{len(cells)} cells, but {kind.name} has {kind.cell_count}")
-        if kind.has_regions and self.own is None:
-            raise RequestError("a jigsaw needs its regions: a field of that name, or `regions`")
+        if kind.brings and self.own is None:
+            option = ", or `regions`" if kind.has_regions else " in JSON or CSV"
+            raise RequestError(
+                f"this {kind.name} needs its {kind.brings}: a field of that name{option}"
+            )
         if self.symbols is not None and kind.digits not in self.sides:
             raise RequestError(self.misspelled)
-        return Grid(self.own or sample_of(kind), to_values(cells)).in_symbols(self.symbols)
+        constraints = self.own or constraints_of(kind.name)
+        return Grid(constraints, to_values(cells)).in_symbols(self.symbols)
 
 
 UNSAID = Stated()

@@ -27,6 +27,6 @@ def _sdk(puzzles: Iterable[Puzzle], _symbols: str | None) -> Iterator[str]:
     yield from (puzzle.puzzle[start : start + 9] + "\n" for start in range(0, 81, 9))
 
 
-TXT = Codec("txt", _txt, ("classic", "4x4", "6x6", "8x8", "12x12", "16x16"))
+TXT = Codec("txt", _txt, ("classic", "4x4", "6x6", "8x8", "12x12", "16x16", "samurai"))
 SDM = Codec("sdm", _sdm, ("classic",), has_symbols=False)
 SDK = Codec("sdk", _sdk, ("classic",), has_symbols=False, holds_one=True)

@@ -19,11 +19,13 @@ class Codec:
     has_symbols: bool = True
     holds_one: bool = False
     is_text: bool = True
+    objection: Callable[[Puzzle], str | None] = lambda _: None
+    """What it cannot hold of one puzzle, though it carries the kind."""
 
     def check(self, kind: str, symbols: str | None) -> None:
         if kind not in self.kinds:
             raise RequestError(
-                f"{self.name} cannot carry {kind} puzzles; use jsonl, csv or ipuz, "
+                f"{self.name} cannot carry {kind} puzzles; use jsonl or csv, "
                 f"or select a `kind` that it can: {', '.join(self.kinds)}"
             )
         if symbols is not None and not self.has_symbols:
@@ -33,13 +35,16 @@ class Codec:
         except RequestError as error:
             raise RequestError(f"for the {kind} puzzles selected, {error}") from None
 
-    def encode(self, puzzles: Iterable[Puzzle], symbols: str | None = None) -> Iterator[bytes]:
-        for piece in self.write(self._checked(puzzles, symbols), symbols):
-            yield piece.encode() if isinstance(piece, str) else piece
-
-    def _checked(self, puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[Puzzle]:
+    def check_each(self, puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[Puzzle]:
         kind = None
         for puzzle in puzzles:
             if puzzle.kind != kind:
                 self.check(kind := puzzle.kind, symbols)
+            if objection := self.objection(puzzle):
+                which = f"puzzle {puzzle.as_dict().get('id', puzzle.fingerprint)}"
+                raise RequestError(f"{self.name} cannot carry {which}, as {objection}; use jsonl")
             yield puzzle
+
+    def encode(self, puzzles: Iterable[Puzzle], symbols: str | None = None) -> Iterator[bytes]:
+        for piece in self.write(self.check_each(puzzles, symbols), symbols):
+            yield piece.encode() if isinstance(piece, str) else piece

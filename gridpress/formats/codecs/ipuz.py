@@ -6,27 +6,32 @@ from typing import Any
 
 from gridpress.errors import RequestError
 from gridpress.formats.codecs.codec import Codec
+from gridpress.formats.codecs.ipuz_groups import Houses, group_of, read_cages, read_zones
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Place, Refusal
 from gridpress.formats.findings import Finding, Sighting
 from gridpress.formats.json_syntax import Members
 from gridpress.formats.raw import SIDE, RawGrid, spelled_grid
 from gridpress.formats.stated import SIDES, Stated
+from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.samples import sample_of
 from gridpress.puzzle.symbols import SYMBOLS, symbols_for
 
 VERSION = "http://ipuz.org/v2"
 SUDOKU = "http://ipuz.org/sudoku#1"
 
-_SUBKINDS = {"x": "diagonalsudoku", "hyper": "hypersudoku", "jigsaw": "jigsawsudoku"}
+_CARRIED = ("classic", "4x4", "6x6", "8x8", "12x12", "16x16", "x", "hyper", "jigsaw", "killer")
+_SUBKINDS = {
+    "x": "diagonalsudoku",
+    "hyper": "hypersudoku",
+    "jigsaw": "jigsawsudoku",
+    "killer": "killersudoku",
+}
 _NAMED_KINDS = {f"sudoku/{_SUBKINDS[kind]}": kind for kind in ("x", "hyper")}
-_PLAIN_KINDS = {"sudoku", "sudoku/wordoku", "sudoku/jigsawsudoku"}
+_PLAIN_KINDS = {"sudoku", "sudoku/wordoku", "sudoku/jigsawsudoku", "sudoku/killersudoku"}
 _SIGNS = ("greaterthan", "lessthan", "equal")
-
-Houses = set[frozenset[int]]
 
 
 def is_ipuz(members: Members) -> bool:
@@ -42,6 +47,8 @@ def read_ipuz(place: Place, members: Members, options: Stated) -> Finding:
     except RequestError as error:
         return Refusal(place, str(error))
     puzzle = _grid(members, "puzzle", "given", side, rules)
+    if members.get("cages") and not members.get("puzzle"):
+        puzzle = RawGrid("." * side * side, None, rules)
     if puzzle.flaw:
         return Refusal(place, puzzle.flaw)
     if not members.get("solution"):
@@ -53,7 +60,7 @@ def read_ipuz(place: Place, members: Members, options: Stated) -> Finding:
 
 
 def _unknown(rules: str) -> RequestError:
-    return RequestError(f"this ipuz file {rules}; Gridpress has only {', '.join(KINDS)}")
+    return RequestError(f"this ipuz file {rules}; in ipuz Gridpress has only {', '.join(_CARRIED)}")
 
 
 def _side(members: Members) -> int:
@@ -71,8 +78,6 @@ def _rules(members: Members, side: int) -> Stated:
     paths = {name.partition("#")[0].rstrip("/") for name in names if name}
     if (others := paths - _PLAIN_KINDS - _NAMED_KINDS.keys()) or not paths:
         raise _unknown(f"is of kind {', '.join(sorted(others))[:80] or 'unknown'}")
-    if members.get("cages"):
-        raise _unknown("has cages")
     if sign := next(_signs(members), None):
         raise _unknown(f"has {sign} marks between cells")
     charset = members.get("charset")
@@ -84,6 +89,12 @@ def _rules(members: Members, side: int) -> Stated:
     kind, regions = _kind_of(members, side, named)
     if "sudoku/jigsawsudoku" in paths and regions is None:
         raise _unknown("is a jigsaw with no regions")
+    if members.get("cages"):
+        if kind != "classic":
+            raise _unknown(f"has cages in a {kind} grid")
+        return Stated.parse("killer", symbols=charset, cages=read_cages(members))
+    if "sudoku/killersudoku" in paths:
+        raise _unknown("is a killer with no cages")
     # A plain 9x9 leaves the kind to the user.
     return Stated.parse(None if kind == "classic" else kind, regions, charset)
 
@@ -109,11 +120,11 @@ def _listed(value: Any) -> list[Any]:
 def _kind_of(members: Members, side: int, named: list[str]) -> tuple[str, str | None]:
     """The kind whose houses the file has. Programs count cells from 1 or from 0."""
     kinds = [kind for kind in KINDS.values() if kind.digits == side]
-    boxes = set(map(frozenset, sample_of(kinds[0]).boxes))
+    boxes = set(map(frozenset, constraints_of(kinds[0].name).boxes))
     given = {frozenset(house) for name in named for house in KINDS[name].extra_houses.values()}
     given |= boxes if members.get("boxes") is not False else set()
     for origin in (1, 0):
-        zones = _zones(members.get("zones") or [], side, origin)
+        zones = read_zones(members.get("zones") or [], side, origin)
         if zones < boxes and zones:
             continue  # Nobody lists some boxes only, so this is the wrong way to count.
         houses = given | zones
@@ -130,24 +141,6 @@ def _as_regions(houses: Houses, side: int) -> str | None:
         return None
     labels = {cell: label for label, house in zip(SYMBOLS, houses, strict=False) for cell in house}
     return "".join(labels[cell] for cell in range(side * side))
-
-
-def _zones(zones: Any, side: int, origin: int) -> Houses:
-    def cell(column: int, row: int) -> int:
-        inside = origin <= min(column, row) <= max(column, row) < side + origin
-        return (row - origin) * side + column - origin if inside else -1
-
-    def cells(zone: Members) -> frozenset[int]:
-        found = [cell(int(column), int(row)) for column, row in zone.get("cells", ())]
-        if rect := zone.get("rect"):
-            left, top, right, bottom = (min(max(int(each), -1), side + 1) for each in rect)
-            found += [cell(x, y) for x in range(left, right + 1) for y in range(top, bottom + 1)]
-        return frozenset(found)
-
-    try:
-        return set(map(cells, zones))
-    except (AttributeError, TypeError, ValueError):
-        raise RequestError("this ipuz file has zones that are not lists of cells") from None
 
 
 def _grid(members: Members, field: str, key: str, side: int, rules: Stated) -> RawGrid:
@@ -183,12 +176,10 @@ def _write(puzzles: Iterable[Puzzle], choice: str | None) -> Iterator[str]:
         starts = range(0, len(cells), side)
         return [[values[cell] for cell in cells[start : start + side]] for start in starts]
 
-    def zone(house: tuple[int, ...]) -> dict[str, Any]:
-        return {"cells": [[cell % side + 1, cell // side + 1] for cell in house]}
-
     kind = constraints.kind
     square_boxes = kind.box_height == kind.box_width and not kind.has_regions
     zones = [*(() if square_boxes else constraints.boxes), *kind.extra_houses.values()]
+    cages = [group_of(c.cells, side) | {"value": c.sum, "operator": "+"} for c in constraints.cages]
     subkind = _SUBKINDS.get(kind.name)
     document = {
         "version": VERSION,
@@ -199,12 +190,12 @@ def _write(puzzles: Iterable[Puzzle], choice: str | None) -> Iterator[str]:
         "charset": "".join(symbols),
         **({"empty": blank} if blank else {}),
         "boxes": square_boxes,
-        **({"zones": list(map(zone, zones))} if zones else {}),
+        **({"zones": [group_of(house, side) for house in zones]} if zones else {}),
+        **({"cageborder": "dashed", "showoperators": False, "cages": cages} if cages else {}),
         "puzzle": rows(puzzle.puzzle),
         "solution": rows(puzzle.solution),
     }
     yield json.dumps(document) + "\n"
 
 
-_CARRIED = ("classic", "4x4", "6x6", "12x12", "16x16", "x", "hyper", "jigsaw")
 IPUZ = Codec("ipuz", _write, _CARRIED, holds_one=True)

@@ -1,33 +1,39 @@
 """Game ids of Simon Tatham's Solo, such as `3x3:1_4b3b9_6f5...`.
 
 Before the colon stand the shape of a box and the rules. After it, a letter is a run of 1 to 26
-blanks, a number is a clue, and `_` parts two clues. A jigsaw's walls follow a comma.
+blanks, a number is a clue, and `_` parts two clues. A jigsaw's walls follow a comma. So do those
+of a killer's cages, and then their sums, which are written as clues in one cell of each cage.
 """
 
 import re
+from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 from gridpress.errors import RequestError
 from gridpress.formats.codecs.codec import Codec
-from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid
+from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid, cell_name
 from gridpress.formats.stated import Stated
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.symbols import SYMBOLS as STANDARD
+from gridpress.puzzle.regions import boxes_of
+from gridpress.puzzle.symbols import to_text, to_values
 
 GAME_ID = re.compile(
     r"\b(?P<size>\d{1,2}x\d{1,2}|\d{1,2}(?=j))(?P<flags>[a-z][a-z0-9]{0,11})?"
     r"(?:(?::|%3A)(?P<cells>(?=\d*[a-z_])[a-z0-9_]{4,})(?![-.*\w])"
-    r"(?:(?<=\w),(?P<walls>[a-z_]{20,}))?|#\d+$)"
+    r"(?:(?<=\w),(?P<walls>[a-z_]{20,})(?:,(?P<sums>\w*\d[a-z_]\w*|[a-z]+\d\w*))?)?|#\d+$)"
 )
 PREFIXES = {
     "classic": "3x3",
     "4x4": "2x2",
     "6x6": "2x3",
+    "8x8": "2x4",
     "12x12": "3x4",
     "16x16": "4x4",
     "x": "3x3x",
     "jigsaw": "9j",
+    "killer": "3x3k",
 }
 _KINDS = {prefix: kind for kind, prefix in PREFIXES.items()}
 _LONGEST_RUN = 26
@@ -40,42 +46,62 @@ _EDGES = [(cell, cell + 1) for cell in range(CELLS) if (cell + 1) % SIDE] + [
 def solo_grid(game: re.Match[str], options: Stated) -> RawGrid | None:
     """The grid of a match of `GAME_ID`, or None for a plain puzzle with a label like `9x9:`."""
     text, flags = game["cells"], game["flags"] or ""
-    if "k" in flags:
-        return RawGrid("", "the Solo id of a killer puzzle, whose rules Gridpress does not have")
     if text is None:
         return RawGrid("", "a Solo random seed holds no clues; use the game id, which has a colon")
-    if len(text) == CELLS and SYMBOLS.issuperset(text):
+    if "k" not in flags and len(text) == CELLS and SYMBOLS.issuperset(text):
         return None
-    prefix = game["size"] + "".join(flag for flag in "jx" if flag in flags)
+    prefix = game["size"] + "".join(flag for flag in "jxk" if flag in flags)
     if (kind := _KINDS.get(prefix)) is None:
         return RawGrid("", f"a Solo id of type {prefix}; Gridpress reads {', '.join(_KINDS)}")
     side = KINDS[kind].digits
-    if any(not 1 <= int(number[:3]) <= side for number in re.findall(r"\d+", text)):
+    clues = _numbers(text)
+    if max(clues, default=0) > side or re.search(r"(?<!\d)0", text):
         return RawGrid("", f"a Solo id with a clue outside 1 to {side}")
-    cells = "".join(
-        STANDARD[int(token) - 1] if token.isdigit() else "." * _run_length(token)
-        for token in re.findall(r"\d{1,3}|[a-z]", text)
-    )
+    cells = to_text(bytes(clues))
     if len(cells) != side * side:
         return RawGrid(cells, f"{len(cells)} cells, {side * side} expected")
     try:
-        regions = _regions(game["walls"] or "") if KINDS[kind].has_regions else None
-        # An id cannot say "hyper", so a plain one leaves the kind to the user.
-        said = Stated.parse(None if kind == "classic" else kind, regions)
-        return RawGrid(cells, None, options.joined(said))
+        return RawGrid(cells, None, options.joined(_rules(kind, game)))
     except RequestError as error:
         return RawGrid(cells, str(error))
+
+
+def _rules(kind: str, game: re.Match[str]) -> Stated:
+    if KINDS[kind].brings is None:
+        # An id cannot say "hyper", so a plain one leaves the kind to the user.
+        return Stated.parse(None if kind == "classic" else kind)
+    labels = _walled_in(game["walls"] or "", kind)
+    if KINDS[kind].has_regions:
+        return Stated.parse(kind, labels)
+    sums = _numbers(game["sums"] or "")
+    if len(sums) != CELLS:
+        raise RequestError("the Solo id of a killer puzzle whose sums are cut short or damaged")
+    cages = []
+    for cells in boxes_of(labels):
+        given = [sums[cell] for cell in cells if sums[cell]]
+        if len(given) != 1:
+            raise RequestError(f"the cage at {cell_name(cells[0])} has {len(given)} sums")
+        cages.append({"sum": given[0], "cells": cells})
+    return Stated.parse(kind, cages=cages)
+
+
+def _numbers(text: str) -> list[int]:
+    """One for each cell, with 0 for a blank."""
+    tokens = re.findall(r"[0-9]{1,3}|[a-z]", text)
+    return [
+        n for each in tokens for n in ([int(each)] if each.isdigit() else [0] * _run_length(each))
+    ]
 
 
 def _run_length(letter: str) -> int:
     return 0 if letter == "_" else ord(letter) - ord("a") + 1
 
 
-def _regions(walls: str) -> str:
-    """Each letter is a run of open edges and then a wall; `z` is 25 with no wall."""
+def _walled_in(walls: str, kind: str) -> str:
+    """A label for each cell. A letter is a run of open edges and a wall; `z` is 25 and no wall."""
     edges = "".join(" " * 25 if each == "z" else " " * _run_length(each) + "|" for each in walls)
     if len(edges) != len(_EDGES) + 1:
-        raise RequestError("the Solo id of a jigsaw puzzle whose walls are cut short or damaged")
+        raise RequestError(f"the Solo id of a {kind} puzzle whose walls are cut short or damaged")
     labels = [chr(0x100 + cell) for cell in range(CELLS)]
     for (one, other), edge in zip(_EDGES, edges, strict=False):
         if edge == " ":
@@ -84,19 +110,38 @@ def _regions(walls: str) -> str:
 
 
 def _game_id(puzzle: Puzzle) -> str:
-    parts = []
-    for blank, run in groupby(puzzle.puzzle, lambda cell: cell == "."):
-        cells = list(run)
-        if blank:
-            parts.append(_letters(len(cells), _LONGEST_RUN))
-        else:
-            parts.append("_".join(str(STANDARD.index(cell) + 1) for cell in cells))
-    game = f"{PREFIXES[puzzle.kind]}:{''.join(parts)}"
-    if (regions := puzzle.regions) is None:
-        return game
-    edges = "".join(" " if regions[one] == regions[other] else "|" for one, other in _EDGES)
-    runs = (_letters(len(run), _LONGEST_RUN - 1) if run else "_" for run in edges.split("|"))
-    return f"{game},{''.join(runs)}"
+    parts = [_runs(to_values(puzzle.puzzle))]
+    if puzzle.regions:
+        parts.append(_walls(puzzle.regions))
+    if puzzle.cages:
+        first = {cell: cage["cells"][0] for cage in puzzle.cages for cell in cage["cells"]}
+        sums = {cage["cells"][0]: cage["sum"] for cage in puzzle.cages}
+        parts.append(_walls([first[cell] for cell in range(CELLS)]))
+        parts.append(_runs([sums.get(cell, 0) for cell in range(CELLS)]))
+    return f"{PREFIXES[puzzle.kind]}:{','.join(parts)}"
+
+
+def _runs(numbers: Sequence[int]) -> str:
+    return "".join(
+        "_".join(map(str, run)) if filled else _letters(len(list(run)), _LONGEST_RUN)
+        for filled, run in groupby(numbers, bool)
+    )
+
+
+def _walls(labels: Sequence[Any]) -> str:
+    edges = "".join(" " if labels[one] == labels[other] else "|" for one, other in _EDGES)
+    return "".join(_letters(len(run), _LONGEST_RUN - 1) if run else "_" for run in edges.split("|"))
+
+
+def _objection(puzzle: Puzzle) -> str | None:
+    if puzzle.cages is None:
+        return None
+    cages = [cage["cells"] for cage in puzzle.cages]
+    if sum(map(len, cages)) < CELLS:
+        return "it has cells in no cage"
+    if min(map(len, cages)) == 1:
+        return "it has a cage of one cell"
+    return "it has a cage in pieces" if any(map(KINDS[puzzle.kind].cut_off, cages)) else None
 
 
 def _letters(length: int, z_length: int) -> str:
@@ -105,5 +150,9 @@ def _letters(length: int, z_length: int) -> str:
 
 
 SOLO = Codec(
-    "solo", lambda puzzles, _: (_game_id(p) + "\n" for p in puzzles), PREFIXES, has_symbols=False
+    "solo",
+    lambda puzzles, _: (_game_id(p) + "\n" for p in puzzles),
+    PREFIXES,
+    has_symbols=False,
+    objection=_objection,
 )

@@ -1,5 +1,6 @@
 """CSV and xlsx: a column for each field of the record, so they carry every kind."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from functools import partial
@@ -11,17 +12,23 @@ from gridpress.formats.spreadsheets import WRITERS, Value
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
 
-COLUMNS = ("id", *(field.name for field in fields(Puzzle)))
+_FIELDS = ("id", *(field.name for field in fields(Puzzle)))
+_AFTER_SYMBOLS = _FIELDS.index("cages")
+"""Programs find columns by their place, so new ones go at the end."""
 
 
 def _write(name: str, puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[bytes]:
-    columns = COLUMNS if symbols is None else (*COLUMNS, "symbols")
+    columns = list(_FIELDS)
+    if symbols is not None:
+        columns.insert(_AFTER_SYMBOLS, "symbols")
     records = (record_of(puzzle, symbols) for puzzle in puzzles)
     rows = ([_value(record.get(column)) for column in columns] for record in records)
     return WRITERS[name](columns, rows)
 
 
-def _value(field: Value | dict[str, Any]) -> Value:
+def _value(field: Value | dict[str, Any] | list[Any]) -> Value:
+    if isinstance(field, list):
+        return json.dumps(field, separators=(",", ":"))
     if isinstance(field, dict):
         return " ".join(f"{name}:{count}" for name, count in field.items())
     return field

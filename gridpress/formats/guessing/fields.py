@@ -1,13 +1,14 @@
 """Picks the puzzle and its answer among the grids of one record: a line, a row or an object."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from gridpress.formats.entries import Choices, Place, Refusal, Skipped
 from gridpress.formats.findings import Finding, Sighting, sighting
 from gridpress.formats.guessing.inline import ROUNDED
-from gridpress.formats.guessing.names import FieldRole
-from gridpress.formats.raw import SIDE, RawGrid
+from gridpress.formats.guessing.names import FieldRole, heading_role
+from gridpress.formats.raw import CELLS, SIDE, RawGrid
+from gridpress.formats.stated import Stated
 
 
 class Field(NamedTuple):
@@ -23,6 +24,23 @@ class Field(NamedTuple):
     def is_chosen(self, choices: Choices) -> bool:
         wanted = (choices.column or "").casefold()
         return self.name.casefold() == wanted or self.column == choices.column_index
+
+
+def no_clues(
+    fields: Sequence[Field], values: Iterable[tuple[str, Any]], rules: Stated
+) -> list[Field]:
+    """The empty grid, if a record with cages or marks leaves its puzzle out.
+
+    A record whose puzzle cannot be read has not left it out.
+    """
+    if rules.own is None or rules.own.kind.has_regions:
+        return []
+    if any(field.role is not FieldRole.ANSWER and not field.grid.complete for field in fields):
+        return []
+    named = (value for name, value in values if heading_role(name) is FieldRole.PUZZLE)
+    if any(value and value != "0" for value in named):
+        return []
+    return [Field(-1, "puzzle", FieldRole.PUZZLE, RawGrid("." * CELLS, None, rules))]
 
 
 def read_record(place: Place, fields: Sequence[Field], choices: Choices) -> list[Finding]:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from gridpress.formats.codecs.candidates import clues_only
 from gridpress.formats.codecs.solo import GAME_ID, solo_grid
+from gridpress.formats.guessing import samurai
 from gridpress.formats.guessing.sizes import grids_in_words, is_a_piece
 from gridpress.formats.raw import CELLS, DIGITS, SIDE, SYMBOLS, RawGrid, grid_of
 from gridpress.formats.stated import UNSAID, WORD, Stated
@@ -48,6 +49,9 @@ def find_grids(text: str, rules: Stated = UNSAID) -> list[RawGrid]:
     if ":" in text or "#" in text or "%" in text:
         text = GAME_ID.sub(take_game, text)
     words = WORD.findall(text)
+    if len(text) >= samurai.SHORTEST and (samurais := samurai.samurais_in_words(words, rules)):
+        grids += samurais
+        words = [word for word in words if samurai.WIDTH < len(word) < samurai.SHORTEST]
     others = grids_in_words(words, rules)
     if others and (rules.symbols or len(words) == 1 or len(words) >= others[0].side ** 2):
         return grids + others

@@ -10,27 +10,30 @@ from typing import Any, TextIO
 from gridpress.errors import RequestError
 from gridpress.formats import limits
 from gridpress.formats.codecs.ipuz import is_ipuz, read_ipuz
-from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
 from gridpress.formats.findings import Finding, Sighting, sighting, under
-from gridpress.formats.guessing.fields import Field, read_record
+from gridpress.formats.guessing import samurai
+from gridpress.formats.guessing.fields import Field, no_clues, read_record
 from gridpress.formats.guessing.inline import find_grids
-from gridpress.formats.guessing.names import FieldRole, declared_rules, declares, role_of
+from gridpress.formats.guessing.json_grids import cell_of, grids_in
+from gridpress.formats.guessing.names import (
+    FieldRole,
+    declared_rules,
+    declares,
+    holds_rules,
+    role_of,
+)
 from gridpress.formats.guessing.pairing import SAVED_GAME
-from gridpress.formats.guessing.sizes import guessed_grid
 from gridpress.formats.json_syntax import DECODER, Members, Node, check_size
-from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid, grid_of, grid_of_rows
-from gridpress.formats.stated import Stated
+from gridpress.formats.raw import CELLS
 
 OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 
 # Besides white space: comments, the fences of Markdown, and the call that wraps some ipuz files.
 _BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff);]|ipuz\s*\(|(?:```|//|#).*)*+")
-_SIZE_LINE = re.compile(r"\A\s*(\d\d?)[ x]\1 *\r?\n")
 _TOO_DEEP = f"JSON nested more than {limits.NESTING} deep"
 _NO_GRID = "values with no puzzle"
 _LONG_DOCUMENT = 10_000
-_CORNER_BOXES = (0, 6, 54, 60)
 
 
 def is_json_document(head: str) -> bool:
@@ -104,58 +107,67 @@ def _findings(node: Node, choices: Choices) -> list[Finding]:
         return [Refusal(node.place, _TOO_DEEP)]
     if isinstance(node.value, Members):
         found = _in_object(node, choices)
-    elif grids := _grids_in(node.value, choices.rules):
+    elif grids := grids_in(node.value, choices):
         return [sighting(node.place, grid) for grid in grids]
-    elif not isinstance(node.value, list) or all(len(_cell(each)) < 4 for each in node.value):
+    elif not isinstance(node.value, list) or all(len(cell_of(each)) < 4 for each in node.value):
         return []
     else:
         inside = [(each, _findings(each, choices)) for _, each in node.inside()]
         some = any(found for _, found in inside)
         found = [f for each, found in inside if some for f in found or [_no_puzzle(each)]]
-    if len(found) == 5 and not choices.every_grid and _is_samurai(found):
-        cause = "five grids that share their corner boxes are one samurai, which is not supported"
-        return [Refusal(node.place, f"{cause}; `every_grid` takes each as a puzzle")]
-    return found
+    return _as_samurai(node, found, choices) if len(found) == 5 else found
 
 
-def _is_samurai(five: list[Finding]) -> bool:
-    grids = [each.grid.cells for each in five if isinstance(each, Sighting)]
-    boxes = [[[g[i : i + 3] for i in (at, at + 9, at + 18)] for at in _CORNER_BOXES] for g in grids]
-    return any(
-        middle == [outer[3 - n] for n, outer in enumerate(others)] and re.search(r"\d", str(middle))
-        for middle, *others in permutations(boxes, 5)
-    )
+def _as_samurai(node: Node, found: list[Finding], choices: Choices) -> list[Finding]:
+    """Five records whose grids share their corner boxes are one puzzle."""
+    five = [each for each in found if isinstance(each, Sighting)]
+    if len(five) < 5 or choices.every_grid:
+        return found
+    grids, rules = [each.grid for each in five], five[0].grid.rules or choices.rules
+    if (whole := samurai.samurai_of_grids(grids, rules)) is None:
+        return found
+    if whole.flaw or not any(answers := [each.answer for each in five]):
+        return [sighting(node.place, whole)]
+    answer = samurai.samurai_of_grids(grids, rules, answers)
+    return [Sighting(node.place, whole, answer and answer.cells)]
 
 
 def _in_object(node: Node, choices: Choices) -> list[Finding]:
     if is_ipuz(node.value):
         return [read_ipuz(node.place, node.value, choices.rules)]
-    said = [(name, _as_text(value)) for name, value in node.value if declares(name) and value]
+    said = [
+        (name, value if what in ("cages", "marks") else value and _as_text(value))
+        for name, value in node.value
+        if (what := declares(name))
+    ]
     try:
         rules = declared_rules(said, choices.rules) if said else choices.rules
     except RequestError as error:
         return [Refusal(node.place, str(error))]
     if rules == choices.rules:
-        return _in_members(node, choices)
+        return _in_members(node, choices, brings_rules=False)
     # The rules hold for everything inside the object.
-    return under(rules, _in_members(node, replace(choices, rules=rules)))
+    brings_rules = rules.own != choices.rules.own
+    return under(rules, _in_members(node, replace(choices, rules=rules), brings_rules=brings_rules))
 
 
-def _in_members(node: Node, choices: Choices) -> list[Finding]:
+def _in_members(node: Node, choices: Choices, *, brings_rules: bool) -> list[Finding]:
     fields: list[Field] = []
     nested: list[Finding] = []
     # Places are costly to work out, and a flat record needs none but its own.
     flat = all(isinstance(value, str | bool | None) for _, value in node.value)
     members = repeat(node) if flat else (member for _, member in node.inside())
     for column, ((name, value), member) in enumerate(zip(node.value, members, strict=False)):
-        if declares(name) == "regions" and choices.rules.own:
+        if holds_rules(name, choices.rules):
             continue
-        if grids := _grids_in(value, choices.rules):
+        if grids := grids_in(value, choices):
             fields += [Field(column, name, role_of(name), grid) for grid in grids]
         elif isinstance(value, Members | list) and (found := _findings(member, choices)):
             wanted = choices.every_grid or role_of(name) in (None, FieldRole.PUZZLE)
             what = "saved games and answers (`every_grid` takes them as puzzles)"
             nested += found if wanted else [Skipped(member.place, what)]
+    if brings_rules and all(isinstance(each, Skipped) for each in nested):
+        fields += no_clues(fields, node.value, choices.rules)
     if not fields or (nested and not any(field.grid.unfinished for field in fields)):
         return nested + [sighting(node.place, each.grid) for each in fields if each.grid.complete]
     if not nested and not choices.column and _are_filed(fields, node):
@@ -187,45 +199,3 @@ def _as_text(value: Any) -> str:
         return value if isinstance(value, str) else json.dumps(value)
     except RecursionError:
         return ""
-
-
-def _grids_in(value: Any, rules: Stated) -> list[RawGrid]:
-    """The grids in a string, or the grid that an array of cells or of rows is."""
-    if not isinstance(value, str | list) or len(value) < 4:
-        return []
-    if isinstance(value, str):
-        if grids := find_grids(text := _SIZE_LINE.sub("", tidy(value)), rules):
-            return grids
-        lines = text.split()
-        drawn = len(lines) > 4 and min(map(len, lines)) > 4 and SYMBOLS.issuperset("".join(lines))
-        return [grid_of_rows(lines)] if drawn else []
-    sized = (isinstance(row, list | str) and len(row) == len(value) for row in value)
-    square = len(value) < 2 * SIDE and all(sized)
-    cells = [_cell(cell) for row in value for cell in row] if square else [*map(_cell, value)]
-    blank = "" if "0" in cells else "-1"  # Beside -1, a 0 may well be a clue.
-    cells = ["." if cell == blank else cell for cell in cells]
-    classic = len(value) in (SIDE, CELLS) and rules.symbols is None
-    short = len(cells) <= 4 * CELLS and max(map(len, cells)) <= 2
-    if short and not classic and (other := guessed_grid(cells, rules, alone=square)):
-        return [other]
-    if SYMBOLS.issuperset(cells) and (len(value) == SIDE if square else len(cells) > CELLS // 2):
-        return [grid_of("".join(cells))]
-    rows = [row for each in value if 4 <= len(row := _row(each)) <= 2 * SIDE]
-    if len(rows) < len(value) - 1 or SIDE not in map(len, rows):
-        return [grid_of_rows(rows)] if square and len(rows) == len(value) else []
-    spoiled = RawGrid("".join(rows), "a row of the grid holds something that is not a cell")
-    return [spoiled if len(rows) < len(value) else grid_of_rows(rows)]
-
-
-def _cell(value: Any) -> str:
-    """With `.` for a blank. What is not text is `?`, or a longer word if anything is inside it."""
-    if value is None or isinstance(value, str):
-        return (value or "").strip() or "."
-    return "more" if value else "?"
-
-
-def _row(value: Any) -> str:
-    if isinstance(value, str):
-        value = value.replace(" ", "" if len(value) > SIDE else ".")
-    cells = [*map(_cell, value)] if isinstance(value, str | list) else []
-    return "".join(cells) if SYMBOLS.issuperset(cells) else ""

@@ -4,13 +4,18 @@ Content finds the puzzles. Names only rule grids out and settle ties, so a file 
 is missing here is still read, or else refused as ambiguous.
 """
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
+from operator import itemgetter
+from typing import Any
 
 from gridpress.errors import RequestError
+from gridpress.formats.json_syntax import DECODER, Members, plain
 from gridpress.formats.raw import CELLS
 from gridpress.formats.stated import UNSAID, Stated
 from gridpress.puzzle.kinds import KINDS
@@ -51,16 +56,20 @@ _ROLES = (
 _KIND_FIELD = _any_of("kind variant type rule")
 _REGIONS_FIELD = _any_of("region zone")
 _CAGES_FIELD = _any_of("cage")
-_KINDS = {name: name for name in KINDS} | {
+_KINDS = {name.replace("-", ""): name for name in KINDS} | {
     **dict.fromkeys(("xsudoku", "sudokux", "diagonal"), "x"),
     **dict.fromkeys(("windoku", "hypersudoku"), "hyper"),
     "irregular": "jigsaw",
+    "evenodd": "odd-even",
+    **dict.fromkeys(("killersudoku", "sumdoku"), "killer"),
 }
 DECLARATION = re.compile(
-    r"[\s#/%]*(kind|variant|regions|symbols(?=\W+\S+\s*$)) ?[:=](.*)", re.IGNORECASE
+    r"[\s#/%]*(kind|variant|regions|(?:cages|marks)(?=\W+\[)|symbols(?=\W+\S+\s*$)) ?[:=](.*)",
+    re.IGNORECASE,
 )
 """A line like `# kind: x`."""
-_UNKNOWN_KIND = _any_of(r"killer samurai (?!9x9|3x3)\d+x\d+")
+_UNKNOWN_SIZE = re.compile(r"(?!9x9|3x3|21x21)\d+x\d+")
+_LIST_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
 
 
 def _words(text: str) -> list[str]:
@@ -89,22 +98,52 @@ def mentions_answers(text: str) -> bool:
 
 @lru_cache(maxsize=256)
 def declares(name: str) -> str | None:
-    """What a field of this name says about the rules: `kind`, `regions`, `cages` or `symbols`."""
+    """What a field of this name says about the rules, as the name of a field of the record."""
     words = _words(name)
-    if words == ["symbols"]:
-        return "symbols"
+    if words in (["symbols"], ["marks"]):
+        return words[0]
     fields = {"regions": _REGIONS_FIELD, "cages": _CAGES_FIELD, "kind": _KIND_FIELD}
     found = (what for what, known in fields.items() if any(map(known.fullmatch, words)))
     return None if "symmetry" in words else next(found, None)
 
 
-def declared_rules(fields: Iterable[tuple[str, str]], options: Stated) -> Stated:
-    """The rules of a record with these names and values. Raises `RequestError` if none fit."""
-    said = UNSAID
+def declared_rules(fields: Iterable[tuple[str, Any]], options: Stated) -> Stated:
+    """The rules of a record with these names and values. Raises `RequestError` if none fit.
+
+    Values are text, but those of cages and marks may be parsed JSON.
+    """
+    said, lists = UNSAID, []
     for name, value in fields:
-        if value:
+        if (what := declares(name)) in ("cages", "marks"):
+            lists.append((name.casefold() != what, what, value))
+        elif value:
             said = said.joined(_declared(name, value))
-    return options.joined(said)
+    rules = options.joined(said)
+    for by_other_name, what, value in sorted(lists, key=itemgetter(0)):
+        if by_other_name and rules.own and rules.own.kind.brings == what:
+            continue  # Such as `cage_colours`.
+        needed = rules.kind is not None and KINDS[rules.kind].brings == what and not rules.own
+        if (items := _items(what, value, needed=needed)) is not None:
+            rules = rules.joined(Stated.parse(rules.kind, **{what: items}))
+    return rules
+
+
+def _items(what: str, value: Any, *, needed: bool) -> Any:
+    """The cages or marks in a field. None if it has only their number, or pencil marks."""
+    if isinstance(value, str):
+        if not value.lstrip().startswith(("[", "{")):
+            is_long = what == "cages" and len(value) > CELLS // 2
+            return value if is_long else None
+        try:
+            value = DECODER.decode(value)
+        except (json.JSONDecodeError, RecursionError):
+            if needed or what == "cages" or _LIST_OF_OBJECTS.match(value):
+                raise RequestError(f"the {what} are cut short, or are not JSON") from None
+    if not isinstance(value, list | Members) or not (value or needed):
+        return None
+    first = value[0] if value else None
+    are_rules = isinstance(first, Members) and {"mark", "cells"} & {key for key, _ in first}
+    return plain(value) if needed or what == "cages" or are_rules else None
 
 
 @lru_cache(maxsize=256)
@@ -113,16 +152,19 @@ def _declared(name: str, value: str) -> Stated:
     # A short value is a place or a time zone.
     if what == "regions" and len(value) > CELLS // 2:
         return Stated.parse(regions=value)
-    if what == "cages" and len(value) > CELLS // 2:
-        raise RequestError(f"the puzzle has {name}, a rule that Gridpress does not have")
     if what == "symbols":
         return Stated.parse(symbols=value)
     if what != "kind":
         return UNSAID
     words = _words(value)
-    kinds = {_KINDS[word] for word in words if word in _KINDS}
+    kinds = {_KINDS[word] for word in [*words, *map("".join, pairwise(words))] if word in _KINDS}
     kinds = kinds - {"classic"} or kinds
-    if len(kinds) > 1 or any(_UNKNOWN_KIND.fullmatch(word) for word in set(words) - kinds):
+    if len(kinds) > 1 or any(_UNKNOWN_SIZE.fullmatch(word) for word in set(words) - kinds):
         known = ", ".join(KINDS)
         raise RequestError(f"the puzzle's {name} is {value[:40]!r}; Gridpress has only {known}")
     return Stated(next(iter(kinds), None))
+
+
+def holds_rules(name: str, rules: Stated) -> bool:
+    """Whether this is the field that gave the puzzle its own rules, and so holds no grid."""
+    return rules.own is not None and declares(name) == rules.own.kind.brings

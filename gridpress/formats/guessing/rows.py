@@ -55,7 +55,8 @@ _WHOLE_NUMBER = re.compile(r"^(\d\d?)[.,]0+$")
 def with_blanks(text: str) -> str:
     """A row in which candidates, or spaces inside a frame, stand for the blanks."""
     filled, boxes = _SPACED_BOX.subn(lambda box: box[0][::2].replace(" ", "-"), text)
-    return filled if boxes == 3 else clues_only(text)
+    # A samurai's rows have three boxes, or seven with the gap.
+    return filled if boxes in (3, 7) else clues_only(text)
 
 
 def read_row(place: Place, text: str) -> Row | None:

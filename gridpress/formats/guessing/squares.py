@@ -13,15 +13,18 @@ from gridpress.formats.entries import Place, Refusal
 from gridpress.formats.findings import Finding, sighting
 from gridpress.formats.guessing.columns import likeliest
 from gridpress.formats.guessing.rows import sheet_cells
+from gridpress.formats.guessing.samurai import WIDTH, may_be_samurai, samurai_of_rows
 from gridpress.formats.guessing.sizes import guessed_grid
-from gridpress.formats.raw import SIDE, SYMBOLS
+from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid
 from gridpress.formats.stated import Stated, spellings
 
 _LONGEST_RUN = 1000
 _LONGEST_ROW = 200
 _MOST_DAMAGE = 2
 _TOO_LARGE = (25, 36)
-_TOO_WIDE = re.compile(r"[\w.]{20}")
+_TOO_WIDE = re.compile(r"[\w.]{24}")
+_SAMURAI_START = range(2 * SIDE - 1, WIDTH + _MOST_DAMAGE + 1)
+"""The cells in its first row, with or without the gap."""
 _FRAME = re.compile(r"[\s|+=#:*.'\u2500-\u257f-]*(?:---|===|[\u2500-\u257f]{3})[^\w]*|\s*")
 _BETWEEN_CELLS = re.compile(r"""[\s|!¦:;,'"\[\]{}()\u2500-\u257f]+""")
 _SHEET = re.compile(r"""(?:[ "]*[^\s,;"\[\]{}]{0,2}(?:\.0+)?[ "]*([,;\t])){3}""")
@@ -44,6 +47,8 @@ class Squares:
         self._rules = rules
         self._known = {cell for side in rules.sides for cell in spellings(rules.symbols, side)}
         self._widths = set(rules.sides) - ({SIDE} if rules.allow_classic_cells else set())
+        self._samurais = may_be_samurai(rules)
+        self._known |= {"#"} if self._samurais else set()
         self._run: list[HeldLine] = []
 
     def ignores(self, text: str) -> bool:
@@ -54,15 +59,17 @@ class Squares:
         return classic_row or _TOO_WIDE.search(text) is not None
 
     def add(self, place: Place, text: str) -> list[Finding | HeldLine]:
-        line = self._line(place, text) if self._widths and len(text) <= _LONGEST_ROW else None
+        sought = (self._widths or self._samurais) and len(text) <= _LONGEST_ROW
+        line = self._line(place, text) if sought else None
         if line is None or not (self._run or line.cells):
             return [*self.end(), HeldLine(place, text)]
         self._run.append(line)
         if len(self._run) < _LONGEST_RUN:
             return []
         rows = sum(each.is_row for each in self._run)
-        between_grids = not line.is_row and rows % (self._side(self._run) or 1) == 0
-        # 144 is a multiple of every size.
+        side = WIDTH if self._is_wide(self._run[:WIDTH]) else self._side(self._run)
+        between_grids = not line.is_row and rows % (side or 1) == 0
+        # A multiple of every size.
         return self.end() if between_grids or len(self._run) >= 144 * 14 else []
 
     def end(self) -> list[Finding | HeldLine]:
@@ -79,6 +86,7 @@ class Squares:
             return HeldLine(place, text, words)
         for cells in (words, "".join(words)):
             fits = len(cells) in self._widths or self._is_damaged_row(len(cells))
+            fits = fits or self._is_samurai_row(len(cells))
             if fits and self._known.issuperset(cells) and set(cells) != {"-"}:
                 return HeldLine(place, text, cells)
         return HeldLine(place, text) if _FRAME.fullmatch(text) else None
@@ -86,6 +94,18 @@ class Squares:
     def _is_damaged_row(self, width: int) -> bool:
         """A row that has lost or gained a cell stays in its run, and spoils its grid."""
         return bool(self._run) and abs(width - len(self._run[0].cells)) <= _MOST_DAMAGE
+
+    def _is_samurai_row(self, width: int) -> bool:
+        begun = self._run and len(self._run[0].cells) in _SAMURAI_START
+        least = SIDE - _MOST_DAMAGE if begun else _SAMURAI_START.start
+        return self._samurais and least <= width < _SAMURAI_START.stop
+
+    def _is_wide(self, lines: Sequence[HeldLine]) -> bool:
+        """Whether the cells reach as far as a samurai's do."""
+        used = [column for line in lines for column, cell in enumerate(line.cells) if cell]
+        return (
+            self._samurais and bool(used) and max(used) - min(used) in range(WIDTH - 2, WIDTH + 2)
+        )
 
     def _side(self, lines: Sequence[HeldLine]) -> int | None:
         """The width of the rows or, as a sheet has no edge, the least size with all the symbols."""
@@ -104,10 +124,16 @@ class Squares:
         side, rows = self._side(lines), [line for line in lines if line.is_row]
         if len(rows) in _TOO_LARGE and {len(row.cells) for row in rows} == {len(rows)}:
             yield Refusal(rows[0].place, f"a {len(rows)}x{len(rows)} grid, which is not supported")
+        elif self._is_wide(rows) and (found := self._samurai_grids(lines)):
+            yield from found
         elif side and len(rows) == side + 1 and _numbers_the_columns(rows[0], side):
             yield from self._read(lines[lines.index(rows[0]) + 1 :])
         elif side and (found := self._grids(lines, side)):
             yield from found
+        elif self._is_wide(rows) and _numbers_the_columns(rows[0], WIDTH):
+            yield from self._read(lines[lines.index(rows[0]) + 1 :])
+        elif self._is_wide(rows) and abs(len(rows) - WIDTH) <= _MOST_DAMAGE:
+            yield Refusal(rows[0].place, self._samurai(rows).flaw or "a samurai, unevenly spaced")
         elif len(parts := _parted(lines)) > 1 and (side or not lines[0].in_sheet):
             for part in parts:
                 yield from self._read(part)
@@ -115,6 +141,28 @@ class Squares:
             yield _damage(rows, side)
         else:
             yield from lines
+
+    def _samurai_grids(self, lines: Sequence[HeldLine]) -> list[Finding] | None:
+        found = [(rows[0].place, self._samurai(rows)) for rows in _layout(lines, WIDTH)]
+        # Four grids on a sheet may lie as a samurai's do, but with nothing in between.
+        only_four = sum(line.is_row for line in lines) <= 2 * SIDE
+        if only_four or any(grid.flaw for _, grid in found):
+            return None
+        return [sighting(place, grid, drawn=True) for place, grid in found]
+
+    def _samurai(self, rows: Sequence[HeldLine]) -> RawGrid:
+        """An empty field of a sheet is a gap, or else a blank as well."""
+        ways = [[[*filter(None, row.cells)] for row in rows]]
+        if all(row.in_sheet for row in rows):
+            ways += [
+                [cells[start : start + WIDTH] for start in range(0, len(cells), WIDTH)]
+                for cells in _cells(rows, WIDTH)
+            ]
+        grids = [grid for way in ways if (grid := samurai_of_rows(way, self._rules))]
+        sound = list({grid for grid in grids if not grid.flaw})
+        if sound:
+            return likeliest(sound, self._rules)
+        return grids[-1] if grids else RawGrid("", "these rows make no samurai")
 
     def _is_meant_as_a_grid(self, rows: Sequence[HeldLine], side: int) -> bool:
         known = spellings(self._rules.symbols, side)

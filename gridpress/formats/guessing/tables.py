@@ -10,13 +10,14 @@ from itertools import islice
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal
 from gridpress.formats.findings import Finding, Prose, sighting, under
-from gridpress.formats.guessing.fields import Field, read_record
+from gridpress.formats.guessing.fields import Field, no_clues, read_record
 from gridpress.formats.guessing.inline import find_grids
 from gridpress.formats.guessing.names import (
     FieldRole,
     declared_rules,
     declares,
     heading_role,
+    holds_rules,
     role_of,
 )
 from gridpress.formats.raw import CELLS, SYMBOLS, RawGrid, grid_of
@@ -107,7 +108,7 @@ class TableReader:
             return [*_label(place, text), *read_record(place, fields, self._choices)]
         if delimiter != self._delimiter:
             self._start(delimiter, [])
-        return self._record(place, values, found)
+        return self._record(place, values, self._fields(found))
 
     def _row_with_rules(self, place: Place, text: str, options: Stated) -> list[Finding]:
         values = split(text, self._delimiter)
@@ -120,17 +121,21 @@ class TableReader:
             return [Refusal(place, str(error))]
         if rules == options:
             return []
-        if found := _by_column(values, rules):
-            return under(rules, self._record(place, values, found))
+        own = [i for i in self._declaring if holds_rules(self._names[i], rules)]
+        found = _by_column(["" if i in own else value for i, value in enumerate(values)], rules)
+        fields = self._fields(found)
+        fields += no_clues(fields, zip(self._names, values, strict=False), rules) if own else ()
+        if fields:
+            return under(rules, self._record(place, values, fields))
         # Read in another way, the row would lose its rules.
-        has_grid = find_grids(text, options) or _cell_to_a_field(text)
+        has_grid = own or find_grids(text, options) or _cell_to_a_field(text)
         return [Refusal(place, "no one field of this row holds its puzzle")] if has_grid else []
 
-    def _record(
-        self, place: Place, values: list[str], found: list[tuple[int, RawGrid]]
-    ) -> list[Finding]:
-        fields = [Field(i, self._name(i), self._roles.get(i), grid) for i, grid in found]
-        fields = [field for field in fields if declares(field.name) != "regions"]
+    def _fields(self, found: list[tuple[int, RawGrid]]) -> list[Field]:
+        fields = (Field(i, self._name(i), self._roles.get(i), grid) for i, grid in found)
+        return [field for field in fields if declares(field.name) != "regions"]
+
+    def _record(self, place: Place, values: list[str], fields: list[Field]) -> list[Finding]:
         if not fields:
             return [Refusal(place, "this row has no puzzle")]
         self._learn(values, fields)

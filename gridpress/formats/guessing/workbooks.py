@@ -93,4 +93,6 @@ def _field(value: object) -> str:
         return ""
     if isinstance(value, float):
         return f"{value:.15G}"
+    if isinstance(value, str) and value.startswith("[") and "{" in value:  # Cages or marks.
+        return '"' + " ".join(tidy(value).split()).replace('"', '""') + '"'
     return _NOT_IN_A_FIELD.sub(" ", tidy(str(value))).strip()

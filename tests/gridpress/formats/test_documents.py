@@ -60,7 +60,7 @@ def test_json_in_any_layout(spell):
 @pytest.mark.parametrize("wrapping", ["```json\n{}\n```\n", "// exported on Monday\n{}"])
 def test_json_as_it_is_pasted(wrapping):
     document = json.dumps([{"puzzle": A}, {"kind": "killer", "puzzle": B}], indent=1)
-    assert "has only classic" in refusal_of(wrapping.format(document), kept=[A])
+    assert "needs its cages" in refusal_of(wrapping.format(document), kept=[A])
 
 
 def test_a_long_json_array_on_one_line():
@@ -82,7 +82,8 @@ def test_json_numbers_keep_their_digits():
         ({"solution": B_SOLVED}, "no puzzle"),
         ({"state": A_PLAYED}, "`column`"),
         ({"early": A, "late": B}, "`column`"),
-        ({"kind": "killer", "puzzle": B}, "has only classic"),
+        ({"kind": "killer", "puzzle": B}, "needs its cages"),
+        ({"kind": "25x25", "puzzle": B}, "has only classic"),
         ({"kind": "jigsaw", "puzzle": B}, "needs its regions"),
         ({"kind": "6x6", "puzzle": B}, "81 cells, but 6x6 has 36"),
         ({"puzzle": B, "regions": B_SOLVED}, "not connected"),
@@ -143,7 +144,7 @@ def test_ipuz(text):
         {"kind": ["http://ipuz.org/sudoku/latinsquare#1"]},
         {"kind": ["http://ipuz.org/crossword#1"]},
         {"zones": [{"rect": [1, 1, 3, 3]}]},
-        {"cages": [{"value": 3}]},
+        {"kind": ["http://ipuz.org/sudoku/killersudoku#1"]},
         {"boxes": False},
         {"charset": "12345"},
         {"puzzle": [[{"given": 0, "style": {"greaterthan": "R"}}] * 9] * 9},

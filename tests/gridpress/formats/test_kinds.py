@@ -23,13 +23,13 @@ from tests.gridpress.formats.test_documents import ipuz as ipuz_with
 from tests.gridpress.formats.test_documents import workbook
 from tests.gridpress.formats.test_reading import check_entries, mutated
 
-SIZES = ["4x4", "6x6", "12x12", "16x16"]
+SIZES = ["4x4", "6x6", "8x8", "12x12", "16x16"]
 CARRIED = {
     "jsonl": [*KINDS],
     "csv": [*KINDS],
-    "ipuz": [*KINDS],
-    "solo": [kind for kind in KINDS if kind != "hyper"],
-    "txt": ["classic", *SIZES],
+    "ipuz": ["classic", *SIZES, "x", "hyper", "jigsaw", "killer"],
+    "solo": ["classic", *SIZES, "x", "jigsaw", "killer"],
+    "txt": ["classic", *SIZES, "samurai"],
     "sdm": ["classic"],
     "sdk": ["classic"],
 }
@@ -47,7 +47,10 @@ def written(name, puzzles, symbols=None):
 
 def facts(puzzles):
     grids = (each.grid if isinstance(each, Entry) else Grid.of(each) for each in puzzles)
-    return [(grid.kind, grid.standard, grid.constraints.regions) for grid in grids]
+    return [
+        (grid.kind, grid.standard, *(grid.constraints.own_fields().values() or [None]))
+        for grid in grids
+    ]
 
 
 def table(puzzle, symbols=None, blank=".", field="puzzle"):
@@ -105,7 +108,7 @@ def test_symbols_are_read_again(name, kind, symbols):
         assert reading.answers == [each.solution for each in puzzles]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", CARRIED["ipuz"])
 def test_ipuz_passes_the_validator(kind):
     for symbols in (None, "hex"):
         assert (
@@ -140,6 +143,10 @@ SOLO_IDS = {
     "6x6": "2x3:a5d4_6a5g4_2g5a3_6d2a",
     "12x12": "3x4:b10d3b12_11c5_11c2b10b11a6a10b7_5b7b8_12a11_10a4b6_5a4c7_11_1b11d5b12a8_7a1b6d3b9"
     "_4_6c10a8_11b10a3_5a4_8b6b4_9b7a5a3b2b11c12_8c3_12b9d4b",
+    "8x8": "2x4:e4a6d8a2_1b7d4a6a4a2_7b4_2a5a3a5d7b1_3a7d6a8e",
+    "killer": "3x3k:zzzc,aaa_a____aa____a________________a_a__a_a__a__a__a__aaaaaaabaa___aa____aa_a"
+    "_aaaa__b__a_a_____a__a__a_aa,7a7a16a16_9a9a15_8_12b14b17c7a10_9_14a6_13_7_14_8c4e9a15a14a5a11"
+    "a7a14a7a10a12a6_8b21_5b18a9c12c",
     "x": "3x3x:b2d9b9b3d1a6_8g1e5_6a5c4a2_4e7g3_8a1d2b4b5d9b",
     "jigsaw": "9j:p9_2_5_3b9_4c3a1b2e3a6a5e5b4a1c7_5b6_4_9_7p,"
     "ceb_ba____a____c__dade_c____gfabbaaaba__b__ab__a_b_bb___caacb_b",
@@ -283,7 +290,7 @@ def test_a_lost_cell_or_row_is_never_read_as_another_puzzle(kind, layout):
             assert reading.refusals or reading.puzzles == right, middle
 
 
-@pytest.mark.parametrize("kind", ["6x6", "16x16", "jigsaw"])
+@pytest.mark.parametrize("kind", ["6x6", "16x16", "jigsaw", "killer"])
 def test_damaged_files_raise_nothing_foreign(kind):
     chance, puzzle = random.Random(kind), example(kind)
     texts = [layout(puzzle) for layout in LAYOUTS.values()]

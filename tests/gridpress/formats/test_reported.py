@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from gridpress.puzzle.kinds import KINDS
 from tests.gridpress.formats.examples import (
     A_PLAYED,
     A_SOLVED,
@@ -26,8 +27,6 @@ CAUSES = {
     "other-xml.xml": "not OpenSudoku",
     "size-25.txt": "a 25x25 grid, which is not supported",
     "other-size-with-marks.json": "no puzzle",
-    "samurai-21.csv": "21 rows",
-    "samurai-five-grids.json": "one samurai",
     "complete-grid.txt": "no empty cell",
 }
 HIDES_A_4X4 = EXPECTED["false-4x4-in-line.csv"][1]
@@ -38,6 +37,10 @@ def test_a_reported_file(name):
     data = (REPORTED / name).read_bytes()
     if name in CAUSES:
         assert CAUSES[name] in refusal_of(data)
+    elif name.startswith("samurai"):
+        rows = (REPORTED / "samurai-21.csv").read_text().replace("0", ".").split()
+        cells = "".join(rows[row].split(",")[column] for row, column in KINDS["samurai"].cells)
+        assert puzzles_in(data) == [cells]
     else:
         assert puzzles_in(data) == EXPECTED[name]
 

@@ -13,7 +13,7 @@ from tests.gridpress.formats.examples import Reading
 from tests.gridpress.formats.test_documents import DOCUMENTS, opensudoku, workbook
 from tests.gridpress.formats.test_kinds import LAYOUTS, facts, framed, lines, numbers, table
 
-COUNTS = {"classic": 120, "4x4": 20, "6x6": 30, "12x12": 4, "16x16": 2}
+COUNTS = {"classic": 120, "4x4": 20, "6x6": 30, "8x8": 12, "12x12": 4, "16x16": 2}
 
 
 @cache

@@ -99,10 +99,13 @@ def test_every_kind_is_solved_counted_and_explained(cli, kind):
     puzzle = example(kind)
     options = ["--kind", kind] if kind in ("x", "hyper") else []
     options += ["--regions", puzzle.regions] if puzzle.regions else []
-    assert cli("solve", puzzle.puzzle, *options).stdout == puzzle.solution + "\n"
-    assert cli("count", "-", *options, stdin=puzzle.puzzle).stdout == "1\n"
-    assert cli("grade", puzzle.puzzle, *options, "--json").records == [puzzle.as_dict()]
-    assert "  1. " in cli("grade", puzzle.puzzle, *options, "--explain").stdout
+    own = {name: value for name in ("cages", "marks") if (value := getattr(puzzle, name))}
+    given = json.dumps({"puzzle": puzzle.puzzle} | own) if own else puzzle.puzzle
+    assert cli("solve", given, *options).stdout == puzzle.solution + "\n"
+    assert cli("count", "-", *options, stdin=given).stdout == "1\n"
+    assert "  1. " in cli("grade", given, *options, "--explain").stdout
+    explained = cli("grade", given, *options, "--explain", "--json").stdout
+    assert cli("grade", "-", "--json", stdin=explained).records == [puzzle.as_dict()]
 
 
 def test_symbols_go_in_and_come_out(cli):

@@ -58,7 +58,7 @@ def test_ipuz_passes_the_validator(cli, stock):
 
 def test_csv_is_plain_for_programs(cli, stock):
     rows = list(csv.DictReader(io.StringIO(cli("export", "--format", "csv").stdout)))
-    assert list(rows[0]) == [*stock[0].as_dict(), "regions"]
+    assert list(rows[0]) == [*list(stock[0].as_dict())[:-1], "regions", "cages", "marks", "effort"]
     assert [(row["puzzle"], row["solution"], float(row["rating"])) for row in rows] == [
         (each.puzzle, each.solution, each.rating) for each in stock
     ]
@@ -153,9 +153,9 @@ def every_kind(store):
     return store(map(example, KINDS))
 
 
-@pytest.mark.parametrize(("name", "out"), [("jsonl", "f"), ("csv", "f"), ("ipuz", "")])
-def test_every_kind_imports_again(cli, every_kind, tmp_path, name, out):
-    cli("export", "--format", name, "--symbols", "letters", "--out", tmp_path / out)
+@pytest.mark.parametrize("name", ["jsonl", "csv", "xlsx"])
+def test_every_kind_imports_again(cli, every_kind, tmp_path, name):
+    cli("export", "--format", name, "--symbols", "letters", "--out", tmp_path / "f")
     (tally,) = cli("import", *tmp_path.iterdir(), "--stock", "--json").records
     assert (tally["added"], tally["duplicates"]) == (0, len(KINDS))
 
@@ -166,6 +166,8 @@ def test_a_format_that_would_drop_rules_writes_and_claims_nothing(
     for cause, *options in [
         ("txt cannot carry x", "--format", "txt"),
         ("solo cannot carry hyper", "--format", "solo"),
+        ("txt cannot carry killer", "--format", "txt", "--kind", "killer"),
+        ("ipuz cannot carry samurai", "--format", "ipuz", "--out", tmp_path / "all"),
         ("sdk cannot carry 4x4", "--format", "sdk", "--out", tmp_path / "all"),
         ("for the 4x4 puzzles", "--format", "csv", "--symbols", "WORDPLAYS"),
         ("digits only", "--format", "sdm", "--kind", "classic", "--symbols", "letters"),

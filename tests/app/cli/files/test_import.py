@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import re
@@ -64,6 +65,31 @@ def test_stock_is_graded_and_added_once(run, cli):
     assert [record | {"id": 0} for record in records] == [
         gridpress.grade(puzzle).as_dict() | {"id": 0} for puzzle in (A, B, C)
     ]
+
+
+def test_puzzles_with_no_clue_are_told_apart_by_their_rules(run, cli, engine):
+    made = [
+        *gridpress.generate("easy", 2, 1, kind="killer"),
+        *gridpress.generate("easy", 1, 1, kind="kropki"),
+        *gridpress.generate("easy", 1, 1, kind="samurai"),
+    ]
+    mirrored = [
+        {"sum": cage["sum"], "cells": [cell + 8 - 2 * (cell % 9) for cell in cage["cells"]]}
+        for cage in made[0].cages
+    ]
+    records = [{"cages": each} for each in (made[0].cages, made[1].cages, mirrored)]
+    records += [{"puzzle": made[2].puzzle, "marks": made[2].marks}, {"puzzle": made[3].puzzle}]
+    assert run(map(json.dumps, records), "--stock").counts == [5, 4, 1, 0]
+    exported = cli("export", "--format", "jsonl").records
+    assert [each | {"id": 0} for each in exported] == [each.as_dict() | {"id": 0} for each in made]
+    cli("verify", "--workers", 1)
+    with engine.begin() as connection:
+        connection.execute(text("ALTER TABLE puzzles DISABLE TRIGGER USER"))
+        spoil = text("UPDATE puzzles SET cages = CAST(:cages AS json) WHERE id = :id")
+        connection.execute(spoil, {"cages": json.dumps(mirrored), "id": exported[0]["id"]})
+        connection.execute(text("ALTER TABLE puzzles ENABLE TRIGGER USER"))
+    outcome = cli("verify", "--workers", 1, status=1)
+    assert "solution is stored as" in outcome.stdout + outcome.stderr
 
 
 def test_puzzles_may_share_a_solution(run):

@@ -198,8 +198,15 @@ def test_a_list_may_hold_a_puzzle_and_an_easier_form_of_it():
     assert puzzles_in(f"{A}\n{A_PLAYED}\n") == [A, A_PLAYED]
 
 
-@pytest.mark.parametrize("field", ["kind,killer", "Variant,Jigsaw X", f"cages,{A_SOLVED}"])
-def test_other_rules_are_not_dropped(field):
+@pytest.mark.parametrize(
+    ("field", "cause"),
+    [
+        ("kind,killer", "needs its cages"),
+        ("Variant,Jigsaw X", "has only"),
+        (f"cages,{A_SOLVED}", "cages are a list"),
+    ],
+)
+def test_other_rules_are_not_dropped(field, cause):
     name, value = field.split(",")
     text = f"puzzle,{name}\n{A},{value}\n{B},\n"
-    assert "Gridpress" in refusal_of(text, kept=[B])
+    assert cause in refusal_of(text, kept=[B])
