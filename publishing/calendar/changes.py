@@ -53,9 +53,13 @@ def refuse_past(paper: Paper, day: date, now: datetime, force: bool) -> None:
 def compare(before: Series, after: Series, now: datetime, force: bool) -> tuple[Resend, ...]:
     """Every sheet of every paper that differs. Refuses if one of them may be in print."""
     resend = []
+    edited = [
+        day for day in before.days | after.days if before.days.get(day) != after.days.get(day)
+    ]
     for old_paper, paper in zip(before.papers, after.papers, strict=True):
-        old = {sheet.place: sheet for sheet in possible_sheets(before, old_paper)}
-        new = {sheet.place: sheet for sheet in possible_sheets(after, paper)}
+        first = min([*edited, _first_to_compare(old_paper, paper)])
+        old = {sheet.place: sheet for sheet in possible_sheets(before, old_paper, first)}
+        new = {sheet.place: sheet for sheet in possible_sheets(after, paper, first)}
         differing = [
             (old.get(place), new.get(place), sheet)
             for place, sheet in (old | new).items()
@@ -73,6 +77,14 @@ def compare(before: Series, after: Series, now: datetime, force: bool) -> tuple[
             if is_now:
                 resend.append(_resend(paper, is_now, "send", _difference(was, is_now)))
     return tuple(sorted(resend, key=lambda each: (each.publication, each.date, each.slot)))
+
+
+def _first_to_compare(old: Paper, new: Paper) -> date:
+    """With the same puzzles, no earlier sheet differs. A last issue may gain or lose its answer."""
+    if old.publication != new.publication:
+        return date.min
+    moved = set(old.issues) ^ set(new.issues) if old.issues != new.issues else ()
+    return min([*moved, *old.issues[-1:], *new.issues[-1:]], default=date.min)
 
 
 def _resend(paper: Paper, sheet: Sheet, action: str, reason: str) -> Resend:

@@ -145,6 +145,10 @@ def no_issue(series: Series, paper: Paper, day: date) -> str:
         return f"{paper.slug} has no issue on {day}: the date is skipped"
     if publication.end and day > publication.end:
         return f"{paper.slug} has no issue on {day}: it ends on {publication.end}"
+    # Only in a plain week does the day's name say why.
+    plain = series.weeks_to_repeat(publication) == 1 and not series.leader.publication.dates
+    if not plain and (coming := series.next_issue(paper, day)):
+        return f"{paper.slug} has no issue on {day}; its next is on {coming}"
     return f"{paper.slug} has no issue on {day}, a {day:%A}"
 
 

@@ -12,18 +12,19 @@ from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
 from models.publishing.editions import Action
-from models.publishing.publications import all_publications, fonts_of, store_publication
+from models.publishing.publications import fonts_of, store_publication
 from models.stock.puzzles import ids_by_fingerprint, store_puzzles
 from models.stock.uses import Purpose, mark_used
+from publishing.calendar.cautions import cautions
 from publishing.calendar.changes import Outcome, Resend, compare, note_change, refuse_past
 from publishing.calendar.dates import day_in_run
 from publishing.calendar.editions import refuse_too_many
 from publishing.calendar.loading import followers_of, locked_series, read_every_series, read_series
+from publishing.calendar.names import check_file_names
 from publishing.calendar.saving import save
 from publishing.calendar.series import DAY, Paper, Series
 from publishing.drawing.fonts import own_typeface
 from publishing.settings.file import PublicationFile
-from publishing.settings.file_names import name_of_issue
 from publishing.settings.legibility import check_legibility
 from publishing.settings.publication import Publication
 
@@ -38,8 +39,8 @@ class Update:
 def add_publication(connection: Connection, file: PublicationFile) -> bool:
     """False if it exists already, and is the same in every way."""
     publication = file.publication
-    _refuse_shared_names(connection, publication)
     series = _series_to_join(connection, publication)
+    check_file_names(connection, publication, series)
     check_legibility(publication, own_typeface(file.font, file.bold_font), series)
     if _store(connection, file, series, replace=False):
         return True
@@ -68,12 +69,12 @@ def update_publication(
     earliest = min(old.publication, new, key=lambda each: each.start)
     since = None if reassign_from is None else day_in_run(earliest, reassign_from, now)
     _refuse_rewriting_history(before, old, new, since)
-    _refuse_shared_names(connection, new)
     moves = new.follows != old.publication.follows
     joined = _series_to_join(connection, new) if moves else after
     _check_type(connection, file, joined)
     if since:
         after.reassign(paper, since)
+    check_file_names(connection, new, joined)
 
     def vet(force: bool, confirmed: bool) -> tuple[Resend, ...]:
         if since:
@@ -82,6 +83,7 @@ def update_publication(
         return compare(before, after, now, force)
 
     notes = [*_unapplied(after, paper, now), *_revived(before, after, now)]
+    notes += cautions(_with(joined, paper) if moves else after, new.slug, now)
     try:
         resend = vet(force, confirmed)
     except RequestError as refusal:
@@ -99,6 +101,11 @@ def update_publication(
         change = note_change(connection, paper, Action.REASSIGN, since, resend)
         save(connection, before, after, change)
     return update
+
+
+def cautions_about(connection: Connection, slug: str, now: datetime) -> tuple[str, ...]:
+    """To be told after `add_publication`. An update has them among its notes."""
+    return tuple(cautions(read_series(connection, slug), slug, now))
 
 
 def describe_publication(connection: Connection, slug: str) -> dict[str, Any]:
@@ -142,6 +149,10 @@ def _series_to_join(connection: Connection, publication: Publication) -> Series:
     return series
 
 
+def _with(joined: Series, paper: Paper) -> Series:
+    return Series([joined.leader, paper], joined.days) if paper.publication.follows else joined
+
+
 def _store(connection: Connection, file: PublicationFile, series: Series, *, replace: bool) -> bool:
     publication = file.publication
     # The former supplier's puzzles have been in print, so they must never be assigned.
@@ -155,21 +166,6 @@ def _store(connection: Connection, file: PublicationFile, series: Series, *, rep
     return store_publication(
         connection, publication.slug, leader_id, publication.as_dict(), fonts, replace=replace
     )
-
-
-def _refuse_shared_names(connection: Connection, new: Publication) -> None:
-    """Two papers must not write over each other's files."""
-    places = {str(each) for each in new.addresses if each.scheme != "mailto"}
-    name = name_of_issue(new.file_name, new.slug, new.start, 1)
-    for row in all_publications(connection) if places else ():
-        other_name = name_of_issue(row.settings.get("file_name"), row.slug, new.start, 1)
-        if row.slug != new.slug and other_name == name:
-            theirs = Publication.model_validate(row.settings).addresses
-            if shared := places.intersection(map(str, theirs)):
-                raise RequestError(
-                    f"file_name: {row.slug} sends files of the same names to {min(shared)}; put "
-                    "{slug} in the name, or give this paper a folder of its own"
-                )
 
 
 def _check_type(connection: Connection, file: PublicationFile, series: Series) -> None:

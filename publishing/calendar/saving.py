@@ -29,8 +29,9 @@ def save(connection: Connection, before: Series, after: Series, change: int | No
     ]
     stored.put_editions(connection, after.leader.id, rows)
     for old, new in zip(before.papers, after.papers, strict=True):
-        stored.remove_issues(connection, new.id, set(old.issues) - set(new.issues))
-        stored.add_issues(connection, new.id, sorted(set(new.issues) - set(old.issues)))
+        if new.issues != old.issues:
+            stored.remove_issues(connection, new.id, set(old.issues) - set(new.issues))
+            stored.add_issues(connection, new.id, sorted(set(new.issues) - set(old.issues)))
         if new.reached != old.reached:
             record_progress(connection, new.slug, new.reached)
 

@@ -1,8 +1,9 @@
 """The calendar: which puzzles run on which dates, and which papers print them.
 
-A series is the run of puzzles that one publication's week calls for. That publication, the leader,
-and each of its followers print the series on dates of their own, their issues. Issue numbers and
-printed answers are never stored: they follow from a paper's issues, so they cannot disagree.
+A series is the run of puzzles that one publication's schedule calls for. That publication, the
+leader, and each of its followers print the series on dates of their own, their issues. Issue
+numbers and printed answers are never stored: they follow from a paper's issues, so they cannot
+disagree.
 
 Nothing here touches the database. A change is made on a copy, which can be compared with the
 original before anything is saved.
@@ -12,12 +13,15 @@ from bisect import bisect_left, insort
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from itertools import chain
 from typing import Self
 
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
 
 DAY = timedelta(days=1)
+_WEEKS_OF_THE_CALENDAR = 1461
+"""After 28 years, dates fall on the same days of the week again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +53,8 @@ class Paper:
         """Whether the paper would print a puzzle on this date, if the series has one."""
         publication = self.publication
         in_run = publication.start <= day <= (publication.end or date.max)
-        return in_run and day not in publication.skip and day not in self.withdrawn
+        skipped = day in publication.skip or day in self.withdrawn
+        return in_run and not skipped and publication.takes(day)
 
     def has_passed(self, day: date) -> bool:
         return self.reached is not None and day <= self.reached
@@ -80,8 +85,24 @@ class Series:
         return type(self)(papers, dict(self.days))
 
     def slots_on(self, day: date) -> tuple[Slot, ...]:
-        week = self.leader.publication.week
-        return week.days()[day.weekday()] if week else ()
+        return self.leader.publication.slots_on(day)
+
+    def weeks_to_repeat(self, *followers: Publication) -> int:
+        """After so many, the leader's schedule and these followers' days have come round again."""
+        leader = self.leader.publication
+        by_months = any(each.goes_by_months for each in (leader, *followers))
+        return _WEEKS_OF_THE_CALENDAR if by_months else leader.every
+
+    def foreseen(self, publication: Publication) -> list[tuple[date, tuple[Slot, ...]]]:
+        """Every set of slots that the schedule may give a paper: a whole round, then `[dates]`.
+
+        The paper need not have joined the series yet.
+        """
+        leader, start = self.leader.publication, publication.start
+        usual = (start + ahead * DAY for ahead in range(7 * self.weeks_to_repeat(publication)))
+        days = [(day, leader.usual_slots_on(day)) for day in usual]
+        days += [(day, slots) for day, slots in leader.dates.items() if day >= start]
+        return [(day, slots) for day, slots in days if slots and publication.takes(day)]
 
     def upcoming(self, paper: Paper, through: date) -> Iterator[date]:
         """The dates of the paper's issues that are still to be assigned."""
@@ -111,6 +132,11 @@ class Series:
     def runs(self, paper: Paper, day: date) -> bool:
         """Whether the paper has an issue on this date, or will get one."""
         return paper.place_of(day) is not None or day in self.upcoming(paper, day)
+
+    def next_issue(self, paper: Paper, after: date) -> date | None:
+        """Assigned or not. None if there is none within a year."""
+        coming = chain(paper.issues, self.upcoming(paper, after + 366 * DAY))
+        return next((day for day in coming if day > after), None)
 
     def is_over(self, paper: Paper) -> bool:
         """Whether the paper has an end, and its last issue is assigned."""

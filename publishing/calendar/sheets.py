@@ -1,5 +1,6 @@
 """What each of a paper's files holds: which puzzle, under which number, with which answers."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -70,9 +71,8 @@ def possible_sheets(
     series: Series, paper: Paper, first: date = date.min, last: date = date.max
 ) -> Iterator[Sheet]:
     """The same, with separate answers whether the paper asks for them or not."""
-    for place, day in enumerate(paper.issues):
-        if first <= day <= last:
-            yield from _issue(series, paper, place)
+    for place in range(bisect_left(paper.issues, first), bisect_right(paper.issues, last)):
+        yield from _issue(series, paper, place)
 
 
 def _issue(series: Series, paper: Paper, place: int) -> Iterator[Sheet]:

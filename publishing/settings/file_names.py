@@ -1,7 +1,8 @@
 """`file_name`: the pattern by which a client wants an issue's files named."""
 
 import re
-from datetime import date, timedelta
+from collections.abc import Iterable
+from datetime import date
 from functools import lru_cache
 from string import Formatter
 
@@ -12,7 +13,7 @@ LONGEST_NAME = 150
 
 _EXAMPLE = '"{slug}_{date:%d%m%y}"'
 _SPECS = {"slug": "", "date": r"(%-?[aAbBdGjmuUVwWyY]|%F|[^%{}])*", "number": r"(0\d)?d?"}
-_FIRST = date(2027, 1, 1)
+_WIDEST_DATE = date(2027, 9, 29)
 
 
 def name_of_issue(pattern: str | None, slug: str, day: date, number: int) -> str:
@@ -38,19 +39,19 @@ def _checked(pattern: str) -> str:
                 f"{{{field}}} cannot be written that way; a date takes %Y, %y, %m, %d, %j, %a and "
                 "%b, as in {date:%d%m%y}, and a number takes a width, as in {number:04}"
             )
-    # Over a year of days, and then enough years for the weekdays to come round again.
-    days = [_FIRST + timedelta(days=n) for n in range(400)]
-    days += [_FIRST.replace(year=_FIRST.year + n) for n in range(2, 13)]
+    _check_name(name_of_issue(pattern, "gazette", _WIDEST_DATE, 10**6))
+    return pattern
+
+
+def check_names_differ(pattern: str, days: Iterable[date]) -> None:
+    """How much of the date a name needs depends on the calendar: a monthly's needs no day."""
     seen: dict[str, date] = {}
     for number, day in enumerate(days, 1):
-        name = name_of_issue(pattern, "gazette", day, number)
-        _check_name(name)
-        if seen.setdefault(name, day) != day:
+        if (first := seen.setdefault(name_of_issue(pattern, "", day, number), day)) != day:
             raise RequestError(
-                f"would give {seen[name]} and {day} the same name; put in the day, month and year, "
+                f"would give {first} and {day} the same name; put in the day, month and year, "
                 f"as in {_EXAMPLE}, or {{number}}"
             )
-    return pattern
 
 
 def _check_name(name: str) -> None:

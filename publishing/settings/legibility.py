@@ -30,9 +30,12 @@ def check_legibility(publication: Publication, typeface: Typeface, series: Serie
 
 def _grids(publication: Publication, series: Series) -> list[Grid]:
     """One for each kind and set of symbols that the paper has printed or may print."""
-    week = series.leader.publication.week
-    slots = [slot for day in (week.days() if week else ()) for slot in day]
-    dates = (day for day in series.days if day >= publication.start)
+    slots = list({slot: None for _, day in series.foreseen(publication) for slot in day})
+    printed = {
+        day for each in series.papers if each.slug == publication.slug for day in each.issues
+    }
+    coming = (day for day in series.days if day >= publication.start)
+    dates = (day for day in coming if day in printed or publication.takes(day))
     slots += {edition.wanted: None for day in dates for edition in series.days[day]}
     grids = [slot.blank_grid() for slot in slots]
     return list(dict.fromkeys(grids + [each.blank_grid() for each in publication.previous]))

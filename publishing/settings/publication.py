@@ -14,7 +14,8 @@ from publishing.settings.addresses import Address, Written, addresses_of, parse_
 from publishing.settings.file_names import parse_file_name
 from publishing.settings.keys import Date, Keys, KindName, LevelName, Name, Slug, Words, listed
 from publishing.settings.previous import Previous
-from publishing.settings.schedule import MOST_SLOTS, Week
+from publishing.settings.schedule import MOST_SLOTS, Slot, Week
+from publishing.settings.special_days import WEEKDAYS, Dates, Days, Month, names_in_month, names_of
 
 
 def _language(value: str) -> str:
@@ -67,7 +68,11 @@ class Publication(Keys):
     ] = ()
     skip: Annotated[tuple[Date, ...], BeforeValidator(listed)] = ()
     week: Week | None = None
+    every: Annotated[StrictInt, Field(ge=1, le=52)] = 1
+    month: Month = Field(default_factory=dict)
+    dates: Dates = Field(default_factory=dict)
     follows: Slug | None = None
+    days: Days = None
 
     language: Annotated[str, AfterValidator(_language)] = "en"
     width: Annotated[str, BeforeValidator(_width)] = "3.25in"
@@ -90,11 +95,19 @@ class Publication(Keys):
     @model_validator(mode="after")
     def _check(self) -> Self:
         given = self.model_fields_set
+        tables = [f"[{key}]" for key in ("week", "month", "dates") if getattr(self, key)]
         problems = {
-            "week: is missing; give a [week] table, or follows = SLUG": (
-                self.week is None and self.follows is None
+            "week: is missing; give a [week] table, a [month] table, or follows = SLUG": not (
+                self.week or self.follows or any((*self.month.values(), *self.dates.values()))
             ),
-            "follows: stands in place of [week]; give only one of them": self.week and self.follows,
+            f"follows: stands in place of {' and '.join(tables)}; give only one of them": (
+                tables and self.follows
+            ),
+            "every: counts the weeks in which [week] holds, so it needs that table": (
+                self.every > 1 and not self.week
+            ),
+            "days: chooses among a leader's days, so it needs follows; a paper's own days are "
+            "those of its [week] and [month]": self.days and not self.follows,
             "follows: names the publication itself": self.follows == self.slug,
             f"end: must not be before start, {self.start}": self.end and self.end < self.start,
             "timezone: is required for a public publication, to decide when a puzzle may be seen": (
@@ -115,6 +128,26 @@ class Publication(Keys):
     @property
     def addresses(self) -> tuple[Address, ...]:
         return addresses_of(self.deliver_to)
+
+    def slots_on(self, day: date) -> tuple[Slot, ...]:
+        """What its own schedule calls for, whether or not the paper appears on that date."""
+        return self.dates[day] if day in self.dates else self.usual_slots_on(day)
+
+    def usual_slots_on(self, day: date) -> tuple[Slot, ...]:
+        """The same, but for `[dates]`."""
+        for name in names_in_month(day) if self.month else ():
+            if name in self.month:
+                return self.month[name]
+        weeks = ((day - self.start).days + self.start.weekday()) // 7
+        return self.week.days()[day.weekday()] if self.week and weeks % self.every == 0 else ()
+
+    def takes(self, day: date) -> bool:
+        """Whether `days` lets it print its leader's puzzles of this date."""
+        return self.days is None or any(name in self.days for name in names_of(day))
+
+    @property
+    def goes_by_months(self) -> bool:
+        return bool(self.month or set(self.days or ()).difference(WEEKDAYS))
 
     def level_name(self, level: str) -> str:
         return self.level_names.get(level, self.captions.levels[level])

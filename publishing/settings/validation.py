@@ -10,6 +10,7 @@ from publishing.settings.keys import Keys
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
 
+_MISPLACED = " here; move it above the first [table]"
 _EXPECTED = {
     "bool_type": "must be true or false, without quotes",
     "int_type": "must be a whole number, without quotes",
@@ -31,6 +32,8 @@ def validate_publication(settings: dict[str, object]) -> Publication:
 def _explain(problem: ErrorDetails) -> str:
     path = [part for part in problem["loc"] if isinstance(part, str) and part != "[key]"]
     reason = _unknown_key(path) if problem["type"] == "extra_forbidden" else wrong_value(problem)
+    if "[key]" in problem["loc"] and path[-1] in Publication.model_fields:
+        reason = f"unknown key{_MISPLACED}"
     # A day or a list may have been written as a single value, so its first place is not named.
     places = [f" (entry {part + 1})" for part in problem["loc"] if isinstance(part, int) and part]
     return f"{'.'.join(path)}{''.join(places)}: {reason}" if path else reason
@@ -53,7 +56,7 @@ def unknown_key(key: str, table: type[Keys], top: type[Keys]) -> str:
     allowed = list(table.model_fields)
     hint = ""
     if table is not top and key in top.model_fields:
-        hint = " here; move it above the first [table]"
+        hint = _MISPLACED
     elif close := difflib.get_close_matches(key.lower(), allowed, 1):
         hint = f" (did you mean {close[0]}?)"
     return f"unknown key{hint}; allowed are {', '.join(allowed)}"

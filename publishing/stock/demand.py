@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
+from fractions import Fraction
 
 from sqlalchemy import Connection
 
@@ -10,23 +11,29 @@ from models.stock.shelves import Shelf, shelves
 from publishing.calendar.dates import YEARS_AHEAD
 from publishing.calendar.loading import read_every_series
 from publishing.calendar.series import DAY, Series
+from publishing.settings.publication import Publication
 
 _WEEKS_AHEAD = 52 * YEARS_AHEAD
+
+_Key = tuple[str, str]
+"""A shelf's kind and level."""
 
 
 @dataclass(frozen=True, slots=True)
 class CoveredShelf(Shelf):
-    per_week: int
-    """How many the publications take in a week with no skipped date."""
+    per_week: int | float
+    """How many the publications take in an average week, with no skipped or special date."""
     days_of_cover: int | None
-    """None if they take none."""
+    """None if they take none, or only for special dates, all of which the stock covers."""
 
 
 @dataclass(slots=True)
 class _Demand:
     """What the publications ask of one shelf."""
 
-    per_week: int = 0
+    per_week: Fraction = Fraction()
+    lasting: Fraction = Fraction()
+    """The part of that which goes on beyond the calendar."""
     begins: date = date.max
     """The first date for which its unused puzzles may be needed."""
     dates: list[date] = field(default_factory=list)
@@ -34,21 +41,20 @@ class _Demand:
 
     def days_covered_by(self, unused: int) -> int | None:
         """Week by week, with a week's puzzles spread evenly over its days."""
-        if not self.per_week:
-            return None
         taken = Counter(max(0, (day - self.begins).days // 7) for day in self.dates)
-        weeks = min(_WEEKS_AHEAD, max(taken, default=-1) + 1)
+        weeks = _WEEKS_AHEAD if self.lasting else min(_WEEKS_AHEAD, max(taken, default=-1) + 1)
         for week in range(weeks):
             if unused < taken[week]:
                 return 7 * week + 7 * unused // taken[week]
             unused -= taken[week]
-        # Beyond the calendar its last week repeats, or the usual one if all papers have ended.
-        return 7 * weeks + 7 * unused // (taken[_WEEKS_AHEAD - 1] or self.per_week)
+        # If all papers have ended by then, the rest is counted as if they went on.
+        rate = self.lasting or self.per_week
+        return 7 * weeks + 7 * unused // rate if rate else None
 
 
 def stock_with_cover(connection: Connection, now: datetime) -> list[CoveredShelf]:
     """Every shelf, and also those that a publication needs and nobody has filled."""
-    demands: defaultdict[tuple[str, str], _Demand] = defaultdict(_Demand)
+    demands: defaultdict[_Key, _Demand] = defaultdict(_Demand)
     for series in read_every_series(connection):
         _add_demand(demands, series, now)
     found = shelves(connection, list(demands))
@@ -57,12 +63,12 @@ def stock_with_cover(connection: Connection, now: datetime) -> list[CoveredShelf
 
 def _covered(shelf: Shelf, demand: _Demand) -> CoveredShelf:
     days = demand.days_covered_by(shelf.unused)
-    return CoveredShelf(**asdict(shelf), per_week=demand.per_week, days_of_cover=days)
+    rate = demand.per_week
+    per_week = int(rate) if rate.denominator == 1 else round(float(rate), 2)
+    return CoveredShelf(**asdict(shelf), per_week=per_week, days_of_cover=days)
 
 
-def _add_demand(
-    demands: defaultdict[tuple[str, str], _Demand], series: Series, now: datetime
-) -> None:
+def _add_demand(demands: defaultdict[_Key, _Demand], series: Series, now: datetime) -> None:
     """A leader's puzzles count once, for as long as it or any of its followers runs."""
     publications = [paper.publication for paper in series.papers]
     running = [each for each in publications if each.today(now) <= (each.end or date.max)]
@@ -71,10 +77,29 @@ def _add_demand(
     today = series.leader.publication.today(now)
     settled = (paper.reached + DAY for paper in series.papers if paper.reached)
     begins = max(today, min(each.start for each in running), *settled)
-    for slot in (slot for ahead in range(7) for slot in series.slots_on(today + ahead * DAY)):
-        demand = demands[slot.kind, slot.level]
-        demand.per_week += 1
-        demand.begins = min(demand.begins, begins)
-    for day in series.vacant(today, begins + 7 * _WEEKS_AHEAD * DAY):
+    last = begins + 7 * _WEEKS_AHEAD * DAY
+    usual = _weekly_rates(series, running, today)
+    lasting = [each for each in running if last <= (each.end or date.max)]
+    rates = usual if lasting == running else _weekly_rates(series, lasting, today)
+    dates: dict[_Key, list[date]] = {key: [] for key in usual}
+    for day in series.vacant(today, last):
         for slot in series.slots_on(day):
-            demands[slot.kind, slot.level].dates.append(day)
+            dates.setdefault((slot.kind, slot.level), []).append(day)
+    for key, days in dates.items():
+        demand = demands[key]
+        demand.per_week += usual.get(key, 0)
+        demand.lasting += rates.get(key, 0)
+        demand.begins = min(demand.begins, begins)
+        demand.dates += days
+
+
+def _weekly_rates(series: Series, papers: list[Publication], today: date) -> dict[_Key, Fraction]:
+    weeks = min(series.weeks_to_repeat(*papers), _WEEKS_AHEAD)
+    days = (today + ahead * DAY for ahead in range(7 * weeks))
+    taken = Counter(
+        (slot.kind, slot.level)
+        for day in days
+        if any(each.takes(day) for each in papers)
+        for slot in series.leader.publication.usual_slots_on(day)
+    )
+    return {key: Fraction(count, weeks) for key, count in taken.items()}

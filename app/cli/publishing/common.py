@@ -1,6 +1,6 @@
 """The options and the reports that these commands share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
@@ -61,9 +61,9 @@ def report_outcome(outcome: "Outcome", *, as_json: bool) -> None:
     ]:
         show_table(("file", "action", "reason"), rows)
         tell(f"{counted(len(rows), 'file')} to send again or withdraw, if sent already.")
-    report_notes(outcome)
+    report_notes(outcome.notes)
 
 
-def report_notes(outcome: "Outcome") -> None:
-    for note in outcome.notes:
+def report_notes(notes: Iterable[str]) -> None:
+    for note in notes:
         tell(f"Note: {with_flags(note)}.")

@@ -9,7 +9,7 @@ import typer
 
 from app.cli.database import database
 from app.cli.output import JsonFlag, show, show_json, show_list, show_table
-from app.cli.publishing.common import Force, Slug, Yes, change, report_notes, report_outcome
+from app.cli.publishing.common import Force, Slug, Yes, change, now, report_notes, report_outcome
 
 commands = typer.Typer(help="Newspapers and their schedules.", no_args_is_help=True)
 
@@ -19,7 +19,7 @@ File = Annotated[Path, typer.Argument(metavar="FILE.toml", help="The publication
 @commands.command()
 def add(file: File, as_json: JsonFlag = False) -> None:
     """Add a publication."""
-    from publishing.calendar.papers import add_publication, describe_publication
+    from publishing.calendar.papers import add_publication, cautions_about, describe_publication
     from publishing.settings.file import read_publication
 
     read = read_publication(file)
@@ -27,6 +27,7 @@ def add(file: File, as_json: JsonFlag = False) -> None:
     with database() as servers, servers.engine.begin() as connection:
         added = add_publication(connection, read)
         record = describe_publication(connection, slug)
+        notes = cautions_about(connection, slug, now())
     if as_json:
         show_json(record)
     elif added:
@@ -35,6 +36,7 @@ def add(file: File, as_json: JsonFlag = False) -> None:
         )
     else:
         show(f"{slug} exists already, just as in this file.")
+    report_notes(notes)
 
 
 @commands.command()
@@ -63,7 +65,7 @@ def update(
         show_json(
             {"slug": slug, "changed": result.changed, "dry_run": dry_run} | asdict(result.outcome)
         )
-        report_notes(result.outcome)
+        report_notes(result.outcome.notes)
         return
     verb = "Would change" if dry_run else "Changed"
     show(f"{verb} in {slug}: {', '.join(result.changed) or 'no keys'}.")
@@ -102,10 +104,10 @@ def _rows(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
     from publishing.settings.schedule import Slot
 
     for key, value in record.items():
-        if key == "week":
+        if key in ("week", "month", "dates"):
             for day, slots in (value or {}).items():
                 names = (Slot.model_validate(slot).describe() for slot in slots)
-                yield f"week.{day}", ", ".join(names) or "no issue"
+                yield f"{key}.{day}", ", ".join(names) or "no issue"
         elif key == "previous":
             yield from ((key, each["puzzle"]) for each in value)
         elif key == "deliver_to":
@@ -117,5 +119,5 @@ def _rows(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield from ((f"{key}.{name}", each) for name, each in value.items())
         elif isinstance(value, bool):
             yield key, str(value).lower()
-        elif value not in (None, "", []):
+        elif value not in (None, "", []) and (key, value) != ("every", 1):
             yield key, ", ".join(map(str, value)) if isinstance(value, list) else str(value)

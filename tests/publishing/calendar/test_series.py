@@ -1,6 +1,7 @@
 """Swaps, skips, edits and followers at random, judged by the files that delivery leaves."""
 
 import json
+import os
 import random
 from datetime import timedelta
 
@@ -14,8 +15,15 @@ from publishing.calendar.loading import read_series
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.unattended import send_due
 from publishing.delivery.watch import Watch
-from publishing.settings.schedule import Week
-from tests.newsroom import MONDAY, assert_continuous, files_of, manifest
+from publishing.settings.special_days import WEEKDAYS
+from tests.newsroom import assert_continuous, files_of, manifest, march
+
+# Three weeks that take in the end of a month.
+MONDAY = march(22)
+DATES = [MONDAY + timedelta(days=ahead) for ahead in range(21)]
+OF_A_MONTH = ["last", *map(str, (*range(1, 12), *range(22, 32)))]
+OF_A_MONTH += [f"{nth}-{day}" for nth in ("first", "fourth", "last") for day in WEEKDAYS]
+SEEDS = int(os.environ.get("CALENDAR_SEEDS", 4))
 
 
 class Editor:
@@ -24,18 +32,34 @@ class Editor:
         self.papers = {}
         self.begun = set()
         newsroom.set_today(MONDAY - timedelta(days=1))
-        self.add("gazette", week=self.week())
+        self.add("gazette", **self.schedule(), start=MONDAY)
+        self.add("weekly", follows="gazette", start=MONDAY, days=self.chance.sample(WEEKDAYS, 3))
+        newsroom.do(assign, "weekly", MONDAY + timedelta(days=9))
         newsroom.do(assign, "gazette", MONDAY + timedelta(days=9))
 
-    def week(self):
-        days = self.chance.sample(list(Week.model_fields), self.chance.randint(3, 7))
+    def table(self, names, least, most, sizes=(1, 1, 2, 3)):
+        days = self.chance.sample(names, self.chance.randint(least, most))
         levels = ["beginner", "easy", "medium"]
+        return {day: self.chance.choices(levels, k=self.chance.choice(sizes)) for day in days}
+
+    def schedule(self):
+        """A week, every week or every second one, or a month alone; special days beside it."""
+        every = self.chance.choice([1, 1, 2, None])
         return {
-            day: self.chance.choices(levels, k=self.chance.choice([1, 1, 2, 3])) for day in days
+            "week": every and self.table(WEEKDAYS, 3, 7),
+            "every": every,
+            "month": self.table(OF_A_MONTH, 0, 4, (0, 1, 2))
+            if every
+            else self.table(OF_A_MONTH, 8, 12),
+            "dates": self.table(DATES, 0, 3, (0, 1, 2)),
         }
 
+    def days(self):
+        some = self.chance.sample(WEEKDAYS, self.chance.randint(1, 4))
+        return self.chance.choice([None, some, some + self.chance.sample(OF_A_MONTH, 3)])
+
     def day(self):
-        return MONDAY + timedelta(days=self.chance.randrange(21))
+        return self.chance.choice(DATES)
 
     def issue(self, slug):
         """Mostly an assigned date, as any other is seldom accepted."""
@@ -55,7 +79,7 @@ class Editor:
             {"skip": [self.day(), self.day()]},
             {"end": self.chance.choice([self.day(), None])},
         ]
-        edits += [{"week": self.week()}] * 2 if slug == "gazette" else []
+        edits += [self.schedule() if slug == "gazette" else {"days": self.days()}] * 2
         keys = self.papers[slug] | self.chance.choice(edits)
         options = {"reassign_from": self.chance.choice([None, self.day()]), "force": force}
         outcome = self.newsroom.update(slug, **keys, options=options).outcome
@@ -71,7 +95,9 @@ class Editor:
                 newsroom.do(assign, slug, self.day())
             case "follow" if len(self.papers) < 3:
                 start = min(self.day(), self.day())
-                self.add(f"echo{len(self.papers)}", follows="gazette", start=start)
+                self.add(
+                    f"echo{len(self.papers)}", follows="gazette", start=start, days=self.days()
+                )
             case "wait":
                 newsroom.now += timedelta(days=2)
             case "swap":
@@ -105,7 +131,11 @@ class Editor:
         return {path.name: json.loads(path.read_text()) for path in self.newsroom.out.glob("*-20*")}
 
 
-@pytest.mark.parametrize("seed", range(4))
+def solves(solution, puzzle):
+    return all(clue in (".", digit) for clue, digit in zip(puzzle, solution, strict=True))
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_every_page_answers_its_own_papers_previous_issue(newsroom, seed):
     editor = Editor(newsroom, seed)
     before, retired, changes = editor.files(), set(), 0
@@ -129,6 +159,7 @@ def test_every_page_answers_its_own_papers_previous_issue(newsroom, seed):
         pages = [record for record in after.values() if "puzzle" in record]
         for slug, keys in editor.papers.items():
             assert_continuous([p for p in pages if p["publication"] == slug], keys["first_number"])
+        assert all(solves(page["solution"], page["puzzle"]) for page in pages)
         places = {(page["date"], page["slot"], page["id"]) for page in pages}
         assert len(places) == len({id for *_, id in places}) == len({each[:2] for each in places})
         retired |= {

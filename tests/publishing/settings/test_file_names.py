@@ -21,9 +21,6 @@ def test_a_pattern_gives_its_name(pattern, name):
 @pytest.mark.parametrize(
     ("pattern", "message"),
     [
-        ("{slug}", "2027-01-01 and 2027-01-02 the same name"),
-        ("{date:%d%m}", "2027-01-01 and 2028-01-01 the same name"),
-        ("{date:%-d%-m%y}", "2027-01-11 and 2027-11-01 the same name"),
         ("{date:%d%M%y}", "cannot be written that way"),
         ("{number:999999999}", "cannot be written that way"),
         ("{date.__class__}", "unknown field"),

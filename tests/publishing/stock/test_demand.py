@@ -4,9 +4,10 @@ import pytest
 
 from publishing.calendar.editions import assign
 from publishing.stock.demand import stock_with_cover
-from tests.newsroom import MONDAY, march
+from tests.newsroom import EASY_WEEK, MONDAY, march
 
 WEEKLY = {"mon": "easy"}
+DAILY = {"week": EASY_WEEK}
 
 
 def mondays(*weeks):
@@ -41,6 +42,15 @@ def cover(newsroom, store, placeholders):
         ([{}, {"start": march(29)}], (2, 49)),
         ([{"skip": mondays(1, 2)}, {"follows": "p0", "skip": mondays(2, 3)}], (1, 77)),
         ([{"end": march(8)}, {"follows": "p0", "skip": mondays(1, 2)}], (1, 77)),
+        ([{"every": 2}], (0.5, 140)),
+        # The eleventh issue is on 1 January, in the week that begins on day 301.
+        ([{"week": None, "month": {"1": "easy"}}], (0.23, 301)),
+        ([{"month": {"first-mon": []}}], (0.77, 91)),
+        ([{"dates": {march(2): ["easy"] * 3}}], (1, 49)),
+        ([{"week": None, "dates": {march(16): ["easy"] * 10}}], (0, None)),
+        ([{"week": None, "dates": {march(2): ["easy"] * 10, march(15): "easy"}}], (0, 14)),
+        ([DAILY, {"follows": "p0", "days": ["thu"]}], (6, 11)),
+        ([DAILY | {"end": march(6)}, {"follows": "p0", "days": ["thu"]}], (6, 35)),
     ],
 )
 def test_cover_follows_the_calendar(newsroom, cover, papers, expected):
