@@ -158,7 +158,8 @@ def _in_members(node: Node, choices: Choices, *, brings_rules: bool) -> list[Fin
     flat = all(isinstance(value, str | bool | None) for _, value in node.value)
     members = repeat(node) if flat else (member for _, member in node.inside())
     for column, ((name, value), member) in enumerate(zip(node.value, members, strict=False)):
-        if holds_rules(name, choices.rules):
+        # The steps of a solve show the puzzle again and again.
+        if holds_rules(name, choices.rules) or (name in ("steps", "hints") and fields):
             continue
         if grids := grids_in(value, choices):
             fields += [Field(column, name, role_of(name), grid) for grid in grids]
