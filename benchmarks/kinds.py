@@ -1,9 +1,12 @@
-"""The long checks of the other kinds: all 6x6 grids, and the worst cases of 16x16."""
+"""The long checks of the other kinds: all 6x6 grids, the worst cases, and the cost of a samurai."""
 
+import argparse
+import json
 import random
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import gridpress
 from gridpress.engine.solver import solver_for
@@ -36,7 +39,27 @@ def damaged(seed: int) -> str:
     return grid
 
 
+def samurais(level: str, count: int) -> list[gridpress.Puzzle]:
+    return list(gridpress.generate(level, count, seed=1, kind="samurai"))
+
+
+def slowest_killer(path: Path) -> float:
+    records = map(json.loads, path.read_text().splitlines())
+    counts = [partial(gridpress.count_solutions, r["puzzle"], cages=r["cages"]) for r in records]
+    assert all(count() == 1 for count in counts)
+    return max(map(seconds, counts))
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--killers", type=Path, help="JSON Lines of very hard killers, to count")
+    if path := parser.parse_args().killers:
+        print(f"the slowest killer was counted in {slowest_killer(path):.2f} s")
+
+    for level in ("easy", "hard"):
+        samurais(level, 1)
+        print(f"a samurai takes {seconds(partial(samurais, level, 100)) / 100:.3f} s at {level}")
+
     started = time.perf_counter()
     grids = solver_for(constraints_of("6x6")).solve(bytes(36), 10**9)[0]
     print(f"the empty 6x6 has {grids:,} grids, counted in {time.perf_counter() - started:.0f} s")

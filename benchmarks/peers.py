@@ -34,7 +34,15 @@ LEVELS = (
     ("diabolical", "3x3du", "expert"),
     ("extreme", "3x3du", "expert"),
 )
-KINDS = {"6x6": "2x3db", "12x12": "3x4db", "16x16": "4x4db", "x": "3x3xdb", "jigsaw": "9jdb"}
+KINDS = {
+    "6x6": "2x3db",
+    "8x8": "2x4db",
+    "12x12": "3x4db",
+    "16x16": "4x4db",
+    "x": "3x3xdb",
+    "jigsaw": "9jdb",
+}
+KILLERS = {"easy": "3x3kadt", "medium": "3x3kadb", "hard": "3x3kadi", "expert": "3x3kada"}
 
 
 def run_timed(program: str, *arguments: str) -> float:
@@ -62,9 +70,9 @@ def cpu_seconds(results: Callable[[], object]) -> float:
     return time.process_time() - started
 
 
-def generated(level: str, kind: str = "classic") -> Work:
+def generated(level: str, kind: str = "classic", **options: str) -> Work:
     return lambda count, seed: cpu_seconds(
-        lambda: list(gridpress.generate(level, count, seed, kind=kind))
+        lambda: list(gridpress.generate(level, count, seed, kind=kind, **options))
     )
 
 
@@ -107,6 +115,10 @@ def main() -> None:
     rows.append(("minimal, ungraded", ungraded, "3x3db", "any"))
     rows.append(("grading those", graded, "3x3db", "any"))
     rows += [(f"easy {kind}", generated("easy", kind), KINDS[kind], "") for kind in KINDS]
+    rows += [
+        (f"{level} killer", generated(level, "killer", symmetry="none"), preset, "")
+        for level, preset in KILLERS.items()
+    ]
     print("| work | Gridpress | Solo | ratio | qqwing | ratio |\n" + "| --- " * 6 + "|")
     for name, work, preset, difficulty in rows:
         peers = {preset: solo(preset)} | ({difficulty: qqwing(difficulty)} if difficulty else {})

@@ -16,7 +16,9 @@ from gridpress.engine.runtime.structs import Row, Rows, array, local, struct
 
 _NO_CELL = -1
 _MOST_REPAIRS = 12
-_MOST_MERGES = 30
+_MOST_MERGES = 18
+_FAR = 12
+"""In tenths of a rating."""
 _SMALL = 4
 """The most cells of a cage before any is merged."""
 
@@ -216,6 +218,23 @@ def _repair(attempt: Attempt, caging: Caging) -> int:
     return TOO_HARD
 
 
+@kernel
+def _harden(attempt: Attempt, caging: Caging) -> int:
+    """Merge cages, two at a time while the goal is far off. A merge that overshoots is undone."""
+    dig, verdict = attempt.dig, TOO_EASY
+    for _ in range(_MOST_MERGES):
+        caging.best = caging.layout
+        is_far = verdict == TOO_EASY and dig.grader.rating + _FAR < attempt.goal.floor
+        for _ in range(1 + is_far):
+            _merge(caging, dig.backtracker.random)
+        verdict = _judge_layout(attempt, caging)
+        if verdict == FITS:
+            break
+        if verdict == TOO_HARD:
+            caging.layout = caging.best
+    return verdict
+
+
 @entry
 def try_cages(attempt: Attempt, caging: Caging) -> bool:
     """On success the tables hold cages that meet the goal, and the grader holds their grade."""
@@ -231,12 +250,6 @@ def try_cages(attempt: Attempt, caging: Caging) -> bool:
     verdict = _judge_layout(attempt, caging)
     if verdict == TOO_HARD:
         verdict = _repair(attempt, caging)
-    for _ in range(_MOST_MERGES):
-        if verdict != TOO_EASY:
-            break
-        caging.best = caging.layout
-        _merge(caging, random)
-        verdict = _judge_layout(attempt, caging)
-        if verdict == TOO_HARD:
-            caging.layout, verdict = caging.best, TOO_EASY
+    if verdict == TOO_EASY:
+        verdict = _harden(attempt, caging)
     return verdict == FITS and has_one_solution(dig)

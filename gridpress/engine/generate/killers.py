@@ -17,7 +17,7 @@ _STYLES = {
     "easy": (2, 4),
     "medium": (6, 5),
     "hard": (8, 6),
-    "expert": (12, 7),
+    "expert": (7, 7),
     "diabolical": (12, 7),
 }
 

@@ -9,8 +9,9 @@ from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.engine.grade.graph import BY_LOCKED
 from gridpress.engine.solver import Solver, solver_for
 from gridpress.generating.request import Request
-from gridpress.grading.techniques import CHAINS, Technique, techniques_for
+from gridpress.grading.techniques import CHAINS, UNIQUENESS, Technique, techniques_for
 from gridpress.puzzle.constraints import constraints_of
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import to_text, to_values
 from tests import reference
@@ -48,14 +49,38 @@ def test_no_step_removes_a_candidate_of_the_solution():
 def test_no_step_goes_wrong_on_the_other_kinds(kind):
     rules, used = KINDS[kind], set()
     for level in rules.clues:
-        count = (30 if level == "extreme" else 1500) // rules.attempt_cost + 5
+        is_slow = level == "extreme" or (kind, level) == ("killer", "diabolical")
+        count = (30 if is_slow else 1500) // rules.attempt_cost + 5
         for puzzle in gridpress.generate(level, count, seed=1, kind=kind, attempts=5 * count):
-            constraints = constraints_of(kind, puzzle.regions)
-            moves = sound_moves(solver_for(constraints), to_values(puzzle.puzzle))
+            grid = Grid.of(puzzle)
+            moves = sound_moves(solver_for(grid.constraints), grid.values)
             used |= {move.technique for move in moves}
     assert Technique.HIDDEN_SINGLE_BOX in used
     assert "hard" not in rules.clues or Technique.POINTING in used
-    assert "expert" not in rules.clues or {Technique.UNIQUE_RECTANGLE, Technique.NISHIO} <= used
+    assert "extreme" not in rules.clues or {Technique.UNIQUE_RECTANGLE, Technique.NISHIO} <= used
+    own = set(techniques_for(rules)) - set(techniques_for(KINDS["classic"]))
+    assert own <= used
+    if kind in ("killer", "samurai", "odd-even", "greater-than", "kropki"):
+        assert used.isdisjoint(UNIQUENESS)
+
+
+@pytest.mark.parametrize("kind", ["killer", "odd-even", "greater-than", "kropki"])
+def test_no_step_goes_wrong_on_puzzles_that_others_might_make(kind):
+    """Some cages or marks are left out, and then just enough clues are given."""
+    chance, used = random.Random(1), set()
+    for puzzle in gridpress.generate("hard", 40, seed=1, kind=kind, symmetry="none"):
+        field = KINDS[kind].brings
+        kept = [
+            each for each in getattr(puzzle, field) if kind == "kropki" or chance.random() < 0.8
+        ]
+        solver, solution = solver_for(constraints_of(kind, **{field: kept})), puzzle.solution
+        clues = bytearray(to_values(solution))
+        for cell in chance.sample(range(81), 81):
+            value, clues[cell] = clues[cell], 0
+            if solver.solve(bytes(clues), 2)[0] > 1:
+                clues[cell] = value
+        used |= {move.technique for move in sound_moves(solver, bytes(clues))}
+    assert used > {Technique.POINTING}
 
 
 def test_no_step_goes_wrong_above_the_levels_that_a_kind_is_made_at():

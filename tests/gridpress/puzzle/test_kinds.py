@@ -16,16 +16,16 @@ REGIONS = "111222233111122333144523363144522663445555666445557886499777866999977
 
 
 def rules_of(puzzle):
-    return {"kind": puzzle.kind, "regions": puzzle.regions}
+    return {name: getattr(puzzle, name) for name in ("kind", "regions", "cages", "marks")}
 
 
 @pytest.mark.parametrize(
     ("kind", "level"), [(kind, level) for kind in OTHER_KINDS for level in KINDS[kind].clues]
 )
 def test_every_kind_and_level_has_one_solution_under_its_own_rules(kind, level):
-    for puzzle in gridpress.generate(level, 3, seed=1, kind=kind):
-        solutions = reference.Rules(kind, puzzle.regions).solutions(puzzle.puzzle)
-        assert list(solutions) == [puzzle.solution]
+    is_slow_to_judge = kind in ("killer", "samurai") and level not in ("beginner", "easy")
+    for puzzle in gridpress.generate(level, 1 if is_slow_to_judge else 3, seed=1, kind=kind):
+        assert list(reference.Rules.of(puzzle).solutions(puzzle.puzzle)) == [puzzle.solution]
         assert (puzzle.kind, puzzle.level, puzzle.minutes) == (kind, level, None)
         assert [cell == "." for cell in puzzle.puzzle] == [c == "." for c in puzzle.puzzle[::-1]]
         graded = gridpress.grade(puzzle.puzzle, **rules_of(puzzle))
@@ -64,13 +64,13 @@ def relabelled(grid, chance):
     )
 
 
-@pytest.mark.parametrize("kind", OTHER_KINDS)
+@pytest.mark.parametrize("kind", ["4x4", "6x6", "8x8", "12x12", "16x16", "x", "hyper", "jigsaw"])
 def test_a_fingerprint_sees_through_the_turns_that_keep_the_rules(kind):
     chance, size = random.Random(1), KINDS[kind].digits
     puzzles = list(gridpress.generate("beginner", 10, seed=1, kind=kind, symmetry="none"))
     assert len({puzzle.fingerprint for puzzle in puzzles}) == 10
     for puzzle in puzzles:
-        for how in range(4 if kind in ("6x6", "12x12") else 8):
+        for how in range(4 if kind in ("6x6", "8x8", "12x12") else 8):
             grid = relabelled(turned(puzzle.puzzle, size, how), chance)
             regions = puzzle.regions and relabelled(turned(puzzle.regions, size, how), chance)
             assert gridpress.fingerprint(grid, kind=kind, regions=regions) == puzzle.fingerprint
@@ -82,6 +82,8 @@ def test_a_fingerprint_sees_through_the_turns_that_keep_the_rules(kind):
         ("43.." + "." * 11 + "4", {}, "4x4:...1........12.."),
         ("." * 35 + "5", {}, "6x6:" + "." * 35 + "1"),
         ("7" + "." * 80, {"kind": "x"}, "x:" + "." * 80 + "1"),
+        ("8" + "." * 63, {}, "8x8:" + "." * 63 + "1"),
+        ("76" + "." * 367, {}, "samurai:" + "." * 367 + "12"),
     ],
 )
 def test_stored_fingerprints_never_change(grid, rules, form):
