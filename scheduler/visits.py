@@ -94,11 +94,12 @@ class Visit:
         worker.start()
         try:
             deadline = self.settings.delivery_seconds
-            while worker.is_alive() and watch.waited() < deadline:
+            while worker.is_alive() and watch.waited() < deadline * watch.patience:
                 if watch.waited() >= SLOW_SECONDS and not stored.problem:
                     stored = self._note(begin, stored, f"{watch.cause}; still waiting")
                 worker.join(_POLL_SECONDS)
             watch.given_up = late = worker.is_alive()
+            deadline *= watch.patience
             problem = f"{watch.cause}; gave up after {deadline:g} s" if late else self._problem
             self._conclude(begin, stored, problem)
             self.settled.set()

@@ -4,6 +4,7 @@ Each is reached through a relay that can hang or cut the line. A `Client` is one
 server, with its entry for `deliver_to`.
 """
 
+import asyncio
 import getpass
 import itertools
 import os
@@ -250,7 +251,7 @@ class MailServer(Server):
 
     @contextmanager
     def running(self, certificate, tls="starttls"):
-        self.inboxes, self.logins = {}, []
+        self.inboxes, self.logins, self.password, self.scanning_seconds = {}, [], PASSWORD, 0
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         context.load_cert_chain(*certificate)
         options = {"starttls": {"tls_context": context}, "smtps": {"ssl_context": context}}
@@ -281,7 +282,7 @@ class MailServer(Server):
 
     def _log_in(self, server, session, envelope, mechanism, login):
         self.logins.append(login)
-        return AuthResult(success=login.password == PASSWORD.encode(), handled=False)
+        return AuthResult(success=login.password == self.password.encode(), handled=False)
 
     async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
         if f"mailto:{address}" not in self.inboxes:
@@ -292,6 +293,7 @@ class MailServer(Server):
     async def handle_DATA(self, server, session, envelope):  # noqa: N802
         message = message_from_bytes(envelope.content, policy=policy.default)
         self.inboxes[f"mailto:{envelope.rcpt_tos[0]}"].append(message)
+        await asyncio.sleep(self.scanning_seconds)
         return "250 OK"
 
     def new_client(self):

@@ -1,5 +1,7 @@
 """Files as responses."""
 
+from urllib.parse import quote
+
 from fastapi import Response
 
 from publishing.pages.downloads import Download
@@ -17,9 +19,11 @@ MEDIA_TYPES = {
 
 
 def attachment(download: Download) -> Response:
-    """Names are made of slugs and dates, which hold nothing that a header would have to escape."""
+    """No name holds a quote or a line break, but `file_name` allows the letters of any script."""
+    name = download.name
+    spelled = f'filename="{name}"' if name.isascii() else f"filename*=UTF-8''{quote(name)}"
     return Response(
         download.content,
-        headers={"Content-Disposition": f'attachment; filename="{download.name}"'},
-        media_type=MEDIA_TYPES[download.name.rpartition(".")[2]],
+        headers={"Content-Disposition": f"attachment; {spelled}"},
+        media_type=MEDIA_TYPES[name.rpartition(".")[2]],
     )

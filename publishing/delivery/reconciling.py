@@ -115,7 +115,8 @@ class Reconciler:
             parts.setdefault(each.parcel if whole else each.file, []).append(each)
         for part in parts.values():
             try:
-                self._destination.send(self._parcel(day, part, drawn))
+                with self._watch.with_patience(self._destination.patience):
+                    self._destination.send(self._parcel(day, part, drawn))
             except ParcelRefusedError:
                 self._ledger.forget_intents(parcel)
                 raise

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
@@ -32,6 +32,8 @@ URL_TAKEN_FOR_A_FOLDER = (
     "it is a folder on this machine that is named like a URL, so nothing has reached the client. "
     "Store the paper's file again, with any password moved to a secret"
 )
+_TIME_TO_MEND = timedelta(seconds=15)
+"""The running service follows a change by then, and need not be called late before."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,7 +156,18 @@ class _Inspection:
         for name, sent in held.items():
             if sent.date == tomorrow and plan.is_outdated(sent):
                 return f"tomorrow's file is still to be withdrawn: {name}"
-        return None
+        return self._left_over(plan, held)
+
+    def _left_over(self, plan: Plan, held: dict[str, Delivery]) -> str | None:
+        """A client may make up its pages days ahead, from a file that a change has made wrong."""
+        now = self.paper.now
+        if not plan.changes or now - plan.changes[-1].made_at < _TIME_TO_MEND:
+            return None
+        today = plan.paper.publication.today(now)
+        wrong = [
+            name for name, sent in held.items() if sent.date >= today and plan.is_outdated(sent)
+        ]
+        return f"it still holds a file that is out of date: {min(wrong)}" if wrong else None
 
     def _looks_old(self, plan: Plan, file: File, sent: Delivery) -> bool:
         with snapshot(self.engine) as connection:

@@ -22,6 +22,8 @@ class Watch:
     def __init__(self) -> None:
         self.cause = _NO_ANSWER
         self.given_up = False
+        self.patience = 1
+        """How many times the usual deadline the present step may take."""
         self._since = time.monotonic()
         self._paused_at: float | None = None
 
@@ -51,6 +53,12 @@ class Watch:
         yield
         self.cause = _NO_ANSWER
         self.note_progress()
+
+    @contextmanager
+    def with_patience(self, patience: int) -> Iterator[None]:
+        self.patience = patience
+        yield
+        self._since, self.patience = time.monotonic(), 1
 
     def _go_on(self) -> None:
         if self.given_up:

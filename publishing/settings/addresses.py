@@ -21,7 +21,7 @@ _EXAMPLES = {
 _PORTS = {"sftp": 22, "ftps": 21}
 _MAILBOX = r"[A-Za-z0-9_+'=.-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*"
 _URL = re.compile(r"([a-z][a-z0-9+.-]+):/|(mailto|s3|s?ftps?):", re.IGNORECASE)
-_FORGOTTEN_SCHEME = re.compile(r"[^/]+@[\w.-]+(\.[A-Za-z]{2,}(/.*)?|:.*)")
+_FORGOTTEN_SCHEME = re.compile(r"[^/]+@[\w.-]+(\.[A-Za-z]{2,}(/.*)?|:.*)|(//)?[^/:]+:.*@.+")
 # Release 1.0.0 took a URL for a relative path, and stored /srv/papers/sftp:/user:***@host/in.
 _URL_AS_FOLDER = re.compile(
     r"/(?:(?:s?ftp(?:e?s)?|ssh|scp|s3|gs|https?|smb|smtps?|rsync|(?:web)?davs?):/|mailto:"
@@ -142,7 +142,7 @@ def _from_url(scheme: str, url: str, secret: str | None) -> Address:
     if scheme == "mailto":
         return _mailbox(unquote(url.partition(":")[2]).strip().removeprefix("//"))
     # A password may hold / ? or #, which would hide it from urlsplit.
-    if re.match(r"[^:]+:/*[^/:\[]*:.*@", url, re.DOTALL):
+    if re.match(r"[^:]+:/*[^/:\[]*(:|%3a).*@", url, re.DOTALL | re.IGNORECASE):
         raise RequestError(f"holds a password, which is never stored; {_KEEP_IT_OUT}")
     parts = urlsplit(url)
     path = unquote(parts.path).rstrip("/") or parts.path[:1]

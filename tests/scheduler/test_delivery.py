@@ -117,6 +117,15 @@ def test_changes_replace_files_and_raise_their_revision(running):
     assert running.problems() == ""
 
 
+def test_a_later_file_that_a_change_made_wrong_is_behind_unless_the_change_is_new(running):
+    running.swap(march(4))
+    running.sql(f"UPDATE changes SET made_at = '{running.now}'")
+    assert running.problems() == ""
+    running.now += timedelta(minutes=1)
+    assert "still holds a file that is out of date: gazette-2027-03-04.json" in running.problems()
+    assert (delivered(running), running.problems()) == ([1, 2, 3, 4], "")
+
+
 def test_a_new_look_is_delivered_from_today(running):
     running.set_today(march(3))
     running.update(**KEYS, week=EASY_WEEK, name="New Gazette")

@@ -19,6 +19,12 @@ from publishing.settings.addresses import Address
 
 
 class _Client(ftplib.FTP_TLS):
+    def getline(self) -> str:
+        """Older servers greet and reply in the code page of their country."""
+        if isinstance(self.file, io.TextIOWrapper) and self.file.errors != "replace":
+            self.file.reconfigure(errors="replace")
+        return super().getline()
+
     def ntransfercmd(
         self, cmd: str, rest: int | str | None = None
     ) -> tuple[socket.socket, int | None]:

@@ -43,6 +43,8 @@ class Destination(ABC):
     """Whether files stay there, so that one which has gone or changed is a fault to mend."""
     takes_whole_issues = False
     """If not, each file goes in a parcel of its own, so that a failure repeats at most one."""
+    patience = 1
+    """How many times the usual deadline `send` may take."""
 
     @abstractmethod
     def connect(self) -> None: ...

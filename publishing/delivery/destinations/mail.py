@@ -1,5 +1,6 @@
 """A mailbox. Each issue is one message, and so is each correction to it."""
 
+import base64
 import mimetypes
 import smtplib
 import ssl
@@ -21,11 +22,14 @@ from publishing.delivery.destinations.interface import (
 from publishing.settings.addresses import Address
 
 _MOST_NAMES_IN_A_SUBJECT = 6
+_LOGGED_IN = 235
 _REFUSALS = (smtplib.SMTPSenderRefused, smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError)
 
 
 class Mailbox(Destination):
     takes_whole_issues = True
+    # A server may scan a message before it answers, and keeps one that we have given up on.
+    patience = 3
 
     def __init__(self, address: Address, settings: Settings, timeout: float) -> None:
         if not (settings.smtp_url and settings.mail_from):
@@ -36,7 +40,7 @@ class Mailbox(Destination):
         self._recipient = address.path
         self._sender = settings.mail_from
         self._server = urlsplit(settings.smtp_url)
-        self._timeout = timeout
+        self._timeout = timeout * self.patience
         self._smtp: smtplib.SMTP | None = None
 
     def connect(self) -> None:
@@ -55,7 +59,7 @@ class Mailbox(Destination):
         if server.username:
             if not isinstance(smtp.sock, ssl.SSLSocket):
                 raise DestinationError("the mail server offers no TLS, so no password was sent")
-            smtp.login(unquote(server.username), unquote(server.password or ""))
+            _log_in(smtp, unquote(server.username), unquote(server.password or ""))
 
     def close(self) -> None:
         if self._smtp:
@@ -107,6 +111,18 @@ class Mailbox(Destination):
             case smtplib.SMTPException():
                 return f"the mail server cannot be used: {error}"
         return super().cause_of(error)
+
+
+def _log_in(smtp: smtplib.SMTP, user: str, password: str) -> None:
+    if (user + password).isascii():
+        smtp.login(user, password)
+        return
+    # PLAIN takes UTF-8, but smtplib fails on it, and quotes a character of the password.
+    smtp.ehlo_or_helo_if_needed()
+    login = base64.b64encode(f"\0{user}\0{password}".encode()).decode()
+    code, words = smtp.docmd("AUTH", f"PLAIN {login}")
+    if code != _LOGGED_IN:
+        raise smtplib.SMTPAuthenticationError(code, words)
 
 
 def _few(names: Sequence[str]) -> str:

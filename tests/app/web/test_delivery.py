@@ -43,3 +43,9 @@ def test_a_destination_that_is_behind_shows_on_its_papers_pages_and_in_the_metri
     assert (found["stopped", "gazette"], found["stopped", "echo"]) == (1, 0)
     assert [key[1][: len(cause)] for key in found if key[0] == "problem"] == [cause]
     assert found["last_success_timestamp_seconds", out, "gazette"] > 0
+
+
+def test_a_download_keeps_a_clients_name_in_any_script(web):
+    web.publish(file_name="Ω {number}", through=1)
+    reply = web.api.get("/publications/gazette/editions/1.txt")
+    assert reply.headers["content-disposition"] == "attachment; filename*=UTF-8''%CE%A9%201.txt"

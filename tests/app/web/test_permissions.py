@@ -21,7 +21,8 @@ CHANGING_A_PAPER = {
     f"POST {DESK}/{{slug}}/months/{{month}}/assign",
 }
 READING_THE_REST = {
-    *("GET /metrics", "GET /api/v1/stock", "POST /api/v1/solve", "POST /api/v1/grade"),
+    *("GET /metrics", "GET /api/v1/stock"),
+    *(f"POST /api/v1/{verb}" for verb in ("solve", "count", "grade", "hint")),
     *(f"GET {top}/batches{rest}" for top in ("/api/v1", "/desk") for rest in ("", "/{batch_id}")),
     *(f"GET {top}/puzzles{rest}" for top in ("/api/v1", "/desk") for rest in ("", "/{puzzle_id}")),
     *(f"GET /desk/puzzles/{{puzzle_id}}/{rest}" for rest in ("play", "steps.json")),

@@ -146,6 +146,42 @@ def test_what_a_mail_server_refused_is_not_corrected_later(stocked, server_for):
     assert [each["Subject"][:7] for each in inbox] == ["Harbour"] * 2
 
 
+def test_a_mail_server_that_is_slow_to_accept_gets_a_message_once(stocked, server_for, monkeypatch):
+    server = server_for("mail")
+    stocked.add(**SMALL, start=march(2), deliver_to=(url := server.new_client().url))
+    monkeypatch.setenv("GRIDPRESS_DELIVERY_SECONDS", "1.5")
+    monkeypatch.setattr(server, "scanning_seconds", 1.7)
+    stocked.deliver()
+    monkeypatch.delenv("GRIDPRESS_DELIVERY_SECONDS")
+    stocked.deliver()
+    assert (len(server.inboxes[url]), stocked.problems()) == (1, "")
+
+
+def test_a_mail_password_may_hold_any_letter(stocked, server_for, monkeypatch):
+    server = server_for("mail")
+    stocked.add(**SMALL, deliver_to=server.new_client().url)
+    url = server.environment["GRIDPRESS_SMTP_URL"]
+    monkeypatch.setenv("GRIDPRESS_SMTP_URL", url.replace(PASSWORD, "gr%C3%BCn%40"))
+    stocked.deliver()
+    assert "refused the login (535)" in stocked.problems()
+    monkeypatch.setattr(server, "password", "grün@")
+    assert len(stocked.deliver()) == 2
+
+
+def test_an_ftp_server_need_not_reply_in_utf_8(stocked):
+    def serve():
+        with listener.accept()[0] as line:
+            line.sendall("220 Grüß Gott\r\n".encode("latin-1"))
+            line.recv(100)
+            line.sendall("502 nicht möglich\r\n".encode("latin-1"))
+
+    with socket.create_server((clients.HOST, 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        stocked.add(**SMALL, deliver_to=f"ftps://{clients.HOST}:{listener.getsockname()[1]}/in")
+        stocked.deliver()
+    assert "offers no TLS, so no password was sent" in stocked.problems()
+
+
 @pytest.mark.parametrize("tls", ["smtps", None])
 def test_a_mail_password_goes_only_over_tls(stocked, certificate, monkeypatch, tls):
     with clients.MailServer().running(certificate, tls) as server:
