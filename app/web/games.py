@@ -68,7 +68,7 @@ class Game:
         if aid == "check":
             return {"wrong": wrong}
         # One mistake is all that a hint shows, as the paper may have turned Check off.
-        hint = None if wrong else next_hint(self.clues, filled)
+        hint = None if wrong else next_hint(self.clues, filled, self.house_style.language)
         return {"wrong": wrong[:1], "hint": hint and hint.as_dict()}
 
     def _filled(self, position: Position) -> bytes:
