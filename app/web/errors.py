@@ -84,7 +84,9 @@ async def answer_failure(request: Request, error: Exception) -> Response:
         return Response(body, failure.status, failure.headers, "application/json")
     if failure.status == HTTPStatus.UNAUTHORIZED:
         wanted = f"{path}?{request.url.query}".rstrip("?") if request.method == "GET" else ""
-        response: Response = page(request, "desk/sign_in.html", status=failure.status, next=wanted)
+        response: Response = page(
+            request, "desk/access/sign_in.html", status=failure.status, next=wanted
+        )
     else:
         response = _error_page(request, failure.status, reason)
     response.headers.update(failure.headers or {})

@@ -2,9 +2,12 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.desk import batches, calendar, issues, playing, puzzles, signing_in, stock
+from app.web.desk.access import signing_in
+from app.web.desk.papers import calendar, issues
+from app.web.desk.puzzles import browsing, playing
+from app.web.desk.stock import batches, shelves
 from app.web.guards.forgery import refuse_forgery
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(refuse_forgery)])
-for part in (signing_in, stock, batches, puzzles, playing, calendar, issues):
+for part in (signing_in, shelves, batches, browsing, playing, calendar, issues):
     router.include_router(part.router)

@@ -68,7 +68,7 @@ def _batches_page(
         served = jobs_are_served(connection)
     return page(
         request,
-        "desk/batches.html",
+        "desk/stock/batches.html",
         status=422 if problem else 200,
         batches=found,
         older=older,
@@ -87,7 +87,7 @@ def batch_page(request: Request, site: ThisSite, batch_id: int) -> Response:
         seconds = (
             (batch.finished_at or database_time(connection)) - batch.created_at
         ).total_seconds()
-    return page(request, "desk/batch.html", batch=batch, served=served, seconds=seconds)
+    return page(request, "desk/stock/batch.html", batch=batch, served=served, seconds=seconds)
 
 
 @router.post("/{batch_id}/{action}")

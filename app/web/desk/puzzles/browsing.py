@@ -37,7 +37,7 @@ def puzzles_page(request: Request, site: ThisSite) -> Response:
         uses = uses_of(connection, (puzzle.id for puzzle in found.puzzles))
     return page(
         request,
-        "desk/puzzles.html",
+        "desk/puzzles/puzzles.html",
         status=422 if problem else 200,
         found=[
             (puzzle, board_of(Grid.of(puzzle)), uses.get(puzzle.id)) for puzzle in found.puzzles
@@ -70,7 +70,7 @@ def puzzle_page(request: Request, site: ThisSite, puzzle_id: int) -> Response:
         "use": use,
         "printings": printings,
     }
-    return page(request, "desk/puzzle.html", status=200, **values)
+    return page(request, "desk/puzzles/puzzle.html", status=200, **values)
 
 
 @router.get("/{puzzle_id}/steps.json")

@@ -34,7 +34,7 @@ PracticeGame = Annotated[Game, Depends(_practice_game)]
 
 @router.get("/puzzles/{puzzle_id}/play")
 async def play_page(request: Request, game: StoredGame, puzzle_id: int) -> Response:
-    return game.page(request, "desk/play.html", puzzle_id=puzzle_id)
+    return game.page(request, "desk/puzzles/play.html", puzzle_id=puzzle_id)
 
 
 @router.post("/puzzles/{puzzle_id}/play/{aid}")
@@ -51,7 +51,7 @@ async def new_game(level: str | None = None, kind: str = "classic") -> Response:
 
 @router.get("/practice/{kind}/{level}/{code}")
 async def practice_page(request: Request, game: PracticeGame) -> Response:
-    return game.page(request, "desk/play.html", puzzle_id=None)
+    return game.page(request, "desk/puzzles/play.html", puzzle_id=None)
 
 
 @router.post("/practice/{kind}/{level}/{code}/{aid}")

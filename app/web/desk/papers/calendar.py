@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from app.web.changes import change_editions
-from app.web.desk.delivery import behind
+from app.web.desk.papers.delivery import behind
 from app.web.downloads import attachment
 from app.web.guards.access import ThisCaller
 from app.web.guards.own_papers import visible_publications
@@ -31,7 +31,9 @@ router = APIRouter(prefix="/desk/publications")
 def publications_page(request: Request, site: ThisSite, caller: ThisCaller) -> Response:
     with snapshot(site.engine) as connection:
         papers = visible_publications(caller.token, list_publications(connection))
-    return page(request, "desk/publications.html", papers=papers, behind=behind(site, caller.token))
+    return page(
+        request, "desk/papers/publications.html", papers=papers, behind=behind(site, caller.token)
+    )
 
 
 @router.get("/{slug}")
@@ -47,7 +49,7 @@ def month_page(
     _, last = month_range(publication, f"{first:%Y-%m}", now)
     return page(
         request,
-        "desk/month.html",
+        "desk/papers/month.html",
         publication=publication,
         behind=behind(site, caller.token, slug),
         days=days_of_month(series, paper, first),
@@ -78,7 +80,7 @@ def assign_month(
         change_editions(site, partial(assign, slug=slug, through=last, confirmed=yes, own=own))
     except UnconfirmedError as doubt:
         asked = {"doubt": doubt, "back": calendar, "behind": behind(site, caller.token, slug)}
-        return page(request, "desk/assign.html", status=409, **asked)
+        return page(request, "desk/papers/assign.html", status=409, **asked)
     return see_other(calendar)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, Request, Response
 
 from app.web.changes import change_editions
-from app.web.desk.delivery import behind
+from app.web.desk.papers.delivery import behind
 from app.web.downloads import attachment
 from app.web.guards.access import ThisCaller
 from app.web.guards.own_papers import visible_change
@@ -44,7 +44,7 @@ def download_edition(
 def issue_page(
     request: Request, site: ThisSite, caller: ThisCaller, slug: str, date: str
 ) -> Response:
-    return page(request, "desk/issue.html", **_facts(site, caller.token, slug, date))
+    return page(request, "desk/papers/issue.html", **_facts(site, caller.token, slug, date))
 
 
 @router.get("/{date}/{action}")
@@ -60,7 +60,7 @@ def confirming_page(
     facts = _facts(site, caller.token, slug, date)
     if action == "swap" and not 1 <= slot <= len(facts["editions"]):
         raise NotFoundError(f"{slug} has no puzzle in slot {slot} on {facts['day'].date}")
-    return page(request, "desk/change.html", action=action, slot=slot, doubt=None, **facts)
+    return page(request, "desk/papers/change.html", action=action, slot=slot, doubt=None, **facts)
 
 
 @router.post("/{date}/{action}")
@@ -87,7 +87,7 @@ def change_issue(
     except UnconfirmedError as doubt:
         chosen = {"action": action, "slot": slot, "with_followers": followers, "doubt": doubt}
         facts = _facts(site, caller.token, slug, date)
-        return page(request, "desk/change.html", status=409, **chosen, **facts)
+        return page(request, "desk/papers/change.html", status=409, **chosen, **facts)
     return see_other(f"/desk/publications/{slug}/{date}")
 
 

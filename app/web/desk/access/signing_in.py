@@ -20,7 +20,7 @@ Text = Annotated[str, Form()]
 @router.get("/sign-in")
 def sign_in_page(request: Request, site: ThisSite, code: str | None = None) -> Response:
     if code is None:
-        return page(request, "desk/sign_in.html", next="")
+        return page(request, "desk/access/sign_in.html", next="")
     with site.engine.begin() as connection:
         if token := follow_link(connection, code):
             return _let_in(request, connection, token, "")
@@ -60,4 +60,4 @@ def _let_in(request: Request, connection: Connection, token: Token, wanted: str)
 
 
 def _keep_out(request: Request, problem: str, wanted: str) -> Response:
-    return page(request, "desk/sign_in.html", status=401, problem=problem, next=wanted)
+    return page(request, "desk/access/sign_in.html", status=401, problem=problem, next=wanted)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from app.web.desk.delivery import behind
 from app.web.desk.forms import CHOICES, whole_number
+from app.web.desk.papers.delivery import behind
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
@@ -53,7 +53,7 @@ def _stock_page(request: Request, site: Site, typed: dict[str, str], problem: st
     with site.engine.connect() as connection:
         return page(
             request,
-            "desk/stock.html",
+            "desk/stock/stock.html",
             status=422 if problem else 200,
             shelves=stock_with_cover(connection, site.now()),
             low_cover=LOW_COVER_DAYS,

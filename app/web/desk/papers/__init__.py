@@ -1,0 +1,1 @@
+"""The publications: their calendars, issues and deliveries."""

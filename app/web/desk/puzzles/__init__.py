@@ -1,0 +1,1 @@
+"""Stored puzzles: finding them, and what can be done with those found."""

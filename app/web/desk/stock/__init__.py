@@ -1,0 +1,1 @@
+"""The stock, and the batches that fill it."""
