@@ -13,6 +13,8 @@ from PIL import Image, ImageDraw, ImageFont
 from tests.tools import system_tool
 
 DPI = 400
+RED_FLAG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20">
+<path d="M0 0h10v20H0zM20 0h20v8H20z" fill="#b00020"/></svg>"""
 
 
 def run_tool(name, *arguments):

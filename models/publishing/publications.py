@@ -103,11 +103,13 @@ def store_publication(
     leader_id: int | None,
     settings: dict[str, Any],
     fonts: tuple[bytes | None, bytes | None],
+    logo: bytes | None,
     *,
     replace: bool,
 ) -> bool:
     """Whether it was stored. Without `replace`, it is not if the slug is taken."""
-    values = {"leader_id": leader_id, "settings": settings, "font": fonts[0], "bold_font": fonts[1]}
+    values = {"leader_id": leader_id, "settings": settings, "logo": logo}
+    values |= {"font": fonts[0], "bold_font": fonts[1]}
     statement = (
         update(publications).where(_c.slug == slug).values(**values, updates=_c.updates + 1)
         if replace
@@ -120,6 +122,11 @@ def fonts_of(connection: Connection, slug: str) -> tuple[bytes | None, bytes | N
     """The publication's own regular and bold font files."""
     font, bold = connection.execute(select(_c.font, _c.bold_font).where(_c.slug == slug)).one()
     return font, bold
+
+
+def logo_of(connection: Connection, slug: str) -> bytes | None:
+    logo: bytes | None = connection.scalar(select(_c.logo).where(_c.slug == slug))
+    return logo
 
 
 def record_progress(connection: Connection, slug: str, through: date | None) -> None:

@@ -33,6 +33,8 @@ publications = Table(
     Column("settings", JSONB, nullable=False),
     Column("font", LargeBinary),
     Column("bold_font", LargeBinary),
+    # Always a PNG.
+    Column("logo", LargeBinary),
     # Issues are assigned after this date only, even if the one on it was withdrawn since.
     Column("assigned_through", Date),
     # Why the issues that are due cannot be assigned, if they cannot.

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
 from models.publishing.editions import Action
-from models.publishing.publications import fonts_of, store_publication
+from models.publishing.publications import fonts_of, logo_of, store_publication
 from models.stock.puzzles import ids_by_fingerprint, store_puzzles
 from models.stock.uses import Purpose, mark_used
 from publishing.calendar.cautions import cautions
@@ -164,7 +164,13 @@ def _store(connection: Connection, file: PublicationFile, series: Series, *, rep
     leader_id = series.leader.id if publication.follows else None
     fonts = file.font, file.bold_font
     return store_publication(
-        connection, publication.slug, leader_id, publication.as_dict(), fonts, replace=replace
+        connection,
+        publication.slug,
+        leader_id,
+        publication.as_dict(),
+        fonts,
+        file.logo,
+        replace=replace,
     )
 
 
@@ -203,6 +209,7 @@ def _changed_keys(
 ) -> tuple[str, ...]:
     font, bold_font = fonts_of(connection, old.slug)
     other_data = {"font": font != file.font, "bold_font": bold_font != file.bold_font}
+    other_data["logo"] = logo_of(connection, old.slug) != file.logo
     new = file.publication.as_dict()
     return tuple(k for k, value in old.as_dict().items() if value != new[k] or other_data.get(k))
 

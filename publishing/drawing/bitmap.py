@@ -9,7 +9,7 @@ import pypdfium2
 from PIL import Image, ImageChops
 from PIL.PngImagePlugin import PngInfo
 
-from publishing.drawing.page import INCH, Drawing, Fill
+from publishing.drawing.page import INCH, Drawing, Fill, Halftone, Mark
 from publishing.drawing.pdf import write_pdf
 
 PNG_DPI = 300
@@ -30,14 +30,19 @@ def write_png(page: Drawing, title: str) -> bytes:
 
 
 def write_tiff(page: Drawing) -> bytes:
-    image = _rasterise(page, TIFF_DPI).convert("1", dither=Image.Dither.NONE)
+    solids = tuple(mark for mark in page.marks if not isinstance(mark, Halftone))
+    image = _rasterise(replace(page, marks=solids), TIFF_DPI).convert("1", dither=Image.Dither.NONE)
     # Tints are screened on their own, so that the edges of rules and type stay clean.
-    if tints := tuple(mark for mark in page.marks if isinstance(mark, Fill) and mark.ink < 1):
+    if tints := tuple(mark for mark in page.marks if _is_tint(mark)):
         dots = _screened(_rasterise(replace(page, marks=tints), TIFF_DPI))
         image = ImageChops.logical_and(image, dots)
     file = io.BytesIO()
     image.save(file, "TIFF", dpi=(TIFF_DPI, TIFF_DPI), compression="group4")
     return file.getvalue()
+
+
+def _is_tint(mark: Mark) -> bool:
+    return isinstance(mark, Halftone) or (isinstance(mark, Fill) and mark.ink < 1)
 
 
 def _screened(grey: Image.Image) -> Image.Image:

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 
 from publishing.drawing.fonts import EM
 from publishing.drawing.outlines import Glyphs
-from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, Point, Text, decimal
+from publishing.drawing.page import (
+    Circle,
+    Drawing,
+    Fill,
+    Halftone,
+    Line,
+    Mark,
+    Point,
+    Text,
+    decimal,
+)
 
 _OPERATORS = {"M": "moveto", "L": "lineto", "C": "curveto", "Z": "closepath"}
 _TITLE_BYTES = 60
@@ -59,11 +69,23 @@ def _commands(mark: Mark, height: float, glyphs: Glyphs) -> Iterator[str]:
             yield f"gsave 0 0 0 {decimal(ink)} setcmykcolor"
             yield from _path(points, height)
             yield "fill grestore"
+        case Halftone():
+            yield from _picture(mark, height)
         case Text():
             origin = f"{decimal(mark.x)} {decimal(height - mark.y)}"
             yield f"gsave {origin} translate {mark.size / EM:.6f} dup scale"
             yield from (f"{decimal(x)} {name}" for name, x in glyphs.place(mark))
             yield "grestore"
+
+
+def _picture(mark: Halftone, height: float) -> Iterator[str]:
+    across, down = mark.image.size
+    yield f"gsave {decimal(mark.x)} {decimal(height - mark.y - mark.height)} translate"
+    yield f"{decimal(mark.width)} {decimal(mark.height)} scale /row {across} string def"
+    yield f"{across} {down} 8 [{across} 0 0 -{down} 0 {down}]"
+    yield "{ currentfile row readhexstring pop } image"
+    yield mark.image.tobytes().hex("\n", -60)
+    yield "grestore"
 
 
 def _path(points: tuple[Point, ...], height: float) -> Iterator[str]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from PIL.Image import Image
+
 from publishing.drawing.fonts import Font
 
 INCH = 72.0
@@ -65,7 +67,21 @@ class Text:
         return type(self)(self.x + dx, self.y + dy, self.text, self.font, self.size)
 
 
-Mark = Line | Circle | Fill | Text
+@dataclass(frozen=True, slots=True)
+class Halftone:
+    """A grey picture in black ink, with its top left corner at `x` and `y`."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    image: Image
+
+    def moved(self, dx: float, dy: float) -> Self:
+        return type(self)(self.x + dx, self.y + dy, self.width, self.height, self.image)
+
+
+Mark = Line | Circle | Fill | Text | Halftone
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,15 +11,25 @@ from reportlab.pdfgen.canvas import Canvas
 from publishing.drawing.collage import BLACK, Collage, Colour, Layer, Photo
 from publishing.drawing.embedding import register, reportlab_lock
 from publishing.drawing.fonts import standard_typeface
-from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, Text
+from publishing.drawing.page import Circle, Drawing, Fill, Halftone, Line, Mark, Text
+from publishing.drawing.pdfx import declare_pdfx
 from publishing.drawing.shapes import OUTLINES
 
 # ASCII85 makes files a quarter larger, and takes longer than all the drawing.
 rl_config.useA85 = 0
 
 
-def write_pdf(pages: Iterable[Drawing | Collage], title: str, *, for_screen: bool = False) -> bytes:
-    """`for_screen` paints in grey levels, because the black plate rasterises as dark grey."""
+def write_pdf(
+    pages: Iterable[Drawing | Collage],
+    title: str,
+    *,
+    condition: str | None = None,
+    for_screen: bool = False,
+) -> bytes:
+    """With a printing `condition` from the ICC's registry, the file is PDF/X-1a:2001.
+
+    `for_screen` paints in grey levels, because the black plate rasterises as dark grey.
+    """
     with reportlab_lock:
         file = io.BytesIO()
         canvas = Canvas(
@@ -33,6 +43,8 @@ def write_pdf(pages: Iterable[Drawing | Collage], title: str, *, for_screen: boo
         canvas.setCreator("Gridpress")
         canvas.setAuthor("")
         canvas.setSubject("")
+        if condition:
+            declare_pdfx(canvas, condition)
         for page in pages:
             _draw_page(canvas, page, for_screen)
         canvas.save()
@@ -73,7 +85,12 @@ def _draw_marks(
             _draw_texts(canvas, (mark for mark in run if isinstance(mark, Text)), height)
         else:
             for mark in run:
-                if not isinstance(mark, Text):
+                if isinstance(mark, Halftone):
+                    bottom = height - mark.y - mark.height
+                    canvas.drawImage(
+                        ImageReader(mark.image), mark.x, bottom, mark.width, mark.height
+                    )
+                elif not isinstance(mark, Text):
                     _draw_shape(canvas, mark, height, colour)
 
 

@@ -1,10 +1,22 @@
 """SVG, in true black on white, with text as outlines."""
 
+import base64
+import io
 from xml.sax.saxutils import escape
 
 from publishing.drawing.fonts import EM, Segment
 from publishing.drawing.outlines import Glyphs
-from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, Point, Text, decimal
+from publishing.drawing.page import (
+    Circle,
+    Drawing,
+    Fill,
+    Halftone,
+    Line,
+    Mark,
+    Point,
+    Text,
+    decimal,
+)
 
 
 def write_svg(page: Drawing, title: str) -> bytes:
@@ -41,6 +53,13 @@ def _element(mark: Mark, glyphs: Glyphs) -> str:
             )
         case Fill(points, ink):
             return f'<polygon points="{_points(points)}" fill="{_grey(ink)}"/>'
+        case Halftone(x, y, width, height, image):
+            image.save(png := io.BytesIO(), "PNG")
+            return (
+                f'<image x="{decimal(x)}" y="{decimal(y)}" width="{decimal(width)}" '
+                f'height="{decimal(height)}" preserveAspectRatio="none" '
+                f'xlink:href="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"/>'
+            )
         case Text():
             scale = f"{mark.size / EM:.6f}"
             matrix = f"{scale} 0 0 -{scale} {decimal(mark.x)} {decimal(mark.y)}"

@@ -57,6 +57,9 @@ class Captions:
     previous_answer: str
     answer: str
     how_to_play: str
+    tips: list[str]
+    """True of every kind. As many follow the rules as there is room for."""
+    notes: str
     shading_key: str
     digits: str
     numbers: str

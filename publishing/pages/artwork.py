@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -12,16 +12,20 @@ from sqlalchemy import Connection
 
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
-from models.publishing.publications import fonts_of
+from models.publishing.publications import fonts_of, logo_of
 from models.stock.puzzles import get_puzzles
 from publishing.calendar.series import Edition, Paper
 from publishing.calendar.sheets import AnswerTo, Role, Sheet
 from publishing.drawing.fonts import Typeface, own_typeface
 from publishing.drawing.formats import WRITERS
+from publishing.drawing.logo import Logo, own_logo
 from publishing.drawing.page import Drawing
+from publishing.drawing.pdf import write_pdf
 from publishing.pages.checking import checked_grids, drawable
-from publishing.pages.layout.daily import Answer, Copy, DailyLayout
+from publishing.pages.layout.copy import Answer, Copy
+from publishing.pages.layout.daily import DailyLayout
 from publishing.pages.layout.plain import plain_text
+from publishing.pages.wording import answer_copy, label, puzzle_copy
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 from publishing.settings.values import parse_width
@@ -31,6 +35,7 @@ from publishing.settings.values import parse_width
 class Artwork:
     publication: Publication
     typeface: Typeface
+    logo: Logo | None
     puzzles: Mapping[int, Puzzle]
     """By id: at least those of the sheets to be drawn."""
 
@@ -40,39 +45,25 @@ class Artwork:
         if extension == "txt":
             return plain_text(self.copy(sheet)).encode()
         title = f"{self.publication.name}, {sheet.date}"
+        if extension == "pdf":
+            return write_pdf([self.page(sheet)], title, condition=self.publication.condition)
         return WRITERS[extension](self.page(sheet), title)
 
     def page(self, sheet: Sheet) -> Drawing:
-        layout = DailyLayout(parse_width(self.publication.width), self.typeface)
+        layout = DailyLayout(parse_width(self.publication.width), self.typeface, self.logo)
         copy = self.copy(sheet)
         if copy.grid:
             drawable(copy.grid, sheet.stem)
         return layout.page(copy) if sheet.edition else layout.answer_page(copy.answers)
 
     def copy(self, sheet: Sheet) -> Copy:
-        publication, show = self.publication, self.publication.show
-        captions = publication.captions
         answers = tuple(self._answer(sheet, each) for each in sheet.answers)
         if sheet.edition is None:
             return Copy(answers=answers)
         grid, _ = self.grids(sheet.edition, sheet.stem)
-        level = sheet.edition.wanted.level
-        number = captions.number.format(number=label(sheet.number, sheet.slot))
-        dates = captions.day(sheet.date), captions.day(sheet.date, weekday=False)
-        return Copy(
-            name=publication.name if show.name else "",
-            title=publication.title_for(grid) if show.title else "",
-            number=number if show.number else "",
-            dates=dates if show.date else (),
-            level_name=publication.level_name(level) if show.level else "",
-            level=level if show.stars else "",
-            grid=grid if show.grid else None,
-            rules=publication.rules_for(grid) if show.rules else "",
-            rules_heading=captions.how_to_play,
-            shading_key=captions.shading_key,
-            answers=answers if show.answer else (),
-            credit=publication.credit if show.credit else "",
-        )
+        level, number = sheet.edition.wanted.level, label(sheet.number, sheet.slot)
+        copy = puzzle_copy(self.publication, self.typeface, grid, level, sheet.date, number)
+        return replace(copy, answers=answers) if self.publication.show.answer else copy
 
     def record(self, sheet: Sheet) -> dict[str, Any]:
         """The sheet as data: the puzzle's fields, its place in the paper, and the answers."""
@@ -105,17 +96,14 @@ class Artwork:
     def design(self, sheet: Sheet) -> str:
         """Changes whenever the sheet's files might, and costs far less than drawing them."""
         fonts = [font.digest for font in (self.typeface.regular, self.typeface.bold)]
-        facts = (release(), self.publication.model_dump_json(), fonts, sheet)
+        logo = self.logo and self.logo.digest
+        facts = (release(), self.publication.model_dump_json(), fonts, logo, sheet)
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def _answer(self, sheet: Sheet, answer: AnswerTo) -> Answer:
-        captions = self.publication.captions
-        if answer.number and self.publication.show.number:
-            caption = captions.answer_to.format(number=label(answer.number, answer.slot))
-        else:
-            words = captions.answer if sheet.role is Role.LAST_ANSWER else captions.previous_answer
-            caption = label(words, answer.slot)
-        return Answer(caption, self.grids(answer.source, f"the issue before {sheet.stem}")[1])
+        _, solution = self.grids(answer.source, f"the issue before {sheet.stem}")
+        is_last = sheet.role is Role.LAST_ANSWER
+        return answer_copy(self.publication, solution, answer.number, answer.slot, is_last=is_last)
 
     def _answer_records(self, sheet: Sheet) -> Iterator[dict[str, Any]]:
         for answer in sheet.answers:
@@ -135,12 +123,9 @@ def artwork_for(connection: Connection, paper: Paper, sheets: Iterable[Sheet]) -
     sources = (s for sheet in sheets for s in (sheet.edition, *(a.source for a in sheet.answers)))
     ids = {each.puzzle_id for each in sources if isinstance(each, Edition) and each.puzzle_id}
     puzzles = {puzzle.id: puzzle for puzzle in get_puzzles(connection, ids)}
-    return Artwork(paper.publication, own_typeface(*fonts_of(connection, paper.slug)), puzzles)
-
-
-def label(number: int | str, slot: int) -> str:
-    """Further puzzles of an issue are told apart as their files are."""
-    return f"{number} ({slot})" if slot > 1 else str(number)
+    typeface = own_typeface(*fonts_of(connection, paper.slug))
+    logo = own_logo(logo_of(connection, paper.slug)) if paper.publication.logo else None
+    return Artwork(paper.publication, typeface, logo, puzzles)
 
 
 @cache

@@ -15,9 +15,10 @@ from publishing.calendar.editions import assign
 from publishing.calendar.loading import read_series
 from publishing.calendar.sheets import Sheet, sheets_of
 from publishing.drawing.pdf import write_pdf
-from publishing.pages.artwork import Artwork, artwork_for, label
+from publishing.pages.artwork import Artwork, artwork_for
 from publishing.pages.checking import drawable
 from publishing.pages.layout.proof import ProofEntry, ProofLayout
+from publishing.pages.wording import label
 from publishing.stock.taking import Restock, with_stock
 
 
@@ -55,7 +56,8 @@ def draw_proof(artwork: Artwork, sheets: Sequence[Sheet]) -> bytes:
     name = publication.name if publication.show.name else publication.slug
     entries = [_entry(artwork, sheet) for sheet in sheets if sheet.edition]
     pages = ProofLayout(name, entries, artwork.typeface.regular).pages()
-    return write_pdf(pages, f"{publication.name}, proof for {sheets[0].date:%Y-%m}")
+    title = f"{publication.name}, proof for {sheets[0].date:%Y-%m}"
+    return write_pdf(pages, title, condition=publication.condition)
 
 
 def _entry(artwork: Artwork, sheet: Sheet) -> ProofEntry:

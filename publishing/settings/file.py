@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from gridpress.errors import GridpressError, RequestError
 from gridpress.formats.decoding import NOT_TEXT, encoding_of, text_of
 from models.failures import without_passwords
 from publishing.drawing.embedding import read_font
+from publishing.drawing.logo import read_logo
 from publishing.settings.addresses import Written, address_of
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
@@ -34,7 +36,8 @@ class PublicationFile:
     publication: Publication
     font: bytes | None = None
     bold_font: bytes | None = None
-    """Fonts are stored with the publication, so that every machine draws the same page."""
+    logo: bytes | None = None
+    """These are stored with the publication, so that every machine draws the same page."""
 
 
 def read_publication(path: Path) -> PublicationFile:
@@ -88,8 +91,9 @@ def _resolve(publication: Publication, folder: Path) -> PublicationFile:
     previous = tuple(_checked(each, n) for n, each in enumerate(publication.previous, 1))
     return PublicationFile(
         publication.model_copy(update={"deliver_to": deliver_to, "previous": previous}),
-        _read_font("font", publication.font, folder),
-        _read_font("bold_font", publication.bold_font, folder),
+        _read(read_font, "font", publication.font, folder),
+        _read(read_font, "bold_font", publication.bold_font, folder),
+        _read(read_logo, "logo", publication.logo, folder),
     )
 
 
@@ -127,11 +131,13 @@ def _checked(previous: Previous, place: int) -> Previous:
         raise RequestError(f"previous (entry {place}): {error}") from None
 
 
-def _read_font(key: str, given: str | None, folder: Path) -> bytes | None:
+def _read(
+    reader: Callable[[Path], bytes], key: str, given: str | None, folder: Path
+) -> bytes | None:
     if given is None:
         return None
     path = _path(key, given, folder)
     try:
-        return read_font(path)
+        return reader(path)
     except RequestError as error:
         raise RequestError(f"{key}: {error}") from None

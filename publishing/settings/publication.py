@@ -42,6 +42,8 @@ class Show(Keys):
     stars: StrictBool = True
     grid: StrictBool = True
     rules: StrictBool = True
+    tips: StrictBool = True
+    notes: StrictBool = True
     credit: StrictBool = True
     answer: StrictBool = True
 
@@ -84,6 +86,8 @@ class Publication(Keys):
     answer_file: StrictBool = False
     font: str | None = None
     bold_font: str | None = None
+    logo: str | None = None
+    printing_condition: Annotated[str, BeforeValidator(values.parse_condition)] | None = None
 
     formats: Annotated[tuple[str, ...], BeforeValidator(values.parse_formats)] = ("pdf",)
     file_name: Annotated[str, BeforeValidator(parse_file_name)] | None = None
@@ -148,6 +152,12 @@ class Publication(Keys):
     @property
     def goes_by_months(self) -> bool:
         return bool(self.month or set(self.days or ()).difference(WEEKDAYS))
+
+    @property
+    def condition(self) -> str:
+        """The printing condition that its PDFs name: by default, the newsprint of its continent."""
+        in_america = self.timezone.startswith(("America/", "US/", "Canada/"))
+        return self.printing_condition or ("CGATS TR 002" if in_america else "IFRA26")
 
     def level_name(self, level: str) -> str:
         return self.level_names.get(level, self.captions.levels[level])

@@ -78,6 +78,15 @@ def parse_width(value: object) -> float:
     return points
 
 
+def parse_condition(value: object) -> str:
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9 ._-]{2,59}", name := clean_text(value)):
+        return name
+    raise RequestError(
+        f"{name!r} is not the name of a printing condition; give the one from the ICC's registry "
+        'that your printer asks for, as in "IFRA26" or "CGATS TR 002"'
+    )
+
+
 def parse_timezone(value: object) -> str:
     if name := _timezones().get(str(value).strip().lower()):
         return name

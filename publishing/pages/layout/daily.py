@@ -2,52 +2,36 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import Typeface
-from publishing.drawing.page import Drawing, Mark, Text, rule, space, stack
+from publishing.drawing.logo import Logo
+from publishing.drawing.page import Drawing, Mark, Text, space, stack
+from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
-from publishing.pages.layout.text import ASCENT, DESCENT, RIGHT, fitted, line, paragraph, stars
+from publishing.pages.layout.masthead import nameplate, underlined
+from publishing.pages.layout.notice import NARROWEST_COLUMN, Notice, NoticeLayout
+from publishing.pages.layout.text import (
+    ASCENT,
+    DESCENT,
+    RIGHT,
+    SMALLEST_TYPE,
+    fitted,
+    line,
+    paragraph,
+    stars,
+)
 
-SMALLEST_TYPE = 6.0
 SMALLEST_CLUE = 7.0
 _SMALLEST_ANSWER_CELL = 7.8
-_NARROWEST_COLUMN = 9
-"""In ems: any narrower, and the rules look ragged beside an answer."""
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    caption: str
-    grid: Grid
-
-
-@dataclass(frozen=True, slots=True)
-class Copy:
-    """All that a page says. A part that is empty is left out."""
-
-    name: str = ""
-    title: str = ""
-    number: str = ""
-    dates: tuple[str, ...] = ()
-    """Ways to write the date, longest first. The first that fits is set."""
-    level_name: str = ""
-    level: str = ""
-    """The level that the stars show."""
-    grid: Grid | None = None
-    rules: str = ""
-    rules_heading: str = ""
-    shading_key: str = ""
-    """For plain text, which marks shaded cells in another way."""
-    answers: tuple[Answer, ...] = ()
-    credit: str = ""
 
 
 class DailyLayout:
-    def __init__(self, width: float, typeface: Typeface) -> None:
+    def __init__(self, width: float, typeface: Typeface, logo: Logo | None = None) -> None:
         self.width = width
         self.face = typeface
+        self.logo = logo
         # Type grows more slowly than the grid, as it must match the paper's own text.
         scale = (width / 234) ** 0.55
         self.small = max(SMALLEST_TYPE + 0.5, 8 * scale)
@@ -66,11 +50,8 @@ class DailyLayout:
         return _trimmed(rows, math.ceil(rows.width))
 
     def _heading(self, copy: Copy) -> Drawing:
-        face = self.face
-        size = fitted(copy.name, face.medium, self.small, self.width, SMALLEST_TYPE)
-        name = paragraph(copy.name, face.medium, size, self.width)
-        underline = rule(self.width, self.gap / 7) if copy.name else None
-        masthead = stack([name, underline], self.gap / 4)
+        plate = nameplate(copy.name, self.logo, self.face, self.small, self.width)
+        masthead = underlined(plate, self.width, self.gap)
         return stack([masthead, self._title_line(copy), self._date_line(copy)])
 
     def _title_line(self, copy: Copy) -> Drawing:
@@ -129,27 +110,30 @@ class DailyLayout:
 
     def _foot(self, copy: Copy) -> Drawing:
         """Answers go beside the rules where there is room, and else below them."""
+        rules = (("", copy.rules),) if copy.rules else ()
+        words = Notice(copy.rules_heading, rules, copy.tips, copy.notes_heading, copy.credit)
+        notice = NoticeLayout(words, self.face, self.small)
         answers = self._answer_rows(copy.answers)
         column = self.width - answers.width - 1.5 * self.gap
-        if not answers.height or column < _NARROWEST_COLUMN * self.small:
-            rules = paragraph(copy.rules, self.face.regular, self.small, self.width)
-            return stack([rules, answers, self._credit(copy, self.width)], self.gap)
-        heading = paragraph(copy.rules and copy.rules_heading, self.face.bold, self.small, column)
-        rules = stack([heading, paragraph(copy.rules, self.face.regular, self.small, column)])
-        credit = self._credit(copy, column)
-        height = max(answers.height, rules.height + self.gap / 2 + credit.height)
-        marks = (
-            *rules.marks,
-            *credit.at(0, height - credit.height),
-            *answers.at(self.width - answers.width, 0),
-        )
+        if not answers.height or column < NARROWEST_COLUMN * self.small:
+            above = paragraph(copy.rules, self.face.regular, self.small, self.width)
+            rows = (self._filled(row, notice) for row in self._rows(copy.answers))
+            return stack([above, *rows, notice.credit(self.width)], self.gap)
+        height = max(answers.height, notice.least_height(column))
+        marks = notice.filling(column, height).marks + answers.at(self.width - answers.width, 0)
         return Drawing(self.width, height, marks)
 
-    def _credit(self, copy: Copy, width: float) -> Drawing:
-        size = max(SMALLEST_TYPE, self.small * 0.8)
-        return paragraph(copy.credit, self.face.regular, size, width)
+    def _filled(self, row: Drawing, notice: NoticeLayout) -> Drawing:
+        """A row of answers with lines for notes beside it, or else in the middle of the width."""
+        spare = self.width - row.width
+        notes = notice.notes(spare - 1.5 * self.gap, row.height)
+        marks = notes.marks + row.at(spare if notes.height else spare / 2, 0)
+        return replace(row, width=self.width, marks=marks)
 
     def _answer_rows(self, answers: Sequence[Answer]) -> Drawing:
+        return stack(self._rows(answers), self.gap)
+
+    def _rows(self, answers: Sequence[Answer]) -> list[Drawing]:
         cell = max(_SMALLEST_ANSWER_CELL, self.small * (1.14 if len(answers) == 1 else 1))
         rows: list[Drawing] = []
         for part in self._captioned(answers, cell):
@@ -158,7 +142,7 @@ class DailyLayout:
                 marks = row.marks + part.at(x, 0)
                 part = Drawing(x + part.width, max(row.height, part.height), marks)
             rows.append(part)
-        return stack(rows, self.gap)
+        return rows
 
     def _captioned(self, answers: Sequence[Answer], cell: float) -> Iterator[Drawing]:
         bold = self.face.bold

@@ -1,7 +1,7 @@
 """A newspaper's artwork as plain text, for systems that set their own type."""
 
 from gridpress.puzzle.grid import Grid
-from publishing.pages.layout.daily import Copy
+from publishing.pages.layout.copy import Copy
 from publishing.pages.layout.figure import shown
 from publishing.pages.layout.outline import ASCII, cage_sums, outline
 from publishing.pages.layout.text import stars_for

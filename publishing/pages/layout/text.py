@@ -7,6 +7,8 @@ from gridpress.grading.levels import LEVELS
 from publishing.drawing.fonts import Font
 from publishing.drawing.page import Drawing, Fill, Line, Mark, Point, Text
 
+SMALLEST_TYPE = 6.0
+
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 
 ASCENT = 0.94
@@ -54,15 +56,17 @@ def paragraph(
     return Drawing(width, marks[-1].y + descent * size, marks)
 
 
-def wrap(text: str, font: Font, size: float, width: float) -> Iterator[str]:
+def wrap(text: str, font: Font, size: float, width: float, indent: float = 0) -> Iterator[str]:
+    """The first line is shorter by `indent`, and may then be empty."""
     current = ""
     for word in filter(None, text.split(" ")):
-        if current and font.width(f"{current} {word}", size) <= width:
-            current += f" {word}"
+        longer = f"{current} {word}" if current else word
+        if font.width(longer, size) <= width - indent:
+            current = longer
             continue
-        if current:
+        if current or indent:
             yield current
-        current = ""
+        current, indent = "", 0
         # A word that is wider than the whole line is broken wherever it must be.
         for character in word:
             if current and font.width(current + character, size) > width:

@@ -9,6 +9,7 @@ import pypdfium2
 import pytest
 from PIL import Image
 
+from publishing.pages.proof import write_proof
 from publishing.settings.values import FORMATS
 from tests.newsroom import MONDAY, OLD_ANSWER, OLD_PUZZLE, contents, march
 from tests.pictures import (
@@ -53,6 +54,46 @@ def test_only_the_black_plate_has_ink(newsroom, extension):
     coverage = run_tool("gs", "-q", "-dEPSCrop", "-sDEVICE=inkcov", "-o", "-", path).split()
     assert [float(share) for share in coverage[:3]] == [0, 0, 0]
     assert float(coverage[3]) > 0.05
+
+
+@pytest.mark.parametrize(
+    ("keys", "condition"),
+    [
+        ({}, "IFRA26"),
+        ({"timezone": "America/Chicago"}, "CGATS TR 002"),
+        ({"printing_condition": "FOGRA39"}, "FOGRA39"),
+    ],
+)
+def test_every_pdf_is_pdfx_for_the_papers_printing_condition(newsroom, keys, condition):
+    _, path = export(newsroom, "pdf", answer_file=True, **keys)
+    proof = newsroom.folder / "proof.pdf"
+    write_proof(newsroom.engine, "gazette", "2027-03", proof, newsroom.now, newsroom.restock)
+    for each in (path, path.with_stem(f"{path.stem}-answer"), proof):
+        about = " ".join(run_tool("pdfinfo", "-custom", each).decode().split())
+        assert re.search(
+            "GTS_PDFXConformance: ?PDF/X-1a:2001 GTS_PDFXVersion: ?PDF/X-1:2001", about
+        )
+        assert all(f"{key}: " in about for key in ("Title", "CreationDate", "ModDate"))
+        data = " ".join(each.read_bytes().decode("latin-1").split())
+        assert data.startswith("%PDF-1.3")
+        assert all(words in data for words in ("/Trapped /False", "/ID [", "/TrimBox"))
+        assert (
+            f"/OutputIntents [ << /OutputConditionIdentifier ({condition}) /RegistryName "
+            "(http://www.color.org) /S /GTS_PDFX /Type /OutputIntent >> ]"
+        ) in data
+
+
+def test_tips_or_notes_fill_the_room_beside_the_answer(newsroom):
+    def words(**keys):
+        newsroom.update(**TAKE_OVER, **keys)
+        newsroom.daily(MONDAY, formats=["pdf"])
+        (text,) = pdf_text(path)
+        return [each for each in ("never need to guess", "Notes") if each in text]
+
+    _, path = export(newsroom, "pdf")
+    assert words() == ["never need to guess"]
+    assert words(rules="Use each digit once.") == words(show={"tips": False}) == ["Notes"]
+    assert words(show={"tips": False, "notes": False}) == []
 
 
 def test_every_font_is_an_embedded_simple_truetype_subset(newsroom):

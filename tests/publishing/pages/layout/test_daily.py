@@ -1,6 +1,6 @@
 import random
 from datetime import date, timedelta
-from itertools import combinations
+from itertools import accumulate, combinations
 
 import pytest
 
@@ -9,7 +9,8 @@ from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
 from publishing.languages.captions import LANGUAGES, captions_for
-from publishing.pages.layout.daily import Answer, Copy, DailyLayout
+from publishing.pages.layout.copy import Answer, Copy
+from publishing.pages.layout.daily import DailyLayout
 from tests.newsroom import OLD_ANSWER, OLD_PUZZLE
 
 NAMES = [
@@ -34,6 +35,8 @@ def copy_of(language, day, level, answers=1, **words):
         grid=grid,
         rules=captions.rules_for(grid),
         rules_heading=captions.how_to_play,
+        tips=tuple(captions.tips),
+        notes_heading=captions.notes,
         answers=(answer,) * answers,
     )
 
@@ -83,3 +86,14 @@ def test_the_height_is_the_same_every_day(width, language):
     days = (date(2027, 1, 1) + timedelta(days=17 * step) for step in range(21))
     copies = (copy_of(language, day, LEVELS[n % 7].name) for n, day in enumerate(days))
     assert len({layout.page(copy).height for copy in copies}) == 1
+
+
+@pytest.mark.parametrize("width", [144, 234, 360, 864])
+def test_no_blank_area_is_left_under_the_rules(width):
+    layout = DailyLayout(width, standard_typeface())
+    for language in LANGUAGES:
+        page = layout.page(copy_of(language, date(2027, 9, 29), "easy", credit="Gazette"))
+        spans = sorted(edges[1::2] for edges in map(box, page.marks) if edges[0] < 1)
+        reached = accumulate((bottom for _, bottom in spans), max)
+        gaps = [top - above for above, (top, _) in zip(reached, spans[1:], strict=False)]
+        assert max(gaps) < 4 * layout.small, language
