@@ -76,7 +76,7 @@ POSTSCRIPT_FONT = str(files("font_source_sans_pro") / "files/SourceSansPro-Bold.
         ({"name": " "}, "name: is empty"),
         ({"name": "a\x1b[2J"}, r"name: holds the invisible character U\+001B"),
         ({"level_names": {"tough": "x"}}, "level_names.tough: unknown level"),
-        ({"show": {"frame": False}}, "show.frame: unknown key; allowed are name, title"),
+        ({"show": {"border": False}}, "show.border: unknown key; allowed are name, title"),
         ({"formats": ["jpg"]}, "formats: unknown format 'jpg'; choose from pdf, eps"),
         ({"days_ahead": 0}, "days_ahead: must be greater than or equal to 1"),
         ({"deliver_to": "a\0b"}, "deliver_to: .*not a usable path"),
