@@ -1,92 +1,97 @@
-"""Takes puzzles out of the stock, as one file or as a folder with a file for each."""
+"""Takes puzzles out of the stock for an export: which ones, their claim, and their hints."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, field, fields, replace
 from itertools import islice
-from pathlib import Path
-from typing import IO, Literal, Self
+from operator import attrgetter
+from typing import Self
 
 from sqlalchemy import Connection, Engine
 
-from gridpress.errors import GridpressError, RequestError
-from gridpress.formats.codecs.codec import Codec
-from gridpress.formats.stated import Stated
-from gridpress.formats.writing import CODECS
+from app.actions.packing import Destination
+from app.actions.submitting import read_order
+from app.processes.parallel import map_in_order
+from gridpress.errors import GridpressError, PuzzleError, RequestError
+from gridpress.formats.hints import compact_hints
+from gridpress.generating.generate import prepare
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.record import Puzzle
-from gridpress.whole_files import whole_file
 from models.pipeline.batches import get_batch
-from models.stock.claims import Claim, claim
+from models.stock.claims import Claim, check_name, claim, open_claim
 from models.stock.puzzles import Selection, StoredPuzzle, count_puzzles, page_of_ids, stream_puzzles
-from models.stock.uses import Purpose, stream_used
-
-
-def _picture(extension: Literal["svg", "png"]) -> Codec:
-    def write(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[bytes]:
-        # Imported here because the drawing libraries are slow to load.
-        from publishing.pages.picture import puzzle_picture
-
-        return (puzzle_picture(puzzle, extension, symbols) for puzzle in puzzles)
-
-    return Codec(extension, write, KINDS, holds_one=True, is_text=extension == "svg")
-
-
-FORMATS = CODECS | {"svg": _picture("svg"), "png": _picture("png")}
+from models.stock.uses import Purpose, stream_used, take_unused
+from publishing.settings.schedule import Slot
+from publishing.stock.taking import Restock, ShortfallError, with_stock
 
 
 @dataclass(frozen=True, slots=True)
-class Destination:
-    codec: Codec
-    out: Path | IO[bytes]
-    symbols: str | None = None
+class Pack:
+    """The puzzles that are asked for."""
+
+    selection: Selection
+    limit: int | None = None
+    mix: Mapping[Slot, int] = field(default_factory=dict)
+    claim_name: str | None = None
+    hints: bool = False
 
     @classmethod
     def parse(
-        cls, format_name: str | None, out: Path | IO[bytes], symbols: str | None = None
+        cls,
+        selection: Selection,
+        limit: int | None = None,
+        mix: str | Mapping[str, int] | None = None,
+        claim_name: str | None = None,
+        *,
+        hints: bool = False,
     ) -> Self:
-        """Without a format, the ending of the file's name gives it. A stream gets txt."""
-        if format_name is None:
-            format_name = _ending(out) if isinstance(out, Path) else "txt"
-            if format_name not in FORMATS:
-                raise RequestError(f"say which `format` to write: {', '.join(FORMATS)}")
-        name = format_name.strip().lower()
-        if name not in FORMATS:
-            raise RequestError.unknown("format", format_name, FORMATS)
-        if not FORMATS[name].holds_one and isinstance(out, Path) and out.is_dir():
-            raise RequestError(f"{out} is a folder; {name} is written as one file")
-        if name in CODECS:
-            Stated.parse(symbols=symbols)
-        return cls(FORMATS[name], out, symbols)
+        if claim_name is not None:
+            check_name(claim_name)
+            if selection.include_used:
+                raise RequestError("`claim` takes unused puzzles only, so it cannot go with `all`")
+        if mix is None:
+            return cls(selection, limit, {}, claim_name, hints)
+        if limit or selection.level or selection.batch or selection.include_used:
+            raise RequestError(
+                "`mix` names the levels and their counts, and takes any unused puzzles; "
+                "leave out `level`, `limit`, `batch` and `all`"
+            )
+        given = asdict(selection).items()
+        options = {
+            key: each for key, each in given if key in Slot.model_fields and each is not None
+        }
+        order = read_order(None, mix, **options)
+        if min(count for _, count in order) < 1:
+            raise RequestError("the mix needs at least 1 puzzle of each level that it names")
+        slots = {Slot(level=request.level, **options): count for request, count in order}
+        selection = replace(selection, kind=order[0][0].kind)
+        return cls(selection, None, slots, claim_name, hints)
 
     @property
-    def folder(self) -> Path | None:
-        """Where each puzzle gets a file of its own, if it does."""
-        if not self.codec.holds_one or not isinstance(self.out, Path):
-            return None
-        names_a_file = self.out.exists() or _ending(self.out) == self.codec.name
-        return self.out if self.out.is_dir() or not names_a_file else None
+    def count(self) -> int | None:
+        """How many at most, if that is said."""
+        return sum(self.mix.values()) or self.limit
 
-    @property
-    def holds_one(self) -> bool:
-        return self.codec.holds_one and self.folder is None
+    def of_level(self, slot: Slot) -> Selection:
+        return replace(self.selection, level=slot.level)
 
 
-def _ending(path: Path) -> str:
-    return path.suffix.removeprefix(".").lower()
+@dataclass(frozen=True, slots=True)
+class _Hinted(StoredPuzzle):
+    hints: str = field(kw_only=True)
 
 
 def export_puzzles(
     engine: Engine,
+    pack: Pack,
     destination: Destination,
-    selection: Selection,
-    limit: int | None,
+    restock: Restock,
     *,
-    claim_name: str | None,
+    workers: int,
     on_claim: Callable[[Claim], None],
     on_progress: Callable[[int], None],
 ) -> int:
-    """Write the selected puzzles, or those of a claim, and return how many.
+    """Write the pack's puzzles, oldest first, and return how many.
 
     A claim is committed before any of its puzzles leaves. If writing then fails, the same call
     writes the same puzzles, so none is lost and none goes to two customers.
@@ -100,32 +105,40 @@ def export_puzzles(
             count += 1
             on_progress(count)
 
-    with engine.connect() as connection:
-        if selection.batch is not None:
-            get_batch(connection, selection.batch)
-        if claim_name is None or not _is_claimed(connection, claim_name):
-            _check_kinds(connection, destination, selection, limit)
-    # The destination is opened first, so that a mistyped path claims nothing.
-    folder = destination.folder
-    writer = _file_for_each(folder, destination) if folder else _one_file(destination)
-    with writer as write, engine.connect() as connection:
-        if claim_name is None:
-            puzzles = stream_puzzles(connection, selection, limit)
-        else:
-            on_claim(_commit_claim(connection, destination, claim_name, selection, limit))
-            puzzles = stream_used(connection, Purpose.CLAIM, claim_name)
+    _check(engine, pack, destination)
+    # The destination is opened first, so that a mistyped path claims and generates nothing.
+    with destination.opened() as write, ExitStack() as stack:
+        if made := with_stock(engine, lambda each: _reserve(each, pack, destination), restock):
+            on_claim(made)
+        puzzles = _stream(stack.enter_context(engine.connect()), pack)
+        if pack.hints:
+            puzzles = stack.enter_context(closing(map_in_order(_hinted, puzzles, workers, prepare)))
         write(counted(puzzles))
     return count
 
 
-def unlimited_claim(engine: Engine, name: str, selection: Selection) -> int:
-    """How many puzzles a claim with no limit would newly reserve."""
+def unlimited_claim(engine: Engine, pack: Pack) -> int:
+    """How many puzzles would newly be reserved by a claim that does not say how many."""
+    if pack.claim_name is None or pack.count:
+        return 0
     with engine.connect() as connection:
-        return 0 if _is_claimed(connection, name) else count_puzzles(connection, selection)
+        is_old = _is_claimed(connection, pack.claim_name)
+        return 0 if is_old else count_puzzles(connection, pack.selection)
+
+
+def _check(engine: Engine, pack: Pack, destination: Destination) -> None:
+    if pack.hints and not destination.codec.has_hints:
+        raise RequestError(f"`hints` go with json, jsonl or sqlite, not {destination.codec.name}")
+    destination.check_count(sum(pack.mix.values()))
+    with engine.connect() as connection:
+        if pack.selection.batch is not None:
+            get_batch(connection, pack.selection.batch)
+        if pack.claim_name is None or not _is_claimed(connection, pack.claim_name):
+            _check_kinds(connection, destination, pack.selection, pack.limit)
 
 
 def _is_claimed(connection: Connection, name: str) -> bool:
-    return name.isprintable() and any(islice(stream_used(connection, Purpose.CLAIM, name), 1))
+    return any(islice(stream_used(connection, Purpose.CLAIM, name), 1))
 
 
 def _check_kinds(
@@ -142,61 +155,47 @@ def _check_kinds(
                 raise
 
 
-def _commit_claim(
-    connection: Connection,
-    destination: Destination,
-    name: str,
-    selection: Selection,
-    limit: int | None,
-) -> Claim:
-    with connection.begin():
-        made = claim(connection, name, selection, limit)
-        if destination.holds_one and made.count > 1:
-            raise _too_many(destination.codec.name)
-        taken = stream_used(connection, Purpose.CLAIM, name)
-        for _ in destination.codec.check_each(taken, destination.symbols):
-            pass
+def _reserve(connection: Connection, pack: Pack, destination: Destination) -> Claim | None:
+    """Make the claim, if there is one. Raises `ShortfallError` if a mix needs more stock."""
+    if (name := pack.claim_name) is None:
+        _check_mix(pack, lambda wanted, _: count_puzzles(connection, wanted))
+        return None
+    levels = {slot.level: count for slot, count in pack.mix.items()}
+    if not levels:
+        made = claim(connection, name, pack.selection, pack.limit)
+    elif earlier := open_claim(connection, name, pack.selection, mix=levels):
+        made = earlier
+    else:
+        _check_mix(
+            pack, lambda wanted, n: len(take_unused(connection, wanted, n, Purpose.CLAIM, name))
+        )
+        made = Claim(name, sum(levels.values()), new=True)
+    destination.check_count(made.count)
+    for _ in destination.codec.check_each(_stream(connection, pack), destination.symbols):
+        pass
     return made
 
 
-def _too_many(format_name: str) -> RequestError:
-    return RequestError(
-        f"one {format_name} file holds one puzzle, and several are selected; "
-        "give `out FOLDER` for a file each, or `limit 1`"
+def _check_mix(pack: Pack, find: Callable[[Selection, int], int]) -> None:
+    lacking = {slot: count - find(pack.of_level(slot), count) for slot, count in pack.mix.items()}
+    if missing := {slot: count for slot, count in lacking.items() if count > 0}:
+        raise ShortfallError(missing)
+
+
+def _stream(connection: Connection, pack: Pack) -> Iterator[StoredPuzzle]:
+    if pack.claim_name is not None:
+        return stream_used(connection, Purpose.CLAIM, pack.claim_name)
+    if not pack.mix:
+        return stream_puzzles(connection, pack.selection, pack.limit)
+    levels = (stream_puzzles(connection, pack.of_level(slot), n) for slot, n in pack.mix.items())
+    return heapq.merge(*levels, key=attrgetter("id"))
+
+
+def _hinted(puzzle: StoredPuzzle) -> StoredPuzzle:
+    try:
+        hints = compact_hints(puzzle)
+    except PuzzleError as error:
+        raise GridpressError(f"puzzle {puzzle.id}: {error}; run `gridpress verify`") from None
+    return _Hinted(
+        **{each.name: getattr(puzzle, each.name) for each in fields(puzzle)}, hints=hints
     )
-
-
-Write = Callable[[Iterable[StoredPuzzle]], None]
-
-
-@contextmanager
-def _file_for_each(folder: Path, destination: Destination) -> Iterator[Write]:
-    def write(puzzles: Iterable[StoredPuzzle]) -> None:
-        for puzzle in puzzles:
-            with whole_file(folder / f"sudoku-{puzzle.id:06}.{destination.codec.name}") as stream:
-                stream.writelines(_encode([puzzle], destination))
-
-    folder.mkdir(parents=True, exist_ok=True)
-    yield write
-
-
-@contextmanager
-def _one_file(destination: Destination) -> Iterator[Write]:
-    if isinstance(destination.out, Path):
-        destination.out.parent.mkdir(parents=True, exist_ok=True)
-        with whole_file(destination.out) as stream:
-            yield lambda puzzles: stream.writelines(_encode(puzzles, destination))
-    else:
-        out = destination.out
-        yield lambda puzzles: out.writelines(_encode(puzzles, destination))
-        out.flush()
-
-
-def _encode(puzzles: Iterable[StoredPuzzle], destination: Destination) -> Iterator[bytes]:
-    """The pieces of one file that holds the puzzles."""
-    if destination.codec.holds_one:
-        if not (puzzles := list(islice(puzzles, 2))):
-            raise GridpressError("no puzzle matches, so there is nothing to write")
-        if len(puzzles) > 1:
-            raise _too_many(destination.codec.name)
-    return destination.codec.encode(puzzles, destination.symbols)

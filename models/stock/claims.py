@@ -1,10 +1,12 @@
 """Named claims: puzzles reserved for a customer, which the same name gives again."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from gridpress.errors import RequestError
@@ -23,19 +25,28 @@ class Claim:
     new: bool
 
 
+@dataclass(frozen=True, slots=True)
+class ListedClaim:
+    name: str
+    puzzles: int
+    options: dict[str, Any]
+    """Those that it was made with."""
+    created_at: datetime
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or not name.isprintable() or len(name) > LONGEST_NAME:
+        raise RequestError(f"a claim's name must be 1 to {LONGEST_NAME} printable characters")
+
+
 def claim(connection: Connection, name: str, selection: Selection, limit: int | None) -> Claim:
     """Reserve `limit` selected puzzles, or all, unless `name` has its puzzles already.
 
     Commit before handing them out, and read them with `stream_used`. A claim is whole or not made.
     """
-    if not name.strip() or not name.isprintable() or len(name) > LONGEST_NAME:
-        raise RequestError(f"a claim's name must be 1 to {LONGEST_NAME} printable characters")
-    options = _options(selection, limit)
     with connection.begin_nested():
-        # A second caller with the same name waits here until the first has committed.
-        record = insert(claims).values(name=name, options=options).on_conflict_do_nothing()
-        if connection.scalar(record.returning(claims.c.name)) is None:
-            return _earlier_claim(connection, name, options)
+        if earlier := open_claim(connection, name, selection, limit=limit):
+            return earlier
         taken = len(take_unused(connection, selection, limit, Purpose.CLAIM, name))
         if taken < (limit or 1):
             found = f"only {taken:,} of the {limit:,} puzzles asked for" if taken else "no match"
@@ -45,18 +56,60 @@ def claim(connection: Connection, name: str, selection: Selection, limit: int | 
     return Claim(name, taken, new=True)
 
 
-def _options(selection: Selection, limit: int | None) -> dict[str, Any]:
-    given = asdict(selection) | {"limit": limit, "include_used": None}
+def open_claim(
+    connection: Connection, name: str, selection: Selection, **amount: Any
+) -> Claim | None:
+    """The claim of this name, or else None: then take its puzzles, or roll back.
+
+    `amount` is its `limit` or its `mix`.
+    """
+    check_name(name)
+    options = _options(selection, amount)
+    # A second caller with the same name waits here until the first has committed.
+    record = insert(claims).values(name=name, options=options).on_conflict_do_nothing()
+    is_new = connection.scalar(record.returning(claims.c.name)) is not None
+    return None if is_new else _earlier_claim(connection, name, options)
+
+
+def list_claims(connection: Connection) -> list[ListedClaim]:
+    """Oldest first."""
+    c = claims.c
+    held = _count_of(c.name).scalar_subquery()
+    rows = connection.execute(
+        select(c.name, held, c.options, c.created_at).order_by(c.created_at, c.name)
+    )
+    return [ListedClaim(*row) for row in rows]
+
+
+def describe_options(options: Mapping[str, Any]) -> str:
+    """As in `kind classic, mix easy=500,hard=200`."""
+
+    def spelled(value: Any) -> str:
+        if isinstance(value, dict):
+            return ",".join(f"{level}={count}" for level, count in value.items())
+        if isinstance(value, list):
+            is_range = not isinstance(value[0], str)
+            return "-".join(f"{end:g}" for end in value) if is_range else ",".join(value)
+        return str(value)
+
+    return ", ".join(f"{key} {spelled(value)}" for key, value in options.items()) or "no options"
+
+
+def _count_of(name: ColumnElement[str] | str) -> Select[int]:
+    return select(func.count()).where(uses.c.purpose == Purpose.CLAIM.value, uses.c.name == name)
+
+
+def _options(selection: Selection, amount: dict[str, Any]) -> dict[str, Any]:
+    given = asdict(selection) | amount | {"include_used": None}
     return {key: json.loads(json.dumps(value)) for key, value in given.items() if value is not None}
 
 
 def _earlier_claim(connection: Connection, name: str, options: dict[str, Any]) -> Claim:
     earlier = connection.execute(select(claims.c.options).where(claims.c.name == name)).scalar_one()
     if any(earlier.get(key) != value for key, value in options.items()):
-        made_with = ", ".join(f"{key} {value}" for key, value in earlier.items()) or "no options"
+        made_with = describe_options(earlier)
         raise NameTakenError(
             f"the claim {name!r} was made with {made_with}; give the same options to get its "
             "puzzles again, or choose a new name"
         )
-    mine = select(func.count()).where(uses.c.purpose == Purpose.CLAIM.value, uses.c.name == name)
-    return Claim(name, connection.execute(mine).scalar_one(), new=False)
+    return Claim(name, connection.execute(_count_of(name)).scalar_one(), new=False)

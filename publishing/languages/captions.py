@@ -56,6 +56,8 @@ class Captions:
     answer_to: str
     previous_answer: str
     answer: str
+    name: str
+    """Before the line on which a pupil writes theirs."""
     how_to_play: str
     tips: list[str]
     """True of every kind. As many follow the rules as there is room for."""

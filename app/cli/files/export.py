@@ -1,7 +1,9 @@
-"""`export`."""
+"""`export` and `claims`."""
 
 import sys
 from contextlib import ExitStack
+from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,18 +12,21 @@ import typer
 from app.cli.database import database
 from app.cli.files.options import Symbols
 from app.cli.options import option
-from app.cli.output import counted, tell
+from app.cli.output import JsonFlag, counted, local_time, show_list, tell
+from app.cli.publishing.common import restock_from
 from gridpress.errors import GridpressError, RequestError
 
 if TYPE_CHECKING:
     from models.stock.claims import Claim
 
 _FORMATS = (
-    "jsonl, csv, xlsx, txt, sdm or solo; or one puzzle to a file: sdk, ipuz, svg or png. "
-    "Default: the ending of --out, or txt."
+    "jsonl, json, sqlite, csv, xlsx, txt, sdm, solo, opensudoku or pdf; or one puzzle to a file: "
+    "sdk, ipuz, svg or png. Default: the ending of --out, or txt."
 )
 _OUT = "A file, or a folder for one puzzle to a file. Default: standard output."
 _CLAIM = "Reserve the puzzles for good. The same name gives them again."
+_MIX = "So many of each level: easy=500,hard=200. What the stock lacks is generated."
+_HINTS = "Add the steps of each solve, to json, jsonl or sqlite."
 _POSITIVE = {"min": 1, "max": 2**31 - 1}
 
 
@@ -36,41 +41,67 @@ def export(
     claim: Annotated[str | None, option("NAME", _CLAIM)] = None,
     include_used: Annotated[bool, typer.Option("--all", help="Include used puzzles.")] = False,
     symbols: Symbols = None,
+    mix: Annotated[str | None, option("L=N,L=N", _MIX)] = None,
+    hints: Annotated[bool, typer.Option("--hints", help=_HINTS)] = False,
+    title: Annotated[str | None, option("TEXT", "For pdf and opensudoku.")] = None,
+    paper: Annotated[str | None, option("SIZE", "For pdf: A4 (default) or Letter.")] = None,
+    per_page: Annotated[int | None, option("N", "For pdf: 1, 2, 4 (default) or 6.")] = None,
+    language: Annotated[str | None, option("L", "For pdf: en (default), de, es, fr...")] = None,
 ) -> None:
-    """Write unused puzzles as data or pictures. Only --claim reserves them."""
-    from app.actions.exporting import Destination, export_puzzles, unlimited_claim
+    """Write unused puzzles as data, pictures or worksheets. Only --claim reserves them."""
+    from app.actions.exporting import Pack, export_puzzles, unlimited_claim
+    from app.actions.packing import Destination
     from app.cli.progress import progress_bar
     from models.stock.puzzles import Selection
+    from workers.sizing import default_slots
 
-    if claim is not None and include_used:
-        raise RequestError("--claim takes unused puzzles only, so it cannot go with --all")
     path = None if out == Path("-") else out
-    destination = Destination.parse(format_name, path or sys.stdout.buffer, symbols)
+    look = {"title": title, "paper": paper, "per_page": per_page, "language": language}
+    destination = Destination.parse(format_name, path or sys.stdout.buffer, symbols, **look)
     if not destination.codec.is_text and path is None and sys.stdout.isatty():
         raise RequestError(f"{destination.codec.name} cannot be shown in the terminal; give --out")
     selection = Selection.parse(
         kind=kind, level=level, minutes=minutes, batch=batch, include_used=include_used
     )
+    pack = Pack.parse(selection, limit, mix, claim, hints=hints)
     with database() as servers, ExitStack() as stack:
-        if claim is not None and limit is None:
-            _warn_of_whole_claim(unlimited_claim(servers.engine, claim, selection))
-        # A bar would garble puzzles that are written to the terminal.
-        report = stack.enter_context(progress_bar("Exporting", limit)) if path else lambda _: None
+        _warn_of_whole_claim(unlimited_claim(servers.engine, pack))
+        # A bar would garble puzzles that are written to the terminal, or the bar of a shortfall.
+        bar = cache(lambda: stack.enter_context(progress_bar("Exporting", pack.count)))
         count = export_puzzles(
             servers.engine,
+            pack,
             destination,
-            selection,
-            limit,
-            claim_name=claim,
+            restock_from(servers),
+            workers=default_slots(),
             on_claim=_tell_claim,
-            on_progress=report,
+            on_progress=lambda done: bar()(done) if path else None,
         )
-    short = f" of the {limit:,} asked for" if limit and count < limit else ""
+    short = f" of the {pack.count:,} asked for" if pack.count and count < pack.count else ""
     tell(f"Exported {counted(count, 'puzzle')}{short}{f' to {path}' if path else ''}.")
     if not count:
         tell("No puzzle matches. `gridpress stock` shows what is unused.")
     elif claim is None:
         tell("Nothing was reserved, so these may yet be printed; only --claim NAME reserves them.")
+
+
+def claims(as_json: JsonFlag = False) -> None:
+    """List the claims: puzzles that were reserved under a name."""
+    from models.stock.claims import describe_options, list_claims
+
+    with database() as servers, servers.engine.connect() as connection:
+        found = list_claims(connection)
+    rows = (
+        {
+            "name": each.name,
+            "puzzles": each.puzzles,
+            "made": local_time(each.created_at),
+            "with": describe_options(each.options),
+        }
+        for each in found
+    )
+    none = "There are no claims; `gridpress export --claim NAME` makes one."
+    show_list([*map(asdict, found)], rows, none, as_json)
 
 
 def _warn_of_whole_claim(count: int) -> None:

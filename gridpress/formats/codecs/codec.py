@@ -19,6 +19,10 @@ class Codec:
     has_symbols: bool = True
     holds_one: bool = False
     is_text: bool = True
+    has_hints: bool = False
+    """Whether it also writes the `hints` of a record that has them."""
+    most: int | None = None
+    """The puzzles that one file can hold, where that is limited and more than one."""
     objection: Callable[[Puzzle], str | None] = lambda _: None
     """What it cannot hold of one puzzle, though it carries the kind."""
 
@@ -35,14 +39,21 @@ class Codec:
         except RequestError as error:
             raise RequestError(f"for the {kind} puzzles selected, {error}") from None
 
+    def check_count(self, count: int) -> None:
+        if self.most and count > self.most:
+            raise RequestError(
+                f"one {self.name} file holds at most {self.most:,} puzzles; ask for fewer"
+            )
+
     def check_each(self, puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[Puzzle]:
         kind = None
-        for puzzle in puzzles:
+        for count, puzzle in enumerate(puzzles, 1):
+            self.check_count(count)
             if puzzle.kind != kind:
                 self.check(kind := puzzle.kind, symbols)
             if objection := self.objection(puzzle):
                 which = f"puzzle {puzzle.as_dict().get('id', puzzle.fingerprint)}"
-                raise RequestError(f"{self.name} cannot carry {which}, as {objection}; use jsonl")
+                raise RequestError(f"{self.name} cannot carry {which}: {objection}")
             yield puzzle
 
     def encode(self, puzzles: Iterable[Puzzle], symbols: str | None = None) -> Iterator[bytes]:

@@ -1,20 +1,24 @@
 """OpenSudoku's XML: `<game data="...">` elements, as published or as the app saves them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TextIO
 from xml.sax import SAXParseException
 from xml.sax.handler import ContentHandler
+from xml.sax.saxutils import escape
 from xml.sax.xmlreader import AttributesImpl
 
 from defusedxml import DefusedXmlException
 from defusedxml.expatreader import create_parser
 
 from gridpress.formats import limits
+from gridpress.formats.codecs.codec import Codec
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import FormatError, Place
 from gridpress.formats.findings import Finding, sighting
 from gridpress.formats.raw import CELLS, RawGrid, grid_of
+from gridpress.puzzle.record import Puzzle
 
 _XML = re.compile(r"\s*<(?:\?xml|!DOCTYPE|!--|opensudoku|svg|html)", re.IGNORECASE)
 _SAVED = re.compile(r"\s*version: ?\d+\s+(.*)", re.DOTALL)
@@ -101,3 +105,15 @@ def _clues(data: str) -> RawGrid:
     if extra or step < 3 or not {"0", "1"}.issuperset(editable) or set(map(len, digits)) != {1}:
         return RawGrid("", "a saved game that does not show which cells are clues")
     return grid_of("".join("." if e == "1" else d for d, e in zip(digits, editable, strict=True)))
+
+
+def _write(title: str, puzzles: Iterable[Puzzle], _symbols: str | None) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n<opensudoku>\n'
+    yield f"  <name>{escape(title)}</name>\n  <source>Gridpress</source>\n"
+    yield from (f'  <game data="{each.puzzle.replace(".", "0")}"/>\n' for each in puzzles)
+    yield "</opensudoku>\n"
+
+
+def opensudoku(title: str = "Sudoku") -> Codec:
+    """The title names the collection."""
+    return Codec("opensudoku", partial(_write, title), ("classic",), has_symbols=False)

@@ -2,23 +2,21 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 from functools import partial
 from typing import Any
 
 from gridpress.formats.codecs.codec import Codec
-from gridpress.formats.codecs.jsonl import record_of
+from gridpress.formats.codecs.jsonl import COMPACT, FIELDS, record_of
 from gridpress.formats.spreadsheets import WRITERS, Value
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
 
-_FIELDS = ("id", *(field.name for field in fields(Puzzle)))
-_AFTER_SYMBOLS = _FIELDS.index("cages")
+_AFTER_SYMBOLS = FIELDS.index("cages")
 """Programs find columns by their place, so new ones go at the end."""
 
 
 def _write(name: str, puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[bytes]:
-    columns = list(_FIELDS)
+    columns = list(FIELDS)
     if symbols is not None:
         columns.insert(_AFTER_SYMBOLS, "symbols")
     records = (record_of(puzzle, symbols) for puzzle in puzzles)
@@ -28,7 +26,7 @@ def _write(name: str, puzzles: Iterable[Puzzle], symbols: str | None) -> Iterato
 
 def _value(field: Value | dict[str, Any] | list[Any]) -> Value:
     if isinstance(field, list):
-        return json.dumps(field, separators=(",", ":"))
+        return json.dumps(field, separators=COMPACT)
     if isinstance(field, dict):
         return " ".join(f"{name}:{count}" for name, count in field.items())
     return field

@@ -1,0 +1,153 @@
+"""Sheets to print and hand out: a few puzzles to each, and then their answers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple, Self
+
+from gridpress.errors import RequestError
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.record import Puzzle
+from publishing.drawing.fonts import FontError, standard_typeface
+from publishing.drawing.page import INCH, MM, Drawing, Mark, rule, stack
+from publishing.drawing.pdf import write_pdf
+from publishing.languages.captions import Captions, captions_for
+from publishing.pages.checking import checked_grids
+from publishing.pages.layout.grid import draw_grid, narrowest
+from publishing.pages.layout.text import CENTRE, RIGHT, fitted, line, paragraph, stars, stars_for
+from publishing.settings.values import clean_name
+
+MOST_PUZZLES = 2000
+"""A PDF is put together in memory."""
+
+_PAPERS = {"A4": (210 * MM, 297 * MM), "Letter": (8.5 * INCH, 11 * INCH)}
+# Columns and rows, by the number of grids on a sheet.
+_PUZZLES = {6: (2, 3), 4: (2, 2), 2: (1, 2), 1: (1, 1)}
+_ANSWERS = {20: (4, 5), 12: (3, 4), **_PUZZLES}
+_MARGIN = 0.6 * INCH
+_GAP = 20.0
+_CAPTION = 16.0
+_FOOT = 16.0
+_SMALLEST_CLUE = 13.5
+"""Any smaller, and a cell would be hard to write in."""
+_SMALLEST_SUM = 6.0
+_SMALLEST_ANSWER = 8.0
+_TITLE_SHARE = 0.55
+_TITLE, _SMALLEST_TITLE = 18.0, 9.0
+
+
+class _Numbered(NamedTuple):
+    number: int
+    level: str
+    grid: Grid
+
+
+@dataclass(frozen=True, slots=True)
+class Worksheets:
+    title: str | None
+    """Without one, each sheet is headed by its kind."""
+    width: float
+    height: float
+    """Of the paper, less its margins."""
+    per_page: int
+    """The most to a sheet. Large grids get fewer."""
+    captions: Captions
+
+    @classmethod
+    def parse(
+        cls, title: str | None = None, paper: str = "A4", per_page: int = 4, language: str = "en"
+    ) -> Self:
+        size = {name.lower(): size for name, size in _PAPERS.items()}.get(paper.strip().lower())
+        if size is None:
+            raise RequestError.unknown("paper", paper, _PAPERS)
+        if per_page not in _PUZZLES:
+            raise RequestError(f"`per_page` must be 1, 2, 4 or 6, not {per_page}")
+        width, height = (length - 2 * _MARGIN for length in size)
+        title = None if title is None else _checked_title(title, width * _TITLE_SHARE)
+        return cls(title, width, height, per_page, captions_for(language))
+
+    def pdf(self, puzzles: Iterable[Puzzle], symbols: str | None) -> bytes:
+        """Each kind has sheets of its own, and its puzzles are numbered from the easiest."""
+        kinds = list(KINDS)
+        ordered = sorted(puzzles, key=lambda p: (kinds.index(p.kind), stars_for(p.level), p.effort))
+        clues, answers = list[_Numbered](), list[_Numbered]()
+        for number, puzzle in enumerate(ordered, 1):
+            grids = checked_grids(puzzle, None, f"number {number}")
+            for numbered, grid in zip((clues, answers), grids, strict=True):
+                numbered.append(_Numbered(number, puzzle.level, grid.in_symbols(symbols)))
+        bodies = [*self._sheets(clues, solved=False), *self._sheets(answers, solved=True)]
+        pages = (self._page(body, f"{n} / {len(bodies)}") for n, body in enumerate(bodies, 1))
+        return write_pdf(pages, self.title or self.captions.titles["classic"])
+
+    def _page(self, body: Drawing, folio: str) -> Drawing:
+        foot = line(folio, standard_typeface().regular, 8, self.width / 2, self.height, CENTRE)
+        marks = Drawing(self.width, self.height, (*body.marks, foot)).at(_MARGIN, _MARGIN)
+        return Drawing(self.width + 2 * _MARGIN, self.height + 2 * _MARGIN, marks)
+
+    def _sheets(self, numbered: Sequence[_Numbered], *, solved: bool) -> Iterator[Drawing]:
+        for _, group in groupby(numbered, lambda each: each.grid.kind):
+            of_kind = list(group)
+            grid = of_kind[0].grid
+            head = self._head(grid, solved=solved)
+            top = head.height + _GAP * 0.7
+            room = self.height - _FOOT - top
+            columns, rows, side = self._arrangement(grid, room, solved=solved)
+            left = (self.width - columns * (side + _GAP) + _GAP) / 2
+            pitch = min((room + _GAP) / rows, side + _CAPTION + 2.5 * _GAP)
+            for start in range(0, len(of_kind), columns * rows):
+                marks = list(head.marks)
+                for index, each in enumerate(of_kind[start : start + columns * rows]):
+                    row, column = divmod(index, columns)
+                    panel = self._panel(each, side, solved=solved)
+                    marks += panel.at(left + column * (side + _GAP), top + row * pitch)
+                yield Drawing(self.width, self.height, tuple(marks))
+
+    def _arrangement(self, grid: Grid, room: float, *, solved: bool) -> tuple[int, int, float]:
+        """The fullest in which the grids can be read, with the side that each then has."""
+        smallest = _SMALLEST_SUM if grid.constraints.cages else _SMALLEST_CLUE
+        least = narrowest(
+            grid, standard_typeface().medium, _SMALLEST_ANSWER if solved else smallest
+        )
+        ways = []
+        for count, (columns, rows) in (_ANSWERS if solved else _PUZZLES).items():
+            side = min((self.width + _GAP) / columns, (room + _GAP) / rows - _CAPTION) - _GAP
+            if count == 1 or (side >= least and (solved or count <= self.per_page)):
+                ways.append((columns, rows, side))
+        return ways[0]
+
+    def _head(self, grid: Grid, *, solved: bool) -> Drawing:
+        face, words, width = standard_typeface(), self.captions, self.width
+        title = self.title or words.titles[grid.kind]
+        size = fitted(title, face.bold, _TITLE, width * _TITLE_SHARE, _SMALLEST_TITLE)
+        baseline, start = _TITLE * 0.8, width * (_TITLE_SHARE + 0.05)
+        marks: list[Mark] = [line(title, face.bold, size, 0, baseline)]
+        if solved:
+            marks.append(line(words.book.answers, face.medium, 13, width, baseline, RIGHT))
+            return Drawing(width, _TITLE, tuple(marks))
+        end = start + face.regular.width(f"{words.name} ", 10.5)
+        marks.append(line(words.name, face.regular, 10.5, start, baseline))
+        marks += rule(width - end, 0.5).at(end, baseline + 1)
+        rules = paragraph(words.rules_for(grid), face.regular, 10.5, width)
+        return stack([Drawing(width, _TITLE, tuple(marks)), rules], 8)
+
+    def _panel(self, each: _Numbered, side: float, *, solved: bool) -> Drawing:
+        face, baseline = standard_typeface(), _CAPTION - 4.5
+        marks: list[Mark] = [line(str(each.number), face.bold, 10 if solved else 13, 0, baseline)]
+        if not solved:
+            rating = stars(each.level, 9, 0.5)
+            level, end = self.captions.levels[each.level], side - rating.width
+            marks += rating.at(end, baseline - rating.height + 0.4)
+            marks.append(line(level, face.medium, 9, end - 5, baseline, RIGHT))
+        marks += draw_grid(each.grid, side, face.regular if solved else face.medium).at(0, _CAPTION)
+        return Drawing(side, side + _CAPTION, tuple(marks))
+
+
+def _checked_title(title: str, room: float) -> str:
+    try:
+        title = clean_name(title)
+        if standard_typeface().bold.width(title, _SMALLEST_TITLE) > room:
+            raise RequestError("is too long for the head of a sheet")
+    except (RequestError, FontError) as error:
+        raise RequestError(f"`title` {error}") from None
+    return title
