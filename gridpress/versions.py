@@ -3,5 +3,5 @@
 GRADER_VERSION = 1
 """Raise it when any puzzle's rating, techniques or minutes would change."""
 
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
 """Raise it when any seed would give other puzzles, or when `GRADER_VERSION` rises."""

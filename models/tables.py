@@ -117,18 +117,20 @@ puzzles = sa.Table(
     sa.Column("marks", sa.JSON(none_as_null=True)),
     # The file and line that an imported puzzle came from.
     sa.Column("source", sa.Text),
+    # Whether it keeps the editorial rules. Null if it was stored before there were any.
+    sa.Column("edited", sa.Boolean),
     sa.CheckConstraint("octet_length(fingerprint) = 16", "fingerprint"),
     sa.CheckConstraint("octet_length(puzzle) = octet_length(solution)", "cells"),
     sa.CheckConstraint("octet_length(regions) = octet_length(puzzle)", "regions"),
     # One generated puzzle per kind and solution grid. A hash keeps the index small; should two
-    # grids ever share one, the batch only passes over a good puzzle.
+    # grids ever share one, the batch only passes over a good puzzle. A 4x4 has too few grids.
     sa.Index(
         "puzzles_solution_key",
         sa.text("hashtextextended(kind || solution, 0)"),
         unique=True,
-        postgresql_where=sa.text("batch_id IS NOT NULL"),
+        postgresql_where=sa.text("batch_id IS NOT NULL AND kind <> '4x4'"),
     ),
-    sa.Index("puzzles_shelf_idx", "kind", "used", "level", "id", "symmetry", "minutes"),
+    sa.Index("puzzles_shelf_idx", "kind", "used", "level", "id", "symmetry", "minutes", "edited"),
     sa.Index(None, "batch_id", "id"),
 )
 

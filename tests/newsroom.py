@@ -93,9 +93,7 @@ class Newsroom:
 
     def restock(self, missing):
         for slot, count in missing.items():
-            new = gridpress.generate(
-                count=count, seed=next(self._seeds), **slot.request().options()
-            )
+            new = gridpress.generate(count=count, seed=next(self._seeds), **slot.options().given())
             with self.engine.begin() as connection:
                 store_puzzles(connection, list(new))
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
-import gridpress
+from gridpress.generating.request import Request
 from gridpress.puzzle.record import Puzzle
 from models.database import will_pass
 from models.failures import describe_failure, explain_failure
@@ -28,15 +28,12 @@ _MOST_SETTLED = 50
 
 
 def find_puzzles(job: Job) -> list[Puzzle]:
+    # Imported here because Numba is slow to load.
+    from gridpress.generating.generate import puzzles_for
+
     batch = job.batch
-    return list(
-        gridpress.generate(
-            **batch.request,
-            count=batch.quota_of(job.number),
-            seed=batch.seed_of(job.number),
-            attempts=batch.job_attempts,
-        )
-    )
+    quota, seed = batch.quota_of(job.number), batch.seed_of(job.number)
+    return list(puzzles_for(Request.stored(batch.request), quota, seed, batch.job_attempts))
 
 
 @dataclass(frozen=True, slots=True)

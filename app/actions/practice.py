@@ -10,6 +10,7 @@ from sqlalchemy import Engine
 import gridpress
 from gridpress.errors import RequestError
 from gridpress.generating.budget import budget_for
+from gridpress.generating.options import PLAIN
 from gridpress.generating.request import Request
 from gridpress.grading.levels import level_named
 from gridpress.puzzle.kinds import KINDS, kind_named
@@ -48,8 +49,9 @@ class Practice:
         # Hashed, so that nobody can choose the seed of a batch.
         seed = int.from_bytes(hashlib.sha256(f"practice {self.code}".encode()).digest())
         attempts = budget_for(Request.parse(self.level, kind=self.kind)).job_attempts
+        # Plain, as a saved game keeps only its code.
         made = gridpress.generate(
-            self.level, _MOST_CANDIDATES, seed, kind=self.kind, attempts=attempts
+            self.level, _MOST_CANDIDATES, seed, kind=self.kind, style=PLAIN, attempts=attempts
         )
         for puzzle in made:
             with engine.connect() as connection:

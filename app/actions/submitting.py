@@ -1,7 +1,6 @@
 """Submitting an order: the options of `generate` as requests, each with its count."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import Engine
@@ -46,8 +45,7 @@ def submit_order(
 
         if once is None:
             return submit_all(), True
-        # Stored with the key, so it must stay the same for the same options.
-        asked = sorted(([asdict(request), count] for request, count in order), key=str)
+        asked = sorted(([request.as_asked(), count] for request, count in order), key=str)
         normal = {"order": asked, "seed": seed, "priority": priority}
         return submit_once(connection, *once, normal, submit_all)
 

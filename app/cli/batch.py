@@ -7,6 +7,7 @@ import typer
 from app.cli.database import database
 from app.cli.options import NoWait, OwnWorkers
 from app.cli.output import JsonFlag, local_time, show, show_json, show_list, tell
+from app.cli.wording import with_flags
 
 commands = typer.Typer(no_args_is_help=True, help="Follow, cancel and retry batches.")
 
@@ -51,7 +52,7 @@ def show_batch(
     facts = {
         "batch": batch.id,
         "status": batch.status,
-        "reason": batch.reason,
+        "reason": batch.reason and with_flags(batch.reason),
         "rest": batch.continued_as and f"batch {batch.continued_as}",
         "request": batch.describe(),
         "stored": f"{batch.stored:,} of {batch.requested:,}",

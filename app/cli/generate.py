@@ -4,31 +4,20 @@ from typing import Annotated
 
 import typer
 
+from app.cli.choosing import Given, with_options
 from app.cli.database import database
-from app.cli.options import Kind, NoWait, OwnWorkers, option
+from app.cli.options import NoWait, OwnWorkers, option
 from app.cli.output import JsonFlag
-from gridpress.grading.levels import LEVELS
-from gridpress.puzzle.symmetry import SYMMETRIES
 
 commands = typer.Typer()
 
 
-_LEVELS = ", ".join(level.name for level in LEVELS)
-
-
 @commands.command()
+@with_options(level="medium", kind="classic", symmetry="rot180", style="edited")
 def generate(
-    level: Annotated[str | None, option("NAME", f"{_LEVELS}. Default: medium.")] = None,
+    options: Given,
     count: Annotated[int | None, option("N", "How many puzzles. Default: 1.")] = None,
     mix: Annotated[str | None, option("LEVEL=N,...", "Several levels: easy=500,hard=200.")] = None,
-    kind: Kind = None,
-    symmetry: Annotated[
-        str | None, option("NAME", f"{', '.join(SYMMETRIES)}. Default: rot180.")
-    ] = None,
-    clues: Annotated[str | None, option("RANGE", "How many clues: 30, or 28-32.")] = None,
-    rating: Annotated[str | None, option("RANGE", "A band of ratings: 3.0-3.4.")] = None,
-    needs: Annotated[str | None, option("TECHNIQUE", "One that the solve uses: x-wing.")] = None,
-    minutes: Annotated[str | None, option("RANGE", "Estimated time to solve: 8-12.")] = None,
     seed: Annotated[int | None, option("N", "The same seed gives the same puzzles.")] = None,
     priority: Annotated[int, option("N", "From -100 to 100; higher goes first. Default: 0.")] = 0,
     workers: OwnWorkers = None,
@@ -38,10 +27,7 @@ def generate(
     """Generate graded puzzles into the stock."""
     from app.actions.submitting import read_order, submit_order
 
-    order = read_order(
-        count, mix, level=level, kind=kind, symmetry=symmetry, clues=clues, rating=rating,
-        needs=needs, minutes=minutes,
-    )  # fmt: skip
+    order = read_order(count, mix, **options)
 
     from app.cli.watching import see_through
     from models.pipeline.batches import check_submission

@@ -51,7 +51,10 @@ def _sections(status: "Status") -> Iterator[tuple[str, list[str]]]:
     yield "queue", [f"{batches} with {counted(missing, 'puzzle')} to go; {jobs}"]
     minute, hour = counted(work.puzzles_last_minute, "puzzle"), work.puzzles_last_hour
     yield "rate", [f"{minute} in the last minute, {hour:,} in the last hour"]
-    failures = [f"batch {batch.id} {batch.status}: {batch.reason}" for batch in status.failures]
+    failures = [
+        f"batch {batch.id} {batch.status}: {with_flags(batch.reason or '')}"
+        for batch in status.failures
+    ]
     if work.jobs_retried_last_hour:
         failures.append(f"{counted(work.jobs_retried_last_hour, 'job')} retried in the last hour")
     yield "failures", failures or ["none"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from app.cli.drawing import draw_grid
 from app.cli.output import counted, grades, show, show_json, tell
+from app.cli.wording import with_flags
 from app.processes.servers import Servers
 from gridpress.errors import GridpressError
 from gridpress.puzzle.grid import Grid
@@ -72,7 +73,7 @@ def _shortfalls(batches: Sequence[Batch]) -> str | None:
 
 def _shortfall(batch: Batch) -> str:
     ended = {"failed": "failed", "cancelled": "was cancelled"}.get(batch.status, "is exhausted")
-    reason = f": {batch.reason}" if batch.reason else ""
+    reason = f": {with_flags(batch.reason)}" if batch.reason else ""
     return (
         f"batch {batch.id} {ended} with {batch.stored:,} of {batch.requested:,} stored{reason} "
         f"(`gridpress batch retry {batch.id}` goes on)"

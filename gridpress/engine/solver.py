@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gridpress.engine import search
 from gridpress.engine.classic import backtracking, canonical, effort
-from gridpress.engine.grade import grader
+from gridpress.engine.grade import editing, grader
 from gridpress.engine.grade.ladder import NO_CEILING, Ladder
 from gridpress.engine.grade.moves import Move, last_move
 from gridpress.engine.lowering import lower
@@ -25,12 +25,13 @@ class Grade:
     tenths: int
     exact: bool
     techniques: dict[str, int]
+    edited: bool
 
 
-def grade_held_by(held: grader.Grader, at_least: int = 0) -> Grade:
+def grade_held_by(held: grader.Grader, edited: bool, at_least: int = 0) -> Grade:
     """A solve that is stuck needs `at_least` the first rung that it was not given."""
     uses = {label: times for label, times in zip(_LABELS, held.uses[:], strict=True) if times}
-    return Grade(max(held.rating, at_least), not at_least, uses)
+    return Grade(max(held.rating, at_least), not at_least, uses, edited)
 
 
 class Solver:
@@ -46,6 +47,8 @@ class Solver:
         self._simulation = allocate(effort.Simulation)
         self._grader = allocate(grader.Grader)
         self._board = self._grader.board
+        self._editor = allocate(editing.Editor)
+        editing.brief(self._editor, constraints.kind)
         self._ladder = Ladder(self._grader, techniques_for(constraints.kind))
         self.lay_out(constraints)
 
@@ -93,7 +96,10 @@ class Solver:
         while not grader.remaining_steps(self._grader, NO_CEILING):
             if not self._ladder.climb(self._ceiling):
                 break
-        return grade_held_by(self._grader, self._ladder.next_rating if self._board.empty else 0)
+        if self._board.empty:
+            return grade_held_by(self._grader, False, self._ladder.next_rating)
+        edited = editing.is_edited(self._editor, self._grader)
+        return grade_held_by(self._grader, edited)
 
     def moves(self, clues: bytes) -> Iterator[Move]:
         """The steps of the solve, which stop short if the puzzle is beyond the grader."""
@@ -136,5 +142,5 @@ def solver_for(constraints: Constraints) -> Solver:
 
 def load_kernels() -> None:
     """Have ready what describing a puzzle needs, apart from the techniques."""
-    for kernel in (canonical.find_least, effort.simulate):
+    for kernel in (canonical.find_least, effort.simulate, editing.is_edited):
         kernel.load()

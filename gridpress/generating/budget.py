@@ -18,6 +18,7 @@ _JOB_SIZES = {
     "extreme": (40, 5_000),
 }
 _PATIENCE_IN_JOBS = 25
+_COST_OF_A_PATTERN = 150
 
 
 class Budget(NamedTuple):
@@ -28,7 +29,11 @@ class Budget(NamedTuple):
 
 
 def budget_for(request: Request) -> Budget:
-    cost = kind_named(request.kind).attempt_cost
+    kind = kind_named(request.kind)
+    if kind.has_few_grids:
+        # One job must get past all the symmetric puzzles, as the stock may have them already.
+        return Budget(2_000, 30_000, 5 * 30_000)
+    cost = kind.attempt_cost * (_COST_OF_A_PATTERN if request.pattern else 1)
     easiest, hardest = (_JOB_SIZES[level_of(rating).name] for rating in request.ratings)
-    attempts = hardest[1] // cost
+    attempts = max(hardest[1] // cost, 2)
     return Budget(math.ceil(easiest[0] / cost), attempts, _PATIENCE_IN_JOBS * attempts)

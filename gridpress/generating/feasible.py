@@ -3,14 +3,36 @@
 import math
 
 from gridpress.errors import RequestError
+from gridpress.generating.options import Options
 from gridpress.generating.ranges import Range, parse_range, spelled_range
-from gridpress.grading.levels import LEVELS, TOP_RATING, Level, level_of
-from gridpress.grading.techniques import Technique, techniques_for
+from gridpress.grading.editing import editorial_rules
+from gridpress.grading.levels import LEVELS, TOP_RATING, Level, level_named, level_of
+from gridpress.grading.techniques import Technique, technique_named, techniques_for
+from gridpress.puzzle.constraints import Constraints, Shape
 from gridpress.puzzle.kinds import Kind
+from gridpress.puzzle.patterns import check_mask, symmetries_of
 from gridpress.puzzle.symmetry import clue_counts
 
 
-def implied_level(kind: Kind, technique: Technique | None, minutes: Range | None) -> str | None:
+def ratings_for(kind: Kind, asked: Options) -> tuple[float, float]:
+    """The band that the level, the rating and the techniques leave."""
+    needs, hardest = (
+        technique_named(each) if each else None for each in (asked.needs, asked.hardest)
+    )
+    level = asked.level
+    if level is None and asked.rating is None:
+        level = _implied_level(kind, needs if hardest is None else hardest, asked.minutes)
+    ratings = _ratings_within(kind, level_named(level) if level else None, asked.rating)
+    if hardest is not None:
+        ratings = _ratings_of_hardest(kind, hardest, needs, ratings)
+    if needs is not None:
+        _check_usable(kind, needs, ratings)
+    if asked.without:
+        _check_without(kind, asked, ratings)
+    return ratings
+
+
+def _implied_level(kind: Kind, technique: Technique | None, minutes: Range | None) -> str | None:
     if technique is not None:
         return level_of(technique.lowest / 10).name
     if minutes is not None:
@@ -24,7 +46,7 @@ def _reachable(kind: Kind) -> list[Technique]:
     return [each for each in techniques_for(kind) if each is not skipped]
 
 
-def ratings_within(kind: Kind, level: Level | None, rating: Range | None) -> tuple[float, float]:
+def _ratings_within(kind: Kind, level: Level | None, rating: Range | None) -> tuple[float, float]:
     floor, ceiling = level.ratings if level else (1.0, TOP_RATING)
     if rating is None:
         return floor, ceiling
@@ -45,9 +67,7 @@ def ratings_within(kind: Kind, level: Level | None, rating: Range | None) -> tup
     return low / 10, high / 10
 
 
-def ratings_with(
-    kind: Kind, technique: Technique, ratings: tuple[float, float]
-) -> tuple[float, float]:
+def _check_usable(kind: Kind, technique: Technique, ratings: tuple[float, float]) -> None:
     if technique not in techniques_for(kind):
         raise RequestError(f"{technique.label} is not among the techniques of {kind.name} puzzles")
     if technique not in _reachable(kind):
@@ -59,7 +79,33 @@ def ratings_with(
             f"{technique.label} rates {technique.lowest / 10}, so no puzzle rated up to "
             f"{ratings[1]} needs it; its level is {level_of(technique.lowest / 10).name}"
         )
-    return ratings
+
+
+def _ratings_of_hardest(
+    kind: Kind, hardest: Technique, needs: Technique | None, ratings: tuple[float, float]
+) -> tuple[float, float]:
+    _check_usable(kind, hardest, ratings)
+    if hardest.highest / 10 < ratings[0]:
+        level = level_of(hardest.lowest / 10).name
+        raise RequestError(
+            f"{hardest.label} rates at most {hardest.highest / 10}, so it is the hardest step of "
+            f"no puzzle rated {ratings[0]} or more; its level is {level}"
+        )
+    if needs is not None and needs > hardest:
+        raise RequestError(f"`needs` {needs.label} is harder than `hardest` {hardest.label}")
+    return max(ratings[0], hardest.lowest / 10), min(ratings[1], hardest.highest / 10)
+
+
+def _check_without(kind: Kind, asked: Options, ratings: tuple[float, float]) -> None:
+    banned = asked.without or ()
+    for name in ("needs", "hardest"):
+        if (technique := getattr(asked, name)) in banned:
+            raise RequestError(f"{technique} is in both `{name}` and `without`")
+    if Technique.FULL_HOUSE.label in banned:
+        raise RequestError("every solve ends with a full-house, so `without` cannot name it")
+    allowed = (each for each in _reachable(kind) if each.label not in banned)
+    if not any(e.lowest / 10 <= ratings[1] and ratings[0] <= e.highest / 10 for e in allowed):
+        raise RequestError(f"`without` leaves no technique rated {spelled_range(ratings, '.1f')}")
 
 
 def default_clues(kind: Kind, ratings: tuple[float, float]) -> tuple[int, int]:
@@ -98,3 +144,39 @@ def clues_within(value: Range, kind: Kind, symmetry: str) -> tuple[int, int]:
             f"the symmetry {symmetry} cannot give {spelled_range(asked)} clues; try {near}"
         )
     return low, high
+
+
+def drawn_by(mask: str, kind: Kind, asked: Options) -> tuple[str, tuple[int, int]]:
+    """The symmetry and the clues of a pattern, which any that were asked for must agree with."""
+    check_mask(mask, kind)
+    symmetries, clues = symmetries_of(mask, kind), mask.count("x")
+    if asked.symmetry not in (None, *symmetries):
+        raise RequestError(
+            f"the pattern's symmetry is {symmetries[0]}, not {asked.symmetry}; leave out `symmetry`"
+        )
+    if asked.clues and not asked.clues[0] <= clues <= asked.clues[1]:
+        raise RequestError(
+            f"the pattern has {clues} clues, not {spelled_range(asked.clues)}; leave out `clues`"
+        )
+    return asked.symmetry or symmetries[0], (clues, clues)
+
+
+def why_not_edited(kind: Kind, clues: tuple[int, int], mask: str | None) -> str | None:
+    """The editorial rule that no puzzle with these clues can keep, if one is plain to see."""
+    rules = editorial_rules(kind)
+    if kind.cell_count - clues[0] <= rules.endgame:
+        return f"has more than {rules.endgame} empty cells, and {clues[0]} clues leave fewer"
+    shapes = (Shape.ROW, Shape.COLUMN) if kind.has_regions else (Shape.ROW, Shape.COLUMN, Shape.BOX)
+    for house in Constraints(kind).houses if mask else ():
+        held = sum(mask is not None and mask[cell] == "x" for cell in house.cells)
+        if house.shape in shapes and not rules.fewest_in_house <= held <= rules.most_in_house:
+            return (
+                f"has {rules.fewest_in_house} to {rules.most_in_house} clues in each row, column "
+                f"and box, and the pattern has {held} in {house.name}"
+            )
+    return None
+
+
+def check_editable(kind: Kind, clues: tuple[int, int], mask: str | None) -> None:
+    if reason := why_not_edited(kind, clues, mask):
+        raise RequestError(f"an edited puzzle {reason}; leave out `style`")

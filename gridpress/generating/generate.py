@@ -1,21 +1,18 @@
 """Generate graded puzzles."""
 
 import hashlib
-import itertools
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from numbers import Integral
 
 from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.engine.solver import load_kernels
-from gridpress.errors import ExhaustedError, RequestError
-from gridpress.generating.budget import budget_for
+from gridpress.errors import RequestError
 from gridpress.generating.ranges import Range
 from gridpress.generating.request import Request
-from gridpress.grading.grade import describe
+from gridpress.generating.search import Search
 from gridpress.grading.levels import LEVELS
-from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.record import Puzzle
 
 
@@ -30,18 +27,30 @@ def generate(
     rating: Range | None = None,
     needs: str | None = None,
     minutes: Range | None = None,
+    hardest: str | None = None,
+    without: str | Iterable[str] | None = None,
+    steps: int | None = None,
+    pattern: str | None = None,
+    style: str | None = None,
     attempts: int | None = None,
 ) -> Iterator[Puzzle]:
-    """Make `count` puzzles, each from a solution grid of its own.
+    """Make `count` puzzles, each from a solution grid of its own while the kind has any left.
 
     The same seed and options give the same puzzles. A search that keeps failing raises
     `ExhaustedError`; with `attempts`, it ends quietly after trying that many grids.
     """
-    ranges = {"clues": clues, "rating": rating, "minutes": minutes}
-    request = Request.parse(level, kind=kind, symmetry=symmetry, needs=needs, **ranges)
+    request = Request.parse(
+        level, kind=kind, symmetry=symmetry, clues=clues, rating=rating, needs=needs,
+        minutes=minutes, hardest=hardest, without=without, steps=steps, pattern=pattern,
+        style=style,
+    )  # fmt: skip
     seed = secrets.randbits(128) if seed is None else _whole("seed", seed)
     attempts = None if attempts is None else _whole("attempts", attempts)
-    return _puzzles(request, _stream(seed, request), _whole("count", count), attempts)
+    return puzzles_for(request, _whole("count", count), seed, attempts)
+
+
+def puzzles_for(request: Request, count: int, seed: int, attempts: int | None) -> Iterator[Puzzle]:
+    yield from Search(request, _stream(seed, request)).puzzles(count, attempts)
 
 
 def prepare(request: Request | None = None) -> None:
@@ -57,34 +66,7 @@ def _whole(name: str, number: object) -> int:
 
 
 def _stream(seed: int, request: Request) -> int:
-    text = json.dumps([hex(seed), request.options()], sort_keys=True)
+    text = json.dumps(
+        [hex(seed), request.options() | {"symmetry": request.symmetry}], sort_keys=True
+    )
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], signed=True)
-
-
-def _puzzles(request: Request, stream: int, count: int, attempts: int | None) -> Iterator[Puzzle]:
-    generator = PuzzleGenerator(request, stream)
-    is_small, seen = kind_named(request.kind).is_small, set[str]()
-    patience = budget_for(request).patience if attempts is None else attempts
-    found = fruitless = 0
-    for _ in itertools.count() if attempts is None else range(attempts):
-        if found == count:
-            return
-        if fruitless == patience:
-            raise ExhaustedError(
-                f"found {found:,} of {count:,} puzzles ({request.describe()}), and then none in "
-                f"{patience:,} grids; widen the request"
-            )
-        fruitless += 1
-        if made := generator.attempt():
-            puzzle = describe(*made, request.symmetry)
-            marks = (puzzle.solution, puzzle.fingerprint) if is_small else ()
-            if _takes(puzzle, request.minutes) and seen.isdisjoint(marks):
-                seen.update(marks)
-                found, fruitless = found + 1, 0
-                yield puzzle
-
-
-def _takes(puzzle: Puzzle, minutes: tuple[float, float] | None) -> bool:
-    if minutes is None:
-        return True
-    return puzzle.minutes is not None and minutes[0] <= puzzle.minutes <= minutes[1]

@@ -33,6 +33,7 @@ def describe(clues: Grid, solution: bytes, graded: Grade, symmetry: str) -> Puzz
         rating_exact=graded.exact,
         minutes=minutes,
         techniques=graded.techniques,
+        edited=graded.edited,
         fingerprint=fingerprint_of(clues),
         **clues.constraints.own_fields(),
     )

@@ -42,6 +42,11 @@ class Kind:
         return self.digits < 8
 
     @property
+    def has_few_grids(self) -> bool:
+        """Whether a series would use them up, so that each must serve again with other clues."""
+        return self.digits == 4
+
+    @property
     def has_regions(self) -> bool:
         return self.brings == "regions"
 

@@ -35,14 +35,17 @@ class Puzzle:
     """For the marked kinds, each with the name of the `mark` and its `cells`."""
     effort: float = field(default=0, kw_only=True, compare=False)
     """Orders the puzzles of one kind by the work of solving them. It follows from the rest."""
+    edited: bool | None = field(default=None, kw_only=True, compare=False, repr=False)
+    """Whether it keeps the editorial rules; None if it was stored before there were any."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "effort", effort_of(self.techniques, self.minutes, self.cages))
 
     def as_dict(self) -> dict[str, Any]:
-        """The fields, ready for JSON. Only the kinds that have them have rules of their own."""
+        """The published fields, ready for JSON. Only some kinds have rules of their own."""
         record = {each.name: getattr(self, each.name) for each in fields(self)}
         record["techniques"] = dict(self.techniques)
+        del record["edited"]
         for name in OWN_FIELDS:
             if record[name] is None:
                 del record[name]

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 
 from gridpress.errors import RequestError
 from gridpress.generating.budget import budget_for
+from gridpress.generating.options import PLAIN
 from gridpress.generating.request import Request
 from gridpress.versions import ENGINE_VERSION
 from models.database import take_turns
@@ -62,12 +63,13 @@ class Batch:
         return self.seed << 64 | self.repeat << 32 | number
 
     def describe(self) -> str:
-        return Request.parse(**self.request).describe()
+        return Request.stored(self.request).describe()
 
     def as_dict(self) -> dict[str, Any]:
         """The public fields."""
         private = ("repeat", "job_quota", "job_attempts", "patience", "jobs_done", "fruitless")
-        return {name: value for name, value in asdict(self).items() if name not in private}
+        public = {name: value for name, value in asdict(self).items() if name not in private}
+        return public | {"request": {"style": PLAIN} | self.request}
 
 
 def check_submission(count: int, seed: int | None = None, priority: int = 0) -> None:
@@ -174,7 +176,7 @@ def urgent_in_flight(connection: Connection, request: Request) -> list[Batch]:
 
 def requests_in_flight(connection: Connection) -> list[Request]:
     distinct = connection.scalars(select(batches.c.request).where(IN_FLIGHT).distinct())
-    return [Request.parse(**options) for options in distinct]
+    return [Request.stored(options) for options in distinct]
 
 
 def end_batch(connection: Connection, batch_id: int, status: str, reason: str | None) -> bool:
@@ -220,7 +222,7 @@ def retry(connection: Connection, batch_id: int) -> Batch:
 
 def _continue_on_this_engine(connection: Connection, batch: Batch) -> Batch:
     end_batch(connection, batch.id, "failed", outdated_reason(batch.engine_version))
-    request, missing = Request.parse(**batch.request), batch.requested - batch.stored
+    request, missing = Request.stored(batch.request), batch.requested - batch.stored
     rest = submit(connection, request, missing, seed=batch.seed, priority=batch.priority)
     connection.execute(update(batches).where(batches.c.id == batch.id).values(continued_as=rest.id))
     return rest

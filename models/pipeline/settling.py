@@ -11,6 +11,8 @@ from typing import Any
 from sqlalchemy import Connection, func, select, update
 from sqlalchemy.exc import DBAPIError
 
+from gridpress.generating.reach import option_to_widen
+from gridpress.generating.request import Request
 from models.database import will_pass
 from models.failures import describe_failure
 from models.pipeline.batches import IN_FLIGHT, Batch
@@ -73,6 +75,7 @@ def _progress(batch: Batch, stored: int) -> dict[str, Any]:
     if total == batch.requested:
         return progress | {"status": "done", "finished_at": func.now()}
     if fruitless >= batch.patience:
-        reason = f"{fruitless:,} attempts in a row gave no new puzzle; ask for something wider"
+        advice = option_to_widen(Request.stored(batch.request))
+        reason = f"{fruitless:,} attempts in a row gave no new puzzle; {advice}"
         return progress | {"status": "exhausted", "reason": reason, "finished_at": func.now()}
     return progress

@@ -37,7 +37,8 @@ def regrade(connection: Connection, puzzle_id: int, graded: Puzzle) -> bool:
     """Give a puzzle this grader's grades, unless it is used and must keep its own."""
     grades = {name: getattr(graded, name) for name in GRADES}
     unused = update(puzzles).where(puzzles.c.id == puzzle_id, ~puzzles.c.used)
-    return connection.execute(unused.values(**grades, grader_version=GRADER_VERSION)).rowcount == 1
+    regraded = unused.values(**grades, edited=graded.edited, grader_version=GRADER_VERSION)
+    return connection.execute(regraded).rowcount == 1
 
 
 _MISCOUNTED = text("""

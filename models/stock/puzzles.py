@@ -1,10 +1,10 @@
 """Storing puzzles and finding them again."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from itertools import zip_longest
-from typing import Any, Self
+from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -21,23 +21,15 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from gridpress.generating.ranges import minutes_range
-from gridpress.grading.levels import level_named
-from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.symmetry import symmetry_named
 from gridpress.versions import GRADER_VERSION
 from models.refusals import NotFoundError
+from models.stock.selection import Selection as Selection
+from models.stock.selection import conditions_of, in_detail, on_shelves
 from models.tables import puzzles, stock_counts
 
 LARGEST_ID = 2**53
 _ROWS_PER_FETCH = 2000
-_READERS: dict[str, Callable[[Any], Any]] = {
-    "kind": lambda name: kind_named(name).name,
-    "level": lambda name: level_named(name).name,
-    "symmetry": symmetry_named,
-    "minutes": minutes_range,
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,26 +38,6 @@ class StoredPuzzle(Puzzle):
 
     def as_dict(self) -> dict[str, Any]:
         return {"id": self.id} | Puzzle.as_dict(self)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Selection:
-    """Which puzzles are wanted. None means any; names must be in their standard spelling."""
-
-    kind: str | None = None
-    level: str | None = None
-    symmetry: str | None = None
-    minutes: tuple[float, float] | None = None
-    batch: int | None = None
-    include_used: bool = False
-
-    @classmethod
-    def parse(cls, **given: Any) -> Self:
-        """From the options as a user gave them."""
-        options = {name: value for name, value in given.items() if value is not None}
-        return cls(
-            **options | {n: read(options[n]) for n, read in _READERS.items() if n in options}
-        )
 
 
 _FIELDS = tuple(field.name for field in fields(StoredPuzzle) if field.name != "effort")
@@ -87,16 +59,16 @@ def stored_puzzle(row: Row[*tuple[Any, ...]]) -> StoredPuzzle:
 _INSERT = """
     INSERT INTO puzzles (id, batch_id, grader_version, kind, puzzle, solution, clues, symmetry,
                          level, rating, rating_exact, minutes, techniques, fingerprint, regions,
-                         cages, marks, source)
+                         cages, marks, source, edited)
     SELECT id, CAST(:batch AS integer), :grader, kind, puzzle, solution, clues, symmetry,
            level, rating, rating_exact, minutes, techniques, decode(fingerprint, 'hex'), regions,
-           cages, marks, source
+           cages, marks, source, edited
     FROM (
         SELECT nextval('puzzles_id_seq') AS id, *
         FROM json_to_recordset(CAST({records} AS json)) AS new (
             kind text, puzzle text, solution text, clues smallint, symmetry text, level text,
             rating float8, rating_exact boolean, minutes float8, techniques json, fingerprint text,
-            regions text, cages json, marks json, source text)
+            regions text, cages json, marks json, source text, edited boolean)
         {choice}
     ) AS numbered
     ORDER BY fingerprint COLLATE "C", id
@@ -105,7 +77,7 @@ _INSERT = """
 # Scalar subqueries, as the planner may turn NOT EXISTS into a join that shuffles the list.
 _FIRST_NEW = """
     WHERE (SELECT id FROM puzzles WHERE fingerprint = decode(new.fingerprint, 'hex')) IS NULL
-      AND (SELECT id FROM puzzles WHERE batch_id IS NOT NULL
+      AND (SELECT id FROM puzzles WHERE batch_id IS NOT NULL AND kind <> '4x4'
            AND hashtextextended(kind || solution, 0)
                = hashtextextended(new.kind || new.solution, 0)) IS NULL
     LIMIT :most
@@ -113,9 +85,13 @@ _FIRST_NEW = """
 _FOUND_BY_JOB = "(SELECT found FROM jobs WHERE id = :job)"
 
 
+def _row(puzzle: Puzzle) -> dict[str, Any]:
+    return puzzle.as_dict() | {"edited": puzzle.edited}
+
+
 def pack_puzzles(found: Iterable[Puzzle]) -> str:
     """The form in which puzzles travel to the database."""
-    return json.dumps([puzzle.as_dict() for puzzle in found], separators=(",", ":"))
+    return json.dumps([_row(puzzle) for puzzle in found], separators=(",", ":"))
 
 
 def store_puzzles(
@@ -126,7 +102,7 @@ def store_puzzles(
     A puzzle whose fingerprint is stored already, or comes earlier in the list, is passed over.
     `sources` says, for each puzzle in turn, where it came from.
     """
-    records = [each.as_dict() | {"source": source} for each, source in zip_longest(new, sources)]
+    records = [_row(each) | {"source": source} for each, source in zip_longest(new, sources)]
     insert = _INSERT.format(records=":puzzles", choice="")
     added = connection.execute(
         text(f"{insert} RETURNING encode(fingerprint, 'hex') AS fingerprint, id"),
@@ -191,10 +167,10 @@ def stream_rows(connection: Connection, query: Select[Any]) -> Iterator[Row[*tup
 
 def count_puzzles(connection: Connection, selection: Selection) -> int:
     """How many puzzles are selected. By kind and level alone, this reads no puzzle."""
-    if _details(selection):
+    if in_detail(selection):
         query = select(func.count()).select_from(puzzles).where(*conditions_of(selection))
     else:
-        query = select(func.sum(stock_counts.c.puzzles)).where(*_shelves(stock_counts, selection))
+        query = select(func.sum(stock_counts.c.puzzles)).where(*on_shelves(stock_counts, selection))
     return int(connection.scalar(query) or 0)
 
 
@@ -208,19 +184,19 @@ def page_of_ids(
     """
     c = puzzles.c
     if selection.batch is not None:
-        others = conditions_of(selection, with_batch=False)
+        others = conditions_of(replace(selection, batch=None))
         in_batch = tuple_(c.batch_id, c.id) > tuple_(literal(selection.batch), literal(after))
         query = select(c.id).where(in_batch, c.batch_id <= selection.batch, *others)
         return list(connection.scalars(query.order_by(c.batch_id, c.id).limit(size)))
     shelf = (
         select(stock_counts.c.kind, stock_counts.c.used, stock_counts.c.level)
-        .where(*_shelves(stock_counts, selection))
+        .where(*on_shelves(stock_counts, selection))
         .distinct()
         .subquery()
     )
     front = (
         select(c.id)
-        .where(c.kind == shelf.c.kind, c.used == shelf.c.used, *_details(selection))
+        .where(c.kind == shelf.c.kind, c.used == shelf.c.used, *in_detail(selection))
         .where(tuple_(c.level, c.id) > tuple_(shelf.c.level, literal(after)))
         .where(c.level <= shelf.c.level)
         .order_by(c.level, c.id)
@@ -229,27 +205,3 @@ def page_of_ids(
     )
     merged = select(front.c.id).select_from(shelf.join(front, true()))
     return list(connection.scalars(merged.order_by(front.c.id).limit(size)))
-
-
-def conditions_of(selection: Selection, *, with_batch: bool = True) -> list[ColumnElement[bool]]:
-    return _shelves(puzzles, selection) + _details(selection, with_batch=with_batch)
-
-
-def _shelves(table: Any, selection: Selection) -> list[ColumnElement[bool]]:
-    conditions = [] if selection.include_used else [~table.c.used]
-    if selection.kind is not None:
-        conditions.append(table.c.kind == selection.kind)
-    if selection.level is not None:
-        conditions.append(table.c.level == selection.level)
-    return conditions
-
-
-def _details(selection: Selection, *, with_batch: bool = True) -> list[ColumnElement[bool]]:
-    conditions = []
-    if selection.symmetry is not None:
-        conditions.append(puzzles.c.symmetry == selection.symmetry)
-    if selection.minutes is not None:
-        conditions.append(puzzles.c.minutes.between(*selection.minutes))
-    if selection.batch is not None and with_batch:
-        conditions.append(puzzles.c.batch_id == selection.batch)
-    return conditions

@@ -1,16 +1,22 @@
 """A publication's schedule: the puzzles that each day of the week calls for."""
 
-from typing import Annotated, Self
+from dataclasses import replace
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from gridpress.errors import RequestError
-from gridpress.generating.ranges import minutes_range
+from gridpress.generating.options import OPTIONS, Options
 from gridpress.generating.request import Request
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.symbols import symbols_for
-from gridpress.puzzle.symmetry import symmetry_named
 from publishing.pages.layout.figure import check_symbols
 from publishing.settings.keys import Keys, KindName, LevelName, choice_of_symbols, listed
 
@@ -23,19 +29,44 @@ def _symbols_of_slot(value: object, info: ValidationInfo) -> tuple[str, ...] | N
     return symbols_for(choice_of_symbols(value), kind_named(info.data["kind"]).digits)
 
 
+def _unless_set() -> Any:
+    """For a key that release 1.0.0 lacked, so that its stored slots and recipes stay equal."""
+    return Field(None, exclude_if=lambda value: value is None)
+
+
 class Slot(Keys):
-    """The puzzle that one place on a day's page calls for."""
+    """The puzzle that one place in a paper or a book calls for, by the options of `generate`."""
 
     level: LevelName
     kind: KindName = "classic"
-    symmetry: Annotated[str, AfterValidator(symmetry_named)] | None = None
-    minutes: Annotated[tuple[float, float], BeforeValidator(minutes_range)] | None = None
+    symmetry: str | None = None
+    minutes: tuple[float, float] | None = None
+    clues: tuple[int, int] | None = _unless_set()
+    rating: tuple[float, float] | None = _unless_set()
+    needs: str | None = _unless_set()
+    hardest: str | None = _unless_set()
+    without: tuple[str, ...] | None = _unless_set()
+    steps: int | None = _unless_set()
+    pattern: str | None = _unless_set()
+    style: str | None = _unless_set()
     symbols: Annotated[tuple[str, ...] | None, BeforeValidator(_symbols_of_slot)] = None
 
     @model_validator(mode="before")
     @classmethod
-    def _from_a_level_alone(cls, value: object) -> object:
-        return value if isinstance(value, dict) else {"level": value}
+    def _with_a_level(cls, value: object) -> object:
+        """A level may stand alone, or follow from a technique or a rating."""
+        if not isinstance(value, dict):
+            return {"level": value}
+        implying = {name: value[name] for name in ("needs", "hardest", "rating") if name in value}
+        if implying and "level" not in value:
+            level = Request.parse(kind=value.get("kind"), **implying).level
+            return value | {"level": level} if level else value
+        return value
+
+    @field_validator(*(name for name in OPTIONS if name not in ("level", "kind")), mode="before")
+    @classmethod
+    def _read(cls, value: object, info: ValidationInfo) -> object:
+        return None if value is None else OPTIONS[str(info.field_name)].read(value)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -43,9 +74,12 @@ class Slot(Keys):
         check_symbols(self.blank_grid())
         return self
 
+    def options(self) -> Options:
+        return Options(**{name: getattr(self, name) for name in OPTIONS})
+
     def request(self) -> Request:
         """What to generate when the stock has no such puzzle."""
-        return Request.parse(**self.model_dump(exclude={"symbols"}, exclude_none=True))
+        return Request.parse(**self.options().given())
 
     def blank_grid(self) -> Grid:
         return Grid.blank(self.kind).in_symbols(self.symbols)
@@ -54,11 +88,9 @@ class Slot(Keys):
         return self.model_copy(update={"symbols": None}) if self.symbols else self
 
     def describe(self) -> str:
-        minutes = self.minutes and "{:g}-{:g} minutes".format(*self.minutes)
         kind = self.kind if self.kind != "classic" else None
-        details = ", ".join(
-            filter(None, (kind, self.symmetry, minutes, " ".join(self.symbols or ())))
-        )
+        words = replace(self.options(), level=None, kind=kind).in_words()
+        details = ", ".join(filter(None, (*words, " ".join(self.symbols or ()))))
         return f"{self.level} ({details})" if details else self.level
 
 

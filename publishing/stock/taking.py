@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from sqlalchemy import Connection, Engine
 
+from gridpress.generating.options import EDITED, PLAIN
 from models.refusals import ConflictError
 from models.stock.puzzles import Selection
 from models.stock.uses import Purpose, take_unused
@@ -28,7 +30,15 @@ class ShortfallError(ConflictError):
 
 
 def selection_for(slot: Slot) -> Selection:
-    return Selection(**slot.model_dump(exclude={"symbols"}))
+    return Selection(**slot.options().given())
+
+
+def _best_first(slot: Slot) -> list[Selection]:
+    """Edited puzzles go first, unless the slot insists on them or does not care."""
+    selection = selection_for(slot)
+    if slot.style in (EDITED, PLAIN):
+        return [selection]
+    return [replace(selection, style=EDITED), selection]
 
 
 def take(connection: Connection, slots: Sequence[Slot], purpose: Purpose, name: str) -> list[int]:
@@ -36,8 +46,11 @@ def take(connection: Connection, slots: Sequence[Slot], purpose: Purpose, name: 
     needs = Counter(slot.without_symbols() for slot in slots)
     taken: dict[Slot, list[int]] = {}
     # The choosiest go first, or a plain slot could take the only puzzle that suits them.
-    for slot in sorted(needs, key=lambda slot: (slot.minutes is None) + (slot.symmetry is None)):
-        taken[slot] = take_unused(connection, selection_for(slot), needs[slot], purpose, name)
+    for slot in sorted(needs, key=lambda slot: -len(slot.options().given())):
+        taken[slot] = []
+        for selection in _best_first(slot):
+            if lacking := needs[slot] - len(taken[slot]):
+                taken[slot] += take_unused(connection, selection, lacking, purpose, name)
     if missing := needs - Counter({slot: len(ids) for slot, ids in taken.items()}):
         raise ShortfallError(missing)
     queues = {slot: iter(ids) for slot, ids in taken.items()}

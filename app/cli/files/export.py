@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.cli.choosing import Given, with_options
 from app.cli.database import database
 from app.cli.files.options import Symbols
 from app.cli.options import option
@@ -30,12 +31,11 @@ _HINTS = "Add the steps of each solve, to json, jsonl or sqlite."
 _POSITIVE = {"min": 1, "max": 2**31 - 1}
 
 
+@with_options()
 def export(
+    options: Given,
     format_name: Annotated[str | None, option("F", _FORMATS, "--format")] = None,
-    level: Annotated[str | None, option("L", "Only this level.")] = None,
-    kind: Annotated[str | None, option("K", "Only this kind.")] = None,
     batch: Annotated[int | None, option("ID", "Only this batch.", **_POSITIVE)] = None,
-    minutes: Annotated[str | None, option("8-12", "Only puzzles that take this long.")] = None,
     limit: Annotated[int | None, option("N", "At most so many, oldest first.", **_POSITIVE)] = None,
     out: Annotated[Path | None, option("PATH", _OUT, readable=False)] = None,
     claim: Annotated[str | None, option("NAME", _CLAIM)] = None,
@@ -60,9 +60,7 @@ def export(
     destination = Destination.parse(format_name, path or sys.stdout.buffer, symbols, **look)
     if not destination.codec.is_text and path is None and sys.stdout.isatty():
         raise RequestError(f"{destination.codec.name} cannot be shown in the terminal; give --out")
-    selection = Selection.parse(
-        kind=kind, level=level, minutes=minutes, batch=batch, include_used=include_used
-    )
+    selection = Selection.parse(**options, batch=batch, include_used=include_used)
     pack = Pack.parse(selection, limit, mix, claim, hints=hints)
     with database() as servers, ExitStack() as stack:
         _warn_of_whole_claim(unlimited_claim(servers.engine, pack))

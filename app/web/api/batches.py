@@ -6,9 +6,10 @@ from fastapi import APIRouter, Header, Query, Response
 from pydantic import BaseModel, Field
 
 from app.actions.submitting import Order, read_order, submit_order
-from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Moment, Options, Range, Record
+from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Moment, Options, Record
 from app.web.filters import Cursor
 from app.web.guards.access import ThisCaller
+from app.web.options import with_options
 from app.web.site import ThisSite
 from models.pipeline import batches
 
@@ -24,20 +25,14 @@ Key = Annotated[
 ]
 
 
+@with_options()
 class BatchOptions(Options):
     """The options of `gridpress generate`."""
 
-    level: str | None = Field(None, examples=["hard"])
     count: int | None = Field(None, description="From 1, the default, to 100,000,000.")
     mix: str | dict[str, int] | None = Field(
         None, description='For `level` and `count`: `{"easy": 500}` or `"easy=500,hard=200"`.'
     )
-    kind: str | None = None
-    symmetry: str | None = None
-    clues: Range = Field(None, description='`30`, `"28-32"` or `[28, 32]`.')
-    rating: Range = None
-    needs: str | None = None
-    minutes: Range = None
     seed: int | None = None
     priority: int = Field(0, description="From -100 to 100; higher goes first.")
 

@@ -6,8 +6,9 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Moment, Options, Range, StoredPuzzle
+from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Moment, Options, StoredPuzzle
 from app.web.filters import Filters
+from app.web.options import with_options
 from app.web.site import ThisSite
 from models.pipeline.batches import get_batch
 from models.stock import puzzles
@@ -37,12 +38,10 @@ class PuzzlePage(BaseModel):
     next_cursor: str | None = Field(description="Null at the end. Until then a page may be empty.")
 
 
+@with_options()
 class ClaimOptions(Options):
     name: str = Field(min_length=1, max_length=LONGEST_NAME, examples=["march"])
     limit: int = Field(ge=1, le=LARGEST_PAGE, description="Exactly so many are claimed.")
-    level: str | None = Field(None, examples=["hard"])
-    kind: str | None = None
-    minutes: Range = None
     batch: int | None = Field(None, ge=1, lt=2**31)
 
 

@@ -31,7 +31,6 @@ Moment = Annotated[
     PlainSerializer(datetime.isoformat, when_used="json"),
     WithJsonSchema({"type": "string", "format": "date-time"}),
 ]
-Range = str | float | Annotated[list[float], Field(min_length=2, max_length=2)] | None
 
 
 async def refuse_unknown_options(request: Request) -> None:

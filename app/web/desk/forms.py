@@ -3,17 +3,9 @@
 import re
 
 from gridpress.errors import RequestError
-from gridpress.grading.levels import LEVELS
-from gridpress.grading.techniques import Technique
-from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symmetry import SYMMETRIES
+from gridpress.generating.options import OPTIONS
 
-CHOICES = {
-    "level": [level.name for level in LEVELS],
-    "kind": list(KINDS),
-    "symmetry": list(SYMMETRIES),
-    "needs": [technique.label for technique in Technique],
-}
+CHOICES = {name: option.choices for name, option in OPTIONS.items()}
 
 
 def whole_number(name: str, text: str) -> int:

@@ -10,7 +10,7 @@ from gridpress.engine.classic.bands import (
     settle,
 )
 from gridpress.engine.random import Random, below, pick, shuffle
-from gridpress.engine.runtime.bits import bits, lowest
+from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, Lanes, load, occupied, only, store
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct
@@ -188,6 +188,27 @@ def can_differ(solver: Backtracker, cell: int, value: int) -> bool:
     """Whether the clues have a solution with another value in this cell."""
     _store(solver.untried[0], _without(_start(solver), cell, 1 << value - 1))
     return _search(solver, 1, NO_LIMIT) > 0
+
+
+@kernel
+def vary(solver: Backtracker, cell: int, values: Row) -> bool:
+    """Make `values` a random solution that differs from them in this cell, if there is one."""
+    _clear(solver.guide)
+    if not can_differ(solver, cell, values[cell]):
+        return False
+    _read(solver.solutions[0], values)
+    return True
+
+
+@kernel
+def candidates_left(solver: Backtracker) -> int:
+    """Beyond one for each cell, after singles and locked candidates."""
+    _store(solver.untried[0], deduce(_start(solver))[1])
+    left = -81
+    for band in range(3):
+        for digit in range(9):
+            left += count(solver.untried[0].bands[band][digit])
+    return left
 
 
 @kernel

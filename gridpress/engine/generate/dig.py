@@ -17,7 +17,7 @@ from gridpress.engine.search import Search, explore
 from gridpress.engine.tables import BOX, CELL_WORDS, MAX_CELLS
 from gridpress.grading.techniques import Technique
 
-_PATIENCE = 200
+PATIENCE = 200
 """Dead ends, after which a grid is started afresh, or a clue stays."""
 _BOX_SINGLE = Technique.HIDDEN_SINGLE_BOX.lowest
 _HARDEST_TO_DIG_WITH = Technique.HIDDEN_TRIPLE.lowest
@@ -51,7 +51,7 @@ def _fill_any(dig: Dig) -> None:
             dig.clues[board.tables.house_cells[0][slot]] = dig.solution[slot] + 1
         set_up(board, dig.clues)
         dig.search.random.state = below(random, 1 << 31) << 31 | below(random, 1 << 31)
-        if explore(board, dig.search, 1, _PATIENCE) == 1:
+        if explore(board, dig.search, 1, PATIENCE) == 1:
             dig.solution = dig.search.solutions[0]
             return
 
@@ -118,7 +118,7 @@ def is_implied(dig: Dig, cell: int, ceiling: int) -> bool:
     if ceiling <= _HARDEST_TO_DIG_WITH:
         return reaches(dig.grader, cell)
     remove(dig.grader.board, cell, 1 << dig.solution[cell] - 1)
-    return explore(dig.grader.board, dig.search, 1, _PATIENCE) == 0
+    return explore(dig.grader.board, dig.search, 1, PATIENCE) == 0
 
 
 @kernel
@@ -127,4 +127,4 @@ def has_one_solution(dig: Dig) -> bool:
     if dig.is_classic:
         return backtracking.count_solutions(dig.backtracker, dig.clues, 2, NO_LIMIT) == 1
     set_up(dig.grader.board, dig.clues)
-    return explore(dig.grader.board, dig.search, 2, 10 * _PATIENCE) == 1
+    return explore(dig.grader.board, dig.search, 2, 10 * PATIENCE) == 1

@@ -1,23 +1,28 @@
 """The generator as Python sees it, set up for one request and one random stream."""
 
-from gridpress.engine.generate import cages, steering
+from gridpress.engine.generate import cages, patterns, steering
 from gridpress.engine.generate.dig import fill_grid
+from gridpress.engine.generate.goal import ANY_TECHNIQUE, Goal
 from gridpress.engine.generate.killers import cages_held_by, caging_for
 from gridpress.engine.generate.overlaps import cells_to_leave_blank
+from gridpress.engine.grade.editing import brief, is_edited
 from gridpress.engine.grade.ladder import Ladder
 from gridpress.engine.lowering import lower
 from gridpress.engine.runtime.structs import allocate, read_bytes
 from gridpress.engine.solver import Grade, grade_held_by
 from gridpress.engine.tables import BOX
 from gridpress.generating.request import Request
-from gridpress.grading.techniques import technique_named, techniques_for
+from gridpress.grading.techniques import Technique, technique_named, techniques_for
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.marks import marks_of
+from gridpress.puzzle.patterns import mask_of
 from gridpress.puzzle.samples import sample_of
 from gridpress.puzzle.symbols import SYMBOLS
 from gridpress.puzzle.symmetry import groups
+
+_MENDS = 8
 
 
 class PuzzleGenerator:
@@ -41,27 +46,42 @@ class PuzzleGenerator:
         while ladder.climb(self._attempt.goal.ceiling):
             pass
         self._caging = caging_for(request, self._tables) if kind.brings == "cages" else None
-        (cages.try_cages if self._caging else steering.try_grid).load()
+        self._walk = _walk_on(mask_of(request.pattern)) if request.pattern else None
+        if self._walk:
+            patterns.try_pattern.load()
+        else:
+            (cages.try_cages if self._caging else steering.try_grid).load()
 
-    def _aim(self, goal: steering.Goal, request: Request) -> None:
+    def _aim(self, goal: Goal, request: Request) -> None:
         goal.floor, goal.ceiling = request.tenths
-        goal.technique = technique_named(request.needs) if request.needs else steering.ANY_TECHNIQUE
+        goal.needs = technique_named(request.needs) if request.needs else ANY_TECHNIQUE
+        goal.hardest = technique_named(request.hardest) if request.hardest else ANY_TECHNIQUE
+        banned = set(map(technique_named, request.without or ()))
+        banned |= {each for each in Technique if request.hardest and each > goal.hardest}
+        goal.banned = sum(1 << each for each in banned)
+        goal.steps = request.steps or 0
+        brief(goal.editor, self._kind)
         goal.fewest_clues, goal.most_clues = request.clues
         # Quick puzzles are those with clues to spare, so a search by minutes must try them too.
         goal.spread = goal.fewest_clues > self._kind.fewest_clues or request.minutes is not None
 
-    def attempt(self) -> tuple[Grid, bytes, Grade] | None:
+    def attempt(self, *, edited: bool = False) -> tuple[Grid, bytes, Grade] | None:
         """The clues, solution and grade of a puzzle, if the next grid yields one."""
+        goal = self._attempt.goal
+        goal.edited = edited
+        self._attempt.mends = _MENDS * max(edited, goal.steps)
         if not self._try():
             return None
         dig, cell_count = self._dig, self._kind.cell_count
-        return (
-            Grid(self._constraints(), read_bytes(dig.clues, cell_count)),
-            read_bytes(dig.solution, cell_count),
-            grade_held_by(dig.grader),
-        )
+        clues = Grid(self._constraints(), read_bytes(dig.clues, cell_count))
+        if not edited:
+            dig.grader.clues = dig.clues
+            edited = is_edited(goal.editor, dig.grader)
+        return clues, read_bytes(dig.solution, cell_count), grade_held_by(dig.grader, edited)
 
     def _try(self) -> bool:
+        if self._walk:
+            return patterns.try_pattern(self._dig, self._attempt.goal, self._walk)
         if self._caging:
             return cages.try_cages(self._attempt, self._caging)
         if self._kind.marks:
@@ -96,3 +116,11 @@ class PuzzleGenerator:
             cells = tables.cells[: kind.cell_count]
             return Constraints(kind, "".join([SYMBOLS[cell.houses[BOX]] for cell in cells]))
         return sample_of(kind)
+
+
+def _walk_on(mask: str) -> patterns.Walk:
+    walk = allocate(patterns.Walk)
+    walk.cells[: len(mask)] = sorted(range(len(mask)), key=lambda cell: mask[cell] == ".")
+    walk.clue_count = mask.count("x")
+    walk.moves, walk.slack, walk.easy, walk.hard, walk.check = 4000, 40, 5, 10, 150
+    return walk

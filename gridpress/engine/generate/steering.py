@@ -2,32 +2,20 @@
 
 Digging goes group by group, in random order, while the solver confirms one solution. A puzzle that
 is too easy is dug as far as it goes. One that is too hard, or has too few clues, gets groups back.
+
+The editorial rules steer the digging too: crowded houses lose clues first, and the last clue of a
+house or a digit stays. A near miss, which has the right techniques but breaks a rule or has too few
+steps, is mended: one group comes back, and others go in its place.
 """
 
-from gridpress.engine.classic import backtracking
 from gridpress.engine.generate.dig import Dig, fill, has_one_solution, is_implied, restore, toggle
-from gridpress.engine.grade.grader import finish, start
+from gridpress.engine.generate.goal import FITS, TOO_EASY, Goal, verdict_on
 from gridpress.engine.random import below, shuffle
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, Rows, array, struct
-from gridpress.engine.tables import MAX_CELLS
-from gridpress.grading.techniques import Technique
+from gridpress.engine.tables import EXTRA, MAX_CELLS
 
-ANY_TECHNIQUE = -1
 _LARGEST_GROUP = 8
-TOO_EASY, FITS, TOO_HARD = range(3)
-_HARDEST_BY_SOLVER = Technique.CLAIMING.lowest
-
-
-@struct
-class Goal:
-    floor: int
-    ceiling: int
-    technique: int
-    fewest_clues: int
-    most_clues: int
-    spread: int
-    """Whether to aim at a random count of clues in that range, rather than the fewest."""
 
 
 @struct
@@ -43,6 +31,11 @@ class Attempt:
     """The groups whose removal has failed."""
     barred: Row = array(MAX_CELLS)
     """The groups that must stay blank."""
+    mends: int
+    """How often to try mending a near miss."""
+    nearness: int
+    nearest: Row = array(MAX_CELLS)
+    """The clues of the nearest miss on this grid."""
 
 
 @kernel
@@ -59,6 +52,7 @@ def _is_given(attempt: Attempt, group: int) -> bool:
 @kernel
 def _start_afresh(attempt: Attempt) -> None:
     restore(attempt.dig)
+    attempt.nearness = 0
     for group in range(attempt.group_count):
         attempt.needed[group] = False
         if attempt.barred[group]:
@@ -67,18 +61,53 @@ def _start_afresh(attempt: Attempt) -> None:
 
 
 @kernel
-def _remove_groups(attempt: Attempt, target: int) -> None:
+def _clues_in(dig: Dig, house: int) -> int:
+    tables, clues = dig.grader.board.tables, 0
+    for slot in range(tables.digits):
+        clues += dig.clues[tables.house_cells[house][slot]] != 0
+    return clues
+
+
+@kernel
+def _is_crowded(attempt: Attempt, cell: int) -> bool:
+    """Whether its box, its column or its row has too many clues."""
+    houses = attempt.dig.grader.board.tables.cells[cell].houses
+    for shape in range(EXTRA):
+        if _clues_in(attempt.dig, houses[shape]) > attempt.goal.editor.most_in_house:
+            return True
+    return False
+
+
+@kernel
+def _is_missed(dig: Dig, cell: int) -> bool:
+    """Whether this blank was the last clue of a house, or of its digit."""
+    tables = dig.grader.board.tables
+    for index in range(tables.cells[cell].house_count):
+        house = tables.cells[cell].houses[index]
+        if house < tables.first_of[EXTRA] and not _clues_in(dig, house):
+            return True
+    for other in range(tables.cell_count):  # noqa: SIM110
+        if dig.clues[other] == dig.solution[cell]:
+            return False
+    return True
+
+
+@kernel
+def _remove_groups(attempt: Attempt, target: int, crowded_only: bool) -> None:
     """Remove every group that can go, as long as `target` clues remain."""
-    dig = attempt.dig
+    dig, goal = attempt.dig, attempt.goal
+    keeps_last = goal.edited != 0 and goal.editor.fewest_in_house != 0
     for place in range(attempt.group_count):
         group = attempt.order[place]
         size = attempt.group_sizes[group]
         if attempt.needed[group] or not _is_given(attempt, group) or dig.clue_count - size < target:
             continue
+        if crowded_only and not _is_crowded(attempt, attempt.groups[group][0]):
+            continue
         for index in range(size):
             cell = attempt.groups[group][index]
             toggle(dig, cell)
-            if not is_implied(dig, cell, attempt.goal.ceiling):
+            if (keeps_last and _is_missed(dig, cell)) or not is_implied(dig, cell, goal.ceiling):
                 toggle_group(attempt, group, index + 1)
                 attempt.needed[group] = True
                 break
@@ -86,19 +115,11 @@ def _remove_groups(attempt: Attempt, target: int) -> None:
 
 @kernel
 def judge(attempt: Attempt) -> int:
-    goal, dig, grader = attempt.goal, attempt.dig, attempt.dig.grader
-    if (
-        dig.is_classic
-        and goal.floor > _HARDEST_BY_SOLVER
-        and backtracking.needs_no_guess(dig.backtracker)
-    ):
-        return TOO_EASY
-    start(grader, dig.clues)
-    if not finish(grader, goal.ceiling):
-        return TOO_HARD
-    if grader.rating < goal.floor:
-        return TOO_EASY
-    return FITS if goal.technique == ANY_TECHNIQUE or grader.uses[goal.technique] else TOO_EASY
+    goal, dig = attempt.goal, attempt.dig
+    verdict = verdict_on(dig, goal)
+    if attempt.mends and goal.nearness >= max(1, attempt.nearness):
+        attempt.nearest, attempt.nearness = dig.clues, goal.nearness
+    return verdict
 
 
 @kernel
@@ -132,11 +153,14 @@ def _steer(attempt: Attempt) -> bool:
     verdict = TOO_EASY
     if goal.spread:
         choices = goal.most_clues - goal.fewest_clues + 1
-        _remove_groups(attempt, goal.fewest_clues + below(dig.backtracker.random, choices))
+        target = goal.fewest_clues + below(dig.backtracker.random, choices)
+        if goal.edited:
+            _remove_groups(attempt, target, True)
+        _remove_groups(attempt, target, False)
         if dig.clue_count <= goal.most_clues:
             verdict = judge(attempt)
     if verdict == TOO_EASY:
-        _remove_groups(attempt, 0)
+        _remove_groups(attempt, 0, False)
         if dig.clue_count <= goal.most_clues:
             verdict = judge(attempt)
     if verdict == TOO_EASY:
@@ -146,6 +170,33 @@ def _steer(attempt: Attempt) -> bool:
     return _put_back(attempt, False) or _put_back(attempt, True)
 
 
+@kernel
+def _swap_groups(attempt: Attempt) -> bool:
+    """Give the nearest miss a group, and take others. False if that leads nowhere new."""
+    goal, dig = attempt.goal, attempt.dig
+    shuffle(dig.backtracker.random, attempt.order, attempt.group_count)
+    added = -1
+    for place in range(attempt.group_count):
+        group = attempt.order[place]
+        attempt.needed[group] = False
+        was_given = attempt.nearest[attempt.groups[group][0]] != 0
+        if added < 0 and not was_given and not attempt.barred[group]:
+            added, attempt.needed[group] = group, True
+        if _is_given(attempt, group) != (was_given or group == added):
+            toggle_group(attempt, group, attempt.group_sizes[group])
+    before = dig.clue_count
+    _remove_groups(attempt, goal.fewest_clues, False)
+    return dig.clue_count < before and goal.fewest_clues <= dig.clue_count <= goal.most_clues
+
+
+@kernel
+def _mend(attempt: Attempt) -> bool:
+    for _ in range(attempt.mends if attempt.nearness else 0):
+        if _swap_groups(attempt) and judge(attempt) == FITS:
+            return True
+    return False
+
+
 @entry
 def try_grid(attempt: Attempt, is_filled: bool) -> bool:
     """On success the clues are a puzzle that meets the goal, and the grader holds its grade."""
@@ -153,7 +204,7 @@ def try_grid(attempt: Attempt, is_filled: bool) -> bool:
         fill(attempt.dig)
     for _ in range(attempt.digs_per_grid):
         _start_afresh(attempt)
-        if _steer(attempt):
+        if _steer(attempt) or _mend(attempt):
             return has_one_solution(attempt.dig)
     return False
 
@@ -163,4 +214,4 @@ def dig_minimal(attempt: Attempt) -> None:
     """An ungraded puzzle from which no group can go: the yardstick of the benchmarks."""
     fill(attempt.dig)
     _start_afresh(attempt)
-    _remove_groups(attempt, 0)
+    _remove_groups(attempt, 0, False)

@@ -5,13 +5,15 @@ Ratings are in tenths here. A puzzle's rating is that of its hardest step.
 
 from gridpress.engine.board import Board, set_up
 from gridpress.engine.grade.step import Step, take
-from gridpress.engine.runtime.kernels import caller, entry, kernel
+from gridpress.engine.runtime.kernels import caller, entry, inline, kernel
 from gridpress.engine.runtime.structs import Row, array, struct
 from gridpress.engine.tables import MAX_CELLS
+from gridpress.grading.levels import LEVELS, TOP_RATING, level_of
 from gridpress.grading.techniques import LOWEST, Technique
 
 STUCK = 0
 _TECHNIQUES = len(Technique)
+_LEVEL_OF = tuple(LEVELS.index(level_of(each / 10)) for each in range(int(10 * TOP_RATING)))
 
 _find = caller(bool, Board, Step, int)
 
@@ -28,6 +30,13 @@ class Grader:
     step: Step
     clues: Row = array(MAX_CELLS)
     rating: int
+    hardest: int
+    """The technique of the step that has that rating."""
+    level: int
+    level_empty: int
+    """How many cells were empty before the first step of that level."""
+    level_steps: int
+    """How many steps have used a technique whose ratings begin in that level."""
     uses: Row = array(_TECHNIQUES)
     """How many steps have used each technique."""
     rung_count: int
@@ -38,8 +47,22 @@ class Grader:
 def start(grader: Grader, clues: Row) -> None:
     set_up(grader.board, clues)
     grader.rating = LOWEST[0]
+    grader.hardest = grader.level = grader.level_steps = 0
+    grader.level_empty = grader.board.empty
     for technique in range(_TECHNIQUES):
         grader.uses[technique] = 0
+
+
+@inline
+def _note(grader: Grader, technique: int, rating: int) -> None:
+    grader.uses[technique] += 1
+    if rating >= grader.rating:
+        if rating > grader.rating or technique > grader.hardest:
+            grader.rating, grader.hardest = rating, technique
+        if _LEVEL_OF[rating] > grader.level:
+            grader.level, grader.level_steps = _LEVEL_OF[rating], 0
+            grader.level_empty = grader.board.empty
+    grader.level_steps += _LEVEL_OF[LOWEST[technique]] == grader.level
 
 
 @kernel
@@ -48,10 +71,9 @@ def _advance(grader: Grader) -> int:
     for index in range(grader.rung_count):
         rung = grader.rungs[index]
         if _find(rung.finder, grader.board, step, rung.technique):
-            take(grader.board, step)
             rating = LOWEST[step.technique] + step.extra
-            grader.uses[step.technique] += 1
-            grader.rating = max(grader.rating, rating)
+            _note(grader, step.technique, rating)
+            take(grader.board, step)
             return rating
     return STUCK
 

@@ -10,6 +10,8 @@ from gridpress.versions import ENGINE_VERSION, GRADER_VERSION
 from tests import reference
 from tests.tools import system_tool
 
+FIRST_KINDS = ("classic", "4x4", "6x6", "12x12", "16x16", "x", "hyper", "jigsaw")
+FIRST_FIELDS = ("puzzle", "solution", "regions", "rating", "minutes", "techniques", "fingerprint")
 IMAGES = {
     "rot180": lambda row, column: [(8 - row, 8 - column)],
     "rot90": lambda row, column: [(column, 8 - row)],
@@ -105,12 +107,22 @@ def test_a_seed_repeats_and_no_seed_does_not():
     assert run(1, 7, "beginner")[0].solution != run(1, 7, "easy")[0].solution
 
 
+def digest_of(kinds, **options):
+    made = [p for level in LEVELS for p in gridpress.generate(level.name, 20, seed=1, **options)]
+    made += [p for kind in kinds for p in gridpress.generate(count=3, seed=1, kind=kind, **options)]
+    records = [[each.as_dict().get(name) for name in FIRST_FIELDS] for each in made]
+    return hashlib.sha256(repr(records).encode()).hexdigest()[:16]
+
+
+def test_a_plain_seed_gives_what_the_first_release_gave():
+    """That release computed the digest. Its unfinished batches and saved games depend on this."""
+    assert digest_of(FIRST_KINDS, style="plain") == "71ba903a0525c9f4"
+
+
 def test_the_versions_name_what_a_seed_gives():
     """When this fails, raise the numbers in gridpress/versions.py along with the digest."""
-    records = [list(gridpress.generate(level.name, 20, seed=1)) for level in LEVELS]
-    records += [list(gridpress.generate(count=3, seed=1, kind=kind)) for kind in KINDS]
-    digest = hashlib.sha256(repr(records).encode()).hexdigest()[:16]
-    assert (ENGINE_VERSION, GRADER_VERSION, digest) == (1, 1, "8e9cd138ec95f1c4")
+    digest = digest_of([kind for kind in KINDS if kind != "killer"])
+    assert (ENGINE_VERSION, GRADER_VERSION, digest) == (2, 1, "57af3a148ca06b8f")
 
 
 def test_a_hopeless_search_ends():

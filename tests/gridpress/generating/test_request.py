@@ -36,7 +36,7 @@ def test_normal_form(options, description):
     ("options", "message"),
     [
         ({"level": "evil"}, "unknown level 'evil'; choose from beginner, easy, medium"),
-        ({"kind": "killer"}, "unknown kind 'killer'; choose from classic"),
+        ({"kind": "kakuro"}, "unknown kind 'kakuro'; choose from classic"),
         ({"symmetry": "spiral"}, "choose from dihedral, rot90, rot180"),
         ({"needs": "x-fish"}, "unknown technique 'x-fish'; choose from full-house, .* x-wing"),
         ({"clues": 15}, "no puzzle with fewer than 17 clues"),
@@ -93,4 +93,4 @@ def test_a_request_is_refused_or_survives_storage_as_json(options):
         request = Request.parse(**options)
     except RequestError:
         return
-    assert Request.parse(**json.loads(json.dumps(request.options()))) == request
+    assert Request.stored(json.loads(json.dumps(request.options()))) == request

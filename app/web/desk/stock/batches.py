@@ -10,6 +10,7 @@ from app.actions.submitting import read_order, submit_order
 from app.web.desk.forms import CHOICES, whole_number
 from app.web.filters import Cursor
 from app.web.guards.access import ThisCaller
+from app.web.options import with_options
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
@@ -23,17 +24,11 @@ router = APIRouter(prefix="/desk/batches")
 PAGE_SIZE = 25
 
 
+@with_options(as_text=True)
 class BatchForm(BaseModel):
     key: str = Field("", pattern="^[0-9a-f]{0,32}$")
     """New with every page, so that a double click starts one batch."""
-    level: str = "medium"
     count: str = "100"
-    kind: str = "classic"
-    symmetry: str = "rot180"
-    clues: str = ""
-    rating: str = ""
-    minutes: str = ""
-    needs: str = ""
     seed: str = ""
 
 
@@ -46,7 +41,7 @@ def batches_page(request: Request, site: ThisSite, cursor: Cursor = None) -> Res
 def start_batch(
     request: Request, site: ThisSite, caller: ThisCaller, form: Annotated[BatchForm, Form()]
 ) -> Response:
-    given = {name: text.strip() for name, text in form if text.strip() and name != "key"}
+    given = {name: text.strip() for name, text in form if text and text.strip() and name != "key"}
     try:
         count = whole_number("count", form.count)
         seed = whole_number("seed", form.seed) if "seed" in given else None
@@ -74,7 +69,7 @@ def _batches_page(
         older=older,
         served=served,
         choices=CHOICES,
-        typed=form.model_dump(),
+        typed=form.model_dump(exclude_none=True),
         key=secrets.token_hex(16),
         problem=problem,
     )

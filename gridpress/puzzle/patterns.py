@@ -1,0 +1,108 @@
+"""Patterns: drawings that say exactly which cells are clues.
+
+A mask has a character for each cell, row by row: `x` for a clue and `.` for none.
+"""
+
+import re
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+
+from gridpress.errors import RequestError
+from gridpress.puzzle.constraints import Constraints
+from gridpress.puzzle.kinds import Kind, plain_kind
+from gridpress.puzzle.symmetry import SYMMETRIES, images
+
+LONGEST_DRAWING = 10_000
+_CLUES, _BLANKS = "x#*123456789abcdefg", ".0_·"
+_ROW_OF_CELLS = re.compile(f"[-+=|/{_CLUES}{_BLANKS}]+")
+
+
+@cache
+def named_patterns() -> dict[str, str]:
+    """Stored orders and slots hold these names, so a drawing must never change."""
+    drawings = Path(__file__).with_name("patterns.txt").read_text("utf-8").split("\n\n")
+    return {name: "".join(cells) for name, *cells in map(str.split, drawings)}
+
+
+def read_pattern(given: object) -> str:
+    """The pattern's name if it has one, or else its mask."""
+    text = str(given).lower()
+    if len(text) > LONGEST_DRAWING:
+        raise RequestError(f"a pattern's drawing has at most {LONGEST_DRAWING:,} characters")
+    if text.strip() in named_patterns():
+        return text.strip()
+    mask = _mask_drawn(text)
+    if "x" not in mask or ("." not in mask and len(mask) < 16):
+        raise RequestError(
+            f"unknown pattern {str(given).strip()[:40]!r}; choose from "
+            f"{', '.join(named_patterns())}, or draw one with x for a clue and . for none"
+        )
+    if plain_kind(len(mask)) is None:
+        raise RequestError(f"the pattern has {len(mask)} cells, and a classic grid has 81")
+    return next((name for name, each in named_patterns().items() if each == mask), mask)
+
+
+def _mask_drawn(text: str) -> str:
+    """From rows as people draw them: spaced, framed, under a title, or in a spreadsheet."""
+    rows = [row for row in map(_without_separators, text.splitlines()) if row]
+    cells = "".join(row for row in rows if _ROW_OF_CELLS.fullmatch(row))
+    blanks = _BLANKS if set(cells) & set(_BLANKS) else "-"
+    return "".join("x" if cell in _CLUES else "." for cell in cells if cell in _CLUES + blanks)
+
+
+def _without_separators(line: str) -> str:
+    if len(fields := re.split("[,;\t]", line.replace('"', ""))) > 3:
+        line = "".join(field.strip() or "." for field in fields)
+    return "".join(line.split())
+
+
+def mask_of(pattern: str) -> str:
+    return named_patterns().get(pattern, pattern)
+
+
+def symmetries_of(mask: str, kind: Kind) -> list[str]:
+    """From the strongest down."""
+    return [
+        name
+        for name in SYMMETRIES
+        if all(mask == "".join(mask[cell] for cell in image) for image in images(name, kind))
+    ]
+
+
+def check_mask(mask: str, kind: Kind) -> None:
+    """Refuse a mask on which no puzzle of this kind can be made."""
+    if kind.brings in ("cages", "marks") or len(kind.grids) > 1:
+        raise RequestError(f"{kind.name} puzzles cannot be made to a `pattern`")
+    if len(mask) != kind.cell_count:
+        raise RequestError(
+            f"the pattern has {len(mask)} cells, and a {kind.name} grid has {kind.cell_count}; "
+            "give the `kind` that it was drawn for"
+        )
+    if "." not in mask:
+        raise RequestError("the pattern has a clue in every cell, which leaves nothing to solve")
+    if mask.count("x") < kind.fewest_clues:
+        raise RequestError(
+            f"the pattern has {mask.count('x')} clues, and no {kind.name} puzzle with fewer than "
+            f"{kind.fewest_clues} has one solution"
+        )
+    if not kind.has_regions:
+        _check_empty_lines(mask, kind)
+
+
+def _check_empty_lines(mask: str, kind: Kind) -> None:
+    houses = {frozenset(house.cells) for house in Constraints(kind).houses}
+    side = range(kind.side)
+    for word, lines in (
+        ("rows", [kind.block(row, 0, 1, kind.side) for row in side]),
+        ("columns", [kind.block(0, column, kind.side, 1) for column in side]),
+    ):
+        empty = [n for n in side if all(mask[cell] == "." for cell in lines[n])]
+        for one, other in combinations(empty, 2):
+            swap = dict(zip(lines[one] + lines[other], lines[other] + lines[one], strict=True))
+            if all(frozenset(swap.get(cell, cell) for cell in each) in houses for each in houses):
+                raise RequestError(
+                    f"no puzzle with this pattern has one solution: {word} {one + 1} and "
+                    f"{other + 1} have no clue and cross the same boxes, so they could change "
+                    "places; give one of them a clue"
+                )

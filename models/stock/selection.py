@@ -1,0 +1,91 @@
+"""Which stored puzzles are wanted, and that as conditions in SQL."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Integer, Text, cast, func, literal, select
+from sqlalchemy.dialects.postgresql import JSONB
+
+from gridpress.generating.options import EDITED, Options
+from gridpress.grading.levels import level_of
+from gridpress.grading.techniques import Technique, technique_named
+from gridpress.puzzle.patterns import mask_of
+from gridpress.puzzle.symbols import SYMBOLS
+from models.tables import puzzles
+
+_LEVEL_OF_TECHNIQUE = {each.label: level_of(each.lowest / 10).name for each in Technique}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Selection(Options):
+    """The options of `generate`, where None means any, and those that only stored puzzles have."""
+
+    batch: int | None = None
+    fingerprint: str | None = None
+    include_used: bool = False
+
+
+def conditions_of(selection: Selection) -> list[ColumnElement[bool]]:
+    return on_shelves(puzzles, selection) + in_detail(selection)
+
+
+def on_shelves(table: Any, selection: Selection) -> list[ColumnElement[bool]]:
+    conditions = [] if selection.include_used else [~table.c.used]
+    if selection.kind is not None:
+        conditions.append(table.c.kind == selection.kind)
+    if selection.level is not None:
+        conditions.append(table.c.level == selection.level)
+    return conditions
+
+
+def in_detail(selection: Selection) -> list[ColumnElement[bool]]:
+    """Those that the counts of the shelves cannot answer."""
+    c = puzzles.c
+    equal = (
+        (c.symmetry, selection.symmetry),
+        (c.batch_id, selection.batch),
+        (c.fingerprint, selection.fingerprint and bytes.fromhex(selection.fingerprint)),
+        (
+            func.translate(c.puzzle, SYMBOLS, "x" * len(SYMBOLS)),
+            selection.pattern and mask_of(selection.pattern),
+        ),
+    )
+    ranges = (
+        (c.minutes, selection.minutes),
+        (c.rating, selection.rating),
+        (c.clues, selection.clues),
+    )
+    return [
+        *(column == value for column, value in equal if value is not None),
+        *(column.between(*ends) for column, ends in ranges if ends is not None),
+        *([c.edited] if selection.style == EDITED else []),
+        *_of_the_solve(selection),
+    ]
+
+
+def _of_the_solve(selection: Selection) -> Iterator[ColumnElement[bool]]:
+    if selection.needs:
+        yield _uses(selection.needs)
+    yield from _avoids(selection.without or ())
+    if selection.hardest:
+        hardest = technique_named(selection.hardest)
+        yield puzzles.c.rating.between(hardest.lowest / 10, hardest.highest / 10)
+        yield _uses(hardest.label)
+        yield from _avoids(
+            each.label for each in Technique if each > hardest and each.lowest <= hardest.highest
+        )
+    if selection.steps and selection.steps > 1:
+        used = func.json_each_text(puzzles.c.techniques).table_valued("key", "value")
+        of_its_level = literal(_LEVEL_OF_TECHNIQUE, JSONB).op("->>")(used.c.key) == puzzles.c.level
+        steps = select(func.sum(cast(used.c.value, Integer))).where(of_its_level)
+        yield steps.scalar_subquery() >= selection.steps
+
+
+def _uses(technique: str) -> ColumnElement[bool]:
+    # Much quicker than having the JSON parsed.
+    return cast(puzzles.c.techniques, Text).contains(f'"{technique}"', autoescape=True)
+
+
+def _avoids(techniques: Iterable[str]) -> Iterator[ColumnElement[bool]]:
+    return (~_uses(each) for each in techniques)
