@@ -87,7 +87,7 @@ def steps_of(clues: Grid, language: str = "en") -> list[Step]:
     only_solution(clues)
     steps, position = [], Position.start(clues.constraints, clues.values)
     for move in solver_for(clues.constraints).moves(clues.values):
-        steps.append(_step(move, position, clues, catalogue))
+        steps.append(step_of(move, position, clues, catalogue))
         position = position.after(move)
     return steps
 
@@ -104,7 +104,7 @@ def next_hint(clues: Grid, entries: bytes, language: str = "en") -> Hint | None:
     start = Position.start(clues.constraints, filled)
     if not (turns := simplest_way(start)):
         return _given_away(start, clues.holding(solution), catalogue)
-    steps = tuple(_step(move, before, clues, catalogue) for before, move in turns)
+    steps = tuple(step_of(move, before, clues, catalogue) for before, move in turns)
     words = Phrases(turns[0].move, start, clues.alphabet, catalogue.caption)
     look, area = where_to_look(words)
     if len(steps) > 1:
@@ -125,7 +125,7 @@ def _given_away(position: Position, solution: Grid, catalogue: Catalogue) -> Hin
     )
 
 
-def _step(move: Move, position: Position, grid: Grid, catalogue: Catalogue) -> Step:
+def step_of(move: Move, position: Position, grid: Grid, catalogue: Catalogue) -> Step:
     constraints = grid.constraints
 
     def candidates(*pairs: tuple[int, int]) -> tuple[Candidate, ...]:

@@ -22,7 +22,7 @@ class PuzzleOptions(Options, WrittenPuzzle, json_schema_extra={"examples": [{"pu
 
 
 class WordedOptions(PuzzleOptions):
-    language: str = Field("en", description="Of the steps.", examples=["de"])
+    language: str = Field("en", max_length=35, description="Of the steps.", examples=["de"])
 
 
 class GradeOptions(WordedOptions):

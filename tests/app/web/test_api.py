@@ -217,6 +217,8 @@ def test_a_puzzles_own_rules_go_out_in_every_record_and_come_back_in(web, kind):
     assert ask("/grade").json().items() <= first.items()
     rules = {key: value for key, value in written.items() if key != "puzzle"}
     assert ask("/hint").json()["hint"]["text"] == gridpress.hint(first["puzzle"], **rules).text
+    french = gridpress.hint(first["puzzle"], **rules, language="fr").as_dict()
+    assert ask("/hint", language="fr").json()["hint"] == french
     assert ask("/hint", entries=first["solution"]).json() == {"hint": None}
 
 
@@ -231,6 +233,9 @@ def test_a_count_stops_at_its_limit_and_bad_rules_are_refused_by_their_place(web
     assert "not neighbours" in refusal(ask("/solve", marks=apart), 422)
     wrong = ask("/hint", puzzle=OLD_PUZZLE, entries="7" + OLD_PUZZLE[1:])
     assert "r1c1 is wrong" in refusal(wrong, 422)
+    worded = {"puzzle": OLD_PUZZLE, "explain": True}
+    assert "Also gehört" in ask("/grade", **worded, language="de").json()["steps"][0]["text"]
+    assert "unknown language 'sv'" in refusal(ask("/grade", **worded, language="sv"), 422)
 
 
 def test_no_route_passes_over_an_option_that_it_does_not_know(web):

@@ -1,7 +1,5 @@
 import json
 import re
-import tomllib
-from pathlib import Path
 
 import pytest
 
@@ -9,9 +7,7 @@ import gridpress
 from gridpress.grading.techniques import techniques_for
 from gridpress.puzzle.kinds import KINDS
 from tests import reference
-from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
-
-POSITIONS = tomllib.loads((Path(__file__).parents[2] / "data" / "steps.toml").read_text())["step"]
+from tests.gridpress.samples import ESCARGOT, POSITIONS, PUZZLE, RATED, SOLUTION, changed
 
 
 @pytest.mark.parametrize("position", POSITIONS, ids=lambda position: position["technique"])

@@ -65,6 +65,10 @@ def test_grade_explains_in_words_and_as_data(cli):
     assert record["steps"] == json.loads(json.dumps([step.as_dict() for step in steps]))
     lines = cli("grade", A, "--explain").stdout.strip().splitlines()[-len(steps) :]
     assert all(line.endswith(step.text) for line, step in zip(lines, steps, strict=True))
+    first, *_ = gridpress.explain(A, language="it")
+    shown = cli("grade", A, "--explain", "--language", "it").stdout
+    assert f"1. {first.name} ({first.rating}): {first.text}\n" in shown
+    assert "unknown language 'sv'" in cli("grade", A, "--language", "sv", status=2).stderr
 
 
 @pytest.mark.parametrize("command", ["solve", "count", "grade"])

@@ -1,0 +1,173 @@
+"""Every technique, in every language."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import product
+from string import Formatter
+
+import pytest
+
+import gridpress
+from gridpress.engine.solver import solver_for
+from gridpress.grading.explaining import next_hint, step_of
+from gridpress.grading.reasoning.position import Position
+from gridpress.grading.techniques import WITH_MARKS, WITH_SUMS, Technique
+from gridpress.grading.wording.catalogue import LANGUAGES, catalogue_for
+from gridpress.puzzle.grid import Grid
+from publishing.languages import captions
+from tests.gridpress.samples import PUZZLE
+from tests.hint_judge import rules_of
+
+OTHERS = [language for language in LANGUAGES if language != "en"]
+GREEK = "αβγδεζηθικλμνξοπ"
+"""Symbols that cannot be taken for a number or a word."""
+CELL = r"r\d+c\d+"
+NAMES = {"x", "y", "xy", "xyz", "wing", "nishio"}
+"""Solvers keep these in every language."""
+ALSO_OWN = {
+    "de": "also in",
+    "es": "a compare diagonal no",
+    "fr": "a cage cages case contradiction cycle direct double exclusion place places rectangle "
+    "solution technique unique",
+    "it": "a area consecutive false in no",
+    "nl": "direct in is of over single",
+    "pt": "a as compare diagonal no",
+}
+"""Words of each language that are spelt like English ones."""
+
+
+def words_in(*texts):
+    return set(re.findall(r"[^\W\d]+", re.sub(rf"{CELL}|\{{\w+\}}", " ", " ".join(texts)).lower()))
+
+
+def forms_of(entry):
+    return list(entry.values()) if isinstance(entry, dict) else [entry]
+
+
+def all_text_of(catalogue):
+    entries = [*catalogue.text.entries.values(), *catalogue.caption.entries.values()]
+    return [*catalogue.names.values(), *(form for entry in entries for form in forms_of(entry))]
+
+
+@pytest.fixture(scope="module")
+def cases(every_technique):
+    """A few moves of each technique in each form, sort of house and kind, in Greek letters."""
+    seen, kept = Counter(), []
+    for grid in map(Grid.of, every_technique):
+        rules = grid.constraints
+        grid = replace(grid, symbols=tuple(GREEK[: rules.digits]))
+        position = Position.start(rules, grid.values)
+        for move in solver_for(rules).moves(grid.values):
+            form = move.variant if move.technique not in WITH_SUMS | WITH_MARKS else None
+            shapes = {rules.houses[house].shape for house in move.houses}
+            seen[key := (grid.kind, move.technique, form, *shapes)] += 1
+            if seen[key] in (1, 3, 9, 27, 81):
+                kept.append((move, position, grid))
+            position = position.after(move)
+    return kept
+
+
+@pytest.fixture(scope="module")
+def english(cases):
+    return [step_of(*case, catalogue_for("en")) for case in cases]
+
+
+def test_the_languages_are_those_of_the_papers():
+    assert LANGUAGES == captions.LANGUAGES == ("de", "en", "es", "fr", "it", "nl", "pt")
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_technique_is_worded_with_the_same_facts_and_no_english(language, cases, english):
+    catalogue = catalogue_for(language)
+    steps = [step_of(*case, catalogue) for case in cases]
+    assert {step.technique for step in steps} == {technique.label for technique in Technique}
+    said = set()
+    for step, model in zip(steps, english, strict=True):
+        assert step.picture == model.picture
+        for own, original in ((step.text, model.text), (step.caption, model.caption)):
+            facts = rf"{CELL}|\d+|[{GREEK}]"
+            assert set(re.findall(facts, own)) == set(re.findall(facts, original)), own
+        for text in (step.text, step.caption, step.conclusion):
+            assert text.endswith(".") and not re.search(r"[{}]|  | [,.]", text), text
+            for sentence in text.split(". "):
+                assert sentence[0].isupper() or re.match(CELL, sentence), text
+            assert not re.search(rf"\b\d+,? ([{GREEK}]|{CELL})", text), text
+        assert not re.search(CELL, step.caption + step.conclusion)
+        said |= words_in(step.name, step.text, step.caption, step.conclusion)
+    if language != "en":
+        said |= words_in(*all_text_of(catalogue))
+        shared = said & words_in(*all_text_of(catalogue_for("en")))
+        assert sorted(shared - NAMES) == ALSO_OWN[language].split()
+
+
+@pytest.mark.parametrize("language", OTHERS)
+def test_a_catalogue_has_every_message_with_the_same_plurals(language):
+    own, model = catalogue_for(language), catalogue_for("en")
+    assert list(own.names) == [technique.label for technique in Technique]
+    assert len(set(own.names.values())) == len(own.names)
+    for messages, originals in ((own.text, model.text), (own.caption, model.caption)):
+        assert {key for key in messages.entries if "_before_" not in key} == set(originals.entries)
+        for key, original in originals.entries.items():
+            entry = messages.entries[key]
+            assert isinstance(entry, dict) == isinstance(original, dict), key
+            assert isinstance(entry, str) or list(entry) == ["one", "other"]
+            assert list(map(slots_in, forms_of(entry))) == list(
+                map(slots_in, forms_of(original))
+            ), key
+            assert bool(entry) == bool(original), key
+
+
+def slots_in(template):
+    names = (name for _, name, _, _ in Formatter().parse(template) if name)
+    return {name.lower().replace("in_cells", "cells") for name in names}
+
+
+def test_where_to_look_names_no_digit_and_no_cell(cases):
+    looks = {}
+    for _, position, grid in cases[::2]:
+        hint = next_hint(grid, position.values)
+        for first in (step.picture for step in hint.steps[:1]):
+            assert set(hint.area) & set(first.highlighted + sum(first.houses, ()))
+        looks[re.sub(r"\d+", "", hint.look)] = grid, position.values
+    assert len(looks) > 20
+    for (grid, values), language in product(looks.values(), LANGUAGES):
+        hint = next_hint(grid, values, language)
+        assert not re.search(rf"{CELL}|[{GREEK}]", hint.look)
+        further = len(hint.steps) - 1
+        assert re.findall(r"\d+", hint.look) == [str(further)] * (further > 1)
+
+
+def test_spanish_says_u_before_eight():
+    listed = catalogue_for("es").text.listed
+    assert [listed(["7", last], "or") for last in ("8", "8+9", "9")] == [
+        "7 u 8",
+        "7 u 8+9",
+        "7 o 9",
+    ]
+
+
+@pytest.mark.parametrize("language", ["de", "DE", " de-AT", "de_CH"])
+def test_a_language_is_taken_as_people_write_it(language):
+    text = gridpress.hint(PUZZLE, language=language).text
+    assert text == "In Block 2 ist r1c5 der einzige Platz für 2. Also gehört 2 in r1c5."
+    assert gridpress.explain(PUZZLE, language=language)[0].text == text
+
+
+@pytest.mark.parametrize("call", [gridpress.explain, gridpress.hint])
+@pytest.mark.parametrize("language", ["sv", "", "Deutsch", "../en", None, 7])
+def test_an_unknown_language_is_refused(call, language):
+    with pytest.raises(
+        gridpress.RequestError, match=r"unknown language .*; choose from de, en, es"
+    ):
+        call(PUZZLE, language=language)
+
+
+def test_a_killer_shows_its_sums():
+    puzzle = next(gridpress.generate(kind="killer", needs="rule-of-45", seed=1))
+    steps = gridpress.explain(puzzle.puzzle, **rules_of(puzzle))
+    for step in (step for step in steps if step.technique == "rule-of-45"):
+        sums = re.findall(r"(?:up to|makes?|holds|leaves) (\d+)", step.text)
+        whole, *parts = map(int, sums)
+        assert whole == 45 in (sum(parts), parts[0] - sum(parts[1:]))
+        assert parts[-1] == step.placements[0].digit
