@@ -1,5 +1,6 @@
 """The real web server on a free loopback port, in this process to keep a newsroom's clock."""
 
+import html
 import re
 import threading
 
@@ -111,3 +112,17 @@ def position(record, **entries):
     """The body for Check or Hint. `c7=3` enters 3 in cell 7."""
     digits = [entries.get(f"c{cell}", 0) for cell in range(len(record["puzzle"]))]
     return {"puzzle": record["puzzle"], "entries": digits}
+
+
+def hidden_fields(page, action=None):
+    """What a browser would send for a form of this page, before anything is typed."""
+    forms = re.findall(r"<form\b.*?</form>", page.text, re.DOTALL)
+    form = next(each for each in reversed(forms) if not action or f'action="{action}"' in each)
+    found = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form)
+    return {name: html.unescape(value) for name, value in found}
+
+
+def problems(page):
+    """The reasons that stand beside fields, by field."""
+    found = re.findall(r'id="([\w.-]+)-note" class="note">\s*<strong[^>]*>([^<]*)', page.text)
+    return {name: html.unescape(reason) for name, reason in found}

@@ -13,7 +13,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from app.web.desk.failures import desk_error_page
 from app.web.guards.access import PUBLIC_PREFIX, details_for_log, is_desk
+from app.web.guards.limits import within_limit
 from app.web.pages import page
 from gridpress.errors import GridpressError, PuzzleError, RequestError
 from models import refusals
@@ -65,7 +67,7 @@ class AnswerFailures:
         except ClientDisconnect:
             pass
         except Exception as error:
-            response = await answer_failure(Request(scope), error)
+            response = await answer_failure(Request(scope, within_limit(receive)), error)
             await response(scope, receive, send)
 
 
@@ -82,11 +84,8 @@ async def answer_failure(request: Request, error: Exception) -> Response:
         code = failure.code or _USUAL_CODES.get(failure.status, "invalid")
         body = json.dumps({"code": code, "detail": reason})
         return Response(body, failure.status, failure.headers, "application/json")
-    if failure.status == HTTPStatus.UNAUTHORIZED:
-        wanted = f"{path}?{request.url.query}".rstrip("?") if request.method == "GET" else ""
-        response: Response = page(
-            request, "desk/access/sign_in.html", status=failure.status, next=wanted
-        )
+    if is_desk(path):
+        response = await desk_error_page(request, error, failure.status, reason)
     else:
         response = _error_page(request, failure.status, reason)
     response.headers.update(failure.headers or {})
@@ -98,9 +97,8 @@ def _error_page(request: Request, status: int, reason: str) -> Response:
     if paper := getattr(request.state, "publication", None):
         values = {"publication": paper, "words": paper.captions.player, "code": status}
         return page(request, "player/error.html", status=status, reason=reason, **values)
-    template = "desk/error.html" if hasattr(request.state, "caller") else "error.html"
-    phrase = "That cannot be done" if status in (409, 422) else HTTPStatus(status).phrase
-    return page(request, template, status=status, heading=phrase.capitalize(), reason=reason)
+    heading = HTTPStatus(status).phrase.capitalize()
+    return page(request, "error.html", status=status, heading=heading, reason=reason)
 
 
 def refusal(error: Exception) -> Failure | None:

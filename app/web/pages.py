@@ -1,6 +1,7 @@
 """Renders the templates. Every value is escaped, and a misspelt one is an error."""
 
 import re
+import secrets
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -41,6 +42,7 @@ templates = Environment(
 templates.globals["asset"] = asset_url
 templates.filters |= {
     "number": "{:,}".format,
+    "megabytes": lambda size: f"{size / 1e6:.3g} MB",
     "counted": counted,
     "whole_minutes": lambda minutes: max(1, round(minutes)),
     "sentence": _sentence,
@@ -52,6 +54,7 @@ templates.filters |= {
 def page(request: Request, template: str, *, status: int = 200, **values: Any) -> HTMLResponse:
     caller = getattr(request.state, "caller", None)
     shared = {"path": request.scope["path"], "caller": caller, "form_token": form_token(request)}
+    shared["form_key"] = secrets.token_hex(16)
     html = templates.get_template(template).render(shared | values)
     return HTMLResponse(html.encode(errors="replace"), status)
 

@@ -42,3 +42,15 @@ submissions = sa.Table(
     sa.Column("options", JSONB, nullable=False),
     sa.Column("batch_ids", ARRAY(sa.Integer), nullable=False),
 )
+
+sent_forms = sa.Table(
+    "sent_forms",
+    metadata,
+    # Digests: of the token, address and key of a form on the desk, and of what was typed into it.
+    sa.Column("form", sa.LargeBinary, primary_key=True),
+    sa.Column("typed", sa.LargeBinary, nullable=False),
+    # The page that it led to. Null while it is being worked on.
+    sa.Column("address", sa.Text),
+    sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False),
+    info={"backed_up": False},
+)

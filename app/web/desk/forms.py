@@ -1,15 +1,181 @@
-"""Reading what an editor typed."""
+"""What an editor typed into a form, and why it was refused. `desk/forms.html` draws the fields."""
 
 import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+from typing import Annotated, Any, TypeVar
 
-from gridpress.errors import RequestError
-from gridpress.generating.options import OPTIONS
+from fastapi import Depends, Request, Response
+from pydantic import BaseModel, ValidationError
+from starlette.datastructures import ImmutableMultiDict, UploadFile
 
-CHOICES = {name: option.choices for name, option in OPTIONS.items()}
+from app.web.desk.repeats import KEY_FIELD, once
+from app.web.desk.wording import plain_words
+from app.web.guards import forgery
+from app.web.pages import see_other
+from gridpress.errors import GridpressError, PuzzleError, RequestError
+from models.refusals import ConflictError, ForbiddenError, UnconfirmedError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_WHOLE_NUMBER = re.compile(r"-?([0-9]{1,19}|[0-9]{1,3}([, \u00a0\u202f][0-9]{3}){1,6})")
 
 
-def whole_number(name: str, text: str) -> int:
-    """With or without commas between the thousands, as the desk itself writes them."""
-    if not re.fullmatch(r"-?([0-9]{1,19}|[0-9]{1,3}(,[0-9]{3}){1,6})", text.strip()):
-        raise RequestError(f"the {name} must be a whole number, not {text!r}")
-    return int(text.replace(",", ""))
+class FieldError(RequestError):
+    """Reasons by the name of the field that each is about."""
+
+    def __init__(self, reasons: Mapping[str, str]) -> None:
+        super().__init__("; ".join(reasons.values()))
+        self.reasons = reasons
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    name: str
+    """As the editor knows it, for messages. It is never a path on the server."""
+    content: bytes
+
+
+class Form:
+    """`Form(level="medium")` is a form before anything is typed, and `ThisForm` one that was sent.
+
+    The readers raise `FieldError`, which `submit` and `refusing` put beside the field.
+    """
+
+    def __init__(self, **usual: object) -> None:
+        self._typed: ImmutableMultiDict[str, str] = ImmutableMultiDict(
+            [(name, text) for name, value in usual.items() for text in _as_typed(value)]
+        )
+        self._files: dict[str, Upload] = {}
+        self._shown: set[str] = set()
+        self.problems: dict[str, str] = {}
+        """By field. One that is about no field is under the empty name."""
+
+    def typed(self, name: str) -> str:
+        return self._typed.get(name, "")
+
+    def chosen(self, name: str) -> list[str]:
+        """Every value of a name that several boxes share."""
+        return self._typed.getlist(name)
+
+    def ticked(self, name: str) -> bool:
+        return self.typed(name).lower() in ("true", "on", "yes", "1")
+
+    def text(self, name: str, *, required: bool = False) -> str:
+        text = self.typed(name).strip()
+        if required and not text:
+            raise FieldError({name: "fill this in"})
+        if "\0" in text:
+            raise FieldError({name: "this holds a character that cannot be stored; type it again"})
+        return text
+
+    def given(self) -> dict[str, str]:
+        """The fields that are filled in."""
+        names = (name for name in self._typed if name not in (KEY_FIELD, forgery.FIELD))
+        return {name: text for name in names if (text := self.typed(name).strip())}
+
+    def number(self, name: str) -> int:
+        """A whole number, with or without commas or spaces between the thousands."""
+        text = self.text(name, required=True)
+        if not _WHOLE_NUMBER.fullmatch(text):
+            raise FieldError({name: f"this must be a whole number, not {text!r}"})
+        return int(re.sub(r"[^-0-9]", "", text))
+
+    def optional_number(self, name: str) -> int | None:
+        return self.number(name) if self.text(name) else None
+
+    def upload(self, name: str) -> Upload | None:
+        """None if no file was chosen. `guards/limits.py` bounds its size."""
+        return self._files.get(name)
+
+    def read(self, model: type[Model]) -> Model:
+        """The fields that the model has, as the API would take them."""
+        given = {name: self.text(name) for name in self.given() if name in model.model_fields}
+        try:
+            return model.model_validate(given)
+        except ValidationError as error:
+            reasons = {str((*each["loc"], "")[0]): plain_words(each) for each in error.errors()}
+            raise FieldError(reasons) from None
+
+    @contextmanager
+    def about(self, name: str) -> Iterator[None]:
+        """A refusal in the block belongs beside this field."""
+        try:
+            yield
+        except (FieldError, ForbiddenError, UnconfirmedError):
+            raise
+        except (RequestError, PuzzleError, ConflictError) as error:
+            raise FieldError({name: str(error)}) from None
+
+    @contextmanager
+    def refusing(self) -> Iterator[None]:
+        """A refusal ends the block, and is kept for the page to show."""
+        try:
+            yield
+        except ForbiddenError:
+            raise
+        except FieldError as error:
+            self.problems |= error.reasons
+        except UnconfirmedError as doubt:
+            self.problems[doubt.option] = doubt.fact
+        except (RequestError, PuzzleError, ConflictError) as error:
+            self.problems[self._field_named_in(error)] = str(error)
+
+    def submit(
+        self, request: Request, work: Callable[[], str], again: Callable[[], Response]
+    ) -> Response:
+        """Do `work` and go to the address that it gives, or if it is refused, show `again`.
+
+        The same form sent twice is worked on once, and both times leads to that address.
+        """
+        with self.refusing():
+            sent = [*self._typed.multi_items(), *((n, f.content) for n, f in self._files.items())]
+            return see_other(once(request, self.typed(KEY_FIELD), sent, work))
+        response = again()
+        response.status_code = self.status
+        return response
+
+    @property
+    def status(self) -> int:
+        if not self.problems:
+            return 200
+        return 409 if self.problems.keys() <= {"force", "yes"} else 422
+
+    def show(self, name: str) -> dict[str, Any] | None:
+        """For the macros: the field's problem, if any, and whether it is the page's first."""
+        if name not in self.problems:
+            return None
+        self._shown.add(name)
+        return {"reason": self.problems[name], "first": len(self._shown) == 1}
+
+    def unshown(self) -> list[str]:
+        """For the macros: the names that have a problem, and so far no place on the page."""
+        return [name for name in self.problems if name not in self._shown]
+
+    def _field_named_in(self, error: GridpressError) -> str:
+        """Messages name an option in backticks, or in passing, as in "unknown level"."""
+        words = re.findall(r"`(\w+)", str(error)) + re.findall(r"\w+", str(error))[:4]
+        return next((word for word in words if word in self._typed), "")
+
+
+def _as_typed(value: object) -> list[str]:
+    if isinstance(value, list | tuple):
+        return list(map(str, value))
+    return [] if value is None else ["true" if value is True else str(value)]
+
+
+async def _sent_form(request: Request) -> Form:
+    """From the query of a search, or the body of a change."""
+    sent = request.query_params if request.method == "GET" else await request.form()
+    form = Form()
+    form._typed = ImmutableMultiDict([(n, v) for n, v in sent.multi_items() if isinstance(v, str)])
+    for name, file in sent.multi_items():
+        if isinstance(file, UploadFile) and file.filename:
+            shown = "".join(filter(str.isprintable, PureWindowsPath(file.filename).name))[-100:]
+            form._files[name] = Upload(shown or "upload", await file.read())
+    return form
+
+
+ThisForm = Annotated[Form, Depends(_sent_form)]

@@ -10,6 +10,11 @@ FIELD = "form_token"
 HEADER = "X-Form-Token"
 
 
+class StaleFormError(HTTPException):
+    def __init__(self) -> None:
+        super().__init__(403, "the form is from an earlier session; load its page again")
+
+
 def form_token(request: Request) -> str:
     """What the desk's own forms send back. Only one who knows the session can work it out."""
     caller = getattr(request.state, "caller", None)
@@ -26,7 +31,7 @@ async def refuse_forgery(request: Request) -> None:
     if expected := form_token(request):
         sent = request.headers.get(HEADER) or str((await request.form()).get(FIELD, ""))
         if not hmac.compare_digest(sent.encode(errors="replace"), expected.encode()):
-            raise HTTPException(403, "the form is from an earlier session; load its page again")
+            raise StaleFormError
 
 
 def _comes_from_here(request: Request) -> bool:
@@ -34,6 +39,14 @@ def _comes_from_here(request: Request) -> bool:
         return site in ("same-origin", "none")
     origin = request.headers.get("origin")
     return origin is None or origin.partition("://")[2] == request.headers.get("host")
+
+
+def page_before(request: Request) -> str | None:
+    """The page of the desk on which a link was followed or a form was sent."""
+    origin = f"://{request.headers.get('host')}"
+    scheme, _, address = request.headers.get("referer", "").partition(origin)
+    is_ours = scheme in ("http", "https") and _comes_from_here(request)
+    return address if is_ours and local_address(address) == address else None
 
 
 def local_address(wanted: str) -> str:

@@ -7,6 +7,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatchcase
 from ipaddress import IPv6Address, ip_network
 from typing import TypeVar
 
@@ -17,6 +18,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 T = TypeVar("T")
 
 LARGEST_BODY = 64 * 1024
+LARGEST_ARCHIVE = 50_000_000
+LARGEST_UPLOADS = {"/desk/imports": LARGEST_ARCHIVE}
+"""The bytes of files that a path takes besides. `*` stands for any part of a path."""
 MOVES_AT_ONCE = 60
 MOVES_PER_SECOND = 1.0
 _MOST_ADDRESSES = 50_000
@@ -29,22 +33,32 @@ class LimitBody:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        received = 0
-
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            _check_body(received)
-            return message
-
-        _check_body(int(Headers(scope=scope).get("content-length", 0)))
-        await self._app(scope, receive_within_limit, send)
+        largest = _largest_for(scope["path"])
+        _check_body(int(Headers(scope=scope).get("content-length", 0)), largest)
+        await self._app(scope, within_limit(receive, largest), send)
 
 
-def _check_body(size: int) -> None:
-    if size > LARGEST_BODY:
-        raise HTTPException(413, f"the body is too large; the limit is {LARGEST_BODY:,} bytes")
+def within_limit(receive: Receive, largest: int = LARGEST_BODY) -> Receive:
+    received = 0
+
+    async def receive_within_limit() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        _check_body(received, largest)
+        return message
+
+    return receive_within_limit
+
+
+def _largest_for(path: str) -> int:
+    files = (size for pattern, size in LARGEST_UPLOADS.items() if fnmatchcase(path, pattern))
+    return LARGEST_BODY + next(files, 0)
+
+
+def _check_body(size: int, largest: int) -> None:
+    if size > largest:
+        raise HTTPException(413, f"the body is too large; the limit is {largest:,} bytes")
 
 
 def _too_many(reason: str, seconds: int) -> HTTPException:

@@ -113,7 +113,9 @@ def test_every_change_on_the_desk_needs_the_form_token_and_the_desks_own_origin(
             assert editor.post(address, headers=headers).status_code == 403, (address, headers)
     assert web.reader.post("/desk/sign-in", headers=forgeries[2]).status_code == 403
     assert web.newsroom.sql("SELECT count(*) FROM batches") == [(0,)]
-    started = editor.post("/desk/batches", data={"form_token": own}, headers={"Origin": web.url})
+    started = editor.post(
+        "/desk/batches", data={"form_token": own, "count": 1}, headers={"Origin": web.url}
+    )
     assert started.status_code == 303
 
 

@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from sqlalchemy import Connection
 
-from app.web.guards.access import SESSION_COOKIE, ThisCaller
+from app.web.desk.access.unsent import Unsent
+from app.web.guards.access import SESSION_COOKIE, Caller, ThisCaller
 from app.web.guards.forgery import local_address
 from app.web.pages import page, see_other
 from app.web.site import ThisSite
@@ -20,19 +21,21 @@ Text = Annotated[str, Form()]
 @router.get("/sign-in")
 def sign_in_page(request: Request, site: ThisSite, code: str | None = None) -> Response:
     if code is None:
-        return page(request, "desk/access/sign_in.html", next="")
+        return page(request, "desk/access/sign_in.html", next="", unsent="")
     with site.engine.begin() as connection:
         if token := follow_link(connection, code):
-            return _let_in(request, connection, token, "")
-    return _keep_out(request, "That link is used, over a day old, or from an earlier start.", "")
+            return _let_in(request, connection, token)
+    return _keep_out(request, "That link is used, over a day old, or from an earlier start.")
 
 
 @router.post("/sign-in")
-def sign_in(request: Request, site: ThisSite, token: Text = "", next: Text = "") -> Response:
+def sign_in(
+    request: Request, site: ThisSite, token: Text = "", next: Text = "", unsent: Text = ""
+) -> Response:
     with site.engine.begin() as connection:
         if known := token_with_secret(connection, token.strip()):
-            return _let_in(request, connection, known, next)
-    return _keep_out(request, "That token is wrong or revoked.", next)
+            return _let_in(request, connection, known, next, Unsent.read(unsent))
+    return _keep_out(request, "That token is wrong or revoked.", next, unsent)
 
 
 @router.post("/sign-out")
@@ -45,11 +48,19 @@ def sign_out(site: ThisSite, caller: ThisCaller) -> Response:
     return response
 
 
-def _let_in(request: Request, connection: Connection, token: Token, wanted: str) -> Response:
-    response = see_other(local_address(wanted))
+def _let_in(
+    request: Request,
+    connection: Connection,
+    token: Token,
+    wanted: str = "",
+    unsent: Unsent | None = None,
+) -> Response:
+    session = open_session(connection, token)
+    request.state.caller = Caller(token, session)
+    response = unsent.offer(request, 200) if unsent else see_other(local_address(wanted))
     response.set_cookie(
         SESSION_COOKIE,
-        open_session(connection, token),
+        session,
         max_age=int(SESSION_LASTS.total_seconds()),
         path="/desk",
         secure=request.scope["scheme"] == "https",
@@ -59,5 +70,7 @@ def _let_in(request: Request, connection: Connection, token: Token, wanted: str)
     return response
 
 
-def _keep_out(request: Request, problem: str, wanted: str) -> Response:
-    return page(request, "desk/access/sign_in.html", status=401, problem=problem, next=wanted)
+def _keep_out(request: Request, problem: str, wanted: str = "", unsent: str = "") -> Response:
+    return page(
+        request, "desk/access/sign_in.html", status=401, problem=problem, next=wanted, unsent=unsent
+    )

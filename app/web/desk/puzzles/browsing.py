@@ -4,14 +4,13 @@ from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
-from pydantic import ValidationError
 
 from app.web.boards import board_of
-from app.web.desk.forms import CHOICES
+from app.web.desk.choices import CHOICES
+from app.web.desk.forms import ThisForm
 from app.web.filters import Filters
 from app.web.pages import page
 from app.web.site import ThisSite
-from gridpress.errors import RequestError
 from gridpress.grading.explaining import steps_of
 from gridpress.puzzle.grid import Grid
 from models.publishing.editions import appearances
@@ -25,37 +24,25 @@ PAGE_SIZE = 24
 
 
 @router.get("")
-def puzzles_page(request: Request, site: ThisSite) -> Response:
-    typed = {name: text.strip() for name, text in request.query_params.items() if text.strip()}
-    found, problem = Page([], None), ""
+def puzzles_page(request: Request, site: ThisSite, form: ThisForm) -> Response:
+    found = Page([], None)
     with site.engine.connect() as connection:
-        try:
-            filters = _filters(typed)
+        with form.refusing():
+            filters = form.read(Filters)
             found = search_puzzles(connection, filters.search(), PAGE_SIZE, filters.after)
-        except RequestError as error:
-            problem = str(error)
         uses = uses_of(connection, (puzzle.id for puzzle in found.puzzles))
     return page(
         request,
         "desk/puzzles/puzzles.html",
-        status=422 if problem else 200,
+        status=form.status,
         found=[
             (puzzle, board_of(Grid.of(puzzle)), uses.get(puzzle.id)) for puzzle in found.puzzles
         ],
         goes_on_after=found.goes_on_after,
-        next_page=urlencode(typed | {"cursor": found.goes_on_after}),
+        next_page=urlencode(form.given() | {"cursor": found.goes_on_after}),
         choices=CHOICES,
-        typed=typed,
-        problem=problem,
+        form=form,
     )
-
-
-def _filters(typed: dict[str, str]) -> Filters:
-    try:
-        return Filters.model_validate(typed)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise RequestError(f"{first['loc'][0]}: {first['msg'].lower()}") from None
 
 
 @router.get("/{puzzle_id}")
