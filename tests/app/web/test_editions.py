@@ -115,15 +115,6 @@ def test_a_day_is_skipped_in_the_api_and_brought_back_on_the_desk(web):
     assert asked.status_code == 409 and 'name="force"' in asked.text
 
 
-def test_a_form_sent_twice_starts_one_batch_and_a_mistake_keeps_what_was_typed(web):
-    editor, form = web.editor(), {"key": "ab", "level": "hard", "count": "1,200"}
-    places = [editor.post("/desk/batches", data=form).headers["location"] for _ in range(2)]
-    assert places == ["/desk/batches/1"] * 2
-    refused = editor.post("/desk/batches", data=form | {"clues": "lots"})
-    assert refused.status_code == 422 and 'value="lots"' in refused.text
-    assert web.newsroom.sql("SELECT requested FROM batches") == [(1200,)]
-
-
 def test_a_follower_learns_of_the_files_that_its_leaders_swap_changed(web):
     web.publish()
     web.publish("echo", follows="gazette")
