@@ -20,8 +20,6 @@ router = APIRouter(prefix="/desk/batches")
 PAGE_SIZE = 25
 
 
-
-
 @router.get("")
 def batches_page(request: Request, site: ThisSite, cursor: Cursor = None) -> Response:
     form = Form(level="medium", count=100)
