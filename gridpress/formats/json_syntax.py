@@ -4,12 +4,17 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import islice, repeat
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 from gridpress.formats import limits
 from gridpress.formats.entries import FormatError, Place
 
 _NEXT_TOKEN = re.compile(r"[^\s,:]")
+_SHAPES = bytes.maketrans(b"123456789.-+eE]}", b"0" * 14 + b",,")
+"""Makes a `0` of each character that a number can have, and a comma of whatever ends one."""
+_MOST_ITEMS = 200
+"""More than any sound list of cages, marks or cells has. Its fault shows within so many."""
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,9}")
 
 
@@ -24,7 +29,7 @@ class Members(tuple[tuple[str, Any], ...]):
 DECODER = json.JSONDecoder(
     object_pairs_hook=Members,
     parse_int=str,
-    parse_float=lambda number: number.removesuffix(".0"),
+    parse_float=methodcaller("removesuffix", ".0"),
     parse_constant=lambda name: None if name == "NaN" else name,
     strict=False,
 )
@@ -35,9 +40,9 @@ def plain(value: Any, depth: int = 4) -> Any:
     if isinstance(value, str):
         return int(value) if _WHOLE_NUMBER.fullmatch(value) else value
     if isinstance(value, Members) and depth:
-        return {name: plain(each, depth - 1) for name, each in value}
+        return {name: plain(each, depth - 1) for name, each in value[:_MOST_ITEMS]}
     if isinstance(value, list) and depth:
-        return [plain(each, depth - 1) for each in value]
+        return [plain(each, depth - 1) for each in value[:_MOST_ITEMS]]
     return "..." if isinstance(value, Members | list) else value
 
 
@@ -48,9 +53,36 @@ def check_size(document: str, place: Place) -> None:
         (len(document), limits.DOCUMENT_LENGTH, "characters"),
         (containers, limits.DOCUMENT_CONTAINERS, "arrays and objects"),
         (containers + document.count(","), limits.DOCUMENT_VALUES, "values"),
+        (_count_words(document), limits.DOCUMENT_WORDS, "names, texts and long numbers"),
     ):
         if count > limit:
             raise FormatError(place, f"JSON of more than {limit:,} {what}; use JSON Lines")
+
+
+def _count_words(document: str) -> int:
+    if len(document) < limits.DOCUMENT_WORDS:
+        return 0
+    shapes = document.encode().translate(_SHAPES, b" \t\r\n")
+    texts = shapes.count(b'"') // 2 - shapes.count(b'"0"') - shapes.count(b'""')
+    return texts + shapes.count(b"00,")
+
+
+class Search:
+    """Ends a search that has found nothing for too long."""
+
+    def __init__(self) -> None:
+        self._in_vain = 0
+
+    def found(self) -> None:
+        self._in_vain = 0
+
+    def passed(self, node: "Node") -> None:
+        """A value is counted with the array or object that holds it."""
+        is_container = isinstance(node.value, Members | list)
+        self._in_vain += len(node.value) if is_container else not node.depth
+        if self._in_vain >= limits.VALUES_WITHOUT_PUZZLE:
+            many = f"{limits.VALUES_WITHOUT_PUZZLE:,} JSON values in a row"
+            raise FormatError(node.place, f"no puzzle in {many}")
 
 
 class Node(NamedTuple):
@@ -58,6 +90,7 @@ class Node(NamedTuple):
 
     place: Place
     value: Any
+    search: Search
     document: str = ""
     """Empty for a line of JSON Lines, where everything has the same line number."""
     offset: int = 0
@@ -73,7 +106,7 @@ class Node(NamedTuple):
             name, value = item if named else ("", item)
             path = place.path + (f".{name[:40]}" if named else f"[{index}]")
             inner = Place(place.file, line, place.sheet, path.removeprefix("."))
-            yield name, Node(inner, value, self.document, offset, self.depth + 1)
+            yield name, Node(inner, value, self.search, self.document, offset, self.depth + 1)
 
     def _offsets(self) -> Iterator[int]:
         """Where each element begins, or each key and each value."""

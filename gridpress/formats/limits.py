@@ -12,6 +12,12 @@ DOCUMENT_VALUES = 8_000_000
 DOCUMENT_CONTAINERS = 1_000_000
 """Arrays and objects among those values, which take ten times the memory of a cell."""
 
+DOCUMENT_WORDS = 3_000_000
+"""Names, texts and numbers of more than one character, which take as much."""
+
+VALUES_WITHOUT_PUZZLE = 50_000
+"""Values in a row with no puzzle among them. Each has to be searched for one."""
+
 NESTING = 32
 """Levels of JSON arrays and objects, or of XML elements."""
 

@@ -12,10 +12,13 @@ from gridpress.formats.json_syntax import Members
 from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid, grid_of, grid_of_rows
 from gridpress.formats.stated import Stated
 
+_MOST_CELLS = 1000
 _SIZE_LINE = re.compile(r"\A\s*(\d\d?)[ x]\1 *\r?\n")
 
 
 def grids_in(value: Any, choices: Choices) -> list[RawGrid]:
+    if isinstance(value, list) and len(value) > _MOST_CELLS:
+        return []
     if isinstance(value, Members | list) and (found := _samurai_in(value, choices)):
         return [found]
     return _squares_in(value, choices.rules)

@@ -24,7 +24,7 @@ from gridpress.formats.guessing.names import (
     role_of,
 )
 from gridpress.formats.guessing.pairing import SAVED_GAME
-from gridpress.formats.json_syntax import DECODER, Members, Node, check_size
+from gridpress.formats.json_syntax import DECODER, Members, Node, Search, check_size
 from gridpress.formats.raw import CELLS
 
 OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
@@ -64,23 +64,25 @@ def _next_value(text: str, position: int) -> int:
 def read_json_document(stream: TextIO, file: str, choices: Choices) -> Iterator[Finding]:
     text = stream.read(limits.DOCUMENT_LENGTH + 1)
     check_size(text, Place(file))
-    line, start, end = 1, 0, 0
+    line, start, end, search = 1, 0, 0, Search()
     while (position := _next_value(text, end)) < len(text):
         line, start = line + text.count("\n", start, position), position
         try:
             value, end = DECODER.raw_decode(text, start)
         except (json.JSONDecodeError, RecursionError) as error:
             raise FormatError(Place(file, getattr(error, "lineno", line)), _broken(error)) from None
-        root = Node(Place(file, line), value, text, start)
+        root = Node(Place(file, line), value, search, text, start)
         yield from _findings(root, choices) or [_no_puzzle(root)]
 
 
 def read_json_line(place: Place, text: str, choices: Choices) -> list[Finding]:
     try:
-        root = Node(place, DECODER.decode(text.rstrip().removesuffix(",")))
+        root = Node(place, DECODER.decode(text.rstrip().removesuffix(",")), Search())
+        return _findings(root, choices) or [_no_puzzle(root)]
     except (json.JSONDecodeError, RecursionError) as error:
         return [Refusal(place, _broken(error))]
-    return _findings(root, choices) or [_no_puzzle(root)]
+    except FormatError as error:
+        return [error.refusal]
 
 
 def _broken(error: json.JSONDecodeError | RecursionError) -> str:
@@ -103,6 +105,18 @@ def _no_puzzle(node: Node) -> Finding:
 
 
 def _findings(node: Node, choices: Choices) -> list[Finding]:
+    value, most = node.value, limits.VALUES_WITHOUT_PUZZLE
+    if isinstance(value, Members | list) and len(value) > most:
+        # Its beginning is tried first, so that nothing has to go through millions in vain.
+        _findings(node._replace(value=type(value)(value[:most])), choices)
+    if found := _search(node, choices):
+        node.search.found()
+    else:
+        node.search.passed(node)
+    return found
+
+
+def _search(node: Node, choices: Choices) -> list[Finding]:
     if node.depth >= limits.NESTING:
         return [Refusal(node.place, _TOO_DEEP)]
     if isinstance(node.value, Members):

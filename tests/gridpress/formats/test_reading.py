@@ -87,6 +87,11 @@ REFUSED_WHOLE = {
     "long line": ("1" * (limits.LINE_LENGTH + 1), "more than 1,000,000 characters"),
     "many arrays": ("[" + "[]," * 1_000_000 + "[]]", "more than 1,000,000 arrays and objects"),
     "many values": ("[" + "0," * 8_000_000 + "0]", "more than 8,000,000 values"),
+    "many texts": ("[" + '"ab",' * 3_000_000 + '"ab"]', "more than 3,000,000 names, texts"),
+    "many numbers": ("[" + "12," * 3_000_000 + "1.5]", "more than 3,000,000 names, texts"),
+    "cells in vain": ("[" + "1," * 60_000 + "1]", "no puzzle in 50,000 JSON values"),
+    "names in vain": ("{" + '"a":1,' * 60_000 + '"a":1}', "no puzzle in 50,000 JSON values"),
+    "arrays in vain": (json.dumps([[None] * 1200] * 50), "no puzzle in 50,000 JSON values"),
     "deep arrays": ("[" * 100_000, "nested more than 32"),
     "deep objects": ('{"a":' * 40 + "1" + "}" * 40, "nested more than 32"),
     "deep xml": ("<opensudoku>" + "<a>" * 100, "nested more than 32"),
@@ -99,6 +104,14 @@ REFUSED_WHOLE = {
 @pytest.mark.parametrize(("content", "cause"), REFUSED_WHOLE.values(), ids=REFUSED_WHOLE)
 def test_files_that_are_refused_whole(content, cause):
     assert cause in refusal_of(content)
+
+
+def test_the_limits_of_json_spare_a_long_list_of_puzzles(monkeypatch):
+    monkeypatch.setattr(limits, "VALUES_WITHOUT_PUZZLE", 20)
+    monkeypatch.setattr(limits, "DOCUMENT_WORDS", 200)
+    records = [{"tags": ["a"] * 3, "grid": list(A)}, {"grid": [*map(int, B.replace(".", "0"))]}]
+    assert Reading(json.dumps(records * 15)).puzzles == [A, B] * 15
+    assert Reading(json.dumps({f"{day}": A for day in range(30)})).puzzles == [A] * 30
 
 
 def test_a_json_document_has_a_limit(monkeypatch):
