@@ -120,12 +120,14 @@ def with_one_hung(site: Deployment, home: Path, today: date) -> None:
             update_publication(connection, paper(SLUGS[0], today, url), now)
             for slug in SLUGS:
                 swap(connection, slug, tomorrow, now)
-        started = time.monotonic()
+        scheduler = psutil.Process(site.processes[0].pid)
+        started, spent = time.monotonic(), sum(scheduler.cpu_times()[:2])
         eventually(
             lambda: all(f.stat().st_ino != was for f, was in zip(files, before, strict=True))
         )
         print(f"with one destination hung, {len(files)} papers' swaps are delivered in ", end="")
-        print(f"{time.monotonic() - started:.1f} s")
+        spent = sum(scheduler.cpu_times()[:2]) - spent
+        print(f"{time.monotonic() - started:.1f} s, and {spent:.1f} CPU-s")
         started = time.monotonic()
         command, environment = [GRIDPRESS, "status", "--json"], os.environ | site.environment
         status = subprocess.run(command, env=environment, capture_output=True, text=True)

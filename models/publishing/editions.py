@@ -132,14 +132,13 @@ def current_editions(connection: Connection, leader_id: int) -> Sequence[tuple[d
 
 
 def editions_of(
-    connection: Connection, leader_id: int, day: date | None = None
+    connection: Connection, leader_id: int, days: Iterable[date]
 ) -> list[StoredEdition]:
     """Current and retired ones, by date and slot."""
     c = editions.c
     query = select(c.puzzle_id, c.date, c.slot, c.wanted, c.retired_by)
     query = query.where(c.leader_id == leader_id).order_by(c.date, c.slot, c.retired_by)
-    query = query.where(c.date == day) if day else query
-    return [StoredEdition(*row) for row in connection.execute(query)]
+    return [StoredEdition(*row) for row in connection.execute(query.where(_among(c.date, days)))]
 
 
 def put_editions(connection: Connection, leader_id: int, new: Sequence[StoredEdition]) -> None:

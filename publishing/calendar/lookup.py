@@ -74,7 +74,7 @@ def date_of(paper: Paper, which: str, now: datetime) -> date:
 def _swaps(connection: Connection, series: Series, day: date) -> Iterator[dict[str, Any]]:
     """The puzzles that once stood on this date, in the order in which they were retired."""
     changes = {change.id: change for change in changes_of(connection, series.leader.id)}
-    editions = editions_of(connection, series.leader.id, day)
+    editions = editions_of(connection, series.leader.id, [day])
     puzzles = {each.id: each for each in get_puzzles(connection, (e.puzzle_id for e in editions))}
     for edition in sorted(editions, key=lambda each: each.retired_by or 0):
         if edition.retired_by:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
+from operator import attrgetter
 from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError, field_validator
@@ -17,6 +18,8 @@ _AS_IN_THE_LEDGER = (
     *("file", "sha256", "revision", "withdrawn", "date", "slot", "number"),
     *("answer_fingerprints", "lettering", "design"),
 )
+_version = attrgetter("file", "sha256", "revision", "withdrawn", "design")
+"""If these are the same, so is all else about a file. Years of entries need not be made again."""
 
 
 class ManifestEntry(BaseModel):
@@ -71,7 +74,10 @@ class Manifest(BaseModel):
     def with_files(self, slug: str, held: Iterable[Delivery], change: datetime | None) -> Self:
         """A copy in which one paper's part is new."""
         files = {entry.file: entry for entry in self.files if entry.publication != slug}
-        files |= {each.file: ManifestEntry.of(slug, each) for each in held}
+        listed = {_version(entry): entry for entry in self.files if entry.publication == slug}
+        files |= {
+            each.file: listed.get(_version(each)) or ManifestEntry.of(slug, each) for each in held
+        }
         changes = {each: at for each, at in sorted((self.changes | {slug: change}).items()) if at}
         update = {"files": [files[name] for name in sorted(files)], "changes": changes}
         return self.model_copy(update=update)

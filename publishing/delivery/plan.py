@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -113,4 +114,13 @@ def _place(delivery: Delivery) -> Place:
 def _lettering(sources: Iterable[Edition | Previous]) -> str:
     """Stands for what a fingerprint ignores: an answer in other symbols is a wrong answer."""
     written = [s.as_dict() if isinstance(s, Previous) else s.wanted.symbols for s in sources]
+    return _digest(written) if any(written) else _in_digits(len(written))
+
+
+@cache
+def _in_digits(count: int) -> str:
+    return _digest([None] * count)
+
+
+def _digest(written: object) -> str:
     return hashlib.sha256(json.dumps(written).encode()).hexdigest()[:16]
