@@ -142,8 +142,23 @@ def _items(what: str, value: Any, *, needed: bool) -> Any:
     if not isinstance(value, list | Members) or not (value or needed):
         return None
     first = value[0] if value else None
-    are_rules = isinstance(first, Members) and {"mark", "cells"} & {key for key, _ in first}
-    return plain(value) if needed or what == "cages" or are_rules else None
+    are_rules = isinstance(first, Members) and {"mark", "cells"} & {k.lower() for k, _ in first}
+    if not (needed or what == "cages" or are_rules):
+        return None
+    items = plain(value)
+    return [*map(_tidied, items)] if isinstance(items, list) else items
+
+
+def _tidied(item: Any) -> Any:
+    """Letter case makes no difference, and neither does a field such as a colour or an id."""
+    if not isinstance(item, dict):
+        return item
+    fields = {key.strip().lower(): value for key, value in item.items()}
+    if any(fields.get(key) not in (None, "+") for key in ("op", "operator", "operation")):
+        raise RequestError("a cage has an operator, and a killer has only sums")
+    if isinstance(mark := fields.get("mark"), str):
+        fields["mark"] = mark.strip().lower()
+    return {key: fields[key] for key in ("sum", "mark", "cells") if key in fields}
 
 
 @lru_cache(maxsize=256)

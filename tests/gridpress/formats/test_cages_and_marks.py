@@ -59,6 +59,7 @@ def test_a_record_needs_neither_its_kind_nor_a_puzzle(kind, field, file):
         ({"cages": [CAGE, {"sum": 9, "cells": [1, 9]}]}, "cage 2, at r1c2, has r2c1 as cage 1"),
         ({"cages": [CAGE | {"sum": 18}]}, "cannot have the sum 18"),
         ({"cages": [CAGE | {"cells": [80, 81]}]}, "cage 1 has the cell 81"),
+        ({"cages": [CAGE | {"op": "*"}]}, "only sums"),
         ({"cages": [[0, 9]]}, 'cage 1 must have "sum" and "cells"'),
         ({"cages": json.dumps([CAGE])[:-3]}, "cut short"),
         ({"marks": [{"mark": "greater", "cells": [8, 9]}]}, "r1c9 and r2c1, which are not neigh"),
@@ -88,6 +89,13 @@ def test_other_fields_of_such_names_are_no_rules():
         assert facts(Reading(json.dumps({"puzzle": A} | more)).entries) == [("classic", A, None)]
     record = {"cage_colours": ["red"], "cages": [CAGE], "counts": {"cage-sum": 1}}
     assert facts(Reading(json.dumps(record)).entries) == [("killer", EMPTY, [CAGE])]
+
+
+def test_letter_case_and_further_fields_make_no_difference():
+    marks = [{"Mark": " Odd", "Cells": [2], "id": 1}]
+    text = json.dumps({"puzzle": A, "marks": marks}) + json.dumps({"cages": [CAGE | {"hue": 3}]})
+    expected = [("odd-even", A, [{"mark": "odd", "cells": [2]}]), ("killer", EMPTY, [CAGE])]
+    assert facts(Reading(text).entries) == expected
 
 
 def test_a_kropki_may_have_no_dot():
