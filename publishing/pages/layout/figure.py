@@ -94,7 +94,7 @@ def figure_of(constraints: Constraints) -> Figure:
         odd=tuple(centre for (centre,) in marked("odd")),
         thin=tuple(ends for ends, divides in rules if not divides),
         heavy=tuple(ends for ends, divides in rules if divides),
-        frame=_loops(constraints.cells, 0)[0],
+        frame=loops_around(constraints.cells, 0)[0],
         cages=tuple(_outline(constraints, cage) for cage in constraints.cages),
         signs=tuple(_sign(*pair) for pair in marked("greater")),
         dots=tuple(
@@ -172,10 +172,10 @@ def _rules(constraints: Constraints, signs: set[Point]) -> Iterator[tuple[Path, 
 
 def _outline(constraints: Constraints, cage: Cage) -> CageOutline:
     places = (constraints.cells[cell] for cell in cage.cells)
-    return CageOutline(cage.sum, _loops(places, CAGE_INSET))
+    return CageOutline(cage.sum, loops_around(places, CAGE_INSET))
 
 
-def _loops(places: Iterable[tuple[int, int]], inset: float) -> tuple[Path, ...]:
+def loops_around(places: Iterable[tuple[int, int]], inset: float) -> tuple[Path, ...]:
     """The borders of the cells at these rows and columns, walked with the cells on the right."""
     inside = set(places)
     # An edge is its start and its direction, as y, x, dy, dx. The least is the first cell's top.
