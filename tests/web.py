@@ -31,6 +31,7 @@ EXAMPLES = {
     "code": "0123456789abcdef",
     "aid": "check",
     "digest": "0",
+    "folder": "board",
     "name": "base.css",
 }
 """A fitting value for each variable in a route's path."""

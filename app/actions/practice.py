@@ -3,7 +3,9 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sqlalchemy import Engine
 
@@ -19,6 +21,10 @@ from models.refusals import ConflictError, NotFoundError
 from models.stock.puzzles import ids_by_fingerprint
 
 PRACTICE_LEVELS = ("beginner", "easy", "medium", "hard")
+LEVELS_BY_KIND = {
+    name: tuple(level for level in PRACTICE_LEVELS if level in kind.clues)
+    for name, kind in KINDS.items()
+}
 _MOST_CANDIDATES = 40
 
 
@@ -32,13 +38,19 @@ class Practice:
 
     @classmethod
     def parse(cls, kind: str, level: str | None, code: str | None = None) -> "Practice":
-        """With no code, a new game. With no level an easy one, if the kind has those."""
-        level = level or ("easy" if "easy" in kind_named(kind).clues else "beginner")
-        if (name := level_named(level).name) not in PRACTICE_LEVELS:
+        """With no code, a new game: an easy one by default, and no harder than the kind gets."""
+        if (name := level_named(level or "easy").name) not in PRACTICE_LEVELS:
             raise RequestError(f"practice goes from beginner up to hard, not {name}")
+        if code is None and name not in (levels := LEVELS_BY_KIND[kind_named(kind).name]):
+            name = levels[-1]
         if code is not None and not re.fullmatch("[0-9a-f]{16}", code):
             raise NotFoundError("there is no such practice game")
         return cls(Request.parse(name, kind=kind).kind, name, code or secrets.token_hex(8))
+
+    @classmethod
+    def like(cls, kind: str, level: str) -> "Practice":
+        """A new game that is as near to this level as practice goes."""
+        return cls.parse(kind, level if level in PRACTICE_LEVELS else PRACTICE_LEVELS[-1])
 
     @property
     def path(self) -> str:
@@ -46,20 +58,30 @@ class Practice:
 
     def puzzle(self, engine: Engine) -> Puzzle:
         """It takes at most the attempts of one job."""
-        # Hashed, so that nobody can choose the seed of a batch.
-        seed = int.from_bytes(hashlib.sha256(f"practice {self.code}".encode()).digest())
-        attempts = budget_for(Request.parse(self.level, kind=self.kind)).job_attempts
-        # Plain, as a saved game keeps only its code.
-        made = gridpress.generate(
-            self.level, _MOST_CANDIDATES, seed, kind=self.kind, style=PLAIN, attempts=attempts
-        )
-        for puzzle in made:
+
+        def is_new(puzzle: Puzzle) -> bool:
             with engine.connect() as connection:
-                if not ids_by_fingerprint(connection, [puzzle.fingerprint]):
-                    return puzzle
+                return not ids_by_fingerprint(connection, [puzzle.fingerprint])
+
+        if (first := _first_candidate(self)) and is_new(first):
+            return first
+        if found := first and next(filter(is_new, _candidates(self)), None):
+            return found
         raise ConflictError(f"no {self.level} {self.kind} puzzle is left for practice")
 
 
-def kind_to_practise(after: str) -> str:
-    """The kind that was just played, if it comes in every level."""
-    return after if set(PRACTICE_LEVELS) <= KINDS[after].clues.keys() else "classic"
+def _candidates(practice: Practice) -> Iterator[Puzzle]:
+    # Hashed, so that nobody can choose the seed of a batch.
+    seed = int.from_bytes(hashlib.sha256(f"practice {practice.code}".encode()).digest())
+    level, kind = practice.level, practice.kind
+    attempts = budget_for(Request.parse(level, kind=kind)).job_attempts
+    # Plain, as a saved game keeps only its code.
+    yield from gridpress.generate(
+        level, _MOST_CANDIDATES, seed, kind=kind, style=PLAIN, attempts=attempts
+    )
+
+
+@lru_cache(maxsize=1024)
+def _first_candidate(practice: Practice) -> Puzzle | None:
+    """Kept, as every check and hint needs the puzzle again, and a samurai takes a while."""
+    return next(_candidates(practice), None)

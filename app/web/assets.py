@@ -4,21 +4,24 @@ import gzip
 import hashlib
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from starlette.exceptions import HTTPException
 
 router = APIRouter(include_in_schema=False)
 
+_FOLDER = Path(__file__).with_name("static")
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml", "ttf": "font/ttf"}
 _FONTS = ("SourceSansPro-Regular.ttf", "SourceSansPro-Semibold.ttf")
 
 
 @cache
 def _assets() -> dict[str, bytes]:
-    own = (files("app.web") / "static").iterdir()
-    fonts = (files("font_source_sans_pro") / "files" / name for name in _FONTS)
-    return {f.name: f.read_bytes() for f in (*own, *fonts) if f.name.split(".")[-1] in _TYPES}
+    own = {path.relative_to(_FOLDER).as_posix(): path for path in _FOLDER.rglob("*")}
+    fonts = {name: files("font_source_sans_pro") / "files" / name for name in _FONTS}
+    found = (*own.items(), *fonts.items())
+    return {name: file.read_bytes() for name, file in found if name.split(".")[-1] in _TYPES}
 
 
 @cache
@@ -34,6 +37,19 @@ def _compressed(name: str) -> bytes:
 def asset_url(name: str) -> str:
     """Under `/p/`, which is all that a public proxy lets through. No slug begins with `_`."""
     return f"/p/_assets/{_digest()}/{name}"
+
+
+@router.get("/p/_assets/embed.js")
+async def embed_script(request: Request) -> Response:
+    """Papers have this address in their own pages, so it has no digest."""
+    response = await asset(request, "", "embed.js")
+    response.headers["Cache-Control"] = "public, max-age=3600"
+    return response
+
+
+@router.get("/p/_assets/{digest}/{folder}/{name}")
+async def asset_in_folder(request: Request, digest: str, folder: str, name: str) -> Response:
+    return await asset(request, digest, f"{folder}/{name}")
 
 
 @router.get("/p/_assets/{digest}/{name}")

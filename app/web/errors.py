@@ -16,7 +16,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from app.web.desk.failures import desk_error_page
 from app.web.guards.access import PUBLIC_PREFIX, details_for_log, is_desk
 from app.web.guards.limits import within_limit
-from app.web.pages import page
+from app.web.pages import page, see_other
+from app.web.public.astray import readers_error_page, without_trailing_slash
 from gridpress.errors import GridpressError, PuzzleError, RequestError
 from models import refusals
 from models.failures import explain_failure
@@ -75,6 +76,8 @@ async def answer_failure(request: Request, error: Exception) -> Response:
     path = request.scope["path"]
     failure = refusal(error) or _fault(error, request)
     reason = failure.reason[:_LONGEST_REASON]
+    if failure.status == HTTPStatus.NOT_FOUND and (address := without_trailing_slash(request)):
+        return see_other(address)
     sends_json = "json" in request.headers.get("content-type", "")
     if (
         sends_json
@@ -87,16 +90,13 @@ async def answer_failure(request: Request, error: Exception) -> Response:
     if is_desk(path):
         response = await desk_error_page(request, error, failure.status, reason)
     else:
-        response = _error_page(request, failure.status, reason)
+        for_reader = await readers_error_page(request, failure.status)
+        response = for_reader or _error_page(request, failure.status, reason)
     response.headers.update(failure.headers or {})
     return response
 
 
 def _error_page(request: Request, status: int, reason: str) -> Response:
-    """A reader stays in the paper's player, as a frame has no Back button."""
-    if paper := getattr(request.state, "publication", None):
-        values = {"publication": paper, "words": paper.captions.player, "code": status}
-        return page(request, "player/error.html", status=status, reason=reason, **values)
     heading = HTTPStatus(status).phrase.capitalize()
     return page(request, "error.html", status=status, heading=heading, reason=reason)
 

@@ -10,9 +10,10 @@ from fastapi import Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
-from app.actions.practice import PRACTICE_LEVELS, kind_to_practise
-from app.web.boards import board_of
+from app.actions.practice import LEVELS_BY_KIND, Practice
+from app.web.boards import board_of, identity_of
 from app.web.pages import page
+from app.web.steps import hint_data
 from gridpress.errors import RequestError
 from gridpress.grading.explaining import next_hint
 from gridpress.puzzle.grid import Grid
@@ -27,8 +28,8 @@ Aid = Literal["check", "hint"]
 class Position(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    puzzle: str = Field(max_length=256, description="The clues that the reader has before them.")
-    entries: list[int] = Field(max_length=256, description="A digit for each cell, or 0.")
+    puzzle: str = Field(max_length=512, description="The identity of what the reader has open.")
+    entries: list[int] = Field(max_length=512, description="A digit for each cell, or 0.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +55,8 @@ class Game:
             title=style.title_for(self.clues),
             rules=style.rules_for(self.clues),
             level=self.level,
-            practice_kind=kind_to_practise(self.clues.kind),
-            practice_levels=PRACTICE_LEVELS,
+            next_practice=Practice.like(self.clues.kind, self.level),
+            practice_levels=LEVELS_BY_KIND,
             **values,
         )
 
@@ -69,10 +70,10 @@ class Game:
             return {"wrong": wrong}
         # One mistake is all that a hint shows, as the paper may have turned Check off.
         hint = None if wrong else next_hint(self.clues, filled, self.house_style.language)
-        return {"wrong": wrong[:1], "hint": hint and hint.as_dict()}
+        return {"wrong": wrong[:1], "hint": hint and hint_data(self.clues.constraints, hint)}
 
     def _filled(self, position: Position) -> bytes:
-        if position.puzzle != self.clues.standard:
+        if position.puzzle != identity_of(self.clues):
             raise ConflictError("this puzzle has been replaced; load the page again")
         clues, size = self.clues.values, self.clues.constraints.digits
         entries = position.entries

@@ -46,6 +46,11 @@ class Newsstand:
         read = partial(public_paper, slug=slug)
         return await self._read(self._counter, self._lasting, ("paper", slug), version, read)
 
+    def last_seen(self, slug: str) -> PublicPaper | None:
+        """The paper as it was last read, for when the database does not answer."""
+        _, reading = self._lasting.get(("paper", slug), (None, None))
+        return reading.result() if reading and reading.done() and not _has_failed(reading) else None
+
     async def issue(self, slug: str, day: date | None) -> Issue:
         """With no day, the latest."""
         paper, now = await self.paper(slug), self._now()

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from babel.dates import format_skeleton
 from fastapi import APIRouter, Depends, Request, Response
 
-from app.actions.practice import PRACTICE_LEVELS, Practice
+from app.actions.practice import LEVELS_BY_KIND, Practice
 from app.web.boards import board_of
 from app.web.games import Aid, Game, Position
 from app.web.pages import page, see_other
@@ -26,10 +26,8 @@ router = APIRouter(prefix="/p/{slug}", include_in_schema=False)
 _READING = ["GET", "HEAD"]
 
 
-async def _paper(request: Request, site: ThisSite, slug: str) -> PublicPaper:
-    paper = await site.newsstand.paper(slug)
-    request.state.publication = paper.publication  # For the page of an error.
-    return paper
+async def _paper(site: ThisSite, slug: str) -> PublicPaper:
+    return await site.newsstand.paper(slug)
 
 
 async def _spend_a_move(request: Request, site: ThisSite) -> None:
@@ -71,7 +69,9 @@ async def archive(
         publication=publication,
         words=publication.captions.player,
         days=describe_days(paper.series, paper.paper, dates) if dates else [],
-        practice_levels=PRACTICE_LEVELS,
+        latest=paper.paper.number_of(out[-1]) if out else None,
+        next_practice=Practice.like("classic", "easy"),
+        practice_levels=LEVELS_BY_KIND,
         month=shown,
         earlier=max((each for each in months if shown and each < shown), default=None),
         later=min((each for each in months if shown and each > shown), default=None),

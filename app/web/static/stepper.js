@@ -1,6 +1,9 @@
-// Steps through a solve on the grid. Position 0 shows the clues, and position n the nth step.
+// Steps through a solve on the grid. Position 0 shows the clues, position n the nth step on the
+// grid that it argues from, and the last position what the steps leave.
 
-import { Board } from "./board.js";
+import { Board } from "./board/board.js";
+import { cellsOf, drawStep } from "./board/step.js";
+import { Zoom } from "./board/zoom.js";
 
 const root = document.querySelector(".stepper");
 const board = new Board(root.querySelector(".board"));
@@ -14,58 +17,66 @@ function tell(heading, text) {
   root.querySelector(".step p").textContent = text;
 }
 
-function struckOut(steps, cell) {
-  const removals = steps.flatMap((step) => step.removals);
-  return removals.filter((each) => board.cellNamed(each.cell) === cell).map((each) => each.digit);
-}
-
-function draw(steps, position) {
-  const earlier = steps.slice(0, Math.max(0, position - 1));
-  const current = steps.slice(earlier.length, position);
-  const digits = [...board.clues];
-  for (const { cell, digit } of steps.slice(0, position).flatMap((step) => step.placements)) {
-    digits[board.cellNamed(cell)] = digit;
+/** Returns the digits that stand after the earlier steps. */
+function draw(earlier, figure) {
+  const values = [...board.clues];
+  const struck = new Set();
+  for (const { placements, removals } of earlier) {
+    for (const { cell, digit } of placements) values[board.cellNamed(cell)] = digit;
+    for (const { cell, digit } of removals) struck.add(`${board.cellNamed(cell)} ${digit}`);
   }
-  digits.forEach((digit, cell) => {
-    const seen = [...board.peers[cell]].map((peer) => digits[peer]);
-    const gone = new Set([...seen, ...struckOut(earlier, cell)]);
-    const removed = struckOut(current, cell);
-    const left = board.digits.filter((each) => removed.includes(each) || !gone.has(each));
-    board.write(cell, digit, candidatesBox.checked ? left : removed, removed);
+  const drawn = new Set(figure?.marks.map((mark) => mark.cell));
+  values.forEach((value, cell) => {
+    const isShown = candidatesBox.checked && !drawn.has(cell);
+    const candidates = isShown ? board.rules.candidates(values, cell) : [];
+    board.write(cell, value, candidates.filter((digit) => !struck.has(`${cell} ${digit}`)));
   });
-  board.highlight(current);
-  const placements = current.flatMap((step) => step.placements);
-  board.paint("placed", placements.map((each) => board.cellNamed(each.cell)));
-  return digits;
+  drawStep(board, figure);
+  return values;
 }
 
 function show(steps, position) {
   slider.value = position;
-  const digits = draw(steps, position);
-  const isLast = position === steps.length;
-  const beyond = isLast && digits.includes(0) ? " The rest is beyond the grader." : "";
   const step = steps[position - 1];
+  const values = draw(steps.slice(0, Math.max(0, position - 1)), step?.figure);
   if (step) {
-    const technique = `${step.technique.replaceAll("-", " ")}, rated ${step.rating.toFixed(1)}`;
-    tell(`Step ${position} of ${steps.length}: ${technique}`, step.text + beyond);
+    tell(`Step ${position} of ${steps.length}: ${step.name}, rated ${step.rating.toFixed(1)}`, step.text);
+  } else if (position === 0) {
+    tell("The clues", `The solve takes ${steps.length} steps. r4c7 is row 4, column 7.`);
+  } else if (values.includes(0)) {
+    tell("As far as it goes", "The rest is beyond the grader.");
   } else {
-    tell("The clues", `The solve takes ${steps.length} steps. r4c7 is row 4, column 7.${beyond}`);
+    tell("The solution", "Every cell is filled.");
   }
   back.disabled = position === 0;
-  next.disabled = isLast;
+  next.disabled = position > steps.length;
 }
 
 function begin(steps) {
-  const go = (position) => show(steps, position);
+  const zoom = new Zoom(board, root);
+  const go = (position) => {
+    show(steps, position);
+    zoom.closeIn(cellsOf(steps[position - 1]?.figure ?? {}));
+  };
+  // In the address, so that a reload keeps the step and a link can point to it.
+  const note = () => history.replaceState(null, "", `#step-${slider.value}`);
+  const noted = () => Math.min(Number(location.hash.match(/^#step-(\d+)$/)?.[1] ?? 0), steps.length + 1);
+  const jump = (position) => {
+    go(position);
+    note();
+    root.querySelector(".step").scrollIntoView({ block: "nearest" });
+  };
   const ratings = steps.map((step) => step.rating);
-  slider.max = steps.length;
+  slider.max = steps.length + 1;
   slider.disabled = hardestButton.disabled = candidatesBox.disabled = false;
   for (const button of [back, next]) {
-    button.addEventListener("click", () => go(slider.valueAsNumber + Number(button.dataset.by)));
+    button.addEventListener("click", () => jump(slider.valueAsNumber + Number(button.dataset.by)));
   }
-  hardestButton.addEventListener("click", () => go(ratings.indexOf(Math.max(...ratings)) + 1));
+  hardestButton.addEventListener("click", () => jump(ratings.indexOf(Math.max(...ratings)) + 1));
   root.addEventListener("input", () => go(slider.valueAsNumber));
-  go(0);
+  slider.addEventListener("change", () => jump(slider.valueAsNumber));
+  addEventListener("hashchange", () => go(noted()));
+  go(noted());
 }
 
 try {

@@ -5,18 +5,22 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
 
-from app.web.boards import board_of
+from app.web.boards import Board, board_of
 from app.web.desk.choices import CHOICES
 from app.web.desk.forms import ThisForm
 from app.web.filters import Filters
 from app.web.pages import page
 from app.web.site import ThisSite
+from app.web.steps import step_data
+from gridpress.errors import PuzzleError
 from gridpress.grading.explaining import steps_of
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.record import Puzzle
 from models.publishing.editions import appearances
 from models.stock.puzzles import get_puzzle
 from models.stock.search import Page, search_puzzles
 from models.stock.uses import uses_of
+from publishing.languages.captions import captions_for
 
 router = APIRouter(prefix="/desk/puzzles")
 
@@ -35,14 +39,20 @@ def puzzles_page(request: Request, site: ThisSite, form: ThisForm) -> Response:
         request,
         "desk/puzzles/puzzles.html",
         status=form.status,
-        found=[
-            (puzzle, board_of(Grid.of(puzzle)), uses.get(puzzle.id)) for puzzle in found.puzzles
-        ],
+        found=[(puzzle, _board(puzzle), uses.get(puzzle.id)) for puzzle in found.puzzles],
         goes_on_after=found.goes_on_after,
         next_page=urlencode(form.given() | {"cursor": found.goes_on_after}),
         choices=CHOICES,
         form=form,
     )
+
+
+def _board(puzzle: Puzzle) -> Board | str:
+    """Or else why it cannot be drawn, as one cage in pieces must not cost a whole page."""
+    try:
+        return board_of(Grid.of(puzzle))
+    except PuzzleError as error:
+        return str(error)
 
 
 @router.get("/{puzzle_id}")
@@ -53,7 +63,8 @@ def puzzle_page(request: Request, site: ThisSite, puzzle_id: int) -> Response:
         printings = appearances(connection, [puzzle.id], site.now()).get(puzzle.id, [])
     values = {
         "puzzle": puzzle,
-        "board": board_of(Grid.of(puzzle)),
+        "board": _board(puzzle),
+        "words": captions_for("en").player,
         "use": use,
         "printings": printings,
     }
@@ -67,6 +78,7 @@ async def steps(site: ThisSite, puzzle_id: int) -> list[dict[str, Any]]:
     def explain() -> list[dict[str, Any]]:
         with site.engine.connect() as connection:
             puzzle = get_puzzle(connection, puzzle_id)
-        return [step.as_dict() for step in steps_of(Grid.of(puzzle))]
+        clues = Grid.of(puzzle)
+        return [step_data(clues.constraints, step) for step in steps_of(clues)]
 
     return await site.examining.run(explain)

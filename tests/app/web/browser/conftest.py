@@ -3,6 +3,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.app.web.browser.reader import Reader
 from tests.deployment import eventually
 from tests.tools import system_tool
 
@@ -61,3 +62,10 @@ def editor(page, web):
     page.get_by_role("button", name="Sign in").click()
     expect(page.get_by_role("heading", name="Stock", exact=True)).to_be_visible()
     return page
+
+
+@pytest.fixture
+def reader(page, web, screen):
+    record = web.publish(today=1, through=2)[1]
+    page.goto("/p/gazette/")
+    return Reader(page, record, touch=screen == "phone")

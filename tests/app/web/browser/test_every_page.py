@@ -62,7 +62,7 @@ def test_axe_finds_no_serious_fault_and_nothing_is_wider_than_the_screen(editor,
     for blank in range(6):
         editor.locator(".cell:not(.clue)").nth(blank).click()
         editor.keyboard.type("5" if blank else " 12 ")
-    for tool, words in (("Check", "are wrong"), ("Clear", "cleared"), ("Hint", "goes in")):
+    for tool, words in (("Check", "are wrong"), ("Clear", "cleared"), ("Hint", "Look in")):
         editor.get_by_role("button", name=tool).click()
         expect(editor.get_by_role("status")).to_contain_text(words)
         inspect()

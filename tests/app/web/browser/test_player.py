@@ -1,58 +1,10 @@
-"""A reader's game, in Chromium: by keyboard and mouse on the desktop, by touch on the phone."""
+"""A reader's game, in Chromium."""
 
-import html
 import re
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-import pytest
 from playwright.sync_api import expect
 
-from gridpress.puzzle.kinds import KINDS
-
-STANDARD = "123456789ABCDEFG"
-on_the_desktop = pytest.mark.parametrize("screen", ["desktop"])
-
-
-class Reader:
-    def __init__(self, page, record, touch=False):
-        self.page, self.touch = page, touch
-        self.cells, self.message = page.get_by_role("gridcell"), page.get_by_role("status")
-        self.symbols = record["printed_symbols"] or STANDARD
-        self.clues, self.solution = (
-            ["" if each == "." else self.symbols[STANDARD.index(each)] for each in record[grid]]
-            for grid in ("puzzle", "solution")
-        )
-        self.blanks = [cell for cell, clue in enumerate(self.clues) if not clue]
-
-    def press(self, target):
-        target.tap() if self.touch else target.click()
-
-    def use(self, name):
-        self.press(self.page.get_by_role("button", name=name, exact=True))
-
-    def enter(self, cell, symbol):
-        self.press(self.cells.nth(cell))
-        self.use(symbol) if self.touch else self.page.keyboard.type(symbol)
-
-    def wrong_for(self, cell):
-        return next(each for each in self.symbols if each != self.solution[cell])
-
-    def sees(self, entries):
-        shown = [entries.get(cell, clue) for cell, clue in enumerate(self.clues)]
-        expect(self.page.locator(".cell .symbol")).to_have_text(shown)
-
-    def colour_of(self, cell):
-        colour = self.cells.nth(cell).evaluate("cell => getComputedStyle(cell).color")
-        return [int(part) for part in re.findall(r"\d+", colour)]
-
-
-@pytest.fixture
-def reader(page, web, screen):
-    record = web.publish(today=1, through=2)[1]
-    page.goto("/p/gazette/")
-    return Reader(page, record, touch=screen == "phone")
+from tests.app.web.browser.reader import on_the_desktop
 
 
 def test_a_puzzle_is_played_through_a_wrong_entry_check_clear_and_the_win(reader):
@@ -76,8 +28,7 @@ def test_a_puzzle_is_played_through_a_wrong_entry_check_clear_and_the_win(reader
     expect(reader.page.locator(".wrong")).to_have_count(0)
 
     *others, last = reader.blanks
-    for cell in others:
-        reader.enter(cell, reader.solution[cell])
+    reader.hurry({cell: reader.solution[cell] for cell in others})
     reader.enter(last, reader.wrong_for(last))
     expect(reader.message).to_contain_text("not right yet")
     reader.enter(last, reader.solution[last])
@@ -117,7 +68,7 @@ def test_no_control_is_live_before_the_script(page, web, held_back):
         expect(page.get_by_role("gridcell", disabled=True)).to_have_count(81)
         expect(page.get_by_role("gridcell").first).to_have_css("cursor", "default")
     page.get_by_role("button", name="Hint").click()
-    expect(page.get_by_role("status")).to_contain_text("goes in")
+    expect(page.get_by_role("status")).to_contain_text("Look in")
     expect(page.locator(":disabled, [aria-disabled]")).to_have_count(0)
 
 
@@ -138,29 +89,13 @@ def test_the_keyboard_alone_will_do(reader):
 
 
 @on_the_desktop
-def test_a_hint_points_at_a_mistake_first_and_then_explains_a_true_step(reader):
-    cell = reader.blanks[-1]
-    reader.enter(cell, reader.wrong_for(cell))
-    reader.use("Hint")
-    expect(reader.message).to_contain_text(f"row {cell // 9 + 1}, column {cell % 9 + 1}: that")
-    reader.use("Erase")
-    reader.use("Hint")
-    expect(reader.message).to_contain_text("The highlighted area")
-    symbol, row, column = re.search(
-        r"So (\d) goes in row (\d), column (\d)", reader.message.inner_text()
-    ).groups()
-    assert reader.solution[9 * int(row) + int(column) - 10] == symbol
-    expect(reader.page.locator(".area")).to_have_count(9)
-
-
-@on_the_desktop
 def test_two_windows_share_one_game_and_one_clock(reader):
     other = reader.page.context.new_page()
     other.goto("/p/gazette/")
     cell = reader.blanks[0]
     reader.enter(cell, "5")
     expect(other.get_by_role("gridcell").nth(cell)).to_have_text("5")
-    module = other.locator("script").get_attribute("src").replace("player.js", "game.js")
+    module = other.locator("script").get_attribute("src").replace("player.js", "player/game.js")
     counting = """async (module) => {
       const game = new (await import(module)).Game({ clues: [0], digits: [1] });
       for (const now of [1000, 1500, 2000, 2500]) game.countSecond(now);
@@ -183,30 +118,6 @@ def test_the_clock_of_a_window_that_is_behind_takes_no_move_back(reader):
     reader.sees({first: "5", second: "6"})
 
 
-@on_the_desktop
-def test_every_kind_is_played_to_the_win(page, web):
-    # The two keys of a 12 count as one symbol, however long a busy machine takes between them.
-    page.add_init_script("Object.defineProperty(Event.prototype, 'timeStamp', { value: 0 })")
-    symbols = {"16x16": "1-16", "hyper": "letters", "4x4": "0123"}
-    slots = [
-        {"level": "beginner", "kind": kind}
-        | ({"symbols": symbols[kind]} if kind in symbols else {})
-        for kind in KINDS
-    ]
-    web.publish(week={"mon": slots}, today=1, through=1)
-    for record in web.api.get("/publications/gazette/editions/1").json()["editions"]:
-        page.goto(f"/p/gazette/?slot={record['slot']}")
-        reader = Reader(page, record)
-        reader.use("Hint")
-        expect(reader.message).to_contain_text("goes in")
-        box, size = page.get_by_role("grid").bounding_box(), round(len(reader.clues) ** 0.5)
-        for cell in reader.blanks:
-            down, across = ((place + 0.5) * box["width"] / size for place in divmod(cell, size))
-            page.mouse.click(box["x"] + across, box["y"] + down)
-            page.keyboard.type(reader.solution[cell].lower())
-        expect(reader.message).to_contain_text("Congratulations")
-
-
 def test_a_new_game_is_practice_and_can_be_taken_up_again(reader):
     page = reader.page
     page.get_by_label("Practice level").select_option("hard")
@@ -219,42 +130,3 @@ def test_a_new_game_is_practice_and_can_be_taken_up_again(reader):
     reader.sees({})
     page.get_by_role("link", name="Go on with your last").click()
     expect(page.locator(".cell .symbol")).to_have_text(grid)
-
-
-@pytest.fixture
-def papers_site(tmp_path):
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
-
-
-@on_the_desktop
-def test_the_desks_one_line_embeds_the_player_at_any_width(page, web, papers_site, tmp_path):
-    record = web.publish(today=1, through=1)[1]
-    calendar = web.editor().get("/desk/publications/gazette").text
-    (tmp_path / "index.html").write_text(html.unescape(re.search("&lt;iframe.*&gt;", calendar)[0]))
-    page.goto(papers_site)
-    reader = Reader(page.frame_locator("iframe"), record, touch=False)
-    reader.use("Hint")
-    expect(reader.message).to_contain_text("goes in")
-    for width in (340, 480, 600, 700, 760, 1000):
-        page.set_viewport_size({"width": width, "height": 1000})
-        expect(reader.message).to_be_in_viewport(ratio=1)
-    reader.use("5")
-    page.reload()
-    expect(reader.page.locator(".cell:not(.clue)", has_text="5")).to_have_count(1)
-
-
-@on_the_desktop
-def test_a_frame_that_may_store_nothing_is_playable_and_says_so(page, web, papers_site, tmp_path):
-    record = web.publish(today=1, through=1)[1]
-    (tmp_path / "index.html").write_text(
-        f'<iframe sandbox="allow-scripts" width="900" height="860" src="{web.url}/p/gazette/">'
-    )
-    page.goto(papers_site)
-    reader = Reader(page.frame_locator("iframe"), record)
-    expect(reader.page.get_by_role("link", name="a tab of its own")).to_be_visible()
-    reader.use("5")
-    reader.sees({reader.blanks[0]: "5"})

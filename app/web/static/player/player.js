@@ -1,0 +1,235 @@
+// The player: joins a game to the grid, the keys and the buttons.
+
+import { Board } from "../board/board.js";
+import { Zoom } from "../board/zoom.js";
+import { Aids } from "./aids.js";
+import { Diary } from "./diary.js";
+import { Game } from "./game.js";
+import { Hint } from "./hint.js";
+import { Keyboard } from "./keyboard.js";
+import { Message } from "./message.js";
+import { share } from "./sharing.js";
+import { canKeep, keep, recall, watch } from "./storage.js";
+import { Timer } from "./timer.js";
+import { drawClock, drawGame } from "./view.js";
+import { Words, clock } from "./words.js";
+
+export class Player {
+  pencilling = false;
+  /** What Check or a hint found, as the digit by cell. A mark goes when its entry does. */
+  wrong = new Map();
+  /** The hint that is up, if any. */
+  openHint = null;
+
+  constructor(root) {
+    this.root = root;
+    this.board = new Board(root.querySelector(".board"));
+    this.zoom = new Zoom(this.board, root);
+    this.words = new Words(JSON.parse(root.dataset.words), this.board);
+    this.message = new Message(root, this.words);
+    this.aids = new Aids(this);
+    this.timer = new Timer(root, () => this.tick());
+    this.diary = new Diary(root.dataset.home);
+    this.key = `${this.board.kind} ${this.board.puzzle}`;
+    this.selected = Math.max(0, this.board.clues.indexOf(0));
+    this.load(recall(this.key));
+    watch(this.key, (saved) => this.follow(saved));
+    new Keyboard(this);
+    root.addEventListener("click", (event) => this.click(event));
+    root.querySelector(".not-kept").hidden = canKeep() || window === top;
+    this.enable();
+  }
+
+  /** Last of all, so that nothing looks live while a press on it would be lost. */
+  enable() {
+    for (const button of this.root.querySelectorAll("button")) button.disabled = false;
+    this.root.querySelector("[role=grid]").removeAttribute("aria-disabled");
+  }
+
+  load(saved) {
+    const before = this.game?.entries;
+    this.game = new Game(this.board, saved);
+    if (`${this.game.entries}` !== `${before}`) this.judge();
+    this.noteInDiary();
+    this.draw();
+  }
+
+  draw() {
+    drawGame(this);
+    this.openHint?.followMarks();
+  }
+
+  /** Another window's clock may save its game just before it hears of a move made here. */
+  follow(saved) {
+    if (saved?.revision < this.game.revision) keep(this.key, this.game);
+    else this.load(saved);
+  }
+
+  noteInDiary() {
+    const { issue } = this.root.dataset;
+    if (issue) this.diary.note(JSON.parse(issue), this.game);
+  }
+
+  tick() {
+    if (!this.game.countSecond(Date.now())) return;
+    drawClock(this.root, this.game);
+    keep(this.key, this.game);
+  }
+
+  click({ target, detail }) {
+    const cell = this.board.cells.indexOf(target.closest(".cell"));
+    const { digit, tool, part } = target.closest("button")?.dataset ?? {};
+    this.timer.touch();
+    if (cell >= 0) this.select(cell);
+    else if (digit) this.write(Number(digit));
+    else if (tool) this[tool]();
+    else if (part) this.selectInSight();
+    // After a mouse or a finger, keys go on working the grid.
+    if ((digit || tool || part) && detail) this.focus();
+  }
+
+  step(down, across) {
+    this.select(this.board.beside(this.selected, down, across));
+    this.board.cells[this.selected].scrollIntoView({ block: "nearest" });
+  }
+
+  select(cell) {
+    this.point(cell);
+    this.focus();
+  }
+
+  /** Selects a cell, and leaves the focus where it is. */
+  point(cell) {
+    this.selected = cell;
+    this.zoom.follow([cell]);
+    this.draw();
+  }
+
+  focus() {
+    this.board.cells[this.selected].focus({ preventScroll: true });
+  }
+
+  /** So that no digit goes into a cell that the zoom has left behind. */
+  selectInSight() {
+    const inSight = [...this.board.cells.keys()].filter((cell) => this.zoom.shows(cell));
+    if (inSight.includes(this.selected)) return;
+    this.point(inSight.find((cell) => !this.game.digitAt(cell)) ?? inSight[0]);
+  }
+
+  write(digit, asMark = this.pencilling) {
+    if (this.game.isWon) return;
+    this.move(() => this.game[asMark ? "toggleMark" : "enter"](this.selected, digit));
+    const conflict = this.board.rules.conflicts(this.game.values).get(this.selected);
+    const held = this.board.symbol(this.game.digitAt(this.selected));
+    this.message.speak(conflict ? `${held} ${this.words.breach(conflict)}` : "");
+  }
+
+  // The tools, each named as its button.
+
+  pencil() {
+    this.pencilling = !this.pencilling;
+    this.draw();
+  }
+
+  erase() {
+    if (!this.game.isWon) this.move(() => this.game.erase(this.selected));
+  }
+
+  undo() {
+    this.move(() => this.point(this.game.undo() ?? this.selected));
+    if (this.board.element.contains(document.activeElement)) this.focus();
+  }
+
+  clear() {
+    this.move(() => this.game.clear());
+    this.tell("cleared");
+  }
+
+  fill() {
+    this.move(() => this.game.fillMarks());
+  }
+
+  pause() {
+    this.timer.pause(!this.timer.isPaused);
+    this.root.querySelector(this.timer.isPaused ? ".cover button" : "[data-tool=pause]").focus();
+  }
+
+  print() {
+    window.print();
+  }
+
+  share() {
+    share(this);
+  }
+
+  async check() {
+    const answer = await this.aids.ask("check");
+    const count = answer?.wrong.length;
+    this.strike(answer?.wrong ?? []);
+    if (count) this.tell(count === 1 ? "one_wrong" : "many_wrong", "bad", { count });
+    else if (answer) this.tell("all_right", "good");
+  }
+
+  /** Asked again, a hint says more. */
+  async hint() {
+    if (this.openHint) return this.openHint.turn(1);
+    const { wrong, hint } = (await this.aids.ask("hint")) ?? {};
+    if (wrong?.length) {
+      this.strike(wrong);
+      this.select(wrong[0]);
+      this.tell("mend_first", "bad", { cell: this.words.place(wrong[0]) });
+    } else if (hint) {
+      this.openHint = new Hint(this, hint);
+    }
+  }
+
+  more() {
+    this.openHint.goOn();
+  }
+
+  back() {
+    this.openHint.turn(-1);
+  }
+
+  close() {
+    if (!this.openHint) return;
+    if (this.message.box.contains(document.activeElement)) this.focus();
+    this.openHint.close();
+    this.openHint = null;
+  }
+
+  strike(cells) {
+    for (const cell of cells) this.wrong.set(cell, this.game.digitAt(cell));
+    this.draw();
+  }
+
+  /** A hint stays up while only pencil marks change. */
+  move(change) {
+    const before = `${this.game.entries}`;
+    change();
+    keep(this.key, this.game);
+    this.noteInDiary();
+    const { practice, address } = this.root.dataset;
+    if (practice !== undefined) this.diary.practice = this.game.isWon ? null : address;
+    if (!this.openHint || before !== `${this.game.entries}`) this.judge();
+    this.draw();
+    if (this.game.isFull) this.message.reveal();
+  }
+
+  judge() {
+    for (const [cell, digit] of this.wrong) {
+      if (this.game.digitAt(cell) !== digit) this.wrong.delete(cell);
+    }
+    this.close();
+    if (this.game.isWon) this.message.tell("won", "good", { time: clock(this.game.seconds) });
+    else if (this.game.isFull) this.message.tell("full_but_wrong");
+    else this.message.show([]);
+  }
+
+  /** The answer to something that the reader has just asked for. */
+  tell(phrase, tone, values) {
+    this.close();
+    this.message.tell(phrase, tone, values);
+    this.message.reveal();
+  }
+}

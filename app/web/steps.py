@@ -1,0 +1,57 @@
+"""A step of a solve and a hint, as the stepper and the player show them."""
+
+from dataclasses import replace
+from typing import Any
+
+from gridpress.grading.explaining import Hint, Step
+from gridpress.puzzle.constraints import Constraints
+from publishing.pages.layout.step_figure import (
+    BADGE_RADIUS,
+    RING_RADIUS,
+    Role,
+    StepFigure,
+    frame_of,
+    step_figure,
+)
+
+
+def step_data(constraints: Constraints, step: Step) -> dict[str, Any]:
+    """The figure stands for the picture, which would repeat every candidate at every step."""
+    record = {name: value for name, value in step.as_dict().items() if name != "picture"}
+    return record | {"figure": _figure_data(step_figure(constraints, step))}
+
+
+def hint_data(constraints: Constraints, hint: Hint) -> dict[str, Any]:
+    """With `pages`, which unfold it: where to look, then each step, and only then the digit."""
+    cell = next(n for n in range(len(constraints.cells)) if constraints.cell_name(n) == hint.cell)
+    pages: list[dict[str, Any]] = [{"text": hint.look, "figure": {"area": hint.area}}]
+    for step in hint.steps:
+        text = step.caption if step.placements else f"{step.caption} {step.conclusion}"
+        figure = _figure_data(_without_the_digit(step_figure(constraints, step)))
+        pages.append({"name": step.name, "text": text, "figure": figure})
+    answer = {"framed": frame_of(constraints, cell), "answer": (cell, hint.digit)}
+    pages.append({"text": hint.conclusion, "figure": pages[-1]["figure"] | answer})
+    return hint.as_dict() | {"pages": pages}
+
+
+def _without_the_digit(figure: StepFigure) -> StepFigure:
+    """A single argues from no candidate, and would show its digit among them."""
+    argues = any(mark.role not in (Role.PLAIN, Role.PLACED) for mark in figure.marks)
+    return replace(figure, framed=(), marks=figure.marks if argues else ())
+
+
+def _figure_data(figure: StepFigure) -> dict[str, Any]:
+    """As `static/board/step.js` draws it."""
+    return {
+        "covers": figure.covers,
+        "area": figure.area,
+        "highlighted": figure.highlighted,
+        "outlines": figure.outlines,
+        "framed": figure.framed,
+        "rings": figure.rings,
+        "arrows": [arrow._asdict() for arrow in figure.arrows],
+        "marks": [mark._asdict() for mark in figure.marks],
+        "lines": [index for index, label in enumerate(figure.lines) if label.named],
+        "boxes": [label._asdict() for label in figure.boxes],
+        "sizes": {"pitch": figure.pitch, "badge": BADGE_RADIUS, "ring": RING_RADIUS},
+    }
