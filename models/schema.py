@@ -8,6 +8,7 @@ from gridpress.errors import GridpressError
 from models.access.tables import tokens
 from models.database import take_turns
 from models.publishing.tables import publications
+from models.tasks.tables import tasks
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 OLDEST_POSTGRES = 15
@@ -19,7 +20,7 @@ class SchemaError(GridpressError):
 
 def all_tables() -> MetaData:
     """The tables of the subpackages join the pipeline's metadata as they are imported."""
-    assert tokens.metadata is publications.metadata
+    assert tokens.metadata is publications.metadata is tasks.metadata
     return publications.metadata
 
 

@@ -14,6 +14,7 @@ from models.failures import describe_failure, explain_failure
 from models.pipeline import presence
 from models.settings import Settings
 from scheduler.rounds import find_lost_messages, reconcile, send_jobs
+from scheduler.tasks import send_tasks
 from workers.broker import Broker
 
 log = logging.getLogger(__name__)
@@ -109,6 +110,7 @@ class Dispatcher(Duty):
             if time.monotonic() >= next_repair:
                 reconcile(session)
                 find_lost_messages(session, broker)
+                send_tasks(session, broker)
                 next_repair = time.monotonic() + ROUND_SECONDS
             send_jobs(session, broker)
             self.all_is_well()

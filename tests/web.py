@@ -9,11 +9,13 @@ from fastapi.routing import iter_route_contexts
 
 import gridpress
 from app.processes.listening import listen, url_of
+from app.tasks.running import run_task
 from app.web.serving import server_for
 from app.web.site import Site
 from models.access.tokens import create_token
 from models.settings import Settings
 from models.stock.puzzles import get_puzzles, store_puzzles
+from models.tasks.leases import mark_sent
 from tests.deployment import eventually
 from tests.newsroom import march
 
@@ -25,6 +27,7 @@ EXAMPLES = {
     "format": "svg",
     "slot": "1",
     "batch_id": "1",
+    "task_id": "1",
     "puzzle_id": "1",
     "kind": "classic",
     "level": "easy",
@@ -94,6 +97,13 @@ class Web:
         with self.newsroom.engine.begin() as connection:
             return get_puzzles(connection, store_puzzles(connection, made).values())
 
+    def run_tasks(self):
+        """Do in this process what the scheduler and a worker would, to the tasks that can begin."""
+        with self.newsroom.engine.begin() as connection:
+            due = mark_sent(connection, 100)
+        for task_id in due:
+            run_task(self.newsroom.engine, task_id, "tests", 60)
+
     def routes(self, **values):
         """The method, the pattern and a fitting address of every route."""
         for route in iter_route_contexts(self.server.config.app.routes):
@@ -121,6 +131,12 @@ def hidden_fields(page, action=None):
     form = next(each for each in reversed(forms) if not action or f'action="{action}"' in each)
     found = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form)
     return {name: html.unescape(value) for name, value in found}
+
+
+def words_on(page):
+    """The text of a page's main part, without its markup."""
+    main = page.text.partition("<main")[2].partition(">")[2]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", main)).split())
 
 
 def problems(page):

@@ -15,6 +15,7 @@ from gridpress.versions import ENGINE_VERSION
 from workers.broker_url import celery_settings
 
 RUN_JOB = "gridpress.run_job"
+RUN_TASK = "gridpress.run_task"
 HARD_LIMIT_SECONDS = 600
 """A job takes a second or two, but may have to compile its kernels on a busy machine first."""
 
@@ -48,14 +49,15 @@ class _Loader(AppLoader):  # type: ignore[misc]
         return import_module(module, package)
 
 
-def make_app(broker_url: str) -> Any:
+def make_app(broker_url: str, *modules: str) -> Any:
+    """`modules` have Celery tasks of the layers above."""
     # These belong to some other Celery app of the user's, and would override ours.
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
     app = Celery(
         "gridpress",
         loader=_Loader,
-        include=["workers.tasks"],
+        include=["workers.tasks", *modules],
         fixups=[],
         set_as_current=False,
     )
@@ -77,12 +79,18 @@ def queues_of(database: str) -> Queues:
     return Queues(*(f"gridpress.{database}.{ENGINE_VERSION}.{name}" for name in Queues._fields))
 
 
+def task_queue_of(database: str) -> str:
+    """For the desk's tasks. Its name sorts between the two above."""
+    return f"gridpress.{database}.{ENGINE_VERSION}.desk"
+
+
 class Broker:
     """The sending end of the queues. After an error, the next call connects afresh."""
 
     def __init__(self, url: str, database: str) -> None:
         self._app = make_app(url)
         self._queues = queues_of(database)
+        self._task_queue = task_queue_of(database)
         self._connection: Any = None
 
     def send(self, job_id: int, *, again: bool) -> None:
@@ -94,6 +102,14 @@ class Broker:
         """How many messages no worker has taken yet."""
         with self._connected() as connection:
             return sum(map(connection.default_channel.client.llen, self._queues))
+
+    def send_task(self, task_id: int) -> None:
+        with self._connected() as connection:
+            self._app.send_task(RUN_TASK, [task_id], queue=self._task_queue, connection=connection)
+
+    def tasks_waiting(self) -> int:
+        with self._connected() as connection:
+            return int(connection.default_channel.client.llen(self._task_queue))
 
     def close(self) -> None:
         connection, self._connection = self._connection, None

@@ -1,4 +1,4 @@
-"""The one Celery task, and the hooks around it."""
+"""The Celery task that runs a job, and the hooks around it."""
 
 import logging
 import os
@@ -38,9 +38,11 @@ def _run_job(task: Any, job_id: int) -> None:
         )
 
 
-def _record_crash(task_id: str, exception: BaseException, args: list[int], **_: Any) -> None:
+def _record_crash(
+    sender: Any, task_id: str, exception: BaseException, args: list[int], **_: Any
+) -> None:
     """In the main process: note how a child died, as the child cannot."""
-    if isinstance(exception, WorkerLostError):
+    if sender.name == RUN_JOB and isinstance(exception, WorkerLostError):
         cause = first_line(exception).partition(" Job:")[0]
         log.error("job crashed", extra={"job": args[0], "error": cause})
         record = _runner_of(os.getpid()).record_failure

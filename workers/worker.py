@@ -24,7 +24,7 @@ from models.failures import describe_failure
 from models.pipeline.batches import requests_in_flight
 from models.pipeline.presence import own_session, report_in, this_process, wake_scheduler
 from models.settings import Settings
-from workers.broker import make_app, queues_of
+from workers.broker import make_app, queues_of, task_queue_of
 
 log = logging.getLogger(__name__)
 
@@ -79,18 +79,19 @@ class _Consumer(Consumer):  # type: ignore[misc]
         time.sleep(_PAUSE_SECONDS)
 
 
-def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
+def run_worker(settings: Settings, slots: int, *, temporary: bool, tasks_module: str) -> int:
     """Run jobs until SIGTERM or Ctrl-C, finish those in hand, and return the exit status.
 
     The kernels are made ready before the pool forks: all of them or, for a `temporary` worker that
-    somebody is waiting for, only those of the unfinished batches.
+    somebody is waiting for, only those of the unfinished batches. Such a one takes none of the
+    desk's tasks, which `tasks_module` runs.
     """
     assert settings.database_url and settings.broker_url
     # Where the pool's children are spawned rather than forked, this is all they are told.
     os.environ.update(settings.as_environment())
     engine = open_engine(settings.database_url, patience=settings.lease_seconds)
     with engine.connect() as connection:
-        queues = queues_of(database_name(connection))
+        database = database_name(connection)
         expected = requests_in_flight(connection) if temporary else None
     presence = _Presence(engine, settings.lease_seconds, temporary=temporary)
     presence.start()
@@ -112,11 +113,11 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool) -> int:
     warnings.simplefilter("ignore", SecurityWarning)
     # At each lost connection it would also write a page about an option that Gridpress leaves off.
     warnings.simplefilter("ignore", CPendingDeprecationWarning)
-    app = make_app(settings.broker_url)
+    app = make_app(settings.broker_url, tasks_module)
     app.set_current()
     worker = app.Worker(
         hostname=this_process(),
-        queues=list(queues),
+        queues=[*queues_of(database), *(() if temporary else [task_queue_of(database)])],
         concurrency=slots,
         pool="prefork",
         consumer_cls=_Consumer,

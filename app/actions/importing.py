@@ -1,7 +1,7 @@
 """Brings the puzzles of files into the database, each at most once."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,6 +21,13 @@ from models.stock.uses import Purpose, mark_used
 
 _PER_COMMIT = 1000
 _SECONDS_PER_COMMIT = 1.0
+_USES = {
+    "book": "in the book {!r}",
+    "claim": "in the claim {!r}",
+    "edition": "assigned to {}",
+    "published": "published according to {}",
+    "retired": "retired from {}",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +45,20 @@ class Duplicate:
     printings: Sequence[Appearance] = ()
     conflict: bool = False
     """Whether a puzzle that was published elsewhere is due to be printed again."""
+
+    def describe(self, dry_run: bool) -> str:
+        twin = self.twin
+        if isinstance(twin, str):
+            return f"{self.place}: duplicate of {twin}"
+        origin = twin.source or (twin.batch and f"batch {twin.batch}")
+        text = f"{self.place}: duplicate of puzzle {twin.id}" + (f" ({origin})" if origin else "")
+        if self.printings:
+            papers = " and ".join(f"{paper.slug} on {paper.date}" for paper in self.printings)
+            relation = "which is due to be printed in" if self.conflict else "assigned to"
+            return f"{text}, {relation} {papers}"
+        if self.taken_from_stock:
+            return f"{text}, which {'would be' if dry_run else 'is now'} taken out of the stock"
+        return f"{text}, {_USES[twin.purpose].format(twin.used_by)}" if twin.purpose else text
 
 
 Outcome = Added | Duplicate | Refusal | Remark
@@ -78,7 +99,9 @@ class Import:
         self._would_add: dict[str, str] = {}
         self._would_withdraw: set[int] = set()
 
-    def run(self, items: Iterable[Entry | Refusal | Remark], workers: int) -> Iterator[Outcome]:
+    def run(
+        self, items: Iterable[Entry | Refusal | Remark], workers: int
+    ) -> Generator[Outcome, None, None]:
         """Say what became of each item, in order, and only once that is committed."""
         with closing(map_in_order(_grade_puzzle, items, workers, prepare)) as results:
             for chunk in _chunks(results):

@@ -91,7 +91,8 @@ def worker(
 
         settings = servers.need_broker()
         servers.engine.dispose()
-        raise typer.Exit(run_worker(settings, workers or default_slots(), temporary=temporary))
+        slots, tasks = workers or default_slots(), "app.tasks.running"
+        raise typer.Exit(run_worker(settings, slots, temporary=temporary, tasks_module=tasks))
 
 
 @commands.command()

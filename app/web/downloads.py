@@ -25,5 +25,5 @@ def attachment(download: Download) -> Response:
     return Response(
         download.content,
         headers={"Content-Disposition": f"attachment; {spelled}"},
-        media_type=MEDIA_TYPES[name.rpartition(".")[2]],
+        media_type=MEDIA_TYPES.get(name.rpartition(".")[2], "application/octet-stream"),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import Connection, select
 
@@ -18,6 +19,7 @@ class Twin:
     batch: int | None
     purpose: Purpose | None
     used_by: str | None
+    created_at: datetime
 
 
 def find_twins(connection: Connection, fingerprints: Iterable[str]) -> dict[str, Twin]:
@@ -25,11 +27,12 @@ def find_twins(connection: Connection, fingerprints: Iterable[str]) -> dict[str,
     ids = ids_by_fingerprint(connection, fingerprints)
     query = (
         select(puzzles.c.id, puzzles.c.source, puzzles.c.batch_id, uses.c.purpose, uses.c.name)
+        .add_columns(puzzles.c.created_at)
         .outerjoin(uses)
         .where(has_id_among(ids.values()))
     )
     twins = {
-        puzzle_id: Twin(puzzle_id, source, batch, purpose and Purpose(purpose), name)
-        for puzzle_id, source, batch, purpose, name in connection.execute(query)
+        puzzle_id: Twin(puzzle_id, source, batch, purpose and Purpose(purpose), name, created_at)
+        for puzzle_id, source, batch, purpose, name, created_at in connection.execute(query)
     }
     return {fingerprint: twins[puzzle_id] for fingerprint, puzzle_id in ids.items()}

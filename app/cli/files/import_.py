@@ -17,14 +17,6 @@ from gridpress.formats.entries import Choices
 if TYPE_CHECKING:
     from app.actions.importing import Duplicate, Tally
 
-_USES = {
-    "book": "in the book {!r}",
-    "claim": "in the claim {!r}",
-    "edition": "assigned to {}",
-    "published": "published according to {}",
-    "retired": "retired from {}",
-}
-
 
 @reads_puzzles
 def import_files(
@@ -76,21 +68,11 @@ def import_files(
 
 
 def _describe(duplicate: "Duplicate", dry_run: bool) -> str:
-    twin = duplicate.twin
-    if isinstance(twin, str):
-        return f"{duplicate.place}: duplicate of {twin}"
-    origin = twin.source or (twin.batch and f"batch {twin.batch}")
-    text = f"{duplicate.place}: duplicate of puzzle {twin.id}" + (f" ({origin})" if origin else "")
-    if duplicate.printings:
-        papers = " and ".join(f"{paper.slug} on {paper.date}" for paper in duplicate.printings)
-        if not duplicate.conflict:
-            return f"{text}, assigned to {papers}"
-        paper = duplicate.printings[0]
-        swap = f"gridpress edition swap {paper.slug} {paper.date} --slot {paper.slot}"
-        return f"{text}, which is due to be printed in {papers}; replace it with `{swap}`"
-    if duplicate.taken_from_stock:
-        return f"{text}, which {'would be' if dry_run else 'is now'} taken out of the stock"
-    return f"{text}, {_USES[twin.purpose].format(twin.used_by)}" if twin.purpose else text
+    if not duplicate.conflict:
+        return duplicate.describe(dry_run)
+    paper = duplicate.printings[0]
+    swap = f"gridpress edition swap {paper.slug} {paper.date} --slot {paper.slot}"
+    return f"{duplicate.describe(dry_run)}; replace it with `{swap}`"
 
 
 def _summary(tally: "Tally", published: bool, dry_run: bool) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, TypeVar
@@ -124,15 +124,17 @@ class Form:
             self.problems[self._field_named_in(error)] = str(error)
 
     def submit(
-        self, request: Request, work: Callable[[], str], again: Callable[[], Response]
+        self, request: Request, work: Callable[[], str], again: Callable[[], Response] | None
     ) -> Response:
         """Do `work` and go to the address that it gives, or if it is refused, show `again`.
 
-        The same form sent twice is worked on once, and both times leads to that address.
+        The same form sent twice is worked on once, and both times leads to that address. A lone
+        button has nothing to show again, so its refusal is an error page that leads back.
         """
-        with self.refusing():
+        with self.refusing() if again else nullcontext():
             sent = [*self._typed.multi_items(), *((n, f.content) for n, f in self._files.items())]
             return see_other(once(request, self.typed(KEY_FIELD), sent, work))
+        assert again is not None
         response = again()
         response.status_code = self.status
         return response

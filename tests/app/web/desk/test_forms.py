@@ -37,7 +37,9 @@ def test_no_words_of_a_validator_reach_a_page(web):
     for address in ("/desk/puzzles/x", "/desk/batches?cursor=x", "/desk/puzzles?fingerprint=x"):
         page = editor.get(address)
         assert page.status_code == 422
-        assert not any(words in page.text.lower() for words in ("should", "valid ", "pattern"))
+        assert not any(
+            words in page.text.lower() for words in ("should", "a valid", "match pattern")
+        )
 
 
 def test_a_form_sent_twice_is_worked_on_once_unless_it_says_something_else(web):

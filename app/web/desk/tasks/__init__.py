@@ -1,0 +1,1 @@
+"""The desk's long work: starting it, and watching it."""
