@@ -108,6 +108,13 @@ def cautions_about(connection: Connection, slug: str, now: datetime) -> tuple[st
     return tuple(cautions(read_series(connection, slug), slug, now))
 
 
+def first_issue(connection: Connection, slug: str) -> date:
+    """Its `start`, unless the schedule has nothing on that day."""
+    series = read_series(connection, slug)
+    paper = series.paper(slug)
+    return series.next_issue(paper, paper.publication.start - DAY) or paper.publication.start
+
+
 def describe_publication(connection: Connection, slug: str) -> dict[str, Any]:
     """Its keys, and how far its issues are assigned."""
     paper = read_series(connection, slug).paper(slug)

@@ -19,7 +19,12 @@ File = Annotated[Path, typer.Argument(metavar="FILE.toml", help="The publication
 @commands.command()
 def add(file: File, as_json: JsonFlag = False) -> None:
     """Add a publication."""
-    from publishing.calendar.papers import add_publication, cautions_about, describe_publication
+    from publishing.calendar.papers import (
+        add_publication,
+        cautions_about,
+        describe_publication,
+        first_issue,
+    )
     from publishing.settings.file import read_publication
 
     read = read_publication(file)
@@ -27,13 +32,11 @@ def add(file: File, as_json: JsonFlag = False) -> None:
     with database() as servers, servers.engine.begin() as connection:
         added = add_publication(connection, read)
         record = describe_publication(connection, slug)
-        notes = cautions_about(connection, slug, now())
+        first, notes = first_issue(connection, slug), cautions_about(connection, slug, now())
     if as_json:
         show_json(record)
     elif added:
-        show(
-            f"Added {slug}, which starts with number {record['first_number']} on {record['start']}."
-        )
+        show(f"Added {slug}, which starts with number {record['first_number']} on {first}.")
     else:
         show(f"{slug} exists already, just as in this file.")
     report_notes(notes)
