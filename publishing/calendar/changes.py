@@ -58,7 +58,11 @@ def compare(before: Series, after: Series, now: datetime, force: bool) -> tuple[
     ]
     for old_paper, paper in zip(before.papers, after.papers, strict=True):
         first = min([*edited, _first_to_compare(old_paper, paper)])
-        old = {sheet.place: sheet for sheet in possible_sheets(before, old_paper, first)}
+        # A `height` that comes or goes changes the look, and not what is printed.
+        was_printed = possible_sheets(
+            before, old_paper, first, whole=bool(paper.publication.height)
+        )
+        old = {sheet.place: sheet for sheet in was_printed}
         new = {sheet.place: sheet for sheet in possible_sheets(after, paper, first)}
         differing = [
             (old.get(place), new.get(place), sheet)
@@ -96,7 +100,7 @@ def _difference(old: Sheet | None, new: Sheet | None) -> str:
     if old is None or new is None:
         return "no longer printed" if old else "newly printed"
     parts = {
-        "puzzle": old.edition != new.edition,
+        "puzzle": old.editions != new.editions,
         "answer": [each.source for each in old.answers] != [each.source for each in new.answers],
         "number": old.number != new.number,
     }

@@ -14,7 +14,7 @@ from publishing.calendar.dates import day_in_run
 from publishing.calendar.editions import require_issue
 from publishing.calendar.loading import read_series
 from publishing.calendar.series import Paper, Series
-from publishing.calendar.sheets import sheets_of
+from publishing.calendar.sheets import puzzles_of
 from publishing.pages.artwork import artwork_for
 from publishing.pages.layout.plain import plain_grid
 
@@ -32,7 +32,7 @@ def issue_records(
     connection: Connection, series: Series, paper: Paper, day: date, *, explain: bool = False
 ) -> list[dict[str, Any]]:
     require_issue(series, paper, day)
-    sheets = [sheet for sheet in sheets_of(series, paper, day, day) if sheet.edition]
+    sheets = puzzles_of(series, paper, day, day)
     artwork = artwork_for(connection, paper, sheets)
     answered_on = next((issue for issue in paper.issues if issue > day), None)
     swaps = list(_swaps(connection, series, day))

@@ -24,6 +24,7 @@ from publishing.calendar.names import check_file_names
 from publishing.calendar.saving import save
 from publishing.calendar.series import DAY, Paper, Series
 from publishing.drawing.fonts import own_typeface
+from publishing.drawing.logo import own_logo
 from publishing.settings.file import PublicationFile
 from publishing.settings.legibility import check_legibility
 from publishing.settings.publication import Publication
@@ -41,7 +42,8 @@ def add_publication(connection: Connection, file: PublicationFile) -> bool:
     publication = file.publication
     series = _series_to_join(connection, publication)
     check_file_names(connection, publication, series)
-    check_legibility(publication, own_typeface(file.font, file.bold_font), series)
+    typeface = own_typeface(file.font, file.bold_font)
+    check_legibility(publication, typeface, own_logo(file.logo), series)
     if _store(connection, file, series, replace=False):
         return True
     stored = locked_series(connection, publication.slug).paper(publication.slug).publication
@@ -183,11 +185,13 @@ def _store(connection: Connection, file: PublicationFile, series: Series, *, rep
 
 def _check_type(connection: Connection, file: PublicationFile, series: Series) -> None:
     """A leader's symbols are set in its followers' fonts too."""
-    check_legibility(file.publication, own_typeface(file.font, file.bold_font), series)
+    typeface = own_typeface(file.font, file.bold_font)
+    check_legibility(file.publication, typeface, own_logo(file.logo), series)
     for paper in series.papers:
         if paper.publication.follows == file.publication.slug:
             typeface = own_typeface(*fonts_of(connection, paper.slug))
-            check_legibility(paper.publication, typeface, series)
+            logo = own_logo(logo_of(connection, paper.slug))
+            check_legibility(paper.publication, typeface, logo, series)
 
 
 def _refuse_rewriting_history(

@@ -18,7 +18,7 @@ from models.publishing.publications import public_slugs
 from models.refusals import NotFoundError
 from publishing.calendar.loading import read_series
 from publishing.calendar.series import Paper, Series
-from publishing.calendar.sheets import sheets_of
+from publishing.calendar.sheets import puzzles_of
 from publishing.pages.artwork import artwork_for
 from publishing.settings.publication import Publication
 from publishing.settings.values import parse_date
@@ -98,7 +98,7 @@ class PublicPaper:
         return past and day == self.paper.issues[-1] and self.series.is_over(self.paper)
 
     def _puzzles(self, connection: Connection, day: date) -> tuple[IssuePuzzle, ...]:
-        sheets = list(sheets_of(self.series, self.paper, day, day))
+        sheets = puzzles_of(self.series, self.paper, day, day)
         artwork = artwork_for(connection, self.paper, sheets)
         return tuple(
             IssuePuzzle(

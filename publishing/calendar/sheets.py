@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
+from typing import Self
 
 from publishing.calendar.series import Edition, Paper, Series
 from publishing.settings.file_names import name_of_issue
@@ -17,6 +18,8 @@ class Role(StrEnum):
     """The answers that go with a day's puzzle, as a file of their own."""
     LAST_ANSWER = "last-answer"
     """The answer to a puzzle of the last issue, which has no next issue to carry it."""
+    GRID = "grid"
+    """A puzzle's grid alone, for a page on which the paper sets its own type."""
 
 
 Place = tuple[date, int, str]
@@ -44,6 +47,20 @@ class Sheet:
     answers: tuple[AnswerTo, ...]
     file_name: str | None = field(compare=False, repr=False)
     """The paper's pattern. It changes nothing on the page."""
+    parts: tuple["Sheet", ...] = ()
+    """For a whole issue on one page, a sheet for each puzzle. `edition` is then the first's."""
+
+    @property
+    def puzzles(self) -> tuple["Sheet", ...]:
+        """A sheet for each puzzle that it prints."""
+        return self.parts or ((self,) if self.edition else ())
+
+    @property
+    def editions(self) -> list[Edition]:
+        return [each.edition for each in self.puzzles if each.edition]
+
+    def grid_alone(self) -> Self:
+        return replace(self, role=Role.GRID, answers=())
 
     @property
     def place(self) -> Place:
@@ -68,11 +85,47 @@ def sheets_of(
 
 
 def possible_sheets(
-    series: Series, paper: Paper, first: date = date.min, last: date = date.max
+    series: Series,
+    paper: Paper,
+    first: date = date.min,
+    last: date = date.max,
+    *,
+    whole: bool | None = None,
 ) -> Iterator[Sheet]:
-    """The same, with separate answers whether the paper asks for them or not."""
+    """The same, with separate answers whether the paper asks for them or not.
+
+    With a `height`, each issue is one page. `whole` overrules that, either way.
+    """
+    whole = bool(paper.publication.height) if whole is None else whole
     for place in range(bisect_left(paper.issues, first), bisect_right(paper.issues, last)):
-        yield from _issue(series, paper, place)
+        sheets = _issue(series, paper, place)
+        yield from _joined(list(sheets)) if whole else sheets
+
+
+def puzzles_of(series: Series, paper: Paper, first: date, last: date) -> list[Sheet]:
+    """A sheet for each puzzle between two dates, also where several share a page."""
+    sheets = possible_sheets(series, paper, first, last, whole=False)
+    return [sheet for sheet in sheets if sheet.edition]
+
+
+def sheet_at(series: Series, paper: Paper, place: Place) -> Sheet | None:
+    """The sheet that holds this slot, which may be that of the whole issue."""
+    day, slot, role = place
+    apart = list(possible_sheets(series, paper, day, day, whole=False))
+    grids = (sheet.grid_alone() for sheet in apart if sheet.edition)
+    found = next((sheet for sheet in (*apart, *grids) if sheet.place == (day, slot, role)), None)
+    if found and paper.publication.height and role != Role.GRID:
+        return next(sheet for sheet in _joined(apart) if sheet.role == role)
+    return found
+
+
+def _joined(sheets: list[Sheet]) -> Iterator[Sheet]:
+    """One for each role."""
+    for role in dict.fromkeys(sheet.role for sheet in sheets):
+        same = [sheet for sheet in sheets if sheet.role is role]
+        answers = sorted((each for sheet in same for each in sheet.answers), key=lambda a: a.slot)
+        parts = tuple(sheet for sheet in same if sheet.edition)
+        yield replace(same[0], answers=tuple(answers), parts=parts)
 
 
 def _issue(series: Series, paper: Paper, place: int) -> Iterator[Sheet]:

@@ -24,6 +24,8 @@ from publishing.delivery.plan import File
 from publishing.delivery.reconciling import Sent
 from publishing.delivery.watch import Watch
 from publishing.pages.artwork import Artwork
+from publishing.pages.data_merge import DataMerge, picture_format
+from publishing.settings.values import DATA_MERGE
 from publishing.stock.taking import Restock, with_stock
 
 OnProgress = Callable[[int, int], None]
@@ -70,10 +72,22 @@ def export_issues(
         ):
             plan = reconciler.plan
             sheets = list(sheets_of(plan.series, plan.paper, begin, end))
-            work = reconciler.work_for(File(sheet, each) for sheet in sheets for each in formats)
+            files = [
+                File(sheet, each) for sheet in sheets for each in formats if each != DATA_MERGE
+            ]
+            merge = None
+            if DATA_MERGE in formats and sheets:
+                pages = [sheet for sheet in sheets if sheet.edition]
+                merge = DataMerge(plan.series, plan.paper, pages, picture_format(formats))
+                files += (File(sheet, merge.extension) for sheet in merge.pictures)
+            work = reconciler.work_for(files)
             # An unfit puzzle must stop the run before any file is written.
-            editions = list(_records(work.artwork, sheets, formats, out))
+            editions = list(_records(work.artwork, sheets, files, out))
             written += reconciler.carry_out(work, _counter(on_progress, len(work.files)))
+            if merge:
+                written += _put(folder, merge.name, merge.as_bytes(work.artwork))
+                for record in editions:
+                    record["files"].append(str(out / merge.name))
         # A swap that was made meanwhile must not leave its old puzzle in the folder.
         with snapshot(engine) as connection:
             if changes_of(connection, plan.series.leader.id) == plan.changes:
@@ -89,18 +103,26 @@ def _destination(engine: Engine, paper: Paper, out: Path) -> StoredDestination:
         return open_destination(connection, paper.id, address, is_client=is_client)
 
 
+def _put(folder: Folder, name: str, data: bytes) -> list[Sent]:
+    if (there := folder.read(name)) == data:
+        return []
+    folder.put(name, data)
+    return [Sent(name, "delivered" if there is None else "replaced")]
+
+
 def _counter(on_progress: OnProgress, total: int) -> Callable[[], None]:
     done = count()
     return lambda: on_progress(next(done), total)
 
 
 def _records(
-    artwork: Artwork, sheets: list[Sheet], formats: Sequence[str], out: Path
+    artwork: Artwork, sheets: list[Sheet], files: list[File], out: Path
 ) -> Iterator[dict[str, Any]]:
-    files: dict[tuple[date, int], list[str]] = {}
+    """A puzzle's files are those of its slot or, where the issue is one page, all of its date."""
+    paths: dict[tuple[date, int], dict[str, None]] = {}
+    for file in files:
+        slot = 1 if artwork.publication.height else file.sheet.slot
+        paths.setdefault((file.sheet.date, slot), {})[str(out / file.name)] = None
     for sheet in sheets:
-        names = (str(out / File(sheet, extension).name) for extension in formats)
-        files.setdefault((sheet.date, sheet.slot), []).extend(names)
-    for sheet in sheets:
-        if sheet.edition:
-            yield artwork.record(sheet) | {"files": files[sheet.date, sheet.slot]}
+        for puzzle in sheet.puzzles:
+            yield artwork.record(puzzle) | {"files": list(paths[sheet.date, sheet.slot])}

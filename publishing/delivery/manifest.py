@@ -5,7 +5,7 @@ from datetime import date, datetime
 from operator import attrgetter
 from typing import Literal, Self
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from models.publishing.deliveries import Delivery
 from publishing.calendar.sheets import Role
@@ -36,6 +36,8 @@ class ManifestEntry(BaseModel):
     number: int
     fingerprint: str | None
     """None for a file of answers alone."""
+    fingerprints: list[str] = Field(default_factory=list, exclude_if=lambda each: len(each) < 2)
+    """Only for a page of several puzzles."""
     answer_fingerprints: list[str]
     lettering: str
     design: str
@@ -54,13 +56,14 @@ class ManifestEntry(BaseModel):
             publication=slug,
             role=Role(delivery.role),
             fingerprint=next(iter(delivery.fingerprints), None),
+            fingerprints=delivery.fingerprints if len(delivery.fingerprints) > 1 else [],
             **{name: getattr(delivery, name) for name in _AS_IN_THE_LEDGER},
         )
 
     def as_delivery(self) -> Delivery:
         return Delivery(
             role=self.role.value,
-            fingerprints=[self.fingerprint] if self.fingerprint else [],
+            fingerprints=self.fingerprints or ([self.fingerprint] if self.fingerprint else []),
             **{name: getattr(self, name) for name in _AS_IN_THE_LEDGER},
         )
 

@@ -13,7 +13,7 @@ from models.publishing.deliveries import Delivery
 from models.publishing.editions import changes_of, fingerprints_of
 from publishing.calendar.loading import read_series
 from publishing.calendar.series import DAY, Edition
-from publishing.calendar.sheets import Place, Role, Sheet, possible_sheets
+from publishing.calendar.sheets import Place, Role, Sheet, possible_sheets, sheet_at
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 
@@ -51,7 +51,7 @@ class Plan:
         self._sheets = {sheet.place: sheet for sheet in possible_sheets(self.series, self.paper)}
 
     def facts(self, sheet: Sheet) -> Facts:
-        puzzles = [sheet.edition] if sheet.edition else []
+        puzzles = sheet.editions
         answers = [answer.source for answer in sheet.answers]
         return Facts(
             sheet.number,
@@ -64,15 +64,19 @@ class Plan:
         """Whether its puzzle, answers or number have changed, or its issue has gone."""
         if held.withdrawn:
             return False
-        sheet = self._sheets.get(_place(held))
         facts = held.number, held.fingerprints, held.answer_fingerprints, held.lettering
-        return not sheet or self.facts(sheet) != facts
+        if (sheet := self._sheet(_place(held))) and self.facts(sheet) == facts:
+            return False
+        # It may date from before `height` came or went, and still be right.
+        whole = not self.paper.publication.height
+        others = possible_sheets(self.series, self.paper, held.date, held.date, whole=whole)
+        return not any(s.place == _place(held) and self.facts(s) == facts for s in others)
 
     def due(self, held: Collection[Delivery], began: date, now: datetime) -> Iterator[File]:
         """All from today to the horizon, and the issues that were missed since deliveries began."""
         publication = self.paper.publication
         today = publication.today(now)
-        places = {_place(each) for each in held if not each.withdrawn}
+        places = {place for each in held if not each.withdrawn for place in _places(each)}
         first, last = min(began, today), horizon(publication, now)
         for sheet in self._sheets.values():
             unwanted = sheet.role is Role.ANSWER and not publication.answer_file
@@ -85,20 +89,25 @@ class Plan:
 
     def in_place_of(self, stale: Iterable[Delivery]) -> Iterator[File]:
         for each in stale:
-            places = [_place(each)]
+            places = _places(each)
             if self.paper.publication.answer_file and each.role == Role.PUZZLE:
                 # A page that had no answer before may have one now.
-                places.append((each.date, each.slot, Role.ANSWER))
-            yield from (File(self._sheets[p], each.extension) for p in places if p in self._sheets)
+                places += [(day, slot, Role.ANSWER) for day, slot, _ in places]
+            sheets = filter(None, map(self._sheet, places))
+            yield from (File(sheet, each.extension) for sheet in sheets)
 
     def withdrawals(self, held: Iterable[Delivery], files: Collection[File]) -> Iterator[Delivery]:
         """What is no longer printed, or is among these files under another name."""
         names = {file.name for file in files}
         renamed = {(file.sheet.place, file.extension) for file in files}
         for each in held:
-            gone = _place(each) not in self._sheets or (_place(each), each.extension) in renamed
+            sheet = self._sheet(_place(each))
+            gone = not sheet or (sheet.place, each.extension) in renamed
             if gone and each.file not in names and not (each.withdrawn and each.sent_at):
                 yield each
+
+    def _sheet(self, place: Place) -> Sheet | None:
+        return self._sheets.get(place) or sheet_at(self.series, self.paper, place)
 
     def _fingerprint(self, source: Edition | Previous) -> str:
         if isinstance(source, Previous):
@@ -109,6 +118,12 @@ class Plan:
 
 def _place(delivery: Delivery) -> Place:
     return delivery.date, delivery.slot, delivery.role
+
+
+def _places(delivery: Delivery) -> list[Place]:
+    """With those of the further slots, if it holds a whole issue."""
+    held = delivery.fingerprints or delivery.answer_fingerprints
+    return [(delivery.date, delivery.slot + n, delivery.role) for n in range(len(held))]
 
 
 def _lettering(sources: Iterable[Edition | Previous]) -> str:

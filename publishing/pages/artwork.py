@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -24,11 +24,12 @@ from publishing.drawing.pdf import write_pdf
 from publishing.pages.checking import checked_grids, drawable
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.daily import DailyLayout
+from publishing.pages.layout.fixed import FixedLayout
 from publishing.pages.layout.plain import plain_text
 from publishing.pages.wording import answer_copy, label, puzzle_copy
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
-from publishing.settings.values import parse_width
+from publishing.settings.values import parse_height, parse_width
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,29 +42,43 @@ class Artwork:
 
     def file(self, sheet: Sheet, extension: str) -> bytes:
         if extension == "json":
-            return (json.dumps(self.record(sheet), indent=2, ensure_ascii=False) + "\n").encode()
+            record = self.record(sheet)
+            if sheet.parts:
+                record["puzzles"] = list(map(self.record, sheet.parts))
+            return (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()
         if extension == "txt":
-            return plain_text(self.copy(sheet)).encode()
+            return plain_text(*self._copy(sheet)).encode()
         title = f"{self.publication.name}, {sheet.date}"
         if extension == "pdf":
             return write_pdf([self.page(sheet)], title, condition=self.publication.condition)
         return WRITERS[extension](self.page(sheet), title)
 
     def page(self, sheet: Sheet) -> Drawing:
-        layout = DailyLayout(parse_width(self.publication.width), self.typeface, self.logo)
-        copy = self.copy(sheet)
-        if copy.grid:
-            drawable(copy.grid, sheet.stem)
-        return layout.page(copy) if sheet.edition else layout.answer_page(copy.answers)
+        publication, (puzzles, answers) = self.publication, self._copy(sheet)
+        for each, copy in zip(sheet.puzzles, puzzles, strict=True):
+            if copy.grid:
+                drawable(copy.grid, each.stem)
+        width = parse_width(publication.width)
+        if sheet.parts:
+            height = parse_height(publication.height)
+            return FixedLayout(width, height, self.typeface, self.logo).page(puzzles, answers)
+        layout = DailyLayout(width, self.typeface, self.logo)
+        if sheet.role is Role.GRID and puzzles[0].grid:
+            return layout.grid_page(puzzles[0].grid)
+        return layout.page(puzzles[0], answers) if puzzles else layout.answer_page(answers)
 
-    def copy(self, sheet: Sheet) -> Copy:
-        answers = tuple(self._answer(sheet, each) for each in sheet.answers)
-        if sheet.edition is None:
-            return Copy(answers=answers)
+    def _copy(self, sheet: Sheet) -> tuple[list[Copy], list[Answer]]:
+        shown = sheet.answers if self.publication.show.answer or not sheet.edition else ()
+        answers = [self._answer(sheet, each) for each in shown]
+        return list(map(self._puzzle_copy, sheet.puzzles)), answers
+
+    def _puzzle_copy(self, sheet: Sheet) -> Copy:
+        assert sheet.edition is not None
         grid, _ = self.grids(sheet.edition, sheet.stem)
+        if sheet.role is Role.GRID:
+            return Copy(grid=grid)
         level, number = sheet.edition.wanted.level, label(sheet.number, sheet.slot)
-        copy = puzzle_copy(self.publication, self.typeface, grid, level, sheet.date, number)
-        return replace(copy, answers=answers) if self.publication.show.answer else copy
+        return puzzle_copy(self.publication, self.typeface, grid, level, sheet.date, number)
 
     def record(self, sheet: Sheet) -> dict[str, Any]:
         """The sheet as data: the puzzle's fields, its place in the paper, and the answers."""
@@ -120,7 +135,7 @@ class Artwork:
 
 def artwork_for(connection: Connection, paper: Paper, sheets: Iterable[Sheet]) -> Artwork:
     """All that it takes to draw these sheets, with no further need of the database."""
-    sources = (s for sheet in sheets for s in (sheet.edition, *(a.source for a in sheet.answers)))
+    sources = (s for sheet in sheets for s in (*sheet.editions, *(a.source for a in sheet.answers)))
     ids = {each.puzzle_id for each in sources if isinstance(each, Edition) and each.puzzle_id}
     puzzles = {puzzle.id: puzzle for puzzle in get_puzzles(connection, ids)}
     typeface = own_typeface(*fonts_of(connection, paper.slug))

@@ -16,7 +16,7 @@ from publishing.calendar.editions import require_issue
 from publishing.calendar.loading import read_series
 from publishing.calendar.lookup import date_of
 from publishing.calendar.series import Series
-from publishing.calendar.sheets import Role, Sheet, possible_sheets, sheets_of
+from publishing.calendar.sheets import Role, Sheet, puzzles_of, sheet_at, sheets_of
 from publishing.pages.artwork import Artwork, artwork_for
 from publishing.pages.proof import draw_proof
 from publishing.settings.values import FORMATS
@@ -32,7 +32,7 @@ def edition_records(
     connection: Connection, series: Series, slug: str, first: date, last: date
 ) -> list[dict[str, Any]]:
     paper = series.paper(slug)
-    sheets = [sheet for sheet in sheets_of(series, paper, first, last) if sheet.edition]
+    sheets = puzzles_of(series, paper, first, last)
     artwork = artwork_for(connection, paper, sheets)
     return [artwork.record(sheet) for sheet in sheets]
 
@@ -47,8 +47,7 @@ def edition_file(
         paper = series.paper(slug)
         day = date_of(paper, which, now)
         require_issue(series, paper, day)
-        sheets = {(s.slot, s.role): s for s in possible_sheets(series, paper, day, day)}
-        if (sheet := sheets.get((slot, role))) is None:
+        if (sheet := sheet_at(series, paper, (day, slot, role))) is None:
             raise NotFoundError(f"{slug} has no {role} in slot {slot} on {day}")
         artwork = artwork_for(connection, paper, [sheet])
     return Download(f"{sheet.stem}.{extension}", artwork.file(sheet, extension))

@@ -13,7 +13,7 @@ from models.database import snapshot
 from publishing.calendar.dates import month_range
 from publishing.calendar.editions import assign
 from publishing.calendar.loading import read_series
-from publishing.calendar.sheets import Sheet, sheets_of
+from publishing.calendar.sheets import Sheet, puzzles_of
 from publishing.drawing.pdf import write_pdf
 from publishing.pages.artwork import Artwork, artwork_for
 from publishing.pages.checking import drawable
@@ -41,7 +41,7 @@ def write_proof(
         with snapshot(engine) as connection:
             series = read_series(connection, slug)
             paper = series.paper(slug)
-            sheets = [sheet for sheet in sheets_of(series, paper, first, last) if sheet.edition]
+            sheets = puzzles_of(series, paper, first, last)
             artwork = artwork_for(connection, paper, sheets)
         if not sheets:
             raise RequestError(f"{slug} has no issues in {month}")
@@ -54,7 +54,7 @@ def draw_proof(artwork: Artwork, sheets: Sequence[Sheet]) -> bytes:
     publication = artwork.publication
     # A name that is not printed may have characters that the font lacks.
     name = publication.name if publication.show.name else publication.slug
-    entries = [_entry(artwork, sheet) for sheet in sheets if sheet.edition]
+    entries = [_entry(artwork, sheet) for page in sheets for sheet in page.puzzles]
     pages = ProofLayout(name, entries, artwork.typeface.regular).pages()
     title = f"{publication.name}, proof for {sheets[0].date:%Y-%m}"
     return write_pdf(pages, title, condition=publication.condition)

@@ -11,7 +11,7 @@ from publishing.settings.publication import Publication
 def puzzle_copy(
     publication: Publication, face: Typeface, grid: Grid, level: str, day: date, number: str
 ) -> Copy:
-    """Without the answers. `number` is from `label`."""
+    """`number` is from `label`."""
     show, captions = publication.show, publication.captions
     # An editor's own rules stand for all that is to be said.
     has_tips = show.tips and show.rules and grid.kind not in publication.rules

@@ -9,36 +9,44 @@ from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.grid import Grid
 from publishing.calendar.series import Series
 from publishing.drawing.fonts import FontError, Typeface
+from publishing.drawing.logo import Logo
 from publishing.drawing.page import INCH, MM
 from publishing.pages.layout.daily import SMALLEST_CLUE
 from publishing.pages.layout.grid import narrowest
+from publishing.settings.page_size import check_page_size
 from publishing.settings.publication import Publication
+from publishing.settings.schedule import Slot
 from publishing.settings.values import parse_width
 
 
-def check_legibility(publication: Publication, typeface: Typeface, series: Series) -> None:
-    grids = _grids(publication, series)
+def check_legibility(
+    publication: Publication, typeface: Typeface, logo: Logo | None, series: Series
+) -> None:
+    days = _days(publication, series)
+    grids = [slot.blank_grid() for day in days for slot in day]
+    grids = list(dict.fromkeys(grids + [each.blank_grid() for each in publication.previous]))
     for key, text in _texts(publication, grids):
         try:
             for font in (typeface.regular, typeface.medium, typeface.bold):
                 font.check(text)
         except FontError as error:
             raise RequestError(f"{publication.slug}: {key}: {error}") from None
+    if publication.height:
+        check_page_size(publication, typeface, logo, days)
     _check_width(publication, typeface, grids)
     _check_own_rules(publication, grids)
 
 
-def _grids(publication: Publication, series: Series) -> list[Grid]:
-    """One for each kind and set of symbols that the paper has printed or may print."""
-    slots = list({slot: None for _, day in series.foreseen(publication) for slot in day})
+def _days(publication: Publication, series: Series) -> list[tuple[Slot, ...]]:
+    """Each list of slots that the paper has printed or may print."""
+    days = [slots for _, slots in series.foreseen(publication)]
     printed = {
         day for each in series.papers if each.slug == publication.slug for day in each.issues
     }
     coming = (day for day in series.days if day >= publication.start)
     dates = (day for day in coming if day in printed or publication.takes(day))
-    slots += {edition.wanted: None for day in dates for edition in series.days[day]}
-    grids = [slot.blank_grid() for slot in slots]
-    return list(dict.fromkeys(grids + [each.blank_grid() for each in publication.previous]))
+    days += (tuple(edition.wanted for edition in series.days[day]) for day in dates)
+    return list(dict.fromkeys(days))
 
 
 def _check_width(publication: Publication, typeface: Typeface, grids: list[Grid]) -> None:
@@ -73,6 +81,8 @@ def _texts(publication: Publication, grids: list[Grid]) -> Iterator[tuple[str, s
         yield "symbols", "".join(grid.alphabet)
         if show.title:
             yield "title", publication.title_for(grid)
+        if show.title and publication.height:
+            yield "font", captions.titles[grid.kind]
         if show.rules:
             yield "rules", f"{captions.how_to_play} {publication.rules_for(grid)}"
     for caption in (captions.number, captions.answer_to, captions.previous_answer, captions.answer):

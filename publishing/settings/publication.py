@@ -27,6 +27,11 @@ def _width(value: object) -> str:
     return str(value)
 
 
+def _height(value: object) -> str:
+    values.parse_height(value)
+    return str(value)
+
+
 def _by_kind(value: object) -> object:
     return {"classic": value} if isinstance(value, str) else value
 
@@ -78,6 +83,7 @@ class Publication(Keys):
 
     language: Annotated[str, AfterValidator(_language)] = "en"
     width: Annotated[str, BeforeValidator(_width)] = "3.25in"
+    height: Annotated[str, BeforeValidator(_height)] | None = None
     title: Words | None = None
     rules: Annotated[dict[KindName, Words], BeforeValidator(_by_kind)] = Field(default_factory=dict)
     credit: Words = ""
@@ -119,6 +125,9 @@ class Publication(Keys):
             ),
             "previous: is required when first_number is above 1; list the former supplier's last "
             "puzzles, or write previous = []": self.first_number > 1 and "previous" not in given,
+            "height: is for a page of grids; leave out show.grid = false": (
+                self.height and not self.show.grid
+            ),
             "bold_font: needs font as well": self.bold_font and not self.font,
         }
         if problem := next((message for message, found in problems.items() if found), None):

@@ -11,12 +11,14 @@ from gridpress.errors import RequestError
 from publishing.drawing.page import INCH, MM
 
 FORMATS = ("pdf", "eps", "svg", "png", "tiff", "json", "txt")
+DATA_MERGE = "csv"
+"""Not a format of each page, but one file that lists the pages."""
 _OTHER_FORMAT_NAMES = {"tif": "tiff", "text": "txt"}
 
 LONGEST_TEXT = 300
 _UNITS = {"in": INCH, '"': INCH, "mm": MM, "cm": 10 * MM, "pt": 1.0}
 _PICA = 12
-_NARROWEST, _WIDEST = 1.25 * INCH, 12 * INCH
+_SHORTEST, WIDEST, TALLEST = 1.25 * INCH, 12 * INCH, 24 * INCH
 
 
 def clean_text(value: object) -> str:
@@ -61,7 +63,15 @@ def parse_date(value: object) -> date:
 
 
 def parse_width(value: object) -> float:
-    """A width in points, from inches, millimetres, centimetres, points, or picas and points."""
+    return _length(value, "width", WIDEST)
+
+
+def parse_height(value: object) -> float:
+    return _length(value, "height", TALLEST)
+
+
+def _length(value: object, what: str, most: float) -> float:
+    """In points, from inches, millimetres, centimetres, points, or picas and points."""
     text = str(value).strip().lower().replace(",", ".")
     number = r"(\d+(?:\.\d+)?)"
     if found := re.fullmatch(rf'{number} ?(in|"|mm|cm|pt)', text):
@@ -70,11 +80,13 @@ def parse_width(value: object) -> float:
         points = float(found[1]) * _PICA + float(found[2] or 0)
     else:
         raise RequestError(
-            f'{value!r} is not a width; give a number and a unit, as in "3.25in", "83mm", '
+            f'{value!r} is not a {what}; give a number and a unit, as in "3.25in", "83mm", '
             '"8.3cm", "234pt" or, for picas and points, "19p6"'
         )
-    if not _NARROWEST <= points <= _WIDEST:
-        raise RequestError(f"{value!r} is out of range; a width runs from 1.25in to 12in")
+    if not _SHORTEST <= points <= most:
+        raise RequestError(
+            f"{value!r} is out of range; a {what} runs from 1.25in to {most / INCH:g}in"
+        )
     return points
 
 
@@ -101,12 +113,14 @@ def _timezones() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones() - {"localtime"}}
 
 
-def parse_formats(value: object) -> tuple[str, ...]:
+def parse_formats(value: object, known: tuple[str, ...] = FORMATS) -> tuple[str, ...]:
     """File extensions, from a list or from text with commas."""
     given: Iterable[object] = value if isinstance(value, list | tuple) else str(value).split(",")
     names = [name for each in given if (name := str(each).strip().lower())]
     names = [_OTHER_FORMAT_NAMES.get(name, name) for name in names]
     for name in names or [""]:
-        if name not in FORMATS:
-            raise RequestError.unknown("format", name, FORMATS)
+        if name == DATA_MERGE and name not in known:
+            raise RequestError("csv lists many issues, so it is not delivered; ask `daily` for it")
+        if name not in known:
+            raise RequestError.unknown("format", name, known)
     return tuple(dict.fromkeys(names))

@@ -13,7 +13,7 @@ from app.cli.options import option
 from app.cli.output import JsonFlag, counted, show, show_json, show_table, tell
 from app.cli.publishing.common import Slug, Yes, now, restock_from
 
-_FORMATS = "pdf, eps, svg, png, tiff, json, txt; default: the publication's."
+_FORMATS = "pdf, eps, svg, png, tiff, json, txt, csv (for InDesign); default: the publication's."
 
 
 def daily(
@@ -35,9 +35,9 @@ def daily(
 ) -> None:
     """Assign puzzles to dates, and write each day's artwork."""
     from publishing.delivery.daily import export_issues
-    from publishing.settings.values import parse_formats
+    from publishing.settings.values import DATA_MERGE, FORMATS, parse_formats
 
-    extensions = None if formats is None else parse_formats(formats)
+    extensions = None if formats is None else parse_formats(formats, (*FORMATS, DATA_MERGE))
     with database() as servers, _progress() as on_progress:
         export = export_issues(
             servers.engine,

@@ -34,5 +34,4 @@ class Copy:
     """For ruled lines in any room that is left."""
     shading_key: str = ""
     """For plain text, which marks shaded cells in another way."""
-    answers: tuple[Answer, ...] = ()
     credit: str = ""

@@ -10,7 +10,7 @@ from publishing.drawing.logo import Logo
 from publishing.drawing.page import Drawing, Mark, Text, space, stack
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
-from publishing.pages.layout.masthead import nameplate, underlined
+from publishing.pages.layout.masthead import masthead
 from publishing.pages.layout.notice import NARROWEST_COLUMN, Notice, NoticeLayout
 from publishing.pages.layout.text import (
     ASCENT,
@@ -38,11 +38,13 @@ class DailyLayout:
         self.large = 19 * scale
         self.gap = 5.5 * scale
 
-    def page(self, copy: Copy) -> Drawing:
-        font = self.face.medium
-        grid = draw_grid(copy.grid, self.width, font, smallest=SMALLEST_CLUE) if copy.grid else None
+    def page(self, copy: Copy, answers: Sequence[Answer]) -> Drawing:
+        grid = self.grid_page(copy.grid) if copy.grid else None
         head = stack([self._heading(copy), grid], self.gap * 0.55)
-        return _trimmed(stack([head, self._foot(copy)], self.gap), self.width)
+        return _trimmed(stack([head, self._foot(copy, answers)], self.gap), self.width)
+
+    def grid_page(self, grid: Grid) -> Drawing:
+        return draw_grid(grid, self.width, self.face.medium, smallest=SMALLEST_CLUE)
 
     def answer_page(self, answers: Sequence[Answer]) -> Drawing:
         """Answers on their own, side by side, at the size that they have below a puzzle."""
@@ -50,9 +52,8 @@ class DailyLayout:
         return _trimmed(rows, math.ceil(rows.width))
 
     def _heading(self, copy: Copy) -> Drawing:
-        plate = nameplate(copy.name, self.logo, self.face, self.small, self.width)
-        masthead = underlined(plate, self.width, self.gap)
-        return stack([masthead, self._title_line(copy), self._date_line(copy)])
+        top = masthead(copy.name, self.logo, self.face, self.small, self.width)
+        return stack([top, self._title_line(copy), self._date_line(copy)])
 
     def _title_line(self, copy: Copy) -> Drawing:
         """The title, then the number, and the stars at the right; on more lines if they must."""
@@ -108,16 +109,16 @@ class DailyLayout:
         level = paragraph(copy.level_name, face.bold, size, self.width, RIGHT)
         return stack([level, paragraph("".join(copy.dates[:1]), face.regular, size, self.width)])
 
-    def _foot(self, copy: Copy) -> Drawing:
+    def _foot(self, copy: Copy, due: Sequence[Answer]) -> Drawing:
         """Answers go beside the rules where there is room, and else below them."""
         rules = (("", copy.rules),) if copy.rules else ()
         words = Notice(copy.rules_heading, rules, copy.tips, copy.notes_heading, copy.credit)
         notice = NoticeLayout(words, self.face, self.small)
-        answers = self._answer_rows(copy.answers)
+        answers = self._answer_rows(due)
         column = self.width - answers.width - 1.5 * self.gap
         if not answers.height or column < NARROWEST_COLUMN * self.small:
             above = paragraph(copy.rules, self.face.regular, self.small, self.width)
-            rows = (self._filled(row, notice) for row in self._rows(copy.answers))
+            rows = (self._filled(row, notice) for row in self._rows(due))
             return stack([above, *rows, notice.credit(self.width)], self.gap)
         height = max(answers.height, notice.least_height(column))
         marks = notice.filling(column, height).marks + answers.at(self.width - answers.width, 0)

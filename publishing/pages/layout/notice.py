@@ -5,13 +5,25 @@ Where the rules are too short for it, tips follow them, and then lines for the r
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Self
 
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.page import Drawing, Line, Mark, Text, stack
 from publishing.pages.layout.grid import NEWSPRINT_RULE
-from publishing.pages.layout.text import ASCENT, DESCENT, SMALLEST_TYPE, line, paragraph, wrap
+from publishing.pages.layout.text import (
+    ASCENT,
+    DESCENT,
+    SMALLEST_TYPE,
+    line,
+    lines_of,
+    paragraph,
+    wrap,
+)
+
+_LARGEST = 1.2
+"""How much its type may grow."""
 
 # In ems.
 NARROWEST_COLUMN, _WIDEST_COLUMN = 9, 42
@@ -54,10 +66,10 @@ class NoticeLayout:
         return rules + credit + (self._above_credit if rules and credit else 0)
 
     def full_area(self) -> float:
-        """About what it covers with all its tips."""
+        """About what it covers with all its tips, and its type enlarged."""
         width = _WIDEST_COLUMN * self.size * 0.6
         words = self._columns(width, len(self.notice.tips), 1, _WIDEST_LEADING)
-        return width * (words.height + self.credit(width).height)
+        return width * (words.height + self.credit(width).height) * _LARGEST
 
     def filling(self, width: float, height: float) -> Drawing:
         """`height` must be at least `least_height`."""
@@ -68,6 +80,15 @@ class NoticeLayout:
         notes = self.notes(width, room - (words.height and words.height + between))
         marks = *stack([words, notes], between).marks, *credit.at(0, height - credit.height)
         return Drawing(width, height, marks)
+
+    def enlarged(self, width: float, height: float) -> Self:
+        """In larger type, if all its words would still fit."""
+        for larger in (replace(self, size=self.size * step) for step in (_LARGEST, 1.1)):
+            words = larger._columns(width, len(self.notice.tips), 1, _LEADING)
+            needed = words.height + larger._above_credit + larger.credit(width).height
+            if needed <= height and width >= 1.5 * NARROWEST_COLUMN * larger.size:
+                return larger
+        return self
 
     def credit(self, width: float) -> Drawing:
         size = max(SMALLEST_TYPE, self.size * 0.8)
@@ -132,7 +153,7 @@ class NoticeLayout:
         for number, (lead, text) in enumerate(paragraphs):
             leads = list(wrap(lead, face.bold, size, width)) or [""]
             indent = face.bold.width(f"{leads[-1]} ", size) if lead else 0
-            first, *rest = list(wrap(text, face.regular, size, width, indent)) or [""]
+            first, *rest = lines_of(text, face.regular, size, width, indent) or [""]
             rows = [*((each, "") for each in leads[:-1]), (leads[-1], first)]
             for place, row in enumerate([*rows, *(("", each) for each in rest)]):
                 if any(row):

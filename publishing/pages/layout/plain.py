@@ -1,28 +1,33 @@
 """A newspaper's artwork as plain text, for systems that set their own type."""
 
+from collections.abc import Sequence
+
 from gridpress.puzzle.grid import Grid
-from publishing.pages.layout.copy import Copy
+from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.figure import shown
 from publishing.pages.layout.outline import ASCII, cage_sums, outline
 from publishing.pages.layout.text import stars_for
 
 
-def plain_text(copy: Copy) -> str:
-    stars = "*" * stars_for(copy.level) if copy.level else ""
-    heading = [
-        copy.name,
-        f"{copy.title} {copy.number}",
-        *copy.dates[:1],
-        f"{copy.level_name} {stars}",
-    ]
-    parts = [
-        "\n".join(filter(None, map(str.strip, heading))),
-        plain_grid(copy.grid) if copy.grid else "",
-        copy.shading_key if copy.grid and copy.grid.constraints.shaded else "",
-        copy.rules,
-        *(f"{answer.caption}\n{plain_grid(answer.grid)}" for answer in copy.answers),
-        copy.credit,
-    ]
+def plain_text(puzzles: Sequence[Copy], answers: Sequence[Answer]) -> str:
+    """The paper's name heads the first puzzle, and its credit ends the page."""
+    parts = []
+    for place, copy in enumerate(puzzles):
+        stars = "*" * stars_for(copy.level) if copy.level else ""
+        heading = [
+            "" if place else copy.name,
+            f"{copy.title} {copy.number}",
+            *(() if place else copy.dates[:1]),
+            f"{copy.level_name} {stars}",
+        ]
+        parts += [
+            "\n".join(filter(None, map(str.strip, heading))),
+            plain_grid(copy.grid) if copy.grid else "",
+            copy.shading_key if copy.grid and copy.grid.constraints.shaded else "",
+            copy.rules,
+        ]
+    parts += [f"{answer.caption}\n{plain_grid(answer.grid)}" for answer in answers]
+    parts += [copy.credit for copy in puzzles[:1]]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

@@ -37,15 +37,9 @@ def paragraph(
     text: str, font: Font, size: float, width: float, align: float = LEFT, leading: float = 1.2
 ) -> Drawing:
     """The text wrapped to the width. Without text it has no height."""
-    lines = list(wrap(text, font, size, width))
+    lines = lines_of(text, font, size, width)
     if not lines:
         return Drawing(width, 0)
-    # A scrap of a last line takes words from the line above.
-    while len(lines) > 1 and len(lines[-1]) < _SHORTEST_LAST_LINE and " " in lines[-2]:
-        above, _, word = lines[-2].rpartition(" ")
-        if font.width(f"{word} {lines[-1]}", size) > width:
-            break
-        lines[-2:] = above, f"{word} {lines[-1]}"
     # Stacked accents reach higher than the usual ascent.
     ascent = max(ASCENT, *(font.extent(character)[1] for character in lines[0]))
     descent = max(DESCENT, *(-font.extent(character)[0] for character in lines[-1]))
@@ -54,6 +48,17 @@ def paragraph(
         for index, words in enumerate(lines)
     )
     return Drawing(width, marks[-1].y + descent * size, marks)
+
+
+def lines_of(text: str, font: Font, size: float, width: float, indent: float = 0) -> list[str]:
+    """As from `wrap`, but a scrap of a last line takes words from the line above."""
+    lines = list(wrap(text, font, size, width, indent))
+    while len(lines) > 1 and len(lines[-1]) < _SHORTEST_LAST_LINE and " " in lines[-2]:
+        above, _, word = lines[-2].rpartition(" ")
+        if font.width(f"{word} {lines[-1]}", size) > width:
+            break
+        lines[-2:] = above, f"{word} {lines[-1]}"
+    return lines
 
 
 def wrap(text: str, font: Font, size: float, width: float, indent: float = 0) -> Iterator[str]:

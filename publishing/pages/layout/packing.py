@@ -1,0 +1,270 @@
+"""Dividing a page of fixed size between puzzles, answers and words.
+
+Strips are cut off the page one after another, each holding a block of the next few squares. The
+leading puzzle ends up at the top left, and answers towards the bottom right. The words take a
+rectangle that is left over. A beam search finds the cuts that keep each grid nearest its share of
+the page, and leave the least over. It meets no dead end, as it knows the least room for the rest.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import product
+from typing import NamedTuple
+
+from publishing.pages.layout.blocks import Block, Rect, Square, blocks_of
+
+Size = tuple[float, float]
+Done = tuple[int, int]
+"""How many puzzles have their place, and how many answers."""
+
+_HAIR = 1e-6
+_FEW = 8
+"""With more squares than this, fewer ways are tried."""
+
+# Costs. A grid's grows with the square of the logarithm of its size against its ideal.
+_ANSWERS_WEIGHT = 0.3
+"""Of all the answers, where that of all the puzzles is 1."""
+_FAR_OFF = 6.0
+"""How much faster it grows when far off: an answer must not rival a puzzle."""
+_NOTES, _BLANK = 0.9, 3.0
+"""Of the whole page, if it were all ruled lines or all blank."""
+_CUT = 0.008
+_EARLY_ANSWERS = 0.015
+_NOTES_APART = 0.02
+_NARROW_WORDS = 0.02
+
+
+class Contents(NamedTuple):
+    """Every length includes one gutter."""
+
+    puzzles: tuple[Square, ...]
+    answers: tuple[Square, ...]
+    words: tuple[Size, ...]
+    """The least rectangles that hold them."""
+    words_area: float
+    """What they can fill."""
+    notes: Size | None
+    """The least rectangle that can be ruled, if any may be."""
+
+
+class Packing(NamedTuple):
+    cost: float
+    places: dict[Square, list[Rect]]
+    """Those of equal squares are in reading order."""
+    words: Rect | None
+    spare: list[Rect]
+
+
+class _Strip(NamedTuple):
+    squares: tuple[Square, ...]
+    block: Block
+    width: float
+    room: Rect
+    """With what is spare at its end."""
+    tight: Rect
+    """Without."""
+
+
+class _Cuts(NamedTuple):
+    cost: float
+    """Of the squares so far."""
+    strips: tuple[_Strip, ...]
+    spare: tuple[Rect, ...]
+    rest: Rect
+
+
+def fits(contents: Contents, width: float, height: float) -> bool:
+    """If so, `pack` succeeds, at this size and at every larger one."""
+    return _least_height(_least_sizes(contents)[0, 0], width) <= height + _HAIR
+
+
+@lru_cache(maxsize=256)
+def pack(contents: Contents, width: float, height: float) -> Packing | None:
+    (lead, *others), answers = contents.puzzles, contents.answers
+    orders = product([contents.puzzles, (*others, lead)], [answers, answers[::-1]])
+    variants = dict.fromkeys(contents._replace(puzzles=p, answers=a) for p, a in orders)
+    found = (_Search(each, lead, width, height).best() for each in variants)
+    return min(filter(None, found), key=lambda each: each.cost, default=None)
+
+
+def _next_groups(contents: Contents, done: Done) -> Iterator[tuple[Done, tuple[Square, ...]]]:
+    puzzles, answers = contents.puzzles[done[0] :], contents.answers[done[1] :]
+    are_few = len(contents.puzzles) + len(contents.answers) <= _FEW
+    for p in range(bool(puzzles), len(puzzles) + 1):
+        for a in range(not p, len(answers) + 1 if are_few or p == len(puzzles) else 1):
+            if are_few or not (p and a) or p + a <= _FEW:
+                yield (done[0] + p, done[1] + a), (*puzzles[:p], *answers[:a])
+
+
+@lru_cache(maxsize=256)
+def _least_sizes(contents: Contents) -> dict[Done, list[Size]]:
+    """The least rectangles that hold all that is still to be placed, from narrow to wide."""
+    sizes = {(len(contents.puzzles), len(contents.answers)): _least_of(contents.words)}
+
+    def of(done: Done) -> list[Size]:
+        if done not in sizes:
+            found: list[Size] = []
+            for after, squares in _next_groups(contents, done):
+                blocks = _least_of([(b.least, b.height(b.least)) for b in blocks_of(squares)])
+                rest = of(after)
+                for width, height in blocks:
+                    found += ((max(width, w), height + h) for w, h in rest)
+                    found += ((width + w, max(height, h)) for w, h in rest)
+            sizes[done] = _least_of(found)
+        return sizes[done]
+
+    of((0, 0))
+    return sizes
+
+
+def _least_of(sizes: Sequence[Size]) -> list[Size]:
+    least: list[Size] = []
+    for width, height in sorted(sizes):
+        if not least or height < least[-1][1] - _HAIR:
+            least.append((width, height))
+    return least
+
+
+def _least_height(sizes: Sequence[Size], width: float) -> float:
+    return next((h for w, h in reversed(sizes) if w <= width + _HAIR), math.inf)
+
+
+def _least_width(sizes: Sequence[Size], height: float) -> float:
+    return next((w for w, h in sizes if h <= height + _HAIR), math.inf)
+
+
+class _Search:
+    def __init__(self, contents: Contents, lead: Square, width: float, height: float) -> None:
+        self.lead = lead
+        self.contents, self.page = contents, Rect(0, 0, width, height)
+        self.least = _least_sizes(contents)
+        self.end = len(contents.puzzles), len(contents.answers)
+
+    def best(self) -> Packing | None:
+        reached: dict[Done, list[_Cuts]] = {done: [] for done in sorted(self.least)}
+        reached[0, 0].append(_Cuts(0, (), (), self.page))
+        beam = 40 if sum(self.end) <= _FEW else 6
+        for done, found in list(reached.items())[:-1]:
+            for cuts in sorted(found, key=lambda each: self._promise(done, each))[:beam]:
+                for after, squares in _next_groups(self.contents, done):
+                    reached[after] += self._further(cuts, squares, after)
+        best = min(reached[self.end], key=self._final_cost, default=None)
+        return self._finished(best) if best and self._final_cost(best) < math.inf else None
+
+    @cached_property
+    def _ideals(self) -> dict[Square, float]:
+        """The widths at which all would fill the page, in their usual proportions."""
+        squares = *self.contents.puzzles, *self.contents.answers
+        low, high = 0.0, 32.0
+        for _ in range(20):
+            scale = (low + high) / 2
+            ideals = {each: max(each.least * 1.05, each.usual * scale) for each in squares}
+            area = sum(ideals[each] * (ideals[each] + each.caption) for each in squares)
+            is_full = area + self.contents.words_area > self.page.area
+            low, high = (low, scale) if is_full else (scale, high)
+        return ideals
+
+    def _weight(self, square: Square) -> float:
+        if square.is_answer:
+            return _ANSWERS_WEIGHT * square.usual / sum(a.usual for a in self.contents.answers)
+        return 1 / self.end[0]
+
+    def _further(self, cuts: _Cuts, squares: tuple[Square, ...], after: Done) -> Iterator[_Cuts]:
+        rest = cuts.rest
+        deepest = rest.height - _least_height(self.least[after], rest.width)
+        broadest = rest.width - _least_width(self.least[after], rest.height)
+        base = (
+            cuts.cost + _CUT + _EARLY_ANSWERS * (squares[-1].is_answer and after[0] < self.end[0])
+        )
+        from_end = squares[0].is_answer or self.lead in self.contents.puzzles[after[0] :]
+        from_end &= self.lead not in squares
+        for block in blocks_of(squares):
+            whole = min(rest.width, block.width(rest.height))
+            if whole < block.least - _HAIR:
+                continue
+            ideal = self._ideal_width(block, squares)
+            for is_level, most in ((True, block.width(deepest)), (False, broadest)):
+                widest = min(whole, most)
+                lesser = (ideal * step for step in (0.9, 1, 1.12, 1.25))
+                widths = [widest, *(each for each in lesser if each < widest * 0.93)]
+                # The last strip need leave nothing over, if the words have found other room.
+                if after == self.end and most < whole:
+                    widths.append(whole)
+                for width in (each for each in widths if each >= block.least - _HAIR):
+                    cost = base + sum(map(self._misfit, squares, block.sides(width)))
+                    size = width, block.height(width)
+                    room, left = _split(rest, size, is_level, from_end)
+                    tight, spare = _split(room, size, not is_level, from_end)
+                    strip = _Strip(squares, block, width, room, tight)
+                    yield _Cuts(cost, (*cuts.strips, strip), (*cuts.spare, spare), left)
+
+    def _misfit(self, square: Square, width: float) -> float:
+        off = math.log(width / self._ideals[square]) ** 2
+        return self._weight(square) * off * (1 + _FAR_OFF * off)
+
+    def _ideal_width(self, block: Block, squares: Sequence[Square]) -> float:
+        shares = zip(squares, block.shares, strict=True)
+        widths = [(self._weight(s), (self._ideals[s] - b) / a) for s, (a, b) in shares]
+        mean = sum(weight * width for weight, width in widths) / sum(each for each, _ in widths)
+        return max(block.least, mean)
+
+    def _holds_words(self, rect: Rect) -> bool:
+        least = _least_height(self.least[self.end], rect.width)
+        return 0 < least <= rect.height + _HAIR
+
+    def _can_be_ruled(self, rect: Rect) -> bool:
+        least = self.contents.notes
+        return least is not None and rect.width >= least[0] and rect.height >= least[1]
+
+    def _waste(self, spare: Sequence[Rect]) -> tuple[float, Rect | None]:
+        """The cost of what is left over, and the best of it for the words."""
+        waste, saved, home = 0.0, -math.inf, None
+        for rect in (each for each in spare if each.area > _HAIR):
+            is_ruled = self._can_be_ruled(rect)
+            rate = (_NOTES if is_ruled else _BLANK) / self.page.area
+            waste += (alone := rect.area * rate + _NOTES_APART * is_ruled)
+            if self._holds_words(rect):
+                is_narrow = rect.width < 1.5 * self.least[self.end][0][0] < rect.height / 1.5
+                filled = max(0, rect.area - self.contents.words_area) * rate
+                if (gain := alone - filled - _NARROW_WORDS * is_narrow) > saved:
+                    saved, home = gain, rect
+        return waste - (saved if home else 0), home
+
+    def _promise(self, done: Done, cuts: _Cuts) -> float:
+        """The cost so far, and a guess at the rest from how much room it has."""
+        waste, home = self._waste(cuts.spare)
+        waiting = *self.contents.puzzles[done[0] :], *self.contents.answers[done[1] :]
+        wanted = sum(self._ideals[each] * (self._ideals[each] + each.caption) for each in waiting)
+        wanted += 0 if home else self.contents.words_area
+        scale = math.log(max(cuts.rest.area, 1) / max(wanted, 1)) / 2
+        return cuts.cost + waste + scale**2 * sum(map(self._weight, waiting))
+
+    def _final_cost(self, cuts: _Cuts) -> float:
+        waste, home = self._waste((*cuts.spare, cuts.rest))
+        return cuts.cost + waste if home or not self.contents.words_area else math.inf
+
+    def _finished(self, cuts: _Cuts) -> Packing:
+        spare = *cuts.spare, cuts.rest
+        _, home = self._waste(spare)
+        places: dict[Square, list[Rect]] = {}
+        ruled = [rect for rect in spare if rect != home and self._can_be_ruled(rect)]
+        for (squares, block, width, room, tight), end in zip(cuts.strips, cuts.spare, strict=True):
+            found = block.places(width, tight if end == home or end in ruled else room)
+            for square, place in zip(squares, found, strict=True):
+                places.setdefault(square, []).append(place)
+        for each in places.values():
+            each.sort(key=lambda place: (round(place.y), place.x))
+        return Packing(self._final_cost(cuts), places, home, ruled)
+
+
+def _split(rect: Rect, size: Size, is_level: bool, from_end: bool) -> tuple[Rect, Rect]:
+    """A strip as thick as the size, and the rest. A level strip has the whole width."""
+    x, y, width, height = rect
+    if is_level:
+        cut, left = size[1], height - size[1]
+        own, other = (y + left, y) if from_end else (y, y + cut)
+        return Rect(x, own, width, cut), Rect(x, other, width, left)
+    cut, left = size[0], width - size[0]
+    own, other = (x + left, x) if from_end else (x, x + cut)
+    return Rect(own, y, cut, height), Rect(other, y, left, height)

@@ -1,0 +1,59 @@
+import csv
+
+import pytest
+
+from gridpress.errors import RequestError
+from tests.newsroom import MONDAY, OLD_ANSWER, OLD_PUZZLE, march
+from tests.pictures import framed_squares, pdf_text, rasterise, read_grid
+
+WEEK = {"mon": "easy", "tue": ["easy", {"level": "easy", "kind": "x"}]}
+
+
+def rows_of(newsroom):
+    with (newsroom.out / "gazette.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_row_for_each_page_with_pictures_that_a_swap_mends(newsroom, cli):
+    name = '=Écho, "du" Port'
+    newsroom.add(week=WEEK, name=name, language="fr", first_number=7, previous=[OLD_PUZZLE])
+    dates = "--from", MONDAY, "--to", march(2)
+    newsroom.daily(MONDAY, march(2), out=newsroom.folder / "assigned")
+    records = cli("daily", "gazette", *dates, "--format", "CSV", "--out", newsroom.out, "--json")
+    rows = rows_of(newsroom)
+    assert [(row["number"], row["slot"], row["title"]) for row in rows] == [
+        ("7", "1", "Sudoku"),
+        ("8", "1", "Sudoku"),
+        ("8", "2", "Sudoku X"),
+    ]
+    assert (rows[0]["name"], rows[0]["day"]) == (f"'{name}", "Lundi 1er mars 2027")
+    assert (rows[0]["level"], rows[0]["stars"], rows[2]["@answer"]) == ("Facile", "2", "")
+    assert OLD_ANSWER in pdf_text(newsroom.out / rows[0]["@answer"])[0].replace(" ", "")
+    for row, record in zip(rows, records.records, strict=True):
+        (grid,) = framed_squares(picture := rasterise(newsroom.out / row["@grid"]))
+        assert (grid.shape, read_grid(grid)) == (picture.shape, record["puzzle"])
+        assert "Écho" in pdf_text(newsroom.out / row["@page"])[0]
+        named = {"gazette.csv", *(row[key] for key in row if key[0] == "@" and row[key])}
+        assert set(record["files"]) == {str(newsroom.out / each) for each in named}
+
+    newsroom.swap(MONDAY)
+    (new,) = newsroom.daily(MONDAY)
+    assert read_grid(rasterise(newsroom.out / rows[0]["@grid"])) == new["puzzle"]
+    assert new["solution"] in pdf_text(newsroom.out / rows[1]["@answer"])[0].replace(" ", "")
+
+
+def test_a_page_of_fixed_size_is_one_row(newsroom):
+    newsroom.add(week=WEEK, width="6in", height="5in")
+    newsroom.daily(MONDAY, march(2), formats=["csv", "svg", "eps"])
+    monday, tuesday = rows_of(newsroom)
+    assert (monday["@grid_2"], tuesday["kind_2"]) == ("", "x")
+    assert (tuesday["@page"], tuesday["@grid_2"]) == (
+        "gazette-2027-03-02.eps",
+        "gazette-2027-03-02-2-grid.eps",
+    )
+    assert (newsroom.out / tuesday["@grid_2"]).exists()
+
+
+def test_it_is_not_a_format_to_deliver(newsroom):
+    with pytest.raises(RequestError, match="formats: csv lists many issues"):
+        newsroom.add(formats=["pdf", "csv"])

@@ -1,0 +1,164 @@
+"""A paper with a `height`, from its file to its folder."""
+
+import json
+import re
+import zipfile
+from datetime import date
+from io import BytesIO
+
+import pypdfium2
+import pytest
+
+from gridpress.errors import RequestError
+from publishing.calendar.loading import read_series
+from publishing.calendar.lookup import look_up_issue
+from publishing.calendar.sheets import Role, sheets_of
+from publishing.delivery.witness import FolderConflictError
+from publishing.pages.artwork import artwork_for
+from publishing.pages.downloads import edition_file, month_proof, month_zip
+from tests.marks import assert_printable, box, is_frame, largest_blank
+from tests.newsroom import MONDAY, assert_continuous, contents, files_of, manifest, march
+from tests.pictures import RED_FLAG, pdf_text
+
+WEEKEND = [{"level": "beginner", "kind": kind} for kind in ("classic", "killer", "samurai")]
+PAIRS = {"week": {day: ["easy", "beginner"] for day in ("mon", "tue", "wed")}}
+PAGE = {"width": "6in", "height": "5in"}
+
+
+def names(newsroom):
+    return sorted(name.removeprefix("gazette-2027-03-") for name in contents(newsroom.out))[:-1]
+
+
+def test_a_year_of_a_weekend_page(newsroom):
+    (newsroom.folder / "logo.svg").write_text(RED_FLAG)
+    size = {"width": "8in", "height": "10.5in"}
+    newsroom.add(week={"sat": WEEKEND}, **size, logo="logo.svg", credit="Ours")
+    records = newsroom.daily(MONDAY, date(2028, 2, 29), formats=["pdf"])
+    assert len(records) == 3 * 52
+    assert_continuous(records)
+    with newsroom.engine.connect() as connection:
+        series = read_series(connection, "gazette")
+        sheets = list(sheets_of(series, series.leader))
+        artwork = artwork_for(connection, series.leader, sheets)
+    arrangements = set()
+    for week, sheet in enumerate(sheets):
+        assert_printable(page := artwork.page(sheet))
+        arrangements.add(tuple(map(box, filter(is_frame, page.marks))))
+        assert week > 1 or largest_blank(page) <= 30
+        path = newsroom.out / f"gazette-{sheet.date}.pdf"
+        with pypdfium2.PdfDocument(path) as document:
+            assert [each.get_size() for each in document] == [(576, 756)]
+        text = pdf_text(path)[0].replace(" ", "")
+        for record in records[3 * week : 3 * week + 3]:
+            assert record["files"] == [str(path)]
+            assert record["puzzle"].replace(".", "") in text
+            assert all(answer["solution"] in text for answer in record["answers"])
+    assert len(contents(newsroom.out)) == 52 + 1
+    assert len(arrangements) == 2, "the first issue has no answers, and the others are alike"
+
+
+def test_a_page_too_small_is_refused_with_the_least_that_would_do(newsroom):
+    keys = {"week": {"sat": WEEKEND}, "width": "6in", "height": "6in"}
+    with pytest.raises(
+        RequestError, match=r"height: 6in by 6in .* classic, killer, sam"
+    ) as refusal:
+        newsroom.add(**keys)
+    ways = re.findall(r"a (height|width) of at least ([\d.]+)in", str(refusal.value))
+    assert [side for side, _ in ways] == ["height", "width"]
+    for side, inches in ways:
+        with pytest.raises(RequestError, match="too small"):
+            newsroom.add(side, **keys | {side: f"{float(inches) - 0.01:.2f}in"})
+        newsroom.add(side, **keys | {side: f"{inches}in"})
+        assert len(newsroom.daily(march(6), march(13), side, formats=["svg"])) == 6
+    with pytest.raises(RequestError, match=r"a width of at least 2.69in .*, and then a height"):
+        newsroom.add(**keys | {"width": "2in", "height": "2in"})
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"month": {"last-sun": WEEKEND}},
+        {"dates": {"2029-12-25": WEEKEND}},
+        {"previous": ["1234341221434..."] * 12},
+    ],
+)
+def test_every_day_that_a_schedule_can_give_must_fit(newsroom, more):
+    with pytest.raises(RequestError, match="gazette: height: "):
+        newsroom.add(width="3.25in", height="5in", **more)
+
+
+def test_a_leader_cannot_outgrow_its_followers_page(newsroom):
+    newsroom.add()
+    newsroom.add("small", follows="gazette", height="5in")
+    with pytest.raises(RequestError, match="small: height: "):
+        newsroom.update(week={"sat": WEEKEND})
+
+
+def test_its_files_downloads_and_records(newsroom):
+    newsroom.add(**PAIRS, **PAGE, end=march(2), answer_file=True)
+    records = newsroom.daily(MONDAY, march(2), formats=["json", "txt"])
+    stems = ["01", "02-answer", "02-last-answer", "02"]
+    assert names(newsroom) == [f"{stem}.{each}" for stem in stems for each in ("json", "txt")]
+    page = json.loads((newsroom.out / "gazette-2027-03-02.json").read_text())
+    assert [each["id"] for each in page["puzzles"]] == [each["id"] for each in records[2:]]
+    assert [each["solution"] for each in page["answers"]] == [r["solution"] for r in records[:2]]
+    text = (newsroom.out / "gazette-2027-03-02.txt").read_bytes()
+    assert re.findall(rb"No\. .*", text) == [b"No. 2", b"No. 2 (2)", b"No. 1", b"No. 1 (2)"]
+    entry = manifest(newsroom.out)["gazette-2027-03-02.txt"]
+    assert entry["fingerprints"] == [each["fingerprint"] for each in records[2:]]
+    assert entry["fingerprint"] == records[2]["fingerprint"]
+
+    engine, now = newsroom.engine, newsroom.now
+    download = edition_file(engine, "gazette", "2", "txt", now, 2, Role.PUZZLE)
+    assert (download.name, download.content) == ("gazette-2027-03-02.txt", text)
+    with zipfile.ZipFile(BytesIO(month_zip(engine, "gazette", "2027-03", "txt", now).content)) as z:
+        assert len(z.namelist()) == 4
+    assert "2 (2) classic" in pdf_text(month_proof(engine, "gazette", "2027-03", now).content)[0]
+    shown = newsroom.do(look_up_issue, "gazette", "2", now)
+    assert [each["id"] for each in shown] == [each["id"] for each in records[2:]]
+
+
+def test_a_swap_in_a_later_slot_replaces_the_page_and_the_next(newsroom):
+    newsroom.add(**PAIRS, **PAGE, deliver_to="out", days_ahead=3, formats=["txt"])
+    newsroom.set_today(date(2027, 2, 28))
+    newsroom.deliver()
+    stale = ["gazette-2027-03-01.txt", "gazette-2027-03-02.txt"]
+    assert files_of(newsroom.swap(MONDAY, slot=2)) == stale
+    assert "out of date" in newsroom.problems()
+    assert newsroom.deliver() == [f"replaced {name}" for name in stale]
+    assert (newsroom.deliver(), newsroom.problems()) == ([], "")
+
+    listed = newsroom.out / "manifest.json"
+    second = manifest(newsroom.out)[stale[0]]["fingerprints"][1]
+    listed.write_text(listed.read_text().replace(second, "0" * len(second)))
+    with pytest.raises(FolderConflictError, match="holds another puzzle"):
+        newsroom.daily(MONDAY)
+
+
+def test_a_height_can_come_and_go_while_a_paper_runs(newsroom):
+    keys = PAIRS | {"width": "6in", "deliver_to": "out", "days_ahead": 1, "formats": ["txt"]}
+    newsroom.add(**keys)
+    newsroom.set_today(MONDAY)
+    newsroom.deliver()
+    assert "fingerprints" not in manifest(newsroom.out)["gazette-2027-03-01.txt"]
+
+    newsroom.set_today(march(2))
+    assert newsroom.update(**keys | PAGE).outcome.resend == ()
+    assert sorted(newsroom.deliver()) == [
+        "delivered gazette-2027-03-03.txt",
+        "replaced gazette-2027-03-02.txt",
+        "withdrawn gazette-2027-03-02-2.txt",
+    ]
+    assert names(newsroom) == ["01-2.txt", "01.txt", "02.txt", "03.txt"]
+
+    newsroom.set_today(march(3))
+    newsroom.update(**keys)
+    assert sorted(newsroom.deliver()) == [
+        "delivered gazette-2027-03-03-2.txt",
+        "replaced gazette-2027-03-03.txt",
+    ]
+    # Tuesday's page still holds both puzzles, so a swap of one must bring the other's file too.
+    newsroom.swap(march(2), slot=2, force=True)
+    newsroom.deliver()
+    assert names(newsroom) == [f"0{day}{slot}.txt" for day in "123" for slot in ("-2", "")]
+    assert (newsroom.deliver(), newsroom.problems()) == ([], "")
