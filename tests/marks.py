@@ -50,6 +50,10 @@ def assert_printable(page):
         assert not len(pairs), [page.marks[n] for n in group[pairs[0]]]
 
 
+BESIDE_A_HEADING = 54
+"""In points: the white between a title and its stars, with the gutter above."""
+
+
 def largest_blank(page):
     """The side of the largest square with nothing in it, to a point. A grid counts as full."""
     free = np.ones((round(page.height), round(page.width)), bool)

@@ -31,6 +31,8 @@ _NOTES, _BLANK = 0.9, 3.0
 """Of the whole page, if it were all ruled lines or all blank."""
 _CUT = 0.008
 _EARLY_ANSWERS = 0.015
+_UNEQUAL = 0.03
+"""For grids of one kind in different sizes."""
 _NOTES_APART = 0.02
 _NARROW_WORDS = 0.02
 
@@ -242,7 +244,14 @@ class _Search:
 
     def _final_cost(self, cuts: _Cuts) -> float:
         waste, home = self._waste((*cuts.spare, cuts.rest))
-        return cuts.cost + waste if home or not self.contents.words_area else math.inf
+        if self.contents.words_area and not home:
+            return math.inf
+        sizes = {
+            (square, round(side))
+            for strip in cuts.strips
+            for square, side in zip(strip.squares, strip.block.sides(strip.width), strict=True)
+        }
+        return cuts.cost + waste + _UNEQUAL * (len(sizes) - len(self._ideals))
 
     def _finished(self, cuts: _Cuts) -> Packing:
         spare = *cuts.spare, cuts.rest

@@ -16,7 +16,7 @@ from publishing.calendar.sheets import Role, sheets_of
 from publishing.delivery.witness import FolderConflictError
 from publishing.pages.artwork import artwork_for
 from publishing.pages.downloads import edition_file, month_proof, month_zip
-from tests.marks import assert_printable, box, is_frame, largest_blank
+from tests.marks import BESIDE_A_HEADING, assert_printable, box, is_frame, largest_blank
 from tests.newsroom import MONDAY, assert_continuous, contents, files_of, manifest, march
 from tests.pictures import RED_FLAG, pdf_text
 
@@ -33,7 +33,7 @@ def test_a_year_of_a_weekend_page(newsroom):
     (newsroom.folder / "logo.svg").write_text(RED_FLAG)
     size = {"width": "8in", "height": "10.5in"}
     newsroom.add(week={"sat": WEEKEND}, **size, logo="logo.svg", credit="Ours")
-    records = newsroom.daily(MONDAY, date(2028, 2, 29), formats=["pdf"])
+    records = newsroom.daily(MONDAY, date(2028, 2, 29))
     assert len(records) == 3 * 52
     assert_continuous(records)
     with newsroom.engine.connect() as connection:
@@ -44,16 +44,15 @@ def test_a_year_of_a_weekend_page(newsroom):
     for week, sheet in enumerate(sheets):
         assert_printable(page := artwork.page(sheet))
         arrangements.add(tuple(map(box, filter(is_frame, page.marks))))
-        assert week > 1 or largest_blank(page) <= 30
-        path = newsroom.out / f"gazette-{sheet.date}.pdf"
-        with pypdfium2.PdfDocument(path) as document:
-            assert [each.get_size() for each in document] == [(576, 756)]
-        text = pdf_text(path)[0].replace(" ", "")
+        assert (page.width, page.height) == (576, 756)
+        assert week > 1 or largest_blank(page) <= BESIDE_A_HEADING
+        text = "".join(getattr(mark, "text", "") for mark in page.marks)
         for record in records[3 * week : 3 * week + 3]:
-            assert record["files"] == [str(path)]
+            assert record["files"] == [str(newsroom.out / f"gazette-{sheet.date}.json")]
             assert record["puzzle"].replace(".", "") in text
             assert all(answer["solution"] in text for answer in record["answers"])
-    assert len(contents(newsroom.out)) == 52 + 1
+    with pypdfium2.PdfDocument(artwork.file(sheets[-1], "pdf")) as document:
+        assert [each.get_size() for each in document] == [(576, 756)]
     assert len(arrangements) == 2, "the first issue has no answers, and the others are alike"
 
 

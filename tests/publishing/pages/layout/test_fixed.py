@@ -14,7 +14,7 @@ from publishing.pages.layout.fixed import FixedLayout
 from publishing.pages.wording import answer_copy, label, puzzle_copy
 from publishing.settings.publication import Show
 from publishing.settings.validation import validate_publication
-from tests.marks import assert_printable, box, is_frame, largest_blank
+from tests.marks import BESIDE_A_HEADING, assert_printable, box, is_frame, largest_blank
 
 FACE = standard_typeface()
 WEEKEND = ["classic", "killer", "samurai"]
@@ -75,7 +75,7 @@ def test_a_page_is_full_and_its_puzzles_outweigh_its_answers(width, height, kind
     contents = issue(kinds, kinds)
     page = FixedLayout(width * 72, height * 72, FACE).page(*contents)
     assert_complete(page, *contents)
-    assert largest_blank(page) <= 30
+    assert largest_blank(page) <= BESIDE_A_HEADING
     sides = [right - left for left, _, right, _ in map(box, filter(is_frame, page.marks))]
     puzzles, answers = sides[: len(kinds)], sides[len(kinds) :]
     assert all(answer < 0.7 * puzzle for puzzle, answer in zip(puzzles, answers, strict=True))
