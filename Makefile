@@ -20,10 +20,10 @@ demo: $(READY)
 	@$(DEMO) generate --mix beginner=200,easy=200,medium=200,hard=200,expert=100,diabolical=50,extreme=10
 	@$(DEMO) publication add examples/gazette.toml || $(DEMO) publication update examples/gazette.toml
 	@$(DEMO) daily gazette --from 2027-03-01 --to 2027-03-07 --format pdf,png --out demo/gazette
-	@$(DEMO) book "The Harbour Book of Sudoku" --mix easy=12,medium=12,hard=8 --out demo/book.pdf
+	@$(DEMO) book --file examples/large-print.toml --out demo/book.pdf --cover demo/cover.pdf
 	@$(DEMO) export --level hard --limit 50 --out demo/hard.csv
 	@$(DEMO) stock
-	@echo "Look at demo/gazette/, demo/book.pdf and demo/hard.csv."
+	@echo "Look at demo/gazette/, demo/book.pdf, demo/cover.pdf and demo/hard.csv."
 	@echo "For the desk, run: GRIDPRESS_HOME=demo/home $(BIN)/gridpress up"
 
 test: $(READY)

@@ -1,45 +1,74 @@
-"""Named books and their puzzles."""
+"""Named books, their puzzles and their files."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from models.database import take_turns
-from models.publishing.tables import book_puzzles, books
+from models.publishing.tables import book_files, book_puzzles, books
 
 
 @dataclass(frozen=True, slots=True)
 class StoredBook:
     recipe: dict[str, Any]
     created_at: datetime
+    settings: dict[str, Any] | None
+    look: dict[str, Any] | None
+    pages: int | None
+
+
+class BookEntry(NamedTuple):
+    puzzle_id: int
+    section: int
+    wanted: dict[str, Any]
+    """The slot that it was chosen for."""
+
+
+_COLUMNS = [books.c[field.name] for field in fields(StoredBook)]
 
 
 def lock_book(connection: Connection, name: str) -> StoredBook | None:
     """Wait for the sole right to change a book, and give it if it exists."""
     take_turns(connection, f"book {name}")
-    query = select(books.c.recipe, books.c.created_at).where(books.c.name == name)
-    row = connection.execute(query).first()
+    row = connection.execute(select(*_COLUMNS).where(books.c.name == name)).first()
     return StoredBook(*row) if row else None
 
 
-def puzzles_of_book(connection: Connection, name: str) -> dict[int, dict[str, Any]]:
-    """The slot that each puzzle was chosen for, by puzzle id in rising order."""
+def all_books(connection: Connection) -> list[tuple[str, int, StoredBook]]:
+    """Each with its name and its number of puzzles, oldest first."""
+    count = select(func.count()).where(book_puzzles.c.book == books.c.name).scalar_subquery()
+    query = select(books.c.name, count, *_COLUMNS).order_by(books.c.created_at, books.c.name)
+    return [(name, n, StoredBook(*rest)) for name, n, *rest in connection.execute(query)]
+
+
+def entries_of(connection: Connection, name: str) -> list[BookEntry]:
+    """In the order of their numbers."""
     c = book_puzzles.c
-    query = select(c.puzzle_id, c.wanted).where(c.book == name).order_by(c.puzzle_id)
+    query = select(c.puzzle_id, c.section, c.wanted).where(c.book == name).order_by(c.number)
+    return [BookEntry(*row) for row in connection.execute(query)]
+
+
+def files_of(connection: Connection, name: str) -> dict[str, bytes]:
+    query = select(book_files.c.name, book_files.c.data).where(book_files.c.book == name)
     return dict(connection.execute(query).all())
 
 
 def store_book(
-    connection: Connection, name: str, book: StoredBook, chosen: Mapping[int, dict[str, Any]]
+    connection: Connection,
+    name: str,
+    book: StoredBook,
+    entries: Sequence[BookEntry],
+    files: Mapping[str, bytes],
 ) -> None:
-    record = insert(books).values(name=name, recipe=book.recipe, created_at=book.created_at)
-    connection.execute(
-        record.on_conflict_do_update(index_elements=["name"], set_={"recipe": book.recipe})
-    )
-    connection.execute(delete(book_puzzles).where(book_puzzles.c.book == name))
-    rows = [{"book": name, "puzzle_id": key, "wanted": wanted} for key, wanted in chosen.items()]
-    connection.execute(insert(book_puzzles), rows)
+    record = insert(books).values(name=name, **asdict(book))
+    connection.execute(record.on_conflict_do_update(index_elements=["name"], set_=asdict(book)))
+    puzzles = [entry._asdict() | {"number": n} for n, entry in enumerate(entries, 1)]
+    named = [{"name": key, "data": data} for key, data in files.items()]
+    for table, rows in ((book_puzzles, puzzles), (book_files, named)):
+        connection.execute(delete(table).where(table.c.book == name))
+        if rows:
+            connection.execute(insert(table), [row | {"book": name} for row in rows])

@@ -149,9 +149,22 @@ books = Table(
     "books",
     metadata,
     Column("name", Text, primary_key=True),
-    # The mix, or the issues that are reprinted.
+    # The sections, the mix, or the issues that are reprinted.
     Column("recipe", JSONB, nullable=False),
     Column("created_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    # The keys of its file, if it has one.
+    Column("settings", JSONB(none_as_null=True)),
+    # These two are of the last build, and unknown if release 1.0.0 made that.
+    Column("look", JSONB),
+    Column("pages", Integer),
+)
+
+book_files = Table(
+    "book_files",
+    metadata,
+    Column("book", ForeignKey("books.name"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
 )
 
 book_puzzles = Table(
@@ -160,4 +173,7 @@ book_puzzles = Table(
     Column("book", ForeignKey("books.name"), primary_key=True),
     Column("puzzle_id", BigInteger, ForeignKey("uses.puzzle_id"), primary_key=True),
     Column("wanted", JSONB, nullable=False),
+    # The number that it is printed with, and its section, counted from 0.
+    Column("number", Integer, nullable=False),
+    Column("section", SmallInteger, nullable=False),
 )

@@ -1,200 +1,161 @@
-"""Building a named book."""
+"""Making a named book and its cover."""
 
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Engine
 
 from gridpress.errors import RequestError
-from gridpress.grading.levels import LEVELS
-from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.kinds import KINDS
 from gridpress.whole_files import whole_file
-from models.publishing.books import StoredBook, lock_book, store_book
-from models.publishing.publications import fonts_of
-from models.stock.puzzles import get_puzzles
+from models.publishing.books import StoredBook, entries_of, files_of, lock_book, store_book
 from publishing.book import contents
-from publishing.book.contents import Chosen, Reprint
-from publishing.book.design import TRIMS, Design
-from publishing.book.interior import Interior, plan_interior
-from publishing.book.panels import BookPuzzle
-from publishing.calendar.loading import read_series
-from publishing.drawing.fonts import FontError, own_typeface
+from publishing.book.contents import Reprint, Source
+from publishing.book.cover.wrap import draw_cover
+from publishing.book.kdp import spine_inches
+from publishing.book.layout.interior import Interior, Manuscript, plan_interior
+from publishing.book.manuscript import Drafter
+from publishing.book.mistakes import blaming
+from publishing.book.settings import BookFile, Files, Look
+from publishing.book.validation import validate_book
+from publishing.drawing.collage import Collage
 from publishing.drawing.pdf import write_pdf
-from publishing.languages.captions import captions_for
-from publishing.pages.checking import checked_grids
-from publishing.pages.layout.text import stars_for
-from publishing.settings.schedule import Slot
-from publishing.settings.values import clean_name, clean_text
+from publishing.settings.values import clean_name
 from publishing.stock.taking import Restock, with_stock
 
-_KIND_ORDER = {name: place for place, name in enumerate(KINDS)}
 
+@dataclass(frozen=True, slots=True)
+class Order:
+    """What to make. It holds no path, so it may come from a form."""
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Look:
-    """The publisher's wishes. A reprint takes from its paper what is left open."""
-
-    title: str | None = None
-    subtitle: str | None = None
-    author: str = ""
-    copyright: str | None = None
-    trim: str = "6x9"
-    per_page: int | None = None
-    large_print: bool = False
-    language: str | None = None
-    font: bytes | None = None
-    symbols: str | None = None
+    name: str
+    source: Source | None = None
+    """Without one, the book must exist."""
+    look: Look = field(default_factory=Look)
+    """For a book with a file, the keys that were set override the file's, for this once."""
+    files: Files = field(default_factory=dict)
+    """Those that `look` names."""
+    replace: bool = False
+    cover: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Book:
     name: str
-    file: Path
     pages: int
     trim: str
+    paper: str
     gutter: float
     """KDP's least inside margin for this page count, in inches. The book's is wider."""
+    spine: float
+    """In inches."""
     note_pages: int
     """Ruled pages at the end, which make the count even and at least KDP's least."""
     puzzles: int
     ids: list[int]
     """The puzzles, in the order of their numbers."""
+    warnings: list[str]
 
 
-def build_book(
-    engine: Engine,
-    name: str,
-    source: dict[Slot, int] | Reprint | None,
-    look: Look,
-    out: Path,
-    now: datetime,
-    restock: Restock,
-    *,
-    replace: bool = False,
+class Printed(NamedTuple):
+    book: Book
+    interior: bytes
+    cover: bytes | None
+
+
+def make_book(engine: Engine, order: Order, now: datetime, restock: Restock) -> Printed:
+    """Puzzles are used only if the pages, and any cover, can be made."""
+    with blaming("name"):
+        name = clean_name(order.name)
+    with blaming():
+        return with_stock(engine, lambda connection: _make(connection, name, order, now), restock)
+
+
+def write_book(
+    engine: Engine, order: Order, out: Path, cover: Path | None, now: datetime, restock: Restock
 ) -> Book:
-    """Without a `source`, the book must exist. Puzzles are used only if the pages can be made."""
-    name = _cleaned("the book's name", name, required=True)
-
-    def compose(connection: Connection) -> tuple[Book, bytes]:
-        stored = lock_book(connection, name)
-        year = (stored.created_at if stored else now).year
-        if isinstance(source, dict):
-            # A book that cannot be laid out is refused before any puzzle is generated for it.
-            _plan(_design(connection, name, look, {}, year), source, look)
-        recipe, chosen = _choose(connection, name, stored, source, now, replace)
-        design = _design(connection, name, look, recipe, year)
-        interior = _plan(design, Counter(chosen.values()), look)
-        puzzles = _in_order(connection, name, chosen, look)
-        data = write_pdf(interior.pages(list(puzzles.values())), design.title)
-        pages, notes = interior.page_count, interior.page_count - interior.last_answers
-        book = Book(name, out, pages, design.trim, interior.gutter, notes, len(puzzles), [*puzzles])
-        return book, data
-
-    # The file is opened first, so that a wrong path uses no puzzles either.
-    with whole_file(out) as stream:
-        book, data = with_stock(engine, compose, restock)
-        stream.write(data)
+    """The files are opened first, so that a wrong path uses no puzzles either."""
+    if cover and cover.resolve() == out.resolve():
+        raise RequestError("`out` and `cover` name the same file; give each its own")
+    with ExitStack() as files:
+        streams = [files.enter_context(whole_file(path)) for path in (out, cover) if path]
+        book, *pdfs = make_book(engine, replace(order, cover=cover is not None), now, restock)
+        for stream, pdf in zip(streams, pdfs, strict=False):
+            stream.write(pdf or b"")
     return book
 
 
-def _choose(
-    connection: Connection,
-    name: str,
-    stored: StoredBook | None,
-    source: dict[Slot, int] | Reprint | None,
-    now: datetime,
-    replace: bool,
-) -> tuple[dict[str, Any], Chosen]:
-    if source is None:
-        if stored is None:
-            raise RequestError(f"there is no book {name!r} yet; give `mix` or `reprint`")
-        return stored.recipe, contents.stored_choice(connection, name)
-    if isinstance(source, Reprint):
-        recipe, chosen = contents.choose_reprint(connection, source, now)
+def _make(connection: Connection, name: str, order: Order, now: datetime) -> Printed:
+    stored, source = lock_book(connection, name), order.source
+    file = source if isinstance(source, BookFile) else None
+    if source is None and stored and stored.settings:
+        file = BookFile(validate_book(stored.settings), files_of(connection, name))
+    look = file.settings.overridden(order.look) if file else order.look
+    files = {**(file.files if file else {}), **order.files}
+    for key, named in look.file_names():
+        if named not in files:
+            raise RequestError(f"{key}: {named!r} was not given with the book")
+    created_at = stored.created_at if stored else now
+    drafter = Drafter(connection, name, look, files, created_at.year)
+    if source is not None:
+        if not isinstance(source, Reprint):
+            _lay_out(drafter.with_stand_ins(contents.sections_of(source)), look, order)
+        recipe, entries = contents.choose(
+            connection, name, stored, source, now, replace=order.replace
+        )
+    elif stored:
+        recipe, entries = stored.recipe, entries_of(connection, name)
     else:
-        recipe, chosen = contents.mix_recipe(source), {}
-    if stored and not replace:
-        if stored.recipe != recipe:
-            raise RequestError(
-                f"the book {name!r} holds {contents.describe(stored.recipe)}; "
-                "add `replace` to change that, or choose another name"
-            )
-        return recipe, contents.stored_choice(connection, name)
-    if isinstance(source, dict):
-        chosen = contents.choose_mix(connection, name, source)
-    contents.retire_dropped(connection, name, chosen)
-    book = StoredBook(recipe, stored.created_at if stored else now)
-    store_book(connection, name, book, {key: slot.as_dict() for key, slot in chosen.items()})
-    return recipe, chosen
-
-
-def _design(
-    connection: Connection, name: str, look: Look, recipe: dict[str, Any], year: int
-) -> Design:
-    slug = recipe.get("reprint")
-    paper = read_series(connection, slug).paper(slug).publication if slug else None
-    fonts = fonts_of(connection, slug) if slug and not look.font else (look.font, None)
-    author = _cleaned("`author`", look.author)
-    notice = f"© {year} {author or (paper.name if paper else '')}"
-    trims = {trim.lower(): trim for trim in TRIMS}
-    return Design(
-        title=_cleaned("`title`", name if look.title is None else look.title, required=True),
-        subtitle=look.subtitle and _cleaned("`subtitle`", look.subtitle),
-        author=author,
-        copyright=_cleaned("`copyright`", notice if look.copyright is None else look.copyright),
-        captions=captions_for(look.language or (paper.language if paper else "en")),
-        typeface=own_typeface(*fonts),
-        trim=trims.get("".join(look.trim.lower().split()).removesuffix("in"), look.trim),
-        per_page=(1 if look.large_print else 2) if look.per_page is None else look.per_page,
-        large_print=look.large_print,
-        level_names=paper.level_names if paper else {},
+        raise RequestError(f"there is no book {name!r} yet; give `file`, `mix` or `reprint`")
+    manuscript = drafter.with_puzzles(entries, recipe.get("reprint"))
+    interior, cover = _lay_out(manuscript, look, order)
+    pages, title = interior.page_count, manuscript.design.title
+    built = look.model_dump(mode="json", include=set(Look.model_fields))
+    if stored and stored.look and not order.cover:
+        built["cover"] = stored.look["cover"]
+    settings = file.settings.model_dump(mode="json", exclude_none=True) if file else None
+    record = StoredBook(recipe, created_at, settings, built, pages)
+    store_book(connection, name, record, entries, file.files if file else {})
+    book = Book(
+        name=name,
+        pages=pages,
+        trim=look.trim,
+        paper=look.paper,
+        gutter=interior.gutter,
+        spine=spine_inches(pages, look.paper),
+        note_pages=interior.note_pages,
+        puzzles=len(entries),
+        ids=[entry.puzzle_id for entry in entries],
+        warnings=_changes(stored, record) if stored and not file else [],
     )
+    wrap = write_pdf([cover], title) if cover else None
+    return Printed(book, write_pdf(interior.pages(), title), wrap)
 
 
-def _plan(design: Design, mix: Mapping[Slot, int], look: Look) -> Interior:
-    counts = {
-        level.name: count
-        for level in LEVELS
-        if (count := sum(each for slot, each in mix.items() if slot.level == level.name))
-    }
-    grids = {_blank_grid(slot, look) for slot in mix}
-    ordered = sorted(grids, key=lambda grid: (_KIND_ORDER[grid.kind], grid.symbols or ()))
-    try:
-        return plan_interior(design, counts, ordered)
-    except FontError as error:
-        raise RequestError(str(error)) from None
+def _lay_out(manuscript: Manuscript, look: Look, order: Order) -> tuple[Interior, Collage | None]:
+    interior = plan_interior(manuscript)
+    cover = draw_cover(manuscript, look.cover, interior.page_count) if order.cover else None
+    return interior, cover
 
 
-def _blank_grid(slot: Slot, look: Look) -> Grid:
-    grid = slot.blank_grid()
-    if look.symbols is None:
-        return grid
-    return grid.in_symbols(_cleaned("`symbols`", look.symbols))
+def _changes(last: StoredBook, this: StoredBook) -> list[str]:
+    """A book without a file takes its whole look from each order, so it is easy to lose some."""
+    if not (last.look and this.look):
+        return []
+    was, now = ({**look, **look["cover"], "cover": None} for look in (last.look, this.look))
+    changed = [
+        f"`{key}` was {_spelled(was.get(key))} and is {_spelled(value)}"
+        for key, value in now.items()
+        if was.get(key, value) != value
+    ]
+    if changed and last.pages != this.pages:
+        changed.append(f"it had {last.pages} pages and has {this.pages}")
+    return [f"the look differs from the last build: {'; '.join(changed)}"] if changed else []
 
 
-def _in_order(
-    connection: Connection, name: str, chosen: Chosen, look: Look
-) -> dict[int, BookPuzzle]:
-    """By level, then kind, then minutes. Where those are unknown, by rating and empty cells."""
-    puzzles = get_puzzles(connection, chosen)
-    puzzles.sort(key=lambda p: (p.minutes or 0, p.rating, -p.clues, p.id))
-    puzzles.sort(key=lambda p: (stars_for(chosen[p.id].level), _KIND_ORDER[p.kind]))
-    ordered = {}
-    for number, puzzle in enumerate(puzzles, 1):
-        slot = chosen[puzzle.id]
-        symbols = _blank_grid(slot, look).symbols
-        grids = checked_grids(puzzle, symbols, f"number {number} in {name!r}")
-        ordered[puzzle.id] = BookPuzzle(slot.level, puzzle.minutes, *grids)
-    return ordered
-
-
-def _cleaned(what: str, text: str, *, required: bool = False) -> str:
-    try:
-        return clean_name(text) if required else clean_text(text)
-    except RequestError as error:
-        raise RequestError(f"{what} {error}") from None
+def _spelled(value: Any) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return repr(value) if value else "not given"

@@ -1,24 +1,34 @@
-"""Which puzzles a named book holds: a mix from stock, or a paper's past issues."""
+"""Which puzzles a named book holds: its file's sections, a mix, or a paper's past issues."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
 from gridpress.generating.request import Request
-from models.publishing.books import puzzles_of_book
+from gridpress.puzzle.kinds import KINDS
+from models.publishing.books import BookEntry, StoredBook, entries_of
+from models.stock.puzzles import get_puzzles
 from models.stock.uses import Purpose, retire, uses_of
-from publishing.book.design import ARRANGEMENTS, MOST_PAGES
+from publishing.book.choosing import by_effort, take_spread
+from publishing.book.kdp import MOST_PAGES
+from publishing.book.settings import MOST_PUZZLES, BookFile
 from publishing.calendar.dates import day_range
 from publishing.calendar.loading import locked_series
 from publishing.calendar.series import DAY
+from publishing.pages.layout.text import stars_for
 from publishing.settings.schedule import Slot
-from publishing.stock.taking import take
 
-Chosen = dict[int, Slot]
-"""The slot that each puzzle fills, by puzzle id."""
+Mix = dict[Slot, int]
+Recipe = dict[str, Any]
+"""What was asked for, as it is stored. While that stays the same, so do the puzzles."""
+
+_KIND_ORDER = {name: place for place, name in enumerate(KINDS)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +39,9 @@ class Reprint:
     """From the first issue, and to yesterday's, unless these say otherwise."""
 
 
+Source = BookFile | Mix | Reprint
+
+
 def read_source(
     counts: dict[str, int] | None,
     kind: str | None = None,
@@ -36,7 +49,7 @@ def read_source(
     reprint: str | None = None,
     first: str | None = None,
     last: str | None = None,
-) -> dict[Slot, int] | Reprint | None:
+) -> Mix | Reprint | None:
     """Where a book's puzzles come from, by the options of `book`. None means as before."""
     if reprint is None and (first or last):
         raise RequestError("`from` and `to` go with `reprint`")
@@ -50,58 +63,121 @@ def read_source(
     for level, count in counts.items():
         if count < 1:
             raise RequestError(f"the mix needs at least 1 {level} puzzle, or none of that level")
-        if count > MOST_PAGES * max(ARRANGEMENTS):
+        if count > MOST_PUZZLES:
             raise RequestError(f"so many {level} puzzles cannot fit {MOST_PAGES} pages, KDP's most")
         request = Request.parse(level=level, kind=kind, symmetry=symmetry)
         mix[Slot(level=level, kind=request.kind, symmetry=symmetry)] = count
     return mix
 
 
-def mix_recipe(mix: dict[Slot, int]) -> dict[str, Any]:
-    parts = (slot.model_dump(exclude_none=True) | {"count": count} for slot, count in mix.items())
-    return {"mix": sorted(parts, key=lambda part: sorted(part.items()))}
+def sections_of(source: BookFile | Mix) -> list[Mix]:
+    """A mix has a section for each level."""
+    if isinstance(source, BookFile):
+        return [section.mix() for section in source.settings.section]
+    levels = sorted({slot.level for slot in source}, key=stars_for)
+    return [{slot: n for slot, n in source.items() if slot.level == level} for level in levels]
 
 
-def describe(recipe: dict[str, Any]) -> str:
-    if "mix" not in recipe:
+def choose(
+    connection: Connection,
+    name: str,
+    stored: StoredBook | None,
+    source: Source,
+    now: datetime,
+    *,
+    replace: bool,
+) -> tuple[Recipe, list[BookEntry]]:
+    """The puzzles in the order of their numbers. Those from the stock are used now."""
+    if isinstance(source, Reprint):
+        recipe, issues = _past_issues(connection, source, now)
+    elif isinstance(source, BookFile):
+        recipe = {"sections": [_parts(mix) for mix in sections_of(source)]}
+    else:
+        recipe = {"mix": sorted(_parts(source), key=lambda part: sorted(part.items()))}
+    if stored and stored.recipe == recipe and not (replace and isinstance(source, Reprint)):
+        return recipe, entries_of(connection, name)
+    if stored and not replace:
+        raise RequestError(
+            f"the book {name!r} holds {describe(stored.recipe)}; "
+            "add `replace` to change that, or choose another name"
+        )
+    own = _own_puzzles(connection, name)
+    if isinstance(source, Reprint):
+        levels = sorted({slot.level for slot in issues.values()}, key=stars_for)
+        sections = [{i: s for i, s in issues.items() if s.level == level} for level in levels]
+    else:
+        spares = isinstance(source, BookFile)
+        sections = _from_stock(connection, name, own, sections_of(source), spares=spares)
+    entries = [
+        BookEntry(puzzle_id, index, section[puzzle_id].as_dict())
+        for index, section in enumerate(sections)
+        for puzzle_id in _rising(connection, section)
+    ]
+    # An earlier printing may have sold, so the puzzles that leave a book stay used.
+    retire(connection, own.keys() - {entry.puzzle_id for entry in entries})
+    return recipe, entries
+
+
+def describe(recipe: Recipe) -> str:
+    if "reprint" in recipe:
         return "the issues of {reprint} from {first} to {last}".format(**recipe)
-    slots = (Slot(**{k: v for k, v in part.items() if k != "count"}) for part in recipe["mix"])
-    parts = zip(slots, recipe["mix"], strict=True)
-    return "the mix " + ",".join(f"{slot.describe()}={part['count']}" for slot, part in parts)
+
+    def spelled(parts: list[dict[str, Any]]) -> str:
+        slots = (Slot(**{k: v for k, v in part.items() if k != "count"}) for part in parts)
+        return ",".join(f"{s.describe()}={p['count']}" for s, p in zip(slots, parts, strict=True))
+
+    if "mix" in recipe:
+        return f"the mix {spelled(recipe['mix'])}"
+    return f"the sections {', '.join(map(spelled, recipe['sections']))}"
 
 
-def stored_choice(connection: Connection, name: str) -> Chosen:
-    stored = puzzles_of_book(connection, name)
-    return {puzzle_id: Slot.model_validate(wanted) for puzzle_id, wanted in stored.items()}
+def _parts(mix: Mix) -> list[dict[str, Any]]:
+    return [s.model_dump(mode="json", exclude_none=True) | {"count": n} for s, n in mix.items()]
 
 
-def own_puzzles(connection: Connection, name: str) -> Chosen:
+def _own_puzzles(connection: Connection, name: str) -> dict[int, Slot]:
     """Those that were taken from stock for this book, as opposed to reprinted in it."""
-    chosen = stored_choice(connection, name)
-    uses = uses_of(connection, chosen)
-    return {key: slot for key, slot in chosen.items() if uses[key].purpose is Purpose.BOOK}
+    wanted = {entry.puzzle_id: entry.wanted for entry in entries_of(connection, name)}
+    return {
+        puzzle_id: Slot.model_validate(wanted[puzzle_id])
+        for puzzle_id, use in sorted(uses_of(connection, wanted).items())
+        if use.purpose is Purpose.BOOK
+    }
 
 
-def choose_mix(connection: Connection, name: str, mix: dict[Slot, int]) -> Chosen:
-    """The book's puzzles stay as far as the mix has room for them. The rest come from stock."""
-    earlier = own_puzzles(connection, name)
-    chosen: Chosen = {}
-    vacant: list[Slot] = []
-    for slot, count in mix.items():
-        kept = [puzzle_id for puzzle_id, wanted in earlier.items() if wanted == slot][:count]
-        chosen |= dict.fromkeys(kept, slot)
-        vacant += [slot] * (count - len(kept))
-    return chosen | dict(zip(take(connection, vacant, Purpose.BOOK, name), vacant, strict=True))
+def _from_stock(
+    connection: Connection,
+    name: str,
+    own: Mapping[int, Slot],
+    sections: Sequence[Mix],
+    *,
+    spares: bool,
+) -> list[dict[int, Slot]]:
+    """Its own puzzles stay as far as there is room. Of like sections, the first is easier."""
+    needs = sum(map(Counter, sections), Counter[Slot]())
+    kept = {slot: [i for i, was in own.items() if was == slot][:n] for slot, n in needs.items()}
+    vacant = needs - Counter({slot: len(ids) for slot, ids in kept.items()})
+    new = take_spread(connection, vacant, name, spares=spares)
+    queues = {
+        slot: iter(_rising(connection, dict.fromkeys(ids + new.get(slot, []), slot)))
+        for slot, ids in kept.items()
+    }
+    return [
+        {puzzle_id: slot for slot, n in mix.items() for puzzle_id in islice(queues[slot], n)}
+        for mix in sections
+    ]
 
 
-def retire_dropped(connection: Connection, name: str, chosen: Chosen) -> None:
-    """An earlier printing may have sold, so the puzzles that leave a book stay used."""
-    retire(connection, own_puzzles(connection, name).keys() - chosen.keys())
+def _rising(connection: Connection, slots: Mapping[int, Slot]) -> list[int]:
+    """By level, then kind, then effort."""
+    puzzles = sorted(get_puzzles(connection, slots), key=by_effort)
+    puzzles.sort(key=lambda each: (stars_for(slots[each.id].level), _KIND_ORDER[each.kind]))
+    return [puzzle.id for puzzle in puzzles]
 
 
-def choose_reprint(
+def _past_issues(
     connection: Connection, reprint: Reprint, now: datetime
-) -> tuple[dict[str, Any], Chosen]:
+) -> tuple[dict[str, Any], dict[int, Slot]]:
     series = locked_series(connection, reprint.slug)
     paper = series.paper(reprint.slug)
     publication = paper.publication

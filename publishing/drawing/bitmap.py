@@ -17,7 +17,7 @@ TIFF_DPI = 1200
 _SCREEN_TILE = 20
 """In pixels. With two dots to a tile, this is the 85 lines per inch of newsprint."""
 
-_lock = threading.Lock()
+pdfium_lock = threading.Lock()
 """PDFium must not be entered by two threads at once."""
 
 
@@ -59,7 +59,7 @@ def _rasterise(page: Drawing, dpi: int) -> Image.Image:
     # PDFium rounds sizes up, so aim a hair below the whole number of pixels that is wanted.
     scale = (round(page.width * dpi / INCH) - 0.01) / page.width
     data = write_pdf([page], "", for_screen=True)
-    with _lock, pypdfium2.PdfDocument(data) as document:
+    with pdfium_lock, pypdfium2.PdfDocument(data) as document:
         bitmap = document[0].render(scale=scale, grayscale=True)
         image: Image.Image = bitmap.to_pil().copy()
         bitmap.close()

@@ -131,9 +131,11 @@ class Typeface:
 
 @cache
 def standard_typeface() -> Typeface:
-    folder = files("font_source_sans_pro") / "files"
-    weights = ("Regular", "Semibold", "Bold")
-    return Typeface(*(Font((folder / f"SourceSansPro-{w}.ttf").read_bytes()) for w in weights))
+    return Typeface(*map(standard_font, ("Regular", "Semibold", "Bold")))
+
+
+def standard_font(weight: str) -> Font:
+    return Font((files("font_source_sans_pro") / f"files/SourceSansPro-{weight}.ttf").read_bytes())
 
 
 @lru_cache(maxsize=16)

@@ -33,7 +33,7 @@ def selection_for(slot: Slot) -> Selection:
     return Selection(**slot.options().given())
 
 
-def _best_first(slot: Slot) -> list[Selection]:
+def best_first(slot: Slot) -> list[Selection]:
     """Edited puzzles go first, unless the slot insists on them or does not care."""
     selection = selection_for(slot)
     if slot.style in (EDITED, PLAIN):
@@ -48,7 +48,7 @@ def take(connection: Connection, slots: Sequence[Slot], purpose: Purpose, name: 
     # The choosiest go first, or a plain slot could take the only puzzle that suits them.
     for slot in sorted(needs, key=lambda slot: -len(slot.options().given())):
         taken[slot] = []
-        for selection in _best_first(slot):
+        for selection in best_first(slot):
             if lacking := needs[slot] - len(taken[slot]):
                 taken[slot] += take_unused(connection, selection, lacking, purpose, name)
     if missing := needs - Counter({slot: len(ids) for slot, ids in taken.items()}):

@@ -1,21 +1,18 @@
 import re
+import runpy
 from datetime import date
+from pathlib import Path
 
 import pytest
 
+import models
 from gridpress.errors import RequestError
 from models.stock.claims import claim
 from models.stock.puzzles import Selection, get_puzzles
-from publishing.book.building import Look, build_book
 from publishing.book.contents import Reprint, read_source
+from tests.books import build
 from tests.newsroom import MONDAY, march
 from tests.pictures import pdf_text, run_tool
-
-
-def build(newsroom, source, name="Volume 1", *, replace=False, out="book.pdf", **look):
-    source = read_source(source) if isinstance(source, dict) else source
-    arguments = name, source, Look(**look), newsroom.folder / out, newsroom.now, newsroom.restock
-    return build_book(newsroom.engine, *arguments, replace=replace)
 
 
 def test_puzzles_rise_by_level_and_minutes_and_refer_to_their_answers_both_ways(newsroom):
@@ -101,10 +98,10 @@ def test_a_reprint_collects_past_issues_in_the_papers_own_words(newsroom):
         ({"easy": 0}, {}, "at least 1 easy"),
         (None, {}, "no book 'Volume 1' yet"),
         ({"easy": 1}, {"trim": "7x7"}, "unknown trim '7x7'; choose from 8.5x11"),
-        ({"easy": 1}, {"per_page": 3}, "1, 2, 4 or 6"),
+        ({"easy": 1}, {"per_page": 3}, "1, 2, 4, 6 or 9"),
         ({"easy": 1}, {"per_page": 6, "large_print": True}, "smaller than 16 pt"),
         ({"easy": 1}, {"title": "数独"}, "lacks the character '数'"),
-        ({"easy": 1}, {"title": " "}, "`title` is empty"),
+        ({"easy": 1}, {"title": " "}, "`title`: is empty"),
         ({"easy": 1}, {"language": "xx"}, "unknown language"),
     ],
 )
@@ -115,7 +112,37 @@ def test_a_book_that_cannot_be_made_costs_nothing(newsroom, mix, look, message):
 
 
 def test_one_grid_that_is_too_large_for_the_page_needs_a_larger_trim(newsroom):
-    source, look = read_source({"easy": 1}, "16x16"), Look(large_print=True, symbols="1-16")
-    out = newsroom.folder / "book.pdf"
     with pytest.raises(RequestError, match="16 pt; choose a larger trim"):
-        build_book(newsroom.engine, "Volume 1", source, look, out, newsroom.now, newsroom.restock)
+        build(newsroom, read_source({"easy": 1}, "16x16"), large_print=True, symbols="1-16")
+
+
+def test_a_book_made_by_flags_warns_when_its_look_changes(newsroom):
+    first = build(newsroom, {"easy": 30}, large_print=True)
+    assert first.warnings == build(newsroom, None, large_print=True).warnings == []
+    assert "min" in pdf_text(first.file)[7].split()
+    mended = build(newsroom, None, subtitle="Mended", minutes=False)
+    (warning,) = mended.warnings
+    assert "`large_print` was on and is off" in warning
+    assert f"it had {first.pages} pages and has {mended.pages}" in warning
+    assert "min" not in " ".join(pdf_text(mended.file)).split()
+
+
+def test_a_section_runs_across_the_whole_range_of_the_stock(newsroom):
+    newsroom.restock(read_source({"medium": 80}))
+    stock = sorted(minutes for (minutes,) in newsroom.sql("SELECT minutes FROM puzzles"))
+    book = build(newsroom, {"medium": 8})
+    minutes = {each.id: each.minutes for each in newsroom.do(get_puzzles, book.ids)}
+    chosen = [minutes[id] for id in book.ids]
+    assert (chosen[0], chosen[-1]) == (stock[0], stock[-1])
+    assert chosen == sorted(set(chosen))
+
+
+def test_the_books_of_release_1_are_numbered_as_it_numbered_them(newsroom):
+    """It went by rating where there were no minutes, not by effort."""
+    mix = read_source({"medium": 8, "easy": 2}, "6x6") | read_source({"medium": 3})
+    puzzles = newsroom.do(get_puzzles, build(newsroom, mix).ids)
+    (migration,) = Path(models.__file__).parent.glob("migrations/versions/*_book_files.py")
+    newsroom.sql(runpy.run_path(migration)["NUMBER_AS_RELEASED"])
+    puzzles.sort(key=lambda p: (p.level, p.kind == "6x6", p.minutes or 0, p.rating, -p.clues, p.id))
+    for source, replace in ((None, False), (mix, False), (mix, True)):
+        assert build(newsroom, source, replace=replace).ids == [each.id for each in puzzles]

@@ -1,31 +1,42 @@
 """KDP's limits, for every trim and arrangement."""
 
 from bisect import bisect_left
+from collections import Counter
 
 import pytest
 
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
-from publishing.book.design import TRIMS, Design
-from publishing.book.interior import plan_interior
-from publishing.book.panels import BookPuzzle
+from publishing.book.kdp import TRIMS
+from publishing.book.layout.design import BookPuzzle, Chapter, Design
+from publishing.book.layout.interior import Manuscript, plan_interior
 from publishing.drawing.fonts import standard_typeface
-from publishing.drawing.page import Fill, Line, Text
+from publishing.drawing.page import Circle, Fill, Line, Text
 from publishing.languages.captions import LANGUAGES, captions_for
 from tests.newsroom import OLD_ANSWER, OLD_PUZZLE
 
 CLUES, ANSWER = Grid.read(OLD_PUZZLE, "classic"), Grid.read(OLD_ANSWER, "classic")
-STYLES = [(1, False), (2, False), (4, False), (6, False), (1, True)]
+STYLES = [(1, False), (2, False), (4, False), (6, False), (9, False), (1, True)]
 LOOKS = [(trim, *style) for trim in TRIMS for style in STYLES] + [("6x9", 2, True), ("A4", 4, True)]
 
 
-def plan(counts, language="en", grids=(CLUES,), **look):
+def plan(counts, language="en", grids=((CLUES, ANSWER),), **look):
+    """So many puzzles of each level, of each pair of clues and answer."""
     title = "Das große Rätselbuch der Donaudampfschifffahrtsgesellschaft"
-    design = Design(
-        title, None, "Verlag", "© 2027", captions_for(language), standard_typeface(), **look
-    )
-    return plan_interior(design, counts, grids)
+    captions = captions_for(language)
+    design = Design(title, "Band 1", "Verlag", "© 2027", captions, standard_typeface(), **look)
+    chapters = [
+        Chapter(level, [BookPuzzle(level, 123.0, *pair) for pair in grids for _ in range(count)])
+        for level, count in counts.items()
+    ]
+    return plan_interior(Manuscript(design, chapters, (), {}))
+
+
+def stand_in(kind):
+    blank = Grid.blank(kind).in_symbols(f"1-{KINDS[kind].digits}")
+    full = b"\1" * len(blank.values)
+    return blank.holding(full[1:] + b"\0"), blank.holding(full)
 
 
 def reach(mark):
@@ -33,6 +44,8 @@ def reach(mark):
     if isinstance(mark, Text):
         xs = mark.x, mark.x + mark.font.width(mark.text, mark.size)
         return xs, (mark.y - 0.75 * mark.size, mark.y + 0.25 * mark.size)
+    if isinstance(mark, Circle):
+        return ((at - mark.radius, at + mark.radius) for at in (mark.x, mark.y))
     return zip(*mark.points, strict=True)
 
 
@@ -41,27 +54,19 @@ def test_margins_type_rules_and_tints_are_within_limits(trim, per_page, large_pr
     counts = {"beginner": 7, "extreme": 6}
     language = LANGUAGES[(list(TRIMS).index(trim) + per_page) % len(LANGUAGES)]
     interior = plan(counts, language, trim=trim, per_page=per_page, large_print=large_print)
-    puzzles = [
-        BookPuzzle(level, 123.0, CLUES, ANSWER) for level in counts for _ in range(counts[level])
-    ]
-    assert_within_limits(interior, puzzles)
+    assert_within_limits(interior)
 
 
 @pytest.mark.parametrize("kinds", [["4x4"], ["6x6"], ["hyper"], ["jigsaw"], list(KINDS)])
 @pytest.mark.parametrize(("trim", "per_page", "large_print"), [("A5", 2, False), ("A4", 1, True)])
 def test_other_kinds_are_within_limits_too(kinds, trim, per_page, large_print):
-    grids = [
-        Grid.blank(kind.name).holding("1" * kind.cell_count).in_symbols(f"1-{kind.digits}")
-        for kind in map(KINDS.get, kinds)
-    ]
-    puzzles = [BookPuzzle("easy", None, grid, grid) for grid in grids] * 4
     look = {"trim": trim, "per_page": per_page, "large_print": large_print}
-    assert_within_limits(plan({"easy": len(puzzles)}, "de", grids, **look), puzzles)
+    assert_within_limits(plan({"easy": 2}, "de", list(map(stand_in, kinds)), **look))
 
 
-def assert_within_limits(interior, puzzles):
+def assert_within_limits(interior):
     trim, large_print = interior.design.trim, interior.design.large_print
-    pages = list(interior.pages(puzzles))
+    pages = list(interior.pages())
     assert len(pages) == interior.page_count >= 24
     assert len(pages) % 2 == 0
     assert "000" not in "".join(str(int(bool(page.marks))) for page in pages)
@@ -75,14 +80,39 @@ def assert_within_limits(interior, puzzles):
             match mark:
                 case Text():
                     assert mark.size >= (16 if large_print else 7)
-                case Line():
+                case Line() | Circle():
                     assert mark.weight >= 0.75
                 case Fill():
                     assert mark.ink >= 0.1
 
 
-def test_the_answers_to_giants_are_compact_too():
-    assert plan({"easy": 1}, grids=[Grid.blank("16x16")]).panels.answers.places == 6
+def to_a_page(pages):
+    return max(Counter(pages.values()).values())
+
+
+@pytest.mark.parametrize(
+    ("kind", "look", "puzzles", "answers"),
+    [
+        ("classic", {"per_page": 9, "answers_per_page": 9}, 9, 9),
+        ("16x16", {}, 1, 6),
+        ("16x16", {"answers_per_page": 12}, 1, 6),
+        ("12x12", {"trim": "8.5x11", "per_page": 6}, 2, 16),
+        ("killer", {"per_page": 4}, 2, 12),
+        ("samurai", {"trim": "8.5x11", "per_page": 4}, 1, 6),
+    ],
+)
+def test_large_grids_get_room_and_their_answers_are_compact(kind, look, puzzles, answers):
+    interior = plan({"easy": 24}, grids=[stand_in(kind)], **look)
+    assert (to_a_page(interior.puzzle_pages), to_a_page(interior.answer_pages)) == (
+        puzzles,
+        answers,
+    )
+
+
+def test_cream_paper_allows_fewer_pages():
+    assert plan({"easy": 730}, per_page=1).page_count > 776
+    with pytest.raises(RequestError, match="KDP allows 776 at 6x9 on cream paper"):
+        plan({"easy": 730}, per_page=1, paper="cream")
 
 
 @pytest.mark.parametrize("trim", TRIMS)
@@ -96,7 +126,7 @@ def test_a_book_may_fill_the_page_limit_of_its_trim_and_no_more(trim):
         return False
 
     limit = {"8.5x11": 590, "A4": 780}.get(trim, 828)
-    most = bisect_left(range(1, 1000), True, key=is_refused)
+    most = bisect_left(range(1, 1000), True, limit * 7 // 8, limit, key=is_refused)
     assert plan({"easy": most}, trim=trim, per_page=1).page_count == limit
 
 

@@ -11,13 +11,13 @@ from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import symbols_for
-from publishing.book.building import Look, build_book
 from publishing.book.contents import Reprint, read_source
 from publishing.calendar.lookup import look_up_issue
 from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.pages.checking import UnfitForPrintError
 from publishing.pages.proof import write_proof
 from publishing.settings.schedule import Week
+from tests.books import build as book
 from tests.newsroom import MONDAY, OLD_JIGSAW, OLD_PUZZLE, assert_continuous, march
 from tests.pictures import cells_of, framed_squares, pdf_text, rasterise, read_grid, run_tool
 
@@ -34,13 +34,6 @@ def slot(kind, **keys):
 
 def page(newsroom, day, extension="pdf"):
     return newsroom.out / f"gazette-{march(day)}.{extension}"
-
-
-def book(newsroom, source, **look):
-    out = newsroom.folder / "book.pdf"
-    return build_book(
-        newsroom.engine, "One", source, Look(**look), out, newsroom.now, newsroom.restock
-    )
 
 
 def test_a_week_of_every_kind_in_the_paper_its_proof_and_a_reprint(newsroom):

@@ -1,0 +1,100 @@
+"""Finds, among a book's own puzzles, the positions that it teaches with."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from gridpress.grading.explaining import Step, steps_of
+from gridpress.grading.techniques import (
+    CHAINS,
+    UNIQUENESS,
+    WITH_MARKS,
+    WITH_SUMS,
+    Technique,
+    technique_named,
+)
+from gridpress.puzzle.grid import Grid
+from publishing.book.layout.design import BookPuzzle
+
+Numbered = Iterable[tuple[int, BookPuzzle]]
+
+_PUZZLES_TRIED = 4
+_OPENING_STEPS = 12
+_FAMILIES = {
+    "rule_of_45": ("45", "INNIES", "SPLIT"),
+    "cage": ("CAGE", "COMBINATION"),
+    "hidden_single": ("HIDDEN_SINGLE", "FULL_HOUSE"),
+    "naked_single": ("NAKED_SINGLE", "LAST_CANDIDATE"),
+    "locked": ("POINTING", "CLAIMING"),
+    "naked_set": ("NAKED",),
+    "hidden_set": ("HIDDEN",),
+    "fish": ("X_WING", "FISH"),
+    "wing": ("WING",),
+    "exclusion": ("EXCLUSION",),
+}
+
+
+class Example(NamedTuple):
+    number: int
+    """That of the puzzle."""
+    clues: Grid
+    step: Step
+
+
+def family_of(technique: Technique) -> str:
+    """The key of its lesson in a language's file."""
+    for family, members in (("chain", CHAINS), ("uniqueness", UNIQUENESS), ("mark", WITH_MARKS)):
+        if technique in members:
+            return family
+    return next(key for key, words in _FAMILIES.items() if any(w in technique.name for w in words))
+
+
+def opening_moves(puzzles: Numbered, language: str, count: int) -> list[Example]:
+    """Early steps of one puzzle, from one that shows its kind's own rule and places a digit."""
+
+    def merit(example: Example) -> tuple[bool, bool]:
+        return _shows_own_rule(example), bool(example.step.placements)
+
+    solves = [list(islice(each, _OPENING_STEPS)) for each in _solves(puzzles, language)]
+    starts = (solve[index:] for index in range(_OPENING_STEPS) for solve in solves if solve[index:])
+    return max(starts, key=lambda rest: merit(rest[0]), default=[])[:count]
+
+
+def clearest_use(puzzles: Numbered, language: str, technique: Technique) -> Example | None:
+    """The use that takes fewest words, among the first use in each of the first puzzles."""
+    needing = ((n, puzzle) for n, puzzle in puzzles if technique.label in puzzle.techniques)
+    uses = (
+        example
+        for solve in _solves(needing, language)
+        for example in islice((e for e in solve if e.step.technique == technique.label), 1)
+    )
+    return min(uses, key=lambda example: len(example.step.caption), default=None)
+
+
+def _solves(puzzles: Numbered, language: str) -> Iterator[list[Example]]:
+    for number, puzzle in islice(((n, p) for n, p in puzzles if p.techniques), _PUZZLES_TRIED):
+        yield [Example(number, puzzle.clues, step) for step in _steps(puzzle.clues, language)]
+
+
+_steps = lru_cache(maxsize=128)(steps_of)
+"""A book is laid out once for each gutter that it may need."""
+
+
+def _shows_own_rule(example: Example) -> bool:
+    constraints, picture = example.clues.constraints, example.step.picture
+    kind = constraints.kind
+    if technique_named(example.step.technique) in WITH_SUMS | WITH_MARKS:
+        return True
+    if kind.has_regions:
+        return any(house in constraints.boxes for house in picture.houses)
+    if len(kind.grids) > 1:
+        squares = [set(kind.block(*corner, 9, 9)) for corner in kind.grids.values()]
+        return any(sum(s.issuperset(house) for s in squares) > 1 for house in picture.houses)
+    if marked := {
+        cell for mark in constraints.marks if len(mark.cells) == 1 for cell in mark.cells
+    }:
+        return any(marked.intersection(house) for house in picture.houses)
+    if kind.extra_houses:
+        return any(house in kind.extra_houses.values() for house in picture.houses)
+    return example.step.technique == Technique.HIDDEN_SINGLE_BOX.label

@@ -1,0 +1,74 @@
+import io
+
+import pypdfium2
+import pytest
+from PIL import Image
+
+from gridpress.errors import RequestError
+from gridpress.puzzle.grid import Grid
+from publishing.book.cover.schemes import SCHEMES
+from publishing.book.cover.wrap import draw_cover
+from publishing.book.layout.design import BookPuzzle, Chapter, Design
+from publishing.book.layout.interior import Manuscript
+from publishing.book.settings import Cover
+from publishing.drawing.collage import Photo
+from publishing.drawing.fonts import standard_typeface
+from publishing.drawing.pdf import write_pdf
+from publishing.languages.captions import captions_for
+from tests.books import assert_cover_within_limits, pixels
+from tests.newsroom import OLD_PUZZLE
+from tests.pictures import pdf_text
+
+GRID = Grid.read(OLD_PUZZLE)
+LONG = "Das große Rätselbuch der Donaudampfschifffahrtsgesellschaft für lange Winterabende"
+LEVELS = ["beginner", "easy", "medium", "hard", "expert", "diabolical", "extreme"]
+
+
+def cover(pages, title="Sudoku", levels=("easy",), files=None, keys=None, **look):
+    captions, typeface = captions_for("de"), standard_typeface()
+    design = Design(title, "Band 1", "Hafenverlag", "", captions, typeface, **look)
+    chapters = [Chapter(level, [BookPuzzle(level, None, GRID, GRID)] * 9) for level in levels]
+    return draw_cover(Manuscript(design, chapters, (), files or {}), Cover(**keys or {}), pages)
+
+
+@pytest.mark.parametrize(
+    ("pages", "trim", "paper", "title", "scheme", "has_spine_text"),
+    [
+        (24, "A5", "white", LONG, "navy", False),
+        (78, "6x9", "cream", "Sudoku", "forest", False),
+        (110, "6x9", "white", "Noch mehr Sudoku: Band 2", "berry", True),
+        (200, "A5", "cream", f"{LONG} Sudoku {LONG}", "sky", False),
+        (590, "8.5x11", "white", "Ärger", "sunshine", True),
+    ],
+)
+def test_a_cover_is_within_limits(tmp_path, pages, trim, paper, title, scheme, has_spine_text):
+    drawn = cover(pages, title, LEVELS, keys={"scheme": scheme}, trim=trim, paper=paper)
+    (file := tmp_path / "cover.pdf").write_bytes(write_pdf([drawn], ""))
+    assert_cover_within_limits(file, pages, trim, paper)
+    (text,) = pdf_text(file)
+    assert (title.upper() in text and "HAFENVERLAG" in text) == has_spine_text
+    assert "ANFÄNGER" in text or captions_for("de").levels["beginner"].upper() in text
+
+
+def test_the_wrap_has_the_size_of_kdps_own_example():
+    drawn = cover(200)
+    assert (round(drawn.width / 72, 3), drawn.height / 72) == (12.7, 9.25)
+
+
+def test_no_scheme_has_too_much_ink():
+    assert max(sum(colour) for scheme in SCHEMES.values() for colour in scheme) <= 2.52
+
+
+@pytest.mark.parametrize(("width", "back_is_ours"), [(1838, True), (3811, False)])
+def test_an_own_picture_is_the_front_or_the_whole_wrap_if_it_has_300_dpi(width, back_is_ours):
+    def with_picture(*size):
+        Image.new("RGB", size, "red").save(file := io.BytesIO(), "JPEG")
+        return cover(200, files={"mine": file.getvalue()}, keys={"picture": "mine"})
+
+    drawn = with_picture(width, 2775)
+    assert isinstance(drawn.parts[-1], Photo)
+    with pypdfium2.PdfDocument(write_pdf([drawn], "")) as document:
+        is_red = (abs(pixels(document[0], 20) - (255, 0, 0)).max(axis=2) < 9)[:-1, :-1]
+    assert is_red[:, 133:].all() and is_red[:, :130].any() != back_is_ours
+    with pytest.raises(RequestError, match=f"299 dpi.*at least {width} by 2775"):
+        with_picture(width, 2770)
