@@ -14,6 +14,8 @@ from publishing.drawing.pdf import write_pdf
 
 PNG_DPI = 300
 TIFF_DPI = 1200
+_BAND = 3000
+"""In pixels, and a whole number of tiles."""
 _SCREEN_TILE = 20
 """In pixels. With two dots to a tile, this is the 85 lines per inch of newsprint."""
 
@@ -30,15 +32,25 @@ def write_png(page: Drawing, title: str) -> bytes:
 
 
 def write_tiff(page: Drawing) -> bytes:
+    """Drawn in bands, as a whole newspaper page in grey would take gigabytes."""
+    width, height = (round(side * TIFF_DPI / INCH) for side in (page.width, page.height))
+    image = Image.new("1", (width, height))
+    for top in range(0, height, _BAND):
+        y, depth = (pixels * INCH / TIFF_DPI for pixels in (top, min(_BAND, height - top)))
+        image.paste(_one_bit(Drawing(page.width, depth, page.at(0, -y))), (0, top))
+    file = io.BytesIO()
+    image.save(file, "TIFF", dpi=(TIFF_DPI, TIFF_DPI), compression="group4")
+    return file.getvalue()
+
+
+def _one_bit(page: Drawing) -> Image.Image:
     solids = tuple(mark for mark in page.marks if not isinstance(mark, Halftone))
     image = _rasterise(replace(page, marks=solids), TIFF_DPI).convert("1", dither=Image.Dither.NONE)
     # Tints are screened on their own, so that the edges of rules and type stay clean.
     if tints := tuple(mark for mark in page.marks if _is_tint(mark)):
         dots = _screened(_rasterise(replace(page, marks=tints), TIFF_DPI))
-        image = ImageChops.logical_and(image, dots)
-    file = io.BytesIO()
-    image.save(file, "TIFF", dpi=(TIFF_DPI, TIFF_DPI), compression="group4")
-    return file.getvalue()
+        return ImageChops.logical_and(image, dots)
+    return image
 
 
 def _is_tint(mark: Mark) -> bool:

@@ -18,6 +18,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from PIL import Image, ImageOps
 
 from gridpress.errors import RequestError
+from publishing.drawing.fonts import FontError, standard_typeface
 from publishing.drawing.page import INCH, Drawing, Halftone
 
 MOST_MEGABYTES = 5
@@ -156,6 +157,8 @@ def _check_element(element: Element) -> None:
     tag, attributes = _local(element.tag), [(_local(k), v) for k, v in element.attrib.items()]
     if tag in _ACTIVE or any(name.lower().startswith("on") for name, _ in attributes):
         raise RequestError(f"its <{tag:.30}> could run a script; a logo must be a plain drawing")
+    if tag == "text":
+        _check_lettering("".join("".join(element.itertext()).split()))
     styles = [*element.attrib.values(), *(element.itertext() if tag == "style" else ())]
     outside = [value for name, value in attributes if name == "href" and not _INSIDE.match(value)]
     outside += [found[0] for style in styles if (found := _OUTSIDE_IN_CSS.search(style))]
@@ -164,6 +167,15 @@ def _check_element(element: Element) -> None:
             f"its <{tag:.30}> refers to {outside[0][:60]!r}; a logo can fetch nothing, so embed "
             "pictures as PNG or JPEG, and remove links"
         )
+
+
+def _check_lettering(text: str) -> None:
+    try:
+        standard_typeface().regular.check(text)
+    except FontError:
+        raise RequestError(
+            f"its text {text[:30]!r} needs a font that Gridpress lacks; convert it to outlines"
+        ) from None
 
 
 def _local(name: str) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
@@ -166,18 +166,3 @@ def _symbols(grid: Grid, figure: Figure, scale: _Scale, font: Font, size: float)
         if symbol:
             x, y = scale.point(*centre)
             yield Text(x - widths[symbol] / 2, y + drop, symbol, font, size)
-
-
-def inner_rules(constraints: Constraints) -> Iterator[tuple[list[tuple[int, int]], bool]]:
-    """Each rule's two ends, as x and y in cells, and whether it runs between different boxes."""
-    size, boxes = constraints.side, constraints.boxes
-    box_of = {member: number for number, box in enumerate(boxes) for member in box}
-    for upright in (False, True):
-        along, across = (size, 1) if upright else (1, size)
-        for line in range(1, size):
-            beyond = [line * across + step * along for step in range(size)]
-            start = 0
-            for divides, run in groupby(box_of[each] != box_of[each - across] for each in beyond):
-                end = start + len(list(run))
-                yield [(line, step) if upright else (step, line) for step in (start, end)], divides
-                start = end

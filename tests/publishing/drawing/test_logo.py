@@ -63,6 +63,7 @@ AS_SAVED = {
     "sixteen bits": png("I;16", 65535, 9000),
     "doctype": b'<?xml version="1.0"?>\n<!DOCTYPE svg PUBLIC "-//W3C//DTD SVG 1.1//EN" "svg11.dtd">'
     + svg(f'<style>.a{{fill:url("#g") #00f}}</style><g class="a">{BAR}</g>'),
+    "text": svg(BAR + '<text y="9" font-family="Georgia" font-size="5">Écho</text>'),
     "utf-16": svg(BAR).decode().encode("utf-16"),
     "no namespace": f'\n<svg width="40mm" height="20mm">{BAR}</svg>'.encode(),
     "embedded": svg(f'<image width="30" height="20" x:href="{EMBEDDED}"/>'),
@@ -85,6 +86,7 @@ REFUSED = {
     "inner svg": (svg('<image href="data:image/svg+xml,x"/>'), "can fetch nothing"),
     "import": (svg("<style>@import 'other.css';</style>"), "can fetch nothing"),
     "paint": (svg("<rect style=\"fill: URL( 'other.svg#a')\"/>"), "can fetch nothing"),
+    "lettering": (svg("<text>A<tspan>新聞</tspan></text>"), "convert it to outlines"),
     "entities": (b'<!DOCTYPE svg [<!ENTITY a "b">]>' + svg("&a;"), "declares XML entities"),
     "deep": (svg("<g>" * 5000 + "</g>" * 5000), "nested more than 64 deep"),
     "many": (svg("<g/>" * 20_001), "more than 20,000 elements"),
