@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import islice
 from operator import attrgetter
 from typing import Self
@@ -56,10 +56,7 @@ class Pack:
                 "`mix` names the levels and their counts, and takes any unused puzzles; "
                 "leave out `level`, `limit`, `batch` and `all`"
             )
-        given = asdict(selection).items()
-        options = {
-            key: each for key, each in given if key in Slot.model_fields and each is not None
-        }
+        options = selection.given()
         order = read_order(None, mix, **options)
         if min(count for _, count in order) < 1:
             raise RequestError("the mix needs at least 1 puzzle of each level that it names")

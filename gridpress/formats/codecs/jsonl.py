@@ -10,7 +10,8 @@ from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
 
-FIELDS = ("id", *(field.name for field in fields(Puzzle)))
+FIELDS = ("id", *(field.name for field in fields(Puzzle) if field.name != "edited"))
+"""Those of a record that are published."""
 COMPACT = (",", ":")
 
 
