@@ -39,7 +39,9 @@ def main(wanted: int) -> int:
             for values, hint in hints_for(puzzle):
                 seconds.append(time.process_time() - started)
                 lengths.append(len(hint.steps))
-                faults.update(judge.faults(values, hint))
+                for fault in judge.faults(values, hint):
+                    faults[fault] += 1
+                    print(f"{fault}: {kind} {puzzle.puzzle}, with {values}", flush=True)
                 started = time.process_time()
             can_fill.cache_clear()
         solved, given = solved + len(puzzles), given + len(lengths)

@@ -28,10 +28,14 @@ def chain(move: Move, position: Position) -> Move | None:
     start = move.branches[0][0]
     if move.variant == CELL and len(position.candidates[start.cell]) > len(move.branches):
         return None
-    if move.variant == REGION and len(position.places(move.houses, start.value)) > len(
-        move.branches
-    ):
-        return None
+    if move.variant == REGION:
+        # The cases may be the last places in a second house too, which then serves as well.
+        cases = {branch[0].cell for branch in move.branches}
+        houses = (*move.houses, *position.houses_of[start.cell])
+        fitting = [each for each in houses if set(position.places([each], start.value)) == cases]
+        if not fitting:
+            return None
+        move = replace(move, houses=(fitting[0],))
     if move.technique in CYCLES:
         return _cycle(move, position)
     branches = []

@@ -45,6 +45,15 @@ def test_a_hint_is_right_whatever_the_reader_has_entered(every_technique):
             assert list(judge.faults(values, hint)) == [], hint.text
 
 
+def test_chains_start_from_whichever_house_needs_no_earlier_step():
+    """One chain here tries the places of 8 in row 6, which only pointing makes those of box 5."""
+    grid = "..9..3....23.5...1....2.437832..........3..........5.32.6394...3...6..4....7..3.."
+    puzzle = gridpress.grade(grid, kind="x")
+    values, hint = next(hints_for(puzzle))
+    assert "In row 6, the only places for 8 are r6c4, r6c5 and r6c6. If" in hint.text
+    assert list(Judge(puzzle).faults(values, hint)) == []
+
+
 def test_the_judge_finds_fault_with_the_steps_of_the_grader():
     faults = {}
     for technique in ("direct-hidden-pair", "swordfish", "xy-wing", "jellyfish"):
