@@ -20,7 +20,14 @@ from publishing.book.layout.design import BookPuzzle
 Numbered = Iterable[tuple[int, BookPuzzle]]
 
 _PUZZLES_TRIED = 4
-_OPENING_STEPS = 12
+_OPENING_STEPS = 30
+_HIDDEN_SINGLES = Technique.HIDDEN_SINGLE_BOX, Technique.HIDDEN_SINGLE_LINE
+_PLAIN_TO_SEE = (
+    Technique.FULL_HOUSE,
+    Technique.CAGE_REMAINDER,
+    Technique.SINGLE_COMBINATION,
+    Technique.MARK_BESIDE_DIGIT,
+)
 _FAMILIES = {
     "rule_of_45": ("45", "INNIES", "SPLIT"),
     "cage": ("CAGE", "COMBINATION"),
@@ -51,14 +58,12 @@ def family_of(technique: Technique) -> str:
 
 
 def opening_moves(puzzles: Numbered, language: str, count: int) -> list[Example]:
-    """Early steps of one puzzle, from one that shows its kind's own rule and places a digit."""
-
-    def merit(example: Example) -> tuple[bool, bool]:
-        return _shows_own_rule(example), bool(example.step.placements)
-
-    solves = [list(islice(each, _OPENING_STEPS)) for each in _solves(puzzles, language)]
+    """Early steps of one puzzle that need no candidates. The first shows its kind's own rule."""
+    solves = [
+        list(filter(_is_evident, solve[:_OPENING_STEPS])) for solve in _solves(puzzles, language)
+    ]
     starts = (solve[index:] for index in range(_OPENING_STEPS) for solve in solves if solve[index:])
-    return max(starts, key=lambda rest: merit(rest[0]), default=[])[:count]
+    return max(starts, key=lambda rest: _shows_own_rule(rest[0]), default=[])[:count]
 
 
 def clearest_use(puzzles: Numbered, language: str, technique: Technique) -> Example | None:
@@ -81,20 +86,27 @@ _steps = lru_cache(maxsize=128)(steps_of)
 """A book is laid out once for each gutter that it may need."""
 
 
+def _is_evident(example: Example) -> bool:
+    """Whether it follows from the digits and the rules, with no candidate struck before."""
+    step, constraints = example.step, example.clues.constraints
+    technique = technique_named(step.technique)
+    if technique not in _HIDDEN_SINGLES:
+        return technique in _PLAIN_TO_SEE
+    return bool(step.picture.circled) or constraints.kind.name == "odd-even"
+
+
 def _shows_own_rule(example: Example) -> bool:
     constraints, picture = example.clues.constraints, example.step.picture
-    kind = constraints.kind
-    if technique_named(example.step.technique) in WITH_SUMS | WITH_MARKS:
-        return True
-    if kind.has_regions:
-        return any(house in constraints.boxes for house in picture.houses)
+    kind, technique = constraints.kind, technique_named(example.step.technique)
+    if constraints.cages or constraints.relations:
+        return technique in WITH_SUMS | WITH_MARKS
+    if constraints.marks and picture.placed:
+        other = "even" if picture.placed[1] % 2 else "odd"
+        barred = {mark.cells[0] for mark in constraints.marks if mark.mark == other}
+        return any(c in barred and not picture.values[c] for h in picture.houses for c in h)
     if len(kind.grids) > 1:
         squares = [set(kind.block(*corner, 9, 9)) for corner in kind.grids.values()]
         return any(sum(s.issuperset(house) for s in squares) > 1 for house in picture.houses)
-    if marked := {
-        cell for mark in constraints.marks if len(mark.cells) == 1 for cell in mark.cells
-    }:
-        return any(marked.intersection(house) for house in picture.houses)
     if kind.extra_houses:
         return any(house in kind.extra_houses.values() for house in picture.houses)
-    return example.step.technique == Technique.HIDDEN_SINGLE_BOX.label
+    return technique is Technique.HIDDEN_SINGLE_BOX

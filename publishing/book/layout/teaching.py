@@ -1,18 +1,15 @@
 """The pages that teach: how to play each kind in the book, and a section's lesson."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from gridpress.errors import RequestError
 from gridpress.grading.techniques import technique_named
-from gridpress.puzzle.grid import Grid
 from publishing.book.examples import Example, clearest_use, family_of, opening_moves
-from publishing.book.kdp import THINNEST_RULE
 from publishing.book.layout.design import BookPuzzle, Chapter, levels_of
+from publishing.book.layout.diagram import Diagram
 from publishing.book.layout.flow import Block, lines, paginate, together
 from publishing.book.layout.typesetter import Typesetter
 from publishing.drawing.page import Drawing
-from publishing.pages.layout.grid import draw_grid, narrowest
 
 _SCALES = 1, 0.9, 0.8, 0.7
 _NARROWEST_COLUMN = 13
@@ -46,16 +43,17 @@ class Teaching:
         example = clearest_use(enumerate(chapter.puzzles, first), self.language, technique)
         if example is None:
             raise RequestError(f"lesson: no puzzle of the section now needs {technique.label}")
-        setter = self.setter
+        setter, width = self.setter, self.frame.width
+        diagram = Diagram(self.design, example, pencilled=True)
 
         def blocks(scale: float) -> list[Block]:
-            figure = self._figure(example, self.frame.width * scale, candidates=True)
+            figure = setter.in_the_middle(diagram.drawn(width * scale, width))
             return [
                 setter.heading(example.step.name),
-                *setter.text(self.words.lessons[family_of(technique)], self.face.medium),
-                Block(setter.in_the_middle(figure), setter.body * 1.3),
-                *self._told(example, self.frame.width, setter.body * 1.3),
-                *setter.text(self.words.from_puzzle.format(number=example.number)),
+                *setter.text(self.words.lessons[family_of(technique)]),
+                *self._source(example, width),
+                Block(figure, setter.body),
+                *self._told(example, width, pencilled=True),
             ]
 
         return self._fewest_pages(blocks)
@@ -96,44 +94,34 @@ class Teaching:
         return [block for text in texts for block in self.setter.text(text, self.face.medium)]
 
     def _worked(self, kind: str, count: int, scale: float) -> list[Block]:
-        """Each figure has its words beside it, or below if that leaves them too little room."""
-        blocks, width, body = [], self.frame.width, self.setter.body
-        examples = opening_moves(self.kinds[kind], self.language, count)
-        for example in examples:
-            share = 0.4 if example.clues.constraints.side < 6 else 0.56
-            pencilled = not example.step.placements
-            figure = self._figure(example, width * share * scale, candidates=pencilled)
+        """Each figure has its words beside it. Where they must go below, one is enough."""
+        blocks, width, body = list[Block](), self.frame.width, self.setter.body
+        for example in opening_moves(self.kinds[kind], self.language, count):
+            diagram = Diagram(self.design, example, pencilled=False)
+            side = example.clues.constraints.side
+            figure = diagram.drawn(width * scale * min(0.58, side / 10), width)
             indent = figure.width + body * 1.4
-            is_beside = width - indent >= _NARROWEST_COLUMN * body
+            is_beside = side <= 12 and width - indent >= _NARROWEST_COLUMN * body
             measure = width - indent if is_beside else width
-            told = self._told(example, measure, body)
-            if example is examples[0]:
-                source = self.words.from_puzzle.format(number=example.number)
-                told = lines(source, self.face.regular, body, measure) + told
+            told = self._told(example, measure, pencilled=False)
+            told = told if blocks else self._source(example, measure) + told
             if not is_beside:
-                figure = self._figure(example, width * 0.7 * scale, candidates=pencilled)
+                figure = diagram.drawn(width * scale * (0.7 if side <= 12 else 0.95), width)
                 return [Block(self.setter.in_the_middle(figure), body, keep=True), *told]
             text = together(told).drawing
             marks = figure.marks + text.at(indent, 0)
             blocks.append(Block(Drawing(width, max(figure.height, text.height), marks), body * 1.2))
         return blocks
 
-    def _told(self, example: Example, width: float, above: float) -> list[Block]:
+    def _told(self, example: Example, width: float, *, pencilled: bool) -> list[Block]:
+        """Without candidates in the figure, none can be said to go."""
         step, body = example.step, self.setter.body
-        first, *rest = [
-            *lines(step.text, self.face.regular, body, width),
+        conclusion = step.conclusion if pencilled or step.placements else ""
+        return [
+            *lines(step.caption, self.face.regular, body, width),
+            *lines(conclusion, self.face.medium, body, width),
         ]
-        return [replace(first, above=above), *rest]
 
-    def _figure(self, example: Example, width: float, *, candidates: bool) -> Drawing:
-        grid: Grid = example.clues.holding(bytes(example.step.picture.values))
-        least = narrowest(grid, self.face.medium, self.design.smallest)
-        shaded = [cell for house in example.step.picture.houses for cell in house]
-        return draw_grid(
-            grid,
-            min(self.frame.width, max(width, least)),
-            self.face.medium,
-            thinnest=THINNEST_RULE,
-            smallest=self.design.smallest,
-            shaded=shaded,
-        )
+    def _source(self, example: Example, width: float) -> list[Block]:
+        source = self.words.from_puzzle.format(number=example.number)
+        return lines(source, self.face.regular, self.setter.body, width)

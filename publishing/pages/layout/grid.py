@@ -57,7 +57,7 @@ def _share(grid: Grid, font: Font, size: float, width: float) -> float:
 
 
 @dataclass(frozen=True, slots=True)
-class _Scale:
+class Scale:
     """From a figure's cells to points."""
 
     cell: float
@@ -90,7 +90,7 @@ def draw_grid(
     """
     check_symbols(grid)
     constraints = shown(grid)
-    figure, scale = figure_of(constraints), _scale(constraints, width, thinnest)
+    figure, scale = figure_of(constraints), scale_of(constraints, width, thinnest)
     tinted = sorted(constraints.shaded.union(shaded))
     usual = _MARKED_CLUE if constraints.cages or constraints.marks else _SYMBOL
     clue_size = max(smallest, scale.cell * _share(grid, font, *usual))
@@ -105,7 +105,7 @@ def draw_grid(
     return Drawing(width, width, tuple(marks))
 
 
-def _scale(constraints: Constraints, width: float, thinnest: float) -> _Scale:
+def scale_of(constraints: Constraints, width: float, thinnest: float) -> Scale:
     # The huge cells of a small grid would call for rules that blot the page.
     pitch = width / max(constraints.side, 9)
     # Among cages and marks the cells' own rules step back.
@@ -116,11 +116,11 @@ def _scale(constraints: Constraints, width: float, thinnest: float) -> _Scale:
     heavy = max(thin * 2, 0.95, emphasis * max(min(thin * 2.8, pitch / 10), pitch / 14))
     if constraints.cages:
         heavy = min(heavy, max(thin * 2, pitch / 14))  # Any more would touch the sums.
-    return _Scale((width - heavy) / constraints.side, thin, heavy)
+    return Scale((width - heavy) / constraints.side, thin, heavy)
 
 
 @lru_cache(maxsize=64)
-def _rules_and_marks(constraints: Constraints, scale: _Scale) -> tuple[Mark, ...]:
+def _rules_and_marks(constraints: Constraints, scale: Scale) -> tuple[Mark, ...]:
     figure, cell = figure_of(constraints), scale.cell
     stroke = max(scale.thin, cell / 40)
     return (
@@ -137,13 +137,13 @@ def _rules_and_marks(constraints: Constraints, scale: _Scale) -> tuple[Mark, ...
     )
 
 
-def _sum(cage: CageOutline, scale: _Scale, font: Font, size: float) -> Text:
+def _sum(cage: CageOutline, scale: Scale, font: Font, size: float) -> Text:
     """The top left of its ink is the outline's corner."""
     x, y = scale.point(*cage.corner)
     return Text(x - size * 0.04, y + size * (font.extent("8")[1] - 0.03), str(cage.sum), font, size)
 
 
-def _dashes(cage: CageOutline, scale: _Scale, font: Font, size: float) -> Iterator[Line]:
+def _dashes(cage: CageOutline, scale: Scale, font: Font, size: float) -> Iterator[Line]:
     """Each side begins and ends with a dash, so that every corner shows."""
     across = font.width(str(cage.sum), size) + size * 0.12
     down = size * (font.extent("8")[1] + 0.17)
@@ -157,7 +157,7 @@ def _dashes(cage: CageOutline, scale: _Scale, font: Font, size: float) -> Iterat
             yield Line(ends, weight, dash=(max(0, dash - weight), gap + weight))
 
 
-def _symbols(grid: Grid, figure: Figure, scale: _Scale, font: Font, size: float) -> Iterator[Text]:
+def _symbols(grid: Grid, figure: Figure, scale: Scale, font: Font, size: float) -> Iterator[Text]:
     widths = {symbol: font.width(symbol, size) for symbol in grid.alphabet}
     # All share a baseline, which puts the ink of the typical symbol in the middle of its cell.
     middles = sorted(sum(font.extent(symbol[0])) / 2 for symbol in grid.alphabet)
