@@ -9,6 +9,8 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 from starlette.exceptions import HTTPException
 
+from publishing.drawing.shapes import shapes_font
+
 router = APIRouter(include_in_schema=False)
 
 _FOLDER = Path(__file__).with_name("static")
@@ -21,7 +23,8 @@ def _assets() -> dict[str, bytes]:
     own = {path.relative_to(_FOLDER).as_posix(): path for path in _FOLDER.rglob("*")}
     fonts = {name: files("font_source_sans_pro") / "files" / name for name in _FONTS}
     found = (*own.items(), *fonts.items())
-    return {name: file.read_bytes() for name, file in found if name.split(".")[-1] in _TYPES}
+    stored = {name: file.read_bytes() for name, file in found if name.split(".")[-1] in _TYPES}
+    return stored | {"shapes.ttf": shapes_font()}
 
 
 @cache

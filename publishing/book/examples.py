@@ -15,6 +15,7 @@ from gridpress.grading.techniques import (
     technique_named,
 )
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.symbols import SHAPES
 from publishing.book.layout.design import BookPuzzle
 
 Numbered = Iterable[tuple[int, BookPuzzle]]
@@ -58,12 +59,15 @@ def family_of(technique: Technique) -> str:
 
 
 def opening_moves(puzzles: Numbered, language: str, count: int) -> list[Example]:
-    """Early steps of one puzzle that need no candidates. The first shows its kind's own rule."""
+    """Early steps of one puzzle, each of another technique. The first shows its kind's rule."""
     solves = [
         list(filter(_is_evident, solve[:_OPENING_STEPS])) for solve in _solves(puzzles, language)
     ]
     starts = (solve[index:] for index in range(_OPENING_STEPS) for solve in solves if solve[index:])
-    return max(starts, key=lambda rest: _shows_own_rule(rest[0]), default=[])[:count]
+    by_technique: dict[str, Example] = {}
+    for example in max(starts, key=lambda rest: _shows_own_rule(rest[0]), default=[]):
+        by_technique.setdefault(example.step.technique, example)
+    return list(by_technique.values())[:count]
 
 
 def clearest_use(puzzles: Numbered, language: str, technique: Technique) -> Example | None:
@@ -87,17 +91,21 @@ _steps = lru_cache(maxsize=128)(steps_of)
 
 
 def _is_evident(example: Example) -> bool:
-    """Whether it follows from the digits and the rules, with no candidate struck before."""
+    """Whether it follows from the digits and the rules, and leaves few candidates to note."""
     step, constraints = example.step, example.clues.constraints
     technique = technique_named(step.technique)
     if technique not in _HIDDEN_SINGLES:
-        return technique in _PLAIN_TO_SEE
+        cells, picture = step.picture.highlighted, step.picture
+        left = sum(len(picture.candidates[cell]) for cell in cells) - len(picture.struck)
+        return technique in _PLAIN_TO_SEE and left <= 2 * len(cells)
     return bool(step.picture.circled) or constraints.kind.name == "odd-even"
 
 
 def _shows_own_rule(example: Example) -> bool:
     constraints, picture = example.clues.constraints, example.step.picture
     kind, technique = constraints.kind, technique_named(example.step.technique)
+    if example.clues.symbol(1) in SHAPES:
+        return technique is Technique.FULL_HOUSE  # Where a small child begins.
     if constraints.cages or constraints.relations:
         return technique in WITH_SUMS | WITH_MARKS
     if constraints.marks and picture.placed:

@@ -1,7 +1,6 @@
 """A book's keys, as its file, the flags or a form give them."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -147,6 +146,8 @@ class Section(Slot):
     def _check_section(self) -> Self:
         if len(KINDS[self.kind].grids) > 1 and (self.per_page or 1) > 1:
             raise RequestError(f"per_page: a {self.kind} needs a page of its own; leave this out")
+        if not self.mix():
+            raise RequestError("level: is missing, and does not follow from the other options")
         return self
 
     def mix(self) -> dict[Slot, int]:
@@ -156,8 +157,8 @@ class Section(Slot):
         for level in LEVELS[lowest : highest + 1]:
             with suppress(ValidationError):  # The other options may rule a level out.
                 slots.append(Slot.model_validate(options | {"level": level.name}))
-        shares = Counter(slots[n * len(slots) // self.count] for n in range(self.count))
-        return dict(shares)
+        each, spare = divmod(self.count, len(slots) or 1)
+        return {slot: each + (n < spare) for n, slot in enumerate(slots[: self.count])}
 
     def technique(self) -> Technique | None:
         """The one that all its puzzles need, if it names any."""

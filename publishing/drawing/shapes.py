@@ -3,8 +3,11 @@
 They are drawn here, so that they are one family in every font, and need none to have them.
 """
 
+import io
 from collections.abc import Callable
 from math import cos, pi, sin
+
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 from gridpress.puzzle.symbols import SHAPES
 
@@ -13,6 +16,8 @@ Outline = tuple[tuple[float, float], ...]
 SHAPE_WIDTH = 0.86
 """In ems, like all measures here. Outlines have y upwards from the baseline, as a glyph has."""
 _MIDDLE, _REACH = 0.33, 0.4
+_EM, _ASCENT, _DESCENT = 1000, 984, 273
+"""Those of Source Sans Pro, so that a shape does not move the line that it stands in."""
 
 
 def _traced(point: Callable[[float], tuple[float, float]], steps: int = 120) -> Outline:
@@ -69,3 +74,29 @@ _DRAWN = (
     _centred(_round(lambda turn: 0.3 + 0.7 * abs(cos(2.5 * turn)) ** 0.45, 200), 0.98),
 )
 OUTLINES: dict[str, Outline] = dict(zip(SHAPES, _DRAWN, strict=True))
+
+
+def shapes_font() -> bytes:
+    """A TrueType font of nothing else, by which a browser draws them wherever they stand."""
+    from fontTools.fontBuilder import FontBuilder  # Slow to load, and print does not need it.
+
+    names, glyphs = {ord(shape): f"uni{ord(shape):04X}" for shape in OUTLINES}, {}
+    for name, outline in zip((".notdef", *names.values()), ((), *OUTLINES.values()), strict=True):
+        pen = TTGlyphPen(None)
+        for index, (x, y) in enumerate(outline):
+            (pen.lineTo if index else pen.moveTo)((x * _EM, y * _EM))
+        if outline:
+            pen.closePath()
+        glyphs[name] = pen.glyph()
+    font = FontBuilder(_EM)
+    font.updateHead(created=0, modified=0)
+    font.setupGlyphOrder(list(glyphs))
+    font.setupCharacterMap(names)
+    font.setupGlyf(glyphs)
+    font.setupHorizontalMetrics({n: (round(SHAPE_WIDTH * _EM), g.xMin) for n, g in glyphs.items()})
+    font.setupHorizontalHeader(ascent=_ASCENT, descent=-_DESCENT)
+    font.setupNameTable({"familyName": "Shapes", "styleName": "Regular"})
+    font.setupOS2(usWinAscent=_ASCENT, usWinDescent=_DESCENT)
+    font.setupPost()
+    font.save(file := io.BytesIO())
+    return file.getvalue()

@@ -42,6 +42,9 @@ class BookCaptions:
     rising: str
     example: str
     from_puzzle: str
+    candidates: str
+    noted: str
+    by_parity: str
     large_print: str
     count: str
     blurb: str

@@ -19,7 +19,7 @@ from publishing.pages.layout.step_figure import (
     step_figure,
 )
 
-_COVER, _AREA_AMONG_OTHERS, _HIGHLIGHT = 0.1, 0.2, 0.38
+_COVER, _AREA_AMONG_OTHERS, _HIGHLIGHT = 0.1, 0.19, 0.32
 _FULLEST_CANDIDATE = 1.15
 """Its type size, as a share of its place. A digit's ink is far smaller than its size."""
 
@@ -56,12 +56,15 @@ class Diagram:
             smallest=self.design.smallest,
         )
         shading = [mark for mark in grid.marks if isinstance(mark, Fill)]
-        # An even cell's square must still show, but a diagonal or a window is known by its place.
+        # An even cell's square must still show. A diagonal or a window is known by its place.
         tints = list(self._tints(scale))
         below = tints + shading if self.constraints.marks else shading + tints
         lines = (mark for mark in grid.marks if not isinstance(mark, Fill))
         written = self._candidates(scale) if self.pencilled else self._result(scale)
         return Drawing(width, width, (*below, *self._rings(scale), *lines, *written))
+
+    def has_notes(self, width: float) -> bool:
+        return any(self._result(scale_of(self.constraints, width, THINNEST_RULE)))
 
     def _tints(self, scale: Scale) -> Iterator[Fill]:
         figure = self.figure
@@ -75,22 +78,22 @@ class Diagram:
     def _rings(self, scale: Scale) -> Iterator[Mark]:
         figure = self.figure
         for outline in figure.outlines:
-            yield Line(scale.path(outline), scale.heavy * 1.5, closed=True)
+            yield Line(scale.path(outline), scale.heavy + 0.6, closed=True)
         for centre in figure.rings:
             yield Circle(*scale.point(*centre), RING_RADIUS * scale.cell, scale.thin * 1.7)
         if figure.framed:
-            yield Line(scale.path(figure.framed), scale.heavy * 1.3, closed=True)
+            yield Line(scale.path(figure.framed), max(scale.heavy * 0.8, 1.9), closed=True)
 
     def _result(self, scale: Scale) -> Iterator[Mark]:
         """The digit that is found, or the few that are left for a cell, where they fit."""
-        picture, font = self.step.picture, self.face.regular
+        picture, font = self.step.picture, self.face.medium
         if picture.placed:
             cell, digit = picture.placed
             size = scale.cell * min(0.62, 0.6 / font.width(self.grid.symbol(digit), 1))
             size = max(size, self.design.smallest)
             yield _centred(self.grid.symbol(digit), font, size, scale.point(*self.centres[cell]))
             return
-        size = max(scale.cell * 0.38, self.design.smallest)
+        size = max(scale.cell * 0.42, self.design.smallest)
         for cell in picture.highlighted:
             left = (each for each in picture.candidates[cell] if (cell, each) not in picture.struck)
             note, (x, y) = " ".join(map(self.grid.symbol, left)), self.centres[cell]
@@ -115,8 +118,9 @@ class Diagram:
         font = self.face.regular if mark.role is Role.PLAIN else self.face.bold
         yield _centred(self.grid.symbol(mark.digit), font, size, (x, y))
         if mark.role is Role.STRUCK:
-            for way in (-0.8 * reach, 0.8 * reach):
-                yield Line(((x - way, y + 0.8 * reach), (x + way, y - 0.8 * reach)), THINNEST_RULE)
+            # One stroke, as two would hide the digit.
+            arm = 0.85 * reach
+            yield Line(((x - arm, y + arm), (x + arm, y - arm)), THINNEST_RULE * 1.3)
 
 
 def _centred(text: str, font: Font, size: float, centre: Point) -> Text:

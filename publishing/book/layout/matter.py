@@ -6,11 +6,14 @@ from typing import NamedTuple
 from gridpress.errors import RequestError
 from publishing.book.kdp import THINNEST_RULE
 from publishing.book.layout.design import Chapter
-from publishing.book.layout.flow import LEADING, Block, paginate, prose, together
-from publishing.book.layout.typesetter import Typesetter
+from publishing.book.layout.flow import LEADING, Block, paginate, together
+from publishing.book.layout.typesetter import Typesetter, balanced
 from publishing.book.mistakes import blaming
 from publishing.drawing.page import Drawing, rule, stack
-from publishing.pages.layout.text import ASCENT, CENTRE, LEFT, RIGHT, line, paragraph, stars
+from publishing.pages.layout.text import ASCENT, LEFT, RIGHT, line, paragraph, stars
+
+_FEW_WORDS = 400
+"""In characters."""
 
 
 class Entry(NamedTuple):
@@ -59,12 +62,12 @@ class Matter:
     def contents(self, entries: Iterable[Entry]) -> list[Block]:
         """Their number does not depend on the page numbers."""
         width, size = self.frame.width, self.design.type_size(12)
-        blocks = [self.setter.heading(self.words.contents)]
+        blocks, star = [self.setter.heading(self.words.contents)], min(size * 0.78, width / 31)
         for heading, page, level in entries:
             text = paragraph(heading, self.face.medium, size, width * 0.64)
             number = line(str(page), self.face.regular, size, width, size * ASCENT, RIGHT)
-            rating = stars(level, 9, THINNEST_RULE) if level else Drawing(0, 0)
-            marks = *text.marks, number, *rating.at(width * 0.67, size * ASCENT - 8.5)
+            rating = stars(level, star, THINNEST_RULE) if level else Drawing(0, 0)
+            marks = *text.marks, number, *rating.at(width * 0.67, size * ASCENT - star * 0.93)
             row = stack([Drawing(width, text.height, marks), rule(width, THINNEST_RULE)], size / 2)
             blocks.append(Block(row, size / 2))
         return paginate(blocks, self.frame.height)
@@ -85,17 +88,7 @@ class Matter:
             Block(setter.centred(" · ".join(unsaid), self.face.regular, 12), self.body * 1.3),
         ]
         if text := "\n\n".join(filter(None, (chapter.text, rules))):
-            # A few words are centred under the title. More are easier to read flush left.
-            width, is_short = self.frame.width * 0.82, len(text) < 400 and "\n-" not in text
-            if is_short:
-                text = "\n\n".join(part.replace("\n", " ") for part in text.split("\n\n"))
-            blocks.append(Block(Drawing(0, 0), self.body * 1.5, keep=True))
-            blocks += (
-                Block(setter.in_the_middle(each.drawing), each.above, each.keep)
-                for each in prose(
-                    text, self.face.regular, self.body, width, CENTRE if is_short else LEFT
-                )
-            )
+            blocks += Block(Drawing(0, 0), self.body * 1.5, keep=True), *self._foreword(text)
         return self._sunk(blocks)
 
     def answers_opener(self) -> list[Block]:
@@ -113,6 +106,15 @@ class Matter:
             Block(self.setter.display(title, 30, 0.3), keep=True),
             Block(self.setter.in_the_middle(emblem), self.body * 1.3),
         ]
+
+    def _foreword(self, text: str) -> list[Block]:
+        """A few words are centred under the title. More are easier to read flush left."""
+        if len(text) > _FEW_WORDS or "\n-" in text:
+            return self.setter.prose(text)
+        font, width = self.face.regular, self.frame.width * 0.82
+        parts = (" ".join(part.split("\n")) for part in text.split("\n\n"))
+        drawn = (balanced(part, font, self.body, width, LEADING) for part in parts)
+        return [Block(self.setter.in_the_middle(each), self.body * 0.85) for each in drawn]
 
     def _sunk(self, blocks: list[Block]) -> list[Block]:
         """Begun some way down the page, if there is room."""

@@ -25,7 +25,7 @@ def set_page(setter: Typesetter, page: OwnPage, files: Files) -> list[Block]:
         heading = [title if is_centred else setter.heading(page.title)] if page.title else []
     with blaming("text"):
         if is_centred:
-            size = setter.design.type_size(13)
+            size = max(setter.design.type_size(13), setter.body * 1.15)
             text = list(prose(page.text, setter.face.regular, size, frame.width, CENTRE))
         else:
             text = setter.prose(page.text)

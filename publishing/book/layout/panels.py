@@ -30,7 +30,7 @@ class Panels:
         reference = self.words.answer_page.format(page=answer_page)
         if face.regular.width(reference, small) > side:
             reference = self.words.puzzle_page.format(page=answer_page)
-        rating = stars(puzzle.level, min(12, max(9, small)), THINNEST_RULE)
+        rating = stars(puzzle.level, max(9, small * 0.92), THINNEST_RULE)
         marks = [
             line(str(number), face.bold, large, 0, baseline),
             *self._grid(puzzle.clues, side, face.medium).at(0, places.head),

@@ -120,7 +120,9 @@ def answer_places(design: Design, frame: Frame, grid: Grid, exactly: int | None)
         if exactly or not is_giant or asked.side >= least:
             return _legible(design, asked, max(least, caption), "answers_per_page")
     # They are set a little above the smallest type, except where they are large already.
-    side = max(least * (1 if design.large_print or is_giant else 1.15), caption * 1.25)
+    side = max(
+        least * (1 if design.large_print or grid.constraints.side > 12 else 1.15), caption * 1.25
+    )
     one = places(1, 1)
     columns = int((frame.width + one.gap) / (side + one.gap))
     rows = int((frame.height + one.gap) / (side + one.head + one.gap))

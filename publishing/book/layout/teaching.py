@@ -51,9 +51,9 @@ class Teaching:
             return [
                 setter.heading(example.step.name),
                 *setter.text(self.words.lessons[family_of(technique)]),
-                *self._source(example, width),
+                *setter.text(f"{self._source(example)} {self.words.candidates}"),
                 Block(figure, setter.body),
-                *self._told(example, width, pencilled=True),
+                *self._told(example, width, example.step.conclusion),
             ]
 
         return self._fewest_pages(blocks)
@@ -101,27 +101,34 @@ class Teaching:
             side = example.clues.constraints.side
             figure = diagram.drawn(width * scale * min(0.58, side / 10), width)
             indent = figure.width + body * 1.4
-            is_beside = side <= 12 and width - indent >= _NARROWEST_COLUMN * body
-            measure = width - indent if is_beside else width
-            told = self._told(example, measure, pencilled=False)
-            told = told if blocks else self._source(example, measure) + told
+            is_beside = side <= 16 and width - indent >= _NARROWEST_COLUMN * body
             if not is_beside:
-                figure = diagram.drawn(width * scale * (0.7 if side <= 12 else 0.95), width)
+                figure = diagram.drawn(width * scale * (0.7 if side <= 16 else 0.95), width)
+            measure = width - indent if is_beside else width
+            noted = self.words.noted if diagram.has_notes(figure.width) else ""
+            told = [
+                *lines("" if blocks else self._source(example), self.face.regular, body, measure),
+                *self._told(
+                    example, measure, example.step.conclusion if example.step.placements else noted
+                ),
+            ]
+            if not is_beside:
                 return [Block(self.setter.in_the_middle(figure), body, keep=True), *told]
             text = together(told).drawing
             marks = figure.marks + text.at(indent, 0)
             blocks.append(Block(Drawing(width, max(figure.height, text.height), marks), body * 1.2))
         return blocks
 
-    def _told(self, example: Example, width: float, *, pencilled: bool) -> list[Block]:
-        """Without candidates in the figure, none can be said to go."""
+    def _told(self, example: Example, width: float, conclusion: str) -> list[Block]:
         step, body = example.step, self.setter.body
-        conclusion = step.conclusion if pencilled or step.placements else ""
+        is_by_parity = example.clues.kind == "odd-even" and step.technique.startswith(
+            "hidden-single"
+        )
+        unsaid = self.words.by_parity if is_by_parity and not step.picture.circled else ""
         return [
-            *lines(step.caption, self.face.regular, body, width),
+            *lines(f"{step.caption} {unsaid}", self.face.regular, body, width),
             *lines(conclusion, self.face.medium, body, width),
         ]
 
-    def _source(self, example: Example, width: float) -> list[Block]:
-        source = self.words.from_puzzle.format(number=example.number)
-        return lines(source, self.face.regular, self.setter.body, width)
+    def _source(self, example: Example) -> str:
+        return self.words.from_puzzle.format(number=example.number)

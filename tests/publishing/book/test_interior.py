@@ -96,7 +96,7 @@ def to_a_page(pages):
         ("classic", {"per_page": 9, "answers_per_page": 9}, 9, 9),
         ("16x16", {}, 1, 6),
         ("16x16", {"answers_per_page": 12}, 1, 6),
-        ("12x12", {"trim": "8.5x11", "per_page": 6}, 2, 16),
+        ("12x12", {"trim": "8.5x11", "per_page": 6}, 2, 12),
         ("killer", {"per_page": 4}, 2, 12),
         ("samurai", {"trim": "8.5x11", "per_page": 4}, 1, 6),
     ],

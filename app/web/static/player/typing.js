@@ -31,6 +31,8 @@ export class Typing {
     }
     const digit = this.#digitOf(key);
     if (digit || this.#begun) return { digit: digit || null, amends: false };
+    // No keyboard has the shapes, so each is typed as its place in the row.
+    if (/^\p{S}$/u.test(this.symbols[key - 1] ?? "")) return { digit: Number(key), amends: false };
     return key === "0" ? { digit: 0, amends: false } : undefined;
   }
 

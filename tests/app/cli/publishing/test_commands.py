@@ -86,6 +86,19 @@ def test_a_book_reports_its_page_count(cli, paper, tmp_path):
     assert (book["puzzles"], book["pages"]) == (2, 24)
 
 
+def test_a_book_from_a_file_has_a_cover_and_is_listed(cli, paper, tmp_path):
+    file, cover, out = tmp_path / "one.toml", tmp_path / "cover.pdf", ("--out", tmp_path / "a.pdf")
+    file.write_text('name = "One"\npaper = "cream"\n[[section]]\nlevel = "easy"\ncount = 2\n')
+    (book,) = cli("book", "--file", file, *out, "--cover", cover, "--json").records
+    assert (book["spine"], book["cover"]) == (0.06, str(cover))
+    assert "Mine" in cli("book", "Mine", "--file", file, *out, status=2).stderr
+    assert "--trim: unknown trim" in cli("book", "One", *out, "--trim", "7", status=2).stderr
+    cli("book", "Two", "--mix", "easy=1", *out, "--large-print")
+    assert "--large-print was on and is off" in cli("book", "Two", *out).stderr
+    listed = [(each["name"], each["source"]) for each in cli("books", "--json").records]
+    assert listed == [("One", "file"), ("Two", "mix")]
+
+
 def test_a_jigsaw_in_letters_is_shown_and_made_into_a_book(cli, store, tmp_path):
     first, _ = store(gridpress.generate("easy", 2, seed=5, kind="jigsaw"))
     week = {name: {"level": "easy", "kind": "jigsaw", "symbols": "letters"} for name in EVERY_DAY}

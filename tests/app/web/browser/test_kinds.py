@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 import gridpress
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.symbols import SHAPES
+from publishing.drawing.shapes import SHAPE_WIDTH
 from tests.app.web.browser.reader import Reader, on_the_desktop, on_the_phone
 
 SHOWN = """cells => cells.flatMap((cell, number) => {
@@ -59,6 +61,25 @@ def test_every_kind_is_played_to_the_win(page, web, kinds):
             page.mouse.click(box["x"] + across, box["y"] + down)
             page.keyboard.type(reader.solution[cell].lower())
         expect(reader.message).to_contain_text("Congratulations")
+
+
+@on_the_phone
+def test_shapes_are_our_own_drawings_and_are_tapped_or_typed_by_their_place(page, web):
+    (record,) = issue_of(web, {"level": "beginner", "kind": "6x6", "symbols": "shapes"})
+    reader = reader_of(page, record)
+    typed, tapped = reader.blanks[:2]
+    reader.enter(typed, record["solution"][typed])
+    reader.cells.nth(tapped).tap()
+    reader.use(reader.solution[tapped])
+    reader.sees({cell: reader.solution[cell] for cell in (typed, tapped)})
+    widths = """shapes => document.fonts.ready.then(() => {
+      const pen = document.createElement("canvas").getContext("2d");
+      pen.font = `100px ${getComputedStyle(document.querySelector(".symbol")).fontFamily}`;
+      return [...shapes].map((shape) => Math.round(pen.measureText(shape).width));
+    })"""
+    assert page.evaluate(widths, SHAPES) == [100 * SHAPE_WIDTH] * 9
+    reader.hurry({cell: reader.solution[cell] for cell in reader.blanks[2:]})
+    expect(reader.message).to_contain_text("Congratulations")
 
 
 @on_the_phone

@@ -1,0 +1,66 @@
+"""How to play, and lessons."""
+
+from functools import cache
+
+import pytest
+
+import gridpress
+from gridpress.errors import RequestError
+from gridpress.grading.techniques import technique_named
+from gridpress.puzzle.grid import Grid
+from publishing.book.examples import clearest_use
+from publishing.book.kdp import TRIMS
+from publishing.book.layout.design import BookPuzzle, Chapter, Design, Frame
+from publishing.book.layout.diagram import Diagram
+from publishing.book.layout.teaching import Teaching
+from publishing.book.layout.typesetter import Typesetter
+from publishing.drawing.fonts import standard_typeface
+from publishing.drawing.page import Circle, Text
+from publishing.languages.captions import LANGUAGES, captions_for
+
+
+@cache
+def chapter(hardest="x-wing"):
+    (puzzle,) = gridpress.generate(hardest=hardest, seed=1)
+    clues = Grid.of(puzzle)
+    own = BookPuzzle(puzzle.level, None, clues, clues.holding(puzzle.solution), puzzle.techniques)
+    return Chapter("One", [own], lesson=True, technique=technique_named(hardest))
+
+
+def design(language="en", **look):
+    return Design("Title", "", "", "", captions_for(language), standard_typeface(), **look)
+
+
+def teaching(design):
+    return Teaching(Typesetter(design, Frame.of(design, 0.375)), [chapter()])
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_no_page_holds_a_scrap_or_runs_over(language):
+    trim = list(TRIMS)[LANGUAGES.index(language) % len(TRIMS)]
+    for look in ({"trim": trim}, {"trim": trim, "large_print": True}):
+        teacher = teaching(design(language, **look))
+        pages = teacher.how_to_play()
+        if len(look) == 1 or TRIMS[trim].width >= 8 * 72:
+            pages += teacher.lesson(chapter(), 1)
+        assert all(0.25 <= page.drawing.height / teacher.frame.height <= 1.001 for page in pages)
+
+
+def test_a_lesson_draws_every_candidate_in_its_cell_and_rings_the_pattern():
+    example = clearest_use([(1, chapter().puzzles[0])], "en", chapter().technique)
+    marks = Diagram(design(), example, pencilled=True).drawn(342, 342).marks
+
+    def cell_of(mark):
+        return int(mark.y // 38) * 9 + int(mark.x // 38)
+
+    small = {(cell_of(m), int(m.text)) for m in marks if isinstance(m, Text) and m.size < 15}
+    candidates = enumerate(example.step.picture.candidates)
+    assert small == {(cell, digit) for cell, digits in candidates for digit in digits}
+    ringed = {cell_of(mark) for mark in marks if isinstance(mark, Circle)}
+    assert {example.clues.constraints.cell_name(cell) for cell in ringed} == set(example.step.cells)
+    assert len(ringed) == 4
+
+
+def test_a_lesson_whose_candidates_would_be_too_small_is_refused():
+    with pytest.raises(RequestError, match="lesson: its candidates would be smaller than 16 pt"):
+        teaching(design(large_print=True)).lesson(chapter(), 1)
