@@ -13,6 +13,7 @@ from app.web.guards.limits import Lane
 from models.database import snapshot
 from models.publishing.editions import Version, public_versions
 from publishing.calendar.readers import Issue, NotPublishedError, PublicPaper, public_paper
+from publishing.pages.look import files_of
 
 T = TypeVar("T")
 _Kept = dict[Hashable, tuple[object, asyncio.Future[Any]]]
@@ -60,6 +61,12 @@ class Newsstand:
         if out == paper.date_out(None, now):
             return await self._read(self._counter, self._lasting, ("latest", slug), version, read)
         return await self._read(self._archive, self._passing, (slug, out), version, read)
+
+    async def look(self, slug: str) -> dict[str, bytes]:
+        """The files of its own look, by name."""
+        paper = await self.paper(slug)
+        read = partial(files_of, paper=paper)
+        return await self._read(self._archive, self._lasting, ("look", slug), paper, read)
 
     async def _versions(self) -> dict[str, Version]:
         if (now := time.monotonic()) - self._since >= FRESH_SECONDS:

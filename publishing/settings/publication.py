@@ -54,10 +54,11 @@ class Show(Keys):
 
 
 class Player(Keys):
-    """The help that the player on the web gives readers."""
+    """The help that the player on the web gives readers, and its colour."""
 
     check: StrictBool = True
     hints: StrictBool = True
+    color: Annotated[str, BeforeValidator(values.parse_color)] | None = None
 
 
 class Publication(Keys):

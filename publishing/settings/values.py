@@ -90,6 +90,12 @@ def _length(value: object, what: str, most: float) -> float:
     return points
 
 
+def parse_color(value: object) -> str:
+    if found := re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", clean_text(value).lower()):
+        return "#" + "".join(digit * (6 // len(found[1])) for digit in found[1])
+    raise RequestError(f'{value!r} is not a colour; give it in hexadecimal, as in "#b00020"')
+
+
 def parse_condition(value: object) -> str:
     if re.fullmatch(r"[A-Za-z][A-Za-z0-9 ._-]{2,59}", name := clean_text(value)):
         return name

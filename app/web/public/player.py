@@ -20,6 +20,7 @@ from publishing.calendar.readers import (
     PublicPaper,
     day_in_address,
 )
+from publishing.pages.look import MEDIA_TYPES
 
 router = APIRouter(prefix="/p/{slug}", include_in_schema=False)
 
@@ -79,6 +80,14 @@ async def archive(
         month_name=lambda day: format_skeleton("yMMMM", day, locale=locale),
     )
     return cacheable(request, response, publication, now)
+
+
+@router.api_route("/look/{name}", methods=_READING)
+async def own_look(request: Request, site: ThisSite, paper: ThisPaper, name: str) -> Response:
+    if (data := (await site.newsstand.look(paper.publication.slug)).get(name)) is None:
+        raise NotPublishedError
+    response = Response(data, media_type=MEDIA_TYPES[name.rpartition(".")[2]])
+    return cacheable(request, response, paper.publication, site.now())
 
 
 @router.get("/practice")

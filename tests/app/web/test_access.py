@@ -17,6 +17,7 @@ OPEN_TO_ALL = {
     "/p/{slug}",
     "/p/{slug}/",
     "/p/{slug}/archive",
+    "/p/{slug}/look/{name}",
     "/p/{slug}/today.json",
     "/p/{slug}/{date}",
     "/p/{slug}/{date}.json",
