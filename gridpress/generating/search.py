@@ -6,11 +6,13 @@ from dataclasses import replace
 from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.errors import ExhaustedError
 from gridpress.generating.budget import budget_for
+from gridpress.generating.feasible import why_not_edited
 from gridpress.generating.options import EDITED, PLAIN, PREFERRED
 from gridpress.generating.reach import option_to_widen
 from gridpress.generating.request import Request
 from gridpress.grading.grade import describe
 from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.patterns import mask_of
 from gridpress.puzzle.record import Puzzle
 
 # Preferred rules are dropped once so many puzzles have broken them: at first, and for each kept.
@@ -24,6 +26,9 @@ class Search:
         self._request, self._stream, self._kind = request, stream, kind_named(request.kind)
         self._generator = PuzzleGenerator(request, stream)
         self._style = request.style
+        mask = request.pattern and mask_of(request.pattern)
+        if request.style == PREFERRED and why_not_edited(self._kind, request.clues, mask):
+            self._style = PLAIN
         self._spares: list[Puzzle] = []
         """Puzzles that break the preferred rules, in case no others come."""
         self._found = 0

@@ -67,6 +67,12 @@ def mark_used(connection: Connection, ids: Iterable[int], purpose: Purpose, name
     return _use(connection, _unused_among(ids).with_for_update(key_share=True), purpose, name)
 
 
+def hold_unused(connection: Connection, ids: Iterable[int]) -> dict[int, str]:
+    """Keep others from those that are unused and that nobody holds, and give their levels."""
+    free = _unused_among(ids).add_columns(puzzles.c.level)
+    return dict(connection.execute(free.with_for_update(key_share=True, skip_locked=True)).all())
+
+
 def _unused_among(ids: Iterable[int]) -> Select[int]:
     return select(puzzles.c.id).where(has_id_among(ids), ~puzzles.c.used).order_by(puzzles.c.id)
 

@@ -1,4 +1,4 @@
-"""Assigning issues, and the deliberate changes to them: swap and skip.
+"""Assigning issues, and the deliberate changes to them: swap, set and skip.
 
 Each function works within the caller's transaction, which must be rolled back if it raises.
 `own` names the papers of a caller who may neither change any other nor learn its name.
@@ -10,6 +10,7 @@ from datetime import date, datetime
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
+from gridpress.generating.request import Request
 from models.publishing.editions import Action
 from models.refusals import (
     ConflictError,
@@ -18,11 +19,15 @@ from models.refusals import (
     NothingToDoError,
     UnconfirmedError,
 )
-from publishing.calendar.changes import Outcome, compare, note_change, refuse_past
+from models.stock.puzzles import get_puzzle
+from models.stock.uses import Purpose, mark_used, uses_of
+from publishing.calendar.changes import Outcome, Resend, compare, note_change, refuse_past
 from publishing.calendar.dates import day_in_run
 from publishing.calendar.loading import locked_series
 from publishing.calendar.saving import save
-from publishing.calendar.series import Paper, Series
+from publishing.calendar.series import Edition, Paper, Series
+from publishing.pages.checking import checked_grids, drawable
+from publishing.settings.schedule import Slot
 
 MOST_ISSUES_UNCONFIRMED = 400
 
@@ -57,18 +62,63 @@ def swap(
     With `puzzle_id` only that puzzle is retired, so a call that is repeated does no harm.
     """
     before = locked_series(connection, slug)
-    paper, leader = before.paper(slug), before.leader
-    day = day_in_run(paper.publication, when, now)
-    require_issue(before, paper, day)
-    slots = len(before.days[day])
-    if not 1 <= slot <= slots:
-        allowed = "only slot 1" if slots == 1 else f"slots 1 to {slots}"
-        raise RequestError(f"{slug} has no slot {slot} on {day}; it has {allowed}")
+    day = _day_to_change(before, slug, when, now, slot, own)
     if puzzle_id not in (None, current := before.days[day][slot - 1].puzzle_id):
         raise ConflictError(
             f"{slug} has puzzle {current} on {day}, not {puzzle_id}; it may be swapped already"
         )
-    if is_shared(before, day, own):
+    after = before.copy()
+    after.swap(day, slot)
+    return Outcome(_save_swap(connection, before, after, slug, day, now, force))
+
+
+def set_puzzle(
+    connection: Connection,
+    slug: str,
+    when: str | date,
+    now: datetime,
+    *,
+    puzzle: int,
+    slot: int = 1,
+    force: bool = False,
+) -> Outcome:
+    """A swap for a chosen unused puzzle, by its id. The page then names that puzzle's level."""
+    before = locked_series(connection, slug)
+    day = _day_to_change(before, slug, when, now, slot, None)
+    old, chosen = before.days[day][slot - 1], get_puzzle(connection, puzzle)
+    if old.puzzle_id == puzzle:
+        return Outcome((), (f"puzzle {puzzle} was there already",))
+    wanted, notes = old.wanted, []
+    if chosen.kind != wanted.kind:
+        raise RequestError(
+            f"puzzle {puzzle} is of the kind {chosen.kind}, and slot {slot} of {slug} on {day} is "
+            f"laid out for {wanted.kind}"
+        )
+    if chosen.level != wanted.level:
+        notes.append(f"puzzle {puzzle} is {chosen.level}, not {wanted.level}, and the page says so")
+        Request.parse(chosen.level, kind=chosen.kind)  # A later swap must find another like it.
+        wanted = Slot(level=chosen.level, kind=chosen.kind, symbols=wanted.symbols)
+    where = f"{slug} on {day}"
+    drawable(checked_grids(chosen, wanted.symbols, where)[0], where)
+    if not mark_used(connection, [puzzle], Purpose.EDITION, before.leader.slug):
+        use = uses_of(connection, [puzzle])[puzzle]
+        raise ConflictError(f"puzzle {puzzle} is used already ({use.purpose}: {use.name})")
+    after = before.copy()
+    after.put(day, slot, Edition(wanted, puzzle))
+    return Outcome(_save_swap(connection, before, after, slug, day, now, force), tuple(notes))
+
+
+def _day_to_change(
+    series: Series, slug: str, when: str | date, now: datetime, slot: int, own: Own
+) -> date:
+    paper, leader = series.paper(slug), series.leader
+    day = day_in_run(paper.publication, when, now)
+    require_issue(series, paper, day)
+    slots = len(series.days[day])
+    if not 1 <= slot <= slots:
+        allowed = "only slot 1" if slots == 1 else f"slots 1 to {slots}"
+        raise RequestError(f"{slug} has no slot {slot} on {day}; it has {allowed}")
+    if is_shared(series, day, own):
         raise ForbiddenError(
             f"other papers print the puzzles of {day} too, so this token cannot change them"
         )
@@ -77,11 +127,22 @@ def swap(
             f"{slug} prints the puzzles of {leader.slug}; to swap this one in both, "
             f"swap it in {leader.slug}"
         )
-    after = before.copy()
-    after.swap(day, slot)
+    return day
+
+
+def _save_swap(
+    connection: Connection,
+    before: Series,
+    after: Series,
+    slug: str,
+    day: date,
+    now: datetime,
+    force: bool,
+) -> tuple[Resend, ...]:
     resend = compare(before, after, now, force)
-    save(connection, before, after, note_change(connection, paper, Action.SWAP, day, resend))
-    return Outcome(resend)
+    change = note_change(connection, before.paper(slug), Action.SWAP, day, resend)
+    save(connection, before, after, change)
+    return resend
 
 
 def skip(

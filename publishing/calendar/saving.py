@@ -5,9 +5,8 @@ from sqlalchemy import Connection
 from models.publishing import editions as stored
 from models.publishing.editions import StoredEdition
 from models.publishing.publications import record_progress
-from models.stock.uses import Purpose
 from publishing.calendar.series import Series
-from publishing.stock.taking import take
+from publishing.stock.choosing import take_for
 
 
 def save(connection: Connection, before: Series, after: Series, change: int | None = None) -> None:
@@ -18,13 +17,14 @@ def save(connection: Connection, before: Series, after: Series, change: int | No
         if editions != before.days.get(day)
         for slot, edition in enumerate(editions, 1)
     ]
-    vacant = [edition.wanted for _, _, edition in placed if edition.puzzle_id is None]
-    taken = iter(take(connection, vacant, Purpose.EDITION, after.leader.slug))
+    taken = take_for(connection, after)
     if retired := sorted(_puzzle_ids(before) - _puzzle_ids(after)):
         assert change is not None, "an assignment never changes by itself"
         stored.retire_editions(connection, retired, change)
     rows = [
-        StoredEdition(edition.puzzle_id or next(taken), day, slot, edition.wanted.as_dict())
+        StoredEdition(
+            edition.puzzle_id or taken[day, slot - 1], day, slot, edition.wanted.as_dict()
+        )
         for day, slot, edition in placed
     ]
     stored.put_editions(connection, after.leader.id, rows)

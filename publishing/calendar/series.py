@@ -153,8 +153,11 @@ class Series:
             paper.reached = day
 
     def swap(self, day: date, slot: int) -> None:
+        self.put(day, slot, Edition(self.days[day][slot - 1].wanted))
+
+    def put(self, day: date, slot: int, edition: Edition) -> None:
         editions = list(self.days[day])
-        editions[slot - 1] = Edition(editions[slot - 1].wanted)
+        editions[slot - 1] = edition
         self.days[day] = tuple(editions)
 
     def skip(self, paper: Paper, day: date) -> None:

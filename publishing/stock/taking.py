@@ -25,8 +25,14 @@ _MOST_ROUNDS = 20
 class ShortfallError(ConflictError):
     def __init__(self, missing: Mapping[Slot, int]) -> None:
         self.missing = missing
-        listed = ", ".join(f"{count:,} {slot.describe()}" for slot, count in missing.items())
-        super().__init__(f"the stock is short of {listed}")
+        super().__init__(f"the stock is short of {in_words(missing)}")
+
+
+def in_words(missing: Mapping[Slot, int]) -> str:
+    counts: Counter[str] = Counter()
+    for slot, count in missing.items():
+        counts[slot.describe()] += count
+    return ", ".join(f"{count:,} {words}" for words, count in counts.items())
 
 
 def selection_for(slot: Slot) -> Selection:
@@ -41,12 +47,16 @@ def best_first(slot: Slot) -> list[Selection]:
     return [replace(selection, style=EDITED), selection]
 
 
+def choosiness(slot: Slot) -> int:
+    """The choosiest go first, or a plain slot could take the only puzzle that suits them."""
+    return sum(value != PLAIN for value in slot.options().given().values())
+
+
 def take(connection: Connection, slots: Sequence[Slot], purpose: Purpose, name: str) -> list[int]:
     """Use one puzzle for each slot. After ShortfallError, the transaction must be rolled back."""
     needs = Counter(slot.without_symbols() for slot in slots)
     taken: dict[Slot, list[int]] = {}
-    # The choosiest go first, or a plain slot could take the only puzzle that suits them.
-    for slot in sorted(needs, key=lambda slot: -len(slot.options().given())):
+    for slot in sorted(needs, key=lambda slot: -choosiness(slot)):
         taken[slot] = []
         for selection in best_first(slot):
             if lacking := needs[slot] - len(taken[slot]):

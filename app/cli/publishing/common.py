@@ -32,9 +32,9 @@ def restock_from(servers: "Servers") -> "Restock":
     def generate(missing: "Mapping[Slot, int]") -> None:
         from app.actions.restocking import restock
         from app.cli.watching import wait_at_terminal
+        from publishing.stock.taking import in_words
 
-        listed = ", ".join(f"{count:,} {slot.describe()}" for slot, count in missing.items())
-        tell(f"The stock is short; generating {listed}.")
+        tell(f"The stock is short; generating {in_words(missing)}.")
         servers.need_broker()
         restock(servers.engine, partial(wait_at_terminal, servers), missing)
 

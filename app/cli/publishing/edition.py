@@ -9,9 +9,10 @@ from app.cli.output import JsonFlag, grades, show, show_json, tell
 from app.cli.publishing.common import Force, Slug, change, now, report_outcome
 from gridpress.puzzle.constraints import OWN_FIELDS
 
-commands = typer.Typer(help="Look up, swap or skip one issue.", no_args_is_help=True)
+commands = typer.Typer(help="Look up, swap, set or skip one issue.", no_args_is_help=True)
 
 Day = Annotated[str, typer.Argument(metavar="DATE", help="2027-03-01, today or tomorrow.")]
+Which = Annotated[int, typer.Option(metavar="N", help="Which of the day's puzzles.")]
 
 
 @commands.command("show")
@@ -73,7 +74,7 @@ def _side_by_side(puzzle: str, solution: str) -> str:
 def swap(
     slug: Slug,
     day: Day,
-    slot: Annotated[int, typer.Option(metavar="N", help="Which of the day's puzzles.")] = 1,
+    slot: Which = 1,
     force: Force = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -82,6 +83,25 @@ def swap(
 
     outcome = change(editions.swap, slug=slug, when=day, slot=slot, force=force)
     tell(f"Swapped the puzzle of {slug} for {day}.")
+    report_outcome(outcome, as_json=as_json)
+
+
+@commands.command("set")
+def set_puzzle(
+    slug: Slug,
+    day: Day,
+    puzzle: Annotated[int, typer.Option(metavar="ID", help="An unused puzzle of the stock.")],
+    slot: Which = 1,
+    force: Force = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Retire a day's puzzle for good, and put a chosen one in its place."""
+    from publishing.calendar import editions
+
+    outcome = change(
+        editions.set_puzzle, slug=slug, when=day, puzzle=puzzle, slot=slot, force=force
+    )
+    tell(f"{slug} has puzzle {puzzle} for {day}.")
     report_outcome(outcome, as_json=as_json)
 
 

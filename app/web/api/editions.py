@@ -114,6 +114,12 @@ class SwapOptions(Options):
     force: bool = Field(False, description="Allow a change to today or earlier.")
 
 
+class SetOptions(Options):
+    puzzle: int = Field(description="The id of an unused puzzle.")
+    slot: int = 1
+    force: bool = Field(False, description="Allow a change to today or earlier.")
+
+
 class SkipOptions(Options):
     followers: bool = Field(False, description="Do the same in the papers that follow this one.")
     undo: bool = Field(False, description="Bring a skipped issue back.")
@@ -233,6 +239,13 @@ def swap_edition(
     given = options.model_dump() if options else {}
     work = partial(editions.swap, slug=slug, when=date, now=site.now(), **given)
     return change_editions(site, partial(work, own=caller.token.publications))
+
+
+@router.post("/{slug}/editions/{date}/set")
+def set_edition(site: ThisSite, slug: Slug, date: Day, options: SetOptions) -> Outcome:
+    """Retire a day's puzzle for good, and put a chosen one in its place."""
+    work = partial(editions.set_puzzle, slug=slug, when=date, now=site.now(), **dict(options))
+    return change_editions(site, work)
 
 
 @router.post("/{slug}/editions/{date}/skip")

@@ -69,6 +69,7 @@ class PuzzleGenerator:
         """The clues, solution and grade of a puzzle, if the next grid yields one."""
         goal = self._attempt.goal
         goal.edited = edited
+        goal.hasty = edited and self._kind.is_classic and goal.ceiling < Technique.POINTING.lowest
         self._attempt.mends = _MENDS * max(edited, goal.steps)
         if not self._try():
             return None
@@ -122,5 +123,4 @@ def _walk_on(mask: str) -> patterns.Walk:
     walk = allocate(patterns.Walk)
     walk.cells[: len(mask)] = sorted(range(len(mask)), key=lambda cell: mask[cell] == ".")
     walk.clue_count = mask.count("x")
-    walk.moves, walk.slack, walk.easy, walk.hard, walk.check = 4000, 40, 5, 10, 150
     return walk

@@ -11,7 +11,7 @@ from gridpress.grading.techniques import Technique
 
 ANY_TECHNIQUE = -1
 TOO_EASY, FITS, TOO_HARD = range(3)
-HARDEST_BY_SOLVER = Technique.CLAIMING.lowest
+_HARDEST_BY_SOLVER = Technique.CLAIMING.lowest
 """What the tuned solver deduces before it guesses."""
 
 
@@ -29,6 +29,8 @@ class Goal:
     spread: int
     """Whether to aim at a random count of clues in that range, rather than the fewest."""
     edited: int
+    hasty: int
+    """Whether to dig only while the tuned solver needs no guess, which is quicker than a search."""
     editor: Editor
     nearness: int
     """After a verdict: 0 unless the techniques were right, and then more for each step."""
@@ -40,7 +42,7 @@ def verdict_on(dig: Dig, goal: Goal) -> int:
     grader, goal.nearness = dig.grader, 0
     if (
         dig.is_classic
-        and goal.floor > HARDEST_BY_SOLVER
+        and goal.floor > _HARDEST_BY_SOLVER
         and backtracking.needs_no_guess(dig.backtracker)
     ):
         return TOO_EASY

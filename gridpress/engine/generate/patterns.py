@@ -18,16 +18,16 @@ from gridpress.engine.runtime.structs import Row, array, struct
 from gridpress.engine.search import explore
 from gridpress.engine.tables import MAX_CELLS
 
-_MET = -1
+_MOVES = 4_000
+# Distances from the goal, in candidates.
+_MET, _NEAR_MISS, _IF_TOO_EASY, _IF_TOO_HARD = -1, 0, 5, 10
+_SLACK = 40
+"""The most that a move may add, which it seldom may."""
+_MAY_BE_UNIQUE = 180
 
 
 @struct
 class Walk:
-    moves: int
-    slack: int
-    easy: int
-    hard: int
-    check: int
     clue_count: int
     cells: Row = array(MAX_CELLS)
     """The cells of the clues, and after them the others."""
@@ -68,17 +68,17 @@ def _candidates_left(dig: Dig, goal: Goal) -> int:
 
 
 @kernel
-def _distance(dig: Dig, goal: Goal, walk: Walk) -> int:
+def _distance(dig: Dig, goal: Goal) -> int:
     """How far the clues are from the goal, in candidates."""
     left = _candidates_left(dig, goal)
-    if left and not (dig.is_classic and left < walk.check and has_one_solution(dig)):
+    if left and not (dig.is_classic and left < _MAY_BE_UNIQUE and has_one_solution(dig)):
         return left
     verdict = verdict_on(dig, goal)
     if verdict == FITS:
         return _MET
     if goal.nearness:
-        return 0
-    return walk.easy if verdict == TOO_EASY else walk.hard
+        return _NEAR_MISS
+    return _IF_TOO_EASY if verdict == TOO_EASY else _IF_TOO_HARD
 
 
 @entry
@@ -89,8 +89,8 @@ def try_pattern(dig: Dig, goal: Goal, walk: Walk) -> bool:
     restore(dig)
     for index in range(walk.clue_count, dig.grader.board.tables.cell_count):
         toggle(dig, walk.cells[index])
-    distance = _distance(dig, goal, walk)
-    for _ in range(walk.moves):
+    distance = _distance(dig, goal)
+    for _ in range(_MOVES):
         if distance == _MET:
             break
         first = walk.cells[below(random, walk.clue_count)]
@@ -99,8 +99,8 @@ def try_pattern(dig: Dig, goal: Goal, walk: Walk) -> bool:
         _toggle_both(dig, first, second)
         if _solve_otherwise(dig, first):
             _toggle_both(dig, first, second)
-            after = _distance(dig, goal, walk)
-            if after <= distance + below(random, 1 + below(random, 1 + below(random, walk.slack))):
+            after = _distance(dig, goal)
+            if after <= distance + below(random, 1 + below(random, 1 + below(random, _SLACK))):
                 distance = after
                 continue
             _toggle_both(dig, first, second)

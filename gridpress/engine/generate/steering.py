@@ -8,6 +8,7 @@ house or a digit stays. A near miss, which has the right techniques but breaks a
 steps, is mended: one group comes back, and others go in its place.
 """
 
+from gridpress.engine.classic import backtracking
 from gridpress.engine.generate.dig import Dig, fill, has_one_solution, is_implied, restore, toggle
 from gridpress.engine.generate.goal import FITS, TOO_EASY, Goal, verdict_on
 from gridpress.engine.random import below, shuffle
@@ -107,7 +108,13 @@ def _remove_groups(attempt: Attempt, target: int, crowded_only: bool) -> None:
         for index in range(size):
             cell = attempt.groups[group][index]
             toggle(dig, cell)
-            if (keeps_last and _is_missed(dig, cell)) or not is_implied(dig, cell, goal.ceiling):
+            if keeps_last and _is_missed(dig, cell):
+                stays = True
+            elif goal.hasty:
+                stays = index == size - 1 and not backtracking.needs_no_guess(dig.backtracker)
+            else:
+                stays = not is_implied(dig, cell, goal.ceiling)
+            if stays:
                 toggle_group(attempt, group, index + 1)
                 attempt.needed[group] = True
                 break

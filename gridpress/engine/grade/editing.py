@@ -6,14 +6,14 @@ from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import array, local, struct
 from gridpress.engine.tables import EXTRA, MAX_DIGITS
-from gridpress.grading.editing import TWO_STEP_LEVELS, editorial_rules
+from gridpress.grading.editing import LEVELS_OF_SEVERAL_STEPS, editorial_rules
 from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.kinds import Kind
 
 SOUND, SPARSE, CROWDED = range(3)
 """How the clues look: some rule wants more of them, or fewer."""
 
-_FEWEST_STEPS = tuple(2 if level.name in TWO_STEP_LEVELS else 0 for level in LEVELS)
+_WANTS_STEPS = tuple(int(level.name in LEVELS_OF_SEVERAL_STEPS) for level in LEVELS)
 _new_cells = local(array(MAX_DIGITS))
 
 
@@ -24,6 +24,7 @@ class Editor:
     digits_shown: int
     opening: int
     endgame: int
+    steps: int
 
 
 def brief(editor: Editor, kind: Kind) -> None:
@@ -64,7 +65,8 @@ def look_of(editor: Editor, board: Board) -> int:
 @kernel
 def solves_well(editor: Editor, grader: Grader) -> bool:
     """Whether the steps of the level, in a finished solve, are enough and early enough."""
-    return grader.level_empty > editor.endgame and grader.level_steps >= _FEWEST_STEPS[grader.level]
+    steps = editor.steps * _WANTS_STEPS[grader.level]
+    return grader.level_empty > editor.endgame and grader.level_steps >= steps
 
 
 @entry
