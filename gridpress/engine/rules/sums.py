@@ -239,6 +239,24 @@ def fit(tables: Tables, rest: Remainder) -> bool:
 
 
 @kernel
+def _strike_around(board: Board, rest: Remainder) -> bool:
+    """A digit that the cells must hold leaves every cell that sees all its places."""
+    struck = False
+    for digit in bits(rest.certain):
+        low = high = -1
+        for index in range(rest.size):
+            if rest.kept[index] >> digit & 1:
+                peers = board.tables.cells[rest.cells[index]].peer_set
+                low, high = low & peers[0], high & peers[1]
+        for first, cells in ((0, low), (64, high)):
+            for cell in bits(cells):
+                if board.candidates[first + cell] >> digit & 1:
+                    remove(board, first + cell, 1 << digit)
+                    struck = True
+    return struck
+
+
+@kernel
 def _narrow_some(board: Board, search: Search, stage: int, start: int, stop: int) -> int:
     """Apply those of the sums in which a cell has changed since they were last applied."""
     watch, sums, rest = board.memo.by_search[stage], board.tables.sums, new_remainder()
@@ -267,6 +285,8 @@ def _narrow_some(board: Board, search: Search, stage: int, start: int, stop: int
             if rest.digits[index] != rest.kept[index]:
                 remove(board, rest.cells[index], rest.digits[index] & ~rest.kept[index])
                 result = NARROWED
+        if rest.size > 1 and _strike_around(board, rest):
+            result = NARROWED
     watch.low = watch.high = 0  # After a contradiction they stay, as some sums were not reached.
     return result
 
