@@ -31,6 +31,8 @@ def check_legibility(
                 font.check(text)
         except FontError as error:
             raise RequestError(f"{publication.slug}: {key}: {error}") from None
+    if not days:  # A follower may take only days on which its leader has no puzzle as yet.
+        return
     if publication.height:
         check_page_size(publication, typeface, logo, days)
     _check_width(publication, typeface, grids)

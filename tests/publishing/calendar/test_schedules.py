@@ -160,6 +160,7 @@ LONDON, PUBLIC = {"timezone": "Europe/London"}, {"public": True}
         (LONDON, {"timezone": "Asia/Tokyo"}, None),
         (LONDON | {"end": march(5)}, LONDON | PUBLIC | {"start": march(6)}, None),
         ({}, {"days": ["sat", "sun"]}, "gazette has no puzzle on sun, so echo gets no issue"),
+        ({}, {"days": "sun", "height": "5in", "rules": "Go."}, "gazette has no puzzle on sun"),
     ],
 )
 def test_a_doubtful_follower_is_pointed_out_whichever_paper_is_stored(

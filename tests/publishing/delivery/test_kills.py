@@ -114,6 +114,7 @@ def test_edits_and_kills_leave_each_destination_as_a_calm_run_does(
     keys = KEYS | {
         "file_name": "gazette {number}" if seed % 2 else None,
         "answer_file": seed % 3 > 0,
+        "height": "12in" if seed % 4 == 0 else None,
     }
     (tmp_path / "calm").mkdir()
     calm = Newsroom(open_engine(new_database()), tmp_path / "calm")
