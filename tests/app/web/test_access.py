@@ -13,6 +13,7 @@ OPEN_TO_ALL = {
     "/healthz",
     "/openapi.json",
     "/desk/sign-in",
+    "/p/_assets/embed.js",
     "/p/_assets/{digest}/{name}",
     "/p/{slug}",
     "/p/{slug}/",
