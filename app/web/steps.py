@@ -27,17 +27,20 @@ def hint_data(constraints: Constraints, hint: Hint) -> dict[str, Any]:
     pages: list[dict[str, Any]] = [{"text": hint.look, "figure": {"area": hint.area}}]
     for step in hint.steps:
         text = step.caption if step.placements else f"{step.caption} {step.conclusion}"
-        figure = _figure_data(_without_the_digit(step_figure(constraints, step)))
+        figure = _figure_data(_for_a_hint(step_figure(constraints, step)))
         pages.append({"name": step.name, "text": text, "figure": figure})
     answer = {"framed": frame_of(constraints, cell), "answer": (cell, hint.digit)}
     pages.append({"text": hint.conclusion, "figure": pages[-1]["figure"] | answer})
     return hint.as_dict() | {"pages": pages}
 
 
-def _without_the_digit(figure: StepFigure) -> StepFigure:
-    """A single argues from no candidate, and would show its digit among them."""
-    argues = any(mark.role not in (Role.PLAIN, Role.PLACED) for mark in figure.marks)
-    return replace(figure, framed=(), marks=figure.marks if argues else ())
+def _for_a_hint(figure: StepFigure) -> StepFigure:
+    """With only the candidates that it argues from. A single has none, and keeps its digit back."""
+    marked = [mark for mark in figure.marks if mark.role is not Role.PLAIN]
+    pattern = {*figure.highlighted, *(mark.cell for mark in marked if mark.role is not Role.STRUCK)}
+    marks = (mark for mark in figure.marks if mark.cell in pattern or mark.role is Role.STRUCK)
+    is_single = all(mark.role is Role.PLACED for mark in marked)
+    return replace(figure, framed=(), marks=() if is_single else tuple(marks))
 
 
 def _figure_data(figure: StepFigure) -> dict[str, Any]:

@@ -18,9 +18,12 @@ export function reportHeight() {
   new ResizeObserver(() => report(false)).observe(page);
 }
 
-/** Scrolls no further than it must, and once more if the frame then grows to make room. */
-export function reveal(element) {
-  const scroll = () => element.scrollIntoView({ block: "nearest" });
+/**
+ * Scrolls no further than it must, and once more if the frame then grows to make room.
+ * If the elements do not all fit on the screen, the last one wins.
+ */
+export function reveal(...elements) {
+  const scroll = () => elements.forEach((element) => element.scrollIntoView({ block: "nearest" }));
   scroll();
   addEventListener("resize", scroll, { signal: AbortSignal.timeout(RESIZING_MS) });
 }

@@ -42,7 +42,7 @@ export class Hint {
     const [back, more] = this.buttons.children;
     more.textContent = words.say(next);
     if (number === 0 && back === document.activeElement) more.focus();
-    back.disabled = number === 0;
+    back.hidden = number === 0;
     message.reveal();
   }
 

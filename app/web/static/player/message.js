@@ -6,6 +6,7 @@ export class Message {
   constructor(root, words) {
     this.words = words;
     this.box = root.querySelector(".answer");
+    this.grid = root.querySelector(".covered");
     this.element = root.querySelector(".message");
     this.voice = root.querySelector(".voice");
   }
@@ -20,9 +21,9 @@ export class Message {
     this.element.replaceChildren(...paragraphs);
   }
 
-  /** On a small screen it may be below the fold. */
+  /** On a small screen it may be below the fold. It speaks of the grid, which should show too. */
   reveal() {
-    reveal(this.box);
+    reveal(this.grid, this.box);
   }
 
   /** To a screen reader alone, for what others see on the grid. */

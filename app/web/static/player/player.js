@@ -20,6 +20,7 @@ export class Player {
   wrong = new Map();
   /** The hint that is up, if any. */
   openHint = null;
+  lastTool = undefined;
 
   constructor(root) {
     this.root = root;
@@ -79,6 +80,9 @@ export class Player {
   click({ target, detail }) {
     const cell = this.board.cells.indexOf(target.closest(".cell"));
     const { digit, tool, part } = target.closest("button")?.dataset ?? {};
+    // When a hint closes, the second half of a double tap would land on whatever moves up.
+    if (detail > 1 && !this.openHint && ["more", "close"].includes(this.lastTool)) return;
+    this.lastTool = tool;
     this.timer.touch();
     if (cell >= 0) this.select(cell);
     else if (digit) this.write(Number(digit));
