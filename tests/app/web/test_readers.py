@@ -7,6 +7,7 @@ import pytest
 
 import gridpress
 from app.actions.practice import PRACTICE_LEVELS, Practice
+from app.web.guards.limits import MOVES_AT_ONCE, Allowance
 from publishing.languages.captions import LANGUAGES, captions_for
 from tests.deployment import eventually
 from tests.newsroom import march
@@ -171,7 +172,10 @@ def test_a_new_game_has_the_chosen_level_and_stores_nothing(web):
     for name, level in names.items():
         page = web.reader.get("/p/gazette/practice", params={"level": name}, follow_redirects=True)
         assert gridpress.grade(re.search(r'"puzzle": "([.\d]{81})"', page.text)[1]).level == level
-    assert "/4x4/beginner/" in web.reader.get("/p/gazette/practice?kind=4x4").headers["location"]
+    for query in ("kind=4x4", "kind=4x4&level=hard"):
+        assert (
+            "/4x4/beginner/" in web.reader.get(f"/p/gazette/practice?{query}").headers["location"]
+        )
     assert web.reader.get("/p/gazette/practice?level=expert").status_code == 422
     assert web.newsroom.sql("SELECT count(*) FROM puzzles") == [(6,)]
 
@@ -184,6 +188,52 @@ def test_practice_never_serves_a_stored_puzzle(engine, store, kind):
         assert practice.puzzle(engine) == puzzle and puzzle.fingerprint not in seen
         seen.add(puzzle.fingerprint)
         store([puzzle])
+
+
+def test_a_trailing_slash_leads_to_the_page_that_was_meant(web):
+    web.publish()
+    for meant in ("archive?month=2027-03", "2027-03-02?slot=1", "today.json", "practice?kind=x"):
+        path, mark, query = meant.partition("?")
+        response = web.reader.get(f"/p/gazette/{path}/{mark}{query}")
+        assert (response.status_code, response.headers["location"]) == (303, f"/p/gazette/{meant}")
+    assert web.reader.get("/p/gazette//").headers["location"] == "/p/gazette/"
+
+
+def test_a_readers_error_pages_are_wholly_in_the_papers_language(web, administer):
+    def shown(address, status, method="GET"):
+        response = web.reader.request(method, f"/p/gazette/{address}")
+        assert response.status_code == status and re.findall('lang="(.*?)"', response.text) == [
+            "de"
+        ]
+        return re.sub("<[^>]*>", "\n", response.text.partition("<body>")[2]).split()
+
+    def page_with(phrase):
+        name, today = "Harbour Gazette", words["today"]
+        return f"{name} {today} {words['archive']} {words[phrase]} {today}".split()
+
+    web.publish(language="de")
+    words = captions_for("de").player
+    for address in ("2027-03-09", "no/page", "?slot=2", "practice/x/easy/0"):
+        assert shown(address, 404) == page_with("not_out")
+    for address in ("?slot=x", "archive?month=x", "practice?level=expert", "practice?kind=x9"):
+        assert shown(address, 422) == page_with("bad_address")
+    assert shown("archive", 405, "POST") == page_with("bad_address")
+    web.site.allowance = Allowance(clock=lambda: 0)
+    for _ in range(MOVES_AT_ONCE):
+        web.site.allowance.spend("127.0.0.1")
+    assert shown(f"practice/x/easy/{EXAMPLES['code']}", 429) == page_with("too_many")
+    administer(f"ALTER DATABASE {web.site.engine.url.database} ALLOW_CONNECTIONS false")
+    web.site.engine.dispose()
+    web.site.newsstand.forget()
+    assert shown("", 503) == page_with("unavailable")
+
+
+def test_no_page_of_a_kind_without_clues_holds_more_than_its_rules(web):
+    week = {"mon": [{"level": "hard", "kind": kind} for kind in ("killer", "kropki")]}
+    web.publish(week=week, today=1, through=1)
+    for record in web.api.get("/publications/gazette/editions/1").json()["editions"]:
+        page = web.reader.get(f"/p/gazette/?slot={record['slot']}").text
+        assert record["solution"] not in re.sub(r"\D", "", page + feed(web).text)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -38,8 +38,8 @@ export class Diary {
     return count;
   }
 
-  /** The most recent game that was left unfinished before this issue. */
-  unfinished({ number }) {
+  /** The most recent game that was left unfinished before the issue of this number. */
+  unfinished(number) {
     const isRecent = (each) => number - RECENT_ISSUES <= each.number && each.number < number;
     const open = Object.values(this.#entries).filter((each) => !isSolved(each) && isRecent(each));
     return open.sort((one, other) => one.number - other.number).at(-1);

@@ -88,12 +88,12 @@ export class Game {
     this.#move([[cell, [digit, ...hidden]], ...peers]);
   }
 
-  /** The peers that lost a mark to the cell's entry, and that no other cell denies it to. */
+  /** The peers that lost a mark to the cell's entry, and that no other entry denies it to. */
   #rubbedOutBy(cell) {
     const [digit] = this.squares[cell];
     const [, ...changes] = (digit && this.history.findLast(([[first]]) => first === cell)) || [];
     const isDenied = (peer) =>
-      [...this.board.rules.peers[peer]].some((each) => each !== cell && this.digitAt(each) === digit);
+      [...this.board.rules.peers[peer]].some((each) => each !== cell && this.squares[each][0] === digit);
     const lost = changes.filter(([peer, square]) => square.includes?.(digit, 1) && !isDenied(peer));
     return new Set(lost.map(([peer]) => peer));
   }

@@ -11,37 +11,32 @@ export function offerPractice(form) {
     for (const option of level.options) option.disabled = !levels.includes(option.value);
     if (!levels.includes(level.value)) level.value = levels.at(-1);
   };
-  kind.addEventListener("change", limitLevels);
+  kind.onchange = limitLevels;
   limitLevels();
   const address = new Diary(form.dataset.home).practice;
-  if (address && address !== location.pathname) {
-    Object.assign(form.querySelector(".resume"), { href: address, hidden: false });
-  }
+  const link = form.querySelector(".resume");
+  link.hidden = !address || address === location.pathname;
+  if (address) link.href = address;
 }
 
 export function offerUnfinished(link) {
   const { home, number, phrase, numbering } = link.dataset;
-  const game = new Diary(home).unfinished({ number: Number(number) });
+  const game = new Diary(home).unfinished(Number(number));
+  link.hidden = !game;
   if (!game) return;
   link.textContent = say(phrase, { issue: say(numbering, game) });
-  Object.assign(link, { href: `${home}${game.date}?slot=${game.slot}`, hidden: false });
+  link.href = `${home}${game.date}?slot=${game.slot}`;
 }
 
 export function markArchive(archive) {
   const [diary, words] = [new Diary(archive.dataset.home), JSON.parse(archive.dataset.words)];
-  const mark = () => {
-    for (const puzzle of archive.querySelectorAll("[data-slot]")) {
-      const entry = diary.entry(puzzle.dataset.date, puzzle.dataset.slot);
-      const state = isSolved(entry) ? "solved" : entry ? "begun" : "";
-      puzzle.dataset.state = state;
-      puzzle.querySelector(".state").textContent =
-        state && ` · ${say(words[state], { time: clock(entry.seconds) })}`;
-    }
-    const count = diary.streak(Number(archive.dataset.latest));
-    const streak = { textContent: say(words.streak, { count }), hidden: !count };
-    Object.assign(archive.querySelector(".streak"), streak);
-  };
-  mark();
-  // Back may bring this page out of the browser's memory, as it was before the game.
-  addEventListener("pageshow", mark);
+  for (const puzzle of archive.querySelectorAll("[data-slot]")) {
+    const entry = diary.entry(puzzle.dataset.date, puzzle.dataset.slot);
+    const state = isSolved(entry) ? "solved" : entry ? "begun" : "";
+    puzzle.dataset.state = state;
+    puzzle.querySelector(".state").textContent =
+      state && ` · ${say(words[state], { time: clock(entry.seconds) })}`;
+  }
+  const count = diary.streak(Number(archive.dataset.latest));
+  Object.assign(archive.querySelector(".streak"), { textContent: say(words.streak, { count }), hidden: !count });
 }

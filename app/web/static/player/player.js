@@ -35,6 +35,8 @@ export class Player {
     this.selected = Math.max(0, this.board.clues.indexOf(0));
     this.load(recall(this.key));
     watch(this.key, (saved) => this.follow(saved));
+    // A page that Back brings out of the browser's memory has heard of no move meanwhile.
+    addEventListener("pageshow", ({ persisted }) => persisted && this.load(recall(this.key) ?? this.game));
     new Keyboard(this);
     root.addEventListener("click", (event) => this.click(event));
     root.querySelector(".not-kept").hidden = canKeep() || window === top;

@@ -1,4 +1,9 @@
+import html
+import re
+import threading
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -69,3 +74,21 @@ def reader(page, web, screen):
     record = web.publish(today=1, through=2)[1]
     page.goto("/p/gazette/")
     return Reader(page, record, touch=screen == "phone")
+
+
+@pytest.fixture
+def papers_page(web, tmp_path):
+    """A function that puts the desk's line, perhaps edited, on a paper's site at another origin."""
+
+    def publish(edit=str):
+        calendar = web.editor().get("/desk/publications/gazette").text
+        line = html.unescape(re.search("&lt;iframe.*&gt;", calendar)[0])
+        head = '<!doctype html><meta name="viewport" content="width=device-width">'
+        (tmp_path / "index.html").write_text(f'{head}<body style="margin: 0">{edit(line)}')
+        return f"http://127.0.0.1:{server.server_port}/"
+
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        yield publish
+        server.shutdown()

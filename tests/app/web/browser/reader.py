@@ -60,3 +60,16 @@ class Reader:
 
     def solve(self):
         self.hurry({cell: self.solution[cell] for cell in self.blanks})
+
+
+def pass_seconds(frame, seconds):
+    """How many of them the player's clock counts. The page's clock must be installed."""
+
+    def shown():
+        minutes, seconds = frame.locator(".timer").text_content().split(":")
+        return 60 * int(minutes) + int(seconds)
+
+    expect(frame.locator("[aria-disabled]")).to_have_count(0)
+    before = shown()
+    getattr(frame, "page", frame).clock.run_for(1000 * seconds)
+    return shown() - before

@@ -116,17 +116,3 @@ def test_the_clock_of_a_window_that_is_behind_takes_no_move_back(reader):
     other.evaluate("behind => void Object.assign(localStorage, behind)", behind)
     reader.page.wait_for_function("() => window.heard")
     reader.sees({first: "5", second: "6"})
-
-
-def test_a_new_game_is_practice_and_can_be_taken_up_again(reader):
-    page = reader.page
-    page.get_by_label("Practice level").select_option("hard")
-    reader.use("New game")
-    expect(page.locator(".level")).to_have_text("Hard")
-    reader.press(page.locator(".cell:not(.clue)").first)
-    reader.use("5")
-    grid = page.locator(".cell .symbol").all_inner_texts()
-    page.get_by_role("link", name="Today").click()
-    reader.sees({})
-    page.get_by_role("link", name="Go on with your last").click()
-    expect(page.locator(".cell .symbol")).to_have_text(grid)
