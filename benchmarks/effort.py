@@ -34,11 +34,12 @@ def killers(path: Path) -> None:
     rows, puzzles = graded(path)
     books = np.array([row["book"] for row in rows], float)
     terms = np.array([(1, *killer_features(each.techniques, each.cages)) for each in puzzles])
-    fold, predicted = np.arange(len(rows)) % FOLDS, np.zeros(len(rows))
+    terms, fixed = terms[:, :-1], KILLER_WEIGHTS[-1] * terms[:, -1]
+    fold, predicted = np.arange(len(rows)) % FOLDS, fixed.copy()
     for held in range(FOLDS):
-        weights = np.linalg.lstsq(terms[fold != held], books[fold != held])[0]
-        predicted[fold == held] = terms[fold == held] @ weights
-    fitted = tuple(np.linalg.lstsq(terms, books)[0][1:].round(2).tolist())
+        weights = np.linalg.lstsq(terms[fold != held], (books - fixed)[fold != held])[0]
+        predicted[fold == held] += terms[fold == held] @ weights
+    fitted = tuple(np.linalg.lstsq(terms, books - fixed)[0][1:].round(2).tolist())
     print(f"fitted on all rows: {fitted}; shipped: {KILLER_WEIGHTS}")
     print(f"rank correlation, five-fold: {rank_correlation(predicted, books):.3f}")
     print(f"as shipped: {rank_correlation([each.effort for each in puzzles], books):.3f}")

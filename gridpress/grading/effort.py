@@ -12,7 +12,8 @@ from gridpress.grading.techniques import Technique
 from gridpress.puzzle.cages import combinations_of
 from gridpress.puzzle.items import Items
 
-KILLER_WEIGHTS = (0.85, 2.48, 0.29, 47.66)
+KILLER_WEIGHTS = (0.8, 3.69, 34.36, 1.5)
+"""The last is set, not fitted. The books hardly go beyond hard, and effort must rise there too."""
 
 _STEP_COSTS = {each.label: each.lowest**2 / 1000 for each in Technique}
 _BEYOND_EASY = {each.label for each in Technique if each > Technique.HIDDEN_SINGLE_LINE}
@@ -28,14 +29,14 @@ def effort_of(techniques: Mapping[str, int], minutes: float | None, cages: Items
 
 
 def killer_features(techniques: Mapping[str, int], cages: Items) -> tuple[float, ...]:
-    """Steps on combinations, steps by the rule of 45, harder steps, and how open a cage is."""
+    """Steps on combinations, steps by the rule of 45, how open a cage is, and harder steps."""
     return (
         techniques.get(Technique.CAGE_COMBINATIONS.label, 0),
         techniques.get(Technique.RULE_OF_45.label, 0),
+        sum([_openness(len(cage["cells"]), cage["sum"]) for cage in cages]) / len(cages),
         sum(
             _STEP_COSTS[name] * steps for name, steps in techniques.items() if name in _BEYOND_EASY
         ),
-        sum([_openness(len(cage["cells"]), cage["sum"]) for cage in cages]) / len(cages),
     )
 
 

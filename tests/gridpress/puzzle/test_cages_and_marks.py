@@ -185,7 +185,7 @@ def test_stored_fingerprints_never_change(grid, rules, form):
 
 def test_effort_rises_with_the_level():
     for kind in ("killer", "samurai", "kropki", "6x6"):
-        easy, hard = (gridpress.generate(level, 8, seed=1, kind=kind) for level in ("easy", "hard"))
+        easy, hard = (gridpress.generate(level, 20, 1, kind=kind) for level in ("easy", "hard"))
         assert sum(each.effort for each in easy) < sum(each.effort for each in hard)
 
 
