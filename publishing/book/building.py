@@ -15,6 +15,7 @@ from publishing.book import contents
 from publishing.book.contents import Reprint, Source
 from publishing.book.cover.wrap import draw_cover
 from publishing.book.kdp import spine_inches
+from publishing.book.layout.design import Design
 from publishing.book.layout.interior import Interior, Manuscript, plan_interior
 from publishing.book.manuscript import Drafter
 from publishing.book.mistakes import blaming
@@ -112,7 +113,7 @@ def _make(connection: Connection, name: str, order: Order, now: datetime) -> Pri
     manuscript = drafter.with_puzzles(entries, recipe.get("reprint"))
     interior, cover = _lay_out(manuscript, look, order)
     pages, title = interior.page_count, manuscript.design.title
-    built = look.model_dump(mode="json", include=set(Look.model_fields))
+    built = _as_built(look, manuscript.design)
     if stored and stored.look and not order.cover:
         built["cover"] = stored.look["cover"]
     settings = file.settings.model_dump(mode="json", exclude_none=True) if file else None
@@ -138,6 +139,16 @@ def _lay_out(manuscript: Manuscript, look: Look, order: Order) -> tuple[Interior
     interior = plan_interior(manuscript)
     cover = draw_cover(manuscript, look.cover, interior.page_count) if order.cover else None
     return interior, cover
+
+
+def _as_built(look: Look, design: Design) -> dict[str, Any]:
+    """With the defaults filled in, so that naming one is no change."""
+    return look.model_dump(mode="json", include=set(Look.model_fields)) | {
+        "title": design.title,
+        "per_page": design.per_page,
+        "minutes": design.minutes,
+        "language": str(design.captions.locale),
+    }
 
 
 def _changes(last: StoredBook, this: StoredBook) -> list[str]:

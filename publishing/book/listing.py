@@ -31,7 +31,7 @@ def list_books(connection: Connection) -> list[ListedBook]:
             contents=describe(book.recipe),
             puzzles=count,
             created_at=book.created_at,
-            title=(book.look["title"] or name) if book.look else None,
+            title=book.look["title"] if book.look else None,
             pages=book.pages,
             trim=book.look["trim"] if book.look else None,
         )

@@ -14,8 +14,8 @@ from publishing.drawing.page import INCH, Halftone
 
 MOST_MEGAPIXELS = 80
 MOST_PDF_PAGES = 40
-PDF_DPI = 600
-"""KDP's presses print no finer."""
+FINEST_DPI = 600
+"""Twice what KDP asks for, which keeps small type sharp."""
 
 
 def open_picture(data: bytes) -> Image.Image:
@@ -59,12 +59,12 @@ def pdf_page(data: bytes, index: int, width: float, height: float) -> Halftone |
     with _opened(data) as document:
         page = document[index]
         scale = min(width / page.get_width(), height / page.get_height())
-        bitmap = page.render(scale=scale * PDF_DPI / INCH, grayscale=True)
+        bitmap = page.render(scale=scale * FINEST_DPI / INCH, grayscale=True)
         image: Image.Image = bitmap.to_pil().copy()
         bitmap.close()
     if (box := ImageOps.invert(image).getbbox()) is None:
         return None
-    dot, ink = INCH / PDF_DPI, image.crop(box)
+    dot, ink = INCH / FINEST_DPI, image.crop(box)
     x, y = (width - image.width * dot) / 2, (height - image.height * dot) / 2
     return Halftone(x + box[0] * dot, y + box[1] * dot, ink.width * dot, ink.height * dot, ink)
 

@@ -1,7 +1,6 @@
 """A book's keys, as its file, the flags or a form give them."""
 
-import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Self
@@ -14,85 +13,30 @@ from gridpress.grading.techniques import Technique, technique_named
 from gridpress.puzzle.kinds import KINDS
 from publishing.book.cover.schemes import SCHEMES
 from publishing.book.kdp import MOST_PAGES, PAPERS, TRIMS
-from publishing.book.layout.design import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE
+from publishing.book.layout.design import PUZZLES_TO_A_PAGE
 from publishing.book.mistakes import table_name
-from publishing.languages.captions import captions_for
+from publishing.book.values import (
+    AnswersPerPage,
+    FileName,
+    PerPage,
+    Prose,
+    one_of,
+    parse_isbn,
+    parse_language,
+    parse_page_range,
+)
 from publishing.settings.keys import Keys, LevelName, Name, Words, choice_of_symbols, listed
 from publishing.settings.schedule import Slot
-from publishing.settings.values import clean_text
 
 MOST_PUZZLES = MOST_PAGES * max(PUZZLES_TO_A_PAGE)
 MOST_SECTIONS = MOST_OWN_PAGES = 60
-LONGEST_PROSE = 20_000
 
 Files = Mapping[str, bytes]
 """Fonts, pictures and PDFs, by the names that the keys give them. A name is never opened."""
 
 
-def _one_of(what: str, names: Collection[str], **others: str) -> BeforeValidator:
-    spellings = {name.lower(): name for name in names} | others
-
-    def named(given: object) -> str:
-        text = "".join(str(given).lower().split()).replace("\N{MULTIPLICATION SIGN}", "x")
-        if name := spellings.get(text) or spellings.get(text.removesuffix("in")):
-            return name
-        raise RequestError.unknown(what, given, names)
-
-    return BeforeValidator(named)
-
-
-def _to_a_page(what: str, counts: Collection[int]) -> BeforeValidator:
-    def checked(given: object) -> object:
-        if isinstance(given, int) and given not in counts:
-            *fewer, most = map(str, counts)
-            raise RequestError(f"a page holds {', '.join(fewer)} or {most} {what}, not {given}")
-        return given
-
-    return BeforeValidator(checked)
-
-
-def _prose(given: object) -> str:
-    """Text that keeps its line breaks."""
-    if not isinstance(given, str):
-        return clean_text(given)
-    if len(given) > LONGEST_PROSE:
-        raise RequestError(f"has {len(given):,} characters; at most {LONGEST_PROSE:,} are allowed")
-    lines = (" ".join(map(clean_text, filter(None, x.split(" ")))) for x in given.splitlines())
-    return "\n".join(lines).strip()
-
-
-def _isbn(given: object) -> str:
-    text = re.sub("[\u2010-\u2015]", "-", clean_text(str(given))).upper()
-    text = re.sub(r"^ISBN(-1[03]\b)?:? *", "", text)
-    digits = re.sub("[ -]", "", text)
-    if not re.fullmatch("97[89][0-9]{10}", digits):
-        raise RequestError(f"{given!r} is not an ISBN, which has 13 digits and begins 978 or 979")
-    if sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(digits)) % 10:
-        raise RequestError(f"{given!r} has a wrong digit, as its check digit does not fit")
-    return text
-
-
-def _language(given: object) -> str:
-    captions_for(language := clean_text(given))
-    return language
-
-
-def _page_range(given: object) -> tuple[int, int]:
-    text = "-".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
-    found = re.fullmatch(r" *([1-9]\d{0,4}) *(?:[-\u2013] *([1-9]\d{0,4}) *)?", text)
-    if not found or int(found[1]) > int(found[2] or found[1]):
-        raise RequestError(f'{given!r} is not a page or a range of pages, such as 3 or "3-4"')
-    return int(found[1]), int(found[2] or found[1])
-
-
-Prose = Annotated[str, BeforeValidator(_prose)]
-FileName = Annotated[str, Field(min_length=1)]
-PerPage = Annotated[StrictInt, _to_a_page("puzzles", PUZZLES_TO_A_PAGE)]
-AnswersPerPage = Annotated[StrictInt, _to_a_page("answers", ANSWERS_TO_A_PAGE)]
-
-
 class Cover(Keys):
-    scheme: Annotated[str, _one_of("scheme", SCHEMES)] = "navy"
+    scheme: Annotated[str, one_of("scheme", SCHEMES)] = "navy"
     blurb: Prose | None = None
     picture: FileName | None = None
 
@@ -104,15 +48,15 @@ class Look(Keys):
     subtitle: Words | None = None
     author: Words = ""
     copyright: Words | None = None
-    isbn: Annotated[str, BeforeValidator(_isbn)] | None = None
-    trim: Annotated[str, _one_of("trim", TRIMS)] = "6x9"
-    paper: Annotated[str, _one_of("paper", PAPERS)] = "white"
+    isbn: Annotated[str, BeforeValidator(parse_isbn)] | None = None
+    trim: Annotated[str, one_of("trim", TRIMS)] = "6x9"
+    paper: Annotated[str, one_of("paper", PAPERS)] = "white"
     per_page: PerPage | None = None
     answers_per_page: AnswersPerPage | None = None
     large_print: StrictBool = False
     minutes: StrictBool | None = None
     """Whether to print them. By default a book from a file does not, and any other does."""
-    language: Annotated[str, BeforeValidator(_language)] | None = None
+    language: Annotated[str, BeforeValidator(parse_language)] | None = None
     level_names: dict[LevelName, Name] = Field(default_factory=dict)
     font: FileName | None = None
     symbols: Annotated[str | tuple[str, ...], BeforeValidator(choice_of_symbols)] | None = None
@@ -169,15 +113,15 @@ class Section(Slot):
 class OwnPage(Keys):
     """Something of the author's own, which may run to several pages."""
 
-    place: Annotated[str, _one_of("place", ("opening", "front", "back"))] = "front"
+    place: Annotated[str, one_of("place", ("opening", "front", "back"))] = "front"
     title: Words = ""
     text: Prose = ""
-    align: Annotated[str, _one_of("align", ("left", "centre"), center="centre")] = "left"
+    align: Annotated[str, one_of("align", ("left", "centre"), center="centre")] = "left"
     lines: Annotated[StrictInt, Field(ge=0, le=20)] = 0
     """Ruled, to write on."""
     picture: FileName | None = None
     pdf: FileName | None = None
-    pages: Annotated[tuple[int, int], BeforeValidator(_page_range)] | None = None
+    pages: Annotated[tuple[int, int], BeforeValidator(parse_page_range)] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from math import ceil
 
 from PIL.Image import Image
 
@@ -11,7 +12,7 @@ from publishing.book.layout.design import Frame
 from publishing.book.layout.flow import Block, paginate, prose, together
 from publishing.book.layout.typesetter import Typesetter
 from publishing.book.mistakes import blaming
-from publishing.book.pictures import open_picture, pdf_page, pdf_pages
+from publishing.book.pictures import FINEST_DPI, open_picture, pdf_page, pdf_pages
 from publishing.book.settings import Files, OwnPage
 from publishing.drawing.page import INCH, Drawing, Halftone
 from publishing.pages.layout.text import CENTRE
@@ -48,6 +49,7 @@ def _picture(image: Image, width: float, height: float, above: float) -> Block:
     """As large as there is room for, but never so large that it would print coarsely."""
     dot = min(width / image.width, height / image.height, INCH / LEAST_DPI)
     across, down = image.width * dot, image.height * dot
+    image.thumbnail((ceil(across / INCH * FINEST_DPI), ceil(down / INCH * FINEST_DPI)))
     picture = Halftone((width - across) / 2, 0, across, down, image)
     return Block(Drawing(width, down, (picture,)), above)
 

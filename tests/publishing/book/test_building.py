@@ -118,7 +118,7 @@ def test_one_grid_that_is_too_large_for_the_page_needs_a_larger_trim(newsroom):
 
 def test_a_book_made_by_flags_warns_when_its_look_changes(newsroom):
     first = build(newsroom, {"easy": 30}, large_print=True)
-    assert first.warnings == build(newsroom, None, large_print=True).warnings == []
+    assert first.warnings == build(newsroom, None, large_print=True, per_page=1).warnings == []
     assert "min" in pdf_text(first.file)[7].split()
     mended = build(newsroom, None, subtitle="Mended", minutes=False)
     (warning,) = mended.warnings
