@@ -17,7 +17,7 @@ from publishing.book.kdp import (
     TRIMS,
 )
 from publishing.book.layout.design import Chapter, Design
-from publishing.book.layout.flow import Block, lines, prose, together
+from publishing.book.layout.flow import Block, prose, together
 from publishing.book.layout.typesetter import size_to_fit
 from publishing.drawing.collage import WHITE, Layer
 from publishing.drawing.page import Drawing, rule, stack
@@ -56,13 +56,12 @@ class Back:
 
     def _text(self, width: float, room: float) -> Drawing:
         """In smaller type if need be, and then without the list of sections."""
-        largest = max(self.design.type_size(11.5), 2.5 * self.unit)
+        largest = max(self.design.type_size(12), 2.8 * self.unit)
         for has_list, least in ((True, largest * 0.85), (False, _SMALLEST_BLURB)):
             for size in (largest * 0.95**step for step in range(20)):
                 if size < least:
                     break
                 blocks = [
-                    *lines(self.design.subtitle, self.face.bold, size * 1.2, width),
                     *prose(self.blurb, self.face.regular, size, width),
                     *(self._sections(size, width) if has_list else ()),
                 ]

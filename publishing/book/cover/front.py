@@ -64,8 +64,10 @@ class Front:
             add(after, self.display, size, room, 0)
         else:
             add(design.title, self.display, 17, 36, 0)
-        parts.append(([], 1.2 * unit))
-        add(design.subtitle, self.face.medium, 4.8, 11, 0)
+        # The subtitle always has room for two lines, so that mending it moves nothing else.
+        subtitle = self._fitted(design.subtitle, self.face.medium, 4.8, 11)
+        above = (11 * unit - subtitle.height) / 2 + unit
+        parts.append(([painted(lettering, subtitle.at(0, above))], 10.5 * unit))
         layers, y = list[Layer](), 9 * unit
         for part, height in parts:
             layers += placed(part, (self.width - self.measure) / 2, y)
@@ -74,7 +76,7 @@ class Front:
 
     def _tiles(self, word: str) -> list[Layer]:
         pitch = self.measure / (len(word) - 0.08)
-        side, size, layers = pitch * 0.92, pitch * 0.92, []
+        side, size, layers = pitch * 0.92, pitch * 0.92, list[Layer]()
         size = min(size, *(fitted(each, self.display, size, side * 0.8, 0) for each in word))
         baseline = (side + self.display.extent("D")[1] * size) / 2
         for place, letter in enumerate(word):

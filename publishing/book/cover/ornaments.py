@@ -15,6 +15,7 @@ from publishing.pages.layout.grid import draw_grid
 from publishing.pages.layout.text import CENTRE, fitted, line
 
 _WOOD: Colour = (0.02, 0.2, 0.42, 0)
+_LEAD: Colour = (0, 0, 0, 0.62)
 _METAL: Colour = (0.08, 0.04, 0.04, 0.24)
 _RUBBER: Colour = (0, 0.5, 0.25, 0)
 
@@ -119,7 +120,7 @@ def pencil(length: float, scheme: Scheme) -> list[Layer]:
 
     return [
         painted(_WOOD, [cone(1)]),
-        painted(scheme.dark, [cone(0.36)]),
+        painted(_LEAD, [cone(0.36)]),
         painted(_RUBBER, [rounded(0.88 * length, -half, length, half, half * 0.6)]),
         painted(scheme.badge, [band(0.164, 0.86)]),
         painted(_darker(scheme.badge), [band(0.164, 0.86, 0.36)]),

@@ -52,12 +52,15 @@ def test_the_name_alone_gives_the_same_bytes_and_a_subtitle_changes_only_that(ne
     cover, cover_words = first.cover.read_bytes(), pdf_text(first.cover)[0]
     newsroom.set_today(date(2031, 1, 1))
 
-    mended = build(newsroom, None, with_cover=True, subtitle="Mended")
+    (wrap,), subtitle = rendered(first.cover), "Mended, and now so long that it takes two lines"
+    mended = build(newsroom, None, with_cover=True, subtitle=subtitle)
+    rows, columns = np.nonzero((wrap != rendered(mended.cover)[0]).any(axis=2))
+    assert np.ptp(rows) < 0.7 * 40 and columns.min() > wrap.shape[1] / 2
     assert (mended.ids, mended.warnings) == (first.ids, [])
     same = [np.array_equal(*pair) for pair in zip(pages, rendered(mended.file), strict=True)]
     assert same == [False] + [True] * (first.pages - 1)
     for before, after in ((words[0], mended.file), (cover_words, mended.cover)):
-        assert pdf_text(after)[0] == before.replace("8 puzzles with solutions", "Mended")
+        assert pdf_text(after)[0] == before.replace("8 puzzles with solutions", subtitle)
 
     for source in (None, file):
         again = build(newsroom, source, with_cover=True)
