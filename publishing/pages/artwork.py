@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -24,7 +24,7 @@ from publishing.drawing.pdf import write_pdf
 from publishing.pages.checking import checked_grids, drawable
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.daily import DailyLayout
-from publishing.pages.layout.fixed import FixedLayout
+from publishing.pages.layout.fixed.page import FixedLayout
 from publishing.pages.layout.plain import plain_text
 from publishing.pages.wording import answer_copy, label, puzzle_copy
 from publishing.settings.previous import Previous
@@ -42,9 +42,11 @@ class Artwork:
 
     def file(self, sheet: Sheet, extension: str) -> bytes:
         if extension == "json":
-            record = self.record(sheet)
-            if sheet.parts:
+            if len(sheet.parts) > 1:
+                record = self.record(replace(sheet, edition=None))
                 record["puzzles"] = list(map(self.record, sheet.parts))
+            else:
+                record = self.record(sheet)
             return (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()
         if extension == "txt":
             return plain_text(*self._copy(sheet)).encode()

@@ -66,7 +66,8 @@ class DataMerge:
             wanted, further = puzzle.edition.wanted, f"_{place}" if place > 1 else ""
             grid, _ = artwork.grids(puzzle.edition, puzzle.stem)
             yield f"kind{further}", grid.kind
-            yield f"title{further}", publication.title_for(grid)
+            own, usual = publication.title_for(grid), publication.captions.titles[grid.kind]
+            yield f"title{further}", usual if len(page.puzzles) > 1 else own
             yield f"level{further}", publication.level_name(wanted.level)
             yield f"stars{further}", stars_for(wanted.level)
             yield f"rules{further}", publication.rules_for(grid)

@@ -11,7 +11,7 @@ from publishing.drawing.fonts import Typeface
 from publishing.drawing.logo import Logo
 from publishing.drawing.page import INCH, MM
 from publishing.pages.layout.copy import Answer, Copy
-from publishing.pages.layout.fixed import FixedLayout
+from publishing.pages.layout.fixed.page import FixedLayout
 from publishing.pages.wording import answer_copy, label, puzzle_copy
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot

@@ -43,10 +43,10 @@ def test_a_row_for_each_page_with_pictures_that_a_swap_mends(newsroom, cli):
 
 
 def test_a_page_of_fixed_size_is_one_row(newsroom):
-    newsroom.add(week=WEEK, width="6in", height="5in")
+    newsroom.add(week=WEEK, width="6in", height="5in", title="Ours")
     newsroom.daily(MONDAY, march(2), formats=["csv", "svg", "eps"])
     monday, tuesday = rows_of(newsroom)
-    assert (monday["@grid_2"], tuesday["kind_2"]) == ("", "x")
+    assert (monday["title"], monday["@grid_2"], tuesday["title_2"]) == ("Ours", "", "Sudoku X")
     assert (tuesday["@page"], tuesday["@grid_2"]) == (
         "gazette-2027-03-02.eps",
         "gazette-2027-03-02-2-grid.eps",

@@ -117,6 +117,15 @@ def test_its_files_downloads_and_records(newsroom):
     assert [each["id"] for each in shown] == [each["id"] for each in records[2:]]
 
 
+def test_a_pages_json_is_read_back_as_its_own_puzzles(newsroom, cli):
+    week = {"mon": ["easy", {"level": "beginner", "kind": "x"}], "tue": "easy"}
+    newsroom.add(week=week, **PAGE)
+    records = newsroom.daily(MONDAY, march(2))
+    pages = (newsroom.out / f"gazette-{day}.json" for day in (MONDAY, march(2)))
+    read = cli("grade", *pages, "--json").records
+    assert [each["fingerprint"] for each in read] == [each["fingerprint"] for each in records]
+
+
 def test_a_swap_in_a_later_slot_replaces_the_page_and_the_next(newsroom):
     newsroom.add(**PAIRS, **PAGE, deliver_to="out", days_ahead=3, formats=["txt"])
     newsroom.set_today(date(2027, 2, 28))

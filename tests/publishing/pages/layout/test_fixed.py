@@ -10,7 +10,7 @@ from gridpress.puzzle.kinds import KINDS
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Text
 from publishing.languages.captions import LANGUAGES
-from publishing.pages.layout.fixed import FixedLayout
+from publishing.pages.layout.fixed.page import FixedLayout
 from publishing.pages.wording import answer_copy, label, puzzle_copy
 from publishing.settings.publication import Show
 from publishing.settings.validation import validate_publication

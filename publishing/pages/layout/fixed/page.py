@@ -1,4 +1,4 @@
-"""A whole issue on one page of fixed size: a masthead, and under it all that `packing` places."""
+"""The page of a whole issue: a masthead, and under it all that `packing` places."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,9 +9,11 @@ from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.logo import Logo
 from publishing.drawing.page import Drawing, Mark, Text, stack
-from publishing.pages.layout.blocks import Rect, Square
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.daily import SMALLEST_CLUE
+from publishing.pages.layout.fixed.blocks import Rect, Square
+from publishing.pages.layout.fixed.fitting import Contents, fits
+from publishing.pages.layout.fixed.packing import Packing, pack
 from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
 from publishing.pages.layout.masthead import masthead
 from publishing.pages.layout.notice import (
@@ -21,7 +23,6 @@ from publishing.pages.layout.notice import (
     Notice,
     NoticeLayout,
 )
-from publishing.pages.layout.packing import Contents, Packing, fits, pack
 from publishing.pages.layout.text import (
     ASCENT,
     DESCENT,
@@ -105,7 +106,7 @@ class _Issue:
         top = masthead(first.name, logo, self.face, self.small * 1.1, width, first.dates)
         headline = "" if self._title(first) == first.title else first.title
         size = fitted(headline, self.face.bold, self.large * 1.6, width, self.large * 1.1)
-        return stack([top, paragraph(headline, self.face.bold, size, width, leading=1.1)], 2)
+        return stack([top, paragraph(headline, self.face.bold, size, width)], 2)
 
     @property
     def top(self) -> float:

@@ -12,15 +12,18 @@ from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from publishing.pages.layout.blocks import Block, Rect, Square, blocks_of
-
-Size = tuple[float, float]
-Done = tuple[int, int]
-"""How many puzzles have their place, and how many answers."""
-
-_HAIR = 1e-6
-_FEW = 8
-"""With more squares than this, fewer ways are tried."""
+from publishing.pages.layout.fixed.blocks import Block, Rect, Square, blocks_of
+from publishing.pages.layout.fixed.fitting import (
+    FEW,
+    HAIR,
+    Contents,
+    Done,
+    Size,
+    least_height,
+    least_sizes,
+    least_width,
+    next_groups,
+)
 
 # Costs. A grid's grows with the square of the logarithm of its size against its ideal.
 _ANSWERS_WEIGHT = 0.3
@@ -35,19 +38,6 @@ _UNEQUAL = 0.03
 """For grids of one kind in different sizes."""
 _NOTES_APART = 0.02
 _NARROW_WORDS = 0.02
-
-
-class Contents(NamedTuple):
-    """Every length includes one gutter."""
-
-    puzzles: tuple[Square, ...]
-    answers: tuple[Square, ...]
-    words: tuple[Size, ...]
-    """The least rectangles that hold them."""
-    words_area: float
-    """What they can fill."""
-    notes: Size | None
-    """The least rectangle that can be ruled, if any may be."""
 
 
 class Packing(NamedTuple):
@@ -76,11 +66,6 @@ class _Cuts(NamedTuple):
     rest: Rect
 
 
-def fits(contents: Contents, width: float, height: float) -> bool:
-    """If so, `pack` succeeds, at this size and at every larger one."""
-    return _least_height(_least_sizes(contents)[0, 0], width) <= height + _HAIR
-
-
 @lru_cache(maxsize=256)
 def pack(contents: Contents, width: float, height: float) -> Packing | None:
     (lead, *others), answers = contents.puzzles, contents.answers
@@ -90,66 +75,20 @@ def pack(contents: Contents, width: float, height: float) -> Packing | None:
     return min(filter(None, found), key=lambda each: each.cost, default=None)
 
 
-def _next_groups(contents: Contents, done: Done) -> Iterator[tuple[Done, tuple[Square, ...]]]:
-    puzzles, answers = contents.puzzles[done[0] :], contents.answers[done[1] :]
-    are_few = len(contents.puzzles) + len(contents.answers) <= _FEW
-    for p in range(bool(puzzles), len(puzzles) + 1):
-        for a in range(not p, len(answers) + 1 if are_few or p == len(puzzles) else 1):
-            if are_few or not (p and a) or p + a <= _FEW:
-                yield (done[0] + p, done[1] + a), (*puzzles[:p], *answers[:a])
-
-
-@lru_cache(maxsize=256)
-def _least_sizes(contents: Contents) -> dict[Done, list[Size]]:
-    """The least rectangles that hold all that is still to be placed, from narrow to wide."""
-    sizes = {(len(contents.puzzles), len(contents.answers)): _least_of(contents.words)}
-
-    def of(done: Done) -> list[Size]:
-        if done not in sizes:
-            found: list[Size] = []
-            for after, squares in _next_groups(contents, done):
-                blocks = _least_of([(b.least, b.height(b.least)) for b in blocks_of(squares)])
-                rest = of(after)
-                for width, height in blocks:
-                    found += ((max(width, w), height + h) for w, h in rest)
-                    found += ((width + w, max(height, h)) for w, h in rest)
-            sizes[done] = _least_of(found)
-        return sizes[done]
-
-    of((0, 0))
-    return sizes
-
-
-def _least_of(sizes: Sequence[Size]) -> list[Size]:
-    least: list[Size] = []
-    for width, height in sorted(sizes):
-        if not least or height < least[-1][1] - _HAIR:
-            least.append((width, height))
-    return least
-
-
-def _least_height(sizes: Sequence[Size], width: float) -> float:
-    return next((h for w, h in reversed(sizes) if w <= width + _HAIR), math.inf)
-
-
-def _least_width(sizes: Sequence[Size], height: float) -> float:
-    return next((w for w, h in sizes if h <= height + _HAIR), math.inf)
-
-
 class _Search:
     def __init__(self, contents: Contents, lead: Square, width: float, height: float) -> None:
         self.lead = lead
         self.contents, self.page = contents, Rect(0, 0, width, height)
-        self.least = _least_sizes(contents)
+        self.least = least_sizes(contents)
         self.end = len(contents.puzzles), len(contents.answers)
 
     def best(self) -> Packing | None:
         reached: dict[Done, list[_Cuts]] = {done: [] for done in sorted(self.least)}
         reached[0, 0].append(_Cuts(0, (), (), self.page))
-        beam = 40 if sum(self.end) <= _FEW else 6
+        beam = 40 if sum(self.end) <= FEW else 6
         for done, found in list(reached.items())[:-1]:
             for cuts in sorted(found, key=lambda each: self._promise(done, each))[:beam]:
-                for after, squares in _next_groups(self.contents, done):
+                for after, squares in next_groups(self.contents, done):
                     reached[after] += self._further(cuts, squares, after)
         best = min(reached[self.end], key=self._final_cost, default=None)
         return self._finished(best) if best and self._final_cost(best) < math.inf else None
@@ -174,8 +113,8 @@ class _Search:
 
     def _further(self, cuts: _Cuts, squares: tuple[Square, ...], after: Done) -> Iterator[_Cuts]:
         rest = cuts.rest
-        deepest = rest.height - _least_height(self.least[after], rest.width)
-        broadest = rest.width - _least_width(self.least[after], rest.height)
+        deepest = rest.height - least_height(self.least[after], rest.width)
+        broadest = rest.width - least_width(self.least[after], rest.height)
         base = (
             cuts.cost + _CUT + _EARLY_ANSWERS * (squares[-1].is_answer and after[0] < self.end[0])
         )
@@ -183,7 +122,7 @@ class _Search:
         from_end &= self.lead not in squares
         for block in blocks_of(squares):
             whole = min(rest.width, block.width(rest.height))
-            if whole < block.least - _HAIR:
+            if whole < block.least - HAIR:
                 continue
             ideal = self._ideal_width(block, squares)
             for is_level, most in ((True, block.width(deepest)), (False, broadest)):
@@ -193,7 +132,7 @@ class _Search:
                 # The last strip need leave nothing over, if the words have found other room.
                 if after == self.end and most < whole:
                     widths.append(whole)
-                for width in (each for each in widths if each >= block.least - _HAIR):
+                for width in (each for each in widths if each >= block.least - HAIR):
                     cost = base + sum(map(self._misfit, squares, block.sides(width)))
                     size = width, block.height(width)
                     room, left = _split(rest, size, is_level, from_end)
@@ -212,8 +151,8 @@ class _Search:
         return max(block.least, mean)
 
     def _holds_words(self, rect: Rect) -> bool:
-        least = _least_height(self.least[self.end], rect.width)
-        return 0 < least <= rect.height + _HAIR
+        least = least_height(self.least[self.end], rect.width)
+        return 0 < least <= rect.height + HAIR
 
     def _can_be_ruled(self, rect: Rect) -> bool:
         least = self.contents.notes
@@ -222,7 +161,7 @@ class _Search:
     def _waste(self, spare: Sequence[Rect]) -> tuple[float, Rect | None]:
         """The cost of what is left over, and the best of it for the words."""
         waste, saved, home = 0.0, -math.inf, None
-        for rect in (each for each in spare if each.area > _HAIR):
+        for rect in (each for each in spare if each.area > HAIR):
             is_ruled = self._can_be_ruled(rect)
             rate = (_NOTES if is_ruled else _BLANK) / self.page.area
             waste += (alone := rect.area * rate + _NOTES_APART * is_ruled)
