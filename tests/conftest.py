@@ -23,6 +23,9 @@ from tests.newsroom import Newsroom
 
 _serial = itertools.count(1)
 
+# The tests start hundreds of processes, and each would otherwise compile all the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
