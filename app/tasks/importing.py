@@ -33,7 +33,8 @@ def run(task: Task) -> dict[str, Any]:
         task.report(0)
     published, dry_run = options["published"], options["dry_run"]
     job = Import(task.engine, published=published, dry_run=dry_run, now=datetime.now(UTC))
-    tally, rows = Tally(), []
+    tally = Tally()
+    rows: list[list[str]] = []
     shown: dict[str, list[Any]] = {"conflict": [], "refused": [], "duplicate": [], "remark": []}
     with closing(job.run(_read(content, options), workers=1)) as outcomes:
         for outcome in (_as_at_first(each, task) for each in outcomes):

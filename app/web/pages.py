@@ -2,8 +2,9 @@
 
 import re
 import secrets
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -26,9 +27,9 @@ def _day(day: date, weekday: bool = False) -> str:
     return f"{day:%A} {_day(day)}" if weekday else f"{day.day} {day:%B %Y}"
 
 
-def _moment(moment: datetime) -> str:
-    moment = moment.astimezone(UTC)
-    return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+def _moment(moment: datetime, timezone: str = "UTC") -> str:
+    moment = moment.astimezone(ZoneInfo(timezone))
+    return f"{moment.day} {moment:%b %Y, %H:%M %Z}"
 
 
 templates = Environment(

@@ -141,6 +141,13 @@ def editions_of(
     return [StoredEdition(*row) for row in connection.execute(query.where(_among(c.date, days)))]
 
 
+def swapped_dates(connection: Connection, leader_id: int) -> set[date]:
+    """Those on which a puzzle was replaced."""
+    c = editions.c
+    query = select(c.date).where(c.leader_id == leader_id, c.retired_by.is_not(None))
+    return set(connection.scalars(query))
+
+
 def put_editions(connection: Connection, leader_id: int, new: Sequence[StoredEdition]) -> None:
     """Store editions. A puzzle that is among the leader's current ones moves to its new slot."""
     if not new:

@@ -145,6 +145,26 @@ deliveries = Table(
     Column("sent_at", DateTime(timezone=True)),
 )
 
+# The sheets that were downloaded on the desk, and so may have been sent on by hand.
+downloads = Table(
+    "downloads",
+    metadata,
+    Column("publication_id", ForeignKey("publications.id"), primary_key=True),
+    Column("date", Date, primary_key=True),
+    Column("slot", SmallInteger, primary_key=True),
+    Column("role", Text, primary_key=True),
+    Column("format", Text, primary_key=True),
+    Column("first_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+)
+
+# An editor's word that the paper's files have gone again, for every change up to this one.
+resendings = Table(
+    "resendings",
+    metadata,
+    Column("publication_id", ForeignKey("publications.id"), primary_key=True),
+    Column("change_id", ForeignKey("changes.id"), primary_key=True),
+)
+
 books = Table(
     "books",
     metadata,

@@ -34,6 +34,10 @@ MOST_ISSUES_UNCONFIRMED = 400
 Own = Collection[str] | None
 
 
+class SwappedAlreadyError(ConflictError):
+    """The puzzle that was to be retired is not the edition's."""
+
+
 def assign(
     connection: Connection, slug: str, through: date, *, confirmed: bool = False, own: Own = None
 ) -> None:
@@ -64,7 +68,7 @@ def swap(
     before = locked_series(connection, slug)
     day = _day_to_change(before, slug, when, now, slot, own)
     if puzzle_id not in (None, current := before.days[day][slot - 1].puzzle_id):
-        raise ConflictError(
+        raise SwappedAlreadyError(
             f"{slug} has puzzle {current} on {day}, not {puzzle_id}; it may be swapped already"
         )
     after = before.copy()

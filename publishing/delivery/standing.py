@@ -48,6 +48,8 @@ class Standing:
     """Whether a try met the problem. Otherwise none has been made yet."""
     last_success: datetime | None = None
     next_try: datetime | None = None
+    timezone: str = "UTC"
+    """The paper's."""
 
     def describe(self) -> str:
         text = f"delivery of {self.publication}: {self.problem}"
@@ -99,6 +101,7 @@ class _Inspection:
                 stopped=bool(problem),
                 last_success=stored.delivered_at if stored else None,
                 next_try=stored.retry_at if stored else None,
+                timezone=publication.timezone,
             )
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
@@ -26,6 +27,8 @@ from publishing.settings.values import FORMATS
 class Download:
     name: str
     content: bytes
+    sheets: tuple[Sheet, ...] = ()
+    """Those that it holds as files of their own."""
 
 
 def edition_records(
@@ -50,32 +53,43 @@ def edition_file(
         if (sheet := sheet_at(series, paper, (day, slot, role))) is None:
             raise NotFoundError(f"{slug} has no {role} in slot {slot} on {day}")
         artwork = artwork_for(connection, paper, [sheet])
-    return Download(f"{sheet.stem}.{extension}", artwork.file(sheet, extension))
+    return Download(f"{sheet.stem}.{extension}", artwork.file(sheet, extension), (sheet,))
 
 
 def month_zip(engine: Engine, slug: str, month: str, extension: str, now: datetime) -> Download:
     _check_format(extension)
-    artwork, sheets = _month(engine, slug, month, now)
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for sheet in sheets:
-            archive.writestr(f"{sheet.stem}.{extension}", artwork.file(sheet, extension))
-    return Download(f"{slug}-{sheets[0].date:%Y-%m}-{extension}.zip", content.getvalue())
+    artwork, sheets, stem = _month(engine, slug, month, now)
+    files = {f"{sheet.stem}.{extension}": artwork.file(sheet, extension) for sheet in sheets}
+    return Download(f"{stem}-{extension}.zip", zipped(files), tuple(sheets))
 
 
 def month_proof(engine: Engine, slug: str, month: str, now: datetime) -> Download:
-    artwork, sheets = _month(engine, slug, month, now)
-    return Download(f"{slug}-{sheets[0].date:%Y-%m}-proof.pdf", draw_proof(artwork, sheets))
+    artwork, sheets, stem = _month(engine, slug, month, now)
+    return Download(f"{stem}-proof.pdf", draw_proof(artwork, sheets))
 
 
-def _month(engine: Engine, slug: str, month: str, now: datetime) -> tuple[Artwork, list[Sheet]]:
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def _month(
+    engine: Engine, slug: str, month: str, now: datetime
+) -> tuple[Artwork, list[Sheet], str]:
+    """With a name for its download, which says so if some issues are not assigned yet."""
     with snapshot(engine) as connection:
         series = read_series(connection, slug)
         paper = series.paper(slug)
-        sheets = list(sheets_of(series, paper, *month_range(paper.publication, month, now)))
-        if not sheets:
+        first, last = month_range(paper.publication, month, now)
+        if not (sheets := list(sheets_of(series, paper, first, last))):
             raise NotFoundError(f"{slug} has no issues assigned in {month}")
-        return artwork_for(connection, paper, sheets), sheets
+        assigned = len({sheet.date for sheet in sheets})
+        lacking = sum(day >= first for day in series.upcoming(paper, last))
+        part = f"-only-{assigned}-of-{assigned + lacking}" if lacking else ""
+        return artwork_for(connection, paper, sheets), sheets, f"{slug}-{first:%Y-%m}{part}"
 
 
 def _check_format(extension: str) -> None:

@@ -132,7 +132,8 @@ class Form:
         button has nothing to show again, so its refusal is an error page that leads back.
         """
         with self.refusing() if again else nullcontext():
-            sent = [*self._typed.multi_items(), *((n, f.content) for n, f in self._files.items())]
+            sent: list[tuple[str, str | bytes]] = [*self._typed.multi_items()]
+            sent += [(name, file.content) for name, file in self._files.items()]
             return see_other(once(request, self.typed(KEY_FIELD), sent, work))
         assert again is not None
         response = again()

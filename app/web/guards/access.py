@@ -18,7 +18,8 @@ from models.access.tokens import Token, token_with_secret
 log = logging.getLogger(__name__)
 
 PUBLIC_PREFIX = "/p/"
-PUBLIC_PATHS = frozenset({"/healthz", "/openapi.json", "/desk/sign-in"})
+PUBLIC_PATHS = frozenset({"/", "/healthz", "/openapi.json", "/desk/sign-in"})
+"""`/` only leads to `/desk/`, as the cookie is not sent to any address above that."""
 SESSION_COOKIE = "gridpress_session"
 
 

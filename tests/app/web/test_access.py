@@ -10,6 +10,7 @@ from tests.deployment import eventually
 from tests.web import refusal
 
 OPEN_TO_ALL = {
+    "/",
     "/healthz",
     "/openapi.json",
     "/desk/sign-in",

@@ -13,12 +13,14 @@ READING_A_PAPER = {
     *(f"GET {API}/{{slug}}/editions/{{date}}{rest}" for rest in ("", ".{format}")),
     *(f"GET {DESK}{rest}" for rest in ("", "/{slug}", "/{slug}/{date}", "/{slug}/{date}.{format}")),
     *(f"GET {DESK}/{{slug}}/months/{{month}}/{rest}" for rest in ("files", "proof")),
-    *("GET /", "GET /desk", "GET /desk/", "POST /desk/sign-out"),
+    *(f"GET {DESK}/{{slug}}/outstanding{rest}" for rest in ("", "/files")),
+    *("GET /desk", "GET /desk/", "POST /desk/sign-out"),
 }
 CHANGING_A_PAPER = {
     *(f"POST {API}/{{slug}}/editions{rest}" for rest in ("", "/{date}/swap", "/{date}/skip")),
     *(f"{method} {DESK}/{{slug}}/{{date}}/{{action}}" for method in ("GET", "POST")),
-    f"POST {DESK}/{{slug}}/months/{{month}}/assign",
+    *(f"{method} {DESK}/{{slug}}/months/{{month}}/assign" for method in ("GET", "POST")),
+    f"POST {DESK}/{{slug}}/outstanding",
 }
 READING_THE_REST = {
     *("GET /metrics", "GET /api/v1/stock"),
@@ -50,7 +52,7 @@ def bearer(web, token):
 
 
 def stored(web):
-    names = sorted(metadata.tables.keys() - {"tokens", "sessions"})
+    names = sorted(metadata.tables.keys() - {"tokens", "sessions", "downloads"})
     return [sorted(web.newsroom.sql(f"SELECT t::text FROM {name} t")) for name in names]
 
 

@@ -2,25 +2,26 @@
 
 from datetime import date
 from functools import partial
-from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from app.web.changes import change_editions
-from app.web.desk.papers.delivery import behind
+from app.web.desk.forms import Form, ThisForm
+from app.web.desk.papers.delivery import behind, handed_over
 from app.web.downloads import attachment
 from app.web.guards.access import ThisCaller
 from app.web.guards.own_papers import visible_publications
 from app.web.pages import page, see_other
-from app.web.site import ThisSite
+from app.web.site import Site, ThisSite
 from models.database import snapshot
-from models.refusals import UnconfirmedError
+from models.publishing.editions import swapped_dates
 from publishing.calendar.dates import month_range, read_month
 from publishing.calendar.editions import assign
 from publishing.calendar.loading import read_series
 from publishing.calendar.month import days_of_month
 from publishing.calendar.papers import list_publications
 from publishing.calendar.series import DAY
+from publishing.delivery.outstanding import outstanding_files
 from publishing.pages.downloads import month_proof, month_zip
 from publishing.settings.values import FORMATS
 
@@ -42,7 +43,9 @@ def month_page(
 ) -> Response:
     with snapshot(site.engine) as connection:
         series = read_series(connection, slug)
-    paper, now = series.paper(slug), site.now()
+        paper, now = series.paper(slug), site.now()
+        outstanding = outstanding_files(connection, series, paper, now)
+        swapped = swapped_dates(connection, series.leader.id)
     publication, today = paper.publication, paper.publication.today(now)
     nearest = min(max(today, publication.start), publication.end or date.max)
     first = read_month(month) if month else nearest.replace(day=1)
@@ -54,6 +57,9 @@ def month_page(
         behind=behind(site, caller.token, slug),
         days=days_of_month(series, paper, first),
         month=first,
+        to_assign=len(list(series.upcoming(paper, last))),
+        outstanding=outstanding,
+        swapped=swapped,
         today=today,
         earlier=first - DAY if first > publication.start else None,
         later=last + DAY,
@@ -62,31 +68,55 @@ def month_page(
     )
 
 
+@router.get("/{slug}/months/{month}/assign")
+def assigning_page(request: Request, site: ThisSite, slug: str, month: str) -> Response:
+    return _assigning_page(request, site, slug, month, Form())
+
+
 @router.post("/{slug}/months/{month}/assign")
 def assign_month(
-    request: Request,
-    site: ThisSite,
-    caller: ThisCaller,
-    slug: str,
-    month: str,
-    yes: Annotated[bool, Form()] = False,
+    request: Request, site: ThisSite, caller: ThisCaller, form: ThisForm, slug: str, month: str
 ) -> Response:
     with snapshot(site.engine) as connection:
         publication = read_series(connection, slug).paper(slug).publication
     first, last = month_range(publication, month, site.now())
-    calendar = f"/desk/publications/{slug}?month={first:%Y-%m}"
-    own = caller.token.publications
-    try:
-        change_editions(site, partial(assign, slug=slug, through=last, confirmed=yes, own=own))
-    except UnconfirmedError as doubt:
-        asked = {"doubt": doubt, "back": calendar, "behind": behind(site, caller.token, slug)}
-        return page(request, "desk/papers/assign.html", status=409, **asked)
-    return see_other(calendar)
+
+    def assign_all() -> str:
+        own = caller.token.publications
+        change_editions(site, partial(assign, slug=slug, through=last, confirmed=True, own=own))
+        return f"/desk/publications/{slug}?month={first:%Y-%m}"
+
+    ask = partial(_assigning_page, request, site, slug, month, form)
+    return form.submit(request, assign_all, ask) if form.ticked("yes") else ask()
+
+
+def _assigning_page(request: Request, site: Site, slug: str, month: str, form: Form) -> Response:
+    """Puzzles leave the stock for good, so the editor is always told how many, and asked."""
+    with snapshot(site.engine) as connection:
+        series = read_series(connection, slug)
+    paper = series.paper(slug)
+    first, last = month_range(paper.publication, month, site.now())
+    if not (dates := list(series.upcoming(paper, last))):
+        return see_other(f"/desk/publications/{slug}?month={first:%Y-%m}")
+    series.assign(paper, last)
+    return page(
+        request,
+        "desk/papers/assign.html",
+        publication=paper.publication,
+        behind=behind(site, request.state.caller.token, slug),
+        month=first,
+        dates=dates,
+        puzzles=sum(each.puzzle_id is None for day in series.days.values() for each in day),
+        form=form,
+    )
 
 
 @router.get("/{slug}/months/{month}/files")
-def download_month(site: ThisSite, slug: str, month: str, format: str = "pdf") -> Response:
-    return attachment(month_zip(site.engine, slug, month, format, site.now()))
+def download_month(
+    request: Request, site: ThisSite, slug: str, month: str, format: str = "pdf"
+) -> Response:
+    files = month_zip(site.engine, slug, month, format, site.now())
+    return handed_over(request, site, slug, format, files)
 
 
 @router.get("/{slug}/months/{month}/proof")

@@ -1,12 +1,28 @@
-"""The notices of deliveries that are behind. The layout shows a page's `behind`."""
+"""How files leave: the notices of deliveries that are behind, and downloads by hand."""
 
+from fastapi import Request, Response
+
+from app.web.downloads import attachment
 from app.web.guards.own_papers import visible_standing
 from app.web.site import Site
 from models.access.tokens import Token
+from models.publishing.outstanding import record_downloads
 from publishing.delivery.standing import Standing, standings
+from publishing.pages.downloads import Download
 
 
 def behind(site: Site, token: Token, *slugs: str) -> list[Standing]:
-    """Of these papers, or of all that the token sees."""
+    """Of these papers, or of all that the token sees. The layout shows a page's `behind`."""
     found = standings(site.engine, site.now(), slugs or token.publications or ())
     return [visible_standing(token, each) for each in found if each.problem]
+
+
+def handed_over(
+    request: Request, site: Site, slug: str, extension: str, download: Download
+) -> Response:
+    """It is remembered, in case a change makes it wrong. A preview on a page is no download."""
+    if not request.headers.get("accept", "").startswith("image/"):
+        with site.engine.begin() as connection:
+            files = [(*sheet.place, extension) for sheet in download.sheets]
+            record_downloads(connection, slug, files)
+    return attachment(download)

@@ -1,22 +1,23 @@
 """One day of a publication: its pages, and swapping or skipping it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from app.web.changes import change_editions
-from app.web.desk.papers.delivery import behind
-from app.web.downloads import attachment
+from app.web.desk.forms import Form, ThisForm
+from app.web.desk.papers.delivery import behind, handed_over
 from app.web.guards.access import ThisCaller
 from app.web.guards.own_papers import visible_change
-from app.web.pages import page, see_other
+from app.web.pages import page
 from app.web.site import Site, ThisSite
 from models.access.tokens import Token
 from models.database import snapshot
 from models.publishing.editions import changes_with_files
-from models.refusals import NotFoundError, UnconfirmedError
+from models.refusals import NotFoundError, NothingToDoError
 from publishing.calendar import editions
 from publishing.calendar.changes import Outcome
 from publishing.calendar.dates import day_in_run
@@ -24,20 +25,27 @@ from publishing.calendar.loading import followers_of, read_series, read_whole_se
 from publishing.calendar.lookup import issue_records
 from publishing.calendar.month import State, describe_days
 from publishing.calendar.sheets import Role, sheets_of
+from publishing.delivery.outstanding import outstanding_files
 from publishing.pages.downloads import edition_file
 from publishing.settings.values import FORMATS
 
 router = APIRouter(prefix="/desk/publications/{slug}")
 
-Tick = Annotated[bool, Form()]
 Action = Literal["swap", "skip", "unskip"]
 
 
 @router.get("/{date}.{format}")
 def download_edition(
-    site: ThisSite, slug: str, date: str, format: str, slot: int = 1, role: Role = Role.PUZZLE
+    request: Request,
+    site: ThisSite,
+    slug: str,
+    date: str,
+    format: str,
+    slot: int = 1,
+    role: Role = Role.PUZZLE,
 ) -> Response:
-    return attachment(edition_file(site.engine, slug, date, format, site.now(), slot, role))
+    file = edition_file(site.engine, slug, date, format, site.now(), slot, role)
+    return handed_over(request, site, slug, format, file)
 
 
 @router.get("/{date}")
@@ -60,7 +68,9 @@ def confirming_page(
     facts = _facts(site, caller.token, slug, date)
     if action == "swap" and not 1 <= slot <= len(facts["editions"]):
         raise NotFoundError(f"{slug} has no puzzle in slot {slot} on {facts['day'].date}")
-    return page(request, "desk/papers/change.html", action=action, slot=slot, doubt=None, **facts)
+    # A holiday that was skipped together usually comes back together.
+    form = Form(followers=action == "unskip")
+    return page(request, "desk/papers/change.html", action=action, slot=slot, form=form, **facts)
 
 
 @router.post("/{date}/{action}")
@@ -71,24 +81,29 @@ def change_issue(
     slug: str,
     date: str,
     action: Action,
-    slot: Annotated[int, Form()] = 1,
-    puzzle_id: Annotated[int | None, Form()] = None,
-    followers: Tick = False,
-    force: Tick = False,
+    form: ThisForm,
 ) -> Response:
+    slot, puzzle_id = form.optional_number("slot") or 1, form.optional_number("puzzle_id")
     change: Callable[..., Outcome] = (
         partial(editions.swap, slot=slot, puzzle_id=puzzle_id)
         if action == "swap"
-        else partial(editions.skip, followers=followers, undo=action == "unskip")
+        else partial(editions.skip, followers=form.ticked("followers"), undo=action == "unskip")
     )
-    change = partial(change, slug=slug, when=date, now=site.now(), force=force)
-    try:
-        change_editions(site, partial(change, own=caller.token.publications))
-    except UnconfirmedError as doubt:
-        chosen = {"action": action, "slot": slot, "with_followers": followers, "doubt": doubt}
+    change = partial(change, slug=slug, when=date, now=site.now(), force=form.ticked("force"))
+
+    def make_it() -> str:
+        # From another tab or by another editor, it may be just as it was wanted.
+        with suppress(NothingToDoError, editions.SwappedAlreadyError):
+            change_editions(site, partial(change, own=caller.token.publications))
+        return f"/desk/publications/{slug}/{date}"
+
+    def again() -> Response:
         facts = _facts(site, caller.token, slug, date)
-        return page(request, "desk/papers/change.html", status=409, **chosen, **facts)
-    return see_other(f"/desk/publications/{slug}/{date}")
+        return page(
+            request, "desk/papers/change.html", action=action, slot=slot, form=form, **facts
+        )
+
+    return form.submit(request, make_it, again)
 
 
 def _facts(site: Site, token: Token, slug: str, date: str) -> dict[str, Any]:
@@ -100,9 +115,11 @@ def _facts(site: Site, token: Token, slug: str, date: str) -> dict[str, Any]:
         assigned = day.state is State.ASSIGNED
         records = issue_records(connection, series, paper, day.date) if assigned else []
         changes = [visible_change(token, c) for c in changes_with_files(connection, paper.id, slug)]
+        outstanding = outstanding_files(connection, series, paper, now)
         followers = [each for each in followers_of(connection, paper) if token.sees(each.slug)]
         own = token.publications
-        shared = own and editions.is_shared(read_whole_series(connection, slug), day.date, own)
+        whole = read_whole_series(connection, slug) if own or followers else series
+    family = [whole.paper(each.slug) for each in followers]
     leader = series.leader
     return {
         "publication": paper.publication,
@@ -113,7 +130,9 @@ def _facts(site: Site, token: Token, slug: str, date: str) -> dict[str, Any]:
         "change": next((each for each in changes if each["date"] == day.date), None),
         "answer_sheets": [s for s in sheets_of(series, paper, day.date, day.date) if not s.edition],
         "swapped_in": leader.slug if leader.place_of(day.date) is not None else slug,
-        "shared": shared,
-        "followers": followers,
+        "shared": editions.is_shared(whole, day.date, own),
+        "outstanding": outstanding,
+        "printing": [each.publication for each in family if whole.runs(each, day.date)],
+        "skipping": [each.publication for each in family if day.date in each.withdrawn],
         "formats": FORMATS,
     }

@@ -50,8 +50,8 @@ def test_axe_finds_no_serious_fault_and_nothing_is_wider_than_the_screen(editor,
         inspect()
 
     editor.goto("/desk/publications/gazette?month=2030-03")
-    editor.get_by_role("button", name="Assign puzzles").click()
-    expect(editor.get_by_role("heading", name="Assign so many issues?")).to_be_visible()
+    editor.get_by_role("link", name="Assign").click()
+    expect(editor.get_by_role("heading", name="issues?")).to_be_visible()
     inspect()
 
     editor.goto("/desk/puzzles/2")
