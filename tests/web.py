@@ -27,6 +27,7 @@ EXAMPLES = {
     "format": "svg",
     "slot": "1",
     "batch_id": "1",
+    "token_id": "999",
     "task_id": "1",
     "puzzle_id": "1",
     "kind": "classic",

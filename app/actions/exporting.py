@@ -102,7 +102,7 @@ def export_puzzles(
             count += 1
             on_progress(count)
 
-    _check(engine, pack, destination)
+    check_export(engine, pack, destination)
     # The destination is opened first, so that a mistyped path claims and generates nothing.
     with destination.opened() as write, ExitStack() as stack:
         if made := with_stock(engine, lambda each: _reserve(each, pack, destination), restock):
@@ -123,7 +123,8 @@ def unlimited_claim(engine: Engine, pack: Pack) -> int:
         return 0 if is_old else count_puzzles(connection, pack.selection)
 
 
-def _check(engine: Engine, pack: Pack, destination: Destination) -> None:
+def check_export(engine: Engine, pack: Pack, destination: Destination) -> None:
+    """Refuse what can be refused before any work is done."""
     if pack.hints and not destination.codec.has_hints:
         raise RequestError(f"`hints` go with json, jsonl or sqlite, not {destination.codec.name}")
     destination.check_count(sum(pack.mix.values()))

@@ -123,17 +123,22 @@ def web(
 
 
 def _show_the_way_in(servers: "Servers", listener: socket.socket) -> None:
-    from app.processes.listening import url_of
+    """Not before the web answers, which may take a while on a first start."""
+    from app.processes.listening import url_of, when_answering
     from models.access.sessions import first_link
 
     with servers.engine.begin() as connection:
         code = first_link(connection)
     url = url_of(listener)
+    words = f"The desk is at {url}/desk/ (`gridpress token create NAME` gives a way in)"
     if code:
-        show(f"Sign in to the desk with this link. It works once: {url}/desk/sign-in?code={code}")
-    else:
-        show(f"The desk is at {url}/desk/ (`gridpress token create NAME` gives a way in)")
-    sys.stdout.flush()
+        words = f"Sign in to the desk with this link. It works once: {url}/desk/sign-in?code={code}"
+
+    def tell_it() -> None:
+        show(words)
+        sys.stdout.flush()
+
+    when_answering(listener, tell_it)
 
 
 @contextmanager

@@ -3,11 +3,15 @@
 import errno
 import http.client
 import socket
-from contextlib import closing
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
 
 from gridpress.errors import GridpressError, RequestError
 
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_RETRY_SECONDS = 0.5
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -48,3 +52,17 @@ def check_health(host: str, port: int) -> None:
         raise GridpressError(f"no web service answers on {host} port {port}") from None
     if status != http.client.OK:
         raise GridpressError(f"/healthz on {host} port {port} answers with status {status}")
+
+
+def when_answering(listener: socket.socket, then: Callable[[], None]) -> None:
+    """Return at once, and call `then` as soon as the web service on this socket is healthy."""
+    host, port = listener.getsockname()[:2]
+
+    def wait() -> None:
+        while True:
+            with suppress(GridpressError):
+                check_health(host, port)
+                return then()
+            time.sleep(_RETRY_SECONDS)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -14,6 +14,8 @@ MEDIA_TYPES = {
     "tiff": "image/tiff",
     "json": "application/json",
     "txt": "text/plain",
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "zip": "application/zip",
 }
 

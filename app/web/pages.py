@@ -45,7 +45,7 @@ templates.filters |= {
     "number": "{:,}".format,
     "megabytes": lambda size: f"{size / 1e6:.3g} MB",
     "counted": counted,
-    "whole_minutes": lambda minutes: max(1, round(minutes)),
+    "whole_minutes": lambda minutes: max(1, int(minutes + 0.5)),
     "sentence": _sentence,
     "day": _day,
     "moment": _moment,

@@ -60,15 +60,20 @@ def create_token(
     publications: Collection[str] = (),
     *,
     read_only: bool = False,
+    drawn: str | None = None,
 ) -> str:
-    """Return the secret, which nobody can learn afterwards. With slugs, it is limited to those."""
+    """Return the secret, which nobody can learn afterwards. With slugs, it is limited to those.
+
+    `drawn` takes the place of the secret's random part, and makes the call safe to repeat.
+    """
     check_name(name)
     require_publications(connection, publications)
-    secret = f"gp_{new_secret()}"
+    secret = f"gp_{drawn or new_secret()}"
     limits = {"publications": sorted(set(publications)) or None, "read_only": read_only}
     record = insert(tokens).values(name=name, digest=digest_of(secret), **limits)
     record = record.on_conflict_do_nothing()
-    if connection.scalar(record.returning(_c.id)) is None:
+    connection.execute(record)
+    if not connection.scalar(select(_c.id).where(_c.digest == digest_of(secret), _LIVE)):
         raise RequestError(f"a token named {name!r} exists; revoke it, or choose another name")
     return secret
 

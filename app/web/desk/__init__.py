@@ -2,24 +2,20 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.desk.access import signing_in
-from app.web.desk.papers import calendar, issues, outstanding
+from app.web.desk.access import signing_in, tokens
+from app.web.desk.papers import calendar, issues, outstanding, report
 from app.web.desk.puzzles import browsing, playing
 from app.web.desk.stock import batches, shelves
-from app.web.desk.tasks import imports, watching
+from app.web.desk.tasks import exports, imports, watching
 from app.web.guards.forgery import refuse_forgery
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(refuse_forgery)])
 for part in (
-    signing_in,
-    shelves,
-    batches,
-    browsing,
-    playing,
-    calendar,
-    outstanding,
-    issues,
-    watching,
-    imports,
+    *(signing_in, tokens),
+    *(shelves, batches),
+    *(browsing, playing),
+    # An issue's date would match any word, so its routes come last.
+    *(calendar, report, outstanding, issues),
+    *(watching, imports, exports),
 ):
     router.include_router(part.router)

@@ -68,6 +68,8 @@ _OPEN_TO = {
         "GET /desk/practice",
         "GET /desk/practice/{kind}/{level}/{code}",
         "POST /desk/practice/{kind}/{level}/{code}/{aid}",
+        "GET /desk/report",
+        "GET /desk/report/{month}.{format}",
         "GET /desk/puzzles",
         "GET /desk/puzzles/{puzzle_id}",
         "GET /desk/puzzles/{puzzle_id}/play",

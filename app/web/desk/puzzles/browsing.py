@@ -1,13 +1,13 @@
 """Browsing puzzles, and stepping through a solve."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
 
 from app.web.boards import Board, board_of
 from app.web.desk.choices import CHOICES
 from app.web.desk.forms import ThisForm
+from app.web.desk.puzzles.searching import search_fields, selection_of
 from app.web.filters import Filters
 from app.web.pages import page
 from app.web.site import ThisSite
@@ -16,9 +16,10 @@ from gridpress.errors import PuzzleError
 from gridpress.grading.explaining import steps_of
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
+from models.database import snapshot
 from models.publishing.editions import appearances
 from models.stock.puzzles import get_puzzle
-from models.stock.search import Page, search_puzzles
+from models.stock.search import CountedPage, browse_puzzles
 from models.stock.uses import uses_of
 from publishing.languages.captions import captions_for
 
@@ -29,19 +30,19 @@ PAGE_SIZE = 24
 
 @router.get("")
 def puzzles_page(request: Request, site: ThisSite, form: ThisForm) -> Response:
-    found = Page([], None)
-    with site.engine.connect() as connection:
+    found = CountedPage([], None, 0, 0, None)
+    with snapshot(site.engine) as connection:
         with form.refusing():
-            filters = form.read(Filters)
-            found = search_puzzles(connection, filters.search(), PAGE_SIZE, filters.after)
+            selection = selection_of(form)
+            found = browse_puzzles(connection, selection, PAGE_SIZE, form.read(Filters).after)
         uses = uses_of(connection, (puzzle.id for puzzle in found.puzzles))
     return page(
         request,
         "desk/puzzles/puzzles.html",
         status=form.status,
         found=[(puzzle, _board(puzzle), uses.get(puzzle.id)) for puzzle in found.puzzles],
-        goes_on_after=found.goes_on_after,
-        next_page=urlencode(form.given() | {"cursor": found.goes_on_after}),
+        shown=found,
+        search=search_fields(form),
         choices=CHOICES,
         form=form,
     )

@@ -11,7 +11,7 @@ from gridpress.generating import request as generating
 from models.pipeline.batches import unfinished_batches
 from models.pipeline.dispatch import activity
 from models.pipeline.presence import jobs_are_served
-from models.stock.shelves import set_target
+from models.stock.shelves import get_targets, set_target
 from publishing.stock.demand import stock_with_cover
 
 router = APIRouter()
@@ -26,18 +26,19 @@ async def to_the_desk() -> Response:
 
 
 @router.get("/desk/")
-def stock_page(request: Request, site: ThisSite) -> Response:
-    return _stock_page(request, site, Form(level="medium"))
+def stock_page(request: Request, site: ThisSite, form: ThisForm) -> Response:
+    return _stock_page(request, site, Form(**{"level": "medium"} | form.given()))
 
 
 @router.post("/desk/")
 def keep_stock(request: Request, site: ThisSite, form: ThisForm) -> Response:
     def keep() -> str:
         with form.about("level"):
-            wanted = generating.Request.parse(form.text("level"), kind=form.text("kind"))
+            kind = form.text("kind") or None
+            wanted = generating.Request.parse(form.text("level", required=True), kind=kind)
         with form.about("target"), site.engine.begin() as connection:
             set_target(connection, wanted, form.number("target"))
-        return "/desk/"
+        return f"/desk/?kind={wanted.kind}&level={wanted.level}&set=true#keep"
 
     return form.submit(request, keep, lambda: _stock_page(request, site, form))
 
@@ -49,6 +50,7 @@ def _stock_page(request: Request, site: Site, form: Form) -> Response:
             request,
             "desk/stock/stock.html",
             shelves=stock_with_cover(connection, site.now()),
+            targets=get_targets(connection),
             low_cover=LOW_COVER_DAYS,
             unfinished=unfinished_batches(connection),
             activity=activity(connection),

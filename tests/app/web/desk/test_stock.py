@@ -1,0 +1,98 @@
+"""Searching, batches and targets on the desk."""
+
+import re
+
+from models.stock import search
+from scheduler.refilling import refill_stock
+from tests.web import problems, words_on
+
+
+def link(page, words):
+    found = re.search(rf'href="([^"]*)">{words}<', page.text)
+    return found and found[1].replace("&amp;", "&")
+
+
+def cards(page):
+    return [int(each) for each in re.findall(r"<strong>Puzzle (\d+)", page.text)]
+
+
+def typed(page):
+    entered = re.findall(r'name="(\w+)" value="([^"]+)" placeholder', page.text)
+    lists = re.findall(r'<select id="(\w+)"(.*?)</select>', page.text, re.DOTALL)
+    chosen = ((name, re.search(r'value="([^"]+)" selected', options)) for name, options in lists)
+    return dict(entered) | {name: found[1] for name, found in chosen if found}
+
+
+def test_a_search_reads_to_the_end_counts_and_pages_both_ways(web, monkeypatch):
+    monkeypatch.setattr(search, "MOST_READ", 5)
+    web.stock("easy", 72)
+    web.newsroom.sql("UPDATE puzzles SET clues = CASE WHEN id > 10 THEN 50 ELSE 30 END")
+    editor = web.editor()
+    pages = [editor.get("/desk/puzzles?clues=50")]
+    while onward := link(pages[-1], "Next page"):
+        pages.append(editor.get(onward))
+    assert [each for page in pages for each in cards(page)] == list(range(11, 73))
+    assert "62 puzzles , of which these are 49 to 62" in words_on(pages[2])
+    back = [cards(editor.get(link(page, "Previous page"))) for page in pages[1:]]
+    assert back == [cards(page) for page in pages[:2]] and not link(pages[0], "Previous page")
+    assert "No puzzle matches." in editor.get("/desk/puzzles?clues=17").text
+
+
+def test_minutes_find_every_card_that_shows_them(web):
+    times = [0.2, 1.4, 7.4, 7.5, 8, 12.4, 12.5]
+    web.stock("easy", len(times))
+    web.newsroom.sql(f"UPDATE puzzles SET minutes = (ARRAY{times})[id]")
+    editor = web.editor()
+
+    def shown(minutes=""):
+        page = editor.get("/desk/puzzles", params={"minutes": minutes})
+        return [int(each) for each in re.findall(r"· (\d+) min", page.text)]
+
+    for low, high in ((8, 12), (12, 12), (1, 1), (1, 7), (0, 7), (13, 20)):
+        assert shown(f"{low}-{high}") == [each for each in shown() if low <= each <= high] != []
+
+
+def test_a_batch_needs_a_count_but_no_level(web):
+    editor = web.editor()
+    assert typed(editor.get("/desk/batches")) == {"count": "100"}
+    assert problems(editor.post("/desk/batches", data={"count": ""})) == {"count": "Fill this in."}
+    order = {"count": 1, "level": "", "needs": "x-wing"}
+    assert problems(editor.post("/desk/batches", data=order | {"level": "easy"})).keys() == {
+        "needs"
+    }
+    for options in ({}, {"needs": "", "rating": "4.2-4.4"}):
+        assert editor.post("/desk/batches", data=order | options).status_code == 303
+    assert web.newsroom.sql("SELECT level FROM batches ORDER BY id") == [("hard",), ("expert",)]
+
+
+def test_a_batch_waits_while_the_service_is_down_and_an_exhausted_one_can_be_changed(web):
+    editor = web.editor()
+    order = {"level": "hard", "kind": "classic", "clues": "24-25", "without": "x-wing, swordfish"}
+    editor.post("/desk/batches", data=order | {"count": 10})
+    web.newsroom.sql("UPDATE batches SET status = 'running', stored = 3")
+    for address in ("/desk/", "/desk/batches", "/desk/batches/1"):
+        text = editor.get(address).text
+        assert 'class="status waiting">waiting' in text and "status running" not in text
+    web.newsroom.sql("UPDATE batches SET status = 'exhausted', finished_at = now()")
+    assert editor.post("/desk/batches/1/cancel").status_code == 303
+    again = editor.get(link(editor.get("/desk/batches/1"), "Change the order"))
+    assert typed(again) == order | {"count": "7"}
+
+
+def test_a_target_shows_at_once_and_says_when_it_is_paused(web):
+    editor = web.editor()
+    target = {"level": "hard", "kind": "x", "target": "1 500"}
+    page = editor.post("/desk/", data=target, follow_redirects=True)
+    assert "Keeping 1,500 unused x hard puzzles in stock." in page.text
+    assert typed(page) == {"level": "hard", "kind": "x"} and 'data-live="2"' in page.text
+    assert problems(editor.post("/desk/", data=target | {"target": -1})).keys() == {"target"}
+
+    refill_stock(web.newsroom.engine)
+    assert "If you cancel it, the target orders" in editor.get("/desk/batches/1").text
+    assert "is paused" not in editor.get("/desk/").text
+    cancelled = editor.post("/desk/batches/1/cancel", follow_redirects=True)
+    assert "The target orders what it lacks again from" in cancelled.text
+    assert "The target for x hard is paused until" in editor.get("/desk/").text
+    removal = typed(editor.get(link(cancelled, "remove the target")))
+    page = editor.post("/desk/", data=removal, follow_redirects=True)
+    assert "There is no target for x hard now" in page.text and "is paused" not in page.text
