@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends
 
 from app.web.desk.access import signing_in, tokens
 from app.web.desk.papers import calendar, issues, outstanding, report
-from app.web.desk.puzzles import browsing, playing
+from app.web.desk.puzzles import browsing, placing, playing
 from app.web.desk.stock import batches, shelves
 from app.web.desk.tasks import exports, imports, watching
 from app.web.guards.forgery import refuse_forgery
@@ -13,7 +13,7 @@ router = APIRouter(include_in_schema=False, dependencies=[Depends(refuse_forgery
 for part in (
     *(signing_in, tokens),
     *(shelves, batches),
-    *(browsing, playing),
+    *(browsing, placing, playing),
     # An issue's date would match any word, so its routes come last.
     *(calendar, report, outstanding, issues),
     *(watching, imports, exports),

@@ -6,7 +6,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.newsroom import EASY_WEEK, MONDAY, contents, march
-from tests.web import hidden_fields, words_on
+from tests.web import hidden_fields, problems, words_on
 
 GAZETTE = "/desk/publications/gazette"
 LIST = f"{GAZETTE}/outstanding"
@@ -20,7 +20,7 @@ def change(editor, day, action, paper=GAZETTE, **fields):
 
 def listed(page):
     """What is to be done with each file, by its name after the month."""
-    rows = re.findall(r"-03-(\S+?\.\w+)(?:</a>)?\s*<span.*?<td>(.*?)</td>", page.text, re.DOTALL)
+    rows = re.findall(r"-03-([\w.-]+)(?:</a>)?\s*<span.*?<td>(.*?)</td>", page.text, re.DOTALL)
     return {name: " ".join(re.sub("<.*?>", " ", to_do).split()) for name, to_do in rows}
 
 
@@ -137,3 +137,27 @@ def test_a_shared_holiday_comes_back_in_the_follower_too_or_the_page_says_not(we
     web.newsroom.sql("UPDATE changes SET made_at = '2027-03-02 20:30+00'")
     words = words_on(editor.get(f"{GAZETTE}/2027-03-05"))
     assert "still skipped" not in words and "3 Mar 2027, 09:30 NZDT" in words and "UTC" not in words
+
+
+def test_a_found_puzzle_is_put_on_a_date(web):
+    web.publish(week=EASY_WEEK)
+    (found,) = web.stock("hard", 1)
+    editor, address = web.editor(), f"/desk/puzzles/{found.id}/place"
+    typed = {"publication": "gazette", "date": "2027-03-03", "slot": 1, "yes": "true"}
+    for wrong, field, words in (
+        ({"date": "2027-03-07"}, "date", "a Sunday"),
+        ({"date": "2027-03-08"}, "date", "no puzzle for 2027-03-08 yet"),
+        ({"slot": 2}, "slot", "only slot 1"),
+        ({"publication": "herald"}, "publication", "herald"),
+        ({"yes": ""}, "yes", "That slot is easy, and this is hard."),
+        ({}, "force", "may be in print"),
+    ):
+        assert words in problems(editor.post(address, data=typed | wrong))[field]
+    assert address in editor.get(f"/desk/puzzles/{found.id}").text
+    for _ in range(2):
+        day = editor.post(address, data=typed | {"force": "true"}, follow_redirects=True)
+        assert f"Puzzle {found.id} ," in words_on(day) and listed(day).keys() == {
+            "03.pdf",
+            "04.pdf",
+        }
+    assert address not in editor.get(f"/desk/puzzles/{found.id}").text
