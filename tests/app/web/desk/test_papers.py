@@ -67,21 +67,20 @@ def test_with_a_destination_the_list_is_the_ledgers_and_what_was_downloaded(web)
     newsroom.deliver()
     newsroom.daily(march(10), out=newsroom.folder / "ahead")
     editor.get(f"{GAZETTE}/2027-03-03.txt")
-    by_hand = {"03.txt": "Send again"}
-    for make in (
-        lambda: (newsroom.swap(march(2)), newsroom.swap(march(5)), newsroom.swap(march(9))),
-        lambda: newsroom.skip(march(4)),
-        lambda: newsroom.skip(march(4), undo=True),
+    for make, by_hand in (
+        (lambda: [newsroom.swap(march(day)) for day in (2, 5, 9)], ["03.txt"]),
+        (lambda: newsroom.skip(march(4)), ["03.txt"]),
+        (lambda: newsroom.skip(march(4), undo=True), ["03.txt", "04.txt"]),
     ):
         make()
         expected = listed(editor.get(LIST))
-        assert expected.pop("03.txt") == "Send again"
+        assert {expected.pop(name) for name in by_hand} == {"Send again"}
         done = dict(reversed(each.split(" gazette-2027-03-")) for each in newsroom.deliver())
         assert done and expected == {
             name: f"To be {'withdrawn from' if 'withdr' in how else 'delivered to'} {newsroom.out}"
             for name, how in done.items()
         }
-        assert listed(editor.get(LIST)) == by_hand
+        assert list(listed(editor.get(LIST))) == by_hand
 
 
 def test_a_double_click_makes_one_change_and_shows_its_list(web):
