@@ -109,7 +109,8 @@ class Web:
         """The method, the pattern and a fitting address of every route."""
         for route in iter_route_contexts(self.server.config.app.routes):
             action = "cancel" if "batches" in route.path else "swap"
-            address = route.path.format(**EXAMPLES | {"action": action} | values)
+            own = {"action": action} | ({"name": "board.js"} if "{folder}" in route.path else {})
+            address = route.path.format(**EXAMPLES | own | values)
             for method in sorted(route.methods):
                 yield method, route.path, address
 

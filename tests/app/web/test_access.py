@@ -16,6 +16,7 @@ OPEN_TO_ALL = {
     "/desk/sign-in",
     "/p/_assets/embed.js",
     "/p/_assets/{digest}/{name}",
+    "/p/_assets/{digest}/{folder}/{name}",
     "/p/{slug}",
     "/p/{slug}/",
     "/p/{slug}/archive",
