@@ -135,7 +135,7 @@ class _Listing:
         if stale.is_withdrawn:
             return None if stale.stem in self._by_stem else stale.stem
         sheet = self._by_place.get(stale.place)
-        return sheet and sheet.stem
+        return sheet.stem if sheet else None
 
     def _file(self, name: str, day: date, reason: str | None = None) -> OutstandingFile:
         sheet = self._by_stem.get(name.rpartition(".")[0])
