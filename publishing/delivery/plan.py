@@ -49,6 +49,8 @@ class Plan:
         self.changes = changes_of(connection, self.series.leader.id)
         self.fingerprints = fingerprints_of(connection, self.series.leader.id)
         self._sheets = {sheet.place: sheet for sheet in possible_sheets(self.series, self.paper)}
+        # A visit asks about every file that a destination holds, for the witness and to mend it.
+        self._current: dict[Place, Facts] = {}
 
     def facts(self, sheet: Sheet) -> Facts:
         puzzles = sheet.editions
@@ -65,12 +67,14 @@ class Plan:
         if held.withdrawn:
             return False
         facts = held.number, held.fingerprints, held.answer_fingerprints, held.lettering
-        if (sheet := self._sheet(_place(held))) and self.facts(sheet) == facts:
+        if (place := _place(held)) not in self._current and (sheet := self._sheet(place)):
+            self._current[place] = self.facts(sheet)
+        if self._current.get(place) == facts:
             return False
         # It may date from before `height` came or went, and still be right.
         whole = not self.paper.publication.height
         others = possible_sheets(self.series, self.paper, held.date, held.date, whole=whole)
-        return not any(s.place == _place(held) and self.facts(s) == facts for s in others)
+        return not any(s.place == place and self.facts(s) == facts for s in others)
 
     def due(self, held: Collection[Delivery], began: date, now: datetime) -> Iterator[File]:
         """All from today to the horizon, and the issues that were missed since deliveries began."""
