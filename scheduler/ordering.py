@@ -3,10 +3,20 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 
+from gridpress.generating.reach import OutOfReachError, check_reach
+from gridpress.generating.request import Request
 from models.database import take_turns
-from models.pipeline.batches import URGENT, Batch, batches_fallen_short, submit, urgent_in_flight
+from models.pipeline.batches import (
+    URGENT,
+    Batch,
+    batches_fallen_short,
+    end_batch,
+    get_batch,
+    submit,
+    urgent_in_flight,
+)
 from publishing.settings.schedule import Slot
 
 PAUSE_AFTER_A_SHORT_BATCH = timedelta(minutes=30)
@@ -20,8 +30,18 @@ def order_urgently(engine: Engine, missing: Mapping[Slot, int]) -> list[Batch]:
         for slot, count in missing.items():
             awaited += (under_way := urgent_in_flight(connection, slot.request()))
             if (needed := count - sum(each.requested - each.stored for each in under_way)) > 0:
-                awaited.append(submit(connection, slot.request(), needed, priority=URGENT))
+                awaited.append(_order(connection, slot.request(), needed))
     return awaited
+
+
+def _order(connection: Connection, request: Request, count: int) -> Batch:
+    """A slot may ask for what only imported puzzles have. Its batch then ends at once."""
+    batch = submit(connection, request, count, priority=URGENT)
+    try:
+        check_reach(request)
+    except OutOfReachError as error:
+        end_batch(connection, batch.id, "exhausted", str(error))
+    return get_batch(connection, batch.id)
 
 
 def order_missing(engine: Engine, missing: Mapping[Slot, int]) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Engine
 
 from gridpress.errors import RequestError
+from gridpress.generating.reach import check_reach
 from gridpress.generating.request import Request
 from gridpress.grading.levels import level_named
 from models.access.submissions import submit_once
@@ -40,6 +41,8 @@ def submit_order(
     with engine.begin() as connection:
 
         def submit_all() -> list[Batch]:
+            for request, _ in order:
+                check_reach(request)
             shared = random_seed() if seed is None else seed
             return [submit(connection, *each, seed=shared, priority=priority) for each in order]
 

@@ -14,9 +14,17 @@ from gridpress.grading.grade import grade_grid
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from gridpress.versions import GRADER_VERSION
-from models.stock.audit import GRADES, Record, every_record, miscounted_shelves, regrade
+from models.stock.audit import (
+    GRADES,
+    Record,
+    every_record,
+    miscounted_shelves,
+    record_edited,
+    regrade,
+)
 
 _FACTS = ("solution", "clues", "fingerprint")
+_JUDGED_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +41,8 @@ class Tally:
     regraded: int = 0
     outdated: int = 0
     """Still rated by an older grader."""
+    judged: int = 0
+    """By the editorial rules, for the first time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +50,8 @@ class _Verdict:
     id: int
     problems: list[str] = field(default_factory=list)
     newer_grades: Puzzle | None = None
+    edited: bool | None = None
+    """Only if the stock does not know it yet."""
 
 
 def verify_stock(
@@ -50,7 +62,7 @@ def verify_stock(
     *,
     regrading: bool,
 ) -> Tally:
-    tally = Tally()
+    tally, judged = Tally(), dict[int, bool]()
     with closing(map_in_order(_judge, every_record(engine), workers, prepare)) as verdicts:
         for verdict in verdicts:
             tally.checked += 1
@@ -62,12 +74,26 @@ def verify_stock(
                     tally.regraded += 1
                 else:
                     tally.outdated += 1
+            if regrading and verdict.edited is not None:
+                judged[verdict.id] = verdict.edited
+                if len(judged) == _JUDGED_AT_ONCE:
+                    tally.judged += _record(engine, judged)
             on_progress(tally.checked)
+    tally.judged += _record(engine, judged)
     with engine.connect() as connection:
         for kind, level in miscounted_shelves(connection):
             tally.problem_count += 1
             on_problem(Problem(None, f"the stock's count of {kind} {level} puzzles is wrong"))
     return tally
+
+
+def _record(engine: Engine, judged: dict[int, bool]) -> int:
+    """Store these verdicts and forget them. Gives how many they were."""
+    if count := len(judged):
+        with engine.begin() as connection:
+            record_edited(connection, judged)
+        judged.clear()
+    return count
 
 
 def _regrade(engine: Engine, puzzle_id: int, graded: Puzzle) -> bool:
@@ -87,7 +113,8 @@ def _judge(record: Record) -> _Verdict:
     if "." not in stored.puzzle:
         problems.append(COMPLETE)
     outdated = record.grader_version < GRADER_VERSION and not problems
-    return _Verdict(stored.id, problems, graded if outdated else None)
+    edited = graded.edited if stored.edited is None and not problems else None
+    return _Verdict(stored.id, problems, graded if outdated else None, edited)
 
 
 def _differences(stored: Puzzle, graded: Puzzle, names: tuple[str, ...]) -> Iterator[str]:

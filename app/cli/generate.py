@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.choosing import Given, with_options
 from app.cli.database import database
-from app.cli.options import NoWait, OwnWorkers, option
+from app.cli.options import Given, NoWait, OwnWorkers, option, with_options
 from app.cli.output import JsonFlag
 
 commands = typer.Typer()
@@ -30,9 +29,11 @@ def generate(
     order = read_order(count, mix, **options)
 
     from app.cli.watching import see_through
+    from gridpress.generating.reach import check_reach
     from models.pipeline.batches import check_submission
 
-    for _, wanted in order:
+    for request, wanted in order:
+        check_reach(request)
         check_submission(wanted, seed, priority)
     with database() as servers:
         if not no_wait:

@@ -1,10 +1,18 @@
-"""Options that several of the service's commands share."""
+"""Options that several commands share, those of `generate` among them."""
 
+import inspect
+import os.path
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from gridpress.errors import RequestError
+from gridpress.generating.options import OPTIONS
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.patterns import LONGEST_DRAWING, named_patterns, read_pattern
 
 MOST_WORKERS = 128
 
@@ -25,3 +33,64 @@ Workers = Annotated[
 NoWait = Annotated[
     bool, typer.Option("--no-wait", help="Return at once, and leave the work queued.")
 ]
+
+Given = dict[str, Any]
+"""The options that were given, as keywords for `Options.parse`."""
+
+Command = Callable[..., None]
+
+
+def with_options(**defaults: str) -> Callable[[Command], Command]:
+    """Puts a flag for each option in the place of a command's parameter `options: Given`.
+
+    `defaults` says in the help what an option is when it is not given.
+    """
+
+    def extend(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            flags = {name: arguments.pop(name) for name in OPTIONS}
+            given = {name: value for name, value in flags.items() if value is not None}
+            if "pattern" in given:
+                given["pattern"] = _pattern_in(given["pattern"])
+            if "without" in given:
+                given["without"] = ",".join(given["without"])
+            command(options=given, **arguments)
+
+        parameters: list[inspect.Parameter] = []
+        for each in inspect.signature(command).parameters.values():
+            each = each.replace(kind=each.KEYWORD_ONLY)
+            flags = (_flag(each, name, defaults.get(name)) for name in OPTIONS)
+            parameters += flags if each.name == "options" else [each]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        vars(run)["__signature__"] = inspect.Signature(parameters)
+        return run
+
+    return extend
+
+
+def _flag(place: inspect.Parameter, name: str, default: str | None) -> inspect.Parameter:
+    about = OPTIONS[name]
+    listed = about.example if about.takes == "TECHNIQUE" else ", ".join(about.choices)
+    text = f"{about.meaning}: {listed or about.example}"
+    if about.takes == "PATTERN":
+        text += "; or a file or a mask, with x for a clue and . for none"
+    flag = option(about.takes, text + (f". Default: {default}." if default else "."), f"--{name}")
+    taken: Any = list[str] if about.takes == "TECHNIQUES" else str
+    return place.replace(name=name, default=None, annotation=Annotated[taken | None, flag])
+
+
+def _pattern_in(given: str) -> str:
+    """Only here may a pattern name a file: what comes from the web must not reach one."""
+    is_file = os.path.isfile(given)  # noqa: PTH113 - a Path raises for a mask too long to be a name
+    if given.strip().lower() in named_patterns() or not is_file:
+        return given
+    from gridpress.formats.decoding import encoding_of, tidy
+
+    with Path(given).open("rb") as file:
+        saved = file.read(4 * LONGEST_DRAWING + 8)
+    drawing = tidy(saved.decode(encoding_of(saved) or "utf-8", "replace"))
+    try:
+        return read_pattern(drawing)
+    except RequestError as error:
+        raise RequestError(f"{given}: {error}") from None

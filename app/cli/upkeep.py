@@ -17,13 +17,12 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 Archive = Annotated[Path, typer.Argument(metavar="FILE")]
+_REGRADE = "Update unused puzzles that an older grader rated, and find the edited among old stock."
 
 
 @commands.command()
 def verify(
-    regrade: Annotated[
-        bool, typer.Option("--regrade", help="Update unused puzzles that an older grader rated.")
-    ] = False,
+    regrade: Annotated[bool, typer.Option("--regrade", help=_REGRADE)] = False,
     workers: Workers = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -52,6 +51,8 @@ def verify(
         show_json(asdict(tally))
     else:
         regraded = f", {tally.regraded:,} regraded" if regrade else ""
+        if tally.judged:
+            regraded += f", {tally.judged:,} judged by the editorial rules"
         problems = counted(tally.problem_count, "problem")
         show(f"Checked {counted(tally.checked, 'puzzle')}: {problems}{regraded}.")
     if tally.outdated:

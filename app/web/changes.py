@@ -33,8 +33,13 @@ def _wait(engine: Engine, deadline: float, batches: list[Batch]) -> str | None:
             batches = get_batches(connection, (batch.id for batch in batches))
             if all(batch.finished_at for batch in batches):
                 short = (each for each in batches if each.status != "done")
-                return next((f"batch {each.id} ended as {each.status}" for each in short), None)
+                return next(map(_ending, short), None)
             if not jobs_are_served(connection):
                 return "more are ordered, and wait for the service to be started"
         time.sleep(_POLL_SECONDS)
     return "more are being made, so try again soon"
+
+
+def _ending(batch: Batch) -> str:
+    advice = f": {batch.reason}" if batch.status == "exhausted" and batch.reason else ""
+    return f"batch {batch.id} ended as {batch.status}{advice}"

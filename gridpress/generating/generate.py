@@ -10,6 +10,7 @@ from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.engine.solver import load_kernels
 from gridpress.errors import RequestError
 from gridpress.generating.ranges import Range
+from gridpress.generating.reach import check_reach
 from gridpress.generating.request import Request
 from gridpress.generating.search import Search
 from gridpress.grading.levels import LEVELS
@@ -46,7 +47,10 @@ def generate(
     )  # fmt: skip
     seed = secrets.randbits(128) if seed is None else _whole("seed", seed)
     attempts = None if attempts is None else _whole("attempts", attempts)
-    return puzzles_for(request, _whole("count", count), seed, attempts)
+    count = _whole("count", count)
+    if attempts is None:
+        check_reach(request)
+    return puzzles_for(request, count, seed, attempts)
 
 
 def puzzles_for(request: Request, count: int, seed: int, attempts: int | None) -> Iterator[Puzzle]:

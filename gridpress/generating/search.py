@@ -33,6 +33,9 @@ class Search:
         """Puzzles that break the preferred rules, in case no others come."""
         self._found = 0
         self._seen: set[str] = set()
+        """The fingerprints and the solutions so far, in a small kind."""
+        self._met: set[bytes] = set()
+        """The very clues, which spares describing them again and again as a kind runs out."""
         self._grids_serve_again = False
 
     def puzzles(self, count: int, attempts: int | None) -> Iterator[Puzzle]:
@@ -62,6 +65,10 @@ class Search:
     def _attempt(self, steered: bool) -> list[Puzzle]:
         if not (made := self._generator.attempt(edited=steered)):
             return []
+        if self._kind.has_few_grids:
+            if made[0].values in self._met:
+                return []
+            self._met.add(made[0].values)
         puzzle = describe(*made, self._request.symmetry)
         if not (self._takes_its_time(puzzle) and self._is_new(puzzle)):
             return []
@@ -95,6 +102,7 @@ class Search:
         """Let a grid serve again, and then go on without symmetry. False if neither is left."""
         if not self._grids_serve_again:
             self._grids_serve_again = True
+            self._met.clear()
             return True
         if not self._request.may_drop_symmetry:
             return False

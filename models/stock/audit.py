@@ -1,13 +1,13 @@
 """The queries behind `gridpress verify`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, Engine, select, text, update
 
 from gridpress.puzzle.record import Puzzle
 from gridpress.versions import GRADER_VERSION
-from models.stock.puzzles import PUZZLE_COLUMNS, StoredPuzzle, stored_puzzle
+from models.stock.puzzles import PUZZLE_COLUMNS, StoredPuzzle, has_id_among, stored_puzzle
 from models.tables import puzzles
 
 GRADES = ("level", "rating", "rating_exact", "minutes", "techniques")
@@ -39,6 +39,12 @@ def regrade(connection: Connection, puzzle_id: int, graded: Puzzle) -> bool:
     unused = update(puzzles).where(puzzles.c.id == puzzle_id, ~puzzles.c.used)
     regraded = unused.values(**grades, edited=graded.edited, grader_version=GRADER_VERSION)
     return connection.execute(regraded).rowcount == 1
+
+
+def record_edited(connection: Connection, verdicts: Mapping[int, bool]) -> None:
+    """For puzzles that were stored before there were editorial rules, by id."""
+    edited = has_id_among(puzzle_id for puzzle_id, keeps in verdicts.items() if keeps)
+    connection.execute(update(puzzles).where(has_id_among(verdicts)).values(edited=edited))
 
 
 _MISCOUNTED = text("""

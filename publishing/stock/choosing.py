@@ -15,7 +15,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from models.pipeline.batches import requests_in_flight, submit
-from models.pipeline.presence import jobs_are_served
+from models.pipeline.presence import service_is_running
 from models.stock.puzzles import StoredPuzzle, get_puzzles, page_of_ids
 from models.stock.selection import Selection
 from models.stock.uses import Purpose, hold_unused, mark_used
@@ -52,7 +52,7 @@ def take_for(connection: Connection, series: Series) -> dict[Place, int]:
 
 def _order_ahead(connection: Connection, wishes: set[Slot]) -> None:
     """For the weeks to come, if a service is there to make them. Nobody waits for these."""
-    if wishes and jobs_are_served(connection):
+    if wishes and service_is_running(connection):
         for request in {each.request() for each in wishes} - {*requests_in_flight(connection)}:
             submit(connection, request, _ORDERED_AHEAD)
 

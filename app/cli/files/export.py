@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.choosing import Given, with_options
 from app.cli.database import database
 from app.cli.files.options import Symbols
-from app.cli.options import option
+from app.cli.options import Given, option, with_options
 from app.cli.output import JsonFlag, counted, local_time, show_list, tell
 from app.cli.publishing.common import restock_from
 from gridpress.errors import GridpressError, RequestError

@@ -1,8 +1,10 @@
+import re
 import subprocess
 
 import pytest
 from sqlalchemy import text
 
+from gridpress.puzzle.patterns import named_patterns
 from models.pipeline.presence import own_session, report_in
 from models.stock.puzzles import Selection, stream_puzzles
 from tests.tools import system_tool
@@ -65,7 +67,7 @@ def test_a_hopeless_request_ends_exhausted(cli, connection):
     connection.commit()
     ended = cli("batch", "wait", 1, "--json", status=1)
     assert (ended.records[0]["status"], ended.records[0]["stored"]) == ("exhausted", 0)
-    assert "6 attempts in a row gave no new puzzle" in ended.stderr
+    assert "6 attempts in a row gave no new puzzle; widen --clues" in ended.stderr
     assert "batch 1 exhausted" in cli("status").stdout
 
 
@@ -145,6 +147,7 @@ def test_an_unknown_batch_is_named(cli, engine, action):
         ("generate --priority 101", "from -100 to 100"),
         ("generate --workers -1", "--workers"),
         ("generate --clues 15", "17"),
+        ("generate --level beginner --clues 17", "17 --clues: beginner puzzles have had 22 to 80"),
         ("generate --level nasty", "beginner, easy"),
         ("generate --needs luck", "x-wing"),
         ("generate --mix easy=5 --count 5", "leave out --level and --count"),
@@ -159,3 +162,13 @@ def test_an_unknown_batch_is_named(cli, engine, action):
 def test_a_wrong_call_is_refused_before_anything_starts(cli, home, call, reason):
     assert reason in cli(*call.split(), status=2).stderr
     assert not home.exists()
+
+
+def test_a_pattern_is_read_from_a_file_and_stored_as_a_drawing(cli, engine, tmp_path):
+    rows = re.findall(".{9}", "x" + named_patterns()["egg"][1:])
+    (drawing := tmp_path / "mine.txt").write_text("\n".join(rows), encoding="utf-16")
+    order = ("--pattern", drawing, "--without", "bug", "--without", "nishio", "--no-wait", "--json")
+    request = cli("generate", *order).records[0]["request"]
+    assert (request["pattern"], request["without"]) == ("".join(rows), ["bug", "nishio"])
+    drawing.write_text("\n".join(rows[1:]))
+    assert "mine.txt: the pattern has 72 cells" in cli("generate", *order, status=2).stderr

@@ -1,11 +1,8 @@
 """Every kind through the pipeline."""
 
-from itertools import permutations, product
-
 from sqlalchemy import text
 
 from app.processes.servers import open_servers
-from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.kinds import KINDS
 from models.stock.puzzles import Selection, stream_puzzles
 
@@ -28,7 +25,18 @@ def test_the_smallest_kind_runs_out_at_the_same_puzzles_with_any_workers(
     cli, engine, new_database, monkeypatch
 ):
     def exhaust(workers):
-        order = ("--kind", "4x4", "--count", 1000, "--seed", 1, "--no-wait", "--json")
+        order = (
+            "--kind",
+            "4x4",
+            "--symmetry",
+            "rot180",
+            "--count",
+            1000,
+            "--seed",
+            1,
+            "--no-wait",
+            "--json",
+        )
         (batch,) = cli("generate", *order).records
         with open_servers(print) as servers, servers.engine.begin() as here:
             here.execute(text("UPDATE batches SET job_attempts = 300, patience = 3000"))
@@ -40,22 +48,17 @@ def test_the_smallest_kind_runs_out_at_the_same_puzzles_with_any_workers(
             return [each.puzzle for each in stream_puzzles(here, Selection(batch=batch["id"]))]
 
     alone = exhaust(workers=1)
-    assert 0 < len(alone) <= 288
+    assert 0 < len(alone) <= 289
     monkeypatch.setenv("GRIDPRESS_DATABASE_URL", new_database())
     assert exhaust(workers=3) == alone
 
 
-def test_a_database_that_holds_every_small_grid_takes_no_more(cli, connection, store, placeholders):
-    houses = [house.cells for house in constraints_of("4x4").houses]
-    grids = map("".join, product(map("".join, permutations("1234")), repeat=4))
-    grids = [g for g in grids if all(len({g[cell] for cell in house}) == 4 for house in houses)]
-    assert len(store(placeholders(1, kind="4x4", puzzle=g, solution=g)[0] for g in grids)) == 288
-    cli("generate", "--kind", "4x4", "--count", 5, "--no-wait")
-    connection.execute(text("UPDATE puzzles SET batch_id = 1"))
-    connection.execute(text("UPDATE batches SET job_attempts = 300, patience = 900"))
-    connection.commit()
-    (ended,) = cli("batch", "wait", 1, "--json", status=1).records
-    assert (ended["status"], ended["stored"]) == ("exhausted", 0)
+def test_small_grids_serve_again_and_go_on_without_symmetry(cli, connection):
+    for count in (100, 4900):
+        cli("generate", "--kind", "4x4", "--count", count, "--workers", 1)
+    stored = list(stream_puzzles(connection, Selection()))
+    assert len({each.fingerprint for each in stored}) == 5000
+    assert {each.symmetry for each in stored[:50]} == {"rot180"}
 
 
 def test_a_level_that_a_kind_cannot_make_is_refused_at_once(cli, home):

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import pytest
 
+import gridpress
 from models.publishing.editions import Action, record_change
 from publishing.settings.values import FORMATS
 from tests.newsroom import MONDAY, contents, march
@@ -165,3 +166,19 @@ def test_changes_come_in_pages_only_on_request(web, connection):
     assert changes(cursor="9" * 15, limit=1000) == whole
     assert changes(cursor=0) == {"changes": [], "next_cursor": None}
     assert "limit" in refusal(web.api.get("/publications/gazette/changes?limit=0"), 422)
+
+
+def test_a_chosen_puzzle_is_set_by_the_api_and_on_the_desk_and_readers_see_it(web, store):
+    web.publish()
+    first, second = store(gridpress.generate("easy", 2, seed=77))
+    web.reader.get("/p/gazette/today.json")
+    answer = web.api.post(f"{EDITIONS}/today/set", json={"puzzle": first.id, "force": True})
+    assert [each["reason"] for each in answer.json()["resend"]] == ["new puzzle", "new answer"]
+    assert web.reader.get("/p/gazette/today.json").json()["puzzles"][0]["puzzle"] == first.puzzle
+    editor, swap = web.editor(), "/desk/publications/gazette/2027-03-05/swap"
+    assert 'name="chosen"' in editor.get(swap).text
+    for wrong, words in ((first.id, "is used already"), (99999, "no puzzle 99999"), ("a", "whole")):
+        response = editor.post(swap, data={"chosen": wrong})
+        assert (response.status_code, words in response.text) == (422, True)
+    assert editor.post(swap, data={"chosen": second.id}).status_code == 303
+    assert web.api.get(f"{EDITIONS}/2027-03-05").json()["editions"][0]["id"] == second.id

@@ -26,6 +26,12 @@ from gridpress.puzzle.symmetry import SYMMETRIES
         ({"rating": (2, 3)}, "rated 2.0-3.0"),
         ({"level": "hard", "rating": "3-9"}, "hard, rated 3.0-4.0"),
         ({"minutes": "8\N{EN DASH}12"}, "any level, 8-12 minutes"),
+        ({"hardest": "Swordfish", "style": "edited"}, "hard, hardest swordfish, edited"),
+        (
+            {"without": "bug, x wing", "steps": "3"},
+            "medium, without x-wing or bug, 3 steps or more",
+        ),
+        ({"pattern": "Star", "style": " Plain"}, "medium, pattern star, plain"),
     ],
 )
 def test_normal_form(options, description):
@@ -61,11 +67,25 @@ def test_normal_form(options, description):
         ({"kind": "x", "minutes": "8-12"}, "classic puzzles only"),
         ({"kind": "6x6", "clues": 7}, "fewer than 8 clues"),
         ({"minutes": 0}, "minutes must be above 0"),
+        ({"hardest": "x-wing", "level": "expert"}, "x-wing rates at most 3.2.* its level is hard"),
+        ({"hardest": "x-wing", "needs": "swordfish"}, "is harder than `hardest`"),
+        ({"needs": "bug", "without": "uniqueness"}, "bug is in both `needs` and `without`"),
+        ({"level": "easy", "without": "hidden-single-line"}, "leaves no technique rated 1.3-1.5"),
+        ({"without": "full-house"}, "every solve ends with a full-house"),
+        ({"steps": 0}, "steps must be a whole number from 1"),
+        ({"style": "fancy"}, "unknown style 'fancy'"),
+        ({"style": "edited", "clues": 60}, "more than 25 empty cells"),
     ],
 )
 def test_refusals_give_the_reason(options, message):
     with pytest.raises(RequestError, match=message):
         Request.parse(**options)
+
+
+def test_a_stored_request_without_a_style_is_plain():
+    stored = Request.parse("hard", style="plain").options()
+    assert list(stored) == ["level", "kind", "symmetry", "clues", "rating", "needs", "minutes"]
+    assert (Request.stored(stored).style, Request.parse("hard").style) == ("plain", "edited")
 
 
 def test_one_whole_number_of_minutes_covers_what_rounds_to_it():
@@ -83,6 +103,11 @@ choices = {
     "clues": ranges,
     "rating": ranges,
     "minutes": ranges,
+    "hardest": st.sampled_from(["naked-single", "x-wing", "unique-loop", "nishio"]),
+    "without": st.sampled_from(["uniqueness", "x-wing,pointing", ""]),
+    "steps": st.integers(0, 5),
+    "pattern": st.sampled_from(["heart", "x.x..x.x" * 2, "egg"]),
+    "style": st.sampled_from(["edited", "plain", "preferred"]),
 }
 
 

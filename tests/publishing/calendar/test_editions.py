@@ -3,7 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import gridpress
 from gridpress.errors import RequestError
+from publishing.calendar.editions import set_puzzle
 from publishing.calendar.lookup import look_up_issue
 from tests.newsroom import MONDAY, assert_continuous, contents, files_of, manifest, march
 
@@ -155,3 +157,34 @@ def test_a_page_that_gains_an_answer_gains_its_answer_file(newsroom):
     assert "gazette-2027-03-02-answer.pdf" in files_of(newsroom.skip(MONDAY, undo=True))
     newsroom.daily(MONDAY)
     assert "gazette-2027-03-02-answer.json" in contents(newsroom.out)
+
+
+def test_a_chosen_puzzle_is_set_as_a_swap_would(newsroom, fortnight, store, cli):
+    (chosen,) = store(gridpress.generate("hard", seed=1, pattern="heart"))
+    (small,) = store(gridpress.generate("easy", seed=1, kind="6x6"))
+
+    def put(puzzle, day=march(3), slug="gazette"):  # noqa: B008
+        return newsroom.do(set_puzzle, slug, day, newsroom.now, puzzle=puzzle)
+
+    for call, message in (
+        (lambda: put(fortnight[5]["id"]), r"is used already \(edition: gazette\)"),
+        (lambda: put(small.id), "is of the kind 6x6, .* laid out for classic"),
+        (lambda: put(10**30), "there is no puzzle"),
+        (lambda: put(chosen.id, march(20)), "has no puzzle for 2027-03-20 yet"),
+        (lambda: put(chosen.id, slug="echo"), "swap it in gazette"),
+    ):
+        with pytest.raises(gridpress.GridpressError, match=message):
+            call()
+    outcome = put(chosen.id)
+    assert len(files_of(outcome)) == 4
+    assert outcome.notes == (f"puzzle {chosen.id} is hard, not easy, and the page says so",)
+    again = cli("edition", "set", "gazette", "2027-03-03", "--puzzle", chosen.id)
+    assert "was there already" in again.stderr
+    assert newsroom.sql("SELECT action FROM changes") == [("swap",)]
+    after = newsroom.daily(MONDAY, march(13))
+    assert_continuous(after)
+    assert ids(after) == ids(fortnight) | {"2027-03-03": chosen.id}
+    assert after[2]["level"] == "hard"
+    newsroom.set_today(march(3))
+    with pytest.raises(gridpress.GridpressError, match="may be in print"):
+        put(store(gridpress.generate("easy", seed=9))[0].id)

@@ -14,10 +14,11 @@ from app.web.guards.access import ThisCaller
 from app.web.guards.own_papers import visible_change
 from app.web.pages import page
 from app.web.site import Site, ThisSite
+from gridpress.errors import RequestError
 from models.access.tokens import Token
 from models.database import snapshot
 from models.publishing.editions import changes_with_files
-from models.refusals import NotFoundError, NothingToDoError
+from models.refusals import ForbiddenError, NotFoundError, NothingToDoError
 from publishing.calendar import editions
 from publishing.calendar.changes import Outcome
 from publishing.calendar.dates import day_in_run
@@ -89,12 +90,30 @@ def change_issue(
         if action == "swap"
         else partial(editions.skip, followers=form.ticked("followers"), undo=action == "unskip")
     )
-    change = partial(change, slug=slug, when=date, now=site.now(), force=form.ticked("force"))
+    given: dict[str, Any] = {
+        "slug": slug,
+        "when": date,
+        "now": site.now(),
+        "force": form.ticked("force"),
+    }
+
+    def put_chosen() -> None:
+        if caller.token.publications is not None:
+            raise ForbiddenError("this token cannot see the stock, so it cannot choose from it")
+        chosen = partial(editions.set_puzzle, slot=slot, puzzle=form.number("chosen"))
+        with form.about("chosen"):
+            try:
+                change_editions(site, partial(chosen, **given))
+            except NotFoundError as error:
+                raise RequestError(str(error)) from None
 
     def make_it() -> str:
         # From another tab or by another editor, it may be just as it was wanted.
         with suppress(NothingToDoError, editions.SwappedAlreadyError):
-            change_editions(site, partial(change, own=caller.token.publications))
+            if action == "swap" and form.text("chosen"):
+                put_chosen()
+            else:
+                change_editions(site, partial(change, own=caller.token.publications, **given))
         return f"/desk/publications/{slug}/{date}"
 
     def again() -> Response:
