@@ -110,7 +110,7 @@ def test_a_weekday_added_in_the_past_is_pointed_out(newsroom):
         ({"options": {"reassign_from": "today"}}, "today or earlier.*`force`"),
         ({"previous": [OLD_PUZZLE]}, "today or earlier.*`force`"),
         ({"name": "Gazette 数独"}, r"name: .*lacks the character '数' \(U\+6570"),
-        ({"week": {"mon": {"level": "easy", "symbols": "★BCDEFGHI"}}}, "symbols: .*BLACK STAR"),
+        ({"week": {"mon": {"level": "easy", "symbols": "☃BCDEFGHI"}}}, "symbols: .*SNOWMAN"),
         ({"slug": "unheard-of"}, "unknown publication"),
     ],
 )
