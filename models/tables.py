@@ -119,6 +119,8 @@ puzzles = sa.Table(
     sa.Column("source", sa.Text),
     # Whether it keeps the editorial rules. Null if it was stored before there were any.
     sa.Column("edited", sa.Boolean),
+    # True for an imported killer with a cage in pieces, which cannot be drawn. Else null.
+    sa.Column("in_pieces", sa.Boolean),
     sa.CheckConstraint("octet_length(fingerprint) = 16", "fingerprint"),
     sa.CheckConstraint("octet_length(puzzle) = octet_length(solution)", "cells"),
     sa.CheckConstraint("octet_length(regions) = octet_length(puzzle)", "regions"),

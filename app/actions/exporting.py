@@ -69,6 +69,9 @@ class Pack:
         """How many at most, if that is said."""
         return sum(self.mix.values()) or self.limit
 
+    def bound_for(self, destination: Destination) -> Self:
+        return replace(self, selection=replace(self.selection, to_draw=destination.draws))
+
     def of_level(self, slot: Slot) -> Selection:
         return replace(self.selection, level=slot.level)
 
@@ -102,6 +105,7 @@ def export_puzzles(
             count += 1
             on_progress(count)
 
+    pack = pack.bound_for(destination)
     check_export(engine, pack, destination)
     # The destination is opened first, so that a mistyped path claims and generates nothing.
     with destination.opened() as write, ExitStack() as stack:

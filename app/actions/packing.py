@@ -20,7 +20,8 @@ from gridpress.puzzle.record import Puzzle
 from gridpress.whole_files import whole_file
 from models.stock.puzzles import StoredPuzzle
 
-FORMATS = (*CODECS, "sqlite", "pdf", "svg", "png")
+_DRAWN = ("pdf", "svg", "png")
+FORMATS = (*CODECS, "sqlite", *_DRAWN)
 Write = Callable[[Iterable[StoredPuzzle]], None]
 
 _ENDINGS = {"xml": "opensudoku", "db": "sqlite", "sqlite3": "sqlite"}
@@ -52,6 +53,10 @@ class Destination:
         if not codec.holds_one and isinstance(out, Path) and out.is_dir():
             raise RequestError(f"{out} is a folder; {name} is written as one file")
         return cls(codec, out, symbols)
+
+    @property
+    def draws(self) -> bool:
+        return self.codec.name in _DRAWN
 
     @property
     def folder(self) -> Path | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from gridpress.grading.effort import effort_of
 from gridpress.puzzle.constraints import OWN_FIELDS
+from gridpress.puzzle.kinds import KINDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,3 +51,8 @@ class Puzzle:
             if record[name] is None:
                 del record[name]
         return record
+
+
+def in_pieces(puzzle: Puzzle) -> bool:
+    """Whether it has a cage in pieces, which no outline can show."""
+    return any(KINDS[puzzle.kind].cut_off(cage["cells"]) for cage in puzzle.cages or ())

@@ -100,7 +100,7 @@ def _count_of(name: ColumnElement[str] | str) -> Select[int]:
 
 
 def _options(selection: Selection, amount: dict[str, Any]) -> dict[str, Any]:
-    given = asdict(selection) | amount | {"include_used": None}
+    given = asdict(selection) | amount | {"include_used": None, "to_draw": None}
     return {key: json.loads(json.dumps(value)) for key, value in given.items() if value is not None}
 
 

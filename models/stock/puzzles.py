@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.record import Puzzle, in_pieces
 from gridpress.versions import GRADER_VERSION
 from models.refusals import NotFoundError
 from models.stock.selection import Selection as Selection
@@ -59,16 +59,16 @@ def stored_puzzle(row: Row[*tuple[Any, ...]]) -> StoredPuzzle:
 _INSERT = """
     INSERT INTO puzzles (id, batch_id, grader_version, kind, puzzle, solution, clues, symmetry,
                          level, rating, rating_exact, minutes, techniques, fingerprint, regions,
-                         cages, marks, source, edited)
+                         cages, marks, source, edited, in_pieces)
     SELECT id, CAST(:batch AS integer), :grader, kind, puzzle, solution, clues, symmetry,
            level, rating, rating_exact, minutes, techniques, decode(fingerprint, 'hex'), regions,
-           cages, marks, source, edited
+           cages, marks, source, edited, in_pieces
     FROM (
         SELECT nextval('puzzles_id_seq') AS id, *
         FROM json_to_recordset(CAST({records} AS json)) AS new (
             kind text, puzzle text, solution text, clues smallint, symmetry text, level text,
             rating float8, rating_exact boolean, minutes float8, techniques json, fingerprint text,
-            regions text, cages json, marks json, source text, edited boolean)
+            regions text, cages json, marks json, source text, edited boolean, in_pieces boolean)
         {choice}
     ) AS numbered
     ORDER BY fingerprint COLLATE "C", id
@@ -102,7 +102,10 @@ def store_puzzles(
     A puzzle whose fingerprint is stored already, or comes earlier in the list, is passed over.
     `sources` says, for each puzzle in turn, where it came from.
     """
-    records = [_row(each) | {"source": source} for each, source in zip_longest(new, sources)]
+    records = [
+        _row(each) | {"source": source, "in_pieces": in_pieces(each) or None}
+        for each, source in zip_longest(new, sources)
+    ]
     insert = _INSERT.format(records=":puzzles", choice="")
     added = connection.execute(
         text(f"{insert} RETURNING encode(fingerprint, 'hex') AS fingerprint, id"),

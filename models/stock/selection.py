@@ -10,6 +10,7 @@ from sqlalchemy.dialects.postgresql import JSONB
 from gridpress.generating.options import EDITED, Options
 from gridpress.grading.levels import level_of
 from gridpress.grading.techniques import Technique, technique_named
+from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.patterns import mask_of
 from gridpress.puzzle.symbols import SYMBOLS
 from models.tables import puzzles
@@ -24,6 +25,8 @@ class Selection(Options):
     batch: int | None = None
     fingerprint: str | None = None
     include_used: bool = False
+    to_draw: bool = False
+    """Leaves out a killer with a cage in pieces."""
 
 
 def conditions_of(selection: Selection) -> list[ColumnElement[bool]]:
@@ -60,8 +63,14 @@ def in_detail(selection: Selection) -> list[ColumnElement[bool]]:
         *(column == value for column, value in equal if value is not None),
         *(column.between(*ends) for column, ends in ranges if ends is not None),
         *([c.edited] if selection.style == EDITED else []),
+        *([c.in_pieces.is_(None)] if selection.to_draw and _may_have_cages(selection) else []),
         *_of_the_solve(selection),
     ]
+
+
+def _may_have_cages(selection: Selection) -> bool:
+    """The other kinds are chosen from the index alone."""
+    return selection.kind is None or KINDS[selection.kind].brings == "cages"
 
 
 def _of_the_solve(selection: Selection) -> Iterator[ColumnElement[bool]]:

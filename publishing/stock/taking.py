@@ -36,7 +36,7 @@ def in_words(missing: Mapping[Slot, int]) -> str:
 
 
 def selection_for(slot: Slot) -> Selection:
-    return Selection(**slot.options().given())
+    return Selection(**slot.options().given(), to_draw=True)
 
 
 def best_first(slot: Slot) -> list[Selection]:

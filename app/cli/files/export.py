@@ -62,7 +62,7 @@ def export(
     selection = Selection.parse(**options, batch=batch, include_used=include_used)
     pack = Pack.parse(selection, limit, mix, claim, hints=hints)
     with database() as servers, ExitStack() as stack:
-        _warn_of_whole_claim(unlimited_claim(servers.engine, pack))
+        _warn_of_whole_claim(unlimited_claim(servers.engine, pack.bound_for(destination)))
         # A bar would garble puzzles that are written to the terminal, or the bar of a shortfall.
         bar = cache(lambda: stack.enter_context(progress_bar("Exporting", pack.count)))
         count = export_puzzles(

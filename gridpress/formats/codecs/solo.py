@@ -15,7 +15,7 @@ from gridpress.formats.codecs.codec import Codec
 from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid, cell_name
 from gridpress.formats.stated import Stated
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.record import Puzzle, in_pieces
 from gridpress.puzzle.regions import boxes_of
 from gridpress.puzzle.symbols import to_text, to_values
 
@@ -141,7 +141,7 @@ def _objection(puzzle: Puzzle) -> str | None:
         return "it has cells in no cage"
     if min(map(len, cages)) == 1:
         return "it has a cage of one cell"
-    return "it has a cage in pieces" if any(map(KINDS[puzzle.kind].cut_off, cages)) else None
+    return "it has a cage in pieces" if in_pieces(puzzle) else None
 
 
 def _letters(length: int, z_length: int) -> str:

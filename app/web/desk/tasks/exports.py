@@ -34,7 +34,7 @@ def start_export(request: Request, site: ThisSite, form: ThisForm) -> Response:
         options = _options(form)
         pack, destination = pack_of(options), destination_of(options, Path("folder"))
         check_export(site.engine, pack, destination)
-        options["expected"] = count = _count(site, pack, form)
+        options["expected"] = count = _count(site, pack.bound_for(destination), form)
         with form.about("mix" if pack.mix else "limit"):
             destination.check_count(count)
         what = f"Claim “{pack.claim_name}”" if pack.claim_name else "Export"

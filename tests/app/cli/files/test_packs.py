@@ -160,7 +160,6 @@ def test_a_wrong_call_claims_and_generates_nothing(
         ("--title", *pdf, "--title", "数独"),
         ("at most 20", *pdf),
         ("at most 20", *pdf, "--mix", "easy=21"),
-        ("in pieces", *pdf, "--kind", "killer"),
         ("cells in no cage", "--format", "solo"),
     ]:
         outcome = cli("export", "--claim", "acme", *options, status=2)
