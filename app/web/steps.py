@@ -8,6 +8,7 @@ from gridpress.puzzle.constraints import Constraints
 from publishing.pages.layout.step_figure import (
     BADGE_RADIUS,
     RING_RADIUS,
+    Pencilled,
     Role,
     StepFigure,
     frame_of,
@@ -25,10 +26,16 @@ def hint_data(constraints: Constraints, hint: Hint) -> dict[str, Any]:
     """With `pages`, which unfold it: where to look, then each step, and only then the digit."""
     cell = next(n for n in range(len(constraints.cells)) if constraints.cell_name(n) == hint.cell)
     pages: list[dict[str, Any]] = [{"text": hint.look, "figure": {"area": hint.area}}]
+    gone: list[Pencilled] = []
     for step in hint.steps:
         text = step.caption if step.placements else f"{step.caption} {step.conclusion}"
-        figure = _figure_data(_for_a_hint(step_figure(constraints, step)))
-        pages.append({"name": step.name, "text": text, "figure": figure})
+        figure = _for_a_hint(step_figure(constraints, step))
+        data = _figure_data(figure)
+        # The reader's own marks may still have what an earlier step struck, and this one builds on.
+        cells = {*figure.area, *figure.highlighted, *(mark.cell for mark in figure.marks)}
+        data["marks"] += [mark._asdict() | {"role": "gone"} for mark in gone if mark.cell in cells]
+        gone += (mark for mark in figure.marks if mark.role is Role.STRUCK)
+        pages.append({"name": step.name, "text": text, "figure": data})
     answer = {"framed": frame_of(constraints, cell), "answer": (cell, hint.digit)}
     pages.append({"text": hint.conclusion, "figure": pages[-1]["figure"] | answer})
     return hint.as_dict() | {"pages": pages}

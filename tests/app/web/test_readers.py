@@ -222,7 +222,8 @@ def test_a_readers_error_pages_are_wholly_in_the_papers_language(web, administer
     for _ in range(MOVES_AT_ONCE):
         web.site.allowance.spend("127.0.0.1")
     assert shown(f"practice/x/easy/{EXAMPLES['code']}", 429) == page_with("too_many")
-    administer(f"ALTER DATABASE {web.site.engine.url.database} ALLOW_CONNECTIONS false")
+    ((database,),) = web.newsroom.sql("SELECT current_database()")
+    administer(f"ALTER DATABASE {database} ALLOW_CONNECTIONS false")
     web.site.engine.dispose()
     web.site.newsstand.forget()
     assert shown("", 503) == page_with("unavailable")

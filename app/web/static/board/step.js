@@ -36,7 +36,7 @@ function candidate({ cell, digit, centre, role }, symbol, pitch) {
   const size = (symbol.length > 1 ? 0.8 : 1) * pitch;
   const element = label(`candidate ${role}`, centre, svg("circle", { r: 0.56 * pitch }), symbol, size);
   const reach = 0.42 * pitch;
-  if (role === "struck") element.append(svg("path", { d: `M${-reach} ${reach}L${reach} ${-reach}` }));
+  if (role === "struck" || role === "gone") element.append(svg("path", { d: `M${-reach} ${reach}L${reach} ${-reach}` }));
   Object.assign(element.dataset, { cell, candidate: digit });
   return element;
 }

@@ -66,11 +66,15 @@ def test_a_chain_is_drawn_in_the_readers_language_and_stays_up_while_marks_chang
     for button in ("Alle Notizen eintragen", "Notizen", "Tipp"):
         reader.use(button)
     expect(reader.message).to_contain_text(hint.look)
+    struck, built_on = set(), set()
     for number, step in enumerate(hint.steps, 1):
         reader.use("Warum?" if number == 1 else "Nächster Schritt")
         expect(reader.message).to_contain_text(step.caption)
         assert not re.search(r"r\dc\d", reader.message.inner_text())
         assert drawn(page, "struck") == sorted(step.picture.struck)
+        built_on.update(drawn(page, "gone"))
+        assert built_on <= struck
+        struck.update(step.picture.struck)
         order = page.locator(".order").all_text_contents()
         assert order == [str(n + 1) for n in range(page.locator(".arrow").count())]
         assert bool(order) == bool(step.picture.chains)
@@ -79,6 +83,7 @@ def test_a_chain_is_drawn_in_the_readers_language_and_stays_up_while_marks_chang
             expect(reader.cells.nth(cell)).not_to_contain_text(str(digit))
             expect(reader.message).to_contain_text(step.caption)
             assert (cell, digit) in drawn(page, "struck.erased")
+    assert built_on
     page.keyboard.press("Escape")
     expect(reader.message).to_be_empty()
 

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import gridpress
@@ -175,3 +176,30 @@ def test_a_phone_zooms_to_one_grid_of_a_samurai_and_arrows_cross_its_gaps(page, 
     reader.use("Top left")
     expect(marks).to_have_text("123456789ABCDEFG")
     assert marks.evaluate_all(LEAST_TYPE) >= 7
+
+
+def test_axe_finds_nothing_serious_in_any_state_of_the_player(page, web):
+    def inspect(state):
+        found = Axe().run(page).response["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], state
+
+    killer, samurai = issue_of(web, *({"level": "easy", "kind": k} for k in ("killer", "samurai")))
+    reader = reader_of(page, samurai)
+    reader.use("Middle")
+    inspect("zoomed")
+    reader = reader_of(page, killer)
+    reader.hurry({0: "9", 1: "9"})
+    reader.use("Fill in all marks")
+    inspect("in conflict")
+    for button in ("Clear", "Hint", "Why?"):
+        reader.use(button)
+    inspect("a hint")
+    reader.use("Pause")
+    inspect("paused")
+    reader.use("Go on")
+    reader.solve()
+    inspect("won")
+    page.get_by_role("link", name="Archive").click()
+    expect(page.locator(".streak")).to_be_visible()
+    inspect("the archive")

@@ -68,14 +68,54 @@ def test_a_pause_hides_the_grid_and_nothing_after_a_win_changes_its_time(reader)
 @on_the_desktop
 def test_print_gives_one_page_with_the_puzzle_as_it_was_set(reader):
     page = reader.page
-    page.evaluate("addEventListener('beforeprint', () => (window.printed = true))")
     reader.type_in({reader.blanks[0]: reader.solution[reader.blanks[0]]})
-    for tool in ("Fill in all marks", "Hint", "Why?", "Print"):
+    for tool in ("Fill in all marks", "Hint", "Why?"):
         reader.use(tool)
-    page.wait_for_function("() => window.printed")
     (sheet,) = pypdfium2.PdfDocument(page.pdf(format="A4"))
     text = sheet.get_textpage().get_text_bounded()
     before, _, after = text.partition("Beginner")
     grid, _, rules = after.partition("Fill the grid")
     assert "No. 1" in before and rules.strip().endswith("1 to 9.")
     assert sorted(re.findall(r"\S", grid)) == sorted("".join(reader.clues))
+    page.evaluate("addEventListener('beforeprint', () => (window.printed = true))")
+    reader.use("Print")
+    page.wait_for_function("() => window.printed")
+
+
+RANDOM_PLAY = """async (script) => {
+  const { Game } = await import(script.replace("player.js", "player/game.js"));
+  const { Board } = await import(script.replace("player.js", "board/board.js"));
+  const board = new Board(document.querySelector(".board"));
+  let seed = 1;
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  let game = new Game(board);
+  const [faults, before] = [[], []];
+  for (let turn = 0; turn < 280; turn++) {
+    const [cell, digit, state] = [below(81), below(9) + 1, game.squares.join(";")];
+    if (!game.digitAt(cell) && board.rules.candidates(game.values, cell).includes(digit)) {
+      const trial = new Game(board, JSON.parse(JSON.stringify(game)));
+      const marks = (each) => board.cells.map((_, n) => each.marksAt(n)).join(";");
+      trial.enter(cell, digit);
+      trial.erase(cell);
+      const isTidy = board.cells.every((_, n) =>
+        game.marksAt(n).every((mark) => board.rules.candidates(game.values, n).includes(mark)));
+      if (isTidy && marks(trial) !== marks(game)) faults.push(`erase at turn ${turn}`);
+    }
+    const move = ["enter", "enter", "erase", "erase", "toggleMark", "fillMarks"][below(6)];
+    game[turn % 70 === 69 ? "clear" : move](cell, digit);
+    if (game.history.length > before.length) before.push(state);
+    game = new Game(board, JSON.parse(JSON.stringify(game)));
+  }
+  const moves = before.length;
+  while (before.length) {
+    game.undo();
+    if (game.squares.join(";") !== before.pop()) faults.push(`undo to move ${before.length}`);
+  }
+  return { moves, faults };
+}"""
+
+
+@on_the_desktop
+def test_in_random_play_erasing_restores_the_marks_and_undo_every_earlier_state(reader):
+    played = reader.page.evaluate(RANDOM_PLAY, reader.page.locator("script").get_attribute("src"))
+    assert played["moves"] > 80 and played["faults"] == []
