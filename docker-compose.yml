@@ -94,6 +94,9 @@ services:
     environment:
       <<: *servers
       GRIDPRESS_PUBLIC_URL: ${GRIDPRESS_PUBLIC_URL:-}
+      # The folder and the servers that editors may name as destinations.
+      GRIDPRESS_DELIVERY_ROOT: ${GRIDPRESS_DELIVERY_ROOT:-}
+      GRIDPRESS_DELIVERY_SERVERS: ${GRIDPRESS_DELIVERY_SERVERS:-}
       # A proxy on the host arrives from the gateway of Docker's network.
       GRIDPRESS_TRUSTED_PROXIES: ${GRIDPRESS_TRUSTED_PROXIES:-172.16.0.0/12,192.168.0.0/16}
     healthcheck:

@@ -21,6 +21,10 @@ class ShortStockError(ConflictError):
     """Fewer unused puzzles match than are needed."""
 
 
+class StaleError(ConflictError):
+    """Somebody else has changed it since the caller read it."""
+
+
 class NameTakenError(RequestError):
     """A name or key that makes a call safe to repeat was first used with other options."""
 

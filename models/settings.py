@@ -33,12 +33,16 @@ class Settings(BaseSettings):
     """The addresses or networks whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed."""
     delivery_seconds: float = Field(default=20, gt=0, le=3600)
     """How long a destination may take over one step, such as a login or a file."""
+    delivery_root: Path | None = None
+    """The folder under which the desk and the API may name a delivery folder."""
+    delivery_servers: str = ""
+    """The logins that they may name, with commas: `URL`, or `SECRET=URL`."""
     ssh_key: Path | None = None
     ssh_known_hosts: Path | None = None
     smtp_url: str | None = Field(default=None, repr=False)
     mail_from: str | None = None
 
-    @field_validator("home", "ssh_key", "ssh_known_hosts")
+    @field_validator("home", "delivery_root", "ssh_key", "ssh_known_hosts")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()

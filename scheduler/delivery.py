@@ -22,6 +22,7 @@ from publishing.delivery.unattended import assign_ahead
 from publishing.settings.addresses import Address
 from publishing.settings.schedule import Slot
 from publishing.stock.taking import Restock, ShortfallError, with_stock
+from scheduler.destination_tests import start_tests
 from scheduler.ordering import order_missing
 from scheduler.turns import Turns
 from scheduler.visits import OnSent, Visit
@@ -51,6 +52,7 @@ class Courier:
     def make_a_pass(self, now: datetime | None = None) -> None:
         """For the service. Missing puzzles are ordered, and a later pass finds them."""
         now = now or datetime.now(UTC)
+        start_tests(self._engine, self._settings)
         papers = self._papers(now)
         if self._assign(papers, lambda _, missing: order_missing(self._engine, missing)):
             papers = self._papers(now)

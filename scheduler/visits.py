@@ -50,6 +50,13 @@ def pause_after(failures: int, address: Address) -> timedelta:
     return timedelta(seconds=min(_FIRST_PAUSE * 2 ** (failures - 1), longest))
 
 
+def cause_of(error: Exception, destination: Destination | None, settings: Settings) -> str:
+    """One line that may be shown, whatever a server has answered."""
+    known = destination and destination.cause_of(error)
+    cause = settings.without_secrets(known or describe_failure(error))
+    return "".join(c if c.isprintable() else " " for c in cause[:_LONGEST_CAUSE])
+
+
 @dataclass(eq=False)
 class Visit:
     engine: Engine
@@ -128,8 +135,7 @@ class Visit:
                 self.on_sent(slug, self.address, sent)
         except Exception as error:
             known = self._destination and self._destination.cause_of(error)
-            cause = self.settings.without_secrets(known or describe_failure(error))
-            self._problem = "".join(c if c.isprintable() else " " for c in cause[:_LONGEST_CAUSE])
+            self._problem = cause_of(error, self._destination, self.settings)
             if not (known or explain_failure(error) or watch.given_up or stored.problem):
                 log.error("delivery failed", extra=self._about, exc_info=True)
         finally:

@@ -29,6 +29,7 @@ EXAMPLES = {
     "batch_id": "1",
     "token_id": "999",
     "task_id": "1",
+    "number": "1",
     "puzzle_id": "1",
     "kind": "classic",
     "level": "easy",

@@ -16,6 +16,7 @@ MEDIA_TYPES = {
     "txt": "text/plain",
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "toml": "application/toml",
     "zip": "application/zip",
 }
 

@@ -28,6 +28,7 @@ _FAMILIES = (
     (refusals.ForbiddenError, 403, None),
     (refusals.NotFoundError, 404, None),
     (refusals.ShortStockError, 409, "short_stock"),
+    (refusals.StaleError, 412, "stale"),
     (refusals.NameTakenError, 409, "name_taken"),
     (refusals.NothingToDoError, 409, None),
     (refusals.ConflictError, 409, None),

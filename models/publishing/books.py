@@ -34,7 +34,12 @@ _COLUMNS = [books.c[field.name] for field in fields(StoredBook)]
 def lock_book(connection: Connection, name: str) -> StoredBook | None:
     """Wait for the sole right to change a book, and give it if it exists."""
     take_turns(connection, f"book {name}")
-    row = connection.execute(select(*_COLUMNS).where(books.c.name == name)).first()
+    return find_book(connection, name)
+
+
+def find_book(connection: Connection, name: str) -> StoredBook | None:
+    query = select(*_COLUMNS).where(books.c.name == name)
+    row = None if "\0" in name else connection.execute(query).first()
     return StoredBook(*row) if row else None
 
 

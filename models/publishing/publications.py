@@ -118,6 +118,12 @@ def store_publication(
     return connection.scalar(statement.returning(_c.id)) is not None
 
 
+def updates_of(connection: Connection, slug: str) -> int:
+    """How often its settings have been stored again."""
+    updates: int = connection.execute(select(_c.updates).where(_c.slug == slug)).scalar_one()
+    return updates
+
+
 def fonts_of(connection: Connection, slug: str) -> tuple[bytes | None, bytes | None]:
     """The publication's own regular and bold font files."""
     font, bold = connection.execute(select(_c.font, _c.bold_font).where(_c.slug == slug)).one()

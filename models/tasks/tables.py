@@ -1,4 +1,4 @@
-"""The tables of tasks and their files. Neither is backed up, as both are kept only for days."""
+"""The tables of tasks, uploads and tests. None is backed up, as all are kept only for days."""
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -43,5 +43,29 @@ task_files = sa.Table(
     sa.Column("made", sa.Boolean, primary_key=True),
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("content", sa.LargeBinary, nullable=False),
+    info={"backed_up": False},
+)
+
+# The fonts, logos and pictures of a form that is not saved yet.
+uploads = sa.Table(
+    "uploads",
+    metadata,
+    # The SHA-256 of its content.
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+    sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False, server_default=sa.func.now()),
+    info={"backed_up": False},
+)
+
+# An editor's question to the scheduler: does this destination work?
+destination_tests = sa.Table(
+    "destination_tests",
+    metadata,
+    sa.Column("id", sa.Integer, sa.Identity(), primary_key=True),
+    # An entry of `deliver_to`.
+    sa.Column("destination", sa.JSON, nullable=False),
+    sa.Column("status", sa.Text, nullable=False, server_default="asked"),
+    sa.Column("problem", sa.Text),
+    sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False, server_default=sa.func.now()),
     info={"backed_up": False},
 )

@@ -1,5 +1,6 @@
 """Making a named book and its cover."""
 
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -22,6 +23,7 @@ from publishing.book.mistakes import blaming
 from publishing.book.settings import BookFile, Files, Look
 from publishing.book.validation import validate_book
 from publishing.drawing.collage import Collage
+from publishing.drawing.page import Drawing
 from publishing.drawing.pdf import write_pdf
 from publishing.settings.values import clean_name
 from publishing.stock.taking import Restock, with_stock
@@ -66,12 +68,18 @@ class Printed(NamedTuple):
     cover: bytes | None
 
 
-def make_book(engine: Engine, order: Order, now: datetime, restock: Restock) -> Printed:
+Progress = Callable[[int, int], None]
+"""Is told how many pages are drawn, and of how many."""
+
+
+def make_book(
+    engine: Engine, order: Order, now: datetime, restock: Restock, progress: Progress | None = None
+) -> Printed:
     """Puzzles are used only if the pages, and any cover, can be made."""
     with blaming("name"):
         name = clean_name(order.name)
     with blaming():
-        return with_stock(engine, lambda connection: _make(connection, name, order, now), restock)
+        return with_stock(engine, lambda each: _make(each, name, order, now, progress), restock)
 
 
 def write_book(
@@ -88,7 +96,9 @@ def write_book(
     return book
 
 
-def _make(connection: Connection, name: str, order: Order, now: datetime) -> Printed:
+def _make(
+    connection: Connection, name: str, order: Order, now: datetime, progress: Progress | None
+) -> Printed:
     stored, source = lock_book(connection, name), order.source
     file = source if isinstance(source, BookFile) else None
     if source is None and stored and stored.settings:
@@ -132,7 +142,14 @@ def _make(connection: Connection, name: str, order: Order, now: datetime) -> Pri
         warnings=_changes(stored, record) if stored and not file else [],
     )
     wrap = write_pdf([cover], title) if cover else None
-    return Printed(book, write_pdf(interior.pages(), title), wrap)
+    return Printed(book, write_pdf(_counted(interior, progress), title), wrap)
+
+
+def _counted(interior: Interior, progress: Progress | None) -> Iterator[Drawing]:
+    for done, page in enumerate(interior.pages()):
+        if progress:
+            progress(done, interior.page_count)
+        yield page
 
 
 def _lay_out(manuscript: Manuscript, look: Look, order: Order) -> tuple[Interior, Collage | None]:

@@ -89,7 +89,7 @@ def choose(
 ) -> tuple[Recipe, list[BookEntry]]:
     """The puzzles in the order of their numbers. Those from the stock are used now."""
     if isinstance(source, Reprint):
-        recipe, issues = _past_issues(connection, source, now)
+        recipe, issues = past_issues(connection, source, now)
     elif isinstance(source, BookFile):
         recipe = {"sections": [_parts(mix) for mix in sections_of(source)]}
     else:
@@ -175,7 +175,7 @@ def _rising(connection: Connection, slots: Mapping[int, Slot]) -> list[int]:
     return [puzzle.id for puzzle in puzzles]
 
 
-def _past_issues(
+def past_issues(
     connection: Connection, reprint: Reprint, now: datetime
 ) -> tuple[dict[str, Any], dict[int, Slot]]:
     series = locked_series(connection, reprint.slug)

@@ -32,7 +32,7 @@ class Drafter:
         self._files, self._year = files, year
         self._sections = look.section if isinstance(look, BookSettings) else ()
 
-    def with_stand_ins(self, sections: Sequence[Mix]) -> Manuscript:
+    def with_stand_ins(self, sections: Sequence[Mix], reprint: str | None = None) -> Manuscript:
         """To try the layout before any puzzle is taken, or generated, for it."""
         chapters = []
         for index, mix in enumerate(sections):
@@ -42,7 +42,7 @@ class Drafter:
                 full = blank.holding(b"\1" * len(blank.values))
                 puzzles += [BookPuzzle(slot.level, None, blank, full)] * count
             chapters.append(puzzles)
-        return self._manuscript(chapters, None)
+        return self._manuscript(chapters, reprint)
 
     def with_puzzles(self, entries: Sequence[BookEntry], reprint: str | None) -> Manuscript:
         ids = (entry.puzzle_id for entry in entries)

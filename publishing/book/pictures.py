@@ -13,6 +13,7 @@ from publishing.drawing.bitmap import pdfium_lock
 from publishing.drawing.page import INCH, Halftone
 
 MOST_MEGAPIXELS = 80
+_SCREEN_PIXELS = 1200
 MOST_PDF_PAGES = 40
 FINEST_DPI = 600
 """Twice what KDP asks for, which keeps small type sharp."""
@@ -67,6 +68,17 @@ def pdf_page(data: bytes, index: int, width: float, height: float) -> Halftone |
     dot, ink = INCH / FINEST_DPI, image.crop(box)
     x, y = (width - image.width * dot) / 2, (height - image.height * dot) / 2
     return Halftone(x + box[0] * dot, y + box[1] * dot, ink.width * dot, ink.height * dot, ink)
+
+
+def picture_of_page(data: bytes, index: int) -> bytes:
+    """A PNG for the screen, in colour."""
+    file = io.BytesIO()
+    with _opened(data) as document:
+        page = document[index]
+        bitmap = page.render(scale=_SCREEN_PIXELS / max(page.get_size()))
+        bitmap.to_pil().save(file, "PNG")
+        bitmap.close()
+    return file.getvalue()
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from gridpress.errors import RequestError
 from models.publishing.editions import Action
 from models.publishing.publications import fonts_of, logo_of, store_publication
+from models.refusals import NameTakenError
 from models.stock.puzzles import ids_by_fingerprint, store_puzzles
 from models.stock.uses import Purpose, mark_used
 from publishing.calendar.cautions import cautions
@@ -48,7 +49,7 @@ def add_publication(connection: Connection, file: PublicationFile) -> bool:
         return True
     stored = locked_series(connection, publication.slug).paper(publication.slug).publication
     if _changed_keys(connection, stored, file):
-        raise RequestError(f"slug: {publication.slug} exists already", _topic="slug")
+        raise NameTakenError(f"slug: {publication.slug} exists already", _topic="slug")
     return False
 
 

@@ -24,20 +24,25 @@ reportlab_lock = threading.RLock()
 
 
 def read_font(path: Path) -> bytes:
-    """The bytes of a font file that can be drawn and embedded."""
-    most = MOST_FONT_MEGABYTES * 2**20
     try:
         with path.open("rb") as file:
-            data = file.read(most + 1)
-        if len(data) > most:
+            return checked_font(file.read(MOST_FONT_MEGABYTES * 2**20 + 1))
+    except OSError as error:
+        raise RequestError(f"{path} cannot be read: {error.strerror}") from None
+    except RequestError as error:
+        raise RequestError(f"{path}: {error}") from None
+
+
+def checked_font(data: bytes) -> bytes:
+    """The bytes of a font file, if it can be drawn and embedded."""
+    try:
+        if len(data) > MOST_FONT_MEGABYTES * 2**20:
             raise FontError(f"a font file may have at most {MOST_FONT_MEGABYTES} MB")
         font = Font(data)
         font.check_glyphs()
         register(font)
-    except OSError as error:
-        raise RequestError(f"{path} cannot be read: {error.strerror}") from None
     except FontError as error:
-        raise RequestError(f"{path}: {error}") from None
+        raise RequestError(str(error)) from None
     return data
 
 

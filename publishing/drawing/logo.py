@@ -48,7 +48,7 @@ sys.stdout.buffer.write(resvg_py.svg_to_bytes(svg, width=side, height=side, dpi=
 
 class Logo:
     def __init__(self, png: bytes) -> None:
-        """`png` is from `read_logo`."""
+        """`png` is from `logo_from`."""
         self.digest = hashlib.sha256(png).hexdigest()
         # Its darkest colour becomes solid black, and the others tints.
         grey = _on_paper(Image.open(io.BytesIO(png)))
@@ -72,17 +72,20 @@ def own_logo(png: bytes | None) -> Logo | None:
 
 
 def read_logo(path: Path) -> bytes:
-    """The logo as a PNG in its own colours, without its margins."""
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_MEGABYTES * 2**20 + 1)
-        if len(data) > MOST_MEGABYTES * 2**20:
-            raise RequestError(f"a logo may have at most {MOST_MEGABYTES} MB")
-        return _trimmed(_pixels(data if data.startswith(b"\x89PNG") else _rendered(data)))
+            return logo_from(file.read(MOST_MEGABYTES * 2**20 + 1))
     except OSError as error:
         raise RequestError(f"{path} cannot be read: {error.strerror}") from None
     except RequestError as error:
         raise RequestError(f"{path}: {error}") from None
+
+
+def logo_from(data: bytes) -> bytes:
+    """The logo as a PNG in its own colours, without its margins."""
+    if len(data) > MOST_MEGABYTES * 2**20:
+        raise RequestError(f"a logo may have at most {MOST_MEGABYTES} MB")
+    return _trimmed(_pixels(data if data.startswith(b"\x89PNG") else _rendered(data)))
 
 
 def _pixels(png: bytes) -> Image.Image:

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from gridpress.errors import GridpressError, RequestError
@@ -11,13 +12,14 @@ from gridpress.formats.decoding import NOT_TEXT, encoding_of, text_of
 from models.failures import without_passwords
 from publishing.drawing.embedding import read_font
 from publishing.drawing.logo import read_logo
-from publishing.settings.addresses import Written, address_of
+from publishing.settings.addresses import Address, Written, address_of
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 from publishing.settings.validation import validate_publication
 
 MOST_BYTES = 1_000_000
 MOST_KEY_PARTS = 32
+FILE_KEYS = ("font", "bold_font", "logo")
 
 _TEXT_OR_COMMENT = (
     r'"""(?:\\.|[^\\])*?(?:"{3,5}|\Z)|'
@@ -44,7 +46,8 @@ def read_publication(path: Path) -> PublicationFile:
     """Raises RequestError, naming the file, the key and what is allowed."""
     try:
         publication = validate_publication(read_toml(path, "publication"))
-        return _resolve(publication, path.absolute().parent)
+        folder = path.absolute().parent
+        return resolve(publication, partial(_place, folder), partial(_read, folder))
     except GridpressError as error:
         lines = str(error).splitlines()
         raise RequestError("\n".join(f"{path}: {line}" for line in lines)) from None
@@ -54,9 +57,12 @@ def read_toml(path: Path, what: str) -> dict[str, object]:
     """The keys of the file of a publication or a book."""
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
+            return parse_toml(file.read(MOST_BYTES + 1), what)
     except OSError as error:
         raise RequestError(f"cannot be read: {error.strerror}") from None
+
+
+def parse_toml(data: bytes, what: str) -> dict[str, object]:
     if len(data) > MOST_BYTES:
         raise RequestError(f"has more than {MOST_BYTES:,} bytes, so it is no {what} file")
     if (encoding := encoding_of(data)) is None:
@@ -85,42 +91,63 @@ def _check_keys(text: str) -> None:
         raise RequestError(f"line {line} has a key of more than {MOST_KEY_PARTS} parts")
 
 
-def _resolve(publication: Publication, folder: Path) -> PublicationFile:
-    """Paths are relative to the file. The former supplier's puzzles must be proper ones."""
-    deliver_to = _destinations(publication.deliver_to, folder)
+def resolve(
+    publication: Publication,
+    place: Callable[[Address], Address],
+    read: Callable[[str, str], bytes],
+) -> PublicationFile:
+    """Follow what the keys point to. The former supplier's puzzles must be proper ones.
+
+    `place` says where a destination is, and `read` gives the file of a key and a name.
+    """
+    deliver_to = _destinations(publication.deliver_to, place)
     previous = tuple(_checked(each, n) for n, each in enumerate(publication.previous, 1))
-    return PublicationFile(
-        publication.model_copy(update={"deliver_to": deliver_to, "previous": previous}),
-        _read(read_font, "font", publication.font, folder),
-        _read(read_font, "bold_font", publication.bold_font, folder),
-        _read(read_logo, "logo", publication.logo, folder),
-    )
+    files = {}
+    for key in FILE_KEYS:
+        try:
+            if (name := getattr(publication, key)) is not None:
+                files[key] = read(key, name)
+        except RequestError as error:
+            raise RequestError(f"{key}: {error}") from None
+    resolved = publication.model_copy(update={"deliver_to": deliver_to, "previous": previous})
+    return PublicationFile(resolved, **files)
 
 
 def _destinations(
-    given: Written | tuple[Written, ...] | None, folder: Path
+    given: Written | tuple[Written, ...] | None, place: Callable[[Address], Address]
 ) -> Written | tuple[Written, ...] | None:
     if not isinstance(given, tuple):
-        return given and _destination(given, folder)
-    listed = tuple(_destination(each, folder) for each in given)
+        return given and _destination(given, place, "deliver_to")
+    listed = tuple(
+        _destination(each, place, f"deliver_to: entry {n}") for n, each in enumerate(given, 1)
+    )
     addresses = [str(address_of(each)) for each in listed]
     if twice := next((each for each in addresses if addresses.count(each) > 1), None):
         raise RequestError(f"deliver_to: lists {twice} twice")
     return listed
 
 
-def _destination(given: Written, folder: Path) -> Written:
+def _destination(given: Written, place: Callable[[Address], Address], where: str) -> Written:
     address = address_of(given)
-    if address.is_url_taken_for_a_folder:
-        raise RequestError("deliver_to: has a URL inside a folder's path; give the URL alone")
-    return str(_path("deliver_to", address.path, folder)) if address.is_folder else given
+    try:
+        if address.is_url_taken_for_a_folder:
+            raise RequestError("has a URL inside a folder's path; give the URL alone")
+        placed = place(address)
+    except RequestError as error:
+        raise RequestError(f"{where}: {error}") from None
+    return placed.path if address.is_folder else given
 
 
-def _path(key: str, given: str, folder: Path) -> Path:
+def _place(folder: Path, address: Address) -> Address:
+    """Paths are relative to the file."""
+    return Address("folder", str(_path(address.path, folder))) if address.is_folder else address
+
+
+def _path(given: str, folder: Path) -> Path:
     try:
         return (folder / Path(given).expanduser()).resolve()
     except (RuntimeError, ValueError) as error:
-        raise RequestError(f"{key}: {given!r} is not a usable path: {error}") from None
+        raise RequestError(f"{given!r} is not a usable path: {error}") from None
 
 
 def _checked(previous: Previous, place: int) -> Previous:
@@ -131,13 +158,5 @@ def _checked(previous: Previous, place: int) -> Previous:
         raise RequestError(f"previous (entry {place}): {error}") from None
 
 
-def _read(
-    reader: Callable[[Path], bytes], key: str, given: str | None, folder: Path
-) -> bytes | None:
-    if given is None:
-        return None
-    path = _path(key, given, folder)
-    try:
-        return reader(path)
-    except RequestError as error:
-        raise RequestError(f"{key}: {error}") from None
+def _read(folder: Path, key: str, given: str) -> bytes:
+    return (read_logo if key == "logo" else read_font)(_path(given, folder))

@@ -18,7 +18,7 @@ MOST_DATES = 1000
 
 WEEKDAYS = tuple(Week.model_fields)
 _NTH = ("first", "second", "third", "fourth")
-_OF_A_MONTH = (
+OF_A_MONTH = (
     *map(str, range(1, 32)),
     "last",
     *(f"{nth}-{weekday}" for nth in (*_NTH, "last") for weekday in WEEKDAYS),
@@ -61,7 +61,7 @@ def _spelled(value: object) -> str:
 def _day_of_month(value: object) -> str:
     if (name := _spelled(value)) in WEEKDAYS:
         raise RequestError(f"is a day of the week; put it in [week], or write first-{name}")
-    if name not in _OF_A_MONTH:
+    if name not in OF_A_MONTH:
         raise RequestError(f"is no day of a month; write {_FORMS}")
     return name
 
@@ -71,7 +71,7 @@ def _days(value: object) -> tuple[str, ...] | None:
         return None
     given = listed(value)
     assert isinstance(given, Iterable)
-    names, known = set(map(_spelled, given)), (*WEEKDAYS, *_OF_A_MONTH)
+    names, known = set(map(_spelled, given)), (*WEEKDAYS, *OF_A_MONTH)
     if not names:
         raise RequestError('is empty; name a day, as in ["thu"], or leave the key out')
     if unknown := sorted(names.difference(known)):
@@ -96,7 +96,7 @@ def _each_once_in_order(
 
 Month = Annotated[
     dict[Annotated[str, BeforeValidator(_day_of_month)], Day],
-    WrapValidator(partial(_each_once_in_order, lambda key: _OF_A_MONTH.index(_spelled(key)))),
+    WrapValidator(partial(_each_once_in_order, lambda key: OF_A_MONTH.index(_spelled(key)))),
 ]
 Dates = Annotated[
     dict[Date, Day],

@@ -6,7 +6,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
+from sqlalchemy import Connection
 
+from app.actions.publications import version_of
 from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Clues, Moment, Options, StoredPuzzle
 from app.web.changes import change_editions
 from app.web.downloads import MEDIA_TYPES, attachment
@@ -149,10 +151,18 @@ def list_publications(site: ThisSite, caller: ThisCaller) -> Publications:
 
 
 @router.get("/{slug}")
-def show_publication(site: ThisSite, caller: ThisCaller, slug: Slug) -> Publication:
+def show_publication(
+    site: ThisSite, caller: ThisCaller, response: Response, slug: Slug
+) -> Publication:
+    """Its `ETag` is for the `If-Match` of a `PUT`."""
     with snapshot(site.engine) as connection:
         described = papers.describe_publication(connection, slug)
+        response.headers["ETag"] = etag(connection, slug)
     return Publication(**visible_publication(caller.token, described))
+
+
+def etag(connection: Connection, slug: str) -> str:
+    return f'"{version_of(connection, slug)}"'
 
 
 @router.get("/{slug}/changes")

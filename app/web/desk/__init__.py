@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Depends
 
 from app.web.desk.access import signing_in, tokens
+from app.web.desk.editing import books, publications
 from app.web.desk.papers import calendar, issues, outstanding, report
 from app.web.desk.puzzles import browsing, placing, playing
 from app.web.desk.stock import batches, shelves
@@ -14,6 +15,7 @@ for part in (
     *(signing_in, tokens),
     *(shelves, batches),
     *(browsing, placing, playing),
+    *(publications, books),
     # An issue's date would match any word, so its routes come last.
     *(calendar, report, outstanding, issues),
     *(watching, imports, exports),

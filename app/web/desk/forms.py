@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request, Response
 from pydantic import BaseModel, ValidationError
-from starlette.datastructures import ImmutableMultiDict, UploadFile
+from starlette.datastructures import MultiDict, UploadFile
 
 from app.web.desk.repeats import KEY_FIELD, once
 from app.web.desk.wording import plain_words
@@ -45,7 +45,7 @@ class Form:
     """
 
     def __init__(self, **usual: object) -> None:
-        self._typed: ImmutableMultiDict[str, str] = ImmutableMultiDict(
+        self._typed: MultiDict = MultiDict(
             [(name, text) for name, value in usual.items() for text in _as_typed(value)]
         )
         self._files: dict[str, Upload] = {}
@@ -54,11 +54,16 @@ class Form:
         """By field. One that is about no field is under the empty name."""
 
     def typed(self, name: str) -> str:
-        return self._typed.get(name, "")
+        return str(self._typed.get(name, ""))
 
     def chosen(self, name: str) -> list[str]:
         """Every value of a name that several boxes share."""
         return self._typed.getlist(name)
+
+    def put(self, name: str, value: object) -> None:
+        """In place of what was typed or chosen there, for a form that is drawn again."""
+        self._typed.setlist(name, _as_typed(value))
+        self._files.pop(name, None)
 
     def ticked(self, name: str) -> bool:
         return self.typed(name).lower() in ("true", "on", "yes", "1")
@@ -173,7 +178,7 @@ async def _sent_form(request: Request) -> Form:
     """From the query of a search, or the body of a change."""
     sent = request.query_params if request.method == "GET" else await request.form()
     form = Form()
-    form._typed = ImmutableMultiDict([(n, v) for n, v in sent.multi_items() if isinstance(v, str)])
+    form._typed = MultiDict([(n, v) for n, v in sent.multi_items() if isinstance(v, str)])
     for name, file in sent.multi_items():
         if isinstance(file, UploadFile) and file.filename:
             shown = "".join(filter(str.isprintable, PureWindowsPath(file.filename).name))[-100:]

@@ -8,6 +8,8 @@ from starlette.exceptions import HTTPException
 
 FIELD = "form_token"
 HEADER = "X-Form-Token"
+MOST_FIELDS = 30_000
+"""A publication's form has 15 for each of up to 1,000 special dates. A form is first read here."""
 
 
 class StaleFormError(HTTPException):
@@ -28,8 +30,9 @@ async def refuse_forgery(request: Request) -> None:
         return
     if not _comes_from_here(request):
         raise HTTPException(403, "the request came from another site, so nothing was done")
+    form = await request.form(max_fields=MOST_FIELDS)
     if expected := form_token(request):
-        sent = request.headers.get(HEADER) or str((await request.form()).get(FIELD, ""))
+        sent = request.headers.get(HEADER) or str(form.get(FIELD, ""))
         if not hmac.compare_digest(sent.encode(errors="replace"), expected.encode()):
             raise StaleFormError
 

@@ -27,6 +27,12 @@ _PREFLIGHT = {
     "Access-Control-Max-Age": "86400",
 }
 _FOR_OTHERS = _ALWAYS | {"Content-Security-Policy": f"{_POLICY}; frame-ancestors 'none'"}
+WITH_INLINE_PICTURES = {
+    "Content-Security-Policy": _FOR_OTHERS["Content-Security-Policy"].replace(
+        "img-src 'self'", "img-src 'self' data:"
+    )
+}
+"""For a page that previews what is not stored, and so has no address."""
 
 
 class ProtectiveHeaders:

@@ -7,8 +7,8 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from fnmatch import fnmatchcase
 from ipaddress import IPv6Address, ip_network
+from pathlib import PurePosixPath
 from typing import TypeVar
 
 from starlette.datastructures import Headers
@@ -19,8 +19,19 @@ T = TypeVar("T")
 
 LARGEST_BODY = 64 * 1024
 LARGEST_ARCHIVE = 50_000_000
-LARGEST_UPLOADS = {"/desk/imports": LARGEST_ARCHIVE}
-"""The bytes of files that a path takes besides. `*` stands for any part of a path."""
+LARGEST_SETTINGS = 1_000_000
+LARGEST_FILE = 70_000_000
+"""For the fonts, logos and pictures that one request brings."""
+LARGEST_UPLOADS = {
+    "/desk/imports": LARGEST_ARCHIVE,
+    "/desk/new-publication": LARGEST_FILE + LARGEST_SETTINGS,
+    "/desk/publications/*/settings": LARGEST_FILE + LARGEST_SETTINGS,
+    "/desk/book": LARGEST_FILE + LARGEST_SETTINGS,
+    "/api/v1/uploads": LARGEST_FILE,
+    "/api/v1/publications": LARGEST_SETTINGS,
+    "/api/v1/publications/*": LARGEST_SETTINGS,
+}
+"""The bytes of files that a path takes besides. `*` stands for any one part of a path."""
 MOVES_AT_ONCE = 60
 MOVES_PER_SECOND = 1.0
 _MOST_ADDRESSES = 50_000
@@ -52,7 +63,7 @@ def within_limit(receive: Receive, largest: int = LARGEST_BODY) -> Receive:
 
 
 def _largest_for(path: str) -> int:
-    files = (size for pattern, size in LARGEST_UPLOADS.items() if fnmatchcase(path, pattern))
+    files = (size for each, size in LARGEST_UPLOADS.items() if PurePosixPath(path).match(each))
     return LARGEST_BODY + next(files, 0)
 
 

@@ -57,6 +57,9 @@ class Interior:
     def pages(self) -> Iterator[Drawing]:
         return map(self._drawn, self._pages, count(1))
 
+    def page(self, number: int) -> Drawing:
+        return self._drawn(self._pages[number - 1], number)
+
     def _lay_out(self) -> None:
         words = self.design.captions
         self._add([self._matter.title_page(), self._matter.copyright_page()], None)

@@ -60,6 +60,7 @@ def month_page(
         to_assign=len(list(series.upcoming(paper, last))),
         outstanding=outstanding,
         swapped=swapped,
+        saved="saved" in request.query_params,
         today=today,
         earlier=first - DAY if first > publication.start else None,
         later=last + DAY,

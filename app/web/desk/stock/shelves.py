@@ -11,6 +11,7 @@ from gridpress.generating import request as generating
 from models.pipeline.batches import unfinished_batches
 from models.pipeline.dispatch import activity
 from models.pipeline.presence import jobs_are_served
+from models.publishing.publications import all_publications
 from models.stock.shelves import get_targets, set_target
 from publishing.stock.demand import stock_with_cover
 
@@ -56,6 +57,7 @@ def _stock_page(request: Request, site: Site, form: Form) -> Response:
             activity=activity(connection),
             served=jobs_are_served(connection),
             held_up=held_up,
+            has_papers=bool(all_publications(connection)),
             choices=CHOICES,
             form=form,
         )

@@ -1,0 +1,35 @@
+"""Fonts, logos and pictures that come from the web. Their names are labels, and never opened."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import PureWindowsPath
+
+from sqlalchemy import Connection
+
+from gridpress.errors import RequestError
+from models.tasks.uploads import read_upload
+
+Upload = dict[str, str]
+"""Its `name`, and its id as `upload`. It stands in place of a file's name."""
+
+
+def label_of(name: str) -> str:
+    return "".join(filter(str.isprintable, PureWindowsPath(name).name))[-100:] or "upload"
+
+
+def uploaded(connection: Connection, given: dict[str, object]) -> tuple[str, bytes]:
+    """Its name and its content."""
+    name, upload_id = given.get("name"), given.get("upload")
+    if len(given) != 2 or not isinstance(name, str) or not isinstance(upload_id, str):
+        raise RequestError("an upload is a table of name and upload, as it was given out")
+    return label_of(name), read_upload(connection, upload_id)
+
+
+def not_uploaded(name: str) -> RequestError:
+    return RequestError(f"{label_of(name)} has not been uploaded; send the file itself")
+
+
+@lru_cache(maxsize=6)
+def checked(check: Callable[[bytes], bytes], content: bytes) -> bytes:
+    """Kept, as a preview needs the same files again after every few keys."""
+    return check(content)

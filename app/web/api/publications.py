@@ -1,0 +1,167 @@
+"""Adding and changing publications, with the keys of their files."""
+
+import re
+from dataclasses import asdict
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Header, Query, Request, Response
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection
+from starlette.concurrency import run_in_threadpool
+
+from app.actions.publications import change_publication, read_keys, try_destination
+from app.actions.uploading import label_of
+from app.web.api.editions import Publication, Slug, etag
+from app.web.api.records import Options
+from app.web.changes import change_editions
+from app.web.downloads import attachment
+from app.web.site import ThisSite
+from gridpress.errors import RequestError
+from models.database import snapshot
+from models.tasks.uploads import store_upload
+from publishing.calendar.changes import Resend
+from publishing.calendar.loading import read_series
+from publishing.calendar.papers import add_publication, cautions_about, describe_publication
+from publishing.pages.downloads import Download
+from publishing.settings.writing import as_toml
+
+router = APIRouter(tags=["publications"])
+
+_EXAMPLE = {"slug": "herald", "name": "Herald", "start": "2027-03-01", "week": {"mon": "easy"}}
+_ONLY_TOLD = {
+    *("issues", "assigned_through", "last_number", "skipped", "followers"),
+    *("notes", "changed", "dry_run", "resend", "redrawn"),
+}
+"""What a record has besides the keys. It is passed over, so that a record can be sent back."""
+
+Keys = Annotated[
+    dict[str, Any], Body(description="The keys of a publication's file.", examples=[_EXAMPLE])
+]
+
+
+class Added(Publication):
+    notes: list[str] = Field(description="What is allowed, but seldom meant.")
+
+
+class Changed(Added):
+    """After a dry run, the keys are still those that are stored."""
+
+    changed: list[str] = Field(description="The keys that differ.")
+    dry_run: bool
+    resend: list[Resend] = Field(description="Files whose puzzle, answer or number differs.")
+    redrawn: list[Resend] = Field(description="Other files from today on that differ, come or go.")
+
+
+class Upload(BaseModel):
+    """Give all of this as a publication's `font`, `bold_font` or `logo`."""
+
+    name: str
+    upload: str
+
+
+class Destination(Options):
+    url: str = Field(description="A folder or a URL.", examples=["outgoing"])
+    secret: str | None = None
+    publication: str | None = Field(None, description="Its own folders may be tested too.")
+
+
+class Tested(BaseModel):
+    problem: str | None = Field(description="Null if it works.")
+
+
+@router.post("/publications", status_code=201, responses={200: {"model": Added}})
+def add_paper(site: ThisSite, response: Response, keys: Keys) -> Added:
+    """As `gridpress publication add`. The same keys again are a 200."""
+
+    def add(connection: Connection) -> Added:
+        file = read_keys(connection, site.settings, _keys_in(keys))
+        slug = file.publication.slug
+        response.status_code = 201 if add_publication(connection, file) else 200
+        response.headers["Location"] = f"/api/v1/publications/{slug}"
+        notes = cautions_about(connection, slug, site.now())
+        return Added(**_record(connection, response, slug), notes=notes)
+
+    return change_editions(site, add)
+
+
+@router.put("/publications/{slug}")
+def change_paper(
+    site: ThisSite,
+    response: Response,
+    slug: Slug,
+    keys: Keys,
+    if_match: Annotated[str | None, Header(description="The `ETag` that was read.")] = None,
+    reassign_from: Annotated[
+        str | None, Query(description="Apply the schedule to assigned dates from this one on.")
+    ] = None,
+    dry_run: Annotated[bool, Query(description="Only tell what would change.")] = False,
+    force: Annotated[bool, Query(description="Allow a change to today or earlier.")] = False,
+    yes: Annotated[bool, Query(description="Allow more than 400 issues to be assigned.")] = False,
+) -> Changed:
+    """As `gridpress publication update`: a key that is left out goes back to its default."""
+    # A proxy that compresses makes a tag weak, which says nothing about the settings.
+    versions = None if if_match in (None, "*") else re.findall(r"\w+", str(if_match))
+    options = {"reassign_from": reassign_from, "dry_run": dry_run, "force": force, "confirmed": yes}
+
+    def change(connection: Connection) -> Changed:
+        given = _keys_in(keys)
+        done = change_publication(
+            connection, site.settings, slug, given, site.now(), versions, **options
+        )
+        return Changed(**_record(connection, response, slug), **asdict(done), dry_run=dry_run)
+
+    return change_editions(site, change)
+
+
+@router.get(
+    "/publications/{slug}/settings.toml",
+    response_class=Response,
+    responses={200: {"content": {"application/toml": {}}}},
+)
+def download_settings(site: ThisSite, slug: Slug) -> Response:
+    """The publication's file."""
+    with snapshot(site.engine) as connection:
+        publication = read_series(connection, slug).paper(slug).publication
+    return attachment(Download(f"{slug}.toml", as_toml(publication)))
+
+
+@router.post(
+    "/uploads",
+    status_code=201,
+    openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}},
+)
+async def upload_file(
+    request: Request,
+    site: ThisSite,
+    name: Annotated[str, Query(max_length=200, examples=["logo.svg"])],
+) -> Upload:
+    """The body is a font or a logo. It is checked when a publication names it."""
+
+    def store(content: bytes) -> str:
+        with site.engine.begin() as connection:
+            return store_upload(connection, content)
+
+    if not (content := await request.body()):
+        raise RequestError("the body is empty; send the file itself as the body")
+    return Upload(name=label_of(name), upload=await run_in_threadpool(partial(store, content)))
+
+
+@router.post("/destinations/test")
+def try_out_destination(site: ThisSite, destination: Destination) -> Tested:
+    """Log in, and write and remove a hidden file. No mail is sent."""
+    given = destination.model_dump(include={"url", "secret"})
+    return Tested(
+        problem=try_destination(site.engine, site.settings, destination.publication, given)
+    )
+
+
+def _keys_in(body: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: value for key, value in body.items() if value is not None and key not in _ONLY_TOLD
+    }
+
+
+def _record(connection: Connection, response: Response, slug: str) -> dict[str, Any]:
+    response.headers["ETag"] = etag(connection, slug)
+    return describe_publication(connection, slug)

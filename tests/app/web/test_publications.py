@@ -1,0 +1,166 @@
+"""Adding and changing publications over the API, and what the web may not reach by it."""
+
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
+
+import pytest
+
+from models.settings import Settings
+from publishing.settings.validation import validate_publication
+from tests.newsroom import SIX_DAYS, march
+from tests.pictures import RED_FLAG
+from tests.web import refusal
+
+PAPERS, GAZETTE = "/publications", "/publications/gazette"
+KEYS = {"slug": "gazette", "name": "Harbour Gazette", "start": "2027-03-01", "week": SIX_DAYS}
+FONT = files("font_source_sans_pro") / "files/SourceSansPro-It.ttf"
+DROP = {"url": "sftp://gazette@drop.example.com/in", "secret": "gazette"}
+
+
+def names(listed, action="send"):
+    return [name for each in listed if each["action"] == action for name in each["files"]]
+
+
+def test_a_paper_is_added_read_and_sent_back_and_a_stale_tag_changes_nothing(web):
+    added = web.api.post(PAPERS, json=KEYS)
+    assert (added.status_code, added.headers["location"]) == (201, f"/api/v1{GAZETTE}")
+    assert web.api.post(PAPERS, json=KEYS).status_code == 200
+    refusal(web.api.post(PAPERS, json=KEYS | {"name": "Other"}), 409, "name_taken")
+    assert "week.mon.level: unknown level" in refusal(
+        web.api.post(PAPERS, json=KEYS | {"week": {"mon": "odd"}}), 422
+    )
+
+    web.newsroom.daily(march(1))
+    read = web.api.get(GAZETTE)
+    tag = {"If-Match": read.headers["etag"]}
+    assert read.headers["etag"] == added.headers["etag"]
+    same = web.api.put(GAZETTE, json=read.json(), headers=tag)
+    assert (same.json()["changed"], same.headers["etag"]) == ([], read.headers["etag"])
+
+    def put(credit):
+        return web.api.put(GAZETTE, json=same.json() | {"credit": credit}, headers=tag)
+
+    with ThreadPoolExecutor() as pool:
+        won, *lost = sorted(pool.map(put, "abcd"), key=lambda each: each.status_code)
+    assert won.json()["changed"] == ["credit"]
+    assert all(refusal(each, 412, "stale") for each in lost)
+    assert web.api.get(GAZETTE).json()["credit"] == won.json()["credit"]
+    for fitting in ({}, {"If-Match": "*"}, {"If-Match": f'"x", W/{won.headers["etag"]}'}):
+        assert web.api.put(GAZETTE, json=won.json(), headers=fitting).status_code == 200
+    refusal(web.api.put("/publications/none", json=KEYS), 404)
+    assert "must stay gazette" in refusal(web.api.put(GAZETTE, json=KEYS | {"slug": "x"}), 422)
+
+
+def test_a_dry_run_names_exactly_the_files_that_delivery_then_sends(web):
+    newsroom = web.newsroom
+    web.stock("easy", 20)
+    week = {"mon": "easy", "tue": "easy", "wed": "easy", "thu": ["easy", "easy"]}
+    newsroom.add(week=week, deliver_to="out", days_ahead=3, formats=["svg", "json"])
+    newsroom.set_today(march(1))
+    newsroom.deliver()
+    for change, query in (
+        ({"player": {"hints": False}, "rules": {"classic": "Fill it in."}}, {}),
+        ({"public": True}, {}),
+        ({"file_name": "SU{number:03}", "answer_file": True}, {}),
+        ({"week": week | {"wed": "beginner"}, "name": "Gazette"}, {"reassign_from": "2027-03-03"}),
+    ):
+        keys = web.api.get(GAZETTE).json() | change
+        told = web.api.put(GAZETTE, json=keys, params=query | {"dry_run": True}).json()
+        assert told["changed"] and newsroom.deliver() == []
+        web.stock("beginner", 1)
+        assert web.api.put(GAZETTE, json=keys, params=query).status_code == 200
+        listed, done = told["resend"] + told["redrawn"], [x.split() for x in newsroom.deliver()]
+        assert sorted(names(listed)) == sorted(name for how, name in done if how != "withdrawn")
+        assert sorted(names(listed, "withdraw")) == sorted(
+            n for how, n in done if how == "withdrawn"
+        )
+    refusal(web.api.put(GAZETTE, json=keys, params={"reassign_from": "today"}), 409, "unconfirmed")
+
+
+def test_a_font_or_logo_is_an_upload_and_never_a_path(web, tmp_path):
+    (logo := tmp_path / "logo.svg").write_text(RED_FLAG)
+    for key, path in (("logo", logo), ("font", FONT)):
+        there, absent = (
+            refusal(web.api.post(PAPERS, json=KEYS | {key: str(each)}), 422)
+            for each in (path, f"/none/{path.name}")
+        )
+        assert there == absent == f"{key}: {path.name} has not been uploaded; send the file itself"
+    upload = web.api.post("/uploads?name=../art/logo.svg", content=RED_FLAG).json()
+    assert "font: " in refusal(web.api.post(PAPERS, json=KEYS | {"font": upload}), 422)
+    for wrong in ({"name": "a"}, upload | {"upload": str(logo)}, upload | {"name": 1}):
+        assert "logo: an upload" in refusal(web.api.post(PAPERS, json=KEYS | {"logo": wrong}), 422)
+    assert web.api.post(PAPERS, json=KEYS | {"logo": upload}).json()["logo"] == "logo.svg"
+    web.newsroom.add("twin", logo="logo.svg")
+    assert (
+        len(set(map(bytes, web.newsroom.sql("SELECT array_agg(logo) FROM publications")[0][0])))
+        == 1
+    )
+
+
+def test_a_paper_from_a_file_keeps_its_font_logo_and_destinations(web):
+    newsroom = web.newsroom
+    (newsroom.folder / "logo.svg").write_text(RED_FLAG)
+    newsroom.add(font=str(FONT), logo="logo.svg", deliver_to=["out", DROP])
+    files_now = "SELECT font, logo, settings -> 'deliver_to' FROM publications"
+    before = newsroom.sql(files_now)
+    (newsroom.folder / "logo.svg").unlink()
+    file = web.api.get(f"{GAZETTE}/settings.toml")
+    record = web.api.get(GAZETTE).json()
+    assert record | validate_publication(tomllib.loads(file.text)).as_dict() == record | {
+        "credit": ""
+    }
+    assert web.api.put(GAZETTE, json=record | {"credit": "New"}).json()["changed"] == ["credit"]
+    assert newsroom.sql(files_now) == before
+    for key in ("font", "logo", "deliver_to"):
+        assert f"{key}: " in refusal(
+            web.api.post(PAPERS, json=KEYS | {"slug": "b", key: record[key]}), 422
+        )
+
+
+def test_a_folder_must_lie_under_the_root(web, tmp_path):
+    def add(folder):
+        return web.api.post(PAPERS, json=KEYS | {"deliver_to": folder})
+
+    assert "GRIDPRESS_DELIVERY_ROOT" in refusal(add("out"), 422)
+    (root := tmp_path / "root").mkdir()
+    (root / "link").symlink_to(tmp_path)
+    web.site.settings = Settings(delivery_root=root)
+    outside = ["..", "a/../../x", str(tmp_path), f"{root}-2", "~", "~/x", "link/x", "a\0b", "a\nb"]
+    for folder in outside:
+        assert f"must lie within {root}" in refusal(add(["fine", folder]), 422), folder
+        assert "must lie" in refusal(web.api.post("/destinations/test", json={"url": folder}), 422)
+    assert add(["a/b", f"{root}/c"]).json()["deliver_to"] == [f"{root}/a/b", f"{root}/c"]
+
+
+@pytest.mark.parametrize("by_setting", [False, True])
+def test_a_password_or_key_goes_only_to_a_login_that_was_opened(web, by_setting):
+    """Nothing delivers here, so no server is called."""
+
+    def status(url, secret="gazette"):
+        keys = KEYS | {"deliver_to": {"url": url, "secret": secret}}
+        return web.api.put(GAZETTE, json=keys, params={"dry_run": True}).status_code
+
+    web.newsroom.add()
+    assert status(DROP["url"]) == 422
+    if by_setting:
+        web.site.settings = Settings(delivery_servers=f"ftps://a@b.example, gazette={DROP['url']}")
+    else:
+        web.newsroom.add("herald", deliver_to=DROP)
+    assert status(DROP["url"]) == status("sftp://gazette@DROP.example.com:22/in/sudoku") == 200
+    for old, new in (
+        ("drop.", "other."),
+        (".com", ".com:2222"),
+        ("gazette@", "root@"),
+        ("sftp", "ftps"),
+        ("/in", "/"),
+        ("/in", "/inner"),
+        ("/in", "/in/../etc"),
+        ("/in", "/in/%2e%2e"),
+        ("/in", "/~/in"),
+    ):
+        assert status(DROP["url"].replace(old, new)) == 422, new
+    assert {status(DROP["url"], secret) for secret in ("herald", "../DATABASE_URL", None)} == {422}
+    assert status("mailto:desk@example.com", None) == status("s3://bucket/in", None) == 200
+    web.site.settings = Settings(ssh_known_hosts=web.newsroom.folder / "known_hosts")
+    assert (status("sftp://a@b.example", None), status("sftp://a@b.example")) == (200, 422)
