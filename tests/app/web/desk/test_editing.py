@@ -27,8 +27,13 @@ NEW, SETTINGS, BOOK = "/desk/new-publication", "/desk/publications/gazette/setti
 EXAMPLES = Path(__file__).parents[4] / "examples"
 FONT = files("font_source_sans_pro") / "files/SourceSansPro-It.ttf"
 EVERY_KEY = {
-    **{"slug": "gazette", "name": "Gazette", "timezone": "Europe/Oslo", "public": True},
-    **{"start": "2027-03-01", "end": "2029-01-01", "skip": ["2027-12-25", "2027-12-26"]},
+    "slug": "gazette",
+    "name": "Gazette",
+    "timezone": "Europe/Oslo",
+    "public": True,
+    "start": "2027-03-01",
+    "end": "2029-01-01",
+    "skip": ["2027-12-25", "2027-12-26"],
     "player": {"check": False, "hints": False, "color": "#b00020"},
     "first_number": 40,
     "previous": [
@@ -48,11 +53,22 @@ EVERY_KEY = {
     "every": 2,
     "month": {"1": ["easy", {"level": "easy", "kind": "16x16", "symbols": "1-16"}], "last-sun": []},
     "dates": {"2027-04-01": {"needs": "naked pair"}, "2028-01-01": []},
-    **{"language": "de-AT", "width": "19p6", "height": "9in", "title": "", "credit": 'A "B"'},
-    **{"rules": {"classic": "Fill {symbols}.", "x": ""}, "level_names": {"easy": "Mild"}},
-    **{"show": {"stars": False}, "answer_file": True, "printing_condition": "IFRA26"},
-    **{"font": "../a.ttf", "bold_font": "b.ttf", "logo": "logo.svg", "formats": ["pdf", "txt"]},
-    **{"file_name": "SU{number:04}", "days_ahead": 3},
+    "language": "de-AT",
+    "width": "19p6",
+    "height": "9in",
+    "title": "",
+    "credit": 'A "B"',
+    "rules": {"classic": "Fill {symbols}.", "x": ""},
+    "level_names": {"easy": "Mild"},
+    "show": {"stars": False},
+    "answer_file": True,
+    "printing_condition": "IFRA26",
+    "font": "../a.ttf",
+    "bold_font": "b.ttf",
+    "logo": "logo.svg",
+    "formats": ["pdf", "txt"],
+    "file_name": "SU{number:04}",
+    "days_ahead": 3,
     "deliver_to": ["/srv/out", {"url": "ftps://a@ftp.example.com/in", "secret": "a"}],
 }
 FOLLOWER = {
