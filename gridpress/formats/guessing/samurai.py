@@ -57,10 +57,15 @@ def samurai_of_rows(rows: Sequence[Sequence[str]], rules: Stated) -> RawGrid | N
         for column, cell in enumerate(row):
             if column in columns:
                 cells.append(cell)
-            elif cell not in _GAPS and known.get(cell) != ".":
+            elif cell not in _GAPS and known.get(cell) != "." and not _is_a_note(cell):
                 where = cell_name(number * WIDTH + column, WIDTH)
                 return RawGrid("", f"{cell[:40]!r} in {where}, where a samurai has a gap")
     return _spelled(cells, rules)
+
+
+def _is_a_note(field: str) -> bool:
+    """The gaps of a sheet are a natural place for a title."""
+    return len(field) > 2 and not field.isdigit()
 
 
 def _standard(cells: Sequence[str], rules: Stated) -> str:

@@ -7,13 +7,14 @@ from dataclasses import replace
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
 from gridpress.formats.findings import Finding, Prose, Sighting, under
-from gridpress.formats.guessing.blocks import Blocks
+from gridpress.formats.guessing.in_rows.blocks import Blocks
+from gridpress.formats.guessing.in_rows.held import HeldLine
+from gridpress.formats.guessing.in_rows.holding import Holder
+from gridpress.formats.guessing.in_rows.rows import LineShape, read_row, with_blanks
 from gridpress.formats.guessing.inline import find_grids
 from gridpress.formats.guessing.json_values import OBJECT, read_json_line
 from gridpress.formats.guessing.names import DECLARATION, FieldRole, declared_rules, heading_role
 from gridpress.formats.guessing.pairing import SAVED_GAME
-from gridpress.formats.guessing.rows import LineShape, read_row, with_blanks
-from gridpress.formats.guessing.squares import HeldLine, Squares
 from gridpress.formats.guessing.tables import TableReader, join_quoted
 
 # `#12` numbers a puzzle, and `#,puzzle` heads a table.
@@ -41,7 +42,7 @@ class _Reader:
         self._declared: dict[str, str] = {}
         self._objection: str | None = None
         self._table = TableReader(choices)
-        self._squares = Squares(choices.rules)
+        self._holder = Holder(choices.rules)
         self._blocks = Blocks(choices)
         self._in_saved_game = False
 
@@ -51,12 +52,12 @@ class _Reader:
             findings = self.end()
             self._declare(declaration[1].lower(), declaration[2].strip())
             return findings
-        if self._in_saved_game or self._squares.ignores(text):
+        if self._in_saved_game or self._holder.ignores(text):
             return self._ruled(self._line(place, text))
-        return self._resolved(self._squares.add(place, text))
+        return self._resolved(self._holder.add(place, text))
 
     def end(self) -> list[Finding]:
-        return self._resolved(self._squares.end()) + self._ruled(self._blocks.end())
+        return self._resolved(self._holder.end()) + self._ruled(self._blocks.end())
 
     def _declare(self, name: str, value: str) -> None:
         """A line like `# kind: x` holds for all the puzzles below it."""
@@ -68,7 +69,7 @@ class _Reader:
         except RequestError as error:
             rules, self._objection = self._options, str(error)
         self._choices = replace(self._choices, rules=rules)
-        self._squares, self._blocks = Squares(rules), Blocks(self._choices)
+        self._holder, self._blocks = Holder(rules), Blocks(self._choices)
 
     def _resolved(self, items: list[Finding | HeldLine]) -> list[Finding]:
         findings: list[Finding] = []

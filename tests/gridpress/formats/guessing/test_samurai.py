@@ -102,6 +102,26 @@ def test_a_row_of_a_sheet_may_have_no_clue():
         assert puzzles_in(lines(square(puzzle, "", ""), ",")) == [puzzle]
 
 
+@pytest.mark.parametrize("row", [0, 3, 10, 20])
+@pytest.mark.parametrize("column", [0, 10, 22])
+def test_a_title_beside_a_row_of_a_sheet_drops_no_clue(row, column):
+    puzzle = samurais()[0].puzzle
+    sheet = [[*cells, "", ""] for cells in square(puzzle, "", "")]
+    sheet[row][column] = "Sunday"
+    text = lines([*sheet, [""] * 23], ",")
+    if (row, column) in SAMURAI.cells:
+        assert "'Sunday' in r" in refusal_of(text)
+    else:
+        assert puzzles_in(text) == [puzzle]
+
+
+@pytest.mark.parametrize("line", ["{0:04}: {1}", "{0:04},{1}", "{1} 12.5"])
+def test_a_list_of_4x4s_as_long_and_wide_as_a_samurai_is_none(line):
+    puzzles = [each.puzzle for each in gridpress.generate("beginner", 21, 1, kind="4x4")]
+    text = "".join(line.format(*numbered) + "\n" for numbered in enumerate(puzzles))
+    assert puzzles_in(text) == puzzles
+
+
 def test_answers_and_other_puzzles_may_follow():
     one, write = samurais()[0], IN_ROWS["spaced"]
     for text in (

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gridpress.errors import GridpressError
 from gridpress.formats.entries import Choices
-from gridpress.formats.guessing.rows import RULERS, Row
+from gridpress.formats.guessing.in_rows.rows import RULERS, Row
 from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid, grid_of_rows
 from gridpress.formats.stated import Stated
 from gridpress.solving import solution_count
