@@ -71,7 +71,7 @@ class Holder:
             return HeldLine(place, text, words)
         for cells in (words, "".join(words)):
             fits = len(cells) in self._widths or self._is_damaged_row(len(cells))
-            fits = fits or (self._is_samurai_row(len(cells)) and not find_grids(text, self._rules))
+            fits = fits or self._is_samurai_row(text, len(cells))
             if fits and self._known.issuperset(cells) and set(cells) != {"-"}:
                 return HeldLine(place, text, cells)
         return HeldLine(place, text) if _FRAME.fullmatch(text) else None
@@ -89,7 +89,9 @@ class Holder:
         """A row that has lost or gained a cell stays in its run, and spoils its grid."""
         return bool(self._run) and abs(width - len(self._run[0].cells)) <= MOST_DAMAGE
 
-    def _is_samurai_row(self, width: int) -> bool:
+    def _is_samurai_row(self, text: str, width: int) -> bool:
         begun = self._run and len(self._run[0].cells) in _SAMURAI_START
         least = SIDE - MOST_DAMAGE if begun else _SAMURAI_START.start
-        return self._samurais and least <= width < _SAMURAI_START.stop
+        fits = self._samurais and least <= width < _SAMURAI_START.stop
+        # A 4x4 with its label is as wide.
+        return fits and all(grid.flaw for grid in find_grids(text, self._rules))
