@@ -25,7 +25,8 @@ def test_no_message_names_a_flag_or_a_command(package):
     files = (file for file in (ROOT / package).rglob("*.py") if "migrations" not in file.parts)
     texts = [text for file in files for text in messages(file)]
     assert texts
-    assert [text for text in texts if re.search(r"(^|\s)--[a-z]|`gridpress ", text)] == []
+    flag = r"(^|\s)--[a-z][a-z-]*+(?!: #)"  # A colour in a style sheet is none.
+    assert [text for text in texts if re.search(f"{flag}|`gridpress ", text)] == []
 
 
 def test_options_become_flags_and_keys_stay():

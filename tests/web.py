@@ -111,6 +111,7 @@ class Web:
         for route in iter_route_contexts(self.server.config.app.routes):
             action = "cancel" if "batches" in route.path else "swap"
             own = {"action": action} | ({"name": "board.js"} if "{folder}" in route.path else {})
+            own |= {"name": "style.css"} if "/look/" in route.path else {}
             address = route.path.format(**EXAMPLES | own | values)
             for method in sorted(route.methods):
                 yield method, route.path, address

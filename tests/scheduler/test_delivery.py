@@ -57,7 +57,7 @@ def pages(newsroom):
 
 def back_up(newsroom):
     """Give a function that puts the papers' tables back as they are now."""
-    tables = ["changes", "editions", "issues", "destinations", "deliveries"]
+    tables = ["changes", "editions", "issues", "destinations", "deliveries", "resendings"]
     for table in tables:
         newsroom.sql(f"CREATE TABLE old_{table} AS SELECT * FROM {table}")
 

@@ -40,7 +40,7 @@ def test_verify_names_each_damaged_puzzle(cli, connection, store):
         problems, ["solution", "solution", "9.9", "fingerprint", "count"], strict=True
     ):
         assert word in each["problem"]
-    assert tally == {"checked": 6, "problem_count": 5, "regraded": 0, "outdated": 0}
+    assert tally == {"checked": 6, "problem_count": 5, "regraded": 0, "outdated": 0, "judged": 0}
 
 
 def test_verify_names_a_complete_grid(cli, store):

@@ -32,6 +32,7 @@ def test_the_record():
         "rating": 1.2,
         "rating_exact": True,
         "minutes": 5.5,
+        "effort": 5.5,
         "techniques": {"full-house": 19, "hidden-single-box": 34},
         "fingerprint": "5ef6c5dd7ba9c403b2f0726176709168",
     }

@@ -133,6 +133,8 @@ def test_a_cage_in_pieces_stops_only_the_drawing_of_its_puzzle(newsroom):
     puzzle = gridpress.grade(OLD_PUZZLE, cages=IN_PIECES)
     with newsroom.engine.begin() as connection:
         store_puzzles(connection, [puzzle])
+    # Without its flag it gets past the choosing, to the last guard.
+    newsroom.sql("UPDATE puzzles SET in_pieces = NULL")
     newsroom.add(week={"mon": {"level": puzzle.level, "kind": "killer"}, "tue": "easy"})
     (record,) = newsroom.daily(MONDAY, formats=["json", "txt"])
     assert record["cages"] == IN_PIECES
