@@ -22,7 +22,7 @@ from models.database import database_size, open_engine
 from models.pipeline import dispatch
 from models.pipeline.batches import submit
 from models.pipeline.jobs import claim_job, hand_in
-from models.pipeline.settling import settle_next
+from models.pipeline.storing import store_next
 from models.stock.puzzles import Selection, get_puzzles, page_of_ids
 from models.stock.shelves import shelves
 from models.stock.uses import Purpose, take_unused
@@ -70,7 +70,7 @@ def report_inserts(engine: Engine) -> None:
         with engine.begin() as connection:
             hand_in(connection, job, found)
         with engine.begin() as connection:
-            assert settle_next(connection, batch.id)
+            assert store_next(connection, batch.id)
         seconds += time.perf_counter() - started
     print(f"inserts on one connection: {total / seconds:,.0f} rows a second")
 

@@ -136,6 +136,11 @@ def will_pass(error: BaseException) -> bool:
     return cause.sqlstate.startswith(_PASSING)
 
 
+def gave_way(error: DBAPIError) -> bool:
+    """Whether the statement was ended to break a deadlock, or had waited too long for a lock."""
+    return isinstance(error.orig, psycopg.errors.DeadlockDetected | psycopg.errors.LockNotAvailable)
+
+
 def database_name(connection: Connection) -> str:
     return str(connection.scalar(select(func.current_database())))
 

@@ -50,6 +50,8 @@ batches = sa.Table(
     _tally("jobs_done"),
     # Attempts since a job last gave a new puzzle.
     _tally("fruitless"),
+    # The highest id that was drawn for a stored job. The next job's ids must be higher.
+    sa.Column("last_id", sa.BigInteger, nullable=False, server_default="0"),
     _now("created_at"),
     sa.Column("finished_at", sa.DateTime(timezone=True)),
     sa.CheckConstraint(
@@ -77,6 +79,7 @@ jobs = sa.Table(
     sa.Column("lease_until", sa.DateTime(timezone=True)),
     # The puzzles as JSON, from when they are found until it is their turn to be stored.
     sa.Column("found", sa.Text),
+    _tally("found_count"),
     sa.Column("stored", sa.Integer),
     sa.Column("error", sa.Text),
     sa.Column("finished_at", sa.DateTime(timezone=True)),
@@ -96,8 +99,8 @@ puzzles = sa.Table(
     _now("created_at"),
     sa.Column("rating", sa.Double, nullable=False),
     sa.Column("minutes", sa.Double),
-    # Null for an imported puzzle.
-    sa.Column("batch_id", sa.ForeignKey("batches.id")),
+    # Null for an imported puzzle. No foreign key, which would lock the batch once for every row.
+    sa.Column("batch_id", sa.Integer),
     sa.Column("clues", sa.SmallInteger, nullable=False),
     sa.Column("grader_version", sa.SmallInteger, nullable=False),
     sa.Column("rating_exact", sa.Boolean, nullable=False),

@@ -9,7 +9,7 @@ from models.pipeline import dispatch
 from models.pipeline.batches import end_batch, outdated_reason
 from models.pipeline.jobs import MOST_TRIES
 from models.pipeline.presence import live_workers
-from models.pipeline.settling import batches_to_settle, settle_next
+from models.pipeline.storing import batches_to_store, store_next
 from scheduler.planning import plan_jobs
 from workers.broker import Broker
 
@@ -42,10 +42,10 @@ def reconcile(connection: Connection) -> None:
             _fail(connection, batch_id, f"job {job_id} failed {MOST_TRIES} times: {error}")
         for batch_id, version in dispatch.outdated_batches(connection):
             _fail(connection, batch_id, outdated_reason(version))
-        unsettled = batches_to_settle(connection)
-    for batch_id in unsettled:
+        ready = batches_to_store(connection)
+    for batch_id in ready:
         with connection.begin():
-            settle_next(connection, batch_id)
+            store_next(connection, batch_id, at_once=1)
 
 
 def _fail(connection: Connection, batch_id: int, reason: str) -> None:

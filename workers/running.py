@@ -1,4 +1,4 @@
-"""Running one job: claim it, find its puzzles, hand them in, and store whatever is in turn."""
+"""Running one job: claim it, find its puzzles, hand them in, and store whatever is ready."""
 
 import logging
 import threading
@@ -17,13 +17,13 @@ from models.database import will_pass
 from models.failures import describe_failure, explain_failure
 from models.pipeline.jobs import Job, claim_job, give_back, hand_in, renew_lease
 from models.pipeline.presence import wake_scheduler
-from models.pipeline.settling import settle_next
+from models.pipeline.storing import store_next
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _RETRY_SECONDS = 0.25
-_MOST_SETTLED = 50
+_MOST_STORED = 50
 """After so many, the next worker takes over, and this one can heed a request to stop."""
 
 
@@ -58,8 +58,8 @@ class Runner:
             return
         details = {"puzzles": len(found), "seconds": round(time.monotonic() - started, 2)}
         log.info("job done" if accepted else "job no longer wanted", extra=ids | details)
-        for _ in range(_MOST_SETTLED):
-            if not self._commit(lambda c: settle_next(c, job.batch.id)):
+        for _ in range(_MOST_STORED):
+            if not self._commit(lambda c: store_next(c, job.batch.id)):
                 break
         self._commit(wake_scheduler)
 

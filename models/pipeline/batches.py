@@ -24,6 +24,7 @@ LARGEST_PRIORITY = 100
 URGENT = 10
 """The priority of puzzles that an edition or a book is waiting for."""
 _LARGEST_ID = 2**31 - 1
+_PRIVATE = ("repeat", "job_quota", "job_attempts", "patience", "jobs_done", "fruitless", "last_id")
 
 Status = Literal["queued", "running", "done", "exhausted", "cancelled", "failed"]
 UNFINISHED = batches.c.finished_at.is_(None)
@@ -52,6 +53,7 @@ class Batch:
     patience: int
     jobs_done: int
     fruitless: int
+    last_id: int
 
     def quota_of(self, number: int) -> int:
         """How many puzzles a job looks for. Jobs beyond the planned ones make up for shortfalls."""
@@ -67,8 +69,7 @@ class Batch:
 
     def as_dict(self) -> dict[str, Any]:
         """The public fields."""
-        private = ("repeat", "job_quota", "job_attempts", "patience", "jobs_done", "fruitless")
-        public = {name: value for name, value in asdict(self).items() if name not in private}
+        public = {name: value for name, value in asdict(self).items() if name not in _PRIVATE}
         return public | {"request": {"style": PLAIN} | self.request}
 
 

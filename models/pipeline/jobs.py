@@ -4,7 +4,7 @@ queued -> running -> found -> done. A job that is given back, or whose lease run
 again.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -56,10 +56,10 @@ def renew_lease(connection: Connection, job: Job, seconds: float) -> bool:
     return connection.execute(renewal).rowcount == 1
 
 
-def hand_in(connection: Connection, job: Job, found: Iterable[Puzzle]) -> bool:
+def hand_in(connection: Connection, job: Job, found: Sequence[Puzzle]) -> bool:
     """Leave the puzzles with the job until it is their turn to be stored, if the lease holds."""
     result = _while_held(job).values(status="found", found=pack_puzzles(found), lease_until=None)
-    return connection.execute(result).rowcount == 1
+    return connection.execute(result.values(found_count=len(found))).rowcount == 1
 
 
 def _while_held(job: Job) -> Update:

@@ -54,8 +54,8 @@ def stored_puzzle(row: Row[*tuple[Any, ...]]) -> StoredPuzzle:
     return StoredPuzzle(**dict(zip(_FIELDS, row, strict=False)))
 
 
-# Ids are given in the order of the list. Rows go in by fingerprint, so that two inserts that
-# overlap cannot deadlock on it.
+# Ids are given in the order of the list, from those drawn beforehand if there are any. Rows go in
+# by fingerprint, so that two inserts that overlap cannot deadlock on it.
 _INSERT = """
     INSERT INTO puzzles (id, batch_id, grader_version, kind, puzzle, solution, clues, symmetry,
                          level, rating, rating_exact, minutes, techniques, fingerprint, regions,
@@ -64,11 +64,12 @@ _INSERT = """
            level, rating, rating_exact, minutes, techniques, decode(fingerprint, 'hex'), regions,
            cages, marks, source, edited, in_pieces
     FROM (
-        SELECT nextval('puzzles_id_seq') AS id, *
-        FROM json_to_recordset(CAST({records} AS json)) AS new (
+        SELECT coalesce((CAST(:ids AS bigint[]))[ordinality], nextval('puzzles_id_seq')) AS id, *
+        FROM ROWS FROM (json_to_recordset(CAST({records} AS json)) AS (
             kind text, puzzle text, solution text, clues smallint, symmetry text, level text,
             rating float8, rating_exact boolean, minutes float8, techniques json, fingerprint text,
-            regions text, cages json, marks json, source text, edited boolean, in_pieces boolean)
+            regions text, cages json, marks json, source text, edited boolean, in_pieces boolean
+        )) WITH ORDINALITY AS new
         {choice}
     ) AS numbered
     ORDER BY fingerprint COLLATE "C", id
@@ -109,18 +110,22 @@ def store_puzzles(
     insert = _INSERT.format(records=":puzzles", choice="")
     added = connection.execute(
         text(f"{insert} RETURNING encode(fingerprint, 'hex') AS fingerprint, id"),
-        {"puzzles": json.dumps(records), "batch": None, "grader": GRADER_VERSION},
+        {"puzzles": json.dumps(records), "ids": None, "batch": None, "grader": GRADER_VERSION},
     )
     return {row.fingerprint: row.id for row in added}
 
 
-def store_found(connection: Connection, job_id: int, batch_id: int, most: int | None) -> int:
-    """Store the new puzzles that a job found, or the first `most` of them. Return how many."""
-    choice = "" if most is None else _FIRST_NEW
-    insert = text(_INSERT.format(records=_FOUND_BY_JOB, choice=choice))
-    values = {"job": job_id, "batch": batch_id, "grader": GRADER_VERSION}
-    if most is None:
-        return connection.execute(insert, values).rowcount
+def store_found(connection: Connection, job_id: int, batch_id: int, ids: str) -> int:
+    """Store the new puzzles that a job found, under an array of ids. Return how many."""
+    insert = text(_INSERT.format(records=_FOUND_BY_JOB, choice=""))
+    values = {"job": job_id, "ids": ids, "batch": batch_id, "grader": GRADER_VERSION}
+    return connection.execute(insert, values).rowcount
+
+
+def store_first_found(connection: Connection, job_id: int, batch_id: int, most: int) -> int:
+    """Store the first `most` new puzzles that a job found. Return how many."""
+    insert = text(_INSERT.format(records=_FOUND_BY_JOB, choice=_FIRST_NEW))
+    values = {"job": job_id, "ids": None, "batch": batch_id, "grader": GRADER_VERSION}
     stored = 0
     # Twins within the list leave a pass short; the next pass sees them as stored.
     while stored < most:

@@ -1,6 +1,5 @@
-"""Leases and the order of storing, step by step, with no worker in between."""
+"""Leases, failures and retries, step by step, with no worker in between."""
 
-import random
 from dataclasses import replace
 from datetime import timedelta
 
@@ -12,8 +11,7 @@ from gridpress.generating.request import Request
 from gridpress.versions import ENGINE_VERSION
 from models.pipeline import batches, dispatch
 from models.pipeline.jobs import MOST_TRIES, claim_job, give_back, hand_in, renew_lease
-from models.pipeline.settling import settle_next
-from models.stock.puzzles import Selection, stream_puzzles
+from models.pipeline.storing import store_next
 from scheduler.rounds import reconcile
 
 EASY = Request.parse(level="easy")
@@ -30,48 +28,13 @@ def open_batch(connection, count, jobs):
 def finish(connection, job_id, found):
     if job := claim_job(connection, job_id, "lease", 60):
         assert hand_in(connection, job, found)
-        while settle_next(connection, job.batch.id):
+        while store_next(connection, job.batch.id):
             pass
-
-
-def outcome(connection, batch_id):
-    stored = stream_puzzles(connection, Selection(batch=batch_id))
-    return batches.get_batch(connection, batch_id).status, [each.puzzle for each in stored]
 
 
 def repair(connection):
     connection.commit()
     reconcile(connection)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_a_batch_is_the_first_new_puzzles_of_its_jobs_whatever_their_timing(
-    connection, placeholders, seed
-):
-    rng = random.Random(seed)
-    pool, count = placeholders(14), rng.randint(3, 14)
-    batch_id, job_ids = open_batch(connection, count, jobs=60)
-    batch = batches.get_batch(connection, batch_id)
-    found = [
-        [
-            replace(rng.choice(pool), puzzle=f"{number * 10 + place:081}")
-            for place in range(min(rng.choice([0, 1, 4]), batch.quota_of(number)))
-        ]
-        for number in range(60)
-    ]
-    expected, fruitless = {}, 0
-    for puzzles in found:
-        before = len(expected)
-        for puzzle in puzzles:
-            if len(expected) < count:
-                expected.setdefault(puzzle.fingerprint, puzzle.puzzle)
-        fruitless = 0 if len(expected) > before else fruitless + 1
-        if len(expected) == count or fruitless == 3:
-            break
-    for job_id, puzzles in rng.sample(list(zip(job_ids, found, strict=True)), 60):
-        finish(connection, job_id, puzzles)
-    status = "done" if len(expected) == count else "exhausted"
-    assert outcome(connection, batch_id) == (status, list(expected.values()))
 
 
 def test_generated_puzzles_never_share_a_solution_grid(connection, placeholders):

@@ -1,0 +1,196 @@
+"""Storing what jobs found: inserted side by side, but committed strictly in the order of the jobs.
+
+A batch is the first so many new puzzles of its job 0, job 1, job 2... Which of two twins is kept,
+where the count is reached and where patience runs out all follow from that order alone, never from
+which worker was quicker.
+
+    take a job and its ids     insert its puzzles     await the job before     advance and commit
+    (one at a time)            (side by side)                                  (one at a time)
+
+A job that is inserted ahead of its turn is a bet, which nobody sees until it commits. It is rolled
+back, to be stored later, if the job before it is not stored or the batch has ended. If it holds the
+twin of an earlier job's puzzle, each waits for the other, and Postgres makes one of them give way.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Integer, bindparam, func, select, text, update
+from sqlalchemy.exc import DBAPIError
+
+from gridpress.generating.reach import option_to_widen
+from gridpress.generating.request import Request
+from gridpress.puzzle.kinds import kind_named
+from models.database import gave_way, will_pass
+from models.failures import describe_failure
+from models.pipeline.batches import IN_FLIGHT, Batch
+from models.pipeline.jobs import QUEUED_AGAIN
+from models.stock.puzzles import store_first_found, store_found
+from models.tables import batches, jobs
+
+log = logging.getLogger(__name__)
+
+MOST_AT_ONCE = 16
+"""How many jobs of one batch may be on their way in."""
+_FEWEST_DIGITS_AT_ONCE = 8
+"""Smaller grids have so many twins that the bet would often be lost."""
+
+
+class _Taken(NamedTuple):
+    """A job whose row this transaction holds."""
+
+    id: int
+    number: int
+    puzzle_ids: str | None
+    """An array for its puzzles, in Postgres's own notation."""
+    first_id: int | None
+    last_id: int | None
+
+
+def batches_to_store(connection: Connection) -> list[int]:
+    """Those whose next job is ready."""
+    ready = select(batches.c.id).where(
+        jobs.c.batch_id == batches.c.id,
+        jobs.c.number == batches.c.jobs_done,
+        jobs.c.status == "found",
+    )
+    return list(connection.scalars(ready.where(IN_FLIGHT)))
+
+
+def store_next(connection: Connection, batch_id: int, at_once: int = MOST_AT_ONCE) -> bool:
+    """Store the batch's first ready job that nobody else is storing, and say whether that was done.
+
+    Commit at once, as the next job may be waiting for this one.
+    """
+    batch = _batch_in_flight(connection, batch_id)
+    job = batch and _take(connection, batch, at_once)
+    if not batch or not job:
+        return False
+    # Longer than Postgres takes to see a deadlock, and much less than a frozen worker's lease.
+    connection.execute(text("SET LOCAL lock_timeout = '2s'"))
+    try:
+        with connection.begin_nested() as bet:
+            stored = _insert(connection, batch, job)
+            _await_turn(connection, batch, job)
+            if not (won := _advance(connection, batch, job, stored)):
+                bet.rollback()
+            return won
+    except DBAPIError as error:
+        if gave_way(error):
+            return False
+        if will_pass(error):
+            raise
+        # It counts as a failed try, or puzzles that can never be stored would block the batch.
+        cause = describe_failure(error)
+        failed = update(jobs).where(jobs.c.id == job.id)
+        connection.execute(failed.values(**QUEUED_AGAIN, error=cause))
+        log.error("job not stored", extra={"batch": batch.id, "job": job.id, "error": cause})
+        return False
+
+
+# The steps that run one at a time have their statements built beforehand.
+_BATCH = select(batches).where(batches.c.id == bindparam("batch"), IN_FLIGHT)
+_LOCKED_BATCH = _BATCH.with_for_update(key_share=True)
+_ADVANCE = update(batches).where(batches.c.id == bindparam("batch"))
+_GATE = (func.hashtext("gridpress taking a job"), bindparam("batch", type_=Integer))
+_ENTER = select(func.pg_try_advisory_lock(*_GATE))
+_LEAVE = select(func.pg_advisory_unlock(*_GATE))
+_TAKE = text("""
+    WITH job AS (
+        SELECT id, number, found_count FROM jobs
+        WHERE batch_id = :batch AND status = 'found' AND number >= :first AND number < (
+            SELECT coalesce(min(wanted), :beyond)
+            FROM generate_series(CAST(:first AS integer), :beyond - 1) AS wanted
+            WHERE (SELECT status IN ('found', 'done') FROM jobs
+                   WHERE batch_id = :batch AND number = wanted) IS NOT TRUE)
+        ORDER BY number LIMIT 1 FOR UPDATE SKIP LOCKED)
+    SELECT id, number, CAST(ids AS text), ids[1], ids[cardinality(ids)]
+    FROM job, LATERAL (
+        SELECT array_agg(nextval('puzzles_id_seq')) AS ids
+        FROM generate_series(1, found_count) WHERE found_count <= :missing) AS drawn
+""")
+
+
+def _batch_in_flight(connection: Connection, batch_id: int, *, lock: bool = False) -> Batch | None:
+    found = connection.execute(_LOCKED_BATCH if lock else _BATCH, {"batch": batch_id})
+    row = found.mappings().first()
+    return Batch(**row) if row else None
+
+
+def _take(connection: Connection, batch: Batch, at_once: int) -> _Taken | None:
+    """The first free job before which every job is found, and which cannot pass the batch's end.
+
+    Only the job in turn may have more puzzles than are missing. It gets no ids beforehand.
+    """
+    missing = batch.requested - batch.stored
+    if kind_named(batch.kind).digits < _FEWEST_DIGITS_AT_ONCE:
+        at_once = 1
+    beyond = batch.jobs_done + max(1, min(at_once, missing // batch.job_quota))
+    values = {"batch": batch.id, "first": batch.jobs_done, "beyond": beyond, "missing": missing}
+    with _alone(connection, batch) as alone:
+        row = connection.execute(_TAKE, values).first() if alone else None
+    return _Taken(*row) if row else None
+
+
+@contextmanager
+def _alone(connection: Connection, batch: Batch) -> Iterator[bool]:
+    """Lets one worker at a time take a job, so that later jobs draw higher ids."""
+    if not connection.scalar(_ENTER, {"batch": batch.id}):
+        yield False
+        return
+    try:
+        yield True
+        connection.execute(_LEAVE, {"batch": batch.id})
+    except BaseException:
+        # The lock outlasts a transaction, but not the session.
+        connection.invalidate()
+        raise
+
+
+def _insert(connection: Connection, batch: Batch, job: _Taken) -> int:
+    if job.puzzle_ids:
+        stored = store_found(connection, job.id, batch.id, job.puzzle_ids)
+    else:
+        stored = store_first_found(connection, job.id, batch.id, batch.requested - batch.stored)
+    done = {"status": "done", "found": None, "stored": stored, "finished_at": func.now()}
+    connection.execute(update(jobs).where(jobs.c.id == job.id).values(done))
+    return stored
+
+
+def _await_turn(connection: Connection, batch: Batch, job: _Taken) -> None:
+    """Whoever stores the job before this one holds its row until the commit."""
+    if job.number > batch.jobs_done:
+        before = select(jobs.c.id).filter_by(batch_id=batch.id, number=job.number - 1)
+        connection.execute(before.with_for_update(read=True))
+
+
+def _advance(connection: Connection, then: Batch, job: _Taken, stored: int) -> bool:
+    """Count the job's puzzles, if it is the job's turn."""
+    batch = _batch_in_flight(connection, then.id, lock=True)
+    if batch is None or batch.jobs_done != job.number:
+        return False
+    # An earlier job may have been taken a second time, and so have drawn its ids after this one.
+    if job.number > then.jobs_done and job.first_id and job.first_id < batch.last_id:
+        return False
+    progress = _progress(batch, stored) | {"last_id": job.last_id or batch.last_id}
+    if "status" in progress:
+        connection.execute(_ADVANCE.values(finished_at=func.now(), **progress), {"batch": batch.id})
+        log.info(f"batch {progress['status']}", extra={"batch": batch.id, "job": job.id})
+    else:
+        connection.execute(_ADVANCE, progress | {"batch": batch.id})
+    return True
+
+
+def _progress(batch: Batch, stored: int) -> dict[str, Any]:
+    total = batch.stored + stored
+    fruitless = 0 if stored else batch.fruitless + batch.job_attempts
+    progress = {"stored": total, "jobs_done": batch.jobs_done + 1, "fruitless": fruitless}
+    if total == batch.requested:
+        return progress | {"status": "done"}
+    if fruitless >= batch.patience:
+        advice = option_to_widen(Request.stored(batch.request))
+        reason = f"{fruitless:,} attempts in a row gave no new puzzle; {advice}"
+        return progress | {"status": "exhausted", "reason": reason}
+    return progress
