@@ -17,7 +17,9 @@ from app.web.guards.forgery import form_token
 
 def _sentence(text: str) -> str:
     """A message as a page shows it, options as fields. A name at its start keeps its case."""
-    text = re.sub(r"`([a-z_]+)`", lambda option: f"“{option[1].replace('_', ' ')}”", text)
+    text = re.sub(
+        r"`([a-z_]+(?: [\w-]+)?)`", lambda option: f"“{option[1].replace('_', ' ')}”", text
+    )
     first = text.partition(" ")[0]
     opening = text[:1].upper() if first.isalpha() else text[:1]
     return f"{opening}{text[1:]}".rstrip(".") + "."

@@ -5,10 +5,17 @@ const byId = (id) => document.getElementById(id);
 const draft = () => byId("draft");
 
 let shown = "";
-let timer, drawing, drawAgain, sending, sendPlainly, unsaved;
+let timer, drawing, drawAgain, sending, unsaved;
 
-function send(body) {
-  return fetch(draft().action, { method: "POST", body });
+/** If the editor has signed in again since the page was drawn, the form takes the new session's token. */
+async function send(body) {
+  const post = () => fetch(draft().action, { method: "POST", body });
+  const response = await post();
+  if (response.status !== 403) return response;
+  const token = (await fetch(location.href).then(parsed)).getElementById("draft")?.elements.form_token;
+  if (!token) return response;
+  body.set(token.name, (draft().elements.form_token.value = token.value));
+  return post();
 }
 
 async function parsed(response) {
@@ -49,13 +56,8 @@ async function submit(button) {
   sending = form.inert = false;
   byId("busy").textContent = "";
   if (fresh) return show(fresh);
-  if (response?.status === 401 || response?.status === 403) {
-    // The session has ended. Sent as a plain form, it is carried through the sign-in.
-    [sendPlainly, unsaved] = [true, false];
-    return form.requestSubmit(button ?? undefined);
-  }
-  const cause = response?.status === 413 ? "The files are too large." : "Gridpress does not answer.";
-  byId("busy").textContent = `${cause} What you typed is still here, so try again.`;
+  const mishap = byId(`mishap-${response?.status}`) ?? byId("mishap");
+  byId("busy").replaceChildren(mishap.content.cloneNode(true));
   button?.focus();
 }
 
@@ -64,12 +66,13 @@ function show(fresh) {
     fresh.querySelector(`#${CSS.escape(open.id)}`)?.setAttribute("open", "");
   }
   draft().replaceWith(fresh);
+  unsaved = true;
   (fresh.querySelector("[autofocus]") ?? byId(fresh.dataset.focus))?.focus();
   draw();
 }
 
 document.addEventListener("submit", (event) => {
-  if (event.target !== draft() || sendPlainly) return;
+  if (event.target !== draft()) return;
   event.preventDefault();
   if (!sending) submit(event.submitter);
 });
@@ -88,12 +91,12 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.name?.endsWith(".file") && target.files.length && target.validity.valid) submit(null);
+  if (target.files?.length && target.validity.valid) submit(null);
 });
 
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 addEventListener("pageshow", () => {
-  sending = sendPlainly = draft().inert = false;
+  sending = draft().inert = false;
   byId("busy").textContent = "";
 });
 

@@ -59,6 +59,7 @@ SECTIONS = Rows(
         Field("text", "Words below the heading", "lines", hint=_PROSE),
     ],
     always_one=True,
+    added={"count": 20, "level": "medium"},
 )
 PAGES = Rows(
     "page",
@@ -87,7 +88,7 @@ GROUPS = [
                 "name",
                 "Name",
                 blank="Volume 1",
-                hint="It keeps the book's puzzles, and never changes.",
+                hint="Its puzzles are kept under this name for good.",
             ),
             Field("title", "Title", blank="its name"),
             Field("subtitle", "Subtitle", blank="the number of puzzles"),

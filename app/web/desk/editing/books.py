@@ -34,6 +34,7 @@ from publishing.settings.writing import as_toml, written_keys
 router = APIRouter(prefix="/desk")
 
 _FIRST_SECTIONS = [{"level": level, "count": 20} for level in ("easy", "medium", "hard")]
+_FOR_EVERY_SECTION = ("symbols", "per_page", "answers_per_page")
 _MOST_BUILDS = 100
 _IN_A_TABLE = re.compile(r"(section|page) (\d+)(?: \(.*?\))?: (.*)")
 
@@ -109,7 +110,7 @@ class _Draft:
             self.form.put("reprint", None)
 
     def answer(self) -> Response:
-        form, job = self.form, self.form.typed("do")
+        form, (job, _) = self.form, drafts.job_of(self.form)
         if job == "preview":
             return drafts.preview_part(self.request, PARTS, form, self._preview)
         self.shown["focus"] = drafts.arrange(self.site, PARTS, form)
@@ -173,7 +174,7 @@ class _Draft:
             order = read_order(connection, keys := self._keys() | {"name": name})
             summary = preview_book(site.engine, connection, order, site.now(), "").summary
             taken, dropped = new_puzzles(connection, order)
-        form.put("reviewed", drafts.digest(keys))
+        form.put("reviewed", drafts.digest([keys, taken, dropped]))
         self.shown |= {
             "review": {"summary": summary, "taken": taken, "dropped": dropped},
             "focus": "review",
@@ -183,9 +184,9 @@ class _Draft:
     def _start(self) -> str:
         told = self.form.typed("reviewed")
         keys = self._review()
-        if told != drafts.digest(keys):
+        if told != self.form.typed("reviewed"):
             raise FieldError(
-                {"review": "nothing is made yet, as the form has changed since its review"}
+                {"review": "nothing is made yet, as the book has changed since its review"}
             )
         options = {"keys": keys, "replace": bool(self.stored), "now": self.site.now().isoformat()}
         return start_task(self.site, "book", f"The book {keys['name']}", options)
@@ -196,7 +197,9 @@ class _Draft:
             if found := _IN_A_TABLE.fullmatch(line):
                 place = int(found[2])
                 rows = (SECTIONS if found[1] == "section" else PAGES).rows(self.form)
-                return f"{rows[place - 1]}: {found[3]}"
+                row, key = rows[place - 1], re.split(r"\W", found[3])[0]
+                is_the_books = self.form.typed(key) and not self.form.typed(f"{row}.{key}")
+                return f"{key if key in _FOR_EVERY_SECTION and is_the_books else row}: {found[3]}"
             line = re.sub("^reprint: (?=only past|the last date)", "to: ", line)
             return re.sub(r"^`(\w+)`:", r"\1:", line)
 

@@ -34,6 +34,12 @@ class Difference(NamedTuple):
     after: str
 
 
+def job_of(form: Form) -> tuple[str, str]:
+    """What to do, and to what. A chosen TOML file is never passed over, whatever was pressed."""
+    job, _, what = ("load" if form.upload("toml") else form.typed("do")).partition(" ")
+    return job, what
+
+
 def arrange(site: Site, parts: Sequence[Part], form: Form) -> str | None:
     """Keep the files that came, and add or remove what was asked. Gives the id to go on from."""
     focus = None
@@ -45,10 +51,10 @@ def arrange(site: Site, parts: Sequence[Part], form: Form) -> str | None:
                 with site.engine.begin() as connection:
                     upload_id = store_upload(connection, upload.content)
                 field.fill(form, {"name": upload.name, "upload": upload_id}, name)
-    job, _, what = form.typed("do").partition(" ")
+    job, what = job_of(form)
     for rows in (part for part in parts if isinstance(part, Rows)):
         if (job, what) == ("add", rows.key):
-            return f"{rows.add(form, {})}.{rows.fields[0].key}"
+            return f"{rows.add(form, rows.added)}.{rows.fields[0].key}"
         if job == "remove" and what in rows.rows(form):
             form.put(rows.key, [row.rpartition(".")[2] for row in rows.rows(form) if row != what])
             return f"add.{rows.key}"

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from app.web.desk.forms import FieldError, Form
@@ -89,6 +89,8 @@ class Rows:
     """Those that are folded away until they are wanted."""
     always_one: bool = False
     hint: str = ""
+    added: Mapping[str, Any] = field(default_factory=dict)
+    """What a row begins with when the editor adds it."""
 
     @property
     def every_field(self) -> list[Field]:
@@ -100,13 +102,13 @@ class Rows:
         return [f"{self.key}.{each}" for each in dict.fromkeys(ids)]
 
     def more_names(self, row: str) -> list[str]:
-        return [f"{row}.{field.key}" for field in self.more]
+        return [f"{row}.{each.key}" for each in self.more]
 
     def add(self, form: Form, table: Mapping[str, Any]) -> str:
         ids = [int(row.rpartition(".")[2]) for row in self.rows(form)]
         form.put(self.key, [*ids, new := max(ids, default=0) + 1])
-        for field in self.every_field:
-            field.fill(form, table.get(field.key), f"{self.key}.{new}.{field.key}")
+        for each in self.every_field:
+            each.fill(form, table.get(each.key), f"{self.key}.{new}.{each.key}")
         return f"{self.key}.{new}"
 
     def fill(self, form: Form, value: Any, name: str) -> None:
@@ -119,11 +121,11 @@ class Rows:
 
     def in_words(self, form: Form, name: str) -> str:
         def words(row: str) -> Iterator[str]:
-            for field in self.every_field:
-                if form.typed(name := f"{row}.{field.key}"):
-                    said = field.in_words(form, name)
-                    is_plain = field in self.fields and field.sort != "number"
-                    yield said if is_plain else f"{field.label.lower()} {said}"
+            for each in self.every_field:
+                if form.typed(name := f"{row}.{each.key}"):
+                    said = each.in_words(form, name)
+                    is_plain = each in self.fields and each.sort != "number"
+                    yield said if is_plain else f"{each.label.lower()} {said}"
 
         return "; ".join(filter(None, (", ".join(words(row)) for row in self.rows(form))))
 

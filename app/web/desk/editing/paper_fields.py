@@ -22,6 +22,7 @@ from publishing.settings.values import FORMATS
 _WEEKDAYS = dict(zip(WEEKDAYS, calendar.day_name, strict=True))
 _ZONES = ["UTC", *sorted(zone for zone in available_timezones() if "/" in zone)]
 _SLOT = [level("no issue"), KIND]
+_ADDED = {"level": "medium"}
 
 
 def _day_of_month(name: str) -> str:
@@ -30,7 +31,7 @@ def _day_of_month(name: str) -> str:
 
 
 WEEK = [
-    Rows(f"week.{day}", name, "puzzle", _SLOT, SLOT_OPTIONS, always_one=True)
+    Rows(f"week.{day}", name, "puzzle", _SLOT, SLOT_OPTIONS, always_one=True, added=_ADDED)
     for day, name in _WEEKDAYS.items()
 ]
 MONTH = Rows(
@@ -72,9 +73,9 @@ DESTINATIONS = Rows(
     "destination",
     [
         Field("url", "Folder or address", blank="mailto:desk@example.com"),
-        Field("secret", "Name of its password", hint="Its name, never the password itself."),
+        Field("secret", "Name of its password", blank="none", hint="Never the password itself."),
     ],
-    hint="A folder, or an address that begins with sftp://, ftps://, s3:// or mailto:.",
+    hint="Each is an address that begins with sftp://, ftps://, s3:// or mailto:, or a folder.",
 )
 
 GROUPS = [
@@ -123,11 +124,11 @@ GROUPS = [
         "look",
         "The page",
         [
-            Field("width", "Width", usual="3.25in", hint="In in, mm, cm, pt, or picas as 19p6."),
+            Field("width", "Width", usual="3.25in", hint="Or 82mm, 234pt, 19p6."),
             Field("height", "Height", blank="as needed", hint="Puts each issue on one page."),
             Field("language", "Language", "choice", LANGUAGE_NAMES, usual="en"),
             Field("title", "Title", blank="by kind"),
-            Field("credit", "Credit", hint="The line at the foot."),
+            Field("credit", "Credit", blank="none", hint="The line at the foot."),
             Field(
                 "logo",
                 "Logo",

@@ -27,9 +27,19 @@ _OWN_WORDS = {
     "previous: is required": "nothing_owed: add the former supplier's last puzzle, or tick this",
     "formats: unknown format ''": "formats: choose at least one",
     "height: is for a page of grids": "height: this is for a page that shows the grid",
+    "follows: cannot change": "follows: this cannot change, as the paper has issues or followers; "
+    "give it a last issue, and add a new paper that takes over from it",
     "bold_font: needs font": "bold_font: this needs the regular font too",
 }
 """For the messages that speak of how a file is written."""
+_OF_A_LOGIN = {
+    "url is missing": "url: fill this in",
+    "holds a password": "url: leave the password out, as it is never stored; whoever runs "
+    "Gridpress keeps it under a name, for the next field",
+    "secret is a name": "secret: give the name under which whoever runs Gridpress keeps the "
+    "password, in letters, digits, - and _",
+    "secret is only": "secret: this is only for sftp:// and ftps://",
+}
 
 
 def shaped(publication: Publication) -> Keys:
@@ -78,6 +88,10 @@ def _slug_for(name: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", plain))[:60] or "paper"
 
 
+def _in_own_words(said: str, words: dict[str, str]) -> str:
+    return next((own for start, own in words.items() if said.startswith(start)), said)
+
+
 @contextmanager
 def placing_paper_reasons(form: Form) -> Iterator[None]:
     """A message that names a key goes beside that key's field."""
@@ -97,10 +111,12 @@ def placing_paper_reasons(form: Form) -> Iterator[None]:
 
     def reworded(line: str) -> str:
         line = re.sub(rf"^{re.escape(slug)}: (?=[\w.]+: )", "", line)
-        line = next((own for start, own in _OWN_WORDS.items() if line.startswith(start)), line)
+        line = _in_own_words(line, _OWN_WORDS)
+        line = re.sub("add `reassign_from (.*)`", r"set “Reassign from”, at the foot, to \1", line)
         if found := _IN_A_TABLE.fullmatch(line) or _OF_A_DESTINATION.fullmatch(line):
             said = found.groupdict()
             place = int(said["entry"] or 1)
+            said["reason"] = _in_own_words(said["reason"], _OF_A_LOGIN)
             if rows := tables[said.get("table", "deliver_to")][place - 1 : place]:
                 return f"{rows[0]}{'.' + said['key'] if said.get('key') else ''}: {said['reason']}"
         return re.sub("^days: ", "month_days: ", re.sub(r"^skip \(entry \d+\)", "skip", line))

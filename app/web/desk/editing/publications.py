@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -119,7 +119,7 @@ class _Draft:
 
     def answer(self) -> Response:
         form = self.form
-        job, _, what = form.typed("do").partition(" ")
+        job, what = drafts.job_of(form)
         if job == "preview":
             return drafts.preview_part(self.request, PARTS, form, self._preview)
         self.shown["focus"] = drafts.arrange(self.site, PARTS, form)
@@ -148,6 +148,7 @@ class _Draft:
             self.form,
             publication=self.stored,
             offered={"follows": leaders},
+            delivery_root=self.site.settings.delivery_root,
             followers=[each for each in others if self.slug and each["follows"] == self.slug],
             **values | {"tested": {}} | self.shown,
         )
@@ -187,6 +188,7 @@ class _Draft:
 
     def _review(self) -> None:
         """Tell what saving would do. Only what was told can be saved."""
+        review: dict[str, Any]
         with self._refusals(), self.site.engine.connect() as connection:
             keys = paper_keys(self.form, self.stored)
             if self.slug:
@@ -210,7 +212,7 @@ class _Draft:
         review["notes"] = [note.partition("; `reassign_from")[0] for note in review["notes"]]
         review |= {
             "differences": drafts.differences(PARTS, before, after),
-            "advised": advised and advised[1],
+            "advised": advised and date.fromisoformat(advised[1]),
         }
         self.form.put("reviewed", self._seal(keys))
         self.shown |= {"review": review, "focus": "review"}
@@ -230,7 +232,7 @@ class _Draft:
         with self._refusals():
             if not self.slug:
                 slug = change_editions(self.site, lambda c: self._add(c, keys))
-                return f"/desk/publications/{slug}?saved=1"
+                return f"/desk/publications/{slug}?added=1"
             allowed = {"force": form.ticked("force"), "confirmed": form.ticked("yes")}
             changed = change_editions(self.site, lambda c: self._change(c, keys, **allowed))
         return f"/desk/publications/{self.slug}{'/outstanding' if changed.resend else '?saved=1'}"

@@ -1,5 +1,6 @@
 """The publications, and each one's month as a calendar."""
 
+from calendar import monthrange
 from datetime import date
 from functools import partial
 
@@ -49,7 +50,10 @@ def month_page(
     publication, today = paper.publication, paper.publication.today(now)
     nearest = min(max(today, publication.start), publication.end or date.max)
     first = read_month(month) if month else nearest.replace(day=1)
-    _, last = month_range(publication, f"{first:%Y-%m}", now)
+    if month and first != nearest.replace(day=1):
+        # Its own month always opens, as that leads to the settings of a paper with a mistyped year.
+        month_range(publication, month, now)
+    last = first.replace(day=monthrange(first.year, first.month)[1])
     return page(
         request,
         "desk/papers/month.html",
@@ -60,6 +64,7 @@ def month_page(
         to_assign=len(list(series.upcoming(paper, last))),
         outstanding=outstanding,
         swapped=swapped,
+        added="added" in request.query_params,
         saved="saved" in request.query_params,
         today=today,
         earlier=first - DAY if first > publication.start else None,

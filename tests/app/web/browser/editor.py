@@ -12,6 +12,10 @@ from playwright.sync_api import expect
 from tests.deployment import GRIDPRESS, eventually, processes_of
 
 _MOST_TABS = 200
+_KEY_TOWARDS = """element => {
+    const place = document.activeElement.compareDocumentPosition(element);
+    return place && (place & Node.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab");
+}"""
 
 
 @contextmanager
@@ -39,13 +43,13 @@ class KeyboardEditor:
         self._schemes = ["light", "dark"]
 
     def reach(self, control):
-        """Press Tab until it has the focus."""
+        """Press Tab, or Shift+Tab for one that comes earlier, until it has the focus."""
         expect(control).to_be_visible()
         element = control.element_handle()
         for _ in range(_MOST_TABS):
-            if element.evaluate("element => element === document.activeElement"):
+            if not (key := element.evaluate(_KEY_TOWARDS)):
                 return
-            self.page.keyboard.press("Tab")
+            self.page.keyboard.press(key)
         raise AssertionError(f"Tab does not reach {control}")
 
     def _named(self, name):
@@ -57,6 +61,16 @@ class KeyboardEditor:
         self.reach(self._named(name))
         with self.page.expect_navigation():
             self.page.keyboard.press("Enter")
+
+    def press(self, name):
+        """A button of a long form, which answers within the page."""
+        self.reach(self.page.get_by_role("button", name=name))
+        self.page.keyboard.press("Enter")
+        expect(self.page.locator("form[inert]")).to_have_count(0)
+
+    def unfold(self, title):
+        self.reach(self.page.locator("summary", has_text=title))
+        self.page.keyboard.press("Enter")
 
     def download(self, name):
         self.reach(self._named(name))
@@ -71,12 +85,17 @@ class KeyboardEditor:
         self.page.keyboard.type(text)
 
     def tick(self, label):
-        self.reach(self.page.get_by_label(label))
+        self.reach(
+            self.page.get_by_role("checkbox", name=label).or_(
+                self.page.get_by_role("radio", name=label)
+            )
+        )
         self.page.keyboard.press("Space")
 
     def upload(self, label, path):
-        self.reach(self.page.get_by_label(label, exact=True))
+        # Listening for the chooser takes a moment to begin, which reaching the field gives it.
         with self.page.expect_file_chooser() as asking:
+            self.reach(self.page.get_by_label(label, exact=True))
             self.page.keyboard.press("Space")
         asking.value.set_files(path)
 

@@ -2,18 +2,21 @@
 
 import io
 import json
+import tomllib
 import zipfile
 from datetime import UTC, datetime, timedelta
+from importlib.resources import files
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
+from publishing.settings.special_days import WEEKDAYS
 from tests.app.web.browser.editor import KeyboardEditor, new_service
 from tests.deployment import eventually
 from tests.newsroom import OLD_PUZZLE
+from tests.pictures import RED_FLAG
 
-EVERY_DAY = dict.fromkeys(["mon", "tue", "wed", "thu", "fri", "sat", "sun"], "easy")
+FONT = files("font_source_sans_pro") / "files/SourceSansPro-It.ttf"
 
 
 @pytest.fixture(scope="module")
@@ -47,15 +50,120 @@ def token(desk):
     return desk.page.get_by_label("Copy it now").input_value()
 
 
-@pytest.fixture(scope="module")
-def add_paper(desk, token):
-    def add(slug, start, **keys):
-        keys |= {"slug": slug, "name": slug.title(), "start": str(start), "week": EVERY_DAY}
-        address = httpx.URL(desk.page.url).join("/api/v1/publications")
-        headers = {"Authorization": f"Bearer {token}"}
-        httpx.post(address, json=keys, headers=headers, trust_env=False).raise_for_status()
+def add_paper(desk, folder, slug, start, more=""):
+    """From a TOML file, which is the shortest way through the form."""
+    week = ", ".join(f'{day} = "easy"' for day in WEEKDAYS)
+    (file := folder / f"{slug}.toml").write_text(
+        f'slug = "{slug}"\nname = "{slug.title()}"\nstart = {start}\n'
+        f'formats = ["txt"]\nweek = {{ {week} }}\n{more}'
+    )
+    desk.page.goto("/desk/new-publication")
+    desk.page.get_by_label("Fill the form from a file").set_input_files(file)
+    expect(desk.page.get_by_label("Slug")).to_have_value(slug)
+    desk.page.get_by_role("button", name="Review the paper").click()
+    desk.go("Add the paper")
 
-    return add
+
+def test_a_first_visit_leads_to_a_paper_with_its_own_look_and_a_tested_destination(desk, tmp_path):
+    def redrawn():
+        expect(picture).not_to_have_attribute("src", drawn[-1])
+        drawn.append(picture.get_attribute("src"))
+
+    (tmp_path / "flag.svg").write_text(RED_FLAG)
+    picture, drawn = desk.page.locator("#preview img"), [""]
+    desk.go("Set up your first paper")
+    redrawn()
+    desk.type("Name", "Süd Herald")
+    redrawn()
+    desk.type("First issue", f"0104{datetime.now(UTC).year + 2}")
+    desk.type("Width", "wide")
+    desk.page.keyboard.press("Enter")
+    expect(desk.page.get_by_label("Width")).to_have_attribute("aria-invalid", "true")
+    expect(desk.page.get_by_label("Width")).to_be_focused()
+    desk.type("Width", "4in")
+    desk.upload("Logo", tmp_path / "flag.svg")
+    expect(desk.page.get_by_text("In use: flag.svg")).to_be_visible()
+    desk.unfold("Your own fonts")
+    desk.upload("Font", str(FONT))
+    expect(desk.page.get_by_text(f"In use: {FONT.name}")).to_be_visible()
+    desk.tick("Open the player")
+    desk.press("Add a destination")
+    desk.type("Folder or address", "../herald")
+    desk.press("Test destination 1")
+    expect(desk.page.get_by_role("alert")).to_contain_text("A folder must lie within")
+    desk.type("Folder or address", "herald")
+    desk.press("Test destination 1")
+    expect(desk.page.get_by_text("It works")).to_be_visible()
+    desk.press("Review the paper")
+    desk.sees("Its first issue is on")
+    desk.go("Add the paper")
+    desk.sees("This line embeds the player")
+
+    desk.go("Settings")
+    desk.unfold("As a TOML file")
+    keys = tomllib.loads(desk.download("Download what is saved")[1].decode())
+    assert [keys[key] for key in ("slug", "width", "logo", "font")] == [
+        *("sud-herald", "4in", "flag.svg", FONT.name)
+    ]
+    assert keys["deliver_to"].endswith("/out/herald")
+    desk.unfold("Followers")
+    desk.go("Add a follower")
+    desk.type("Name", "Weekly")
+    desk.tick("Thursday")
+    desk.page.keyboard.press("Enter")
+    expect(desk.page.locator("#review")).to_contain_text("first issue is on Thursday")
+    desk.go("Add the paper")
+
+
+def test_two_editors_keep_each_others_changes_and_a_long_form_outlasts_its_session(
+    desk, token, tmp_path
+):
+    page = desk.page
+    add_paper(desk, tmp_path, "post", datetime.now(UTC).date() + timedelta(400))
+    page.goto("/desk/publications/post/settings")
+    page.get_by_label("Credit", exact=True).fill("Mine")
+    with page.context.new_page() as other:
+        other.goto(page.url)
+        other.get_by_label("Title", exact=True).fill("Theirs")
+        other.keyboard.press("Enter")
+        other.get_by_role("button", name="Save the changes").click()
+        other.wait_for_url("**saved=1")
+        first_session = page.context.cookies()
+        page.context.clear_cookies()
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("link", name="Sign in, in another tab")).to_be_visible()
+        other.goto("/desk/sign-in")
+        KeyboardEditor(other).type("Token", token)
+        KeyboardEditor(other).go("Sign in")
+    page.get_by_role("button", name="Review the changes").click()
+    desk.sees("Title is now “Theirs”")
+    page.get_by_role("button", name="Review the changes").click()
+    expect(page.locator("#review dt")).to_have_text(["Credit"])
+    desk.go("Save the changes")
+    page.context.add_cookies(first_session)
+    saved = tomllib.loads(page.request.get("/desk/publications/post/settings.toml").text())
+    assert (saved["title"], saved["credit"]) == ("Theirs", "Mine")
+
+
+def test_a_book_is_previewed_and_made_with_its_cover(desk):
+    desk.page.goto("/desk/books")
+    desk.go("Make a book")
+    desk.press("Remove Section 3")
+    desk.press("Remove Section 2")
+    desk.type("Puzzles", "2")
+    desk.page.keyboard.press("Enter")
+    expect(desk.page.get_by_label("Name")).to_be_focused()
+    desk.type("Name", "Volume 1")
+    desk.unfold("Preview")
+    expect(desk.page.get_by_role("img", name="Preview of the cover")).to_be_visible()
+    desk.page.get_by_label("Name").press("Enter")
+    desk.sees("It takes 2 puzzles from the stock for good")
+    desk.go("Make the book and its cover")
+    desk.sees("The cover, and the first pages")
+    for name in ("Volume-1.pdf", "Volume-1-cover.pdf"):
+        assert desk.download(f"Download {name}")[1].startswith(b"%PDF")
+    desk.go("All books")
+    desk.sees("2 puzzles on 24 pages")
 
 
 def test_an_archive_is_tried_and_imported_while_its_tab_is_closed(desk, tmp_path):
@@ -102,10 +210,10 @@ def test_a_target_is_set_and_its_puzzles_are_searched_and_claimed(desk):
     assert [json.loads(line)["level"] for line in lines] == ["hard", "hard"]
 
 
-def test_a_found_puzzle_is_put_on_a_date_and_the_files_go_again(desk, add_paper):
+def test_a_found_puzzle_is_put_on_a_date_and_the_files_go_again(desk, tmp_path):
     last = (datetime.now(UTC).date() + timedelta(70)).replace(day=1) - timedelta(1)
     day = last - timedelta(1)
-    add_paper("gazette", day - timedelta(1), formats=["txt"])
+    add_paper(desk, tmp_path, "gazette", day - timedelta(1))
     desk.go("Batches")
     desk.type("Level", "easy")
     desk.type("Count", "8")
@@ -129,13 +237,13 @@ def test_a_found_puzzle_is_put_on_a_date_and_the_files_go_again(desk, add_paper)
     desk.sees("2 files must go again")
     desk.go("Send again")
     desk.sees("new answer")
-    with zipfile.ZipFile(io.BytesIO(desk.download("Download them all")[1])) as files:
-        assert files.namelist() == [f"gazette-{each}.txt" for each in (day, last)]
+    with zipfile.ZipFile(io.BytesIO(desk.download("Download them all")[1])) as archive:
+        assert archive.namelist() == [f"gazette-{each}.txt" for each in (day, last)]
     desk.go("Mark them as sent")
     desk.sees("No file is out of date")
 
 
-def test_the_months_report_shows_what_was_delivered(desk, add_paper):
+def test_the_months_report_shows_what_was_delivered(desk, tmp_path):
     def has_files():
         desk.page.wait_for_timeout(1000)
         desk.page.reload()
@@ -144,7 +252,8 @@ def test_the_months_report_shows_what_was_delivered(desk, add_paper):
     today = datetime.now(UTC).date()
     desk.page.goto(f"/desk/report?month={today:%Y-%m}")
     desk.sees("No files were sent")
-    add_paper("courier", today, formats=["txt"], deliver_to="courier", days_ahead=1)
+    add_paper(desk, tmp_path, "courier", today, 'deliver_to = "courier"\ndays_ahead = 1')
+    desk.page.goto(f"/desk/report?month={today:%Y-%m}")
     eventually(has_files)
     desk.sees(f"courier-{today}.txt")
     assert f"courier-{today}.txt" in desk.download("Download as CSV")[1].decode()

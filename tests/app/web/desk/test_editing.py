@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from app.web.desk.editing import book_fields, paper_fields
-from app.web.desk.editing.fields import Rows, fill
+from app.web.desk.editing.fields import Rows, fill, read
 from app.web.desk.editing.paper_keys import paper_keys, shaped
 from app.web.desk.forms import Form
+from app.web.guards import limits
 from publishing.book.settings import BookSettings, Cover, OwnPage, Section
 from publishing.book.validation import validate_book
 from publishing.settings.file import read_toml
@@ -18,7 +19,7 @@ from publishing.settings.previous import Previous
 from publishing.settings.publication import Player, Publication, Show
 from publishing.settings.schedule import Slot, Week
 from publishing.settings.validation import validate_publication
-from publishing.settings.writing import as_toml
+from publishing.settings.writing import as_toml, written_keys
 from tests.newsroom import OLD_JIGSAW, OLD_PUZZLE, march
 from tests.pictures import RED_FLAG
 from tests.web import problems, words_on
@@ -162,7 +163,8 @@ def test_each_refusal_stands_beside_its_field_and_all_that_was_typed_stays(web):
     )
     for table in ("month", "dates", "deliver_to", "deliver_to", "previous"):
         page = press(editor, page, f"add {table}")
-    no_week = {f"week.{day}.1.level": "" for day in Week.model_fields}
+    assert Filled(page).fields["week.sat.2.level"] == ["medium"]
+    no_week = {f"week.{day}.1.level": "" for day in Week.model_fields} | {"week.sat.2.level": ""}
     dated = {"dates.1.day": "2027-04-01", "dates.1.level": "easy"}
     for field, words, typed in (
         ("name", "Fill this in", {"name": " "}),
@@ -198,6 +200,9 @@ def test_each_refusal_stands_beside_its_field_and_all_that_was_typed_stays(web):
             "plain FTP",
             {"deliver_to.1.url": "mailto:a@b.example", "deliver_to.2.url": "ftp://a"},
         ),
+        ("deliver_to.1.url", "Fill this in", {"deliver_to.1.secret": "a"}),
+        ("deliver_to.1.url", "Leave the password", {"deliver_to.1.url": "sftp://a:b@c.example"}),
+        ("deliver_to.1.secret", "only for", {"deliver_to.1.url": "a", "deliver_to.1.secret": "a"}),
         ("nothing_owed", "or tick this", {"first_number": "40"}),
         ("previous.1.puzzle", "", {"previous.1.puzzle": "123"}),
     ):
@@ -226,8 +231,15 @@ def test_only_what_was_reviewed_is_saved_and_only_once(web):
     assert "has changed since its review" in words_on(changed)
     assert web.api.get("/publications").json()["publications"] == []
     led_to = {press(editor, changed, "save").headers["location"] for _ in range(2)}
-    assert led_to == {"/desk/publications/sud-gazette?saved=1"}
+    assert led_to == {"/desk/publications/sud-gazette?added=1"}
     assert web.api.get("/publications/sud-gazette").json()["width"] == "4in"
+
+
+def test_a_paper_with_a_mistyped_year_opens_and_can_be_put_right(web):
+    editor = web.editor()
+    added = save(editor, editor.get(NEW), {"name": "Gazette", "start": "2072-03-01"})
+    assert f'href="{SETTINGS}"' in editor.get(added.headers["location"]).text
+    assert save(editor, editor.get(SETTINGS), {"start": "2027-03-01"}).status_code == 303
 
 
 def test_a_second_editor_is_told_and_keeps_the_work_of_both(web):
@@ -258,6 +270,8 @@ def test_a_new_schedule_reaches_assigned_dates_only_when_asked_and_confirmed(web
     web.publish(today=2, through=4)
     web.stock("hard", 1)
     editor = web.editor()
+    later = press(editor, editor.get(SETTINGS), "review", {"start": "2027-03-02"})
+    assert "set “Reassign from”, at the foot, to 2027-03-01" in problems(later)["start"]
     review = press(editor, editor.get(SETTINGS), "review", {"week.tue.1.level": "hard"})
     assert "No file must go again" in words_on(review) and "reassign 2027-03-02" in review.text
     review = press(editor, review, "reassign 2027-03-02")
@@ -294,9 +308,46 @@ def test_a_toml_file_fills_the_form_and_names_no_file_of_the_server(web):
         tomllib.loads(file.replace("art/", ""))
     )
     other = press(
-        editor, editor.get(SETTINGS), "load", toml=("a.toml", file.replace('"gazette"', '"b"'))
+        editor, editor.get(SETTINGS), "review", toml=("a.toml", file.replace('"gazette"', '"b"'))
     )
     assert "that of b, not of gazette" in problems(other)["toml"]
+
+
+def test_no_field_that_could_name_a_file_opens_it(web, tmp_path):
+    """The answer is the same whether the file is there or not."""
+    editor, file = web.editor(), tmp_path / "file"
+    book = press(editor, editor.get(BOOK), "add page", {"name": "B"})
+    book = press(editor, book, "keep", {"page.1.title": "Thanks"})
+    paper = press(editor, editor.get(NEW), "keep", {"name": "P"})
+    mask, font = b"x" * 40 + b"." * 41, FONT.read_bytes()
+    for page, field, content in (
+        (paper, "week.mon.1.pattern", mask),
+        (paper, "timezone", (files("tzdata") / "zoneinfo/UTC").read_bytes()),
+        (paper, "logo", RED_FLAG.encode()),
+        (paper, "font", font),
+        (book, "section.1.pattern", mask),
+        (book, "font", font),
+        (book, "page.1.pdf", b"%PDF"),
+        (book, "page.1.picture", b"GIF89a"),
+        (book, "cover.picture", b"GIF89a"),
+    ):
+        absent = problems(press(editor, page, "review", {field: str(file)}))
+        file.write_bytes(content)
+        assert problems(press(editor, page, "review", {field: str(file)})) == absent
+        assert [name.removesuffix(".file") for name in absent] == [field]
+        file.unlink()
+
+
+def test_an_upload_beyond_its_limit_is_refused(web, monkeypatch):
+    editor = web.editor()
+    huge = press(editor, editor.get(NEW), "keep", logo=("a.png", bytes(6_000_000)))
+    assert "at most 5 MB" in problems(huge)["logo.file"]
+    monkeypatch.setattr(limits, "LARGEST_UPLOADS", dict.fromkeys(limits.LARGEST_UPLOADS, 1000))
+    font = "a.ttf", FONT.read_bytes()
+    for address in (NEW, BOOK):
+        assert press(editor, editor.get(address), "keep", font=font).status_code == 413
+    assert web.api.post("/uploads?name=a.ttf", content=font[1]).status_code == 413
+    assert web.newsroom.sql("SELECT id FROM uploads") == []
 
 
 def test_a_paper_with_a_hundred_special_dates_can_be_changed(web):
@@ -322,9 +373,6 @@ def test_a_preview_takes_no_puzzle_and_says_what_is_in_its_way(web):
 
 @pytest.mark.parametrize("example", ["children", "teaching", "variety", "large-print"])
 def test_a_books_file_comes_out_of_the_form_as_it_went_in(example):
-    from app.web.desk.editing.fields import read
-    from publishing.settings.writing import written_keys
-
     book = validate_book(read_toml(EXAMPLES / f"{example}.toml", "book"))
     keys = read(book_fields.PARTS, fill(book_fields.PARTS, Form(), written_keys(book)))
     assert validate_book(keys) == book.model_copy(update={"minutes": bool(book.minutes)})
@@ -347,6 +395,7 @@ def test_a_book_is_refused_beside_its_field_made_once_and_changed(web):
     page = press(editor, page, "keep", {"page.1.title": "Thanks"})
     for field, typed in (
         ("name", {"name": ""}),
+        ("symbols", {"symbols": "abc"}),
         ("isbn", {"isbn": "123"}),
         ("section.1.count", {"section.1.count": "0"}),
         ("section.1.per_page", {"section.1.kind": "samurai", "section.1.per_page": "2"}),
