@@ -38,6 +38,7 @@ class BookCaptions:
     no_guessing: str
     no_arithmetic: str
     scanning: str
+    scanning_symbols: str
     pencilling: str
     rising: str
     example: str
@@ -45,6 +46,9 @@ class BookCaptions:
     candidates: str
     noted: str
     by_parity: str
+    only_place: str
+    """A hidden single among symbols that are not digits."""
+    so_highlighted: str
     large_print: str
     count: str
     blurb: str
@@ -83,6 +87,12 @@ class Captions:
         """The language's line of rules, or the editor's `own`, with the grid's symbols put in."""
         rules = self.rules.get(grid.kind, self.rules["classic"]) if own is None else own
         return rules.replace("{symbols}", self._symbols(grid.alphabet))
+
+    def rules_for_any(self, grids: Sequence[Grid]) -> str:
+        """One line of rules for grids of one kind, which may differ in their symbols."""
+        choices = dict.fromkeys(self._symbols(grid.alphabet) for grid in grids)
+        rules = self.rules.get(grids[0].kind, self.rules["classic"])
+        return rules.replace("{symbols}", format_list(list(choices), "or", self.locale))
 
     def _symbols(self, alphabet: Sequence[str]) -> str:
         last = len(alphabet)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from gridpress.errors import RequestError
 from gridpress.grading.techniques import technique_named
+from gridpress.puzzle.grid import Grid
 from publishing.book.examples import Example, clearest_use, family_of, opening_moves
 from publishing.book.layout.design import BookPuzzle, Chapter, levels_of
 from publishing.book.layout.diagram import Diagram
@@ -14,6 +15,10 @@ from publishing.drawing.page import Drawing
 _SCALES = 1, 0.9, 0.8, 0.7
 _NARROWEST_COLUMN = 13
 """In ems, for the words beside a figure."""
+
+
+def _is_in_digits(grid: Grid) -> bool:
+    return grid.symbol(1).isdigit()
 
 
 class Teaching:
@@ -53,7 +58,7 @@ class Teaching:
                 *setter.text(self.words.lessons[family_of(technique)]),
                 *setter.text(f"{self._source(example)} {self.words.candidates}"),
                 Block(figure, setter.body),
-                *self._told(example, width, example.step.conclusion),
+                *self._told(example, width, self._conclusion(example)),
             ]
 
         return self._fewest_pages(blocks)
@@ -67,10 +72,10 @@ class Teaching:
         grids = [numbered[0][1].clues for numbered in self.kinds.values()]
         has_sums = any(grid.kind in ("killer", "kropki") for grid in grids)
         basics = f"{words.no_repeats} {words.no_guessing if has_sums else words.no_arithmetic}"
-        in_digits = any(grid.symbol(1) == "1" for grid in grids)
+        in_digits = all(_is_in_digits(puzzle.clues) for puzzle in self.puzzles)
         is_hard = not {"beginner", "easy"}.issuperset(levels_of(self.puzzles))
         advice = [
-            *setter.text(words.scanning if in_digits else ""),
+            *setter.text(words.scanning if in_digits else words.scanning_symbols),
             *setter.text(f"{words.pencilling if is_hard else ''} {words.rising}"),
         ]
         blocks = [setter.heading(captions.how_to_play)]
@@ -88,10 +93,8 @@ class Teaching:
         return blocks
 
     def _rules(self, kind: str) -> list[Block]:
-        """Once for each set of symbols that the kind comes in."""
-        grids = {puzzle.clues.symbols: puzzle.clues for _, puzzle in self.kinds[kind]}
-        texts = dict.fromkeys(map(self.design.captions.rules_for, grids.values()))
-        return [block for text in texts for block in self.setter.text(text, self.face.medium)]
+        grids = [puzzle.clues for _, puzzle in self.kinds[kind]]
+        return self.setter.text(self.design.captions.rules_for_any(grids), self.face.medium)
 
     def _worked(self, kind: str, count: int, scale: float) -> list[Block]:
         """Each figure has its words beside it. Where they must go below, one is enough."""
@@ -106,11 +109,10 @@ class Teaching:
                 figure = diagram.drawn(width * scale * (0.7 if side <= 16 else 0.95), width)
             measure = width - indent if is_beside else width
             noted = self.words.noted if diagram.has_notes(figure.width) else ""
+            ending = self._conclusion(example) if example.step.placements else noted
             told = [
                 *lines("" if blocks else self._source(example), self.face.regular, body, measure),
-                *self._told(
-                    example, measure, example.step.conclusion if example.step.placements else noted
-                ),
+                *self._told(example, measure, ending),
             ]
             if not is_beside:
                 return [Block(self.setter.in_the_middle(figure), body, keep=True), *told]
@@ -120,15 +122,26 @@ class Teaching:
         return blocks
 
     def _told(self, example: Example, width: float, conclusion: str) -> list[Block]:
-        step, body = example.step, self.setter.body
-        is_by_parity = example.clues.kind == "odd-even" and step.technique.startswith(
-            "hidden-single"
-        )
-        unsaid = self.words.by_parity if is_by_parity and not step.picture.circled else ""
         return [
-            *lines(f"{step.caption} {unsaid}", self.face.regular, body, width),
-            *lines(conclusion, self.face.medium, body, width),
+            *lines(self._reason(example), self.face.regular, self.setter.body, width),
+            *lines(conclusion, self.face.medium, self.setter.body, width),
         ]
+
+    def _reason(self, example: Example) -> str:
+        step, clues, picture = example.step, example.clues, example.step.picture
+        if not (picture.placed and step.technique.startswith("hidden-single")):
+            return step.caption
+        if picture.circled and not _is_in_digits(clues):
+            return self.words.only_place.format(symbol=clues.symbol(picture.placed[1]))
+        is_by_parity = clues.kind == "odd-even" and not picture.circled
+        return f"{step.caption} {self.words.by_parity}" if is_by_parity else step.caption
+
+    def _conclusion(self, example: Example) -> str:
+        """A cell that the reason has called highlighted keeps that name."""
+        picture = example.step.picture
+        if picture.placed and picture.highlighted == picture.placed[:1]:
+            return self.words.so_highlighted.format(symbol=example.clues.symbol(picture.placed[1]))
+        return example.step.conclusion
 
     def _source(self, example: Example) -> str:
         return self.words.from_puzzle.format(number=example.number)

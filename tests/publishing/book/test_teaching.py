@@ -7,6 +7,7 @@ import pytest
 import gridpress
 from gridpress.errors import RequestError
 from gridpress.grading.techniques import technique_named
+from gridpress.grading.wording.catalogue import catalogue_for
 from gridpress.puzzle.grid import Grid
 from publishing.book.examples import clearest_use
 from publishing.book.kdp import TRIMS
@@ -44,6 +45,37 @@ def test_no_page_holds_a_scrap_or_runs_over(language):
         if len(look) == 1 or TRIMS[trim].width >= 8 * 72:
             pages += teacher.lesson(chapter(), 1)
         assert all(0.25 <= page.drawing.height / teacher.frame.height <= 1.001 for page in pages)
+
+
+def how_to_play(language, *alphabets):
+    """The words for a book of 6x6 puzzles, one in each alphabet."""
+    (puzzle,) = gridpress.generate("beginner", kind="6x6", seed=1)
+    grids = (Grid.of(puzzle).in_symbols(each) for each in alphabets)
+    own = [BookPuzzle(puzzle.level, None, grid, grid, puzzle.techniques) for grid in grids]
+    look = design(language)
+    pages = Teaching(Typesetter(look, Frame.of(look, 0.375)), [Chapter("One", own)]).how_to_play()
+    marks = (mark for page in pages for mark in page.drawing.marks)
+    return " ".join(mark.text for mark in marks if isinstance(mark, Text))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_worked_example_has_one_name_for_its_cell(language):
+    told, caption = how_to_play(language, None), catalogue_for(language).caption
+    names = (caption.template(key).split() for key in ("so_place", "cells"))
+    framed = max(set(next(names)) - {*next(names), "{placed}", "{placed}."}, key=len)
+    assert framed not in told
+    assert told.count(max(caption.template("cells").split(), key=len)[:-1]) >= 2
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_shapes_are_not_called_digits_and_share_their_line_of_rules(language):
+    captions = captions_for(language)
+    digit = captions.digits.split()[1][:-1]
+    assert digit in how_to_play(language, None)
+    assert digit not in how_to_play(language, "shapes")
+    both = how_to_play(language, "shapes", None)
+    assert both.count(captions.rules["classic"][:25]) == 1
+    assert "☾" in both and captions.digits.format(last=6) in both
 
 
 def test_a_lesson_draws_every_candidate_in_its_cell_and_rings_the_pattern():
