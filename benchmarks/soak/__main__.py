@@ -1,0 +1,46 @@
+"""Put the service through random faults, and compare all that it makes with a calm run's.
+
+    python -m benchmarks.soak [--faults 1000] [--seed 1]
+
+The run has a network, mounts and process ids of its own. So the machine's network is not touched,
+and however the run ends, the kernel takes its hosts and processes away with it.
+"""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+TOOLS = ("unshare", "ip", "nft", "vde_switch", "wirefilter", "sshd")
+PACKAGES = "iproute2 nftables vde-switch vde-wirefilter openssh-server"
+APART = ("unshare", "--net", "--mount-proc", "--pid", "--kill-child")
+# The shell stays as process 1, to reap what killed workers and servers leave behind.
+FIRST_PROCESS = 'mount -t tmpfs run /run && "$@"; exit $?'
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--faults", type=int, default=1000, help="how many must hit running work")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--apart", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if not options.apart:
+        os.environ["PATH"] += ":/usr/sbin"
+        if os.geteuid() != 0 or not all(map(shutil.which, TOOLS)):
+            sys.exit(f"the soak run needs root on Linux, and Debian's {PACKAGES}")
+        again = [sys.executable, "-m", "benchmarks.soak", *sys.argv[1:], "--apart"]
+        os.execvp(APART[0], [*APART, "sh", "-c", FIRST_PROCESS, "sh", *again])
+
+    from benchmarks.soak.run import soak
+
+    folder = Path(tempfile.mkdtemp(prefix="gridpress-soak-"))
+    print(f"Logs are in {folder}, which stays if the run fails.", file=sys.stderr)
+    if not soak(folder, options.faults, options.seed):
+        sys.exit(1)
+    shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""Three papers, and an editor who gives them new work as soon as the last is delivered.
+
+Each edit is made in both services. Each leader has a level to itself, of stock that is filled
+beforehand, so the order of the edits alone decides which puzzle an issue gets.
+"""
+
+import filecmp
+import json
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+import gridpress
+from benchmarks.soak.service import Service
+from models.database import snapshot
+from models.stock.puzzles import store_puzzles
+from publishing.calendar.editions import skip, swap
+from publishing.calendar.papers import add_publication, update_publication
+from publishing.delivery.manifest import MANIFEST
+from publishing.delivery.papers import served_papers
+from publishing.settings.file import PublicationFile
+from publishing.settings.validation import validate_publication
+
+LEVELS = {"gazette": "easy", "herald": "medium"}
+FOLLOWS = {"echo": "gazette"}
+TITLES = (*LEVELS, *FOLLOWS)
+DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+FEWEST_ISSUES, MOST_ISSUES = 3, 8
+"""A new `end` has all of a paper's files drawn again, so long papers make way for new ones."""
+
+
+@dataclass
+class Editor:
+    services: Sequence[Service]
+    rng: random.Random
+    # All issues are in the future and due at once, so it does not matter when midnight comes.
+    start: date = field(default_factory=lambda: date.today() + timedelta(3))
+    volume: int = 0
+    issues: int = 0
+    skipped: set[tuple[str, date]] = field(default_factory=set)
+
+    def fill_stock(self, count: int) -> None:
+        puzzles = [p for level in LEVELS.values() for p in gridpress.generate(level, count, seed=1)]
+        for _, connection in self._transactions():
+            store_puzzles(connection, puzzles)
+
+    def edit(self) -> None:
+        if self.issues and self.rng.random() < 0.6:
+            for title in LEVELS:
+                self._swap_or_skip(f"{title}{self.volume}")
+        elif 0 < self.issues < MOST_ISSUES:
+            self._add_an_issue()
+        else:
+            self._add_papers()
+
+    def _add_papers(self) -> None:
+        self.volume, self.issues = self.volume + 1, FEWEST_ISSUES
+        for service, connection in self._transactions():
+            for title in TITLES:
+                add_publication(connection, self._file(service, title))
+
+    def _add_an_issue(self) -> None:
+        self.issues += 1
+        for service, connection in self._transactions():
+            for title in TITLES:
+                update_publication(connection, self._file(service, title), datetime.now(UTC))
+
+    def _swap_or_skip(self, slug: str) -> None:
+        day = self.start + timedelta(self.issues - self.rng.randint(1, FEWEST_ISSUES))
+        undo = (slug, day) in self.skipped
+        if undo or self.rng.random() < 0.3:
+            self.skipped ^= {(slug, day)}
+            for _, connection in self._transactions():
+                skip(connection, slug, day, datetime.now(UTC), followers=True, undo=undo)
+        else:
+            for _, connection in self._transactions():
+                swap(connection, slug, day, datetime.now(UTC))
+
+    def _file(self, service: Service, title: str) -> PublicationFile:
+        slug, client = f"{title}{self.volume}", service.hosts["client"]
+        folder, drop = (service.folder / "delivered" / name for name in (slug, f"{slug}-sftp"))
+        drop.mkdir(parents=True, exist_ok=True)
+        keys = {"slug": slug, "name": slug, "formats": ["pdf", "json"], "days_ahead": 30}
+        keys |= {"start": self.start, "end": self.start + timedelta(self.issues - 1)}
+        keys |= {"deliver_to": [str(folder), f"sftp://root@{client.address}{drop}"]}
+        if title in FOLLOWS:
+            keys["follows"] = f"{FOLLOWS[title]}{self.volume}"
+        else:
+            keys["week"] = dict.fromkeys(DAYS, LEVELS[title])
+        return PublicationFile(validate_publication(keys))
+
+    def _transactions(self) -> Iterator[tuple[Service, Connection]]:
+        for service in self.services:
+            with service.engine.begin() as connection:
+                yield service, connection
+
+
+def is_delivered(service: Service) -> bool:
+    """Whether, by the service's own word, all is assigned and every destination is up to date."""
+    with snapshot(service.engine) as connection:
+        papers = served_papers(connection, datetime.now(UTC))
+    return all(
+        paper.row.assigned_for == paper.state
+        and [(each.tried_for, each.problem) for each in paper.destinations.values()]
+        == [(paper.state, None)] * len(paper.addresses)
+        for paper in papers
+    )
+
+
+def delivered_files(service: Service) -> set[Path]:
+    """Hidden drafts too."""
+    folder = service.folder / "delivered"
+    return {path.relative_to(folder) for path in folder.glob("*/*")}
+
+
+def differing_files(calm: Service, stormy: Service) -> set[Path]:
+    def is_same(name: Path) -> bool:
+        both = [service.folder / "delivered" / name for service in (calm, stormy)]
+        try:
+            if name.name != MANIFEST:
+                return filecmp.cmp(*both, shallow=False)
+            return _listed(both[0]) == _listed(both[1])
+        except FileNotFoundError:
+            return False
+
+    return {name for name in delivered_files(calm) | delivered_files(stormy) if not is_same(name)}
+
+
+def _listed(manifest: Path) -> list[dict[str, object]]:
+    """Without the time of the latest edit, and without `design`, which hashes the folder's path."""
+    return [entry | {"design": None} for entry in json.loads(manifest.read_text())["files"]]

@@ -1,0 +1,181 @@
+"""The run: bursts of faults, a check after each that work resumes, and the comparison."""
+
+import random
+import statistics
+import sys
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sqlalchemy.exc import DBAPIError
+
+from benchmarks.soak import batches, papers
+from benchmarks.soak.faults import FAULTS, Fault, Hit, Storm
+from benchmarks.soak.hosts import make_hosts
+from benchmarks.soak.service import SCHEDULERS, WORKERS, Service, open_service
+from tests.deployment import eventually
+
+BURST, AT_ONCE = 20, 4
+LIMIT_SECONDS = 120
+"""For work to resume. A destination that has failed four times in a row is left for 40."""
+ROLES = ("postgres", "redis", "client", *SCHEDULERS, *WORKERS)
+CALM_ROLES = ("postgres", "redis", "client", SCHEDULERS[0], WORKERS[0])
+
+_LEDGER = """
+    SELECT publication_id, address LIKE 'sftp:%', file, revision, withdrawn, sha256, sent_at IS NULL
+    FROM deliveries JOIN destinations ON id = destination_id ORDER BY 1, 2, 3, 4
+"""
+
+
+def tell(words: str) -> None:
+    print(f"{time.strftime('%T')} {words}", file=sys.stderr)
+
+
+@contextmanager
+def repeating(work: Callable[[], object], pause: float) -> Iterator[None]:
+    """In a thread, for as long as the block lasts. What it raises is raised at the end."""
+    stopping = threading.Event()
+
+    def repeat() -> None:
+        while not stopping.wait(pause):
+            work()
+
+    with ThreadPoolExecutor() as pool:
+        repeated = pool.submit(repeat)
+        try:
+            yield
+        finally:
+            stopping.set()
+            repeated.result()
+
+
+class Run:
+    def __init__(self, calm: Service, stormy: Service, seed: int) -> None:
+        self.calm, self.stormy = calm, stormy
+        self.storm = Storm(stormy, random.Random(seed))
+        self.editor = papers.Editor((calm, stormy), random.Random(seed))
+        self.hits: list[tuple[Fault, Hit]] = []
+        self.misses = self.edits_delivered = 0
+        self.resumed: dict[str, list[float]] = defaultdict(list)
+        self.ever_differed: set[Path] = set()
+
+    def edit_if_delivered(self) -> None:
+        """The files are compared each time, as a later edit might cover up a wrong one."""
+        delivered = False
+        with suppress(DBAPIError):
+            delivered = papers.is_delivered(self.stormy) and papers.is_delivered(self.calm)
+        if not delivered:
+            return
+        # An edit must not be lost to a crash, or the two services would be given different work.
+        with self.storm.struck["postgres"]:
+            differing = papers.differing_files(self.calm, self.stormy)
+            for name in {name for name in differing if name.suffix != ".part"} - self.ever_differed:
+                tell(f"{name} differs from the calm run's")
+                self.ever_differed.add(name)
+            self.edits_delivered += 1
+            self.editor.edit()
+
+    def burst(self, size: int) -> None:
+        def inflict(fault: Fault) -> None:
+            if hit := self.storm.inflict(fault):
+                self.hits.append((fault, hit))
+                tell(f"{len(self.hits):5} {fault.name} ({hit.role})")
+            else:
+                self.misses += 1
+
+        batches.keep_pace(self.stormy, len(self.hits))
+        chosen = self.storm.rng.choices(FAULTS, [fault.share for fault in FAULTS], k=size)
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            list(pool.map(inflict, chosen))
+
+    def await_recovery(self) -> dict[str, float]:
+        """How long each part takes to be at work again. The run ends if one does not."""
+        service, started = self.stormy, time.monotonic()
+        numbers, edits = batches.next_numbers(service), self.edits_delivered
+        idle = set(WORKERS)
+
+        def workers_are_back() -> bool:
+            idle.difference_update(service.busy_workers())
+            return not idle
+
+        awaited = {
+            "each batch stores a new job": lambda: batches.have_stored(service, numbers),
+            "each worker has a job": workers_are_back,
+            "one scheduler leads and one stands by": lambda: all(
+                map(service.schedulers, ("scheduler", "standby"))
+            ),
+            "the edit in hand is delivered": lambda: self.edits_delivered > edits,
+        }
+        seconds: dict[str, float] = {}
+        while missing := awaited.keys() - seconds.keys():
+            if (waited := time.monotonic() - started) > LIMIT_SECONDS:
+                raise SystemExit(f"waited {LIMIT_SECONDS} s in vain until {' and '.join(missing)}")
+            seconds |= {name: waited for name in missing if awaited[name]()}
+            time.sleep(0.2)
+        return {name: seconds[name] for name in awaited}
+
+    def weather(self, faults: int) -> None:
+        self.editor.edit()
+        eventually(lambda: len(self.stormy.busy_workers()) == len(WORKERS), 900)
+        with repeating(self.edit_if_delivered, 0.5):
+            while len(self.hits) < faults:
+                self.burst(min(BURST, faults - len(self.hits)))
+                seconds = self.await_recovery()
+                tell(f"resumed after {', '.join(f'{each:.1f}' for each in seconds.values())} s")
+                for name, each in seconds.items():
+                    self.resumed[name].append(each)
+        self.stormy.set_pace(0)
+        for service in (self.calm, self.stormy):
+            eventually(lambda s=service: batches.have_ended(s) and papers.is_delivered(s), 3600)
+
+    def report(self) -> None:
+        counts = Counter(fault.name for fault, _ in self.hits)
+        for fault in FAULTS:
+            print(f"{fault.name:42} {counts[fault.name]:6}")
+        print(f"{len(self.hits):,} faults hit running work, and {self.misses:,} more found none")
+        print(f"{sum(hit.others > 0 for _, hit in self.hits):,} began during another, and", end=" ")
+        print(f"{sum(hit.in_delivery for _, hit in self.hits):,} during a delivery")
+        print(f"\n{'seconds after a burst, until':42} median  worst")
+        for name, seconds in self.resumed.items():
+            print(f"{name:42} {statistics.median(seconds):6.1f} {max(seconds):6.1f}")
+
+    def compare(self) -> bool:
+        calm, stormy = self.calm, self.stormy
+        puzzles, ledger = batches.stored_puzzles(stormy), stormy.rows(_LEDGER)
+        files, differing = papers.delivered_files(stormy), papers.differing_files(calm, stormy)
+        ends = stormy.rows("SELECT status, stored FROM batches")
+        verdicts = {
+            f"batches of {ends[0].stored:,} done": all(each.status == "done" for each in ends),
+            f"{len(puzzles):,} puzzles the same": puzzles == batches.stored_puzzles(calm),
+            f"{len(files):,} files the same": not differing,
+            f"and after each of {self.edits_delivered:,} edits": not self.ever_differed,
+            f"{len(ledger):,} rows of the ledger the same": ledger == calm.rows(_LEDGER),
+        }
+        print(*sorted(differing), sep="\n")
+        for claim, holds in verdicts.items():
+            print(f"{claim:42} {'yes' if holds else 'NO':>6}")
+        return all(verdicts.values())
+
+
+def soak(folder: Path, faults: int, seed: int) -> bool:
+    started = time.monotonic()
+    hosts = make_hosts([*ROLES, "calm"], folder)
+    with (
+        open_service(folder / "calm", dict.fromkeys(CALM_ROLES, hosts.pop("calm"))) as calm,
+        open_service(folder / "stormy", hosts) as stormy,
+    ):
+        run = Run(calm, stormy, seed)
+        run.editor.fill_stock(200 + faults)
+        for service in (calm, stormy):
+            batches.submit_batches(service, faults, seed)
+            service.keep_alive()
+        batches.keep_pace(stormy, 0)
+        with repeating(stormy.keep_alive, 0.5):
+            run.weather(faults)
+        run.report()
+        print(f"\nthe run took {(time.monotonic() - started) / 60:.0f} minutes")
+        return run.compare()
