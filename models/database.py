@@ -31,7 +31,8 @@ _SESSION = {
     "tcp_keepalives_interval": "5",
     "tcp_keepalives_count": "3",
 }
-_STALLS = ("idle_in_transaction_session_timeout", "lock_timeout")
+# Keepalives stop while a reply is unacknowledged, and Linux would repeat that for 15 minutes.
+_STALLS = ("idle_in_transaction_session_timeout", "lock_timeout", "tcp_user_timeout")
 # The SQLSTATE classes of a lost connection, a deadlock, a lock timeout and a server shutdown.
 _PASSING = ("08", "25P03", "40", "53300", "55P03", "57")
 

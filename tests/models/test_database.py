@@ -1,4 +1,4 @@
-"""Postgres behind a real PgBouncer."""
+"""Connections to Postgres, also behind a real PgBouncer."""
 
 import os
 from contextlib import ExitStack, contextmanager
@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 import psycopg
 import pytest
 
+from models.database import open_engine
 from tests.deployment import free_port
 from tests.outside import listening
 from tests.tools import system_tool
@@ -53,6 +54,15 @@ def test_a_pooler_that_shares_sessions_is_refused_by_name(
                   WHERE locktype = 'advisory' AND datname = current_database()"""
         assert connection.exec_driver_sql(left).scalar() == 0
     assert connection.exec_driver_sql("SELECT count(*) FROM batches").scalar() == 0
+
+
+def test_the_server_gives_up_on_a_service_that_acknowledges_nothing(shared_servers):
+    engine = open_engine(shared_servers.postgres.url, patience=3)
+    with engine.connect() as connection:
+        # Over a Unix socket its value reads as 0.
+        source = "SELECT source FROM pg_settings WHERE name = 'tcp_user_timeout'"
+        assert connection.exec_driver_sql(source).scalar() == "session"
+    engine.dispose()
 
 
 def test_a_batch_runs_behind_a_pooler_in_session_mode(cli, pooler):
