@@ -120,7 +120,10 @@ class Dispatcher(Duty):
 
 
 class Chore(Duty):
-    """Calls a function every so often, in one scheduler at a time."""
+    """Calls a function every so often, in one scheduler at a time.
+
+    After one lease another may begin, lest a frozen one stop all. So calls must be safe to overlap.
+    """
 
     def __init__(
         self, name: str, settings: Settings, pause: float, task: Callable[[Engine], object]
@@ -129,7 +132,7 @@ class Chore(Duty):
         self._task = task
 
     def work(self, engine: Engine) -> None:
-        with presence.own_session(engine) as session:
+        with presence.own_session(engine, self.settings.lease_seconds) as session:
             with session.begin():
                 ours = presence.try_to_hold(session, self.name)
             if ours:

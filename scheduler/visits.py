@@ -8,20 +8,23 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
 from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
 
 from models.failures import describe_failure, explain_failure
 from models.publishing.deliveries import (
     StoredDestination,
+    doubt_deliveries,
     open_destination,
     update_destination,
 )
 from models.settings import Settings
 from publishing.delivery.destinations.choosing import destination_at
-from publishing.delivery.destinations.interface import Destination, DestinationError
+from publishing.delivery.destinations.interface import Destination, DestinationError, FileStore
 from publishing.delivery.ledger import Begin
 from publishing.delivery.papers import ServedPaper
 from publishing.delivery.reconciling import Sent
@@ -29,7 +32,7 @@ from publishing.delivery.standing import URL_TAKEN_FOR_A_FOLDER
 from publishing.delivery.unattended import send_due
 from publishing.delivery.watch import Watch
 from publishing.settings.addresses import Address
-from scheduler.turns import Turns
+from scheduler.turns import TurnLostError, Turns
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +40,7 @@ SLOW_SECONDS = 5
 """After such a wait the destination shows as behind, though the visit goes on."""
 _FIRST_PAUSE = 5
 _LONGEST_PAUSE, _LONGEST_PAUSE_FOR_A_FOLDER = 300, 20
-_POLL_SECONDS = 0.1
+_POLL_SECONDS, _OWN_UP_SECONDS = 0.1, 0.5
 _LONGEST_CAUSE = 600
 
 OnSent = Callable[[str, Address, Sent], None]
@@ -71,7 +74,9 @@ class Visit:
         """Set once the outcome is recorded. A thread that is stuck on a disk may outlast that."""
         self.thread = threading.Thread(target=self._run, daemon=True)
         self._about = {"publication": self.paper.row.slug, "destination": str(self.address)}
+        self._topic = f"delivery {self.paper.row.id} {self.address}"
         self._started = time.monotonic()
+        self._watch = Watch()
         self._destination: Destination | None = None
         self._problem: str | None = None
 
@@ -81,22 +86,39 @@ class Visit:
         except Exception as error:
             cause, unexpected = describe_failure(error), explain_failure(error) is None
             log.error("held up", extra=self._about | {"error": cause}, exc_info=unexpected)
+            self.settled.set()
+            self._own_up()
         finally:
             self.settled.set()
 
     def _take_turn(self) -> None:
         """Whoever has it may be at work on an older state, so wait, but not for one that hangs."""
-        topic = f"delivery {self.paper.row.id} {self.address}"
-        while time.monotonic() < self._started + self.settings.delivery_seconds:
-            with self.turns.take(topic) as begin:
+        while True:
+            with self.turns.take(self._topic) as begin:
                 if begin:
                     return self._visit(begin)
+            if time.monotonic() > self._started + self.settings.delivery_seconds:
+                return None
             time.sleep(_POLL_SECONDS)
+
+    def _own_up(self) -> None:
+        """A file that was on its way as the turn was lost may have landed on top of a later one.
+
+        A folder's own lock prevents that, and a message replaces nothing.
+        """
+        place, files = self._destination, self._watch.on_their_way
+        while files and isinstance(place, FileStore) and not place.keeps_files:
+            with suppress(DBAPIError, TurnLostError), self.turns.take(self._topic) as begin:
+                if begin:
+                    stored = self._open(begin)
+                    with begin() as connection:
+                        return doubt_deliveries(connection, stored.id, files)
+            time.sleep(_OWN_UP_SECONDS)
         return None
 
     def _visit(self, begin: Begin) -> None:
         stored = self._open(begin)
-        watch = Watch()
+        self._watch = watch = Watch()
         worker = threading.Thread(target=self._work, args=(begin, stored, watch), daemon=True)
         worker.start()
         try:

@@ -114,6 +114,7 @@ class Reconciler:
         for each in intents:
             parts.setdefault(each.parcel if whole else each.file, []).append(each)
         for part in parts.values():
+            self._watch.on_their_way = [each.file for each in part]
             try:
                 with self._watch.with_patience(self._destination.patience):
                     self._destination.send(self._parcel(day, part, drawn))
@@ -122,6 +123,7 @@ class Reconciler:
                 raise
             sent = list(map(self._sent, part))
             self._confirm(part)
+            self._watch.on_their_way = []
             yield from sent
             self._watch.note_progress()
 

@@ -24,6 +24,8 @@ class Watch:
         self.given_up = False
         self.patience = 1
         """How many times the usual deadline the present step may take."""
+        self.on_their_way: list[str] = []
+        """The files that are being sent or withdrawn, and are not confirmed yet."""
         self._since = time.monotonic()
         self._paused_at: float | None = None
 

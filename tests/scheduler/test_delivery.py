@@ -17,12 +17,15 @@ from publishing.delivery import plan
 from publishing.settings.schedule import Slot
 from scheduler import visits
 from scheduler.delivery import Courier
+from scheduler.loop import Chore
 from scheduler.turns import TurnLostError, Turns
 from tests.clients import HOST, Relay
 from tests.deployment import Deployment, eventually
 from tests.newsroom import EASY_WEEK, MONDAY, Newsroom, assert_continuous, contents, manifest, march
 
 KEYS = {"deliver_to": "out", "days_ahead": 3, "formats": ["json"]}
+TURNS = """SELECT pid FROM pg_locks JOIN pg_stat_activity USING (pid)
+           WHERE locktype = 'advisory' AND datname = current_database()"""
 
 
 @pytest.fixture
@@ -213,13 +216,33 @@ def test_retries_back_off_until_the_paper_changes(newsroom, monkeypatch):
             # A pause counts from the end of a visit, so a slow machine only lengthens it.
             newsroom.now += timedelta(seconds=seconds)
             make_a_pass(newsroom)
+            # A visit is settled before it gives up its turn, for which the next waits only 0.01 s.
+            eventually(lambda: not newsroom.sql(TURNS))
             failures += newsroom.sql("SELECT failures FROM destinations")[0]
         assert failures == [1, 1, 1, 2, 2, 3, 3, 4]
         newsroom.swap(march(3))
         make_a_pass(newsroom)
         assert newsroom.sql("SELECT failures FROM destinations") == [(5,)]
+    monkeypatch.delenv("GRIDPRESS_DELIVERY_SECONDS")
     newsroom.update(**KEYS, week=EASY_WEEK)
     assert (delivered(newsroom), newsroom.problems()) == ([1, 2, 3, 4], "")
+
+
+def test_a_visit_that_starts_after_its_deadline_still_takes_a_free_turn(newsroom, monkeypatch):
+    monkeypatch.setenv("GRIDPRESS_DELIVERY_SECONDS", "1e-9")
+    make_a_pass(newsroom)
+    assert newsroom.sql("SELECT tried_for IS NOT NULL FROM destinations") == [(True,)]
+
+
+def test_a_scheduler_that_is_stuck_in_a_pass_leaves_the_next_to_another(engine):
+    settings, passes = Settings(lease_seconds=1), []
+    other = Chore("deliveries", settings, 0, passes.append)
+
+    def stuck(_):
+        eventually(lambda: other.work(engine) or passes)
+
+    Chore("deliveries", settings, 0, stuck).work(engine)
+    assert passes == [engine]
 
 
 def test_hung_destinations_hold_up_no_other_and_no_reader(running, monkeypatch, cli):

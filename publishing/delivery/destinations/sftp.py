@@ -107,6 +107,8 @@ class SftpDrop(FileStore):
             file.write(data)
         try:
             self._sftp.posix_rename(draft, path)
+        except FileNotFoundError:
+            raise  # Another sender has renamed the draft, and its file must stay.
         except OSError:
             # Without that extension of OpenSSH's, a rename replaces nothing.
             self._discard(path)

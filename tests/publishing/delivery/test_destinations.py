@@ -8,14 +8,20 @@ import zipfile
 import paramiko
 import pytest
 
+from publishing.delivery.destinations.interface import FileStore
 from tests import clients
 from tests.clients import PASSWORD, attachments
+from tests.deployment import eventually
 from tests.newsroom import EASY_WEEK, MONDAY, contents, march
 
 DROPS = ["sftp", "ftps", "s3"]
 KINDS = [*DROPS, "mail"]
 KEYS = {"week": EASY_WEEK, "days_ahead": 2, "formats": ["pdf", "json"]}
 SMALL = KEYS | {"days_ahead": 1, "formats": ["pdf"]}
+END_TURNS = """
+    SELECT pg_terminate_backend(pid, 60000) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND datname = current_database()
+"""
 
 
 def drawn(newsroom, last, formats=KEYS["formats"]):
@@ -103,6 +109,44 @@ def test_a_file_that_the_ledger_does_not_know_is_left_alone(stocked, server_for,
     assert "gazette-2027-03-02.pdf is not the file that was written there" in stocked.problems()
     client.leave("gazette-2027-03-02.pdf", right["gazette-2027-03-02.pdf"])
     assert stocked.deliver() == ["delivered gazette-2027-03-01.pdf"]
+
+
+@pytest.mark.parametrize("kind", DROPS)
+@pytest.mark.parametrize("change", ["swap", "skip"])
+def test_a_file_that_arrives_after_its_correction_is_corrected_again(
+    stocked, server_for, monkeypatch, kind, change
+):
+    client = server_for(kind).new_client()
+    stocked.add(**SMALL, deliver_to=client.entry)
+    send, overtaken = FileStore.send, []
+
+    def send_late(drop, parcel):
+        if parcel.date == march(2) and not overtaken:
+            overtaken.append(parcel)
+            stocked.sql(END_TURNS)
+            getattr(stocked, change)(march(2))
+            stocked.deliver()
+        send(drop, parcel)
+
+    monkeypatch.setattr(FileStore, "send", send_late)
+    stocked.deliver()
+    right = drawn(stocked, 2, ["pdf"])
+    assert client.files() != right
+    eventually(lambda: stocked.deliver() and client.files() == right)
+    assert stocked.problems() == ""
+
+
+def test_a_draft_that_another_sender_has_renamed_is_not_taken_back(
+    stocked, server_for, monkeypatch
+):
+    client = server_for("sftp").new_client()
+    stocked.add(**SMALL, deliver_to=client.entry)
+    rename = paramiko.SFTPClient.posix_rename
+    monkeypatch.setattr(
+        paramiko.SFTPClient, "posix_rename", lambda *paths: rename(*paths) or rename(*paths)
+    )
+    stocked.deliver()
+    assert client.files() == drawn(stocked, 1, ["pdf"])
 
 
 @pytest.mark.parametrize("kind", DROPS)
