@@ -74,6 +74,9 @@ class _Consumer(Consumer):  # type: ignore[misc]
 
     def on_connection_error_after_connected(self, error: Exception) -> None:
         """A broker may take the call and then refuse the work. Celery would call back at once."""
+        # It would also write a page about an option that Gridpress leaves off. An earlier filter
+        # would not hold, as Celery sets its own when the worker starts.
+        warnings.simplefilter("ignore", CPendingDeprecationWarning)
         super().on_connection_error_after_connected(error)
         log.error("held up", extra={"error": describe_failure(error)})
         time.sleep(_PAUSE_SECONDS)
@@ -111,8 +114,6 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool, tasks_module:
     signals.worker_ready.connect(ready)
     # Celery's advice on running as root concerns pickled messages, and options that we lack.
     warnings.simplefilter("ignore", SecurityWarning)
-    # At each lost connection it would also write a page about an option that Gridpress leaves off.
-    warnings.simplefilter("ignore", CPendingDeprecationWarning)
     app = make_app(settings.broker_url, tasks_module)
     app.set_current()
     worker = app.Worker(

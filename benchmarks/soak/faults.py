@@ -45,6 +45,7 @@ class Storm:
     def __init__(self, service: Service, rng: random.Random) -> None:
         self.service, self.rng = service, rng
         self.struck: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._in_force: set[str] = set()
 
     def inflict(self, fault: Fault) -> Hit | None:
         with self._aimed(fault) as hit:
@@ -58,12 +59,13 @@ class Storm:
             with suppress(DBAPIError):
                 in_delivery = bool(self.service.delivering())
                 roles = list(fault.aim(self))
-            others = sum(lock.locked() for lock in list(self.struck.values()))
             for role in self.rng.sample(roles, len(roles)):
                 if self.struck[role].acquire(blocking=False):
+                    self._in_force.add(role)
                     try:
-                        yield Hit(role, others, in_delivery)
+                        yield Hit(role, len(self._in_force) - 1, in_delivery)
                     finally:
+                        self._in_force.remove(role)
                         self.struck[role].release()
                     return
             time.sleep(0.15)

@@ -136,6 +136,7 @@ def test_flushing_redis(site, disturb):
 
 def test_restarting_redis(site, disturb):
     disturb(lambda worker: site.restart(site.servers.redis, crash=True))
+    assert "DeprecationWarning" not in site.logs.read_text()
 
 
 @pytest.mark.parametrize("crash", [False, True])
