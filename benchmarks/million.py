@@ -23,7 +23,8 @@ from models.pipeline import dispatch
 from models.pipeline.batches import submit
 from models.pipeline.jobs import claim_job, hand_in
 from models.pipeline.storing import store_next
-from models.stock.puzzles import Selection, get_puzzles, page_of_ids
+from models.stock.finding import page_of_ids
+from models.stock.puzzles import Selection, get_puzzles
 from models.stock.shelves import shelves
 from models.stock.uses import Purpose, take_unused
 

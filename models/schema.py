@@ -1,8 +1,12 @@
 """The schema's revision: checking it, and migrating to the newest."""
 
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, MetaData, text
+from sqlalchemy.exc import DBAPIError
 
 from gridpress.errors import GridpressError
 from models.access.tables import tokens
@@ -12,6 +16,7 @@ from models.tasks.tables import tasks
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 OLDEST_POSTGRES = 15
+SECONDS_BETWEEN_REPORTS = 5.0
 
 
 class SchemaError(GridpressError):
@@ -53,8 +58,13 @@ def require_current(connection: Connection) -> None:
         raise SchemaError(f"the database has {state}", _topic="schema")
 
 
-def migrate(connection: Connection, revision: str = "head") -> None:
-    """Bring the schema up to `revision`, within the caller's transaction."""
+def migrate(
+    connection: Connection, revision: str = "head", announce: Callable[[str], None] | None = None
+) -> None:
+    """Bring the schema up to `revision`, within the caller's transaction.
+
+    If that takes long, as with a large stock, `announce` hears how far it has come.
+    """
     if is_current(connection):
         return
     from alembic import command
@@ -66,6 +76,41 @@ def migrate(connection: Connection, revision: str = "head") -> None:
     take_turns(connection, "migration")
     # Waiting for a table would hold up everything that queues behind the migration.
     connection.execute(text("SET LOCAL lock_timeout = '30s'"))
+    connection.execute(text("SET LOCAL maintenance_work_mem = '256MB'"))
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, revision)
+    with _reporting(connection, announce) if announce else nullcontext():
+        command.upgrade(config, revision)
+
+
+_INDEX_IN_HAND = text(r"""
+    SELECT substring(query FROM 'INDEX (\w+)'), phase LIKE '%scanning%',
+           coalesce(100 * tuples_done / nullif(tuples_total, 0),
+                    100 * blocks_done / nullif(blocks_total, 0), 0)
+    FROM pg_stat_progress_create_index JOIN pg_stat_activity USING (pid) WHERE pid = :pid
+""")
+
+
+@contextmanager
+def _reporting(connection: Connection, announce: Callable[[str], None]) -> Iterator[None]:
+    """Only the building of indexes takes long, and another session can watch that."""
+    pid, finished = connection.scalar(text("SELECT pg_backend_pid()")), threading.Event()
+
+    def report() -> None:
+        if finished.wait(SECONDS_BETWEEN_REPORTS):
+            return
+        announce("Upgrading the database. If that is interrupted, it stays as it was.")
+        while not finished.is_set():
+            with suppress(DBAPIError), connection.engine.connect() as watcher:
+                for name, reading, percent in watcher.execute(_INDEX_IN_HAND, {"pid": pid}):
+                    stage = "read" if reading else "written"
+                    announce(f"Building the index {name}: {percent}% {stage}")
+            finished.wait(SECONDS_BETWEEN_REPORTS)
+
+    reporter = threading.Thread(target=report, daemon=True)
+    reporter.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        reporter.join()

@@ -1,9 +1,12 @@
-"""The tables of the pipeline and the stock. Their triggers are in the migrations."""
+"""The tables of the pipeline and the stock. Their triggers and functions are in the migrations."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
+
+from models.stock import traits
 
 metadata = sa.MetaData(
     naming_convention={
@@ -22,6 +25,11 @@ def _now(name: str) -> sa.Column[Any]:
 
 def _tally(name: str) -> sa.Column[Any]:
     return sa.Column(name, sa.Integer, nullable=False, server_default="0")
+
+
+def _search_index(name: str, columns: Iterable[str], **options: Any) -> sa.Index:
+    expressions = map(sa.text, (traits.SHELF, "used", *columns))
+    return sa.Index(f"puzzles_{name}_idx", *expressions, **options)
 
 
 batches = sa.Table(
@@ -135,7 +143,20 @@ puzzles = sa.Table(
         unique=True,
         postgresql_where=sa.text("batch_id IS NOT NULL AND kind <> '4x4'"),
     ),
-    sa.Index("puzzles_shelf_idx", "kind", "used", "level", "id", "symmetry", "minutes", "edited"),
+    sa.Index("puzzles_shelf_idx", "kind", "used", "level", "id", "symmetry", "minutes"),
+    sa.Index(
+        "puzzles_edited_idx", "kind", "used", "level", "id", postgresql_where=sa.text("edited")
+    ),
+    _search_index(
+        "grades",
+        ["edited", "symmetry", traits.TENTHS, traits.MOST_STEPS, "clues", traits.WHOLE_MINUTES],
+    ),
+    _search_index("everyday", map(traits.use_of, traits.EVERYDAY)),
+    _search_index(
+        "advanced",
+        map(traits.use_of, traits.ADVANCED),
+        postgresql_where=sa.text(traits.IS_ADVANCED),
+    ),
     sa.Index(None, "batch_id", "id"),
 )
 
@@ -159,6 +180,8 @@ claims = sa.Table(
     metadata,
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("options", JSONB, nullable=False),
+    # How many it holds, so that a list of claims counts no uses.
+    _tally("puzzles"),
     _now("created_at"),
 )
 

@@ -19,7 +19,8 @@ from gridpress.generating.generate import prepare
 from gridpress.puzzle.kinds import KINDS
 from models.pipeline.batches import get_batch
 from models.stock.claims import Claim, check_name, claim, open_claim
-from models.stock.puzzles import Selection, StoredPuzzle, count_puzzles, page_of_ids, stream_puzzles
+from models.stock.finding import page_of_ids
+from models.stock.puzzles import Selection, StoredPuzzle, count_puzzles, stream_puzzles
 from models.stock.uses import Purpose, stream_used, take_unused
 from publishing.settings.schedule import Slot
 from publishing.stock.taking import Restock, ShortfallError, with_stock

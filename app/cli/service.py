@@ -54,7 +54,7 @@ def migrate(as_json: JsonFlag = False) -> None:
     from models import schema
 
     with open_servers(tell, any_schema=True) as servers, servers.engine.begin() as connection:
-        schema.migrate(connection)
+        schema.migrate(connection, announce=tell)
         revision = schema.current_revision(connection)
     if as_json:
         show_json({"schema_revision": revision})

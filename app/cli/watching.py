@@ -10,7 +10,8 @@ from gridpress.errors import GridpressError
 from gridpress.puzzle.grid import Grid
 from models.pipeline.batches import Batch, unfinished_batches
 from models.pipeline.presence import service_is_running
-from models.stock.puzzles import Selection, get_puzzles, page_of_ids
+from models.stock.finding import page_of_ids
+from models.stock.puzzles import Selection, get_puzzles
 
 
 def see_through(

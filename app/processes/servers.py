@@ -79,7 +79,7 @@ def open_servers(announce: Callable[[str], None], *, any_schema: bool = False) -
         stack.callback(engine.dispose)
         with engine.begin() as connection:
             if home:
-                migrate(connection)
+                migrate(connection, announce=announce)
             elif not any_schema:
                 require_current(connection)
         yield Servers(engine, settings.model_copy(update={"database_url": url}), home)

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from app.cli.output import counted
 from app.web.assets import asset_url
 from app.web.guards.forgery import form_token
+from models.stock.puzzles import MOST_COUNTED
 
 
 def _sentence(text: str) -> str:
@@ -47,6 +48,7 @@ templates.filters |= {
     "number": "{:,}".format,
     "megabytes": lambda size: f"{size / 1e6:.3g} MB",
     "counted": counted,
+    "matches": lambda n, noun: f"Over {MOST_COUNTED:,} {noun}s" if n is None else counted(n, noun),
     "whole_minutes": lambda minutes: max(1, int(minutes + 0.5)),
     "sentence": _sentence,
     "day": _day,

@@ -6,14 +6,14 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import Connection, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from gridpress.errors import RequestError
 from models.refusals import NameTakenError, ShortStockError
 from models.stock.puzzles import Selection
 from models.stock.uses import Purpose, take_unused
-from models.tables import claims, uses
+from models.tables import claims
 
 LONGEST_NAME = 200
 
@@ -53,6 +53,7 @@ def claim(connection: Connection, name: str, selection: Selection, limit: int | 
             raise ShortStockError(
                 f"the unused stock has {found}, so nothing was claimed", _topic="stock"
             )
+        connection.execute(update(claims).where(claims.c.name == name).values(puzzles=taken))
     return Claim(name, taken, new=True)
 
 
@@ -65,8 +66,10 @@ def open_claim(
     """
     check_name(name)
     options = _options(selection, amount)
+    promised = sum(amount.get("mix", {}).values())
     # A second caller with the same name waits here until the first has committed.
-    record = insert(claims).values(name=name, options=options).on_conflict_do_nothing()
+    record = insert(claims).values(name=name, options=options, puzzles=promised)
+    record = record.on_conflict_do_nothing()
     is_new = connection.scalar(record.returning(claims.c.name)) is not None
     return None if is_new else _earlier_claim(connection, name, options)
 
@@ -74,9 +77,8 @@ def open_claim(
 def list_claims(connection: Connection) -> list[ListedClaim]:
     """Oldest first."""
     c = claims.c
-    held = _count_of(c.name).scalar_subquery()
     rows = connection.execute(
-        select(c.name, held, c.options, c.created_at).order_by(c.created_at, c.name)
+        select(c.name, c.puzzles, c.options, c.created_at).order_by(c.created_at, c.name)
     )
     return [ListedClaim(*row) for row in rows]
 
@@ -95,21 +97,18 @@ def describe_options(options: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} {spelled(value)}" for key, value in options.items()) or "no options"
 
 
-def _count_of(name: ColumnElement[str] | str) -> Select[int]:
-    return select(func.count()).where(uses.c.purpose == Purpose.CLAIM.value, uses.c.name == name)
-
-
 def _options(selection: Selection, amount: dict[str, Any]) -> dict[str, Any]:
     given = asdict(selection) | amount | {"include_used": None, "to_draw": None}
     return {key: json.loads(json.dumps(value)) for key, value in given.items() if value is not None}
 
 
 def _earlier_claim(connection: Connection, name: str, options: dict[str, Any]) -> Claim:
-    earlier = connection.execute(select(claims.c.options).where(claims.c.name == name)).scalar_one()
+    query = select(claims.c.options, claims.c.puzzles).where(claims.c.name == name)
+    earlier, count = connection.execute(query).one()
     if any(earlier.get(key) != value for key, value in options.items()):
         made_with = describe_options(earlier)
         raise NameTakenError(
             f"the claim {name!r} was made with {made_with}; give the same options to get its "
             "puzzles again, or choose a new name"
         )
-    return Claim(name, connection.execute(_count_of(name)).scalar_one(), new=False)
+    return Claim(name, count, new=False)

@@ -2,33 +2,23 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from itertools import zip_longest
 from typing import Any
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Row,
-    Select,
-    any_,
-    func,
-    literal,
-    select,
-    text,
-    true,
-    tuple_,
-)
+from sqlalchemy import ColumnElement, Connection, Row, Select, any_, func, literal, select, text
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from gridpress.puzzle.record import Puzzle, in_pieces
 from gridpress.versions import GRADER_VERSION
 from models.refusals import NotFoundError
+from models.stock.finding import some_ids
 from models.stock.selection import Selection as Selection
 from models.stock.selection import conditions_of, in_detail, on_shelves
 from models.tables import puzzles, stock_counts
 
 LARGEST_ID = 2**53
+MOST_COUNTED = 1000
 _ROWS_PER_FETCH = 2000
 
 
@@ -175,41 +165,16 @@ def stream_rows(connection: Connection, query: Select[Any]) -> Iterator[Row[*tup
 
 def count_puzzles(connection: Connection, selection: Selection) -> int:
     """How many puzzles are selected. By kind and level alone, this reads no puzzle."""
-    if in_detail(selection):
+    if (count := count_quickly(connection, selection)) is None:
         query = select(func.count()).select_from(puzzles).where(*conditions_of(selection))
-    else:
-        query = select(func.sum(stock_counts.c.puzzles)).where(*on_shelves(stock_counts, selection))
+        count = connection.execute(query).scalar_one()
+    return count
+
+
+def count_quickly(connection: Connection, selection: Selection) -> int | None:
+    """None if it is more than `MOST_COUNTED`, and each of them would have to be read."""
+    if in_detail(selection):
+        count = len(some_ids(connection, selection, MOST_COUNTED + 1))
+        return count if count <= MOST_COUNTED else None
+    query = select(func.sum(stock_counts.c.puzzles)).where(*on_shelves(stock_counts, selection))
     return int(connection.scalar(query) or 0)
-
-
-def page_of_ids(
-    connection: Connection, selection: Selection, size: int, after: int = 0
-) -> list[int]:
-    """The first `size` selected ids above `after`, found by index however large the table.
-
-    The ranges and orders below say `level = x` and `batch_id = x` in a way that only the right
-    index can serve. Given the plain form, the planner walks the primary key and hopes.
-    """
-    c = puzzles.c
-    if selection.batch is not None:
-        others = conditions_of(replace(selection, batch=None))
-        in_batch = tuple_(c.batch_id, c.id) > tuple_(literal(selection.batch), literal(after))
-        query = select(c.id).where(in_batch, c.batch_id <= selection.batch, *others)
-        return list(connection.scalars(query.order_by(c.batch_id, c.id).limit(size)))
-    shelf = (
-        select(stock_counts.c.kind, stock_counts.c.used, stock_counts.c.level)
-        .where(*on_shelves(stock_counts, selection))
-        .distinct()
-        .subquery()
-    )
-    front = (
-        select(c.id)
-        .where(c.kind == shelf.c.kind, c.used == shelf.c.used, *in_detail(selection))
-        .where(tuple_(c.level, c.id) > tuple_(shelf.c.level, literal(after)))
-        .where(c.level <= shelf.c.level)
-        .order_by(c.level, c.id)
-        .limit(size)
-        .lateral()
-    )
-    merged = select(front.c.id).select_from(shelf.join(front, true()))
-    return list(connection.scalars(merged.order_by(front.c.id).limit(size)))

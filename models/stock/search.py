@@ -1,15 +1,17 @@
 """Searching the puzzles a page at a time."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
-from models.stock.puzzles import StoredPuzzle, count_puzzles, get_puzzles, page_of_ids
-from models.stock.selection import Selection, conditions_of
+from models.stock.finding import page_of_ids, some_ids
+from models.stock.puzzles import MOST_COUNTED, StoredPuzzle, count_quickly, get_puzzles
+from models.stock.selection import Selection, conditions_of, in_detail
 from models.tables import puzzles
 
 MOST_READ = 25_000
-"""How many puzzles one page looks through, if it asks for something that has no index."""
+"""How many puzzles one page looks through, if no index covers all that it asks for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,8 @@ def _find(
 ) -> tuple[list[int], int | None]:
     """Matching ids, and the id at which the search stopped if it has not seen every puzzle."""
     c = puzzles.c
+    if selection.fingerprint or (selection.batch is None and not selection.pattern):
+        return page_of_ids(connection, selection, most, after), None
     indexed = Selection(
         kind=selection.kind, level=selection.level, include_used=selection.include_used
     )
@@ -40,8 +44,6 @@ def _find(
     if selection == indexed:
         return page_of_ids(connection, selection, most, after), None
     query = select(c.id).where(*conditions_of(selection)).order_by(c.id).limit(most)
-    if selection.fingerprint:
-        return list(connection.scalars(query.where(c.id > after))), None
     if not (first := page_of_ids(connection, indexed, 1, after)):
         return [], None
     last = first[0] + MOST_READ - 1
@@ -51,9 +53,10 @@ def _find(
 
 @dataclass(frozen=True, slots=True)
 class CountedPage(Page):
-    total: int
-    passed: int
-    """How many matches come before the page."""
+    total: int | None
+    """None if there are too many to count quickly."""
+    passed: int | None
+    """How many matches come before the page, if that is quickly known."""
     earlier_after: int | None
     """Where the page before it begins, or None if it is the first."""
 
@@ -61,15 +64,20 @@ class CountedPage(Page):
 def browse_puzzles(
     connection: Connection, selection: Selection, size: int, after: int = 0
 ) -> CountedPage:
-    """For a person, who would rather wait than be shown part of the answer. It may read all."""
-    total = count_puzzles(connection, selection)
-    passed, earlier_after = 0, None
-    if after:
-        earlier = select(puzzles.c.id).where(*conditions_of(selection), puzzles.c.id <= after)
-        passed = connection.scalar(select(func.count()).select_from(earlier.subquery())) or 0
-        if passed:
-            earlier = earlier.order_by(puzzles.c.id.desc()).offset(size).limit(1)
-            earlier_after = connection.scalar(earlier) or 0
-    ids = page_of_ids(connection, selection, size, after) if total > passed else []
-    goes_on_after = ids[-1] if ids and passed + len(ids) < total else None
-    return CountedPage(get_puzzles(connection, ids), goes_on_after, total, passed, earlier_after)
+    """For a person, who would rather wait than be shown a short page before the end."""
+    total: int | None
+    passed: int | None
+    if len(every := some_ids(connection, selection, MOST_COUNTED + 1)) <= MOST_COUNTED:
+        total, passed = len(every), bisect_right(every, after)
+        earlier, onward = every[:passed][::-1], every[passed:]
+    else:
+        total = None if in_detail(selection) else count_quickly(connection, selection)
+        onward = page_of_ids(connection, selection, size + 1, after)
+        earlier = []
+        if after:
+            earlier = page_of_ids(connection, selection, size + 1, after + 1, backward=True)
+        passed = len(earlier) if len(earlier) <= size else None
+    earlier_after = earlier[size] if len(earlier) > size else 0 if earlier else None
+    goes_on_after = onward[size - 1] if len(onward) > size else None
+    shown = get_puzzles(connection, onward[:size])
+    return CountedPage(shown, goes_on_after, total, passed, earlier_after)

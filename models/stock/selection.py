@@ -1,10 +1,11 @@
 """Which stored puzzles are wanted, and that as conditions in SQL."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, Text, cast, func, literal, select
+from sqlalchemy import ColumnElement, Integer, Text, cast, func, literal, literal_column, select
 from sqlalchemy.dialects.postgresql import JSONB
 
 from gridpress.generating.options import EDITED, Options
@@ -13,8 +14,10 @@ from gridpress.grading.techniques import Technique, technique_named
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.patterns import mask_of
 from gridpress.puzzle.symbols import SYMBOLS
+from models.stock import traits
 from models.tables import puzzles
 
+_MOST_MINUTES = 2**31 - 1
 _LEVEL_OF_TECHNIQUE = {each.label: level_of(each.lowest / 10).name for each in Technique}
 
 
@@ -81,14 +84,17 @@ def _of_the_solve(selection: Selection) -> Iterator[ColumnElement[bool]]:
         hardest = technique_named(selection.hardest)
         yield puzzles.c.rating.between(hardest.lowest / 10, hardest.highest / 10)
         yield _uses(hardest.label)
-        yield from _avoids(
-            each.label for each in Technique if each > hardest and each.lowest <= hardest.highest
-        )
+        yield from _avoids(_rivals_of(hardest))
     if selection.steps and selection.steps > 1:
         used = func.json_each_text(puzzles.c.techniques).table_valued("key", "value")
         of_its_level = literal(_LEVEL_OF_TECHNIQUE, JSONB).op("->>")(used.c.key) == puzzles.c.level
         steps = select(func.sum(cast(used.c.value, Integer))).where(of_its_level)
         yield steps.scalar_subquery() >= selection.steps
+
+
+def _rivals_of(hardest: Technique) -> list[str]:
+    """The harder techniques that can give the same rating."""
+    return [each.label for each in Technique if each > hardest and each.lowest <= hardest.highest]
 
 
 def _uses(technique: str) -> ColumnElement[bool]:
@@ -98,3 +104,30 @@ def _uses(technique: str) -> ColumnElement[bool]:
 
 def _avoids(techniques: Iterable[str]) -> Iterator[ColumnElement[bool]]:
     return (~_uses(each) for each in techniques)
+
+
+def by_traits(selection: Selection, advanced: bool) -> Iterator[ColumnElement[bool]]:
+    """What every match has, in the words of the search indexes. `in_detail` is more exact.
+
+    `advanced` says whether the index of advanced techniques covers the shelf.
+    """
+    uses = dict.fromkeys(selection.without or (), 0)
+    if selection.needs:
+        uses[selection.needs] = 1
+    if selection.hardest:
+        hardest = technique_named(selection.hardest)
+        uses |= {hardest.label: 1} | dict.fromkeys(_rivals_of(hardest), 0)
+        yield literal_column(traits.TENTHS).between(hardest.lowest, hardest.highest)
+    for technique, use in uses.items():
+        if technique in traits.EVERYDAY or (advanced and technique in traits.ADVANCED):
+            yield literal_column(traits.use_of(technique)) == literal_column(str(use))
+    if selection.rating:
+        low, high = (round(10 * end) for end in selection.rating)
+        yield literal_column(traits.TENTHS).between(low, high)
+    if selection.minutes:
+        low, high = (math.floor(min(end, _MOST_MINUTES)) for end in selection.minutes)
+        yield literal_column(traits.WHOLE_MINUTES).between(low, high)
+    if selection.steps and selection.steps > 1:
+        yield literal_column(traits.MOST_STEPS) >= selection.steps
+    if selection.pattern:
+        yield puzzles.c.clues == mask_of(selection.pattern).count("x")

@@ -8,12 +8,12 @@ from enum import StrEnum
 from sqlalchemy import Connection, Select, literal, select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from models.stock.finding import page_of_ids
 from models.stock.puzzles import (
     PUZZLE_COLUMNS,
     Selection,
     StoredPuzzle,
     has_id_among,
-    page_of_ids,
     stored_puzzle,
     stream_rows,
 )

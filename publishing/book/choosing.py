@@ -8,7 +8,8 @@ from sqlalchemy import Connection
 
 from gridpress.puzzle.kinds import KINDS
 from models.database import take_turns
-from models.stock.puzzles import StoredPuzzle, get_puzzles, page_of_ids
+from models.stock.finding import page_of_ids
+from models.stock.puzzles import StoredPuzzle, get_puzzles
 from models.stock.uses import Purpose, mark_used
 from publishing.settings.schedule import Slot
 from publishing.stock.taking import ShortfallError, best_first

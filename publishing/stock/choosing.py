@@ -16,7 +16,8 @@ from sqlalchemy import Connection
 
 from models.pipeline.batches import requests_in_flight, submit
 from models.pipeline.presence import service_is_running
-from models.stock.puzzles import StoredPuzzle, get_puzzles, page_of_ids
+from models.stock.finding import page_of_ids
+from models.stock.puzzles import StoredPuzzle, get_puzzles
 from models.stock.selection import Selection
 from models.stock.uses import Purpose, hold_unused, mark_used
 from publishing.calendar.series import Series

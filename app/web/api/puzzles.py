@@ -10,6 +10,7 @@ from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Moment, Options, Store
 from app.web.filters import Filters
 from app.web.options import with_options
 from app.web.site import ThisSite
+from models.database import snapshot
 from models.pipeline.batches import get_batch
 from models.stock import puzzles
 from models.stock.claims import LONGEST_NAME, claim
@@ -54,7 +55,7 @@ class Claim(BaseModel):
 def list_puzzles(site: ThisSite, options: Annotated[PageOptions, Query()]) -> PuzzlePage:
     """Search the unused puzzles, oldest first. This reserves none: only a claim does."""
     search = options.search()
-    with site.engine.connect() as connection:
+    with snapshot(site.engine) as connection:
         found = search_puzzles(connection, search, options.limit, options.after)
         records = _with_uses(connection, found.puzzles)
     cursor = str(found.goes_on_after) if found.goes_on_after else None

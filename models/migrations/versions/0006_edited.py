@@ -9,12 +9,6 @@ down_revision = "0005"
 
 def upgrade() -> None:
     op.add_column("puzzles", sa.Column("edited", sa.Boolean))
-    op.drop_index("puzzles_shelf_idx")
-    op.create_index(
-        "puzzles_shelf_idx",
-        "puzzles",
-        ["kind", "used", "level", "id", "symmetry", "minutes", "edited"],
-    )
     op.drop_index("puzzles_solution_key")
     op.create_index(
         "puzzles_solution_key",

@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import delete, func, select, update
 
+from models.stock.finding import page_of_ids
 from models.stock.puzzles import (
     Selection,
     count_puzzles,
     ids_by_fingerprint,
-    page_of_ids,
     store_puzzles,
     stream_puzzles,
 )

@@ -15,7 +15,7 @@ from app.web.desk.tasks.watching import start_task
 from app.web.pages import page
 from app.web.site import Site, ThisSite
 from models.stock.claims import describe_options, list_claims, open_claim
-from models.stock.puzzles import count_puzzles
+from models.stock.puzzles import count_puzzles, count_quickly
 from publishing.languages.captions import LANGUAGES
 
 router = APIRouter(prefix="/desk/exports")
@@ -85,7 +85,7 @@ def _count(site: Site, pack: Pack, form: Form) -> int:
 def _export_page(request: Request, site: Site, form: Form) -> Response:
     selection = selection_of(form)
     with site.engine.connect() as connection:
-        matching, claims = count_puzzles(connection, selection), list_claims(connection)
+        matching, claims = count_quickly(connection, selection), list_claims(connection)
     return page(
         request,
         "desk/tasks/export.html",

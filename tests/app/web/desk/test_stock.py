@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from models.stock import search
 from scheduler.refilling import refill_stock
 from tests.web import problems, words_on
@@ -23,8 +25,12 @@ def typed(page):
     return dict(entered) | {name: found[1] for name, found in chosen if found}
 
 
-def test_a_search_reads_to_the_end_counts_and_pages_both_ways(web, monkeypatch):
-    monkeypatch.setattr(search, "MOST_READ", 5)
+@pytest.mark.parametrize(
+    ("most", "headline"),
+    [(62, "62 puzzles , of which these are 49 to 62"), (61, "Over 1,000 puzzles Export")],
+)
+def test_a_search_reads_to_the_end_counts_and_pages_both_ways(web, monkeypatch, most, headline):
+    monkeypatch.setattr(search, "MOST_COUNTED", most)
     web.stock("easy", 72)
     web.newsroom.sql("UPDATE puzzles SET clues = CASE WHEN id > 10 THEN 50 ELSE 30 END")
     editor = web.editor()
@@ -32,7 +38,7 @@ def test_a_search_reads_to_the_end_counts_and_pages_both_ways(web, monkeypatch):
     while onward := link(pages[-1], "Next page"):
         pages.append(editor.get(onward))
     assert [each for page in pages for each in cards(page)] == list(range(11, 73))
-    assert "62 puzzles , of which these are 49 to 62" in words_on(pages[2])
+    assert headline in words_on(pages[2])
     back = [cards(editor.get(link(page, "Previous page"))) for page in pages[1:]]
     assert back == [cards(page) for page in pages[:2]] and not link(pages[0], "Previous page")
     assert "No puzzle matches." in editor.get("/desk/puzzles?clues=17").text
