@@ -12,7 +12,7 @@ from fastapi import Request, Response
 
 from app.actions.uploading import checked
 from app.web.desk.editing.fields import Group, Keys, Part, Rows, in_words, named_fields
-from app.web.desk.forms import FieldError, Form
+from app.web.desk.forms import FieldError, Form, Upload
 from app.web.guards.headers import WITH_INLINE_PICTURES
 from app.web.pages import page
 from app.web.site import Site
@@ -47,7 +47,7 @@ def arrange(site: Site, parts: Sequence[Part], form: Form) -> str | None:
         if field.check and (upload := form.upload(f"{name}.file")):
             form.put(focus := f"{name}.file", None)
             with form.refusing(), form.about(focus):
-                checked(field.check, upload.content)
+                _check(field.check, upload)
                 with site.engine.begin() as connection:
                     upload_id = store_upload(connection, upload.content)
                 field.fill(form, {"name": upload.name, "upload": upload_id}, name)
@@ -62,6 +62,15 @@ def arrange(site: Site, parts: Sequence[Part], form: Form) -> str | None:
         dropped.fill(form, None, what)
         return f"{what}.file"
     return focus
+
+
+def _check(check: Callable[[bytes], object], upload: Upload) -> None:
+    """A refusal that would follow a file's path on the command line gets the upload's name."""
+    try:
+        checked(check, upload.content)
+    except RequestError as error:
+        joint = " " if str(error).startswith(("is ", "has ")) else ": "
+        raise RequestError(f"{upload.name}{joint}{error}") from None
 
 
 def uploaded_toml(form: Form, what: str) -> Keys:

@@ -393,6 +393,8 @@ def test_a_book_is_refused_beside_its_field_made_once_and_changed(web):
         font=("a.ttf", FONT.read_bytes()),
     )
     page = press(editor, page, "keep", {"page.1.title": "Thanks"})
+    wrong = press(editor, page, "keep", **{"cover.picture": ("a.gif", b"GIF89a")})
+    assert problems(wrong)["cover.picture.file"].startswith("a.gif is not a JPEG")
     for field, typed in (
         ("name", {"name": ""}),
         ("symbols", {"symbols": "abc"}),
