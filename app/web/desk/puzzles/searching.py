@@ -16,10 +16,11 @@ def search_fields(form: Form) -> dict[str, str]:
 
 
 def selection_of(form: Form) -> Selection:
+    filters = form.read(Filters)
     for name in filter(form.text, OPTIONS):
         with form.about(name):
             OPTIONS[name].read(form.text(name))
-    selection = form.read(Filters).search()
+    selection = filters.search()
     if selection.minutes is None:
         return selection
     # The desk shows whole minutes, and never fewer than 1, so 8-12 is all that it shows as those.
