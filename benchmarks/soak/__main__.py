@@ -9,13 +9,16 @@ and however the run ends, the kernel takes its hosts and processes away with it.
 import argparse
 import os
 import shutil
+import signal
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-TOOLS = ("unshare", "ip", "nft", "vde_switch", "wirefilter", "sshd")
+TOOLS = ("setpriv", "unshare", "ip", "nft", "vde_switch", "wirefilter", "sshd")
 PACKAGES = "iproute2 nftables vde-switch vde-wirefilter openssh-server"
-APART = ("unshare", "--net", "--mount-proc", "--pid", "--kill-child")
+# Each dies with its parent, so the end of this process is the end of all.
+APART = "setpriv --pdeathsig KILL unshare --net --mount-proc --pid --kill-child"
 # The shell stays as process 1, to reap what killed workers and servers leave behind.
 FIRST_PROCESS = 'mount -t tmpfs run /run && "$@"; exit $?'
 
@@ -31,7 +34,8 @@ def main() -> None:
         if os.geteuid() != 0 or not all(map(shutil.which, TOOLS)):
             sys.exit(f"the soak run needs root on Linux, and Debian's {PACKAGES}")
         again = [sys.executable, "-m", "benchmarks.soak", *sys.argv[1:], "--apart"]
-        os.execvp(APART[0], [*APART, "sh", "-c", FIRST_PROCESS, "sh", *again])
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        sys.exit(subprocess.call([*APART.split(), "sh", "-c", FIRST_PROCESS, "sh", *again]))
 
     from benchmarks.soak.run import soak
 
