@@ -11,7 +11,7 @@ from tests.newsroom import march
 
 def test_an_editor_starts_a_batch_and_sees_it_finish(editor, request):
     editor.get_by_role("link", name="Start a batch").first.click()
-    editor.get_by_label("Level").select_option("hard")
+    editor.get_by_label("Level", exact=True).select_option("hard")
     editor.get_by_label("Count").fill("120")
     editor.get_by_role("button", name="Start batch").click()
     expect(editor.get_by_text("No workers are running")).to_be_visible()

@@ -115,36 +115,6 @@ def test_a_first_visit_leads_to_a_paper_with_its_own_look_and_a_tested_destinati
     desk.go("Add the paper")
 
 
-def test_two_editors_keep_each_others_changes_and_a_long_form_outlasts_its_session(
-    desk, token, tmp_path
-):
-    page = desk.page
-    add_paper(desk, tmp_path, "post", datetime.now(UTC).date() + timedelta(400))
-    page.goto("/desk/publications/post/settings")
-    page.get_by_label("Credit", exact=True).fill("Mine")
-    with page.context.new_page() as other:
-        other.goto(page.url)
-        other.get_by_label("Title", exact=True).fill("Theirs")
-        other.keyboard.press("Enter")
-        other.get_by_role("button", name="Save the changes").click()
-        other.wait_for_url("**saved=1")
-        first_session = page.context.cookies()
-        page.context.clear_cookies()
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("link", name="Sign in, in another tab")).to_be_visible()
-        other.goto("/desk/sign-in")
-        KeyboardEditor(other).type("Token", token)
-        KeyboardEditor(other).go("Sign in")
-    page.get_by_role("button", name="Review the changes").click()
-    desk.sees("Title is now “Theirs”")
-    page.get_by_role("button", name="Review the changes").click()
-    expect(page.locator("#review dt")).to_have_text(["Credit"])
-    desk.go("Save the changes")
-    page.context.add_cookies(first_session)
-    saved = tomllib.loads(page.request.get("/desk/publications/post/settings.toml").text())
-    assert (saved["title"], saved["credit"]) == ("Theirs", "Mine")
-
-
 def test_a_book_is_previewed_and_made_with_its_cover(desk):
     desk.page.goto("/desk/books")
     desk.go("Make a book")
@@ -276,3 +246,31 @@ def test_a_form_outlasts_the_revoking_of_its_token(desk, token):
     desk.sees("Send the form now?")
     desk.go("Send it")
     desk.sees("of 1 puzzle")
+
+
+def test_two_editors_keep_each_others_changes_and_a_long_form_outlasts_its_session(
+    desk, token, tmp_path
+):
+    page = desk.page
+    add_paper(desk, tmp_path, "post", datetime.now(UTC).date() + timedelta(400))
+    page.goto("/desk/publications/post/settings")
+    page.get_by_label("Credit", exact=True).fill("Mine")
+    with page.context.new_page() as other:
+        other.goto(page.url)
+        other.get_by_label("Title", exact=True).fill("Theirs")
+        other.keyboard.press("Enter")
+        other.get_by_role("button", name="Save the changes").click()
+        other.wait_for_url("**saved=1")
+        page.context.clear_cookies()
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("link", name="Sign in, in another tab")).to_be_visible()
+        other.goto("/desk/sign-in")
+        KeyboardEditor(other).type("Token", token)
+        KeyboardEditor(other).go("Sign in")
+    page.get_by_role("button", name="Review the changes").click()
+    desk.sees("Title is now “Theirs”")
+    page.get_by_role("button", name="Review the changes").click()
+    expect(page.locator("#review dt")).to_have_text(["Credit"])
+    desk.go("Save the changes")
+    saved = tomllib.loads(page.request.get("/desk/publications/post/settings.toml").text())
+    assert (saved["title"], saved["credit"]) == ("Theirs", "Mine")
