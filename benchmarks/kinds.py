@@ -1,4 +1,4 @@
-"""The long checks of the other kinds: all 6x6 grids, the worst cases, and the cost of a samurai."""
+"""The long checks of the other kinds: all 6x6 grids, the worst cases, and what a puzzle costs."""
 
 import argparse
 import json
@@ -14,6 +14,7 @@ from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.symbols import SYMBOLS
 
 SEEDS = 1000
+LEVELS = ("easy", "medium", "hard", "expert")
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -39,8 +40,13 @@ def damaged(seed: int) -> str:
     return grid
 
 
-def samurais(level: str, count: int) -> list[gridpress.Puzzle]:
-    return list(gridpress.generate(level, count, seed=1, kind="samurai"))
+def milliseconds_for(kind: str, level: str, count: int = 100) -> float:
+    """Of CPU time, for one puzzle."""
+    puzzles = gridpress.generate(level, 1 + count, seed=1, kind=kind)
+    next(puzzles)
+    started = time.process_time()
+    list(puzzles)
+    return 1000 * (time.process_time() - started) / count
 
 
 def slowest_killer(path: Path) -> float:
@@ -56,9 +62,9 @@ def main() -> None:
     if path := parser.parse_args().killers:
         print(f"the slowest killer was counted in {slowest_killer(path):.2f} s")
 
-    for level in ("easy", "hard"):
-        samurais(level, 1)
-        print(f"a samurai takes {seconds(partial(samurais, level, 100)) / 100:.3f} s at {level}")
+    for kind in ("8x8", "killer", "samurai"):
+        costs = (f"{level} {milliseconds_for(kind, level):.2f}" for level in LEVELS)
+        print(f"milliseconds for one {kind}:", ", ".join(costs))
 
     started = time.perf_counter()
     grids = solver_for(constraints_of("6x6")).solve(bytes(36), 10**9)[0]

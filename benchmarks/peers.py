@@ -2,11 +2,13 @@
 
 The contestants take turns, round after round, and the median round counts. Start-up is left out
 of ours, and is about a millisecond of theirs. Debian has both peers: sgt-puzzles and qqwing.
+Ours are plain, as theirs are, but killers have the default style.
 """
 
 import argparse
 import itertools
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -107,21 +109,32 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=1.5, help="the length of one turn")
+    parser.add_argument("--only", default="", help="a regular expression for the rows to run")
+    parser.add_argument("--without-qqwing", action="store_true")
     arguments = parser.parse_args()
     prepare()
-    graded(1, 0)
 
-    rows = [(level, generated(level), preset, difficulty) for level, preset, difficulty in LEVELS]
+    rows = [
+        (level, generated(level, style="plain"), preset, difficulty)
+        for level, preset, difficulty in LEVELS
+    ]
     rows.append(("minimal, ungraded", ungraded, "3x3db", "any"))
     rows.append(("grading those", graded, "3x3db", "any"))
-    rows += [(f"easy {kind}", generated("easy", kind), KINDS[kind], "") for kind in KINDS]
+    rows += [
+        (f"easy {kind}", generated("easy", kind, style="plain"), KINDS[kind], "") for kind in KINDS
+    ]
     rows += [
         (f"{level} killer", generated(level, "killer", symmetry="none"), preset, "")
         for level, preset in KILLERS.items()
     ]
     print("| work | Gridpress | Solo | ratio | qqwing | ratio |\n" + "| --- " * 6 + "|")
     for name, work, preset, difficulty in rows:
-        peers = {preset: solo(preset)} | ({difficulty: qqwing(difficulty)} if difficulty else {})
+        if not re.search(arguments.only, name):
+            continue
+        peers = {preset: solo(preset)}
+        if difficulty and not arguments.without_qqwing:
+            peers[difficulty] = qqwing(difficulty)
+        work(1, 0)
         ours, *theirs = rates((work, *peers.values()), arguments.rounds, arguments.seconds)
         cells = [
             f"`{peer}` {rate:,.1f} | {ours / rate:,.1f}x"

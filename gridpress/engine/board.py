@@ -5,14 +5,13 @@ In the engine a digit counts from 0, and a value is a digit plus one, with 0 for
 
 from gridpress.engine.grade.graph import Graph
 from gridpress.engine.rules.tables import Memo
-from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import inline, kernel
-from gridpress.engine.runtime.lanes import load, load_from, occupied, only, store
+from gridpress.engine.runtime.lanes import WIDTH, load, load_from, occupied, only, store, store_at
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct
 from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, MAX_HOUSES, Tables
 
 new_row = local(array(MAX_DIGITS))
-_new_house_table = local(array(MAX_HOUSES))
+_new_cell_list = local(array(MAX_CELLS))
 
 
 @struct
@@ -35,33 +34,39 @@ def is_single(members: int) -> bool:
 
 
 @kernel
+def list_places(board: Board) -> None:
+    """Work out the view by house from the values and the candidates of the cells."""
+    tables = board.tables
+    for house in range(tables.house_count):
+        places, open_slots = only(0, 0), 0
+        for slot in range(tables.digits):
+            cell = tables.house_cells[house][slot]
+            places |= only(board.candidates[cell], 1 << slot)
+            open_slots |= (board.values[cell] == 0) << slot
+        store(board.places[house], places)
+        board.open_slots[house] = open_slots
+    empty = 0
+    for cell in range(tables.cell_count):
+        empty += board.values[cell] == 0
+    board.empty = empty
+    board.memo.stamp += 1
+
+
+@kernel
 def set_up(board: Board, values: Row) -> None:
     """Start from clues that do not clash."""
-    tables = board.tables
-    used = _new_house_table()
-    for house in range(tables.house_count):
-        digits = open_slots = 0
-        for slot in range(tables.digits):
-            value = values[tables.house_cells[house][slot]]
-            digits |= 1 << value >> 1
-            open_slots |= (value == 0) << slot
-        used[house], board.open_slots[house] = digits, open_slots
-        store(board.places[house], only(0, 0))
-    board.empty = 0
-    board.memo.stamp += 1
+    tables, clues, length = board.tables, _new_cell_list(), 0
     for cell in range(tables.cell_count):
-        about = tables.cells[cell]
-        board.values[cell] = values[cell]
-        board.empty += values[cell] == 0
-        digits = 0 if values[cell] else about.allowed
-        for index in range(about.house_count):
-            digits &= ~used[about.houses[index]]
-        for index in range(about.mate_count):
-            digits &= ~(1 << values[about.mates[index]] >> 1)
-        board.candidates[cell] = digits
-        for index in range(about.house_count):
-            places = board.places[about.houses[index]]
-            store(places, load(places) | only(digits, about.slot_bits[index]))
+        board.values[cell], clues[length] = values[cell], cell
+        board.candidates[cell] = tables.cells[cell].allowed * (values[cell] == 0)
+        length += values[cell] != 0
+    for start in range(0, tables.cell_count, WIDTH):
+        candidates = load_from(board.candidates, start)
+        for index in range(length):
+            peers = tables.cells[clues[index]].peer_set[start >> 6] >> (start & 63)
+            candidates &= ~only(peers, 1 << values[clues[index]] - 1)
+        store_at(board.candidates, start, candidates)
+    list_places(board)
 
 
 @inline
@@ -78,12 +83,18 @@ def place(board: Board, cell: int, digit: int) -> None:
     about = board.tables.cells[cell]
     board.values[cell] = digit + 1
     board.empty -= 1
-    remove(board, cell, board.candidates[cell])
-    for index in range(about.house_count):
-        house = about.houses[index]
-        board.open_slots[house] &= ~about.slot_bits[index]
-        for slot in bits(board.places[house][digit]):
-            remove(board, board.tables.house_cells[house][slot], 1 << digit)
+    # Whole lanes throughout: a branch is mispredicted, and a narrow store holds up the next load.
+    for start in range(0, board.tables.cell_count, WIDTH):
+        peers, own = about.peer_set[start >> 6] >> (start & 63), start == cell & -WIDTH
+        struck = only(peers, 1 << digit) | only(own << (cell & WIDTH - 1), -1)
+        store_at(board.candidates, start, load_from(board.candidates, start) & ~struck)
+    for index in range(about.seen_count):
+        house = about.seen_houses[index]
+        places = load(board.places[house]) & ~about.own_slots[house]
+        store(board.places[house], places & ~only(1 << digit, about.seen_slots[house]))
+    for start in range(0, board.tables.house_count, WIDTH):
+        open_slots = load_from(board.open_slots, start)
+        store_at(board.open_slots, start, open_slots & ~load_from(about.own_slots, start))
     for index in range(about.mate_count):
         remove(board, about.mates[index], 1 << digit)
 

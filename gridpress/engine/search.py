@@ -4,17 +4,27 @@ Each contradiction adds weight to its house, and guesses go to heavy houses. So 
 flaw lies in one corner is refuted there, and not once for each way to fill the rest.
 """
 
-from gridpress.engine.board import Board, lone_digits, place, remove, set_up, singles_among
+from gridpress.engine.board import Board, lone_digits, place, remove, singles_among
 from gridpress.engine.classic.backtracking import GAVE_UP
 from gridpress.engine.random import Random, pick
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import caller, entry, inline, kernel
-from gridpress.engine.runtime.lanes import WIDTH, load, load_from, occupied, store, store_at
+from gridpress.engine.runtime.lanes import (
+    WIDTH,
+    load,
+    load_from,
+    merged,
+    no_larger,
+    occupied,
+    store,
+    store_at,
+)
 from gridpress.engine.runtime.structs import Row, Rows, array, struct
 from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, MAX_HOUSES
 
 FORGIVEN = 100
 """Dead ends that each solution takes off the tally, so that a long count can go on."""
+PAUSED = GAVE_UP - 1
 CONTRADICTION, UNCHANGED, NARROWED = range(3)
 """What comes of applying the sums or the relations."""
 
@@ -35,11 +45,16 @@ class Guess:
 @struct
 class Search:
     guesses: list[Guess] = array(MAX_CELLS, of=Guess)
-    values: Row = array(MAX_CELLS)
     solutions: Rows = array(2, MAX_CELLS)
     """The first two that are found."""
     weights: Row = array(MAX_HOUSES)
     random: Random
+    turn: int
+    """The dead ends after which `explore` pauses, so that Ctrl-C is heard; 0 for never."""
+    is_paused: int
+    depth: int
+    found: int
+    dead_ends: int
 
 
 _narrow = caller(int, Board, Search)
@@ -66,9 +81,7 @@ def _deduce(board: Board, search: Search) -> bool:
             while lone_digits(board, house):
                 digit = lowest(lone_digits(board, house))
                 place(board, tables.house_cells[house][lowest(board.places[house][digit])], digit)
-            digits, usable = occupied(load(board.places[house])), 0
-            for digit in bits(digits):
-                usable |= board.places[house][digit]
+            digits, usable = occupied(load(board.places[house])), merged(load(board.places[house]))
             if usable != board.open_slots[house] or count(digits) != count(usable):
                 search.weights[house] += 1
                 return False
@@ -78,18 +91,31 @@ def _deduce(board: Board, search: Search) -> bool:
                 return result == UNCHANGED
 
 
+@inline
+def _fewest_candidates(board: Board) -> int:
+    for size in range(2, MAX_DIGITS):
+        for start in range(0, board.tables.cell_count, WIDTH):
+            candidates = load_from(board.candidates, start)
+            if occupied(candidates) & no_larger(candidates, size):
+                return size
+    return MAX_DIGITS
+
+
 @kernel
 def _choose(board: Board, search: Search, guess: Guess) -> None:
     """Take the cell, or digit of a house, with the fewest choices for the weight of its house."""
-    choices, weight = MAX_DIGITS + 1, 0
+    choices, weight, fewest = MAX_DIGITS + 1, 0, _fewest_candidates(board)
     for house in range(board.tables.house_count):
         cells, own = board.tables.house_cells[house], search.weights[house]
-        for slot in bits(board.open_slots[house]):
-            digits = board.candidates[cells[slot]]
-            if (count(digits) - 1) * weight < (choices - 1) * own:
-                choices, weight = count(digits), own
-                guess.cell, guess.digit = cells[slot], pick(search.random, digits)
-        for digit in bits(occupied(load(board.places[house]))):
+        if (fewest - 1) * weight < (choices - 1) * own:
+            for slot in bits(board.open_slots[house]):
+                digits = board.candidates[cells[slot]]
+                if (count(digits) - 1) * weight < (choices - 1) * own:
+                    choices, weight = count(digits), own
+                    guess.cell, guess.digit = cells[slot], pick(search.random, digits)
+        places = load(board.places[house])
+        most = choices - 1 if own <= weight else MAX_DIGITS
+        for digit in bits(occupied(places) & no_larger(places, most)):
             slots = board.places[house][digit]
             if (count(slots) - 1) * weight < (choices - 1) * own:
                 choices, weight = count(slots), own
@@ -126,35 +152,35 @@ def _reverse(board: Board, guess: Guess) -> None:
     remove(board, guess.cell, 1 << guess.digit)
 
 
-@kernel
+@entry
 def explore(board: Board, search: Search, limit: int, patience: int) -> int:
-    """Count the solutions of the board. Gives up after `patience` dead ends."""
-    for house in range(board.tables.house_count):
-        search.weights[house] = 1
-    depth = found = dead_ends = 0
-    while True:
+    """Count the solutions of the board. Gives up after `patience` dead ends.
+
+    After `PAUSED`, the next call goes on where this one stopped.
+    """
+    if not search.is_paused:
+        search.depth = search.found = search.dead_ends = 0
+        for house in range(board.tables.house_count):
+            search.weights[house] = 1
+    search.is_paused, this_turn = False, 0
+    while not search.is_paused:
         if _deduce(board, search):
             if board.empty:
-                _choose(board, search, search.guesses[depth])
-                _make(board, search.guesses[depth])
-                depth += 1
+                _choose(board, search, search.guesses[search.depth])
+                _make(board, search.guesses[search.depth])
+                search.depth += 1
                 continue
-            if found < 2:
-                search.solutions[found] = board.values
-            found += 1
-            dead_ends = max(0, dead_ends - FORGIVEN)
-        if found == limit or depth == 0:
-            return found
-        dead_ends += 1
-        if dead_ends > patience:
+            if search.found < 2:
+                search.solutions[search.found] = board.values
+            search.found += 1
+            search.dead_ends = max(0, search.dead_ends - FORGIVEN)
+        if search.found == limit or search.depth == 0:
+            return search.found
+        search.dead_ends += 1
+        if search.dead_ends > patience:
             return GAVE_UP
-        depth -= 1
-        _reverse(board, search.guesses[depth])
-
-
-@entry
-def solve(board: Board, search: Search, limit: int, patience: int) -> int:
-    """Count the solutions of `search.values`."""
-    set_up(board, search.values)
-    search.random.state = 0
-    return explore(board, search, limit, patience)
+        search.depth -= 1
+        _reverse(board, search.guesses[search.depth])
+        this_turn += 1
+        search.is_paused = this_turn == search.turn
+    return PAUSED

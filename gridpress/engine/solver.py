@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
+from itertools import compress
+from typing import NamedTuple
 
 from gridpress.engine import search
 from gridpress.engine.classic import backtracking, canonical, effort
@@ -10,28 +12,34 @@ from gridpress.engine.grade import editing, grader
 from gridpress.engine.grade.ladder import NO_CEILING, Ladder
 from gridpress.engine.grade.moves import Move, last_move
 from gridpress.engine.lowering import lower
-from gridpress.engine.runtime.structs import allocate, read_bytes, write_bytes
+from gridpress.engine.runtime.structs import Window, allocate, numbers_in
 from gridpress.errors import SearchLimitError
 from gridpress.grading.techniques import Technique, techniques_for
 from gridpress.puzzle.constraints import Constraints
 
 _TUNED_PATIENCE = 20_000
 PATIENCE = 500_000
+_TUNED_TURN, _TURN = 10_000, 500
+"""Solutions and dead ends: after so many a count returns to Python, which can then hear Ctrl-C."""
 _LABELS = tuple(each.label for each in Technique)
 
 
-@dataclass(frozen=True, slots=True)
-class Grade:
+class Grade(NamedTuple):
     tenths: int
     exact: bool
     techniques: dict[str, int]
     edited: bool
 
 
-def grade_held_by(held: grader.Grader, edited: bool, at_least: int = 0) -> Grade:
-    """A solve that is stuck needs `at_least` the first rung that it was not given."""
-    uses = {label: times for label, times in zip(_LABELS, held.uses[:], strict=True) if times}
-    return Grade(max(held.rating, at_least), not at_least, uses, edited)
+class GradeReader:
+    def __init__(self, held: grader.Grader) -> None:
+        self._grader, self._uses = held, numbers_in(held.uses)
+
+    def read(self, edited: bool, at_least: int = 0) -> Grade:
+        """A solve that is stuck needs `at_least` the first rung that it was not given."""
+        times = self._uses.tolist()
+        uses = dict(zip(compress(_LABELS, times), filter(None, times), strict=True))
+        return Grade(max(self._grader.rating, at_least), not at_least, uses, edited)
 
 
 class Solver:
@@ -43,6 +51,7 @@ class Solver:
         self._ceiling = NO_CEILING if self._cell_count <= 81 else Technique.DYNAMIC_CHAINS.lowest
         self._backtracker = allocate(backtracking.Backtracker)
         self._search = allocate(search.Search)
+        self._search.turn = _TURN
         self._canon = allocate(canonical.Canon)
         self._simulation = allocate(effort.Simulation)
         self._grader = allocate(grader.Grader)
@@ -50,6 +59,16 @@ class Solver:
         self._editor = allocate(editing.Editor)
         editing.brief(self._editor, constraints.kind)
         self._ladder = Ladder(self._grader, techniques_for(constraints.kind))
+        self._grades = GradeReader(self._grader)
+        window = partial(Window, length=self._cell_count)
+        self._clues = window(self._grader, self._grader.clues)
+        self._solutions = [window(self._search, row) for row in self._search.solutions]
+        if constraints.kind.is_classic:
+            self._tuned_values = window(self._backtracker, self._backtracker.values)
+            self._canon_values = window(self._canon, self._canon.values)
+            self._canon_least = window(self._canon, self._canon.least)
+            self._simulated_clues = window(self._simulation, self._simulation.clues)
+            self._simulated_solution = window(self._simulation, self._simulation.solution)
         self.lay_out(constraints)
 
     def lay_out(self, constraints: Constraints) -> None:
@@ -60,46 +79,52 @@ class Solver:
         """The number of solutions, up to the limit, and the first two. Clues must not clash."""
         if not self.constraints.kind.is_classic:
             return self.solve_generally(clues, limit)
-        write_bytes(self._backtracker.values, clues)
-        found = backtracking.solve(self._backtracker, limit, _TUNED_PATIENCE)
-        if found == backtracking.GAVE_UP:
-            return self.solve_generally(clues, limit)
-        solutions = []
-        for which in range(min(found, 2)):
-            backtracking.read_solution(self._backtracker, which)
-            solutions.append(read_bytes(self._backtracker.values, self._cell_count))
-        return found, solutions
+        tuned, found, solutions = self._backtracker, 0, list[bytes]()
+        self._tuned_values.write(clues)
+        tuned.depth = 0
+        while True:
+            more = backtracking.solve(tuned, min(limit - found, _TUNED_TURN), _TUNED_PATIENCE)
+            if more == backtracking.GAVE_UP:
+                return self.solve_generally(clues, limit)
+            for which in range(0 if found else min(more, 2)):
+                backtracking.read_solution(tuned, which)
+                solutions.append(self._tuned_values.read())
+            found += more
+            if found == limit or not tuned.depth:
+                return found, solutions
 
     def solve_generally(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
-        write_bytes(self._search.values, clues)
-        found = search.solve(self._board, self._search, limit, PATIENCE)
+        self._begin(clues)
+        self._search.random.state = self._search.is_paused = 0
+        found = search.PAUSED
+        while found == search.PAUSED:
+            found = search.explore(self._board, self._search, limit, PATIENCE)
         if found == backtracking.GAVE_UP:
             raise SearchLimitError(
                 f"no answer: the search stopped at its limit of {PATIENCE:,} dead ends"
             )
-        rows = self._search.solutions[: min(found, 2)]
-        return found, [read_bytes(row, self._cell_count) for row in rows]
+        return found, [each.read() for each in self._solutions[:found]]
 
     def canonical_form(self, clues: bytes) -> bytes:
-        write_bytes(self._canon.values, clues)
+        self._canon_values.write(clues)
         canonical.find_least(self._canon)
-        return read_bytes(self._canon.least, self._cell_count)
+        return self._canon_least.read()
 
     def effort(self, clues: bytes, solution: bytes) -> float:
-        write_bytes(self._simulation.clues, clues)
-        write_bytes(self._simulation.solution, solution)
+        self._simulated_clues.write(clues)
+        self._simulated_solution.write(solution)
         return effort.simulate(self._board, self._simulation) / effort.UNIT
 
     def grade(self, clues: bytes) -> Grade:
         """The clues must have exactly one solution."""
         self._begin(clues)
-        while not grader.remaining_steps(self._grader, NO_CEILING):
-            if not self._ladder.climb(self._ceiling):
+        while self._board.empty:
+            if not (grader.next_steps(self._grader) or self._ladder.climb(self._ceiling)):
                 break
         if self._board.empty:
-            return grade_held_by(self._grader, False, self._ladder.next_rating)
+            return self._grades.read(False, self._ladder.next_rating)
         edited = editing.is_edited(self._editor, self._grader)
-        return grade_held_by(self._grader, edited)
+        return self._grades.read(edited)
 
     def moves(self, clues: bytes) -> Iterator[Move]:
         """The steps of the solve, which stop short if the puzzle is beyond the grader."""
@@ -123,7 +148,7 @@ class Solver:
             self._board.places[about.houses[index]][value - 1] &= ~about.slot_bits[index]
 
     def _begin(self, clues: bytes) -> None:
-        write_bytes(self._grader.clues, clues)
+        self._clues.write(clues)
         grader.begin_solve(self._grader)
 
 
@@ -135,12 +160,12 @@ def solver_for(constraints: Constraints) -> Solver:
     solver: Solver | None = getattr(_by_kind, constraints.kind.name, None)
     if solver is None:
         setattr(_by_kind, constraints.kind.name, solver := Solver(constraints))
-    elif solver.constraints != constraints:
+    elif solver.constraints is not constraints and solver.constraints != constraints:
         solver.lay_out(constraints)
     return solver
 
 
 def load_kernels() -> None:
     """Have ready what describing a puzzle needs, apart from the techniques."""
-    for kernel in (canonical.find_least, effort.simulate, editing.is_edited):
+    for kernel in (canonical.find_least, effort.simulate):
         kernel.load()

@@ -3,9 +3,10 @@
 A slot is a cell's position in a house. Houses are numbered as in `Constraints.houses`.
 """
 
-from gridpress.engine.rules.tables import Relations, Sum, Sums
+from gridpress.engine.rules.tables import Relations, Sums
 from gridpress.engine.runtime.bits import bits, count
-from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.kernels import entry, inline, kernel
+from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied, only, store_at
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
 
 MAX_DIGITS = 16
@@ -15,7 +16,7 @@ MAX_HOUSES = 143
 MAX_HOUSES_OF_CELL = 5
 MAX_PEERS = MAX_HOUSES_OF_CELL * MAX_DIGITS
 MAX_CROSSINGS = 1024
-NO_HOUSE = -1
+NO_HOUSE = NO_CAGE = -1
 
 BOX, COLUMN, ROW, EXTRA = range(4)
 """The values of `Shape`, and also the order of the houses of a cell."""
@@ -39,6 +40,13 @@ class Cell:
     mate_count: int
     mates: Row = array(MAX_DIGITS)
     """The peers that share only a cage with it."""
+    own_slots: Row = array(MAX_HOUSES + 1)
+    """For each house of the grid, the cell's slot in it as a set; empty if it lies outside."""
+    seen_slots: Row = array(MAX_HOUSES + 1)
+    """For each house of the grid, the slots of all cells that share some house with this one."""
+    seen_count: int
+    seen_houses: Row = array(MAX_HOUSES)
+    """The houses that have such slots."""
 
 
 @struct
@@ -76,61 +84,79 @@ def shared_houses(tables: Tables, cell: int, other: int) -> int:
     return tables.cells[cell].house_set & tables.cells[other].house_set
 
 
-@kernel
+@inline
 def sees(tables: Tables, cell: int, other: int) -> bool:
     return tables.cells[cell].peer_set[other >> 6] >> (other & 63) & 1 != 0
 
 
-@kernel
+@inline
 def slot_bit(tables: Tables, cell: int, house: int) -> int:
     """The cell's slot in the house, as a set; empty if the cell lies outside."""
-    about = tables.cells[cell]
-    for index in range(about.house_count):
-        if about.houses[index] == house:
-            return about.slot_bits[index]
-    return 0
+    return tables.cells[cell].own_slots[house]
 
 
 @kernel
-def _add_mates(tables: Tables, cage: Sum) -> None:
-    for index in range(cage.size):
-        cell = cage.cells[index]
-        about = tables.cells[cell]
-        for other in range(cage.size):
-            mate = cage.cells[other]
-            if mate != cell and not sees(tables, cell, mate):
-                about.peer_set[mate >> 6] |= 1 << (mate & 63)
-                about.mates[about.mate_count] = mate
-                about.mate_count += 1
-
-
-@kernel
-def describe_cells(tables: Tables) -> None:
-    """List the houses and the peers of each cell."""
+def _list_houses(tables: Tables) -> None:
+    """Give each cell its houses, and the peers that it has in them."""
     for cell in range(tables.cell_count):
-        tables.cells[cell].house_set = tables.cells[cell].house_count = 0
+        about = tables.cells[cell]
+        about.house_set = about.house_count = about.mate_count = 0
         for word in range(CELL_WORDS):
-            tables.cells[cell].peer_set[word] = 0
+            about.peer_set[word] = 0
+        for start in range(0, tables.house_count, WIDTH):
+            store_at(about.own_slots, start, only(0, 0))
     for house in range(tables.house_count):
         for slot in range(tables.digits):
             about = tables.cells[tables.house_cells[house][slot]]
             about.houses[about.house_count], about.slot_bits[about.house_count] = house, 1 << slot
             about.house_count += 1
             about.house_set |= (house < 64) << (house & 63)
+            about.own_slots[house] = 1 << slot
             for other in range(tables.digits):
                 peer = tables.house_cells[house][other]
                 about.peer_set[peer >> 6] |= (other != slot) << (peer & 63)
+
+
+@inline
+def _list_peers(about: Cell) -> None:
+    length = 0
+    for word in range(CELL_WORDS):
+        for bit in bits(about.peer_set[word]):
+            about.peers[length] = 64 * word + bit
+            length += 1
+    about.peer_count = length
+
+
+@inline
+def _list_seen(tables: Tables, about: Cell) -> None:
+    about.seen_count = 0
+    for start in range(0, tables.house_count, WIDTH):
+        seen = load_from(about.own_slots, start)
+        for index in range(about.peer_count):
+            seen |= load_from(tables.cells[about.peers[index]].own_slots, start)
+        store_at(about.seen_slots, start, seen)
+        for offset in bits(occupied(seen)):
+            about.seen_houses[about.seen_count] = start + offset
+            about.seen_count += 1
+
+
+@kernel
+def replace_mates(tables: Tables) -> None:
+    """Make peers of the cells of each cage, in place of those of the cages before."""
     for cell in range(tables.cell_count):
-        tables.cells[cell].mate_count = 0
-    for cage in range(tables.sums.cage_count):
-        _add_mates(tables, tables.sums.all[cage])
-    for cell in range(tables.cell_count):
-        about = tables.cells[cell]
-        about.peer_count = 0
-        for word in range(CELL_WORDS):
-            for bit in bits(about.peer_set[word]):
-                about.peers[about.peer_count] = 64 * word + bit
-                about.peer_count += 1
+        about, cage = tables.cells[cell], tables.sums.cage_of[cell]
+        had_mates = about.mate_count
+        for index in range(had_mates):
+            about.peer_set[about.mates[index] >> 6] ^= 1 << (about.mates[index] & 63)
+        about.mate_count = 0
+        for index in range(0 if cage == NO_CAGE else tables.sums.all[cage].size):
+            mate = tables.sums.all[cage].cells[index]
+            if mate != cell and not sees(tables, cell, mate):
+                about.peer_set[mate >> 6] |= 1 << (mate & 63)
+                about.mates[about.mate_count] = mate
+                about.mate_count += 1
+        if had_mates or about.mate_count:
+            _list_peers(about)
 
 
 @kernel
@@ -163,7 +189,10 @@ def _list_crossings(tables: Tables, shape: int, other_shape: int) -> None:
 @kernel
 def derive_tables(tables: Tables) -> None:
     """Work out everything else from the cells of the houses."""
-    describe_cells(tables)
+    _list_houses(tables)
+    for cell in range(tables.cell_count):
+        _list_peers(tables.cells[cell])
+        _list_seen(tables, tables.cells[cell])
     tables.crossing_count = 0
     for shape in range(EXTRA + 1):
         for other_shape in range(EXTRA + 1):

@@ -16,6 +16,7 @@ KILLER_WEIGHTS = (0.8, 3.69, 34.36, 1.5)
 """The last is set, not fitted. The books hardly go beyond hard, and effort must rise there too."""
 
 _STEP_COSTS = {each.label: each.lowest**2 / 1000 for each in Technique}
+_COMBINATIONS, _RULE_OF_45 = Technique.CAGE_COMBINATIONS.label, Technique.RULE_OF_45.label
 _BEYOND_EASY = {each.label for each in Technique if each > Technique.HIDDEN_SINGLE_LINE}
 
 
@@ -31,8 +32,8 @@ def effort_of(techniques: Mapping[str, int], minutes: float | None, cages: Items
 def killer_features(techniques: Mapping[str, int], cages: Items) -> tuple[float, ...]:
     """Steps on combinations, steps by the rule of 45, how open a cage is, and harder steps."""
     return (
-        techniques.get(Technique.CAGE_COMBINATIONS.label, 0),
-        techniques.get(Technique.RULE_OF_45.label, 0),
+        techniques.get(_COMBINATIONS, 0),
+        techniques.get(_RULE_OF_45, 0),
         sum([_openness(len(cage["cells"]), cage["sum"]) for cage in cages]) / len(cages),
         sum(
             _STEP_COSTS[name] * steps for name, steps in techniques.items() if name in _BEYOND_EASY

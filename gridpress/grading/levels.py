@@ -1,6 +1,7 @@
 """The levels: bands of the rating scale that never overlap."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from gridpress.errors import RequestError
 
@@ -34,5 +35,6 @@ def level_named(name: str) -> Level:
     raise RequestError.unknown("level", name, (level.name for level in LEVELS))
 
 
+@lru_cache
 def level_of(rating: float) -> Level:
     return next(level for level in LEVELS if rating <= level.ratings[1])

@@ -1,6 +1,7 @@
 """How long a typical solver takes. `python -m benchmarks.minutes` fits the coefficients."""
 
 import math
+import operator
 from collections.abc import Sequence
 
 COEFFICIENTS = (0.3826, 0.3426, 0.2958)
@@ -12,5 +13,5 @@ def features(rating: float, effort: float) -> tuple[float, float, float]:
 
 
 def estimate(rating: float, effort: float, coefficients: Sequence[float] = COEFFICIENTS) -> float:
-    terms = zip(coefficients, features(rating, effort), strict=True)
-    return round(math.exp(sum(coefficient * term for coefficient, term in terms)), 1)
+    terms = map(operator.mul, coefficients, features(rating, effort))
+    return round(math.exp(sum(terms)), 1)

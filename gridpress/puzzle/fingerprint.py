@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from gridpress.engine.solver import solver_for
 from gridpress.puzzle.constraints import Constraints
@@ -14,11 +14,14 @@ from gridpress.puzzle.marks import ON_A_CELL, mark_on
 from gridpress.puzzle.symbols import to_text
 from gridpress.puzzle.symmetry import images
 
+T = TypeVar("T")
+
+_LABELS = bytes(range(1, 256))
 _TEN_MINUS = bytes.maketrans(bytes(range(1, 10)), bytes(range(9, 0, -1)))
 
 
 class _Turn(NamedTuple):
-    of: Callable[[bytes], tuple[int, ...]]
+    of: Callable[[bytes], bytes]
     """Turns something that has a value for each cell."""
     takes: Sequence[int]
     """Where each cell goes."""
@@ -32,13 +35,27 @@ def fingerprint_of(grid: Grid) -> str:
         form = _caged_form(grid)
     elif constraints.kind.brings == "marks":
         form = min(each for turn in _turns(constraints.kind) for each in _marked_forms(grid, turn))
+    elif constraints.regions:
+        layers = constraints.regions.encode(), grid.values
+        turns = _least_heads(layers[0], constraints.kind)
+        form = ":".join(map(to_text, min([_relabelled(t.of(x)) for x in layers] for t in turns)))
     else:
-        layers = (
-            (constraints.regions.encode(), grid.values) if constraints.regions else (grid.values,)
-        )
-        turned = ([_relabelled(t.of(each)) for each in layers] for t in _turns(constraints.kind))
-        form = ":".join(map(to_text, min(turned)))
+        turned = [turn.of(grid.values) for turn in _turns(constraints.kind)]
+        # A blank comes before any digit, so the least form is one whose first clue comes latest.
+        rests = [len(each.lstrip(b"\0")) for each in turned]
+        form = to_text(min(map(_relabelled, _with_least(rests, turned))))
     return hashlib.sha256(f"{grid.kind}:{form}".encode()).hexdigest()[:32]
+
+
+def _with_least(keys: Sequence[Any], items: Sequence[T]) -> list[T]:
+    least = min(keys)
+    return [item for key, item in zip(keys, items, strict=True) if key == least]
+
+
+def _least_heads(layout: bytes, kind: Kind) -> list[_Turn]:
+    """The turns that begin best. The first cells nearly always decide, and are quick to relabel."""
+    heads = [_relabelled(turn.of(layout)[:12]) for turn in _turns(kind)]
+    return _with_least(heads, _turns(kind))
 
 
 def _caged_form(grid: Grid) -> str:
@@ -46,16 +63,14 @@ def _caged_form(grid: Grid) -> str:
     for number, cage in enumerate(cages, 1):
         for cell in cage.cells:
             numbers[cell] = number
-    turned = [(turn, turn.of(bytes(numbers))) for turn in _turns(grid.constraints.kind)]
-    # The first cells nearly always decide, and are much quicker to relabel.
-    heads = [_relabelled(each[:12]) for _, each in turned]
-    turned = [each for each, head in zip(turned, heads, strict=True) if head == min(heads)]
+    layout = bytes(numbers)
+    turned = [(turn, turn.of(layout)) for turn in _least_heads(layout, grid.constraints.kind)]
     layouts = [_relabelled(each) for _, each in turned]
     least, forms = min(layouts), []
     for (turn, each), layout in zip(turned, layouts, strict=True):
         if layout == least:
             in_order = [cages[number - 1] for number in dict.fromkeys(each) if number]
-            clues = bytes(turn.of(grid.values))
+            clues = turn.of(grid.values)
             forms.append(([cage.sum for cage in in_order], clues))
             forms.append(
                 ([10 * len(c.cells) - c.sum for c in in_order], clues.translate(_TEN_MINUS))
@@ -65,7 +80,7 @@ def _caged_form(grid: Grid) -> str:
 
 
 def _marked_forms(grid: Grid, turn: _Turn) -> Iterator[str]:
-    clues, marks = bytes(turn.of(grid.values)), grid.constraints.marks
+    clues, marks = turn.of(grid.values), grid.constraints.marks
     # A mark on a clue says nothing.
     marks = tuple(m for m in marks if m.mark not in ON_A_CELL or not grid.values[m.cells[0]])
     moved = [(name, [turn.takes[cell] for cell in cells]) for cells, name in marks]
@@ -82,9 +97,9 @@ def _marked_forms(grid: Grid, turn: _Turn) -> Iterator[str]:
         yield form(clues.translate(_TEN_MINUS), -1)
 
 
-def _relabelled(values: tuple[int, ...]) -> bytes:
-    in_order = bytes(dict.fromkeys((0, *values)))
-    return bytes(values).translate(bytes.maketrans(in_order, bytes(range(len(in_order)))))
+def _relabelled(values: bytes) -> bytes:
+    in_order = bytes(dict.fromkeys(values.translate(None, b"\0")))
+    return values.translate(bytes.maketrans(in_order, _LABELS[: len(in_order)]))
 
 
 def _relabelled_by_parity(values: bytes) -> bytes:
@@ -93,12 +108,21 @@ def _relabelled_by_parity(values: bytes) -> bytes:
     return bytes(map(labels.__getitem__, values))
 
 
+def _picker(cells: list[int]) -> Callable[[bytes], bytes]:
+    if len(cells) > 256:
+        pick = itemgetter(*cells)
+        return lambda values: bytes(pick(values))
+    # With the values for its table, `translate` picks many times more quickly.
+    translate = bytes(cells).translate
+    return lambda values: translate(values.ljust(256))
+
+
 @cache
 def _turns(kind: Kind) -> list[_Turn]:
     """The rotations and reflections that keep the kind's houses. A jigsaw's own turn with it."""
     houses = {frozenset(house.cells) for house in Constraints(kind).houses}
     return [
-        _Turn(itemgetter(*sorted(range(len(image)), key=image.__getitem__)), image)
+        _Turn(_picker(sorted(range(len(image)), key=image.__getitem__)), image)
         for image in images("dihedral", kind)
         if all(frozenset(image[cell] for cell in house) in houses for house in houses)
     ]

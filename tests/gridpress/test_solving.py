@@ -1,4 +1,5 @@
 import random
+import signal
 import threading
 from itertools import islice
 
@@ -119,6 +120,37 @@ def test_the_count_stops_at_its_limit():
 def test_a_bad_limit_is_refused(limit):
     with pytest.raises(gridpress.RequestError, match="from 1 to 10,000,000"):
         gridpress.count_solutions(PUZZLE, limit)
+
+
+def test_a_count_that_takes_many_turns_is_exact():
+    clues, solver = to_values("." * 45 + SOLUTION[45:]), Solver(constraints_of("classic"))
+    found, solutions = solver.solve(clues, 10**7)
+    assert 20_000 < found == solver.solve_generally(clues, 10**7)[0] < 10**7
+    assert solver.solve(clues, found - 1) == (found - 1, solutions)
+
+
+@pytest.mark.parametrize("kind", ["classic", "x"])
+def test_a_long_count_hears_signals_and_leaves_the_solver_sound(kind):
+    """A count in one piece would let the handler run only once, at its end."""
+    heard = []
+
+    def interrupt(*_):
+        heard.append(True)
+        if len(heard) == 10:
+            raise KeyboardInterrupt
+
+    assert gridpress.count_solutions("." * 81, 20_000, kind=kind) == 20_000
+    before = signal.signal(signal.SIGVTALRM, interrupt)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.005, 0.005)
+        with pytest.raises(KeyboardInterrupt):
+            gridpress.count_solutions("." * 81, 10**7, kind=kind)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+    assert gridpress.count_solutions(SOLUTION if kind == "classic" else "." * 81, 3, kind=kind) == (
+        1 if kind == "classic" else 3
+    )
 
 
 def test_threads_do_not_share_working_memory():

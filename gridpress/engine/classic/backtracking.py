@@ -39,6 +39,8 @@ class Backtracker:
     """The first two that a search finds."""
     values: Row = array(81)
     random: Random
+    depth: int
+    """How many sets were still untried when the last search ended."""
 
 
 @inline
@@ -103,10 +105,13 @@ def _cell_to_guess(random: Random, bands: Bands) -> int:
 
 
 @kernel
-def _search(solver: Backtracker, limit: int, patience: int) -> int:
-    """Count the solutions of `untried[0]`. Gives up after `patience` dead ends in a row."""
-    bands = _load(solver.untried[0])
-    depth = found = dead_ends = 0
+def _search(solver: Backtracker, depth: int, limit: int, patience: int) -> int:
+    """Count the solutions of `untried`, from `depth` down to 0.
+
+    Gives up after `patience` dead ends in a row.
+    """
+    bands = _load(solver.untried[depth])
+    found = dead_ends = 0
     while True:
         possible, bands = deduce(bands)
         if possible:
@@ -124,6 +129,7 @@ def _search(solver: Backtracker, limit: int, patience: int) -> int:
             found += 1
             dead_ends = 0
         if found == limit or depth == 0:
+            solver.depth = depth
             return found
         dead_ends += 1
         if dead_ends > patience:
@@ -153,13 +159,17 @@ def _read(cells: CellSets, values: Row) -> None:
 
 
 @kernel
-def count_solutions(solver: Backtracker, values: Row, limit: int, patience: int) -> int:
+def _take_clues(solver: Backtracker, values: Row) -> None:
     _clear(solver.clues)
     for cell in range(81):
-        if values[cell]:
-            toggle_clue(solver, cell, values[cell])
+        solver.clues.bands[cell // 27][max(values[cell] - 1, 0)] |= (values[cell] != 0) << cell % 27
     _store(solver.untried[0], _start(solver))
-    return _search(solver, limit, patience)
+
+
+@kernel
+def count_solutions(solver: Backtracker, values: Row, limit: int, patience: int) -> int:
+    _take_clues(solver, values)
+    return _search(solver, 0, limit, patience)
 
 
 @kernel
@@ -177,7 +187,7 @@ def fill(solver: Backtracker, values: Row) -> None:
             for slot in range(9):
                 toggle_clue(solver, corner + slot // 3 * 9 + slot % 3, order[slot] + 1)
         _store(solver.untried[0], _start(solver))
-        if _search(solver, 1, NO_LIMIT):
+        if _search(solver, 0, 1, NO_LIMIT):
             break
     solver.guide = solver.solutions[0]
     _read(solver.guide, values)
@@ -187,7 +197,7 @@ def fill(solver: Backtracker, values: Row) -> None:
 def can_differ(solver: Backtracker, cell: int, value: int) -> bool:
     """Whether the clues have a solution with another value in this cell."""
     _store(solver.untried[0], _without(_start(solver), cell, 1 << value - 1))
-    return _search(solver, 1, NO_LIMIT) > 0
+    return _search(solver, 0, 1, NO_LIMIT) > 0
 
 
 @kernel
@@ -213,16 +223,30 @@ def candidates_left(solver: Backtracker) -> int:
 
 @kernel
 def needs_no_guess(solver: Backtracker) -> bool:
-    """Whether singles and locked candidates fill the grid."""
-    top, middle, bottom = deduce(_start(solver))[1]
-    return not open_cells(top)[0] | open_cells(middle)[0] | open_cells(bottom)[0]
+    """Whether singles and locked candidates fill the grid. `read_deduced` shows how far they go."""
+    bands = deduce(_start(solver))[1]
+    _store(solver.untried[0], bands)
+    return not open_cells(bands[0])[0] | open_cells(bands[1])[0] | open_cells(bands[2])[0]
+
+
+@kernel
+def read_deduced(solver: Backtracker, values: Row, candidates: Row) -> None:
+    for band in range(3):
+        lanes = load(solver.untried[0].bands[band])
+        for bit in range(27):
+            digits = occupied(lanes & 1 << bit)
+            is_open = digits & digits - 1 != 0
+            candidates[27 * band + bit] = digits * is_open
+            values[27 * band + bit] = (lowest(digits) + 1) * (not is_open)
 
 
 @entry
 def solve(solver: Backtracker, limit: int, patience: int) -> int:
-    """Count the solutions of `solver.values`."""
-    solver.random.state = 0
-    return count_solutions(solver, solver.values, limit, patience)
+    """Count the solutions of `solver.values`, or go on with a count while `depth` is not 0."""
+    if not solver.depth:
+        solver.random.state, solver.depth = 0, 1
+        _take_clues(solver, solver.values)
+    return _search(solver, solver.depth - 1, limit, patience)
 
 
 @entry

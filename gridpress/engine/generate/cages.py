@@ -6,7 +6,7 @@ too hard gets new cages where the solve stuck. One that is too easy has two cage
 
 from gridpress.engine.classic import backtracking
 from gridpress.engine.generate.dig import has_one_solution
-from gridpress.engine.generate.goal import FITS, TOO_EASY, TOO_HARD
+from gridpress.engine.generate.screening import FITS, TOO_EASY, TOO_HARD
 from gridpress.engine.generate.steering import Attempt, judge
 from gridpress.engine.random import Random, below, shuffle
 from gridpress.engine.rules.sums import derive_sums

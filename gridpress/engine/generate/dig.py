@@ -5,23 +5,27 @@ the techniques that the puzzle may need, up to the hard ones: that is quick on a
 leaves the puzzle too hard. Only a search for a puzzle beyond them asks the general solver.
 """
 
-from gridpress.engine.board import remove, set_up
+from gridpress.engine.board import Board, is_single, remove, set_up
 from gridpress.engine.classic import backtracking
 from gridpress.engine.classic.backtracking import NO_LIMIT, Backtracker
-from gridpress.engine.generate.regions import draw_regions
+from gridpress.engine.generate.singles import BOX_SINGLE, Singles, fill_singles
 from gridpress.engine.grade.grader import Grader, reaches, start
-from gridpress.engine.random import below, shuffle
-from gridpress.engine.runtime.kernels import entry, kernel
-from gridpress.engine.runtime.structs import Row, array, local, struct, wide_array
-from gridpress.engine.search import Search, explore
-from gridpress.engine.tables import BOX, CELL_WORDS, MAX_CELLS
+from gridpress.engine.random import Random, below, shuffle
+from gridpress.engine.runtime.bits import bits
+from gridpress.engine.runtime.kernels import caller, entry, inline, kernel
+from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied
+from gridpress.engine.runtime.structs import Row, array, struct
+from gridpress.engine.search import Search
+from gridpress.engine.tables import BOX, MAX_CELLS, Tables
 from gridpress.grading.techniques import Technique
 
 PATIENCE = 200
 """Dead ends, after which a grid is started afresh, or a clue stays."""
-_BOX_SINGLE = Technique.HIDDEN_SINGLE_BOX.lowest
 _HARDEST_TO_DIG_WITH = Technique.HIDDEN_TRIPLE.lowest
-_new_cell_set = local(wide_array(CELL_WORDS))
+
+# These are called by address, so that a kind compiles them only if it needs them.
+_explore = caller(int, Board, Search, int, int)
+_draw_regions = caller(None, Tables, Random, int)
 
 
 @struct
@@ -30,11 +34,23 @@ class Dig:
     backtracker: Backtracker
     search: Search
     is_classic: int
+    singles: Singles
+    has_only_singles: int
+    """Whether the grader has no other rungs than those of full houses and hidden singles."""
+    explorer: int
+    """The address of `search.explore`. A classic grid has none."""
+    region_drawer: int
     region_width: int
     """The width of the rectangles that new regions start from, or 0 if the boxes stay."""
     solution: Row = array(MAX_CELLS)
     clues: Row = array(MAX_CELLS)
     clue_count: int
+
+
+@inline
+def explore(dig: Dig, limit: int, patience: int) -> int:
+    """Count the solutions of the grader's board with the general solver."""
+    return int(_explore(dig.explorer, dig.grader.board, dig.search, limit, patience))
 
 
 @kernel
@@ -43,7 +59,7 @@ def _fill_any(dig: Dig) -> None:
     board, random = dig.grader.board, dig.backtracker.random
     while True:
         if dig.region_width:
-            draw_regions(board.tables, random, dig.region_width)
+            _draw_regions(dig.region_drawer, board.tables, random, dig.region_width)
         for cell in range(board.tables.cell_count):
             dig.clues[cell] = 0
         shuffle(random, dig.solution, board.tables.digits)
@@ -51,7 +67,7 @@ def _fill_any(dig: Dig) -> None:
             dig.clues[board.tables.house_cells[0][slot]] = dig.solution[slot] + 1
         set_up(board, dig.clues)
         dig.search.random.state = below(random, 1 << 31) << 31 | below(random, 1 << 31)
-        if explore(board, dig.search, 1, PATIENCE) == 1:
+        if explore(dig, 1, PATIENCE) == 1:
             dig.solution = dig.search.solutions[0]
             return
 
@@ -93,18 +109,14 @@ def toggle(dig: Dig, cell: int) -> None:
 def _is_single_in_box(dig: Dig, cell: int) -> bool:
     """Whether every other blank of the box sees the cell's value. It needs no pencil marks."""
     tables = dig.grader.board.tables
-    seen, words = _new_cell_set(), (tables.cell_count + 63) >> 6
-    for word in range(words):
-        seen[word] = 0
-    for other in range(tables.cell_count):
-        if dig.clues[other] == dig.solution[cell]:
-            for word in range(words):
-                seen[word] |= tables.cells[other].peer_set[word]
-    box = tables.house_cells[tables.cells[cell].houses[BOX]]
-    places = 0
+    box, places = tables.cells[cell].houses[BOX], 0
     for slot in range(tables.digits):
-        places += (dig.clues[box[slot]] == 0) & (seen[box[slot] >> 6] >> (box[slot] & 63) & 1 == 0)
-    return places == 1
+        places |= (dig.clues[tables.house_cells[box][slot]] == 0) << slot
+    for first in range(0, tables.cell_count, WIDTH):
+        unlike = occupied(load_from(dig.clues, first) ^ dig.solution[cell])
+        for offset in bits(unlike ^ (1 << WIDTH) - 1):
+            places &= ~tables.cells[first + offset].seen_slots[box]
+    return is_single(places)
 
 
 @kernel
@@ -112,13 +124,18 @@ def is_implied(dig: Dig, cell: int, ceiling: int) -> bool:
     """Whether the clues are seen to force the value of a cell that is not one."""
     if dig.is_classic:
         return not backtracking.can_differ(dig.backtracker, cell, dig.solution[cell])
-    if ceiling >= _BOX_SINGLE and _is_single_in_box(dig, cell):
+    if ceiling >= BOX_SINGLE and _is_single_in_box(dig, cell):
         return True
-    start(dig.grader, dig.clues)
-    if ceiling <= _HARDEST_TO_DIG_WITH:
-        return reaches(dig.grader, cell)
-    remove(dig.grader.board, cell, 1 << dig.solution[cell] - 1)
-    return explore(dig.grader.board, dig.search, 1, PATIENCE) == 0
+    if ceiling > _HARDEST_TO_DIG_WITH:
+        set_up(dig.grader.board, dig.clues)
+        remove(dig.grader.board, cell, 1 << dig.solution[cell] - 1)
+        return explore(dig, 1, PATIENCE) == 0
+    if fill_singles(dig.singles, dig.grader.board.tables, dig.clues, dig.solution, ceiling, cell):
+        return True
+    if dig.has_only_singles:
+        return False
+    start(dig.grader, dig.singles.values)
+    return reaches(dig.grader, cell)
 
 
 @kernel
@@ -127,4 +144,4 @@ def has_one_solution(dig: Dig) -> bool:
     if dig.is_classic:
         return backtracking.count_solutions(dig.backtracker, dig.clues, 2, NO_LIMIT) == 1
     set_up(dig.grader.board, dig.clues)
-    return explore(dig.grader.board, dig.search, 2, 10 * PATIENCE) == 1
+    return explore(dig, 2, 10 * PATIENCE) == 1

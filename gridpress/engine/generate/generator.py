@@ -1,15 +1,19 @@
 """The generator as Python sees it, set up for one request and one random stream."""
 
+from gridpress.engine import search
 from gridpress.engine.generate import cages, patterns, steering
 from gridpress.engine.generate.dig import fill_grid
-from gridpress.engine.generate.goal import ANY_TECHNIQUE, Goal
-from gridpress.engine.generate.killers import cages_held_by, caging_for
+from gridpress.engine.generate.goal import ANY_TECHNIQUE, Goal, find_verdict
+from gridpress.engine.generate.killers import cages_from, caging_for
 from gridpress.engine.generate.overlaps import cells_to_leave_blank
-from gridpress.engine.grade.editing import brief, is_edited
+from gridpress.engine.generate.regions import draw_regions
+from gridpress.engine.generate.screens import set_screen
+from gridpress.engine.grade.editing import brief
 from gridpress.engine.grade.ladder import Ladder
 from gridpress.engine.lowering import lower
-from gridpress.engine.runtime.structs import allocate, read_bytes
-from gridpress.engine.solver import Grade, grade_held_by
+from gridpress.engine.runtime.kernels import EntryPoint
+from gridpress.engine.runtime.structs import Window, allocate
+from gridpress.engine.solver import Grade, GradeReader
 from gridpress.engine.tables import BOX
 from gridpress.generating.request import Request
 from gridpress.grading.techniques import Technique, technique_named, techniques_for
@@ -25,32 +29,49 @@ from gridpress.puzzle.symmetry import groups
 _MENDS = 8
 
 
+def main_kernel(request: Request) -> EntryPoint[..., bool]:
+    """The one that makes an attempt. No other takes as long to compile."""
+    if request.pattern:
+        return patterns.try_pattern
+    return cages.try_cages if kind_named(request.kind).brings == "cages" else steering.try_grid
+
+
 class PuzzleGenerator:
     def __init__(self, request: Request, stream: int) -> None:
         self._kind = kind = kind_named(request.kind)
         self._attempt = allocate(steering.Attempt)
         self._dig = dig = self._attempt.dig
         dig.backtracker.random.state = stream
-        self._tables = dig.grader.board.tables
+        self._goal, self._tables = self._attempt.goal, dig.grader.board.tables
+        self._clues, self._solution, self._cage_of = (
+            Window(self._attempt, row, min(kind.cell_count, len(row)))
+            for row in (dig.clues, dig.solution, self._tables.sums.cage_of)
+        )
+        self._grades = GradeReader(dig.grader)
         lower(sample_of(kind), self._tables)
         dig.is_classic = kind.is_classic
-        dig.region_width = kind.box_width if kind.has_regions else 0
+        if not kind.is_classic:
+            dig.explorer = search.explore.load()
+        if kind.has_regions:
+            dig.region_drawer, dig.region_width = draw_regions.load(), kind.box_width
         self._attempt.digs_per_grid = 6 if kind.is_small else 1
         self._groups = groups(request.symmetry, kind)
         for group in self._groups:
             self._attempt.group_sizes[self._attempt.group_count] = len(group)
             self._attempt.groups[self._attempt.group_count][: len(group)] = group
             self._attempt.group_count += 1
-        self._aim(self._attempt.goal, request)
+        self._aim(self._goal, request)
         ladder = Ladder(dig.grader, techniques_for(kind))
-        while ladder.climb(self._attempt.goal.ceiling):
+        while ladder.climb(self._goal.ceiling):
             pass
+        is_easy = self._goal.ceiling < Technique.DIRECT_POINTING.lowest
+        dig.has_only_singles = is_easy and not kind.marks
+        set_screen(self._goal.screen, kind, *request.tenths)
         self._caging = caging_for(request, self._tables) if kind.brings == "cages" else None
         self._walk = _walk_on(mask_of(request.pattern)) if request.pattern else None
-        if self._walk:
-            patterns.try_pattern.load()
-        else:
-            (cages.try_cages if self._caging else steering.try_grid).load()
+        self._edited: bool | None = None
+        self._goal.judge = find_verdict.load()
+        main_kernel(request).load()
 
     def _aim(self, goal: Goal, request: Request) -> None:
         goal.floor, goal.ceiling = request.tenths
@@ -67,22 +88,22 @@ class PuzzleGenerator:
 
     def attempt(self, *, edited: bool = False) -> tuple[Grid, bytes, Grade] | None:
         """The clues, solution and grade of a puzzle, if the next grid yields one."""
-        goal = self._attempt.goal
-        goal.edited = edited
-        goal.hasty = edited and self._kind.is_classic and goal.ceiling < Technique.POINTING.lowest
-        self._attempt.mends = _MENDS * max(edited, goal.steps)
+        if edited is not self._edited:
+            self._set_style(edited)
         if not self._try():
             return None
-        dig, cell_count = self._dig, self._kind.cell_count
-        clues = Grid(self._constraints(), read_bytes(dig.clues, cell_count))
-        if not edited:
-            dig.grader.clues = dig.clues
-            edited = is_edited(goal.editor, dig.grader)
-        return clues, read_bytes(dig.solution, cell_count), grade_held_by(dig.grader, edited)
+        grade = self._grades.read(self._goal.keeps_rules != 0)
+        return Grid(self._constraints(), self._clues.read()), self._solution.read(), grade
+
+    def _set_style(self, edited: bool) -> None:
+        goal = self._goal
+        goal.edited = self._edited = edited
+        goal.hasty = edited and self._kind.is_classic and goal.ceiling < Technique.POINTING.lowest
+        self._attempt.mends = _MENDS * max(edited, goal.steps)
 
     def _try(self) -> bool:
         if self._walk:
-            return patterns.try_pattern(self._dig, self._attempt.goal, self._walk)
+            return patterns.try_pattern(self._dig, self._goal, self._walk)
         if self._caging:
             return cages.try_cages(self._attempt, self._caging)
         if self._kind.marks:
@@ -98,17 +119,17 @@ class PuzzleGenerator:
 
     def _new_grid(self) -> bytes:
         fill_grid(self._dig, not self._kind.marks)
-        return read_bytes(self._dig.solution, self._kind.cell_count)
+        return self._solution.read()
 
     def minimal(self) -> bytes:
         """Clues from which no group can go, ungraded."""
         steering.dig_minimal(self._attempt)
-        return read_bytes(self._dig.clues, self._kind.cell_count)
+        return self._clues.read()
 
     def _constraints(self) -> Constraints:
         kind, tables = self._kind, self._tables
         if kind.brings == "cages":
-            return Constraints(kind, cages=cages_held_by(self._dig))
+            return Constraints(kind, cages=cages_from(self._cage_of.read(), self._solution.read()))
         if kind.brings == "marks":
             # A clue needs no mark to say that it is odd or even.
             shown = (m for m in self._marks if len(m.cells) > 1 or not self._dig.clues[m.cells[0]])

@@ -1,18 +1,14 @@
 """What a puzzle is to be, and the verdict on the clues as they stand."""
 
-from gridpress.engine.classic import backtracking
 from gridpress.engine.generate.dig import Dig
+from gridpress.engine.generate.screening import FITS, TOO_EASY, TOO_HARD, Screen, glance
 from gridpress.engine.grade.editing import SOUND, SPARSE, Editor, look_of, solves_well
 from gridpress.engine.grade.grader import finish, start
 from gridpress.engine.runtime.bits import bits
-from gridpress.engine.runtime.kernels import kernel
+from gridpress.engine.runtime.kernels import caller, entry, inline
 from gridpress.engine.runtime.structs import struct
-from gridpress.grading.techniques import Technique
 
 ANY_TECHNIQUE = -1
-TOO_EASY, FITS, TOO_HARD = range(3)
-_HARDEST_BY_SOLVER = Technique.CLAIMING.lowest
-"""What the tuned solver deduces before it guesses."""
 
 
 @struct
@@ -32,22 +28,27 @@ class Goal:
     hasty: int
     """Whether to dig only while the tuned solver needs no guess, which is quicker than a search."""
     editor: Editor
+    screen: Screen
     nearness: int
     """After a verdict: 0 unless the techniques were right, and then more for each step."""
+    keeps_rules: int
+    """After a verdict that the clues fit: whether they keep the editorial rules."""
+    judge: int
+    """The address of `find_verdict`, which is compiled once for all ways of making a puzzle."""
 
 
-@kernel
-def verdict_on(dig: Dig, goal: Goal) -> int:
+_verdict = caller(int, Dig, Goal)
+
+
+@entry
+def find_verdict(dig: Dig, goal: Goal) -> int:
     """The clues must have one solution. Too hard means that more of them might help."""
     grader, goal.nearness = dig.grader, 0
-    if (
-        dig.is_classic
-        and goal.floor > _HARDEST_BY_SOLVER
-        and backtracking.needs_no_guess(dig.backtracker)
-    ):
-        return TOO_EASY
+    verdict = glance(dig, goal.screen, goal.floor, goal.ceiling)
+    if verdict != FITS:
+        return verdict
     start(grader, dig.clues)
-    look = look_of(goal.editor, grader.board) if goal.edited else SOUND
+    look = look_of(goal.editor, grader.board)
     if not finish(grader, goal.ceiling):
         return TOO_HARD
     if grader.rating < goal.floor:
@@ -61,8 +62,15 @@ def verdict_on(dig: Dig, goal: Goal) -> int:
         return TOO_EASY
     steps = max(1, grader.level_steps)
     goal.nearness = steps
-    if steps < goal.steps or (goal.edited and not solves_well(goal.editor, grader)):
+    is_well_solved = solves_well(goal.editor, grader)
+    goal.keeps_rules = is_well_solved and look == SOUND
+    if steps < goal.steps or (goal.edited and not is_well_solved):
         return TOO_EASY
-    if look == SOUND:
+    if look == SOUND or not goal.edited:
         return FITS
     return TOO_HARD if look == SPARSE else TOO_EASY
+
+
+@inline
+def verdict_on(dig: Dig, goal: Goal) -> int:
+    return int(_verdict(goal.judge, dig, goal))

@@ -1,8 +1,7 @@
 """Python's side of making a killer: the style of its cages by level, and reading them out."""
 
 from gridpress.engine.generate.cages import Caging
-from gridpress.engine.generate.dig import Dig
-from gridpress.engine.runtime.structs import allocate, read_bytes
+from gridpress.engine.runtime.structs import allocate
 from gridpress.engine.tables import Tables
 from gridpress.generating.request import Request
 from gridpress.grading.levels import level_of
@@ -34,11 +33,10 @@ def caging_for(request: Request, tables: Tables) -> Caging:
     return caging
 
 
-def cages_held_by(dig: Dig) -> tuple[Cage, ...]:
-    sums = dig.grader.board.tables.sums
-    cells: list[list[int]] = [[] for _ in range(sums.cage_count)]
-    totals, solution = [0] * len(cells), read_bytes(dig.solution, 81)
-    for cell, cage in enumerate(read_bytes(sums.cage_of, 81)):
+def cages_from(cage_of: bytes, solution: bytes) -> tuple[Cage, ...]:
+    cells: list[list[int]] = [[] for _ in range(max(cage_of) + 1)]
+    totals = [0] * len(cells)
+    for cell, cage in enumerate(cage_of):
         cells[cage].append(cell)
         totals[cage] += solution[cell]
-    return tuple(map(Cage._make, zip(map(tuple, cells), totals, strict=True)))
+    return tuple(map(Cage, map(tuple, cells), totals))

@@ -8,14 +8,22 @@ among them until one meets the goal. Every walk starts from a new grid.
 
 from gridpress.engine.board import remove, set_up
 from gridpress.engine.classic import backtracking
-from gridpress.engine.generate.dig import PATIENCE, Dig, fill, has_one_solution, restore, toggle
-from gridpress.engine.generate.goal import FITS, TOO_EASY, Goal, verdict_on
+from gridpress.engine.generate.dig import (
+    PATIENCE,
+    Dig,
+    explore,
+    fill,
+    has_one_solution,
+    restore,
+    toggle,
+)
+from gridpress.engine.generate.goal import Goal, verdict_on
+from gridpress.engine.generate.screening import FITS, TOO_EASY
 from gridpress.engine.grade.grader import finish, start
 from gridpress.engine.random import below
 from gridpress.engine.runtime.bits import count
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, array, struct
-from gridpress.engine.search import explore
 from gridpress.engine.tables import MAX_CELLS
 
 _MOVES = 4_000
@@ -49,7 +57,7 @@ def _solve_otherwise(dig: Dig, cell: int) -> bool:
         return backtracking.vary(dig.backtracker, cell, dig.solution)
     set_up(dig.grader.board, dig.clues)
     remove(dig.grader.board, cell, 1 << dig.solution[cell] - 1)
-    if explore(dig.grader.board, dig.search, 1, PATIENCE) != 1:
+    if explore(dig, 1, PATIENCE) != 1:
         return False
     dig.solution = dig.search.solutions[0]
     return True

@@ -5,7 +5,7 @@ A shape is held as `Lanes`: one lane for each row of the grid, with a bit for ea
 
 from gridpress.engine.random import Random, below, pick
 from gridpress.engine.runtime.bits import bits, lowest
-from gridpress.engine.runtime.kernels import inline, kernel
+from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, Lanes, load_from, occupied, only, store_at
 from gridpress.engine.runtime.structs import Row, array, local
 from gridpress.engine.tables import MAX_DIGITS, Tables, derive_tables
@@ -59,7 +59,7 @@ def _trade(random: Random, first: Row, second: Row, room: Row) -> None:
             store_at(second, 1, other ^ traded)
 
 
-@kernel
+@entry
 def draw_regions(tables: Tables, random: Random, box_width: int) -> None:
     """Replace the boxes in the tables, starting from rectangles."""
     size, shapes, room = tables.digits, _new_shapes(), _new_shape()

@@ -10,7 +10,8 @@ steps, is mended: one group comes back, and others go in its place.
 
 from gridpress.engine.classic import backtracking
 from gridpress.engine.generate.dig import Dig, fill, has_one_solution, is_implied, restore, toggle
-from gridpress.engine.generate.goal import FITS, TOO_EASY, Goal, verdict_on
+from gridpress.engine.generate.goal import Goal, verdict_on
+from gridpress.engine.generate.screening import FITS, TOO_EASY
 from gridpress.engine.random import below, shuffle
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, Rows, array, struct

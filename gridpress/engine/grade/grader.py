@@ -12,6 +12,7 @@ from gridpress.grading.levels import LEVELS, TOP_RATING, level_of
 from gridpress.grading.techniques import LOWEST, Technique
 
 STUCK = 0
+_FIRST_CHAIN = Technique.X_CYCLE.lowest
 _TECHNIQUES = len(Technique)
 _LEVEL_OF = tuple(LEVELS.index(level_of(each / 10)) for each in range(int(10 * TOP_RATING)))
 
@@ -108,5 +109,10 @@ def next_step(grader: Grader) -> int:
 
 
 @entry
-def remaining_steps(grader: Grader, ceiling: int) -> bool:
-    return finish(grader, ceiling)
+def next_steps(grader: Grader) -> bool:
+    """Solve to the end, or to just after a chain, as those can take long. False if stuck."""
+    while grader.board.empty:
+        rating = _advance(grader)
+        if rating == STUCK or rating >= _FIRST_CHAIN:
+            return rating != STUCK
+    return True

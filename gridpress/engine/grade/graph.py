@@ -58,6 +58,8 @@ class Trace:
     """How many nodes each one rests on, itself included."""
     grounds: Row = wide_array(MAX_TRACE * (MAX_TRACE // 64 + 1))
     """Which those are: for each position, `words` numbers with a bit for each position."""
+    grounds_at: Row = array(MAX_TRACE)
+    """Where a node's grounds start. The rivals of a true node share its own, which lack them."""
     position: Row = array(MAX_NODES)
     """For each node its position plus one, or 0 if it does not follow."""
     tallies: Row = array(MAX_GROUPS + MAX_DIGITS)

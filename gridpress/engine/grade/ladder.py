@@ -93,7 +93,11 @@ class Ladder:
         given = self._grader.rung_count
         if given == len(self._rungs) or self.next_rating > ceiling:
             return False
-        rung, technique = self._grader.rungs[given], self._rungs[given]
-        rung.technique, rung.finder = technique, RUNGS[technique].load()
-        self._grader.rung_count += 1
+        add_rung(self._grader, self._rungs[given], RUNGS[self._rungs[given]])
         return True
+
+
+def add_rung(grader: Grader, technique: Technique, finder: EntryPoint[..., bool]) -> None:
+    rung = grader.rungs[grader.rung_count]
+    rung.technique, rung.finder = technique, finder.load()
+    grader.rung_count += 1

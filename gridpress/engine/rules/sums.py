@@ -20,10 +20,9 @@ from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied, store_at
 from gridpress.engine.runtime.structs import Row, array, local, struct, wide_array
 from gridpress.engine.search import CONTRADICTION, NARROWED, UNCHANGED, Search, blame
-from gridpress.engine.tables import Tables, describe_cells, sees
+from gridpress.engine.tables import NO_CAGE, Tables, replace_mates, sees
 
 ALL_DIGITS = 0o777
-NO_CAGE = -1
 _MOST_SEARCHED = 5
 """A search uses innies and outies with up to so many empty cells."""
 
@@ -71,18 +70,13 @@ def _add_innies_and_outies(sums: Sums, area: Area) -> None:
     cover_low = cover_high = cover = 0
     for number in range(sums.cage_count):
         cage = sums.all[number]
-        if not (cage.low & ~area.low or cage.high & ~area.high):
-            inner_low, inner_high, inner = (
-                inner_low ^ cage.low,
-                inner_high ^ cage.high,
-                inner - cage.total,
-            )
-        elif cage.low & area.low or cage.high & area.high:
-            cover_low, cover_high, cover = (
-                cover_low | cage.low,
-                cover_high | cage.high,
-                cover + cage.total,
-            )
+        sticks_out = cage.low & ~area.low | cage.high & ~area.high != 0
+        touches = cage.low & area.low | cage.high & area.high != 0
+        # All bits or none: a branch here would be mispredicted for many cages.
+        inside, across = -int(not sticks_out), -int(sticks_out & touches)
+        inner_low, inner_high = inner_low ^ cage.low & inside, inner_high ^ cage.high & inside
+        cover_low, cover_high = cover_low | cage.low & across, cover_high | cage.high & across
+        inner, cover = inner - (cage.total & inside), cover + (cage.total & across)
     _add_sum(sums, area, INNIES, inner_low, inner_high, inner)
     if not (inner_low & ~cover_low or inner_high & ~cover_high):  # Else a cell has no cage.
         _add_sum(sums, area, OUTIES, cover_low & ~area.low, cover_high & ~area.high, cover - inner)
@@ -109,7 +103,7 @@ def derive_sums(tables: Tables) -> None:
         _add_innies_and_outies(sums, sums.areas[number])
         if number < tables.house_count:
             sums.first_wide = sums.count
-    describe_cells(tables)
+    replace_mates(tables)
 
 
 @entry

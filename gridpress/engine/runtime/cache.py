@@ -6,7 +6,6 @@ function that a kernel calls in another file.
 
 import fcntl
 import hashlib
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,19 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
 from numba.core import caching, config
 
-from gridpress.compiling import announce
+from gridpress.compiling import announce, folder
 
 # A module, and the names taken from it, which may be modules too. ruff forbids relative imports.
 _IMPORT = re.compile(r"^ *(?:from|import) (gridpress[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
 _ROOT = Path(__file__).parents[3]
-
-
-def folder() -> Path:
-    chosen = os.environ.get("GRIDPRESS_CACHE") or platformdirs.user_cache_dir("gridpress")
-    return Path(chosen) / "kernels"
 
 
 @cache
@@ -96,6 +89,9 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         with suppress(OSError):
             super().save_overload(signature, compiled)
 
+    def is_empty(self) -> bool:
+        return not Path(self._cache_file._index_path).exists()
+
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Wait for any other process that is compiling this kernel, so that only one does."""
@@ -103,7 +99,7 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
             with suppress(OSError):
                 folder().mkdir(parents=True, exist_ok=True)
                 lock = held.enter_context((folder() / f"{self._impl.filename_base}.lock").open("a"))
-                if not Path(self._cache_file._index_path).exists():
+                if self.is_empty():
                     announce()
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 # Closing would not be enough, should another thread fork meanwhile.

@@ -16,6 +16,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
+from gridpress.compiling import run_aside
 from gridpress.engine.runtime.cache import KernelCache, source_hash
 from gridpress.engine.runtime.lanes import LANES, Lanes
 from gridpress.engine.runtime.structs import ANY_ROW, Pointer, Row
@@ -83,8 +84,12 @@ class EntryPoint(Generic[P, R]):
     @cached_property
     def _compiled(self) -> Any:
         cache = self._dispatcher._cache = KernelCache(self._dispatcher.py_func)
-        with cache.turn(), global_compiler_lock, _plain_loops():
-            return self._dispatcher.compiled()
+
+        def make_ready() -> Any:
+            with cache.turn(), global_compiler_lock, _plain_loops():
+                return self._dispatcher.compiled()
+
+        return run_aside(make_ready) if cache.is_empty() else make_ready()
 
     def load(self) -> int:
         """Compile the kernel or read it from the cache, and return its address."""
@@ -98,7 +103,7 @@ class EntryPoint(Generic[P, R]):
 entry = EntryPoint
 
 
-def caller(result: type, *parameters: type) -> Callable[..., Any]:
+def caller(result: type | None, *parameters: type) -> Callable[..., Any]:
     """A function with which a kernel calls an entry of this signature: `call(address, ...)`."""
     returned = _numba_type(result)
     taken = [_numba_type(each) for each in parameters]

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from gridpress.engine.runtime.instructions import instruction
@@ -132,6 +133,23 @@ def _first(builder: Any, lanes: Any) -> Any:
     return builder.zext(builder.extract_element(lanes, _INT32(0)), INT64)
 
 
+@instruction(types.int64(LANES))
+def _merged(builder: Any, lanes: Any) -> Any:
+    merge = _declared(builder, "llvm.vector.reduce.or.v16i32", _INT32)
+    return builder.zext(builder.call(merge, [lanes]), INT64)
+
+
+@instruction(types.int64(LANES, types.int64))
+def _no_larger(builder: Any, lanes: Any, size: Any) -> Any:
+    counts = builder.call(_declared(builder, "llvm.ctpop.v16i32", _VECTOR), [lanes])
+    mask = builder.icmp_signed("<=", counts, _broadcast(builder, size))
+    return builder.zext(builder.bitcast(mask, ir.IntType(WIDTH)), INT64)
+
+
+def _declared(builder: Any, name: str, result: Any) -> Any:
+    return cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [_VECTOR]), name)
+
+
 def swapper(distance: int) -> Callable[[Lanes], Lanes]:
     """A function that swaps each lane `i` with lane `i ^ distance`."""
 
@@ -152,3 +170,7 @@ only: Callable[[int, int], Lanes] = _only
 occupied: Callable[[Lanes], int] = _occupied
 """One bit for each lane that is not zero."""
 first: Callable[[Lanes], int] = _first
+merged: Callable[[Lanes], int] = _merged
+"""The bits that any lane has."""
+no_larger: Callable[[Lanes, int], int] = _no_larger
+"""`no_larger(sets, size)`: one bit for each lane that has at most `size` bits."""

@@ -40,7 +40,7 @@ Row: TypeAlias = list[int]
 Rows: TypeAlias = list[Row]
 
 INT64 = ir.IntType(64)
-_WIDE = "utf-32-le"  # Numba runs on little-endian processors only.
+_CACHE_LINE = 64
 
 
 def array(*shape: int, of: Any = ctypes.c_int32) -> Any:
@@ -55,11 +55,26 @@ def wide_array(*shape: int) -> Any:
 
 
 def struct(cls: type[T]) -> type[T]:
-    """Lay out the annotated fields of a class: numbers, arrays and other structs."""
-    fields = [
-        (name, ctypes.c_int64 if declared is int else vars(cls).get(name, declared))
-        for name, declared in cls.__annotations__.items()
-    ]
+    """Lay out the annotated fields of a class: numbers, arrays and other structs.
+
+    A field of whole cache lines starts on one, as `Lanes` that straddle two are slow.
+    """
+    fields: list[tuple[str, Any]] = []
+    size, is_lined = 0, False
+
+    def add(name: str, layout: Any) -> None:
+        nonlocal size
+        size += -size % ctypes.alignment(layout) + ctypes.sizeof(layout)
+        fields.append((name, layout))
+
+    for name, declared in cls.__annotations__.items():
+        layout = ctypes.c_int64 if declared is int else vars(cls).get(name, declared)
+        if ctypes.sizeof(layout) % _CACHE_LINE == 0:
+            add(f"_before_{name}", ctypes.c_int8 * (-size % _CACHE_LINE))
+            is_lined = True
+        add(name, layout)
+    if is_lined:
+        add("_after", ctypes.c_int8 * (-size % _CACHE_LINE))
     body = {"_fields_": fields, "__module__": cls.__module__, "address": property(ctypes.addressof)}
     return cast(type[T], type(cls.__name__, (ctypes.Structure,), body))
 
@@ -67,17 +82,32 @@ def struct(cls: type[T]) -> type[T]:
 def allocate(cls: type[T]) -> T:
     """A struct of zeros. Pages that are never touched take no memory."""
     layout: Any = cls
-    return cast(T, layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), flags=mmap.MAP_PRIVATE)))
+    memory = mmap.mmap(-1, ctypes.sizeof(layout), flags=mmap.MAP_PRIVATE)
+    block = layout.from_buffer(memory)
+    block.memory = memory
+    return cast(T, block)
 
 
-def write_bytes(row: Row, values: bytes) -> None:
-    """Fill the start of a row from Python."""
-    memoryview(cast(Any, row)).cast("B")[: 4 * len(values)] = values.decode("latin-1").encode(_WIDE)
+class Window:
+    """The start of a row of numbers below 256, as bytes. Many times quicker than ctypes."""
+
+    def __init__(self, allocated: Any, row: Row, length: int) -> None:
+        """`row` lies somewhere within the struct that `allocate` gave."""
+        start = ctypes.addressof(cast(Any, row)) - allocated.address
+        self._memory: mmap.mmap = allocated.memory
+        # Numba runs on little-endian processors only.
+        self._low_bytes = slice(start, start + 4 * length, 4)
+
+    def read(self) -> bytes:
+        return self._memory[self._low_bytes]
+
+    def write(self, values: bytes) -> None:
+        self._memory[self._low_bytes] = values
 
 
-def read_bytes(row: Row, length: int) -> bytes:
-    """The start of a row of small numbers. Much quicker than a slice, which makes a list."""
-    return bytes(cast(Any, row))[: 4 * length : 4]
+def numbers_in(row: Row) -> memoryview:
+    """A lasting view of a row, whose `tolist` is much quicker than a slice."""
+    return memoryview(cast(Any, row)).cast("B").cast("i")
 
 
 class Pointer(types.Type):  # type: ignore[misc]

@@ -119,6 +119,17 @@ def test_a_plain_seed_gives_what_the_first_release_gave():
     assert digest_of(FIRST_KINDS, style="plain") == "71ba903a0525c9f4"
 
 
+@pytest.mark.parametrize("kind", ["classic", "6x6"])
+def test_the_screen_changes_no_puzzle(kind, monkeypatch):
+    def made():
+        counts = {level: 15 if level == "extreme" else 100 for level in KINDS[kind].clues}
+        return [list(gridpress.generate(*each, seed=2, kind=kind)) for each in counts.items()]
+
+    screened = made()
+    monkeypatch.setattr("gridpress.engine.generate.generator.set_screen", lambda *_: None)
+    assert made() == screened
+
+
 def test_the_versions_name_what_a_seed_gives():
     """When this fails, raise the numbers in gridpress/versions.py along with the digest."""
     digest = digest_of([kind for kind in KINDS if kind != "killer"])

@@ -204,3 +204,4 @@ gridpress.explain(next(gridpress.generate("hard", seed=1)).puzzle)
     names = {module.rpartition(".")[2] for module in loaded}
     assert {"singles", "steering"} <= names
     assert names.isdisjoint({"cages", "rule_of_45", "sums", "marks", "relations"})
+    assert names.isdisjoint({"search", "regions"})

@@ -125,8 +125,11 @@ def find(board: Board, step: Step, technique: int) -> bool:
     elif technique == Technique.LARGE_CAGE_COMBINATIONS:
         fewest = _LARGEST_SMALL + 1
     # A cage that gave nothing gives nothing until one of its cells changes.
-    note_changes(board, watch)
     low, high = empty_cells(board)
+    is_known, owed_low, owed_high = watch.stamp == board.memo.stamp, watch.low, watch.high
+    note_changes(board, watch)
+    if is_known and technique <= Technique.SINGLE_COMBINATION:  # Or rather, until one is filled.
+        watch.low, watch.high = owed_low | watch.low & ~low, owed_high | watch.high & ~high
     if technique == Technique.DIGIT_LOCKED_IN_CAGE:  # Here the cells around it count too.
         watch.low, watch.high = low, high
     watch.low, watch.high = watch.low & sums.caged_low, watch.high & sums.caged_high

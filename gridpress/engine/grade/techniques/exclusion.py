@@ -9,8 +9,9 @@ from gridpress.engine.board import Board
 from gridpress.engine.grade.step import Step, begin, mark, strike
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, inline, kernel
+from gridpress.engine.runtime.lanes import Lanes, load, merged, occupied, only
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
-from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_PEERS, NO_HOUSE, sees
+from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_DIGITS, MAX_PEERS, NO_HOUSE, sees
 from gridpress.grading.techniques import Technique
 
 _UNUSED = 1 << 20
@@ -28,7 +29,9 @@ class Exclusion:
     """The empty cells with at least two excluders."""
     common_count: int
     common: Row = array(MAX_PEERS)
-    """The candidates of the excluders that the chosen cells share."""
+    """The candidates of the excluders that the chosen cells share, and could empty."""
+    own_digits: Row = array(MAX_DIGITS)
+    """For each digit, the set of just that digit."""
 
 
 _new_search = local(Exclusion)
@@ -67,13 +70,15 @@ def _share_two(search: Exclusion, first: int, second: int, third: int) -> bool:
 
 
 @inline
-def _third_digits(search: Exclusion, taken: int, digits: int) -> int:
-    """Those of `digits` that empty no excluder when they join `taken`."""
+def _ways_with(search: Exclusion, one: int, seconds: int, thirds: int) -> Lanes:
+    """For each digit of the second cell, those of the third that empty no excluder beside `one`."""
+    ways = only(seconds, thirds)
     for index in range(search.common_count):
-        left = search.common[index] & ~taken
-        if left & left - 1 == 0:
-            digits = digits & ~left if left else 0
-    return digits
+        left = search.common[index] & ~(1 << one)
+        low, high = left & -left, left & left - 1
+        if_one, if_two = low * (high == 0), high * (high & high - 1 == 0)
+        ways &= ~(only(if_one, -1) | if_one | only(low, if_two) | only(if_two, low))
+    return ways
 
 
 @kernel
@@ -82,29 +87,32 @@ def _exclude(
 ) -> bool:
     """For a pair, `third` repeats `second`."""
     tables, is_pair = board.tables, third == second
+    firsts, seconds = board.candidates[first], board.candidates[second]
+    thirds = _UNUSED if is_pair else board.candidates[third]
     search.common_count = 0
     for word in range(search.words):
         for bit in bits(_shared(search, first, second, third, word)):
-            search.common[search.common_count] = board.candidates[64 * word + bit]
-            search.common_count += 1
-    first_kept = second_kept = third_kept = 0
-    third_all = _UNUSED if is_pair else board.candidates[third]
-    for one in bits(board.candidates[first]):
-        for other in bits(board.candidates[second] & ~(sees(tables, first, second) << one)):
-            repeats = sees(tables, first, third) << one | sees(tables, second, third) << other
-            digits = _third_digits(search, 1 << one | 1 << other, third_all & ~repeats)
-            if digits:
-                first_kept |= 1 << one
-                second_kept |= 1 << other
-                third_kept |= digits
+            digits = search.common[search.common_count] = board.candidates[64 * word + bit]
+            search.common_count += digits & ~(firsts | seconds | thirds) == 0
+    if not (search.common_count or sees(tables, first, second)):
+        return False  # Without an excluder, only cells that all see each other lose anything.
+    repeats = load(search.own_digits) & -int(sees(tables, second, third))
+    first_kept, all_ways = 0, only(0, 0)
+    for one in bits(firsts):
+        others = seconds & ~(sees(tables, first, second) << one)
+        ways = _ways_with(search, one, others, thirds & ~(sees(tables, first, third) << one))
+        first_kept |= (occupied(ways & ~repeats) != 0) << one
+        all_ways |= ways & ~repeats
+    if (first_kept, occupied(all_ways), merged(all_ways)) == (firsts, seconds, thirds):
+        return False
     begin(step, search.technique, 0, NO_HOUSE)
     mark(step, first)
     mark(step, second)
     strike(board, step, first, ~first_kept)
-    strike(board, step, second, ~second_kept)
+    strike(board, step, second, ~occupied(all_ways))
     if not is_pair:
         mark(step, third)
-        strike(board, step, third, ~third_kept)
+        strike(board, step, third, ~merged(all_ways))
     return step.victim_count > 0
 
 
@@ -128,6 +136,8 @@ def _with_third(board: Board, step: Step, search: Exclusion, first: int, second:
 def find(board: Board, step: Step, technique: int) -> bool:
     search = _new_search()
     search.technique = technique
+    for digit in range(MAX_DIGITS):
+        search.own_digits[digit] = 1 << digit
     is_pair = technique == Technique.ALIGNED_PAIR_EXCLUSION
     _list_excluders(board, search, 2 if is_pair else 3)
     for later in range(search.cell_count):

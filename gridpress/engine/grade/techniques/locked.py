@@ -7,19 +7,18 @@ without pencil marks: what is ruled out leaves the digit one place in a third ho
 from gridpress.engine.board import Board, is_single
 from gridpress.engine.grade.step import Step, begin, mark_slots, strike_slots
 from gridpress.engine.runtime.bits import bits, lowest
-from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.lanes import load, occupied
 from gridpress.engine.tables import EXTRA, Crossing, slot_bit
 from gridpress.grading.techniques import Technique
 
 
-@kernel
+@inline
 def _leaves_one_place(board: Board, step: Step, crossing: Crossing, third: int, digit: int) -> bool:
     tables, left = board.tables, board.places[third][digit]
     for slot in bits(left):
         cell = tables.house_cells[third][slot]
-        if slot_bit(tables, cell, crossing.other) and not slot_bit(tables, cell, crossing.house):
-            left ^= 1 << slot
+        left ^= (slot_bit(tables, cell, crossing.other) & crossing.only_in_other != 0) << slot
     if is_single(left):
         step.placed_cell, step.placed_digit = tables.house_cells[third][lowest(left)], digit
         step.placed_house = third
@@ -59,10 +58,10 @@ def find(board: Board, step: Step, technique: int) -> bool:
         for digit in bits(locked & occupied(load(board.places[other]) & crossing.only_in_other)):
             begin(step, technique, 1 << digit, house)
             step.covers, step.first_cover = 1, other
-            mark_slots(board, step, house, board.places[house][digit])
             if not direct:
                 strike_slots(board, step, other, crossing.only_in_other, 1 << digit)
-                return True
-            if _place_directly(board, step, crossing, digit):
-                return True
+            elif not _place_directly(board, step, crossing, digit):
+                continue
+            mark_slots(board, step, house, board.places[house][digit])
+            return True
     return False

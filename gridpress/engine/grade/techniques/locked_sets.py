@@ -3,6 +3,7 @@
 from gridpress.engine.board import Board
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import inline, kernel
+from gridpress.engine.runtime.lanes import load, no_larger
 from gridpress.engine.runtime.structs import Row
 
 
@@ -14,12 +15,17 @@ def union(sets: Row, chosen: int) -> int:
     return members
 
 
-@kernel
+@inline
 def small_sets(sets: Row, among: int, size: int) -> int:
-    """Which of the sets have from two to `size` members."""
-    found = 0
-    for index in bits(among):
-        found |= (count(sets[index]) > 1 and count(sets[index]) <= size) << index
+    """Which of the sets could be in a locked set, not counting those with a single member.
+
+    Each needs `size - 1` partners, and has at most `size` members together with any of them.
+    """
+    every, found = load(sets), 0
+    small = among & no_larger(every, size) & ~no_larger(every, 1)
+    if count(small) >= size:
+        for index in bits(small):
+            found |= (count(small & no_larger(every | sets[index], size)) >= size) << index
     return found
 
 

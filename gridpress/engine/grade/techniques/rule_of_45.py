@@ -7,9 +7,10 @@ cage, they split it in two parts, each with a sum of its own.
 from gridpress.engine.board import Board
 from gridpress.engine.grade.step import Step
 from gridpress.engine.grade.techniques.cages import report, strike_unfit
-from gridpress.engine.rules.sums import NO_CAGE, Remainder, empty_cells, fit, gather, new_remainder
+from gridpress.engine.rules.sums import Remainder, empty_cells, fit, gather, new_remainder
 from gridpress.engine.runtime.bits import count
 from gridpress.engine.runtime.kernels import entry, inline
+from gridpress.engine.tables import NO_CAGE
 from gridpress.grading.techniques import Technique
 
 _MOST_EMPTY = 4

@@ -30,8 +30,14 @@ def _full_house(board: Board, step: Step) -> bool:
 
 @inline
 def _hidden(board: Board, step: Step, technique: int, start: int, stop: int) -> bool:
-    for house in range(start, stop):
-        for digit in bits(lone_digits(board, house)):
+    for first in range(start, stop, WIDTH):
+        # Looking at all is quicker than stopping at a house that no processor can predict.
+        houses = 0
+        for offset in range(min(WIDTH, stop - first)):
+            houses |= (lone_digits(board, first + offset) != 0) << offset
+        if houses:
+            house = first + lowest(houses)
+            digit = lowest(lone_digits(board, house))
             cell = board.tables.house_cells[house][lowest(board.places[house][digit])]
             return _report(step, technique, cell, digit, house)
     return False

@@ -7,7 +7,7 @@ sees each group as it was at the start; a dynamic one remembers what it has rule
 from gridpress.engine.grade.graph import PLAIN, Graph
 from gridpress.engine.grade.techniques.chains.links import ONE, first_peer
 from gridpress.engine.grade.techniques.chains.patterns import apply_patterns
-from gridpress.engine.grade.techniques.chains.trace import add, draft, rest_on, restart
+from gridpress.engine.grade.techniques.chains.trace import add, add_rival, draft, rest_on, restart
 from gridpress.engine.runtime.kernels import inline, kernel
 
 ONE_DIGIT, STATIC, DYNAMIC, WITH_PATTERNS = range(4)
@@ -18,13 +18,11 @@ ONE_DIGIT, STATIC, DYNAMIC, WITH_PATTERNS = range(4)
 def _from_true(graph: Graph, true: int, rules: int) -> bool:
     trace, rivals = graph.trace, graph.rivals
     start = first_peer(graph, true) if rules == ONE_DIGIT else rivals.start[true]
+    own = trace.position[2 * true + 1] - 1
+    grounds_at, cost = trace.grounds_at[own], trace.costs[own] + 1
     for index in range(start, rivals.start[true + 1]):
-        node = 2 * rivals.items[index]
-        if not trace.position[node]:
-            draft(trace)
-            rest_on(trace, 2 * true + 1)
-            if not add(trace, node, PLAIN):
-                return False
+        if not add_rival(trace, 2 * rivals.items[index], grounds_at, cost):
+            return False
     return True
 
 

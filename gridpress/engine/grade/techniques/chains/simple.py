@@ -22,12 +22,12 @@ from gridpress.engine.grade.techniques.chains.links import (
     first_peer,
     start_branch,
 )
-from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
 from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_DIGITS, NO_HOUSE
 from gridpress.grading.techniques import LOWEST, Technique
 
-_X, _Y, _MIXED = 1, 2, 3
+_X, _Y, MIXED = 1, 2, 3
 _NEVER = -1
 _CYCLES = (_NEVER, int(Technique.X_CYCLE), int(Technique.Y_CYCLE), int(Technique.MIXED_CYCLE))
 _CHAINS = (_NEVER, int(Technique.X_CHAIN), _NEVER, int(Technique.FORCING_CHAIN))
@@ -55,7 +55,7 @@ class ChainFinder:
 _new_search = local(ChainFinder)
 
 
-@kernel
+@inline
 def _rank(technique: int, nodes: int) -> int:
     if technique == _NEVER:
         return NO_CHAIN
@@ -63,7 +63,7 @@ def _rank(technique: int, nodes: int) -> int:
 
 
 @kernel
-def _list_hops(graph: Graph, links: int) -> None:
+def list_hops(graph: Graph, links: int) -> None:
     """For each candidate its hops, as `pair(false, true)`."""
     hops, rivals = graph.derived, graph.rivals
     end = 0
@@ -71,7 +71,7 @@ def _list_hops(graph: Graph, links: int) -> None:
         hops.start[candidate] = end
         if links == _Y and graph.sizes[graph.groups_of[candidate][1]] != 2:
             continue
-        start = rivals.start[candidate] if links == _MIXED else first_peer(graph, candidate)
+        start = rivals.start[candidate] if links == MIXED else first_peer(graph, candidate)
         for index in range(start, rivals.start[candidate + 1]):
             false = rivals.items[index]
             groups = graph.groups_of[false]
@@ -185,9 +185,9 @@ def find(board: Board, step: Step, _technique: int) -> bool:
     for candidate in range(graph.count):
         search.reached[candidate] = search.rival[candidate] = 0
         search.in_path[graph.cell_of[candidate]] = False
-    for links in range(_X, _MIXED + 1):
+    for links in range(_X, MIXED + 1):
         if _rank(_CYCLES[links], 4) < search.best:
-            _list_hops(graph, links)
+            list_hops(graph, links)
             for start in range(graph.count):
                 if graph.derived.start[start] < graph.derived.start[start + 1]:
                     _search_from(board, step, search, start, links)
