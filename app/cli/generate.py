@@ -29,13 +29,15 @@ def generate(
     order = read_order(count, mix, **options)
 
     from app.cli.watching import see_through
+    from app.processes.precompiling import compiling_ahead
     from gridpress.generating.reach import check_reach
     from models.pipeline.batches import check_submission
 
     for request, wanted in order:
         check_reach(request)
         check_submission(wanted, seed, priority)
-    with database() as servers:
+    awaited = [] if no_wait or workers == 0 else [request for request, _ in order]
+    with compiling_ahead(awaited), database() as servers:
         if not no_wait:
             servers.need_broker()
         batches, _ = submit_order(servers.engine, order, seed, priority)

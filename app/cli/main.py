@@ -14,7 +14,7 @@ from typer.core import TyperGroup
 from app.cli import batch, files, generate, publishing, service, status, stock, token, upkeep
 from app.cli.output import show, tell
 from app.cli.wording import for_terminal
-from gridpress.compiling import on_compile
+from gridpress import compiling
 from gridpress.errors import GridpressError, RequestError
 from models.failures import explain_failure
 
@@ -114,11 +114,16 @@ def main() -> None:
     os.environ["PYTHONSAFEPATH"] = "1"
     # Only the commands that run the service keep a log; the others speak for themselves.
     logging.getLogger().addHandler(logging.NullHandler())
-    on_compile(_say_compiling)
+    compiling.on_compile(_say_compiling)
     # Imports make many objects and little garbage. Searching them, again and again and once more
     # on the way out, would take a quarter of a short command's time.
     gc.set_threshold(200_000)
     try:
         cli(prog_name="gridpress")
+    except SystemExit as end:
+        if compiling.is_left_running() and isinstance(end.code, int):
+            # All is cleared up and written. Python would now wait for a kernel that nobody wants.
+            os._exit(end.code)
+        raise
     finally:
         gc.freeze()

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import IO
 
+import psutil
+
 from models.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -68,6 +70,13 @@ class Child:
         if self._on_line:
             listening = (self._process.stderr, self._on_line)
             threading.Thread(target=_relay, args=listening, daemon=True).start()
+
+    def descendants(self) -> list[int]:
+        """The ids of the processes that it has started."""
+        with suppress(psutil.Error):
+            if self._process:
+                return [each.pid for each in psutil.Process(self._process.pid).children(True)]
+        return []
 
     def _ask_to_stop(self) -> None:
         if self._process and self._process.stdin:

@@ -12,7 +12,8 @@ from app.processes.servers import Servers
 from gridpress import compiling
 from gridpress.errors import GridpressError
 from models.pipeline.batches import unfinished_batches
-from models.pipeline.presence import live_workers, try_to_hold
+from models.pipeline.jobs import release_jobs
+from models.pipeline.presence import live_workers, process_name, try_to_hold
 from workers.sizing import default_slots
 
 _ABSENCE_SECONDS = 2.5
@@ -63,6 +64,15 @@ class Crew:
     def dismiss(self) -> None:
         if self._worker:
             stop_children([self._worker], GRACE_SECONDS if self._may_be_busy() else 0)
+
+    def cut_short(self) -> None:
+        """End the workers at once. Their jobs are queued again, and need not wait out a lease."""
+        if self._worker:
+            names = list(map(process_name, self._worker.descendants()))
+            stop_children([self._worker], 0)
+            self._worker = None
+            with suppress(DBAPIError), self._servers.engine.begin() as connection:
+                release_jobs(connection, names)
 
     def _may_be_busy(self) -> bool:
         with suppress(DBAPIError), self._servers.engine.connect() as connection:

@@ -56,6 +56,9 @@ def wait_for(
                     raise
                 watch.endure(error)
                 time.sleep(_CHECK_SECONDS)
+            except KeyboardInterrupt:
+                crew.cut_short()
+                raise
 
 
 class _Watch:

@@ -68,6 +68,13 @@ def _while_held(job: Job) -> Update:
     )
 
 
+def release_jobs(connection: Connection, workers: Sequence[str]) -> None:
+    """Queue again what these processes were running when they were ended. It was no try."""
+    held = update(jobs).where(jobs.c.status == "running", jobs.c.worker.in_(workers))
+    connection.execute(held.values(**QUEUED_AGAIN, tries=jobs.c.tries - 1))
+    wake_scheduler(connection)
+
+
 def give_back(connection: Connection, job_id: int, lease: str, error: str) -> None:
     """Record why a try failed, also when its lease has run out, unless another try has begun."""
     ours = (jobs.c.id == job_id, jobs.c.lease == lease, jobs.c.status.in_(["running", "queued"]))

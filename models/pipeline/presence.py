@@ -39,7 +39,11 @@ class Process:
 
 
 def this_process() -> str:
-    return f"{os.getpid()}@{socket.gethostname()}"
+    return process_name(os.getpid())
+
+
+def process_name(pid: int) -> str:
+    return f"{pid}@{socket.gethostname()}"
 
 
 @contextmanager

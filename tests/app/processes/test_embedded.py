@@ -107,6 +107,7 @@ def test_generate_loses_nothing_to_ctrl_c_or_kill(home, cli, start, monkeypatch,
     assert interrupted.wait() == 130
     assert "`gridpress batch wait 1` goes on" in interrupted.log.read_text()
     assert not processes_of(home)
+    assert cli("status", "--json").records[0]["jobs_running"] == 0
 
     before = batch_record(cli)["stored"]
     killed = start("batch", "wait", 1, "--workers", 1)
@@ -120,6 +121,20 @@ def test_generate_loses_nothing_to_ctrl_c_or_kill(home, cli, start, monkeypatch,
     monkeypatch.setenv("GRIDPRESS_HOME", str(tmp_path / "other"))
     cli(*order, "--workers", 2)
     assert stored_puzzles(home) == stored_puzzles(tmp_path / "other")
+
+
+@pytest.mark.parametrize("command", [["generate"], ["count", "." * 81]], ids=lambda each: each[0])
+def test_ctrl_c_does_not_wait_for_the_compiler(home, start, monkeypatch, tmp_path, command):
+    monkeypatch.setenv("GRIDPRESS_CACHE", str(cache := tmp_path / "cache"))
+    interrupted = start(*command)
+    eventually(lambda: list(cache.glob("kernels/*.lock")))
+    interrupted.send_signal(signal.SIGINT)
+    assert interrupted.wait() == 130
+    said = interrupted.log.read_text()
+    assert said.startswith("Compiling") and said.endswith("gridpress: interrupted\n")
+    assert "Traceback" not in said
+    assert len(list(cache.glob("kernels/*.nbi"))) < len(list(cache.glob("kernels/*.lock")))
+    assert not processes_of(home)
 
 
 def test_up_keeps_the_stock_restarts_what_dies_and_stops_cleanly(home, cli, start):
