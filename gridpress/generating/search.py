@@ -25,6 +25,7 @@ class Search:
     def __init__(self, request: Request, stream: int) -> None:
         self._request, self._stream, self._kind = request, stream, kind_named(request.kind)
         self._generator = PuzzleGenerator(request, stream)
+        self._is_small, self._has_few_grids = self._kind.is_small, self._kind.has_few_grids
         self._style = request.style
         mask = request.pattern and mask_of(request.pattern)
         if request.style == PREFERRED and why_not_edited(self._kind, request.clues, mask):
@@ -54,7 +55,7 @@ class Search:
                 fruitless = 0
                 yield from found[: count - self._found]
                 self._found += len(found)
-            elif fruitless == _RUN_OUT and self._kind.has_few_grids and self._widen():
+            elif fruitless == _RUN_OUT and self._has_few_grids and self._widen():
                 fruitless = 0
             elif fruitless == patience and attempts is None:
                 raise ExhaustedError(
@@ -65,12 +66,15 @@ class Search:
     def _attempt(self, steered: bool) -> list[Puzzle]:
         if not (made := self._generator.attempt(edited=steered)):
             return []
-        if self._kind.has_few_grids:
+        if self._has_few_grids:
             if made[0].values in self._met:
                 return []
             self._met.add(made[0].values)
         puzzle = describe(*made, self._request.symmetry)
-        if not (self._takes_its_time(puzzle) and self._is_new(puzzle)):
+        minutes = self._request.minutes
+        if minutes and not minutes[0] <= (puzzle.minutes or 0) <= minutes[1]:
+            return []
+        if self._is_small and not self._is_new(puzzle):
             return []
         if self._style != PREFERRED or puzzle.edited:
             return [puzzle]
@@ -78,13 +82,7 @@ class Search:
         too_many = len(self._spares) >= _FIRST_SPARES + _SPARES_FOR_EACH * self._found
         return self._drop_rules() if too_many else []
 
-    def _takes_its_time(self, puzzle: Puzzle) -> bool:
-        minutes = self._request.minutes
-        return minutes is None or minutes[0] <= (puzzle.minutes or 0) <= minutes[1]
-
     def _is_new(self, puzzle: Puzzle) -> bool:
-        if not self._kind.is_small:
-            return True
         if puzzle.fingerprint in self._seen or (
             puzzle.solution in self._seen and not self._grids_serve_again
         ):

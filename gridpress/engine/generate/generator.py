@@ -70,6 +70,8 @@ class PuzzleGenerator:
         self._caging = caging_for(request, self._tables) if kind.brings == "cages" else None
         self._walk = _walk_on(mask_of(request.pattern)) if request.pattern else None
         self._edited: bool | None = None
+        self._shared_rules = None if kind.brings else sample_of(kind)
+        self._is_only_dug = not (self._walk or self._caging or kind.marks or len(kind.grids) > 1)
         self._goal.judge = find_verdict.load()
         main_kernel(request).load()
 
@@ -90,10 +92,11 @@ class PuzzleGenerator:
         """The clues, solution and grade of a puzzle, if the next grid yields one."""
         if edited is not self._edited:
             self._set_style(edited)
-        if not self._try():
+        if not (steering.try_grid(self._attempt, False) if self._is_only_dug else self._try()):
             return None
         grade = self._grades.read(self._goal.keeps_rules != 0)
-        return Grid(self._constraints(), self._clues.read()), self._solution.read(), grade
+        constraints = self._shared_rules or self._own_rules()
+        return Grid(constraints, self._clues.read()), self._solution.read(), grade
 
     def _set_style(self, edited: bool) -> None:
         goal = self._goal
@@ -109,12 +112,10 @@ class PuzzleGenerator:
         if self._kind.marks:
             self._marks = marks_of(self._kind, self._new_grid())
             lower(Constraints(self._kind, marks=self._marks), self._tables)
-        elif len(self._kind.grids) > 1:
+        else:
             blank = cells_to_leave_blank(self._kind, self._new_grid())
             barred = [not blank.isdisjoint(group) for group in self._groups]
             self._attempt.barred[: len(barred)] = barred
-        else:
-            return steering.try_grid(self._attempt, False)
         return steering.try_grid(self._attempt, True)
 
     def _new_grid(self) -> bytes:
@@ -126,7 +127,7 @@ class PuzzleGenerator:
         steering.dig_minimal(self._attempt)
         return self._clues.read()
 
-    def _constraints(self) -> Constraints:
+    def _own_rules(self) -> Constraints:
         kind, tables = self._kind, self._tables
         if kind.brings == "cages":
             return Constraints(kind, cages=cages_from(self._cage_of.read(), self._solution.read()))
@@ -134,10 +135,8 @@ class PuzzleGenerator:
             # A clue needs no mark to say that it is odd or even.
             shown = (m for m in self._marks if len(m.cells) > 1 or not self._dig.clues[m.cells[0]])
             return Constraints(kind, marks=tuple(shown))
-        if kind.has_regions:
-            cells = tables.cells[: kind.cell_count]
-            return Constraints(kind, "".join([SYMBOLS[cell.houses[BOX]] for cell in cells]))
-        return sample_of(kind)
+        cells = tables.cells[: kind.cell_count]
+        return Constraints(kind, "".join([SYMBOLS[cell.houses[BOX]] for cell in cells]))
 
 
 def _walk_on(mask: str) -> patterns.Walk:
