@@ -25,7 +25,7 @@ def browser():
     with sync_playwright() as playwright:
         # No name resolves, so a page that needed another host would fail.
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=program, args=[offline])
+        yield playwright.chromium.launch(executable_path=program, args=[offline, "--disable-gpu"])
 
 
 @pytest.fixture(params=SCREENS)

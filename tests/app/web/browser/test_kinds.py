@@ -55,8 +55,11 @@ def test_every_kind_is_played_to_the_win(page, web, kinds):
         reader.use("Hint")
         expect(page.locator(".area").first).to_be_visible()
         page.get_by_role("button", name="Clear").click()
-        box = page.get_by_role("grid").bounding_box()
+        if kind.side > 9:  # The hint may have zoomed in.
+            reader.use("The whole puzzle")
         reader.hurry({cell: reader.solution[cell] for cell in reader.blanks[6:-1]})
+        page.get_by_role("grid").evaluate("grid => grid.scrollIntoView()")
+        box = page.get_by_role("grid").bounding_box()
         for cell in reader.blanks[:6] + reader.blanks[-1:]:
             down, across = ((place + 0.5) * box["width"] / kind.side for place in kind.cells[cell])
             page.mouse.click(box["x"] + across, box["y"] + down)
@@ -178,7 +181,9 @@ def test_a_phone_zooms_to_one_grid_of_a_samurai_and_arrows_cross_its_gaps(page, 
     assert marks.evaluate_all(LEAST_TYPE) >= 7
 
 
-def test_axe_finds_nothing_serious_in_any_state_of_the_player(page, web):
+def test_axe_finds_nothing_serious_in_any_state_of_the_player(page, web, screen):
+    page.emulate_media(color_scheme="dark" if screen == "phone" else "light")
+
     def inspect(state):
         found = Axe().run(page).response["violations"]
         serious = [each for each in found if each["impact"] in ("serious", "critical")]
