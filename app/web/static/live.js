@@ -2,6 +2,9 @@
 
 const RETRY_SECONDS = 5;
 
+let hasTyped = false;
+addEventListener("input", () => (hasTyped = true));
+
 function follow(region) {
   if (region.dataset.live) setTimeout(refresh, 1000 * region.dataset.live, region);
 }
@@ -10,7 +13,8 @@ async function refresh(region) {
   if (document.hidden) return follow(region);
   try {
     const response = await fetch(location.href);
-    if (response.status === 401) return location.reload();
+    // A reload leads to the sign-in. What was typed is carried through it only when it is sent.
+    if (response.status === 401) return hasTyped ? follow(region) : location.reload();
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const before = region.dataset.says;
     update(region, page.getElementById(region.id));

@@ -239,6 +239,7 @@ def test_a_form_outlasts_the_revoking_of_its_token(desk, token):
     elsewhere.sees("You are signed in with this one")
     elsewhere.go("Revoke it")
     elsewhere.page.close()
+    desk.page.wait_for_event("response", lambda poll: poll.status == 401)
     desk.go("Start batch")
     desk.sees("What you typed is kept")
     desk.type("Token", token)
