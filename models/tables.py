@@ -85,7 +85,7 @@ jobs = sa.Table(
     sa.Column("lease", sa.Text),
     sa.Column("worker", sa.Text),
     sa.Column("lease_until", sa.DateTime(timezone=True)),
-    # The puzzles as JSON, from when they are found until it is their turn to be stored.
+    # The packed puzzles, from when they are found until it is their turn to be stored.
     sa.Column("found", sa.Text),
     _tally("found_count"),
     sa.Column("stored", sa.Integer),
@@ -149,7 +149,7 @@ puzzles = sa.Table(
     ),
     _search_index(
         "grades",
-        ["edited", "symmetry", traits.TENTHS, traits.MOST_STEPS, "clues", traits.WHOLE_MINUTES],
+        [traits.TENTHS, traits.OWN_STEPS, "clues", traits.WHOLE_MINUTES, "edited", "symmetry"],
     ),
     _search_index("everyday", map(traits.use_of, traits.EVERYDAY)),
     _search_index(

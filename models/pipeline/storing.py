@@ -13,11 +13,9 @@ twin of an earlier job's puzzle, each waits for the other, and Postgres makes on
 """
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import Connection, Integer, bindparam, func, select, text, update
+from sqlalchemy import Connection, bindparam, func, select, text, update
 from sqlalchemy.exc import DBAPIError
 
 from gridpress.generating.reach import option_to_widen
@@ -25,7 +23,7 @@ from gridpress.generating.request import Request
 from gridpress.puzzle.kinds import kind_named
 from models.database import gave_way, will_pass
 from models.failures import describe_failure
-from models.pipeline.batches import IN_FLIGHT, Batch
+from models.pipeline.batches import IN_FLIGHT, Batch, end_batch
 from models.pipeline.jobs import QUEUED_AGAIN
 from models.stock.puzzles import store_first_found, store_found
 from models.tables import batches, jobs
@@ -43,7 +41,7 @@ class _Taken(NamedTuple):
 
     id: int
     number: int
-    puzzle_ids: str | None
+    puzzle_ids: str
     """An array for its puzzles, in Postgres's own notation."""
     first_id: int | None
     last_id: int | None
@@ -64,9 +62,8 @@ def store_next(connection: Connection, batch_id: int, at_once: int = MOST_AT_ONC
 
     Commit at once, as the next job may be waiting for this one.
     """
-    batch = _batch_in_flight(connection, batch_id)
-    job = batch and _take(connection, batch, at_once)
-    if not batch or not job:
+    row = connection.execute(_BATCH, {"batch": batch_id}).mappings().first()
+    if not row or not (job := _take(connection, batch := Batch(**row), at_once)):
         return False
     # Longer than Postgres takes to see a deadlock, and much less than a frozen worker's lease.
     connection.execute(text("SET LOCAL lock_timeout = '2s'"))
@@ -90,33 +87,32 @@ def store_next(connection: Connection, batch_id: int, at_once: int = MOST_AT_ONC
         return False
 
 
-# The steps that run one at a time have their statements built beforehand.
 _BATCH = select(batches).where(batches.c.id == bindparam("batch"), IN_FLIGHT)
-_LOCKED_BATCH = _BATCH.with_for_update(key_share=True)
-_ADVANCE = update(batches).where(batches.c.id == bindparam("batch"))
-_GATE = (func.hashtext("gridpress taking a job"), bindparam("batch", type_=Integer))
-_ENTER = select(func.pg_try_advisory_lock(*_GATE))
-_LEAVE = select(func.pg_advisory_unlock(*_GATE))
+
+# The gate lets in one session at a time, so that later jobs draw higher ids. It opens again within
+# the statement, so a worker that freezes cannot keep it shut.
 _TAKE = text("""
-    WITH job AS (
+    WITH gate AS MATERIALIZED (
+        SELECT true AS entered FROM pg_advisory_lock(hashtext('gridpress taking'), :batch)
+    ), job AS (
         SELECT id, number, found_count FROM jobs
-        WHERE batch_id = :batch AND status = 'found' AND number >= :first AND number < (
+        WHERE (SELECT entered FROM gate) AND batch_id = :batch AND status = 'found'
+          AND number >= :first AND number < (
             SELECT coalesce(min(wanted), :beyond)
             FROM generate_series(CAST(:first AS integer), :beyond - 1) AS wanted
             WHERE (SELECT status IN ('found', 'done') FROM jobs
                    WHERE batch_id = :batch AND number = wanted) IS NOT TRUE)
-        ORDER BY number LIMIT 1 FOR UPDATE SKIP LOCKED)
-    SELECT id, number, CAST(ids AS text), ids[1], ids[cardinality(ids)]
-    FROM job, LATERAL (
-        SELECT array_agg(nextval('puzzles_id_seq')) AS ids
-        FROM generate_series(1, found_count) WHERE found_count <= :missing) AS drawn
+        ORDER BY number LIMIT 1 FOR UPDATE SKIP LOCKED
+    ), drawn AS MATERIALIZED (
+        SELECT id, number, ARRAY (
+            SELECT nextval('puzzles_id_seq') FROM generate_series(1, found_count)
+            WHERE found_count <= :missing) AS ids
+        FROM job
+    )
+    SELECT pg_advisory_unlock(hashtext('gridpress taking'), :batch),
+           id, number, CAST(ids AS text), ids[1], ids[cardinality(ids)]
+    FROM gate LEFT JOIN drawn ON true
 """)
-
-
-def _batch_in_flight(connection: Connection, batch_id: int, *, lock: bool = False) -> Batch | None:
-    found = connection.execute(_LOCKED_BATCH if lock else _BATCH, {"batch": batch_id})
-    row = found.mappings().first()
-    return Batch(**row) if row else None
 
 
 def _take(connection: Connection, batch: Batch, at_once: int) -> _Taken | None:
@@ -129,28 +125,17 @@ def _take(connection: Connection, batch: Batch, at_once: int) -> _Taken | None:
         at_once = 1
     beyond = batch.jobs_done + max(1, min(at_once, missing // batch.job_quota))
     values = {"batch": batch.id, "first": batch.jobs_done, "beyond": beyond, "missing": missing}
-    with _alone(connection, batch) as alone:
-        row = connection.execute(_TAKE, values).first() if alone else None
-    return _Taken(*row) if row else None
-
-
-@contextmanager
-def _alone(connection: Connection, batch: Batch) -> Iterator[bool]:
-    """Lets one worker at a time take a job, so that later jobs draw higher ids."""
-    if not connection.scalar(_ENTER, {"batch": batch.id}):
-        yield False
-        return
     try:
-        yield True
-        connection.execute(_LEAVE, {"batch": batch.id})
-    except BaseException:
-        # The lock outlasts a transaction, but not the session.
+        _, *job = connection.execute(_TAKE, values).one()
+    except DBAPIError:
+        # The gate may have been left shut, and then opens only when the session ends.
         connection.invalidate()
         raise
+    return _Taken(*job) if job[0] else None
 
 
 def _insert(connection: Connection, batch: Batch, job: _Taken) -> int:
-    if job.puzzle_ids:
+    if job.first_id:
         stored = store_found(connection, job.id, batch.id, job.puzzle_ids)
     else:
         stored = store_first_found(connection, job.id, batch.id, batch.requested - batch.stored)
@@ -166,31 +151,32 @@ def _await_turn(connection: Connection, batch: Batch, job: _Taken) -> None:
         connection.execute(before.with_for_update(read=True))
 
 
-def _advance(connection: Connection, then: Batch, job: _Taken, stored: int) -> bool:
+_ADVANCE = text("""
+    UPDATE batches
+    SET jobs_done = jobs_done + 1,
+        stored = stored + :stored,
+        fruitless = CASE WHEN :stored = 0 THEN fruitless + job_attempts ELSE 0 END,
+        last_id = coalesce(:last_id, last_id),
+        status = CASE WHEN stored + :stored = requested THEN 'done' ELSE status END,
+        finished_at = CASE WHEN stored + :stored = requested THEN now() END
+    WHERE id = :batch AND finished_at IS NULL AND jobs_done = :number
+      AND (last_id < :above) IS NOT FALSE
+    RETURNING status, fruitless
+""")
+
+
+def _advance(connection: Connection, batch: Batch, job: _Taken, stored: int) -> bool:
     """Count the job's puzzles, if it is the job's turn."""
-    batch = _batch_in_flight(connection, then.id, lock=True)
-    if batch is None or batch.jobs_done != job.number:
-        return False
+    values = {"batch": batch.id, "number": job.number, "stored": stored, "last_id": job.last_id}
     # An earlier job may have been taken a second time, and so have drawn its ids after this one.
-    if job.number > then.jobs_done and job.first_id and job.first_id < batch.last_id:
+    above = job.first_id if job.number > batch.jobs_done else None
+    if (now := connection.execute(_ADVANCE, values | {"above": above}).first()) is None:
         return False
-    progress = _progress(batch, stored) | {"last_id": job.last_id or batch.last_id}
-    if "status" in progress:
-        connection.execute(_ADVANCE.values(finished_at=func.now(), **progress), {"batch": batch.id})
-        log.info(f"batch {progress['status']}", extra={"batch": batch.id, "job": job.id})
-    else:
-        connection.execute(_ADVANCE, progress | {"batch": batch.id})
-    return True
-
-
-def _progress(batch: Batch, stored: int) -> dict[str, Any]:
-    total = batch.stored + stored
-    fruitless = 0 if stored else batch.fruitless + batch.job_attempts
-    progress = {"stored": total, "jobs_done": batch.jobs_done + 1, "fruitless": fruitless}
-    if total == batch.requested:
-        return progress | {"status": "done"}
-    if fruitless >= batch.patience:
+    if now.status == "done":
+        log.info("batch done", extra={"batch": batch.id, "job": job.id})
+    elif now.fruitless >= batch.patience:
         advice = option_to_widen(Request.stored(batch.request))
-        reason = f"{fruitless:,} attempts in a row gave no new puzzle; {advice}"
-        return progress | {"status": "exhausted", "reason": reason}
-    return progress
+        reason = f"{now.fruitless:,} attempts in a row gave no new puzzle; {advice}"
+        end_batch(connection, batch.id, "exhausted", reason)
+        log.info("batch exhausted", extra={"batch": batch.id, "job": job.id})
+    return True

@@ -20,6 +20,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Select,
+    Text,
     and_,
     bindparam,
     func,
@@ -172,15 +173,17 @@ class _Finder:
     def look_up(self, shelf: _Shelf, most: int) -> list[int]:
         advanced = shelf.level in traits.ADVANCED_LEVELS
         if advanced not in self._look_ups:
+            name = bindparam("shelf", type_=Text)
             self._look_ups[advanced] = (
                 select(puzzles.c.id)
-                .where(literal_column(traits.SHELF) == bindparam("shelf"))
+                .where(literal_column(traits.SHELF) == func.hashtext(name))
+                .where(puzzles.c.kind + puzzles.c.level == name)
                 .where(puzzles.c.used == bindparam("used"))
                 .where(text(traits.IS_ADVANCED) if advanced else true())
                 .where(*by_traits(self._selection, advanced), *in_detail(self._selection))
                 .limit(bindparam("most"))
             )
-        values = {"shelf": f"{shelf.kind} {shelf.level}", "used": shelf.used, "most": most}
+        values = {"shelf": shelf.kind + shelf.level, "used": shelf.used, "most": most}
         # With a limit, the planner would read the table from its start in the hope of early luck.
         self._connection.execute(text("SET LOCAL enable_seqscan = off"))
         ids = list(self._connection.scalars(self._look_ups[advanced], values))

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from itertools import zip_longest
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, any_, func, literal, select, text
@@ -20,6 +19,7 @@ from models.tables import puzzles, stock_counts
 LARGEST_ID = 2**53
 MOST_COUNTED = 1000
 _ROWS_PER_FETCH = 2000
+_as_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +50,21 @@ _INSERT = """
     INSERT INTO puzzles (id, batch_id, grader_version, kind, puzzle, solution, clues, symmetry,
                          level, rating, rating_exact, minutes, techniques, fingerprint, regions,
                          cages, marks, source, edited, in_pieces)
-    SELECT id, CAST(:batch AS integer), :grader, kind, puzzle, solution, clues, symmetry,
-           level, rating, rating_exact, minutes, techniques, decode(fingerprint, 'hex'), regions,
-           cages, marks, source, edited, in_pieces
+    SELECT id, CAST(:batch AS integer), :grader, kind, puzzle, solution, clues::smallint, symmetry,
+           level, rating::float8, rating_exact::boolean, minutes::float8, techniques::json,
+           decode(fingerprint, 'hex'), regions, cages::json, marks::json,
+           (CAST(:sources AS text[]))[place], edited::boolean, in_pieces::boolean
     FROM (
-        SELECT coalesce((CAST(:ids AS bigint[]))[ordinality], nextval('puzzles_id_seq')) AS id, *
-        FROM ROWS FROM (json_to_recordset(CAST({records} AS json)) AS (
-            kind text, puzzle text, solution text, clues smallint, symmetry text, level text,
-            rating float8, rating_exact boolean, minutes float8, techniques json, fingerprint text,
-            regions text, cages json, marks json, source text, edited boolean, in_pieces boolean
-        )) WITH ORDINALITY AS new
+        SELECT coalesce((CAST(:ids AS bigint[]))[place], nextval('puzzles_id_seq')) AS id, *
+        FROM (
+            SELECT place, f[1] AS kind, f[2] AS puzzle, f[3] AS solution, f[4] AS clues,
+                   f[5] AS symmetry, f[6] AS level, f[7] AS rating, f[8] AS rating_exact,
+                   f[9] AS minutes, f[10] AS techniques, f[11] AS fingerprint, f[12] AS regions,
+                   f[13] AS cages, f[14] AS marks, f[15] AS edited, f[16] AS in_pieces
+            FROM (SELECT place, string_to_array(line, E'\\t', '') AS f
+                  FROM string_to_table({records}, E'\\n') WITH ORDINALITY AS lines (line, place)
+                  OFFSET 0) AS split
+        ) AS new
         {choice}
     ) AS numbered
     ORDER BY fingerprint COLLATE "C", id
@@ -73,16 +78,26 @@ _FIRST_NEW = """
                = hashtextextended(new.kind || new.solution, 0)) IS NULL
     LIMIT :most
 """
+_DEFAULTS: dict[str, Any] = {"ids": None, "batch": None, "sources": None, "grader": GRADER_VERSION}
 _FOUND_BY_JOB = "(SELECT found FROM jobs WHERE id = :job)"
 
 
-def _row(puzzle: Puzzle) -> dict[str, Any]:
-    return puzzle.as_dict() | {"edited": puzzle.edited}
-
-
 def pack_puzzles(found: Iterable[Puzzle]) -> str:
-    """The form in which puzzles travel to the database."""
-    return json.dumps([_row(puzzle) for puzzle in found], separators=(",", ":"))
+    """The form in which puzzles travel to the database: a line each, with tabs between fields.
+
+    An empty field is null. Both ends handle this much faster than JSON.
+    """
+    return "\n".join(map(_line, found))
+
+
+def _line(p: Puzzle) -> str:
+    cages, marks = (None if rules is None else _as_json(rules) for rules in (p.cages, p.marks))
+    values = (
+        p.kind, p.puzzle, p.solution, p.clues, p.symmetry, p.level, p.rating, p.rating_exact,
+        p.minutes, _as_json(p.techniques), p.fingerprint, p.regions, cages, marks, p.edited,
+        (cages and in_pieces(p)) or None,
+    )  # fmt: skip
+    return "\t".join(["" if value is None else str(value) for value in values])
 
 
 def store_puzzles(
@@ -93,14 +108,10 @@ def store_puzzles(
     A puzzle whose fingerprint is stored already, or comes earlier in the list, is passed over.
     `sources` says, for each puzzle in turn, where it came from.
     """
-    records = [
-        _row(each) | {"source": source, "in_pieces": in_pieces(each) or None}
-        for each, source in zip_longest(new, sources)
-    ]
-    insert = _INSERT.format(records=":puzzles", choice="")
+    insert = _INSERT.format(records="CAST(:puzzles AS text)", choice="")
     added = connection.execute(
         text(f"{insert} RETURNING encode(fingerprint, 'hex') AS fingerprint, id"),
-        {"puzzles": json.dumps(records), "ids": None, "batch": None, "grader": GRADER_VERSION},
+        _DEFAULTS | {"puzzles": pack_puzzles(new), "sources": list(sources)},
     )
     return {row.fingerprint: row.id for row in added}
 
@@ -108,14 +119,14 @@ def store_puzzles(
 def store_found(connection: Connection, job_id: int, batch_id: int, ids: str) -> int:
     """Store the new puzzles that a job found, under an array of ids. Return how many."""
     insert = text(_INSERT.format(records=_FOUND_BY_JOB, choice=""))
-    values = {"job": job_id, "ids": ids, "batch": batch_id, "grader": GRADER_VERSION}
+    values = _DEFAULTS | {"job": job_id, "ids": ids, "batch": batch_id}
     return connection.execute(insert, values).rowcount
 
 
 def store_first_found(connection: Connection, job_id: int, batch_id: int, most: int) -> int:
     """Store the first `most` new puzzles that a job found. Return how many."""
     insert = text(_INSERT.format(records=_FOUND_BY_JOB, choice=_FIRST_NEW))
-    values = {"job": job_id, "ids": None, "batch": batch_id, "grader": GRADER_VERSION}
+    values = _DEFAULTS | {"job": job_id, "batch": batch_id}
     stored = 0
     # Twins within the list leave a pass short; the next pass sees them as stored.
     while stored < most:

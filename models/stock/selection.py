@@ -5,11 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, Text, cast, func, literal, literal_column, select
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy import ColumnElement, Text, cast, func, literal_column
 
 from gridpress.generating.options import EDITED, Options
-from gridpress.grading.levels import level_of
 from gridpress.grading.techniques import Technique, technique_named
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.patterns import mask_of
@@ -18,7 +16,6 @@ from models.stock import traits
 from models.tables import puzzles
 
 _MOST_MINUTES = 2**31 - 1
-_LEVEL_OF_TECHNIQUE = {each.label: level_of(each.lowest / 10).name for each in Technique}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -86,10 +83,7 @@ def _of_the_solve(selection: Selection) -> Iterator[ColumnElement[bool]]:
         yield _uses(hardest.label)
         yield from _avoids(_rivals_of(hardest))
     if selection.steps and selection.steps > 1:
-        used = func.json_each_text(puzzles.c.techniques).table_valued("key", "value")
-        of_its_level = literal(_LEVEL_OF_TECHNIQUE, JSONB).op("->>")(used.c.key) == puzzles.c.level
-        steps = select(func.sum(cast(used.c.value, Integer))).where(of_its_level)
-        yield steps.scalar_subquery() >= selection.steps
+        yield literal_column(traits.OWN_STEPS) >= selection.steps
 
 
 def _rivals_of(hardest: Technique) -> list[str]:
@@ -127,7 +121,5 @@ def by_traits(selection: Selection, advanced: bool) -> Iterator[ColumnElement[bo
     if selection.minutes:
         low, high = (math.floor(min(end, _MOST_MINUTES)) for end in selection.minutes)
         yield literal_column(traits.WHOLE_MINUTES).between(low, high)
-    if selection.steps and selection.steps > 1:
-        yield literal_column(traits.MOST_STEPS) >= selection.steps
     if selection.pattern:
         yield puzzles.c.clues == mask_of(selection.pattern).count("x")

@@ -7,13 +7,13 @@ its columns a search names.
 A query must spell an expression as the index does. To change one takes a migration.
 """
 
-SHELF = "(kind || ' ' || level)"
-"""One column, so that the planner cannot take the index of the shelves for a search index."""
+SHELF = "hashtext(kind || level)"
+"""A number is quick to compare, and the planner cannot mistake it for the index of the shelves."""
 
 TENTHS = "CAST(round(rating * 10) AS integer)"
 WHOLE_MINUTES = "CAST(floor(minutes) AS integer)"
-MOST_STEPS = "most_steps(techniques, level)"
-"""The steps of its own level, and of any technique that is newer than the function."""
+OWN_STEPS = "own_steps(techniques, level)"
+"""How many steps use a technique of the puzzle's own level. The function lists them all."""
 
 EVERYDAY = (
     "full-house", "hidden-single-box", "hidden-single-line", "direct-pointing", "direct-claiming",

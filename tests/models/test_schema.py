@@ -31,7 +31,7 @@ def catalogue(connection):
 def test_the_migrations_equal_the_models(connection, new_database):
     modelled = open_engine(new_database(empty=True))
     with modelled.begin() as other:
-        indexed = "SELECT pg_get_functiondef('most_steps'::regproc)"
+        indexed = "SELECT pg_get_functiondef('own_steps'::regproc)"
         other.exec_driver_sql(connection.scalar(text(indexed)))
         all_tables().create_all(other)
         assert catalogue(connection) == catalogue(other)

@@ -12,7 +12,9 @@ def upgrade() -> None:
         "batches", sa.Column("last_id", sa.BigInteger, nullable=False, server_default="0")
     )
     op.add_column("jobs", sa.Column("found_count", sa.Integer, nullable=False, server_default="0"))
+    # What jobs found is packed in another way. They run again, and find the same.
     op.execute("""
-        UPDATE jobs SET found_count = json_array_length(CAST(found AS json)) WHERE status = 'found'
+        UPDATE jobs SET status = 'queued', found = NULL, sent_at = NULL, tries = tries - 1
+        WHERE status = 'found'
     """)
     op.drop_constraint("puzzles_batch_id_fkey", "puzzles")

@@ -67,7 +67,7 @@ def test_a_rare_match_is_looked_up_in_an_index(connection, store, made):
         ({"needs": "direct-claiming"}, "everyday", "direct-claiming"),
         ({"without": ("full-house",)}, "everyday", "full-house"),
         ({"needs": "jellyfish"}, "advanced", "jellyfish"),
-        ({"steps": 30}, "grades", "most_steps"),
+        ({"steps": 30}, "grades", "CASE level"),
         ({"rating": (5.2, 5.2)}, "grades", "round"),
         ({"minutes": (900, 901)}, "grades", "floor"),
     ):
@@ -80,7 +80,7 @@ def test_the_indexes_agree_with_the_levels_of_the_techniques(connection):
     for name in (*traits.EVERYDAY, *traits.ADVANCED):
         level = level_of(technique_named(name).lowest / 10).name
         assert (level in traits.ADVANCED_LEVELS) == (name in traits.ADVANCED)
-    query = text("SELECT most_steps(json_build_object(CAST(:name AS text), 3), :level)")
+    query = text("SELECT own_steps(json_build_object(CAST(:name AS text), 3), :level)")
     for level in LEVELS:
         own = [each.label for each in Technique if level_of(each.lowest / 10) == level]
         assert {connection.scalar(query, {"name": n, "level": level.name}) for n in own} == {3}
