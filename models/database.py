@@ -8,7 +8,7 @@ from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import Connection, Engine, create_engine, func, select
+from sqlalchemy import Connection, Engine, create_engine, func, select, text
 from sqlalchemy.exc import DBAPIError
 
 from gridpress.errors import GridpressError, RequestError
@@ -35,6 +35,10 @@ _SESSION = {
 _STALLS = ("idle_in_transaction_session_timeout", "lock_timeout", "tcp_user_timeout")
 # The SQLSTATE classes of a lost connection, a deadlock, a lock timeout and a server shutdown.
 _PASSING = ("08", "25P03", "40", "53300", "55P03", "57")
+_SWAP = text("""
+    SELECT current_setting(name), set_config(name, value, true)
+    FROM unnest(CAST(:names AS text[]), CAST(:values AS text[])) AS given (name, value)
+""")
 
 
 def open_engine(url: str, *, patience: float | None = None) -> Engine:
@@ -118,6 +122,15 @@ def snapshot(engine: Engine) -> Iterator[Connection]:
         yield connection.execution_options(
             isolation_level="REPEATABLE READ", postgresql_readonly=True
         )
+
+
+@contextmanager
+def planned(connection: Connection, settings: dict[str, str]) -> Iterator[None]:
+    """Change the planner's settings for a block. After an error, the rollback restores them."""
+    before = connection.execute(_SWAP, {"names": [*settings], "values": [*settings.values()]})
+    earlier = list(before.scalars())
+    yield
+    connection.execute(_SWAP, {"names": [*settings], "values": earlier})
 
 
 def driver_of(connection: Connection) -> psycopg.Connection[Any]:

@@ -28,7 +28,7 @@ def _tally(name: str) -> sa.Column[Any]:
 
 
 def _search_index(name: str, columns: Iterable[str], **options: Any) -> sa.Index:
-    expressions = map(sa.text, (traits.SHELF, "used", *columns))
+    expressions = map(sa.text, (traits.shelf_in(name), *columns))
     return sa.Index(f"puzzles_{name}_idx", *expressions, **options)
 
 

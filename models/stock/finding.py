@@ -7,12 +7,13 @@ A shelf is the puzzles of one kind and level, used or unused. It can be searched
   rare.
 
 The planner cannot tell which holds, as techniques and minutes depend on the level. So both are
-tried in turn, with four times the allowance in each round, until one of them has the answer.
+tried in turn, with three times the allowance in each round, until one of them has the answer.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -20,12 +21,11 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Select,
-    Text,
     and_,
     bindparam,
+    false,
     func,
     literal,
-    literal_column,
     select,
     text,
     true,
@@ -33,13 +33,29 @@ from sqlalchemy import (
 )
 
 from gridpress.generating.options import EDITED
+from models.database import planned
 from models.stock import traits
 from models.stock.selection import Selection, by_traits, conditions_of, in_detail, on_shelves
 from models.tables import puzzles, stock_counts
 
 _FIRST_WALK = 500
-_WALKED_FOR_A_LOOK_UP = 3
-"""A walk reads so many rows in the time that a look-up fetches one."""
+_READ_FOR_A_MATCH = 3
+"""How many rows one index may offer for each match that is wanted, before others are tried."""
+
+# The planner's estimates are far out here, so it is left only the plan that is meant.
+_ONE_INDEX = {
+    "enable_seqscan": "off",
+    "enable_bitmapscan": "off",
+    "enable_sort": "off",
+    "max_parallel_workers_per_gather": "0",
+    "plan_cache_mode": "force_custom_plan",
+}
+_ALL_INDEXES = {
+    "enable_indexscan": "off",
+    "enable_bitmapscan": "on",
+    "cpu_tuple_cost": "1000",
+    "work_mem": "64MB",
+}
 
 
 class _Shelf(NamedTuple):
@@ -86,8 +102,11 @@ def page_of_ids(
             .where(*conditions_of(replace(selection, batch=None)))
             .order_by(*way.order(c.batch_id, c.id))
         )
+        with planned(connection, _ONE_INDEX):
+            return list(connection.scalars(query.limit(size)))
     elif in_detail(selection):
-        return _Finder(connection, selection, way).page(size, after)
+        with planned(connection, _ONE_INDEX):
+            return _Finder(connection, selection, way).page(size, after)
     else:
         shelf = _shelves(selection).subquery()
         front = _along_shelf(shelf.c, way, literal(after, BigInteger)).limit(size).lateral()
@@ -101,9 +120,10 @@ def some_ids(connection: Connection, selection: Selection, most: int) -> list[in
     if selection.fingerprint or selection.batch is not None or not in_detail(selection):
         return page_of_ids(connection, selection, most)
     finder, ids = _Finder(connection, selection, _Way(backward=False)), list[int]()
-    for shelf in finder.shelves():
-        if len(ids) < most:
-            ids += finder.look_up(shelf, most - len(ids))
+    with planned(connection, _ONE_INDEX):
+        for shelf in finder.shelves():
+            if len(ids) < most:
+                ids += finder.look_up(shelf, most - len(ids))
     return sorted(ids)
 
 
@@ -121,7 +141,7 @@ def _along_shelf(shelf: Any, way: _Way, after: Any) -> Select[int]:
 class _Finder:
     def __init__(self, connection: Connection, selection: Selection, way: _Way) -> None:
         self._connection, self._selection, self._way = connection, selection, way
-        self._look_ups: dict[bool, Select[int]] = {}
+        self._look_ups: dict[bool, tuple[list[Select[Any]], Select[int]]] = {}
 
     def shelves(self) -> Iterator[_Shelf]:
         """Those on which a match can be."""
@@ -142,50 +162,71 @@ class _Finder:
         ids, rows, is_past = list[int](), _FIRST_WALK + size, self._way.is_past
         while True:
             values = shelf._asdict() | {"after": after, "rows": rows, "most": size - len(ids)}
-            walked = self._connection.execute(self._walk, values).all()
-            ids += [row.id for row in walked if row.fits]
-            if len(ids) == size or not walked or walked[-1].place < rows:
+            found, stopped_at = self._sift(self._walk, values)
+            ids += found
+            if stopped_at is None or (until and is_past(stopped_at, until)):
                 return ids
-            after = walked[-1].id
-            if until and is_past(after, until):
-                return ids
-            most = rows // _WALKED_FOR_A_LOOK_UP
-            if len(matches := self.look_up(shelf, most)) < most:
+            after = stopped_at
+            if len(matches := self.look_up(shelf, rows)) < rows:
                 return ids + [each for each in matches if is_past(each, after)]
-            rows *= 4
+            rows *= 3
+
+    def look_up(self, shelf: _Shelf, most: int) -> list[int]:
+        """All the shelf's matches, or any `most` of them.
+
+        One index is enough if it offers few rows, or mostly matches. Else several are intersected.
+        """
+        advanced = shelf.level in traits.ADVANCED_LEVELS
+        if advanced not in self._look_ups:
+            self._look_ups[advanced] = self._look_ups_for(advanced)
+        singly, together = self._look_ups[advanced]
+        values = shelf._asdict() | {"most": most}
+        for query in singly:
+            found, stopped_at = self._sift(query, values | {"rows": _READ_FOR_A_MATCH * most})
+            if stopped_at is None:
+                return found
+        with planned(self._connection, _ALL_INDEXES):
+            return list(self._connection.scalars(together, values))
+
+    def _sift(self, sieve: Select[Any], values: dict[str, Any]) -> tuple[list[int], int | None]:
+        """The matches, and the last id that was read if the allowance of rows ran out first."""
+        rows = self._connection.execute(sieve, values).all()
+        found = [row.id for row in rows if row.fits]
+        ran_out = rows and rows[-1].place == values["rows"] and len(found) < values["most"]
+        return found, rows[-1].id if ran_out else None
 
     @cached_property
     def _walk(self) -> Select[Any]:
-        """Of the next `rows` puzzles those that fit, and the last one in any case."""
-        c, way, rows = puzzles.c, self._way, bindparam("rows", type_=BigInteger)
+        c, way = puzzles.c, self._way
         shelf = _Shelf._make(bindparam(name, type_=c[name].type) for name in _Shelf._fields)
-        stretch = _along_shelf(shelf, way, bindparam("after", type_=BigInteger)).add_columns(
-            and_(*in_detail(self._selection)).label("fits"),
-            func.row_number()
-            .over(order_by=way.order(c.level, c.id), rows=(None, 0))
-            .label("place"),
-        )
+        stretch = _along_shelf(shelf, way, bindparam("after", type_=BigInteger))
         if self._selection.style == EDITED:
             stretch = stretch.where(c.edited)
-        read = stretch.limit(rows).subquery()
-        return select(read).where(read.c.fits | (read.c.place == rows)).limit(bindparam("most"))
+        return _sieve(stretch, in_detail(self._selection), way.order(c.level, c.id))
 
-    def look_up(self, shelf: _Shelf, most: int) -> list[int]:
-        advanced = shelf.level in traits.ADVANCED_LEVELS
-        if advanced not in self._look_ups:
-            name = bindparam("shelf", type_=Text)
-            self._look_ups[advanced] = (
-                select(puzzles.c.id)
-                .where(literal_column(traits.SHELF) == func.hashtext(name))
-                .where(puzzles.c.kind + puzzles.c.level == name)
-                .where(puzzles.c.used == bindparam("used"))
-                .where(text(traits.IS_ADVANCED) if advanced else true())
-                .where(*by_traits(self._selection, advanced), *in_detail(self._selection))
-                .limit(bindparam("most"))
-            )
-        values = {"shelf": shelf.kind + shelf.level, "used": shelf.used, "most": most}
-        # With a limit, the planner would read the table from its start in the hope of early luck.
-        self._connection.execute(text("SET LOCAL enable_seqscan = off"))
-        ids = list(self._connection.scalars(self._look_ups[advanced], values))
-        self._connection.execute(text("SET LOCAL enable_seqscan TO DEFAULT"))
-        return ids
+    def _look_ups_for(self, advanced: bool) -> tuple[list[Select[Any]], Select[int]]:
+        helpful = by_traits(self._selection, advanced) or {"grades": []}
+        by_index = [[_on_the_shelf(index), *conditions] for index, conditions in helpful.items()]
+        ids = select(puzzles.c.id)
+        exact = [puzzles.c[name] == bindparam(name) for name in _Shelf._fields]
+        exact += in_detail(self._selection)
+        # As one opaque test, or the planner would expect so few rows that one index would do.
+        together = ids.where(*chain(*by_index), func.coalesce(and_(*exact), false()))
+        singly = [_sieve(ids.where(*conditions), exact) for conditions in by_index]
+        return singly, together.limit(bindparam("most"))
+
+
+def _on_the_shelf(index: str) -> Any:
+    wanted = traits.shelf_in(index, ":kind", ":level", ":used")
+    covered = f" AND {traits.IS_ADVANCED}" if index == "advanced" else ""
+    return text(f"{traits.shelf_in(index)} = {wanted}{covered}")
+
+
+def _sieve(
+    ids: Select[int], conditions: list[ColumnElement[bool]], order: list[Any] | None = None
+) -> Select[Any]:
+    """Of the first `rows` puzzles, the first `most` that fit. The last comes in any case."""
+    rows = bindparam("rows", type_=BigInteger)
+    place = func.row_number().over(order_by=order, rows=(None, 0)).label("place")
+    read = ids.add_columns(and_(*conditions).label("fits"), place).limit(rows).subquery()
+    return select(read).where(read.c.fits | (read.c.place == rows)).limit(bindparam("most"))

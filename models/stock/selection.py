@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, cast, func, literal_column
+from sqlalchemy import ColumnElement, Text, cast, literal_column
 
 from gridpress.generating.options import EDITED, Options
 from gridpress.grading.techniques import Technique, technique_named
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.patterns import mask_of
-from gridpress.puzzle.symbols import SYMBOLS
 from models.stock import traits
 from models.tables import puzzles
 
@@ -46,26 +45,34 @@ def in_detail(selection: Selection) -> list[ColumnElement[bool]]:
     """Those that the counts of the shelves cannot answer."""
     c = puzzles.c
     equal = (
-        (c.symmetry, selection.symmetry),
         (c.batch_id, selection.batch),
         (c.fingerprint, selection.fingerprint and bytes.fromhex(selection.fingerprint)),
-        (
-            func.translate(c.puzzle, SYMBOLS, "x" * len(SYMBOLS)),
-            selection.pattern and mask_of(selection.pattern),
-        ),
     )
-    ranges = (
-        (c.minutes, selection.minutes),
-        (c.rating, selection.rating),
-        (c.clues, selection.clues),
-    )
+    ranges = ((c.minutes, selection.minutes), (c.rating, selection.rating))
+    # With as many clues as the pattern, a puzzle that has its blanks has no others.
+    blanks = selection.pattern and mask_of(selection.pattern).replace("x", "_")
     return [
         *(column == value for column, value in equal if value is not None),
         *(column.between(*ends) for column, ends in ranges if ends is not None),
-        *([c.edited] if selection.style == EDITED else []),
+        *([c.puzzle.like(blanks)] if blanks else []),
         *([c.in_pieces.is_(None)] if selection.to_draw and _may_have_cages(selection) else []),
         *_of_the_solve(selection),
+        *_indexed_exactly(selection),
     ]
+
+
+def _indexed_exactly(selection: Selection) -> Iterator[ColumnElement[bool]]:
+    c = puzzles.c
+    if selection.symmetry is not None:
+        yield c.symmetry == selection.symmetry
+    if selection.clues is not None:
+        yield c.clues.between(*selection.clues)
+    if selection.pattern:
+        yield c.clues == mask_of(selection.pattern).count("x")
+    if selection.style == EDITED:
+        yield c.edited
+    if selection.steps and selection.steps > 1:
+        yield literal_column(traits.OWN_STEPS) >= selection.steps
 
 
 def _may_have_cages(selection: Selection) -> bool:
@@ -82,8 +89,6 @@ def _of_the_solve(selection: Selection) -> Iterator[ColumnElement[bool]]:
         yield puzzles.c.rating.between(hardest.lowest / 10, hardest.highest / 10)
         yield _uses(hardest.label)
         yield from _avoids(_rivals_of(hardest))
-    if selection.steps and selection.steps > 1:
-        yield literal_column(traits.OWN_STEPS) >= selection.steps
 
 
 def _rivals_of(hardest: Technique) -> list[str]:
@@ -100,8 +105,8 @@ def _avoids(techniques: Iterable[str]) -> Iterator[ColumnElement[bool]]:
     return (~_uses(each) for each in techniques)
 
 
-def by_traits(selection: Selection, advanced: bool) -> Iterator[ColumnElement[bool]]:
-    """What every match has, in the words of the search indexes. `in_detail` is more exact.
+def by_traits(selection: Selection, advanced: bool) -> dict[str, list[ColumnElement[bool]]]:
+    """By the search indexes that can help, what every match has. `in_detail` is more exact.
 
     `advanced` says whether the index of advanced techniques covers the shelf.
     """
@@ -111,15 +116,27 @@ def by_traits(selection: Selection, advanced: bool) -> Iterator[ColumnElement[bo
     if selection.hardest:
         hardest = technique_named(selection.hardest)
         uses |= {hardest.label: 1} | dict.fromkeys(_rivals_of(hardest), 0)
+
+    def among(indexed: tuple[str, ...]) -> list[ColumnElement[bool]]:
+        named = (each for each in indexed if each in uses)
+        return [literal_column(traits.use_of(each)) == uses[each] for each in named]
+
+    by_index = {
+        "advanced": among(traits.ADVANCED) if advanced else [],
+        "grades": [*_by_grades(selection)],
+        "everyday": among(traits.EVERYDAY),
+    }
+    return {index: conditions for index, conditions in by_index.items() if conditions}
+
+
+def _by_grades(selection: Selection) -> Iterator[ColumnElement[bool]]:
+    yield from _indexed_exactly(selection)
+    if selection.hardest:
+        hardest = technique_named(selection.hardest)
         yield literal_column(traits.TENTHS).between(hardest.lowest, hardest.highest)
-    for technique, use in uses.items():
-        if technique in traits.EVERYDAY or (advanced and technique in traits.ADVANCED):
-            yield literal_column(traits.use_of(technique)) == literal_column(str(use))
     if selection.rating:
         low, high = (round(10 * end) for end in selection.rating)
         yield literal_column(traits.TENTHS).between(low, high)
     if selection.minutes:
         low, high = (math.floor(min(end, _MOST_MINUTES)) for end in selection.minutes)
         yield literal_column(traits.WHOLE_MINUTES).between(low, high)
-    if selection.pattern:
-        yield puzzles.c.clues == mask_of(selection.pattern).count("x")

@@ -7,9 +7,6 @@ its columns a search names.
 A query must spell an expression as the index does. To change one takes a migration.
 """
 
-SHELF = "hashtext(kind || level)"
-"""A number is quick to compare, and the planner cannot mistake it for the index of the shelves."""
-
 TENTHS = "CAST(round(rating * 10) AS integer)"
 WHOLE_MINUTES = "CAST(floor(minutes) AS integer)"
 OWN_STEPS = "own_steps(techniques, level)"
@@ -29,6 +26,15 @@ ADVANCED = (
 """An index has at most 32 columns, so these have their own, of the levels that use them."""
 ADVANCED_LEVELS = ("expert", "diabolical", "extreme")
 IS_ADVANCED = f"level IN {ADVANCED_LEVELS}"
+
+
+def shelf_in(index: str, kind: str = "kind", level: str = "level", used: str = "used") -> str:
+    """The first column of an index: the shelf as a number, which is quick to compare.
+
+    Each index has its own, so that a query decides which are used. The planner would also refuse
+    to intersect two indexes that share a condition.
+    """
+    return f"hashtext('{index}' || {kind} || {level} || CAST({used} AS text))"
 
 
 def use_of(technique: str) -> str:

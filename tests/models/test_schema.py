@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
+from models import schema
 from models.database import open_engine
 from models.schema import (
     MIGRATIONS,
@@ -48,3 +51,28 @@ def test_a_newer_schema_is_refused(connection, step):
     connection.execute(text("UPDATE gridpress_version SET version_num = '9999'"))
     with pytest.raises(SchemaError, match=r"9999.*newer.*upgrade Gridpress"):
         step(connection)
+
+
+def test_a_long_migration_says_how_far_it_is(connection, next_release, monkeypatch):
+    next_release()
+    # An index that cannot be finished until its progress has been heard of.
+    connection.exec_driver_sql("""
+        CREATE TABLE slow AS SELECT 1 AS n;
+        CREATE FUNCTION held(n integer) RETURNS integer LANGUAGE sql IMMUTABLE
+        AS 'SELECT n FROM pg_advisory_xact_lock(1)'""")
+    step = schema.MIGRATIONS / "versions" / "9000_next.py"
+    head = step.read_text().partition("def upgrade")[0]
+    step.write_text(f'{head}def upgrade(): op.execute("CREATE INDEX slow_idx ON slow (held(n))")')
+    monkeypatch.setattr(schema, "SECONDS_BETWEEN_REPORTS", 0.01)
+    heard = []
+    with connection.engine.connect() as holder:
+        holder.execute(text("SELECT pg_advisory_xact_lock(1)"))
+
+        def hear(message):
+            heard.append(message)
+            if "% read" in message:
+                holder.rollback()
+
+        migrate(connection, announce=hear)
+    assert heard[0].startswith("Upgrading the database")
+    assert any(re.fullmatch(r"Building the index slow_idx: \d+% read", each) for each in heard)

@@ -34,6 +34,8 @@ class Postgres(Server):
         "io_method": "sync",
         # Often enough to clear away what jobs handed in, even during a short command.
         "autovacuum_naptime": "10s",
+        # A smaller sample, as a growing stock is analysed again at each of those visits.
+        "default_statistics_target": 20,
         "log_checkpoints": "off",
         "log_min_error_statement": "panic",
     }

@@ -34,6 +34,10 @@ ADVANCED = (
 )  # fmt: skip
 
 
+def shelf_in(index: str) -> str:
+    return f"hashtext('{index}' || kind || level || CAST(used AS text))"
+
+
 def uses_of(techniques: tuple[str, ...]) -> str:
     return ", ".join(
         f"""least(strpos(CAST(techniques AS text), '"{each}"'), 1)""" for each in techniques
@@ -55,14 +59,13 @@ def upgrade() -> None:
         CREATE OR REPLACE FUNCTION own_steps(techniques json, level text) RETURNS integer
         LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT CASE level {cases} END $$
     """)
-    shelf = "hashtext(kind || level), used"
     for index in (
         "puzzles_edited_idx ON puzzles (kind, used, level, id) WHERE edited",
-        f"""puzzles_grades_idx ON puzzles ({shelf}, CAST(round(rating * 10) AS integer),
-            own_steps(techniques, level), clues, CAST(floor(minutes) AS integer), edited,
-            symmetry)""",
-        f"puzzles_everyday_idx ON puzzles ({shelf}, {uses_of(EVERYDAY)})",
-        f"""puzzles_advanced_idx ON puzzles ({shelf}, {uses_of(ADVANCED)})
+        f"""puzzles_grades_idx ON puzzles ({shelf_in("grades")},
+            CAST(round(rating * 10) AS integer), own_steps(techniques, level), clues,
+            CAST(floor(minutes) AS integer), edited, symmetry)""",
+        f"puzzles_everyday_idx ON puzzles ({shelf_in('everyday')}, {uses_of(EVERYDAY)})",
+        f"""puzzles_advanced_idx ON puzzles ({shelf_in("advanced")}, {uses_of(ADVANCED)})
             WHERE level IN ('expert', 'diabolical', 'extreme')""",
     ):
         op.execute(f"CREATE INDEX {index}")

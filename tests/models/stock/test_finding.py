@@ -60,7 +60,7 @@ def test_a_rare_match_is_looked_up_in_an_index(connection, store, made):
 
     @event.listens_for(connection, "before_cursor_execute")
     def explain(_, cursor, statement, parameters, *__):
-        if traits.SHELF in statement:
+        if "hashtext" in statement:
             plans.append(str(cursor.execute(f"EXPLAIN {statement}", parameters).fetchall()))
 
     for options, index, condition in (
