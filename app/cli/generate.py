@@ -24,21 +24,24 @@ def generate(
     as_json: JsonFlag = False,
 ) -> None:
     """Generate graded puzzles into the stock."""
-    from app.actions.submitting import read_order, submit_order
+    from app.processes.head_start import head_start
 
-    order = read_order(count, mix, **options)
+    with head_start(0 if no_wait else workers):
+        from app.actions.submitting import read_order, submit_order
 
-    from app.cli.watching import see_through
-    from app.processes.precompiling import compiling_ahead
-    from gridpress.generating.reach import check_reach
-    from models.pipeline.batches import check_submission
+        order = read_order(count, mix, **options)
 
-    for request, wanted in order:
-        check_reach(request)
-        check_submission(wanted, seed, priority)
-    awaited = [] if no_wait or workers == 0 else [request for request, _ in order]
-    with compiling_ahead(awaited), database() as servers:
-        if not no_wait:
-            servers.need_broker()
-        batches, _ = submit_order(servers.engine, order, seed, priority)
-        see_through(servers, batches, workers, no_wait=no_wait, as_json=as_json)
+        from app.cli.watching import see_through
+        from app.processes.precompiling import compiling_ahead
+        from gridpress.generating.reach import check_reach
+        from models.pipeline.batches import check_submission
+
+        for request, wanted in order:
+            check_reach(request)
+            check_submission(wanted, seed, priority)
+        awaited = [] if no_wait or workers == 0 else [request for request, _ in order]
+        with compiling_ahead(awaited), database() as servers:
+            if not no_wait:
+                servers.need_broker()
+            batches, _ = submit_order(servers.engine, order, seed, priority)
+            see_through(servers, batches, workers, no_wait=no_wait, as_json=as_json)

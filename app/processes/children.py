@@ -13,6 +13,7 @@ from typing import IO
 
 import psutil
 
+from app.processes.head_start import take_over
 from models.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -37,8 +38,7 @@ class Child:
         self.role = arguments[0]
         self.failures = 0
         """How often in a row it has died soon after its start."""
-        # -P keeps the working folder off sys.path.
-        self._command = [sys.executable, "-P", "-m", "app", *arguments, "--supervised"]
+        self._arguments = [*arguments, "--supervised"]
         self._environment = os.environ | settings.as_environment()
         self._on_line = on_line
         self._inherits = inherits
@@ -58,8 +58,9 @@ class Child:
 
     def _start(self) -> None:
         self._started = time.monotonic()
-        self._process = subprocess.Popen(
-            self._command,
+        self._process = take_over(self._arguments, self._environment) or subprocess.Popen(
+            # -P keeps the working folder off sys.path.
+            [sys.executable, "-P", "-m", "app", *self._arguments],
             env=self._environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
