@@ -1,42 +1,153 @@
-"""Stores a million puzzles in one run, then times the database at that size.
+"""Upgrades a stock of ten million puzzles from release 1.0.0, and times everything at that size.
 
-python -m benchmarks.million [--count 1000000]
+python -m benchmarks.million [--count 10000000] [--home FOLDER] [--parts pages,takes,memory,backup]
+
+It needs 25 GB of disk. With `--home` the stock is kept there, and a second run uses it again.
 """
 
 import argparse
 import os
 import statistics
+import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+from functools import partial
+from pathlib import Path
 
-from sqlalchemy import Connection, Engine, text
+import httpx
+import psutil
 
-import gridpress
 from app.processes.embedded.home import attach
 from benchmarks.commands import fresh_home, memory_of, seconds_of
-from gridpress.generating.budget import budget_for
-from gridpress.generating.request import Request
-from gridpress.grading.levels import LEVELS
-from models.database import database_size, open_engine
-from models.pipeline import dispatch
-from models.pipeline.batches import submit
-from models.pipeline.jobs import claim_job, hand_in
-from models.pipeline.storing import store_next
-from models.stock.finding import page_of_ids
-from models.stock.puzzles import Selection, get_puzzles
-from models.stock.shelves import shelves
+from benchmarks.filling import BATCHES, fill
+from models.access.tokens import create_token
+from models.database import database_size
+from models.schema import current_revision
+from models.stock.puzzles import Selection
 from models.stock.uses import Purpose, take_unused
+from tests.deployment import GRIDPRESS, Deployment, eventually, free_port
+from tests.newsroom import SIX_DAYS, write_publication
 
-MIXED = [level.name for level in LEVELS[:6]]
-JOBS_TIMED = 20
-HARD = Selection(kind="classic", level="hard")
+REPEATS = 11
+YEARS_OF_ISSUES = 5
+GAZETTE = "/desk/publications/gazette"
+SEARCHES = (
+    "", "level=hard", "kind=x&all=true", "style=edited", "symmetry=flip", "clues=17", "clues=24",
+    "needs=pointing", "needs=x-wing", "needs=swordfish", "needs=hidden-triple", "needs=jellyfish",
+    "needs=hidden-quad&all=true", "needs=direct-claiming", "needs=jellyfish&clues=17",
+    "hardest=x-wing", "hardest=naked-quad", "hardest=nishio", "without=pointing",
+    "without=hidden-single-box", "level=hard&without=pointing,claiming,naked-pair",
+    "level=hard&steps=3", "level=hard&steps=12", "steps=90", "minutes=10-12", "minutes=40-41",
+    "minutes=500-600", "level=easy&minutes=30-40", "rating=3.8", "rating=5.4", "rating=9-12",
+    "level=hard&needs=x-wing&minutes=8-9&clues=28", "batch=60", "batch=60&needs=jellyfish",
+    "needs=pointing&minutes=10-12", "needs=swordfish&clues=30", "style=edited&needs=x-wing",
+    f"fingerprint={'0' * 32}", "pattern=heart",
+)  # fmt: skip
 
-Query = Callable[[Connection], object]
+
+def upgrade(site: Deployment, count: int) -> None:
+    with site.engine.begin() as connection:
+        fill(connection, count)
+    with site.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        connection.exec_driver_sql("VACUUM ANALYZE")
+    started = time.perf_counter()
+    subprocess.run([GRIDPRESS, "migrate"], check=True)
+    print(f"the migration from 1.0.0: {time.perf_counter() - started:.0f} s")
 
 
-def even_mix(count: int) -> str:
-    return ",".join(f"{name}={(count + n) // len(MIXED)}" for n, name in enumerate(MIXED))
+def add_paper(folder: Path, today: date) -> None:
+    start, week = today - timedelta(days=365 * YEARS_OF_ISSUES), SIX_DAYS | {"sun": "expert"}
+    paper = write_publication(folder, start=start, week=week, public=True, timezone="UTC")
+    seconds_of("publication", "add", paper)
+    ahead = today + timedelta(days=31)
+    seconds = seconds_of("daily", "gazette", "--from", ahead, "--yes", "--out", folder / "out")
+    print(f"assigning {YEARS_OF_ISSUES} years of a daily paper: {seconds:.1f} s")
+
+
+def report_size(site: Deployment) -> None:
+    ((rows, table, indexes),) = site.rows(
+        "SELECT CAST(sum(puzzles) AS bigint), pg_table_size('puzzles'), pg_indexes_size('puzzles') "
+        "FROM stock_counts"
+    )
+    with site.engine.connect() as connection:
+        whole = database_size(connection) / 1e6
+    print(f"{rows:,} rows of {table / rows:.0f} bytes, and {indexes / rows:.0f} in indexes", end="")
+    print(f"; {whole:,.0f} MB in all")
+
+
+def report_times(label: str, work: Callable[[], object]) -> None:
+    times = []
+    for _ in range(REPEATS):
+        started = time.perf_counter()
+        work()
+        times.append(1000 * (time.perf_counter() - started))
+    print(f"  {label:68} median {statistics.median(times):4.0f} ms, worst {max(times):4.0f}")
+
+
+def desk_pages(count: int, today: date, searches: Iterable[str]) -> list[str]:
+    return [
+        *(f"/desk/{page}" for page in ("", "batches", "batches/1", "publications", "books")),
+        *(f"/desk/puzzles?{search}" for search in searches),
+        f"/desk/puzzles?all=true&cursor={count * 9 // 10}",
+        f"/desk/puzzles?needs=x-wing&cursor={count * 9 // 10}",
+        *(f"/desk/puzzles/{count // 2}{ending}" for ending in ("", "/play")),
+        *(f"/desk/exports{search}" for search in ("", "?needs=pointing", "?needs=jellyfish")),
+        GAZETTE,
+        *(f"{GAZETTE}/{today}{ending}" for ending in ("", "/swap", ".svg")),
+    ]
+
+
+def api_pages(count: int, today: date) -> list[str]:
+    paper = "publications/gazette"
+    routes = (
+        "stock", "batches", f"batches/{BATCHES}", f"puzzles/{count // 2}", "publications", paper,
+        f"{paper}/editions?from={today}&to={today + timedelta(days=30)}", f"{paper}/changes",
+        f"{paper}/editions/{today}", *(f"puzzles?{search}" for search in SEARCHES),
+    )  # fmt: skip
+    return [*(f"/api/v1/{route}" for route in routes), "/metrics", "/p/gazette/today.json"]
+
+
+def report_pages(client: httpx.Client, pages: Iterable[str]) -> None:
+    for page in pages:
+        report_times(page, lambda page=page: client.get(page).raise_for_status())  # type: ignore[misc]
+
+
+def sign_in(site: Deployment, url: str) -> httpx.Client:
+    with site.engine.begin() as connection:
+        token = create_token(connection, f"benchmark {time.time():.0f}")
+    bearer = {"Authorization": f"Bearer {token}"}
+    client = httpx.Client(base_url=url, headers=bearer, trust_env=False, timeout=300)
+    client.post("/desk/sign-in", data={"token": token})
+    return client
+
+
+def time_pages(site: Deployment, count: int, today: date) -> None:
+    port = free_port()
+    web = psutil.Process(site.start("web", "--port", str(port)).pid)
+    eventually(lambda: any(each.laddr[1:] == (port,) for each in web.net_connections()))
+    client = sign_in(site, f"http://127.0.0.1:{port}")
+    for pages in (desk_pages(count, today, SEARCHES), api_pages(count, today)):
+        report_pages(client, pages)
+        print(f"the web process holds {web.memory_info().rss / 1e6:.0f} MB")
+
+
+def time_takes(site: Deployment) -> None:
+    def take(selection: Selection) -> None:
+        with site.engine.begin() as connection:
+            take_unused(connection, selection, 1, Purpose.BOOK, "benchmark")
+
+    hard = Selection(kind="classic", level="hard")
+    for label, selection in {
+        "any": hard,
+        "edited": replace(hard, style="edited"),
+        "by minutes": replace(hard, minutes=(15, 16)),
+        "by a rare technique": replace(hard, needs="swordfish"),
+        "when none fits": replace(hard, symmetry="flip"),
+    }.items():
+        report_times(f"taking a hard puzzle, {label}", partial(take, selection))
 
 
 def report_memory(label: str, seconds: float, samples: dict[str, list[float]]) -> None:
@@ -46,90 +157,48 @@ def report_memory(label: str, seconds: float, samples: dict[str, list[float]]) -
         print(f"  {role:9}", *(f"{max(quarter, default=0):5.0f}" for quarter in quarters))
 
 
-def report_size(connection: Connection) -> None:
-    sizes = "SELECT count(*), pg_table_size('puzzles'), pg_indexes_size('puzzles') FROM puzzles"
-    rows, table, indexes = connection.execute(text(sizes)).one()
-    print(f"{rows:,} rows: {table / rows:.0f} bytes a row, and {indexes / rows:.0f} in indexes")
-    print(f"the whole database: {database_size(connection) / 1e6:,.0f} MB")
+def watch_memory(postgres: psutil.Process, count: int) -> None:
+    for command in (
+        ("generate", "--level", "easy", "--style", "plain", "--count", count // 50),
+        ("export", "--format", "jsonl", "--all", "--out", os.devnull),
+    ):
+        report_memory(command[0], *memory_of(command, postgres))
 
 
-def report_inserts(engine: Engine) -> None:
-    """A worker's whole path into the database, with every constraint, trigger and commit."""
-    request = Request.parse(level="easy")
-    total = JOBS_TIMED * budget_for(request).job_quota
-    with engine.begin() as connection:
-        batch = submit(connection, request, total)
-        dispatch.add_jobs(connection, [(batch.id, number) for number in range(JOBS_TIMED)])
-        job_ids = dispatch.mark_sent(connection)
-    seconds = 0.0
-    for job_id in job_ids:
-        found = list(gridpress.generate(level="easy", count=budget_for(request).job_quota))
-        started = time.perf_counter()
-        with engine.begin() as connection:
-            job = claim_job(connection, job_id, "benchmark", 60)
-        assert job
-        with engine.begin() as connection:
-            hand_in(connection, job, found)
-        with engine.begin() as connection:
-            assert store_next(connection, batch.id)
-        seconds += time.perf_counter() - started
-    print(f"inserts on one connection: {total / seconds:,.0f} rows a second")
-
-
-def page(selection: Selection, after: int = 0) -> Query:
-    return lambda c: get_puzzles(c, page_of_ids(c, selection, 100, after))
-
-
-def take(selection: Selection) -> Query:
-    return lambda c: take_unused(c, selection, 1, Purpose.EDITION, "benchmark")
-
-
-def report_queries(engine: Engine, count: int) -> None:
-    # Years of use leave the oldest puzzles used, and a search must not wade through them.
-    with engine.begin() as connection:
-        take_unused(connection, HARD, count // 12, Purpose.BOOK, "benchmark")
-    queries: dict[str, Query] = {
-        "stock": shelves,
-        "take one for an edition": take(HARD),
-        "take one by minutes": take(replace(HARD, minutes=(15, 16))),
-        "take one, when none fits": take(replace(HARD, symmetry="flip")),
-        "page of 100, one level": page(HARD),
-        "page of 100, far in": page(Selection(include_used=True), after=count * 9 // 10),
-        "page of 100, one batch": page(Selection(batch=6)),
-    }
-    for label, query in queries.items():
-        times = []
-        for _ in range(20):
-            started = time.perf_counter()
-            with engine.begin() as connection:
-                query(connection)
-            times.append(1000 * (time.perf_counter() - started))
-        print(f"{label:26} median {statistics.median(times):5.1f} ms, worst {max(times):5.1f}")
+def time_backup(archive: Path) -> None:
+    print(f"backup: {seconds_of('backup', archive):.0f} s, {archive.stat().st_size / 1e6:.0f} MB")
+    with fresh_home():
+        print(f"restore: {seconds_of('restore', archive):.0f} s")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--count", type=int, default=1_000_000)
-    count = parser.parse_args().count
-    mix = even_mix(count)
-    with fresh_home() as home, attach(home, lambda message: None) as servers:
-        engine = open_engine(servers.start(servers.postgres))
-        postgres = servers.postgres.process()
-        assert postgres
-        report_memory("generate", *memory_of(["generate", "--mix", mix, "--seed", 1], postgres))
-        with engine.connect() as connection:
-            report_size(connection)
-        report_inserts(engine)
-        report_queries(engine, count)
-        engine.dispose()
-        everything = ["export", "--format", "jsonl", "--all", "--out", os.devnull]
-        report_memory("export", *memory_of(everything, postgres))
-        archive = home / "backup.zip"
-        print(
-            f"backup: {seconds_of('backup', archive):.1f} s, {archive.stat().st_size / 1e6:.0f} MB"
-        )
-        with fresh_home():
-            print(f"restore: {seconds_of('restore', archive):.1f} s")
+    parser.add_argument("--count", type=int, default=10_000_000)
+    parser.add_argument("--home", type=Path)
+    parser.add_argument("--parts", default="pages,takes,memory,backup")
+    options, today = parser.parse_args(), datetime.now(UTC).date()
+    parts = options.parts.split(",")
+    with fresh_home() as scratch, attach(options.home or scratch, print) as servers:
+        os.environ["GRIDPRESS_HOME"] = str(servers.path)
+        servers.start(servers.postgres)
+        with closing(Deployment(servers, scratch / "log")) as site:
+            site.environment = {}
+            with site.engine.connect() as connection:
+                is_new = current_revision(connection) is None
+            if is_new:
+                upgrade(site, options.count)
+            if not site.rows("SELECT FROM publications"):
+                seconds_of("generate", "--mix", "easy=300,medium=300,hard=300", "--style", "edited")
+                add_paper(scratch, today)
+            report_size(site)
+            if "pages" in parts:
+                time_pages(site, options.count, today)
+            if "takes" in parts:
+                time_takes(site)
+            if "memory" in parts:
+                watch_memory(servers.postgres.process(), options.count)
+        if "backup" in parts:
+            time_backup(scratch / "backup.zip")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Hard puzzles through Celery into Postgres, beside the bare engine; and a small batch's wait.
+"""Plain hard puzzles through Celery into Postgres, beside the engine; and a small batch's wait.
 
 python -m benchmarks.pipeline [--count 50000]
 """
@@ -9,17 +9,18 @@ import time
 import gridpress
 from benchmarks.commands import fresh_home, running_service, seconds_of
 from gridpress.generating.generate import prepare
+from gridpress.generating.request import Request
 
 
 def engine_rate(count: int) -> float:
-    prepare()
+    prepare(Request.parse(level="hard", style="plain"))
     started = time.process_time()
-    made = sum(1 for _ in gridpress.generate(level="hard", count=count, seed=1))
+    made = sum(1 for _ in gridpress.generate(level="hard", count=count, seed=1, style="plain"))
     return made / (time.process_time() - started)
 
 
 def order(count: int) -> tuple[object, ...]:
-    return ("generate", "--level", "hard", "--count", count, "--seed", 1)
+    return ("generate", "--level", "hard", "--style", "plain", "--count", count, "--seed", 1)
 
 
 def service_rate(workers: int, count: int) -> float:

@@ -9,32 +9,23 @@ import argparse
 import re
 import shutil
 import signal
-import statistics
 import subprocess
-import time
-from datetime import UTC, date, datetime, timedelta
-
-import httpx
+from datetime import UTC, date, datetime
 
 from benchmarks.commands import running_service, seconds_of
-from benchmarks.million import even_mix
-from models.access.tokens import create_token
+from benchmarks.million import add_paper, desk_pages, report_pages, sign_in
+from gridpress.grading.levels import LEVELS
 from tests.deployment import Deployment, eventually
-from tests.newsroom import SIX_DAYS, write_publication
 
-YEARS_OF_ISSUES = 5
 CONNECTIONS = 32
-REPEATS = 20
-GAZETTE = "/desk/publications/gazette"
+MIXED = [level.name for level in LEVELS[:6]]
+SEARCHES = ("", "level=hard", "needs=x-wing", "needs=jellyfish&clues=17", "minutes=40-41")
 
 
 def fill(site: Deployment, count: int, today: date) -> None:
-    seconds_of("generate", "--mix", even_mix(count), "--seed", 1)
-    folder, start = site.logs.parent, today - timedelta(days=365 * YEARS_OF_ISSUES)
-    week = SIX_DAYS | {"sun": "expert"}
-    paper = write_publication(folder, start=start, week=week, public=True, timezone="UTC")
-    seconds_of("publication", "add", paper)
-    seconds_of("daily", "gazette", "--from", today + timedelta(days=31), "--yes", "--out", folder)
+    mix = ",".join(f"{name}={(count + n) // len(MIXED)}" for n, name in enumerate(MIXED))
+    seconds_of("generate", "--mix", mix, "--seed", 1, "--style", "plain")
+    add_paper(site.logs.parent, today)
 
 
 def start_load(url: str, seconds: int, *options: object) -> subprocess.Popen[str]:
@@ -50,44 +41,11 @@ def report_load(label: str, wrk: subprocess.Popen[str]) -> None:
     print(f"{label:28} {float(rate[1]):6,.0f} a second, 99% within {slow[1]}, {errors}")
 
 
-def desk_pages(count: int, batch_id: int, today: date) -> list[str]:
-    fruitless = ("needs=jellyfish&clues=17", "minutes=40-41", "symmetry=flip", "batch=6&level=easy")
-    searches = ("", "level=hard", "needs=x-wing", *fruitless)
-    return [
-        "/desk/",
-        "/desk/batches",
-        f"/desk/batches/{batch_id}",
-        *(f"/desk/puzzles?{search}" for search in searches),
-        f"/desk/puzzles?all=true&cursor={count * 9 // 10}",
-        f"/desk/puzzles/{count // 2}",
-        f"/desk/puzzles/{count // 2}/play",
-        "/desk/publications",
-        GAZETTE,
-        *(f"{GAZETTE}/{today}{ending}" for ending in ("", "/swap", ".svg", ".pdf")),
-    ]
-
-
-def report_pages(editor: httpx.Client, pages: list[str]) -> None:
-    for page in pages:
-        times = []
-        for _ in range(REPEATS):
-            started = time.perf_counter()
-            editor.get(page).raise_for_status()
-            times.append(1000 * (time.perf_counter() - started))
-        print(f"  {page:48} median {statistics.median(times):4.0f} ms, worst {max(times):4.0f}")
-
-
 def measure(site: Deployment, count: int, seconds: int, today: date) -> None:
     url = re.findall(r"http://[\d.:]+", site.logs.read_text())[0]
-    with site.engine.begin() as connection:
-        token = create_token(connection, "benchmark")
-    editor = httpx.Client(base_url=url, trust_env=False)
-    editor.post("/desk/sign-in", data={"token": token})
-    batch = editor.post(
-        "/api/v1/batches",
-        json={"level": "hard", "count": 10_000_000},
-        headers={"Authorization": f"Bearer {token}"},
-    ).json()["id"]
+    editor = sign_in(site, url)
+    order = {"level": "hard", "count": 10_000_000}
+    batch = editor.post("/api/v1/batches", json=order).json()["id"]
     eventually(lambda: site.batch(batch).stored)
     print(f"{site.rows('SELECT count(*) FROM puzzles')[0][0]:,} puzzles, and a batch running")
 
@@ -98,7 +56,7 @@ def measure(site: Deployment, count: int, seconds: int, today: date) -> None:
     report_load("today.json, not modified", start_load(feed, seconds, "-H", held))
     report_load("the player's page", start_load(f"{url}/p/gazette/", seconds))
 
-    pages = desk_pages(count, batch, today)
+    pages = desk_pages(count, today, SEARCHES)
     print("the desk:")
     report_pages(editor, pages)
     pause = site.logs.parent / "pause.lua"
