@@ -4,6 +4,7 @@ Fifty papers have ten years of daily issues each, in the ledger and in a folder'
 issues hold placeholders, as nothing draws them again.
 """
 
+import argparse
 import hashlib
 import json
 import os
@@ -39,10 +40,9 @@ from scheduler.delivery import Courier
 from tests.clients import HOST, Relay
 from tests.deployment import GRIDPRESS, Deployment, eventually
 
-PAPERS, DAYS, AHEAD = 50, 3653, 7
+DAYS, AHEAD = 3653, 7
 PASSES = 20
 WEEK = dict.fromkeys(["mon", "tue", "wed", "thu", "fri", "sat", "sun"], "easy")
-SLUGS = [f"paper{number:02}" for number in range(PAPERS)]
 
 
 def paper(slug: str, today: date, deliver_to: str) -> PublicationFile:
@@ -50,9 +50,9 @@ def paper(slug: str, today: date, deliver_to: str) -> PublicationFile:
     return PublicationFile(validate_publication(keys | {"deliver_to": deliver_to}))
 
 
-def fill(engine: Engine, home: Path, today: date) -> None:
-    real = list(gridpress.generate("easy", PAPERS * (AHEAD + 3), seed=1))
-    for slug in SLUGS:
+def fill(engine: Engine, slugs: list[str], home: Path, today: date) -> None:
+    real = list(gridpress.generate("easy", len(slugs) * (AHEAD + 3), seed=1))
+    for slug in slugs:
         fingerprints = (hashlib.md5(f"{slug} {day}".encode()).hexdigest() for day in range(DAYS))
         with engine.begin() as connection:
             add_publication(connection, paper(slug, today, str(home / slug)))
@@ -90,7 +90,7 @@ def cpu_seconds(work: Callable[[], object], postgres: psutil.Process) -> tuple[f
     return time.process_time() - ours, used() - theirs
 
 
-def idle(engine: Engine, postgres: psutil.Process) -> None:
+def idle(engine: Engine, slugs: list[str], postgres: psutil.Process) -> None:
     def make_a_pass() -> None:
         # A new courier each time, so that nothing is remembered but what the database has.
         (courier := Courier(engine, Settings())).make_a_pass()
@@ -101,41 +101,46 @@ def idle(engine: Engine, postgres: psutil.Process) -> None:
     with engine.connect() as connection:
         rows = connection.exec_driver_sql("SELECT count(*) FROM deliveries").scalar()
         stopped = connection.exec_driver_sql("SELECT count(problem) FROM destinations").scalar()
-    assert (rows, stopped) == (PAPERS * (DAYS + AHEAD + 1), 0)
+    assert (rows, stopped) == (len(slugs) * (DAYS + AHEAD + 1), 0)
     ours, theirs = zip(*(cpu_seconds(make_a_pass, postgres) for _ in range(PASSES)), strict=True)
-    print(f"an idle pass over {PAPERS} papers and {rows:,} files, mean of {PASSES}:")
+    print(f"an idle pass over {len(slugs)} papers and {rows:,} files, mean of {PASSES}:")
     print(f"  {statistics.mean(ours):.3f} CPU-s, and {statistics.mean(theirs):.3f} in Postgres")
 
 
-def with_one_hung(site: Deployment, home: Path, today: date) -> None:
+def with_one_hung(site: Deployment, slugs: list[str], home: Path, today: date) -> None:
     """The first paper's server takes the call and says nothing. Then every paper has a swap."""
     site.start("scheduler")
     eventually(lambda: site.in_role("scheduler"))
     now, tomorrow = datetime.now(UTC), today + timedelta(1)
-    files = [home / slug / f"{slug}-{tomorrow + timedelta(1)}.pdf" for slug in SLUGS[1:]]
+    files = [home / slug / f"{slug}-{tomorrow + timedelta(1)}.pdf" for slug in slugs[1:]]
     before = [file.stat().st_ino for file in files]
     with closing(Relay()) as hung:
         with site.engine.begin() as connection:
             url = f"ftps://{HOST}:{hung.port}/in"
-            update_publication(connection, paper(SLUGS[0], today, url), now)
-            for slug in SLUGS:
+            update_publication(connection, paper(slugs[0], today, url), now)
+            for slug in slugs:
                 swap(connection, slug, tomorrow, now)
         scheduler = psutil.Process(site.processes[0].pid)
         started, spent = time.monotonic(), sum(scheduler.cpu_times()[:2])
-        eventually(
-            lambda: all(f.stat().st_ino != was for f, was in zip(files, before, strict=True))
-        )
+        while any(f.stat().st_ino == was for f, was in zip(files, before, strict=True)):
+            assert time.monotonic() < started + 900, site.logs.read_text()
+            time.sleep(0.1)
         print(f"with one destination hung, {len(files)} papers' swaps are delivered in ", end="")
         spent = sum(scheduler.cpu_times()[:2]) - spent
         print(f"{time.monotonic() - started:.1f} s, and {spent:.1f} CPU-s")
-        started = time.monotonic()
+        eventually(lambda: "does not answer" in site.logs.read_text())
+        started, spent = time.monotonic(), sum(os.times()[2:4])
         command, environment = [GRIDPRESS, "status", "--json"], os.environ | site.environment
         status = subprocess.run(command, env=environment, capture_output=True, text=True)
-        print(f"status answers in {time.monotonic() - started:.1f} s:")
+        spent = sum(os.times()[2:4]) - spent
+        print(f"status answers in {time.monotonic() - started:.1f} s, and {spent:.1f} CPU-s:")
         print(*(f"  {problem}" for problem in json.loads(status.stdout)["problems"]), sep="\n")
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--papers", type=int, default=50)
+    slugs = [f"paper{number:02}" for number in range(parser.parse_args().papers)]
     today = datetime.now(UTC).date()
     with fresh_home() as home, attach(home, lambda message: None) as servers:
         servers.start(servers.postgres)
@@ -143,9 +148,9 @@ def main() -> None:
         with closing(Deployment(servers, home / "log")) as site:
             with site.engine.begin() as connection:
                 migrate(connection)
-            fill(site.engine, home, today)
-            idle(site.engine, servers.postgres.process())
-            with_one_hung(site, home, today)
+            fill(site.engine, slugs, home, today)
+            idle(site.engine, slugs, servers.postgres.process())
+            with_one_hung(site, slugs, home, today)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,12 @@ that hangs would take up one of the few slots that all papers and batches share.
 import logging
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
 from models.failures import describe_failure, explain_failure
@@ -147,13 +147,19 @@ class Visit:
             return update_destination(connection, stored.id, since=since)
 
     def _work(self, begin: Begin, stored: StoredDestination, watch: Watch) -> None:
+        @contextmanager
+        def untimed() -> Iterator[Connection]:
+            """The ledger may be slow, as all visits share its session."""
+            with watch.paused(), begin() as connection:
+                yield connection
+
         slug = self.paper.row.slug
         try:
             if self.address.is_url_taken_for_a_folder:
                 raise DestinationError(URL_TAKEN_FOR_A_FOLDER)
             with watch.own_work():
                 self._destination = place = destination_at(self.address, self.settings)
-            for sent in send_due(self.engine, begin, slug, stored, place, watch, self.paper.now):
+            for sent in send_due(self.engine, untimed, slug, stored, place, watch, self.paper.now):
                 self.on_sent(slug, self.address, sent)
         except Exception as error:
             known = self._destination and self._destination.cause_of(error)

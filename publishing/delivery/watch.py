@@ -41,10 +41,18 @@ class Watch:
     def own_work(self) -> Iterator[None]:
         """For loading and drawing. Nothing in the block may wait for a destination."""
         self._go_on()
+        with self.paused(), _own_work:
+            yield
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For a wait that is not the destination's doing."""
+        if self._paused_at:
+            yield
+            return
         self._paused_at = paused_at = time.monotonic()
         try:
-            with _own_work:
-                yield
+            yield
         finally:
             self._since += time.monotonic() - paused_at
             self._paused_at = None

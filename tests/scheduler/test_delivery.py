@@ -6,6 +6,7 @@ import shutil
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy.exc import DBAPIError
@@ -13,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 from models.pipeline.batches import URGENT, end_batch, unfinished_batches
 from models.settings import Settings
 from publishing.calendar import loading
-from publishing.delivery import plan
+from publishing.delivery import ledger, plan, watch
 from publishing.settings.schedule import Slot
 from scheduler import visits
 from scheduler.delivery import Courier
@@ -232,6 +233,23 @@ def test_a_visit_that_starts_after_its_deadline_still_takes_a_free_turn(newsroom
     monkeypatch.setenv("GRIDPRESS_DELIVERY_SECONDS", "1e-9")
     make_a_pass(newsroom)
     assert newsroom.sql("SELECT tried_for IS NOT NULL FROM destinations") == [(True,)]
+
+
+def test_a_slow_ledger_is_not_blamed_on_the_destination(newsroom, monkeypatch):
+    newsroom.restock({Slot(level="easy"): 4})
+    waits, clock, record = [], [1], ledger.record_deliveries
+    monkeypatch.setattr(watch, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    the_watch = watch.Watch()
+    monkeypatch.setattr(visits, "Watch", lambda: the_watch)
+
+    def record_slowly(*arguments):
+        clock[0] += 3600
+        waits.append(the_watch.waited())
+        record(*arguments)
+
+    monkeypatch.setattr(ledger, "record_deliveries", record_slowly)
+    assert (delivered(newsroom), newsroom.problems()) == ([1, 2, 3, 4], "")
+    assert set(waits) == {0}
 
 
 def test_a_scheduler_that_is_stuck_in_a_pass_leaves_the_next_to_another(engine):
