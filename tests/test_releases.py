@@ -50,11 +50,12 @@ def test_its_backup_file_and_folder_give_the_same_issues(release, engine, cli, t
         assert then.items() <= now.items()
 
 
-def test_no_json_field_metric_or_error_code_has_gone(release, cli, tmp_path, monkeypatch):
+def test_no_json_field_metric_or_error_code_has_gone(cli, tmp_path, monkeypatch):
     site = Installation(tmp_path)
     monkeypatch.setenv("GRIDPRESS_HOME", str(site.home))
     monkeypatch.chdir(site.folder)
-    then = set((release / "answers.txt").read_text().splitlines())
+    files = RELEASES.glob("*/answers.txt")
+    then = {name for file in files for name in file.read_text().splitlines()}
     assert then - answered_names(site, cli) == set()
 
 
@@ -102,6 +103,20 @@ def test_its_live_token_opens_the_api_and_its_revoked_one_does_not(service):
         assert response.status_code == status
 
 
+def test_its_limited_token_still_reads_one_paper_and_no_more(service):
+    if token := service.then.get("limited_token"):  # 1.0.0 had none, and no report.
+        asked = [("GET", "publications/echo"), ("GET", "publications/courier"), ("GET", "stock")]
+        asked += [("POST", "publications/echo/editions/2024-03-05/swap")]
+        answers = [service.web.request(m, f"/api/v1/{a}", headers=bearer(token)) for m, a in asked]
+        assert [each.status_code for each in answers] == [200, 404, 403, 403]
+
+
+def test_its_report_has_all_that_was_sent(service, cli):
+    now = cli("report", "--month", "2024-03", "--json").records
+    for then in service.then.get("report", ()):
+        assert any(then.items() <= each.items() for each in now), then
+
+
 def test_its_idempotency_keys_give_their_batches_and_make_none(service):
     before = {each["id"] for each in batches_in(service.web.get("/api/v1/batches"))}
     for then in service.then["submissions"]:
@@ -123,7 +138,10 @@ def test_its_claim_gives_the_same_puzzles(service, cli):
 
 def test_its_books_have_the_same_puzzles_under_the_same_numbers(service, cli, tmp_path):
     for then in service.then["books"]:
-        for arguments in (then["arguments"], then["arguments"][:1]):
+        by_name = then["arguments"][:1]
+        for arguments in (
+            [by_name] if "--file" in then["arguments"] else [then["arguments"], by_name]
+        ):
             (book,) = cli("book", *arguments, "--out", tmp_path / "book.pdf", "--json").records
             assert book["ids"] == then["ids"]
 

@@ -11,7 +11,7 @@ from tests.release.answers import answered_names, without_repeats
 from tests.release.installation import Installation
 from tests.release.names import public_names
 from tests.release.papers import JIGSAW
-from tests.release.service import record_service
+from tests.release.service import forget_folders, record_service
 
 
 def _record_names(folder, site):
@@ -39,9 +39,11 @@ def _record_example(folder, site):
         ("edition", "swap", "gazette", "2027-03-05", "--force"),
         ("edition", "skip", "gazette", "2027-03-08", "--force"),
         ("daily", *ISSUES, "--out", folder / "delivered"),
-        ("backup", folder / "backup.zip"),
     ]:
         site.run(*command)
+    with site.serving("web"):
+        forget_folders(site)
+        site.run("backup", folder / "backup.zip")
 
 
 def _record(destination):

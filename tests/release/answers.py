@@ -28,6 +28,15 @@ level_names = {{ easy = "Gentle" }}
 rules = "Fill the grid."
 week = {{ mon = {{ level = "easy", symmetry = "rot180", minutes = "1-60", symbols = "letters" }} }}
 """
+_DELIVERED = """
+slug = "mail"
+name = "The Mail"
+start = 2024-03-04
+end = 2024-03-04
+week = { mon = "easy" }
+formats = ["json"]
+deliver_to = "sent"
+"""
 
 
 def fields_of(value, path=""):
@@ -54,6 +63,7 @@ def answered_names(site, cli):
         tour.puzzle_files()
         tour.stock()
         tour.paper()
+        tour.delivery()
         token = tour.tokens()
         web.headers.update(bearer(token))
         tour.metrics(web)
@@ -65,7 +75,7 @@ def answered_names(site, cli):
 class _Tour:
     def __init__(self, site, cli):
         self.site, self.cli, self.names = site, cli, set()
-        self.puzzles = [each.puzzle for each in gridpress.generate("easy", 14, seed=1)]
+        self.puzzles = [each.puzzle for each in gridpress.generate("easy", 20, seed=1)]
 
     def note(self, source, found):
         assert found, f"{source} gave nothing"
@@ -85,6 +95,9 @@ class _Tour:
         self.ask("count", self.puzzles[0])
         self.ask("grade", self.puzzles[0], "--explain")
         self.ask("grade", JIGSAW["puzzle"], "--regions", JIGSAW["regions"])
+        for kind in ("killer", "kropki"):
+            (record,) = gridpress.generate("easy", 1, seed=1, kind=kind)
+            self.ask("grade", self.write("other.jsonl", json.dumps(record.as_dict())))
 
     def stock(self):
         self.ask("migrate")
@@ -101,12 +114,17 @@ class _Tour:
         self.ask("batch list")
         self.ask("stock keep", "easy", 1)
         self.ask("book", "A Book", "--mix", "easy=1", "--out", "book.pdf")
+        self.ask("books")
+        self.cli("export", "--claim", "app", "--limit", 1, "--out", "app.csv")
+        self.ask("claims")
 
     def paper(self):
         self.ask("publication add", self.write("post.toml", _PAPER))
         self.ask("daily", "post", "--from", "2024-03-04", "--format", "json", "--out", "out")
         self.ask("proof", "post", "--month", "2024-03", "--out", "proof.pdf")
         self.ask("edition swap", "post", "2024-03-04", "--force")
+        spare = records(self.cli("export", "--limit", 1, "--format", "jsonl"))[0]["id"]
+        self.ask("edition set", "post", "2024-03-04", "--puzzle", spare, "--force")
         self.ask("edition skip", "post", "2024-03-11", "--force")
         self.ask("edition show", "post", 1, "--explain")
         shorter = self.write("shorter.toml", f"skip = [2024-03-18]\nend = 2024-03-25\n{_PAPER}")
@@ -120,9 +138,17 @@ class _Tour:
         page = (self.site.folder / "out/post-2024-03-04.json").read_text()
         self.note("a page's JSON file", [json.loads(page)])
 
+    def delivery(self):
+        self.ask("publication add", self.write("mail.toml", _DELIVERED))
+        self.cli("daily", "mail", "--from", "2024-03-04", "--out", "sent")
+        self.cli("edition", "swap", "mail", "2024-03-04", "--force")
+        self.ask("deliver", "mail")
+        self.ask("report", "--month", "2024-03")
+
     def tokens(self):
         self.ask("token create", "old")
         self.ask("token revoke", "old")
+        self.ask("token create", "client", "--publication", "post", "--read-only")
         self.ask("token list")
         return self.ask("token create", "cms")["token"]
 
@@ -176,6 +202,7 @@ class _Tour:
             )
             with self.site.running("scheduler"):
                 wait_for(lambda: self.ask("status", status=1)["processes"])
+                self.ask("status", status=1)  # That one may have looked for Redis too early.
         with connect(status, dbname="template1") as other:
             other.execute("ALTER DATABASE postgres ALLOW_CONNECTIONS false")
             other.execute(

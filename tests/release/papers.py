@@ -1,4 +1,4 @@
-"""Two papers whose files use every key between them. They ended long ago, so no clock matters."""
+"""Papers whose files use every key between them. They ended long ago, so no clock matters."""
 
 import json
 import re
@@ -6,6 +6,7 @@ import tomllib
 
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from PIL import Image
 
 CLASSIC = ".....342.98.627.532.3.54.7.5.1.7.36.6..9.5..4.98.3.5.7.4.58.6.285.369.41.167....."
 JIGSAW = {
@@ -63,12 +64,15 @@ level = true
 stars = false
 grid = true
 rules = true
+tips = true
+notes = false
 credit = true
 answer = true
 
 [player]
 check = true
 hints = false
+color = "#b00020"
 """,
     "echo.toml": """\
 slug = "echo"
@@ -82,7 +86,69 @@ bold_font = "house.ttf"
 formats = ["json", "txt"]
 deliver_to = "outgoing"
 """,
+    "weekend.toml": """\
+slug = "weekend"
+name = "The Weekend"
+start = 2024-03-02
+end = 2024-03-31
+every = 2
+width = "10in"
+height = "8in"
+logo = "logo.svg"
+printing_condition = "IFRA26"
+formats = ["json", "pdf"]
+file_name = "page-{date:%d%m%y}"
+deliver_to = ["outgoing"]
+
+[week]
+sat = [{ level = "easy", kind = "killer" }, { level = "easy", kind = "samurai" }]
+
+[month]
+5 = { level = "easy", kind = "8x8", clues = "20-40", style = "plain" }
+first-sun = [{ level = "easy", kind = "odd-even" }, { level = "easy", kind = "kropki" }]
+last = { level = "easy", kind = "greater-than" }
+
+[dates]
+2024-03-14 = { level = "medium", pattern = "heart", steps = 1, rating = "1.7-2.5" }
+2024-03-15 = { hardest = "x-wing", needs = "full-house", without = "uniqueness" }
+""",
+    "wochenblatt.toml": """\
+slug = "wochenblatt"
+name = "Wochenblatt"
+language = "de"
+follows = "courier"
+days = ["thu"]
+start = 2024-03-07
+end = 2024-03-10
+formats = ["json"]
+deliver_to = "outgoing"
+""",
 }
+BOOK = """\
+name = "A Course"
+title = "A Course in Sudoku"
+isbn = "9780306406157"
+paper = "cream"
+level_names = { beginner = "Starter" }
+cover = { scheme = "berry", blurb = "Short." }
+
+[[page]]
+title = "Welcome"
+text = "Take a pencil."
+picture = "picture.png"
+
+[[section]]
+kind = "4x4"
+symbols = "shapes"
+count = 4
+per_page = 4
+
+[[section]]
+hardest = "x-wing"
+count = 2
+lesson = true
+"""
+_LOGO = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 2"><path d="M0 2 2 0l2 2z"/></svg>'
 _NOT_KEYS = {"issues", "assigned_through", "last_number", "followers", "skipped"}
 
 
@@ -90,6 +156,12 @@ def write_papers(folder):
     for name, text in FILES.items():
         (folder / name).write_text(text)
     _write_font(folder / "house.ttf")
+    (folder / "logo.svg").write_text(_LOGO)
+
+
+def write_book(folder):
+    (folder / "course.toml").write_text(BOOK)
+    Image.new("L", (600, 600), "grey").save(folder / "picture.png")
 
 
 def _write_font(path):
@@ -114,7 +186,7 @@ def _write_font(path):
 
 
 def unused_keys(shown):
-    """The keys in records of `publication list` that neither file has."""
+    """The keys in records of `publication list` that no file has."""
     used = {key for text in FILES.values() for key in _keys(tomllib.loads(text))}
     return {key for record in shown for key in _keys(record)} - used - _NOT_KEYS
 
@@ -125,7 +197,7 @@ def _keys(value, path=""):
             yield from _keys(each, path)
     elif isinstance(value, dict):
         for name, each in value.items():
-            yield re.sub(r"^week\.\w+\.", "week.DAY.", path + name)
+            yield re.sub(r"^(week|month|dates)\.[\w-]+\.", "SLOT.", path + name)
             yield from _keys(each, f"{path}{name}.")
 
 

@@ -1,7 +1,7 @@
 """A service that was stopped with work in hand, and what its release made of that work.
 
 home.tar.xz, backup.zip     its database, both ways
-*.toml, house.ttf           its papers' files
+*.toml, house.ttf, logo.svg its papers' files
 outgoing/                   the folder that the scheduler filled; one swap is yet to reach it
 expected.json               what the release answered, before the stop and after it
 """
@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.release.installation import Installation, bearer, connect, records, wait_for
-from tests.release.papers import FILES, manifest_of, unused_keys, write_papers
+from tests.release.papers import FILES, manifest_of, unused_keys, write_book, write_papers
 
 PLATFORM = f"{8 * struct.calcsize('P')}-bit {sys.byteorder}-endian"
 """Postgres opens only files that were written on such a machine."""
@@ -31,6 +31,7 @@ _STOCK = (
 _BOOKS = (
     ("A Book", "--mix", "easy=3,medium=2", "--symmetry", "rot180"),
     ("A Reprint", "--reprint", "courier", "--from", "2024-03-04", "--to", "2024-03-05"),
+    ("A Course", "--file", "course.toml"),
 )
 _CLAIM = {"name": "acme", "level": "easy", "kind": "classic", "minutes": "1-60", "limit": 2}
 _SUBMISSIONS = {
@@ -128,6 +129,7 @@ def _use(site):
 
     token, revoked = (ask("token", "create", name)[0]["token"] for name in ("cms", "former"))
     ask("token", "revoke", "former")
+    write_book(site.folder)
     for options in _STOCK:
         ask("generate", *options, "--seed", 1, "--workers", 1)
     ask("stock", "keep", "hard", 1)
@@ -135,10 +137,12 @@ def _use(site):
         slug = (added := ask("publication", "add", file)[0])["slug"]
         # The scheduler goes back only as far as a folder's first issue.
         ask("daily", slug, "--from", added["start"], "--out", "outgoing")
+    (limited,) = ask("token", "create", "client", "--publication", "echo", "--read-only")
+    ask("deliver")
+    sent = {each["publication"] for each in manifest_of(site.folder / "outgoing").values()}
+    assert len(sent) == len(FILES), sent
     with site.serving("up", "--workers", "1") as web:
         web.headers.update(bearer(token))
-        last = {"courier-2024-03-10-last-answer.json", "echo-2024-03-09-last-answer.json"}
-        delivered(web, site.run, site.folder / "outgoing", lambda files: last <= files.keys())
         claimed = web.post("/api/v1/claims", json=_CLAIM).raise_for_status().json()
         (begun,) = batches_in(submit(web, "begun", _SUBMISSIONS["begun"]))
         wait_for(lambda: web.get(f"/api/v1/batches/{begun['id']}").json()["stored"])
@@ -166,6 +170,10 @@ def _use(site):
         "platform": PLATFORM,
         "token": token,
         "revoked_token": revoked,
+        "limited_token": limited["token"],
+        "report": [
+            each | {"destination": _NOWHERE} for each in ask("report", "--month", "2024-03")
+        ],
         "papers": [{k: v for k, v in each.items() if k != "deliver_to"} for each in papers],
         "books": books,
         "claim": {"options": _CLAIM, "answer": claimed},
@@ -194,17 +202,27 @@ def is_sent_again(files, before, now):
     return all(now[file]["revision"] > before[file]["revision"] for file in files)
 
 
+def forget_folders(site):
+    """Take this machine's paths out of a running site's ledger. Return the site's status."""
+    (status,) = records(site.run("status", "--json", status=None))
+    with connect(status) as database:
+        database.execute("UPDATE destinations SET address = %s", [_NOWHERE])
+    return status
+
+
 def _put_away(site, recorded):
     """Save the service, with no trace of the folder that it ran in."""
     shutil.copytree(site.folder / "outgoing", recorded / "outgoing")
     data = site.home / "postgres"
     with site.serving("web"):
+        status = forget_folders(site)
         for name, text in FILES.items():
             (site.folder / name).write_text(text.replace('"outgoing"', f'"{_NOWHERE}"'))
             site.run("publication", "update", name)
         site.run("backup", recorded / "backup.zip")
-        with connect(records(site.run("status", "--json", status=None))[0]) as database:
-            database.execute("VACUUM FULL publications")
+        with connect(status) as database:
+            database.execute("ANALYZE publications, destinations")
+            database.execute("VACUUM FULL publications, destinations, pg_statistic")
             # After a clean stop Postgres needs only the last file of its log. So begin a new one,
             # which must not be a spare that has old records in it.
             database.execute("CHECKPOINT")
