@@ -26,8 +26,9 @@ demo: $(READY)
 	@echo "Look at demo/gazette/, demo/book.pdf, demo/cover.pdf and demo/hard.csv."
 	@echo "For the desk, run: GRIDPRESS_HOME=demo/home $(BIN)/gridpress up"
 
+# Many tests wait on servers, so four run at once even on two cores. A file's tests share servers.
 test: $(READY)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: $(READY)
 	$(BIN)/ruff check .

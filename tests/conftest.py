@@ -27,6 +27,11 @@ _serial = itertools.count(1)
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
+def pytest_collection_modifyitems(items):
+    """The library's tests come last: its files are short, so the test processes end together."""
+    items.sort(key=lambda item: item.nodeid.startswith("tests/gridpress/"))
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """A GRIDPRESS_HOME that does not exist yet. No test can reach the developer's own data."""
