@@ -1,20 +1,27 @@
 """How edited the puzzles are, and what that costs."""
 
 import argparse
+import json
 import random
 import re
+import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from datetime import date
+from itertools import groupby, pairwise
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import gridpress
+from benchmarks.commands import fresh_home
 from gridpress.formats.entries import Entry
 from gridpress.formats.reading import read_puzzles
 from gridpress.grading.levels import LEVELS, level_named
 from gridpress.puzzle.patterns import named_patterns
+from tests.deployment import GRIDPRESS
 from tests.editorial import FLOORS, broken_rules
 from tests.reference import COLUMNS, HOUSES, ROWS
 
@@ -27,6 +34,7 @@ HEADINGS = (
     "median minutes",
 )
 ROUNDS = 5
+EXAMPLE_PAPER = Path(__file__).parents[1] / "examples/gazette.toml"
 
 
 def show(*cells: object) -> None:
@@ -131,6 +139,42 @@ def patterns(path: Path, count: int, seconds: float) -> None:
             show(name, len(masks), level, f"{min(found):,.0f}", f"{median(found):,.0f}")
 
 
+def records_of(*arguments: object) -> list[dict[str, Any]]:
+    done = subprocess.run([GRIDPRESS, *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def year() -> None:
+    """52 weeks of the example paper, from an empty stock."""
+    with fresh_home() as home:
+        records_of("publication", "add", EXAMPLE_PAPER, "--json")
+        dates = ("--from", "2027-03-01", "--to", "2028-02-27")
+        files = ("--format", "json", "--out", home / "out")
+        made = records_of("daily", "gazette", *dates, *files, "--json")
+    days = [each for each in made if each["slot"] == 1]
+    weeks = [
+        [each["minutes"] for each in week]
+        for _, week in groupby(days, lambda day: date.fromisoformat(day["date"]).isocalendar().week)
+    ]
+    falling = sum(any(one > other for one, other in pairwise(week)) for week in weeks)
+    print(f"{len(days)} issues in {len(weeks)} weeks, of which {falling} fall in minutes")
+    for level in ("medium", "hard", "expert"):
+        hardest = [list(each["techniques"])[-1] for each in days if each["level"] == level]
+        longest = max(len(list(run)) for _, run in groupby(hardest))
+        print(f"{level}: {len(set(hardest))} hardest techniques, at most {longest} times running")
+
+
+def children(count: int) -> None:
+    with fresh_home():
+        records_of("generate", "--kind", "4x4", "--count", count, "--seed", 1, "--json")
+        stored = records_of("export", "--format", "jsonl")
+    different = len({gridpress.fingerprint(each["puzzle"]) for each in stored})
+    symmetric = sum(each["symmetry"] != "none" for each in stored)
+    print(f"{len(stored):,} stored, {different:,} different, {symmetric:,} with symmetry")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parts = parser.add_subparsers(dest="part", required=True)
@@ -143,6 +187,8 @@ def main() -> None:
     masks = parts.add_parser("patterns", help="the same on named patterns, and on real masks")
     masks.add_argument("file", type=Path, help="real puzzles")
     masks.add_argument("--count", type=int, default=25)
+    parts.add_parser("year", help="the example paper's weeks, from an empty stock")
+    parts.add_parser("children", help="5,000 puzzles of 4x4, into an empty stock")
     given = parser.parse_args()
     if given.part == "check":
         check(given.count)
@@ -150,6 +196,10 @@ def main() -> None:
         rates(0.3)
     elif given.part == "patterns":
         patterns(given.file, given.count, 0.25)
+    elif given.part == "year":
+        year()
+    elif given.part == "children":
+        children(5000)
     elif given.files:
         table_of_files(given.files, whole=given.whole)
     else:
