@@ -48,6 +48,15 @@ def running_service(workers: int) -> Iterator[Deployment]:
                 service.wait()
 
 
+def cpu_of(*processes: psutil.Process) -> float:
+    """With that of their children which have ended."""
+    seconds = 0.0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(process.cpu_times()[:4])
+    return seconds
+
+
 def memory_of(
     arguments: Sequence[object], postgres: psutil.Process
 ) -> tuple[float, dict[str, list[float]]]:

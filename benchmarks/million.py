@@ -21,7 +21,7 @@ import httpx
 import psutil
 
 from app.processes.embedded.home import attach
-from benchmarks.commands import fresh_home, memory_of, seconds_of
+from benchmarks.commands import cpu_of, fresh_home, memory_of, seconds_of
 from benchmarks.filling import BATCHES, fill
 from models.access.tokens import create_token
 from models.database import database_size
@@ -31,7 +31,7 @@ from models.stock.uses import Purpose, take_unused
 from tests.deployment import GRIDPRESS, Deployment, eventually, free_port
 from tests.newsroom import SIX_DAYS, write_publication
 
-REPEATS = 11
+REPEATS = 7
 YEARS_OF_ISSUES = 5
 GAZETTE = "/desk/publications/gazette"
 SEARCHES = (
@@ -78,13 +78,22 @@ def report_size(site: Deployment) -> None:
     print(f"; {whole:,.0f} MB in all")
 
 
-def report_times(label: str, work: Callable[[], object]) -> None:
-    times = []
+def report_times(site: Deployment, label: str, work: Callable[[], object]) -> None:
+    """The CPU time is that of Postgres, the site's processes and this one. Load hardly moves it."""
+
+    def spent() -> float:
+        ours = (psutil.Process(each.pid) for each in site.processes)
+        return time.process_time() + cpu_of(*sessions, *ours)
+
+    work()
+    sessions, times = site.servers.postgres.process().children(), []
+    before = spent()
     for _ in range(REPEATS):
         started = time.perf_counter()
         work()
         times.append(1000 * (time.perf_counter() - started))
-    print(f"  {label:68} median {statistics.median(times):4.0f} ms, worst {max(times):4.0f}")
+    median, cpu = statistics.median(times), 1000 * (spent() - before) / REPEATS
+    print(f"  {label:68} median {median:4.0f} ms, worst {max(times):4.0f}; CPU {cpu:4.0f}")
 
 
 def desk_pages(count: int, today: date, searches: Iterable[str]) -> list[str]:
@@ -110,9 +119,12 @@ def api_pages(count: int, today: date) -> list[str]:
     return [*(f"/api/v1/{route}" for route in routes), "/metrics", "/p/gazette/today.json"]
 
 
-def report_pages(client: httpx.Client, pages: Iterable[str]) -> None:
+def report_pages(site: Deployment, client: httpx.Client, pages: Iterable[str]) -> None:
+    def fetch(page: str) -> None:
+        client.get(page).raise_for_status()
+
     for page in pages:
-        report_times(page, lambda page=page: client.get(page).raise_for_status())  # type: ignore[misc]
+        report_times(site, page, partial(fetch, page))
 
 
 def sign_in(site: Deployment, url: str) -> httpx.Client:
@@ -130,7 +142,7 @@ def time_pages(site: Deployment, count: int, today: date) -> None:
     eventually(lambda: any(each.laddr[1:] == (port,) for each in web.net_connections()))
     client = sign_in(site, f"http://127.0.0.1:{port}")
     for pages in (desk_pages(count, today, SEARCHES), api_pages(count, today)):
-        report_pages(client, pages)
+        report_pages(site, client, pages)
         print(f"the web process holds {web.memory_info().rss / 1e6:.0f} MB")
 
 
@@ -147,7 +159,7 @@ def time_takes(site: Deployment) -> None:
         "by a rare technique": replace(hard, needs="swordfish"),
         "when none fits": replace(hard, symmetry="flip"),
     }.items():
-        report_times(f"taking a hard puzzle, {label}", partial(take, selection))
+        report_times(site, f"taking a hard puzzle, {label}", partial(take, selection))
 
 
 def report_memory(label: str, seconds: float, samples: dict[str, list[float]]) -> None:

@@ -12,7 +12,7 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ import psutil
 
 import gridpress
 from app.processes.embedded.home import Home, attach
-from benchmarks.commands import fresh_home
+from benchmarks.commands import cpu_of, fresh_home
 from benchmarks.replaying import Record, replay
 from gridpress.generating.budget import budget_for
 from gridpress.generating.generate import prepare
@@ -102,15 +102,6 @@ def _start_step(checkout: Path, url: str) -> "subprocess.Popen[str]":
         stdout=subprocess.PIPE,
         text=True,
     )
-
-
-def cpu_of(*processes: psutil.Process) -> float:
-    """With that of their children which have ended."""
-    seconds = 0.0
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            seconds += sum(process.cpu_times()[:4])
-    return seconds
 
 
 def run_fleet(servers: Home, sample: list[Record], fleet: Fleet, slots: int) -> dict[str, float]:

@@ -58,13 +58,13 @@ def measure(site: Deployment, count: int, seconds: int, today: date) -> None:
 
     pages = desk_pages(count, today, SEARCHES)
     print("the desk:")
-    report_pages(editor, pages)
+    report_pages(site, editor, pages)
     pause = site.logs.parent / "pause.lua"
     pause.write_text("function delay() return 30 end")
     readers = start_load(feed, 3600, "-s", pause)
     try:
         print("the desk, while readers fetch the feed:")
-        report_pages(editor, pages)
+        report_pages(site, editor, pages)
     finally:
         readers.send_signal(signal.SIGINT)
     report_load("those readers", readers)

@@ -1,6 +1,8 @@
 """What the leading scheduler does, round after round. Any step may be cut short and done again."""
 
 import logging
+import time
+from collections import deque
 from datetime import timedelta
 
 from sqlalchemy import Connection
@@ -17,6 +19,7 @@ log = logging.getLogger(__name__)
 
 UNCLAIMED_FOR = timedelta(seconds=2)
 """How long a job may be out of the broker and not claimed, before its message counts as lost."""
+_STORING_SECONDS = 0.4
 
 
 def send_jobs(connection: Connection, broker: Broker) -> None:
@@ -43,9 +46,18 @@ def reconcile(connection: Connection) -> None:
         for batch_id, version in dispatch.outdated_batches(connection):
             _fail(connection, batch_id, outdated_reason(version))
         ready = batches_to_store(connection)
-    for batch_id in ready:
+    _store_what_is_left(connection, deque(ready))
+
+
+def _store_what_is_left(connection: Connection, ready: deque[int]) -> None:
+    """Workers store after each job, so near a batch's end none may come for what is waiting."""
+    until = time.monotonic() + _STORING_SECONDS
+    while ready:
+        batch_id = ready.popleft()
         with connection.begin():
-            store_next(connection, batch_id, at_once=1)
+            stored = store_next(connection, batch_id, at_once=1)
+        if stored and time.monotonic() < until:
+            ready.append(batch_id)
 
 
 def _fail(connection: Connection, batch_id: int, reason: str) -> None:

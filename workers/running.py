@@ -23,8 +23,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _RETRY_SECONDS = 0.25
-_MOST_STORED = 50
-"""After so many, the next worker takes over, and this one can heed a request to stop."""
+_STORING_SECONDS = 5
+"""After so long, the next worker takes over, and this one can heed a request to stop."""
 
 
 def find_puzzles(job: Job) -> list[Puzzle]:
@@ -58,7 +58,8 @@ class Runner:
             return
         details = {"puzzles": len(found), "seconds": round(time.monotonic() - started, 2)}
         log.info("job done" if accepted else "job no longer wanted", extra=ids | details)
-        for _ in range(_MOST_STORED):
+        until = time.monotonic() + _STORING_SECONDS
+        while time.monotonic() < until:
             if not self._commit(lambda c: store_next(c, job.batch.id)):
                 break
         self._commit(wake_scheduler)

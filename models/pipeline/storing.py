@@ -90,7 +90,8 @@ def store_next(connection: Connection, batch_id: int, at_once: int = MOST_AT_ONC
 _BATCH = select(batches).where(batches.c.id == bindparam("batch"), IN_FLIGHT)
 
 # The gate lets in one session at a time, so that later jobs draw higher ids. It opens again within
-# the statement, so a worker that freezes cannot keep it shut.
+# the statement, so a worker that freezes cannot keep it shut. The lock on the job's number is
+# what the next job waits for.
 _TAKE = text("""
     WITH gate AS MATERIALIZED (
         SELECT true AS entered FROM pg_advisory_lock(hashtext('gridpress taking'), :batch)
@@ -106,7 +107,8 @@ _TAKE = text("""
     ), drawn AS MATERIALIZED (
         SELECT id, number, ARRAY (
             SELECT nextval('puzzles_id_seq') FROM generate_series(1, found_count)
-            WHERE found_count <= :missing) AS ids
+            WHERE found_count <= :missing) AS ids,
+            pg_try_advisory_xact_lock(CAST(:batch AS integer), number)
         FROM job
     )
     SELECT pg_advisory_unlock(hashtext('gridpress taking'), :batch),
@@ -144,11 +146,15 @@ def _insert(connection: Connection, batch: Batch, job: _Taken) -> int:
     return stored
 
 
+_AWAIT = text("""
+    SELECT pg_advisory_xact_lock_shared(CAST(:batch AS integer), CAST(:number AS integer))
+""")
+
+
 def _await_turn(connection: Connection, batch: Batch, job: _Taken) -> None:
-    """Whoever stores the job before this one holds its row until the commit."""
+    """Not on the row of the job before: a taker who finds a row done still keeps its lock."""
     if job.number > batch.jobs_done:
-        before = select(jobs.c.id).filter_by(batch_id=batch.id, number=job.number - 1)
-        connection.execute(before.with_for_update(read=True))
+        connection.execute(_AWAIT, {"batch": batch.id, "number": job.number - 1})
 
 
 _ADVANCE = text("""

@@ -181,8 +181,9 @@ class _Finder:
             self._look_ups[advanced] = self._look_ups_for(advanced)
         singly, together = self._look_ups[advanced]
         values = shelf._asdict() | {"most": most}
+        rows = _READ_FOR_A_MATCH * most if len(singly) > 1 else None
         for query in singly:
-            found, stopped_at = self._sift(query, values | {"rows": _READ_FOR_A_MATCH * most})
+            found, stopped_at = self._sift(query, values | {"rows": rows})
             if stopped_at is None:
                 return found
         with planned(self._connection, _ALL_INDEXES):

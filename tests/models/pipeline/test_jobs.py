@@ -62,9 +62,11 @@ def test_a_worker_that_lost_its_lease_can_change_nothing(connection, placeholder
     assert hand_in(connection, relief, placeholders(4))
 
 
-def test_the_scheduler_stores_what_a_dead_worker_handed_in(connection, placeholders):
-    batch_id, (job_id,) = open_batch(connection, 4, jobs=1)
-    hand_in(connection, claim_job(connection, job_id, "lease", 60), placeholders(4))
+def test_the_scheduler_stores_what_dead_workers_handed_in(connection, placeholders, monkeypatch):
+    monkeypatch.setattr("scheduler.rounds._STORING_SECONDS", 60)
+    batch_id, job_ids = open_batch(connection, 12, jobs=3)
+    for job_id in job_ids:
+        hand_in(connection, claim_job(connection, job_id, "lease", 60), placeholders(4))
     repair(connection)
     assert batches.get_batch(connection, batch_id).status == "done"
 

@@ -214,6 +214,19 @@ def test_ids_keep_their_order_when_an_earlier_job_is_taken_again(engine, two_job
     assert [each.fingerprint for each in visible(engine)[1]] == [p.fingerprint for p in found]
 
 
+def test_a_lock_on_a_finished_job_holds_nobody_up(engine, two_jobs, hold_up, pool):
+    two_jobs()
+    inserted, go = hold_up("_await_turn", 1)
+    with engine.begin() as first:
+        store_next(first, 1)
+        second = pool.submit(store_one, engine)
+        assert inserted.wait(60)
+    with engine.begin() as late_taker:
+        late_taker.execute(text("SELECT FROM jobs WHERE number = 0 FOR UPDATE"))
+        go.set()
+        assert second.result()
+
+
 def test_a_frozen_worker_holds_the_next_one_up_only_for_a_while(engine, two_jobs):
     two_jobs()
     with engine.connect() as frozen:
