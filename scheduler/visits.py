@@ -18,7 +18,6 @@ from sqlalchemy.exc import DBAPIError
 from models.failures import describe_failure, explain_failure
 from models.publishing.deliveries import (
     StoredDestination,
-    doubt_deliveries,
     open_destination,
     update_destination,
 )
@@ -111,10 +110,11 @@ class Visit:
             with suppress(DBAPIError, TurnLostError), self.turns.take(self._topic) as begin:
                 if begin:
                     stored = self._open(begin)
+                    doubts = [*stored.in_doubt, *files]
                     with begin() as connection:
-                        return doubt_deliveries(connection, stored.id, files)
+                        update_destination(connection, stored.id, in_doubt=doubts, tried_for=None)
+                    return
             time.sleep(_OWN_UP_SECONDS)
-        return None
 
     def _visit(self, begin: Begin) -> None:
         stored = self._open(begin)

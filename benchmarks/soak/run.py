@@ -147,15 +147,16 @@ class Run:
         calm, stormy = self.calm, self.stormy
         puzzles, ledger = batches.stored_puzzles(stormy), stormy.rows(_LEDGER)
         files, differing = papers.delivered_files(stormy), papers.differing_files(calm, stormy)
+        differing_rows = set(ledger) ^ set(calm.rows(_LEDGER))
         ends = stormy.rows("SELECT status, stored FROM batches")
         verdicts = {
             f"batches of {ends[0].stored:,} done": all(each.status == "done" for each in ends),
             f"{len(puzzles):,} puzzles the same": puzzles == batches.stored_puzzles(calm),
             f"{len(files):,} files the same": not differing,
             f"and after each of {self.edits_delivered:,} edits": not self.ever_differed,
-            f"{len(ledger):,} rows of the ledger the same": ledger == calm.rows(_LEDGER),
+            f"{len(ledger):,} rows of the ledger the same": not differing_rows,
         }
-        print(*sorted(differing), sep="\n")
+        print(*sorted(differing), *sorted(differing_rows), sep="\n")
         for claim, holds in verdicts.items():
             print(f"{claim:42} {'yes' if holds else 'NO':>6}")
         return all(verdicts.values())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, select, tuple_, update
+from sqlalchemy import Connection, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.publishing.tables import deliveries, destinations, publications
@@ -26,6 +26,7 @@ class StoredDestination:
     failures: int
     retry_at: datetime | None
     delivered_at: datetime | None
+    in_doubt: list[str]
 
 
 class Delivery(NamedTuple):
@@ -123,16 +124,6 @@ def forget_intents(connection: Connection, destination_id: int, parcel: str | No
     """Drop what was never confirmed, of one parcel or of all."""
     intents = delete(deliveries).filter_by(destination_id=destination_id, sent_at=None)
     connection.execute(intents.filter_by(parcel=parcel) if parcel else intents)
-
-
-def doubt_deliveries(connection: Connection, destination_id: int, files: Sequence[str]) -> None:
-    """Make the latest revision of each file an intent again, and have the destination visited."""
-    ours = deliveries.c.destination_id == destination_id, deliveries.c.file.in_(files)
-    latest = select(deliveries.c.file, func.max(deliveries.c.revision)).where(*ours)
-    latest = latest.group_by(deliveries.c.file).correlate(None)
-    is_latest = tuple_(deliveries.c.file, deliveries.c.revision).in_(latest)
-    connection.execute(update(deliveries).where(*ours, is_latest).values(sent_at=None))
-    update_destination(connection, destination_id, tried_for=None)
 
 
 def sent_to_clients(

@@ -114,6 +114,8 @@ destinations = Table(
     Column("retry_at", DateTime(timezone=True)),
     # When it last took a file.
     Column("delivered_at", DateTime(timezone=True)),
+    # Files that were on their way as their sender lost its turn, and must be looked at again.
+    Column("in_doubt", ARRAY(Text), nullable=False, server_default="{}"),
     UniqueConstraint("publication_id", "address"),
 )
 

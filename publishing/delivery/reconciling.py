@@ -46,7 +46,10 @@ class Reconciler:
         self, engine: Engine, plan: Plan, ledger: Ledger, destination: Destination, watch: Watch
     ) -> None:
         self.plan = plan
-        self.held = dict(ledger.latest)
+        self.held = {
+            name: each._replace(sent_at=None) if name in ledger.destination.in_doubt else each
+            for name, each in ledger.latest.items()
+        }
         """What the destination has, or may have, by name. A folder knows better than the ledger."""
         self.unfinished = [each for each in self.held.values() if not each.sent_at]
         self.connect = cache(destination.connect)

@@ -63,6 +63,9 @@ def send_due(
             reconciler.connect()
         due = plan.due(reconciler.held.values(), stored.since or date.max, now)
         yield from _send(reconciler, due)
+        if stored.in_doubt:
+            with begin() as connection:
+                update_destination(connection, stored.id, in_doubt=[])
         return
     with destination.locked(watch):
         with folder_reconciler(engine, begin, slug, stored, destination, watch) as reconciler:

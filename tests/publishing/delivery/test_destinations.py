@@ -136,6 +136,17 @@ def test_a_file_that_arrives_after_its_correction_is_corrected_again(
     assert stocked.problems() == ""
 
 
+def test_a_file_in_doubt_stays_in_the_ledger_when_it_is_replaced(stocked, server_for):
+    stocked.add(**SMALL, deliver_to=server_for("sftp").new_client().entry)
+    stocked.deliver()
+    stocked.sql("UPDATE destinations SET in_doubt = ARRAY(SELECT file FROM deliveries)")
+    stocked.swap(march(2))
+    assert stocked.deliver() == ["replaced gazette-2027-03-02.pdf"]
+    sent = "SELECT revision FROM deliveries WHERE sent_at IS NOT NULL ORDER BY file, revision"
+    assert stocked.sql(sent) == [(1,), (1,), (2,)]
+    assert stocked.sql("SELECT in_doubt FROM destinations") == [([],)]
+
+
 def test_a_draft_that_another_sender_has_renamed_is_not_taken_back(
     stocked, server_for, monkeypatch
 ):
