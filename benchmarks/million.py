@@ -83,10 +83,11 @@ def report_times(site: Deployment, label: str, work: Callable[[], object]) -> No
 
     def spent() -> float:
         ours = (psutil.Process(each.pid) for each in site.processes)
-        return time.process_time() + cpu_of(*sessions, *ours)
+        return time.process_time() + cpu_of(postgres, *sessions, *ours)
 
     work()
-    sessions, times = site.servers.postgres.process().children(), []
+    postgres = site.servers.postgres.process()
+    sessions, times = postgres.children(), []
     before = spent()
     for _ in range(REPEATS):
         started = time.perf_counter()
