@@ -25,9 +25,11 @@ LIMIT_SECONDS = 120
 ROLES = ("postgres", "redis", "client", *SCHEDULERS, *WORKERS)
 CALM_ROLES = ("postgres", "redis", "client", SCHEDULERS[0], WORKERS[0])
 
+# By slug, as a crash of Postgres leaves a gap in the ids.
 _LEDGER = """
-    SELECT publication_id, address LIKE 'sftp:%', file, revision, withdrawn, sha256, sent_at IS NULL
-    FROM deliveries JOIN destinations ON id = destination_id ORDER BY 1, 2, 3, 4
+    SELECT slug, address LIKE 'sftp:%', file, revision, withdrawn, sha256, sent_at IS NULL
+    FROM deliveries JOIN destinations ON destinations.id = destination_id
+    JOIN publications ON publications.id = publication_id
 """
 
 
