@@ -82,11 +82,17 @@ class Request:
         """The editorial rules are only a preference where an option may leave no room for them."""
         narrow = self.needs or self.hardest or self.minutes or self.pattern
         usual = self.is_whole_level and self.has_usual_clues
-        return (
-            EDITED
-            if usual and not narrow and self.symmetry not in _STRONG_SYMMETRIES
-            else PREFERRED
-        )
+        return EDITED if usual and not narrow and not self._has_strong_symmetry else PREFERRED
+
+    @property
+    def _has_strong_symmetry(self) -> bool:
+        """The smaller the grid, the fewer puzzles a symmetry leaves to choose from."""
+        kind = kind_named(self.kind)
+        if self.symmetry == "none" or self.may_drop_symmetry:
+            return False
+        if self.symmetry == USUAL_SYMMETRY:
+            return kind.has_few_grids
+        return kind.is_small or self.symmetry in _STRONG_SYMMETRIES
 
     def options(self) -> dict[str, Any]:
         """The form that is stored, and hashed with a seed. `stored` reads it.

@@ -49,14 +49,17 @@ class Search:
             found = self._attempt(
                 self._style == EDITED or (self._style != PLAIN and tried % 2 == 1)
             )
+            if not found and fruitless == _RUN_OUT and self._has_few_grids:
+                if self._widen():
+                    fruitless = 0
+                else:
+                    found = self._drop_rules()
             if fruitless == patience and not found:
                 found = self._drop_rules()
             if found:
                 fruitless = 0
                 yield from found[: count - self._found]
                 self._found += len(found)
-            elif fruitless == _RUN_OUT and self._has_few_grids and self._widen():
-                fruitless = 0
             elif fruitless == patience and attempts is None:
                 raise ExhaustedError(
                     f"found {self._found:,} of {count:,} puzzles ({self._request.describe()}), and "

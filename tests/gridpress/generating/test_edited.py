@@ -56,6 +56,17 @@ def test_preferred_rules_are_dropped_where_there_is_none(clues):
     assert sum(each.edited for each in made) < 10
 
 
+@pytest.mark.parametrize(
+    ("kind", "level", "symmetry", "count"),
+    [("6x6", "hard", "flip", 3), ("4x4", "beginner", "rot180", 250)],
+)
+def test_a_symmetry_on_a_small_grid_gives_as_many_as_without_the_rules(
+    kind, level, symmetry, count
+):
+    made = gridpress.generate(level, count, seed=1, kind=kind, symmetry=symmetry, attempts=30_000)
+    assert len({each.fingerprint for each in made}) == count
+
+
 def test_a_short_budget_gives_what_it_has():
     assert list(gridpress.generate("easy", 40, seed=1, clues=54, attempts=12))
 
