@@ -1,5 +1,6 @@
 import html
 import re
+import shutil
 import threading
 from contextlib import contextmanager
 from functools import partial
@@ -20,7 +21,8 @@ SCREENS = {
 
 @pytest.fixture(scope="module")
 def browser():
-    program = system_tool("chromium")
+    # The same engine without the browser's own window, which takes as long to draw as the pages.
+    program = shutil.which("chromium-headless-shell") or system_tool("chromium")
     expect.set_options(timeout=90_000)
     with sync_playwright() as playwright:
         # No name resolves, so a page that needed another host would fail.
