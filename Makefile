@@ -5,7 +5,10 @@ READY := .venv/.ready
 # The demo has a home of its own, and never touches the user's servers.
 DEMO := env -u GRIDPRESS_DATABASE_URL -u GRIDPRESS_BROKER_URL GRIDPRESS_HOME=demo/home $(BIN)/gridpress
 
-.PHONY: install demo test lint
+# Many tests wait on servers, so four run at once even on two cores. A file's tests share servers.
+PYTEST := $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+
+.PHONY: install demo test test-long lint
 
 install: $(READY)
 
@@ -26,9 +29,11 @@ demo: $(READY)
 	@echo "Look at demo/gazette/, demo/book.pdf, demo/cover.pdf and demo/hard.csv."
 	@echo "For the desk, run: GRIDPRESS_HOME=demo/home $(BIN)/gridpress up"
 
-# Many tests wait on servers, so four run at once even on two cores. A file's tests share servers.
 test: $(READY)
-	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m 'not long'
+
+test-long: $(READY)
+	$(PYTEST) -m long
 
 lint: $(READY)
 	$(BIN)/ruff check .

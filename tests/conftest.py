@@ -1,5 +1,6 @@
 """Real servers for every test: one Postgres and one Redis a session, and a database a test."""
 
+import gc
 import itertools
 import json
 import os
@@ -25,6 +26,7 @@ _serial = itertools.count(1)
 
 # The tests start hundreds of processes, and each would otherwise compile all the source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+gc.set_threshold(200_000)  # As in the command.
 
 
 def pytest_collection_modifyitems(items):

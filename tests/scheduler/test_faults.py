@@ -14,6 +14,8 @@ from models.pipeline.batches import submit
 from models.schema import migrate
 from tests.deployment import Deployment, eventually
 
+pytestmark = pytest.mark.long
+
 JOBS = 30
 REQUEST = Request.parse(level="hard")
 QUOTA = max(1, budget_for(REQUEST).job_quota // 20)

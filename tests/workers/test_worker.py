@@ -28,6 +28,7 @@ def site(engine, shared_servers, tmp_path):
         yield site
 
 
+@pytest.mark.long
 def test_a_job_that_always_crashes_fails_its_batch_and_others_go_on(site, engine):
     program = (sys.executable, Path(__file__).with_name("crashing_worker.py"))
     site.start("worker", "--workers", "2", program=program, GRIDPRESS_LEASE_SECONDS="60")

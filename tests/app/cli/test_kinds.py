@@ -1,5 +1,6 @@
 """Every kind through the pipeline."""
 
+import pytest
 from sqlalchemy import text
 
 from app.processes.servers import open_servers
@@ -21,6 +22,7 @@ def test_every_kind_is_stored_whole_and_verifies(cli, connection):
     assert "the falling diagonal" in cli("batch", "wait", list(KINDS).index("x") + 1).stdout
 
 
+@pytest.mark.long
 def test_the_smallest_kind_runs_out_at_the_same_puzzles_with_any_workers(
     cli, engine, new_database, monkeypatch
 ):
@@ -53,6 +55,7 @@ def test_the_smallest_kind_runs_out_at_the_same_puzzles_with_any_workers(
     assert exhaust(workers=3) == alone
 
 
+@pytest.mark.long
 def test_small_grids_serve_again_and_go_on_without_symmetry(cli, connection):
     for count in (100, 4900):
         cli("generate", "--kind", "4x4", "--count", count, "--workers", 1)

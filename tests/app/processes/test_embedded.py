@@ -80,6 +80,7 @@ def test_a_first_run_in_a_hostile_place_works_and_leaves_nothing(
     assert not processes_of(home)
 
 
+@pytest.mark.long
 def test_eight_commands_at_once_share_one_new_database(cli_process):
     def generate(_):
         return cli_process("generate", "--level", "easy", "--count", 5, "--json")
@@ -91,6 +92,7 @@ def test_eight_commands_at_once_share_one_new_database(cli_process):
     assert cli_process("stock", "--json").records[0]["unused"] == 40
 
 
+@pytest.mark.long
 def test_generate_loses_nothing_to_ctrl_c_or_kill(home, cli, start, monkeypatch, tmp_path):
     count = 10 * budget_for(Request.parse(level="hard")).job_quota
     order = ("generate", "--level", "hard", "--count", count, "--seed", 5)
@@ -185,6 +187,7 @@ def test_orphans_whose_sockets_were_cleaned_away_are_replaced(home, cli, start):
     assert batch_record(cli)["status"] == "queued"
 
 
+@pytest.mark.long
 def test_up_heals_its_sockets_or_exits_for_its_supervisor(home, cli, start):
     def stored_by_the_service(batch_id):
         cli("generate", "--level", "easy", "--no-wait")

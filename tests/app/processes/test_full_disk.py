@@ -9,6 +9,8 @@ import pytest
 from tests.deployment import processes_of
 from tests.tools import cannot_run
 
+pytestmark = pytest.mark.long
+
 MEGABYTE = 1 << 20
 
 

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from contextlib import suppress
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings, strategies
 from hypothesis.errors import Unsatisfiable
@@ -28,6 +29,7 @@ ODDITIES = [
 ]
 
 
+@pytest.mark.long
 def test_schemathesis_finds_no_500_and_no_answer_that_breaks_the_schema(web):
     web.publish()
     web.stock("easy", 20)
@@ -61,6 +63,7 @@ def _fuzz(cases, wanted, session):
         call()
 
 
+@pytest.mark.long
 def test_no_odd_value_in_any_address_query_or_form_is_a_fault(web):
     web.publish()
     web.api.post("/batches", json={})

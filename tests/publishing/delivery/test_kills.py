@@ -106,6 +106,7 @@ def test_mail_that_went_just_before_a_kill_goes_again_under_its_id(stocked, serv
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.long
 def test_edits_and_kills_leave_each_destination_as_a_calm_run_does(
     newsroom, server_for, new_database, tmp_path, seed
 ):

@@ -2,10 +2,13 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.app.web.browser.reader import Reader, on_the_desktop, on_the_phone, pass_seconds
 from tests.newsroom import march
+
+pytestmark = pytest.mark.long
 
 FITS = """() => {
   const page = document.documentElement;

@@ -1,9 +1,12 @@
 """Every template, in each state that looks different."""
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.newsroom import march
+
+pytestmark = pytest.mark.long
 
 GAZETTE = "/desk/publications/gazette"
 ADDRESSES = [

@@ -7,6 +7,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.tools import system_tool
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def firefox():

@@ -13,6 +13,8 @@ from gridpress.puzzle.symbols import SHAPES
 from publishing.drawing.shapes import SHAPE_WIDTH
 from tests.app.web.browser.reader import Reader, on_the_desktop, on_the_phone
 
+pytestmark = pytest.mark.long
+
 SHOWN = """cells => cells.flatMap((cell, number) => {
   const { x, y, width } = cell.getBoundingClientRect();
   return document.elementFromPoint(x + width / 2, y + width / 2)?.closest(".cell") === cell

@@ -16,6 +16,8 @@ from tests.deployment import eventually
 from tests.newsroom import OLD_PUZZLE
 from tests.pictures import RED_FLAG
 
+pytestmark = pytest.mark.long
+
 FONT = files("font_source_sans_pro") / "files/SourceSansPro-It.ttf"
 
 
