@@ -151,6 +151,7 @@ puzzles = sa.Table(
         "grades",
         [traits.TENTHS, traits.OWN_STEPS, "clues", traits.WHOLE_MINUTES, "edited", "symmetry"],
     ),
+    _search_index("outline", [traits.outline_of()]),
     _search_index("everyday", map(traits.use_of, traits.EVERYDAY)),
     _search_index(
         "advanced",

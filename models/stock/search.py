@@ -11,7 +11,7 @@ from models.stock.selection import Selection, conditions_of, in_detail
 from models.tables import puzzles
 
 MOST_READ = 25_000
-"""How many puzzles one page looks through, if no index covers all that it asks for."""
+"""How many puzzles one page looks through within a batch, which the search indexes do not know."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +34,8 @@ def _find(
 ) -> tuple[list[int], int | None]:
     """Matching ids, and the id at which the search stopped if it has not seen every puzzle."""
     c = puzzles.c
-    if selection.fingerprint or (selection.batch is None and not selection.pattern):
-        return page_of_ids(connection, selection, most, after), None
-    indexed = Selection(
-        kind=selection.kind, level=selection.level, include_used=selection.include_used
-    )
-    if selection.batch is not None:
-        indexed = Selection(batch=selection.batch, include_used=True)
-    if selection == indexed:
+    indexed = Selection(batch=selection.batch, include_used=True)
+    if selection.fingerprint or selection.batch is None or selection == indexed:
         return page_of_ids(connection, selection, most, after), None
     query = select(c.id).where(*conditions_of(selection)).order_by(c.id).limit(most)
     if not (first := page_of_ids(connection, indexed, 1, after)):

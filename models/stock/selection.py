@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, cast, literal_column
+from sqlalchemy import ColumnElement, Text, cast, literal_column, text
 
 from gridpress.generating.options import EDITED, Options
 from gridpress.grading.techniques import Technique, technique_named
@@ -122,11 +122,17 @@ def by_traits(selection: Selection, advanced: bool) -> dict[str, list[ColumnElem
         return [literal_column(traits.use_of(each)) == uses[each] for each in named]
 
     by_index = {
+        "outline": [_has_outline_of(selection.pattern)] if selection.pattern else [],
         "advanced": among(traits.ADVANCED) if advanced else [],
         "grades": [*_by_grades(selection)],
         "everyday": among(traits.EVERYDAY),
     }
     return {index: conditions for index, conditions in by_index.items() if conditions}
+
+
+def _has_outline_of(pattern: str) -> ColumnElement[bool]:
+    wanted = text(traits.outline_of(":mask")).bindparams(mask=mask_of(pattern))
+    return literal_column(traits.outline_of()) == wanted
 
 
 def _by_grades(selection: Selection) -> Iterator[ColumnElement[bool]]:

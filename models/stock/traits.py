@@ -37,6 +37,12 @@ def shelf_in(index: str, kind: str = "kind", level: str = "level", used: str = "
     return f"hashtext('{index}' || {kind} || {level} || CAST({used} AS text))"
 
 
+def outline_of(cells: str = "puzzle") -> str:
+    """One of 8,192 numbers, by which of the first cells are clues. It is the same for a mask."""
+    mask = f"translate(left({cells}, 18), '.123456789ABCDEFG', '.xxxxxxxxxxxxxxxx')"
+    return f"(hashtext({mask}) & 8191)"
+
+
 def use_of(technique: str) -> str:
     """1 or 0. The planner would rewrite the negation of a boolean, and miss the index."""
     return f"""least(strpos(CAST(techniques AS text), '"{technique}"'), 1)"""

@@ -1,4 +1,4 @@
-"""Indexes for searches by technique, steps, rating, minutes, clues, symmetry and style."""
+"""Indexes for searches by technique, steps, rating, minutes, clues, symmetry, style and pattern."""
 
 from alembic import op
 
@@ -64,6 +64,8 @@ def upgrade() -> None:
         f"""puzzles_grades_idx ON puzzles ({shelf_in("grades")},
             CAST(round(rating * 10) AS integer), own_steps(techniques, level), clues,
             CAST(floor(minutes) AS integer), edited, symmetry)""",
+        f"""puzzles_outline_idx ON puzzles ({shelf_in("outline")}, (hashtext(
+            translate(left(puzzle, 18), '.123456789ABCDEFG', '.xxxxxxxxxxxxxxxx')) & 8191))""",
         f"puzzles_everyday_idx ON puzzles ({shelf_in('everyday')}, {uses_of(EVERYDAY)})",
         f"""puzzles_advanced_idx ON puzzles ({shelf_in("advanced")}, {uses_of(ADVANCED)})
             WHERE level IN ('expert', 'diabolical', 'extreme')""",

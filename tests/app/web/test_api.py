@@ -124,11 +124,14 @@ def every_page(web, **options):
 
 
 @pytest.mark.parametrize("window", [7, search.MOST_READ])
-def test_pages_hold_every_match_once(web, store, monkeypatch, window):
+def test_pages_hold_every_match_once(web, store, engine, monkeypatch, window):
     monkeypatch.setattr(search, "MOST_READ", window)
     stored = store(p for level in ("easy", "hard") for p in gridpress.generate(level, 30, 1))
     stored.sort(key=lambda puzzle: puzzle.id)
+    with engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE puzzles SET batch_id = 1 + mod(id, 2)")
     for options, matches in [
+        ({"batch": 1, "level": "hard"}, lambda p: p.level == "hard" and p.id % 2 == 0),
         ({}, lambda p: True),
         ({"level": "advanced"}, lambda p: p.level == "hard"),
         ({"rating": "2.6-2.8"}, lambda p: 2.6 <= p.rating <= 2.8),
@@ -137,6 +140,7 @@ def test_pages_hold_every_match_once(web, store, monkeypatch, window):
         ({"needs": "pointing"}, lambda p: "pointing" in p.techniques),
         ({"symmetry": "rot180", "level": "hard"}, lambda p: p.level == "hard"),
         ({"minutes": "9-12"}, lambda p: 9 <= p.minutes <= 12),
+        ({"pattern": stored[17].puzzle}, lambda p: p is stored[17]),
         ({"fingerprint": stored[41].fingerprint}, lambda p: p is stored[41]),
     ]:
         expected = [puzzle.id for puzzle in stored if matches(puzzle)]

@@ -1,6 +1,7 @@
 """Walks and look-ups find what a plain filter does, and each look-up has its index."""
 
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -38,6 +39,7 @@ def test_pages_both_ways_and_counts_agree_with_a_plain_filter(connection, store,
             "minutes": (like.minutes, like.minutes + rng.choice([0, 3])),
             "clues": (like.clues, like.clues),
             "style": "edited",
+            "pattern": re.sub(r"\d", "x", like.puzzle),
         }
         chosen = dict(rng.sample(list(options.items()), rng.randint(1, 3)))
         selection = Selection(**chosen, include_used=rng.random() < 0.5)
@@ -70,6 +72,7 @@ def test_a_rare_match_is_looked_up_in_an_index(connection, store, made):
         ({"steps": 30}, "grades", "CASE level"),
         ({"rating": (5.2, 5.2)}, "grades", "round"),
         ({"minutes": (900, 901)}, "grades", "floor"),
+        ({"pattern": "heart"}, "outline", "translate"),
     ):
         some_ids(connection, Selection(level="expert", **options), 10)
         assert f"puzzles_{index}_idx" in plans[-1], options
