@@ -32,8 +32,9 @@ class Grade(NamedTuple):
 
 
 class GradeReader:
-    def __init__(self, held: grader.Grader) -> None:
-        self._grader, self._uses = held, numbers_in(held.uses)
+    def __init__(self, held: grader.Grader, ceiling: int = NO_CEILING) -> None:
+        usable = sum(each.lowest <= ceiling for each in Technique)
+        self._grader, self._uses = held, numbers_in(held.uses)[:usable]
 
     def read(self, edited: bool, at_least: int = 0) -> Grade:
         """A solve that is stuck needs `at_least` the first rung that it was not given."""

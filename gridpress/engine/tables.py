@@ -62,6 +62,8 @@ class Crossing:
 @struct
 class Tables:
     house_cells: Rows = array(MAX_HOUSES + 1, MAX_DIGITS)
+    house_cell_sets: Row = wide_array(MAX_HOUSES + 1)
+    """The same as sets. Whole only on a grid of at most 64 cells."""
     shapes: Row = array(MAX_HOUSES + 1)
     first_of: Row = array(EXTRA + 2)
     """For each shape, and for the end, the number of its first house."""
@@ -106,8 +108,11 @@ def _list_houses(tables: Tables) -> None:
         for start in range(0, tables.house_count, WIDTH):
             store_at(about.own_slots, start, only(0, 0))
     for house in range(tables.house_count):
+        tables.house_cell_sets[house] = 0
         for slot in range(tables.digits):
-            about = tables.cells[tables.house_cells[house][slot]]
+            cell = tables.house_cells[house][slot]
+            tables.house_cell_sets[house] |= (cell < 64) << (cell & 63)
+            about = tables.cells[cell]
             about.houses[about.house_count], about.slot_bits[about.house_count] = house, 1 << slot
             about.house_count += 1
             about.house_set |= (house < 64) << (house & 63)

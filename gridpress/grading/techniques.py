@@ -88,6 +88,9 @@ class Technique(IntEnum):
 
 LOWEST = tuple(each.lowest for each in Technique)
 """For kernels, which cannot read a member's attributes."""
+BOX_SINGLE = Technique.HIDDEN_SINGLE_BOX.lowest
+LINE_SINGLE = Technique.HIDDEN_SINGLE_LINE.lowest
+NAKED_SINGLE = Technique.NAKED_SINGLE.lowest
 
 CHAINS = frozenset(each for each in Technique if each >= Technique.X_CYCLE) - {
     Technique.ALIGNED_TRIPLE_EXCLUSION

@@ -44,12 +44,12 @@ class Backtracker:
 
 
 @inline
-def _load(cells: CellSets) -> Bands:
+def load_bands(cells: CellSets) -> Bands:
     return load(cells.bands[0]), load(cells.bands[1]), load(cells.bands[2])
 
 
 @inline
-def _store(cells: CellSets, bands: Bands) -> None:
+def store_bands(cells: CellSets, bands: Bands) -> None:
     store(cells.bands[0], bands[0])
     store(cells.bands[1], bands[1])
     store(cells.bands[2], bands[2])
@@ -85,7 +85,7 @@ def _open_band(clues: Lanes) -> Lanes:
 
 @inline
 def _start(solver: Backtracker) -> Bands:
-    top, middle, bottom = _load(solver.clues)
+    top, middle, bottom = load_bands(solver.clues)
     return _open_band(top), _open_band(middle), _open_band(bottom)
 
 
@@ -110,7 +110,7 @@ def _search(solver: Backtracker, depth: int, limit: int, patience: int) -> int:
 
     Gives up after `patience` dead ends in a row.
     """
-    bands = _load(solver.untried[depth])
+    bands = load_bands(solver.untried[depth])
     found = dead_ends = 0
     while True:
         possible, bands = deduce(bands)
@@ -118,14 +118,14 @@ def _search(solver: Backtracker, depth: int, limit: int, patience: int) -> int:
             cell = _cell_to_guess(solver.random, bands)
             if cell >= 0:
                 digits = _digits_at(bands, cell)
-                guess = digits & _digits_at(_load(solver.guide), cell)
+                guess = digits & _digits_at(load_bands(solver.guide), cell)
                 guess = guess or 1 << pick(solver.random, digits)
-                _store(solver.untried[depth], _without(bands, cell, guess))
+                store_bands(solver.untried[depth], _without(bands, cell, guess))
                 bands = _without(bands, cell, ~guess)
                 depth += 1
                 continue
             if found < 2:
-                _store(solver.solutions[found], bands)
+                store_bands(solver.solutions[found], bands)
             found += 1
             dead_ends = 0
         if found == limit or depth == 0:
@@ -135,19 +135,19 @@ def _search(solver: Backtracker, depth: int, limit: int, patience: int) -> int:
         if dead_ends > patience:
             return GAVE_UP
         depth -= 1
-        bands = _load(solver.untried[depth])
+        bands = load_bands(solver.untried[depth])
 
 
 @kernel
 def _clear(cells: CellSets) -> None:
-    _store(cells, _spread(0, 0))
+    store_bands(cells, _spread(0, 0))
 
 
 @kernel
 def toggle_clue(solver: Backtracker, cell: int, value: int) -> None:
-    top, middle, bottom = _load(solver.clues)
+    top, middle, bottom = load_bands(solver.clues)
     change = _spread(cell, 1 << value - 1)
-    _store(solver.clues, (top ^ change[0], middle ^ change[1], bottom ^ change[2]))
+    store_bands(solver.clues, (top ^ change[0], middle ^ change[1], bottom ^ change[2]))
 
 
 @kernel
@@ -159,11 +159,16 @@ def _read(cells: CellSets, values: Row) -> None:
 
 
 @kernel
-def _take_clues(solver: Backtracker, values: Row) -> None:
-    _clear(solver.clues)
+def write(cells: CellSets, values: Row) -> None:
+    _clear(cells)
     for cell in range(81):
-        solver.clues.bands[cell // 27][max(values[cell] - 1, 0)] |= (values[cell] != 0) << cell % 27
-    _store(solver.untried[0], _start(solver))
+        cells.bands[cell // 27][max(values[cell] - 1, 0)] |= (values[cell] != 0) << cell % 27
+
+
+@kernel
+def _take_clues(solver: Backtracker, values: Row) -> None:
+    write(solver.clues, values)
+    store_bands(solver.untried[0], _start(solver))
 
 
 @kernel
@@ -186,7 +191,7 @@ def fill(solver: Backtracker, values: Row) -> None:
             shuffle(solver.random, order, 9)
             for slot in range(9):
                 toggle_clue(solver, corner + slot // 3 * 9 + slot % 3, order[slot] + 1)
-        _store(solver.untried[0], _start(solver))
+        store_bands(solver.untried[0], _start(solver))
         if _search(solver, 0, 1, NO_LIMIT):
             break
     solver.guide = solver.solutions[0]
@@ -196,7 +201,7 @@ def fill(solver: Backtracker, values: Row) -> None:
 @kernel
 def can_differ(solver: Backtracker, cell: int, value: int) -> bool:
     """Whether the clues have a solution with another value in this cell."""
-    _store(solver.untried[0], _without(_start(solver), cell, 1 << value - 1))
+    store_bands(solver.untried[0], _without(_start(solver), cell, 1 << value - 1))
     return _search(solver, 0, 1, NO_LIMIT) > 0
 
 
@@ -213,7 +218,7 @@ def vary(solver: Backtracker, cell: int, values: Row) -> bool:
 @kernel
 def candidates_left(solver: Backtracker) -> int:
     """Beyond one for each cell, after singles and locked candidates."""
-    _store(solver.untried[0], deduce(_start(solver))[1])
+    store_bands(solver.untried[0], deduce(_start(solver))[1])
     left = -81
     for band in range(3):
         for digit in range(9):
@@ -225,7 +230,7 @@ def candidates_left(solver: Backtracker) -> int:
 def needs_no_guess(solver: Backtracker) -> bool:
     """Whether singles and locked candidates fill the grid. `read_deduced` shows how far they go."""
     bands = deduce(_start(solver))[1]
-    _store(solver.untried[0], bands)
+    store_bands(solver.untried[0], bands)
     return not open_cells(bands[0])[0] | open_cells(bands[1])[0] | open_cells(bands[2])[0]
 
 
@@ -237,7 +242,7 @@ def read_deduced(solver: Backtracker, values: Row, candidates: Row) -> None:
             digits = occupied(lanes & 1 << bit)
             is_open = digits & digits - 1 != 0
             candidates[27 * band + bit] = digits * is_open
-            values[27 * band + bit] = (lowest(digits) + 1) * (not is_open)
+            values[27 * band + bit] = (lowest(digits) + 1) * (count(digits) == 1)
 
 
 @entry

@@ -43,11 +43,33 @@ def _next_column(columns: Lanes) -> Lanes:
 
 
 @inline
-def _whole_rows(cells: Lanes) -> Lanes:
+def whole_rows(cells: Lanes) -> Lanes:
     """All nine cells of each row that has any of `cells`."""
     # Adding 0o377 to a row's low eight bits carries into the ninth unless they are all zero.
     ends = ((cells & ~_ROW_ENDS) + (CELLS ^ _ROW_ENDS) | cells) & _ROW_ENDS
     return (ends << 1) - (ends >> 8)
+
+
+@inline
+def _columns_of(cells: Lanes) -> Lanes:
+    return (cells | cells >> 9 | cells >> 18) & _ROW
+
+
+@inline
+def _in_every_row(columns: Lanes) -> Lanes:
+    return columns | columns << 9 | columns << 18
+
+
+@inline
+def whole_columns(cells: Lanes) -> Lanes:
+    return _in_every_row(_columns_of(cells))
+
+
+@inline
+def whole_boxes(cells: Lanes) -> Lanes:
+    columns = _columns_of(cells)
+    starts = (columns | columns >> 1 | columns >> 2) & _TRIAD_STARTS
+    return _in_every_row((starts << 3) - starts)
 
 
 @inline
@@ -70,15 +92,14 @@ def _lock_rows(band: Lanes) -> Lanes:
 @inline
 def _columns(band: Lanes) -> tuple[Lanes, Lanes]:
     """The columns that each digit can use, moved by one place and by two."""
-    moved = _next_column((band | band >> 9 | band >> 18) & _ROW)
+    moved = _next_column(_columns_of(band))
     return moved, _next_column(moved)
 
 
 @inline
 def _lock_columns(band: Lanes, one: tuple[Lanes, Lanes], other: tuple[Lanes, Lanes]) -> Lanes:
     """Keep a column only if the other two bands can then use the other two of its stack."""
-    kept = one[0] & other[1] | one[1] & other[0]
-    return band & (kept | kept << 9 | kept << 18)
+    return band & _in_every_row(one[0] & other[1] | one[1] & other[0])
 
 
 @inline
@@ -115,7 +136,7 @@ def open_cells(band: Lanes) -> tuple[int, int]:
 @inline
 def settle(band: Lanes, singles: Lanes) -> Lanes:
     """Leave each digit that has one of `singles` in a row no other place in that row."""
-    rows = _whole_rows(singles)
+    rows = whole_rows(singles)
     band = band & ~rows | singles
     # Of two singles in one row only the first stays, so that the other cell is seen to be empty.
     return band & ~((band - _ROW_STARTS) & rows)
@@ -124,7 +145,7 @@ def settle(band: Lanes, singles: Lanes) -> Lanes:
 @inline
 def _take_singles(band: Lanes) -> tuple[Lanes, Lanes]:
     """Place the naked singles and the last places in rows. Also gives the cells not yet empty."""
-    alone = band & ~_whole_rows(band & (band - _ROW_STARTS))
+    alone = band & ~whole_rows(band & (band - _ROW_STARTS))
     once, twice = _crowded(band)
     return settle(band, band & ~twice) & (alone | ~any_digit(alone)), once
 

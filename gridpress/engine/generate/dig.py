@@ -8,7 +8,7 @@ leaves the puzzle too hard. Only a search for a puzzle beyond them asks the gene
 from gridpress.engine.board import Board, is_single, remove, set_up
 from gridpress.engine.classic import backtracking
 from gridpress.engine.classic.backtracking import NO_LIMIT, Backtracker
-from gridpress.engine.generate.singles import BOX_SINGLE, Singles, fill_singles
+from gridpress.engine.generate.singles import Singles, fill_singles
 from gridpress.engine.grade.grader import Grader, reaches, start
 from gridpress.engine.random import Random, below, shuffle
 from gridpress.engine.runtime.bits import bits
@@ -17,7 +17,7 @@ from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied
 from gridpress.engine.runtime.structs import Row, array, struct
 from gridpress.engine.search import Search
 from gridpress.engine.tables import BOX, MAX_CELLS, Tables
-from gridpress.grading.techniques import Technique
+from gridpress.grading.techniques import BOX_SINGLE, Technique
 
 PATIENCE = 200
 """Dead ends, after which a grid is started afresh, or a clue stays."""

@@ -47,7 +47,7 @@ class PuzzleGenerator:
             Window(self._attempt, row, min(kind.cell_count, len(row)))
             for row in (dig.clues, dig.solution, self._tables.sums.cage_of)
         )
-        self._grades = GradeReader(dig.grader)
+        self._grades = GradeReader(dig.grader, request.tenths[1])
         lower(sample_of(kind), self._tables)
         dig.is_classic = kind.is_classic
         if not kind.is_classic:

@@ -81,6 +81,8 @@ def _distance(dig: Dig, goal: Goal) -> int:
     left = _candidates_left(dig, goal)
     if left and not (dig.is_classic and left < _MAY_BE_UNIQUE and has_one_solution(dig)):
         return left
+    if dig.is_classic:
+        backtracking.write(dig.backtracker.guide, dig.solution)
     verdict = verdict_on(dig, goal)
     if verdict == FITS:
         return _MET

@@ -5,19 +5,20 @@ applied. So a rough solve may start from there and skip their steps, and up to d
 anticipates the grader's verdict. Every puzzle that passes is graded in full.
 """
 
-from gridpress.engine.board import Board, list_places, set_up
+from gridpress.engine.board import list_places, set_up
 from gridpress.engine.classic import backtracking
+from gridpress.engine.classic.backtracking import Backtracker, CellSets
+from gridpress.engine.classic.singles import singles_suffice
 from gridpress.engine.generate.dig import Dig
 from gridpress.engine.generate.singles import EVERY_CELL, fill_singles
 from gridpress.engine.grade.grader import Grader, finish
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.structs import Row, struct, wide_array
-from gridpress.grading.techniques import Technique
+from gridpress.grading.techniques import LINE_SINGLE, Technique
 
 TOO_EASY, FITS, TOO_HARD = range(3)
 _HARDEST_BY_SOLVER = Technique.CLAIMING.lowest
 """What the tuned solver deduces before it guesses."""
-_HARDEST_HIDDEN_SINGLE = Technique.HIDDEN_SINGLE_LINE.lowest
 _REMEMBERED = 256
 _MIXER = 0x2545F4914F6CDD1D
 
@@ -34,25 +35,24 @@ class Screen:
 
 
 @inline
-def _singles_suffice(dig: Dig, ceiling: int) -> bool:
-    tables = dig.grader.board.tables
-    return fill_singles(dig.singles, tables, dig.clues, dig.solution, ceiling, EVERY_CELL)
-
-
-@inline
-def _hash_of(board: Board) -> int:
+def _hash_of(cells: CellSets) -> int:
     mixed = 0
-    for cell in range(0, 81, 3):
-        marks = board.candidates
-        mixed = (mixed ^ marks[cell] ^ marks[cell + 1] << 9 ^ marks[cell + 2] << 18) * _MIXER
-        mixed ^= mixed >> 32
-    return mixed
+    for digit in range(9):
+        mixed = (mixed ^ cells.bands[0][digit] ^ cells.bands[1][digit] << 27) * _MIXER
+        mixed = (mixed ^ mixed >> 32 ^ cells.bands[2][digit]) * _MIXER
+    return mixed ^ mixed >> 32
 
 
 @inline
-def _solve_roughly(screen: Screen, floor: int, ceiling: int) -> int:
-    rough, key = screen.rough, _hash_of(screen.rough.board)
+def _solve_roughly(solver: Backtracker, screen: Screen, floor: int, ceiling: int) -> int:
+    """Go on from where the solver's deductions, or its singles, stalled."""
+    rough, board, key = screen.rough, screen.rough.board, _hash_of(solver.untried[0])
     if screen.stuck[key % _REMEMBERED] != key:
+        backtracking.read_deduced(solver, board.values, board.candidates)
+        if floor > _HARDEST_BY_SOLVER:
+            list_places(board)
+        else:
+            set_up(board, board.values)
         rough.rating = 0
         if finish(rough, ceiling):
             return TOO_EASY if rough.rating < floor else FITS
@@ -63,19 +63,18 @@ def _solve_roughly(screen: Screen, floor: int, ceiling: int) -> int:
 @kernel
 def glance(dig: Dig, screen: Screen, floor: int, ceiling: int) -> int:
     """The verdict on the rating where it is plain to see, or else `FITS`."""
-    board = screen.rough.board
+    solver, tables = dig.backtracker, dig.grader.board.tables
     if not screen.tries_singles:
         return FITS
-    if dig.is_classic and floor > _HARDEST_BY_SOLVER:
-        if backtracking.needs_no_guess(dig.backtracker):
-            return TOO_EASY
-        backtracking.read_deduced(dig.backtracker, board.values, board.candidates)
-        list_places(board)
-    elif _singles_suffice(dig, floor - 1):
-        return TOO_EASY
-    elif screen.rough.rung_count:
-        set_up(board, dig.singles.values)
+    if not dig.is_classic:
+        is_easy = fill_singles(dig.singles, tables, dig.clues, dig.solution, floor - 1, EVERY_CELL)
+    elif floor > _HARDEST_BY_SOLVER:
+        is_easy = backtracking.needs_no_guess(solver)
     else:
-        is_exact = dig.is_classic != 0 and ceiling <= _HARDEST_HIDDEN_SINGLE
-        return TOO_HARD if is_exact and not _singles_suffice(dig, ceiling) else FITS
-    return _solve_roughly(screen, floor, ceiling)
+        is_easy = singles_suffice(solver, floor - 1)
+    if is_easy:
+        return TOO_EASY
+    if screen.rough.rung_count:
+        return _solve_roughly(solver, screen, floor, ceiling)
+    is_exact = dig.is_classic != 0 and ceiling <= LINE_SINGLE
+    return TOO_HARD if is_exact and not singles_suffice(solver, ceiling) else FITS

@@ -5,17 +5,15 @@ solve are of no interest, this stands in for the grader. Here each lane is a hou
 """
 
 from gridpress.engine.board import new_row
+from gridpress.engine.generate.small_singles import MOST_CELLS, fill_small
 from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, Lanes, load_from, occupied, only, store, store_at
 from gridpress.engine.runtime.structs import Row, Rows, array, struct
 from gridpress.engine.tables import COLUMN, MAX_CELLS, MAX_DIGITS, MAX_HOUSES, Tables
-from gridpress.grading.techniques import Technique
+from gridpress.grading.techniques import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
 
 EVERY_CELL = -1
-BOX_SINGLE = Technique.HIDDEN_SINGLE_BOX.lowest
-_LINE_SINGLE = Technique.HIDDEN_SINGLE_LINE.lowest
-_NAKED_SINGLE = Technique.NAKED_SINGLE.lowest
 
 
 @struct
@@ -72,8 +70,8 @@ def _forced_slots(singles: Singles, tables: Tables, first: int, ceiling: int) ->
         places = open_slots & ~load_from(singles.seen[digit], first)
         hidden, once, twice = hidden | _if_single(places), once | places, twice | once & places
     boxes = tables.first_of[COLUMN] if ceiling >= BOX_SINGLE else 0
-    searched = _lanes_before(tables.house_count if ceiling >= _LINE_SINGLE else boxes, first)
-    naked = once & ~twice & (-1 if ceiling >= _NAKED_SINGLE else 0)
+    searched = _lanes_before(tables.house_count if ceiling >= LINE_SINGLE else boxes, first)
+    naked = once & ~twice & (-1 if ceiling >= NAKED_SINGLE else 0)
     return _if_single(open_slots) | hidden & only(searched, -1) | naked
 
 
@@ -85,6 +83,9 @@ def fill_singles(
 
     If not, `singles.values` are as far as they get. Cages and marks are not looked at.
     """
+    if tables.cell_count <= MOST_CELLS:
+        cells = -1 if wanted == EVERY_CELL else 1 << wanted
+        return fill_small(singles.values, tables, clues, solution, ceiling, cells)
     _start(singles, tables, clues)
     slots = new_row()
     while True:

@@ -25,12 +25,22 @@ from gridpress.engine.grade.step import (
 from gridpress.engine.grade.techniques import locked_sets
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.lanes import WIDTH, load_from, no_larger
 from gridpress.engine.runtime.structs import Row, array, local
 from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, NO_HOUSE, slot_bit
 
 _LARGEST_SET = 6
 
 _new_cell_table = local(array(MAX_CELLS))
+
+
+@kernel
+def _crowded_cells(board: Board) -> int:
+    """How many have more than two candidates. In a grave, those are the cells with a surplus."""
+    crowded = 0
+    for start in range(0, board.tables.cell_count, WIDTH):
+        crowded += WIDTH - count(no_larger(load_from(board.candidates, start), 2))
+    return crowded
 
 
 @kernel
@@ -116,6 +126,8 @@ def _use(board: Board, step: Step, surplus: Row, houses: int) -> None:
 
 @entry
 def find(board: Board, step: Step, technique: int) -> bool:
+    if _crowded_cells(board) > MAX_DIGITS:
+        return False  # So many cells have no common peer.
     surplus = _new_cell_table()
     if not _find_surplus(board, surplus) or not _is_grave_without(board, surplus):
         return False
@@ -123,8 +135,6 @@ def find(board: Board, step: Step, technique: int) -> bool:
     houses = -1
     for cell in range(board.tables.cell_count):
         if surplus[cell]:
-            if step.cell_count == MAX_DIGITS:
-                return False  # So many cells have no common peer.
             step.surplus[step.cell_count] = surplus[cell]
             mark(step, cell)
             step.digits |= surplus[cell]

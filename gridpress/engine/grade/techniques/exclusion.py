@@ -88,6 +88,7 @@ def _exclude(
     """For a pair, `third` repeats `second`."""
     tables, is_pair = board.tables, third == second
     firsts, seconds = board.candidates[first], board.candidates[second]
+    fewest = min(count(firsts), count(seconds))
     thirds = _UNUSED if is_pair else board.candidates[third]
     search.common_count = 0
     for word in range(search.words):
@@ -96,6 +97,8 @@ def _exclude(
             search.common_count += digits & ~(firsts | seconds | thirds) == 0
     if not (search.common_count or sees(tables, first, second)):
         return False  # Without an excluder, only cells that all see each other lose anything.
+    if is_pair and search.common_count + sees(tables, first, second) < fewest:
+        return False  # Beside one digit, each excluder rules out at most one of the other cell's.
     repeats = load(search.own_digits) & -int(sees(tables, second, third))
     first_kept, all_ways = 0, only(0, 0)
     for one in bits(firsts):
