@@ -87,7 +87,8 @@ _INDEX_IN_HAND = text(r"""
     SELECT substring(query FROM 'INDEX (\w+)'), phase LIKE '%scanning%',
            coalesce(100 * tuples_done / nullif(tuples_total, 0),
                     100 * blocks_done / nullif(blocks_total, 0), 0)
-    FROM pg_stat_progress_create_index JOIN pg_stat_activity USING (pid) WHERE pid = :pid
+    FROM pg_stat_progress_create_index JOIN pg_stat_activity USING (pid)
+    WHERE pid = :pid AND phase NOT LIKE '%sorting%'
 """)
 
 

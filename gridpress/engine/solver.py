@@ -114,7 +114,7 @@ class Solver:
     def effort(self, clues: bytes, solution: bytes) -> float:
         self._simulated_clues.write(clues)
         self._simulated_solution.write(solution)
-        return effort.simulate(self._board, self._simulation) / effort.UNIT
+        return effort.simulate(self._simulation) / effort.UNIT
 
     def grade(self, clues: bytes) -> Grade:
         """The clues must have exactly one solution."""

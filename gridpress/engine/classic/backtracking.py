@@ -56,7 +56,7 @@ def store_bands(cells: CellSets, bands: Bands) -> None:
 
 
 @inline
-def _spread(cell: int, digits: int) -> Bands:
+def spread(cell: int, digits: int) -> Bands:
     """The given candidates of one cell, and nothing else."""
     band, bit = cell // 27, 1 << cell % 27
     return (
@@ -68,13 +68,13 @@ def _spread(cell: int, digits: int) -> Bands:
 
 @inline
 def _without(bands: Bands, cell: int, digits: int) -> Bands:
-    top, middle, bottom = _spread(cell, digits)
+    top, middle, bottom = spread(cell, digits)
     return bands[0] & ~top, bands[1] & ~middle, bands[2] & ~bottom
 
 
 @inline
-def _digits_at(bands: Bands, cell: int) -> int:
-    top, middle, bottom = _spread(cell, DIGITS)
+def digits_at(bands: Bands, cell: int) -> int:
+    top, middle, bottom = spread(cell, DIGITS)
     return occupied(bands[0] & top | bands[1] & middle | bands[2] & bottom)
 
 
@@ -117,8 +117,8 @@ def _search(solver: Backtracker, depth: int, limit: int, patience: int) -> int:
         if possible:
             cell = _cell_to_guess(solver.random, bands)
             if cell >= 0:
-                digits = _digits_at(bands, cell)
-                guess = digits & _digits_at(load_bands(solver.guide), cell)
+                digits = digits_at(bands, cell)
+                guess = digits & digits_at(load_bands(solver.guide), cell)
                 guess = guess or 1 << pick(solver.random, digits)
                 store_bands(solver.untried[depth], _without(bands, cell, guess))
                 bands = _without(bands, cell, ~guess)
@@ -140,14 +140,13 @@ def _search(solver: Backtracker, depth: int, limit: int, patience: int) -> int:
 
 @kernel
 def _clear(cells: CellSets) -> None:
-    store_bands(cells, _spread(0, 0))
+    store_bands(cells, spread(0, 0))
 
 
 @kernel
 def toggle_clue(solver: Backtracker, cell: int, value: int) -> None:
-    top, middle, bottom = load_bands(solver.clues)
-    change = _spread(cell, 1 << value - 1)
-    store_bands(solver.clues, (top ^ change[0], middle ^ change[1], bottom ^ change[2]))
+    band = solver.clues.bands[cell // 27]
+    store(band, load(band) ^ only(1 << value - 1, 1 << cell % 27))
 
 
 @kernel

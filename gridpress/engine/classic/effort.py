@@ -5,59 +5,67 @@ fewest candidates. A person is slow where there is much to look through and litt
 sweep costs the empty cells divided by one more than the singles on offer in boxes.
 """
 
-from gridpress.engine.board import Board, lone_digits, place, set_up
-from gridpress.engine.runtime.bits import bits, count, lowest
-from gridpress.engine.runtime.kernels import entry, kernel
-from gridpress.engine.runtime.structs import Row, array, struct
-from gridpress.engine.tables import COLUMN, MAX_CELLS, MAX_DIGITS, MAX_HOUSES
+from gridpress.engine.classic.backtracking import CellSets, digits_at, load_bands, spread, write
+from gridpress.engine.classic.bands import DIGITS, Bands
+from gridpress.engine.classic.singles import (
+    differ,
+    fill_in,
+    in_boxes,
+    in_lines,
+    naked,
+    wrong_places,
+)
+from gridpress.engine.runtime.bits import count
+from gridpress.engine.runtime.kernels import entry, inline
+from gridpress.engine.runtime.lanes import merged
+from gridpress.engine.runtime.structs import Row, array, local, struct
 
 UNIT = 1000
 """Effort is counted in whole thousandths, so that it is the same on every processor."""
 
+_new_sets = local(CellSets)
+
 
 @struct
 class Simulation:
-    clues: Row = array(MAX_CELLS)
-    solution: Row = array(MAX_CELLS)
-    found: int
-    cells: Row = array(MAX_HOUSES * MAX_DIGITS)
-    """The cells of the present sweep, some of them more than once."""
+    clues: Row = array(81)
+    solution: Row = array(81)
 
 
-@kernel
-def _find_hidden(board: Board, simulation: Simulation, start: int, stop: int) -> None:
-    for house in range(start, stop):
-        for digit in bits(lone_digits(board, house)):
-            slot = lowest(board.places[house][digit])
-            simulation.cells[simulation.found] = board.tables.house_cells[house][slot]
-            simulation.found += 1
+@inline
+def _bands_of(values: Row) -> Bands:
+    cells = _new_sets()
+    write(cells, values)
+    return load_bands(cells)
 
 
-@kernel
-def _find_tightest(board: Board, simulation: Simulation) -> None:
-    fewest = MAX_DIGITS + 1
-    for cell in range(board.tables.cell_count):
-        candidates = count(board.candidates[cell])
+@inline
+def _cells_in(bands: Bands) -> int:
+    return count(merged(bands[0])) + count(merged(bands[1])) + count(merged(bands[2]))
+
+
+@inline
+def _tightest(wrong: Bands) -> int:
+    """The first blank with the fewest candidates. None of them may be a naked single."""
+    fewest, tightest = 9, 0
+    for cell in range(81):
+        candidates = count(digits_at(wrong, cell))
         if 0 < candidates < fewest:
-            fewest, simulation.found = candidates, 0
-        if candidates == fewest and (fewest == 1 or not simulation.found):
-            simulation.cells[simulation.found] = cell
-            simulation.found += 1
+            fewest, tightest = candidates, cell
+    return tightest
 
 
 @entry
-def simulate(board: Board, simulation: Simulation) -> int:
-    set_up(board, simulation.clues)
-    effort, first_line = 0, board.tables.first_of[COLUMN]
-    while board.empty:
-        simulation.found = 0
-        _find_hidden(board, simulation, 0, first_line)
-        effort += UNIT * board.empty // (simulation.found + 1)
-        _find_hidden(board, simulation, first_line, board.tables.house_count)
-        if not simulation.found:
-            _find_tightest(board, simulation)
-        for index in range(simulation.found):
-            cell = simulation.cells[index]
-            if not board.values[cell]:
-                place(board, cell, simulation.solution[cell] - 1)
+def simulate(simulation: Simulation) -> int:
+    filled, solution = _bands_of(simulation.clues), _bands_of(simulation.solution)
+    effort = 0
+    while differ(filled, solution):
+        before, wrong, known = filled, wrong_places(filled, solution), _cells_in(filled)
+        filled = fill_in(filled, solution, in_boxes(wrong))
+        effort += UNIT * (81 - known) // (_cells_in(filled) - known + 1)
+        filled = fill_in(filled, solution, in_lines(wrong))
+        if not differ(filled, before):
+            filled = fill_in(filled, solution, naked(wrong))
+        if not differ(filled, before):
+            filled = fill_in(filled, solution, spread(_tightest(wrong), DIGITS))
     return effort

@@ -1,7 +1,7 @@
-"""How far singles fill a classic grid whose solution is known, all cells and digits at once.
+"""The singles of a classic grid whose solution is known, for all cells and digits at once.
 
 A cell is a hidden single if its digit has no wrong place left in one of its houses. So nothing
-needs counting: the wrong places are spread over their houses, and what they miss is filled.
+needs counting: the wrong places are spread over their houses, and what they miss is a single.
 """
 
 from gridpress.engine.classic.backtracking import Backtracker, load_bands, store_bands
@@ -15,28 +15,79 @@ from gridpress.engine.classic.bands import (
     whole_rows,
 )
 from gridpress.engine.runtime.kernels import inline, kernel
-from gridpress.engine.runtime.lanes import Lanes, occupied, only
+from gridpress.engine.runtime.lanes import Lanes, load, occupied, only
 from gridpress.grading.techniques import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
 
 
 @inline
-def _wrong_places(filled: Lanes, solution: Lanes, columns: Lanes, ceiling: int) -> Bands:
-    """Those that hold up a single in a box, a single in a line, and a naked single.
+def _wrong_in(filled: Lanes, solution: Lanes, ruled_out: Lanes) -> Lanes:
+    return only(DIGITS, CELLS) & ~(any_digit(filled) | solution | ruled_out)
 
-    Below its rating, a hidden single must be a full house: any other blank holds it up.
-    """
-    blanks = only(DIGITS, CELLS) & ~any_digit(filled) & ~solution
-    wrong = blanks & ~(whole_rows(filled) | whole_boxes(filled) | columns)
+
+@inline
+def wrong_places(filled: Bands, solution: Bands) -> Bands:
+    """The candidates of the blanks, but for those of the solution."""
+    top, middle, bottom = filled
+    columns = whole_columns(top | middle | bottom)
     return (
-        wrong if ceiling >= BOX_SINGLE else blanks,
-        wrong if ceiling >= LINE_SINGLE else blanks,
-        any_digit(wrong) if ceiling >= NAKED_SINGLE else solution,
+        _wrong_in(top, solution[0], columns | whole_rows(top) | whole_boxes(top)),
+        _wrong_in(middle, solution[1], columns | whole_rows(middle) | whole_boxes(middle)),
+        _wrong_in(bottom, solution[2], columns | whole_rows(bottom) | whole_boxes(bottom)),
     )
 
 
 @inline
-def _singles(solution: Lanes, wrong: Bands, columns: Lanes) -> Lanes:
-    return solution & ~(whole_boxes(wrong[0]) & whole_rows(wrong[1]) & columns & wrong[2])
+def _other_blanks(filled: Bands, solution: Bands) -> Bands:
+    """The same if nothing is ruled out. Only full houses are then singles."""
+    top, middle, bottom = filled
+    return (
+        _wrong_in(top, solution[0], top),
+        _wrong_in(middle, solution[1], middle),
+        _wrong_in(bottom, solution[2], bottom),
+    )
+
+
+@inline
+def in_boxes(wrong: Bands) -> Bands:
+    """Here and below, all that is a single if it belongs to the solution."""
+    return ~whole_boxes(wrong[0]), ~whole_boxes(wrong[1]), ~whole_boxes(wrong[2])
+
+
+@inline
+def in_lines(wrong: Bands) -> Bands:
+    top, middle, bottom = wrong
+    free = ~whole_columns(top | middle | bottom)
+    return free | ~whole_rows(top), free | ~whole_rows(middle), free | ~whole_rows(bottom)
+
+
+@inline
+def naked(wrong: Bands) -> Bands:
+    return ~any_digit(wrong[0]), ~any_digit(wrong[1]), ~any_digit(wrong[2])
+
+
+@inline
+def fill_in(filled: Bands, solution: Bands, singles: Bands) -> Bands:
+    return (
+        filled[0] | solution[0] & singles[0],
+        filled[1] | solution[1] & singles[1],
+        filled[2] | solution[2] & singles[2],
+    )
+
+
+@inline
+def differ(one: Bands, other: Bands) -> bool:
+    return occupied(one[0] ^ other[0] | one[1] ^ other[1] | one[2] ^ other[2]) != 0
+
+
+@inline
+def is_single_at_once(solver: Backtracker, cell: int) -> bool:
+    """Whether the clues alone make a blank a naked single, or a hidden one in its box or row."""
+    top, middle, bottom = load_bands(solver.clues)
+    clues, solution = load(solver.clues.bands[cell // 27]), load(solver.guide.bands[cell // 27])
+    seen = whole_columns(top | middle | bottom) | whole_rows(clues) | whole_boxes(clues)
+    wrong = _wrong_in(clues, solution, seen)
+    singles = solution & ~(whole_boxes(wrong) & whole_rows(wrong) & any_digit(wrong))
+    return occupied(singles & 1 << cell % 27) != 0
 
 
 @kernel
@@ -45,17 +96,14 @@ def singles_suffice(solver: Backtracker, ceiling: int) -> bool:
 
     `read_deduced` shows how far they go.
     """
-    top, middle, bottom = load_bands(solver.clues)
-    solution = load_bands(solver.guide)
+    filled, solution = load_bands(solver.clues), load_bands(solver.guide)
     while True:
-        columns = whole_columns(top | middle | bottom)
-        upper = _wrong_places(top, solution[0], columns, ceiling)
-        centre = _wrong_places(middle, solution[1], columns, ceiling)
-        lower = _wrong_places(bottom, solution[2], columns, ceiling)
-        columns, before = whole_columns(upper[1] | centre[1] | lower[1]), (top, middle, bottom)
-        top |= _singles(solution[0], upper, columns)
-        middle |= _singles(solution[1], centre, columns)
-        bottom |= _singles(solution[2], lower, columns)
-        if not occupied(top ^ before[0] | middle ^ before[1] | bottom ^ before[2]):
-            store_bands(solver.untried[0], before)
-            return not occupied(top ^ solution[0] | middle ^ solution[1] | bottom ^ solution[2])
+        before = filled
+        wrong, blanks = wrong_places(filled, solution), _other_blanks(filled, solution)
+        filled = fill_in(filled, solution, in_boxes(wrong if ceiling >= BOX_SINGLE else blanks))
+        filled = fill_in(filled, solution, in_lines(wrong if ceiling >= LINE_SINGLE else blanks))
+        if ceiling >= NAKED_SINGLE:
+            filled = fill_in(filled, solution, naked(wrong))
+        if not differ(filled, before):
+            store_bands(solver.untried[0], filled)
+            return not differ(filled, solution)

@@ -8,6 +8,7 @@ leaves the puzzle too hard. Only a search for a puzzle beyond them asks the gene
 from gridpress.engine.board import Board, is_single, remove, set_up
 from gridpress.engine.classic import backtracking
 from gridpress.engine.classic.backtracking import NO_LIMIT, Backtracker
+from gridpress.engine.classic.singles import is_single_at_once
 from gridpress.engine.generate.singles import Singles, fill_singles
 from gridpress.engine.grade.grader import Grader, reaches, start
 from gridpress.engine.random import Random, below, shuffle
@@ -123,7 +124,8 @@ def _is_single_in_box(dig: Dig, cell: int) -> bool:
 def is_implied(dig: Dig, cell: int, ceiling: int) -> bool:
     """Whether the clues are seen to force the value of a cell that is not one."""
     if dig.is_classic:
-        return not backtracking.can_differ(dig.backtracker, cell, dig.solution[cell])
+        solver, value = dig.backtracker, dig.solution[cell]
+        return is_single_at_once(solver, cell) or not backtracking.can_differ(solver, cell, value)
     if ceiling >= BOX_SINGLE and _is_single_in_box(dig, cell):
         return True
     if ceiling > _HARDEST_TO_DIG_WITH:

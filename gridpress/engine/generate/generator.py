@@ -7,6 +7,7 @@ from gridpress.engine.generate.goal import ANY_TECHNIQUE, Goal, find_verdict
 from gridpress.engine.generate.killers import cages_from, caging_for
 from gridpress.engine.generate.overlaps import cells_to_leave_blank
 from gridpress.engine.generate.regions import draw_regions
+from gridpress.engine.generate.scattering import pays_for, set_scattering
 from gridpress.engine.generate.screens import set_screen
 from gridpress.engine.grade.editing import brief
 from gridpress.engine.grade.ladder import Ladder
@@ -61,6 +62,8 @@ class PuzzleGenerator:
             self._attempt.groups[self._attempt.group_count][: len(group)] = group
             self._attempt.group_count += 1
         self._aim(self._goal, request)
+        if pays_for(request):
+            set_scattering(self._attempt.scattering, self._groups)
         ladder = Ladder(dig.grader, techniques_for(kind))
         while ladder.climb(self._goal.ceiling):
             pass

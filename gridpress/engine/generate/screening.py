@@ -31,7 +31,7 @@ class Screen:
     reaches_ceiling: int
     """Whether those rungs solve all that the goal's do."""
     stuck: Row = wide_array(_REMEMBERED)
-    """Hashes of pencil marks from which the rough solve failed. A clue more often changes none."""
+    """Hashes of positions from which the rough solve failed. A clue more often changes none."""
 
 
 @inline

@@ -11,6 +11,7 @@ steps, is mended: one group comes back, and others go in its place.
 from gridpress.engine.classic import backtracking
 from gridpress.engine.generate.dig import Dig, fill, has_one_solution, is_implied, restore, toggle
 from gridpress.engine.generate.goal import Goal, verdict_on
+from gridpress.engine.generate.scattering import Scattering, scatter
 from gridpress.engine.generate.screening import FITS, TOO_EASY
 from gridpress.engine.random import below, shuffle
 from gridpress.engine.runtime.kernels import entry, kernel
@@ -29,6 +30,7 @@ class Attempt:
     group_sizes: Row = array(MAX_CELLS)
     groups: Rows = array(MAX_CELLS, _LARGEST_GROUP)
     order: Row = array(MAX_CELLS)
+    scattering: Scattering
     needed: Row = array(MAX_CELLS)
     """The groups whose removal has failed."""
     barred: Row = array(MAX_CELLS)
@@ -60,6 +62,7 @@ def _start_afresh(attempt: Attempt) -> None:
         if attempt.barred[group]:
             toggle_group(attempt, group, attempt.group_sizes[group])
     shuffle(attempt.dig.backtracker.random, attempt.order, attempt.group_count)
+    scatter(attempt.scattering, attempt.order)
 
 
 @kernel

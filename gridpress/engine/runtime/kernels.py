@@ -97,7 +97,8 @@ class EntryPoint(Generic[P, R]):
         return int(self._compiled.library.get_pointer_to_function(name))
 
     def __call__(self, *arguments: P.args, **_keywords: P.kwargs) -> R:
-        return cast(R, self._compiled.entry_point(*arguments))
+        result: R = self._compiled.entry_point(*arguments)
+        return result
 
 
 entry = EntryPoint

@@ -75,7 +75,7 @@ def struct(cls: type[T]) -> type[T]:
         add(name, layout)
     if is_lined:
         add("_after", ctypes.c_int8 * (-size % _CACHE_LINE))
-    body = {"_fields_": fields, "__module__": cls.__module__, "address": property(ctypes.addressof)}
+    body = {"_fields_": fields, "__module__": cls.__module__}
     return cast(type[T], type(cls.__name__, (ctypes.Structure,), body))
 
 
@@ -93,7 +93,7 @@ class Window:
 
     def __init__(self, allocated: Any, row: Row, length: int) -> None:
         """`row` lies somewhere within the struct that `allocate` gave."""
-        start = ctypes.addressof(cast(Any, row)) - allocated.address
+        start = ctypes.addressof(cast(Any, row)) - ctypes.addressof(allocated)
         self._memory: mmap.mmap = allocated.memory
         # Numba runs on little-endian processors only.
         self._low_bytes = slice(start, start + 4 * length, 4)
@@ -216,9 +216,10 @@ def _forget_length(_context: Any, _builder: Any, _source: Any, _target: Any, add
 
 @unbox(Pointer)
 def _unbox(_type: Pointer, block: Any, context: Any) -> Any:
-    address = context.pyapi.object_getattr_string(block, "address")
-    pointer = context.pyapi.long_as_voidptr(address)
-    context.pyapi.decref(address)
+    builder, view = context.builder, context.pyapi.alloca_buffer()
+    context.pyapi.get_buffer(block, view)
+    pointer = builder.load(builder.bitcast(view, cgutils.voidptr_t.as_pointer()))
+    context.pyapi.release_buffer(view)
     return NativeValue(pointer, is_error=context.pyapi.c_api_error())
 
 

@@ -17,7 +17,7 @@ def upgrade() -> None:
         unique=True,
         postgresql_where=sa.text("batch_id IS NOT NULL AND kind <> '4x4'"),
     )
-    # Engine 2 gives a request without a style what engine 1 did, so its batches go on.
+    # Engine 2 reads a request without a style as engine 1 did, so its batches go on.
     op.execute("""
         UPDATE batches SET engine_version = 2
         WHERE engine_version = 1 AND status <> 'done' AND continued_as IS NULL
