@@ -1,20 +1,16 @@
 """Cycles and forcing chains: one line of implications that alternate between true and false.
 
-A hop goes from a true candidate to a rival, which is false, and on to the only other candidate in
-one of that rival's groups, which is true. X-chains hop within one digit, and Y-chains only into
-cells with two candidates.
-
 A chain that ends on a rival of its start forces the start to be false. One that hops back to its
 start is a cycle, in which either all the true nodes hold or all the false ones are the true ones:
 a candidate elsewhere that sees its digit in both roles is removed.
 """
 
 from gridpress.engine.board import Board
-from gridpress.engine.grade.graph import MAX_CANDIDATES, PLAIN, Graph, pair, unpair
+from gridpress.engine.grade.graph import MAX_CANDIDATES, PLAIN, pair, unpair
 from gridpress.engine.grade.step import Step, begin, strike
+from gridpress.engine.grade.techniques.chains.hops import MIXED, X_LINKS, list_hops
 from gridpress.engine.grade.techniques.chains.links import (
     NO_CHAIN,
-    ONE,
     build,
     cite,
     conclude,
@@ -27,7 +23,6 @@ from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wi
 from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_DIGITS, NO_HOUSE
 from gridpress.grading.techniques import LOWEST, Technique
 
-_X, _Y, MIXED = 1, 2, 3
 _NEVER = -1
 _CYCLES = (_NEVER, int(Technique.X_CYCLE), int(Technique.Y_CYCLE), int(Technique.MIXED_CYCLE))
 _CHAINS = (_NEVER, int(Technique.X_CHAIN), _NEVER, int(Technique.FORCING_CHAIN))
@@ -60,26 +55,6 @@ def _rank(technique: int, nodes: int) -> int:
     if technique == _NEVER:
         return NO_CHAIN
     return pair(LOWEST[technique] + extra_for(nodes), nodes)
-
-
-@kernel
-def list_hops(graph: Graph, links: int) -> None:
-    """For each candidate its hops, as `pair(false, true)`."""
-    hops, rivals = graph.derived, graph.rivals
-    end = 0
-    for candidate in range(graph.count):
-        hops.start[candidate] = end
-        if links == _Y and graph.sizes[graph.groups_of[candidate][1]] != 2:
-            continue
-        start = rivals.start[candidate] if links == MIXED else first_peer(graph, candidate)
-        for index in range(start, rivals.start[candidate + 1]):
-            false = rivals.items[index]
-            groups = graph.groups_of[false]
-            for which in range(2 if links == _X else 1, 2 if links == _Y else groups[0] + 1):
-                true = graph.tallies[groups[which]] - 2 * ONE - false
-                hops.items[end] = pair(false, true)
-                end += (true < ONE) & (true != candidate)
-    hops.start[graph.count] = end
 
 
 @kernel
@@ -147,7 +122,7 @@ def _search_from(board: Board, step: Step, search: ChainFinder, start: int, link
     graph = board.graph
     hops = graph.derived
     stamp = search.stamp = search.stamp + 1
-    first = first_peer(graph, start) if links == _X else graph.rivals.start[start]
+    first = first_peer(graph, start) if links == X_LINKS else graph.rivals.start[start]
     for index in range(first, graph.rivals.start[start + 1]):
         search.rival[graph.rivals.items[index]] = stamp
     search.queue[0], search.reached[start] = start, stamp
@@ -166,7 +141,7 @@ def _search_from(board: Board, step: Step, search: ChainFinder, start: int, link
                     search.reached[true], search.hop_into[true] = stamp, pair(false, here)
                     search.queue[tail] = true
                     tail += 1
-                elif true == start and cycle_rank < search.best:
+                elif true == start and here != start and cycle_rank < search.best:
                     _walk_back(search, start, here, false)
                     _try_cycle(board, step, search, _CYCLES[links])
         for place in generation:
@@ -185,7 +160,7 @@ def find(board: Board, step: Step, _technique: int) -> bool:
     for candidate in range(graph.count):
         search.reached[candidate] = search.rival[candidate] = 0
         search.in_path[graph.cell_of[candidate]] = False
-    for links in range(_X, MIXED + 1):
+    for links in range(X_LINKS, MIXED + 1):
         if _rank(_CYCLES[links], 4) < search.best:
             list_hops(graph, links)
             for start in range(graph.count):

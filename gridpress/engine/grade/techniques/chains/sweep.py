@@ -7,8 +7,8 @@ to see that a puzzle needs nothing harder.
 from gridpress.engine.board import Board
 from gridpress.engine.grade.graph import Graph, unpair
 from gridpress.engine.grade.step import Step, begin, strike
+from gridpress.engine.grade.techniques.chains.hops import MIXED, list_hops
 from gridpress.engine.grade.techniques.chains.links import build
-from gridpress.engine.grade.techniques.chains.simple import MIXED, list_hops
 from gridpress.engine.runtime.kernels import entry, inline
 from gridpress.engine.runtime.lanes import WIDTH, load, occupied, only, store
 from gridpress.engine.runtime.structs import Rows, array, local, struct
