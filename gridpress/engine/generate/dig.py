@@ -9,7 +9,7 @@ from gridpress.engine.board import Board, is_single, remove, set_up
 from gridpress.engine.classic import backtracking
 from gridpress.engine.classic.backtracking import NO_LIMIT, Backtracker
 from gridpress.engine.classic.singles import is_single_at_once
-from gridpress.engine.generate.singles import Singles, fill_singles
+from gridpress.engine.generate.singles import EVERY_CELL, Singles, fill_singles
 from gridpress.engine.grade.grader import Grader, reaches, start
 from gridpress.engine.random import Random, below, shuffle
 from gridpress.engine.runtime.bits import bits
@@ -138,6 +138,15 @@ def is_implied(dig: Dig, cell: int, ceiling: int) -> bool:
         return False
     start(dig.grader, dig.singles.values)
     return reaches(dig.grader, cell)
+
+
+@kernel
+def solves_simply(dig: Dig, ceiling: int) -> bool:
+    """Whether the tuned solver needs no guess or, on other kinds, singles fill the whole grid."""
+    if dig.is_classic:
+        return backtracking.needs_no_guess(dig.backtracker)
+    tables = dig.grader.board.tables
+    return fill_singles(dig.singles, tables, dig.clues, dig.solution, ceiling, EVERY_CELL)
 
 
 @kernel

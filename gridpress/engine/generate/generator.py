@@ -9,6 +9,7 @@ from gridpress.engine.generate.overlaps import cells_to_leave_blank
 from gridpress.engine.generate.regions import draw_regions
 from gridpress.engine.generate.scattering import pays_for, set_scattering
 from gridpress.engine.generate.screens import set_screen
+from gridpress.engine.generate.small_singles import MOST_CELLS
 from gridpress.engine.grade.editing import brief
 from gridpress.engine.grade.ladder import Ladder
 from gridpress.engine.lowering import lower
@@ -104,7 +105,10 @@ class PuzzleGenerator:
     def _set_style(self, edited: bool) -> None:
         goal = self._goal
         goal.edited = self._edited = edited
-        goal.hasty = edited and self._kind.is_classic and goal.ceiling < Technique.POINTING.lowest
+        if self._kind.is_classic:
+            goal.hasty = edited and goal.ceiling < Technique.POINTING.lowest
+        else:
+            goal.hasty = self._dig.has_only_singles and self._kind.cell_count <= MOST_CELLS
         self._attempt.mends = _MENDS * max(edited, goal.steps)
 
     def _try(self) -> bool:

@@ -26,7 +26,7 @@ class Goal:
     """Whether to aim at a random count of clues in that range, rather than the fewest."""
     edited: int
     hasty: int
-    """Whether to dig only while the tuned solver needs no guess, which is quicker than a search."""
+    """Whether to test the removal of a whole group by `solves_simply`, where that is quicker."""
     editor: Editor
     screen: Screen
     nearness: int

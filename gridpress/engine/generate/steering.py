@@ -8,8 +8,15 @@ house or a digit stays. A near miss, which has the right techniques but breaks a
 steps, is mended: one group comes back, and others go in its place.
 """
 
-from gridpress.engine.classic import backtracking
-from gridpress.engine.generate.dig import Dig, fill, has_one_solution, is_implied, restore, toggle
+from gridpress.engine.generate.dig import (
+    Dig,
+    fill,
+    has_one_solution,
+    is_implied,
+    restore,
+    solves_simply,
+    toggle,
+)
 from gridpress.engine.generate.goal import Goal, verdict_on
 from gridpress.engine.generate.scattering import Scattering, scatter
 from gridpress.engine.generate.screening import FITS, TOO_EASY
@@ -115,7 +122,7 @@ def _remove_groups(attempt: Attempt, target: int, crowded_only: bool) -> None:
             if keeps_last and _is_missed(dig, cell):
                 stays = True
             elif goal.hasty:
-                stays = index == size - 1 and not backtracking.needs_no_guess(dig.backtracker)
+                stays = index == size - 1 and not solves_simply(dig, goal.ceiling)
             else:
                 stays = not is_implied(dig, cell, goal.ceiling)
             if stays:
