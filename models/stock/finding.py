@@ -7,7 +7,8 @@ A shelf is the puzzles of one kind and level, used or unused. It can be searched
   rare.
 
 The planner cannot tell which holds, as techniques and minutes depend on the level. So both are
-tried in turn, with three times the allowance in each round, until one of them has the answer.
+tried in turn, with three times the allowance in each round, until one of them has the answer. A
+look-up is left out while the walk meets so many matches that the allowance would not hold them all.
 """
 
 from collections.abc import Iterator
@@ -130,7 +131,7 @@ def some_ids(connection: Connection, selection: Selection, most: int) -> list[in
 
 def _shelves(selection: Selection) -> Select[str, bool, str]:
     shelf = (stock_counts.c.kind, stock_counts.c.used, stock_counts.c.level)
-    return select(*shelf).where(*on_shelves(stock_counts, selection)).distinct()
+    return select(*shelf).where(*on_shelves(stock_counts, selection)).group_by(*shelf)
 
 
 def _along_shelf(shelf: Any, way: _Way, after: Any) -> Select[int]:
@@ -144,9 +145,14 @@ class _Finder:
         self._connection, self._selection, self._way = connection, selection, way
         self._look_ups: dict[bool, tuple[list[Select[Any]], Select[int]]] = {}
 
+    @cached_property
+    def _sizes(self) -> dict[_Shelf, int]:
+        sized = _shelves(self._selection).add_columns(func.sum(stock_counts.c.puzzles))
+        return {_Shelf(*shelf): int(size) for *shelf, size in self._connection.execute(sized)}
+
     def shelves(self) -> Iterator[_Shelf]:
         """Those on which a match can be."""
-        for shelf in map(_Shelf._make, self._connection.execute(_shelves(self._selection)).all()):
+        for shelf in self._sizes:
             wanted = {self._selection.needs, self._selection.hardest}
             if shelf.level in traits.ADVANCED_LEVELS or wanted.isdisjoint(traits.ADVANCED):
                 yield shelf
@@ -168,7 +174,8 @@ class _Finder:
             if stopped_at is None or (until and is_past(stopped_at, until)):
                 return ids
             after = stopped_at
-            if len(matches := self.look_up(shelf, rows)) < rows:
+            are_few = len(found) / rows * self._sizes[shelf] < rows
+            if are_few and len(matches := self.look_up(shelf, rows)) < rows:
                 return ids + [each for each in matches if is_past(each, after)]
             rows *= 3
 
