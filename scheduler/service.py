@@ -1,5 +1,6 @@
 """The standing scheduler: jobs, and the chores that only an unattended service does."""
 
+import gc
 import logging
 import signal
 from contextlib import ExitStack, suppress
@@ -23,6 +24,7 @@ def run_scheduler(settings: Settings) -> None:
         Chore("stock", settings, 2, refill_stock),
         Chore("deliveries", settings, 2, lambda _: courier.make_a_pass()),
     ]
+    gc.freeze()  # A visit makes objects by the ten thousand, and so sets off full collections.
     with suppress(KeyboardInterrupt), ExitStack() as running:
         for duty in duties:
             duty.start()

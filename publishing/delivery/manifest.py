@@ -61,11 +61,12 @@ class ManifestEntry(BaseModel):
         )
 
     def as_delivery(self) -> Delivery:
+        fingerprints = self.fingerprints or ([self.fingerprint] if self.fingerprint else [])
         return Delivery(
-            role=self.role.value,
-            fingerprints=self.fingerprints or ([self.fingerprint] if self.fingerprint else []),
-            **{name: getattr(self, name) for name in _AS_IN_THE_LEDGER},
-        )
+            self.file, self.revision, self.withdrawn, self.sha256, self.date, self.slot,
+            self.role.value, self.number, fingerprints, self.answer_fingerprints, self.lettering,
+            self.design,
+        )  # fmt: skip
 
 
 class Manifest(BaseModel):
