@@ -103,6 +103,20 @@ def test_its_live_token_opens_the_api_and_its_revoked_one_does_not(service):
         assert response.status_code == status
 
 
+def test_its_limited_token_still_reads_one_paper_and_no_more(service):
+    if token := service.then.get("limited_token"):  # 1.0.0 had none, and no report.
+        asked = [("GET", "publications/echo"), ("GET", "publications/courier"), ("GET", "stock")]
+        asked += [("POST", "publications/echo/editions/2024-03-05/swap")]
+        answers = [service.web.request(m, f"/api/v1/{a}", headers=bearer(token)) for m, a in asked]
+        assert [each.status_code for each in answers] == [200, 404, 403, 403]
+
+
+def test_its_report_has_all_that_was_sent(service, cli):
+    now = cli("report", "--month", "2024-03", "--json").records
+    for then in service.then.get("report", ()):
+        assert any(then.items() <= each.items() for each in now), then
+
+
 def test_its_idempotency_keys_give_their_batches_and_make_none(service):
     before = {each["id"] for each in batches_in(service.web.get("/api/v1/batches"))}
     for then in service.then["submissions"]:

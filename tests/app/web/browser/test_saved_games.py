@@ -1,23 +1,26 @@
-"""Games that the player of release 1.0.0 left in a browser's storage."""
+"""Games that the player of each release left in a browser's storage."""
 
 import json
-from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.app.web.browser.reader import Reader, on_the_desktop
+from tests.release import RELEASES
 
-SAVED = Path(__file__).parents[3] / "data/releases/1.0.0/saved-games.json"
+
+def open_archive_with_games_of(release, page, web, today):
+    saved = json.loads((RELEASES / release / "saved-games.json").read_text())
+    web.publish(today=today, through=today)
+    page.goto("/p/gazette/archive")
+    page.evaluate("saved => void Object.assign(localStorage, saved)", saved["storage"])
+    page.reload()
+    return saved["games"]
 
 
 @on_the_desktop
 def test_games_that_were_begun_won_and_cleared_resume(page, web):
-    saved = json.loads(SAVED.read_text())
-    begun, won, cleared = ({"printed_symbols": None} | game for game in saved["games"])
-    web.publish(today=1, through=1)
-    page.goto("/p/gazette/archive")
-    page.evaluate("saved => void Object.assign(localStorage, saved)", saved["storage"])
-    page.reload()
+    games = open_archive_with_games_of("1.0.0", page, web, today=1)
+    begun, won, cleared = ({"printed_symbols": None} | game for game in games)
     page.get_by_role("link", name="Go on with your last").click()
     reader = Reader(page, begun)
     reader.sees({1: "5"})
@@ -34,3 +37,15 @@ def test_games_that_were_begun_won_and_cleared_resume(page, web):
     Reader(page, cleared).sees({})
     reader.use("Undo")
     expect(reader.message).to_contain_text("solved it in 0:42")
+
+
+@on_the_desktop
+def test_the_diary_and_games_with_cages_and_marks_resume(page, web):
+    games = open_archive_with_games_of("1.1.0", page, web, today=3)
+    expect(page.locator(".streak")).to_have_text("Issues solved in a row: 2")
+    expect(page.get_by_role("link", name="No. 2")).to_contain_text("solved in 1:23")
+    expect(page.get_by_role("link", name="No. 3")).to_contain_text("begun")
+    for game in games:
+        page.goto(f"/p/gazette/{game['path']}")
+        shown = [each.strip(".") for each in game["shown"]]
+        expect(page.locator(".cell .symbol")).to_have_text(shown)
