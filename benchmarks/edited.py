@@ -201,6 +201,8 @@ def main() -> None:
     elif given.part == "children":
         children(5000)
     elif given.files:
+        for missing in (path for path in given.files if not path.is_file()):
+            parser.error(f"there is no file {missing}")
         table_of_files(given.files, whole=given.whole)
     else:
         table(

@@ -2,6 +2,7 @@
 
 import inspect
 import os.path
+import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -83,6 +84,8 @@ def _flag(place: inspect.Parameter, name: str, default: str | None) -> inspect.P
 def _pattern_in(given: str) -> str:
     """Only here may a pattern name a file: what comes from the web must not reach one."""
     is_file = os.path.isfile(given)  # noqa: PTH113 - a Path raises for a mask too long to be a name
+    if not is_file and re.search(r"\.(txt|csv|tsv)$", given, re.IGNORECASE):
+        raise RequestError(f"there is no pattern file {given}")
     if given.strip().lower() in named_patterns() or not is_file:
         return given
     from gridpress.formats.decoding import encoding_of, tidy

@@ -9,7 +9,13 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, Self
 
 from gridpress.errors import RequestError
-from gridpress.generating.ranges import Range, minutes_range, parse_range, spelled_range
+from gridpress.generating.ranges import (
+    Range,
+    minutes_range,
+    parse_range,
+    spelled_minutes,
+    spelled_range,
+)
 from gridpress.grading.levels import LEVELS, level_named
 from gridpress.grading.techniques import UNIQUENESS, Technique, technique_named
 from gridpress.puzzle.kinds import KINDS, kind_named
@@ -133,7 +139,7 @@ class Options:
             self.rating and f"rated {spelled_range(self.rating, '.1f')}",
             self.clues and f"{spelled_range(self.clues)} clues",
             *self.solve_and_look(),
-            self.minutes and f"{spelled_range(self.minutes)} minutes",
+            self.minutes and spelled_minutes(self.minutes),
             self.style,
         )
         return [part for part in parts if part]

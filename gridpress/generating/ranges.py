@@ -7,6 +7,8 @@ from gridpress.errors import RequestError
 Range = str | float | tuple[float, float] | list[float]
 """One number or two: `30`, `"28-32"` or `(28, 32)`."""
 
+ENDLESS_MINUTES = 999.0
+"""The upper end of a range that is meant to have none."""
 _MOST_MINUTES = 10_000
 _NUMBER = r"\s*([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*"
 _RANGE = re.compile(f"{_NUMBER}(?:[-\N{EN DASH}]{_NUMBER})?")
@@ -35,3 +37,9 @@ def minutes_range(value: Range) -> tuple[float, float]:
 
 def spelled_range(ends: tuple[float, float], style: str = "g") -> str:
     return "-".join(format(end, style) for end in dict.fromkeys(ends))
+
+
+def spelled_minutes(ends: tuple[float, float]) -> str:
+    if ends[1] >= ENDLESS_MINUTES and ends[0] != ends[1]:
+        return f"{ends[0]:g} minutes or more"
+    return f"{spelled_range(ends)} minutes" if ends[0] else f"up to {ends[1]:g} minutes"

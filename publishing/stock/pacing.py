@@ -9,12 +9,12 @@ from datetime import date
 from itertools import pairwise
 
 from gridpress.generating.options import PREFERRED
+from gridpress.generating.ranges import ENDLESS_MINUTES
 from gridpress.grading.levels import LEVELS, level_named
 from publishing.settings.schedule import Slot
 
 RANK = {level.name: rank for rank, level in enumerate(LEVELS)}
 _MEDIAN_MINUTES = dict(zip(RANK, (3.0, 6.4, 9.5, 10.9, 12.4, 15.4, 17.9), strict=True))
-_LONGEST = 999.0
 _SPLITS = {"medium": 2.0, "hard": 2.6, "expert": 4.2, "diabolical": 6.9}
 """The ratings that part a level into two halves with different hardest techniques."""
 
@@ -49,7 +49,11 @@ def minutes_by_day(week: Mapping[date, Slot]) -> dict[date, Band]:
         days = [day for day in levels if levels[day] == level]
         for place, day in enumerate(days):
             aims[day] = _MEDIAN_MINUTES[level] + (place + 0.5) / len(days) - 0.5
-    cuts = [0.0, *(round((one + other) / 2, 1) for one, other in pairwise(aims.values())), _LONGEST]
+    cuts = [
+        0.0,
+        *(round((one + other) / 2, 1) for one, other in pairwise(aims.values())),
+        ENDLESS_MINUTES,
+    ]
     return dict(zip(aims, pairwise(cuts), strict=True))
 
 

@@ -172,3 +172,5 @@ def test_a_pattern_is_read_from_a_file_and_stored_as_a_drawing(cli, engine, tmp_
     assert (request["pattern"], request["without"]) == ("".join(rows), ["bug", "nishio"])
     drawing.write_text("\n".join(rows[1:]))
     assert "mine.txt: the pattern has 72 cells" in cli("generate", *order, status=2).stderr
+    drawing.unlink()
+    assert "there is no pattern file" in cli("generate", *order, status=2).stderr

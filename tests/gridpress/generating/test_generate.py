@@ -115,7 +115,7 @@ def digest_of(levels, kinds, **options):
 
 
 def test_a_plain_seed_gives_what_the_first_release_gave():
-    """That release computed the digest. It did not steer toward expert and extreme."""
+    """That release computed the digest. Saved practice games, which go up to hard, depend on it."""
     levels = ("beginner", "easy", "medium", "hard", "diabolical")
     assert digest_of(levels, FIRST_KINDS, style="plain") == "f61f20b8c4d15582"
 

@@ -26,6 +26,8 @@ from gridpress.puzzle.symmetry import SYMMETRIES
         ({"rating": (2, 3)}, "rated 2.0-3.0"),
         ({"level": "hard", "rating": "3-9"}, "hard, rated 3.0-4.0"),
         ({"minutes": "8\N{EN DASH}12"}, "any level, 8-12 minutes"),
+        ({"minutes": "0-6.5"}, "any level, up to 6.5 minutes"),
+        ({"minutes": (11.7, 999)}, "any level, 11.7 minutes or more"),
         ({"hardest": "Swordfish", "style": "edited"}, "hard, hardest swordfish, edited"),
         (
             {"without": "bug, x wing", "steps": "3"},
