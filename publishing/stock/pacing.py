@@ -49,12 +49,10 @@ def minutes_by_day(week: Mapping[date, Slot]) -> dict[date, Band]:
         days = [day for day in levels if levels[day] == level]
         for place, day in enumerate(days):
             aims[day] = _MEDIAN_MINUTES[level] + (place + 0.5) / len(days) - 0.5
-    cuts = [
-        0.0,
-        *(round((one + other) / 2, 1) for one, other in pairwise(aims.values())),
-        ENDLESS_MINUTES,
-    ]
-    return dict(zip(aims, pairwise(cuts), strict=True))
+    cuts = [round((one + other) / 2, 1) for one, other in pairwise(aims.values())]
+    # No two bands share an end, or one day could take the puzzle that was made for the next.
+    lows, highs = [0.0, *(round(cut + 0.1, 1) for cut in cuts)], [*cuts, ENDLESS_MINUTES]
+    return dict(zip(aims, zip(lows, highs, strict=True), strict=True))
 
 
 def varies(slot: Slot) -> bool:

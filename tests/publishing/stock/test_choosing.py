@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import pytest
 
@@ -12,6 +12,7 @@ from models.pipeline.presence import report_in
 from models.stock.uses import Purpose
 from publishing.calendar.editions import assign
 from publishing.settings.schedule import Slot
+from publishing.stock.pacing import minutes_by_day
 from publishing.stock.taking import take
 from scheduler.ordering import order_urgently
 from tests.newsroom import MONDAY, march
@@ -70,7 +71,7 @@ def test_a_stock_that_fits_is_never_waited_for_and_a_service_makes_better(
         newsroom.do(assign, "gazette", march(16))
     assert len(printed(newsroom)) == 6
     ordered = {each.level: each.request["minutes"] for each in newsroom.do(unfinished_batches)}
-    assert ordered["easy"][1] == ordered["medium"][0]
+    assert (ordered["easy"][1], ordered["medium"][0]) == (8.0, 8.1)
 
 
 def test_papers_and_books_take_edited_puzzles_first_and_then_old_stock(newsroom, store):
@@ -96,3 +97,11 @@ def test_an_order_for_a_slot_that_only_imports_can_fill_ends_at_once(engine):
     (batch,) = order_urgently(engine, {Slot(level="beginner", clues=17): 1})
     assert batch.status == "exhausted"
     assert "have had 22 to 80" in batch.reason
+
+
+@pytest.mark.parametrize("levels", [["easy", "medium", "medium", "hard"], ["easy"] + 6 * ["hard"]])
+def test_no_puzzle_suits_the_minutes_of_two_days(levels):
+    week = {MONDAY + timedelta(days=n): Slot(level=level) for n, level in enumerate(levels)}
+    bands = list(minutes_by_day(week).values())
+    assert all(low <= high for low, high in bands)
+    assert {round(later[0] - band[1], 1) for band, later in pairwise(bands)} == {0.1}
