@@ -50,8 +50,10 @@ class Turns:
                 self._close()
                 self._session = self._engine.connect()
             with self._begin(self._session) as session:
-                if try_to_hold(session, topic):
-                    self._held.add(topic)
+                is_ours = try_to_hold(session, topic)
+            # Only after the commit: if that fails, nobody would give the turn back.
+            if is_ours:
+                self._held.add(topic)
             if not self._held:
                 self._close()
             return session if topic in self._held else None
