@@ -37,6 +37,8 @@ class Backtracker:
     untried: list[CellSets] = array(_DEEPEST, of=CellSets)
     solutions: list[CellSets] = array(2, of=CellSets)
     """The first two that a search finds."""
+    marks: CellSets
+    """The candidates of the blanks, where a solve without guesses has stalled."""
     values: Row = array(81)
     random: Random
     depth: int
@@ -227,21 +229,11 @@ def candidates_left(solver: Backtracker) -> int:
 
 @kernel
 def needs_no_guess(solver: Backtracker) -> bool:
-    """Whether singles and locked candidates fill the grid. `read_deduced` shows how far they go."""
-    bands = deduce(_start(solver))[1]
-    store_bands(solver.untried[0], bands)
-    return not open_cells(bands[0])[0] | open_cells(bands[1])[0] | open_cells(bands[2])[0]
-
-
-@kernel
-def read_deduced(solver: Backtracker, values: Row, candidates: Row) -> None:
-    for band in range(3):
-        lanes = load(solver.untried[0].bands[band])
-        for bit in range(27):
-            digits = occupied(lanes & 1 << bit)
-            is_open = digits & digits - 1 != 0
-            candidates[27 * band + bit] = digits * is_open
-            values[27 * band + bit] = (lowest(digits) + 1) * (count(digits) == 1)
+    """Whether singles and locked candidates fill the grid. If not, it sets `marks`."""
+    top, middle, bottom = deduce(_start(solver))[1]
+    blanks = open_cells(top)[0], open_cells(middle)[0], open_cells(bottom)[0]
+    store_bands(solver.marks, (top & blanks[0], middle & blanks[1], bottom & blanks[2]))
+    return not blanks[0] | blanks[1] | blanks[2]
 
 
 @entry

@@ -92,10 +92,7 @@ def is_single_at_once(solver: Backtracker, cell: int) -> bool:
 
 @kernel
 def singles_suffice(solver: Backtracker, ceiling: int) -> bool:
-    """Whether singles up to this rating take the solver's clues to its guide.
-
-    `read_deduced` shows how far they go.
-    """
+    """Whether singles up to this rating take the clues to the guide. If not, it sets `marks`."""
     filled, solution = load_bands(solver.clues), load_bands(solver.guide)
     while True:
         before = filled
@@ -105,5 +102,6 @@ def singles_suffice(solver: Backtracker, ceiling: int) -> bool:
         if ceiling >= NAKED_SINGLE:
             filled = fill_in(filled, solution, naked(wrong))
         if not differ(filled, before):
-            store_bands(solver.untried[0], filled)
+            unfilled = ~filled[0], ~filled[1], ~filled[2]
+            store_bands(solver.marks, fill_in(wrong, solution, unfilled))
             return not differ(filled, solution)

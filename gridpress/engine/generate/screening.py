@@ -5,9 +5,9 @@ applied. So a rough solve may start from there and skip their steps, and up to d
 anticipates the grader's verdict. Every puzzle that passes is graded in full.
 """
 
-from gridpress.engine.board import list_places, set_up
 from gridpress.engine.classic import backtracking
-from gridpress.engine.classic.backtracking import Backtracker, CellSets
+from gridpress.engine.classic.backtracking import CellSets
+from gridpress.engine.classic.boards import lay_out
 from gridpress.engine.classic.singles import singles_suffice
 from gridpress.engine.generate.dig import Dig
 from gridpress.engine.generate.singles import EVERY_CELL, fill_singles
@@ -31,7 +31,7 @@ class Screen:
     reaches_ceiling: int
     """Whether those rungs solve all that the goal's do."""
     stuck: Row = wide_array(_REMEMBERED)
-    """Hashes of positions from which the rough solve failed. A clue more often changes none."""
+    """Hashes of pencil marks from which the rough solve failed. A clue more often changes none."""
 
 
 @inline
@@ -44,15 +44,11 @@ def _hash_of(cells: CellSets) -> int:
 
 
 @inline
-def _solve_roughly(solver: Backtracker, screen: Screen, floor: int, ceiling: int) -> int:
+def _solve_roughly(dig: Dig, screen: Screen, floor: int, ceiling: int) -> int:
     """Go on from where the solver's deductions, or its singles, stalled."""
-    rough, board, key = screen.rough, screen.rough.board, _hash_of(solver.untried[0])
+    rough, key = screen.rough, _hash_of(dig.backtracker.marks)
     if screen.stuck[key % _REMEMBERED] != key:
-        backtracking.read_deduced(solver, board.values, board.candidates)
-        if floor > _HARDEST_BY_SOLVER:
-            list_places(board)
-        else:
-            set_up(board, board.values)
+        lay_out(rough.board, dig.backtracker.marks, dig.solution)
         rough.rating = 0
         if finish(rough, ceiling):
             return TOO_EASY if rough.rating < floor else FITS
@@ -75,6 +71,6 @@ def glance(dig: Dig, screen: Screen, floor: int, ceiling: int) -> int:
     if is_easy:
         return TOO_EASY
     if screen.rough.rung_count:
-        return _solve_roughly(solver, screen, floor, ceiling)
+        return _solve_roughly(dig, screen, floor, ceiling)
     is_exact = dig.is_classic != 0 and ceiling <= LINE_SINGLE
     return TOO_HARD if is_exact and not singles_suffice(solver, ceiling) else FITS
