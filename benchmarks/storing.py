@@ -51,7 +51,7 @@ class Fleet(NamedTuple):
 
 FLEETS = (
     Fleet("small jobs, one of them late", quota=10, seconds=5, rounds=12, late_seconds=20),
-    Fleet("whole jobs, slowly", quota=QUOTA, seconds=30, rounds=3, late_seconds=30),
+    Fleet("whole jobs, slowly", quota=QUOTA, seconds=50, rounds=3, late_seconds=50),
 )
 
 

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from gridpress.generating.options import EDITED
 from gridpress.generating.request import Request
 from gridpress.grading.levels import level_of
 from gridpress.puzzle.kinds import kind_named
@@ -19,6 +20,7 @@ _JOB_SIZES = {
 }
 _PATIENCE_IN_JOBS = 25
 _COST_OF_A_PATTERN = 150
+_USUAL_SPEED, _LARGEST_JOB = 3, 3_000
 
 
 class Budget(NamedTuple):
@@ -36,4 +38,8 @@ def budget_for(request: Request) -> Budget:
     cost = kind.attempt_cost * (_COST_OF_A_PATTERN if request.pattern else 1)
     easiest, hardest = (_JOB_SIZES[level_of(rating).name] for rating in request.ratings)
     attempts = max(hardest[1] // cost, 2)
-    return Budget(math.ceil(easiest[0] / cost), attempts, _PATIENCE_IN_JOBS * attempts)
+    quota, patience = math.ceil(easiest[0] / cost), _PATIENCE_IN_JOBS * attempts
+    if kind.is_classic and request.usual_style == EDITED:
+        # These come so quickly that a fleet would ask for more jobs than the scheduler can send.
+        return Budget(min(_USUAL_SPEED * quota, _LARGEST_JOB), _USUAL_SPEED * attempts, patience)
+    return Budget(quota, attempts, patience)
