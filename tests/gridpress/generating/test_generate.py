@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 import gridpress
+from app.actions.practice import LEVELS_BY_KIND
 from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.kinds import KINDS
 from gridpress.versions import ENGINE_VERSION, GRADER_VERSION
@@ -118,6 +119,16 @@ def test_a_plain_seed_gives_what_the_first_release_gave():
     """That release computed the digest. Saved practice games, which go up to hard, depend on it."""
     levels = ("beginner", "easy", "medium", "hard", "diabolical")
     assert digest_of(levels, FIRST_KINDS, style="plain") == "f61f20b8c4d15582"
+
+
+def test_a_practice_game_of_any_kind_is_what_release_1_1_0_gave():
+    made = [
+        (each.puzzle, each.regions, each.cages, each.marks)
+        for kind, levels in LEVELS_BY_KIND.items()
+        for level in levels
+        for each in gridpress.generate(level, 2, seed=1, kind=kind, style="plain")
+    ]
+    assert hashlib.sha256(repr(made).encode()).hexdigest()[:16] == "ecaa0131a4a25c17"
 
 
 @pytest.mark.parametrize(("level", "grids", "gain"), [("expert", 600, 1.5), ("extreme", 1500, 3)])

@@ -24,6 +24,8 @@ class Exclusion:
     words: int
     excluders: Rows = wide_array(MAX_CELLS, CELL_WORDS)
     """For each cell, its peers with few enough candidates, as a set of cells."""
+    touching: Rows = wide_array(MAX_CELLS, CELL_WORDS)
+    """Those of them that share a candidate with it."""
     cell_count: int
     cells: Row = array(MAX_CELLS)
     """The empty cells with at least two excluders."""
@@ -44,11 +46,14 @@ def _list_excluders(board: Board, search: Exclusion, size: int) -> None:
     search.cell_count = 0
     for cell in range(tables.cell_count):
         for word in range(CELL_WORDS):
-            search.excluders[cell][word] = 0
+            search.excluders[cell][word] = search.touching[cell][word] = 0
     for cell in range(tables.cell_count):
         if board.candidates[cell] and count(board.candidates[cell]) <= size:
             for index in range(tables.cells[cell].peer_count):
-                search.excluders[tables.cells[cell].peers[index]][cell >> 6] |= 1 << (cell & 63)
+                peer = tables.cells[cell].peers[index]
+                touches = board.candidates[peer] & board.candidates[cell] != 0
+                search.excluders[peer][cell >> 6] |= 1 << (cell & 63)
+                search.touching[peer][cell >> 6] |= touches << (cell & 63)
     for cell in range(tables.cell_count):
         if board.candidates[cell] and _share_two(search, cell, cell, cell):
             search.cells[search.cell_count] = cell
@@ -70,6 +75,15 @@ def _share_two(search: Exclusion, first: int, second: int, third: int) -> bool:
 
 
 @inline
+def _pair_may_lose(board: Board, search: Exclusion, first: int, second: int) -> bool:
+    """Beside a digit of one cell, an excluder rules out at most one of the other's."""
+    ruled_out = int(sees(board.tables, first, second))
+    for word in range(search.words):
+        ruled_out += count(search.touching[first][word] & search.touching[second][word])
+    return ruled_out >= min(count(board.candidates[first]), count(board.candidates[second]))
+
+
+@inline
 def _ways_with(search: Exclusion, one: int, seconds: int, thirds: int) -> Lanes:
     """For each digit of the second cell, those of the third that empty no excluder beside `one`."""
     ways = only(seconds, thirds)
@@ -88,7 +102,6 @@ def _exclude(
     """For a pair, `third` repeats `second`."""
     tables, is_pair = board.tables, third == second
     firsts, seconds = board.candidates[first], board.candidates[second]
-    fewest = min(count(firsts), count(seconds))
     thirds = _UNUSED if is_pair else board.candidates[third]
     search.common_count = 0
     for word in range(search.words):
@@ -97,8 +110,6 @@ def _exclude(
             search.common_count += digits & ~(firsts | seconds | thirds) == 0
     if not (search.common_count or sees(tables, first, second)):
         return False  # Without an excluder, only cells that all see each other lose anything.
-    if is_pair and search.common_count + sees(tables, first, second) < fewest:
-        return False  # Beside one digit, each excluder rules out at most one of the other cell's.
     repeats = load(search.own_digits) & -int(sees(tables, second, third))
     first_kept, all_ways = 0, only(0, 0)
     for one in bits(firsts):
@@ -146,6 +157,8 @@ def find(board: Board, step: Step, technique: int) -> bool:
     for later in range(search.cell_count):
         for earlier in range(later):
             first, second = search.cells[earlier], search.cells[later]
+            if is_pair and not _pair_may_lose(board, search, first, second):
+                continue
             if not _share_two(search, first, second, second):
                 continue
             if is_pair:
