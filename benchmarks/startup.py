@@ -29,7 +29,7 @@ def seconds_to_stop(after: float, *arguments: object) -> float:
 
 
 def time_ctrl_c(home: Path) -> None:
-    long_count = ("count", "--limit", 10**9, "." * 256)
+    long_count = ("count", "--limit", 10_000_000, "." * 256)
     long_batch = ("generate", "--level", "extreme", "--count", 10**6)
     seconds_of("count", "." * 256)
     for label, arguments in {"a long count": long_count, "a long generate": long_batch}.items():

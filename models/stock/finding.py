@@ -8,7 +8,7 @@ A shelf is the puzzles of one kind and level, used or unused. It can be searched
 
 The planner cannot tell which holds, as techniques and minutes depend on the level. So both are
 tried in turn, with three times the allowance in each round, until one of them has the answer. A
-look-up is left out while the walk meets so many matches that the allowance would not hold them all.
+look-up is left out while the walk meets so many matches that it would have to read far more.
 """
 
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ from models.stock.selection import Selection, by_traits, conditions_of, in_detai
 from models.tables import puzzles, stock_counts
 
 _FIRST_WALK = 500
-_READ_FOR_A_MATCH = 3
+_READ_FOR_A_MATCH = 2
 """How many rows one index may offer for each match that is wanted, before others are tried."""
 
 # The planner's estimates are far out here, so it is left only the plan that is meant.
@@ -174,8 +174,9 @@ class _Finder:
             if stopped_at is None or (until and is_past(stopped_at, until)):
                 return ids
             after = stopped_at
-            are_few = len(found) / rows * self._sizes[shelf] < rows
-            if are_few and len(matches := self.look_up(shelf, rows)) < rows:
+            expected = len(found) * self._sizes[shelf] // rows
+            most = max(rows, 3 * expected)
+            if expected < 2 * rows and len(matches := self.look_up(shelf, most)) < most:
                 return ids + [each for each in matches if is_past(each, after)]
             rows *= 3
 

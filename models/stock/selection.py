@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Text, cast, literal_column, text
@@ -136,7 +136,10 @@ def _has_outline_of(pattern: str) -> ColumnElement[bool]:
 
 
 def _by_grades(selection: Selection) -> Iterator[ColumnElement[bool]]:
-    yield from _indexed_exactly(selection)
+    yield from _indexed_exactly(replace(selection, style=None))
+    if selection.style == EDITED:
+        # Given plain `edited`, the planner may read all of the index of edited puzzles instead.
+        yield literal_column("edited >= true")
     if selection.hardest:
         hardest = technique_named(selection.hardest)
         yield literal_column(traits.TENTHS).between(hardest.lowest, hardest.highest)

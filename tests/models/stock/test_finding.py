@@ -72,6 +72,7 @@ def test_a_rare_match_is_looked_up_in_an_index(connection, store, made):
         ({"steps": 30}, "grades", "CASE level"),
         ({"rating": (5.2, 5.2)}, "grades", "round"),
         ({"minutes": (900, 901)}, "grades", "floor"),
+        ({"style": "edited"}, "grades", "edited"),
         ({"pattern": "heart"}, "outline", "translate"),
     ):
         some_ids(connection, Selection(level="expert", **options), 10)
