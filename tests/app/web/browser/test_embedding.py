@@ -55,7 +55,8 @@ def test_no_screen_scrolls_inside_the_frame_of_the_desks_line(page, web, screen,
     reader.use("Middle")
     fits(".zoomed")
     reader.use("New game")
-    fits("text=Practice")
+    frame.wait_for_url("**/practice/samurai/**")
+    fits(".zoom")
     frame.goto(f"{web.url}/p/gazette/{march(30)}")
     fits("text=There is no puzzle here")
 
