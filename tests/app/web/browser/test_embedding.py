@@ -56,6 +56,7 @@ def test_no_screen_scrolls_inside_the_frame_of_the_desks_line(page, web, screen,
     fits(".zoomed")
     reader.use("New game")
     frame.wait_for_url("**/practice/samurai/**")
+    fits("text=Practice")
     fits(".zoom")
     frame.goto(f"{web.url}/p/gazette/{march(30)}")
     fits("text=There is no puzzle here")
