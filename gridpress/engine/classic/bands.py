@@ -18,7 +18,7 @@ Bands = tuple[Lanes, Lanes, Lanes]
 CELLS = 0o777_777_777
 DIGITS = 0o777
 _ROW = 0o777
-_ROW_STARTS = 0o001_001_001
+ROW_STARTS = 0o001_001_001
 _ROW_ENDS = 0o400_400_400
 _TRIAD_STARTS = 0o111_111_111
 
@@ -139,15 +139,20 @@ def settle(band: Lanes, singles: Lanes) -> Lanes:
     rows = whole_rows(singles)
     band = band & ~rows | singles
     # Of two singles in one row only the first stays, so that the other cell is seen to be empty.
-    return band & ~((band - _ROW_STARTS) & rows)
+    return band & ~((band - ROW_STARTS) & rows)
 
 
 @inline
 def _take_singles(band: Lanes) -> tuple[Lanes, Lanes]:
     """Place the naked singles and the last places in rows. Also gives the cells not yet empty."""
-    alone = band & ~whole_rows(band & (band - _ROW_STARTS))
+    alone = band & ~whole_rows(band & (band - ROW_STARTS))
     once, twice = _crowded(band)
     return settle(band, band & ~twice) & (alone | ~any_digit(alone)), once
+
+
+@inline
+def differ(one: Bands, other: Bands) -> bool:
+    return occupied(one[0] ^ other[0] | one[1] ^ other[1] | one[2] ^ other[2]) != 0
 
 
 @inline
@@ -164,5 +169,5 @@ def deduce(bands: Bands) -> tuple[bool, Bands]:
         # A digit that has no place in one band loses its columns in the others as well.
         if first(top_left & middle_left & bottom_left) != CELLS or occupied(top) != DIGITS:
             return False, (top, middle, bottom)
-        if not occupied(top ^ before[0] | middle ^ before[1] | bottom ^ before[2]):
+        if not differ((top, middle, bottom), before):
             return True, (top, middle, bottom)

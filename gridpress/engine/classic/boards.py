@@ -2,6 +2,7 @@
 
 from gridpress.engine.board import Board
 from gridpress.engine.classic.backtracking import CellSets, load_bands
+from gridpress.engine.classic.bands import ROW_STARTS
 from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import (
@@ -16,9 +17,7 @@ from gridpress.engine.runtime.lanes import (
     store_at,
 )
 from gridpress.engine.runtime.structs import Row
-
-_FIRST_COLUMN, _FIRST_ROW = 9, 18
-_ROW_STARTS = 0o001_001_001
+from gridpress.engine.tables import COLUMN, ROW
 
 
 @inline
@@ -29,16 +28,17 @@ def _set_house(board: Board, house: int, places: Lanes) -> None:
 
 @inline
 def _set_houses(board: Board, marks: CellSets) -> None:
+    first_of = board.tables.first_of
     for house in range(9):
         band = load(marks.bands[house // 3])
         box = band >> house % 3 * 3
         _set_house(board, house, box & 0o007 | box >> 6 & 0o070 | box >> 12 & 0o700)
-        _set_house(board, _FIRST_ROW + house, band >> house % 3 * 9)
+        _set_house(board, first_of[ROW] + house, band >> house % 3 * 9)
     top, middle, bottom = load_bands(marks)
     for column in range(9):
-        cells = top >> column & _ROW_STARTS | (middle >> column & _ROW_STARTS) << 3
-        cells |= (bottom >> column & _ROW_STARTS) << 6
-        _set_house(board, _FIRST_COLUMN + column, cells | cells >> 8 | cells >> 16)
+        cells = top >> column & ROW_STARTS | (middle >> column & ROW_STARTS) << 3
+        cells |= (bottom >> column & ROW_STARTS) << 6
+        _set_house(board, first_of[COLUMN] + column, cells | cells >> 8 | cells >> 16)
 
 
 @kernel

@@ -6,9 +6,8 @@ sweep costs the empty cells divided by one more than the singles on offer in box
 """
 
 from gridpress.engine.classic.backtracking import CellSets, digits_at, load_bands, spread, write
-from gridpress.engine.classic.bands import DIGITS, Bands
+from gridpress.engine.classic.bands import DIGITS, Bands, differ
 from gridpress.engine.classic.singles import (
-    differ,
     fill_in,
     in_boxes,
     in_lines,

@@ -10,6 +10,7 @@ from gridpress.engine.classic.bands import (
     DIGITS,
     Bands,
     any_digit,
+    differ,
     whole_boxes,
     whole_columns,
     whole_rows,
@@ -72,11 +73,6 @@ def fill_in(filled: Bands, solution: Bands, singles: Bands) -> Bands:
         filled[1] | solution[1] & singles[1],
         filled[2] | solution[2] & singles[2],
     )
-
-
-@inline
-def differ(one: Bands, other: Bands) -> bool:
-    return occupied(one[0] ^ other[0] | one[1] ^ other[1] | one[2] ^ other[2]) != 0
 
 
 @inline

@@ -5,12 +5,10 @@ applied. So a rough solve may start from there and skip their steps, and up to d
 anticipates the grader's verdict. Every puzzle that passes is graded in full.
 """
 
-from gridpress.engine.classic import backtracking
 from gridpress.engine.classic.backtracking import CellSets
 from gridpress.engine.classic.boards import lay_out
 from gridpress.engine.classic.singles import singles_suffice
-from gridpress.engine.generate.dig import Dig
-from gridpress.engine.generate.singles import EVERY_CELL, fill_singles
+from gridpress.engine.generate.dig import Dig, solves_simply
 from gridpress.engine.grade.grader import Grader, finish
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.structs import Row, struct, wide_array
@@ -59,15 +57,13 @@ def _solve_roughly(dig: Dig, screen: Screen, floor: int, ceiling: int) -> int:
 @kernel
 def glance(dig: Dig, screen: Screen, floor: int, ceiling: int) -> int:
     """The verdict on the rating where it is plain to see, or else `FITS`."""
-    solver, tables = dig.backtracker, dig.grader.board.tables
+    solver = dig.backtracker
     if not screen.tries_singles:
         return FITS
-    if not dig.is_classic:
-        is_easy = fill_singles(dig.singles, tables, dig.clues, dig.solution, floor - 1, EVERY_CELL)
-    elif floor > _HARDEST_BY_SOLVER:
-        is_easy = backtracking.needs_no_guess(solver)
-    else:
+    if dig.is_classic and floor <= _HARDEST_BY_SOLVER:
         is_easy = singles_suffice(solver, floor - 1)
+    else:
+        is_easy = solves_simply(dig, floor - 1)
     if is_easy:
         return TOO_EASY
     if screen.rough.rung_count:
