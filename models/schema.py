@@ -55,7 +55,7 @@ def is_current(connection: Connection) -> bool:
 def require_current(connection: Connection) -> None:
     if not is_current(connection):
         state = "an older schema" if current_revision(connection) else "no Gridpress tables yet"
-        raise SchemaError(f"the database has {state}", _topic="schema")
+        raise SchemaError("the database has {state}", code="old_schema", state=state)
 
 
 def migrate(

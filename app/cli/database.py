@@ -1,13 +1,16 @@
-"""How a command gets its database."""
+"""How a command gets its database, and calls an action."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from app.cli.output import tell
 
 if TYPE_CHECKING:
+    from app.actions.call import Call
     from app.processes.servers import Servers
+    from publishing.settings.schedule import Slot
 
 
 @contextmanager
@@ -17,3 +20,26 @@ def database() -> Iterator["Servers"]:
 
     with open_servers(tell) as servers:
         yield servers
+
+
+@contextmanager
+def calling() -> Iterator["Call"]:
+    """For an action, as the operator."""
+    with database() as servers:
+        yield call_on(servers)
+
+
+def call_on(servers: "Servers") -> "Call":
+    from app.actions.call import Call, Caller
+
+    return Call(Caller(), servers.engine, servers.settings, partial(_restock, servers))
+
+
+def _restock(servers: "Servers", missing: Mapping["Slot", int]) -> None:
+    from app.actions.restocking import restock
+    from app.cli.watching import wait_at_terminal
+    from publishing.stock.taking import in_words
+
+    tell(f"The stock is short; generating {in_words(missing)}.")
+    servers.need_broker()
+    restock(servers.engine, partial(wait_at_terminal, servers), missing)

@@ -38,7 +38,8 @@ class _Commands(TyperGroup):
         except KeyboardInterrupt:
             _exit(INTERRUPTED, "interrupted")
         except GridpressError as error:
-            _exit(WRONG_CALL if isinstance(error, RequestError) else FAILED, for_terminal(error))
+            status = WRONG_CALL if isinstance(error, RequestError) else FAILED
+            _exit(status, for_terminal(*error.problems))
         except Exception as error:
             if (reason := explain_failure(error)) is None:
                 raise

@@ -6,22 +6,29 @@ from typing import Any
 
 from typer.main import get_command
 
+from gridpress.errors import Problem
+
 _ADVICE = {
-    "batch": "`gridpress batch list` shows those there are",
-    "token": "`gridpress token list` shows those there are",
-    "publication": "`gridpress publication add` adds one",
-    "slug": "`gridpress publication update` changes it",
+    "no_batch": "`gridpress batch list` shows those there are",
+    "no_token": "`gridpress token list` shows those there are",
+    "no_publication": "`gridpress publication add` adds one",
+    "slug_taken": "`gridpress publication update` changes it",
     "unassigned": "`gridpress daily` and `gridpress proof` assign them",
-    "stock": "`gridpress generate` makes more",
+    "short_claim": "`gridpress generate` makes more",
     "unfit": "`gridpress verify` checks all stored puzzles",
-    "schema": "run `gridpress migrate`",
+    "old_schema": "run `gridpress migrate`",
 }
 _OPTION = re.compile(r"`([a-z_]+)( [^`]+)?`")
 
 
-def for_terminal(error: Exception) -> str:
-    advice = _ADVICE.get(getattr(error, "_topic", ""))
-    return with_flags(str(error)) + (f"; {advice}" if advice else "")
+def for_terminal(*problems: Problem) -> str:
+    lines = ((with_flags(each.line(_flag)), _ADVICE.get(each.code)) for each in problems)
+    return "\n".join("; ".join(filter(None, line)) for line in lines)
+
+
+def _flag(option: str) -> str | None:
+    flag = f"--{option.replace('_', '-')}"
+    return flag if flag in _flags() else None
 
 
 def with_flags(message: str) -> str:

@@ -1,17 +1,19 @@
-"""Changes to editions that a request waits for, with the stock filled by the running service."""
+"""How a request calls an action. If the stock is short, it waits for the running service."""
 
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
+from fastapi import Depends
 from sqlalchemy import Connection, Engine
 
+from app.actions.call import Call, Caller
 from app.actions.restocking import restock
-from app.web.site import Site
+from app.web.guards.access import ThisCaller
+from app.web.site import Site, ThisSite
 from models.pipeline.batches import Batch, get_batches
 from models.pipeline.presence import jobs_are_served
-from publishing.stock.taking import with_stock
 
 T = TypeVar("T")
 
@@ -19,12 +21,21 @@ LONGEST_WAIT_SECONDS = 20
 _POLL_SECONDS = 0.2
 
 
-def change_editions(site: Site, work: Callable[[Connection], T]) -> T:
-    """Do `work` whole or not at all, and let readers see the result at once."""
+def call_by(site: Site, caller: Caller) -> Call:
     wait = partial(_wait, site.engine, time.monotonic() + LONGEST_WAIT_SECONDS)
-    result = with_stock(site.engine, work, partial(restock, site.engine, wait))
-    site.newsstand.forget()
-    return result
+    fill = partial(restock, site.engine, wait)
+    return Call(caller, site.engine, site.settings, fill, site.now, site.newsstand.forget)
+
+
+async def _call_of(site: ThisSite, caller: ThisCaller) -> Call:
+    return call_by(site, caller)
+
+
+ThisCall = Annotated[Call, Depends(_call_of)]
+
+
+def change_editions(site: Site, work: Callable[[Connection], T]) -> T:
+    return call_by(site, Caller()).change(work)
 
 
 def _wait(engine: Engine, deadline: float, batches: list[Batch]) -> str | None:

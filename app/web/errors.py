@@ -18,22 +18,21 @@ from app.web.guards.access import PUBLIC_PREFIX, details_for_log, is_desk
 from app.web.guards.limits import within_limit
 from app.web.pages import page, see_other
 from app.web.public.astray import readers_error_page, without_trailing_slash
-from gridpress.errors import GridpressError, PuzzleError, RequestError
+from gridpress.errors import GridpressError, Problem, PuzzleError, RequestError
 from models import refusals
 from models.failures import explain_failure
 
 log = logging.getLogger(__name__)
 
 _FAMILIES = (
-    (refusals.ForbiddenError, 403, None),
-    (refusals.NotFoundError, 404, None),
-    (refusals.ShortStockError, 409, "short_stock"),
-    (refusals.StaleError, 412, "stale"),
-    (refusals.NameTakenError, 409, "name_taken"),
-    (refusals.NothingToDoError, 409, None),
-    (refusals.ConflictError, 409, None),
-    (RequestError, 422, None),
-    (PuzzleError, 422, None),
+    (refusals.ForbiddenError, 403),
+    (refusals.NotFoundError, 404),
+    (refusals.StaleError, 412),
+    (refusals.NameTakenError, 409),
+    (refusals.NothingToDoError, 409),
+    (refusals.ConflictError, 409),
+    (RequestError, 422),
+    (PuzzleError, 422),
 )
 _USUAL_CODES = {
     401: "unauthorized",
@@ -57,6 +56,7 @@ class Failure:
     headers: Mapping[str, str] | None = None
     code: str | None = None
     """For programs, where the status alone does not say what to do."""
+    problems: tuple[Problem, ...] = ()
 
 
 class AnswerFailures:
@@ -86,7 +86,8 @@ async def answer_failure(request: Request, error: Exception) -> Response:
         or not (is_desk(path) or path.startswith(PUBLIC_PREFIX))
     ):
         code = failure.code or _USUAL_CODES.get(failure.status, "invalid")
-        body = json.dumps({"code": code, "detail": reason})
+        problems = list(map(_record, failure.problems))
+        body = json.dumps({"code": code, "detail": reason, "problems": problems}, default=str)
         return Response(body, failure.status, failure.headers, "application/json")
     if is_desk(path):
         response = await desk_error_page(request, error, failure.status, reason)
@@ -95,6 +96,11 @@ async def answer_failure(request: Request, error: Exception) -> Response:
         response = for_reader or _error_page(request, failure.status, reason)
     response.headers.update(failure.headers or {})
     return response
+
+
+def _record(problem: Problem) -> dict[str, object]:
+    record = {"code": problem.code, "path": problem.path, "values": dict(problem.values)}
+    return record | {"detail": problem.say()[:_LONGEST_REASON]}
 
 
 def _error_page(request: Request, status: int, reason: str) -> Response:
@@ -113,10 +119,10 @@ def refusal(error: Exception) -> Failure | None:
             return Failure(422, _first_mistake(error))
         case refusals.UnconfirmedError():
             reason = f'{error.fact}. If {error.condition}, send "{error.option}": true'
-            return Failure(409, reason, code="unconfirmed")
-    for family, status, code in _FAMILIES:
+            return Failure(409, reason, code=error.family, problems=error.problems)
+    for family, status in _FAMILIES:
         if isinstance(error, family):
-            return Failure(status, str(error), code=code)
+            return Failure(status, str(error), code=error.family, problems=error.problems)
     return None
 
 
@@ -143,5 +149,5 @@ def _fault(error: Exception, request: Request) -> Failure:
         return Failure(500, "Gridpress has a fault here; its log has the details")
     status = 500 if isinstance(error, GridpressError) else 503
     log.error("request failed", extra=details_for_log(request, status) | {"error": reason})
-    trusted = hasattr(request.state, "caller") and request.state.caller.token.publications is None
+    trusted = hasattr(request.state, "caller") and request.state.caller.papers is None
     return Failure(status, reason if trusted else "the service is not available; try again soon")

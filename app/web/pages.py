@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from app.cli.output import counted
 from app.web.assets import asset_url
 from app.web.guards.forgery import form_token
+from app.web.guards.permissions import permission_for
 from models.stock.puzzles import MOST_COUNTED
 
 
@@ -43,7 +44,7 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.globals["asset"] = asset_url
+templates.globals |= {"asset": asset_url, "permission_for": permission_for}
 templates.filters |= {
     "number": "{:,}".format,
     "megabytes": lambda size: f"{size / 1e6:.3g} MB",
@@ -60,6 +61,9 @@ def page(request: Request, template: str, *, status: int = 200, **values: Any) -
     caller = getattr(request.state, "caller", None)
     shared = {"path": request.scope["path"], "caller": caller, "form_token": form_token(request)}
     shared["form_key"] = secrets.token_hex(16)
+    if (form := values.get("form")) and form.problems:
+        templates.get_template(template).render(shared | values)
+        form.draw_again()
     html = templates.get_template(template).render(shared | values)
     return HTMLResponse(html.encode(errors="replace"), status)
 

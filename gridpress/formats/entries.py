@@ -87,8 +87,5 @@ class FormatError(GridpressError):
     """A file, or the rest of it, cannot be read."""
 
     def __init__(self, place: Place, cause: str) -> None:
-        super().__init__(place, cause)
         self.refusal = Refusal(place, cause)
-
-    def __str__(self) -> str:
-        return str(self.refusal)
+        super().__init__(str(self.refusal))

@@ -89,7 +89,7 @@ def revoke_token(connection: Connection, name: str) -> Token:
     connection.execute(update(tokens).where(_c.name == name, _LIVE).values(revoked_at=func.now()))
     if named := [token for token in all_tokens(connection) if token.name == name]:
         return named[-1]
-    raise NotFoundError(f"there is no token {name!r}", _topic="token")
+    raise NotFoundError("there is no token {name!r}", code="no_token", name=name)
 
 
 def token_with_secret(connection: Connection, secret: str) -> Token | None:

@@ -124,7 +124,7 @@ def get_batch(connection: Connection, batch_id: int, *, lock: bool = False) -> B
         found = connection.execute(query.with_for_update(key_share=True) if lock else query)
         if row := found.mappings().first():
             return Batch(**row)
-    raise NotFoundError(f"there is no batch {batch_id}", _topic="batch")
+    raise NotFoundError("there is no batch {id}", code="no_batch", id=batch_id)
 
 
 def get_batches(connection: Connection, ids: Iterable[int]) -> list[Batch]:

@@ -45,7 +45,7 @@ def no_such_publication(connection: Connection, slug: str) -> NotFoundError:
     """It names those that there are."""
     if known := list(connection.scalars(select(_c.slug).order_by(_c.slug))):
         return NotFoundError.unknown("publication", slug, known)
-    return NotFoundError(f"there is no publication {slug!r}", _topic="publication")
+    return NotFoundError("there is no publication {slug!r}", code="no_publication", slug=slug)
 
 
 def calendar_states(connection: Connection) -> dict[int, str]:

@@ -51,7 +51,9 @@ def claim(connection: Connection, name: str, selection: Selection, limit: int | 
         if taken < (limit or 1):
             found = f"only {taken:,} of the {limit:,} puzzles asked for" if taken else "no match"
             raise ShortStockError(
-                f"the unused stock has {found}, so nothing was claimed", _topic="stock"
+                "the unused stock has {found}, so nothing was claimed",
+                code="short_claim",
+                found=found,
             )
         connection.execute(update(claims).where(claims.c.name == name).values(puzzles=taken))
     return Claim(name, taken, new=True)

@@ -197,8 +197,8 @@ def _is_own(paper: Paper, own: Own) -> bool:
 
 def require_issue(series: Series, paper: Paper, day: date) -> None:
     if paper.place_of(day) is None:
-        topic = "unassigned" if series.runs(paper, day) else None
-        raise NotFoundError(no_issue(series, paper, day), _topic=topic)
+        code = "unassigned" if series.runs(paper, day) else "no_issue"
+        raise NotFoundError("{reason}", code=code, reason=no_issue(series, paper, day))
 
 
 def no_issue(series: Series, paper: Paper, day: date) -> str:

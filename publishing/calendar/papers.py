@@ -49,7 +49,9 @@ def add_publication(connection: Connection, file: PublicationFile) -> bool:
         return True
     stored = locked_series(connection, publication.slug).paper(publication.slug).publication
     if _changed_keys(connection, stored, file):
-        raise NameTakenError(f"slug: {publication.slug} exists already", _topic="slug")
+        raise NameTakenError(
+            "slug: {slug} exists already", code="slug_taken", slug=publication.slug
+        )
     return False
 
 

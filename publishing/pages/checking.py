@@ -19,8 +19,8 @@ def checked_grids(puzzle: Puzzle, symbols: tuple[str, ...] | None, where: str) -
         if solution.standard != puzzle.solution:
             raise PuzzleError("the stored answer is not its solution")
     except GridpressError as error:
-        reason = f"the puzzle of {where} is not fit for print: {error}"
-        raise UnfitForPrintError(reason, _topic="unfit") from error
+        words = "the puzzle of {where} is not fit for print: {cause}"
+        raise UnfitForPrintError(words, code="unfit", where=where, cause=error.problem) from error
     return clues.in_symbols(symbols), solution.in_symbols(symbols)
 
 

@@ -31,7 +31,7 @@ def solve(inputs: Inputs, choices: Choices, as_json: JsonFlag = False) -> None:
             if solved.solution and entry.place.file == TYPED and sys.stdout.isatty():
                 show(draw_grid(solved.solution))
         if solved.solution is None:
-            raise PuzzleError(solved.reason)
+            raise PuzzleError(str(solved.reason))
         check_answer(entry, solved.solution.values)
 
     _for_each(inputs, choices, report)

@@ -1,6 +1,6 @@
 """The options and the reports that these commands share."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from app.cli.database import database
+from app.cli.database import call_on, database
 from app.cli.output import counted, show_json, show_table, tell
 from app.cli.wording import with_flags
 
 if TYPE_CHECKING:
     from app.processes.servers import Servers
     from publishing.calendar.changes import Outcome
-    from publishing.settings.schedule import Slot
     from publishing.stock.taking import Restock
 
 T = TypeVar("T")
@@ -29,16 +28,7 @@ def now() -> datetime:
 
 
 def restock_from(servers: "Servers") -> "Restock":
-    def generate(missing: "Mapping[Slot, int]") -> None:
-        from app.actions.restocking import restock
-        from app.cli.watching import wait_at_terminal
-        from publishing.stock.taking import in_words
-
-        tell(f"The stock is short; generating {in_words(missing)}.")
-        servers.need_broker()
-        restock(servers.engine, partial(wait_at_terminal, servers), missing)
-
-    return generate
+    return call_on(servers).restock
 
 
 def change(work: Callable[..., T], **options: object) -> T:

@@ -71,7 +71,7 @@ def submit_batch(
     site: ThisSite, caller: ThisCaller, options: BatchOptions, response: Response, key: Key = None
 ) -> Batch | Mix:
     """Submit a batch, or with `mix` one for each level, and return at once."""
-    once = None if key is None else (caller.token.id, key)
+    once = (caller.token.id, key) if caller.token and key is not None else None
     submitted, is_new = submit_order(
         site.engine, options.order(), options.seed, options.priority, once
     )

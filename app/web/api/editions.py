@@ -147,7 +147,7 @@ class Changes(BaseModel):
 def list_publications(site: ThisSite, caller: ThisCaller) -> Publications:
     with snapshot(site.engine) as connection:
         described = papers.list_publications(connection)
-    return Publications(publications=visible_publications(caller.token, described))
+    return Publications(publications=visible_publications(caller, described))
 
 
 @router.get("/{slug}")
@@ -158,7 +158,7 @@ def show_publication(
     with snapshot(site.engine) as connection:
         described = papers.describe_publication(connection, slug)
         response.headers["ETag"] = etag(connection, slug)
-    return Publication(**visible_publication(caller.token, described))
+    return Publication(**visible_publication(caller, described))
 
 
 def etag(connection: Connection, slug: str) -> str:
@@ -181,7 +181,7 @@ def list_changes(
     with snapshot(site.engine) as connection:
         paper = read_series(connection, slug).paper(slug)
         found = changes_with_files(connection, paper.id, slug, size and size + 1, before)
-    page = [visible_change(caller.token, each) for each in found[:size]]
+    page = [visible_change(caller, each) for each in found[:size]]
     return Changes(
         changes=page, next_cursor=str(page[-1]["id"]) if len(page) < len(found) else None
     )
@@ -204,7 +204,7 @@ def assign_editions(
     with snapshot(site.engine) as connection:
         first, last = _span(site, read_series(connection, slug).paper(slug), options)
     work = partial(editions.assign, slug=slug, through=last, confirmed=options.yes)
-    change_editions(site, partial(work, own=caller.token.publications))
+    change_editions(site, partial(work, own=caller.papers))
     with snapshot(site.engine) as connection:
         series = read_series(connection, slug)
         return Editions(editions=edition_records(connection, series, slug, first, last))
@@ -248,7 +248,7 @@ def swap_edition(
     """Retire a day's puzzle for good, and assign another."""
     given = options.model_dump() if options else {}
     work = partial(editions.swap, slug=slug, when=date, now=site.now(), **given)
-    return change_editions(site, partial(work, own=caller.token.publications))
+    return change_editions(site, partial(work, own=caller.papers))
 
 
 @router.post("/{slug}/editions/{date}/set")
@@ -265,4 +265,4 @@ def skip_issue(
     """Withdraw an issue: numbers close up, and its answer moves on to the next."""
     given = options.model_dump() if options else {}
     work = partial(editions.skip, slug=slug, when=date, now=site.now(), **given)
-    return change_editions(site, partial(work, own=caller.token.publications))
+    return change_editions(site, partial(work, own=caller.papers))

@@ -45,9 +45,17 @@ async def refuse_unknown_options(request: Request) -> None:
             raise RequestError(f"{name}: there is no such option")
 
 
+class Problem(BaseModel):
+    code: str = Field(description="What is wrong, more closely.", examples=["unknown"])
+    path: list[str | int] = Field(description="The key that it is about.", examples=[["level"]])
+    values: dict[str, Any] = Field(description="The numbers and names that `detail` speaks of.")
+    detail: str
+
+
 class Refusal(BaseModel):
     code: str = Field(description="What is wrong, for a program.", examples=["short_stock"])
     detail: str = Field(description="What is wrong, for a person to read.")
+    problems: list[Problem]
 
 
 REFUSALS: dict[int | str, dict[str, Any]] = {

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, TypeVar
 
@@ -15,7 +16,7 @@ from app.web.desk.repeats import KEY_FIELD, once
 from app.web.desk.wording import plain_words
 from app.web.guards import forgery
 from app.web.pages import see_other
-from gridpress.errors import GridpressError, PuzzleError, RequestError
+from gridpress.errors import Problem, PuzzleError, RequestError
 from models.refusals import ConflictError, ForbiddenError, UnconfirmedError
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -27,8 +28,7 @@ class FieldError(RequestError):
     """Reasons by the name of the field that each is about."""
 
     def __init__(self, reasons: Mapping[str, str]) -> None:
-        super().__init__("; ".join(reasons.values()))
-        self.reasons = reasons
+        self.problems = tuple(RequestError(why, at=name).problem for name, why in reasons.items())
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class Upload:
 class Form:
     """`Form(level="medium")` is a form before anything is typed, and `ThisForm` one that was sent.
 
-    The readers raise `FieldError`, which `submit` and `refusing` put beside the field.
+    `submit` and `refusing` put each problem beside the field that its path names.
     """
 
     def __init__(self, **usual: object) -> None:
@@ -50,7 +50,8 @@ class Form:
         )
         self._files: dict[str, Upload] = {}
         self._shown: set[str] = set()
-        self.problems: dict[str, str] = {}
+        self._labels: dict[str, str] = {}
+        self.problems: dict[str, Problem] = {}
         """By field. One that is about no field is under the empty name."""
 
     def typed(self, name: str) -> str:
@@ -112,7 +113,8 @@ class Form:
         except (FieldError, ForbiddenError, UnconfirmedError):
             raise
         except (RequestError, PuzzleError, ConflictError) as error:
-            raise FieldError({name: str(error)}) from None
+            error.problems = tuple(replace(each, path=(name,)) for each in error.problems)
+            raise
 
     @contextmanager
     def refusing(self) -> Iterator[None]:
@@ -121,12 +123,11 @@ class Form:
             yield
         except ForbiddenError:
             raise
-        except FieldError as error:
-            self.problems |= error.reasons
         except UnconfirmedError as doubt:
-            self.problems[doubt.option] = doubt.fact
+            self.problems[doubt.option] = replace(doubt.problem, words="{fact}")
         except (RequestError, PuzzleError, ConflictError) as error:
-            self.problems[self._field_named_in(error)] = str(error)
+            for problem in error.problems:
+                self.problems.setdefault(".".join(map(str, problem.path)), problem)
 
     def submit(
         self, request: Request, work: Callable[[], str], again: Callable[[], Response] | None
@@ -151,21 +152,29 @@ class Form:
             return 200
         return 409 if self.problems.keys() <= {"force", "yes"} else 422
 
-    def show(self, name: str) -> dict[str, Any] | None:
+    def show(self, name: str, label: str = "") -> dict[str, Any] | None:
         """For the macros: the field's problem, if any, and whether it is the page's first."""
+        if label:
+            self._labels[name] = label
         if name not in self.problems:
             return None
         self._shown.add(name)
-        return {"reason": self.problems[name], "first": len(self._shown) == 1}
+        say = self.problems[name].say if label else self.problems[name].line
+        return {"reason": say(partial(self._label_beside, name)), "first": len(self._shown) == 1}
 
     def unshown(self) -> list[str]:
         """For the macros: the names that have a problem, and so far no place on the page."""
         return [name for name in self.problems if name not in self._shown]
 
-    def _field_named_in(self, error: GridpressError) -> str:
-        """Messages name an option in backticks, or in passing, as in "unknown level"."""
-        words = re.findall(r"`(\w+)", str(error)) + re.findall(r"\w+", str(error))[:4]
-        return next((word for word in words if word in self._typed), "")
+    def draw_again(self) -> None:
+        """The first drawing of a page tells the form its labels, which its problems speak of."""
+        self._shown.clear()
+
+    def _label_beside(self, name: str, option: str) -> str | None:
+        """That of the option's field, in the same row as the field `name` if there is one."""
+        row, dot, _ = name.rpartition(".")
+        label = self._labels.get(row + dot + option) or self._labels.get(option)
+        return label and f"“{label.rstrip('.')}”"
 
 
 def _as_typed(value: object) -> list[str]:

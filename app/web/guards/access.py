@@ -1,7 +1,6 @@
 """Who may ask for what. A route needs a token unless it is listed here as public."""
 
 import logging
-from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -11,9 +10,10 @@ from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.web.guards.permissions import check_permission, may_use
+from app.actions.call import Caller, Permission
+from app.web.guards.permissions import check_permission
 from models.access.sessions import token_of_session
-from models.access.tokens import Token, token_with_secret
+from models.access.tokens import token_with_secret
 
 log = logging.getLogger(__name__)
 
@@ -21,17 +21,6 @@ PUBLIC_PREFIX = "/p/"
 PUBLIC_PATHS = frozenset({"/", "/healthz", "/openapi.json", "/desk/sign-in"})
 """`/` only leads to `/desk/`, as the cookie is not sent to any address above that."""
 SESSION_COOKIE = "gridpress_session"
-
-
-@dataclass(frozen=True, slots=True)
-class Caller:
-    token: Token
-    session: str | None
-    """The cookie's secret, if a browser sent it in place of the token."""
-
-    def may(self, route: str) -> bool:
-        """For a page, which offers only what will not be refused."""
-        return may_use(self.token, route)
 
 
 def is_desk(path: str) -> bool:
@@ -50,9 +39,11 @@ class RequireToken:
             request = Request(scope)
             engine = request.app.state.site.engine
             request.state.caller = caller = await run_in_threadpool(_identify, request, engine)
-            if (scope["method"], path) == ("GET", "/desk/") and not caller.may("GET /desk/"):
+            if (scope["method"], path) == ("GET", "/desk/") and not caller.may(
+                Permission.READ_STOCK
+            ):
                 return await RedirectResponse("/desk/publications", 303)(scope, receive, send)
-            check_permission(caller.token, scope)
+            check_permission(caller, scope)
         return await self._app(scope, receive, send)
 
 

@@ -5,23 +5,14 @@ limited tokens must show and change nothing but the token's own papers. A `{slug
 checked here, and `own_papers.py` trims what is said about others.
 """
 
-from enum import Flag, auto
-
 from fastapi.routing import iter_route_contexts
 from starlette.routing import Match
 from starlette.types import Scope
 
-from models.access.tokens import Token
-from models.refusals import ForbiddenError, NotFoundError
-
-
-class Restriction(Flag):
-    LIMITED = auto()
-    READ_ONLY = auto()
-
+from app.actions.call import Caller, Permission
 
 _OPEN_TO = {
-    Restriction.LIMITED | Restriction.READ_ONLY: {
+    Permission.READ_PAPERS: {
         "GET /api/v1/publications",
         "GET /api/v1/publications/{slug}",
         "GET /api/v1/publications/{slug}/changes",
@@ -39,8 +30,7 @@ _OPEN_TO = {
         "GET /desk/publications/{slug}/{date}.{format}",
         "POST /desk/sign-out",
     },
-    # These change the token's own papers.
-    Restriction.LIMITED: {
+    Permission.CHANGE_ISSUES: {
         "POST /api/v1/publications/{slug}/editions",
         "POST /api/v1/publications/{slug}/editions/{date}/skip",
         "POST /api/v1/publications/{slug}/editions/{date}/swap",
@@ -50,8 +40,7 @@ _OPEN_TO = {
         "GET /desk/publications/{slug}/{date}/{action}",
         "POST /desk/publications/{slug}/{date}/{action}",
     },
-    # These store nothing, but are about more than a paper.
-    Restriction.READ_ONLY: {
+    Permission.READ_STOCK: {
         "GET /metrics",
         "GET /api/v1/batches",
         "GET /api/v1/batches/{batch_id}",
@@ -77,37 +66,18 @@ _OPEN_TO = {
         "GET /desk/puzzles/{puzzle_id}/steps.json",
     },
 }
-_REASONS = {
-    Restriction.LIMITED: "this token is limited to its own publications, so it cannot do that",
-    Restriction.READ_ONLY: "this token is read-only, so it cannot do that",
-}
 
 
-def may_use(token: Token, route: str) -> bool:
+def permission_for(route: str) -> Permission:
     """The route is a method and the pattern of a path, as they are listed above."""
-    return not _in_the_way(token, route)
+    listed = (permission for permission, routes in _OPEN_TO.items() if route in routes)
+    return next(listed, Permission.ADMINISTER)
 
 
-def check_permission(token: Token, scope: Scope) -> None:
-    if not _restrictions(token):
-        return
-    route, slug = _route_for(scope)
-    if restriction := _in_the_way(token, route):
-        raise ForbiddenError(_REASONS[next(iter(restriction))])
-    if slug is not None and not token.sees(slug):
-        # The same whether there is such a paper or not.
-        raise NotFoundError("this token has no such publication")
-
-
-def _restrictions(token: Token) -> Restriction:
-    none = Restriction(0)
-    limited = none if token.publications is None else Restriction.LIMITED
-    return limited | (Restriction.READ_ONLY if token.read_only else none)
-
-
-def _in_the_way(token: Token, route: str) -> Restriction:
-    allowed = next((each for each, routes in _OPEN_TO.items() if route in routes), Restriction(0))
-    return _restrictions(token) & ~allowed
+def check_permission(caller: Caller, scope: Scope) -> None:
+    if not caller.may(Permission.ADMINISTER):
+        route, slug = _route_for(scope)
+        caller.require(permission_for(route), slug)
 
 
 def _route_for(scope: Scope) -> tuple[str, str | None]:

@@ -77,7 +77,7 @@ class Mailbox(Destination):
         try:
             self._smtp.send_message(self._message(parcel))
         except _REFUSALS as error:
-            raise ParcelRefusedError(self.cause_of(error)) from None
+            raise ParcelRefusedError(str(self.cause_of(error))) from None
 
     def _message(self, parcel: Parcel) -> EmailMessage:
         issue = f"{parcel.paper}, No. {parcel.number}, {parcel.date}"

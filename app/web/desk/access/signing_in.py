@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from sqlalchemy import Connection
 
+from app.actions.call import Caller
 from app.web.desk.access.unsent import Unsent
-from app.web.guards.access import SESSION_COOKIE, Caller, ThisCaller
+from app.web.guards.access import SESSION_COOKIE, ThisCaller
 from app.web.guards.forgery import local_address
 from app.web.pages import page, see_other
 from app.web.site import ThisSite

@@ -5,9 +5,10 @@ import hmac
 from fastapi import APIRouter, Request, Response
 from sqlalchemy import Connection
 
+from app.actions.call import Caller
 from app.web.desk.forms import Form, ThisForm
 from app.web.desk.repeats import KEY_FIELD
-from app.web.guards.access import Caller, ThisCaller
+from app.web.guards.access import ThisCaller
 from app.web.pages import page
 from app.web.site import Site, ThisSite
 from models.access.tokens import Token, all_tokens, create_token, revoke_token

@@ -147,7 +147,7 @@ def preview_part(
     preview, named = None, dict(named_fields(parts, form))
     with form.refusing():
         preview = draw()
-    name, reason = next(iter(form.problems.items()), ("", ""))
+    name, reason = next(((name, each.say()) for name, each in form.problems.items()), ("", ""))
     field = named.get(name.removesuffix(".file"))
     problem = {"name": name, "label": field and field.label, "reason": reason}
     return page(

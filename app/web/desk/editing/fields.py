@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from app.web.desk.forms import FieldError, Form
+from gridpress.errors import Problem
 from gridpress.generating.ranges import spelled_range
 
 Keys = dict[str, Any]
@@ -177,18 +178,18 @@ def fill(parts: Sequence[Part], form: Form, keys: Mapping[str, Any]) -> Form:
 def read(parts: Sequence[Part], form: Form, row: str = "", stored: Keys | None = None) -> Keys:
     """A field cannot say "no text at all", so an empty one keeps that where it is `stored`."""
     keys: Keys = {}
-    reasons: dict[str, str] = {}
+    problems: list[Problem] = []
     for part in parts:
         try:
             value = part.read(form, row + part.key)
         except FieldError as error:
-            reasons |= error.reasons
+            problems += error.problems
             continue
         if value is None and value_at(stored or {}, part.key) == "":
             value = ""
         if value is not None:
             table, _, last = part.key.rpartition(".")
             (keys.setdefault(table, {}) if table else keys)[last] = value
-    if reasons:
-        raise FieldError(reasons)
+    if problems:
+        raise FieldError.of(*problems)
     return keys

@@ -32,9 +32,9 @@ router = APIRouter(prefix="/desk/publications")
 @router.get("")
 def publications_page(request: Request, site: ThisSite, caller: ThisCaller) -> Response:
     with snapshot(site.engine) as connection:
-        papers = visible_publications(caller.token, list_publications(connection))
+        papers = visible_publications(caller, list_publications(connection))
     return page(
-        request, "desk/papers/publications.html", papers=papers, behind=behind(site, caller.token)
+        request, "desk/papers/publications.html", papers=papers, behind=behind(site, caller)
     )
 
 
@@ -58,7 +58,7 @@ def month_page(
         request,
         "desk/papers/month.html",
         publication=publication,
-        behind=behind(site, caller.token, slug),
+        behind=behind(site, caller, slug),
         days=days_of_month(series, paper, first),
         month=first,
         to_assign=len(list(series.upcoming(paper, last))),
@@ -88,7 +88,7 @@ def assign_month(
     first, last = month_range(publication, month, site.now())
 
     def assign_all() -> str:
-        own = caller.token.publications
+        own = caller.papers
         change_editions(site, partial(assign, slug=slug, through=last, confirmed=True, own=own))
         return f"/desk/publications/{slug}?month={first:%Y-%m}"
 
@@ -109,7 +109,7 @@ def _assigning_page(request: Request, site: Site, slug: str, month: str, form: F
         request,
         "desk/papers/assign.html",
         publication=paper.publication,
-        behind=behind(site, request.state.caller.token, slug),
+        behind=behind(site, request.state.caller, slug),
         month=first,
         dates=dates,
         puzzles=sum(each.puzzle_id is None for day in series.days.values() for each in day),

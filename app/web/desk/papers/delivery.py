@@ -2,19 +2,19 @@
 
 from fastapi import Request, Response
 
+from app.actions.call import Caller
 from app.web.downloads import attachment
 from app.web.guards.own_papers import visible_standing
 from app.web.site import Site
-from models.access.tokens import Token
 from models.publishing.outstanding import record_downloads
 from publishing.delivery.standing import Standing, standings
 from publishing.pages.downloads import Download
 
 
-def behind(site: Site, token: Token, *slugs: str) -> list[Standing]:
+def behind(site: Site, caller: Caller, *slugs: str) -> list[Standing]:
     """Of these papers, or of all that the token sees. The layout shows a page's `behind`."""
-    found = standings(site.engine, site.now(), slugs or token.publications or ())
-    return [visible_standing(token, each) for each in found if each.problem]
+    found = standings(site.engine, site.now(), slugs or caller.papers or ())
+    return [visible_standing(caller, each) for each in found if each.problem]
 
 
 def handed_over(

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
+from app.actions.call import Caller
 from app.web.changes import change_editions
 from app.web.desk.forms import Form, ThisForm
 from app.web.desk.papers.delivery import behind, handed_over
@@ -15,7 +16,6 @@ from app.web.guards.own_papers import visible_change
 from app.web.pages import page
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
-from models.access.tokens import Token
 from models.database import snapshot
 from models.publishing.editions import changes_with_files
 from models.refusals import ForbiddenError, NotFoundError, NothingToDoError
@@ -53,7 +53,7 @@ def download_edition(
 def issue_page(
     request: Request, site: ThisSite, caller: ThisCaller, slug: str, date: str
 ) -> Response:
-    return page(request, "desk/papers/issue.html", **_facts(site, caller.token, slug, date))
+    return page(request, "desk/papers/issue.html", **_facts(site, caller, slug, date))
 
 
 @router.get("/{date}/{action}")
@@ -66,7 +66,7 @@ def confirming_page(
     action: Action,
     slot: int = 1,
 ) -> Response:
-    facts = _facts(site, caller.token, slug, date)
+    facts = _facts(site, caller, slug, date)
     if action == "swap" and not 1 <= slot <= len(facts["editions"]):
         raise NotFoundError(f"{slug} has no puzzle in slot {slot} on {facts['day'].date}")
     # A holiday that was skipped together usually comes back together.
@@ -98,7 +98,7 @@ def change_issue(
     }
 
     def put_chosen() -> None:
-        if caller.token.publications is not None:
+        if caller.papers is not None:
             raise ForbiddenError("this token cannot see the stock, so it cannot choose from it")
         chosen = partial(editions.set_puzzle, slot=slot, puzzle=form.number("chosen"))
         with form.about("chosen"):
@@ -113,11 +113,11 @@ def change_issue(
             if action == "swap" and form.text("chosen"):
                 put_chosen()
             else:
-                change_editions(site, partial(change, own=caller.token.publications, **given))
+                change_editions(site, partial(change, own=caller.papers, **given))
         return f"/desk/publications/{slug}/{date}"
 
     def again() -> Response:
-        facts = _facts(site, caller.token, slug, date)
+        facts = _facts(site, caller, slug, date)
         return page(
             request, "desk/papers/change.html", action=action, slot=slot, form=form, **facts
         )
@@ -125,7 +125,7 @@ def change_issue(
     return form.submit(request, make_it, again)
 
 
-def _facts(site: Site, token: Token, slug: str, date: str) -> dict[str, Any]:
+def _facts(site: Site, caller: Caller, slug: str, date: str) -> dict[str, Any]:
     now = site.now()
     with snapshot(site.engine) as connection:
         series = read_series(connection, slug)
@@ -133,16 +133,18 @@ def _facts(site: Site, token: Token, slug: str, date: str) -> dict[str, Any]:
         (day,) = describe_days(series, paper, [day_in_run(paper.publication, date, now)])
         assigned = day.state is State.ASSIGNED
         records = issue_records(connection, series, paper, day.date) if assigned else []
-        changes = [visible_change(token, c) for c in changes_with_files(connection, paper.id, slug)]
+        changes = [
+            visible_change(caller, c) for c in changes_with_files(connection, paper.id, slug)
+        ]
         outstanding = outstanding_files(connection, series, paper, now)
-        followers = [each for each in followers_of(connection, paper) if token.sees(each.slug)]
-        own = token.publications
+        followers = [each for each in followers_of(connection, paper) if caller.sees(each.slug)]
+        own = caller.papers
         whole = read_whole_series(connection, slug) if own or followers else series
     family = [whole.paper(each.slug) for each in followers]
     leader = series.leader
     return {
         "publication": paper.publication,
-        "behind": behind(site, token, slug),
+        "behind": behind(site, caller, slug),
         "day": day,
         "today": paper.publication.today(now),
         "editions": records,

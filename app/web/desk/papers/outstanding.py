@@ -29,7 +29,7 @@ def outstanding_page(request: Request, site: ThisSite, caller: ThisCaller, slug:
         request,
         "desk/papers/outstanding.html",
         publication=series.paper(slug).publication,
-        behind=behind(site, caller.token, slug),
+        behind=behind(site, caller, slug),
         outstanding=outstanding,
     )
 

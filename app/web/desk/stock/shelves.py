@@ -45,7 +45,7 @@ def keep_stock(request: Request, site: ThisSite, form: ThisForm) -> Response:
 
 
 def _stock_page(request: Request, site: Site, form: Form) -> Response:
-    held_up = behind(site, request.state.caller.token)
+    held_up = behind(site, request.state.caller)
     with site.engine.connect() as connection:
         return page(
             request,
