@@ -21,6 +21,7 @@ import psutil
 from sqlalchemy import Engine
 
 import gridpress
+from app.actions.issues import swap
 from app.processes.embedded.home import attach
 from benchmarks.commands import fresh_home
 from models.database import snapshot
@@ -28,12 +29,12 @@ from models.publishing.deliveries import Delivery
 from models.schema import migrate
 from models.settings import Settings
 from models.stock.puzzles import store_puzzles
-from publishing.calendar.editions import assign, swap
-from publishing.calendar.papers import add_publication, update_publication
-from publishing.calendar.sheets import sheets_of
+from publishing.calendar.files import pages_of
+from publishing.calendar.store import assign
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.manifest import EMPTY, MANIFEST
 from publishing.delivery.plan import File, Plan
+from publishing.papers import add_publication, update_publication
 from publishing.settings.file import PublicationFile
 from publishing.settings.validation import validate_publication
 from scheduler.delivery import Courier
@@ -62,11 +63,11 @@ def fill(engine: Engine, slugs: list[str], home: Path, today: date) -> None:
             plan = Plan(connection, slug)
         held = [
             Delivery(
-                *(File(sheet, "pdf").name, 1, False, "0" * 64, sheet.date, 1, "puzzle"),
+                *(File(page, "pdf").name, 1, False, "0" * 64, page.date, 1, "puzzle"),
                 design="",
-                **plan.facts(sheet)._asdict(),
+                **plan.facts(page)._asdict(),
             )
-            for sheet in sheets_of(plan.series, plan.paper)
+            for page in pages_of(plan.calendar, plan.paper)
         ]
         (folder := Folder(home / slug)).connect()
         folder.put(MANIFEST, EMPTY.with_files(slug, held, None).as_bytes())

@@ -19,8 +19,8 @@ import psutil
 from sqlalchemy import Connection
 
 from benchmarks.commands import running_service, seconds_of
-from publishing.calendar.editions import assign
-from publishing.calendar.papers import add_publication
+from publishing.calendar.store import assign
+from publishing.papers import add_publication
 from publishing.settings.file import read_publication
 from tests.deployment import Deployment
 from tests.newsroom import SIX_DAYS, Newsroom, write_publication

@@ -14,7 +14,7 @@ from models.publishing.deliveries import StoredDestination, update_destination
 from models.publishing.publications import record_assigning
 from models.refusals import UnconfirmedError
 from models.settings import Settings
-from publishing.calendar.editions import assign
+from publishing.calendar.store import assign
 from publishing.delivery.papers import ServedPaper, glance_at_folders, served_papers
 from publishing.delivery.plan import horizon
 from publishing.delivery.reconciling import Sent

@@ -5,12 +5,12 @@ import json
 from datetime import UTC, date, datetime
 
 import gridpress
+from app.actions import issues as editions
 from models.settings import Settings
 from models.stock.puzzles import store_puzzles
-from publishing.calendar import editions
-from publishing.calendar.papers import add_publication, update_publication
 from publishing.delivery.daily import export_issues
 from publishing.delivery.standing import standings
+from publishing.papers import add_publication, update_publication
 from publishing.settings.file import read_publication
 from publishing.stock.taking import with_stock
 from scheduler.delivery import Courier

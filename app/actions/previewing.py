@@ -22,9 +22,9 @@ from publishing.book.manuscript import Drafter
 from publishing.book.mistakes import blaming
 from publishing.book.pictures import picture_of_page
 from publishing.book.settings import BookFile
-from publishing.calendar.loading import read_series
-from publishing.calendar.series import DAY, Edition, Paper, Series
-from publishing.calendar.sheets import sheets_of
+from publishing.calendar.files import pages_of
+from publishing.calendar.issues import DAY, Calendar, Edition, Paper
+from publishing.calendar.store import read_calendar
 from publishing.drawing.fonts import own_typeface
 from publishing.drawing.logo import own_logo
 from publishing.drawing.page import INCH, MM
@@ -58,30 +58,30 @@ def preview_paper(
 ) -> Preview:
     """`wanted` is a date, or a day as the schedule names it. By default the next issue but one."""
     publication = file.publication
-    series = Series([paper := Paper(0, publication)])
+    calendar = Calendar([paper := Paper(0, publication)])
     if publication.follows:
         with blaming("follows"):
-            leader = read_series(connection, publication.follows).leader
-        series.papers.insert(0, Paper(0, leader.publication))
+            leader = read_calendar(connection, publication.follows).leader
+        calendar.papers.insert(0, Paper(0, leader.publication))
     typeface, logo = own_typeface(file.font, file.bold_font), own_logo(file.logo)
-    check_legibility(publication, typeface, logo, series)
-    coming = _coming_issues(series, paper, now)
+    check_legibility(publication, typeface, logo, calendar)
+    coming = _coming_issues(calendar, paper, now)
     named = (day for day in (*coming[1:], *coming) if wanted in (str(day), *names_of(day)))
     day = next(named, coming[:2][-1])
-    series.assign(paper, day)
+    calendar.assign(paper, day)
     puzzles: dict[int, Puzzle] = {}
     for each in paper.issues[-2:]:
         editions = []
-        for slot in series.slots_on(each):
+        for slot in calendar.slots_on(each):
             number = len(puzzles) + 1
             puzzles[number] = _sample(engine, slot.kind, number)
             editions.append(Edition(slot, number))
-        series.days[each] = tuple(editions)
+        calendar.days[each] = tuple(editions)
     artwork = Artwork(publication, typeface, logo, puzzles)
-    pages = {sheet.stem: artwork.page(sheet) for sheet in sheets_of(series, paper, day, day)}
+    pages = {page.stem: artwork.drawing(page) for page in pages_of(calendar, paper, day, day)}
     first = next(iter(pages.values()))
     sizes = (f"{first.width / unit:.3g} × {first.height / unit:.3g}" for unit in (INCH, MM))  # noqa: RUF001
-    unlike = {series.slots_on(each): each for each in reversed(coming)}.values()
+    unlike = {calendar.slots_on(each): each for each in reversed(coming)}.values()
     offered = sorted({*coming[:8], *islice(reversed(unlike), _MOST_DAYS_OFFERED), day})
     return Preview(
         {stem: write_svg(page, stem) for stem, page in pages.items()},
@@ -91,12 +91,12 @@ def preview_paper(
     )
 
 
-def _coming_issues(series: Series, paper: Paper, now: datetime) -> list[date]:
+def _coming_issues(calendar: Calendar, paper: Paper, now: datetime) -> list[date]:
     """For a year, and on special dates. If the paper has ended, its last."""
     publication: Publication = paper.publication
     today = min(max(publication.today(now), publication.start), publication.end or date.max)
-    special = [day for day in series.leader.publication.dates if day < today + 5 * 366 * DAY]
-    issues = list(series.upcoming(paper, max([today + 366 * DAY, *special])))
+    special = [day for day in calendar.leader.publication.dates if day < today + 5 * 366 * DAY]
+    issues = list(calendar.upcoming(paper, max([today + 366 * DAY, *special])))
     if not issues:
         raise RequestError("start: the paper has no issue within a year of this date")
     return [day for day in issues if day >= today] or issues[-1:]

@@ -15,12 +15,11 @@ from models.publishing.publications import all_publications, fonts_of, logo_of, 
 from models.refusals import StaleError
 from models.settings import Settings
 from models.tasks.destination_tests import TAKEN_UP_WITHIN, ask_for_test, state_of_test
-from publishing.calendar.changes import Resend
-from publishing.calendar.loading import locked_series
-from publishing.calendar.papers import update_publication
+from publishing.calendar.files import Resend
+from publishing.calendar.store import locked_calendar
 from publishing.drawing.embedding import checked_font
 from publishing.drawing.logo import logo_from
-from publishing.pages.redrawing import redrawn
+from publishing.papers import redrawn, update_publication
 from publishing.settings.addresses import Written, addresses_of, parse_deliver_to
 from publishing.settings.confines import Confines
 from publishing.settings.file import FILE_KEYS, PublicationFile, resolve
@@ -86,7 +85,7 @@ def change_publication(
     **options: Any,
 ) -> Changed:
     """Only if it is still at one of `versions`. The options are those of `update_publication`."""
-    series = locked_series(connection, slug)
+    calendar = locked_calendar(connection, slug)
     if versions is not None and version_of(connection, slug) not in versions:
         raise StaleError(
             f"{slug} was changed after you read it, so nothing was done; read it again"
@@ -97,7 +96,7 @@ def change_publication(
     trying: dict[str, Any] = options | {"dry_run": True}
     trial = update_publication(connection, file, now, **trying)
     listed = {name for each in trial.outcome.resend for name in each.files}
-    others = [x for x in redrawn(connection, series, file, now) if listed.isdisjoint(x.files)]
+    others = [x for x in redrawn(connection, calendar, file, now) if listed.isdisjoint(x.files)]
     others.sort(key=lambda each: (each.date, each.slot))
     is_idle = options.get("dry_run") or not (trial.changed or options.get("reassign_from"))
     update = trial if is_idle else update_publication(connection, file, now, **options)

@@ -12,8 +12,8 @@ from sqlalchemy import Connection, Engine
 from app.web.guards.limits import Lane
 from models.database import snapshot
 from models.publishing.editions import Version, public_versions
-from publishing.calendar.readers import Issue, NotPublishedError, PublicPaper, public_paper
 from publishing.pages.look import files_of
+from publishing.pages.readers import Issue, NotPublishedError, PublicPaper, public_paper
 
 T = TypeVar("T")
 _Kept = dict[Hashable, tuple[object, asyncio.Future[Any]]]

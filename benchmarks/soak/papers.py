@@ -15,13 +15,13 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 import gridpress
+from app.actions.issues import skip, swap
 from benchmarks.soak.service import Service
 from models.database import snapshot
 from models.stock.puzzles import store_puzzles
-from publishing.calendar.editions import skip, swap
-from publishing.calendar.papers import add_publication, update_publication
 from publishing.delivery.manifest import MANIFEST
 from publishing.delivery.papers import served_papers
+from publishing.papers import add_publication, update_publication
 from publishing.settings.file import PublicationFile
 from publishing.settings.validation import validate_publication
 

@@ -25,7 +25,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
-from models.publishing.publications import in_series
+from models.publishing.publications import in_calendar
 from models.publishing.tables import changes, editions, issues, publications
 from models.stock.uses import retire
 from models.tables import puzzles
@@ -185,7 +185,7 @@ def changes_of(connection: Connection, leader_id: int) -> list[Change]:
     """Those to the leader and to its followers, oldest first."""
     c = changes.c
     query = select(c.id, c.publication_id, c.action, c.date, c.made_at).join(publications)
-    query = query.where(in_series(leader_id)).order_by(c.id)
+    query = query.where(in_calendar(leader_id)).order_by(c.id)
     return [Change(*row) for row in connection.execute(query)]
 
 
@@ -217,7 +217,7 @@ def appearances(
     paper, c = publications.c, editions.c
     query = (
         select(c.puzzle_id, paper.slug, c.date, c.slot, paper.settings["timezone"].astext)
-        .join(publications, in_series(c.leader_id))
+        .join(publications, in_calendar(c.leader_id))
         .join(issues, (issues.c.publication_id == paper.id) & (issues.c.date == c.date))
         .where(_among(c.puzzle_id, puzzle_ids), c.retired_by.is_(None))
         .order_by(paper.leader_id.is_not(None), paper.slug)

@@ -26,7 +26,7 @@ class StoredPublication:
     assigned_for: str | None
 
 
-def in_series(leader_id: int | ColumnElement[int]) -> ColumnElement[bool]:
+def in_calendar(leader_id: int | ColumnElement[int]) -> ColumnElement[bool]:
     """True of a leader and of its followers."""
     return (_c.id == leader_id) | (_c.leader_id == leader_id)
 
@@ -51,18 +51,18 @@ def no_such_publication(connection: Connection, slug: str) -> NotFoundError:
 def calendar_states(connection: Connection) -> dict[int, str]:
     """By publication id: a text that changes whenever its settings or its issues do."""
     leader = publications.alias()
-    series = func.coalesce(_c.leader_id, _c.id).label("series")
+    calendar = func.coalesce(_c.leader_id, _c.id).label("calendar")
     latest = (
-        select(series, func.max(changes.c.id).label("change"))
+        select(calendar, func.max(changes.c.id).label("change"))
         .join_from(changes, publications)
-        .group_by(series)
+        .group_by(calendar)
         .subquery()
     )
     facts = _c.updates, _c.assigned_through, leader.c.updates, leader.c.assigned_through
     query = (
         select(_c.id, func.format("%s/%s/%s/%s/%s", *facts, latest.c.change))
-        .join(leader, leader.c.id == series)
-        .outerjoin(latest, latest.c.series == series)
+        .join(leader, leader.c.id == calendar)
+        .outerjoin(latest, latest.c.calendar == calendar)
     )
     return dict(connection.execute(query).all())
 
@@ -78,12 +78,12 @@ def leader_id_of(connection: Connection, slug: str) -> int | None:
     return leader_id
 
 
-def lock_series(connection: Connection, slug: str) -> int | None:
+def lock_calendar(connection: Connection, slug: str) -> int | None:
     """Wait for the sole right to change a paper, its leader and followers. Give the leader's id."""
     locked = None
     # The paper may have been given another leader while this one waited.
     while (leader_id := leader_id_of(connection, slug)) != locked:
-        take_turns(connection, f"series {leader_id}")
+        take_turns(connection, f"calendar {leader_id}")
         locked = leader_id
     return locked
 
@@ -92,7 +92,7 @@ def leader_and_followers(
     connection: Connection, leader_id: int, only: str | None = None
 ) -> list[StoredPublication]:
     """The leader first. `only` leaves out every follower that has another slug."""
-    query = select(*_COLUMNS).where(in_series(leader_id)).order_by(_c.id != leader_id, _c.slug)
+    query = select(*_COLUMNS).where(in_calendar(leader_id)).order_by(_c.id != leader_id, _c.slug)
     query = query.where((_c.id == leader_id) | (_c.slug == only)) if only else query
     return [StoredPublication(*row) for row in connection.execute(query)]
 

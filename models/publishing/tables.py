@@ -147,7 +147,7 @@ deliveries = Table(
     Column("sent_at", DateTime(timezone=True)),
 )
 
-# The sheets that were downloaded on the desk, and so may have been sent on by hand.
+# The pages that were downloaded on the desk, and so may have been sent on by hand.
 downloads = Table(
     "downloads",
     metadata,

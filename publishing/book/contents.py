@@ -18,9 +18,8 @@ from models.stock.uses import Purpose, retire, uses_of
 from publishing.book.choosing import by_effort, take_spread
 from publishing.book.kdp import MOST_PAGES
 from publishing.book.settings import MOST_PUZZLES, BookFile
-from publishing.calendar.dates import day_range
-from publishing.calendar.loading import locked_series
-from publishing.calendar.series import DAY
+from publishing.calendar.issues import DAY, day_range
+from publishing.calendar.store import locked_calendar
 from publishing.pages.layout.text import stars_for
 from publishing.settings.schedule import Slot
 
@@ -178,8 +177,8 @@ def _rising(connection: Connection, slots: Mapping[int, Slot]) -> list[int]:
 def past_issues(
     connection: Connection, reprint: Reprint, now: datetime
 ) -> tuple[dict[str, Any], dict[int, Slot]]:
-    series = locked_series(connection, reprint.slug)
-    paper = series.paper(reprint.slug)
+    calendar = locked_calendar(connection, reprint.slug)
+    paper = calendar.paper(reprint.slug)
     publication = paper.publication
     today = publication.today(now)
     if publication.start >= today:
@@ -196,5 +195,5 @@ def past_issues(
     if not days:
         raise RequestError(f"{paper.slug} has no assigned issues from {first} to {last}")
     recipe = {"reprint": paper.slug, "first": str(days[0]), "last": str(days[-1])}
-    editions = (edition for day in days for edition in series.days[day])
+    editions = (edition for day in days for edition in calendar.days[day])
     return recipe, {each.puzzle_id: each.wanted for each in editions if each.puzzle_id}

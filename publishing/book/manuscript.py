@@ -14,7 +14,7 @@ from publishing.book.layout.design import BookPuzzle, Chapter, Design, levels_of
 from publishing.book.layout.interior import Manuscript
 from publishing.book.mistakes import blaming, table_name
 from publishing.book.settings import BookSettings, Files, Look, Section
-from publishing.calendar.loading import read_series
+from publishing.calendar.store import read_calendar
 from publishing.drawing.fonts import own_typeface
 from publishing.languages.captions import captions_for
 from publishing.pages.checking import checked_grids
@@ -104,7 +104,7 @@ class Drafter:
 
     def _design(self, count: int, slug: str | None) -> Design:
         look = self._look
-        paper = read_series(self._connection, slug).paper(slug).publication if slug else None
+        paper = read_calendar(self._connection, slug).paper(slug).publication if slug else None
         font = self._files[look.font] if look.font else None
         fonts = fonts_of(self._connection, slug) if slug and not font else (font, None)
         with blaming("font"):

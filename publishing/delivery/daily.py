@@ -13,11 +13,9 @@ from sqlalchemy import Engine
 from models.database import snapshot
 from models.publishing.deliveries import StoredDestination, open_destination
 from models.publishing.editions import changes_of
-from publishing.calendar.dates import day_range
-from publishing.calendar.editions import assign, no_issue
-from publishing.calendar.loading import read_series
-from publishing.calendar.series import Paper
-from publishing.calendar.sheets import Sheet, sheets_of
+from publishing.calendar.files import Page, pages_of
+from publishing.calendar.issues import Paper, day_range, no_issue
+from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.folders import folder_reconciler
 from publishing.delivery.plan import File
@@ -56,7 +54,7 @@ def export_issues(
 ) -> Export:
     """Assign what is not yet assigned, and write it. `on_progress` counts files."""
     with snapshot(engine) as connection:
-        paper = read_series(connection, slug).paper(slug)
+        paper = read_calendar(connection, slug).paper(slug)
     begin, end = day_range(paper.publication, first, last, now)
     formats = formats or paper.publication.formats
     folder, watch = Folder(out), Watch()
@@ -71,18 +69,16 @@ def export_issues(
             ) as reconciler,
         ):
             plan = reconciler.plan
-            sheets = list(sheets_of(plan.series, plan.paper, begin, end))
-            files = [
-                File(sheet, each) for sheet in sheets for each in formats if each != DATA_MERGE
-            ]
+            pages = list(pages_of(plan.calendar, plan.paper, begin, end))
+            files = [File(page, each) for page in pages for each in formats if each != DATA_MERGE]
             merge = None
-            if DATA_MERGE in formats and sheets:
-                pages = [sheet for sheet in sheets if sheet.edition]
-                merge = DataMerge(plan.series, plan.paper, pages, picture_format(formats))
-                files += (File(sheet, merge.extension) for sheet in merge.pictures)
+            if DATA_MERGE in formats and pages:
+                puzzles = [page for page in pages if page.edition]
+                merge = DataMerge(plan.calendar, plan.paper, puzzles, picture_format(formats))
+                files += (File(page, merge.extension) for page in merge.pictures)
             work = reconciler.work_for(files)
             # An unfit puzzle must stop the run before any file is written.
-            editions = list(_records(work.artwork, sheets, files, out))
+            editions = list(_records(work.artwork, pages, files, out))
             written += reconciler.carry_out(work, _counter(on_progress, len(work.files)))
             if merge:
                 written += _put(folder, merge.name, merge.as_bytes(work.artwork))
@@ -90,8 +86,8 @@ def export_issues(
                     record["files"].append(str(out / merge.name))
         # A swap that was made meanwhile must not leave its old puzzle in the folder.
         with snapshot(engine) as connection:
-            if changes_of(connection, plan.series.leader.id) == plan.changes:
-                note = None if sheets else no_issue(plan.series, plan.paper, begin)
+            if changes_of(connection, plan.calendar.leader.id) == plan.changes:
+                note = None if pages else no_issue(plan.calendar, plan.paper, begin)
                 return Export(editions, written, note)
 
 
@@ -116,13 +112,13 @@ def _counter(on_progress: OnProgress, total: int) -> Callable[[], None]:
 
 
 def _records(
-    artwork: Artwork, sheets: list[Sheet], files: list[File], out: Path
+    artwork: Artwork, pages: list[Page], files: list[File], out: Path
 ) -> Iterator[dict[str, Any]]:
     """A puzzle's files are those of its slot or, where the issue is one page, all of its date."""
     paths: dict[tuple[date, int], dict[str, None]] = {}
     for file in files:
-        slot = 1 if artwork.publication.height else file.sheet.slot
-        paths.setdefault((file.sheet.date, slot), {})[str(out / file.name)] = None
-    for sheet in sheets:
-        for puzzle in sheet.puzzles:
-            yield artwork.record(puzzle) | {"files": list(paths[sheet.date, sheet.slot])}
+        slot = 1 if artwork.publication.height else file.page.slot
+        paths.setdefault((file.page.date, slot), {})[str(out / file.name)] = None
+    for page in pages:
+        for puzzle in page.puzzles:
+            yield artwork.record(puzzle) | {"files": list(paths[page.date, page.slot])}

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from models.publishing.deliveries import Delivery
-from publishing.calendar.sheets import Role
+from publishing.calendar.files import Role
 from publishing.settings.keys import Slug
 from publishing.settings.values import FORMATS
 

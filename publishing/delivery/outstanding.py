@@ -14,8 +14,8 @@ from sqlalchemy import Connection
 from models.publishing.deliveries import deliveries_to, find_destination
 from models.publishing.editions import changes_with_files
 from models.publishing.outstanding import Downloaded, downloads_since, resent_through
-from publishing.calendar.series import Paper, Series
-from publishing.calendar.sheets import Place, Sheet, sheets_of
+from publishing.calendar.files import Page, Place, pages_of
+from publishing.calendar.issues import Calendar, Paper
 from publishing.delivery.plan import Plan, horizon
 
 LAPSES_AFTER = timedelta(days=7)
@@ -26,7 +26,7 @@ LAPSES_AFTER = timedelta(days=7)
 class OutstandingFile:
     name: str
     date: date
-    sheet: Sheet | None
+    page: Page | None
     """What it should hold now. None if it is to be withdrawn."""
     reasons: list[str] = field(default_factory=list)
     by_hand: bool = False
@@ -51,7 +51,7 @@ class Outstanding(NamedTuple):
 
 
 class _Stale(NamedTuple):
-    """One sheet in one change's `resend`."""
+    """One page in one change's `resend`."""
 
     change: int
     made_at: datetime
@@ -62,14 +62,14 @@ class _Stale(NamedTuple):
 
 
 def outstanding_files(
-    connection: Connection, series: Series, paper: Paper, now: datetime
+    connection: Connection, calendar: Calendar, paper: Paper, now: datetime
 ) -> Outstanding:
     """The connection should be a `snapshot`."""
     changes = changes_with_files(connection, paper.id, paper.slug)
     marked = resent_through(connection, paper.id)
-    if not (stale := list(_stale_sheets(changes, paper, now))):
+    if not (stale := list(_stale_pages(changes, paper, now))):
         return Outstanding([], marked, 0)
-    listing = _Listing(series, paper, stale)
+    listing = _Listing(calendar, paper, stale)
     month = min(each.place[0] for each in stale).replace(day=1)
     listing.add_sent_by_hand(downloads_since(connection, paper.id, month), marked)
     if paper.publication.addresses:
@@ -78,7 +78,7 @@ def outstanding_files(
     return Outstanding(files, changes[0]["id"], marked)
 
 
-def _stale_sheets(changes: list[dict[str, Any]], paper: Paper, now: datetime) -> Iterator[_Stale]:
+def _stale_pages(changes: list[dict[str, Any]], paper: Paper, now: datetime) -> Iterator[_Stale]:
     lapsed = paper.publication.today(now) - LAPSES_AFTER
     for change in reversed(changes):
         for each in change["resend"]:
@@ -90,12 +90,12 @@ def _stale_sheets(changes: list[dict[str, Any]], paper: Paper, now: datetime) ->
 
 
 class _Listing:
-    def __init__(self, series: Series, paper: Paper, stale: list[_Stale]) -> None:
+    def __init__(self, calendar: Calendar, paper: Paper, stale: list[_Stale]) -> None:
         self.files: dict[str, OutstandingFile] = {}
         self._paper = paper
         self._stale = stale
-        self._by_place = {sheet.place: sheet for sheet in sheets_of(series, paper)}
-        self._by_stem = {sheet.stem: sheet for sheet in self._by_place.values()}
+        self._by_place = {page.place: page for page in pages_of(calendar, paper)}
+        self._by_stem = {page.stem: page for page in self._by_place.values()}
 
     def add_sent_by_hand(self, downloaded: list[Downloaded], marked: int) -> None:
         """With no destination, nobody knows what else has left, so the paper's formats count."""
@@ -134,12 +134,12 @@ class _Listing:
         """None if a later change has undone this one, and lists the file itself."""
         if stale.is_withdrawn:
             return None if stale.stem in self._by_stem else stale.stem
-        sheet = self._by_place.get(stale.place)
-        return sheet.stem if sheet else None
+        page = self._by_place.get(stale.place)
+        return page.stem if page else None
 
     def _file(self, name: str, day: date, reason: str | None = None) -> OutstandingFile:
-        sheet = self._by_stem.get(name.rpartition(".")[0])
-        new = OutstandingFile(name, sheet.date if sheet else day, sheet)
+        page = self._by_stem.get(name.rpartition(".")[0])
+        new = OutstandingFile(name, page.date if page else day, page)
         file = self.files.setdefault(name, new)
         if reason and reason not in file.reasons:
             file.reasons.append(reason)

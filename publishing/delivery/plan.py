@@ -11,20 +11,20 @@ from sqlalchemy import Connection
 
 from models.publishing.deliveries import Delivery
 from models.publishing.editions import changes_of, fingerprints_of
-from publishing.calendar.loading import read_series
-from publishing.calendar.series import DAY, Edition
-from publishing.calendar.sheets import Place, Role, Sheet, possible_sheets, sheet_at
+from publishing.calendar.files import Page, Place, Role, page_at, possible_pages
+from publishing.calendar.issues import DAY, Edition
+from publishing.calendar.store import read_calendar
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 
 
 class File(NamedTuple):
-    sheet: Sheet
+    page: Page
     extension: str
 
     @property
     def name(self) -> str:
-        return f"{self.sheet.stem}.{self.extension}"
+        return f"{self.page.stem}.{self.extension}"
 
 
 class Facts(NamedTuple):
@@ -44,19 +44,19 @@ def horizon(publication: Publication, now: datetime) -> date:
 class Plan:
     def __init__(self, connection: Connection, slug: str) -> None:
         """The connection should be a `snapshot`."""
-        self.series = read_series(connection, slug)
-        self.paper = self.series.paper(slug)
-        self.changes = changes_of(connection, self.series.leader.id)
-        self.fingerprints = fingerprints_of(connection, self.series.leader.id)
-        self._sheets = {sheet.place: sheet for sheet in possible_sheets(self.series, self.paper)}
+        self.calendar = read_calendar(connection, slug)
+        self.paper = self.calendar.paper(slug)
+        self.changes = changes_of(connection, self.calendar.leader.id)
+        self.fingerprints = fingerprints_of(connection, self.calendar.leader.id)
+        self._pages = {page.place: page for page in possible_pages(self.calendar, self.paper)}
         # A visit asks about every file that a destination holds, for the witness and to mend it.
         self._current: dict[Place, Facts] = {}
 
-    def facts(self, sheet: Sheet) -> Facts:
-        puzzles = sheet.editions
-        answers = [answer.source for answer in sheet.answers]
+    def facts(self, page: Page) -> Facts:
+        puzzles = page.editions
+        answers = [answer.source for answer in page.answers]
         return Facts(
-            sheet.number,
+            page.number,
             list(map(self._fingerprint, puzzles)),
             list(map(self._fingerprint, answers)),
             _lettering([*puzzles, *answers]),
@@ -67,13 +67,13 @@ class Plan:
         if held.withdrawn:
             return False
         facts = held.number, held.fingerprints, held.answer_fingerprints, held.lettering
-        if (place := _place(held)) not in self._current and (sheet := self._sheet(place)):
-            self._current[place] = self.facts(sheet)
+        if (place := _place(held)) not in self._current and (page := self._page(place)):
+            self._current[place] = self.facts(page)
         if self._current.get(place) == facts:
             return False
         # It may date from before `height` came or went, and still be right.
         whole = not self.paper.publication.height
-        others = possible_sheets(self.series, self.paper, held.date, held.date, whole=whole)
+        others = possible_pages(self.calendar, self.paper, held.date, held.date, whole=whole)
         return not any(s.place == place and self.facts(s) == facts for s in others)
 
     def due(self, held: Collection[Delivery], began: date, now: datetime) -> Iterator[File]:
@@ -82,14 +82,14 @@ class Plan:
         today = publication.today(now)
         places = {place for each in held if not each.withdrawn for place in _places(each)}
         first, last = min(began, today), horizon(publication, now)
-        for sheet in self._sheets.values():
-            unwanted = sheet.role is Role.ANSWER and not publication.answer_file
-            if unwanted or not first <= sheet.date <= last:
+        for page in self._pages.values():
+            unwanted = page.role is Role.ANSWER and not publication.answer_file
+            if unwanted or not first <= page.date <= last:
                 continue
             # Separate answers that are switched on today are not wanted for years gone by.
-            role = Role.PUZZLE if sheet.role is Role.ANSWER else sheet.role
-            if sheet.date >= today or (sheet.date, sheet.slot, role) not in places:
-                yield from (File(sheet, extension) for extension in publication.formats)
+            role = Role.PUZZLE if page.role is Role.ANSWER else page.role
+            if page.date >= today or (page.date, page.slot, role) not in places:
+                yield from (File(page, extension) for extension in publication.formats)
 
     def in_place_of(self, stale: Iterable[Delivery]) -> Iterator[File]:
         for each in stale:
@@ -97,21 +97,21 @@ class Plan:
             if self.paper.publication.answer_file and each.role == Role.PUZZLE:
                 # A page that had no answer before may have one now.
                 places += [(day, slot, Role.ANSWER) for day, slot, _ in places]
-            sheets = filter(None, map(self._sheet, places))
-            yield from (File(sheet, each.extension) for sheet in sheets)
+            pages = filter(None, map(self._page, places))
+            yield from (File(page, each.extension) for page in pages)
 
     def withdrawals(self, held: Iterable[Delivery], files: Collection[File]) -> Iterator[Delivery]:
         """What is no longer printed, or is among these files under another name."""
         names = {file.name for file in files}
-        renamed = {(file.sheet.place, file.extension) for file in files}
+        renamed = {(file.page.place, file.extension) for file in files}
         for each in held:
-            sheet = self._sheet(_place(each))
-            gone = not sheet or (sheet.place, each.extension) in renamed
+            page = self._page(_place(each))
+            gone = not page or (page.place, each.extension) in renamed
             if gone and each.file not in names and not (each.withdrawn and each.sent_at):
                 yield each
 
-    def _sheet(self, place: Place) -> Sheet | None:
-        return self._sheets.get(place) or sheet_at(self.series, self.paper, place)
+    def _page(self, place: Place) -> Page | None:
+        return self._pages.get(place) or page_at(self.calendar, self.paper, place)
 
     def _fingerprint(self, source: Edition | Previous) -> str:
         if isinstance(source, Previous):

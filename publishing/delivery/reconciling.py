@@ -66,7 +66,7 @@ class Reconciler:
             stale = [*filter(plan.is_outdated, held), *self.unfinished]
             wanted = list({file.name: file for file in (*files, *plan.in_place_of(stale))}.values())
             with snapshot(self._engine) as connection:
-                artwork = artwork_for(connection, plan.paper, (file.sheet for file in wanted))
+                artwork = artwork_for(connection, plan.paper, (file.page for file in wanted))
             return Work(artwork, wanted, list(plan.withdrawals(held, wanted)))
 
     def still_to_do(self, work: Work) -> Work:
@@ -151,7 +151,7 @@ class Reconciler:
         held = self.held.get(file.name)
         if not held or held.withdrawn or not held.sent_at or self.plan.is_outdated(held):
             return False
-        return held.design == artwork.design(file.sheet) and self._there(file.name) == held.sha256
+        return held.design == artwork.design(file.page) and self._there(file.name) == held.sha256
 
     def _is_stranger(self, name: str) -> bool:
         held = self.held.get(name)
@@ -171,17 +171,17 @@ class Reconciler:
             return artwork.file(*file)
 
     def _delivery(self, artwork: Artwork, file: File, data: bytes) -> Delivery:
-        sheet = file.sheet
+        page = file.page
         return Delivery(
             file=file.name,
             revision=0,
             withdrawn=False,
             sha256=_checksum(data),
-            date=sheet.date,
-            slot=sheet.slot,
-            role=sheet.role.value,
-            design=artwork.design(sheet),
-            **self.plan.facts(sheet)._asdict(),
+            date=page.date,
+            slot=page.slot,
+            role=page.role.value,
+            design=artwork.design(page),
+            **self.plan.facts(page)._asdict(),
         )
 
     def _parcel_id(self, changes: Iterable[Delivery]) -> str:
@@ -209,7 +209,7 @@ class Reconciler:
 
 
 def _date(step: File | Delivery) -> date:
-    return step.sheet.date if isinstance(step, File) else step.date
+    return step.page.date if isinstance(step, File) else step.date
 
 
 def _checksum(data: bytes) -> str:

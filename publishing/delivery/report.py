@@ -12,8 +12,8 @@ from sqlalchemy import Connection
 
 from gridpress.formats.spreadsheets import Value
 from models.publishing.deliveries import sent_to_clients
-from publishing.calendar.dates import read_month
-from publishing.calendar.loading import read_series
+from publishing.calendar.issues import read_month
+from publishing.calendar.store import read_calendar
 
 COLUMNS = (
     *("publication", "date", "number", "file", "destination"),
@@ -38,7 +38,7 @@ def files_sent(connection: Connection, month: str, slug: str | None) -> list[dic
     first = read_month(month)
     last = first.replace(day=calendar.monthrange(first.year, first.month)[1])
     if slug is not None:
-        read_series(connection, slug)  # It names the papers there are, if this is none of them.
+        read_calendar(connection, slug)  # It names the papers there are, if this is none of them.
     return sent_to_clients(connection, first, last, slug)
 
 

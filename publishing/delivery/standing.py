@@ -18,8 +18,8 @@ from models.publishing.deliveries import (
     deliveries_to,
     find_destination,
 )
-from publishing.calendar.series import DAY
-from publishing.calendar.sheets import sheets_of
+from publishing.calendar.files import pages_of
+from publishing.calendar.issues import DAY
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.folders import survey
 from publishing.delivery.papers import ServedPaper, glance_at_folders, served_papers
@@ -118,7 +118,7 @@ class _Inspection:
         if self._is_assigned or not publication.public:
             return None
         today = publication.today(self.paper.now)
-        late = next(self._plan.series.upcoming(self._plan.paper, today), None)
+        late = next(self._plan.calendar.upcoming(self._plan.paper, today), None)
         return f"the issue of {late} is not assigned, so readers cannot see it" if late else None
 
     def _lack(self, address: Address, stored: StoredDestination | None) -> str | None:
@@ -145,11 +145,11 @@ class _Inspection:
     def _lack_of_tomorrow(
         self, plan: Plan, held: dict[str, Delivery], folder: Folder | None = None
     ) -> str | None:
-        publication, planned = plan.paper.publication, plan.series.copy()
+        publication, planned = plan.paper.publication, plan.calendar.copy()
         paper, tomorrow = planned.paper(publication.slug), publication.today(self.paper.now) + DAY
         planned.assign(paper, tomorrow)
-        sheets = sheets_of(planned, paper, tomorrow, tomorrow)
-        for file in (File(sheet, each) for sheet in sheets for each in publication.formats):
+        pages = pages_of(planned, paper, tomorrow, tomorrow)
+        for file in (File(page, each) for page in pages for each in publication.formats):
             sent = held.get(file.name)
             there = folder.checksum(file.name) if folder else sent and sent.sha256
             if not (sent and there) or sent.withdrawn:
@@ -174,7 +174,7 @@ class _Inspection:
 
     def _looks_old(self, plan: Plan, file: File, sent: Delivery) -> bool:
         with snapshot(self.engine) as connection:
-            artwork = artwork_for(connection, plan.paper, [file.sheet])
-        if artwork.design(file.sheet) == sent.design:
+            artwork = artwork_for(connection, plan.paper, [file.page])
+        if artwork.design(file.page) == sent.design:
             return False
         return hashlib.sha256(artwork.file(*file)).hexdigest() != sent.sha256

@@ -8,8 +8,7 @@ from sqlalchemy import Engine
 
 from models.database import snapshot
 from models.publishing.deliveries import StoredDestination, update_destination
-from publishing.calendar.editions import assign
-from publishing.calendar.loading import read_series
+from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.destinations.interface import Destination
 from publishing.delivery.folders import folder_reconciler
@@ -26,8 +25,8 @@ def assign_ahead(engine: Engine, publication: Publication, now: datetime) -> Non
     """Assign the issues that are due. Before a ShortfallError, as many as the stock allows."""
     slug, last = publication.slug, horizon(publication, now)
     with snapshot(engine) as connection:
-        series = read_series(connection, slug)
-    if not (due := list(series.upcoming(series.paper(slug), last))):
+        calendar = read_calendar(connection, slug)
+    if not (due := list(calendar.upcoming(calendar.paper(slug), last))):
         return
 
     def assign_through(day: date) -> None:

@@ -12,7 +12,7 @@ from sqlalchemy import Engine
 from gridpress.errors import GridpressError
 from models.publishing.deliveries import Delivery
 from models.publishing.editions import editions_of
-from publishing.calendar.sheets import Role
+from publishing.calendar.files import Role
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.plan import Plan
 
@@ -34,7 +34,7 @@ def unexplained(
     """What the database cannot explain. `seen` is the latest change that the files take in."""
     if outdated := list(filter(plan.is_outdated, held)):
         with engine.connect() as connection:
-            editions = editions_of(connection, plan.series.leader.id, {e.date for e in outdated})
+            editions = editions_of(connection, plan.calendar.leader.id, {e.date for e in outdated})
         ever_assigned = {(each.date, plan.fingerprints.get(each.puzzle_id)) for each in editions}
         for each in outdated:
             if not ever_assigned.issuperset((each.date, one) for one in each.fingerprints):

@@ -1,4 +1,4 @@
-"""A paper's sheets as files: graphics, JSON and text."""
+"""A paper's pages as files: graphics, JSON and text."""
 
 import hashlib
 import json
@@ -14,8 +14,8 @@ from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.publishing.publications import fonts_of, logo_of
 from models.stock.puzzles import get_puzzles
-from publishing.calendar.series import Edition, Paper
-from publishing.calendar.sheets import AnswerTo, Role, Sheet
+from publishing.calendar.files import AnswerTo, Page, Role
+from publishing.calendar.issues import Edition, Paper
 from publishing.drawing.fonts import Typeface, own_typeface
 from publishing.drawing.formats import WRITERS
 from publishing.drawing.logo import Logo, own_logo
@@ -38,67 +38,67 @@ class Artwork:
     typeface: Typeface
     logo: Logo | None
     puzzles: Mapping[int, Puzzle]
-    """By id: at least those of the sheets to be drawn."""
+    """By id: at least those of the pages to be drawn."""
 
-    def file(self, sheet: Sheet, extension: str) -> bytes:
+    def file(self, page: Page, extension: str) -> bytes:
         if extension == "json":
-            if len(sheet.parts) > 1:
-                record = self.record(replace(sheet, edition=None))
-                record["puzzles"] = list(map(self.record, sheet.parts))
+            if len(page.parts) > 1:
+                record = self.record(replace(page, edition=None))
+                record["puzzles"] = list(map(self.record, page.parts))
             else:
-                record = self.record(sheet)
+                record = self.record(page)
             return (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()
         if extension == "txt":
-            return plain_text(*self._copy(sheet)).encode()
-        title = f"{self.publication.name}, {sheet.date}"
+            return plain_text(*self._copy(page)).encode()
+        title = f"{self.publication.name}, {page.date}"
         if extension == "pdf":
-            return write_pdf([self.page(sheet)], title, condition=self.publication.condition)
-        return WRITERS[extension](self.page(sheet), title)
+            return write_pdf([self.drawing(page)], title, condition=self.publication.condition)
+        return WRITERS[extension](self.drawing(page), title)
 
-    def page(self, sheet: Sheet) -> Drawing:
-        publication, (puzzles, answers) = self.publication, self._copy(sheet)
-        for each, copy in zip(sheet.puzzles, puzzles, strict=True):
+    def drawing(self, page: Page) -> Drawing:
+        publication, (puzzles, answers) = self.publication, self._copy(page)
+        for each, copy in zip(page.puzzles, puzzles, strict=True):
             if copy.grid:
                 drawable(copy.grid, each.stem)
         width = parse_width(publication.width)
-        if sheet.parts:
+        if page.parts:
             height = parse_height(publication.height)
             return FixedLayout(width, height, self.typeface, self.logo).page(puzzles, answers)
         layout = DailyLayout(width, self.typeface, self.logo)
-        if sheet.role is Role.GRID and puzzles[0].grid:
+        if page.role is Role.GRID and puzzles[0].grid:
             return layout.grid_page(puzzles[0].grid)
         return layout.page(puzzles[0], answers) if puzzles else layout.answer_page(answers)
 
-    def _copy(self, sheet: Sheet) -> tuple[list[Copy], list[Answer]]:
-        shown = sheet.answers if self.publication.show.answer or not sheet.edition else ()
-        answers = [self._answer(sheet, each) for each in shown]
-        return list(map(self._puzzle_copy, sheet.puzzles)), answers
+    def _copy(self, page: Page) -> tuple[list[Copy], list[Answer]]:
+        shown = page.answers if self.publication.show.answer or not page.edition else ()
+        answers = [self._answer(page, each) for each in shown]
+        return list(map(self._puzzle_copy, page.puzzles)), answers
 
-    def _puzzle_copy(self, sheet: Sheet) -> Copy:
-        assert sheet.edition is not None
-        grid, _ = self.grids(sheet.edition, sheet.stem)
-        if sheet.role is Role.GRID:
+    def _puzzle_copy(self, page: Page) -> Copy:
+        assert page.edition is not None
+        grid, _ = self.grids(page.edition, page.stem)
+        if page.role is Role.GRID:
             return Copy(grid=grid)
-        level, number = sheet.edition.wanted.level, label(sheet.number, sheet.slot)
-        return puzzle_copy(self.publication, self.typeface, grid, level, sheet.date, number)
+        level, number = page.edition.wanted.level, label(page.number, page.slot)
+        return puzzle_copy(self.publication, self.typeface, grid, level, page.date, number)
 
-    def record(self, sheet: Sheet) -> dict[str, Any]:
-        """The sheet as data: the puzzle's fields, its place in the paper, and the answers."""
+    def record(self, page: Page) -> dict[str, Any]:
+        """The page as data: the puzzle's fields, its place in the paper, and the answers."""
         record: dict[str, Any] = {
-            "publication": sheet.slug,
+            "publication": page.slug,
             "name": self.publication.name,
-            "date": sheet.date.isoformat(),
-            "number": sheet.number,
-            "slot": sheet.slot,
+            "date": page.date.isoformat(),
+            "number": page.number,
+            "slot": page.slot,
         }
-        if edition := sheet.edition:
-            grid, _ = self.grids(edition, sheet.stem)
+        if edition := page.edition:
+            grid, _ = self.grids(edition, page.stem)
             level = edition.wanted.level
             record |= {"id": edition.puzzle_id, **self.puzzle(edition).as_dict(), "level": level}
             record["level_name"] = self.publication.level_name(level)
             # Not `symbols`, which in a file says how its own grids are written.
             record["printed_symbols"] = grid.symbols
-        return record | {"answers": list(self._answer_records(sheet))}
+        return record | {"answers": list(self._answer_records(page))}
 
     def puzzle(self, source: Edition | Previous) -> Puzzle:
         if isinstance(source, Previous):
@@ -110,21 +110,21 @@ class Artwork:
         blank = (source if isinstance(source, Previous) else source.wanted).blank_grid()
         return checked_grids(self.puzzle(source), blank.symbols, where)
 
-    def design(self, sheet: Sheet) -> str:
-        """Changes whenever the sheet's files might, and costs far less than drawing them."""
+    def design(self, page: Page) -> str:
+        """Changes whenever the page's files might, and costs far less than drawing them."""
         fonts = [font.digest for font in (self.typeface.regular, self.typeface.bold)]
         logo = self.logo and self.logo.digest
-        facts = (release(), self.publication.model_dump_json(), fonts, logo, sheet)
+        facts = (release(), self.publication.model_dump_json(), fonts, logo, page)
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
-    def _answer(self, sheet: Sheet, answer: AnswerTo) -> Answer:
-        _, solution = self.grids(answer.source, f"the issue before {sheet.stem}")
-        is_last = sheet.role is Role.LAST_ANSWER
+    def _answer(self, page: Page, answer: AnswerTo) -> Answer:
+        _, solution = self.grids(answer.source, f"the issue before {page.stem}")
+        is_last = page.role is Role.LAST_ANSWER
         return answer_copy(self.publication, solution, answer.number, answer.slot, is_last=is_last)
 
-    def _answer_records(self, sheet: Sheet) -> Iterator[dict[str, Any]]:
-        for answer in sheet.answers:
-            clues, solution = self.grids(answer.source, f"the issue before {sheet.stem}")
+    def _answer_records(self, page: Page) -> Iterator[dict[str, Any]]:
+        for answer in page.answers:
+            clues, solution = self.grids(answer.source, f"the issue before {page.stem}")
             yield {
                 "number": answer.number or None,
                 "slot": answer.slot,
@@ -135,9 +135,9 @@ class Artwork:
             } | clues.constraints.own_fields()
 
 
-def artwork_for(connection: Connection, paper: Paper, sheets: Iterable[Sheet]) -> Artwork:
-    """All that it takes to draw these sheets, with no further need of the database."""
-    sources = (s for sheet in sheets for s in (*sheet.editions, *(a.source for a in sheet.answers)))
+def artwork_for(connection: Connection, paper: Paper, pages: Iterable[Page]) -> Artwork:
+    """All that it takes to draw these pages, with no further need of the database."""
+    sources = (s for page in pages for s in (*page.editions, *(a.source for a in page.answers)))
     ids = {each.puzzle_id for each in sources if isinstance(each, Edition) and each.puzzle_id}
     puzzles = {puzzle.id: puzzle for puzzle in get_puzzles(connection, ids)}
     typeface = own_typeface(*fonts_of(connection, paper.slug))

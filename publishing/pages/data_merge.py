@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import islice
 
 from gridpress.formats.spreadsheets import Value, as_csv
-from publishing.calendar.series import Paper, Series
-from publishing.calendar.sheets import Role, Sheet, possible_sheets
+from publishing.calendar.files import Page, Role, possible_pages
+from publishing.calendar.issues import Calendar, Paper
 from publishing.pages.artwork import Artwork
 from publishing.pages.layout.text import stars_for
 
@@ -22,9 +22,9 @@ def picture_format(formats: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class DataMerge:
-    series: Series
+    calendar: Calendar
     paper: Paper
-    pages: Sequence[Sheet]
+    pages: Sequence[Page]
     extension: str
     """Of the pictures."""
 
@@ -33,7 +33,7 @@ class DataMerge:
         return f"{self.paper.slug}.csv"
 
     @cached_property
-    def pictures(self) -> list[Sheet]:
+    def pictures(self) -> list[Page]:
         """Each page whole, and its grids and its answers on their own."""
         grids = [puzzle.grid_alone() for page in self.pages for puzzle in page.puzzles]
         return [*self.pages, *grids, *self._answers.values()]
@@ -47,11 +47,11 @@ class DataMerge:
         return codecs.BOM_UTF8 + header + b"".join(islice(lines, 1, None))
 
     @cached_property
-    def _answers(self) -> dict[tuple[date, int], Sheet]:
-        sheets = possible_sheets(self.series, self.paper, self.pages[0].date, self.pages[-1].date)
-        return {(each.date, each.slot): each for each in sheets if each.role is Role.ANSWER}
+    def _answers(self) -> dict[tuple[date, int], Page]:
+        pages = possible_pages(self.calendar, self.paper, self.pages[0].date, self.pages[-1].date)
+        return {(each.date, each.slot): each for each in pages if each.role is Role.ANSWER}
 
-    def _fields(self, artwork: Artwork, page: Sheet) -> Iterator[tuple[str, Value]]:
+    def _fields(self, artwork: Artwork, page: Page) -> Iterator[tuple[str, Value]]:
         publication, answer = self.paper.publication, self._answers.get((page.date, page.slot))
         yield "name", publication.name
         yield "date", page.date.isoformat()
@@ -73,5 +73,5 @@ class DataMerge:
             yield f"rules{further}", publication.rules_for(grid)
             yield f"@grid{further}", self._file(puzzle.grid_alone())
 
-    def _file(self, sheet: Sheet) -> str:
-        return f"{sheet.stem}.{self.extension}"
+    def _file(self, page: Page) -> str:
+        return f"{page.stem}.{self.extension}"

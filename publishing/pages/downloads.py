@@ -12,12 +12,9 @@ from sqlalchemy import Connection, Engine
 from gridpress.errors import RequestError
 from models.database import snapshot
 from models.refusals import NotFoundError
-from publishing.calendar.dates import month_range
-from publishing.calendar.editions import require_issue
-from publishing.calendar.loading import read_series
-from publishing.calendar.lookup import date_of
-from publishing.calendar.series import Series
-from publishing.calendar.sheets import Role, Sheet, puzzles_of, sheet_at, sheets_of
+from publishing.calendar.files import Page, Role, page_at, pages_of, puzzles_of
+from publishing.calendar.issues import Calendar, date_of, month_range, require_issue
+from publishing.calendar.store import read_calendar
 from publishing.pages.artwork import Artwork, artwork_for
 from publishing.pages.proof import draw_proof
 from publishing.settings.values import FORMATS
@@ -27,17 +24,17 @@ from publishing.settings.values import FORMATS
 class Download:
     name: str
     content: bytes
-    sheets: tuple[Sheet, ...] = ()
+    pages: tuple[Page, ...] = ()
     """Those that it holds as files of their own."""
 
 
 def edition_records(
-    connection: Connection, series: Series, slug: str, first: date, last: date
+    connection: Connection, calendar: Calendar, slug: str, first: date, last: date
 ) -> list[dict[str, Any]]:
-    paper = series.paper(slug)
-    sheets = puzzles_of(series, paper, first, last)
-    artwork = artwork_for(connection, paper, sheets)
-    return [artwork.record(sheet) for sheet in sheets]
+    paper = calendar.paper(slug)
+    pages = puzzles_of(calendar, paper, first, last)
+    artwork = artwork_for(connection, paper, pages)
+    return [artwork.record(page) for page in pages]
 
 
 def edition_file(
@@ -46,26 +43,26 @@ def edition_file(
     """The same bytes, under the same name, as `daily` writes."""
     _check_format(extension)
     with snapshot(engine) as connection:
-        series = read_series(connection, slug)
-        paper = series.paper(slug)
+        calendar = read_calendar(connection, slug)
+        paper = calendar.paper(slug)
         day = date_of(paper, which, now)
-        require_issue(series, paper, day)
-        if (sheet := sheet_at(series, paper, (day, slot, role))) is None:
+        require_issue(calendar, paper, day)
+        if (page := page_at(calendar, paper, (day, slot, role))) is None:
             raise NotFoundError(f"{slug} has no {role} in slot {slot} on {day}")
-        artwork = artwork_for(connection, paper, [sheet])
-    return Download(f"{sheet.stem}.{extension}", artwork.file(sheet, extension), (sheet,))
+        artwork = artwork_for(connection, paper, [page])
+    return Download(f"{page.stem}.{extension}", artwork.file(page, extension), (page,))
 
 
 def month_zip(engine: Engine, slug: str, month: str, extension: str, now: datetime) -> Download:
     _check_format(extension)
-    artwork, sheets, stem = _month(engine, slug, month, now)
-    files = {f"{sheet.stem}.{extension}": artwork.file(sheet, extension) for sheet in sheets}
-    return Download(f"{stem}-{extension}.zip", zipped(files), tuple(sheets))
+    artwork, pages, stem = _month(engine, slug, month, now)
+    files = {f"{page.stem}.{extension}": artwork.file(page, extension) for page in pages}
+    return Download(f"{stem}-{extension}.zip", zipped(files), tuple(pages))
 
 
 def month_proof(engine: Engine, slug: str, month: str, now: datetime) -> Download:
-    artwork, sheets, stem = _month(engine, slug, month, now)
-    return Download(f"{stem}-proof.pdf", draw_proof(artwork, sheets))
+    artwork, pages, stem = _month(engine, slug, month, now)
+    return Download(f"{stem}-proof.pdf", draw_proof(artwork, pages))
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
@@ -76,20 +73,18 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     return content.getvalue()
 
 
-def _month(
-    engine: Engine, slug: str, month: str, now: datetime
-) -> tuple[Artwork, list[Sheet], str]:
+def _month(engine: Engine, slug: str, month: str, now: datetime) -> tuple[Artwork, list[Page], str]:
     """With a name for its download, which says so if some issues are not assigned yet."""
     with snapshot(engine) as connection:
-        series = read_series(connection, slug)
-        paper = series.paper(slug)
+        calendar = read_calendar(connection, slug)
+        paper = calendar.paper(slug)
         first, last = month_range(paper.publication, month, now)
-        if not (sheets := list(sheets_of(series, paper, first, last))):
+        if not (pages := list(pages_of(calendar, paper, first, last))):
             raise NotFoundError(f"{slug} has no issues assigned in {month}")
-        assigned = len({sheet.date for sheet in sheets})
-        lacking = sum(day >= first for day in series.upcoming(paper, last))
+        assigned = len({page.date for page in pages})
+        lacking = sum(day >= first for day in calendar.upcoming(paper, last))
         part = f"-only-{assigned}-of-{assigned + lacking}" if lacking else ""
-        return artwork_for(connection, paper, sheets), sheets, f"{slug}-{first:%Y-%m}{part}"
+        return artwork_for(connection, paper, pages), pages, f"{slug}-{first:%Y-%m}{part}"
 
 
 def _check_format(extension: str) -> None:

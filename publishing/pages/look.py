@@ -11,7 +11,7 @@ from PIL import Image, ImageColor
 from sqlalchemy import Connection
 
 from models.publishing.publications import fonts_of, logo_of
-from publishing.calendar.readers import PublicPaper
+from publishing.pages.readers import PublicPaper
 from publishing.settings.publication import Publication
 
 Colour = tuple[int, ...]
@@ -36,7 +36,7 @@ def files_of(connection: Connection, paper: PublicPaper) -> dict[str, bytes]:
     if logo := logo_of(connection, publication.slug):
         files["logo.png"] = _small(logo)
     # Its settings hold all its own words, but a follower's symbols are its leader's.
-    slots = (slot for _, day in paper.series.foreseen(publication) for slot in day)
+    slots = (slot for _, day in paper.calendar.foreseen(publication) for slot in day)
     words = publication.model_dump_json() + "".join(s for each in slots for s in each.symbols or ())
     characters = frozenset(map(ord, words)).union(_LATIN)
     for name, font in (("regular.woff", regular), ("bold.woff", bold)):

@@ -10,10 +10,9 @@ from sqlalchemy import Engine
 from gridpress.errors import RequestError
 from gridpress.whole_files import whole_file
 from models.database import snapshot
-from publishing.calendar.dates import month_range
-from publishing.calendar.editions import assign
-from publishing.calendar.loading import read_series
-from publishing.calendar.sheets import Sheet, puzzles_of
+from publishing.calendar.files import Page, puzzles_of
+from publishing.calendar.issues import month_range
+from publishing.calendar.store import assign, read_calendar
 from publishing.drawing.pdf import write_pdf
 from publishing.pages.artwork import Artwork, artwork_for
 from publishing.pages.checking import drawable
@@ -34,38 +33,38 @@ def write_proof(
 ) -> list[dict[str, Any]]:
     """Assign the month if need be, write its proof, and give a record for each puzzle."""
     with snapshot(engine) as connection:
-        publication = read_series(connection, slug).paper(slug).publication
+        publication = read_calendar(connection, slug).paper(slug).publication
     first, last = month_range(publication, month, now)
     with whole_file(out) as stream:
         with_stock(engine, lambda c: assign(c, slug, last, confirmed=confirmed), restock)
         with snapshot(engine) as connection:
-            series = read_series(connection, slug)
-            paper = series.paper(slug)
-            sheets = puzzles_of(series, paper, first, last)
-            artwork = artwork_for(connection, paper, sheets)
-        if not sheets:
+            calendar = read_calendar(connection, slug)
+            paper = calendar.paper(slug)
+            pages = puzzles_of(calendar, paper, first, last)
+            artwork = artwork_for(connection, paper, pages)
+        if not pages:
             raise RequestError(f"{slug} has no issues in {month}")
-        stream.write(draw_proof(artwork, sheets))
-    return [artwork.record(sheet) for sheet in sheets]
+        stream.write(draw_proof(artwork, pages))
+    return [artwork.record(page) for page in pages]
 
 
-def draw_proof(artwork: Artwork, sheets: Sequence[Sheet]) -> bytes:
-    """The PDF for one month's sheets."""
+def draw_proof(artwork: Artwork, pages: Sequence[Page]) -> bytes:
+    """The PDF for one month's pages."""
     publication = artwork.publication
     # A name that is not printed may have characters that the font lacks.
     name = publication.name if publication.show.name else publication.slug
-    entries = [_entry(artwork, sheet) for page in sheets for sheet in page.puzzles]
-    pages = ProofLayout(name, entries, artwork.typeface.regular).pages()
-    title = f"{publication.name}, proof for {sheets[0].date:%Y-%m}"
-    return write_pdf(pages, title, condition=publication.condition)
+    entries = [_entry(artwork, each) for page in pages for each in page.puzzles]
+    drawn = ProofLayout(name, entries, artwork.typeface.regular).pages()
+    title = f"{publication.name}, proof for {pages[0].date:%Y-%m}"
+    return write_pdf(drawn, title, condition=publication.condition)
 
 
-def _entry(artwork: Artwork, sheet: Sheet) -> ProofEntry:
-    assert sheet.edition is not None
-    puzzle, level = artwork.puzzle(sheet.edition), sheet.edition.wanted.level
+def _entry(artwork: Artwork, page: Page) -> ProofEntry:
+    assert page.edition is not None
+    puzzle, level = artwork.puzzle(page.edition), page.edition.wanted.level
     return ProofEntry(
-        date=sheet.date,
-        number=label(sheet.number, sheet.slot),
+        date=page.date,
+        number=label(page.number, page.slot),
         level=level,
         level_name=artwork.publication.level_name(level),
         rating=puzzle.rating,
@@ -73,5 +72,5 @@ def _entry(artwork: Artwork, sheet: Sheet) -> ProofEntry:
         minutes=puzzle.minutes,
         clues=puzzle.clues,
         hardest=next(reversed(puzzle.techniques), ""),
-        grid=drawable(artwork.grids(sheet.edition, sheet.stem)[0], sheet.stem),
+        grid=drawable(artwork.grids(page.edition, page.stem)[0], page.stem),
     )

@@ -7,7 +7,7 @@ from datetime import date
 from gridpress.errors import RequestError
 from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.grid import Grid
-from publishing.calendar.series import Series
+from publishing.calendar.issues import Calendar
 from publishing.drawing.fonts import FontError, Typeface
 from publishing.drawing.logo import Logo
 from publishing.drawing.page import INCH, MM
@@ -20,9 +20,9 @@ from publishing.settings.values import parse_width
 
 
 def check_legibility(
-    publication: Publication, typeface: Typeface, logo: Logo | None, series: Series
+    publication: Publication, typeface: Typeface, logo: Logo | None, calendar: Calendar
 ) -> None:
-    days = _days(publication, series)
+    days = _days(publication, calendar)
     grids = [slot.blank_grid() for day in days for slot in day]
     grids = list(dict.fromkeys(grids + [each.blank_grid() for each in publication.previous]))
     for key, text in _texts(publication, grids):
@@ -39,15 +39,15 @@ def check_legibility(
     _check_own_rules(publication, grids)
 
 
-def _days(publication: Publication, series: Series) -> list[tuple[Slot, ...]]:
+def _days(publication: Publication, calendar: Calendar) -> list[tuple[Slot, ...]]:
     """Each list of slots that the paper has printed or may print."""
-    days = [slots for _, slots in series.foreseen(publication)]
+    days = [slots for _, slots in calendar.foreseen(publication)]
     printed = {
-        day for each in series.papers if each.slug == publication.slug for day in each.issues
+        day for each in calendar.papers if each.slug == publication.slug for day in each.issues
     }
-    coming = (day for day in series.days if day >= publication.start)
+    coming = (day for day in calendar.days if day >= publication.start)
     dates = (day for day in coming if day in printed or publication.takes(day))
-    days += (tuple(edition.wanted for edition in series.days[day]) for day in dates)
+    days += (tuple(edition.wanted for edition in calendar.days[day]) for day in dates)
     return list(dict.fromkeys(days))
 
 

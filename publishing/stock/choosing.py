@@ -20,7 +20,7 @@ from models.stock.finding import page_of_ids
 from models.stock.puzzles import StoredPuzzle, get_puzzles
 from models.stock.selection import Selection
 from models.stock.uses import Purpose, hold_unused, mark_used
-from publishing.calendar.series import Series
+from publishing.calendar.issues import Calendar
 from publishing.settings.schedule import Slot
 from publishing.stock.pacing import Band, halves_of, usual_half, wish_for
 from publishing.stock.places import Place, Vacancy, puzzle_ids, vacancies
@@ -30,12 +30,12 @@ _MORE_TO_CHOOSE_FROM = 40
 _ORDERED_AHEAD = 8
 
 
-def take_for(connection: Connection, series: Series) -> dict[Place, int]:
+def take_for(connection: Connection, calendar: Calendar) -> dict[Place, int]:
     """Use a puzzle for each edition that has none. After ShortfallError, roll back."""
-    vacant = sorted(vacancies(series), key=lambda each: -choosiness(each.slot))
+    vacant = sorted(vacancies(calendar), key=lambda each: -choosiness(each.slot))
     if not vacant:
         return {}
-    ids, near = puzzle_ids(series), {place for each in vacant for place in each.neighbours()}
+    ids, near = puzzle_ids(calendar), {place for each in vacant for place in each.neighbours()}
     places = {puzzle_id: place for place in near if (puzzle_id := ids.get(place))}
     assigned = {places[each.id]: each for each in get_puzzles(connection, places)}
     lost: set[int] = set()
@@ -46,7 +46,7 @@ def take_for(connection: Connection, series: Series) -> dict[Place, int]:
         if (held := hold_unused(connection, chosen)) == chosen:
             break
         lost |= {puzzle_id for puzzle_id, _ in chosen.items() - held.items()}
-    mark_used(connection, chosen, Purpose.EDITION, series.leader.slug)
+    mark_used(connection, chosen, Purpose.EDITION, calendar.leader.slug)
     _order_ahead(connection, choice.unmet)
     return {each.place: choice.puzzles[each.place].id for each in vacant}
 

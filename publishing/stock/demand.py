@@ -8,9 +8,8 @@ from fractions import Fraction
 from sqlalchemy import Connection
 
 from models.stock.shelves import Shelf, shelves
-from publishing.calendar.dates import YEARS_AHEAD
-from publishing.calendar.loading import read_every_series
-from publishing.calendar.series import DAY, Series
+from publishing.calendar.issues import DAY, YEARS_AHEAD, Calendar
+from publishing.calendar.store import read_calendars
 from publishing.settings.publication import Publication
 
 _WEEKS_AHEAD = 52 * YEARS_AHEAD
@@ -55,8 +54,8 @@ class _Demand:
 def stock_with_cover(connection: Connection, now: datetime) -> list[CoveredShelf]:
     """Every shelf, and also those that a publication needs and nobody has filled."""
     demands: defaultdict[_Key, _Demand] = defaultdict(_Demand)
-    for series in read_every_series(connection):
-        _add_demand(demands, series, now)
+    for calendar in read_calendars(connection):
+        _add_demand(demands, calendar, now)
     found = shelves(connection, list(demands))
     return [_covered(shelf, demands[shelf.kind, shelf.level]) for shelf in found]
 
@@ -68,22 +67,22 @@ def _covered(shelf: Shelf, demand: _Demand) -> CoveredShelf:
     return CoveredShelf(**asdict(shelf), per_week=per_week, days_of_cover=days)
 
 
-def _add_demand(demands: defaultdict[_Key, _Demand], series: Series, now: datetime) -> None:
+def _add_demand(demands: defaultdict[_Key, _Demand], calendar: Calendar, now: datetime) -> None:
     """A leader's puzzles count once, for as long as it or any of its followers runs."""
-    publications = [paper.publication for paper in series.papers]
+    publications = [paper.publication for paper in calendar.papers]
     running = [each for each in publications if each.today(now) <= (each.end or date.max)]
     if not running:
         return
-    today = series.leader.publication.today(now)
-    settled = (paper.reached + DAY for paper in series.papers if paper.reached)
+    today = calendar.leader.publication.today(now)
+    settled = (paper.reached + DAY for paper in calendar.papers if paper.reached)
     begins = max(today, min(each.start for each in running), *settled)
     last = begins + 7 * _WEEKS_AHEAD * DAY
-    usual = _weekly_rates(series, running, today)
+    usual = _weekly_rates(calendar, running, today)
     lasting = [each for each in running if last <= (each.end or date.max)]
-    rates = usual if lasting == running else _weekly_rates(series, lasting, today)
+    rates = usual if lasting == running else _weekly_rates(calendar, lasting, today)
     dates: dict[_Key, list[date]] = {key: [] for key in usual}
-    for day in series.vacant(today, last):
-        for slot in series.slots_on(day):
+    for day in calendar.vacant(today, last):
+        for slot in calendar.slots_on(day):
             dates.setdefault((slot.kind, slot.level), []).append(day)
     for key, days in dates.items():
         demand = demands[key]
@@ -93,13 +92,15 @@ def _add_demand(demands: defaultdict[_Key, _Demand], series: Series, now: dateti
         demand.dates += days
 
 
-def _weekly_rates(series: Series, papers: list[Publication], today: date) -> dict[_Key, Fraction]:
-    weeks = min(series.weeks_to_repeat(*papers), _WEEKS_AHEAD)
+def _weekly_rates(
+    calendar: Calendar, papers: list[Publication], today: date
+) -> dict[_Key, Fraction]:
+    weeks = min(calendar.weeks_to_repeat(*papers), _WEEKS_AHEAD)
     days = (today + ahead * DAY for ahead in range(7 * weeks))
     taken = Counter(
         (slot.kind, slot.level)
         for day in days
         if any(each.takes(day) for each in papers)
-        for slot in series.leader.publication.usual_slots_on(day)
+        for slot in calendar.leader.publication.usual_slots_on(day)
     )
     return {key: Fraction(count, weeks) for key, count in taken.items()}

@@ -1,4 +1,4 @@
-"""The places of a series that have no puzzle yet, and the neighbours that each must get on with."""
+"""A calendar's places that have no puzzle yet, and the neighbours that each must get on with."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 
-from publishing.calendar.series import DAY, Series
+from publishing.calendar.issues import DAY, Calendar
 from publishing.settings.schedule import Slot
 from publishing.stock.pacing import RANK, Band, minutes_by_day, varies
 
@@ -32,15 +32,15 @@ class Vacancy:
         return {*self.quicker, *self.slower, *(place for pair in self.pairs for place in pair)}
 
 
-def puzzle_ids(series: Series) -> dict[Place, int | None]:
-    days = series.days.items()
+def puzzle_ids(calendar: Calendar) -> dict[Place, int | None]:
+    days = calendar.days.items()
     return {(day, at): each.puzzle_id for day, editions in days for at, each in enumerate(editions)}
 
 
-def vacancies(series: Series) -> Iterator[Vacancy]:
+def vacancies(calendar: Calendar) -> Iterator[Vacancy]:
     runs: defaultdict[Slot, list[Place]] = defaultdict(list)
     vacant = []
-    for day, editions in sorted(series.days.items()):
+    for day, editions in sorted(calendar.days.items()):
         for position, edition in enumerate(editions):
             run = runs[slot := edition.wanted.without_symbols()]
             if edition.puzzle_id is None:
@@ -50,7 +50,7 @@ def vacancies(series: Series) -> Iterator[Vacancy]:
         run = runs[slot]
         day, position = place = run[turn]
         near = run[max(0, turn - 2) : turn] + run[turn + 1 : turn + 3]
-        week = _week_of(series, place)
+        week = _week_of(calendar, place)
         bands = minutes_by_day(week)
         rises = {each: RANK[week[each].level] - RANK[slot.level] for each in bands if day in bands}
         yield Vacancy(
@@ -72,12 +72,14 @@ def vacancies(series: Series) -> Iterator[Vacancy]:
         )
 
 
-def _week_of(series: Series, place: Place) -> dict[date, Slot]:
+def _week_of(calendar: Calendar, place: Place) -> dict[date, Slot]:
     """The slots in this position from Monday to Sunday, assigned or to come."""
     day, position = place
     week = {}
     for each in (day + (weekday - day.weekday()) * DAY for weekday in range(7)):
-        slots = [edition.wanted for edition in series.days.get(each, ())] or series.slots_on(each)
+        slots = [edition.wanted for edition in calendar.days.get(each, ())] or calendar.slots_on(
+            each
+        )
         if position < len(slots):
             week[each] = slots[position]
     return week

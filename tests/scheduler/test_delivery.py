@@ -13,7 +13,7 @@ from sqlalchemy.exc import DBAPIError
 
 from models.pipeline.batches import URGENT, end_batch, unfinished_batches
 from models.settings import Settings
-from publishing.calendar import loading
+from publishing.calendar import store as loading
 from publishing.delivery import ledger, plan, watch
 from publishing.settings.schedule import Slot
 from scheduler import visits
@@ -91,7 +91,7 @@ def test_it_catches_up_after_downtime(running):
 def test_a_pass_with_nothing_to_do_loads_no_calendar_and_touches_nothing(running, monkeypatch):
     before = {path: path.stat().st_ino for path in running.out.iterdir()}
     delivered(running)
-    monkeypatch.delattr(loading, "Series")
+    monkeypatch.delattr(loading, "Calendar")
     delivered(running)
     assert running.problems() == ""
     assert {path: path.stat().st_ino for path in running.out.iterdir()} == before

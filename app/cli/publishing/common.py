@@ -14,7 +14,7 @@ from app.cli.wording import with_flags
 
 if TYPE_CHECKING:
     from app.processes.servers import Servers
-    from publishing.calendar.changes import Outcome
+    from publishing.calendar.files import Outcome
     from publishing.stock.taking import Restock
 
 T = TypeVar("T")

@@ -25,8 +25,8 @@ def show_issue(
     as_json: JsonFlag = False,
 ) -> None:
     """Show an issue's puzzles, their answers and their swaps. It changes nothing."""
+    from app.actions.issues import look_up_issue
     from models.database import snapshot
-    from publishing.calendar.lookup import look_up_issue
 
     with database() as servers, snapshot(servers.engine) as connection:
         records = look_up_issue(connection, slug, which, now(), explain=explain)
@@ -79,7 +79,7 @@ def swap(
     as_json: JsonFlag = False,
 ) -> None:
     """Retire a day's puzzle for good, and assign another."""
-    from publishing.calendar import editions
+    from app.actions import issues as editions
 
     outcome = change(editions.swap, slug=slug, when=day, slot=slot, force=force)
     tell(f"Swapped the puzzle of {slug} for {day}.")
@@ -96,7 +96,7 @@ def set_puzzle(
     as_json: JsonFlag = False,
 ) -> None:
     """Retire a day's puzzle for good, and put a chosen one in its place."""
-    from publishing.calendar import editions
+    from app.actions import issues as editions
 
     outcome = change(
         editions.set_puzzle, slug=slug, when=day, puzzle=puzzle, slot=slot, force=force
@@ -117,7 +117,7 @@ def skip(
     as_json: JsonFlag = False,
 ) -> None:
     """Withdraw an issue: numbers close up, and its answer moves on to the next."""
-    from publishing.calendar import editions
+    from app.actions import issues as editions
 
     outcome = change(
         editions.skip, slug=slug, when=day, followers=followers, undo=undo, force=force

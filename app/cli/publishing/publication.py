@@ -19,12 +19,7 @@ File = Annotated[Path, typer.Argument(metavar="FILE.toml", help="The publication
 @commands.command()
 def add(file: File, as_json: JsonFlag = False) -> None:
     """Add a publication."""
-    from publishing.calendar.papers import (
-        add_publication,
-        cautions_about,
-        describe_publication,
-        first_issue,
-    )
+    from publishing.papers import add_publication, cautions_about, describe_publication, first_issue
     from publishing.settings.file import read_publication
 
     read = read_publication(file)
@@ -57,7 +52,7 @@ def update(
     as_json: JsonFlag = False,
 ) -> None:
     """Change a publication to match its file. Assigned dates keep their puzzles."""
-    from publishing.calendar.papers import update_publication
+    from publishing.papers import update_publication
     from publishing.settings.file import read_publication
 
     read = read_publication(file)
@@ -79,7 +74,7 @@ def update(
 def list_all(as_json: JsonFlag = False) -> None:
     """List the publications."""
     from models.database import snapshot
-    from publishing.calendar.papers import list_publications
+    from publishing.papers import list_publications
 
     with database() as servers, snapshot(servers.engine) as connection:
         records = list_publications(connection)
@@ -92,7 +87,7 @@ def list_all(as_json: JsonFlag = False) -> None:
 def show_one(slug: Slug, as_json: JsonFlag = False) -> None:
     """Show a publication's settings, and how far it is assigned."""
     from models.database import snapshot
-    from publishing.calendar.papers import describe_publication
+    from publishing.papers import describe_publication
 
     with database() as servers, snapshot(servers.engine) as connection:
         record = describe_publication(connection, slug)

@@ -8,6 +8,8 @@ from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
+from app.actions import issues as editions
+from app.actions.issues import look_up_issue
 from app.actions.publications import version_of
 from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Clues, Moment, Options, StoredPuzzle
 from app.web.changes import change_editions
@@ -19,13 +21,10 @@ from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
 from models.database import snapshot
 from models.publishing.editions import Action, changes_with_files
-from publishing.calendar import editions, papers
-from publishing.calendar.changes import Outcome, Resend
-from publishing.calendar.dates import day_range
-from publishing.calendar.loading import read_series
-from publishing.calendar.lookup import look_up_issue
-from publishing.calendar.series import Paper
-from publishing.calendar.sheets import Role
+from publishing import papers
+from publishing.calendar.files import Outcome, Resend, Role
+from publishing.calendar.issues import Paper, day_range
+from publishing.calendar.store import assign, read_calendar
 from publishing.pages.downloads import edition_file, edition_records
 from publishing.settings.values import FORMATS
 
@@ -179,7 +178,7 @@ def list_changes(
     """
     size, before = (limit or USUAL_PAGE, int(cursor)) if cursor else (limit, None)
     with snapshot(site.engine) as connection:
-        paper = read_series(connection, slug).paper(slug)
+        paper = read_calendar(connection, slug).paper(slug)
         found = changes_with_files(connection, paper.id, slug, size and size + 1, before)
     page = [visible_change(caller, each) for each in found[:size]]
     return Changes(
@@ -191,9 +190,9 @@ def list_changes(
 def list_editions(site: ThisSite, slug: Slug, dates: Annotated[Dates, Query()]) -> Editions:
     """Those that are assigned between two dates."""
     with snapshot(site.engine) as connection:
-        series = read_series(connection, slug)
-        first, last = _span(site, series.paper(slug), dates)
-        return Editions(editions=edition_records(connection, series, slug, first, last))
+        calendar = read_calendar(connection, slug)
+        first, last = _span(site, calendar.paper(slug), dates)
+        return Editions(editions=edition_records(connection, calendar, slug, first, last))
 
 
 @router.post("/{slug}/editions")
@@ -202,12 +201,12 @@ def assign_editions(
 ) -> Editions:
     """Assign every issue up to the last date, as `gridpress daily` does. Safe to repeat."""
     with snapshot(site.engine) as connection:
-        first, last = _span(site, read_series(connection, slug).paper(slug), options)
-    work = partial(editions.assign, slug=slug, through=last, confirmed=options.yes)
+        first, last = _span(site, read_calendar(connection, slug).paper(slug), options)
+    work = partial(assign, slug=slug, through=last, confirmed=options.yes)
     change_editions(site, partial(work, own=caller.papers))
     with snapshot(site.engine) as connection:
-        series = read_series(connection, slug)
-        return Editions(editions=edition_records(connection, series, slug, first, last))
+        calendar = read_calendar(connection, slug)
+        return Editions(editions=edition_records(connection, calendar, slug, first, last))
 
 
 def _span(site: Site, paper: Paper, dates: Dates) -> tuple[datetime.date, datetime.date]:

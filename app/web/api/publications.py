@@ -20,10 +20,10 @@ from app.web.site import ThisSite
 from gridpress.errors import RequestError
 from models.database import snapshot
 from models.tasks.uploads import store_upload
-from publishing.calendar.changes import Resend
-from publishing.calendar.loading import read_series
-from publishing.calendar.papers import add_publication, cautions_about, describe_publication
+from publishing.calendar.files import Resend
+from publishing.calendar.store import read_calendar
 from publishing.pages.downloads import Download
+from publishing.papers import add_publication, cautions_about, describe_publication
 from publishing.settings.writing import as_toml
 
 router = APIRouter(tags=["publications"])
@@ -122,7 +122,7 @@ def change_paper(
 def download_settings(site: ThisSite, slug: Slug) -> Response:
     """The publication's file."""
     with snapshot(site.engine) as connection:
-        publication = read_series(connection, slug).paper(slug).publication
+        publication = read_calendar(connection, slug).paper(slug).publication
     return attachment(Download(f"{slug}.toml", as_toml(publication)))
 
 

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from app.web.pages import page
 from app.web.site import Site
 from gridpress.errors import GridpressError
-from publishing.calendar.readers import NotPublishedError
+from publishing.pages.readers import NotPublishedError
 from publishing.settings.publication import Publication
 
 _PHRASES = {404: "not_out", 409: "no_practice", 429: "too_many"}

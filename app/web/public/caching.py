@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from fastapi import Request, Response
 
-from publishing.calendar.series import DAY
+from publishing.calendar.issues import DAY
 from publishing.settings.publication import Publication
 
 LONGEST_KEPT_SECONDS = 60

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from app.web.api.records import REFUSALS, Clues
 from app.web.public.caching import cacheable
 from app.web.site import ThisSite
-from publishing.calendar.readers import Issue, IssuePuzzle, day_in_address
+from publishing.pages.readers import Issue, IssuePuzzle, day_in_address
 
 router = APIRouter(prefix="/p/{slug}", tags=["feed"])
 

@@ -11,16 +11,15 @@ from app.web.games import Aid, Game, Position
 from app.web.pages import page, see_other
 from app.web.public.caching import cacheable
 from app.web.site import ThisSite
-from publishing.calendar.dates import read_month
-from publishing.calendar.month import describe_days
-from publishing.calendar.readers import (
+from publishing.calendar.issues import describe_days, read_month
+from publishing.pages.look import MEDIA_TYPES
+from publishing.pages.readers import (
     Issue,
     IssuePuzzle,
     NotPublishedError,
     PublicPaper,
     day_in_address,
 )
-from publishing.pages.look import MEDIA_TYPES
 
 router = APIRouter(prefix="/p/{slug}", include_in_schema=False)
 
@@ -69,7 +68,7 @@ async def archive(
         "player/archive.html",
         publication=publication,
         words=publication.captions.player,
-        days=describe_days(paper.series, paper.paper, dates) if dates else [],
+        days=describe_days(paper.calendar, paper.paper, dates) if dates else [],
         latest=paper.paper.number_of(out[-1]) if out else None,
         next_practice=Practice.like("classic", "easy"),
         practice_levels=LEVELS_BY_KIND,

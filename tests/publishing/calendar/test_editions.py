@@ -4,9 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import gridpress
+from app.actions.issues import look_up_issue, set_puzzle
 from gridpress.errors import RequestError
-from publishing.calendar.editions import set_puzzle
-from publishing.calendar.lookup import look_up_issue
 from tests.newsroom import MONDAY, assert_continuous, contents, files_of, manifest, march
 
 

@@ -7,7 +7,7 @@ import pytest
 from dateutil import rrule
 
 from gridpress.errors import RequestError
-from publishing.calendar.series import Paper, Series
+from publishing.calendar.issues import Calendar, Paper
 from publishing.settings.file import read_publication
 from publishing.settings.validation import validate_publication
 from tests.newsroom import EASY_WEEK, MONDAY, assert_continuous, files_of, march, write_publication
@@ -22,8 +22,8 @@ def paper(start=MONDAY, **keys):
 
 
 def levels(through, **keys):
-    (series := Series([paper(**keys)])).assign(series.leader, through)
-    return {day: [each.wanted.level for each in slots] for day, slots in series.days.items()}
+    (calendar := Calendar([paper(**keys)])).assign(calendar.leader, through)
+    return {day: [each.wanted.level for each in slots] for day, slots in calendar.days.items()}
 
 
 def test_every_kind_of_day_falls_where_dateutil_puts_it():

@@ -9,10 +9,10 @@ from io import BytesIO
 import pypdfium2
 import pytest
 
+from app.actions.issues import look_up_issue
 from gridpress.errors import RequestError
-from publishing.calendar.loading import read_series
-from publishing.calendar.lookup import look_up_issue
-from publishing.calendar.sheets import Role, sheets_of
+from publishing.calendar.files import Role, pages_of
+from publishing.calendar.store import read_calendar
 from publishing.delivery.witness import FolderConflictError
 from publishing.pages.artwork import artwork_for
 from publishing.pages.downloads import edition_file, month_proof, month_zip
@@ -37,12 +37,12 @@ def test_a_year_of_a_weekend_page(newsroom):
     assert len(records) == 3 * 52
     assert_continuous(records)
     with newsroom.engine.connect() as connection:
-        series = read_series(connection, "gazette")
-        sheets = list(sheets_of(series, series.leader))
-        artwork = artwork_for(connection, series.leader, sheets)
+        calendar = read_calendar(connection, "gazette")
+        sheets = list(pages_of(calendar, calendar.leader))
+        artwork = artwork_for(connection, calendar.leader, sheets)
     arrangements = set()
     for week, sheet in enumerate(sheets):
-        assert_printable(page := artwork.page(sheet))
+        assert_printable(page := artwork.drawing(sheet))
         arrangements.add(tuple(map(box, filter(is_frame, page.marks))))
         assert (page.width, page.height) == (576, 756)
         assert week > 1 or largest_blank(page) <= BESIDE_A_HEADING

@@ -10,7 +10,7 @@ import gridpress
 from models.pipeline.batches import unfinished_batches
 from models.pipeline.presence import report_in
 from models.stock.uses import Purpose
-from publishing.calendar.editions import assign
+from publishing.calendar.store import assign
 from publishing.settings.schedule import Slot
 from publishing.stock.pacing import minutes_by_day
 from publishing.stock.taking import take

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from publishing.calendar.editions import assign
+from publishing.calendar.store import assign
 from publishing.stock.demand import stock_with_cover
 from tests.newsroom import EASY_WEEK, MONDAY, march
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import gridpress
-from publishing.calendar.editions import set_puzzle
+from app.actions.issues import set_puzzle
 from publishing.pages.checking import UnfitForPrintError
 from tests.books import book_file, build
 from tests.gridpress.formats.test_kinds import example

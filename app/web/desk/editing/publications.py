@@ -30,10 +30,10 @@ from gridpress.errors import RequestError
 from models.database import snapshot
 from models.publishing.publications import all_publications
 from models.refusals import ConflictError, NameTakenError, StaleError
-from publishing.calendar.dates import read_day
-from publishing.calendar.loading import read_series
-from publishing.calendar.papers import add_publication, cautions_about, first_issue
+from publishing.calendar.issues import read_day
+from publishing.calendar.store import read_calendar
 from publishing.pages.downloads import Download
+from publishing.papers import add_publication, cautions_about, first_issue
 from publishing.settings.publication import Publication
 from publishing.settings.validation import validate_publication
 from publishing.settings.writing import as_toml
@@ -80,7 +80,7 @@ def change_paper(request: Request, site: ThisSite, form: ThisForm, slug: str) ->
 @router.get("/publications/{slug}/settings.toml")
 def download_settings(site: ThisSite, slug: str) -> Response:
     with snapshot(site.engine) as connection:
-        publication = read_series(connection, slug).paper(slug).publication
+        publication = read_calendar(connection, slug).paper(slug).publication
     return attachment(Download(f"{slug}.toml", as_toml(publication)))
 
 
@@ -103,7 +103,7 @@ class _Draft:
 
     def _load(self, slug: str) -> None:
         with snapshot(self.site.engine) as connection:
-            paper = read_series(connection, slug).paper(slug)
+            paper = read_calendar(connection, slug).paper(slug)
             self.stored, self.version = paper.publication, version_of(connection, slug)
         self.shown["assigned_through"] = paper.reached
         self.form.put("slug", slug)

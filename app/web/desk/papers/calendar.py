@@ -16,14 +16,11 @@ from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
 from models.database import snapshot
 from models.publishing.editions import swapped_dates
-from publishing.calendar.dates import month_range, read_month
-from publishing.calendar.editions import assign
-from publishing.calendar.loading import read_series
-from publishing.calendar.month import days_of_month
-from publishing.calendar.papers import list_publications
-from publishing.calendar.series import DAY
+from publishing.calendar.issues import DAY, days_of_month, month_range, read_month
+from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.outstanding import outstanding_files
 from publishing.pages.downloads import month_proof, month_zip
+from publishing.papers import list_publications
 from publishing.settings.values import FORMATS
 
 router = APIRouter(prefix="/desk/publications")
@@ -43,10 +40,10 @@ def month_page(
     request: Request, site: ThisSite, caller: ThisCaller, slug: str, month: str | None = None
 ) -> Response:
     with snapshot(site.engine) as connection:
-        series = read_series(connection, slug)
-        paper, now = series.paper(slug), site.now()
-        outstanding = outstanding_files(connection, series, paper, now)
-        swapped = swapped_dates(connection, series.leader.id)
+        calendar = read_calendar(connection, slug)
+        paper, now = calendar.paper(slug), site.now()
+        outstanding = outstanding_files(connection, calendar, paper, now)
+        swapped = swapped_dates(connection, calendar.leader.id)
     publication, today = paper.publication, paper.publication.today(now)
     nearest = min(max(today, publication.start), publication.end or date.max)
     first = read_month(month) if month else nearest.replace(day=1)
@@ -59,9 +56,9 @@ def month_page(
         "desk/papers/month.html",
         publication=publication,
         behind=behind(site, caller, slug),
-        days=days_of_month(series, paper, first),
+        days=days_of_month(calendar, paper, first),
         month=first,
-        to_assign=len(list(series.upcoming(paper, last))),
+        to_assign=len(list(calendar.upcoming(paper, last))),
         outstanding=outstanding,
         swapped=swapped,
         added="added" in request.query_params,
@@ -84,7 +81,7 @@ def assign_month(
     request: Request, site: ThisSite, caller: ThisCaller, form: ThisForm, slug: str, month: str
 ) -> Response:
     with snapshot(site.engine) as connection:
-        publication = read_series(connection, slug).paper(slug).publication
+        publication = read_calendar(connection, slug).paper(slug).publication
     first, last = month_range(publication, month, site.now())
 
     def assign_all() -> str:
@@ -99,12 +96,12 @@ def assign_month(
 def _assigning_page(request: Request, site: Site, slug: str, month: str, form: Form) -> Response:
     """Puzzles leave the stock for good, so the editor is always told how many, and asked."""
     with snapshot(site.engine) as connection:
-        series = read_series(connection, slug)
-    paper = series.paper(slug)
+        calendar = read_calendar(connection, slug)
+    paper = calendar.paper(slug)
     first, last = month_range(paper.publication, month, site.now())
-    if not (dates := list(series.upcoming(paper, last))):
+    if not (dates := list(calendar.upcoming(paper, last))):
         return see_other(f"/desk/publications/{slug}?month={first:%Y-%m}")
-    series.assign(paper, last)
+    calendar.assign(paper, last)
     return page(
         request,
         "desk/papers/assign.html",
@@ -112,7 +109,7 @@ def _assigning_page(request: Request, site: Site, slug: str, month: str, form: F
         behind=behind(site, request.state.caller, slug),
         month=first,
         dates=dates,
-        puzzles=sum(each.puzzle_id is None for day in series.days.values() for each in day),
+        puzzles=sum(each.puzzle_id is None for day in calendar.days.values() for each in day),
         form=form,
     )
 

@@ -23,6 +23,6 @@ def handed_over(
     """It is remembered, in case a change makes it wrong. A preview on a page is no download."""
     if not request.headers.get("accept", "").startswith("image/"):
         with site.engine.begin() as connection:
-            files = [(*sheet.place, extension) for sheet in download.sheets]
+            files = [(*page.place, extension) for page in download.pages]
             record_downloads(connection, slug, files)
     return attachment(download)

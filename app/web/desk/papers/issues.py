@@ -7,7 +7,9 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
+from app.actions import issues as editions
 from app.actions.call import Caller
+from app.actions.issues import issue_records
 from app.web.changes import change_editions
 from app.web.desk.forms import Form, ThisForm
 from app.web.desk.papers.delivery import behind, handed_over
@@ -19,13 +21,9 @@ from gridpress.errors import RequestError
 from models.database import snapshot
 from models.publishing.editions import changes_with_files
 from models.refusals import ForbiddenError, NotFoundError, NothingToDoError
-from publishing.calendar import editions
-from publishing.calendar.changes import Outcome
-from publishing.calendar.dates import day_in_run
-from publishing.calendar.loading import followers_of, read_series, read_whole_series
-from publishing.calendar.lookup import issue_records
-from publishing.calendar.month import State, describe_days
-from publishing.calendar.sheets import Role, sheets_of
+from publishing.calendar.files import Outcome, Role, pages_of
+from publishing.calendar.issues import State, day_in_run, describe_days
+from publishing.calendar.store import followers_of, read_calendar, read_whole_calendar
 from publishing.delivery.outstanding import outstanding_files
 from publishing.pages.downloads import edition_file
 from publishing.settings.values import FORMATS
@@ -128,20 +126,20 @@ def change_issue(
 def _facts(site: Site, caller: Caller, slug: str, date: str) -> dict[str, Any]:
     now = site.now()
     with snapshot(site.engine) as connection:
-        series = read_series(connection, slug)
-        paper = series.paper(slug)
-        (day,) = describe_days(series, paper, [day_in_run(paper.publication, date, now)])
+        calendar = read_calendar(connection, slug)
+        paper = calendar.paper(slug)
+        (day,) = describe_days(calendar, paper, [day_in_run(paper.publication, date, now)])
         assigned = day.state is State.ASSIGNED
-        records = issue_records(connection, series, paper, day.date) if assigned else []
+        records = issue_records(connection, calendar, paper, day.date) if assigned else []
         changes = [
             visible_change(caller, c) for c in changes_with_files(connection, paper.id, slug)
         ]
-        outstanding = outstanding_files(connection, series, paper, now)
+        outstanding = outstanding_files(connection, calendar, paper, now)
         followers = [each for each in followers_of(connection, paper) if caller.sees(each.slug)]
         own = caller.papers
-        whole = read_whole_series(connection, slug) if own or followers else series
+        whole = read_whole_calendar(connection, slug) if own or followers else calendar
     family = [whole.paper(each.slug) for each in followers]
-    leader = series.leader
+    leader = calendar.leader
     return {
         "publication": paper.publication,
         "behind": behind(site, caller, slug),
@@ -149,7 +147,7 @@ def _facts(site: Site, caller: Caller, slug: str, date: str) -> dict[str, Any]:
         "today": paper.publication.today(now),
         "editions": records,
         "change": next((each for each in changes if each["date"] == day.date), None),
-        "answer_sheets": [s for s in sheets_of(series, paper, day.date, day.date) if not s.edition],
+        "answer_pages": [s for s in pages_of(calendar, paper, day.date, day.date) if not s.edition],
         "swapped_in": leader.slug if leader.place_of(day.date) is not None else slug,
         "shared": editions.is_shared(whole, day.date, own),
         "outstanding": outstanding,

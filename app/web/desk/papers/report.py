@@ -12,7 +12,7 @@ from gridpress.errors import RequestError
 from gridpress.formats.spreadsheets import WRITERS
 from models.database import snapshot
 from models.publishing.publications import all_publications
-from publishing.calendar.dates import read_month
+from publishing.calendar.issues import read_month
 from publishing.delivery.report import COLUMNS, as_cells, files_sent, totals
 from publishing.pages.downloads import Download
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
+from app.actions.issues import set_puzzle
 from app.web.changes import change_editions
 from app.web.desk.forms import FieldError, Form, ThisForm
 from app.web.pages import page
@@ -12,9 +13,8 @@ from models.database import snapshot
 from models.publishing.publications import all_publications
 from models.stock.puzzles import get_puzzle
 from models.stock.uses import uses_of
-from publishing.calendar.dates import day_in_run
-from publishing.calendar.editions import require_issue, set_puzzle
-from publishing.calendar.loading import read_series
+from publishing.calendar.issues import day_in_run, require_issue
+from publishing.calendar.store import read_calendar
 
 router = APIRouter(prefix="/desk/puzzles/{puzzle_id}/place")
 
@@ -29,12 +29,12 @@ def place_puzzle(request: Request, site: ThisSite, form: ThisForm, puzzle_id: in
     def place() -> str:
         slug, now = form.text("publication", required=True), site.now()
         with form.about("publication"), snapshot(site.engine) as connection:
-            series, puzzle = read_series(connection, slug), get_puzzle(connection, puzzle_id)
-        paper = series.paper(slug)
+            calendar, puzzle = read_calendar(connection, slug), get_puzzle(connection, puzzle_id)
+        paper = calendar.paper(slug)
         with form.about("date"):
             day = day_in_run(paper.publication, form.text("date", required=True), now)
-            require_issue(series, paper, day)
-        slot, editions = form.number("slot"), series.days[day]
+            require_issue(calendar, paper, day)
+        slot, editions = form.number("slot"), calendar.days[day]
         if 1 <= slot <= len(editions) and not form.ticked("yes"):
             wanted = editions[slot - 1].wanted
             if wanted.kind == puzzle.kind and wanted.level != puzzle.level:

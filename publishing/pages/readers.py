@@ -16,9 +16,9 @@ from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.publishing.publications import public_slugs
 from models.refusals import NotFoundError
-from publishing.calendar.loading import read_series
-from publishing.calendar.series import Paper, Series
-from publishing.calendar.sheets import puzzles_of
+from publishing.calendar.files import puzzles_of
+from publishing.calendar.issues import Calendar, Paper
+from publishing.calendar.store import read_calendar
 from publishing.pages.artwork import artwork_for
 from publishing.settings.publication import Publication
 from publishing.settings.values import parse_date
@@ -56,7 +56,7 @@ class Issue:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class PublicPaper:
-    series: Series
+    calendar: Calendar
     paper: Paper
 
     @property
@@ -95,20 +95,20 @@ class PublicPaper:
     def _has_ended(self, day: date, now: datetime) -> bool:
         """Whether the paper's end is past, and this was its last issue."""
         past = self.publication.today(now) > max(day, self.publication.end or date.max)
-        return past and day == self.paper.issues[-1] and self.series.is_over(self.paper)
+        return past and day == self.paper.issues[-1] and self.calendar.is_over(self.paper)
 
     def _puzzles(self, connection: Connection, day: date) -> tuple[IssuePuzzle, ...]:
-        sheets = puzzles_of(self.series, self.paper, day, day)
-        artwork = artwork_for(connection, self.paper, sheets)
+        pages = puzzles_of(self.calendar, self.paper, day, day)
+        artwork = artwork_for(connection, self.paper, pages)
         return tuple(
             IssuePuzzle(
-                sheet.slot,
-                sheet.edition.wanted.level,
-                artwork.puzzle(sheet.edition),
-                *artwork.grids(sheet.edition, sheet.stem),
+                page.slot,
+                page.edition.wanted.level,
+                artwork.puzzle(page.edition),
+                *artwork.grids(page.edition, page.stem),
             )
-            for sheet in sheets
-            if sheet.edition
+            for page in pages
+            if page.edition
         )
 
 
@@ -124,5 +124,5 @@ def public_paper(connection: Connection, slug: str) -> PublicPaper:
     """The connection should be a `snapshot`."""
     if slug not in public_slugs(connection):
         raise NotPublishedError
-    series = read_series(connection, slug)
-    return PublicPaper(series, series.paper(slug))
+    calendar = read_calendar(connection, slug)
+    return PublicPaper(calendar, calendar.paper(slug))

@@ -1,7 +1,6 @@
 from models.publishing.editions import public_versions
-from publishing.calendar.editions import assign
-from publishing.calendar.loading import locked_series, read_every_series, read_series
-from publishing.calendar.papers import describe_publication, list_publications
+from publishing.calendar.store import assign, locked_calendar, read_calendar, read_calendars
+from publishing.papers import describe_publication, list_publications
 from tests.newsroom import march
 from tests.web import PUBLIC
 
@@ -14,13 +13,13 @@ def test_a_paper_is_read_whole_and_without_its_siblings(newsroom):
     newsroom.skip(march(2), "echo")
     newsroom.skip(march(3), "echo")
     newsroom.skip(march(3), "echo", undo=True)
-    whole = newsroom.do(locked_series, "post")
+    whole = newsroom.do(locked_calendar, "post")
     gazette, echo, post = whole.papers
     assert echo.withdrawn == {march(2)} and echo.issues == [march(n) for n in (1, 3, 4, 5, 6)]
-    assert newsroom.do(read_every_series) == [whole]
+    assert newsroom.do(read_calendars) == [whole]
     for papers in ([gazette], [gazette, echo], [gazette, post]):
-        series = newsroom.do(read_series, papers[-1].slug)
-        assert (series.papers, series.days) == (papers, whole.days)
+        calendar = newsroom.do(read_calendar, papers[-1].slug)
+        assert (calendar.papers, calendar.days) == (papers, whole.days)
     listed = newsroom.do(list_publications)
     assert listed == [newsroom.do(describe_publication, s) for s in ("echo", "gazette", "post")]
     assert [each["followers"] for each in listed] == [[], ["echo", "post"], []]

@@ -1,7 +1,7 @@
 """The calendar: which puzzles run on which dates, and which papers print them.
 
-A series is the run of puzzles that one publication's schedule calls for. That publication, the
-leader, and each of its followers print the series on dates of their own, their issues. Issue
+A calendar is the run of puzzles that one publication's schedule calls for. That publication, the
+leader, and each of its followers print the calendar on dates of their own, their issues. Issue
 numbers and printed answers are never stored: they follow from a paper's issues, so they cannot
 disagree.
 
@@ -9,15 +9,21 @@ Nothing here touches the database. A change is made on a copy, which can be comp
 original before anything is saved.
 """
 
+import re
 from bisect import bisect_left, insort
+from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from enum import StrEnum
 from itertools import chain
 from typing import Self
 
+from gridpress.errors import RequestError
+from models.refusals import NotFoundError
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
+from publishing.settings.values import parse_date
 
 DAY = timedelta(days=1)
 _WEEKS_OF_THE_CALENDAR = 1461
@@ -50,7 +56,7 @@ class Paper:
         return self.publication.slug
 
     def appears(self, day: date) -> bool:
-        """Whether the paper would print a puzzle on this date, if the series has one."""
+        """Whether the paper would print a puzzle on this date, if the calendar has one."""
         publication = self.publication
         in_run = publication.start <= day <= (publication.end or date.max)
         skipped = day in publication.skip or day in self.withdrawn
@@ -68,7 +74,7 @@ class Paper:
 
 
 @dataclass(slots=True)
-class Series:
+class Calendar:
     papers: list[Paper]
     """The leader, then its followers. A change needs them all, and reading one paper does not."""
     days: dict[date, tuple[Edition, ...]] = field(default_factory=dict)
@@ -96,7 +102,7 @@ class Series:
     def foreseen(self, publication: Publication) -> list[tuple[date, tuple[Slot, ...]]]:
         """Every set of slots that the schedule may give a paper: a whole round, then `[dates]`.
 
-        The paper need not have joined the series yet.
+        The paper need not have joined the calendar yet.
         """
         leader, start = self.leader.publication, publication.start
         usual = (start + ahead * DAY for ahead in range(7 * self.weeks_to_repeat(publication)))
@@ -200,3 +206,128 @@ def _fitting(slot: Slot, spare: list[Edition]) -> Edition:
             spare.remove(edition)
             return Edition(slot, edition.puzzle_id)
     return Edition(slot)
+
+
+class State(StrEnum):
+    ASSIGNED = "assigned"
+    PLANNED = "planned"
+    """It will have an issue, which has no puzzles yet."""
+    WITHDRAWN = "withdrawn"
+    """By `edition skip`, which can be undone."""
+    SKIPPED = "skipped"
+    """In the publication's file."""
+    FREE = "free"
+
+
+@dataclass(frozen=True, slots=True)
+class CalendarDay:
+    date: date
+    state: State
+    slots: tuple[Slot, ...] = ()
+    number: int | None = None
+
+
+def days_of_month(calendar: Calendar, paper: Paper, first: date) -> list[CalendarDay]:
+    length = monthrange(first.year, first.month)[1]
+    return describe_days(calendar, paper, [first.replace(day=day) for day in range(1, length + 1)])
+
+
+def describe_days(calendar: Calendar, paper: Paper, days: list[date]) -> list[CalendarDay]:
+    planned = set(calendar.upcoming(paper, max(days)))
+    return [_describe(calendar, paper, day, planned=day in planned) for day in days]
+
+
+def _describe(calendar: Calendar, paper: Paper, day: date, *, planned: bool) -> CalendarDay:
+    editions = calendar.days.get(day, ())
+    slots = tuple(edition.wanted for edition in editions) or calendar.slots_on(day)
+    if paper.place_of(day) is not None:
+        return CalendarDay(day, State.ASSIGNED, slots, paper.number_of(day))
+    if planned:
+        return CalendarDay(day, State.PLANNED, slots)
+    if day in paper.withdrawn:
+        return CalendarDay(day, State.WITHDRAWN)
+    return CalendarDay(day, State.SKIPPED if day in paper.publication.skip else State.FREE)
+
+
+YEARS_AHEAD = 5
+
+
+def read_day(publication: Publication, given: str | date, now: datetime) -> date:
+    """An ISO date, or `today` or `tomorrow` in the publication's time zone."""
+    today = publication.today(now)
+    words = {"today": today, "tomorrow": today + DAY}
+    try:
+        return words.get(str(given).strip().lower()) or parse_date(given)
+    except RequestError as error:
+        raise RequestError(f"{error}, or today or tomorrow") from None
+
+
+def day_in_run(publication: Publication, given: str | date, now: datetime) -> date:
+    """The same, refusing a date before the first issue or too far ahead."""
+    day, today = read_day(publication, given, now), publication.today(now)
+    if day < publication.start:
+        raise RequestError(f"{day} is before the start of {publication.slug}, {publication.start}")
+    if (day.year - YEARS_AHEAD, day.month, day.day) > (today.year, today.month, today.day):
+        raise RequestError(f"{day} is over five years ahead; check the year")
+    return day
+
+
+def day_range(
+    publication: Publication, first: str | date | None, last: str | date | None, now: datetime
+) -> tuple[date, date]:
+    """With no `first` it begins today, or at a later start. With no `last` it is one day."""
+    if first is None:
+        first = "today" if last is None else max(publication.today(now), publication.start)
+    begin = day_in_run(publication, first, now)
+    end = day_in_run(publication, last or begin, now)
+    if end < begin:
+        raise RequestError(f"the last date, {end}, is before the first, {begin}")
+    return begin, end
+
+
+def read_month(month: str) -> date:
+    """The first day of a month that is written as 2027-03."""
+    if not re.fullmatch(r"(19|2\d)\d\d-(0[1-9]|1[0-2])", month.strip()):
+        raise RequestError(f"{month!r} is not a month; write year and month, as in 2027-03")
+    return parse_date(f"{month.strip()}-01")
+
+
+def month_range(publication: Publication, month: str, now: datetime) -> tuple[date, date]:
+    """The part of a month that lies on or after the start."""
+    first = read_month(month)
+    last = first.replace(day=monthrange(first.year, first.month)[1])
+    return day_range(publication, min(last, max(first, publication.start)), last, now)
+
+
+def date_of(paper: Paper, which: str, now: datetime) -> date:
+    """From a date or an issue's number."""
+    if not (which.isascii() and which.isdigit() and len(which) < 8):
+        return day_in_run(paper.publication, which, now)
+    first = paper.publication.first_number
+    if not first <= int(which) < first + len(paper.issues):
+        known = f"its numbers so far are {first} to {first + len(paper.issues) - 1}"
+        known = known if paper.issues else "none is assigned yet"
+        raise NotFoundError(f"{paper.slug} has no issue {which}; {known}")
+    return paper.issues[int(which) - first]
+
+
+def require_issue(calendar: Calendar, paper: Paper, day: date) -> None:
+    if paper.place_of(day) is None:
+        code = "unassigned" if calendar.runs(paper, day) else "no_issue"
+        raise NotFoundError("{reason}", code=code, reason=no_issue(calendar, paper, day))
+
+
+def no_issue(calendar: Calendar, paper: Paper, day: date) -> str:
+    """Why a paper has no assigned issue on a date."""
+    publication = paper.publication
+    if calendar.runs(paper, day):
+        return f"{paper.slug} has no puzzle for {day} yet"
+    if day in paper.withdrawn or day in publication.skip:
+        return f"{paper.slug} has no issue on {day}: the date is skipped"
+    if publication.end and day > publication.end:
+        return f"{paper.slug} has no issue on {day}: it ends on {publication.end}"
+    # Only in a plain week does the day's name say why.
+    plain = calendar.weeks_to_repeat(publication) == 1 and not calendar.leader.publication.dates
+    if not plain and (coming := calendar.next_issue(paper, day)):
+        return f"{paper.slug} has no issue on {day}; its next is on {coming}"
+    return f"{paper.slug} has no issue on {day}, a {day:%A}"

@@ -4,50 +4,45 @@ Each function works within the caller's transaction, which must be rolled back i
 `own` names the papers of a caller who may neither change any other nor learn its name.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import date, datetime
+from typing import Any
 
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError
 from gridpress.generating.request import Request
-from models.publishing.editions import Action
+from gridpress.puzzle.grid import Grid
+from models.publishing.editions import Action, changes_of, editions_of
 from models.refusals import (
     ConflictError,
     ForbiddenError,
     NotFoundError,
     NothingToDoError,
-    UnconfirmedError,
 )
-from models.stock.puzzles import get_puzzle
+from models.stock.puzzles import get_puzzle, get_puzzles
 from models.stock.uses import Purpose, mark_used, uses_of
-from publishing.calendar.changes import Outcome, Resend, compare, note_change, refuse_past
-from publishing.calendar.dates import day_in_run
-from publishing.calendar.loading import locked_series
-from publishing.calendar.saving import save
-from publishing.calendar.series import Edition, Paper, Series
+from publishing.calendar.files import Outcome, Resend, compare, puzzles_of, refuse_past
+from publishing.calendar.issues import (
+    Calendar,
+    Edition,
+    Paper,
+    date_of,
+    day_in_run,
+    no_issue,
+    require_issue,
+)
+from publishing.calendar.store import locked_calendar, note_change, read_calendar, save
+from publishing.pages.artwork import artwork_for
 from publishing.pages.checking import checked_grids, drawable
+from publishing.pages.layout.plain import plain_grid
 from publishing.settings.schedule import Slot
-
-MOST_ISSUES_UNCONFIRMED = 400
 
 Own = Collection[str] | None
 
 
 class SwappedAlreadyError(ConflictError):
     """The puzzle that was to be retired is not the edition's."""
-
-
-def assign(
-    connection: Connection, slug: str, through: date, *, confirmed: bool = False, own: Own = None
-) -> None:
-    """Assign every issue up to a date that has no puzzles yet."""
-    before = locked_series(connection, slug)
-    after = before.copy()
-    after.assign(after.paper(slug), through)
-    if after != before:
-        refuse_too_many(before, after, confirmed, own)
-        save(connection, before, after)
 
 
 def swap(
@@ -65,7 +60,7 @@ def swap(
 
     With `puzzle_id` only that puzzle is retired, so a call that is repeated does no harm.
     """
-    before = locked_series(connection, slug)
+    before = locked_calendar(connection, slug)
     day = _day_to_change(before, slug, when, now, slot, own)
     if puzzle_id not in (None, current := before.days[day][slot - 1].puzzle_id):
         raise SwappedAlreadyError(
@@ -87,7 +82,7 @@ def set_puzzle(
     force: bool = False,
 ) -> Outcome:
     """A swap for a chosen unused puzzle, by its id. The page then names that puzzle's level."""
-    before = locked_series(connection, slug)
+    before = locked_calendar(connection, slug)
     day = _day_to_change(before, slug, when, now, slot, None)
     old, chosen = before.days[day][slot - 1], get_puzzle(connection, puzzle)
     if old.puzzle_id == puzzle:
@@ -113,16 +108,16 @@ def set_puzzle(
 
 
 def _day_to_change(
-    series: Series, slug: str, when: str | date, now: datetime, slot: int, own: Own
+    calendar: Calendar, slug: str, when: str | date, now: datetime, slot: int, own: Own
 ) -> date:
-    paper, leader = series.paper(slug), series.leader
+    paper, leader = calendar.paper(slug), calendar.leader
     day = day_in_run(paper.publication, when, now)
-    require_issue(series, paper, day)
-    slots = len(series.days[day])
+    require_issue(calendar, paper, day)
+    slots = len(calendar.days[day])
     if not 1 <= slot <= slots:
         allowed = "only slot 1" if slots == 1 else f"slots 1 to {slots}"
         raise RequestError(f"{slug} has no slot {slot} on {day}; it has {allowed}")
-    if is_shared(series, day, own):
+    if is_shared(calendar, day, own):
         raise ForbiddenError(
             f"other papers print the puzzles of {day} too, so this token cannot change them"
         )
@@ -136,8 +131,8 @@ def _day_to_change(
 
 def _save_swap(
     connection: Connection,
-    before: Series,
-    after: Series,
+    before: Calendar,
+    after: Calendar,
     slug: str,
     day: date,
     now: datetime,
@@ -161,7 +156,7 @@ def skip(
     own: Own = None,
 ) -> Outcome:
     """Withdraw an issue, assigned or not, or with `undo` bring it back."""
-    before = locked_series(connection, slug)
+    before = locked_calendar(connection, slug)
     after = before.copy()
     paper = after.paper(slug)
     day = day_in_run(paper.publication, when, now)
@@ -186,43 +181,62 @@ def skip(
     return Outcome(resend, (note,) if others else ())
 
 
-def is_shared(series: Series, day: date, own: Own) -> bool:
+def is_shared(calendar: Calendar, day: date, own: Own) -> bool:
     """Whether a paper that is not the caller's prints this date's puzzles, or is going to."""
-    return any(series.runs(paper, day) for paper in series.papers if not _is_own(paper, own))
+    return any(calendar.runs(paper, day) for paper in calendar.papers if not _is_own(paper, own))
 
 
 def _is_own(paper: Paper, own: Own) -> bool:
     return own is None or paper.slug in own
 
 
-def require_issue(series: Series, paper: Paper, day: date) -> None:
-    if paper.place_of(day) is None:
-        code = "unassigned" if series.runs(paper, day) else "no_issue"
-        raise NotFoundError("{reason}", code=code, reason=no_issue(series, paper, day))
+def look_up_issue(
+    connection: Connection, slug: str, which: str, now: datetime, *, explain: bool = False
+) -> list[dict[str, Any]]:
+    """A record for each puzzle of the issue with this date or number."""
+    calendar = read_calendar(connection, slug)
+    paper = calendar.paper(slug)
+    return issue_records(connection, calendar, paper, date_of(paper, which, now), explain=explain)
 
 
-def no_issue(series: Series, paper: Paper, day: date) -> str:
-    """Why a paper has no assigned issue on a date."""
-    publication = paper.publication
-    if series.runs(paper, day):
-        return f"{paper.slug} has no puzzle for {day} yet"
-    if day in paper.withdrawn or day in publication.skip:
-        return f"{paper.slug} has no issue on {day}: the date is skipped"
-    if publication.end and day > publication.end:
-        return f"{paper.slug} has no issue on {day}: it ends on {publication.end}"
-    # Only in a plain week does the day's name say why.
-    plain = series.weeks_to_repeat(publication) == 1 and not series.leader.publication.dates
-    if not plain and (coming := series.next_issue(paper, day)):
-        return f"{paper.slug} has no issue on {day}; its next is on {coming}"
-    return f"{paper.slug} has no issue on {day}, a {day:%A}"
+def issue_records(
+    connection: Connection, calendar: Calendar, paper: Paper, day: date, *, explain: bool = False
+) -> list[dict[str, Any]]:
+    require_issue(calendar, paper, day)
+    pages = puzzles_of(calendar, paper, day, day)
+    artwork = artwork_for(connection, paper, pages)
+    answered_on = next((issue for issue in paper.issues if issue > day), None)
+    swaps = list(_swaps(connection, calendar, day))
+    records = []
+    for page in pages:
+        assert page.edition is not None
+        clues, answer = artwork.grids(page.edition, page.stem)
+        record = artwork.record(page)
+        record["drawn"] = {"puzzle": plain_grid(clues), "solution": plain_grid(answer)}
+        record["rules"] = paper.publication.rules_for(clues)
+        record["answered_on"] = answered_on
+        # A slot that a reassignment took away is told with the first, as its answer would be.
+        mine = (s for s in swaps if page.slot == (s["slot"] if s["slot"] <= len(pages) else 1))
+        record["swaps"] = list(mine)
+        if explain:
+            record["steps"] = _steps(clues)
+        records.append(record)
+    return records
 
 
-def refuse_too_many(before: Series, after: Series, confirmed: bool, own: Own = None) -> None:
-    vacant = {day for day, slots in after.days.items() if any(not e.puzzle_id for e in slots)}
-    for old, new in zip(before.papers, after.papers, strict=True):
-        added = sorted(set(new.issues) - set(old.issues) | vacant.intersection(new.issues))
-        if len(added) > MOST_ISSUES_UNCONFIRMED and not confirmed:
-            span = f"from {added[0]} to {added[-1]}"
-            whose = f" of {new.slug}" if _is_own(new, own) else ""
-            fact = f"this would assign {len(added):,} issues{whose}, {span}"
-            raise UnconfirmedError(fact, "those dates are right", "yes")
+def _steps(clues: Grid) -> list[dict[str, Any]]:
+    from gridpress.grading.explaining import steps_of  # Slow to load.
+
+    return [step.as_dict() for step in steps_of(clues)]
+
+
+def _swaps(connection: Connection, calendar: Calendar, day: date) -> Iterator[dict[str, Any]]:
+    """The puzzles that once stood on this date, in the order in which they were retired."""
+    changes = {change.id: change for change in changes_of(connection, calendar.leader.id)}
+    editions = editions_of(connection, calendar.leader.id, [day])
+    puzzles = {each.id: each for each in get_puzzles(connection, (e.puzzle_id for e in editions))}
+    for edition in sorted(editions, key=lambda each: each.retired_by or 0):
+        if edition.retired_by:
+            change = changes[edition.retired_by]
+            when = {"slot": edition.slot, "action": change.action, "retired_at": change.made_at}
+            yield puzzles[edition.puzzle_id].as_dict() | {"level": edition.wanted["level"]} | when

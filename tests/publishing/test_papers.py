@@ -1,7 +1,7 @@
 import pytest
 
 from gridpress.errors import RequestError
-from publishing.calendar.papers import describe_publication
+from publishing.papers import describe_publication
 from tests.newsroom import (
     MONDAY,
     OLD_ANSWER,

@@ -9,9 +9,8 @@ import pytest
 
 from gridpress.errors import RequestError
 from models.publishing.deliveries import open_destination
-from publishing.calendar.changes import Outcome
-from publishing.calendar.editions import assign
-from publishing.calendar.loading import read_series
+from publishing.calendar.files import Outcome
+from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.unattended import send_due
 from publishing.delivery.watch import Watch
@@ -64,7 +63,7 @@ class Editor:
     def issue(self, slug):
         """Mostly an assigned date, as any other is seldom accepted."""
         return self.chance.choice(
-            [self.day(), *self.newsroom.do(read_series, slug).paper(slug).issues]
+            [self.day(), *self.newsroom.do(read_calendar, slug).paper(slug).issues]
         )
 
     def add(self, slug, **keys):
@@ -108,7 +107,7 @@ class Editor:
                 return newsroom.skip(
                     self.issue(slug), slug, followers=chance.random() < 0.3, force=force
                 ), force
-            case "undo" if skipped := newsroom.do(read_series, slug).paper(slug).withdrawn:
+            case "undo" if skipped := newsroom.do(read_calendar, slug).paper(slug).withdrawn:
                 return newsroom.skip(min(skipped), slug, undo=True, force=force), force
             case "edit":
                 return self.edit(slug, force), force
@@ -122,7 +121,7 @@ class Editor:
 
     def files(self):
         for slug in self.papers:
-            paper = self.newsroom.do(read_series, slug).paper(slug)
+            paper = self.newsroom.do(read_calendar, slug).paper(slug)
             if paper.issues and (slug, paper.issues[0]) not in self.begun:
                 # Delivery writes no past issue that is older than all in the folder.
                 self.begun.add((slug, paper.issues[0]))
