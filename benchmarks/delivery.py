@@ -36,7 +36,7 @@ from publishing.delivery.manifest import EMPTY, MANIFEST
 from publishing.delivery.plan import File, Plan
 from publishing.papers import add_publication, update_publication
 from publishing.settings.file import PublicationFile
-from publishing.settings.validation import validate_publication
+from publishing.settings.publication import Publication
 from scheduler.delivery import Courier
 from tests.clients import HOST, Relay
 from tests.deployment import GRIDPRESS, Deployment, eventually
@@ -48,7 +48,7 @@ WEEK = dict.fromkeys(["mon", "tue", "wed", "thu", "fri", "sat", "sun"], "easy")
 
 def paper(slug: str, today: date, deliver_to: str) -> PublicationFile:
     keys = {"slug": slug, "name": slug, "start": today - timedelta(DAYS), "week": WEEK}
-    return PublicationFile(validate_publication(keys | {"deliver_to": deliver_to}))
+    return PublicationFile(Publication.read(keys | {"deliver_to": deliver_to}))
 
 
 def fill(engine: Engine, slugs: list[str], home: Path, today: date) -> None:

@@ -12,10 +12,10 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 from models.publishing.editions import Action
 from models.publishing.publications import all_publications, fonts_of, logo_of, store_publication
-from models.refusals import NameTakenError
+from models.refusals import NameTakenError, NotFoundError
 from models.stock.puzzles import ids_by_fingerprint, store_puzzles
 from models.stock.uses import Purpose, mark_used
 from publishing.calendar.files import (
@@ -41,11 +41,12 @@ from publishing.calendar.store import (
 from publishing.drawing.fonts import own_typeface
 from publishing.drawing.logo import own_logo
 from publishing.pages.artwork import Artwork, artwork_for
+from publishing.pages.legibility import check_legibility
 from publishing.settings.file import PublicationFile
-from publishing.settings.file_names import check_names_differ, name_of_issue
-from publishing.settings.legibility import check_legibility
+from publishing.settings.keys import located
 from publishing.settings.publication import Publication
 from publishing.settings.special_days import names_of
+from publishing.settings.values import check_names_differ, name_of_issue
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,7 @@ class Update:
     outcome: Outcome
 
 
+@located()
 def add_publication(connection: Connection, file: PublicationFile) -> bool:
     """False if it exists already, and is the same in every way."""
     publication = file.publication
@@ -67,11 +69,12 @@ def add_publication(connection: Connection, file: PublicationFile) -> bool:
     stored = locked_calendar(connection, publication.slug).paper(publication.slug).publication
     if _changed_keys(connection, stored, file):
         raise NameTakenError(
-            "slug: {slug} exists already", code="slug_taken", slug=publication.slug
+            "{slug} exists already", code="slug_taken", at="slug", slug=publication.slug
         )
     return False
 
 
+@located()
 def update_publication(
     connection: Connection,
     file: PublicationFile,
@@ -168,12 +171,14 @@ def _calendar_to_join(connection: Connection, publication: Publication) -> Calen
     if publication.follows is None:
         return Calendar([Paper(0, publication)])
     try:
-        calendar = locked_calendar(connection, publication.follows)
-    except RequestError as error:
-        raise RequestError(f"follows: {error}") from None
+        with within("follows"):
+            calendar = locked_calendar(connection, publication.follows)
+    except NotFoundError as error:
+        raise RequestError.of(*error.problems) from None
     if calendar.leader.slug != publication.follows:
         raise RequestError(
-            f"follows: {publication.follows} is a follower itself; follow {calendar.leader.slug}"
+            f"{publication.follows} is a follower itself; follow {calendar.leader.slug}",
+            at="follows",
         )
     return calendar
 
@@ -223,8 +228,11 @@ def _refuse_rewriting_history(
     leads = paper is calendar.leader and (len(calendar.papers) > 1 or calendar.days)
     if new.follows != old.follows and (paper.reached or leads):
         raise RequestError(
-            f"follows: cannot change, as {new.slug} has issues or followers; give it an `end`, and "
-            "add a new publication that takes over with `first_number` and `previous`"
+            "cannot change, as {slug} has issues or followers; give it an {@end}, and "
+            "add a new publication that takes over with {@first_number} and {@previous}",
+            code="follows_fixed",
+            at="follows",
+            slug=new.slug,
         )
     if paper.reached is None:
         return
@@ -232,8 +240,12 @@ def _refuse_rewriting_history(
     for key in ("start", "first_number"):
         if getattr(old, key) != getattr(new, key) and (since is None or since > first):
             raise RequestError(
-                f"{key}: changing it would renumber the issues that are assigned; keep "
-                f"{getattr(old, key)}, or add `reassign_from {first}`"
+                "changing it would renumber the issues that are assigned",
+                code="renumbers",
+                at=key,
+                advice="keep {old}, or set {@reassign_from} to {first}",
+                old=getattr(old, key),
+                first=first,
             )
 
 
@@ -309,10 +321,8 @@ def _refuse_repeated_names(publication: Publication, calendar: Calendar) -> None
         for day in days
         if publication.takes(day) and (day in calendar.days or calendar.slots_on(day))
     )
-    try:
+    with located(publication.slug), within("file_name"):
         check_names_differ(publication.file_name, sorted(issues))
-    except RequestError as error:
-        raise RequestError(f"{publication.slug}: file_name: {error}") from None
 
 
 def _refuse_shared_names(connection: Connection, new: Publication) -> None:
@@ -325,8 +335,9 @@ def _refuse_shared_names(connection: Connection, new: Publication) -> None:
             theirs = Publication.model_validate(row.settings).addresses
             if shared := places.intersection(map(str, theirs)):
                 raise RequestError(
-                    f"file_name: {row.slug} sends files of the same names to {min(shared)}; put "
-                    "{slug} in the name, or give this paper a folder of its own"
+                    f"{row.slug} sends files of the same names to {min(shared)}; put "
+                    "{slug} in the name, or give this paper a folder of its own",
+                    at="file_name",
                 )
 
 

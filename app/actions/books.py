@@ -19,7 +19,6 @@ from publishing.book.mistakes import blaming
 from publishing.book.settings import BookFile, Look
 from publishing.book.validation import validate_book, validate_look
 from publishing.settings.schedule import Slot
-from publishing.settings.writing import written_keys
 
 
 def stored_keys(connection: Connection, name: str) -> dict[str, Any]:
@@ -27,8 +26,8 @@ def stored_keys(connection: Connection, name: str) -> dict[str, Any]:
     if not (book := find_book(connection, name)):
         raise NotFoundError(f"there is no book {name!r}")
     if book.settings:
-        return written_keys(validate_book(book.settings))
-    return {"name": name, "minutes": True} | written_keys(Look.model_validate(book.look or {}))
+        return validate_book(book.settings).written()
+    return {"name": name, "minutes": True} | Look.model_validate(book.look or {}).written()
 
 
 def read_order(connection: Connection, given: Mapping[str, Any], *, replace: bool = False) -> Order:

@@ -129,7 +129,8 @@ def _worksheets(symbols: str | None, look: dict[str, Any]) -> Codec:
 
 def _undrawable(symbols: str | None, puzzle: Puzzle) -> str | None:
     from publishing.drawing.fonts import standard_typeface
-    from publishing.pages.layout.figure import check_drawable, check_symbols
+    from publishing.pages.layout.figure import check_drawable
+    from publishing.settings.values import check_symbols
 
     grid = Grid.of(puzzle).in_symbols(symbols)
     try:

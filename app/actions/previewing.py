@@ -32,8 +32,8 @@ from publishing.drawing.pdf import write_pdf
 from publishing.drawing.svg import write_svg
 from publishing.pages.artwork import Artwork
 from publishing.pages.checking import checked_grids
+from publishing.pages.legibility import check_legibility
 from publishing.settings.file import PublicationFile
-from publishing.settings.legibility import check_legibility
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
 from publishing.settings.special_days import names_of
@@ -98,7 +98,7 @@ def _coming_issues(calendar: Calendar, paper: Paper, now: datetime) -> list[date
     special = [day for day in calendar.leader.publication.dates if day < today + 5 * 366 * DAY]
     issues = list(calendar.upcoming(paper, max([today + 366 * DAY, *special])))
     if not issues:
-        raise RequestError("start: the paper has no issue within a year of this date")
+        raise RequestError("the paper has no issue within a year of this date", at="start")
     return [day for day in issues if day >= today] or issues[-1:]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine
 
 from app.actions.uploading import checked, not_uploaded, uploaded
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 from models.pipeline.presence import service_is_running
 from models.publishing.publications import all_publications, fonts_of, logo_of, updates_of
 from models.refusals import StaleError
@@ -23,7 +23,7 @@ from publishing.papers import redrawn, update_publication
 from publishing.settings.addresses import Written, addresses_of, parse_deliver_to
 from publishing.settings.confines import Confines
 from publishing.settings.file import FILE_KEYS, PublicationFile, resolve
-from publishing.settings.validation import validate_publication
+from publishing.settings.publication import Publication
 
 _POLL_SECONDS = 0.1
 _UNTESTED = "it was not tested, as the service that delivers is not running"
@@ -50,11 +50,9 @@ def read_keys(
     keys, sent = dict(keys), {}
     for key in FILE_KEYS:
         if isinstance(keys.get(key), dict):
-            try:
+            with within(key):
                 keys[key], sent[key] = uploaded(connection, keys[key])
-            except RequestError as error:
-                raise RequestError(f"{key}: {error}") from None
-    publication = validate_publication(keys)
+    publication = Publication.read(keys)
     slug = publication.slug
     stored = next((row.settings for row in all_publications(connection) if row.slug == slug), {})
 
@@ -91,7 +89,8 @@ def change_publication(
             f"{slug} was changed after you read it, so nothing was done; read it again"
         )
     if keys.get("slug", slug) != slug:
-        raise RequestError(f"slug: must stay {slug}; add a new publication for another")
+        with within("slug"):
+            raise RequestError(f"must stay {slug}; add a new publication for another")
     file = read_keys(connection, settings, {**keys, "slug": slug})
     trying: dict[str, Any] = options | {"dry_run": True}
     trial = update_publication(connection, file, now, **trying)

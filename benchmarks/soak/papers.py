@@ -23,7 +23,7 @@ from publishing.delivery.manifest import MANIFEST
 from publishing.delivery.papers import served_papers
 from publishing.papers import add_publication, update_publication
 from publishing.settings.file import PublicationFile
-from publishing.settings.validation import validate_publication
+from publishing.settings.publication import Publication
 
 LEVELS = {"gazette": "easy", "herald": "medium"}
 FOLLOWS = {"echo": "gazette"}
@@ -91,7 +91,7 @@ class Editor:
             keys["follows"] = f"{FOLLOWS[title]}{self.volume}"
         else:
             keys["week"] = dict.fromkeys(DAYS, LEVELS[title])
-        return PublicationFile(validate_publication(keys))
+        return PublicationFile(Publication.read(keys))
 
     def _transactions(self) -> Iterator[tuple[Service, Connection]]:
         for service in self.services:

@@ -18,8 +18,8 @@ from publishing.calendar.store import read_calendar
 from publishing.drawing.fonts import own_typeface
 from publishing.languages.captions import captions_for
 from publishing.pages.checking import checked_grids
-from publishing.pages.layout.figure import check_symbols
 from publishing.settings.schedule import Slot
+from publishing.settings.values import check_symbols
 
 
 class Drafter:

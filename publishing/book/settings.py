@@ -25,8 +25,9 @@ from publishing.book.values import (
     parse_language,
     parse_page_range,
 )
-from publishing.settings.keys import Keys, LevelName, Name, Words, choice_of_symbols, listed
+from publishing.settings.keys import Keys
 from publishing.settings.schedule import Slot
+from publishing.settings.values import LevelName, Name, Words, choice_of_symbols, listed
 
 MOST_PUZZLES = MOST_PAGES * max(PUZZLES_TO_A_PAGE)
 MOST_SECTIONS = MOST_OWN_PAGES = 60

@@ -9,8 +9,8 @@ from typing import Self
 
 from models.refusals import UnconfirmedError
 from publishing.calendar.issues import Calendar, Edition, Paper
-from publishing.settings.file_names import name_of_issue
 from publishing.settings.previous import Previous
+from publishing.settings.values import name_of_issue
 
 
 class Role(StrEnum):

@@ -9,8 +9,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from models.publishing.deliveries import Delivery
 from publishing.calendar.files import Role
-from publishing.settings.keys import Slug
-from publishing.settings.values import FORMATS
+from publishing.settings.values import FORMATS, Slug
 
 MANIFEST = "manifest.json"
 

@@ -13,6 +13,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date
 from babel.lists import format_list
+from babel.localedata import locale_identifiers
 
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
@@ -131,3 +132,15 @@ def captions_for(language: str) -> Captions:
         raise RequestError.unknown("language", language, (*LANGUAGES, "with a region as in en-GB"))
     words = tomllib.loads((_FOLDER / f"{locale.language}.toml").read_text(encoding="utf-8"))
     return Captions(locale=locale, book=BookCaptions(**words.pop("book")), **words)
+
+
+def language_names() -> dict[str, str]:
+    """In English, by their tags: the languages, and then each with its regions."""
+    english = Locale("en")
+    regional = {}
+    for language, _, region in (each.partition("_") for each in locale_identifiers()):
+        if language in LANGUAGES and region in english.territories:
+            name = f"{english.languages[language]} ({english.territories[region]})"
+            regional[name] = f"{language}-{region}"
+    plain = {each: english.languages[each] for each in LANGUAGES}
+    return plain | {regional[name]: name for name in sorted(regional)}

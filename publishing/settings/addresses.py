@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 
 MOST_DESTINATIONS = 20
 
@@ -78,11 +78,9 @@ def parse_deliver_to(value: object) -> Written | tuple[Written, ...] | None:
     if len(value) > MOST_DESTINATIONS:
         raise RequestError(f"has {len(value)} entries; at most {MOST_DESTINATIONS} are allowed")
     checked = []
-    for place, each in enumerate(value, 1):
-        try:
+    for place, each in enumerate(value):
+        with within(place):
             checked.append(_checked(each))
-        except RequestError as error:
-            raise RequestError(f"entry {place}: {error}") from None
     return tuple(checked) or None
 
 
@@ -103,7 +101,7 @@ def address_of(written: Written) -> Address:
             f"cannot deliver by {scheme}; give a folder, sftp://, ftps://, s3:// or mailto:{advice}"
         )
     if secret and scheme not in _PORTS:
-        raise RequestError("secret is only for sftp:// and ftps://")
+        raise RequestError("is only for sftp:// and ftps://", at="secret")
     if not found:
         if _FORGOTTEN_SCHEME.fullmatch(text):
             raise RequestError(
@@ -125,11 +123,16 @@ def _checked(value: object) -> Written:
             raise RequestError(f"unknown key {unknown[0]}; {_KEEP_IT_OUT}")
         url, secret = value.get("url"), value.get("secret")
         if not isinstance(url, str):
-            raise RequestError("url is missing, or is not text in quotes")
+            raise RequestError("is missing, or is not text in quotes", code="no_url", at="url")
         if secret is None:
             return _checked(url)
         if not (isinstance(secret, str) and re.fullmatch(r"[\w-]{1,60}", secret, re.ASCII)):
-            raise RequestError(f"secret is a name of letters, digits, - and _; {_KEEP_IT_OUT}")
+            raise RequestError(
+                "is a name of letters, digits, - and _; {how}",
+                code="bad_secret",
+                at="secret",
+                how=_KEEP_IT_OUT,
+            )
         value = {"url": url, "secret": secret}
     elif not isinstance(value, str) or not value:
         raise RequestError("must be a folder or a URL in quotes, or a table of url and secret")
@@ -143,7 +146,11 @@ def _from_url(scheme: str, url: str, secret: str | None) -> Address:
         return _mailbox(unquote(url.partition(":")[2]).strip().removeprefix("//"))
     # A password may hold / ? or #, which would hide it from urlsplit.
     if re.match(r"[^:]+:/*[^/:\[]*(:|%3a).*@", url, re.DOTALL | re.IGNORECASE):
-        raise RequestError(f"holds a password, which is never stored; {_KEEP_IT_OUT}")
+        raise RequestError(
+            "holds a password, which is never stored; {how}",
+            code="password_in_url",
+            how=_KEEP_IT_OUT,
+        )
     parts = urlsplit(url)
     path = unquote(parts.path).rstrip("/") or parts.path[:1]
     if not _is_plain(parts) or not unquote(url).isprintable():

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from gridpress.errors import GridpressError, RequestError
+from gridpress.errors import PuzzleError, RequestError, within
 from gridpress.formats.decoding import NOT_TEXT, encoding_of, text_of
 from models.failures import without_passwords
 from publishing.drawing.embedding import read_font
 from publishing.drawing.logo import read_logo
 from publishing.settings.addresses import Address, Written, address_of
+from publishing.settings.keys import located, place_of
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
-from publishing.settings.validation import validate_publication
 
 MOST_BYTES = 1_000_000
 MOST_KEY_PARTS = 32
@@ -44,13 +44,10 @@ class PublicationFile:
 
 def read_publication(path: Path) -> PublicationFile:
     """Raises RequestError, naming the file, the key and what is allowed."""
-    try:
-        publication = validate_publication(read_toml(path, "publication"))
+    with located(str(path)):
+        publication = Publication.read(read_toml(path, "publication"))
         folder = path.absolute().parent
         return resolve(publication, partial(_place, folder), partial(_read, folder))
-    except GridpressError as error:
-        lines = str(error).splitlines()
-        raise RequestError("\n".join(f"{path}: {line}" for line in lines)) from None
 
 
 def read_toml(path: Path, what: str) -> dict[str, object]:
@@ -101,14 +98,12 @@ def resolve(
     `place` says where a destination is, and `read` gives the file of a key and a name.
     """
     deliver_to = _destinations(publication.deliver_to, place)
-    previous = tuple(_checked(each, n) for n, each in enumerate(publication.previous, 1))
+    previous = tuple(_checked(each, n) for n, each in enumerate(publication.previous))
     files = {}
     for key in FILE_KEYS:
-        try:
-            if (name := getattr(publication, key)) is not None:
+        if (name := getattr(publication, key)) is not None:
+            with within(key):
                 files[key] = read(key, name)
-        except RequestError as error:
-            raise RequestError(f"{key}: {error}") from None
     resolved = publication.model_copy(update={"deliver_to": deliver_to, "previous": previous})
     return PublicationFile(resolved, **files)
 
@@ -117,24 +112,22 @@ def _destinations(
     given: Written | tuple[Written, ...] | None, place: Callable[[Address], Address]
 ) -> Written | tuple[Written, ...] | None:
     if not isinstance(given, tuple):
-        return given and _destination(given, place, "deliver_to")
-    listed = tuple(
-        _destination(each, place, f"deliver_to: entry {n}") for n, each in enumerate(given, 1)
-    )
+        return given and _destination(given, place, 0)
+    listed = tuple(_destination(each, place, n) for n, each in enumerate(given))
     addresses = [str(address_of(each)) for each in listed]
-    if twice := next((each for each in addresses if addresses.count(each) > 1), None):
-        raise RequestError(f"deliver_to: lists {twice} twice")
+    for n, address in enumerate(addresses):
+        if address in addresses[:n]:
+            with within("deliver_to", n, place="deliver_to"):
+                raise RequestError(f"lists {address} twice")
     return listed
 
 
-def _destination(given: Written, place: Callable[[Address], Address], where: str) -> Written:
+def _destination(given: Written, place: Callable[[Address], Address], entry: int) -> Written:
     address = address_of(given)
-    try:
+    with within("deliver_to", entry, place=place_of(("deliver_to", entry))):
         if address.is_url_taken_for_a_folder:
             raise RequestError("has a URL inside a folder's path; give the URL alone")
         placed = place(address)
-    except RequestError as error:
-        raise RequestError(f"{where}: {error}") from None
     return placed.path if address.is_folder else given
 
 
@@ -150,12 +143,13 @@ def _path(given: str, folder: Path) -> Path:
         raise RequestError(f"{given!r} is not a usable path: {error}") from None
 
 
-def _checked(previous: Previous, place: int) -> Previous:
+def _checked(previous: Previous, entry: int) -> Previous:
     try:
-        previous.graded()
-        return previous.spelled_out()
-    except GridpressError as error:
-        raise RequestError(f"previous (entry {place}): {error}") from None
+        with within("previous", entry, place=f"previous (entry {entry + 1})"):
+            previous.graded()
+            return previous.spelled_out()
+    except PuzzleError as error:
+        raise RequestError.of(*error.problems) from None
 
 
 def _read(folder: Path, key: str, given: str) -> bytes:

@@ -9,8 +9,8 @@ from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.record import Puzzle
 from gridpress.puzzle.written import WrittenPuzzle
-from publishing.pages.layout.figure import check_symbols
-from publishing.settings.keys import Keys, choice_of_symbols
+from publishing.settings.keys import Keys
+from publishing.settings.values import check_symbols, choice_of_symbols
 
 
 class Previous(Keys, WrittenPuzzle):

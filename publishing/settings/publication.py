@@ -1,21 +1,40 @@
-"""A publication: its schedule and its appearance, as the editor wrote them."""
+"""A paper's keys: its schedule, its look and its delivery, as the editor wrote them."""
 
+import calendar
+from collections.abc import Iterator
 from datetime import date, datetime
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
-from gridpress.errors import RequestError
+from gridpress.errors import Problem, RequestError
+from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.grid import Grid
-from publishing.languages.captions import Captions, captions_for
+from gridpress.puzzle.kinds import KINDS
+from publishing.drawing.embedding import checked_font
+from publishing.drawing.logo import MOST_MEGABYTES, logo_from
+from publishing.languages.captions import Captions, captions_for, language_names
 from publishing.settings import values
 from publishing.settings.addresses import Address, Written, addresses_of, parse_deliver_to
-from publishing.settings.file_names import parse_file_name
-from publishing.settings.keys import Date, Keys, KindName, LevelName, Name, Slug, Words, listed
+from publishing.settings.keys import FileType, Keys, Topic, key
 from publishing.settings.previous import Previous
 from publishing.settings.schedule import MOST_SLOTS, Slot, Week
 from publishing.settings.special_days import WEEKDAYS, Dates, Days, Month, names_in_month, names_of
+from publishing.settings.values import (
+    Date,
+    KindName,
+    LevelName,
+    Name,
+    Slug,
+    Words,
+    listed,
+    parse_file_name,
+)
+
+FONT = FileType([".ttf"], checked_font)
+LOGO = FileType([".svg", ".png"], logo_from, MOST_MEGABYTES)
+DAY_NAMES = dict(zip(WEEKDAYS, calendar.day_name, strict=True))
 
 
 def _language(value: str) -> str:
@@ -36,104 +55,281 @@ def _by_kind(value: object) -> object:
     return {"classic": value} if isinstance(value, str) else value
 
 
+def level_names_key() -> Any:
+    """A book has it too."""
+    return key(
+        "Word for {}",
+        more='A table, as in `{ expert = "Fiendish" }`.',
+        default={},
+        choices=[each.name for each in LEVELS],
+        blank="by language",
+        topic=Topic("level-names", "Your own words for the levels", folded=True),
+    )
+
+
 class Show(Keys):
     """The parts of the artwork, each of which can be switched off."""
 
-    name: StrictBool = True
-    title: StrictBool = True
-    number: StrictBool = True
-    date: StrictBool = True
-    level: StrictBool = True
-    stars: StrictBool = True
-    grid: StrictBool = True
-    rules: StrictBool = True
-    tips: StrictBool = True
-    notes: StrictBool = True
-    credit: StrictBool = True
-    answer: StrictBool = True
+    name: StrictBool = key("Show the name", default=True)
+    title: StrictBool = key("Show the title", default=True)
+    number: StrictBool = key("Show the number", default=True)
+    date: StrictBool = key("Show the date", default=True)
+    level: StrictBool = key("Show the level", default=True)
+    stars: StrictBool = key("Show the stars", default=True)
+    grid: StrictBool = key("Show the grid", default=True)
+    rules: StrictBool = key("Show the rules", default=True)
+    tips: StrictBool = key("Show the tips", default=True)
+    notes: StrictBool = key("Show the notes", default=True)
+    credit: StrictBool = key("Show the credit", default=True)
+    answer: StrictBool = key("Show the answer", default=True)
 
 
 class Player(Keys):
     """The help that the player on the web gives readers, and its colour."""
 
-    check: StrictBool = True
-    hints: StrictBool = True
-    color: Annotated[str, BeforeValidator(values.parse_color)] | None = None
+    check: StrictBool = key("Readers may check their entries", default=True)
+    hints: StrictBool = key("Readers may ask for hints", default=True)
+    color: Annotated[str, BeforeValidator(values.parse_color)] | None = key(
+        "Colour of the player", default=None, example="#b00020"
+    )
 
 
 class Publication(Keys):
-    slug: Slug
-    name: Name
-    timezone: Annotated[str, BeforeValidator(values.parse_timezone)] = "UTC"
-    public: StrictBool = False
-    player: Player = Player()
+    name: Name = key("Name", example="Harbour Gazette", topic=Topic("paper", "The paper"))
+    slug: Slug = key(
+        "Slug",
+        "Begins each file's name, and never changes.",
+        more="Lower-case letters, digits, `-` and `_`.",
+        example="from the name",
+    )
+    timezone: Annotated[str, BeforeValidator(values.parse_timezone)] = key(
+        "Time zone",
+        more="An IANA name, as in `Europe/London`. It decides what today is.",
+        default="UTC",
+        sort="text",
+        choices=values.usual_timezones,
+    )
+    start: Date = key("First issue")
+    end: Date | None = key(
+        "Last issue",
+        "Empty if it goes on.",
+        more="Its answer comes as a file of its own.",
+        default=None,
+    )
+    follows: Slug | None = key(
+        "Puzzles",
+        more="The slug of the paper whose puzzles it prints, in place of a schedule.",
+        default=None,
+        sort="choice",
+        blank="its own",
+    )
 
-    start: Date
-    end: Date | None = None
-    first_number: Annotated[StrictInt, Field(ge=1, le=10**6)] = 1
-    previous: Annotated[
-        tuple[Previous, ...], BeforeValidator(listed), Field(max_length=MOST_SLOTS)
-    ] = ()
-    skip: Annotated[tuple[Date, ...], BeforeValidator(listed)] = ()
-    week: Week | None = None
-    every: Annotated[StrictInt, Field(ge=1, le=52)] = 1
-    month: Month = Field(default_factory=dict)
-    dates: Dates = Field(default_factory=dict)
-    follows: Slug | None = None
-    days: Days = None
+    week: Week | None = key(
+        "The week",
+        more="For each of `mon` to `sun`, a [slot](#slots) or a list of up to 12.",
+        default=None,
+        topic=Topic("week", "The week"),
+    )
+    every: Annotated[StrictInt, Field(ge=1, le=52)] = key(
+        "Every how many weeks",
+        "2 for a fortnightly.",
+        more="It counts Monday-to-Sunday weeks from that of `start`, for `week` alone.",
+        default=1,
+    )
+    month: Month = key(
+        "Days of the month",
+        "Each takes the place of that day of the week.",
+        more="Slots for `1` to `31`, `last`, `first-mon` to `fourth-sun`, and `last-mon` to "
+        "`last-sun`. Where two meet, the earlier in this list wins.",
+        default={},
+        noun="day of the month",
+        topic=Topic("special", "Days of the month, and special dates", folded=True),
+    )
+    dates: Dates = key(
+        "Special dates",
+        "These win over both. With no issue here, the paper's followers have none either.",
+        more="Slots for up to 1,000 dates.",
+        default={},
+        noun="special date",
+    )
+    days: Days = key(
+        "Days of the week",
+        more='Also the keys of `month`, as in `["thu", "first-sat"]`.',
+        default=None,
+        choices=DAY_NAMES,
+        blank="all",
+        topic=Topic("follower", "Which of its leader's days", "With none chosen, it takes all."),
+    )
+    skip: Annotated[tuple[Date, ...], BeforeValidator(listed)] = key(
+        "Dates without an issue",
+        default=(),
+        example="2027-12-25, 2028-01-01",
+        topic=Topic("skip", "Holidays", folded=True),
+    )
 
-    language: Annotated[str, AfterValidator(_language)] = "en"
-    width: Annotated[str, BeforeValidator(_width)] = "3.25in"
-    height: Annotated[str, BeforeValidator(_height)] | None = None
-    title: Words | None = None
-    rules: Annotated[dict[KindName, Words], BeforeValidator(_by_kind)] = Field(default_factory=dict)
-    credit: Words = ""
-    level_names: dict[LevelName, Name] = Field(default_factory=dict)
-    show: Show = Show()
-    answer_file: StrictBool = False
-    font: str | None = None
-    bold_font: str | None = None
-    logo: str | None = None
-    printing_condition: Annotated[str, BeforeValidator(values.parse_condition)] | None = None
+    width: Annotated[str, BeforeValidator(_width)] = key(
+        "Width",
+        "Or 82mm, 234pt, 19p6.",
+        more="From 1.25 to 12 inches.",
+        default="3.25in",
+        topic=Topic("look", "The page"),
+    )
+    height: Annotated[str, BeforeValidator(_height)] | None = key(
+        "Height",
+        "Puts each issue on one page.",
+        more="Up to 24 inches.",
+        default=None,
+        blank="as needed",
+    )
+    language: Annotated[str, AfterValidator(_language)] = key(
+        "Language",
+        more="`en`, `de`, `es`, `fr`, `it`, `nl` or `pt`. A region, as in `en-GB`, changes how "
+        "dates read. The translations are model-written.",
+        default="en",
+        choices=language_names,
+    )
+    title: Words | None = key("Title", default=None, blank="by kind")
+    credit: Words = key("Credit", "The line at the foot.", default="", blank="none")
+    logo: str | None = key("Logo", "SVG or PNG.", default=None, file=LOGO)
+    show: Show = key("Parts", default=Show(), topic=Topic("show", "Parts of the page", folded=True))
+    font: str | None = key(
+        "Font",
+        "TrueType, in place of Source Sans Pro.",
+        default=None,
+        file=FONT,
+        topic=Topic("fonts", "Your own fonts", folded=True),
+    )
+    bold_font: str | None = key("Bold font", "TrueType, for headings.", default=None, file=FONT)
+    level_names: dict[LevelName, Name] = level_names_key()
+    rules: Annotated[dict[KindName, Words], BeforeValidator(_by_kind)] = key(
+        "Rules for {}",
+        more="A line for classic puzzles, or a table of lines by kind.",
+        default={},
+        choices=list(KINDS),
+        blank="by language",
+        topic=Topic(
+            "rules",
+            "Your own line of rules",
+            "{symbols} becomes “the digits 1 to 9”, or the puzzle's own symbols.",
+            folded=True,
+        ),
+    )
 
-    formats: Annotated[tuple[str, ...], BeforeValidator(values.parse_formats)] = ("pdf",)
-    file_name: Annotated[str, BeforeValidator(parse_file_name)] | None = None
+    public: StrictBool = key(
+        "Open the player and the feed to readers",
+        more="It needs `timezone`.",
+        default=False,
+        topic=Topic("player", "On the web"),
+    )
+    player: Player = key("The player", default=Player())
+
+    formats: Annotated[tuple[str, ...], BeforeValidator(values.parse_formats)] = key(
+        "Formats",
+        default=("pdf",),
+        choices={each: each.upper() for each in values.FORMATS},
+        topic=Topic("delivery", "Files and delivery"),
+    )
+    answer_file: StrictBool = key("Answers as a file of their own too", default=False)
+    file_name: Annotated[str, BeforeValidator(parse_file_name)] | None = key(
+        "File name", "Also {date:%d%m%y}, {number:04}.", default=None, blank="{slug}-{date}"
+    )
+    days_ahead: Annotated[StrictInt, Field(ge=1, le=366)] = key(
+        "Days ahead", "How early an issue is assigned and sent.", default=7
+    )
+    printing_condition: Annotated[str, BeforeValidator(values.parse_condition)] | None = key(
+        "Printing condition",
+        "Ask your printer.",
+        more="What the PDFs say they are made for, by its name in the ICC's registry: "
+        "`CGATS TR 002` in an American time zone, and else `IFRA26`.",
+        default=None,
+        blank="by time zone",
+    )
     deliver_to: Annotated[
         Written | tuple[Written, ...] | None, BeforeValidator(parse_deliver_to)
-    ] = None
-    days_ahead: Annotated[StrictInt, Field(ge=1, le=366)] = 7
+    ] = key(
+        "Destinations",
+        "Each is an address that begins with sftp://, ftps://, s3:// or mailto:, or a folder.",
+        more="One, or a list of up to 20. With a password, it is a table of `url` and `secret`.",
+        default=None,
+        noun="destination",
+    )
+
+    first_number: Annotated[StrictInt, Field(ge=1, le=10**6)] = key(
+        "Number of the first issue",
+        more="Above 1 it needs `previous`, if only as `[]`.",
+        default=1,
+        topic=Topic("takeover", "Taking over from another supplier", folded=True),
+    )
+    previous: Annotated[
+        tuple[Previous, ...], BeforeValidator(listed), Field(max_length=MOST_SLOTS)
+    ] = key(
+        "The former supplier's last puzzles",
+        "The first issue prints their answers.",
+        more="Each is a puzzle, or a table of `puzzle`, `kind`, `symbols`, and its `regions`, "
+        "`cages` or `marks`.",
+        default=(),
+        noun="last puzzle",
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        given = self.model_fields_set
-        tables = [f"[{key}]" for key in ("week", "month", "dates") if getattr(self, key)]
-        problems = {
-            "week: is missing; give a [week] table, a [month] table, or follows = SLUG": not (
-                self.week or self.follows or any((*self.month.values(), *self.dates.values()))
-            ),
-            f"follows: stands in place of {' and '.join(tables)}; give only one of them": (
-                tables and self.follows
-            ),
-            "every: counts the weeks in which [week] holds, so it needs that table": (
-                self.every > 1 and not self.week
-            ),
-            "days: chooses among a leader's days, so it needs follows; a paper's own days are "
-            "those of its [week] and [month]": self.days and not self.follows,
-            "follows: names the publication itself": self.follows == self.slug,
-            f"end: must not be before start, {self.start}": self.end and self.end < self.start,
-            "timezone: is required for a public publication, to decide when a puzzle may be seen": (
-                self.public and "timezone" not in given
-            ),
-            "previous: is required when first_number is above 1; list the former supplier's last "
-            "puzzles, or write previous = []": self.first_number > 1 and "previous" not in given,
-            "height: is for a page of grids; leave out show.grid = false": (
-                self.height and not self.show.grid
-            ),
-            "bold_font: needs font as well": self.bold_font and not self.font,
-        }
-        if problem := next((message for message, found in problems.items() if found), None):
-            raise RequestError(problem)
+        if problem := next(self._clashes(), None):
+            raise RequestError.of(problem)
         return self
+
+    def _clashes(self) -> Iterator[Problem]:
+        """Keys that are each right, but not together."""
+
+        def clash(at: str, code: str, words: str, **values: object) -> Problem:
+            return Problem(code, words, values, (at,))
+
+        tables = " and ".join(f"[{x}]" for x in ("week", "month", "dates") if getattr(self, x))
+        if not (self.week or self.follows or any((*self.month.values(), *self.dates.values()))):
+            words = "is missing; give a [week] table, a [month] table, or follows = SLUG"
+            yield clash("week", "no_schedule", words)
+        if tables and self.follows:
+            words = "stands in place of {tables}; give only one of them"
+            yield clash("follows", "two_schedules", words, tables=tables)
+        if self.every > 1 and not self.week:
+            words = "counts the weeks in which [week] holds, so it needs that table"
+            yield clash("every", "needs_week", words)
+        if self.days and not self.follows:
+            words = "chooses among a leader's days, so it needs {@follows}; a paper's own days are "
+            yield clash("days", "needs_leader", words + "those of its [week] and [month]")
+        if self.follows == self.slug:
+            yield clash("follows", "follows_itself", "names the publication itself")
+        if self.end and self.end < self.start:
+            words = "must not be before {@start}, {start}"
+            yield clash("end", "before_start", words, start=self.start)
+        if self.public and "timezone" not in self.model_fields_set:
+            words = "is required for a public publication, to decide when a puzzle may be seen"
+            yield clash("timezone", "needs_timezone", words)
+        if self.first_number > 1 and "previous" not in self.model_fields_set:
+            words = "is required when {@first_number} is above 1; list the former supplier's last "
+            yield clash("previous", "needs_previous", words + "puzzles, or write previous = []")
+        if self.height and not self.show.grid:
+            yield clash("height", "needs_grid", "is for a page that shows the grid")
+        if self.bold_font and not self.font:
+            yield clash("bold_font", "needs_font", "needs {@font} as well")
+
+    def written(self) -> dict[str, Any]:
+        written = super().written()
+        # These two must be given then, even as their defaults.
+        written |= {"timezone": self.timezone} if self.public else {}
+        written |= {"previous": written.get("previous", [])} if self.first_number > 1 else {}
+        return written
+
+    def _for_toml(self) -> dict[str, Any]:
+        """Dates are TOML's own, and a slot that has only a level is that word."""
+        written = self.written()
+        dates = {"start": self.start, "end": self.end, "skip": list(self.skip)}
+        written |= {name: value for name, value in dates.items() if value}
+        for table in written.keys() & {"week", "month", "dates"}:
+            for day, slots in written[table].items():
+                short = [each["level"] if each.keys() == {"level"} else each for each in slots]
+                is_a_word = len(short) == 1 and isinstance(short[0], str)
+                written[table][day] = short[0] if is_a_word else short
+        return written
 
     @property
     def captions(self) -> Captions:

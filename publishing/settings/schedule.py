@@ -17,8 +17,8 @@ from gridpress.generating.request import Request
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.symbols import symbols_for
-from publishing.pages.layout.figure import check_symbols
-from publishing.settings.keys import Keys, KindName, LevelName, choice_of_symbols, listed
+from publishing.settings.keys import Keys, key
+from publishing.settings.values import KindName, LevelName, check_symbols, choice_of_symbols, listed
 
 MOST_SLOTS = 12
 
@@ -49,7 +49,15 @@ class Slot(Keys):
     steps: int | None = _unless_set()
     pattern: str | None = _unless_set()
     style: str | None = _unless_set()
-    symbols: Annotated[tuple[str, ...] | None, BeforeValidator(_symbols_of_slot)] = None
+    symbols: Annotated[tuple[str, ...] | None, BeforeValidator(_symbols_of_slot)] = key(
+        "Symbols",
+        more="`letters`, `hex`, `shapes`, numbers as in `1-16`, or the symbols themselves.",
+        default=None,
+        sort="text",
+        choices=["letters", "hex", "shapes", "1-16"],
+        blank="digits",
+        advanced=True,
+    )
 
     @model_validator(mode="before")
     @classmethod

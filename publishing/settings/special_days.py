@@ -10,9 +10,8 @@ from typing import Annotated
 from pydantic import BeforeValidator, ValidatorFunctionWrapHandler, WrapValidator
 
 from gridpress.errors import RequestError
-from publishing.settings.keys import Date, listed
 from publishing.settings.schedule import Day, Week
-from publishing.settings.values import parse_date
+from publishing.settings.values import Date, listed, parse_date
 
 MOST_DATES = 1000
 

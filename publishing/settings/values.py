@@ -1,13 +1,21 @@
-"""The kinds of value in a publication's file. Each error says what is allowed."""
+"""The kinds of value in the file of a paper or a book. Each error says what is allowed."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
+from string import Formatter
+from typing import Annotated
 from zoneinfo import available_timezones
 
+from pydantic import AfterValidator, BeforeValidator
+
 from gridpress.errors import RequestError
+from gridpress.grading.levels import level_named
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.symbols import symbols_for
 from publishing.drawing.page import INCH, MM
 
 FORMATS = ("pdf", "eps", "svg", "png", "tiff", "json", "txt")
@@ -41,6 +49,31 @@ def clean_name(value: object) -> str:
     if not (text := clean_text(value)):
         raise RequestError("is empty; give some text")
     return text
+
+
+def listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def choice_of_symbols(value: object) -> str | tuple[str, ...]:
+    if isinstance(value, list | tuple):
+        return tuple(clean_text(str(symbol)) for symbol in value)
+    return clean_text(value)
+
+
+def check_symbols(grid: Grid) -> None:
+    """Sums, signs, dots and parity speak of the digits' values, which other symbols would hide."""
+    kind = grid.constraints.kind
+    if kind.brings in ("cages", "marks") and grid.alphabet != symbols_for(None, kind.digits):
+        raise RequestError(
+            "{kind} puzzles are printed in digits only, as their {rules} depend on the digits' "
+            "values",
+            code="digits_only",
+            at="symbols",
+            advice="leave out {@symbols}",
+            kind=kind.name,
+            rules=kind.brings,
+        )
 
 
 def parse_slug(value: object) -> str:
@@ -114,6 +147,10 @@ def parse_timezone(value: object) -> str:
     )
 
 
+def usual_timezones() -> list[str]:
+    return ["UTC", *sorted(name for name in _timezones().values() if "/" in name)]
+
+
 @cache
 def _timezones() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones() - {"localtime"}}
@@ -124,9 +161,76 @@ def parse_formats(value: object, known: tuple[str, ...] = FORMATS) -> tuple[str,
     given: Iterable[object] = value if isinstance(value, list | tuple) else str(value).split(",")
     names = [name for each in given if (name := str(each).strip().lower())]
     names = [_OTHER_FORMAT_NAMES.get(name, name) for name in names]
-    for name in names or [""]:
+    if not names:
+        raise RequestError(f"names no format; choose at least one of {', '.join(known)}")
+    for name in names:
         if name == DATA_MERGE and name not in known:
-            raise RequestError("csv lists many issues, so it is not delivered; ask `daily` for it")
+            raise RequestError("csv lists many issues, so it is written only when it is asked for")
         if name not in known:
             raise RequestError.unknown("format", name, known)
     return tuple(dict.fromkeys(names))
+
+
+Date = Annotated[date, BeforeValidator(parse_date)]
+Slug = Annotated[str, BeforeValidator(parse_slug)]
+Words = Annotated[str, BeforeValidator(clean_text)]
+Name = Annotated[str, BeforeValidator(clean_name)]
+LevelName = Annotated[str, BeforeValidator(lambda name: level_named(name).name)]
+KindName = Annotated[str, AfterValidator(lambda kind: kind_named(kind).name)]
+
+
+LONGEST_NAME = 150
+
+_EXAMPLE = '"{slug}_{date:%d%m%y}"'
+_SPECS = {"slug": "", "date": r"(%-?[aAbBdGjmuUVwWyY]|%F|[^%{}])*", "number": r"(0\d)?d?"}
+_WIDEST_DATE = date(2027, 9, 29)
+
+
+def name_of_issue(pattern: str | None, slug: str, day: date, number: int) -> str:
+    """What the names of all its files begin with."""
+    return pattern.format(slug=slug, date=day, number=number) if pattern else f"{slug}-{day}"
+
+
+def parse_file_name(value: object) -> str:
+    return _checked(clean_name(value))
+
+
+@lru_cache(maxsize=256)
+def _checked(pattern: str) -> str:
+    try:
+        fields = [each[1:] for each in Formatter().parse(pattern) if each[1] is not None]
+    except ValueError:
+        raise RequestError(f"has a brace without its partner; write it as in {_EXAMPLE}") from None
+    for field, spec, conversion in fields:
+        if field not in _SPECS:
+            raise RequestError.unknown("field", f"{{{field}}}", (f"{{{each}}}" for each in _SPECS))
+        if conversion or not re.fullmatch(_SPECS[field], spec or ""):
+            raise RequestError(
+                f"{{{field}}} cannot be written that way; a date takes %Y, %y, %m, %d, %j, %a and "
+                "%b, as in {date:%d%m%y}, and a number takes a width, as in {number:04}"
+            )
+    _check_name(name_of_issue(pattern, "gazette", _WIDEST_DATE, 10**6))
+    return pattern
+
+
+def check_names_differ(pattern: str, days: Iterable[date]) -> None:
+    """How much of the date a name needs depends on the calendar: a monthly's needs no day."""
+    seen: dict[str, date] = {}
+    for number, day in enumerate(days, 1):
+        if (first := seen.setdefault(name_of_issue(pattern, "", day, number), day)) != day:
+            raise RequestError(
+                f"would give {first} and {day} the same name; put in the day, month and year, "
+                f"as in {_EXAMPLE}, or {{number}}"
+            )
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w .,+()&#@=-]*", name) or name.endswith((" ", ".")):
+        raise RequestError(
+            f"gives {name!r}, which not every server takes as a file's name; use letters, digits, "
+            "spaces and . , - _ + ( ), and begin with a letter or a digit"
+        )
+    if (ending := name.rpartition(".")[2]).lower() in FORMATS:
+        raise RequestError(f"ends in .{ending}; leave that out, as each format adds its own ending")
+    if len(name.encode()) > LONGEST_NAME:
+        raise RequestError(f"gives names of over {LONGEST_NAME} bytes; shorten it")

@@ -24,7 +24,6 @@ from publishing.calendar.files import Resend
 from publishing.calendar.store import read_calendar
 from publishing.pages.downloads import Download
 from publishing.papers import add_publication, cautions_about, describe_publication
-from publishing.settings.writing import as_toml
 
 router = APIRouter(tags=["publications"])
 
@@ -123,7 +122,7 @@ def download_settings(site: ThisSite, slug: Slug) -> Response:
     """The publication's file."""
     with snapshot(site.engine) as connection:
         publication = read_calendar(connection, slug).paper(slug).publication
-    return attachment(Download(f"{slug}.toml", as_toml(publication)))
+    return attachment(Download(f"{slug}.toml", publication.as_toml()))
 
 
 @router.post(

@@ -13,14 +13,15 @@ from pydantic import BaseModel, ValidationError
 from starlette.datastructures import MultiDict, UploadFile
 
 from app.web.desk.repeats import KEY_FIELD, once
-from app.web.desk.wording import plain_words
 from app.web.guards import forgery
 from app.web.pages import see_other
 from gridpress.errors import Problem, PuzzleError, RequestError
 from models.refusals import ConflictError, ForbiddenError, UnconfirmedError
+from publishing.settings.keys import problems_in
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_OWN_WORDS = {"missing": "fill this in", "extra_forbidden": "there is no such field"}
 _WHOLE_NUMBER = re.compile(r"-?([0-9]{1,19}|[0-9]{1,3}([, \u00a0\u202f][0-9]{3}){1,6})")
 
 
@@ -102,8 +103,7 @@ class Form:
         try:
             return model.model_validate(given)
         except ValidationError as error:
-            reasons = {str((*each["loc"], "")[0]): plain_words(each) for each in error.errors()}
-            raise FieldError(reasons) from None
+            raise RequestError.of(*problems_in(error.errors())) from None
 
     @contextmanager
     def about(self, name: str) -> Iterator[None]:
@@ -127,6 +127,7 @@ class Form:
             self.problems[doubt.option] = replace(doubt.problem, words="{fact}")
         except (RequestError, PuzzleError, ConflictError) as error:
             for problem in error.problems:
+                problem = replace(problem, words=_OWN_WORDS.get(problem.code, problem.words))
                 self.problems.setdefault(".".join(map(str, problem.path)), problem)
 
     def submit(

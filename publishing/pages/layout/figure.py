@@ -10,11 +10,10 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from gridpress.errors import PuzzleError, RequestError
+from gridpress.errors import PuzzleError
 from gridpress.puzzle.cages import Cage
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.symbols import symbols_for
 
 Point = tuple[float, float]
 Path = tuple[Point, ...]
@@ -121,16 +120,6 @@ def check_drawable(constraints: Constraints) -> None:
                 f"{name(min(apart))} is cut off from it. No outline can show that, so the puzzle "
                 "can be solved and graded, but not drawn"
             )
-
-
-def check_symbols(grid: Grid) -> None:
-    """Sums, signs, dots and parity speak of the digits' values, which other symbols would hide."""
-    kind = grid.constraints.kind
-    if kind.brings in ("cages", "marks") and grid.alphabet != symbols_for(None, kind.digits):
-        raise RequestError(
-            f"{kind.name} puzzles are printed in digits only, as their {kind.brings} depend on "
-            "the digits' values; leave out `symbols`"
-        )
 
 
 def _between(one: Point, other: Point) -> Point:

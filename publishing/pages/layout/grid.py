@@ -17,10 +17,10 @@ from publishing.pages.layout.figure import (
     CageOutline,
     Figure,
     Path,
-    check_symbols,
     figure_of,
     shown,
 )
+from publishing.settings.values import check_symbols
 
 NEWSPRINT_RULE = 0.35
 """The thinnest rule that newsprint holds is a third of a point."""

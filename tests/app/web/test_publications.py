@@ -7,7 +7,7 @@ from importlib.resources import files
 import pytest
 
 from models.settings import Settings
-from publishing.settings.validation import validate_publication
+from publishing.settings.publication import Publication
 from tests.newsroom import SIX_DAYS, march
 from tests.pictures import RED_FLAG
 from tests.web import refusal
@@ -107,9 +107,7 @@ def test_a_paper_from_a_file_keeps_its_font_logo_and_destinations(web):
     (newsroom.folder / "logo.svg").unlink()
     file = web.api.get(f"{GAZETTE}/settings.toml")
     record = web.api.get(GAZETTE).json()
-    assert record | validate_publication(tomllib.loads(file.text)).as_dict() == record | {
-        "credit": ""
-    }
+    assert record | Publication.read(tomllib.loads(file.text)).as_dict() == record | {"credit": ""}
     assert web.api.put(GAZETTE, json=record | {"credit": "New"}).json()["changed"] == ["credit"]
     assert newsroom.sql(files_now) == before
     for key in ("font", "logo", "deliver_to"):

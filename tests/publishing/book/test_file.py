@@ -119,7 +119,7 @@ def test_the_authors_own_pages_stand_in_their_places_and_within_the_margins(news
         ({"section": [EASY, SMALL | {"cuont": 3}]}, r"section 2 \(Small\): cuont: .*mean count"),
         ({"section": [{"level": "easy"}]}, "section 1: count: is missing"),
         ({"section": [EASY | {"count": "3"}]}, r"\(Big\): count: must be a whole number"),
-        ({"section": [EASY | {"count": 10**30}]}, r"\(Big\): count: must be less"),
+        ({"section": [EASY | {"count": 10**30}]}, r"\(Big\): count: must be at most"),
         ({"section": [EASY | {"level": "esay"}]}, r"\(Big\): level: unknown level"),
         ({"section": [{"count": 1, "hardest": "y"}]}, "section 1: hardest: unknown technique"),
         ({"section": [EASY | {"hardest": "x-wing"}]}, r"section 1 \(Big\): .*x-wing"),

@@ -9,7 +9,7 @@ from dateutil import rrule
 from gridpress.errors import RequestError
 from publishing.calendar.issues import Calendar, Paper
 from publishing.settings.file import read_publication
-from publishing.settings.validation import validate_publication
+from publishing.settings.publication import Publication
 from tests.newsroom import EASY_WEEK, MONDAY, assert_continuous, files_of, march, write_publication
 
 WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
@@ -18,7 +18,7 @@ MONTHLY = {"week": None, "month": {"1": "easy"}}
 
 
 def paper(start=MONDAY, **keys):
-    return Paper(0, validate_publication({"slug": "a", "name": "A", "start": start} | keys))
+    return Paper(0, Publication.read({"slug": "a", "name": "A", "start": start} | keys))
 
 
 def levels(through, **keys):

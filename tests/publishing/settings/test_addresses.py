@@ -44,11 +44,11 @@ def test_the_key_keeps_its_shape_and_folders_start_from_the_file(tmp_path):
         ("sftp://me:hunter2@host/in", "holds a password.*GRIDPRESS_SECRET_NAME"),
         ("ftps://me:1/hunter2?#@host/in", "holds a password"),
         ("sftp:/me:hunter2@host/in", "holds a password"),
-        (["out", {"url": "s3://key:hunter2@bucket"}], "entry 2: holds a password"),
+        (["out", {"url": "s3://key:hunter2@bucket"}], r"\(entry 2\): holds a password"),
         ({"url": "sftp://me@host", "password": "hunter2"}, "unknown key password"),
-        ({"url": "sftp://me@host", "secret": "hunter2!"}, "secret is a name"),
+        ({"url": "sftp://me@host", "secret": "hunter2!"}, "secret: is a name"),
         ({"url": "s3://bucket", "secret": "name"}, "only for sftp:// and ftps://"),
-        ({"secret": "name"}, "url is missing"),
+        ({"secret": "name"}, "url: is missing"),
         ("ftp://me:hunter2@host/in", "cannot deliver by ftp.*use ftps://"),
         ("https://example.com/in", "cannot deliver by https"),
         ("sftp://me@host/in?password=hunter2", "must look like sftp://"),
@@ -71,7 +71,7 @@ def test_the_key_keeps_its_shape_and_folders_start_from_the_file(tmp_path):
     ],
 )
 def test_a_wrong_destination_is_refused_without_its_password(tmp_path, deliver_to, message):
-    with pytest.raises(RequestError, match=f"deliver_to: .*{message}") as refusal:
+    with pytest.raises(RequestError, match=f"deliver_to.*{message}") as refusal:
         read(tmp_path, deliver_to)
     assert "hunter2" not in str(refusal.value)
 

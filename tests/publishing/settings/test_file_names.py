@@ -1,7 +1,7 @@
 import pytest
 
 from gridpress.errors import RequestError
-from publishing.settings.file_names import name_of_issue, parse_file_name
+from publishing.settings.values import name_of_issue, parse_file_name
 from tests.newsroom import march
 
 

@@ -14,6 +14,7 @@ from publishing.book.cover.schemes import SCHEMES
 from publishing.book.kdp import PAPERS, TRIMS
 from publishing.book.layout.design import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE
 from publishing.book.pictures import open_picture, pdf_pages
+from publishing.settings.keys import FileType, Topic
 
 _PROSE = "An empty line ends a paragraph, and “- ” begins an item of a list."
 _PLACES = {
@@ -39,7 +40,13 @@ def _check_pdf(data: bytes) -> None:
 
 def _picture(key: str, label: str, hint: str) -> Field:
     endings = [".jpg", ".jpeg", ".png", ".tif", ".tiff"]
-    return Field(key, label, "file", endings, f"JPEG, PNG or TIFF. {hint}", check=_check_picture)
+    return Field(
+        key,
+        label,
+        "file",
+        hint=f"JPEG, PNG or TIFF. {hint}",
+        file=FileType(endings, _check_picture),
+    )
 
 
 SECTIONS = Rows(
@@ -74,15 +81,20 @@ PAGES = Rows(
         Field("align", "Align", "choice", ["centre"], blank="left"),
         Field("lines", "Lines to write on", "number"),
         _picture("picture", "Picture", "It stands above the text, in grey."),
-        Field("pdf", "PDF", "file", [".pdf"], "In place of text and picture.", check=_check_pdf),
+        Field(
+            "pdf",
+            "PDF",
+            "file",
+            hint="In place of text and picture.",
+            file=FileType([".pdf"], _check_pdf),
+        ),
         Field("pages", "Pages of the PDF", "range", blank="all"),
     ],
 )
 
 GROUPS = [
     Group(
-        "book",
-        "The book",
+        Topic("book", "The book"),
         [
             Field(
                 "name",
@@ -96,18 +108,16 @@ GROUPS = [
             Field("reprint", "Its puzzles", "choice", blank="new ones"),
         ],
     ),
-    Group("sections", "Sections", [SECTIONS]),
+    Group(Topic("sections", "Sections"), [SECTIONS]),
     Group(
-        "reprint",
-        "Which issues",
+        Topic("reprint", "Which issues"),
         [
             Field("from", "From", "date", hint="Empty for the first issue."),
             Field("to", "To", "date", hint="Empty for yesterday."),
         ],
     ),
     Group(
-        "look",
-        "The pages",
+        Topic("look", "The pages"),
         [
             Field("trim", "Trim", "choice", list(TRIMS), usual="6x9"),
             Field("paper", "Paper", "choice", list(PAPERS), usual="white"),
@@ -121,8 +131,7 @@ GROUPS = [
         ],
     ),
     Group(
-        "cover",
-        "The cover",
+        Topic("cover", "The cover"),
         [
             Field("cover.scheme", "Colours", "choice", list(SCHEMES), usual="navy"),
             Field("cover.blurb", "Words for the back", "lines", hint=_PROSE),
@@ -133,21 +142,17 @@ GROUPS = [
             ),
         ],
     ),
-    Group("own-pages", "Your own pages", [PAGES], folded=True),
+    Group(Topic("own-pages", "Your own pages", folded=True), [PAGES]),
     Group(
-        "imprint",
-        "Copyright and ISBN",
+        Topic("imprint", "Copyright and ISBN", folded=True),
         [
             Field("copyright", "Copyright line", blank="©, the year and the author"),
             Field("isbn", "ISBN"),
         ],
-        folded=True,
     ),
     Group(
-        "fonts",
-        "Your own font",
+        Topic("fonts", "Your own font", folded=True),
         [font("font", "Font", "TrueType, in place of Source Sans Pro.")],
-        folded=True,
     ),
     LEVEL_NAMES,
 ]

@@ -13,7 +13,7 @@ from app.actions.previewing import Preview, preview_book
 from app.tasks.book import PARTS_OF_A_BOOK
 from app.web.desk.editing import drafts
 from app.web.desk.editing.book_fields import GROUPS, PAGES, PARTS, SECTIONS
-from app.web.desk.editing.fields import Keys, fill, read
+from app.web.desk.editing.fields import Table, fill, read
 from app.web.desk.forms import FieldError, Form, ThisForm
 from app.web.desk.tasks.watching import start_task
 from app.web.downloads import attachment
@@ -29,7 +29,6 @@ from publishing.book.pictures import picture_of_page
 from publishing.book.validation import validate_book
 from publishing.pages.downloads import Download
 from publishing.settings.values import clean_name
-from publishing.settings.writing import as_toml, written_keys
 
 router = APIRouter(prefix="/desk")
 
@@ -53,7 +52,7 @@ def book_page(
     request: Request, site: ThisSite, name: str | None = None, task: int | None = None
 ) -> Response:
     """Empty, or with a book as it is stored, or as a task was asked to make it."""
-    keys: Keys = {"section": _FIRST_SECTIONS}
+    keys: Table = {"section": _FIRST_SECTIONS}
     with snapshot(site.engine) as connection:
         if task is not None:
             if (asked := get_task(connection, task)).action != "book":
@@ -75,7 +74,7 @@ def make_book(request: Request, site: ThisSite, form: ThisForm) -> Response:
 def download_book_file(site: ThisSite, name: str = "") -> Response:
     with snapshot(site.engine) as connection:
         return attachment(
-            Download("book.toml", as_toml(validate_book(stored_keys(connection, name))))
+            Download("book.toml", validate_book(stored_keys(connection, name)).as_toml())
         )
 
 
@@ -102,7 +101,7 @@ class _Draft:
     """What the page has besides its fields."""
 
     def __post_init__(self) -> None:
-        self.stored: Keys = {}
+        self.stored: Table = {}
         if name := self.form.typed("existing"):
             with snapshot(self.site.engine) as connection:
                 self.stored = stored_keys(connection, name)
@@ -140,7 +139,7 @@ class _Draft:
             **values,
         )
 
-    def _keys(self) -> Keys:
+    def _keys(self) -> Table:
         keys = read(PARTS, self.form, stored=self.stored)
         has_file = "section" in self.stored if self.stored else "reprint" not in keys
         unused = {"from", "to"} if "reprint" not in keys else set()
@@ -155,7 +154,7 @@ class _Draft:
 
     def _take_toml(self) -> None:
         with self.form.about("toml"):
-            keys = written_keys(validate_book(drafts.uploaded_toml(self.form, "book")))
+            keys = validate_book(drafts.uploaded_toml(self.form, "book")).written()
             if self.stored and keys["name"] != self.stored["name"]:
                 raise FieldError(
                     {"toml": f"this file is that of {keys['name']}, which is another book"}
@@ -163,7 +162,7 @@ class _Draft:
         drafts.keeping_uploads(PARTS, self.form, lambda: fill(PARTS, self.form, keys))
         self.shown |= {"loaded": True, "focus": "loaded"}
 
-    def _review(self) -> Keys:
+    def _review(self) -> Table:
         """Puzzles leave the stock for good, so the editor is told how many first."""
         form, site = self.form, self.site
         with form.about("name"):

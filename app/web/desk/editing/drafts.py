@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from fastapi import Request, Response
 
 from app.actions.uploading import checked
-from app.web.desk.editing.fields import Group, Keys, Part, Rows, in_words, named_fields
+from app.web.desk.editing.fields import Group, Part, Rows, Table, in_words, named_fields
 from app.web.desk.forms import FieldError, Form, Upload
 from app.web.guards.headers import WITH_INLINE_PICTURES
 from app.web.pages import page
@@ -44,10 +44,10 @@ def arrange(site: Site, parts: Sequence[Part], form: Form) -> str | None:
     """Keep the files that came, and add or remove what was asked. Gives the id to go on from."""
     focus = None
     for name, field in list(named_fields(parts, form)):
-        if field.check and (upload := form.upload(f"{name}.file")):
+        if field.file and (upload := form.upload(f"{name}.file")):
             form.put(focus := f"{name}.file", None)
             with form.refusing(), form.about(focus):
-                _check(field.check, upload)
+                _check(field.file.check, upload)
                 with site.engine.begin() as connection:
                     upload_id = store_upload(connection, upload.content)
                 field.fill(form, {"name": upload.name, "upload": upload_id}, name)
@@ -73,11 +73,11 @@ def _check(check: Callable[[bytes], object], upload: Upload) -> None:
         raise RequestError(f"{upload.name}{joint}{error}") from None
 
 
-def uploaded_toml(form: Form, what: str) -> Keys:
+def uploaded_toml(form: Form, what: str) -> Table:
     upload = form.upload("toml")
     form.put("toml", None)
     if upload is None:
-        raise FieldError({"toml": "choose a file"})
+        raise RequestError("choose a file", at="toml")
     return parse_toml(upload.content, what)
 
 

@@ -1,19 +1,37 @@
-"""The parts of a long form. Each fills itself from a file's keys, and is read back into them."""
+"""The parts of a long form, as they follow from the keys of a file.
+
+Each part fills itself from the keys, and is read back into them.
+"""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
 
-from app.web.desk.forms import FieldError, Form
-from gridpress.errors import Problem
+from app.web.desk.forms import Form
+from gridpress.errors import GridpressError, KeyPath, Problem, RequestError
+from gridpress.generating.options import OPTIONS
 from gridpress.generating.ranges import spelled_range
+from publishing.settings.keys import Choices, FileType, Keys, Sort, Topic, types_in
 
-Keys = dict[str, Any]
-Sort = Literal[
-    "text", "lines", "date", "number", "range", "list", "json", "choice", "tick", "ticks", "file"
-]
+Table = dict[str, Any]
+"""Keys as a file has them, before they are checked."""
+
+_SORTS_OF_OPTIONS: dict[str, Sort] = {
+    "RANGE": "range",
+    "TECHNIQUES": "list",
+    "N": "number",
+    "PATTERN": "text",
+}
+
+
+class Row(Table):
+    """A table that was read from a row of the form, so that its problems can be put there."""
+
+    name = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,16 +40,14 @@ class Field:
     """With dots, as in `show.stars`. It is the field's name too, after that of its row."""
     label: str
     sort: Sort = "text"
-    options: Mapping[Any, str] | Sequence[Any] = ()
-    """What a choice offers, what a text suggests, or the endings of a file."""
+    options: Choices = ()
+    """What a choice offers, or what a text suggests."""
     hint: str = ""
     blank: str = ""
     """What an empty field stands for, or an example."""
     usual: object = None
     """What it is filled with when the keys do not have it."""
-    check: Callable[[bytes], object] | None = None
-    """For a file: refuses one that is not fit."""
-    megabytes: int = 64
+    file: FileType | None = None
 
     def fill(self, form: Form, value: Any, name: str) -> None:
         value = self.usual if value is None else value
@@ -64,7 +80,7 @@ class Field:
         try:
             return json.loads(text) if self.sort == "json" else text
         except (ValueError, RecursionError):
-            raise FieldError({name: f"write it as in {self.blank}"}) from None
+            raise RequestError(f"write it as in {self.blank}", at=name) from None
 
     def in_words(self, form: Form, name: str) -> str:
         if self.sort == "tick":
@@ -117,8 +133,12 @@ class Rows:
         for table in value or [{}] * self.always_one:
             self.add(form, table)
 
-    def read(self, form: Form, name: str) -> list[Keys]:
-        return [read(self.every_field, form, f"{row}.") for row in self.rows(form)]
+    def read(self, form: Form, name: str) -> list[Row]:
+        tables = []
+        for row in self.rows(form):
+            tables.append(Row(read(self.every_field, form, f"{row}.")))
+            tables[-1].name = row
+        return tables
 
     def in_words(self, form: Form, name: str) -> str:
         def words(row: str) -> Iterator[str]:
@@ -136,15 +156,70 @@ Part = Field | Rows
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    id: str
-    title: str
+    topic: Topic
     parts: Sequence[Part]
-    hint: str = ""
-    folded: bool = False
 
     def is_in_use(self, form: Form) -> bool:
         """Whether any part differs from an untouched form."""
         return in_words(self.parts, form) != in_words(self.parts, fill(self.parts, Form(), {}))
+
+
+def groups_of(model: type[Keys], **own: Sequence[Part]) -> list[Group]:
+    """The form of a file. `own` has the parts of any key that the form holds in another shape."""
+    return [
+        Group(topic, [part for x in names for part in own.get(x) or parts_for(model, x)])
+        for topic, names in model.topics().items()
+    ]
+
+
+def parts_for(model: type[Keys], name: str, above: str = "") -> list[Part]:
+    """One field, or one for each key of a table, or the rows of a list of tables."""
+    about, definition, key = model.about(name), model.model_fields[name], above + name
+    types, table = types_in(definition.annotation), model.table_of(name)
+    if table and tuple in types:
+        return [rows_for(model, name, table, key)]
+    if table:
+        return [part for each in table.model_fields for part in parts_for(table, each, f"{key}.")]
+    if dict in types:
+        assert not callable(about.choices)
+        return [Field(f"{key}.{each}", about.label.format(each)) for each in about.choices]
+    return [replace(field_for(model, name), key=key)]
+
+
+def rows_for(model: type[Keys], name: str, table: type[Keys], key: str = "") -> Rows:
+    about = model.about(name)
+    fields = {each: field_for(table, each) for each in table.model_fields}
+    more = [fields.pop(each) for each in list(fields) if _is_advanced(table, each)]
+    return Rows(key or name, about.label, about.noun, list(fields.values()), more, hint=about.help)
+
+
+def _is_advanced(table: type[Keys], name: str) -> bool:
+    return name not in ("level", "kind") if name in OPTIONS else table.about(name).advanced
+
+
+def field_for(model: type[Keys], name: str) -> Field:
+    about, definition = model.about(name), model.model_fields[name]
+    types, usual = types_in(definition.annotation), definition.default
+    usual = None if definition.is_required() or not usual else usual
+    if name in OPTIONS and hasattr(model, "request"):
+        option = OPTIONS[name]
+        sort = _SORTS_OF_OPTIONS.get(option.takes, "choice")
+        blank = usual or ("any" if sort == "choice" else option.example)
+        return Field(name, about.label, sort, [x for x in option.choices if x != usual], "", blank)
+    choices = about.choices() if callable(about.choices) else about.choices
+    sorts: dict[Sort, object] = {
+        "file": about.file,
+        "ticks": tuple in types and choices,
+        "list": tuple in types,
+        "tick": bool in types,
+        "number": int in types,
+        "date": date in types,
+        "choice": choices,
+    }
+    sort = about.sort or next((sort for sort, fits in sorts.items() if fits), "text")
+    usual = list(usual) if isinstance(usual, tuple) else usual
+    blank = about.blank or about.example
+    return Field(name, about.label, sort, choices, about.help, blank, usual, about.file)
 
 
 def parts_of(groups: Sequence[Group]) -> list[Part]:
@@ -175,14 +250,14 @@ def fill(parts: Sequence[Part], form: Form, keys: Mapping[str, Any]) -> Form:
     return form
 
 
-def read(parts: Sequence[Part], form: Form, row: str = "", stored: Keys | None = None) -> Keys:
+def read(parts: Sequence[Part], form: Form, row: str = "", stored: Table | None = None) -> Table:
     """A field cannot say "no text at all", so an empty one keeps that where it is `stored`."""
-    keys: Keys = {}
+    keys: Table = {}
     problems: list[Problem] = []
     for part in parts:
         try:
             value = part.read(form, row + part.key)
-        except FieldError as error:
+        except RequestError as error:
             problems += error.problems
             continue
         if value is None and value_at(stored or {}, part.key) == "":
@@ -191,5 +266,47 @@ def read(parts: Sequence[Part], form: Form, row: str = "", stored: Keys | None =
             table, _, last = part.key.rpartition(".")
             (keys.setdefault(table, {}) if table else keys)[last] = value
     if problems:
-        raise FieldError.of(*problems)
+        raise RequestError.of(*problems)
     return keys
+
+
+@contextmanager
+def placing(
+    parts: Sequence[Part], form: Form, keys: Table, own_words: Mapping[str, str] | None = None
+) -> Iterator[None]:
+    """A problem with one of `keys`, which were read from the form, goes beside that key's field.
+
+    `own_words` has, by code, the form's words for those that speak of how a file is written.
+    """
+    try:
+        yield
+    except GridpressError as error:
+        fields, placed = dict(named_fields(parts, form)), []
+        for problem in error.problems:
+            if words := (own_words or {}).get(problem.code):
+                problem = replace(problem, words=words, advice="")
+            if name := _field_at(problem.path, keys, fields):
+                name += ".file" if fields[name].sort == "file" else ""
+                problem = replace(problem, path=(name,))
+            placed.append(problem)
+        error.problems = tuple(placed)
+        raise
+
+
+def _field_at(path: KeyPath, keys: Table, fields: Mapping[str, Field]) -> str | None:
+    """The field that the path names, or else the first in the row or table that it names."""
+    value: Any = keys
+    names: list[str] = []
+    for part in (*path, 0):
+        if isinstance(value, list) and isinstance(part, int) and part < len(value):
+            value = value[part]
+        elif isinstance(part, str):
+            value = value.get(part) if isinstance(value, dict) else None
+            names.append(part)
+        if isinstance(value, Row):
+            names = [value.name]
+    for end in range(len(names), 0, -1):
+        where = ".".join(names[:end])
+        if found := [each for each in fields if f"{each}.".startswith(f"{where}.")]:
+            return found[0]
+    return None

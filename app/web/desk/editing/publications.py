@@ -20,9 +20,15 @@ from app.actions.publications import (
 )
 from app.web.changes import change_editions
 from app.web.desk.editing import drafts
-from app.web.desk.editing.fields import Keys, fill, in_words, read, value_at
-from app.web.desk.editing.paper_fields import DESTINATIONS, GROUPS, PARTS
-from app.web.desk.editing.paper_keys import paper_keys, placing_paper_reasons, shaped
+from app.web.desk.editing.fields import Table, fill, in_words, read, value_at
+from app.web.desk.editing.paper_form import (
+    DESTINATIONS,
+    GROUPS,
+    PARTS,
+    paper_keys,
+    placing_paper_reasons,
+    shaped,
+)
 from app.web.desk.forms import FieldError, Form, ThisForm
 from app.web.downloads import attachment
 from app.web.site import Site, ThisSite
@@ -35,8 +41,6 @@ from publishing.calendar.store import read_calendar
 from publishing.pages.downloads import Download
 from publishing.papers import add_publication, cautions_about, first_issue
 from publishing.settings.publication import Publication
-from publishing.settings.validation import validate_publication
-from publishing.settings.writing import as_toml
 
 router = APIRouter(prefix="/desk")
 
@@ -81,7 +85,7 @@ def change_paper(request: Request, site: ThisSite, form: ThisForm, slug: str) ->
 def download_settings(site: ThisSite, slug: str) -> Response:
     with snapshot(site.engine) as connection:
         publication = read_calendar(connection, slug).paper(slug).publication
-    return attachment(Download(f"{slug}.toml", as_toml(publication)))
+    return attachment(Download(f"{slug}.toml", publication.as_toml()))
 
 
 @dataclass
@@ -108,7 +112,7 @@ class _Draft:
         self.shown["assigned_through"] = paper.reached
         self.form.put("slug", slug)
 
-    def stored_keys(self) -> Keys:
+    def stored_keys(self) -> Table:
         return shaped(self.stored) if self.stored else {}
 
     def note_as_opened(self) -> None:
@@ -164,7 +168,7 @@ class _Draft:
 
     def _take_toml(self) -> None:
         with self.form.about("toml"):
-            publication = validate_publication(drafts.uploaded_toml(self.form, "publication"))
+            publication = Publication.read(drafts.uploaded_toml(self.form, "publication"))
             if self.slug not in (None, publication.slug):
                 raise RequestError(f"this file is that of {publication.slug}, not of {self.slug}")
         drafts.keeping_uploads(
@@ -217,7 +221,7 @@ class _Draft:
         self.form.put("reviewed", self._seal(keys))
         self.shown |= {"review": review, "focus": "review"}
 
-    def _seal(self, keys: Keys) -> str:
+    def _seal(self, keys: Table) -> str:
         return drafts.digest([keys, self.form.text("reassign_from"), self.form.typed("version")])
 
     def _save(self) -> str:
@@ -237,14 +241,16 @@ class _Draft:
             changed = change_editions(self.site, lambda c: self._change(c, keys, **allowed))
         return f"/desk/publications/{self.slug}{'/outstanding' if changed.resend else '?saved=1'}"
 
-    def _add(self, connection: Connection, keys: Keys) -> str:
+    def _add(self, connection: Connection, keys: Table) -> str:
         slug: str = keys["slug"]
         if any(row.slug == slug for row in all_publications(connection)):
-            raise NameTakenError(f"slug: another paper has the slug {slug}; give this one its own")
+            raise NameTakenError(
+                f"another paper has the slug {slug}; give this one its own", at="slug"
+            )
         add_publication(connection, read_keys(connection, self.site.settings, keys))
         return slug
 
-    def _change(self, connection: Connection, keys: Keys, **options: bool) -> Changed:
+    def _change(self, connection: Connection, keys: Table, **options: bool) -> Changed:
         assert self.stored
         site, versions = self.site, [self.form.typed("version")]
         with self.form.about("reassign_from"):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from app.web.desk.editing import book_fields, paper_fields
+from app.web.desk.editing import book_fields, paper_form
 from app.web.desk.editing.fields import Rows, fill, read
-from app.web.desk.editing.paper_keys import paper_keys, shaped
+from app.web.desk.editing.paper_form import paper_keys, shaped
 from app.web.desk.forms import Form
 from app.web.guards import limits
 from publishing.book.settings import BookSettings, Cover, OwnPage, Section
@@ -18,8 +18,6 @@ from publishing.settings.file import read_toml
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Player, Publication, Show
 from publishing.settings.schedule import Slot, Week
-from publishing.settings.validation import validate_publication
-from publishing.settings.writing import as_toml, written_keys
 from tests.newsroom import OLD_JIGSAW, OLD_PUZZLE, march
 from tests.pictures import RED_FLAG
 from tests.web import problems, words_on
@@ -137,7 +135,7 @@ def test_every_key_of_the_files_has_a_place_in_the_forms():
 
     slots = dict.fromkeys(["month", "dates", *(f"week.{day}" for day in Week.model_fields)], Slot)
     tables = {"show": Show, "player": Player, "week": Week, "previous": Previous}
-    assert lacking(paper_fields.PARTS, Publication, **slots, **tables) == set()
+    assert lacking(paper_form.PARTS, Publication, **slots, **tables) == set()
     assert (
         lacking(book_fields.PARTS, BookSettings, section=Section, page=OwnPage, cover=Cover)
         == set()
@@ -148,10 +146,10 @@ def test_every_key_of_the_files_has_a_place_in_the_forms():
 def test_a_paper_comes_out_of_the_form_and_its_toml_as_it_went_in():
     examples = [read_toml(path, "") for path in sorted(EXAMPLES.rglob("*.toml"))]
     for keys in (EVERY_KEY, FOLLOWER, *(each for each in examples if "slug" in each)):
-        paper = validate_publication(keys)
-        form = fill(paper_fields.PARTS, Form(), shaped(paper))
-        assert validate_publication(paper_keys(form, paper)).as_dict() == paper.as_dict()
-        again = validate_publication(tomllib.loads(as_toml(paper).decode()))
+        paper = Publication.read(keys)
+        form = fill(paper_form.PARTS, Form(), shaped(paper))
+        assert Publication.read(paper_keys(form, paper)).as_dict() == paper.as_dict()
+        again = Publication.read(tomllib.loads(paper.as_toml().decode()))
         assert again.as_dict() == paper.as_dict()
 
 
@@ -271,7 +269,7 @@ def test_a_new_schedule_reaches_assigned_dates_only_when_asked_and_confirmed(web
     web.stock("hard", 1)
     editor = web.editor()
     later = press(editor, editor.get(SETTINGS), "review", {"start": "2027-03-02"})
-    assert "set “Reassign from”, at the foot, to 2027-03-01" in problems(later)["start"]
+    assert "set “Reassign from” to 2027-03-01" in problems(later)["start"]
     review = press(editor, editor.get(SETTINGS), "review", {"week.tue.1.level": "hard"})
     assert "No file must go again" in words_on(review) and "reassign 2027-03-02" in review.text
     review = press(editor, review, "reassign 2027-03-02")
@@ -304,7 +302,7 @@ def test_a_toml_file_fills_the_form_and_names_no_file_of_the_server(web):
     )
     assert save(editor, page).status_code == 303
     download = editor.get(f"{SETTINGS}.toml").text
-    assert validate_publication(tomllib.loads(download)) == validate_publication(
+    assert Publication.read(tomllib.loads(download)) == Publication.read(
         tomllib.loads(file.replace("art/", ""))
     )
     other = press(
@@ -374,9 +372,9 @@ def test_a_preview_takes_no_puzzle_and_says_what_is_in_its_way(web):
 @pytest.mark.parametrize("example", ["children", "teaching", "variety", "large-print"])
 def test_a_books_file_comes_out_of_the_form_as_it_went_in(example):
     book = validate_book(read_toml(EXAMPLES / f"{example}.toml", "book"))
-    keys = read(book_fields.PARTS, fill(book_fields.PARTS, Form(), written_keys(book)))
+    keys = read(book_fields.PARTS, fill(book_fields.PARTS, Form(), book.written()))
     assert validate_book(keys) == book.model_copy(update={"minutes": bool(book.minutes)})
-    assert validate_book(tomllib.loads(as_toml(book).decode())) == book
+    assert validate_book(tomllib.loads(book.as_toml().decode())) == book
 
 
 def test_a_book_is_refused_beside_its_field_made_once_and_changed(web):

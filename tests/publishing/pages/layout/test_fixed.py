@@ -12,8 +12,7 @@ from publishing.drawing.page import Text
 from publishing.languages.captions import LANGUAGES
 from publishing.pages.layout.fixed.page import FixedLayout
 from publishing.pages.wording import answer_copy, label, puzzle_copy
-from publishing.settings.publication import Show
-from publishing.settings.validation import validate_publication
+from publishing.settings.publication import Publication, Show
 from tests.marks import BESIDE_A_HEADING, assert_printable, box, is_frame, largest_blank
 
 FACE = standard_typeface()
@@ -23,7 +22,7 @@ LONG = "Écho Républicain de l'Île-de-France et des Vallées Périphériques"
 
 def issue(kinds, before, level="hard", day=date(2027, 9, 29), **keys):
     paper = {"slug": "a", "name": "Gazette", "start": day, "week": {"sat": "easy"}}
-    paper = validate_publication(paper | {"credit": "Our own work"} | keys)
+    paper = Publication.read(paper | {"credit": "Our own work"} | keys)
     puzzles = [
         puzzle_copy(paper, FACE, Grid.blank(kind), level, day, label(1234, slot))
         for slot, kind in enumerate(kinds, 1)

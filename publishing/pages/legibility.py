@@ -1,0 +1,182 @@
+"""Checks, before a publication is stored, that all it will ever print can be set and read."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from itertools import product
+
+from gridpress.errors import RequestError
+from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.grid import Grid
+from publishing.calendar.issues import Calendar
+from publishing.drawing.fonts import FontError, Typeface
+from publishing.drawing.logo import Logo
+from publishing.drawing.page import INCH, MM
+from publishing.pages.layout.copy import Answer, Copy
+from publishing.pages.layout.daily import SMALLEST_CLUE
+from publishing.pages.layout.fixed.page import FixedLayout
+from publishing.pages.layout.grid import narrowest
+from publishing.pages.wording import answer_copy, label, puzzle_copy
+from publishing.settings.keys import located
+from publishing.settings.publication import Publication
+from publishing.settings.schedule import Slot
+from publishing.settings.values import TALLEST, WIDEST, parse_height, parse_width
+
+
+def check_legibility(
+    publication: Publication, typeface: Typeface, logo: Logo | None, calendar: Calendar
+) -> None:
+    with located(publication.slug):
+        _check(publication, typeface, logo, _days(publication, calendar))
+
+
+def _check(
+    publication: Publication, typeface: Typeface, logo: Logo | None, days: list[tuple[Slot, ...]]
+) -> None:
+    grids = [slot.blank_grid() for day in days for slot in day]
+    grids = list(dict.fromkeys(grids + [each.blank_grid() for each in publication.previous]))
+    for key, text in _texts(publication, grids):
+        try:
+            for font in (typeface.regular, typeface.medium, typeface.bold):
+                font.check(text)
+        except FontError as error:
+            raise RequestError.of(replace(error.problem, path=tuple(key.split(".")))) from None
+    if not days:  # A follower may take only days on which its leader has no puzzle as yet.
+        return
+    if publication.height:
+        _check_page_size(publication, typeface, logo, days)
+    _check_width(publication, typeface, grids)
+    _check_own_rules(publication, grids)
+
+
+def _days(publication: Publication, calendar: Calendar) -> list[tuple[Slot, ...]]:
+    """Each list of slots that the paper has printed or may print."""
+    days = [slots for _, slots in calendar.foreseen(publication)]
+    printed = {
+        day for each in calendar.papers if each.slug == publication.slug for day in each.issues
+    }
+    coming = (day for day in calendar.days if day >= publication.start)
+    dates = (day for day in coming if day in printed or publication.takes(day))
+    days += (tuple(edition.wanted for edition in calendar.days[day]) for day in dates)
+    return list(dict.fromkeys(days))
+
+
+def _check_width(publication: Publication, typeface: Typeface, grids: list[Grid]) -> None:
+    widths = {grid: narrowest(grid, typeface.medium, SMALLEST_CLUE) for grid in grids}
+    grid, least = max(widths.items(), key=lambda pair: pair[1])
+    if least > parse_width(publication.width) + 1e-6:
+        small = "sums" if grid.constraints.cages else "clues"
+        raise RequestError(
+            f"at {publication.width}, {grid.kind} puzzles' {small} "
+            f"would be under {SMALLEST_CLUE:g} pt; it needs at least "
+            f"{math.ceil(least / INCH * 100 - 1e-6) / 100}in or {math.ceil(least / MM)}mm",
+            at="width",
+        )
+
+
+def _check_own_rules(publication: Publication, grids: list[Grid]) -> None:
+    kinds = list(dict.fromkeys(grid.kind for grid in grids))
+    if publication.rules and publication.rules.keys().isdisjoint(kinds):
+        raise RequestError(
+            f"is for {' and '.join(publication.rules)} puzzles, which "
+            f'the paper does not print; write rules = {{ {kinds[0]} = "..." }}',
+            at="rules",
+        )
+
+
+def _texts(publication: Publication, grids: list[Grid]) -> Iterator[tuple[str, str]]:
+    show, captions = publication.show, publication.captions
+    for key in ("name", "credit"):
+        if getattr(show, key):
+            yield key, getattr(publication, key)
+    for level in LEVELS:
+        yield f"level_names.{level.name}", publication.level_name(level.name)
+    for grid in grids:
+        yield "symbols", "".join(grid.alphabet)
+        if show.title:
+            yield "title", publication.title_for(grid)
+        if show.title and publication.height:
+            yield "font", captions.titles[grid.kind]
+        if show.rules:
+            yield "rules", f"{captions.how_to_play} {publication.rules_for(grid)}"
+    for caption in (captions.number, captions.answer_to, captions.previous_answer, captions.answer):
+        yield "font", caption.format(number="0123456789 ()")
+    # The first days of a year's months fall on every day of the week.
+    for month in range(1, 13):
+        yield "font", captions.day(date(2027, month, 1))
+
+
+_STEP = INCH / 100
+_MOST_ISSUES = 20_000
+"""Over fifty years of a daily: numbers are given room to grow so far."""
+
+
+def _check_page_size(
+    publication: Publication, face: Typeface, logo: Logo | None, days: Sequence[tuple[Slot, ...]]
+) -> None:
+    """A skip can put any day after any other, so each must fit with the answers of each."""
+    number = _widest_number(publication, face)
+    issues = {_puzzles(publication, face, slots, number): slots for slots in days}
+    before = [[slot.blank_grid() for slot in slots] for slots in days]
+    before.append([each.blank_grid() for each in publication.previous])
+    answers = {_answers(publication, grids, number): None for grids in before}
+    width, height = parse_width(publication.width), parse_height(publication.height)
+    page = FixedLayout(width, height, face, logo)
+    pairs = list(product(issues, answers))
+    if not (unfit := [pair for pair in pairs if not page.fits(*pair)]):
+        return
+
+    def all_fit(width: float, height: float) -> bool:
+        page = FixedLayout(width, height, face, logo)
+        return all(page.fits(*pair) for pair in (*unfit, *pairs))
+
+    taller = _least(lambda each: all_fit(width, each), height, TALLEST)
+    wider = _least(lambda each: all_fit(each, height), width, WIDEST)
+    ways = [f"a height of at least {_written(taller)} at this width"] if taller else []
+    ways += [f"a width of at least {_written(wider)} at this height"] if wider else []
+    if not ways and (wider := _least(lambda each: all_fit(each, TALLEST), width, WIDEST)):
+        taller = _least(lambda each: all_fit(wider, each), height, TALLEST) or TALLEST
+        ways = [f"a width of at least {_written(wider)}, and then a height of {_written(taller)}"]
+    puzzles, due = max(unfit, key=lambda pair: len(pair[0]) + len(pair[1]))
+    contents = ", ".join(slot.kind for slot in issues[puzzles])
+    contents += f", with the answers to {', '.join(a.grid.kind for a in due)}" if due else ""
+    raise RequestError(
+        f"{publication.width} by {publication.height} is too small for "
+        f"a legible page of {contents}; it needs {', or '.join(ways) or 'fewer puzzles'}",
+        at="height",
+    )
+
+
+def _widest_number(publication: Publication, face: Typeface) -> int:
+    figure = max(
+        "123456789", key=lambda each: face.bold.width(each, 1) + face.regular.width(each, 1)
+    )
+    # One figure more than there will be, as a nought may be wider still.
+    return int(figure * (len(str(publication.first_number + _MOST_ISSUES)) + 1))
+
+
+def _puzzles(
+    publication: Publication, face: Typeface, slots: Sequence[Slot], number: int
+) -> tuple[Copy, ...]:
+    day = publication.start
+    return tuple(
+        puzzle_copy(publication, face, slot.blank_grid(), slot.level, day, label(number, place))
+        for place, slot in enumerate(slots, 1)
+    )
+
+
+def _answers(publication: Publication, grids: Sequence[Grid], number: int) -> tuple[Answer, ...]:
+    full = (grid.holding(b"\1" * len(grid.values)) for grid in grids if publication.show.answer)
+    return tuple(answer_copy(publication, each, number, n) for n, each in enumerate(full, 1))
+
+
+def _least(will_do: Callable[[float], bool], start: float, most: float) -> float | None:
+    lengths = [step * _STEP for step in range(math.ceil(start / _STEP), round(most / _STEP) + 1)]
+    place = bisect_left(lengths, True, key=will_do)
+    return lengths[place] if place < len(lengths) else None
+
+
+def _written(length: float) -> str:
+    return f"{length / INCH:.4g}in ({math.ceil(length / MM)}mm)"
