@@ -6,8 +6,7 @@ from sqlalchemy import Engine
 
 from models.settings import Settings
 from models.tasks.destination_tests import answer_test, take_up_tests
-from publishing.delivery.destinations.choosing import destination_at
-from publishing.delivery.destinations.interface import Destination, FileStore
+from publishing.delivery.destinations import Destination, FileStore, destination_at
 from publishing.settings.addresses import Written, address_of
 from scheduler.visits import cause_of
 

@@ -22,8 +22,12 @@ from models.publishing.deliveries import (
     update_destination,
 )
 from models.settings import Settings
-from publishing.delivery.destinations.choosing import destination_at
-from publishing.delivery.destinations.interface import Destination, DestinationError, FileStore
+from publishing.delivery.destinations import (
+    Destination,
+    DestinationError,
+    FileStore,
+    destination_at,
+)
 from publishing.delivery.ledger import Begin
 from publishing.delivery.papers import ServedPaper
 from publishing.delivery.reconciling import Sent

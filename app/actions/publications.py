@@ -20,8 +20,7 @@ from publishing.calendar.store import locked_calendar
 from publishing.drawing.embedding import checked_font
 from publishing.drawing.logo import logo_from
 from publishing.papers import redrawn, update_publication
-from publishing.settings.addresses import Written, addresses_of, parse_deliver_to
-from publishing.settings.confines import Confines
+from publishing.settings.addresses import Confines, Written, addresses_of, parse_deliver_to
 from publishing.settings.file import FILE_KEYS, PublicationFile, resolve
 from publishing.settings.publication import Publication
 

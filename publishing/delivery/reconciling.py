@@ -16,7 +16,7 @@ from sqlalchemy import Engine
 
 from models.database import snapshot
 from models.publishing.deliveries import Delivery
-from publishing.delivery.destinations.interface import (
+from publishing.delivery.destinations import (
     Destination,
     DestinationError,
     Parcel,

@@ -9,8 +9,8 @@ from sqlalchemy import Engine
 from models.database import snapshot
 from models.publishing.deliveries import StoredDestination, update_destination
 from publishing.calendar.store import assign, read_calendar
+from publishing.delivery.destinations import Destination
 from publishing.delivery.destinations.folder import Folder
-from publishing.delivery.destinations.interface import Destination
 from publishing.delivery.folders import folder_reconciler
 from publishing.delivery.ledger import Begin, Ledger
 from publishing.delivery.manifest import MANIFEST

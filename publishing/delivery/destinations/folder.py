@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from gridpress.whole_files import sweep_drafts, whole_file
-from publishing.delivery.destinations.interface import DestinationError, FileStore
+from publishing.delivery.destinations import DestinationError, FileStore
 from publishing.delivery.watch import Watch
 
 _POLL_SECONDS = 0.05

@@ -8,13 +8,7 @@ import ssl
 from contextlib import closing, suppress
 
 from models.settings import secret_named
-from publishing.delivery.destinations.interface import (
-    DROPPED,
-    DestinationError,
-    FileStore,
-    cut,
-    draft_of,
-)
+from publishing.delivery.destinations import DROPPED, DestinationError, FileStore, cut, draft_of
 from publishing.settings.addresses import Address
 
 

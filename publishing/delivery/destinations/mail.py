@@ -11,7 +11,7 @@ from email.utils import formatdate, parseaddr
 from urllib.parse import unquote, urlsplit
 
 from models.settings import Settings
-from publishing.delivery.destinations.interface import (
+from publishing.delivery.destinations import (
     DROPPED,
     Destination,
     DestinationError,

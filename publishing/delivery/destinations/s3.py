@@ -9,7 +9,7 @@ import boto3
 from botocore import exceptions
 from botocore.config import Config
 
-from publishing.delivery.destinations.interface import DROPPED, DestinationError, FileStore
+from publishing.delivery.destinations import DROPPED, DestinationError, FileStore
 from publishing.settings.addresses import Address
 
 # Keys that may only write are denied every look.

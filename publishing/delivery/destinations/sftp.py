@@ -11,13 +11,7 @@ from paramiko.hostkeys import InvalidHostKey
 from paramiko.pkey import UnknownKeyType
 
 from models.settings import Settings, secret_named
-from publishing.delivery.destinations.interface import (
-    DROPPED,
-    DestinationError,
-    FileStore,
-    cut,
-    draft_of,
-)
+from publishing.delivery.destinations import DROPPED, DestinationError, FileStore, cut, draft_of
 from publishing.settings.addresses import Address
 
 # It would log as a traceback each failure that it also raises.

@@ -8,7 +8,7 @@ import zipfile
 import paramiko
 import pytest
 
-from publishing.delivery.destinations.interface import FileStore
+from publishing.delivery.destinations import FileStore
 from tests import clients
 from tests.clients import PASSWORD, attachments
 from tests.deployment import eventually
