@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
+from models.names import name_columns
 from models.stock import traits
 
 metadata = sa.MetaData(
@@ -184,6 +185,7 @@ claims = sa.Table(
     # How many it holds, so that a list of claims counts no uses.
     _tally("puzzles"),
     _now("created_at"),
+    *name_columns(),
 )
 
 # Triggers on `puzzles` keep these counts. A shelf may have several rows, to be summed, so that

@@ -112,6 +112,7 @@ def export_puzzles(
     with destination.opened() as write, ExitStack() as stack:
         if made := with_stock(engine, lambda each: _reserve(each, pack, destination), restock):
             on_claim(made)
+            pack = replace(pack, claim_name=made.name)
         puzzles = _stream(stack.enter_context(engine.connect()), pack)
         if pack.hints:
             puzzles = stack.enter_context(closing(map_in_order(_hinted, puzzles, workers, prepare)))
@@ -173,6 +174,7 @@ def _reserve(connection: Connection, pack: Pack, destination: Destination) -> Cl
             pack, lambda wanted, n: len(take_unused(connection, wanted, n, Purpose.CLAIM, name))
         )
         made = Claim(name, sum(levels.values()), new=True)
+    pack = replace(pack, claim_name=made.name)
     destination.check_count(made.count)
     for _ in destination.codec.check_each(_stream(connection, pack), destination.symbols):
         pass

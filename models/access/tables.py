@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
+from models.names import name_columns
 from models.tables import metadata
 
 tokens = sa.Table(
@@ -22,6 +23,7 @@ tokens = sa.Table(
     sa.Index(
         "tokens_name_key", "name", unique=True, postgresql_where=sa.text("revoked_at IS NULL")
     ),
+    *name_columns(postgresql_where=sa.text("revoked_at IS NULL")),
 )
 
 sessions = sa.Table(

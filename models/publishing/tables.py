@@ -21,6 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
+from models.names import name_columns
 from models.tables import metadata
 
 publications = Table(
@@ -179,6 +180,7 @@ books = Table(
     # These two are of the last build, and unknown if release 1.0.0 made that.
     Column("look", JSONB),
     Column("pages", Integer),
+    *name_columns(),
 )
 
 book_files = Table(

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from gridpress.errors import RequestError
+from models import names
 from models.refusals import NameTakenError, ShortStockError
 from models.stock.puzzles import Selection
 from models.stock.uses import Purpose, take_unused
@@ -35,8 +35,7 @@ class ListedClaim:
 
 
 def check_name(name: str) -> None:
-    if not name.strip() or not name.isprintable() or len(name) > LONGEST_NAME:
-        raise RequestError(f"a claim's name must be 1 to {LONGEST_NAME} printable characters")
+    names.check_name(name, "claim", LONGEST_NAME, at="claim")
 
 
 def claim(connection: Connection, name: str, selection: Selection, limit: int | None) -> Claim:
@@ -105,6 +104,7 @@ def _options(selection: Selection, amount: dict[str, Any]) -> dict[str, Any]:
 
 
 def _earlier_claim(connection: Connection, name: str, options: dict[str, Any]) -> Claim:
+    name = names.stored_name(connection, claims, name) or name
     query = select(claims.c.options, claims.c.puzzles).where(claims.c.name == name)
     earlier, count = connection.execute(query).one()
     if any(earlier.get(key) != value for key, value in options.items()):
