@@ -33,9 +33,8 @@ from publishing.calendar.issues import (
     require_issue,
 )
 from publishing.calendar.store import locked_calendar, note_change, read_calendar, save
-from publishing.pages.artwork import artwork_for
-from publishing.pages.checking import checked_grids, drawable
-from publishing.pages.layout.plain import plain_grid
+from publishing.pages.artwork import artwork_for, checked_grids, drawable
+from publishing.pages.layout.plain_text import plain_grid
 from publishing.settings.schedule import Slot
 
 Own = Collection[str] | None

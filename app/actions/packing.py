@@ -103,7 +103,7 @@ def _codec(name: str, symbols: str | None, look: dict[str, Any]) -> Codec:
 
 
 def _picture(extension: Literal["svg", "png"], symbols: str | None) -> Codec:
-    from publishing.pages.picture import puzzle_picture
+    from publishing.pages.worksheets import puzzle_picture
 
     return Codec(
         extension,

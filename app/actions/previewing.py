@@ -30,8 +30,7 @@ from publishing.drawing.logo import own_logo
 from publishing.drawing.page import INCH, MM
 from publishing.drawing.pdf import write_pdf
 from publishing.drawing.svg import write_svg
-from publishing.pages.artwork import Artwork
-from publishing.pages.checking import checked_grids
+from publishing.pages.artwork import Artwork, checked_grids
 from publishing.pages.legibility import check_legibility
 from publishing.settings.file import PublicationFile
 from publishing.settings.publication import Publication

@@ -4,7 +4,7 @@ import sys
 
 from gridpress.puzzle.grid import Grid
 from publishing.pages.layout.figure import shown
-from publishing.pages.layout.outline import ASCII, BOX_DRAWING, MARK, cage_sums, outline
+from publishing.pages.layout.plain_text import ASCII, BOX_DRAWING, MARK, cage_sums, outline
 
 
 def draw_grid(grid: Grid) -> str:

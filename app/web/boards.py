@@ -19,7 +19,7 @@ from publishing.pages.layout.figure import (
     Point,
     figure_of,
 )
-from publishing.pages.layout.pencil import pencil_room
+from publishing.pages.layout.steps import pencil_room
 
 # The room that a cage's outline leaves for each digit of its sum, and below the sum.
 _SUM_WIDTH, _SUM_HEIGHT = 0.125, 0.19

@@ -5,7 +5,7 @@ from typing import Any
 
 from gridpress.grading.explaining import Hint, Step
 from gridpress.puzzle.constraints import Constraints
-from publishing.pages.layout.step_figure import (
+from publishing.pages.layout.steps import (
     BADGE_RADIUS,
     RING_RADIUS,
     Pencilled,

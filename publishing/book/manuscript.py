@@ -17,7 +17,7 @@ from publishing.book.settings import BookSettings, Files, Look, Section
 from publishing.calendar.store import read_calendar
 from publishing.drawing.fonts import own_typeface
 from publishing.languages.captions import captions_for
-from publishing.pages.checking import checked_grids
+from publishing.pages.artwork import checked_grids
 from publishing.settings.schedule import Slot
 from publishing.settings.values import check_symbols
 

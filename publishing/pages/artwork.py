@@ -1,32 +1,33 @@
-"""A paper's pages as files: graphics, JSON and text."""
+"""A paper's pages as files: graphics, JSON and text. Each puzzle is solved again before print."""
 
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 from sqlalchemy import Connection
 
+from gridpress.errors import GridpressError, PuzzleError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.publishing.publications import fonts_of, logo_of
 from models.stock.puzzles import get_puzzles
 from publishing.calendar.files import AnswerTo, Page, Role
 from publishing.calendar.issues import Edition, Paper
-from publishing.drawing.fonts import Typeface, own_typeface
+from publishing.drawing.fonts import FontError, Typeface, own_typeface
 from publishing.drawing.formats import WRITERS
 from publishing.drawing.logo import Logo, own_logo
 from publishing.drawing.page import Drawing
 from publishing.drawing.pdf import write_pdf
-from publishing.pages.checking import checked_grids, drawable
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.daily import DailyLayout
-from publishing.pages.layout.fixed.page import FixedLayout
-from publishing.pages.layout.plain import plain_text
-from publishing.pages.wording import answer_copy, label, puzzle_copy
+from publishing.pages.layout.figure import check_drawable
+from publishing.pages.layout.fixed_page import FixedLayout
+from publishing.pages.layout.plain_text import plain_text
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 from publishing.settings.values import parse_height, parse_width
@@ -148,3 +149,80 @@ def artwork_for(connection: Connection, paper: Paper, pages: Iterable[Page]) -> 
 @cache
 def release() -> str:
     return version("gridpress")
+
+
+def puzzle_copy(
+    publication: Publication, face: Typeface, grid: Grid, level: str, day: date, number: str
+) -> Copy:
+    """`number` is from `label`."""
+    show, captions = publication.show, publication.captions
+    # An editor's own rules stand for all that is to be said.
+    has_tips = show.tips and show.rules and grid.kind not in publication.rules
+    has_notes = show.notes and show.grid and _can_set(face, captions.notes)
+    return Copy(
+        name=publication.name if show.name else "",
+        title=publication.title_for(grid) if show.title else "",
+        kind_name=captions.titles[grid.kind],
+        number=captions.number.format(number=number) if show.number else "",
+        dates=(captions.day(day), captions.day(day, weekday=False)) if show.date else (),
+        level_name=publication.level_name(level) if show.level else "",
+        level=level if show.stars else "",
+        grid=grid if show.grid else None,
+        rules=publication.rules_for(grid) if show.rules else "",
+        rules_heading=captions.how_to_play,
+        tips=tuple(tip for tip in captions.tips if has_tips and _can_set(face, tip)),
+        notes_heading=captions.notes if has_notes else "",
+        shading_key=captions.shading_key,
+        credit=publication.credit if show.credit else "",
+    )
+
+
+def answer_copy(
+    publication: Publication, solution: Grid, number: int, slot: int, *, is_last: bool = False
+) -> Answer:
+    captions = publication.captions
+    if number and publication.show.number:
+        return Answer(captions.answer_to.format(number=label(number, slot)), solution)
+    return Answer(label(captions.answer if is_last else captions.previous_answer, slot), solution)
+
+
+def label(number: int | str, slot: int) -> str:
+    """Further puzzles of an issue are told apart as their files are."""
+    return f"{number} ({slot})" if slot > 1 else str(number)
+
+
+def _can_set(face: Typeface, text: str) -> bool:
+    """Words that only fill room are no reason to refuse a paper's font."""
+    try:
+        face.regular.check(text)
+        face.bold.check(text)
+    except FontError:
+        return False
+    return True
+
+
+class UnfitForPrintError(GridpressError):
+    """A stored puzzle is not what it was when it was stored."""
+
+
+def checked_grids(puzzle: Puzzle, symbols: tuple[str, ...] | None, where: str) -> tuple[Grid, Grid]:
+    """The grids to draw for a puzzle and its answer, proved again from the very clues drawn."""
+    from gridpress.solving import only_solution  # Slow to load.
+
+    try:
+        solution = only_solution(clues := Grid.of(puzzle))
+        if solution.standard != puzzle.solution:
+            raise PuzzleError("the stored answer is not its solution")
+    except GridpressError as error:
+        words = "the puzzle of {where} is not fit for print: {cause}"
+        raise UnfitForPrintError(words, code="unfit", where=where, cause=error.problem) from error
+    return clues.in_symbols(symbols), solution.in_symbols(symbols)
+
+
+def drawable(clues: Grid, where: str) -> Grid:
+    """An imported killer may have a cage in pieces, which only its data and its answer can show."""
+    try:
+        check_drawable(clues.constraints)
+    except PuzzleError as error:
+        raise UnfitForPrintError(f"the puzzle of {where}: {error}; swap it for another") from error
+    return clues

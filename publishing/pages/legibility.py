@@ -14,11 +14,11 @@ from publishing.calendar.issues import Calendar
 from publishing.drawing.fonts import FontError, Typeface
 from publishing.drawing.logo import Logo
 from publishing.drawing.page import INCH, MM
+from publishing.pages.artwork import answer_copy, label, puzzle_copy
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.daily import SMALLEST_CLUE
-from publishing.pages.layout.fixed.page import FixedLayout
+from publishing.pages.layout.fixed_page import FixedLayout
 from publishing.pages.layout.grid import narrowest
-from publishing.pages.wording import answer_copy, label, puzzle_copy
 from publishing.settings.keys import located
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot

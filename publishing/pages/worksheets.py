@@ -1,19 +1,21 @@
-"""Sheets to print and hand out: a few puzzles to each, and then their answers."""
+"""Puzzles to print and hand out: one as a picture, or a few to a sheet and then their answers."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.symbols import Symbols
 from publishing.drawing.fonts import FontError, standard_typeface
+from publishing.drawing.formats import WRITERS
 from publishing.drawing.page import INCH, MM, Drawing, Mark, rule, stack
 from publishing.drawing.pdf import write_pdf
 from publishing.languages.captions import Captions, captions_for
-from publishing.pages.checking import checked_grids
+from publishing.pages.artwork import checked_grids
 from publishing.pages.layout.grid import draw_grid, narrowest
 from publishing.pages.layout.text import CENTRE, RIGHT, fitted, line, paragraph, stars, stars_for
 from publishing.settings.values import clean_name
@@ -151,3 +153,19 @@ def _checked_title(title: str, room: float) -> str:
     except (RequestError, FontError) as error:
         raise RequestError(f"`title` {error}") from None
     return title
+
+
+_PICTURE_WIDTH = 4 * INCH
+_PICTURE_MARGIN = 6.0
+
+
+def puzzle_picture(
+    puzzle: Puzzle, extension: Literal["svg", "png"], symbols: Symbols | None = None
+) -> bytes:
+    """The grid and its clues, black on white, four inches square."""
+    font = standard_typeface().medium
+    grid = draw_grid(
+        Grid.of(puzzle).in_symbols(symbols), _PICTURE_WIDTH - 2 * _PICTURE_MARGIN, font
+    )
+    page = Drawing(_PICTURE_WIDTH, _PICTURE_WIDTH, grid.at(_PICTURE_MARGIN, _PICTURE_MARGIN))
+    return WRITERS[extension](page, f"Sudoku, {puzzle.level}")

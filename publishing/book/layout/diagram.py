@@ -11,13 +11,7 @@ from publishing.drawing.fonts import Font
 from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, Point, Text
 from publishing.pages.layout.figure import figure_of
 from publishing.pages.layout.grid import TINT, Scale, draw_grid, narrowest, scale_of
-from publishing.pages.layout.step_figure import (
-    RING_RADIUS,
-    Pencilled,
-    Role,
-    other_marks,
-    step_figure,
-)
+from publishing.pages.layout.steps import RING_RADIUS, Pencilled, Role, other_marks, step_figure
 
 _COVER, _AREA_AMONG_OTHERS, _HIGHLIGHT = 0.1, 0.19, 0.32
 _FULLEST_CANDIDATE = 1.15

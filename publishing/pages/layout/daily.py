@@ -8,10 +8,15 @@ from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.logo import Logo
 from publishing.drawing.page import Drawing, Mark, Text, space, stack
-from publishing.pages.layout.copy import Answer, Copy
+from publishing.pages.layout.copy import (
+    NARROWEST_COLUMN,
+    Answer,
+    Copy,
+    Notice,
+    NoticeLayout,
+    masthead,
+)
 from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
-from publishing.pages.layout.masthead import masthead
-from publishing.pages.layout.notice import NARROWEST_COLUMN, Notice, NoticeLayout
 from publishing.pages.layout.text import (
     ASCENT,
     DESCENT,

@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from gridpress.errors import RequestError
 from models.publishing.editions import Appearance, appearances
 from publishing.delivery.witness import FolderConflictError
-from publishing.pages.checking import UnfitForPrintError
+from publishing.pages.artwork import UnfitForPrintError
 from publishing.settings.values import FORMATS
 from tests.newsroom import (
     MONDAY,

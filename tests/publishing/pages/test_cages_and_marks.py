@@ -12,9 +12,9 @@ from gridpress.puzzle.kinds import KINDS
 from models.stock.puzzles import store_puzzles
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.formats import WRITERS
-from publishing.pages.checking import UnfitForPrintError
+from publishing.pages.artwork import UnfitForPrintError
 from publishing.pages.layout.grid import draw_grid
-from publishing.pages.layout.plain import plain_grid
+from publishing.pages.layout.plain_text import plain_grid
 from publishing.pages.proof import write_proof
 from publishing.settings.previous import Previous
 from publishing.settings.schedule import Week

@@ -14,7 +14,7 @@ from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.symbols import symbols_for
 from publishing.book.contents import Reprint, read_source
 from publishing.languages.captions import LANGUAGES, captions_for
-from publishing.pages.checking import UnfitForPrintError
+from publishing.pages.artwork import UnfitForPrintError
 from publishing.pages.proof import write_proof
 from publishing.settings.schedule import Week
 from tests.books import build as book

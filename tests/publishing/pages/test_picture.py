@@ -1,7 +1,7 @@
 import pytest
 
 import gridpress
-from publishing.pages.picture import puzzle_picture
+from publishing.pages.worksheets import puzzle_picture
 from tests.newsroom import OLD_JIGSAW, OLD_PUZZLE
 from tests.pictures import ink_box, rasterise, read_grid
 

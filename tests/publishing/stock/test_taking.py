@@ -4,7 +4,7 @@ import pytest
 
 import gridpress
 from app.actions.issues import set_puzzle
-from publishing.pages.checking import UnfitForPrintError
+from publishing.pages.artwork import UnfitForPrintError
 from tests.books import book_file, build
 from tests.gridpress.formats.test_kinds import example
 from tests.newsroom import MONDAY

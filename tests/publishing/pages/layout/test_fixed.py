@@ -10,8 +10,8 @@ from gridpress.puzzle.kinds import KINDS
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Text
 from publishing.languages.captions import LANGUAGES
-from publishing.pages.layout.fixed.page import FixedLayout
-from publishing.pages.wording import answer_copy, label, puzzle_copy
+from publishing.pages.artwork import answer_copy, label, puzzle_copy
+from publishing.pages.layout.fixed_page import FixedLayout
 from publishing.settings.publication import Publication, Show
 from tests.marks import BESIDE_A_HEADING, assert_printable, box, is_frame, largest_blank
 

@@ -6,7 +6,7 @@ from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Fill, Line, Text
 from publishing.pages.layout.grid import draw_grid, narrowest
-from publishing.pages.layout.plain import plain_grid
+from publishing.pages.layout.plain_text import plain_grid
 from tests.newsroom import OLD_JIGSAW
 
 FONT = standard_typeface().medium

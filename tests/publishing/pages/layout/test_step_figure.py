@@ -7,7 +7,7 @@ import pytest
 import gridpress
 from gridpress.grading.explaining import steps_of
 from gridpress.puzzle.grid import Grid
-from publishing.pages.layout.step_figure import Role, other_marks, step_figure
+from publishing.pages.layout.steps import Role, other_marks, step_figure
 
 PUZZLES = [
     ("classic", "diabolical"),

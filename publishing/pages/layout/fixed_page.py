@@ -9,20 +9,19 @@ from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.logo import Logo
 from publishing.drawing.page import Drawing, Mark, Text, stack
-from publishing.pages.layout.copy import Answer, Copy
-from publishing.pages.layout.daily import SMALLEST_CLUE
-from publishing.pages.layout.fixed.blocks import Rect, Square
-from publishing.pages.layout.fixed.fitting import Contents, fits
-from publishing.pages.layout.fixed.packing import Packing, pack
-from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
-from publishing.pages.layout.masthead import masthead
-from publishing.pages.layout.notice import (
+from publishing.pages.layout.copy import (
     NARROWEST_COLUMN,
     NOTES_HEIGHT,
     NOTES_WIDTH,
+    Answer,
+    Copy,
     Notice,
     NoticeLayout,
+    masthead,
 )
+from publishing.pages.layout.daily import SMALLEST_CLUE
+from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
+from publishing.pages.layout.packing import Contents, Packing, Rect, Square, fits, pack
 from publishing.pages.layout.text import (
     ASCENT,
     DESCENT,

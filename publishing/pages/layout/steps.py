@@ -1,24 +1,120 @@
 """The figure of one step of a solve, for the player, the desk's stepper and a book's lesson alike.
 
-A step's `Picture` says what there is to show, and this says where: over the figure of the grid, in
-the same units, on the position *before* the step. Ink and type are left to whoever draws it, in
-the order of the fields of `StepFigure`.
+A step's `Picture` says what there is to show, and this says where: the candidates in their cells,
+the arrows of a chain, and the tints. It lies over the figure of the grid, in the same units, on the
+position *before* the step. Ink and type are left to whoever draws it, in the order of the fields
+of `StepFigure`.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+import cmath
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import chain
 from typing import NamedTuple
 
 from gridpress.grading.explaining import Step
-from gridpress.grading.picture import Cells, Picture
+from gridpress.grading.picture import Cells, Link, Picture
 from gridpress.grading.reasoning.chains import CYCLES
 from gridpress.grading.techniques import Technique
 from gridpress.puzzle.constraints import Constraints, Shape
-from publishing.pages.layout.arrows import Arrow, arrows_of
 from publishing.pages.layout.figure import Path, Point, figure_of, loops_around
-from publishing.pages.layout.pencil import pencil_room
+
+
+class PencilRoom(NamedTuple):
+    """The part of a cell that candidates may fill, in rows. Each digit has its own place."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+    across: int
+    down: int
+
+    @property
+    def pitch(self) -> float:
+        """The width of the largest circle that fits one candidate's place."""
+        return min(self.width / self.across, self.height / self.down)
+
+    def place(self, centre: Point, digit: int) -> Point:
+        """The middle of a digit's place, in the cell that has this centre."""
+        row, column = divmod(digit - 1, self.across)
+        x = centre[0] - 0.5 + self.left + (column + 0.5) * self.width / self.across
+        y = centre[1] - 0.5 + self.top + (row + 0.5) * self.height / self.down
+        return round(x, 3), round(y, 3)
+
+
+def pencil_room(constraints: Constraints) -> PencilRoom:
+    """It lies below a cage's sum and inside its outline, and clear of signs and dots."""
+    across = math.ceil(math.sqrt(constraints.digits))
+    rows = across, math.ceil(constraints.digits / across)
+    if constraints.cages:
+        return PencilRoom(0.14, 0.29, 0.72, 0.58, *rows)
+    margin = 0.12 if constraints.marks else 0.04
+    return PencilRoom(margin, margin, 1 - 2 * margin, 1 - 2 * margin, *rows)
+
+
+# An arrow bows to its right, by a share of its length, so that it runs beside the candidates on
+# its way, and beside an arrow that comes back.
+_BOW, _WIDEST_BOW = 0.3, 0.7
+_SEGMENTS = 12
+_HEAD_LENGTH, _HEAD_ANGLE = 0.17, 0.42
+
+
+class Arrow(NamedTuple):
+    number: int
+    """From 1, in the order of the text, and on through all cases."""
+    shaft: Path
+    head: Path
+    """The corners of a triangle."""
+    middle: Point
+    """Where the number goes."""
+    places: bool
+    """Whether it ends in a digit that is placed (a solid line) or ruled out (a dashed one)."""
+
+
+def _arrows_of(
+    constraints: Constraints, chains: Sequence[Sequence[Link]], *, closed: bool
+) -> tuple[Arrow, ...]:
+    """A cycle is `closed`. Within one cell there is no room for an arrow, and none is needed."""
+    room, centres = pencil_room(constraints), figure_of(constraints).cells
+
+    def at(link: Link) -> complex:
+        return complex(*room.place(centres[link.cell], link.digit))
+
+    pairs = [(links[each], link) for links in chains for link in links for each in link.grounds]
+    pairs += [(links[-1], links[0]) for links in chains if closed]
+    # Cases that meet go on together, and are drawn once.
+    ways = {
+        (at(one), at(other), other.holds): None for one, other in pairs if one.cell != other.cell
+    }
+    return tuple(
+        _arrow(number, start, end, room.pitch / 2, places)
+        for number, (start, end, places) in enumerate(ways, 1)
+    )
+
+
+def _arrow(number: int, start: complex, end: complex, clearance: float, places: bool) -> Arrow:
+    """A quadratic curve, which stops short of both candidates. A point is x + yj."""
+    span = end - start
+    control = start + span / 2 + 1j * _unit(span) * min(_BOW * abs(span), _WIDEST_BOW)
+    start += _unit(control - start) * clearance
+    end += _unit(control - end) * clearance
+    steps = (step / _SEGMENTS for step in range(_SEGMENTS + 1))
+    shaft = [(1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end for t in steps]
+    back = _unit(control - end) * _HEAD_LENGTH
+    head = [end + back * cmath.rect(1, _HEAD_ANGLE), end, end + back * cmath.rect(1, -_HEAD_ANGLE)]
+    return Arrow(number, _path(shaft), _path(head), _path(shaft)[_SEGMENTS // 2], places)
+
+
+def _unit(way: complex) -> complex:
+    return way / abs(way)
+
+
+def _path(points: Sequence[complex]) -> Path:
+    return tuple((round(point.real, 3), round(point.imag, 3)) for point in points)
+
 
 MARGIN = 0.55
 """The room above the grid and to its left that the numbers of columns and rows take."""
@@ -92,7 +188,7 @@ def step_figure(constraints: Constraints, step: Step) -> StepFigure:
         outlines=tuple(chain(*(_outline(constraints, house) for house in picture.houses))),
         framed=frame_of(constraints, picture.placed[0]) if picture.placed else (),
         rings=tuple(centres[cell] for cell in filled),
-        arrows=arrows_of(constraints, picture.chains, closed=step.technique in _CYCLES),
+        arrows=_arrows_of(constraints, picture.chains, closed=step.technique in _CYCLES),
         pitch=pencil_room(constraints).pitch,
         marks=tuple(_pencilled(constraints, picture, _involved(picture), _roles(picture))),
         lines=_line_labels(constraints, picture),

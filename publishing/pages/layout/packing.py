@@ -1,29 +1,207 @@
 """Dividing a page of fixed size between puzzles, answers and words.
 
+A *square* is a grid with its caption, and a *block* is squares set flush in rows and columns. As a
+square's height is its width plus its caption, a block's height is a straight line in its width.
+
 Strips are cut off the page one after another, each holding a block of the next few squares. The
 leading puzzle ends up at the top left, and answers towards the bottom right. The words take a
 rectangle that is left over. A beam search finds the cuts that keep each grid nearest its share of
 the page, and leave the least over. It meets no dead end, as it knows the least room for the rest.
+
+Every length here includes one gutter.
 """
 
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
-from publishing.pages.layout.fixed.blocks import Block, Rect, Square, blocks_of
-from publishing.pages.layout.fixed.fitting import (
-    FEW,
-    HAIR,
-    Contents,
-    Done,
-    Size,
-    least_height,
-    least_sizes,
-    least_width,
-    next_groups,
-)
+_MOST_UNEVEN = 3.2
+"""No square in a block is this many times larger than another, each against its usual size."""
+
+
+class Square(NamedTuple):
+    caption: float
+    """Its height."""
+    least: float
+    usual: float
+    """Its width where there is just enough room."""
+    is_answer: bool
+
+
+class Rect(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+
+class Block(NamedTuple):
+    slope: float
+    offset: float
+    """Its height is `slope * width + offset`."""
+    shares: tuple[tuple[float, float], ...]
+    """The same two numbers for the width of each of its squares."""
+    least: float
+    parts: tuple["Block", ...] = ()
+    is_row: bool = False
+
+    def height(self, width: float) -> float:
+        return self.slope * width + self.offset
+
+    def width(self, height: float) -> float:
+        return (height - self.offset) / self.slope
+
+    def sides(self, width: float) -> list[float]:
+        return [slope * width + offset for slope, offset in self.shares]
+
+    def places(self, width: float, room: Rect) -> Iterator[Rect]:
+        """Those of its squares. Spare room goes between them, or around a square that is alone."""
+        height = self.height(width)
+        if not self.parts:
+            x, y = room.x + (room.width - width) / 2, room.y + (room.height - height) / 2
+            yield Rect(x, y, width, height)
+        elif self.is_row:
+            x, between = room.x, (room.width - width) / (len(self.parts) - 1)
+            for part in self.parts:
+                own = part.width(height)
+                yield from part.places(own, Rect(x, room.y, own, room.height))
+                x += own + between
+        else:
+            y, between = room.y, (room.height - height) / (len(self.parts) - 1)
+            for part in self.parts:
+                yield from part.places(width, Rect(room.x, y, room.width, part.height(width)))
+                y += part.height(width) + between
+
+
+@lru_cache(maxsize=4096)
+def _blocks_of(squares: tuple[Square, ...]) -> tuple[Block, ...]:
+    """The ways to set these squares, in their order, as a row of columns or a column of rows."""
+    singles = [Block(1, each.caption, ((1, 0),), each.least) for each in squares]
+    blocks = {
+        outer(
+            [inner(singles[start:end]) for start, end in pairwise(accumulate(runs, initial=0))]
+        ): 0
+        for runs in _runs(len(squares))
+        for outer, inner in ((_row, _column), (_column, _row))
+    }
+    return tuple(block for block in blocks if _is_even(block, squares))
+
+
+def _runs(count: int) -> Iterator[tuple[int, ...]]:
+    """Ways to divide so many: all for a few, and for more, equal runs after a lead or none."""
+    if count <= 4:
+        every = (runs for n in range(count) for runs in product(range(1, count + 1), repeat=n + 1))
+        yield from (runs for runs in every if sum(runs) == count)
+        return
+    for lead, run in product(((), (1,), (2,)), range(1, count + 1)):
+        if (count - sum(lead)) % run == 0:
+            yield (*lead, *[run] * ((count - sum(lead)) // run))
+
+
+def _is_even(block: Block, squares: Sequence[Square]) -> bool:
+    sides = zip(block.sides(block.least), squares, strict=True)
+    scales = [side / square.usual for side, square in sides]
+    return max(scales) < _MOST_UNEVEN * min(scales)
+
+
+def _column(parts: Sequence[Block]) -> Block:
+    if len(parts) == 1:
+        return parts[0]
+    slope, offset = sum(part.slope for part in parts), sum(part.offset for part in parts)
+    shares = tuple(share for part in parts for share in part.shares)
+    return Block(slope, offset, shares, max(part.least for part in parts), tuple(parts))
+
+
+def _row(parts: Sequence[Block]) -> Block:
+    if len(parts) == 1:
+        return parts[0]
+    slope = 1 / sum(1 / part.slope for part in parts)
+    offset = slope * sum(part.offset / part.slope for part in parts)
+    shares = tuple(
+        (a * slope / part.slope, a * part.width(offset) + b)
+        for part in parts
+        for a, b in part.shares
+    )
+    least = (max(part.height(part.least) for part in parts) - offset) / slope
+    return Block(slope, offset, shares, least, tuple(parts), is_row=True)
+
+
+Size = tuple[float, float]
+Done = tuple[int, int]
+"""How many puzzles have their place, and how many answers."""
+
+HAIR = 1e-6
+_FEW = 8
+"""With more squares than this, fewer ways are tried."""
+
+
+class Contents(NamedTuple):
+    puzzles: tuple[Square, ...]
+    answers: tuple[Square, ...]
+    words: tuple[Size, ...]
+    """The least rectangles that hold them."""
+    words_area: float
+    """What they can fill."""
+    notes: Size | None
+    """The least rectangle that can be ruled, if any may be."""
+
+
+def fits(contents: Contents, width: float, height: float) -> bool:
+    """If so, `pack` succeeds, at this size and at every larger one."""
+    return _least_height(_least_sizes(contents)[0, 0], width) <= height + HAIR
+
+
+def _next_groups(contents: Contents, done: Done) -> Iterator[tuple[Done, tuple[Square, ...]]]:
+    puzzles, answers = contents.puzzles[done[0] :], contents.answers[done[1] :]
+    are_few = len(contents.puzzles) + len(contents.answers) <= _FEW
+    for p in range(bool(puzzles), len(puzzles) + 1):
+        for a in range(not p, len(answers) + 1 if are_few or p == len(puzzles) else 1):
+            if are_few or not (p and a) or p + a <= _FEW:
+                yield (done[0] + p, done[1] + a), (*puzzles[:p], *answers[:a])
+
+
+@lru_cache(maxsize=256)
+def _least_sizes(contents: Contents) -> dict[Done, list[Size]]:
+    """The least rectangles that hold all that is still to be placed, from narrow to wide."""
+    sizes = {(len(contents.puzzles), len(contents.answers)): _least_of(contents.words)}
+
+    def of(done: Done) -> list[Size]:
+        if done not in sizes:
+            found: list[Size] = []
+            for after, squares in _next_groups(contents, done):
+                blocks = _least_of([(b.least, b.height(b.least)) for b in _blocks_of(squares)])
+                rest = of(after)
+                for width, height in blocks:
+                    found += ((max(width, w), height + h) for w, h in rest)
+                    found += ((width + w, max(height, h)) for w, h in rest)
+            sizes[done] = _least_of(found)
+        return sizes[done]
+
+    of((0, 0))
+    return sizes
+
+
+def _least_of(sizes: Sequence[Size]) -> list[Size]:
+    least: list[Size] = []
+    for width, height in sorted(sizes):
+        if not least or height < least[-1][1] - HAIR:
+            least.append((width, height))
+    return least
+
+
+def _least_height(sizes: Sequence[Size], width: float) -> float:
+    return next((h for w, h in reversed(sizes) if w <= width + HAIR), math.inf)
+
+
+def _least_width(sizes: Sequence[Size], height: float) -> float:
+    return next((w for w, h in sizes if h <= height + HAIR), math.inf)
+
 
 # Costs. A grid's grows with the square of the logarithm of its size against its ideal.
 _ANSWERS_WEIGHT = 0.3
@@ -79,16 +257,16 @@ class _Search:
     def __init__(self, contents: Contents, lead: Square, width: float, height: float) -> None:
         self.lead = lead
         self.contents, self.page = contents, Rect(0, 0, width, height)
-        self.least = least_sizes(contents)
+        self.least = _least_sizes(contents)
         self.end = len(contents.puzzles), len(contents.answers)
 
     def best(self) -> Packing | None:
         reached: dict[Done, list[_Cuts]] = {done: [] for done in sorted(self.least)}
         reached[0, 0].append(_Cuts(0, (), (), self.page))
-        beam = 40 if sum(self.end) <= FEW else 6
+        beam = 40 if sum(self.end) <= _FEW else 6
         for done, found in list(reached.items())[:-1]:
             for cuts in sorted(found, key=lambda each: self._promise(done, each))[:beam]:
-                for after, squares in next_groups(self.contents, done):
+                for after, squares in _next_groups(self.contents, done):
                     reached[after] += self._further(cuts, squares, after)
         best = min(reached[self.end], key=self._final_cost, default=None)
         return self._finished(best) if best and self._final_cost(best) < math.inf else None
@@ -113,14 +291,14 @@ class _Search:
 
     def _further(self, cuts: _Cuts, squares: tuple[Square, ...], after: Done) -> Iterator[_Cuts]:
         rest = cuts.rest
-        deepest = rest.height - least_height(self.least[after], rest.width)
-        broadest = rest.width - least_width(self.least[after], rest.height)
+        deepest = rest.height - _least_height(self.least[after], rest.width)
+        broadest = rest.width - _least_width(self.least[after], rest.height)
         base = (
             cuts.cost + _CUT + _EARLY_ANSWERS * (squares[-1].is_answer and after[0] < self.end[0])
         )
         from_end = squares[0].is_answer or self.lead in self.contents.puzzles[after[0] :]
         from_end &= self.lead not in squares
-        for block in blocks_of(squares):
+        for block in _blocks_of(squares):
             whole = min(rest.width, block.width(rest.height))
             if whole < block.least - HAIR:
                 continue
@@ -151,7 +329,7 @@ class _Search:
         return max(block.least, mean)
 
     def _holds_words(self, rect: Rect) -> bool:
-        least = least_height(self.least[self.end], rect.width)
+        least = _least_height(self.least[self.end], rect.width)
         return 0 < least <= rect.height + HAIR
 
     def _can_be_ruled(self, rect: Rect) -> bool:
