@@ -6,9 +6,8 @@ from sqlalchemy import Engine
 
 from models.settings import Settings
 from models.tasks.destination_tests import answer_test, take_up_tests
-from publishing.delivery.destinations import Destination, FileStore, destination_at
+from publishing.delivery.destinations import Destination, FileStore, cause_of, destination_at
 from publishing.settings.addresses import Written, address_of
-from scheduler.visits import cause_of
 
 _PROBE = ".gridpress.test"
 """Hidden, so that a client's system does not take it for a page."""

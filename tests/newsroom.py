@@ -9,7 +9,7 @@ from app.actions import issues as editions
 from models.settings import Settings
 from models.stock.puzzles import store_puzzles
 from publishing.delivery.daily import export_issues
-from publishing.delivery.standing import standings
+from publishing.delivery.status import delivery_status
 from publishing.papers import add_publication, update_publication
 from publishing.settings.file import read_publication
 from publishing.stock.taking import with_stock
@@ -132,7 +132,7 @@ class Newsroom:
 
     def problems(self):
         """As `status` has them."""
-        found = standings(self.engine, self.now, see_folders=True)
+        found = delivery_status(self.engine, self.now, see_folders=True)
         return "\n".join(each.describe() for each in found if each.problem)
 
     def sql(self, statement):

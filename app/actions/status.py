@@ -20,7 +20,7 @@ from models.pipeline.presence import (
     service_is_running,
 )
 from models.stock.shelves import get_targets
-from publishing.delivery.standing import Standing, standings
+from publishing.delivery.status import DeliveryStatus, delivery_status
 from workers.broker import Broker
 
 FAILURES_SHOWN_FOR = timedelta(days=1)
@@ -40,7 +40,7 @@ class Status:
     activity: Activity
     unfinished: list[Batch]
     failures: list[Batch]
-    deliveries: list[Standing]
+    deliveries: list[DeliveryStatus]
     notes: list[str]
     problems: list[str]
     """What needs somebody's attention now."""
@@ -55,7 +55,7 @@ class Status:
 
 def read_status(servers: Servers) -> Status:
     broker = servers.running_broker()
-    deliveries = standings(servers.engine, datetime.now(UTC), see_folders=True)
+    deliveries = delivery_status(servers.engine, datetime.now(UTC), see_folders=True)
     with servers.engine.connect() as connection:
         waiting, problems = _ask_broker(broker, database_name(connection))
         unfinished = unfinished_batches(connection)

@@ -18,7 +18,7 @@ from models.pipeline.batches import Status, batch_totals
 from models.pipeline.dispatch import activity
 from models.pipeline.presence import jobs_are_served, live_workers
 from models.publishing.publications import all_publications
-from publishing.delivery.standing import Standing, standings
+from publishing.delivery.status import DeliveryStatus, delivery_status
 from publishing.stock.demand import stock_with_cover
 
 router = APIRouter(tags=["monitoring"])
@@ -50,7 +50,7 @@ async def health(site: ThisSite) -> dict[str, str]:
 )
 def metrics(site: ThisSite) -> Response:
     """In Prometheus's text format. All are read from the database, so any web process will do."""
-    deliveries = standings(site.engine, site.now())
+    deliveries = delivery_status(site.engine, site.now())
     with snapshot(site.engine) as connection:
         text = generate_latest(_Readings(connection, site.now(), deliveries))
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
@@ -60,7 +60,7 @@ def metrics(site: ThisSite) -> Response:
 class _Readings(Collector):
     connection: Connection
     now: datetime
-    deliveries: list[Standing]
+    deliveries: list[DeliveryStatus]
 
     def collect(self) -> Iterator[Metric]:
         yield from self._stock()

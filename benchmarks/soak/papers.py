@@ -20,7 +20,7 @@ from benchmarks.soak.service import Service
 from models.database import snapshot
 from models.stock.puzzles import store_puzzles
 from publishing.delivery.manifest import MANIFEST
-from publishing.delivery.papers import served_papers
+from publishing.delivery.status import served_papers
 from publishing.papers import add_publication, update_publication
 from publishing.settings.file import PublicationFile
 from publishing.settings.publication import Publication

@@ -15,7 +15,6 @@ def _is_unset(value: object) -> bool:
 
 
 class WrittenPuzzle(BaseModel):
-    # Delivery folders keep a hash of these, in this order. Leave a new one out when it is unset.
     puzzle: str = Field(description="Row by row, with `.` or `0` for a blank.")
     kind: str | None = Field(None, description="By default, the plain kind of that size.")
     regions: str | None = Field(None, description="For a jigsaw, one character per cell.")

@@ -1,14 +1,24 @@
 """The delivery ledger: each paper's destinations, and every file that was sent or is on its way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
-from sqlalchemy import Connection, delete, func, select, update
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection, Text, case, cast, delete, exists, func, select, tuple_, update
+from sqlalchemy.dialects.postgresql import ARRAY, insert
 
-from models.publishing.tables import deliveries, destinations, publications
+from models.publishing.tables import deliveries, destinations, issues, publications
+
+
+class Refusal(TypedDict):
+    """A file that a destination has refused for good to take, or to give up."""
+
+    version: str
+    """What was refused. Any other is worth a try."""
+    problem: str
+    dismissed: bool
+    """Whether somebody has seen to it by hand."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +37,14 @@ class StoredDestination:
     retry_at: datetime | None
     delivered_at: datetime | None
     in_doubt: list[str]
+    refused: dict[str, Refusal]
+    in_conflict: bool
+    overwrite: bool
+    forgotten_through: date | None
+
+    @property
+    def open_refusals(self) -> dict[str, Refusal]:
+        return {name: each for name, each in sorted(self.refused.items()) if not each["dismissed"]}
 
 
 class Delivery(NamedTuple):
@@ -49,10 +67,16 @@ class Delivery(NamedTuple):
     design: str
     parcel: str | None = None
     sent_at: datetime | None = None
+    extra: bool = False
 
     @property
     def extension(self) -> str:
         return self.file.rpartition(".")[2]
+
+    @property
+    def leaves(self) -> str | None:
+        """The checksum of what is under its name once it has arrived."""
+        return None if self.withdrawn else self.sha256
 
 
 _KEY = ("destination_id", "file", "revision")
@@ -63,9 +87,9 @@ _RECORD = _new.on_conflict_do_update(
 )
 
 
-def current_destinations(connection: Connection) -> list[StoredDestination]:
-    """Those that unattended delivery serves."""
-    rows = connection.execute(select(destinations).where(destinations.c.since.is_not(None)))
+def client_destinations(connection: Connection, **equal: object) -> list[StoredDestination]:
+    """Those that are or were in a paper's `deliver_to`."""
+    rows = connection.execute(select(destinations).filter_by(is_client=True, **equal))
     return [StoredDestination(*row) for row in rows]
 
 
@@ -88,18 +112,27 @@ def open_destination(
         index_elements=["publication_id", "address"],
         set_={"is_client": destinations.c.is_client | is_client},
     )
-    return StoredDestination(
-        **connection.execute(statement.returning(destinations)).one()._asdict()
-    )
+    row = connection.execute(statement.returning(destinations)).one()
+    return StoredDestination(**row._asdict())
 
 
 def update_destination(
     connection: Connection, destination_id: int, **values: object
 ) -> StoredDestination:
     statement = update(destinations).filter_by(id=destination_id).values(values)
-    return StoredDestination(
-        **connection.execute(statement.returning(destinations)).one()._asdict()
-    )
+    row = connection.execute(statement.returning(destinations)).one()
+    return StoredDestination(**row._asdict())
+
+
+def update_refusals(
+    connection: Connection,
+    destination_id: int,
+    new: Mapping[str, Refusal],
+    over: Collection[str] = (),
+) -> None:
+    """In one statement, as an editor may dismiss one while a delivery adds another."""
+    rest = destinations.c.refused.op("-")(cast(list(over), ARRAY(Text)))
+    update_destination(connection, destination_id, refused=rest.concat(new))
 
 
 def deliveries_to(connection: Connection, destination_id: int) -> list[Delivery]:
@@ -120,22 +153,70 @@ def record_deliveries(
         update_destination(connection, destination_id, delivered_at=delivered_at)
 
 
-def forget_intents(connection: Connection, destination_id: int, parcel: str | None = None) -> None:
-    """Drop what was never confirmed, of one parcel or of all."""
-    intents = delete(deliveries).filter_by(destination_id=destination_id, sent_at=None)
-    connection.execute(intents.filter_by(parcel=parcel) if parcel else intents)
+def forget_intents(
+    connection: Connection, destination_id: int, intents: Sequence[Delivery]
+) -> None:
+    """They have certainly not arrived. Any that is confirmed stays."""
+    named = tuple_(*deliveries.c["file", "revision"]).in_([each[:2] for each in intents])
+    unconfirmed = delete(deliveries).filter_by(destination_id=destination_id, sent_at=None)
+    connection.execute(unconfirmed.where(named))
+
+
+def send_again(
+    connection: Connection, destination_id: int, which: Callable[[Delivery], bool]
+) -> None:
+    """Have the next pass make sure of these files, or of their withdrawal, as a new revision."""
+    latest = {each.file: each for each in deliveries_to(connection, destination_id)}
+    anew = {"destination_id": destination_id, "parcel": None, "sent_at": None}
+    chosen = filter(which, latest.values())
+    if rows := [each._asdict() | anew | {"revision": each.revision + 1} for each in chosen]:
+        connection.execute(_new.on_conflict_do_nothing(), rows)
+        update_destination(connection, destination_id, tried_for=None)
+
+
+def doubt_deliveries(
+    connection: Connection, publication_id: int, today: date, through: date
+) -> None:
+    """The ledger has forgotten some of what was sent, of issues up to `through`.
+
+    All from today on goes again as a correction, over whatever is there. Past issues that seem
+    to have been missed are not made up for.
+    """
+    for each in client_destinations(connection, publication_id=publication_id):
+        if each.since:
+            send_again(connection, each.id, lambda file: file.date >= today)
+            doubts = {"overwrite": True, "forgotten_through": through, "tried_for": None}
+            update_destination(connection, each.id, since=max(each.since, today), **doubts)
+
+
+def move_deliveries(connection: Connection, old: StoredDestination, new_id: int) -> None:
+    """The same place has a new address, under which nothing was sent so far."""
+    moved = update(deliveries).filter_by(destination_id=old.id).values(destination_id=new_id)
+    connection.execute(moved)
+    kept = {key: getattr(old, key) for key in ("delivered_at", "in_doubt", "forgotten_through")}
+    dismissed = {name: each for name, each in old.refused.items() if each["dismissed"]}
+    update_destination(connection, new_id, refused=dismissed, **kept)
+    update_destination(connection, old.id, delivered_at=None)
 
 
 def sent_to_clients(
     connection: Connection, first: date, last: date, slug: str | None
 ) -> list[dict[str, Any]]:
-    """Every revision that arrived, of the issues between two dates."""
+    """Every revision that arrived, of the issues between two dates.
+
+    A file is gone once it is removed, or once its name has passed to another issue. It stands
+    unless it is gone or about to go, a later revision has arrived, or its issue was skipped.
+    """
     sent, later = deliveries.c, deliveries.alias().c
-    withdrawn_at = select(later.sent_at).where(
+    after = select(later.sent_at).where(
         later.destination_id == sent.destination_id,
         later.file == sent.file,
-        later.revision == sent.revision + 1,
-        later.withdrawn,
+        later.revision > sent.revision,
+    )
+    ends, arrived = later.withdrawn | (later.date != sent.date), later.sent_at.is_not(None)
+    successor = after.where(arrived).order_by(later.revision).limit(1)
+    is_printed = exists().where(
+        issues.c.publication_id == publications.c.id, issues.c.date == sent.date
     )
     query = (
         select(
@@ -143,7 +224,8 @@ def sent_to_clients(
             *sent["date", "number", "file"],
             destinations.c.address.label("destination"),
             *sent["revision", "sha256", "sent_at"],
-            withdrawn_at.scalar_subquery().label("withdrawn_at"),
+            successor.with_only_columns(case((ends, later.sent_at))).label("withdrawn_at"),
+            (is_printed & ~after.where(ends | arrived).exists()).label("stands"),
         )
         .select_from(deliveries.join(destinations).join(publications))
         .where(sent.date.between(first, last), sent.sent_at.is_not(None), ~sent.withdrawn)

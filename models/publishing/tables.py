@@ -105,18 +105,27 @@ destinations = Table(
     Column("is_client", Boolean, nullable=False, server_default="false"),
     # The day on which unattended delivery began. Null once it has left `deliver_to`.
     Column("since", Date),
-    # The state of the paper's calendar at the latest try.
+    # The state of the paper's calendar when the latest try began.
     Column("tried_for", Text),
     # For a folder: the size, time and inode of the files that must stay in it, by name.
     Column("left_as", JSONB, nullable=False, server_default="{}"),
     Column("problem", Text),
     # In a row.
     Column("failures", Integer, nullable=False, server_default="0"),
+    # When to go there again though the paper has not changed. Null while all is settled.
     Column("retry_at", DateTime(timezone=True)),
     # When it last took a file.
     Column("delivered_at", DateTime(timezone=True)),
-    # Files that were on their way as their sender lost its turn, and must be looked at again.
+    # Coming files that a sender left unconfirmed, and that may yet land on top of a correction.
     Column("in_doubt", ARRAY(Text), nullable=False, server_default="{}"),
+    # By name, the files that it will not take or give up: a `Refusal` each.
+    Column("refused", JSONB, nullable=False, server_default="{}"),
+    # Whether the problem is that it holds something which the database cannot explain.
+    Column("in_conflict", Boolean, nullable=False, server_default="false"),
+    # Somebody's word that the database is right. It lasts until a try succeeds.
+    Column("overwrite", Boolean, nullable=False, server_default="false"),
+    # Issues up to this date may have been sent, though a restored ledger does not know of it.
+    Column("forgotten_through", Date),
     UniqueConstraint("publication_id", "address"),
 )
 
@@ -146,6 +155,8 @@ deliveries = Table(
     Column("parcel", Text),
     # Null while it is only an intent, which may or may not have arrived.
     Column("sent_at", DateTime(timezone=True)),
+    # Whether the paper's settings asked for no such file, as with `daily --format`.
+    Column("extra", Boolean, nullable=False, server_default="false"),
 )
 
 # The pages that were downloaded on the desk, and so may have been sent on by hand.

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import count
@@ -17,10 +18,9 @@ from publishing.calendar.files import Page, pages_of
 from publishing.calendar.issues import Paper, day_range, no_issue
 from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations.folder import Folder
-from publishing.delivery.folders import folder_reconciler
+from publishing.delivery.dispatch import Dispatch, Sent
+from publishing.delivery.ledger import Turns, Watch
 from publishing.delivery.plan import File
-from publishing.delivery.reconciling import Sent
-from publishing.delivery.watch import Watch
 from publishing.pages.artwork import Artwork
 from publishing.pages.data_merge import DataMerge, picture_format
 from publishing.settings.values import DATA_MERGE
@@ -57,18 +57,16 @@ def export_issues(
         paper = read_calendar(connection, slug).paper(slug)
     begin, end = day_range(paper.publication, first, last, now)
     formats = formats or paper.publication.formats
-    folder, watch = Folder(out), Watch()
+    folder, turns = Folder(out), Turns(engine, 15)
     written: list[Sent] = []
     while True:
         with_stock(engine, lambda c: assign(c, slug, end, confirmed=confirmed), restock)
         stored = _destination(engine, paper, out)
-        with (
-            folder.locked(watch),
-            folder_reconciler(
-                engine, engine.begin, slug, stored, folder, watch, overwrite=overwrite
-            ) as reconciler,
-        ):
-            plan = reconciler.plan
+        with ExitStack() as stack:
+            begin_turn = stack.enter_context(turns.take(stored.address))
+            dispatch = Dispatch(engine, begin_turn, stored, folder, Watch())
+            stack.enter_context(dispatch.opened(slug, now, overwrite=overwrite))
+            plan = dispatch.plan
             pages = list(pages_of(plan.calendar, plan.paper, begin, end))
             files = [File(page, each) for page in pages for each in formats if each != DATA_MERGE]
             merge = None
@@ -76,10 +74,10 @@ def export_issues(
                 puzzles = [page for page in pages if page.edition]
                 merge = DataMerge(plan.calendar, plan.paper, puzzles, picture_format(formats))
                 files += (File(page, merge.extension) for page in merge.pictures)
-            work = reconciler.work_for(files)
+            work = dispatch.work_for(files, dispatch.held.values())
             # An unfit puzzle must stop the run before any file is written.
             editions = list(_records(work.artwork, pages, files, out))
-            written += reconciler.carry_out(work, _counter(on_progress, len(work.files)))
+            written += dispatch.carry_out(work, _counter(on_progress, len(work.files)))
             if merge:
                 written += _put(folder, merge.name, merge.as_bytes(work.artwork))
                 for record in editions:

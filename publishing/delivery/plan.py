@@ -49,7 +49,7 @@ class Plan:
         self.changes = changes_of(connection, self.calendar.leader.id)
         self.fingerprints = fingerprints_of(connection, self.calendar.leader.id)
         self._pages = {page.place: page for page in possible_pages(self.calendar, self.paper)}
-        # A visit asks about every file that a destination holds, for the witness and to mend it.
+        # Every file that a destination holds is asked about, and more than once.
         self._current: dict[Place, Facts] = {}
 
     def facts(self, page: Page) -> Facts:
@@ -76,39 +76,59 @@ class Plan:
         others = possible_pages(self.calendar, self.paper, held.date, held.date, whole=whole)
         return not any(s.place == place and self.facts(s) == facts for s in others)
 
+    def is_extra(self, role: str, extension: str) -> bool:
+        """Whether the paper's settings ask for no such files, though `daily` can write them."""
+        publication = self.paper.publication
+        unwanted = role == Role.GRID or (role == Role.ANSWER and not publication.answer_file)
+        return unwanted or extension not in publication.formats
+
     def due(self, held: Collection[Delivery], began: date, now: datetime) -> Iterator[File]:
-        """All from today to the horizon, and the issues that were missed since deliveries began."""
+        """Today to the horizon, any later issue that is held, and those missed since `began`."""
         publication = self.paper.publication
         today = publication.today(now)
         places = {place for each in held if not each.withdrawn for place in _places(each)}
-        first, last = min(began, today), horizon(publication, now)
+        dates = {each.date for each in held if not (each.withdrawn or each.extra)}
+        last = horizon(publication, now)
         for page in self._pages.values():
-            unwanted = page.role is Role.ANSWER and not publication.answer_file
-            if unwanted or not first <= page.date <= last:
-                continue
             # Separate answers that are switched on today are not wanted for years gone by.
             role = Role.PUZZLE if page.role is Role.ANSWER else page.role
-            if page.date >= today or (page.date, page.slot, role) not in places:
-                yield from (File(page, extension) for extension in publication.formats)
+            missed = began <= page.date < today and (page.date, page.slot, role) not in places
+            if missed or today <= page.date <= last or (page.date > last and page.date in dates):
+                formats = (x for x in publication.formats if not self.is_extra(page.role, x))
+                yield from (File(page, extension) for extension in formats)
 
-    def in_place_of(self, stale: Iterable[Delivery]) -> Iterator[File]:
+    def changes_to(
+        self, held: Collection[Delivery], files: Iterable[File], only_these_from: date = date.max
+    ) -> tuple[list[File], list[Delivery]]:
+        """The files to send and those to withdraw, so that `files` are there and nothing is wrong.
+
+        From the given date on, whatever else is held goes too, unless it was asked for by hand.
+        """
+        kept = [each for each in held if each.extra or each.date < only_these_from]
+        stale = (each for each in kept if not each.sent_at or self.is_outdated(each))
+        wanted = {file.name: file for file in (*files, *self._in_place_of(stale))}
+        renamed = {(file.page.place, file.extension) for file in wanted.values()}
+
+        def is_gone(each: Delivery) -> bool:
+            page = self._page(_place(each))
+            dropped = each.withdrawn or (each.date >= only_these_from and not each.extra)
+            return dropped or not page or (page.place, each.extension) in renamed
+
+        there = (each for each in held if not (each.withdrawn and each.sent_at))
+        return [*wanted.values()], [e for e in there if e.file not in wanted and is_gone(e)]
+
+    def _in_place_of(self, stale: Iterable[Delivery]) -> Iterator[File]:
         for each in stale:
+            if each.withdrawn and self.is_extra(each.role, each.extension):
+                continue
             places = _places(each)
             if self.paper.publication.answer_file and each.role == Role.PUZZLE:
                 # A page that had no answer before may have one now.
                 places += [(day, slot, Role.ANSWER) for day, slot, _ in places]
             pages = filter(None, map(self._page, places))
-            yield from (File(page, each.extension) for page in pages)
-
-    def withdrawals(self, held: Iterable[Delivery], files: Collection[File]) -> Iterator[Delivery]:
-        """What is no longer printed, or is among these files under another name."""
-        names = {file.name for file in files}
-        renamed = {(file.page.place, file.extension) for file in files}
-        for each in held:
-            page = self._page(_place(each))
-            gone = not page or (page.place, each.extension) in renamed
-            if gone and each.file not in names and not (each.withdrawn and each.sent_at):
-                yield each
+            files = (File(page, each.extension) for page in pages)
+            # A withdrawal that is left unfinished may be overtaken by its issue coming back.
+            yield from (file for file in files if file.name == each.file or not each.withdrawn)
 
     def _page(self, place: Place) -> Page | None:
         return self._pages.get(place) or page_at(self.calendar, self.paper, place)
@@ -131,9 +151,18 @@ def _places(delivery: Delivery) -> list[Place]:
 
 
 def _lettering(sources: Iterable[Edition | Previous]) -> str:
-    """Stands for what a fingerprint ignores: an answer in other symbols is a wrong answer."""
-    written = [s.as_dict() if isinstance(s, Previous) else s.wanted.symbols for s in sources]
+    """Stands for what a fingerprint ignores: an answer in other symbols is a wrong answer.
+
+    Ledgers and manifests hold it, so like a fingerprint it must never change.
+    """
+    written = [_as_written(s) if isinstance(s, Previous) else s.wanted.symbols for s in sources]
     return _digest(written) if any(written) else _in_digits(len(written))
+
+
+def _as_written(puzzle: Previous) -> dict[str, object]:
+    grid = {key: getattr(puzzle, key) for key in ("puzzle", "kind", "regions", "symbols")}
+    rules = {"cages": puzzle.cages, "marks": puzzle.marks}
+    return grid | {key: value for key, value in rules.items() if value is not None}
 
 
 @cache

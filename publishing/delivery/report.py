@@ -17,13 +17,13 @@ from publishing.calendar.store import read_calendar
 
 COLUMNS = (
     *("publication", "date", "number", "file", "destination"),
-    *("revision", "sha256", "sent_at", "withdrawn_at"),
+    *("revision", "sha256", "sent_at", "withdrawn_at", "stands"),
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Total:
-    """Of one paper at one destination. What was withdrawn for good counts only as `withdrawn`."""
+    """Of one paper at one destination. `issues` and `files` count only what stands."""
 
     publication: str
     destination: str
@@ -45,11 +45,10 @@ def files_sent(connection: Connection, month: str, slug: str | None) -> list[dic
 def totals(records: Iterable[dict[str, Any]]) -> Iterator[Total]:
     for (slug, address), group in groupby(records, itemgetter("publication", "destination")):
         sent = list(group)
-        latest = {each["file"]: each for each in sorted(sent, key=itemgetter("revision"))}
-        kept = [each for each in latest.values() if not each["withdrawn_at"]]
-        issues = len({each["date"] for each in kept})
-        again, withdrawn = len(sent) - len(latest), len(latest) - len(kept)
-        yield Total(slug, address, issues, len(kept), again, withdrawn)
+        latest = {(each["date"], each["file"]): each for each in sent}.values()
+        dates = [each["date"] for each in latest if each["stands"]]
+        withdrawn = sum(bool(each["withdrawn_at"]) for each in latest)
+        yield Total(slug, address, len(set(dates)), len(dates), len(sent) - len(latest), withdrawn)
 
 
 def as_cells(record: dict[str, Any]) -> list[Value]:

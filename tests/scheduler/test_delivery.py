@@ -1,32 +1,30 @@
-import fcntl
 import json
 import os
 import re
 import shutil
+import threading
+import time
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from sqlalchemy.exc import DBAPIError
 
 from models.pipeline.batches import URGENT, end_batch, unfinished_batches
 from models.settings import Settings
 from publishing.calendar import store as loading
-from publishing.delivery import ledger, plan, watch
+from publishing.delivery import ledger, plan
+from publishing.delivery.destinations.folder import Folder
 from publishing.settings.schedule import Slot
-from scheduler import visits
+from scheduler import delivery
 from scheduler.delivery import Courier
 from scheduler.loop import Chore
-from scheduler.turns import TurnLostError, Turns
 from tests.clients import HOST, Relay
 from tests.deployment import Deployment, eventually
 from tests.newsroom import EASY_WEEK, MONDAY, Newsroom, assert_continuous, contents, manifest, march
 
 KEYS = {"deliver_to": "out", "days_ahead": 3, "formats": ["json"]}
-TURNS = """SELECT pid FROM pg_locks JOIN pg_stat_activity USING (pid)
-           WHERE locktype = 'advisory' AND datname = current_database()"""
 
 
 @pytest.fixture
@@ -214,11 +212,9 @@ def test_retries_back_off_until_the_paper_changes(newsroom, monkeypatch):
         newsroom.update(**KEYS | {"deliver_to": f"ftps://{HOST}:{hung.port}/"}, week=EASY_WEEK)
         failures = []
         for seconds in (0, 0, 4, 60, 9, 60, 19, 60):
-            # A pause counts from the end of a visit, so a slow machine only lengthens it.
+            # A pause counts from the end of a try, so a slow machine only lengthens it.
             newsroom.now += timedelta(seconds=seconds)
             make_a_pass(newsroom)
-            # A visit is settled before it gives up its turn, for which the next waits only 0.01 s.
-            eventually(lambda: not newsroom.sql(TURNS))
             failures += newsroom.sql("SELECT failures FROM destinations")[0]
         assert failures == [1, 1, 1, 2, 2, 3, 3, 4]
         newsroom.swap(march(3))
@@ -229,7 +225,7 @@ def test_retries_back_off_until_the_paper_changes(newsroom, monkeypatch):
     assert (delivered(newsroom), newsroom.problems()) == ([1, 2, 3, 4], "")
 
 
-def test_a_visit_that_starts_after_its_deadline_still_takes_a_free_turn(newsroom, monkeypatch):
+def test_a_try_that_starts_after_its_deadline_still_takes_a_free_turn(newsroom, monkeypatch):
     monkeypatch.setenv("GRIDPRESS_DELIVERY_SECONDS", "1e-9")
     make_a_pass(newsroom)
     assert newsroom.sql("SELECT tried_for IS NOT NULL FROM destinations") == [(True,)]
@@ -238,9 +234,11 @@ def test_a_visit_that_starts_after_its_deadline_still_takes_a_free_turn(newsroom
 def test_a_slow_ledger_is_not_blamed_on_the_destination(newsroom, monkeypatch):
     newsroom.restock({Slot(level="easy"): 4})
     waits, clock, record = [], [1], ledger.record_deliveries
-    monkeypatch.setattr(watch, "time", SimpleNamespace(monotonic=lambda: clock[0]))
-    the_watch = watch.Watch()
-    monkeypatch.setattr(visits, "Watch", lambda: the_watch)
+    monkeypatch.setattr(
+        ledger, "time", SimpleNamespace(monotonic=lambda: clock[0], sleep=time.sleep)
+    )
+    the_watch = ledger.Watch()
+    monkeypatch.setattr(delivery, "Watch", lambda: the_watch)
 
     def record_slowly(*arguments):
         clock[0] += 3600
@@ -264,12 +262,15 @@ def test_a_scheduler_that_is_stuck_in_a_pass_leaves_the_next_to_another(engine):
 
 
 def test_hung_destinations_hold_up_no_other_and_no_reader(running, monkeypatch, cli):
-    monkeypatch.setattr(visits, "SLOW_SECONDS", 0.05)
-    (locked := running.folder / "locked").mkdir()
-    fcntl.flock(handle := os.open(locked, os.O_RDONLY), fcntl.LOCK_EX)
+    monkeypatch.setattr(delivery, "SLOW_SECONDS", 0.05)
+    stalled = running.folder / "stalled"
+    answers, read = threading.Event(), Folder.read
+    monkeypatch.setattr(
+        Folder, "read", lambda f, name: (f.path != stalled or answers.wait()) and read(f, name)
+    )
     courier = Courier(running.engine, Settings(delivery_seconds=3600))
     with closing(Relay()) as hung:
-        places = ["locked", url := f"ftps://{HOST}:{hung.port}/in", "open"]
+        places = ["stalled", url := f"ftps://{HOST}:{hung.port}/in", "open"]
         keys = KEYS | {"deliver_to": places, "public": True, "timezone": "UTC"}
         running.add("daily", **keys, week=EASY_WEEK)
         for day, last in ((2, 5), (3, 6)):
@@ -277,14 +278,14 @@ def test_hung_destinations_hold_up_no_other_and_no_reader(running, monkeypatch, 
             name = f"-2027-03-0{last}.json"
             files = running.out / f"gazette{name}", running.folder / "open" / f"daily{name}"
             eventually(lambda f=files: courier.make_a_pass(running.now) or all(map(Path.exists, f)))
-        eventually(lambda: running.problems().count("still waiting") == 2)
-        assert f"keeps the folder locked; still waiting (to {locked};" in running.problems()
+        eventually(lambda: len(running.sql("SELECT * FROM destinations WHERE problem > ''")) == 2)
+        assert f"it does not answer; still waiting (to {stalled};" in running.problems()
         assert f"it does not answer; still waiting (to {url};" in running.problems()
         assert url in cli("status", status=1).stdout
         assert hung.calls == 1
-    os.close(handle)
+    answers.set()
     courier.wait()
-    assert (locked / "daily-2027-03-05.json").exists()
+    assert (stalled / "daily-2027-03-05.json").exists()
 
 
 def test_two_schedulers_send_each_file_once(newsroom):
@@ -296,23 +297,6 @@ def test_two_schedulers_send_each_file_once(newsroom):
     for courier in couriers:
         courier.wait()
     assert len(sent) == len(set(sent)) == 4
-
-
-def test_a_turn_ends_with_its_session_and_then_records_nothing(engine, newsroom):
-    ours, theirs = Turns(engine), Turns(engine)
-    with ours.take("a") as begin:
-        with theirs.take("a") as refused, ours.take("a") as again, theirs.take("b") as other:
-            assert (refused, again, bool(other)) == (None, None, True)
-        with begin() as session:
-            pid = session.exec_driver_sql("SELECT pg_backend_pid()").scalar()
-        newsroom.sql(f"SELECT pg_terminate_backend({pid}, 60000)")
-        with theirs.take("a") as taken:
-            assert taken
-        for error in (DBAPIError, TurnLostError):
-            with pytest.raises(error), begin() as session:
-                session.exec_driver_sql("SELECT 1")
-    with ours.take("a") as begin:
-        assert begin
 
 
 def test_short_stock_is_ordered_once_while_the_rest_is_delivered(newsroom):
@@ -330,7 +314,7 @@ def test_short_stock_is_ordered_once_while_the_rest_is_delivered(newsroom):
 def test_a_mistyped_start_does_not_use_up_the_stock(newsroom):
     newsroom.update(**KEYS, start=date(2017, 3, 1))
     assert (delivered(newsroom), newsroom.do(unfinished_batches)) == ([], [])
-    assert "`yes`" in newsroom.problems()
+    assert "assign them once yourself" in newsroom.problems()
 
 
 def test_the_running_service_fills_the_folder_from_an_empty_stock(engine, shared_servers, tmp_path):

@@ -17,7 +17,7 @@ from app.cli.wording import with_flags
 from gridpress.errors import RequestError
 
 if TYPE_CHECKING:
-    from publishing.delivery.reconciling import Sent
+    from publishing.delivery.dispatch import Sent
     from publishing.settings.addresses import Address
 
 Slugs = Annotated[
@@ -28,7 +28,7 @@ Slugs = Annotated[
 
 def deliver(slugs: Slugs = None, as_json: JsonFlag = False) -> None:
     """Send what is due to each destination, once. Exit 1 if one is behind."""
-    from publishing.delivery.standing import standings
+    from publishing.delivery.status import delivery_status
     from scheduler.delivery import Courier
 
     printing = threading.Lock()
@@ -45,7 +45,7 @@ def deliver(slugs: Slugs = None, as_json: JsonFlag = False) -> None:
     with database() as servers:
         courier, moment = Courier(servers.engine, servers.settings, on_sent), now()
         courier.deliver_now(moment, slugs or (), restock_from(servers))
-        found = standings(servers.engine, moment, slugs or ())
+        found = delivery_status(servers.engine, moment, slugs or ())
     for each in (behind := [each for each in found if each.problem]):
         tell(f"gridpress: {with_flags(each.describe())}")
     if behind:

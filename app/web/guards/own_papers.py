@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from app.actions.call import Caller
-from publishing.delivery.standing import Standing
+from publishing.delivery.status import DeliveryStatus
 
 Record = dict[str, Any]
 
@@ -28,7 +28,7 @@ def visible_change(caller: Caller, change: Record) -> Record:
     }
 
 
-def visible_standing(caller: Caller, standing: Standing) -> Standing:
+def visible_standing(caller: Caller, standing: DeliveryStatus) -> DeliveryStatus:
     """Trouble with assigning is told in terms of the stock and of the leader."""
     if caller.papers is None or standing.destination:
         return standing

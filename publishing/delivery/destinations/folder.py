@@ -1,20 +1,14 @@
 """A folder on this machine."""
 
-import fcntl
 import hashlib
-import os
 import stat
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from gridpress.whole_files import sweep_drafts, whole_file
 from publishing.delivery.destinations import DestinationError, FileStore
-from publishing.delivery.watch import Watch
-
-_POLL_SECONDS = 0.05
 
 
 class Folder(FileStore):
@@ -28,21 +22,10 @@ class Folder(FileStore):
         if self.path.exists() and not self.path.is_dir():
             raise DestinationError(f"{self.path} is a file; a folder is needed")
         self.path.mkdir(parents=True, exist_ok=True)
+        sweep_drafts(self.path)
 
     def close(self) -> None:
         """Nothing stays open."""
-
-    @contextmanager
-    def locked(self, watch: Watch) -> Iterator[None]:
-        """Take turns with others who write editions here, and clear away what a kill left."""
-        self.connect()
-        handle = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            _lock(handle, watch)
-            sweep_drafts(self.path)
-            yield
-        finally:
-            os.close(handle)
 
     def read(self, name: str) -> bytes | None:
         """What is no plain file reads as empty. To open a pipe would be to wait for ever."""
@@ -82,17 +65,3 @@ class Folder(FileStore):
                 facts = (self.path / name).stat()
                 found[name] = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ino}"
         return found
-
-
-def _lock(handle: int, watch: Watch) -> None:
-    changed = os.fstat(handle).st_mtime_ns
-    with watch.waiting_for("another program keeps the folder locked"):
-        while True:
-            with suppress(BlockingIOError):
-                return fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # The holder is not hung while it writes files, or while it draws them in this process.
-            if changed != (changed := os.fstat(handle).st_mtime_ns):
-                watch.note_progress()
-            with watch.own_work():
-                pass
-            time.sleep(_POLL_SECONDS)

@@ -12,8 +12,9 @@ from models.publishing.deliveries import open_destination
 from publishing.calendar.files import Outcome
 from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations.folder import Folder
-from publishing.delivery.unattended import send_due
-from publishing.delivery.watch import Watch
+from publishing.delivery.dispatch import Dispatch
+from publishing.delivery.ledger import Watch
+from publishing.settings.addresses import Address
 from publishing.settings.special_days import WEEKDAYS
 from tests.newsroom import assert_continuous, files_of, manifest, march
 
@@ -117,7 +118,8 @@ class Editor:
         """A whole pass would assign ahead too, and leave no change to an unassigned date."""
         engine, out, now = self.newsroom.engine, self.newsroom.out, self.newsroom.now
         stored = self.newsroom.do(open_destination, paper.id, str(out), is_client=True)
-        list(send_due(engine, engine.begin, paper.slug, stored, Folder(out), Watch(), now))
+        dispatch = Dispatch(engine, engine.begin, stored, Folder(out), Watch())
+        list(dispatch.send_due(paper.publication, Address("folder", str(out)), now))
 
     def files(self):
         for slug in self.papers:

@@ -144,6 +144,8 @@ def test_a_file_in_doubt_stays_in_the_ledger_when_it_is_replaced(stocked, server
     assert stocked.deliver() == ["replaced gazette-2027-03-02.pdf"]
     sent = "SELECT revision FROM deliveries WHERE sent_at IS NOT NULL ORDER BY file, revision"
     assert stocked.sql(sent) == [(1,), (1,), (2,)]
+    stocked.set_today(march(5))
+    stocked.deliver()
     assert stocked.sql("SELECT in_doubt FROM destinations") == [([],)]
 
 

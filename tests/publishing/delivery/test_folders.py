@@ -1,6 +1,5 @@
 """Folders that are blocked, full or unwritable, and files under a client's own names."""
 
-import fcntl
 import json
 import os
 import re
@@ -84,16 +83,16 @@ def test_a_pipe_at_a_files_name_is_never_opened(stocked, name):
     assert (stocked.deliver(), stocked.problems(), len(pages(stocked.out))) == ([], "", 3)
 
 
-def test_a_held_lock_is_given_up_on(stocked, monkeypatch):
+def test_a_disk_that_hangs_is_given_up_on(stocked, monkeypatch):
     stocked.add(**KEYS)
-    stocked.out.mkdir()
-    fcntl.flock(handle := os.open(stocked.out, os.O_RDONLY), fcntl.LOCK_EX)
+    answers = threading.Event()
     with monkeypatch.context() as patch:
         patch.setenv("GRIDPRESS_DELIVERY_SECONDS", "0.5")
+        patch.setattr(Folder, "read", lambda *_: answers.wait() and None)
         assert stocked.deliver() == []
-    assert "another program keeps the folder locked; gave up after 0.5 s" in stocked.problems()
-    os.close(handle)
+    assert "it does not answer; gave up after 0.5 s" in stocked.problems()
     stocked.deliver()
+    answers.set()
     assert (len(pages(stocked.out)), stocked.problems()) == (3, "")
 
 

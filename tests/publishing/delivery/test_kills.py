@@ -14,9 +14,9 @@ import pytest
 
 from gridpress.errors import GridpressError
 from models.database import open_engine
-from publishing.delivery.unattended import assign_ahead
 from publishing.settings.file import read_publication
 from publishing.settings.schedule import Slot
+from scheduler.delivery import assign_ahead
 from tests.clients import attachments
 from tests.newsroom import EASY_WEEK, MONDAY, Newsroom, assert_continuous, contents, manifest, march
 
@@ -24,9 +24,11 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning
 
 KEYS = {"week": EASY_WEEK | {"wed": ["easy", "easy"]}, "days_ahead": 2, "formats": ["json", "txt"]}
 STEPS = {f"destinations/{kind}.py": 150 for kind in ("folder", "sftp", "ftps", "s3", "mail")}
-STEPS |= {"destinations/interface.py": 80, "delivery/ledger.py": 900, "reconciling.py": 4000}
+STEPS |= {"destinations/interface.py": 80, "delivery/ledger.py": 3000, "dispatch.py": 5000}
 STEPS |= {"whole_files.py": 100}
 """About as many as a pass with a correction takes in each module."""
+LATEST = """SELECT DISTINCT ON (destination_id, file) sent_at FROM deliveries
+            ORDER BY destination_id, file, revision DESC"""
 SEEDS = int(os.environ.get("KILL_SEEDS", 2))
 
 
@@ -89,7 +91,7 @@ def test_a_killed_pass_knows_its_own_file_again_through_a_second_kill(stocked):
     stocked.add(week=EASY_WEEK, days_ahead=2, formats=["json"], deliver_to="out")
     assert killed(stocked, stocked.deliver, *after("destinations/folder.py", "put", 2))
     stocked.swap(march(2))
-    assert killed(stocked, stocked.deliver, *after("reconciling.py", "_parcel", 1))
+    assert killed(stocked, stocked.deliver, *after("dispatch.py", "_parcel", 1))
     stocked.swap(march(2))
     stocked.deliver()
     assert (len(pages(stocked.out)), stocked.problems()) == (3, "")
@@ -165,7 +167,7 @@ def test_edits_and_kills_leave_each_destination_as_a_calm_run_does(
         if not each["Subject"].startswith("Correction")
     }
     assert max(Counter(name for name, _ in firsts).values()) == 1
-    assert newsroom.sql("SELECT * FROM deliveries WHERE sent_at IS NULL") == []
+    assert all(sent_at for (sent_at,) in newsroom.sql(LATEST))
     print(f"{kills} kills")
 
 

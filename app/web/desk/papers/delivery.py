@@ -7,13 +7,13 @@ from app.web.downloads import attachment
 from app.web.guards.own_papers import visible_standing
 from app.web.site import Site
 from models.publishing.outstanding import record_downloads
-from publishing.delivery.standing import Standing, standings
+from publishing.delivery.status import DeliveryStatus, delivery_status
 from publishing.pages.downloads import Download
 
 
-def behind(site: Site, caller: Caller, *slugs: str) -> list[Standing]:
+def behind(site: Site, caller: Caller, *slugs: str) -> list[DeliveryStatus]:
     """Of these papers, or of all that the token sees. The layout shows a page's `behind`."""
-    found = standings(site.engine, site.now(), slugs or caller.papers or ())
+    found = delivery_status(site.engine, site.now(), slugs or caller.papers or ())
     return [visible_standing(caller, each) for each in found if each.problem]
 
 

@@ -1,0 +1,292 @@
+"""Which papers are served unattended, and whether each destination is behind. No server is called.
+
+A paper's `state` stands for all that its due files follow from. Work that was done for the present
+state need not be looked at again, so an idle pass, or a look at the status, loads no calendar.
+"""
+
+import hashlib
+import threading
+import time
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+from sqlalchemy import Connection, Engine
+
+from gridpress.errors import GridpressError
+from models.database import snapshot
+from models.failures import describe_failure
+from models.publishing.deliveries import (
+    Delivery,
+    StoredDestination,
+    client_destinations,
+    deliveries_to,
+    find_destination,
+)
+from models.publishing.publications import (
+    StoredPublication,
+    all_publications,
+    calendar_states,
+    require_publications,
+)
+from publishing.calendar.files import pages_of
+from publishing.calendar.issues import DAY
+from publishing.delivery.destinations.folder import Folder
+from publishing.delivery.ledger import Watch
+from publishing.delivery.manifest import survey
+from publishing.delivery.plan import File, Plan
+from publishing.pages.artwork import artwork_for, release
+from publishing.settings.addresses import Address
+from publishing.settings.publication import Publication
+
+_GLANCE_SECONDS = 1.5
+_TIME_TO_MEND = timedelta(seconds=15)
+"""The running service follows a change by then, and need not be called late before."""
+
+
+@dataclass(frozen=True)
+class ServedPaper:
+    row: StoredPublication
+    now: datetime
+    destinations: dict[str, StoredDestination]
+    """By address: those that are being served."""
+    _calendar: str
+
+    @cached_property
+    def publication(self) -> Publication:
+        return Publication.model_validate(self.row.settings)
+
+    @cached_property
+    def state(self) -> str:
+        return f"{release()} {self.publication.today(self.now)} {self._calendar}"
+
+    @cached_property
+    def addresses(self) -> tuple[Address, ...]:
+        """Empty if its settings cannot be read. Whoever asks for those is told why."""
+        try:
+            return self.publication.addresses
+        except ValueError:
+            return ()
+
+    @property
+    def is_unattended(self) -> bool:
+        return bool(self.publication.deliver_to or self.publication.public)
+
+
+def served_papers(
+    connection: Connection, now: datetime, slugs: Collection[str] = ()
+) -> list[ServedPaper]:
+    """Those named, or all. The connection should be a `snapshot`."""
+    rows, states = all_publications(connection), calendar_states(connection)
+    require_publications(connection, slugs)
+    destinations: dict[int, dict[str, StoredDestination]] = {row.id: {} for row in rows}
+    for each in client_destinations(connection):
+        if each.since:
+            destinations[each.publication_id][each.address] = each
+    return [
+        ServedPaper(row, now, destinations[row.id], states[row.id])
+        for row in rows
+        if row.slug in slugs or not slugs
+    ]
+
+
+def glance_at_folders(papers: Iterable[ServedPaper]) -> dict[tuple[int, str], bool | None]:
+    """By paper and path, whether a folder is as it was left. None if its disk does not answer.
+
+    Those that are known to have a problem are left out.
+    """
+    untouched: dict[tuple[int, str], bool | None] = {}
+
+    def glance(key: tuple[int, str], left_as: dict[str, str]) -> None:
+        found = Folder(Path(key[1])).glance([".", *left_as])
+        untouched[key] = bool(found.pop(".", None)) and found == left_as
+
+    threads = []
+    for paper in papers:
+        for address in paper.addresses:
+            stored = paper.destinations.get(address.path)
+            if address.is_folder and not (stored and stored.problem):
+                untouched[key := (paper.row.id, address.path)] = None
+                task = key, stored.left_as if stored else {}
+                threads.append(threading.Thread(target=glance, args=task, daemon=True))
+                threads[-1].start()
+    deadline = time.monotonic() + _GLANCE_SECONDS
+    for thread in threads:
+        thread.join(max(0, deadline - time.monotonic()))
+    return dict(untouched)
+
+
+@dataclass(frozen=True, slots=True)
+class DeliveryStatus:
+    publication: str
+    name: str
+    destination: str | None
+    """None for trouble with assigning, which is the whole paper's."""
+    problem: str | None
+    """Why it is behind, if it is."""
+    stopped: bool = False
+    """Whether a try met the problem. Otherwise none has been made yet."""
+    last_success: datetime | None = None
+    next_try: datetime | None = None
+    timezone: str = "UTC"
+    """The paper's."""
+    in_conflict: bool = False
+    """Whether it has stopped at something that `overwrite` would replace."""
+    refused: dict[str, str] = field(default_factory=dict)
+    """By file, why it is not tried again until somebody acts."""
+    problem_id: str | None = None
+    """Changes with the trouble, so that a remedy is given only for what was seen."""
+
+    def describe(self) -> str:
+        text = f"delivery of {self.publication}: {self.problem}"
+        if self.destination is None:
+            return text
+        success = f"{self.last_success:%Y-%m-%d %H:%M} UTC" if self.last_success else "never"
+        text += f" (to {self.destination}; last success: {success})"
+        command = f"gridpress deliver {self.publication}"
+        if self.in_conflict:
+            return f"{text}. If the database is right, run: {command} --overwrite"
+        if self.refused:
+            return f"{text}. Run {command} --retry, or --dismiss once you have seen to it by hand"
+        return text
+
+
+def problem_id(stored: StoredDestination) -> str:
+    trouble = stored.in_conflict and stored.problem, stored.open_refusals
+    return hashlib.sha256(repr(trouble).encode()).hexdigest()[:16]
+
+
+def delivery_status(
+    engine: Engine, now: datetime, slugs: Collection[str] = (), *, see_folders: bool = False
+) -> list[DeliveryStatus]:
+    """Without `see_folders` the ledger's word is taken, as by a machine that cannot see them."""
+    with snapshot(engine) as connection:
+        papers = served_papers(connection, now, slugs)
+    untouched = glance_at_folders(papers) if see_folders else {}
+    found: list[DeliveryStatus] = []
+    for paper in papers:
+        try:
+            found += _Inspection(engine, paper, untouched).statuses()
+        except Exception as error:  # One paper's fault must not hide how the others stand.
+            slug = paper.row.slug
+            found.append(DeliveryStatus(slug, slug, None, describe_failure(error), stopped=True))
+    return found
+
+
+def _as_recorded(status: DeliveryStatus, stored: StoredDestination) -> DeliveryStatus:
+    refused = {name: each["problem"] for name, each in stored.open_refusals.items()}
+    more = f" (and {len(refused) - 1:,} more)" if len(refused) > 1 else ""
+    return replace(
+        status,
+        problem=stored.problem or next((each + more for each in refused.values()), None),
+        stopped=bool(stored.problem),
+        last_success=stored.delivered_at,
+        next_try=stored.retry_at if stored.problem else None,
+        in_conflict=stored.in_conflict and not stored.overwrite,
+        refused=refused,
+        problem_id=problem_id(stored),
+    )
+
+
+@dataclass
+class _Inspection:
+    """Of one paper. Its calendar is loaded only if some work for its present state is undone."""
+
+    engine: Engine
+    paper: ServedPaper
+    untouched: dict[tuple[int, str], bool | None]
+
+    def statuses(self) -> Iterator[DeliveryStatus]:
+        row, publication = self.paper.row, self.paper.publication
+        if self.paper.is_unattended and (problem := row.delivery_problem or self._unseen()):
+            yield DeliveryStatus(
+                row.slug, publication.name, None, problem, bool(row.delivery_problem)
+            )
+        for address in publication.addresses:
+            stored = self.paper.destinations.get(str(address))
+            status = DeliveryStatus(
+                row.slug, publication.name, str(address), None, timezone=publication.timezone
+            )
+            status = _as_recorded(status, stored) if stored else status
+            yield status if status.problem else replace(status, problem=self._lack(address, stored))
+
+    @cached_property
+    def _plan(self) -> Plan:
+        with snapshot(self.engine) as connection:
+            return Plan(connection, self.paper.row.slug)
+
+    @property
+    def _is_assigned(self) -> bool:
+        return self.paper.row.assigned_for == self.paper.state
+
+    def _unseen(self) -> str | None:
+        publication = self.paper.publication
+        if self._is_assigned or not publication.public:
+            return None
+        today = publication.today(self.paper.now)
+        late = next(self._plan.calendar.upcoming(self._plan.paper, today), None)
+        return f"the issue of {late} is not assigned, so readers cannot see it" if late else None
+
+    def _lack(self, address: Address, stored: StoredDestination | None) -> str | None:
+        key = self.paper.row.id, str(address)
+        untouched = self.untouched.get(key, True)
+        if untouched is None:
+            return "its disk does not answer"
+        is_settled = stored and stored.tried_for == self.paper.state and not stored.retry_at
+        if untouched and self._is_assigned and is_settled:
+            return None
+        with self.engine.connect() as connection:
+            # `daily` may have filled a folder that was never served.
+            stored = stored or find_destination(connection, *key)
+            history = deliveries_to(connection, stored.id) if stored else []
+        plan, held, folder = self._plan, {e.file: e for e in history if e.sent_at}, None
+        settled = stored.refused.keys() if stored else set()
+        try:
+            if key in self.untouched:
+                folder, overwrite = Folder(Path(address.path)), bool(stored and stored.overwrite)
+                slug = self.paper.row.slug
+                found = survey(self.engine, slug, folder, history, Watch(), overwrite=overwrite)
+                plan, held = found.plan, found.held
+            faults = chain(self._lacking(plan, held, folder), self._left_over(plan, held))
+            return next((f"{fault}: {name}" for name, fault in faults if name not in settled), None)
+        except (GridpressError, OSError) as error:
+            return describe_failure(error)
+
+    def _lacking(
+        self, plan: Plan, held: dict[str, Delivery], folder: Folder | None
+    ) -> Iterator[tuple[str, str]]:
+        publication, planned = plan.paper.publication, plan.calendar.copy()
+        paper, tomorrow = planned.paper(publication.slug), publication.today(self.paper.now) + DAY
+        planned.assign(paper, tomorrow)
+        pages = pages_of(planned, paper, tomorrow, tomorrow)
+        for file in (File(page, each) for page in pages for each in publication.formats):
+            sent = held.get(file.name)
+            there = folder.checksum(file.name) if folder else sent and sent.sha256
+            if not (sent and there) or sent.withdrawn:
+                yield file.name, "tomorrow's file is missing"
+            elif (
+                there != sent.sha256 or plan.is_outdated(sent) or self._looks_old(plan, file, sent)
+            ):
+                yield file.name, "tomorrow's file is out of date"
+        for name, sent in held.items():
+            if sent.date == tomorrow and plan.is_outdated(sent):
+                yield name, "tomorrow's file is still to be withdrawn"
+
+    def _left_over(self, plan: Plan, held: dict[str, Delivery]) -> Iterator[tuple[str, str]]:
+        """A client may make up its pages days ahead, from a file that a change has made wrong."""
+        now = self.paper.now
+        if plan.changes and now - plan.changes[-1].made_at >= _TIME_TO_MEND:
+            today = plan.paper.publication.today(now)
+            for name, sent in sorted(held.items()):
+                if sent.date >= today and plan.is_outdated(sent):
+                    yield name, "it still holds a file that is out of date"
+
+    def _looks_old(self, plan: Plan, file: File, sent: Delivery) -> bool:
+        with snapshot(self.engine) as connection:
+            artwork = artwork_for(connection, plan.paper, [file.page])
+        if artwork.design(file.page) == sent.design:
+            return False
+        return hashlib.sha256(artwork.file(*file)).hexdigest() != sent.sha256
