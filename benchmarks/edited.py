@@ -19,8 +19,9 @@ import gridpress
 from benchmarks.commands import fresh_home
 from gridpress.formats.entries import Entry
 from gridpress.formats.reading import read_puzzles
-from gridpress.grading.levels import LEVELS, level_named
+from gridpress.puzzle.difficulty import level_named
 from gridpress.puzzle.patterns import named_patterns
+from gridpress.puzzle.ratings import LEVELS
 from tests.deployment import GRIDPRESS
 from tests.editorial import FLOORS, broken_rules
 from tests.reference import COLUMNS, HOUSES, ROWS

@@ -26,7 +26,7 @@ from benchmarks.filling import BATCHES, fill
 from models.access.tokens import create_token
 from models.database import database_size
 from models.schema import current_revision
-from models.stock.puzzles import Selection
+from models.stock.selection import Selection
 from models.stock.uses import Purpose, take_unused
 from tests.deployment import GRIDPRESS, Deployment, eventually, free_port
 from tests.newsroom import SIX_DAYS, write_publication

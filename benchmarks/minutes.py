@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 
 import gridpress
 from gridpress.engine.solver import solver_for
-from gridpress.grading.levels import LEVELS
-from gridpress.grading.minutes import COEFFICIENTS, estimate, features
 from gridpress.puzzle.constraints import constraints_of
-from gridpress.puzzle.symbols import to_values
+from gridpress.puzzle.difficulty import COEFFICIENTS, estimate, features
+from gridpress.puzzle.grid import to_values
+from gridpress.puzzle.ratings import LEVELS
 
 FOLDS = 5
 

@@ -18,10 +18,10 @@ from collections.abc import Callable, Sequence
 from statistics import median
 
 import gridpress
-from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.generating.generate import prepare
+from gridpress.generating.generator import PuzzleGenerator
 from gridpress.generating.request import Request
-from gridpress.puzzle.symbols import to_text
+from gridpress.puzzle.grid import to_text
 
 Work = Callable[[int, int], float]
 """Makes a number of puzzles from a seed, and returns the CPU-seconds that took."""

@@ -14,7 +14,7 @@ from datetime import UTC, date, datetime
 
 from benchmarks.commands import running_service, seconds_of
 from benchmarks.million import add_paper, desk_pages, report_pages, sign_in
-from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.ratings import LEVELS
 from tests.deployment import Deployment, eventually
 
 CONNECTIONS = 32

@@ -39,12 +39,13 @@ __all__ = [
 if TYPE_CHECKING:
     from gridpress.api import count_solutions, explain, fingerprint, grade, hint, solve
     from gridpress.generating.generate import generate
-    from gridpress.grading.explaining import Candidate, Hint, Step
+    from gridpress.grading.hints import Hint
+    from gridpress.grading.steps import Candidate, Step
 else:
 
     def __getattr__(name: str) -> Any:
         if name in __all__:
-            for module in ("api", "generating.generate", "grading.explaining"):
+            for module in ("api", "generating.generate", "grading.hints", "grading.steps"):
                 if found := vars(import_module(f"gridpress.{module}")).get(name):
                     return globals().setdefault(name, found)
         raise AttributeError(f"module 'gridpress' has no attribute {name!r}")

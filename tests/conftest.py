@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from app.cli.main import cli as commands
 from app.processes.embedded.home import attach
-from gridpress.grading.levels import level_named
+from gridpress.puzzle.difficulty import level_named
 from gridpress.puzzle.record import Puzzle
 from models import schema
 from models.database import open_engine

@@ -10,8 +10,8 @@ import httpx
 import pytest
 
 import gridpress
-from gridpress.grading.techniques import Technique
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.ratings import Technique
 from tests.deployment import PATIENCE, Deployment, eventually
 
 ROOT = Path(__file__).parents[1]

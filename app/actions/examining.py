@@ -5,12 +5,10 @@ from typing import Any, Literal
 
 from gridpress.errors import MultipleSolutionsError, NoSolutionError, PuzzleError
 from gridpress.formats.entries import Entry, Place, Refusal, Remark
-from gridpress.grading.explaining import Step
-from gridpress.grading.grade import grade_grid
-from gridpress.puzzle.grid import Grid
+from gridpress.grading.grade import grade_grid, only_solution, solution_count
+from gridpress.grading.steps import Step
+from gridpress.puzzle.grid import Grid, to_values
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.symbols import to_values
-from gridpress.solving import only_solution, solution_count
 
 Status = Literal["unique", "multiple", "none"]
 

@@ -224,7 +224,7 @@ def issue_records(
 
 
 def _steps(clues: Grid) -> list[dict[str, Any]]:
-    from gridpress.grading.explaining import steps_of  # Slow to load.
+    from gridpress.grading.steps import steps_of
 
     return [step.as_dict() for step in steps_of(clues)]
 

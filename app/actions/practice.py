@@ -14,7 +14,7 @@ from gridpress.errors import RequestError
 from gridpress.generating.budget import budget_for
 from gridpress.generating.options import PLAIN
 from gridpress.generating.request import Request
-from gridpress.grading.levels import level_named
+from gridpress.puzzle.difficulty import level_named
 from gridpress.puzzle.kinds import KINDS, kind_named
 from gridpress.puzzle.record import Puzzle
 from models.refusals import ConflictError, NotFoundError

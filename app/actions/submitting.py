@@ -8,7 +8,7 @@ from sqlalchemy import Engine
 from gridpress.errors import RequestError
 from gridpress.generating.reach import check_reach
 from gridpress.generating.request import Request
-from gridpress.grading.levels import level_named
+from gridpress.puzzle.difficulty import level_named
 from models.access.submissions import submit_once
 from models.pipeline.batches import Batch, random_seed, submit
 

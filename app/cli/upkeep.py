@@ -32,7 +32,8 @@ def verify(
     """
     from app.actions.verifying import Problem, verify_stock
     from app.cli.progress import progress_bar
-    from models.stock.puzzles import Selection, count_puzzles
+    from models.stock.puzzles import count_puzzles
+    from models.stock.selection import Selection
     from workers.sizing import default_slots
 
     def on_problem(found: Problem) -> None:

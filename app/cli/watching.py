@@ -11,7 +11,8 @@ from gridpress.puzzle.grid import Grid
 from models.pipeline.batches import Batch, unfinished_batches
 from models.pipeline.presence import service_is_running
 from models.stock.finding import page_of_ids
-from models.stock.puzzles import Selection, get_puzzles
+from models.stock.puzzles import get_puzzles
+from models.stock.selection import Selection
 
 
 def see_through(

@@ -38,8 +38,8 @@ def compiling_ahead(requests: Sequence[Request]) -> Iterator[None]:
 
 
 def _compile(orders: Sequence[str]) -> None:
-    from gridpress.engine.generate.generator import main_kernel
     from gridpress.engine.solver import load_kernels
+    from gridpress.generating.generator import main_kernel
 
     for order in orders:
         main_kernel(Request.stored(json.loads(order))).load()

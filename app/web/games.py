@@ -15,10 +15,9 @@ from app.web.boards import board_of, identity_of
 from app.web.pages import page
 from app.web.steps import hint_data
 from gridpress.errors import RequestError
-from gridpress.grading.explaining import next_hint
-from gridpress.puzzle.grid import Grid
+from gridpress.grading.hints import next_hint
+from gridpress.puzzle.grid import Grid, to_values
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.symbols import to_values
 from models.refusals import ConflictError
 from publishing.settings.publication import Publication
 

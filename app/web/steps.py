@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from gridpress.grading.explaining import Hint, Step
+from gridpress.grading.hints import Hint
+from gridpress.grading.steps import Step
 from gridpress.puzzle.constraints import Constraints
 from publishing.pages.layout.steps import (
     BADGE_RADIUS,

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, combinations, product
 
+from gridpress.engine.grade.editing import Editor
 from gridpress.engine.rules import relations, sums
 from gridpress.engine.rules.tables import LARGEST_TOTAL, Relations, Sums
 from gridpress.engine.runtime.structs import allocate
@@ -22,6 +23,8 @@ from gridpress.engine.tables import (
 )
 from gridpress.puzzle.cages import combinations_of
 from gridpress.puzzle.constraints import Constraints, Shape, constraints_of
+from gridpress.puzzle.difficulty import editorial_rules
+from gridpress.puzzle.kinds import Kind
 from gridpress.puzzle.marks import BETWEEN_CELLS, NO_DOT, ON_A_CELL
 
 _FORMS = {form: number for number, form in enumerate(product(BETWEEN_CELLS, (1, -1)))}
@@ -133,3 +136,9 @@ def _supports() -> Relations:
             supports += [known | more for known in supports]
         shared.supports[form][:] = supports
     return shared
+
+
+def brief(editor: Editor, kind: Kind) -> None:
+    """Give it the kind's editorial rules."""
+    for name, value in editorial_rules(kind)._asdict().items():
+        setattr(editor, name, value)

@@ -43,7 +43,7 @@ class Guess:
 
 
 @struct
-class Search:
+class Exploration:
     guesses: list[Guess] = array(MAX_CELLS, of=Guess)
     solutions: Rows = array(2, MAX_CELLS)
     """The first two that are found."""
@@ -57,18 +57,18 @@ class Search:
     dead_ends: int
 
 
-_narrow = caller(int, Board, Search)
+_narrow = caller(int, Board, Exploration)
 
 
 @kernel
-def blame(board: Board, search: Search, cell: int) -> None:
+def blame(board: Board, search: Exploration, cell: int) -> None:
     about = board.tables.cells[cell]
     for index in range(about.house_count):
         search.weights[about.houses[index]] += 1
 
 
 @kernel
-def _deduce(board: Board, search: Search) -> bool:
+def _deduce(board: Board, search: Exploration) -> bool:
     """Place singles, and apply any other rules, until they run out. False on a contradiction."""
     tables = board.tables
     while True:
@@ -102,7 +102,7 @@ def _fewest_candidates(board: Board) -> int:
 
 
 @kernel
-def _choose(board: Board, search: Search, guess: Guess) -> None:
+def _choose(board: Board, search: Exploration, guess: Guess) -> None:
     """Take the cell, or digit of a house, with the fewest choices for the weight of its house."""
     choices, weight, fewest = MAX_DIGITS + 1, 0, _fewest_candidates(board)
     for house in range(board.tables.house_count):
@@ -153,7 +153,7 @@ def _reverse(board: Board, guess: Guess) -> None:
 
 
 @entry
-def explore(board: Board, search: Search, limit: int, patience: int) -> int:
+def explore(board: Board, search: Exploration, limit: int, patience: int) -> int:
     """Count the solutions of the board. Gives up after `patience` dead ends.
 
     After `PAUSED`, the next call goes on where this one stopped.

@@ -11,11 +11,12 @@ from gridpress.engine.classic import backtracking, canonical, effort
 from gridpress.engine.grade import editing, grader
 from gridpress.engine.grade.ladder import NO_CEILING, Ladder
 from gridpress.engine.grade.moves import Move, last_move
-from gridpress.engine.lowering import lower
+from gridpress.engine.lowering import brief, lower
 from gridpress.engine.runtime.structs import Window, allocate, numbers_in
 from gridpress.errors import SearchLimitError
-from gridpress.grading.techniques import Technique, techniques_for
 from gridpress.puzzle.constraints import Constraints
+from gridpress.puzzle.difficulty import techniques_for
+from gridpress.puzzle.ratings import Technique
 
 _TUNED_PATIENCE = 20_000
 PATIENCE = 500_000
@@ -51,14 +52,14 @@ class Solver:
         # On a large grid the last rung could take minutes.
         self._ceiling = NO_CEILING if self._cell_count <= 81 else Technique.DYNAMIC_CHAINS.lowest
         self._backtracker = allocate(backtracking.Backtracker)
-        self._search = allocate(search.Search)
+        self._search = allocate(search.Exploration)
         self._search.turn = _TURN
         self._canon = allocate(canonical.Canon)
         self._simulation = allocate(effort.Simulation)
         self._grader = allocate(grader.Grader)
         self._board = self._grader.board
         self._editor = allocate(editing.Editor)
-        editing.brief(self._editor, constraints.kind)
+        brief(self._editor, constraints.kind)
         self._ladder = Ladder(self._grader, techniques_for(constraints.kind))
         self._grades = GradeReader(self._grader)
         window = partial(Window, length=self._cell_count)

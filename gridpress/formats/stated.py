@@ -9,9 +9,8 @@ from typing import Any, Self
 
 from gridpress.errors import PuzzleError, RequestError
 from gridpress.puzzle.constraints import Constraints, constraints_of
-from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.kinds import KINDS, kind_named, plain_kind
-from gridpress.puzzle.symbols import SYMBOLS, symbols_for, to_values
+from gridpress.puzzle.grid import Grid, symbols_for, to_values
+from gridpress.puzzle.kinds import KINDS, SYMBOLS, kind_named, plain_kind
 
 SIDES = tuple(sorted({kind.digits for kind in KINDS.values()}))
 BLANKS = ".0_-*xX·•"

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from gridpress.generating.options import EDITED
 from gridpress.generating.request import Request
-from gridpress.grading.levels import level_of
 from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.ratings import level_of
 
 # By level, the puzzles of a job, and its budget of attempts: about a second or two of work.
 _JOB_SIZES = {

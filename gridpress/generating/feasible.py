@@ -5,13 +5,16 @@ import math
 from gridpress.errors import RequestError
 from gridpress.generating.options import Options
 from gridpress.generating.ranges import Range, parse_range, spelled_range
-from gridpress.grading.editing import editorial_rules
-from gridpress.grading.levels import LEVELS, TOP_RATING, Level, level_named, level_of
-from gridpress.grading.techniques import Technique, technique_named, techniques_for
 from gridpress.puzzle.constraints import Constraints, Shape
+from gridpress.puzzle.difficulty import (
+    editorial_rules,
+    level_named,
+    technique_named,
+    techniques_for,
+)
 from gridpress.puzzle.kinds import Kind
-from gridpress.puzzle.patterns import check_mask, symmetries_of
-from gridpress.puzzle.symmetry import clue_counts
+from gridpress.puzzle.patterns import check_mask, clue_counts, symmetries_of
+from gridpress.puzzle.ratings import LEVELS, TOP_RATING, Level, Technique, level_of
 
 
 def ratings_for(kind: Kind, asked: Options) -> tuple[float, float]:

@@ -6,14 +6,14 @@ import secrets
 from collections.abc import Iterable, Iterator
 from numbers import Integral
 
-from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.engine.solver import load_kernels
 from gridpress.errors import RequestError
+from gridpress.generating.generator import PuzzleGenerator
 from gridpress.generating.ranges import Range
 from gridpress.generating.reach import check_reach
 from gridpress.generating.request import Request
 from gridpress.generating.search import Search
-from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.ratings import LEVELS
 from gridpress.puzzle.record import Puzzle
 
 

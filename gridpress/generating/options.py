@@ -16,11 +16,10 @@ from gridpress.generating.ranges import (
     spelled_minutes,
     spelled_range,
 )
-from gridpress.grading.levels import LEVELS, level_named
-from gridpress.grading.techniques import UNIQUENESS, Technique, technique_named
+from gridpress.puzzle.difficulty import level_named, technique_named
 from gridpress.puzzle.kinds import KINDS, kind_named
-from gridpress.puzzle.patterns import named_patterns, read_pattern
-from gridpress.puzzle.symmetry import SYMMETRIES, symmetry_named
+from gridpress.puzzle.patterns import SYMMETRIES, named_patterns, read_pattern, symmetry_named
+from gridpress.puzzle.ratings import LEVELS, UNIQUENESS, Technique
 
 STYLES = EDITED, PREFERRED, PLAIN = "edited", "preferred", "plain"
 """Whether the editorial rules must hold, hold where they can, or are not looked at."""

@@ -6,7 +6,7 @@ from gridpress.errors import ExhaustedError, RequestError
 from gridpress.generating.options import EDITED
 from gridpress.generating.ranges import spelled_range
 from gridpress.generating.request import USUAL_SYMMETRY, Request
-from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.ratings import LEVELS
 
 
 class OutOfReachError(RequestError, ExhaustedError):

@@ -8,9 +8,9 @@ from gridpress.errors import RequestError
 from gridpress.generating import feasible
 from gridpress.generating.options import EDITED, PLAIN, PREFERRED, Options
 from gridpress.generating.ranges import spelled_range
-from gridpress.grading.levels import TOP_RATING, level_of
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.patterns import mask_of
+from gridpress.puzzle.ratings import TOP_RATING, level_of
 
 USUAL_SYMMETRY = "rot180"
 _STRONG_SYMMETRIES = ("dihedral", "rot90")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.errors import ExhaustedError
 from gridpress.generating.budget import budget_for
 from gridpress.generating.feasible import why_not_edited
+from gridpress.generating.generator import PuzzleGenerator
 from gridpress.generating.options import EDITED, PLAIN, PREFERRED
 from gridpress.generating.reach import option_to_widen
 from gridpress.generating.request import Request

@@ -1,1 +1,1 @@
-"""How hard a puzzle is, and why: techniques, levels, minutes and explanations."""
+"""What the engine says of one puzzle: its solution, grade, fingerprint, steps and hints."""

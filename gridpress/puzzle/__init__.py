@@ -1,1 +1,1 @@
-"""What a puzzle is: its kind, its constraints, its grid and its record."""
+"""What a puzzle is: its kind, its constraints, its grid, how hard it is, and its record."""

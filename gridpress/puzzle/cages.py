@@ -6,8 +6,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from gridpress.errors import PuzzleError
-from gridpress.puzzle.items import is_whole, read_items
-from gridpress.puzzle.kinds import Kind
+from gridpress.puzzle.kinds import Kind, is_whole, read_items
 
 
 class Cage(NamedTuple):

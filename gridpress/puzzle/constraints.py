@@ -1,6 +1,6 @@
 """A puzzle's rules as one value: all that makes a filling of its grid right or wrong."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
@@ -8,25 +8,25 @@ from functools import cache, cached_property, partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from gridpress.errors import RequestError
+from gridpress.errors import PuzzleError, RequestError
 from gridpress.puzzle.cages import Cage, broken_cages, read_cages
-from gridpress.puzzle.items import Items
-from gridpress.puzzle.kinds import KINDS, Kind, kind_named
-from gridpress.puzzle.marks import ON_A_CELL, Mark, read_marks, with_missing_dots
-from gridpress.puzzle.regions import boxes_of, read_regions
+from gridpress.puzzle.kinds import KINDS, SYMBOLS, Items, Kind, kind_named
+from gridpress.puzzle.marks import ON_A_CELL, Mark, marks_of, read_marks, with_missing_dots
 
 OWN_FIELDS = ("regions", "cages", "marks")
 """What a record has beside `kind`, if its puzzle brings rules of its own."""
-_READERS: dict[str, Callable[[Kind, object], Any]] = {
-    "regions": read_regions,
-    "cages": read_cages,
-    "marks": read_marks,
-}
 _HOW = {
     "regions": ", one character per cell",
     "cages": ', as in [{"sum": 11, "cells": [0, 9]}]',
     "marks": ', each with "mark" and "cells"',
 }
+
+
+_SAMPLE_BOXES = "112233333411222333411122223441555666441555666447555686477799986777799888799998888"
+_SAMPLE_CAGES = "aabbbcddefghhicjjefgkkilmmnoppqqlrrnosstttuuvwxxyzzAAvwBByCDDEFGHHICJJEFGKKIILLMM"
+_SAMPLE_SOLUTION = (
+    "941723856683514297527896341135248769896157423274639518462371985358962174719485632"
+)
 
 
 class Shape(IntEnum):
@@ -145,7 +145,8 @@ def constraints_of(
         return _plain(kind)
     if not given:
         raise RequestError(f"a {kind.name} puzzle needs its {kind.brings}{_HOW[kind.brings]}")
-    return Constraints(kind, **{kind.brings: _READERS[kind.brings](kind, given[kind.brings])})
+    read: Any = {"regions": _read_regions, "cages": read_cages, "marks": read_marks}[kind.brings]
+    return Constraints(kind, **{kind.brings: read(kind, given[kind.brings])})
 
 
 @cache
@@ -159,5 +160,50 @@ def _kind_with(given: dict[str, Any]) -> Kind:
     with suppress(LookupError, TypeError):
         kinds = [kind for kind in kinds if field != "marks" or value[0]["mark"] in kind.marks]
     if len(kinds) != 1:
-        raise RequestError("these marks do not show the kind of the puzzle; give `kind`")
+        raise RequestError(
+            "these marks do not show the kind of the puzzle",
+            code="kind_needed",
+            at="kind",
+            advice="give {@kind}",
+        )
     return kinds[0]
+
+
+def _read_regions(kind: Kind, given: object) -> str:
+    """Checked, and labelled in the order in which the boxes begin."""
+    if not isinstance(given, str):
+        raise PuzzleError(f"regions are text, one character per cell, not {type(given).__name__}")
+    labels = "".join(given.split())
+    if len(labels) != kind.cell_count:
+        raise PuzzleError(f"the regions cover {len(labels)} cells, not {kind.cell_count}")
+    boxes, name = boxes_of(labels), kind.cell_name
+    for box in boxes:
+        if len(box) != kind.digits:
+            raise PuzzleError(f"region {labels[box[0]]!r} has {len(box)} cells, not {kind.digits}")
+    for box in boxes:
+        if apart := kind.cut_off(box):
+            where = f"{name(min(apart))} is cut off from {name(box[0])}"
+            raise PuzzleError(f"region {labels[box[0]]!r} is not connected: {where}")
+    return labels.translate(str.maketrans(dict(zip(dict.fromkeys(labels), SYMBOLS, strict=False))))
+
+
+def boxes_of(labels: str) -> tuple[tuple[int, ...], ...]:
+    """The cells of each label, in the order in which the labels first appear."""
+    cells: dict[str, list[int]] = {}
+    for cell, label in enumerate(labels):
+        cells.setdefault(label, []).append(cell)
+    return tuple(map(tuple, cells.values()))
+
+
+@cache
+def sample_of(kind: Kind) -> Constraints:
+    """Constraints that stand for a kind where there is no puzzle, as in "How to play"."""
+    solution = bytes(map(int, _SAMPLE_SOLUTION))
+    if kind.brings == "cages":
+        cages = (
+            Cage(cells, sum(solution[cell] for cell in cells)) for cells in boxes_of(_SAMPLE_CAGES)
+        )
+        return Constraints(kind, cages=tuple(cages))
+    if kind.brings == "marks":
+        return Constraints(kind, marks=marks_of(kind, solution))
+    return constraints_of(kind.name, _SAMPLE_BOXES if kind.has_regions else None)

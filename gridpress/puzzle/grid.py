@@ -1,16 +1,23 @@
 """A grid: the constraints, what stands in each cell, and the symbols that it is written in."""
 
+import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from gridpress.errors import PuzzleError
-from gridpress.puzzle.constraints import Constraints, constraints_of
-from gridpress.puzzle.items import Items
-from gridpress.puzzle.kinds import KINDS
+from gridpress.errors import PuzzleError, RequestError
+from gridpress.puzzle.constraints import Constraints, constraints_of, sample_of
+from gridpress.puzzle.kinds import KINDS, SYMBOLS, Items
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.samples import sample_of
-from gridpress.puzzle.symbols import Symbols, are_wide, symbols_for, to_text, to_values
+
+SHAPES = "●■▲★♥☾✚◆✿"
+"""For children: a circle, square, triangle, star, heart, moon, cross, diamond and flower."""
+Symbols = str | Sequence[str]
+"""`letters`, `hex`, `shapes`, a range of numbers such as `1-16`, or the symbols themselves."""
+_LONGEST_SYMBOL = 2
+_VALUES, _STANDARD = bytes(range(len(SYMBOLS) + 1)), f".{SYMBOLS}".encode()
+_TO_TEXT, _TO_VALUES = bytes.maketrans(_VALUES, _STANDARD), bytes.maketrans(_STANDARD, _VALUES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +137,55 @@ def _checked(text: object) -> str:
 def _kind_by_size(text: str, symbols: Symbols | None) -> str | None:
     """A grid that is a few cells out is taken for its kind, whose reader then says so."""
     words = text.split()
-    cells = len(words) if symbols is not None and are_wide(symbols) else sum(map(len, words))
+    cells = len(words) if symbols is not None and _are_wide(symbols) else sum(map(len, words))
     near = (kind.name for kind in KINDS.values() if abs(kind.cell_count - cells) <= kind.digits)
     return next(near, None)
+
+
+def to_text(values: bytes) -> str:
+    return values.translate(_TO_TEXT).decode()
+
+
+def to_values(standard: str) -> bytes:
+    return standard.encode().translate(_TO_VALUES)
+
+
+def symbols_for(choice: Symbols | None, digits: int) -> tuple[str, ...]:
+    """One symbol for each digit, in order."""
+    if choice is None:
+        return tuple(SYMBOLS[:digits])
+    symbols = _listed(choice, digits)
+    if len(symbols) != digits or len(set(symbols)) != digits:
+        named = "letters, hex, shapes" if digits <= len(SHAPES) else "letters, hex"
+        raise RequestError(
+            f"symbols must be {named}, 1-{digits} or {digits} different characters, not {choice!r}"
+        )
+    for symbol in symbols:
+        shows = symbol.isprintable() and symbol.split() == [symbol] and "." not in symbol
+        if not shows or len(symbol) > _LONGEST_SYMBOL:
+            raise RequestError(
+                f"{symbol!r} cannot be a symbol: it must be one or two characters that show, "
+                "and a full stop is a blank"
+            )
+    return symbols
+
+
+def _are_wide(choice: Symbols) -> bool:
+    """Whether any symbol has two characters, on the largest grid that the choice could be for."""
+    is_range = isinstance(choice, str) and re.fullmatch(r"1-1\d", choice.strip())
+    return bool(is_range) or any(len(symbol) > 1 for symbol in _listed(choice, len(SYMBOLS)))
+
+
+def _listed(choice: Symbols, digits: int) -> tuple[str, ...]:
+    if not isinstance(choice, Sequence):
+        raise RequestError(f"symbols must be text or a list, not {type(choice).__name__}")
+    if not isinstance(choice, str):
+        return tuple(unicodedata.normalize("NFC", str(symbol)) for symbol in choice)
+    named = {
+        "letters": tuple("ABCDEFGHIJKLMNOP"[:digits]),
+        "hex": tuple("0123456789ABCDEF"[:digits]),
+        "shapes": tuple(SHAPES[:digits]),
+        f"1-{digits}": tuple(str(digit) for digit in range(1, digits + 1)),
+    }
+    text = unicodedata.normalize("NFC", choice).strip()
+    return named.get(text.lower()) or tuple(text.split() if " " in text else text)

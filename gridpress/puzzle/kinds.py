@@ -1,12 +1,19 @@
 """The kinds of Sudoku, as data: the rules of each, and what the generator can make of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
-from typing import Literal
+from numbers import Integral
+from typing import Any, Literal, TypeGuard
 
-from gridpress.errors import RequestError
+from gridpress.errors import PuzzleError, RequestError
+
+SYMBOLS = "123456789ABCDEFG"
+"""The symbols of every stored puzzle."""
+
+Items = Sequence[Mapping[str, Any]]
+"""As in `[{"sum": 11, "cells": [0, 9]}]`. Cells count from 0, row by row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,3 +187,32 @@ def kind_named(name: str | None) -> Kind:
 def plain_kind(cell_count: int) -> Kind | None:
     """The kind that a grid of this size is taken to be, unless something says otherwise."""
     return next((kind for kind in KINDS.values() if kind.cell_count == cell_count), None)
+
+
+def is_whole(value: object) -> TypeGuard[int]:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def read_items(
+    kind: Kind, given: object, what: str, key: str
+) -> Iterator[tuple[str, Any, tuple[int, ...]]]:
+    """Reads a record's cages or marks.
+
+    For each it gives its place, to begin a message with; its value for `key`; and its cells.
+    """
+    if not isinstance(given, list | tuple):
+        raise PuzzleError(f"{what}s are a list, not {type(given).__name__}")
+    for number, item in enumerate(given, 1):
+        place = f"{what} {number}"
+        if not isinstance(item, Mapping) or set(item) != {key, "cells"}:
+            raise PuzzleError(f'{place} must have "{key}" and "cells", and nothing else')
+        cells = item["cells"]
+        if not isinstance(cells, list | tuple) or not cells:
+            raise PuzzleError(f"{place} has no list of cells")
+        for cell in cells:
+            if not is_whole(cell) or not 0 <= cell < kind.cell_count:
+                raise PuzzleError(
+                    f"{place} has the cell {cell!r:.20}; "
+                    f"cells are numbered from 0 to {kind.cell_count - 1}, row by row"
+                )
+        yield f"{place}, at {kind.cell_name(cells[0])},", item[key], tuple(map(int, cells))

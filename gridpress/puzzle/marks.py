@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from gridpress.errors import PuzzleError
-from gridpress.puzzle.items import read_items
-from gridpress.puzzle.kinds import Kind
+from gridpress.puzzle.kinds import Kind, read_items
 
 NO_DOT = "no-dot"
 """Never written. As a kropki shows all its dots, it holds wherever there is none."""

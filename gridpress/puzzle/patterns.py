@@ -1,21 +1,89 @@
-"""Patterns: drawings that say exactly which cells are clues.
+"""Where the clues stand: the symmetries, and patterns that say exactly which cells are clues.
 
-A mask has a character for each cell, row by row: `x` for a clue and `.` for none.
+A pattern's mask has a character for each cell, row by row: `x` for a clue and `.` for none.
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 from itertools import combinations
 from pathlib import Path
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 from gridpress.puzzle.constraints import Constraints
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import Kind, plain_kind
-from gridpress.puzzle.symmetry import SYMMETRIES, images
 
 LONGEST_DRAWING = 10_000
 _CLUES, _BLANKS = "x#*123456789abcdefg", ".0_·"
 _ROW_OF_CELLS = re.compile(f"[-+=|/{_CLUES}{_BLANKS}]+")
+
+
+Motion = Callable[[int, int, int], tuple[int, int]]
+"""Where the cell at (row, column) goes, given the number of the last row."""
+# From the strongest down, so that the first one that fits a pattern says the most about it.
+SYMMETRIES: dict[str, tuple[Motion, ...]] = {
+    "dihedral": (
+        lambda row, column, last: (column, row),
+        lambda row, column, last: (row, last - column),
+    ),
+    "rot90": (lambda row, column, last: (column, last - row),),
+    "rot180": (lambda row, column, last: (last - row, last - column),),
+    "mirror": (lambda row, column, last: (row, last - column),),
+    "flip": (lambda row, column, last: (last - row, column),),
+    "diagonal": (lambda row, column, last: (column, row),),
+    "none": (),
+}
+
+
+def symmetry_named(name: str) -> str:
+    wanted = str(name).strip().lower()
+    if wanted not in SYMMETRIES:
+        raise RequestError.unknown("symmetry", name, SYMMETRIES)
+    return wanted
+
+
+@cache
+def images(symmetry: str, kind: Kind) -> tuple[tuple[int, ...], ...]:
+    """Each way to move the grid that the symmetry has, as where every cell goes. One is to stay."""
+    found = [tuple(range(kind.cell_count))]
+    for image in found:
+        for motion in SYMMETRIES[symmetry]:
+            moved = tuple(kind.cell_at[motion(*kind.cells[cell], kind.side - 1)] for cell in image)
+            if moved not in found:
+                found.append(moved)
+    return tuple(found)
+
+
+@cache
+def groups(symmetry: str, kind: Kind) -> tuple[tuple[int, ...], ...]:
+    """The sets of cells that are all clues or all blank."""
+    return tuple(
+        sorted({tuple(sorted({*each})) for each in zip(*images(symmetry, kind), strict=True)})
+    )
+
+
+@cache
+def clue_counts(symmetry: str, kind: Kind) -> frozenset[int]:
+    """Every number of clues that a pattern with this symmetry can have."""
+    counts = {0}
+    for group in groups(symmetry, kind):
+        counts |= {count + len(group) for count in counts}
+    return frozenset(counts)
+
+
+def symmetry_of(grid: Grid) -> str:
+    """The strongest symmetry of the clues and, in a killer, of the cages too."""
+    given = [value > 0 for value in grid.values]
+    cages = {frozenset(cage.cells) for cage in grid.constraints.cages}
+
+    def keeps(image: tuple[int, ...]) -> bool:
+        return all(given[to] == given[cell] for cell, to in enumerate(image)) and all(
+            frozenset(image[cell] for cell in cage) in cages for cage in cages
+        )
+
+    kind = grid.constraints.kind
+    return next(name for name in SYMMETRIES if all(map(keeps, images(name, kind)[1:])))
 
 
 @cache
@@ -70,14 +138,21 @@ def symmetries_of(mask: str, kind: Kind) -> list[str]:
     ]
 
 
+@within("pattern", place="")
 def check_mask(mask: str, kind: Kind) -> None:
     """Refuse a mask on which no puzzle of this kind can be made."""
     if kind.brings in ("cages", "marks") or len(kind.grids) > 1:
-        raise RequestError(f"{kind.name} puzzles cannot be made to a `pattern`")
+        raise RequestError(
+            "{kind} puzzles cannot be made to a {@pattern}", code="no_patterns", kind=kind.name
+        )
     if len(mask) != kind.cell_count:
         raise RequestError(
-            f"the pattern has {len(mask)} cells, and a {kind.name} grid has {kind.cell_count}; "
-            "give the `kind` that it was drawn for"
+            "the pattern has {cells} cells, and a {kind} grid has {expected}",
+            code="pattern_size",
+            advice="give the {@kind} that it was drawn for",
+            cells=len(mask),
+            kind=kind.name,
+            expected=kind.cell_count,
         )
     if "." not in mask:
         raise RequestError("the pattern has a clue in every cell, which leaves nothing to solve")

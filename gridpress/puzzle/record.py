@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from gridpress.grading.effort import effort_of
 from gridpress.puzzle.constraints import OWN_FIELDS
+from gridpress.puzzle.difficulty import effort_of
 from gridpress.puzzle.kinds import KINDS
 
 

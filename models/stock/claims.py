@@ -11,7 +11,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from models import names
 from models.refusals import NameTakenError, ShortStockError
-from models.stock.puzzles import Selection
+from models.stock.selection import Selection
 from models.stock.uses import Purpose, take_unused
 from models.tables import claims
 

@@ -8,9 +8,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Text, cast, literal_column, text
 
 from gridpress.generating.options import EDITED, Options
-from gridpress.grading.techniques import Technique, technique_named
+from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.patterns import mask_of
+from gridpress.puzzle.ratings import Technique
 from models.stock import traits
 from models.tables import puzzles
 

@@ -11,12 +11,12 @@ from sqlalchemy.dialects.postgresql import insert
 from models.stock.finding import page_of_ids
 from models.stock.puzzles import (
     PUZZLE_COLUMNS,
-    Selection,
     StoredPuzzle,
     has_id_among,
     stored_puzzle,
     stream_rows,
 )
+from models.stock.selection import Selection
 from models.tables import puzzles, uses
 
 _MOST_PER_STATEMENT = 10_000

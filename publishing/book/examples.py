@@ -5,17 +5,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from gridpress.grading.explaining import Step, steps_of
-from gridpress.grading.techniques import (
-    CHAINS,
-    UNIQUENESS,
-    WITH_MARKS,
-    WITH_SUMS,
-    Technique,
-    technique_named,
-)
-from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.symbols import SHAPES
+from gridpress.grading.steps import Step, steps_of
+from gridpress.puzzle.difficulty import technique_named
+from gridpress.puzzle.grid import SHAPES, Grid
+from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, WITH_MARKS, WITH_SUMS, Technique
 from publishing.book.layout.design import BookPuzzle
 
 Numbered = Iterable[tuple[int, BookPuzzle]]

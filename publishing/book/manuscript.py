@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from gridpress.grading.wording.catalogue import catalogue_for
+from gridpress.grading.phrases import catalogue_for
 from gridpress.puzzle.grid import Grid
 from models.publishing.books import BookEntry
 from models.publishing.publications import fonts_of

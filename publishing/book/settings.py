@@ -8,9 +8,9 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt, ValidationError, model_validator
 
 from gridpress.errors import RequestError
-from gridpress.grading.levels import LEVELS, level_of
-from gridpress.grading.techniques import Technique, technique_named
+from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.ratings import LEVELS, Technique, level_of
 from publishing.book.cover.schemes import SCHEMES
 from publishing.book.kdp import MOST_PAGES, PAPERS, TRIMS
 from publishing.book.layout.design import PUZZLES_TO_A_PAGE

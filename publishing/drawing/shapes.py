@@ -9,7 +9,7 @@ from math import cos, pi, sin
 
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
-from gridpress.puzzle.symbols import SHAPES
+from gridpress.puzzle.grid import SHAPES
 
 Outline = tuple[tuple[float, float], ...]
 

@@ -207,7 +207,7 @@ class UnfitForPrintError(GridpressError):
 
 def checked_grids(puzzle: Puzzle, symbols: tuple[str, ...] | None, where: str) -> tuple[Grid, Grid]:
     """The grids to draw for a puzzle and its answer, proved again from the very clues drawn."""
-    from gridpress.solving import only_solution  # Slow to load.
+    from gridpress.grading.grade import only_solution
 
     try:
         solution = only_solution(clues := Grid.of(puzzle))

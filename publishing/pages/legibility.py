@@ -8,8 +8,8 @@ from datetime import date
 from itertools import product
 
 from gridpress.errors import RequestError
-from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.ratings import LEVELS
 from publishing.calendar.issues import Calendar
 from publishing.drawing.fonts import FontError, Typeface
 from publishing.drawing.logo import Logo

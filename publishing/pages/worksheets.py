@@ -6,10 +6,9 @@ from itertools import groupby
 from typing import Literal, NamedTuple, Self
 
 from gridpress.errors import RequestError
-from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.grid import Grid, Symbols
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.symbols import Symbols
 from publishing.drawing.fonts import FontError, standard_typeface
 from publishing.drawing.formats import WRITERS
 from publishing.drawing.page import INCH, MM, Drawing, Mark, rule, stack

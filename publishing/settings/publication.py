@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
 from gridpress.errors import Problem, RequestError
-from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.ratings import LEVELS
 from publishing.drawing.embedding import checked_font
 from publishing.drawing.logo import MOST_MEGABYTES, logo_from
 from publishing.languages.captions import Captions, captions_for, language_names

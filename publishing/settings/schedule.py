@@ -3,20 +3,13 @@
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from gridpress.errors import RequestError
 from gridpress.generating.options import OPTIONS, Options
 from gridpress.generating.request import Request
-from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.grid import Grid, symbols_for
 from gridpress.puzzle.kinds import kind_named
-from gridpress.puzzle.symbols import symbols_for
 from publishing.settings.keys import Keys, key
 from publishing.settings.values import KindName, LevelName, check_symbols, choice_of_symbols, listed
 

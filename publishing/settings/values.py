@@ -12,10 +12,9 @@ from zoneinfo import available_timezones
 from pydantic import AfterValidator, BeforeValidator
 
 from gridpress.errors import RequestError
-from gridpress.grading.levels import level_named
-from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.difficulty import level_named
+from gridpress.puzzle.grid import Grid, symbols_for
 from gridpress.puzzle.kinds import kind_named
-from gridpress.puzzle.symbols import symbols_for
 from publishing.drawing.page import INCH, MM
 
 FORMATS = ("pdf", "eps", "svg", "png", "tiff", "json", "txt")

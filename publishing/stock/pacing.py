@@ -10,7 +10,8 @@ from itertools import pairwise
 
 from gridpress.generating.options import PREFERRED
 from gridpress.generating.ranges import ENDLESS_MINUTES
-from gridpress.grading.levels import LEVELS, level_named
+from gridpress.puzzle.difficulty import level_named
+from gridpress.puzzle.ratings import LEVELS
 from publishing.settings.schedule import Slot
 
 RANK = {level.name: rank for rank, level in enumerate(LEVELS)}

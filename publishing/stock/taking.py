@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Engine
 
 from gridpress.generating.options import EDITED, PLAIN
 from models.refusals import ConflictError
-from models.stock.puzzles import Selection
+from models.stock.selection import Selection
 from models.stock.uses import Purpose, take_unused
 from publishing.settings.schedule import Slot
 

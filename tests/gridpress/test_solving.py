@@ -8,7 +8,7 @@ import pytest
 import gridpress
 from gridpress.engine.solver import Solver
 from gridpress.puzzle.constraints import constraints_of
-from gridpress.puzzle.symbols import to_text, to_values
+from gridpress.puzzle.grid import to_text, to_values
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
 

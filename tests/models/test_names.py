@@ -9,7 +9,7 @@ from models.names import check_name, normal_name, stored_name
 from models.publishing.tables import books
 from models.schema import migrate
 from models.stock.claims import claim
-from models.stock.puzzles import Selection
+from models.stock.selection import Selection
 from models.tables import claims
 
 NAME = "Zoë's March-pack"

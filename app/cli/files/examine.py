@@ -74,8 +74,8 @@ def grade(
 ) -> None:
     """Rate each puzzle, and say how long it takes."""
     from app.actions.examining import grade_entry, graded_record
-    from gridpress.grading.explaining import steps_of
-    from gridpress.grading.wording.catalogue import catalogue_for
+    from gridpress.grading.phrases import catalogue_for
+    from gridpress.grading.steps import steps_of
 
     messages = catalogue_for(language).text
 

@@ -51,7 +51,7 @@ def export(
     from app.actions.exporting import Pack, export_puzzles, unlimited_claim
     from app.actions.packing import Destination
     from app.cli.progress import progress_bar
-    from models.stock.puzzles import Selection
+    from models.stock.selection import Selection
     from workers.sizing import default_slots
 
     path = None if out == Path("-") else out

@@ -6,8 +6,9 @@ from pydantic import BaseModel, Field
 from app.actions.examining import Status, count_record, graded_record, solve_grid
 from app.web.api.records import Options, Puzzle, left_out_if_none
 from app.web.site import ThisSite
-from gridpress.grading.explaining import Hint, Step, next_hint, steps_of
 from gridpress.grading.grade import grade_grid
+from gridpress.grading.hints import Hint, next_hint
+from gridpress.grading.steps import Step, steps_of
 from gridpress.puzzle.written import WrittenPuzzle
 
 router = APIRouter(tags=["solving"])

@@ -17,7 +17,7 @@ from gridpress.engine.classic.bands import (
 )
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import Lanes, load, occupied, only
-from gridpress.grading.techniques import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
+from gridpress.puzzle.ratings import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
 
 
 @inline

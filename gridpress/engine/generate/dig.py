@@ -16,16 +16,16 @@ from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import caller, entry, inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied
 from gridpress.engine.runtime.structs import Row, array, struct
-from gridpress.engine.search import Search
+from gridpress.engine.search import Exploration
 from gridpress.engine.tables import BOX, MAX_CELLS, Tables
-from gridpress.grading.techniques import BOX_SINGLE, Technique
+from gridpress.puzzle.ratings import BOX_SINGLE, Technique
 
 PATIENCE = 200
 """Dead ends, after which a grid is started afresh, or a clue stays."""
 _HARDEST_TO_DIG_WITH = Technique.HIDDEN_TRIPLE.lowest
 
 # These are called by address, so that a kind compiles them only if it needs them.
-_explore = caller(int, Board, Search, int, int)
+_explore = caller(int, Board, Exploration, int, int)
 _draw_regions = caller(None, Tables, Random, int)
 
 
@@ -33,7 +33,7 @@ _draw_regions = caller(None, Tables, Random, int)
 class Dig:
     grader: Grader
     backtracker: Backtracker
-    search: Search
+    search: Exploration
     is_classic: int
     singles: Singles
     has_only_singles: int

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 from gridpress.engine.runtime.kernels import kernel
 from gridpress.engine.runtime.structs import Row, struct, wide_array
-from gridpress.generating.request import Request
 
 _CLASHES = 1 << 54
 """Beside the 54 triads, marks a group that has two cells in one."""
@@ -21,12 +20,6 @@ class Scattering:
     """0 leaves the order as it is."""
     triads: Row = wide_array(81)
     """For each group, the set of those that it has a cell in."""
-
-
-def pays_for(request: Request) -> bool:
-    """With few clues it finds less. Without symmetry, grading outweighs the digs that it saves."""
-    is_rare = request.kind == "classic" and request.level in ("expert", "extreme")
-    return is_rare and request.has_usual_clues and request.symmetry != "none"
 
 
 def set_scattering(scattering: Scattering, groups: Sequence[Sequence[int]]) -> None:

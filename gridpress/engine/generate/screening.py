@@ -12,7 +12,7 @@ from gridpress.engine.generate.dig import Dig, solves_simply
 from gridpress.engine.grade.grader import Grader, finish
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.structs import Row, struct, wide_array
-from gridpress.grading.techniques import LINE_SINGLE, Technique
+from gridpress.puzzle.ratings import LINE_SINGLE, Technique
 
 TOO_EASY, FITS, TOO_HARD = range(3)
 _HARDEST_BY_SOLVER = Technique.CLAIMING.lowest

@@ -4,9 +4,10 @@ from gridpress.engine.generate.screening import Screen
 from gridpress.engine.grade.ladder import RUNGS, add_rung
 from gridpress.engine.grade.techniques.chains import sweep
 from gridpress.engine.lowering import lower
-from gridpress.grading.techniques import Technique, techniques_for
+from gridpress.puzzle.constraints import sample_of
+from gridpress.puzzle.difficulty import techniques_for
 from gridpress.puzzle.kinds import Kind
-from gridpress.puzzle.samples import sample_of
+from gridpress.puzzle.ratings import Technique
 
 
 def set_screen(screen: Screen, kind: Kind, floor: int, ceiling: int) -> None:

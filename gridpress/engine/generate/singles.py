@@ -11,7 +11,7 @@ from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, Lanes, load_from, occupied, only, store, store_at
 from gridpress.engine.runtime.structs import Row, Rows, array, struct
 from gridpress.engine.tables import COLUMN, MAX_CELLS, MAX_DIGITS, MAX_HOUSES, Tables
-from gridpress.grading.techniques import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
+from gridpress.puzzle.ratings import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
 
 EVERY_CELL = -1
 

@@ -8,7 +8,7 @@ from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied, only, store_at
 from gridpress.engine.runtime.structs import Row, local, struct, wide_array
 from gridpress.engine.tables import BOX, COLUMN, MAX_DIGITS, ROW, Tables
-from gridpress.grading.techniques import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
+from gridpress.puzzle.ratings import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
 
 MOST_CELLS = 64
 

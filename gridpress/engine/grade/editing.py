@@ -1,4 +1,4 @@
-"""Judges a puzzle by the editorial rules, which `gridpress/grading/editing.py` states."""
+"""Judges a puzzle by the editorial rules, which `gridpress/puzzle/difficulty.py` states."""
 
 from gridpress.engine.board import Board, lone_digits, set_up
 from gridpress.engine.grade.grader import Grader
@@ -6,9 +6,7 @@ from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import array, local, struct
 from gridpress.engine.tables import EXTRA, MAX_DIGITS
-from gridpress.grading.editing import LEVELS_OF_SEVERAL_STEPS, editorial_rules
-from gridpress.grading.levels import LEVELS
-from gridpress.puzzle.kinds import Kind
+from gridpress.puzzle.ratings import LEVELS, LEVELS_OF_SEVERAL_STEPS
 
 SOUND, SPARSE, CROWDED = range(3)
 """How the clues look: some rule wants more of them, or fewer."""
@@ -25,11 +23,6 @@ class Editor:
     opening: int
     endgame: int
     steps: int
-
-
-def brief(editor: Editor, kind: Kind) -> None:
-    for name, value in editorial_rules(kind)._asdict().items():
-        setattr(editor, name, value)
 
 
 @kernel

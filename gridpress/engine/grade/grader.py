@@ -4,19 +4,18 @@ Ratings are in tenths here. A puzzle's rating is that of its hardest step.
 """
 
 from gridpress.engine.board import Board, set_up
-from gridpress.engine.grade.step import Step, take
+from gridpress.engine.grade.step import FoundStep, take
 from gridpress.engine.runtime.kernels import caller, entry, inline, kernel
 from gridpress.engine.runtime.structs import Row, array, struct
 from gridpress.engine.tables import MAX_CELLS
-from gridpress.grading.levels import LEVELS, TOP_RATING, level_of
-from gridpress.grading.techniques import LOWEST, Technique
+from gridpress.puzzle.ratings import LEVELS, LOWEST, TOP_RATING, Technique, level_of
 
 STUCK = 0
 _FIRST_CHAIN = Technique.X_CYCLE.lowest
 _TECHNIQUES = len(Technique)
 _LEVEL_OF = tuple(LEVELS.index(level_of(each / 10)) for each in range(int(10 * TOP_RATING)))
 
-_find = caller(bool, Board, Step, int)
+_find = caller(bool, Board, FoundStep, int)
 
 
 @struct
@@ -28,7 +27,7 @@ class Rung:
 @struct
 class Grader:
     board: Board
-    step: Step
+    step: FoundStep
     clues: Row = array(MAX_CELLS)
     rating: int
     hardest: int

@@ -18,7 +18,7 @@ from gridpress.engine.grade.techniques import (
 )
 from gridpress.engine.grade.techniques.chains import branching, simple
 from gridpress.engine.runtime.kernels import EntryPoint
-from gridpress.grading.techniques import BEYOND, Technique
+from gridpress.puzzle.ratings import BEYOND, Technique
 
 NO_CEILING = 999
 

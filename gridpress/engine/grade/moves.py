@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gridpress.engine.grade.grader import Grader
 from gridpress.engine.grade.graph import PLAIN, Graph
 from gridpress.engine.grade.step import NO_CELL
-from gridpress.grading.techniques import CHAINS, Technique
+from gridpress.puzzle.ratings import CHAINS, Technique
 
 
 class Statement(NamedTuple):

@@ -13,7 +13,7 @@ ONE_CELL, ONE_DIGIT, NAKED_SET, HIDDEN_SET, LAST_PLACES = range(1, 6)
 
 
 @struct
-class Step:
+class FoundStep:
     technique: int
     extra: int
     """Tenths above the technique's lowest rating."""
@@ -50,7 +50,7 @@ class Step:
 
 
 @kernel
-def begin(step: Step, technique: int, digits: int, house: int) -> None:
+def begin(step: FoundStep, technique: int, digits: int, house: int) -> None:
     step.technique, step.digits = technique, digits
     step.houses, step.first_house = house != NO_HOUSE, max(house, 0)
     step.extra = step.variant = step.set_digits = step.covers = 0
@@ -59,20 +59,20 @@ def begin(step: Step, technique: int, digits: int, house: int) -> None:
 
 
 @kernel
-def mark(step: Step, cell: int) -> None:
+def mark(step: FoundStep, cell: int) -> None:
     """Add a cell to the pattern."""
     step.cells[step.cell_count] = cell
     step.cell_count += 1
 
 
 @kernel
-def mark_slots(board: Board, step: Step, house: int, slots: int) -> None:
+def mark_slots(board: Board, step: FoundStep, house: int, slots: int) -> None:
     for slot in bits(slots):
         mark(step, board.tables.house_cells[house][slot])
 
 
 @kernel
-def strike(board: Board, step: Step, cell: int, digits: int) -> None:
+def strike(board: Board, step: FoundStep, cell: int, digits: int) -> None:
     """Note that the cell loses these digits, as far as it has them."""
     digits &= board.candidates[cell]
     if not digits:
@@ -87,13 +87,15 @@ def strike(board: Board, step: Step, cell: int, digits: int) -> None:
 
 
 @kernel
-def strike_slots(board: Board, step: Step, house: int, slots: int, digits: int) -> None:
+def strike_slots(board: Board, step: FoundStep, house: int, slots: int, digits: int) -> None:
     for slot in bits(slots & board.open_slots[house]):
         strike(board, step, board.tables.house_cells[house][slot], digits)
 
 
 @kernel
-def strike_where_all_seen(board: Board, step: Step, cells: Row, length: int, digits: int) -> None:
+def strike_where_all_seen(
+    board: Board, step: FoundStep, cells: Row, length: int, digits: int
+) -> None:
     """Strike the digits from every cell that sees all of `cells`."""
     about = board.tables.cells[cells[0]]
     for index in range(about.peer_count):
@@ -107,7 +109,7 @@ def strike_where_all_seen(board: Board, step: Step, cells: Row, length: int, dig
 
 
 @kernel
-def take(board: Board, step: Step) -> None:
+def take(board: Board, step: FoundStep) -> None:
     for index in range(step.victim_count):
         remove(board, step.victims[index], step.lost[index])
     if step.placed_cell != NO_CELL:

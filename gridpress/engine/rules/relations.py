@@ -3,7 +3,7 @@
 from gridpress.engine.board import Board, remove
 from gridpress.engine.rules.tables import Relation
 from gridpress.engine.runtime.kernels import entry, inline
-from gridpress.engine.search import CONTRADICTION, NARROWED, UNCHANGED, Search, blame
+from gridpress.engine.search import CONTRADICTION, NARROWED, UNCHANGED, Exploration, blame
 
 
 @inline
@@ -18,7 +18,7 @@ def supported(board: Board, relation: Relation) -> int:
 
 
 @entry
-def narrow(board: Board, search: Search) -> int:
+def narrow(board: Board, search: Exploration) -> int:
     """For a search: apply every relation once."""
     relations, result = board.tables.relations, UNCHANGED
     for index in range(relations.count):

@@ -13,13 +13,13 @@ from gridpress.engine.rules.tables import (
     Area,
     Sum,
     Sums,
-    Watch,
+    SumWatch,
 )
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied, store_at
 from gridpress.engine.runtime.structs import Row, array, local, struct, wide_array
-from gridpress.engine.search import CONTRADICTION, NARROWED, UNCHANGED, Search, blame
+from gridpress.engine.search import CONTRADICTION, NARROWED, UNCHANGED, Exploration, blame
 from gridpress.engine.tables import NO_CAGE, Tables, replace_mates, sees
 
 ALL_DIGITS = 0o777
@@ -121,7 +121,7 @@ def empty_cells(board: Board) -> tuple[int, int]:
 
 
 @inline
-def note_changes(board: Board, watch: Watch) -> None:
+def note_changes(board: Board, watch: SumWatch) -> None:
     for first in range(0, 96, WIDTH):
         cells = load_from(board.candidates, first) | load_from(board.values, first) << 9
         changed = occupied(cells ^ load_from(watch.cells, first))
@@ -251,7 +251,7 @@ def _strike_around(board: Board, rest: Remainder) -> bool:
 
 
 @kernel
-def _narrow_some(board: Board, search: Search, stage: int, start: int, stop: int) -> int:
+def _narrow_some(board: Board, search: Exploration, stage: int, start: int, stop: int) -> int:
     """Apply those of the sums in which a cell has changed since they were last applied."""
     watch, sums, rest = board.memo.by_search[stage], board.tables.sums, new_remainder()
     note_changes(board, watch)
@@ -286,7 +286,7 @@ def _narrow_some(board: Board, search: Search, stage: int, start: int, stop: int
 
 
 @entry
-def narrow(board: Board, search: Search) -> int:
+def narrow(board: Board, search: Exploration) -> int:
     """For a search: the cages, and only when those give nothing, the innies and outies."""
     sums = board.tables.sums
     result = _narrow_some(board, search, 0, 0, sums.cage_count)

@@ -79,7 +79,7 @@ class Relations:
 
 
 @struct
-class Watch:
+class SumWatch:
     """The cells as somebody last saw them, to tell which have changed since."""
 
     stamp: int
@@ -95,8 +95,8 @@ class Memo:
 
     stamp: int
     """Counts how often the board was set up. What was noted under another stamp is void."""
-    by_search: list[Watch] = array(2, of=Watch)
+    by_search: list[SumWatch] = array(2, of=SumWatch)
     """One for the cages, and one for the other sums."""
-    by_technique: list[Watch] = array(MAX_TECHNIQUES, of=Watch)
+    by_technique: list[SumWatch] = array(MAX_TECHNIQUES, of=SumWatch)
     fruitless: Rows = wide_array(MAX_TECHNIQUES, MAX_SUMS)
     """For innies and outies, which overlap: `stamp << 8`, plus their candidates when last tried."""

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from gridpress.errors import RequestError
+from gridpress.puzzle.grid import symbols_for
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.symbols import symbols_for
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,10 +14,9 @@ from gridpress.formats.json_syntax import Members
 from gridpress.formats.raw import SIDE, RawGrid, spelled_grid
 from gridpress.formats.stated import SIDES, Stated
 from gridpress.puzzle.constraints import constraints_of
-from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.grid import Grid, symbols_for
+from gridpress.puzzle.kinds import KINDS, SYMBOLS
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.symbols import SYMBOLS, symbols_for
 
 VERSION = "http://ipuz.org/v2"
 SUDOKU = "http://ipuz.org/sudoku#1"

@@ -14,10 +14,10 @@ from gridpress.errors import RequestError
 from gridpress.formats.codecs.codec import Codec
 from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid, cell_name
 from gridpress.formats.stated import Stated
+from gridpress.puzzle.constraints import boxes_of
+from gridpress.puzzle.grid import to_text, to_values
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle, in_pieces
-from gridpress.puzzle.regions import boxes_of
-from gridpress.puzzle.symbols import to_text, to_values
 
 GAME_ID = re.compile(
     r"\b(?P<size>\d{1,2}x\d{1,2}|\d{1,2}(?=j))(?P<flags>[a-z][a-z0-9]{0,11})?"

@@ -8,8 +8,8 @@ from gridpress.formats.entries import COMPLETE, Choices, Entry, FormatError, Ref
 from gridpress.formats.findings import Finding, Prose, Sighting
 from gridpress.formats.guessing.names import FieldRole, heading_role, mentions_answers
 from gridpress.formats.stated import Stated
+from gridpress.puzzle.grid import to_values
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import to_values
 
 SAVED_GAME = "saved games"
 _LARGEST_SMALL = max(kind.digits for kind in KINDS.values() if kind.is_small)

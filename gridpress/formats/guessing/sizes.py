@@ -11,7 +11,7 @@ from math import sqrt
 
 from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid, spelled_grid
 from gridpress.formats.stated import SIDES, UNSAID, Stated, spellings
-from gridpress.solving import solution_count
+from gridpress.grading.grade import solution_count
 
 _NEAR = 2
 """Cells that a damaged grid may have lost or gained, and still be known by its size."""

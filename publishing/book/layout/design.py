@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from gridpress.grading.levels import LEVELS
-from gridpress.grading.techniques import Technique
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.ratings import LEVELS, Technique
 from publishing.book.kdp import LARGE_PRINT, SMALLEST_TYPE, TRIMS
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.page import INCH

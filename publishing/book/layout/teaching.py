@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from gridpress.errors import RequestError
-from gridpress.grading.techniques import technique_named
+from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import Grid
 from publishing.book.examples import Example, clearest_use, family_of, opening_moves
 from publishing.book.layout.design import BookPuzzle, Chapter, levels_of

@@ -14,11 +14,11 @@ from enum import StrEnum
 from itertools import chain
 from typing import NamedTuple
 
-from gridpress.grading.explaining import Step
-from gridpress.grading.picture import Cells, Link, Picture
-from gridpress.grading.reasoning.chains import CYCLES
-from gridpress.grading.techniques import Technique
+from gridpress.grading.position import Cells
+from gridpress.grading.rework import CYCLES
+from gridpress.grading.steps import Link, Picture, Step
 from gridpress.puzzle.constraints import Constraints, Shape
+from gridpress.puzzle.ratings import Technique
 from publishing.pages.layout.figure import Path, Point, figure_of, loops_around
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from gridpress.grading.levels import LEVELS
+from gridpress.puzzle.ratings import LEVELS
 from publishing.drawing.fonts import Font
 from publishing.drawing.page import Drawing, Fill, Line, Mark, Point, Text
 

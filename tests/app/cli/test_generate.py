@@ -6,7 +6,8 @@ from sqlalchemy import text
 
 from gridpress.puzzle.patterns import named_patterns
 from models.pipeline.presence import own_session, report_in
-from models.stock.puzzles import Selection, stream_puzzles
+from models.stock.puzzles import stream_puzzles
+from models.stock.selection import Selection
 from tests.tools import system_tool
 
 

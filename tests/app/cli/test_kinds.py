@@ -5,7 +5,8 @@ from sqlalchemy import text
 
 from app.processes.servers import open_servers
 from gridpress.puzzle.kinds import KINDS
-from models.stock.puzzles import Selection, stream_puzzles
+from models.stock.puzzles import stream_puzzles
+from models.stock.selection import Selection
 
 
 def test_every_kind_is_stored_whole_and_verifies(cli, connection):

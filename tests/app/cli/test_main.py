@@ -12,9 +12,8 @@ from app.cli.drawing import draw_grid
 from app.cli.output import printable, show_table
 from app.processes.embedded.home import attach
 from gridpress.puzzle.constraints import Constraints
-from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.grid import Grid, to_values
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import to_values
 from tests.deployment import GRIDPRESS
 
 SECRET = "s3cret"

@@ -78,3 +78,18 @@ def test_the_cache_key_follows_imports_and_nothing_else(tmp_path):
 def test_importing_the_package_does_not_import_numba():
     code = "import sys, gridpress, gridpress.generating.request; print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_an_edit_outside_the_engine_compiles_nothing_again(tmp_path):
+    package = Path(gridpress.__file__).parent
+    edited = shutil.copytree(package, tmp_path / "gridpress")
+    for file in edited.rglob("*.py"):
+        if not file.is_relative_to(edited / "engine") and file.stem not in ("ratings", "compiling"):
+            file.write_text(file.read_text() + "# Edited.\n")
+    kernels = [
+        ".".join(file.relative_to(package.parent).with_suffix("").parts)
+        for file in package.rglob("*.py")
+        if "\n@entry" in file.read_text()
+    ]
+    assert len(kernels) > 20
+    assert [each for each in kernels if source_hash(each) != source_hash(each, tmp_path)] == []

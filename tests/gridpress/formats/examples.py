@@ -6,7 +6,7 @@ from pathlib import Path
 from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Remark
 from gridpress.formats.reading import read_puzzles
 from gridpress.formats.stated import Stated
-from gridpress.puzzle.symbols import to_text
+from gridpress.puzzle.grid import to_text
 
 SAMPLES = Path(__file__).with_name("samples")
 

@@ -7,7 +7,7 @@ import pytest
 
 import gridpress
 from gridpress.engine.solver import Solver
-from gridpress.formats.hints import compact_hints
+from gridpress.grading.hints import compact_hints
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from tests.gridpress.formats.examples import B_SOLVED, A

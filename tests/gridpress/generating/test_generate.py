@@ -5,8 +5,8 @@ import pytest
 
 import gridpress
 from app.actions.practice import LEVELS_BY_KIND
-from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.ratings import LEVELS
 from gridpress.versions import ENGINE_VERSION, GRADER_VERSION
 from tests import reference
 from tests.tools import system_tool
@@ -137,7 +137,7 @@ def test_scattered_clues_give_hard_puzzles_from_fewer_grids(level, grids, gain, 
         return len(list(gridpress.generate(level, grids, 1, style="plain", attempts=grids)))
 
     scattered = found()
-    monkeypatch.setattr("gridpress.engine.generate.generator.pays_for", lambda _: False)
+    monkeypatch.setattr("gridpress.generating.generator._scattering_pays", lambda _: False)
     assert scattered > gain * found() > 0
 
 
@@ -148,7 +148,7 @@ def test_the_screen_changes_no_puzzle(kind, monkeypatch):
         return [list(gridpress.generate(*each, seed=2, kind=kind)) for each in counts.items()]
 
     screened = made()
-    monkeypatch.setattr("gridpress.engine.generate.generator.set_screen", lambda *_: None)
+    monkeypatch.setattr("gridpress.generating.generator.set_screen", lambda *_: None)
     assert made() == screened
 
 

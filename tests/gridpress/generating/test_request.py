@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from gridpress import RequestError
 from gridpress.generating.ranges import minutes_range
 from gridpress.generating.request import Request
-from gridpress.grading.levels import LEVELS
-from gridpress.grading.techniques import Technique
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symmetry import SYMMETRIES
+from gridpress.puzzle.patterns import SYMMETRIES
+from gridpress.puzzle.ratings import LEVELS, Technique
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
 import gridpress
-from gridpress.grading.techniques import WITH_MARKS, WITH_SUMS
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.ratings import WITH_MARKS, WITH_SUMS
 from tests.gridpress.samples import POSITIONS
 
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 import gridpress
-from gridpress.grading.techniques import techniques_for
+from gridpress.puzzle.difficulty import techniques_for
 from gridpress.puzzle.kinds import KINDS
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, POSITIONS, PUZZLE, RATED, SOLUTION, changed

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 import gridpress
-from gridpress.grading.levels import LEVELS, level_of
+from gridpress.puzzle.ratings import LEVELS, level_of
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION
 

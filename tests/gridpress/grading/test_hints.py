@@ -8,8 +8,8 @@ import pytest
 
 import gridpress
 from gridpress.engine.solver import solver_for
-from gridpress.grading.techniques import Technique
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.ratings import Technique
 from tests.gridpress.samples import ESCARGOT, POSITIONS, PUZZLE
 from tests.hint_judge import SYMBOLS, Judge, as_marks, hints_for, rules_of
 

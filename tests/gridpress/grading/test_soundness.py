@@ -5,15 +5,15 @@ import random
 import pytest
 
 import gridpress
-from gridpress.engine.generate.generator import PuzzleGenerator
 from gridpress.engine.grade.graph import BY_LOCKED
 from gridpress.engine.solver import Solver, solver_for
+from gridpress.generating.generator import PuzzleGenerator
 from gridpress.generating.request import Request
-from gridpress.grading.techniques import CHAINS, UNIQUENESS, Technique, techniques_for
 from gridpress.puzzle.constraints import constraints_of
-from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.difficulty import techniques_for
+from gridpress.puzzle.grid import Grid, to_text, to_values
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import to_text, to_values
+from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, Technique
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, RATED, changed
 

@@ -10,11 +10,12 @@ import pytest
 
 import gridpress
 from gridpress.engine.solver import solver_for
-from gridpress.grading.explaining import next_hint, step_of
-from gridpress.grading.reasoning.position import Position
-from gridpress.grading.techniques import WITH_MARKS, WITH_SUMS, Technique
-from gridpress.grading.wording.catalogue import LANGUAGES, catalogue_for
+from gridpress.grading.hints import next_hint
+from gridpress.grading.phrases import LANGUAGES, catalogue_for
+from gridpress.grading.position import Position
+from gridpress.grading.steps import step_of
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.ratings import WITH_MARKS, WITH_SUMS, Technique
 from publishing.languages import captions
 from tests.gridpress.samples import PUZZLE
 from tests.hint_judge import rules_of

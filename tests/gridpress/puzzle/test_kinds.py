@@ -6,8 +6,8 @@ import pytest
 
 import gridpress
 from gridpress.engine import solver
+from gridpress.puzzle.grid import symbols_for
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import symbols_for
 from tests import reference
 from tests.gridpress.samples import PUZZLE, SOLUTION, changed
 

@@ -15,7 +15,8 @@ from models.pipeline import batches, dispatch, storing
 from models.pipeline.jobs import claim_job, hand_in
 from models.pipeline.storing import store_next
 from models.stock.finding import page_of_ids
-from models.stock.puzzles import Selection, count_puzzles, stream_puzzles
+from models.stock.puzzles import count_puzzles, stream_puzzles
+from models.stock.selection import Selection
 from tests.deployment import eventually
 
 QUOTA = 4

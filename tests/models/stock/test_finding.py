@@ -8,11 +8,12 @@ import pytest
 from sqlalchemy import event, text
 
 import gridpress
-from gridpress.grading.levels import LEVELS, level_of
-from gridpress.grading.techniques import Technique, technique_named
+from gridpress.puzzle.difficulty import technique_named
+from gridpress.puzzle.ratings import LEVELS, Technique, level_of
 from models.stock import finding, traits
 from models.stock.finding import page_of_ids, some_ids
-from models.stock.puzzles import Selection, stream_puzzles
+from models.stock.puzzles import stream_puzzles
+from models.stock.selection import Selection
 from models.stock.uses import Purpose, mark_used
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 from models.stock.puzzles import get_puzzles
 from publishing.book.examples import family_of
 from publishing.book.file import read_book

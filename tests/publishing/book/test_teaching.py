@@ -6,8 +6,8 @@ import pytest
 
 import gridpress
 from gridpress.errors import RequestError
-from gridpress.grading.techniques import technique_named
-from gridpress.grading.wording.catalogue import catalogue_for
+from gridpress.grading.phrases import catalogue_for
+from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import Grid
 from publishing.book.examples import clearest_use
 from publishing.book.kdp import TRIMS

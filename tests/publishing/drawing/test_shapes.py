@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 
 from gridpress.errors import RequestError
-from gridpress.puzzle.symbols import SHAPES, symbols_for
+from gridpress.puzzle.grid import SHAPES, symbols_for
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.formats import WRITERS
 from publishing.drawing.page import Drawing, Text

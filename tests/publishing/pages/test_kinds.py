@@ -9,9 +9,8 @@ from PIL import Image
 import gridpress
 from app.actions.issues import look_up_issue
 from gridpress.errors import RequestError
-from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.grid import Grid, symbols_for
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import symbols_for
 from publishing.book.contents import Reprint, read_source
 from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.pages.artwork import UnfitForPrintError

@@ -13,7 +13,7 @@ from app.web.pages import page
 from app.web.site import ThisSite
 from app.web.steps import step_data
 from gridpress.errors import PuzzleError
-from gridpress.grading.explaining import steps_of
+from gridpress.grading.steps import steps_of
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.database import snapshot

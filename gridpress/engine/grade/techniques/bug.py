@@ -15,7 +15,7 @@ from gridpress.engine.grade.step import (
     NAKED_SET,
     ONE_CELL,
     ONE_DIGIT,
-    Step,
+    FoundStep,
     begin,
     mark,
     strike,
@@ -81,7 +81,7 @@ def _is_grave_without(board: Board, surplus: Row) -> bool:
 
 
 @kernel
-def _naked_set(board: Board, step: Step, house: int, size: int) -> None:
+def _naked_set(board: Board, step: FoundStep, house: int, size: int) -> None:
     own = 0
     for index in range(step.cell_count):
         own |= slot_bit(board.tables, step.cells[index], house)
@@ -101,7 +101,7 @@ def _naked_set(board: Board, step: Step, house: int, size: int) -> None:
 
 
 @kernel
-def _use(board: Board, step: Step, surplus: Row, houses: int) -> None:
+def _use(board: Board, step: FoundStep, surplus: Row, houses: int) -> None:
     """Try the types from the easiest. `houses` are those that have every cell with a surplus."""
     first = step.cells[0]
     if step.cell_count == 1:
@@ -125,7 +125,7 @@ def _use(board: Board, step: Step, surplus: Row, houses: int) -> None:
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     if _crowded_cells(board) > MAX_DIGITS:
         return False  # So many cells have no common peer.
     surplus = _new_cell_table()

@@ -8,7 +8,7 @@ digit-locked-in-cage  a house has a digit only in the cage, so sets without it a
 """
 
 from gridpress.engine.board import Board, new_row
-from gridpress.engine.grade.step import Step, begin, mark, strike, strike_where_all_seen
+from gridpress.engine.grade.step import FoundStep, begin, mark, strike, strike_where_all_seen
 from gridpress.engine.rules.sums import (
     Remainder,
     empty_cells,
@@ -20,13 +20,13 @@ from gridpress.engine.rules.sums import (
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.tables import NO_HOUSE, slot_bit
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 _LARGEST_SMALL = 3
 
 
 @kernel
-def report(step: Step, technique: int, number: int, rest: Remainder) -> None:
+def report(step: FoundStep, technique: int, number: int, rest: Remainder) -> None:
     """Begin a step on what is left of the sum with this number."""
     begin(step, technique, 0, NO_HOUSE)
     step.variant, step.total, step.ways = number, rest.total, rest.ways
@@ -37,7 +37,9 @@ def report(step: Step, technique: int, number: int, rest: Remainder) -> None:
 
 
 @kernel
-def strike_unfit(board: Board, step: Step, technique: int, number: int, rest: Remainder) -> bool:
+def strike_unfit(
+    board: Board, step: FoundStep, technique: int, number: int, rest: Remainder
+) -> bool:
     lost = 0
     for index in range(rest.size):
         lost |= rest.digits[index] & ~rest.kept[index]
@@ -61,7 +63,7 @@ def _keep_the_only_combination(board: Board, rest: Remainder) -> bool:
 
 
 @kernel
-def _must_hold(board: Board, step: Step, number: int, rest: Remainder) -> bool:
+def _must_hold(board: Board, step: FoundStep, number: int, rest: Remainder) -> bool:
     places = new_row()
     for digit in bits(rest.certain):
         length = 0
@@ -77,7 +79,7 @@ def _must_hold(board: Board, step: Step, number: int, rest: Remainder) -> bool:
 
 
 @kernel
-def _locked_in(board: Board, step: Step, number: int, rest: Remainder) -> bool:
+def _locked_in(board: Board, step: FoundStep, number: int, rest: Remainder) -> bool:
     tables = board.tables
     for index in range(rest.size):
         about = tables.cells[rest.cells[index]]
@@ -98,7 +100,7 @@ def _locked_in(board: Board, step: Step, number: int, rest: Remainder) -> bool:
 
 
 @inline
-def _try(board: Board, step: Step, technique: int, number: int, rest: Remainder) -> bool:
+def _try(board: Board, step: FoundStep, technique: int, number: int, rest: Remainder) -> bool:
     if technique == Technique.CAGE_REMAINDER:
         report(step, technique, number, rest)
         return True
@@ -115,7 +117,7 @@ def _try(board: Board, step: Step, technique: int, number: int, rest: Remainder)
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     sums, rest, watch = board.tables.sums, new_remainder(), board.memo.by_technique[technique]
     fewest, most = 2, 9
     if technique == Technique.CAGE_REMAINDER:

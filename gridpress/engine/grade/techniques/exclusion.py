@@ -6,13 +6,13 @@ no remaining way is removed.
 """
 
 from gridpress.engine.board import Board
-from gridpress.engine.grade.step import Step, begin, mark, strike
+from gridpress.engine.grade.step import FoundStep, begin, mark, strike
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.lanes import Lanes, load, merged, occupied, only
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
 from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_DIGITS, MAX_PEERS, NO_HOUSE, sees
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 _UNUSED = 1 << 20
 """The one candidate of the third cell of a pair, and the digit of no excluder."""
@@ -97,7 +97,7 @@ def _ways_with(search: Exclusion, one: int, seconds: int, thirds: int) -> Lanes:
 
 @kernel
 def _exclude(
-    board: Board, step: Step, search: Exclusion, first: int, second: int, third: int
+    board: Board, step: FoundStep, search: Exclusion, first: int, second: int, third: int
 ) -> bool:
     """For a pair, `third` repeats `second`."""
     tables, is_pair = board.tables, third == second
@@ -131,7 +131,7 @@ def _exclude(
 
 
 @kernel
-def _with_third(board: Board, step: Step, search: Exclusion, first: int, second: int) -> bool:
+def _with_third(board: Board, step: FoundStep, search: Exclusion, first: int, second: int) -> bool:
     """The third cell is an excluder of one of the first two."""
     for word in range(search.words):
         for bit in bits(search.excluders[first][word] | search.excluders[second][word]):
@@ -147,7 +147,7 @@ def _with_third(board: Board, step: Step, search: Exclusion, first: int, second:
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     search = _new_search()
     search.technique = technique
     for digit in range(MAX_DIGITS):

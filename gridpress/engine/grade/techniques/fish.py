@@ -4,17 +4,17 @@ Those N places serve the crossing lines, whose other cells lose the digit.
 """
 
 from gridpress.engine.board import Board, new_row
-from gridpress.engine.grade.step import Step, begin, mark_slots, strike_slots
+from gridpress.engine.grade.step import FoundStep, begin, mark_slots, strike_slots
 from gridpress.engine.grade.techniques.locked_sets import next_locked_set, small_sets, union
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.tables import COLUMN, ROW
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 
 @kernel
 def _fish(
-    board: Board, step: Step, technique: int, first_line: int, first_cover: int, digit: int
+    board: Board, step: FoundStep, technique: int, first_line: int, first_cover: int, digit: int
 ) -> bool:
     size = 2 if technique == Technique.X_WING else 3 if technique == Technique.SWORDFISH else 4
     places = new_row()
@@ -41,7 +41,7 @@ def _fish(
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     first_of, digits = board.tables.first_of, board.tables.digits
     for shape in range(COLUMN, ROW + 1):
         # The lines of a samurai are numbered grid by grid.

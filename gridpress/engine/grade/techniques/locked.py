@@ -5,16 +5,18 @@ without pencil marks: what is ruled out leaves the digit one place in a third ho
 """
 
 from gridpress.engine.board import Board, is_single
-from gridpress.engine.grade.step import Step, begin, mark_slots, strike_slots
+from gridpress.engine.grade.step import FoundStep, begin, mark_slots, strike_slots
 from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.lanes import load, occupied
 from gridpress.engine.tables import EXTRA, Crossing, slot_bit
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 
 @inline
-def _leaves_one_place(board: Board, step: Step, crossing: Crossing, third: int, digit: int) -> bool:
+def _leaves_one_place(
+    board: Board, step: FoundStep, crossing: Crossing, third: int, digit: int
+) -> bool:
     tables, left = board.tables, board.places[third][digit]
     for slot in bits(left):
         cell = tables.house_cells[third][slot]
@@ -26,7 +28,7 @@ def _leaves_one_place(board: Board, step: Step, crossing: Crossing, third: int, 
 
 
 @kernel
-def _place_directly(board: Board, step: Step, crossing: Crossing, digit: int) -> bool:
+def _place_directly(board: Board, step: FoundStep, crossing: Crossing, digit: int) -> bool:
     """Look for a third house, shaped like the first, that keeps one place outside the second."""
     tables = board.tables
     shape = tables.shapes[crossing.house]
@@ -44,7 +46,7 @@ def _place_directly(board: Board, step: Step, crossing: Crossing, digit: int) ->
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     tables = board.tables
     direct = technique <= Technique.DIRECT_CLAIMING
     start, stop = tables.box_crossing_count, tables.crossing_count

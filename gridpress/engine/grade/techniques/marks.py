@@ -4,15 +4,15 @@ That is easiest beside a digit that is placed, and hardest where two blanks have
 """
 
 from gridpress.engine.board import Board
-from gridpress.engine.grade.step import Step, begin, mark, strike
+from gridpress.engine.grade.step import FoundStep, begin, mark, strike
 from gridpress.engine.rules.relations import digits_of, supported
 from gridpress.engine.runtime.kernels import entry
 from gridpress.engine.tables import NO_HOUSE
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     relations = board.tables.relations
     for index in range(relations.count):
         relation = relations.all[index]

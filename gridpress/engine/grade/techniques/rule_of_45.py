@@ -5,13 +5,13 @@ cage, they split it in two parts, each with a sum of its own.
 """
 
 from gridpress.engine.board import Board
-from gridpress.engine.grade.step import Step
+from gridpress.engine.grade.step import FoundStep
 from gridpress.engine.grade.techniques.cages import report, strike_unfit
 from gridpress.engine.rules.sums import Remainder, empty_cells, fit, gather, new_remainder
 from gridpress.engine.runtime.bits import count
 from gridpress.engine.runtime.kernels import entry, inline
 from gridpress.engine.tables import NO_CAGE
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 _MOST_EMPTY = 4
 
@@ -26,7 +26,7 @@ def _is_in_one_cage(board: Board, rest: Remainder) -> bool:
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     sums, rest, fruitless = board.tables.sums, new_remainder(), board.memo.fruitless[technique]
     start, stop = sums.cage_count, sums.count
     if technique == Technique.RULE_OF_45 or technique == Technique.INNIES_AND_OUTIES:

@@ -1,16 +1,16 @@
 """Singles: a cell with one digit left, or a digit with one place left in a house."""
 
 from gridpress.engine.board import Board, lone_digits, singles_among
-from gridpress.engine.grade.step import Step, begin, mark
+from gridpress.engine.grade.step import FoundStep, begin, mark
 from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import entry, inline
 from gridpress.engine.runtime.lanes import WIDTH
 from gridpress.engine.tables import COLUMN, NO_HOUSE
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 
 @inline
-def _report(step: Step, technique: int, cell: int, digit: int, house: int) -> bool:
+def _report(step: FoundStep, technique: int, cell: int, digit: int, house: int) -> bool:
     begin(step, technique, 1 << digit, house)
     mark(step, cell)
     step.placed_cell, step.placed_digit = cell, digit
@@ -18,7 +18,7 @@ def _report(step: Step, technique: int, cell: int, digit: int, house: int) -> bo
 
 
 @inline
-def _full_house(board: Board, step: Step) -> bool:
+def _full_house(board: Board, step: FoundStep) -> bool:
     for start in range(0, board.tables.house_count, WIDTH):
         for offset in bits(singles_among(board.open_slots, start)):
             house = start + offset
@@ -29,7 +29,7 @@ def _full_house(board: Board, step: Step) -> bool:
 
 
 @inline
-def _hidden(board: Board, step: Step, technique: int, start: int, stop: int) -> bool:
+def _hidden(board: Board, step: FoundStep, technique: int, start: int, stop: int) -> bool:
     for first in range(start, stop, WIDTH):
         # Looking at all is quicker than stopping at a house that no processor can predict.
         houses = 0
@@ -44,7 +44,7 @@ def _hidden(board: Board, step: Step, technique: int, start: int, stop: int) -> 
 
 
 @inline
-def _naked(board: Board, step: Step, technique: int) -> bool:
+def _naked(board: Board, step: FoundStep, technique: int) -> bool:
     for start in range(0, board.tables.cell_count, WIDTH):
         for offset in bits(singles_among(board.candidates, start)):
             digit = lowest(board.candidates[start + offset])
@@ -53,7 +53,7 @@ def _naked(board: Board, step: Step, technique: int) -> bool:
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     if technique == Technique.FULL_HOUSE:
         return _full_house(board, step)
     first_line = board.tables.first_of[COLUMN]

@@ -5,19 +5,19 @@ only N places, which lose their other digits. Direct hidden: that leaves another
 """
 
 from gridpress.engine.board import Board, is_single, new_row
-from gridpress.engine.grade.step import Step, begin, mark_slots, strike_slots
+from gridpress.engine.grade.step import FoundStep, begin, mark_slots, strike_slots
 from gridpress.engine.grade.techniques import locked_sets
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.lanes import load, occupied
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 _NAKED = tuple(each.name.startswith("NAKED") for each in Technique)
 _SIZES = tuple({"PAIR": 2, "TRIPLE": 3}.get(each.name.split("_")[-1], 4) for each in Technique)
 
 
 @kernel
-def _naked(board: Board, step: Step, technique: int, house: int, size: int) -> bool:
+def _naked(board: Board, step: FoundStep, technique: int, house: int, size: int) -> bool:
     candidates = new_row()
     locked_sets.copy_candidates(board, house, candidates)
     eligible = locked_sets.small_sets(candidates, board.open_slots[house], size)
@@ -33,7 +33,7 @@ def _naked(board: Board, step: Step, technique: int, house: int, size: int) -> b
 
 
 @kernel
-def _place_directly(board: Board, step: Step, house: int, slots: int) -> bool:
+def _place_directly(board: Board, step: FoundStep, house: int, slots: int) -> bool:
     places = board.places[house]
     for digit in bits(occupied(load(places) & slots) & ~step.digits):
         if is_single(places[digit] & ~slots):
@@ -44,7 +44,7 @@ def _place_directly(board: Board, step: Step, house: int, slots: int) -> bool:
 
 
 @kernel
-def _hidden(board: Board, step: Step, technique: int, house: int, size: int) -> bool:
+def _hidden(board: Board, step: FoundStep, technique: int, house: int, size: int) -> bool:
     places = board.places[house]
     eligible = locked_sets.small_sets(places, occupied(load(places)), size)
     digits = locked_sets.next_locked_set(places, eligible, size, 0)
@@ -64,7 +64,7 @@ def _hidden(board: Board, step: Step, technique: int, house: int, size: int) -> 
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     size = _SIZES[technique]
     direct = technique <= Technique.DIRECT_HIDDEN_TRIPLE
     for house in range(board.tables.house_count):

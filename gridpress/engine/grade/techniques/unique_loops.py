@@ -17,7 +17,7 @@ from gridpress.engine.grade.step import (
     NAKED_SET,
     ONE_CELL,
     ONE_DIGIT,
-    Step,
+    FoundStep,
     begin,
     mark,
     strike,
@@ -30,7 +30,7 @@ from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.lanes import load, occupied, store
 from gridpress.engine.runtime.structs import Row, array, copy, local, struct, wide_array
 from gridpress.engine.tables import MAX_DIGITS, NO_HOUSE, shared_houses, slot_bit
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 _LONGEST = 2 * MAX_DIGITS
 _NONE_YET = 1 << 30
@@ -54,15 +54,15 @@ class Loop:
     """The guardians' other digits."""
     best: int
     """The rank of the easiest step so far: `tenths * _VARIANTS + variant`."""
-    draft: Step
-    easiest: Step
+    draft: FoundStep
+    easiest: FoundStep
 
 
 _new_loop = local(Loop)
 
 
 @kernel
-def _draft(loop: Loop) -> Step:
+def _draft(loop: Loop) -> FoundStep:
     technique = Technique.UNIQUE_RECTANGLE if loop.length == 4 else Technique.UNIQUE_LOOP
     begin(loop.draft, technique, loop.pair, NO_HOUSE)
     return loop.draft
@@ -209,7 +209,7 @@ def _has(loop: Loop, cell: int) -> bool:
 
 
 @entry
-def find(board: Board, step: Step, _technique: int) -> bool:
+def find(board: Board, step: FoundStep, _technique: int) -> bool:
     loop = _new_loop()
     loop.best = _NONE_YET
     for cell in range(board.tables.cell_count):

@@ -5,18 +5,18 @@ and must be seen too.
 """
 
 from gridpress.engine.board import Board, is_single
-from gridpress.engine.grade.step import Step, begin, mark, strike_where_all_seen
+from gridpress.engine.grade.step import FoundStep, begin, mark, strike_where_all_seen
 from gridpress.engine.runtime.bits import count
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import array, local
 from gridpress.engine.tables import MAX_PEERS, NO_HOUSE
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 _new_peer_list = local(array(MAX_PEERS))
 
 
 @kernel
-def _around(board: Board, step: Step, technique: int, pivot: int) -> bool:
+def _around(board: Board, step: FoundStep, technique: int, pivot: int) -> bool:
     digits = board.candidates[pivot]
     about = board.tables.cells[pivot]
     wings = _new_peer_list()
@@ -42,7 +42,7 @@ def _around(board: Board, step: Step, technique: int, pivot: int) -> bool:
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     size = 2 if technique == Technique.XY_WING else 3
     for pivot in range(board.tables.cell_count):
         if count(board.candidates[pivot]) == size and _around(board, step, technique, pivot):

@@ -7,7 +7,7 @@ from gridpress.formats.entries import Choices
 from gridpress.formats.guessing.in_rows.rows import RULERS, Row
 from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid, grid_of_rows
 from gridpress.formats.stated import Stated
-from gridpress.solving import solution_count
+from gridpress.grading.grade import solution_count
 
 BETWEEN_SPACERS = (0, 1, 2, 4, 5, 6, 8, 9, 10)
 """The rows or columns of a grid that has an empty one between its boxes."""

@@ -4,8 +4,8 @@ import pytest
 
 import gridpress
 from gridpress.engine.solver import Solver
+from gridpress.puzzle.grid import to_values
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import to_values
 from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, C_SOLVED, SAMPLES, A, B, C, block
 from tests.gridpress.formats.test_kinds import example
 

@@ -12,7 +12,8 @@ from PIL import Image
 import gridpress
 from app.cli.files.export import _warn_of_whole_claim
 from gridpress.puzzle.kinds import KINDS
-from models.stock.puzzles import Selection, count_puzzles
+from models.stock.puzzles import count_puzzles
+from models.stock.selection import Selection
 from tests.gridpress.formats.examples import A, B, C, Reading, matrix, puzzles_in
 from tests.gridpress.formats.test_kinds import example
 

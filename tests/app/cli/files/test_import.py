@@ -11,7 +11,8 @@ from sqlalchemy import text
 
 import gridpress
 from app.processes import parallel
-from models.stock.puzzles import Selection, stream_puzzles
+from models.stock.puzzles import stream_puzzles
+from models.stock.selection import Selection
 from tests.conftest import GRIDPRESS
 from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, SAMPLES, A, B, C
 from tests.newsroom import write_publication

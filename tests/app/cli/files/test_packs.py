@@ -12,7 +12,8 @@ from pypdfium2 import PdfDocument
 
 from app.actions.exporting import Pack, export_puzzles
 from app.actions.packing import Destination
-from models.stock.puzzles import Selection, count_puzzles
+from models.stock.puzzles import count_puzzles
+from models.stock.selection import Selection
 from publishing.pages import worksheets
 from tests.gridpress.formats.examples import puzzles_in
 from tests.gridpress.formats.test_hints import replayed

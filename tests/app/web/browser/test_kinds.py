@@ -7,9 +7,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import gridpress
-from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.grid import SHAPES, Grid
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.symbols import SHAPES
 from publishing.drawing.shapes import SHAPE_WIDTH
 from tests.app.web.browser.reader import Reader, on_the_desktop, on_the_phone
 

@@ -5,8 +5,8 @@ from itertools import accumulate
 
 import pytest
 
-from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.ratings import LEVELS
 from publishing.drawing.fonts import standard_typeface
 from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.pages.layout.copy import Answer, Copy

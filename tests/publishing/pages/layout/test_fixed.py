@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from gridpress.grading.levels import LEVELS
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.ratings import LEVELS
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Text
 from publishing.languages.captions import LANGUAGES

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 import gridpress
-from gridpress.grading.explaining import steps_of
+from gridpress.grading.steps import steps_of
 from gridpress.puzzle.grid import Grid
 from publishing.pages.layout.steps import Role, other_marks, step_figure
 

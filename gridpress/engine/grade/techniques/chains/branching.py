@@ -7,13 +7,13 @@ being true and being false (a double chain). The proof with the fewest nodes is 
 
 from gridpress.engine.board import Board
 from gridpress.engine.grade.graph import MAX_NODES, Graph, pair, unpair
-from gridpress.engine.grade.step import Step, begin
+from gridpress.engine.grade.step import FoundStep, begin
 from gridpress.engine.grade.techniques.chains import following, links
 from gridpress.engine.grade.techniques.chains.trace import cost_of, rests_on
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, array, local, struct
 from gridpress.engine.tables import NO_HOUSE
-from gridpress.grading.techniques import Technique
+from gridpress.puzzle.ratings import Technique
 
 DOUBLE, CELL, REGION, CONTRADICTION = range(1, 5)
 """The forms of proof, in the order of preference among those with equally many nodes."""
@@ -147,7 +147,7 @@ def _rules_of(technique: int) -> int:
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     graph, search = links.build(board), _new_search()
     search.rules, search.rank, search.stamp = _rules_of(technique), links.NO_CHAIN, 0
     graph.derived.start[0] = 0

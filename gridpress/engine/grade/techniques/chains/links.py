@@ -2,7 +2,7 @@
 
 from gridpress.engine.board import Board
 from gridpress.engine.grade.graph import OWN_CELL, Graph, Proof
-from gridpress.engine.grade.step import Step, strike
+from gridpress.engine.grade.step import FoundStep, strike
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import load, occupied
@@ -97,7 +97,7 @@ def extra_for(nodes: int) -> int:
 
 
 @kernel
-def conclude(board: Board, step: Step, node: int) -> None:
+def conclude(board: Board, step: FoundStep, node: int) -> None:
     cell, digit = board.graph.cell_of[node >> 1], board.graph.digit_of[node >> 1]
     if node & 1:
         step.placed_cell, step.placed_digit = cell, digit

@@ -7,7 +7,7 @@ a candidate elsewhere that sees its digit in both roles is removed.
 
 from gridpress.engine.board import Board
 from gridpress.engine.grade.graph import MAX_CANDIDATES, PLAIN, pair, unpair
-from gridpress.engine.grade.step import Step, begin, strike
+from gridpress.engine.grade.step import FoundStep, begin, strike
 from gridpress.engine.grade.techniques.chains.hops import MIXED, X_LINKS, list_hops
 from gridpress.engine.grade.techniques.chains.links import (
     NO_CHAIN,
@@ -21,7 +21,7 @@ from gridpress.engine.grade.techniques.chains.links import (
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
 from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_DIGITS, NO_HOUSE
-from gridpress.grading.techniques import LOWEST, Technique
+from gridpress.puzzle.ratings import LOWEST, Technique
 
 _NEVER = -1
 _CYCLES = (_NEVER, int(Technique.X_CYCLE), int(Technique.Y_CYCLE), int(Technique.MIXED_CYCLE))
@@ -67,7 +67,7 @@ def _walk_back(search: ChainFinder, start: int, last_true: int, last_false: int)
 
 
 @kernel
-def _cycle_victims(board: Board, step: Step, search: ChainFinder, record: bool) -> bool:
+def _cycle_victims(board: Board, step: FoundStep, search: ChainFinder, record: bool) -> bool:
     """Whether the path, as a cycle, removes anything. With `record`, note what in the step."""
     graph, cells = board.graph, board.tables.cells
     words = (board.tables.cell_count + 63) >> 6
@@ -96,7 +96,7 @@ def _cycle_victims(board: Board, step: Step, search: ChainFinder, record: bool) 
 
 
 @kernel
-def _keep(board: Board, step: Step, search: ChainFinder, technique: int) -> None:
+def _keep(board: Board, step: FoundStep, search: ChainFinder, technique: int) -> None:
     search.best = _rank(technique, search.length)
     begin(step, technique, 0, NO_HOUSE)
     step.extra = extra_for(search.length)
@@ -108,7 +108,7 @@ def _keep(board: Board, step: Step, search: ChainFinder, technique: int) -> None
 
 
 @kernel
-def _try_cycle(board: Board, step: Step, search: ChainFinder, technique: int) -> None:
+def _try_cycle(board: Board, step: FoundStep, search: ChainFinder, technique: int) -> None:
     for index in range(2, search.length, 2):
         if search.path[index] == search.path[0]:
             return
@@ -118,7 +118,9 @@ def _try_cycle(board: Board, step: Step, search: ChainFinder, technique: int) ->
 
 
 @kernel
-def _search_from(board: Board, step: Step, search: ChainFinder, start: int, links: int) -> None:
+def _search_from(
+    board: Board, step: FoundStep, search: ChainFinder, start: int, links: int
+) -> None:
     graph = board.graph
     hops = graph.derived
     stamp = search.stamp = search.stamp + 1
@@ -153,7 +155,7 @@ def _search_from(board: Board, step: Step, search: ChainFinder, start: int, link
 
 
 @entry
-def find(board: Board, step: Step, _technique: int) -> bool:
+def find(board: Board, step: FoundStep, _technique: int) -> bool:
     graph = build(board)
     search: ChainFinder = _new_search()
     search.best, search.stamp = NO_CHAIN, 0

@@ -6,7 +6,7 @@ to see that a puzzle needs nothing harder.
 
 from gridpress.engine.board import Board
 from gridpress.engine.grade.graph import Graph, unpair
-from gridpress.engine.grade.step import Step, begin, strike
+from gridpress.engine.grade.step import FoundStep, begin, strike
 from gridpress.engine.grade.techniques.chains.hops import MIXED, list_hops
 from gridpress.engine.grade.techniques.chains.links import build
 from gridpress.engine.runtime.kernels import entry, inline
@@ -41,7 +41,7 @@ def _spread(graph: Graph, reach: Reach) -> bool:
 
 
 @entry
-def find(board: Board, step: Step, technique: int) -> bool:
+def find(board: Board, step: FoundStep, technique: int) -> bool:
     graph, reach = build(board), _new_reach()
     if graph.count > _MOST_CANDIDATES:
         return False

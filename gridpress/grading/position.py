@@ -1,16 +1,21 @@
-"""A grid in the middle of a solve, with its pencil marks."""
+"""A grid in the middle of a solve, with its pencil marks, and the singles that stand in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Self
 
 from gridpress.engine.grade.moves import Move
 from gridpress.engine.solver import solver_for
-from gridpress.puzzle.constraints import Constraints
+from gridpress.puzzle.constraints import Constraints, Shape
+from gridpress.puzzle.difficulty import techniques_for
+from gridpress.puzzle.ratings import Technique
 
 Pairs = tuple[tuple[int, int], ...]
 """Candidates, each as a cell and a digit from 1."""
+
+
+Cells = tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,3 +94,52 @@ def _surroundings(
             seen[cell].update(cage.cells)
     peers = (frozenset(others - {cell}) for cell, others in enumerate(seen))
     return tuple(map(tuple, houses_of)), tuple(peers)
+
+
+def singles(position: Position) -> Iterator[Move]:
+    """The last cell of a house or of a cage, then hidden singles, then naked ones."""
+    constraints, values, candidates = position.constraints, position.values, position.candidates
+    for number, house in enumerate(constraints.houses):
+        empty = [cell for cell in house.cells if not values[cell]]
+        if len(empty) == 1:
+            yield _single(Technique.FULL_HOUSE, empty[0], min(candidates[empty[0]]), number)
+    for number, cage in enumerate(constraints.cages):
+        empty = [cell for cell in cage.cells if not values[cell]]
+        if len(empty) == 1:
+            left = cage.sum - sum(values[cell] for cell in cage.cells)
+            move = _single(Technique.CAGE_REMAINDER, empty[0], left)
+            yield replace(move, variant=number, total=left, values=())
+    for number, house in enumerate(constraints.houses):
+        once, twice = set[int](), set[int]()
+        for cell in house.cells:
+            twice |= once & candidates[cell]
+            once |= candidates[cell]
+        for value in sorted(once - twice):
+            is_box = house.shape is Shape.BOX
+            technique = Technique.HIDDEN_SINGLE_BOX if is_box else Technique.HIDDEN_SINGLE_LINE
+            yield _single(technique, position.places([number], value)[0], value, number)
+    is_naked = Technique.NAKED_SINGLE in techniques_for(constraints.kind)
+    for cell, own in enumerate(candidates):
+        if len(own) == 1:
+            yield _single(
+                Technique.NAKED_SINGLE if is_naked else Technique.LAST_CANDIDATE, cell, *own
+            )
+
+
+def _single(technique: Technique, cell: int, value: int, *houses: int) -> Move:
+    placement = (cell, value)
+    return Move(
+        technique,
+        technique.lowest,
+        cells=(cell,),
+        values=(value,),
+        houses=houses,
+        placement=placement,
+    )
+
+
+def is_single(position: Position, cell: int, value: int) -> bool:
+    """Whether the candidate is the last of its cell, or of its digit in a house."""
+    return len(position.candidates[cell]) == 1 or any(
+        len(position.places([house], value)) == 1 for house in position.houses_of[cell]
+    )

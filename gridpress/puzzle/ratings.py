@@ -1,16 +1,16 @@
-"""The solving techniques and their ratings, on the scale of Sudoku Explainer 1.2.1.
+"""The rating scale: the solving techniques, what each is rated, and the levels that are its bands.
 
-It knows no cages or marks. Their techniques are rated by the level at which setters ask for them.
+The scale is that of Sudoku Explainer 1.2.1, which knows no cages or marks. Their techniques are
+rated by the level at which setters ask for them.
+
+Outside the engine, kernels import this module alone, and any edit to it compiles them again. So it
+imports nothing of ours.
 """
 
-import re
+from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
+from functools import lru_cache
 from typing import Self
-
-from gridpress.errors import RequestError
-from gridpress.puzzle.kinds import Kind
-from gridpress.puzzle.marks import BETWEEN_CELLS
 
 BEYOND = 95
 """The least rating, in tenths, of a puzzle that these techniques cannot finish."""
@@ -107,28 +107,31 @@ WITH_MARKS = frozenset(
 )
 
 
-@cache
-def techniques_for(kind: Kind) -> tuple[Technique, ...]:
-    """Those that a solve of this kind may use, from the easiest."""
-    has_sums, has_relations = (
-        kind.brings == "cages",
-        not BETWEEN_CELLS.keys().isdisjoint(kind.marks),
-    )
-    left_out = set(() if has_sums else WITH_SUMS) | set(() if has_relations else WITH_MARKS)
-    if "white" not in kind.marks:
-        left_out.add(Technique.MISSING_DOT)
-    # Sums and signs cannot be worked without pencil marks, in which a naked single is plain to see.
-    left_out.add(Technique.NAKED_SINGLE if has_sums or has_relations else Technique.LAST_CANDIDATE)
-    # Swapping two digits keeps the houses of one grid, but not a sum, a mark or another grid.
-    if has_sums or kind.marks or len(kind.grids) > 1:
-        left_out |= UNIQUENESS
-    return tuple(each for each in Technique if each not in left_out)
+TOP_RATING = 12.0
+"""Above every rating that the grader can give."""
 
 
-def technique_named(name: str) -> Technique:
-    """Letter case, spaces and hyphens make no difference."""
-    letters = re.sub(r"[\s_-]", "", str(name).upper())
-    for technique in Technique:
-        if technique.name.replace("_", "") == letters:
-            return technique
-    raise RequestError.unknown("technique", name, (each.label for each in Technique))
+@dataclass(frozen=True, slots=True)
+class Level:
+    name: str
+    ratings: tuple[float, float]
+
+
+LEVELS = (
+    Level("beginner", (1.0, 1.2)),
+    Level("easy", (1.3, 1.5)),
+    Level("medium", (1.6, 2.5)),
+    Level("hard", (2.6, 4.0)),
+    Level("expert", (4.1, 6.2)),
+    Level("diabolical", (6.3, 7.9)),
+    Level("extreme", (8.0, TOP_RATING)),
+)
+
+
+LEVELS_OF_SEVERAL_STEPS = ("easy", "medium", "hard")
+"""Where a single step of the level would be one bottleneck in a long fill-in."""
+
+
+@lru_cache
+def level_of(rating: float) -> Level:
+    return next(level for level in LEVELS if rating <= level.ratings[1])

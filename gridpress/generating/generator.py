@@ -1,34 +1,43 @@
-"""The generator as Python sees it, set up for one request and one random stream."""
+"""The engine's generator, set up for one request and one random stream."""
 
 from gridpress.engine import search
 from gridpress.engine.generate import cages, patterns, steering
+from gridpress.engine.generate.cages import Caging
 from gridpress.engine.generate.dig import fill_grid
 from gridpress.engine.generate.goal import ANY_TECHNIQUE, Goal, find_verdict
-from gridpress.engine.generate.killers import cages_from, caging_for
 from gridpress.engine.generate.overlaps import cells_to_leave_blank
 from gridpress.engine.generate.regions import draw_regions
-from gridpress.engine.generate.scattering import pays_for, set_scattering
+from gridpress.engine.generate.scattering import set_scattering
 from gridpress.engine.generate.screens import set_screen
 from gridpress.engine.generate.small_singles import MOST_CELLS
-from gridpress.engine.grade.editing import brief
 from gridpress.engine.grade.ladder import Ladder
-from gridpress.engine.lowering import lower
+from gridpress.engine.lowering import brief, lower
 from gridpress.engine.runtime.kernels import EntryPoint
 from gridpress.engine.runtime.structs import Window, allocate
 from gridpress.engine.solver import Grade, GradeReader
-from gridpress.engine.tables import BOX
+from gridpress.engine.tables import BOX, Tables
 from gridpress.generating.request import Request
-from gridpress.grading.techniques import Technique, technique_named, techniques_for
-from gridpress.puzzle.constraints import Constraints
+from gridpress.puzzle.cages import Cage
+from gridpress.puzzle.constraints import Constraints, sample_of
+from gridpress.puzzle.difficulty import technique_named, techniques_for
 from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.kinds import SYMBOLS, kind_named
 from gridpress.puzzle.marks import marks_of
-from gridpress.puzzle.patterns import mask_of
-from gridpress.puzzle.samples import sample_of
-from gridpress.puzzle.symbols import SYMBOLS
-from gridpress.puzzle.symmetry import groups
+from gridpress.puzzle.patterns import groups, images, mask_of
+from gridpress.puzzle.ratings import Technique, level_of
 
 _MENDS = 8
+
+
+# By level: the merges before a layout is first graded, and the most cells of a merged cage.
+_CAGE_STYLES = {
+    "beginner": (0, 4),
+    "easy": (2, 4),
+    "medium": (6, 5),
+    "hard": (8, 6),
+    "expert": (7, 7),
+    "diabolical": (12, 7),
+}
 
 
 def main_kernel(request: Request) -> EntryPoint[..., bool]:
@@ -63,7 +72,7 @@ class PuzzleGenerator:
             self._attempt.groups[self._attempt.group_count][: len(group)] = group
             self._attempt.group_count += 1
         self._aim(self._goal, request)
-        if pays_for(request):
+        if _scattering_pays(request):
             set_scattering(self._attempt.scattering, self._groups)
         ladder = Ladder(dig.grader, techniques_for(kind))
         while ladder.climb(self._goal.ceiling):
@@ -71,7 +80,7 @@ class PuzzleGenerator:
         is_easy = self._goal.ceiling < Technique.DIRECT_POINTING.lowest
         dig.has_only_singles = is_easy and not kind.marks
         set_screen(self._goal.screen, kind, *request.tenths)
-        self._caging = caging_for(request, self._tables) if kind.brings == "cages" else None
+        self._caging = _caging_for(request, self._tables) if kind.brings == "cages" else None
         self._walk = _walk_on(mask_of(request.pattern)) if request.pattern else None
         self._edited: bool | None = None
         self._shared_rules = None if kind.brings else sample_of(kind)
@@ -137,7 +146,7 @@ class PuzzleGenerator:
     def _own_rules(self) -> Constraints:
         kind, tables = self._kind, self._tables
         if kind.brings == "cages":
-            return Constraints(kind, cages=cages_from(self._cage_of.read(), self._solution.read()))
+            return Constraints(kind, cages=_cages_from(self._cage_of.read(), self._solution.read()))
         if kind.brings == "marks":
             # A clue needs no mark to say that it is odd or even.
             shown = (m for m in self._marks if len(m.cells) > 1 or not self._dig.clues[m.cells[0]])
@@ -151,3 +160,30 @@ def _walk_on(mask: str) -> patterns.Walk:
     walk.cells[: len(mask)] = sorted(range(len(mask)), key=lambda cell: mask[cell] == ".")
     walk.clue_count = mask.count("x")
     return walk
+
+
+def _caging_for(request: Request, tables: Tables) -> Caging:
+    caging, ways = allocate(Caging), images(request.symmetry, kind_named(request.kind))
+    caging.image_count = len(ways)
+    for row, image in zip(caging.images, ways, strict=False):
+        row[:] = image
+    merges, caging.largest = _CAGE_STYLES[level_of(request.ratings[0]).name]
+    caging.merges = merges // len(ways)
+    if request.tenths[1] < Technique.WIDE_RULE_OF_45.lowest:
+        tables.sums.area_count = tables.house_count  # No solve could use the wider ones.
+    return caging
+
+
+def _cages_from(cage_of: bytes, solution: bytes) -> tuple[Cage, ...]:
+    cells: list[list[int]] = [[] for _ in range(max(cage_of) + 1)]
+    totals = [0] * len(cells)
+    for cell, cage in enumerate(cage_of):
+        cells[cage].append(cell)
+        totals[cage] += solution[cell]
+    return tuple(map(Cage, map(tuple, cells), totals))
+
+
+def _scattering_pays(request: Request) -> bool:
+    """With few clues it finds less. Without symmetry, grading outweighs the digs that it saves."""
+    is_rare = request.kind == "classic" and request.level in ("expert", "extreme")
+    return is_rare and request.has_usual_clues and request.symmetry != "none"

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from gridpress.engine.solver import solver_for
 from gridpress.puzzle.constraints import Constraints
-from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.grid import Grid, to_text
 from gridpress.puzzle.kinds import Kind
 from gridpress.puzzle.marks import ON_A_CELL, mark_on
-from gridpress.puzzle.symbols import to_text
-from gridpress.puzzle.symmetry import images
+from gridpress.puzzle.patterns import images
 
 T = TypeVar("T")
 

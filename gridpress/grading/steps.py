@@ -1,22 +1,34 @@
-"""What there is to draw for a step. Its captions speak of these parts, and need no notation."""
+"""A solve, step by step: each step in words, and what there is to draw for it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import lru_cache
 from typing import Any
 
 from gridpress.engine.grade.moves import Move
-from gridpress.grading.reasoning.arithmetic import reckoning_of
-from gridpress.grading.reasoning.position import Pairs, Position
-from gridpress.grading.reasoning.rework import (
+from gridpress.engine.solver import solver_for
+from gridpress.grading.grade import only_solution
+from gridpress.grading.phrases import Catalogue, Phrases, catalogue_for, highlighted_by
+from gridpress.grading.position import Cells, Pairs, Position
+from gridpress.grading.reasons import effect, reason
+from gridpress.grading.rework import (
     BY_45,
     EXCLUSIONS,
     HIDDEN_SETS,
     IN_A_CAGE,
     LOCKED,
+    reckoning_of,
+    rework,
 )
-from gridpress.grading.techniques import WITH_MARKS, WITH_SUMS, Technique
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.ratings import WITH_MARKS, WITH_SUMS, Technique
 
-Cells = tuple[int, ...]
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    cell: str
+    """Row and column, such as `r4c7`."""
+    digit: int
+    """From 1 to the size of the grid, whatever the symbols."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +45,10 @@ class Link:
 
 @dataclass(frozen=True, slots=True)
 class Picture:
-    """Cells count from 0, row by row. A candidate is a cell and a digit from 1."""
+    """What there is to draw for a step. Its captions speak of these parts, and need no notation.
+
+    Cells count from 0, row by row. A candidate is a cell and a digit from 1.
+    """
 
     values: tuple[int, ...] = ()
     """Before the step, the digit in each cell, or 0."""
@@ -71,7 +86,79 @@ def _link_as_dict(link: Link) -> dict[str, Any]:
     return {"cell": link.cell, "digit": link.digit, "holds": link.holds, "grounds": [*link.grounds]}
 
 
-def picture_of(move: Move, position: Position) -> Picture:
+@dataclass(frozen=True, slots=True)
+class Step:
+    technique: str
+    rating: float
+    cells: tuple[str, ...]
+    """The cells of the pattern."""
+    houses: tuple[str, ...]
+    placements: tuple[Candidate, ...]
+    removals: tuple[Candidate, ...]
+    text: str
+    """The reasoning and its effect, in plain words."""
+    name: str = ""
+    """The technique's name, for readers."""
+    caption: str = ""
+    """The reasoning as it reads beside the picture, with no notation."""
+    conclusion: str = ""
+    """The effect, in the same way."""
+    picture: Picture = field(default=Picture(), repr=False)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields, ready for JSON."""
+        return as_json(self)
+
+
+def as_json(record: Any) -> dict[str, Any]:
+    """The fields of a step or a hint."""
+    return {each.name: _plain(getattr(record, each.name)) for each in fields(record)}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    if isinstance(value, Step | Picture):
+        return value.as_dict()
+    return asdict(value) if isinstance(value, Candidate) else value
+
+
+def steps_of(clues: Grid, language: str = "en") -> list[Step]:
+    catalogue = catalogue_for(language)
+    only_solution(clues)
+    steps, position = [], Position.start(clues.constraints, clues.values)
+    for move in solver_for(clues.constraints).moves(clues.values):
+        steps.append(step_of(move, position, clues, catalogue))
+        position = position.after(move)
+    return steps
+
+
+def step_of(move: Move, position: Position, grid: Grid, catalogue: Catalogue) -> Step:
+    constraints = grid.constraints
+
+    def candidates(*pairs: tuple[int, int]) -> tuple[Candidate, ...]:
+        return tuple(Candidate(constraints.cell_name(cell), value) for cell, value in pairs)
+
+    # Working it again finds what it rests on. Its effect stays the one that was taken.
+    move = replace(rework(move, position) or move, removals=move.removals)
+    text = Phrases(move, position, grid.alphabet, catalogue.text)
+    caption = replace(text, messages=catalogue.caption)
+    return Step(
+        technique=move.technique.label,
+        rating=move.tenths / 10,
+        cells=tuple(map(constraints.cell_name, move.cells)),
+        houses=tuple(constraints.houses[house].name for house in move.houses + move.covers),
+        placements=candidates(move.placement) if move.placement else (),
+        removals=candidates(*move.removals),
+        text=f"{reason(text)} {effect(text)}",
+        name=catalogue.names[move.technique.label],
+        caption=reason(caption),
+        conclusion=effect(caption),
+        picture=_picture_of(move, position),
+    )
+
+
+def _picture_of(move: Move, position: Position) -> Picture:
     constraints, technique = position.constraints, move.technique
     houses, struck = move.houses, move.removals
     if move.placement and technique in LOCKED | HIDDEN_SETS:
@@ -104,12 +191,6 @@ def picture_of(move: Move, position: Position) -> Picture:
 @lru_cache(maxsize=4096)
 def _in_order(digits: frozenset[int]) -> tuple[int, ...]:
     return tuple(sorted(digits))
-
-
-def highlighted_by(move: Move) -> Cells:
-    if move.branches:
-        return tuple(dict.fromkeys(branch[0].cell for branch in move.branches))
-    return move.cells[:1] if move.technique in WITH_MARKS else move.cells
 
 
 def _circled(move: Move, position: Position) -> Pairs:
