@@ -6,5 +6,6 @@ GRADER_VERSION = 1
 ENGINE_VERSION = 2
 """Raise it when any seed would give other puzzles, or when `GRADER_VERSION` rises.
 
-Saved practice games keep only a seed, so plain puzzles up to hard must never change.
+A practice game's address may hold only a seed, which stands for a plain puzzle up to hard. Those
+of the kinds that have such addresses in readers' browsers must not change.
 """

@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 
 from sqlalchemy import Connection, Engine
 
-from app.actions.practice import Practice
+from app.actions.playing import Practice
 from gridpress.errors import RequestError
 from gridpress.puzzle.record import Puzzle
 from models.publishing.books import entries_of

@@ -1,12 +1,16 @@
-"""A grid as a page draws it, and as its scripts need it."""
+"""Grids, steps, hints and games, as a page draws them and as its scripts need them."""
 
-import hashlib
-import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
+from fastapi import Request, Response
+
+from app.actions.playing import LEVELS_BY_KIND, Aid, Game, Practice, Progress, identity_of
+from app.web.pages import page
+from gridpress.grading.hints import Hint
+from gridpress.grading.steps import Step
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.marks import BETWEEN_CELLS, ON_A_CELL
@@ -19,7 +23,16 @@ from publishing.pages.layout.figure import (
     Point,
     figure_of,
 )
-from publishing.pages.layout.steps import pencil_room
+from publishing.pages.layout.steps import (
+    BADGE_RADIUS,
+    RING_RADIUS,
+    Pencilled,
+    Role,
+    StepFigure,
+    frame_of,
+    pencil_room,
+    step_figure,
+)
 
 # The room that a cage's outline leaves for each digit of its sum, and below the sum.
 _SUM_WIDTH, _SUM_HEIGHT = 0.125, 0.19
@@ -28,7 +41,7 @@ _QUARTER = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Board:
+class PageBoard:
     grid: Grid
     figure: Figure
 
@@ -87,19 +100,9 @@ class Board:
         }
 
 
-def board_of(grid: Grid) -> Board:
+def board_of(grid: Grid) -> PageBoard:
     """Refuses a cage in pieces."""
-    return Board(grid, figure_of(grid.constraints))
-
-
-def identity_of(grid: Grid) -> str:
-    """What tells a puzzle from the others of its kind, in saved games and in a reader's requests.
-
-    That is its clues, followed by a digest of any cages or marks, as there may be no clue at all.
-    """
-    own = grid.constraints.cages or grid.constraints.marks
-    digest = hashlib.sha256(json.dumps(own).encode()).hexdigest()[:16]
-    return f"{grid.standard} {digest}" if own else grid.standard
+    return PageBoard(grid, figure_of(grid.constraints))
 
 
 def _marks(constraints: Constraints) -> dict[str, Any]:
@@ -130,3 +133,77 @@ def _circles(centres: Iterable[Point], radius: float) -> str:
     return "".join(
         f"M{x - radius:g} {y:g}{arc} {2 * radius} 0{arc} {-2 * radius} 0z" for x, y in centres
     )
+
+
+def step_data(constraints: Constraints, step: Step) -> dict[str, Any]:
+    """The figure stands for the picture, which would repeat every candidate at every step."""
+    record = {name: value for name, value in step.as_dict().items() if name != "picture"}
+    return record | {"figure": _figure_data(step_figure(constraints, step))}
+
+
+def hint_data(constraints: Constraints, hint: Hint) -> dict[str, Any]:
+    """With `pages`, which unfold it: where to look, then each step, and only then the digit."""
+    cell = next(n for n in range(len(constraints.cells)) if constraints.cell_name(n) == hint.cell)
+    pages: list[dict[str, Any]] = [{"text": hint.look, "figure": {"area": hint.area}}]
+    gone: list[Pencilled] = []
+    for step in hint.steps:
+        text = step.caption if step.placements else f"{step.caption} {step.conclusion}"
+        figure = _for_a_hint(step_figure(constraints, step))
+        data = _figure_data(figure)
+        # The reader's own marks may still have what an earlier step struck, and this one builds on.
+        cells = {*figure.area, *figure.highlighted, *(mark.cell for mark in figure.marks)}
+        data["marks"] += [mark._asdict() | {"role": "gone"} for mark in gone if mark.cell in cells]
+        gone += (mark for mark in figure.marks if mark.role is Role.STRUCK)
+        pages.append({"name": step.name, "text": text, "figure": data})
+    answer = {"framed": frame_of(constraints, cell), "answer": (cell, hint.digit)}
+    pages.append({"text": hint.conclusion, "figure": pages[-1]["figure"] | answer})
+    return hint.as_dict() | {"pages": pages}
+
+
+def _for_a_hint(figure: StepFigure) -> StepFigure:
+    """With only the candidates that it argues from. A single has none, and keeps its digit back."""
+    marked = [mark for mark in figure.marks if mark.role is not Role.PLAIN]
+    pattern = {*figure.highlighted, *(mark.cell for mark in marked if mark.role is not Role.STRUCK)}
+    marks = (mark for mark in figure.marks if mark.cell in pattern or mark.role is Role.STRUCK)
+    is_single = all(mark.role is Role.PLACED for mark in marked)
+    return replace(figure, framed=(), marks=() if is_single else tuple(marks))
+
+
+def _figure_data(figure: StepFigure) -> dict[str, Any]:
+    """As `static/board/step.js` draws it."""
+    return {
+        "covers": figure.covers,
+        "area": figure.area,
+        "highlighted": figure.highlighted,
+        "outlines": figure.outlines,
+        "framed": figure.framed,
+        "rings": figure.rings,
+        "arrows": [arrow._asdict() for arrow in figure.arrows],
+        "marks": [mark._asdict() for mark in figure.marks],
+        "lines": [index for index, label in enumerate(figure.lines) if label.named],
+        "boxes": [label._asdict() for label in figure.boxes],
+        "sizes": {"pitch": figure.pitch, "badge": BADGE_RADIUS, "ring": RING_RADIUS},
+    }
+
+
+def game_page(request: Request, game: Game, template: str, **values: Any) -> Response:
+    style = game.house_style
+    return page(
+        request,
+        template,
+        publication=style,
+        words=style.captions.player,
+        board=board_of(game.clues),
+        title=style.title_for(game.clues),
+        rules=style.rules_for(game.clues),
+        level=game.level,
+        next_practice=Practice.like(game.clues.kind, game.level),
+        practice_levels=LEVELS_BY_KIND,
+        **values,
+    )
+
+
+def aid_data(game: Game, aid: Aid, progress: Progress) -> dict[str, Any]:
+    wrong, hint = game.give(aid, progress)
+    shown = hint and hint_data(game.clues.constraints, hint)
+    return {"wrong": wrong} | ({"hint": shown} if aid == "hint" else {})

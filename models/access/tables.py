@@ -56,3 +56,10 @@ sent_forms = sa.Table(
     sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False),
     info={"backed_up": False},
 )
+
+signing_keys = sa.Table(
+    "signing_keys",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("secret", sa.Text, nullable=False),
+)

@@ -1,16 +1,18 @@
 """Tokens: named secrets for the API and the desk, of which only a digest is kept."""
 
 import hashlib
+import hmac
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from gridpress.errors import RequestError
-from models.access.tables import tokens
+from models.access.tables import signing_keys, tokens
 from models.publishing.publications import require_publications
 from models.refusals import NotFoundError
 
@@ -105,3 +107,17 @@ def use_token(connection: Connection, which: ColumnElement[bool]) -> Token | Non
     if row[0]:
         connection.execute(update(tokens).where(_c.id == row.id).values(last_used_at=func.now()))
     return Token(*row[1:])
+
+
+def signature_of(engine: Engine, text: str) -> str:
+    """Only this installation can make it."""
+    return hmac.digest(_signing_key(engine).encode(), text.encode(), "sha256")[:10].hex()
+
+
+@lru_cache(maxsize=1)
+def _signing_key(engine: Engine) -> str:
+    """It is made when it is first needed, so that a backup can be restored into a new database."""
+    with engine.begin() as connection:
+        made = insert(signing_keys).values(id=1, secret=new_secret())
+        connection.execute(made.on_conflict_do_nothing())
+        return str(connection.scalar(select(signing_keys.c.secret)))

@@ -5,9 +5,8 @@ from typing import Annotated, Any
 from babel.dates import format_skeleton
 from fastapi import APIRouter, Depends, Request, Response
 
-from app.actions.practice import LEVELS_BY_KIND, Practice
-from app.web.boards import board_of
-from app.web.games import Aid, Game, Position
+from app.actions.playing import LEVELS_BY_KIND, Aid, Game, Practice, Progress
+from app.web.boards import aid_data, board_of, game_page
 from app.web.pages import page, see_other
 from app.web.public.caching import cacheable
 from app.web.site import ThisSite
@@ -89,9 +88,12 @@ async def own_look(request: Request, site: ThisSite, paper: ThisPaper, name: str
     return cacheable(request, response, paper.publication, site.now())
 
 
-@router.get("/practice")
-async def new_game(paper: ThisPaper, level: str | None = None, kind: str = "classic") -> Response:
-    return see_other(f"/p/{paper.publication.slug}/{Practice.parse(kind, level).path}")
+@router.get("/practice", dependencies=_A_MOVE)
+async def new_game(
+    site: ThisSite, paper: ThisPaper, level: str | None = None, kind: str = "classic"
+) -> Response:
+    practice = await site.playing.run(lambda: Practice.parse(kind, level).dealt(site.engine))
+    return see_other(f"/p/{paper.publication.slug}/{practice.path}")
 
 
 async def _practice_game(
@@ -106,14 +108,14 @@ PracticeGame = Annotated[Game, Depends(_practice_game)]
 
 @router.get("/practice/{kind}/{level}/{code}", dependencies=_A_MOVE)
 async def practice_page(request: Request, game: PracticeGame) -> Response:
-    return game.page(request, "player/practice.html")
+    return game_page(request, game, "player/practice.html")
 
 
 @router.post("/practice/{kind}/{level}/{code}/{aid}", dependencies=_A_MOVE)
 async def practice_aid(
-    site: ThisSite, game: PracticeGame, aid: Aid, position: Position
+    site: ThisSite, game: PracticeGame, aid: Aid, progress: Progress
 ) -> dict[str, Any]:
-    return await site.playing.run(lambda: game.give(aid, position))
+    return await site.playing.run(lambda: aid_data(game, aid, progress))
 
 
 @router.api_route("/{date}", methods=_READING)
@@ -125,17 +127,19 @@ async def issue_page(
     puzzle = _in_slot(issue, slot)
     solution = board_of(puzzle.solution) if issue.answered else None
     game = _game(issue, puzzle)
-    response = game.page(request, "player/issue.html", issue=issue, slot=slot, solution=solution)
+    response = game_page(
+        request, game, "player/issue.html", issue=issue, slot=slot, solution=solution
+    )
     return cacheable(request, response, issue.publication, now)
 
 
 @router.post("/{date}/{slot}/{aid}", dependencies=_A_MOVE)
 async def issue_aid(
-    site: ThisSite, slug: str, date: str, slot: int, aid: Aid, position: Position
+    site: ThisSite, slug: str, date: str, slot: int, aid: Aid, progress: Progress
 ) -> dict[str, Any]:
     issue = await site.newsstand.issue(slug, day_in_address(date))
     game = _game(issue, _in_slot(issue, slot))
-    return await site.playing.run(lambda: game.give(aid, position))
+    return await site.playing.run(lambda: aid_data(game, aid, progress))
 
 
 def _in_slot(issue: Issue, slot: int) -> IssuePuzzle:

@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import gridpress
-from app.actions.practice import PRACTICE_LEVELS, Practice
+from app.actions.playing import PRACTICE_LEVELS, Practice
 from app.web.guards.limits import MOVES_AT_ONCE, Allowance
+from models.refusals import ConflictError, NotFoundError
 from publishing.languages.captions import LANGUAGES, captions_for
 from tests.deployment import eventually
 from tests.newsroom import march
@@ -188,6 +189,25 @@ def test_practice_never_serves_a_stored_puzzle(engine, store, kind):
         assert practice.puzzle(engine) == puzzle and puzzle.fingerprint not in seen
         seen.add(puzzle.fingerprint)
         store([puzzle])
+
+
+@pytest.mark.parametrize("kind", ["classic", "jigsaw", "killer"])
+def test_a_new_practice_game_is_edited_and_its_address_holds_its_puzzle(engine, store, kind):
+    practice = Practice.parse(kind, "easy").dealt(engine)
+    puzzle = Practice.parse(kind, "easy", practice.code).puzzle(engine)
+    assert (puzzle.kind, puzzle.level, puzzle.edited) == (kind, "easy", True)
+    packed, _, signature = practice.code.partition(".")
+    other = Practice.parse(kind, "easy").dealt(engine).code.partition(".")[0]
+    for level, code in (
+        ("easy", f"{other}.{signature}"),
+        ("easy", packed),
+        ("hard", practice.code),
+    ):
+        with pytest.raises(NotFoundError):
+            Practice.parse(kind, level, code).puzzle(engine)
+    store([puzzle])
+    with pytest.raises(ConflictError):
+        practice.puzzle(engine)
 
 
 def test_a_trailing_slash_leads_to_the_page_that_was_meant(web):

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 import gridpress
-from app.actions.practice import LEVELS_BY_KIND
+from app.actions.playing import LEVELS_BY_KIND
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.ratings import LEVELS
 from gridpress.versions import ENGINE_VERSION, GRADER_VERSION

@@ -4,14 +4,13 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from app.web.boards import Board, board_of
+from app.web.boards import PageBoard, board_of, step_data
 from app.web.desk.choices import CHOICES
 from app.web.desk.forms import ThisForm
 from app.web.desk.puzzles.searching import search_fields, selection_of
 from app.web.filters import Filters
 from app.web.pages import page
 from app.web.site import ThisSite
-from app.web.steps import step_data
 from gridpress.errors import PuzzleError
 from gridpress.grading.steps import steps_of
 from gridpress.puzzle.grid import Grid
@@ -48,7 +47,7 @@ def puzzles_page(request: Request, site: ThisSite, form: ThisForm) -> Response:
     )
 
 
-def _board(puzzle: Puzzle) -> Board | str:
+def _board(puzzle: Puzzle) -> PageBoard | str:
     """Or else why it cannot be drawn, as one cage in pieces must not cost a whole page."""
     try:
         return board_of(Grid.of(puzzle))

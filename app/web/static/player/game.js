@@ -5,7 +5,7 @@ const MOST_UNDOS = 300;
 const CLOCK = "clock";
 
 export class Game {
-  /** `saved` is what `toJSON` once gave, in any release. It is passed over if it does not fit. */
+  /** `saved` is what `toJSON` once gave. It is passed over if it does not fit. */
   constructor(board, saved) {
     this.board = board;
     const fits = (square) =>
@@ -22,7 +22,6 @@ export class Game {
     this.history = sound ? saved.history : [];
     this.seconds = sound ? saved.seconds : 0;
     this.countedAt = (sound && saved.countedAt) || 0;
-    this.lastWin = (sound && saved.lastWin) || 0;
     // Rises with every move and undo, to tell which of two windows is ahead.
     this.revision = (sound && saved.revision) || 0;
     // From a win until Clear the time stands, whatever is undone.
@@ -30,8 +29,8 @@ export class Game {
   }
 
   toJSON() {
-    const { squares, history, seconds, countedAt, lastWin, revision, isTimed } = this;
-    return { squares, history, seconds, countedAt, lastWin, revision, isTimed };
+    const { squares, history, seconds, countedAt, revision, isTimed } = this;
+    return { squares, history, seconds, countedAt, revision, isTimed };
   }
 
   /** Says whether it counted, which it does not if another window has just done so. */
@@ -121,7 +120,7 @@ export class Game {
   clear() {
     if (!this.isBegun && !this.isTimed) return;
     const clock = this.isTimed ? [[CLOCK, this.seconds]] : [];
-    if (this.isTimed) [this.lastWin, this.seconds, this.isTimed] = [this.seconds, 0, false];
+    if (this.isTimed) [this.seconds, this.isTimed] = [0, false];
     this.#move(this.squares.map((_, cell) => [cell, [0]]), clock);
   }
 
@@ -133,8 +132,7 @@ export class Game {
       if (cell === CLOCK) [this.seconds, this.isTimed] = [held, true];
       else this.squares[cell] = held;
     }
-    // A Clear that release 1.0.0 saved has no clock in it.
-    if (this.isWon && !this.isTimed) [this.seconds, this.isTimed] = [this.lastWin, true];
+    this.isTimed ||= this.isWon;
     return move.find(([cell]) => cell !== CLOCK)?.[0];
   }
 

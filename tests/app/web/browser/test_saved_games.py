@@ -36,7 +36,7 @@ def test_games_that_were_begun_won_and_cleared_resume(page, web):
     page.goto(f"/p/gazette/{cleared['path']}")
     Reader(page, cleared).sees({})
     reader.use("Undo")
-    expect(reader.message).to_contain_text("solved it in 0:42")
+    expect(reader.message).to_contain_text("Congratulations")
 
 
 @on_the_desktop
