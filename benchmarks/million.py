@@ -23,11 +23,11 @@ import psutil
 from app.processes.embedded.home import attach
 from benchmarks.commands import cpu_of, fresh_home, memory_of, seconds_of
 from benchmarks.filling import BATCHES, fill
-from models.access.tokens import create_token
 from models.database import database_size
 from models.schema import current_revision
 from models.stock.selection import Selection
 from models.stock.uses import Purpose, take_unused
+from models.tokens import create_token
 from tests.deployment import GRIDPRESS, Deployment, eventually, free_port
 from tests.newsroom import SIX_DAYS, write_publication
 

@@ -14,15 +14,19 @@ from typing import Any, Literal
 import psycopg
 from psycopg.sql import SQL, Composed, Identifier
 from pydantic import BaseModel, ValidationError
-from sqlalchemy import Connection, Engine, Table, exists, select
+from sqlalchemy import Connection, Engine, inspect
 
-from gridpress.errors import GridpressError
+from gridpress.errors import GridpressError, RequestError
 from gridpress.whole_files import whole_file
 from models.database import database_time, driver_of
 from models.failures import first_line
-from models.schema import all_tables, known_revisions, migrate
+from models.hold import lost_puzzles, restores
+from models.schema import all_tables, current_revision, is_current, known_revisions, migrate
 
 _MANIFEST = "manifest.json"
+_VERSION = "gridpress_version"
+_LOADED_LAST = (restores.name, lost_puzzles.name)
+"""A row in these sets off triggers on the other tables."""
 _CHUNK = 1 << 18
 _SEQUENCES = """
     SELECT name, sequence FROM (SELECT %s) AS given (owner), unnest(%s::text[]) AS name,
@@ -53,9 +57,23 @@ class Manifest(BaseModel):
         return sum(table.rows for table in self.tables if table.name == "puzzles")
 
 
-def _tables() -> list[Table]:
-    """All but the stock's counts, which triggers fill during a restore, and the sessions."""
-    return [table for table in all_tables().sorted_tables if table.info.get("backed_up", True)]
+def _tables(connection: Connection) -> dict[str, list[str]]:
+    """The columns of each, as the database has them: it may be about to be migrated.
+
+    Left out are the stock's counts, which triggers fill during a restore, and what is kept only
+    for days.
+    """
+    known = all_tables().tables
+    left_out = {_VERSION, *(name for name in known if not known[name].info.get("backed_up", True))}
+    schema, names = inspect(connection), []
+    references, columns = schema.get_multi_foreign_keys(), schema.get_multi_columns()
+    for name in (name for name, _ in schema.get_sorted_table_and_fkc_names() if name):
+        if left_out.isdisjoint([name, *(key["referred_table"] for key in references[None, name])]):
+            names.append(name)
+    if is_current(connection):
+        names = [name for name in names if name in known]  # Others may share the database.
+    names.sort(key=lambda name: name in _LOADED_LAST)
+    return {name: [column["name"] for column in columns[None, name]] for name in names}
 
 
 def _copy(
@@ -83,30 +101,33 @@ def write_backup(engine: Engine, path: Path) -> Manifest:
     ):
         manifest = Manifest(
             format="gridpress-backup-1",
-            revision=known_revisions()[-1],
+            revision=current_revision(connection) or "",
             created_at=database_time(connection),
-            tables=[_save(connection, table, archive) for table in _tables()],
+            tables=[_save(connection, *table, archive) for table in _tables(connection).items()],
         )
         archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
     return manifest
 
 
-def _save(connection: Connection, table: Table, archive: zipfile.ZipFile) -> SavedTable:
-    columns = table.c.keys()
+def _save(
+    connection: Connection, table: str, columns: list[str], archive: zipfile.ZipFile
+) -> SavedTable:
     with (
-        archive.open(f"{table.name}.copy", "w", force_zip64=True) as member,
+        archive.open(f"{table}.copy", "w", force_zip64=True) as member,
         driver_of(connection).cursor() as cursor,
     ):
-        with cursor.copy(_copy(table.name, columns, "TO STDOUT")) as copy:
+        with cursor.copy(_copy(table, columns, "TO STDOUT")) as copy:
             for row in copy:
                 member.write(row)
-        return SavedTable(name=table.name, columns=columns, rows=cursor.rowcount)
+        return SavedTable(name=table, columns=columns, rows=cursor.rowcount)
 
 
 def read_manifest(path: Path) -> Manifest:
     try:
         with zipfile.ZipFile(path) as archive:
             return Manifest.model_validate_json(archive.read(_MANIFEST))
+    except FileNotFoundError:
+        raise RequestError(f"{path}: no such file") from None
     except (zipfile.BadZipFile, KeyError, ValidationError, zlib.error):
         raise BackupError(f"{path} is not a Gridpress backup, or is cut short") from None
 
@@ -123,7 +144,7 @@ def restore_backup(connection: Connection, path: Path) -> Manifest:
     _require_empty(connection)
     if manifest.revision != known_revisions()[-1]:
         all_tables().drop_all(connection)
-        connection.exec_driver_sql("DROP TABLE gridpress_version")
+        connection.exec_driver_sql(f"DROP TABLE {_VERSION}")
         migrate(connection, manifest.revision)
     with _reporting_damage(path), zipfile.ZipFile(path) as archive:
         for table in manifest.tables:
@@ -133,13 +154,12 @@ def restore_backup(connection: Connection, path: Path) -> Manifest:
 
 
 def _require_empty(connection: Connection) -> None:
-    for table in _tables():
-        driver_of(connection).execute(
-            SQL("LOCK {} IN EXCLUSIVE MODE").format(Identifier(table.name))
-        )
-        if connection.scalar(select(exists().select_from(table))):
+    driver = driver_of(connection)
+    for table in _tables(connection):
+        driver.execute(SQL("LOCK {} IN EXCLUSIVE MODE").format(Identifier(table)))
+        if driver.execute(SQL("SELECT FROM {} LIMIT 1").format(Identifier(table))).rowcount:
             raise BackupError(
-                f"this database already holds data ({table.name}), and a restore never overwrites "
+                f"this database already holds data ({table}), and a restore never overwrites "
                 "any; restore into a new GRIDPRESS_HOME or an empty database"
             )
 

@@ -8,10 +8,12 @@ from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import Connection, Engine, create_engine, func, select, text
+from sqlalchemy import Connection, Engine, create_engine, event, func, select, text
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DBAPIError
 
 from gridpress.errors import GridpressError, RequestError
+from models.refusals import OnHoldError
 
 _SCHEMES = ("postgresql", "postgres", "postgresql+psycopg")
 _DEFAULTS = {
@@ -35,6 +37,8 @@ _SESSION = {
 _STALLS = ("idle_in_transaction_session_timeout", "lock_timeout", "tcp_user_timeout")
 # The SQLSTATE classes of a lost connection, a deadlock, a lock timeout and a server shutdown.
 _PASSING = ("08", "25P03", "40", "53300", "55P03", "57")
+_ON_HOLD = "GP001"
+"""The SQLSTATE of the triggers that keep a restored database on hold."""
 _SWAP = text("""
     SELECT current_setting(name), set_config(name, value, true)
     FROM unnest(CAST(:names AS text[]), CAST(:values AS text[])) AS given (name, value)
@@ -51,13 +55,20 @@ def open_engine(url: str, *, patience: float | None = None) -> Engine:
     if patience:
         milliseconds = str(round(patience * 1000))
         limits = limits | dict.fromkeys(_STALLS, milliseconds)
-    return create_engine(
+    engine = create_engine(
         "postgresql+psycopg://",
         creator=partial(_connect, _parameters(url), limits),
         isolation_level="READ COMMITTED",
         pool_pre_ping=True,
         hide_parameters=True,
     )
+    event.listen(engine, "handle_error", _raise_on_hold)
+    return engine
+
+
+def _raise_on_hold(failure: ExceptionContext) -> None:
+    if getattr(failure.original_exception, "sqlstate", None) == _ON_HOLD:
+        raise OnHoldError
 
 
 def _parameters(url: str) -> dict[str, Any]:

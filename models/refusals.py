@@ -34,6 +34,15 @@ class ShortStockError(ConflictError):
     family = "short_stock"
 
 
+class OnHoldError(ConflictError):
+    """A backup was restored, and nobody has yet said whether any work was lost."""
+
+    family = "on_hold"
+
+    def __init__(self, so: str = "no puzzle is used, delivered or shown to readers") -> None:
+        super().__init__("the database is on hold after a restore, so {so}", so=so)
+
+
 class StaleError(ConflictError):
     """Somebody else has changed it since the caller read it."""
 

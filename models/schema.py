@@ -9,9 +9,10 @@ from sqlalchemy import Connection, MetaData, text
 from sqlalchemy.exc import DBAPIError
 
 from gridpress.errors import GridpressError
-from models.access.tables import tokens
 from models.database import take_turns
+from models.hold import restores
 from models.publishing.tables import publications
+from models.repeats import submissions
 from models.tasks.tables import tasks
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -25,7 +26,7 @@ class SchemaError(GridpressError):
 
 def all_tables() -> MetaData:
     """The tables of the subpackages join the pipeline's metadata as they are imported."""
-    assert tokens.metadata is publications.metadata is tasks.metadata
+    assert all(each.metadata is publications.metadata for each in (restores, submissions, tasks))
     return publications.metadata
 
 

@@ -12,10 +12,10 @@ from app.processes.listening import listen, url_of
 from app.tasks.running import run_task
 from app.web.serving import server_for
 from app.web.site import Site
-from models.access.tokens import create_token
 from models.settings import Settings
 from models.stock.puzzles import get_puzzles, store_puzzles
 from models.tasks.leases import mark_sent
+from models.tokens import create_token
 from tests.deployment import eventually
 from tests.newsroom import march
 

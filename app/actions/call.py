@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, Engine
 
-from models.access.tokens import Token
-from models.refusals import ForbiddenError, NotFoundError
+from models.refusals import ForbiddenError, NotFoundError, OnHoldError
 from models.settings import Settings
+from models.tokens import Token
 
 if TYPE_CHECKING:
     from publishing.settings.schedule import Slot
@@ -54,6 +54,8 @@ class Caller:
     token: Token | None = None
     session: str | None = None
     """The cookie's secret, if a browser sent it in place of the token."""
+    on_hold: bool = False
+    """Whether the database was on hold as the request came. Every page of the desk says so."""
 
     @property
     def papers(self) -> list[str] | None:
@@ -64,7 +66,7 @@ class Caller:
         return self.papers is None or slug in self.papers
 
     def may(self, permission: Permission) -> bool:
-        return self._obstacle(permission) is None
+        return self._obstacle(permission) is None and not self._is_held_back(permission)
 
     def require(self, permission: Permission, slug: str | None = None) -> None:
         if obstacle := self._obstacle(permission):
@@ -72,6 +74,13 @@ class Caller:
         if slug is not None and not self.sees(slug):
             # The same whether there is such a paper or not.
             raise NotFoundError("this token has no such publication")
+        if self._is_held_back(permission):
+            raise OnHoldError("a token from the backup cannot do that")
+
+    def _is_held_back(self, permission: Permission) -> bool:
+        """It may have been revoked since, so it changes nothing. A client's fetches nothing."""
+        from_backup = self.token is not None and self.token.from_backup
+        return from_backup and (permission not in _READING or self.papers is not None)
 
     def _obstacle(self, permission: Permission) -> str | None:
         if self.papers is not None and permission not in _OF_OWN_PAPERS:

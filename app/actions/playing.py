@@ -31,9 +31,9 @@ from gridpress.puzzle.difficulty import level_named
 from gridpress.puzzle.grid import Grid, to_values
 from gridpress.puzzle.kinds import KINDS, kind_named
 from gridpress.puzzle.record import Puzzle
-from models.access.tokens import signature_of
 from models.refusals import ConflictError, ForbiddenError, NotFoundError
 from models.stock.puzzles import get_puzzle, ids_by_fingerprint
+from models.tokens import signature_of
 from publishing.settings.publication import Publication
 
 Aid = Literal["check", "hint"]

@@ -9,8 +9,8 @@ from gridpress.errors import RequestError
 from gridpress.generating.reach import check_reach
 from gridpress.generating.request import Request
 from gridpress.puzzle.difficulty import level_named
-from models.access.submissions import submit_once
-from models.pipeline.batches import Batch, random_seed, submit
+from models.pipeline.batches import Batch, get_batches, random_seed, submit
+from models.repeats import submit_once
 
 DEFAULT_COUNT = 1
 
@@ -50,7 +50,8 @@ def submit_order(
             return submit_all(), True
         asked = sorted(([request.as_asked(), count] for request, count in order), key=str)
         normal = {"order": asked, "seed": seed, "priority": priority}
-        return submit_once(connection, *once, normal, submit_all)
+        ids, is_new = submit_once(connection, *once, normal, lambda: [b.id for b in submit_all()])
+        return get_batches(connection, ids), is_new
 
 
 def parse_mix(mix: str) -> dict[str, int]:

@@ -125,7 +125,7 @@ def web(
 def _show_the_way_in(servers: "Servers", listener: socket.socket) -> None:
     """Not before the web answers, which may take a while on a first start."""
     from app.processes.listening import url_of, when_answering
-    from models.access.sessions import first_link
+    from models.tokens import first_link
 
     with servers.engine.begin() as connection:
         code = first_link(connection)

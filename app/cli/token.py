@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.database import database
+from app.cli.database import calling
 from app.cli.options import option
 from app.cli.output import JsonFlag, local_time, show, show_json, show_list, tell
 
 if TYPE_CHECKING:
-    from models.access.tokens import Token
+    from models.tokens import Token
 
 commands = typer.Typer(no_args_is_help=True, help="Tokens for the API and the desk.")
 
@@ -28,11 +28,10 @@ def create(
     as_json: JsonFlag = False,
 ) -> None:
     """Make a token, and show it this once."""
-    from models.access.tokens import check_name, create_token
+    from app.actions.tokens import create_token
 
-    check_name(name)
-    with database() as servers, servers.engine.begin() as connection:
-        secret = create_token(connection, name, publications or (), read_only=read_only)
+    with calling() as call:
+        secret = create_token(call, name, publications or (), read_only=read_only)
     if as_json:
         show_json({"name": name, "token": secret})
     else:
@@ -47,10 +46,10 @@ def create(
 @commands.command("list")
 def list_tokens(as_json: JsonFlag = False) -> None:
     """List the tokens, revoked ones too."""
-    from models.access.tokens import all_tokens
+    from app.actions import tokens
 
-    with database() as servers, servers.engine.connect() as connection:
-        records = list(map(_record, all_tokens(connection)))
+    with calling() as call:
+        records = list(map(_record, tokens.list_tokens(call)))
     none = "There are no tokens; `gridpress token create NAME` makes one."
     show_list(records, map(_row, records), none, as_json)
 
@@ -58,14 +57,14 @@ def list_tokens(as_json: JsonFlag = False) -> None:
 @commands.command()
 def revoke(name: Name, as_json: JsonFlag = False) -> None:
     """End a token at once, and sign out the browsers that used it."""
-    from models.access.tokens import revoke_token
+    from app.actions.tokens import revoke_token
 
-    with database() as servers, servers.engine.begin() as connection:
-        token = revoke_token(connection, name)
+    with calling() as call:
+        token = revoke_token(call, name)
     if as_json:
         show_json(_record(token))
     else:
-        show(f"The token {name!r} is revoked.")
+        show(f"The token {token.name!r} is revoked.")
 
 
 def _row(record: dict[str, Any]) -> dict[str, str]:

@@ -16,6 +16,7 @@ _ADVICE = {
     "unassigned": "`gridpress daily` and `gridpress proof` assign them",
     "short_claim": "`gridpress generate` makes more",
     "unfit": "`gridpress verify` checks all stored puzzles",
+    "on_hold": "`gridpress resume` ends the hold",
     "old_schema": "run `gridpress migrate`",
 }
 _OPTION = re.compile(r"`([a-z_]+)( [^`]+)?`")

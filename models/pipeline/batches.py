@@ -14,6 +14,7 @@ from gridpress.generating.options import PLAIN
 from gridpress.generating.request import Request
 from gridpress.versions import ENGINE_VERSION
 from models.database import take_turns
+from models.hold import SEED_SHIFT
 from models.pipeline.presence import wake_scheduler
 from models.refusals import ConflictError, NotFoundError
 from models.tables import batches, jobs
@@ -108,7 +109,7 @@ def submit(
         kind=request.kind,
         level=request.level,
         seed=seed,
-        repeat=earlier.scalar_subquery(),
+        repeat=earlier.scalar_subquery() + SEED_SHIFT,
         priority=priority,
         requested=count,
         engine_version=ENGINE_VERSION,

@@ -135,7 +135,9 @@ def _issue(calendar: Calendar, paper: Paper, place: int) -> Iterator[Page]:
     editions, pattern = calendar.days[day], paper.publication.file_name
     before: Sequence[Edition | Previous] = paper.publication.previous
     if place:
-        before = calendar.days[paper.issues[place - 1]]
+        last = paper.issues[place - 1]
+        # No answer is better than the answer to another puzzle.
+        before = () if last in paper.doubted else calendar.days[last]
     due = [AnswerTo(number - 1, slot, source) for slot, source in enumerate(before, 1)]
     for slot, edition in enumerate(editions, 1):
         orphans = due[len(editions) :] if slot == 1 else []
@@ -143,7 +145,7 @@ def _issue(calendar: Calendar, paper: Paper, place: int) -> Iterator[Page]:
         yield Page(paper.slug, day, slot, Role.PUZZLE, number, edition, answers, pattern)
         if answers:
             yield Page(paper.slug, day, slot, Role.ANSWER, number, None, answers, pattern)
-    if day == paper.issues[-1] and calendar.is_over(paper):
+    if day == paper.issues[-1] and day not in paper.doubted and calendar.is_over(paper):
         for slot, edition in enumerate(editions, 1):
             answer = AnswerTo(number, slot, edition)
             yield Page(paper.slug, day, slot, Role.LAST_ANSWER, number, None, (answer,), pattern)

@@ -50,6 +50,8 @@ class Paper:
     """Dates taken out by `edition skip`, in addition to those in the publication's file."""
     reached: date | None = None
     """The dates up to this one are settled, also if the last issue among them was withdrawn."""
+    doubted: frozenset[date] = frozenset()
+    """Since a restore, the dates on which it may have printed other puzzles than the calendar's."""
 
     @property
     def slug(self) -> str:

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from sqlalchemy import Connection
 
+from models.hold import doubted_dates
 from models.publishing import editions as stored
 from models.publishing.editions import Action, StoredEdition, record_change
 from models.publishing.publications import (
@@ -79,6 +80,7 @@ def _load(connection: Connection, rows: list[StoredPublication]) -> Calendar:
             stored.issue_dates(connection, row.id),
             stored.withdrawn_dates(connection, row.id),
             row.assigned_through,
+            doubted_dates(connection, row.id),
         )
         for row in rows
     ]

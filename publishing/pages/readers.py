@@ -3,6 +3,7 @@
 - Nothing of a paper that is not public.
 - An issue from its date on, in the paper's time zone.
 - Its solutions from the date of the next issue, or once the paper has ended.
+- Nothing while the database is on hold, and no solution to an issue that a restore left in doubt.
 """
 
 from bisect import bisect_right
@@ -14,6 +15,7 @@ from sqlalchemy import Connection
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
+from models.hold import refuse_on_hold
 from models.publishing.publications import public_slugs
 from models.refusals import NotFoundError
 from publishing.calendar.files import puzzles_of
@@ -88,7 +90,7 @@ class PublicPaper:
             number=self.paper.number_of(day),
             previous_date=out[place - 1] if place else None,
             next_date=later[0] if later else None,
-            answered=bool(later) or self._has_ended(day, now),
+            answered=day not in self.paper.doubted and (bool(later) or self._has_ended(day, now)),
             puzzles=self._puzzles(connection, day),
         )
 
@@ -124,5 +126,6 @@ def public_paper(connection: Connection, slug: str) -> PublicPaper:
     """The connection should be a `snapshot`."""
     if slug not in public_slugs(connection):
         raise NotPublishedError
+    refuse_on_hold(connection)
     calendar = read_calendar(connection, slug)
     return PublicPaper(calendar, calendar.paper(slug))

@@ -3,7 +3,6 @@ from sqlalchemy import insert, text
 from sqlalchemy.exc import IntegrityError
 
 from gridpress.errors import RequestError
-from models.access.tables import tokens
 from models.database import open_engine
 from models.names import check_name, normal_name, stored_name
 from models.publishing.tables import books
@@ -11,6 +10,7 @@ from models.schema import migrate
 from models.stock.claims import claim
 from models.stock.selection import Selection
 from models.tables import claims
+from models.tokens import tokens
 
 NAME = "Zoë's March-pack"
 SPELLINGS = [

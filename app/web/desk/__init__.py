@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.desk.access import signing_in, tokens
+from app.web.desk import tokens
 from app.web.desk.editing import books, publications
 from app.web.desk.papers import calendar, issues, outstanding, report
 from app.web.desk.puzzles import browsing, placing, playing
@@ -12,7 +12,7 @@ from app.web.guards.forgery import refuse_forgery
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(refuse_forgery)])
 for part in (
-    *(signing_in, tokens),
+    tokens,
     *(shelves, batches),
     *(browsing, placing, playing),
     *(publications, books),

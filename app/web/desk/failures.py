@@ -5,7 +5,7 @@ from http import HTTPStatus
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 
-from app.web.desk.access.unsent import Unsent
+from app.web.desk.tokens import Unsent
 from app.web.guards.forgery import StaleFormError, page_before
 from app.web.pages import page
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from fastapi import Request
 
-from models.access import sent_forms
+from models.repeats import finish_form, forget_form, form_led_to, take_up_form
 
 KEY_FIELD = "form_key"
 """Its value is new each time that a page is drawn."""
@@ -28,19 +28,19 @@ def once(
     values = _digest(*(part for field in sent for part in field))
     while True:
         with engine.begin() as connection:
-            if sent_forms.take_up(connection, form, values):
+            if take_up_form(connection, form, values):
                 break
-            if address := sent_forms.led_to(connection, form, values):
+            if address := form_led_to(connection, form, values):
                 return address
         time.sleep(_POLL_SECONDS)
     try:
         address = work()
     except Exception:
         with engine.begin() as connection:
-            sent_forms.forget(connection, form)
+            forget_form(connection, form)
         raise
     with engine.begin() as connection:
-        sent_forms.finish(connection, form, address)
+        finish_form(connection, form, address)
     return address
 
 

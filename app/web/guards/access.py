@@ -11,9 +11,8 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.actions.call import Caller, Permission
+from app.actions.tokens import caller_with_session, caller_with_token
 from app.web.guards.permissions import check_permission
-from models.access.sessions import token_of_session
-from models.access.tokens import token_with_secret
 
 log = logging.getLogger(__name__)
 
@@ -75,14 +74,11 @@ def _identify(request: Request, engine: Engine) -> Caller:
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     session = request.cookies.get(SESSION_COOKIE) if is_desk(request.scope["path"]) else None
     if scheme.lower() == "bearer":
-        with engine.begin() as connection:
-            if token := token_with_secret(connection, secret.strip()):
-                return Caller(token, None)
+        if caller := caller_with_token(engine, secret):
+            return caller
         raise _unauthorized("the token is wrong or revoked")
-    if session:
-        with engine.begin() as connection:
-            if token := token_of_session(connection, session):
-                return Caller(token, session)
+    if session and (caller := caller_with_session(engine, session)):
+        return caller
     raise _unauthorized(
         "send a token as `Authorization: Bearer TOKEN`; `gridpress token create NAME` makes one"
     )

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
-from models.access.sessions import first_link
+from models.tokens import first_link
 from tests.deployment import eventually
 from tests.web import refusal
 

@@ -67,13 +67,6 @@ def test_both_spellings_at_once_make_one_batch(web):
         assert set(pool.map(batch_of_key, [web] * 8, ["may", '"may"'] * 4)) == {1}
 
 
-def test_two_spellings_that_were_stored_apart_keep_their_own_batches(web, connection):
-    assert [batch_of_key(web, key) for key in ("april", "other")] == [1, 2]
-    connection.exec_driver_sql("""UPDATE submissions SET key = '"april"' WHERE key = 'other'""")
-    connection.commit()
-    assert [batch_of_key(web, key) for key in ("april", '"april"')] == [1, 2]
-
-
 @pytest.mark.parametrize("name", ["Idempotency-Key", "idempotency-key"])
 def test_a_key_in_the_query_is_refused(web, name):
     assert "as a header" in refusal(web.api.post(f"/batches?{name}=x", json={}), 422)

@@ -1,1 +1,0 @@
-"""The tables and queries that decide who may use the web service."""
