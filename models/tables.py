@@ -29,7 +29,7 @@ def _tally(name: str) -> sa.Column[Any]:
 
 
 def _search_index(name: str, columns: Iterable[str], **options: Any) -> sa.Index:
-    expressions = map(sa.text, (traits.shelf_in(name), *columns))
+    expressions = map(sa.text, (traits.group_in(name), *columns))
     return sa.Index(f"puzzles_{name}_idx", *expressions, **options)
 
 
@@ -188,7 +188,7 @@ claims = sa.Table(
     *name_columns(),
 )
 
-# Triggers on `puzzles` keep these counts. A shelf may have several rows, to be summed, so that
+# Triggers on `puzzles` keep these counts. A count may be the sum of several rows, so that
 # writers never wait for each other.
 stock_counts = sa.Table(
     "stock_counts",

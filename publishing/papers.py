@@ -45,7 +45,7 @@ from publishing.pages.legibility import check_legibility
 from publishing.settings.file import PublicationFile
 from publishing.settings.keys import located
 from publishing.settings.publication import Publication
-from publishing.settings.special_days import names_of
+from publishing.settings.schedule import names_of
 from publishing.settings.values import check_names_differ, name_of_issue
 
 

@@ -38,7 +38,7 @@ from publishing.delivery.status import ServedPaper, glance_at_folders, served_pa
 from publishing.settings.addresses import Address
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
-from publishing.stock.taking import Restock, ShortfallError, with_stock
+from publishing.stock import Restock, ShortfallError, with_stock
 from scheduler.destination_tests import start_tests
 from scheduler.ordering import order_missing
 

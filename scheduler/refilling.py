@@ -7,7 +7,7 @@ from sqlalchemy import Engine
 from gridpress.generating.request import Request
 from models.database import database_time
 from models.pipeline.batches import submit
-from models.stock.shelves import get_targets, record_refill, shelves
+from models.stock.targets import get_targets, record_refill, stock_by_level
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ def refill_stock(engine: Engine) -> None:
         if not (targets := get_targets(connection, lock=True)):
             return
         now = database_time(connection)
-        covered = {(s.kind, s.level): s.unused + s.in_flight for s in shelves(connection)}
+        covered = {(s.kind, s.level): s.unused + s.in_flight for s in stock_by_level(connection)}
         for target in targets:
             busy = target.refill is not None and target.refill.finished_at is None
             paused = target.paused_until is not None and target.paused_until > now

@@ -12,7 +12,7 @@ from publishing.delivery.daily import export_issues
 from publishing.delivery.status import delivery_status
 from publishing.papers import add_publication, update_publication
 from publishing.settings.file import read_publication
-from publishing.stock.taking import with_stock
+from publishing.stock import with_stock
 from scheduler.delivery import Courier
 
 MONDAY = date(2027, 3, 1)

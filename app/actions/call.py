@@ -103,7 +103,7 @@ class Call:
 
     def change(self, work: Callable[[Connection], T]) -> T:
         """Do `work` whole or not at all, making whatever puzzles the stock is short of."""
-        from publishing.stock.taking import with_stock  # Slow to load.
+        from publishing.stock import with_stock
 
         result = with_stock(self.engine, work, self.restock)
         self.changed()

@@ -18,13 +18,19 @@ from gridpress.generating.generate import prepare
 from gridpress.grading.hints import compact_hints
 from gridpress.puzzle.kinds import KINDS
 from models.pipeline.batches import get_batch
-from models.stock.claims import Claim, check_name, claim, open_claim
-from models.stock.finding import page_of_ids
 from models.stock.puzzles import StoredPuzzle, count_puzzles, stream_puzzles
-from models.stock.selection import Selection
-from models.stock.uses import Purpose, stream_used, take_unused
+from models.stock.selection import Selection, page_of_ids
+from models.stock.uses import (
+    Claim,
+    Purpose,
+    check_name,
+    claim,
+    open_claim,
+    stream_used,
+    take_unused,
+)
 from publishing.settings.schedule import Slot
-from publishing.stock.taking import Restock, ShortfallError, with_stock
+from publishing.stock import Restock, ShortfallError, with_stock
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,9 +15,8 @@ from app.processes.parallel import map_in_order
 from gridpress.formats.entries import COMPLETE, Entry, Place, Refusal, Remark
 from gridpress.generating.generate import prepare
 from models.publishing.editions import Appearance, appearances
-from models.stock.imports import Twin, find_twins
 from models.stock.puzzles import store_puzzles
-from models.stock.uses import Purpose, mark_used
+from models.stock.uses import Purpose, Twin, find_twins, mark_used
 
 _PER_COMMIT = 1000
 _SECONDS_PER_COMMIT = 1.0

@@ -34,8 +34,7 @@ from publishing.pages.artwork import Artwork, checked_grids
 from publishing.pages.legibility import check_legibility
 from publishing.settings.file import PublicationFile
 from publishing.settings.publication import Publication
-from publishing.settings.schedule import Slot
-from publishing.settings.special_days import names_of
+from publishing.settings.schedule import Slot, names_of
 
 _SAMPLES = 3
 """Of each kind."""

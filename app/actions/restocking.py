@@ -7,7 +7,7 @@ from sqlalchemy import Engine
 from models.pipeline.batches import Batch
 from models.refusals import ShortStockError
 from publishing.settings.schedule import Slot
-from publishing.stock.taking import ShortfallError
+from publishing.stock import ShortfallError
 from scheduler.ordering import order_urgently
 
 Wait = Callable[[list[Batch]], str | None]

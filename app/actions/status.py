@@ -19,7 +19,7 @@ from models.pipeline.presence import (
     live_workers,
     service_is_running,
 )
-from models.stock.shelves import get_targets
+from models.stock.targets import get_targets
 from publishing.delivery.status import DeliveryStatus, delivery_status
 from workers.broker import Broker
 

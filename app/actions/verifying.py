@@ -14,11 +14,11 @@ from gridpress.grading.grade import grade_grid
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from gridpress.versions import GRADER_VERSION
-from models.stock.audit import (
+from models.stock.puzzles import (
     GRADES,
-    Record,
+    GradedRecord,
     every_record,
-    miscounted_shelves,
+    miscounted_levels,
     record_edited,
     regrade,
 )
@@ -81,7 +81,7 @@ def verify_stock(
             on_progress(tally.checked)
     tally.judged += _record(engine, judged)
     with engine.connect() as connection:
-        for kind, level in miscounted_shelves(connection):
+        for kind, level in miscounted_levels(connection):
             tally.problem_count += 1
             on_problem(Problem(None, f"the stock's count of {kind} {level} puzzles is wrong"))
     return tally
@@ -101,7 +101,7 @@ def _regrade(engine: Engine, puzzle_id: int, graded: Puzzle) -> bool:
         return regrade(connection, puzzle_id, graded)
 
 
-def _judge(record: Record) -> _Verdict:
+def _judge(record: GradedRecord) -> _Verdict:
     stored = record.puzzle
     try:
         graded = grade_grid(Grid.of(stored))

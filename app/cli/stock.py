@@ -19,7 +19,7 @@ def stock(context: typer.Context, as_json: JsonFlag = False) -> None:
     if context.invoked_subcommand:
         context.obj = as_json
         return
-    from publishing.stock.demand import stock_with_cover
+    from publishing.calendar.cover import stock_with_cover
 
     with database() as servers, servers.engine.connect() as connection:
         found = stock_with_cover(connection, datetime.now(UTC))
@@ -39,7 +39,7 @@ def keep(
     """Have the service keep at least N unused puzzles of a level."""
     from app.actions.submitting import read_order
     from models.pipeline.presence import service_is_running
-    from models.stock.shelves import check_target, set_target
+    from models.stock.targets import check_target, set_target
 
     ((request, _),) = read_order(number, None, level=level, kind=kind)
     check_target(number)

@@ -10,9 +10,8 @@ from gridpress.errors import GridpressError
 from gridpress.puzzle.grid import Grid
 from models.pipeline.batches import Batch, unfinished_batches
 from models.pipeline.presence import service_is_running
-from models.stock.finding import page_of_ids
 from models.stock.puzzles import get_puzzles
-from models.stock.selection import Selection
+from models.stock.selection import Selection, page_of_ids
 
 
 def see_through(

@@ -8,8 +8,8 @@ from typing import IO, Any
 from app.actions.exporting import Pack, export_puzzles
 from app.actions.packing import Destination
 from app.tasks.task import Task
-from models.stock.claims import Claim
 from models.stock.selection import Selection
+from models.stock.uses import Claim
 from publishing.pages.downloads import zipped
 
 _ENDINGS = {"opensudoku": "xml", "solo": "txt"}

@@ -13,7 +13,7 @@ from models.pipeline.batches import Batch, get_batches
 from models.refusals import ShortStockError
 from models.tasks.tasks import StoredTask, read_file
 from publishing.settings.schedule import Slot
-from publishing.stock.taking import ShortfallError
+from publishing.stock import ShortfallError
 
 LARGEST_RESULT = 100_000_000
 """Bytes, of all the files that a task makes."""

@@ -18,8 +18,8 @@ from models.pipeline.batches import Status, batch_totals
 from models.pipeline.dispatch import activity
 from models.pipeline.presence import jobs_are_served, live_workers
 from models.publishing.publications import all_publications
+from publishing.calendar.cover import stock_with_cover
 from publishing.delivery.status import DeliveryStatus, delivery_status
-from publishing.stock.demand import stock_with_cover
 
 router = APIRouter(tags=["monitoring"])
 

@@ -1,23 +1,43 @@
-"""Storing puzzles and finding them again."""
+"""Stored puzzles: storing them, reading them by id or a page at a time, and checking them again."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, any_, func, literal, select, text
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Engine,
+    Row,
+    Select,
+    any_,
+    func,
+    literal,
+    select,
+    text,
+    update,
+)
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from gridpress.puzzle.record import Puzzle, in_pieces
 from gridpress.versions import GRADER_VERSION
 from models.refusals import NotFoundError
-from models.stock.finding import some_ids
-from models.stock.selection import Selection as Selection
-from models.stock.selection import conditions_of, in_detail, on_shelves
+from models.stock.selection import (
+    Selection,
+    conditions_of,
+    in_detail,
+    in_groups,
+    page_of_ids,
+    some_ids,
+)
 from models.tables import puzzles, stock_counts
 
 LARGEST_ID = 2**53
 MOST_COUNTED = 1000
+MOST_READ = 25_000
+"""How many puzzles one page looks through within a batch, which the search indexes do not know."""
 _ROWS_PER_FETCH = 2000
 _as_json = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -187,5 +207,123 @@ def count_quickly(connection: Connection, selection: Selection) -> int | None:
     if in_detail(selection):
         count = len(some_ids(connection, selection, MOST_COUNTED + 1))
         return count if count <= MOST_COUNTED else None
-    query = select(func.sum(stock_counts.c.puzzles)).where(*on_shelves(stock_counts, selection))
+    query = select(func.sum(stock_counts.c.puzzles)).where(*in_groups(stock_counts, selection))
     return int(connection.scalar(query) or 0)
+
+
+@dataclass(frozen=True, slots=True)
+class PuzzlePage:
+    puzzles: list[StoredPuzzle]
+    goes_on_after: int | None
+    """Where the next page begins, or None at the end. A page may be short before the end."""
+
+
+def search_puzzles(
+    connection: Connection, selection: Selection, size: int, after: int = 0
+) -> PuzzlePage:
+    """The matching puzzles with ids above `after`, oldest first, with bounded work for a page."""
+    ids, looked_to = _find(connection, selection, size + 1, after)
+    if len(ids) > size:
+        looked_to = ids[size - 1]
+    return PuzzlePage(get_puzzles(connection, ids[:size]), looked_to)
+
+
+def _find(
+    connection: Connection, selection: Selection, most: int, after: int
+) -> tuple[list[int], int | None]:
+    """Matching ids, and the id at which the search stopped if it has not seen every puzzle."""
+    c = puzzles.c
+    indexed = Selection(batch=selection.batch, include_used=True)
+    if selection.fingerprint or selection.batch is None or selection == indexed:
+        return page_of_ids(connection, selection, most, after), None
+    query = select(c.id).where(*conditions_of(selection)).order_by(c.id).limit(most)
+    if not (first := page_of_ids(connection, indexed, 1, after)):
+        return [], None
+    last = first[0] + MOST_READ - 1
+    ids = list(connection.scalars(query.where(c.id.between(first[0], last))))
+    return ids, last if page_of_ids(connection, indexed, 1, last) else None
+
+
+@dataclass(frozen=True, slots=True)
+class CountedPage(PuzzlePage):
+    total: int | None
+    """None if there are too many to count quickly."""
+    passed: int | None
+    """How many matches come before the page, if that is quickly known."""
+    earlier_after: int | None
+    """Where the page before it begins, or None if it is the first."""
+
+
+def browse_puzzles(
+    connection: Connection, selection: Selection, size: int, after: int = 0
+) -> CountedPage:
+    """For a person, who would rather wait than be shown a short page before the end."""
+    total: int | None
+    passed: int | None
+    if len(every := some_ids(connection, selection, MOST_COUNTED + 1)) <= MOST_COUNTED:
+        total, passed = len(every), bisect_right(every, after)
+        earlier, onward = every[:passed][::-1], every[passed:]
+    else:
+        total = None if in_detail(selection) else count_quickly(connection, selection)
+        onward = page_of_ids(connection, selection, size + 1, after)
+        earlier = []
+        if after:
+            earlier = page_of_ids(connection, selection, size + 1, after + 1, backward=True)
+        passed = len(earlier) if len(earlier) <= size else None
+    earlier_after = earlier[size] if len(earlier) > size else 0 if earlier else None
+    goes_on_after = onward[size - 1] if len(onward) > size else None
+    shown = get_puzzles(connection, onward[:size])
+    return CountedPage(shown, goes_on_after, total, passed, earlier_after)
+
+
+GRADES = ("level", "rating", "rating_exact", "minutes", "techniques")
+
+
+@dataclass(frozen=True, slots=True)
+class GradedRecord:
+    puzzle: StoredPuzzle
+    grader_version: int
+
+
+def every_record(engine: Engine) -> Iterator[GradedRecord]:
+    """A page at a time, so that a long check holds no transaction open."""
+    query = select(*PUZZLE_COLUMNS, puzzles.c.grader_version).order_by(puzzles.c.id)
+    query = query.limit(_ROWS_PER_FETCH)
+    after = 0
+    while True:
+        with engine.connect() as connection:
+            rows = connection.execute(query.where(puzzles.c.id > after)).all()
+        if not rows:
+            return
+        yield from (GradedRecord(stored_puzzle(row), row.grader_version) for row in rows)
+        after = rows[-1].id
+
+
+def regrade(connection: Connection, puzzle_id: int, graded: Puzzle) -> bool:
+    """Give a puzzle this grader's grades, unless it is used and must keep its own."""
+    grades = {name: getattr(graded, name) for name in GRADES}
+    unused = update(puzzles).where(puzzles.c.id == puzzle_id, ~puzzles.c.used)
+    regraded = unused.values(**grades, edited=graded.edited, grader_version=GRADER_VERSION)
+    return connection.execute(regraded).rowcount == 1
+
+
+def record_edited(connection: Connection, verdicts: Mapping[int, bool]) -> None:
+    """For puzzles that were stored before there were editorial rules, by id."""
+    edited = has_id_among(puzzle_id for puzzle_id, keeps in verdicts.items() if keeps)
+    connection.execute(update(puzzles).where(has_id_among(verdicts)).values(edited=edited))
+
+
+_MISCOUNTED = text("""
+    SELECT kind, level FROM (
+        SELECT kind, level, used, puzzles FROM stock_counts
+        UNION ALL
+        SELECT kind, level, puzzle_id IS NOT NULL, -count(*)
+        FROM puzzles LEFT JOIN uses ON puzzle_id = id GROUP BY 1, 2, 3
+    ) AS both_ways
+    GROUP BY kind, level, used HAVING sum(puzzles) <> 0
+""")
+
+
+def miscounted_levels(connection: Connection) -> list[tuple[str, str]]:
+    """The kinds and levels whose running counts differ from a full count of puzzles and uses."""
+    return sorted({(kind, level) for kind, level in connection.execute(_MISCOUNTED)})

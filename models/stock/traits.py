@@ -28,8 +28,8 @@ ADVANCED_LEVELS = ("expert", "diabolical", "extreme")
 IS_ADVANCED = f"level IN {ADVANCED_LEVELS}"
 
 
-def shelf_in(index: str, kind: str = "kind", level: str = "level", used: str = "used") -> str:
-    """The first column of an index: the shelf as a number, which is quick to compare.
+def group_in(index: str, kind: str = "kind", level: str = "level", used: str = "used") -> str:
+    """The first column of an index: the group as a number, which is quick to compare.
 
     Each index has its own, so that a query decides which are used. The planner would also refuse
     to intersect two indexes that share a condition.

@@ -26,7 +26,7 @@ from publishing.drawing.collage import Collage
 from publishing.drawing.page import Drawing
 from publishing.drawing.pdf import write_pdf
 from publishing.settings.values import clean_name
-from publishing.stock.taking import Restock, with_stock
+from publishing.stock import Restock, with_stock
 
 
 @dataclass(frozen=True, slots=True)

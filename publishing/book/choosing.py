@@ -8,11 +8,11 @@ from sqlalchemy import Connection
 
 from gridpress.puzzle.kinds import KINDS
 from models.database import take_turns
-from models.stock.finding import page_of_ids
 from models.stock.puzzles import StoredPuzzle, get_puzzles
+from models.stock.selection import page_of_ids
 from models.stock.uses import Purpose, mark_used
 from publishing.settings.schedule import Slot
-from publishing.stock.taking import ShortfallError, best_first
+from publishing.stock import ShortfallError, best_first, choosiest_first
 
 _MOST_SPARES = 60
 
@@ -29,8 +29,7 @@ def take_spread(
     take_turns(connection, "choosing for a book")
     taken: dict[Slot, list[int]] = {}
     missing = {}
-    # The choosiest go first, or a plain slot could take the only puzzle that suits them.
-    for slot in sorted(needs, key=lambda slot: -len(slot.options().given())):
+    for slot in sorted(needs, key=choosiest_first):
         ids = taken[slot] = []
         for selection in best_first(slot):
             while (lacking := needs[slot] - len(ids)) and (

@@ -21,11 +21,11 @@ from models.publishing.publications import (
     record_progress,
 )
 from models.refusals import UnconfirmedError
+from publishing.calendar.choosing import take_for
 from publishing.calendar.files import Resend
 from publishing.calendar.issues import Calendar, Edition, Paper
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
-from publishing.stock.choosing import take_for
 
 MOST_ISSUES_UNCONFIRMED = 400
 

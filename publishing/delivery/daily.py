@@ -24,7 +24,7 @@ from publishing.delivery.plan import File
 from publishing.pages.artwork import Artwork
 from publishing.pages.data_merge import DataMerge, picture_format
 from publishing.settings.values import DATA_MERGE
-from publishing.stock.taking import Restock, with_stock
+from publishing.stock import Restock, with_stock
 
 OnProgress = Callable[[int, int], None]
 

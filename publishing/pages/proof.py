@@ -23,7 +23,7 @@ from publishing.drawing.pdf import write_pdf
 from publishing.pages.artwork import Artwork, artwork_for, drawable, label
 from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
 from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, fitted, line, paragraph, stars, wrap
-from publishing.stock.taking import Restock, with_stock
+from publishing.stock import Restock, with_stock
 
 
 def write_proof(

@@ -19,8 +19,17 @@ from publishing.settings import values
 from publishing.settings.addresses import Address, Written, addresses_of, parse_deliver_to
 from publishing.settings.keys import FileType, Keys, Topic, key
 from publishing.settings.previous import Previous
-from publishing.settings.schedule import MOST_SLOTS, Slot, Week
-from publishing.settings.special_days import WEEKDAYS, Dates, Days, Month, names_in_month, names_of
+from publishing.settings.schedule import (
+    MOST_SLOTS,
+    WEEKDAYS,
+    Dates,
+    Days,
+    Month,
+    Slot,
+    Week,
+    names_in_month,
+    names_of,
+)
 from publishing.settings.values import (
     Date,
     KindName,

@@ -7,8 +7,8 @@ from models.database import open_engine
 from models.names import check_name, normal_name, stored_name
 from models.publishing.tables import books
 from models.schema import migrate
-from models.stock.claims import claim
 from models.stock.selection import Selection
+from models.stock.uses import claim
 from models.tables import claims
 from models.tokens import tokens
 

@@ -4,7 +4,7 @@ from sqlalchemy import text
 from gridpress.generating.request import Request
 from models.pipeline.batches import end_batch, latest_batches, submit
 from models.stock.selection import Selection
-from models.stock.shelves import set_target
+from models.stock.targets import set_target
 from models.stock.uses import Purpose, take_unused
 from scheduler.refilling import refill_stock
 

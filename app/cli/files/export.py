@@ -17,7 +17,7 @@ from app.cli.publishing.common import restock_from
 from gridpress.errors import GridpressError, RequestError
 
 if TYPE_CHECKING:
-    from models.stock.claims import Claim
+    from models.stock.uses import Claim
 
 _FORMATS = (
     "jsonl, json, sqlite, csv, xlsx, txt, sdm, solo, opensudoku or pdf; or one puzzle to a file: "
@@ -84,7 +84,7 @@ def export(
 
 def claims(as_json: JsonFlag = False) -> None:
     """List the claims: puzzles that were reserved under a name."""
-    from models.stock.claims import describe_options, list_claims
+    from models.stock.uses import describe_options, list_claims
 
     with database() as servers, servers.engine.connect() as connection:
         found = list_claims(connection)

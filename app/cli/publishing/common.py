@@ -15,7 +15,7 @@ from app.cli.wording import with_flags
 if TYPE_CHECKING:
     from app.processes.servers import Servers
     from publishing.calendar.files import Outcome
-    from publishing.stock.taking import Restock
+    from publishing.stock import Restock
 
 T = TypeVar("T")
 Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The publication.")]
@@ -33,7 +33,7 @@ def restock_from(servers: "Servers") -> "Restock":
 
 def change(work: Callable[..., T], **options: object) -> T:
     """Do it now, whole or not at all, generating whatever the stock is short of."""
-    from publishing.stock.taking import with_stock
+    from publishing.stock import with_stock
 
     with database() as servers:
         return with_stock(

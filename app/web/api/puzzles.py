@@ -13,9 +13,9 @@ from app.web.site import ThisSite
 from models.database import snapshot
 from models.pipeline.batches import get_batch
 from models.stock import puzzles
-from models.stock.claims import LONGEST_NAME, claim
-from models.stock.search import search_puzzles
-from models.stock.uses import Purpose, stream_used, uses_of
+from models.stock.puzzles import search_puzzles
+from models.stock.selection import Selection
+from models.stock.uses import LONGEST_NAME, Purpose, claim, stream_used, uses_of
 
 router = APIRouter(tags=["puzzles"])
 
@@ -76,7 +76,7 @@ def _with_uses(connection: Connection, found: list[puzzles.StoredPuzzle]) -> lis
 @router.post("/claims", status_code=201, responses={200: {"model": Claim}})
 def claim_puzzles(site: ThisSite, options: ClaimOptions, response: Response) -> Claim:
     """Reserve puzzles for good, all or none. The same name gives them again, with status 200."""
-    selection = puzzles.Selection.parse(**options.model_dump(exclude={"name", "limit"}))
+    selection = Selection.parse(**options.model_dump(exclude={"name", "limit"}))
     with site.engine.begin() as connection:
         if options.batch is not None:
             get_batch(connection, options.batch)

@@ -6,14 +6,14 @@ from pydantic import BaseModel, Field
 from app.web.api.records import Options
 from app.web.site import ThisSite
 from gridpress.generating.request import Request
-from models.stock.shelves import set_target
-from publishing.stock.demand import CoveredShelf, stock_with_cover
+from models.stock.targets import set_target
+from publishing.calendar.cover import CoveredLevel, stock_with_cover
 
 router = APIRouter(prefix="/stock", tags=["stock"])
 
 
 class Stock(BaseModel, use_attribute_docstrings=True):
-    stock: list[CoveredShelf]
+    stock: list[CoveredLevel]
 
 
 class TargetOptions(Options):

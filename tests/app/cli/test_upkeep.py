@@ -15,11 +15,10 @@ from gridpress.generating.request import Request
 from models.database import open_engine
 from models.pipeline.batches import submit
 from models.schema import all_tables
-from models.stock.claims import claim
 from models.stock.puzzles import get_puzzles, store_puzzles
 from models.stock.selection import Selection
-from models.stock.shelves import set_target
-from models.stock.uses import Purpose, mark_used
+from models.stock.targets import set_target
+from models.stock.uses import Purpose, claim, mark_used
 from tests.tools import system_tool
 
 

@@ -6,7 +6,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import gridpress
-from models.stock import search
+from models.stock import puzzles as search
 from tests.newsroom import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
 from tests.web import refusal
 

@@ -14,9 +14,8 @@ from models.database import snapshot
 from models.pipeline import batches, dispatch, storing
 from models.pipeline.jobs import claim_job, hand_in
 from models.pipeline.storing import store_next
-from models.stock.finding import page_of_ids
 from models.stock.puzzles import count_puzzles, stream_puzzles
-from models.stock.selection import Selection
+from models.stock.selection import Selection, page_of_ids
 from tests.deployment import eventually
 
 QUOTA = 4

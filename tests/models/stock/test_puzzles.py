@@ -4,9 +4,8 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import delete, func, select, update
 
-from models.stock.finding import page_of_ids
 from models.stock.puzzles import count_puzzles, ids_by_fingerprint, store_puzzles, stream_puzzles
-from models.stock.selection import Selection
+from models.stock.selection import Selection, page_of_ids
 from models.stock.uses import Purpose, mark_used
 from models.tables import puzzles, stock_counts
 

@@ -6,8 +6,7 @@ import gridpress
 from app.actions.verifying import verify_stock
 from gridpress.generating.options import OPTIONS
 from gridpress.puzzle.patterns import named_patterns
-from models.stock.puzzles import count_puzzles, stream_puzzles
-from models.stock.search import search_puzzles
+from models.stock.puzzles import count_puzzles, search_puzzles, stream_puzzles
 from models.stock.selection import Selection
 from publishing.settings.schedule import Slot
 from tests.editorial import FLOORS

@@ -6,10 +6,9 @@ from sqlalchemy.exc import IntegrityError
 
 from gridpress.errors import RequestError
 from models.refusals import ShortStockError
-from models.stock.claims import claim
 from models.stock.puzzles import count_puzzles
 from models.stock.selection import Selection
-from models.stock.uses import Purpose, mark_used, retire, stream_used, take_unused, uses_of
+from models.stock.uses import Purpose, claim, mark_used, retire, stream_used, take_unused, uses_of
 
 EASY = Selection(level="easy")
 

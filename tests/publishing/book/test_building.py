@@ -7,9 +7,9 @@ import pytest
 
 import models
 from gridpress.errors import RequestError
-from models.stock.claims import claim
 from models.stock.puzzles import get_puzzles
 from models.stock.selection import Selection
+from models.stock.uses import claim
 from publishing.book.contents import Reprint, read_source
 from tests.books import build
 from tests.newsroom import MONDAY, march

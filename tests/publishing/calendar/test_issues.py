@@ -15,7 +15,7 @@ from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.dispatch import Dispatch
 from publishing.delivery.ledger import Watch
 from publishing.settings.addresses import Address
-from publishing.settings.special_days import WEEKDAYS
+from publishing.settings.schedule import WEEKDAYS
 from tests.newsroom import assert_continuous, files_of, manifest, march
 
 # Three weeks that take in the end of a month.

@@ -21,8 +21,7 @@ from app.web.desk.forms import Form
 from gridpress.errors import GridpressError, KeyPath, RequestError
 from gridpress.puzzle.kinds import KINDS
 from publishing.settings.publication import DAY_NAMES, Publication
-from publishing.settings.schedule import Slot
-from publishing.settings.special_days import OF_A_MONTH, WEEKDAYS
+from publishing.settings.schedule import OF_A_MONTH, WEEKDAYS, Slot
 
 _SCHEDULE = ("week", "every", "month", "dates")
 _OWN_WORDS = {

@@ -17,8 +17,7 @@ from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.database import snapshot
 from models.publishing.editions import appearances
-from models.stock.puzzles import get_puzzle
-from models.stock.search import CountedPage, browse_puzzles
+from models.stock.puzzles import CountedPage, browse_puzzles, get_puzzle
 from models.stock.uses import uses_of
 from publishing.languages.captions import captions_for
 

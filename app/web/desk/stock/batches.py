@@ -19,7 +19,7 @@ from models.database import database_time, snapshot
 from models.pipeline import batches
 from models.pipeline.presence import jobs_are_served
 from models.refusals import ConflictError
-from models.stock.shelves import get_targets
+from models.stock.targets import get_targets
 
 router = APIRouter(prefix="/desk/batches")
 

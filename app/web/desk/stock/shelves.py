@@ -12,8 +12,8 @@ from models.pipeline.batches import unfinished_batches
 from models.pipeline.dispatch import activity
 from models.pipeline.presence import jobs_are_served
 from models.publishing.publications import all_publications
-from models.stock.shelves import get_targets, set_target
-from publishing.stock.demand import stock_with_cover
+from models.stock.targets import get_targets, set_target
+from publishing.calendar.cover import stock_with_cover
 
 router = APIRouter()
 

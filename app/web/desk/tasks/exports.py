@@ -14,8 +14,8 @@ from app.web.desk.puzzles.searching import search_fields, selection_of
 from app.web.desk.tasks.watching import start_task
 from app.web.pages import page
 from app.web.site import Site, ThisSite
-from models.stock.claims import describe_options, list_claims, open_claim
 from models.stock.puzzles import count_puzzles, count_quickly
+from models.stock.uses import describe_options, list_claims, open_claim
 from publishing.languages.captions import LANGUAGES
 
 router = APIRouter(prefix="/desk/exports")

@@ -10,7 +10,7 @@ from importlib.resources import files
 import pytest
 from playwright.sync_api import expect
 
-from publishing.settings.special_days import WEEKDAYS
+from publishing.settings.schedule import WEEKDAYS
 from tests.app.web.browser.editor import KeyboardEditor, new_service
 from tests.deployment import eventually
 from tests.newsroom import OLD_PUZZLE

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from models.stock import search
+from models.stock import puzzles as search
 from scheduler.refilling import refill_stock
 from tests.web import problems, words_on
 

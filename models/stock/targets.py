@@ -19,7 +19,7 @@ LONGEST_PAUSE = timedelta(hours=6)
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class LevelStock:
     kind: str
     level: str
     unused: int
@@ -30,7 +30,7 @@ class Shelf:
 
 
 # One statement, so that a puzzle on its way into the stock is counted exactly once.
-_SHELVES = text("""
+_BY_LEVEL = text("""
     SELECT kind, level, CAST(sum(unused) AS bigint), CAST(sum(used) AS bigint),
            CAST(sum(in_flight) AS bigint), max(target)
     FROM (
@@ -51,7 +51,9 @@ _SHELVES = text("""
 """)
 
 
-def shelves(connection: Connection, also: Collection[tuple[str, str]] = ()) -> list[Shelf]:
+def stock_by_level(
+    connection: Connection, also: Collection[tuple[str, str]] = ()
+) -> list[LevelStock]:
     """The kinds and levels in `also` are listed even if nobody has filled them."""
     values = {
         "engine": ENGINE_VERSION,
@@ -59,7 +61,7 @@ def shelves(connection: Connection, also: Collection[tuple[str, str]] = ()) -> l
         "also_kinds": [kind for kind, _ in also],
         "also_levels": [level for _, level in also],
     }
-    return [Shelf(*row) for row in connection.execute(_SHELVES, values)]
+    return [LevelStock(*row) for row in connection.execute(_BY_LEVEL, values)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
+from publishing.calendar.cover import stock_with_cover
 from publishing.calendar.store import assign
-from publishing.stock.demand import stock_with_cover
 from tests.newsroom import EASY_WEEK, MONDAY, march
 
 WEEKLY = {"mon": "easy"}

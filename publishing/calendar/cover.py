@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from sqlalchemy import Connection
 
-from models.stock.shelves import Shelf, shelves
+from models.stock.targets import LevelStock, stock_by_level
 from publishing.calendar.issues import DAY, YEARS_AHEAD, Calendar
 from publishing.calendar.store import read_calendars
 from publishing.settings.publication import Publication
@@ -15,11 +15,11 @@ from publishing.settings.publication import Publication
 _WEEKS_AHEAD = 52 * YEARS_AHEAD
 
 _Key = tuple[str, str]
-"""A shelf's kind and level."""
+"""A kind and a level."""
 
 
 @dataclass(frozen=True, slots=True)
-class CoveredShelf(Shelf):
+class CoveredLevel(LevelStock):
     per_week: int | float
     """How many the publications take in an average week, with no skipped or special date."""
     days_of_cover: int | None
@@ -28,7 +28,7 @@ class CoveredShelf(Shelf):
 
 @dataclass(slots=True)
 class _Demand:
-    """What the publications ask of one shelf."""
+    """What the publications ask of one kind and level."""
 
     per_week: Fraction = Fraction()
     lasting: Fraction = Fraction()
@@ -51,20 +51,20 @@ class _Demand:
         return 7 * weeks + 7 * unused // rate if rate else None
 
 
-def stock_with_cover(connection: Connection, now: datetime) -> list[CoveredShelf]:
-    """Every shelf, and also those that a publication needs and nobody has filled."""
+def stock_with_cover(connection: Connection, now: datetime) -> list[CoveredLevel]:
+    """Every kind and level in stock, and those that a publication needs and nobody has filled."""
     demands: defaultdict[_Key, _Demand] = defaultdict(_Demand)
     for calendar in read_calendars(connection):
         _add_demand(demands, calendar, now)
-    found = shelves(connection, list(demands))
-    return [_covered(shelf, demands[shelf.kind, shelf.level]) for shelf in found]
+    found = stock_by_level(connection, list(demands))
+    return [_covered(stock, demands[stock.kind, stock.level]) for stock in found]
 
 
-def _covered(shelf: Shelf, demand: _Demand) -> CoveredShelf:
-    days = demand.days_covered_by(shelf.unused)
+def _covered(stock: LevelStock, demand: _Demand) -> CoveredLevel:
+    days = demand.days_covered_by(stock.unused)
     rate = demand.per_week
     per_week = int(rate) if rate.denominator == 1 else round(float(rate), 2)
-    return CoveredShelf(**asdict(shelf), per_week=per_week, days_of_cover=days)
+    return CoveredLevel(**asdict(stock), per_week=per_week, days_of_cover=days)
 
 
 def _add_demand(demands: defaultdict[_Key, _Demand], calendar: Calendar, now: datetime) -> None:

@@ -9,11 +9,10 @@ import pytest
 import gridpress
 from models.pipeline.batches import unfinished_batches
 from models.pipeline.presence import report_in
-from models.stock.uses import Purpose
+from publishing.book.choosing import take_spread
+from publishing.calendar.choosing import minutes_by_day
 from publishing.calendar.store import assign
 from publishing.settings.schedule import Slot
-from publishing.stock.pacing import minutes_by_day
-from publishing.stock.taking import take
 from scheduler.ordering import order_urgently
 from tests.newsroom import MONDAY, march
 
@@ -80,9 +79,33 @@ def test_papers_and_books_take_edited_puzzles_first_and_then_old_stock(newsroom,
     newsroom.restock = None
     newsroom.add(week={"mon": "easy"})
     newsroom.do(assign, "gazette", MONDAY)
-    assert newsroom.do(take, [Slot(level="easy")] * 2, Purpose.BOOK, "b") == [6, 1]
+    easy = Slot(level="easy")
+    assert newsroom.do(take_spread, {easy: 2}, "b", spares=False) == {easy: [6, 1]}
     newsroom.do(assign, "gazette", march(8))
     assert [row.id for row in printed(newsroom)] == [3, 2]
+
+
+@pytest.mark.parametrize(
+    ("easygoing", "choosy"),
+    [({"style": "plain"}, {"style": "edited"}), ({"minutes": "1-90"}, {"minutes": "5-7"})],
+)
+@pytest.mark.parametrize("taker", ["paper", "book"])
+def test_the_choosier_slot_gets_the_only_puzzle_that_suits_it(
+    newsroom, store, taker, easygoing, choosy
+):
+    first, second = gridpress.generate("easy", 2, seed=1)
+    store([replace(first, minutes=6.0), replace(second, minutes=9.0, edited=False)])
+    newsroom.restock = None
+    slots = [{"level": "easy"} | each for each in (easygoing, choosy)]
+    if taker == "paper":
+        newsroom.add(week={"mon": slots})
+        newsroom.do(assign, "gazette", MONDAY)
+        ids = [row[0] for row in newsroom.sql("SELECT puzzle_id FROM editions ORDER BY slot")]
+    else:
+        needs = {Slot(**each): 1 for each in slots}
+        taken = newsroom.do(take_spread, needs, "b", spares=False)
+        ids = [taken[slot][0] for slot in needs]
+    assert ids == [2, 1]
 
 
 def test_a_slot_takes_any_option_and_may_leave_out_its_level(newsroom):

@@ -1,16 +1,15 @@
-"""Taking puzzles from stock, and having more made when it is short."""
+"""The order in which papers and books take from the stock, and what happens when it is short."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
 from sqlalchemy import Connection, Engine
 
-from gridpress.generating.options import EDITED, PLAIN
+from gridpress.generating.options import EDITED, OPTIONS, PLAIN
 from models.refusals import ConflictError
 from models.stock.selection import Selection
-from models.stock.uses import Purpose, take_unused
 from publishing.settings.schedule import Slot
 
 T = TypeVar("T")
@@ -35,36 +34,26 @@ def in_words(missing: Mapping[Slot, int]) -> str:
     return ", ".join(f"{count:,} {words}" for words, count in counts.items())
 
 
-def selection_for(slot: Slot) -> Selection:
-    return Selection(**slot.options().given(), to_draw=True)
-
-
 def best_first(slot: Slot) -> list[Selection]:
     """Edited puzzles go first, unless the slot insists on them or does not care."""
-    selection = selection_for(slot)
+    selection = Selection(**slot.options().given(), to_draw=True)
     if slot.style in (EDITED, PLAIN):
         return [selection]
     return [replace(selection, style=EDITED), selection]
 
 
-def choosiness(slot: Slot) -> int:
-    """The choosiest go first, or a plain slot could take the only puzzle that suits them."""
-    return sum(value != PLAIN for value in slot.options().given().values())
+def choosiest_first(slot: Slot) -> tuple[int, float]:
+    """Sorts slots into the order in which they take from the stock.
 
-
-def take(connection: Connection, slots: Sequence[Slot], purpose: Purpose, name: str) -> list[int]:
-    """Use one puzzle for each slot. After ShortfallError, the transaction must be rolled back."""
-    needs = Counter(slot.without_symbols() for slot in slots)
-    taken: dict[Slot, list[int]] = {}
-    for slot in sorted(needs, key=lambda slot: -choosiness(slot)):
-        taken[slot] = []
-        for selection in best_first(slot):
-            if lacking := needs[slot] - len(taken[slot]):
-                taken[slot] += take_unused(connection, selection, lacking, purpose, name)
-    if missing := needs - Counter({slot: len(ids) for slot, ids in taken.items()}):
-        raise ShortfallError(missing)
-    queues = {slot: iter(ids) for slot, ids in taken.items()}
-    return [next(queues[slot.without_symbols()]) for slot in slots]
+    In any other, a slot that many puzzles suit could take the only one that suits its neighbour.
+    So more demands go before fewer, and among as many, narrow ones go before wide ones.
+    """
+    demands = slot.options().given()
+    if slot.style != EDITED:
+        demands.pop("style", None)  # The other styles take any puzzle.
+    ranges = (ends for name, ends in demands.items() if OPTIONS[name].takes == "RANGE")
+    width = sum(high - low for low, high in ranges) - len(slot.without or ()) - (slot.steps or 0)
+    return -len(demands), width
 
 
 def with_stock(engine: Engine, work: Callable[[Connection], T], restock: Restock) -> T:

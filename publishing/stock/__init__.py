@@ -1,1 +1,0 @@
-"""What papers and books take from the stock, and how long it will last."""
