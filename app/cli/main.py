@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 
 from app.cli import batch, files, generate, publishing, service, status, stock, token, upkeep
 from app.cli.output import show, tell
-from app.cli.wording import for_terminal
+from app.cli.wording import for_terminal, speak_for
 from gridpress import compiling
 from gridpress.errors import GridpressError, RequestError
 from models.failures import explain_failure
@@ -26,6 +26,12 @@ COMPILING = "Compiling part of the engine for this machine. Each part is compile
 
 
 class _Commands(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            speak_for(command)
+        return name, command, rest
+
     def invoke(self, ctx: Any) -> None:
         try:
             try:

@@ -1,12 +1,9 @@
 """Words the messages of the layers below for a terminal: flags, and the command to try next."""
 
 import re
-from functools import cache
 from typing import Any
 
-from typer.main import get_command
-
-from gridpress.errors import Problem
+from gridpress.errors import Problem, as_key
 
 _ADVICE = {
     "no_batch": "`gridpress batch list` shows those there are",
@@ -19,6 +16,7 @@ _ADVICE = {
     "on_hold": "`gridpress resume` ends the hold",
     "old_schema": "run `gridpress migrate`",
 }
+_flags: set[str] = set()
 _OPTION = re.compile(r"`([a-z_]+)( [^`]+)?`")
 
 
@@ -27,9 +25,18 @@ def for_terminal(*problems: Problem) -> str:
     return "\n".join("; ".join(filter(None, line)) for line in lines)
 
 
-def _flag(option: str) -> str | None:
+def speak_for(command: Any) -> None:
+    """Options are worded as the flags of this command. Any other is a key of some file."""
+    commands = [command]
+    for each in commands:
+        commands += getattr(each, "commands", {}).values()
+    _flags.clear()
+    _flags.update(flag for each in commands for option in each.params for flag in option.opts)
+
+
+def _flag(option: str) -> str:
     flag = f"--{option.replace('_', '-')}"
-    return flag if flag in _flags() else None
+    return flag if flag in _flags else as_key(option)
 
 
 def with_flags(message: str) -> str:
@@ -37,16 +44,6 @@ def with_flags(message: str) -> str:
 
     def flag(found: re.Match[str]) -> str:
         name = f"--{found[1].replace('_', '-')}"
-        return name + (found[2] or "") if name in _flags() else found[0]
+        return name + (found[2] or "") if name in _flags else found[0]
 
     return _OPTION.sub(flag, message)
-
-
-@cache
-def _flags() -> set[str]:
-    from app.cli.main import cli
-
-    commands: list[Any] = [get_command(cli)]
-    for command in commands:
-        commands += getattr(command, "commands", {}).values()
-    return {flag for command in commands for option in command.params for flag in option.opts}

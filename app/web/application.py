@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 
-from app.web import api, assets, desk, monitoring, public
+from app.web import api, desk, monitoring, pages, public
 from app.web.errors import AnswerFailures, answer_failure
 from app.web.guards.access import LogChanges, RequireToken
 from app.web.guards.headers import ProtectiveHeaders
@@ -37,6 +37,6 @@ def create_application(site: Site) -> FastAPI:
         exception_handlers={HTTPException: answer_failure, RequestValidationError: answer_failure},
     )
     application.state.site = site
-    for part in (assets, public, monitoring, api, desk):
+    for part in (pages, public, monitoring, api, desk):
         application.include_router(part.router)
     return application

@@ -2,8 +2,8 @@
 
 import json
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 
 from fastapi import Request, Response
@@ -13,14 +13,16 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app.web.desk.failures import desk_error_page
+from app.web.desk.tokens import Unsent
 from app.web.guards.access import PUBLIC_PREFIX, details_for_log, is_desk
+from app.web.guards.forgery import StaleFormError, page_before
 from app.web.guards.limits import within_limit
 from app.web.pages import page, see_other
 from app.web.public.astray import readers_error_page, without_trailing_slash
 from gridpress.errors import GridpressError, Problem, PuzzleError, RequestError
 from models import refusals
 from models.failures import explain_failure
+from publishing.settings.keys import problems_in
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,7 @@ _USUAL_CODES = {
 }
 _ROUTING = {404: "there is nothing at this address", 405: "this address does not take that method"}
 _LONGEST_REASON = 1000
+_MOST_PROBLEMS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +89,11 @@ async def answer_failure(request: Request, error: Exception) -> Response:
         or not (is_desk(path) or path.startswith(PUBLIC_PREFIX))
     ):
         code = failure.code or _USUAL_CODES.get(failure.status, "invalid")
-        problems = list(map(_record, failure.problems))
-        body = json.dumps({"code": code, "detail": reason, "problems": problems}, default=str)
+        problems = list(map(_record, failure.problems[:_MOST_PROBLEMS]))
+        body = json.dumps({"code": code, "detail": reason, "problems": problems})
         return Response(body, failure.status, failure.headers, "application/json")
     if is_desk(path):
-        response = await desk_error_page(request, error, failure.status, reason)
+        response = await _desk_error_page(request, error, failure.status, reason)
     else:
         for_reader = await readers_error_page(request, failure.status)
         response = for_reader or _error_page(request, failure.status, reason)
@@ -99,7 +102,12 @@ async def answer_failure(request: Request, error: Exception) -> Response:
 
 
 def _record(problem: Problem) -> dict[str, object]:
-    record = {"code": problem.code, "path": problem.path, "values": dict(problem.values)}
+    """A value may repeat what was sent, so it is cut short as the reason is."""
+    values = {
+        name: value if isinstance(value, int | None) else str(value)[:_LONGEST_REASON]
+        for name, value in problem.values.items()
+    }
+    record = {"code": problem.code, "path": problem.path, "values": values}
     return record | {"detail": problem.say()[:_LONGEST_REASON]}
 
 
@@ -116,7 +124,7 @@ def refusal(error: Exception) -> Failure | None:
             reason = _ROUTING.get(status, error.detail) if is_bare else error.detail
             return Failure(status, reason, error.headers)
         case RequestValidationError():
-            return Failure(422, _first_mistake(error))
+            return refusal(RequestError.of(*_mistakes_in(error)))
         case refusals.UnconfirmedError():
             reason = f'{error.fact}. If {error.condition}, send "{error.option}": true'
             return Failure(409, reason, code=error.family, problems=error.problems)
@@ -126,18 +134,20 @@ def refusal(error: Exception) -> Failure | None:
     return None
 
 
-def _first_mistake(error: RequestValidationError) -> str:
-    errors = error.errors()
+def _mistakes_in(error: RequestValidationError) -> Iterator[Problem]:
+    """Pydantic's place for one begins with the part of the request, such as `body`."""
     # An option that has several forms gets an error for each. The last is of the fullest form.
-    *_, first = (each for each in errors if each["loc"][:2] == errors[0]["loc"][:2])
-    part, *names = first["loc"]
-    if first["type"] == "json_invalid":
-        return f"the body is not JSON: {first['ctx']['error'].lower()} at character {names[0]}"
-    if part == "body" and not names and first["type"] != "value_error":
-        return "the body must be a JSON object, sent as `Content-Type: application/json`"
-    said = {"extra_forbidden": "there is no such option", "missing": "is required"}
-    message = said.get(first["type"]) or first["msg"].removeprefix("Value error, ")
-    return f"{names[0] if names else part}: {message[0].lower()}{message[1:]}"
+    for mistake in {each["loc"][:2]: each for each in error.errors()}.values():
+        part, *path = mistake["loc"]
+        if mistake["type"] == "json_invalid":
+            values = {"cause": mistake["ctx"]["error"].lower(), "place": path[0]}
+            yield Problem("not_json", "the body is not JSON: {cause} at character {place}", values)
+        elif part == "body" and not path and mistake["type"] != "value_error":
+            words = "the body must be a JSON object, sent as Content-Type: application/json"
+            yield Problem("not_an_object", words)
+        else:
+            for problem in problems_in([mistake | {"loc": path[:1]}]):
+                yield replace(problem, place=str(path[0]) if path else "")
 
 
 def _fault(error: Exception, request: Request) -> Failure:
@@ -151,3 +161,38 @@ def _fault(error: Exception, request: Request) -> Failure:
     log.error("request failed", extra=details_for_log(request, status) | {"error": reason})
     trusted = hasattr(request.state, "caller") and request.state.caller.papers is None
     return Failure(status, reason if trusted else "the service is not available; try again soon")
+
+
+_HEADINGS = {
+    403: "That is not allowed",
+    405: "That cannot be done",
+    409: "That cannot be done",
+    413: "That is too large",
+    422: "That cannot be done",
+}
+
+
+async def _desk_error_page(
+    request: Request, error: Exception, status: int, reason: str
+) -> Response:
+    """Each has a way on, or a way back."""
+    here = f"{request.scope['path']}?{request.url.query}".rstrip("?")
+    if status == HTTPStatus.UNAUTHORIZED:
+        unsent = None if here == "/desk/sign-out" else await Unsent.of(request)
+        wanted = here if request.method == "GET" else page_before(request) or ""
+        carried = unsent.model_dump_json() if unsent else ""
+        return page(request, "desk/access/sign_in.html", status=status, next=wanted, unsent=carried)
+    if isinstance(error, StaleFormError) and (unsent := await Unsent.of(request)):
+        return unsent.offer(request, status)
+    if isinstance(error, RequestValidationError):
+        name = str(error.errors()[0]["loc"][-1]).replace("_", " ")
+        reason = f"the {name} in this address or form is not one that the desk knows"
+    before = page_before(request)
+    return page(
+        request,
+        "desk/error.html" if hasattr(request.state, "caller") else "error.html",
+        status=status,
+        heading=_HEADINGS.get(status, HTTPStatus(status).phrase.capitalize()),
+        reason=reason,
+        back=None if (before, request.method) == (here, "GET") else before,
+    )

@@ -1,20 +1,106 @@
-"""Renders the templates. Every value is escaped, and a misspelt one is an error."""
+"""What a route answers with: a page, a file, or a script, style or font that pages use.
 
+In a template every value is escaped, and a misspelt one is an error.
+"""
+
+import gzip
+import hashlib
 import re
 import secrets
 from datetime import date, datetime
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from fastapi import Request
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.exceptions import HTTPException
 
 from app.cli.output import counted
-from app.web.assets import asset_url
 from app.web.guards.forgery import form_token
 from app.web.guards.permissions import permission_for
 from models.stock.puzzles import MOST_COUNTED
+from publishing.drawing.shapes import shapes_font
+from publishing.pages.downloads import Download
+
+MEDIA_TYPES = {
+    "pdf": "application/pdf",
+    "eps": "application/postscript",
+    "svg": "image/svg+xml",
+    "png": "image/png",
+    "tiff": "image/tiff",
+    "json": "application/json",
+    "txt": "text/plain",
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "toml": "application/toml",
+    "css": "text/css",
+    "js": "text/javascript",
+    "ttf": "font/ttf",
+    "zip": "application/zip",
+}
+
+
+router = APIRouter(include_in_schema=False)
+
+_FOLDER = Path(__file__).with_name("static")
+_FONTS = ("SourceSansPro-Regular.ttf", "SourceSansPro-Semibold.ttf")
+
+
+@cache
+def _assets() -> dict[str, bytes]:
+    own = {path.relative_to(_FOLDER).as_posix(): path for path in _FOLDER.rglob("*")}
+    fonts = {name: files("font_source_sans_pro") / "files" / name for name in _FONTS}
+    found = (*own.items(), *fonts.items())
+    stored = {name: file.read_bytes() for name, file in found if name.split(".")[-1] in MEDIA_TYPES}
+    return stored | {"shapes.ttf": shapes_font()}
+
+
+@cache
+def _digest() -> str:
+    return hashlib.sha256(b"".join(sorted(_assets().values()))).hexdigest()[:12]
+
+
+@cache
+def _compressed(name: str) -> bytes:
+    return gzip.compress(_assets()[name])
+
+
+def asset_url(name: str) -> str:
+    """Under `/p/`, which is all that a public proxy lets through. No slug begins with `_`.
+
+    It changes with the content, so browsers keep what they have.
+    """
+    return f"/p/_assets/{_digest()}/{name}"
+
+
+@router.get("/p/_assets/embed.js")
+async def embed_script(request: Request) -> Response:
+    """Papers have this address in their own pages, so it has no digest."""
+    response = await asset(request, "", "embed.js")
+    response.headers["Cache-Control"] = "public, max-age=3600"
+    return response
+
+
+@router.get("/p/_assets/{digest}/{folder}/{name}")
+async def asset_in_folder(request: Request, digest: str, folder: str, name: str) -> Response:
+    return await asset(request, digest, f"{folder}/{name}")
+
+
+@router.get("/p/_assets/{digest}/{name}")
+async def asset(request: Request, digest: str, name: str) -> Response:
+    if name not in _assets():
+        raise HTTPException(404)
+    content, headers = _assets()[name], {"Vary": "Accept-Encoding"}
+    if digest == _digest():
+        headers["Cache-Control"] = "public, max-age=31536000, immutable"
+    if "gzip" in request.headers.get("accept-encoding", ""):
+        content, headers["Content-Encoding"] = _compressed(name), "gzip"
+    return Response(content, headers=headers, media_type=MEDIA_TYPES[name.split(".")[-1]])
 
 
 def _sentence(text: str) -> str:
@@ -70,3 +156,14 @@ def page(request: Request, template: str, *, status: int = 200, **values: Any) -
 
 def see_other(address: str) -> RedirectResponse:
     return RedirectResponse(address, 303)
+
+
+def attachment(download: Download) -> Response:
+    """No name holds a quote or a line break, but `file_name` allows the letters of any script."""
+    name = download.name
+    spelled = f'filename="{name}"' if name.isascii() else f"filename*=UTF-8''{quote(name)}"
+    return Response(
+        download.content,
+        headers={"Content-Disposition": f"attachment; {spelled}"},
+        media_type=MEDIA_TYPES.get(name.rpartition(".")[2], "application/octet-stream"),
+    )

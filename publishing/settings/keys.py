@@ -158,18 +158,18 @@ _MISTAKES = {
     "int_type": "must be a whole number, without quotes",
     "int_parsing": "must be a whole number",
     "int_from_float": "must be a whole number",
-    "int_parsing_size": "is too large",
+    "int_parsing_size": "too large",
     "float_parsing": "must be a number",
     "string_type": "must be text in quotes",
     "model_type": "must be a table",
     "dict_type": "must be a table",
     "tuple_type": "must be a list in square brackets",
-    "greater_than": "must be above {gt:,}",
-    "greater_than_equal": "must be at least {ge:,}",
-    "less_than": "must be below {lt:,}",
-    "less_than_equal": "must be at most {le:,}",
-    "string_too_long": "is too long; the limit is {max_length:,} characters",
-    "too_long": "has too many entries; the limit is {max_length:,}",
+    "greater_than": "must be above {gt}",
+    "greater_than_equal": "must be at least {ge}",
+    "less_than": "must be below {lt}",
+    "less_than_equal": "must be at most {le}",
+    "string_too_long": "too long; the limit is {max_length:,} characters",
+    "too_long": "too many entries; the limit is {max_length:,}",
     "literal_error": "must be {expected}",
     "enum": "must be {expected}",
 }
@@ -201,10 +201,11 @@ def _unknown_key(path: KeyPath, file: type[Keys]) -> Problem:
     table, name = file, str(path[-1])
     for part in path[:-1]:
         table = (part in table.model_fields and table.table_of(str(part))) or table
-    words, close = "unknown key", difflib.get_close_matches(name.lower(), table.model_fields, 1)
+    close = "".join(difflib.get_close_matches(name.lower(), table.model_fields, 1))
+    words = "unknown key"
     if len(path) > 1 and name in file.model_fields:
         words += " here; move it above the first [table]"
     elif close:
-        words += " (did you mean {close[0]}?)"
+        words += " (did you mean {close}?)"
     values = {"close": close, "allowed": ", ".join(table.model_fields)}
     return Problem("unknown_key", words + "; allowed are {allowed}", values, path)

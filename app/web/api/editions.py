@@ -13,10 +13,10 @@ from app.actions.issues import look_up_issue
 from app.actions.publications import version_of
 from app.web.api.records import LARGEST_PAGE, USUAL_PAGE, Clues, Moment, Options, StoredPuzzle
 from app.web.changes import change_editions
-from app.web.downloads import MEDIA_TYPES, attachment
 from app.web.filters import Cursor
 from app.web.guards.access import ThisCaller
 from app.web.guards.own_papers import visible_change, visible_publication, visible_publications
+from app.web.pages import MEDIA_TYPES, attachment
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
 from models.database import snapshot

@@ -15,7 +15,7 @@ from app.actions.uploading import label_of
 from app.web.api.editions import Publication, Slug, etag
 from app.web.api.records import Options
 from app.web.changes import change_editions
-from app.web.downloads import attachment
+from app.web.pages import attachment
 from app.web.site import ThisSite
 from gridpress.errors import RequestError
 from models.database import snapshot

@@ -9,7 +9,7 @@ from fastapi.params import Header
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 from gridpress.puzzle.written import CAGES, MARKS
 
 USUAL_PAGE = 100
@@ -40,12 +40,14 @@ async def refuse_unknown_options(request: Request) -> None:
     known = {each.alias for each in taken} - request.path_params.keys()
     for name in request.query_params:
         if name.lower() in headers:
-            raise RequestError(f"{name}: send it as a header; it does nothing in the query")
+            with within(name):
+                raise RequestError("send it as a header; it does nothing in the query")
         if name not in known:
-            raise RequestError(f"{name}: there is no such option")
+            with within(name):
+                raise RequestError("there is no such option", code="extra_forbidden")
 
 
-class Problem(BaseModel):
+class ProblemRecord(BaseModel):
     code: str = Field(description="What is wrong, more closely.", examples=["unknown"])
     path: list[str | int] = Field(description="The key that it is about.", examples=[["level"]])
     values: dict[str, Any] = Field(description="The numbers and names that `detail` speaks of.")
@@ -55,7 +57,7 @@ class Problem(BaseModel):
 class Refusal(BaseModel):
     code: str = Field(description="What is wrong, for a program.", examples=["short_stock"])
     detail: str = Field(description="What is wrong, for a person to read.")
-    problems: list[Problem]
+    problems: list[ProblemRecord]
 
 
 REFUSALS: dict[int | str, dict[str, Any]] = {

@@ -178,3 +178,17 @@ def test_while_the_database_is_away_readers_learn_only_that(web, administer):
     administer(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     web.site.newsstand.forget()
     assert web.reader.get("/healthz").json() == {"status": "ok"}
+
+
+def test_the_api_gives_each_problem_as_data(web):
+    keys = {"slug": "a", "name": "A", "start": "2027-03-01", "week": {"mon": ["easy", "hrad"]}}
+    refusal = web.api.post("/publications", json=keys | {"every": 53}).json()
+    assert refusal["code"] == "invalid"
+    level, every = refusal["problems"]
+    assert (level["code"], level["path"]) == ("unknown", ["week", "mon", 1, "level"])
+    assert level["values"]["given"] == "hrad"
+    assert (every["code"], every["path"], every["values"]) == (
+        "less_than_equal",
+        ["every"],
+        {"le": 52},
+    )

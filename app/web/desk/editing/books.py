@@ -16,8 +16,7 @@ from app.web.desk.editing.book_fields import GROUPS, PAGES, PARTS, SECTIONS
 from app.web.desk.editing.fields import Table, fill, read
 from app.web.desk.forms import FieldError, Form, ThisForm
 from app.web.desk.tasks.watching import start_task
-from app.web.downloads import attachment
-from app.web.pages import page
+from app.web.pages import attachment, page
 from app.web.site import Site, ThisSite
 from models.database import snapshot
 from models.publishing.books import find_book

@@ -30,7 +30,7 @@ from app.web.desk.editing.paper_form import (
     shaped,
 )
 from app.web.desk.forms import FieldError, Form, ThisForm
-from app.web.downloads import attachment
+from app.web.pages import attachment
 from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
 from models.database import snapshot

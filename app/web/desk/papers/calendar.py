@@ -9,10 +9,9 @@ from fastapi import APIRouter, Request, Response
 from app.web.changes import change_editions
 from app.web.desk.forms import Form, ThisForm
 from app.web.desk.papers.delivery import behind, handed_over
-from app.web.downloads import attachment
 from app.web.guards.access import ThisCaller
 from app.web.guards.own_papers import visible_publications
-from app.web.pages import page, see_other
+from app.web.pages import attachment, page, see_other
 from app.web.site import Site, ThisSite
 from models.database import snapshot
 from models.publishing.editions import swapped_dates

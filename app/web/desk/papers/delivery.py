@@ -3,8 +3,8 @@
 from fastapi import Request, Response
 
 from app.actions.call import Caller
-from app.web.downloads import attachment
 from app.web.guards.own_papers import visible_standing
+from app.web.pages import attachment
 from app.web.site import Site
 from models.publishing.outstanding import record_downloads
 from publishing.delivery.status import DeliveryStatus, delivery_status

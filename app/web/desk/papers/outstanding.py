@@ -4,9 +4,8 @@ from fastapi import APIRouter, Request, Response
 
 from app.web.desk.forms import ThisForm
 from app.web.desk.papers.delivery import behind
-from app.web.downloads import attachment
 from app.web.guards.access import ThisCaller
-from app.web.pages import page, see_other
+from app.web.pages import attachment, page, see_other
 from app.web.site import ThisSite
 from models.database import snapshot
 from models.publishing.editions import changes_of

@@ -5,8 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from app.web.desk.forms import Form
-from app.web.downloads import attachment
-from app.web.pages import page
+from app.web.pages import attachment, page
 from app.web.site import ThisSite
 from gridpress.errors import RequestError
 from gridpress.formats.spreadsheets import WRITERS

@@ -6,8 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from app.web.desk.forms import Form
-from app.web.downloads import attachment
-from app.web.pages import page, see_other
+from app.web.pages import attachment, page, see_other
 from app.web.site import Site, ThisSite
 from models.database import snapshot
 from models.pipeline.batches import get_batches

@@ -31,8 +31,8 @@ def test_no_words_of_a_validator_reach_a_page(web):
     editor = web.editor()
     search = editor.get("/desk/puzzles", params={"batch": "x", "rating": "9" * 2001})
     assert problems(search) == {
-        "batch": "This must be a whole number.",
-        "rating": "This is too long; the limit is 2,000 characters.",
+        "batch": "Must be a whole number.",
+        "rating": "Too long; the limit is 2,000 characters.",
     }
     for address in ("/desk/puzzles/x", "/desk/batches?cursor=x", "/desk/puzzles?fingerprint=x"):
         page = editor.get(address)
