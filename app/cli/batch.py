@@ -6,8 +6,7 @@ import typer
 
 from app.cli.database import database
 from app.cli.options import NoWait, OwnWorkers
-from app.cli.output import JsonFlag, local_time, show, show_json, show_list, tell
-from app.cli.wording import with_flags
+from app.cli.output import JsonFlag, local_time, show, show_json, show_list, tell, with_flags
 
 commands = typer.Typer(no_args_is_help=True, help="Follow, cancel and retry batches.")
 

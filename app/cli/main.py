@@ -12,8 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from app.cli import batch, files, generate, publishing, service, status, stock, token, upkeep
-from app.cli.output import show, tell
-from app.cli.wording import for_terminal, speak_for
+from app.cli.output import for_terminal, show, speak_for, tell
 from gridpress import compiling
 from gridpress.errors import GridpressError, RequestError
 from models.failures import explain_failure

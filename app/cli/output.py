@@ -1,4 +1,4 @@
-"""What commands print: results on standard output, everything else on standard error.
+"""What commands print: results on standard output, and errors and the rest on standard error.
 
 All text is shown as it is. Markup is off and control characters are spelled out, so a file name or
 a title can never restyle or command the terminal.
@@ -14,8 +14,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from gridpress.errors import Problem, as_key
+
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from gridpress.puzzle.grid import Grid
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON Lines, one object per record.")]
 
@@ -110,3 +114,60 @@ def grades(record: Mapping[str, Any]) -> str:
 
 def local_time(moment: datetime | None) -> str | None:
     return f"{moment.astimezone():%Y-%m-%d %H:%M:%S}" if moment else None
+
+
+def draw_grid(grid: "Grid") -> str:
+    """Boxes of any shape are outlined. Shaded cells are marked, and a last line says why."""
+    from publishing.pages.layout.figure import shown
+    from publishing.pages.layout.plain_text import ASCII, BOX_DRAWING, MARK, cage_sums, outline
+
+    is_unicode = (sys.stdout.encoding or "").lower() == "utf-8"
+    blank, pen = ("·", BOX_DRAWING) if is_unicode else (".", ASCII)
+    lines = outline(grid.printed(blank), shown(grid), pen)
+    if extra_houses := grid.constraints.kind.extra_houses:
+        lines.append(f"{MARK} each digit once in {', '.join(extra_houses)}")
+    return "\n".join(lines + cage_sums(shown(grid)))
+
+
+_ADVICE = {
+    "no_batch": "`gridpress batch list` shows those there are",
+    "no_token": "`gridpress token list` shows those there are",
+    "no_publication": "`gridpress publication add` adds one",
+    "slug_taken": "`gridpress publication update` changes it",
+    "unassigned": "`gridpress daily` and `gridpress proof` assign them",
+    "short_claim": "`gridpress generate` makes more",
+    "unfit": "`gridpress verify` checks all stored puzzles",
+    "on_hold": "`gridpress resume` ends the hold",
+    "old_schema": "run `gridpress migrate`",
+}
+_flags: set[str] = set()
+_OPTION = re.compile(r"`([a-z_]+)( [^`]+)?`")
+
+
+def for_terminal(*problems: Problem) -> str:
+    lines = ((with_flags(each.line(_flag)), _ADVICE.get(each.code)) for each in problems)
+    return "\n".join("; ".join(filter(None, line)) for line in lines)
+
+
+def speak_for(command: Any) -> None:
+    """Options are worded as the flags of this command. Any other is a key of some file."""
+    commands = [command]
+    for each in commands:
+        commands += getattr(each, "commands", {}).values()
+    _flags.clear()
+    _flags.update(flag for each in commands for option in each.params for flag in option.opts)
+
+
+def _flag(option: str) -> str:
+    flag = f"--{option.replace('_', '-')}"
+    return flag if flag in _flags else as_key(option)
+
+
+def with_flags(message: str) -> str:
+    """An option's keyword, as in "give `dry_run`", becomes its flag: "give --dry-run"."""
+
+    def flag(found: re.Match[str]) -> str:
+        name = f"--{found[1].replace('_', '-')}"
+        return name + (found[2] or "") if name in _flags else found[0]
+
+    return _OPTION.sub(flag, message)

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from app.cli.database import database
-from app.cli.output import JsonFlag, counted, show, show_json
-from app.cli.wording import with_flags
+from app.cli.output import JsonFlag, counted, show, show_json, with_flags
 
 if TYPE_CHECKING:
     from app.actions.status import Status

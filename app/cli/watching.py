@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.cli.drawing import draw_grid
-from app.cli.output import counted, grades, show, show_json, tell
-from app.cli.wording import with_flags
+from app.cli.output import counted, draw_grid, grades, show, show_json, tell, with_flags
 from app.processes.servers import Servers
 from gridpress.errors import GridpressError
 from gridpress.puzzle.grid import Grid

@@ -6,10 +6,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.drawing import draw_grid
 from app.cli.files.options import Inputs, reads_puzzles
-from app.cli.output import JsonFlag, grades, show, show_json, tell
-from app.cli.wording import with_flags
+from app.cli.output import JsonFlag, draw_grid, grades, show, show_json, tell, with_flags
 from gridpress.errors import PuzzleError
 from gridpress.formats.entries import Choices, Entry, Refusal
 

@@ -9,8 +9,7 @@ import typer
 from app.cli.database import database
 from app.cli.files.options import Inputs, reads_puzzles
 from app.cli.options import Workers
-from app.cli.output import JsonFlag, counted, show, show_json, tell
-from app.cli.wording import with_flags
+from app.cli.output import JsonFlag, counted, show, show_json, tell, with_flags
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices
 

@@ -8,9 +8,8 @@ import typer
 
 from app.cli.database import database
 from app.cli.options import option
-from app.cli.output import JsonFlag, counted, show, show_json, show_table, tell
+from app.cli.output import JsonFlag, counted, show, show_json, show_table, tell, with_flags
 from app.cli.publishing.common import now, restock_from
-from app.cli.wording import with_flags
 from gridpress.errors import RequestError
 
 

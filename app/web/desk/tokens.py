@@ -13,8 +13,7 @@ from starlette.requests import ClientDisconnect
 from app.actions import tokens
 from app.actions.call import Call, Caller
 from app.web.changes import ThisCall
-from app.web.desk.forms import Form, ThisForm
-from app.web.desk.repeats import KEY_FIELD
+from app.web.desk.forms import KEY_FIELD, Form, ThisForm
 from app.web.guards import forgery
 from app.web.guards.access import SESSION_COOKIE
 from app.web.pages import page, see_other

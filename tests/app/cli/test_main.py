@@ -8,8 +8,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import text
 
-from app.cli.drawing import draw_grid
-from app.cli.output import printable, show_table
+from app.cli.output import draw_grid, printable, show_table
 from app.processes.embedded.home import attach
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid, to_values
