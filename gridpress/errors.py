@@ -35,7 +35,7 @@ class Problem:
     code: str
     words: str
     """A template."""
-    values: Mapping[str, Any] = field(default_factory=dict)
+    values: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """One may be another problem, as the cause of this one."""
     path: KeyPath = ()
     """The option or key that it is about, as in `("week", "monday", 0, "level")`."""

@@ -8,15 +8,13 @@ import fcntl
 import os
 import re
 import secrets
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 _DESCRIPTORS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
-_DRAFT = re.compile(r"\.gridpress-[0-9a-f]{16}(?P<locked>-locked)?\.part")
-_IDLE_SECONDS = 3600
+_DRAFT = re.compile(r"\.gridpress-[0-9a-f]{16}-locked\.part")
 _NAMES_PER_WRITE = 100
 """A folder of 5,000 files is swept at every 50th write, so that filling it stays linear."""
 
@@ -73,7 +71,7 @@ def sweep_drafts(folder: Path) -> None:
             _writes_until_sweep[folder] = len(names) // _NAMES_PER_WRITE
         for found in filter(None, map(_DRAFT.fullmatch, names)):
             with suppress(OSError):
-                (_remove_if_unlocked if found["locked"] else _remove_if_idle)(folder / found[0])
+                _remove_if_unlocked(folder / found[0])
 
 
 def _remove_if_unlocked(draft: Path) -> None:
@@ -83,16 +81,3 @@ def _remove_if_unlocked(draft: Path) -> None:
         draft.unlink()
     finally:
         os.close(handle)
-
-
-def _remove_if_idle(draft: Path) -> None:
-    """Release 1.0.0 took no lock. Age stands in for the processes that cannot be seen from here."""
-    if time.time() - draft.lstat().st_mtime < _IDLE_SECONDS:
-        return
-    import psutil  # Slow to load, and seldom needed.
-
-    processes = psutil.process_iter(["open_files"])
-    if str(draft) not in (
-        file.path for each in processes for file in each.info["open_files"] or ()
-    ):
-        draft.unlink()

@@ -9,11 +9,8 @@ from pathlib import Path
 from typing import IO, Any, Literal, Self
 
 from gridpress.errors import GridpressError, RequestError
-from gridpress.formats.codecs.codec import Codec
-from gridpress.formats.codecs.opensudoku import opensudoku
-from gridpress.formats.codecs.sqlite import SQLITE
-from gridpress.formats.stated import Stated
-from gridpress.formats.writing import CODECS
+from gridpress.formats.entries import Stated
+from gridpress.formats.writing import CODECS, SQLITE, Codec, opensudoku
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle

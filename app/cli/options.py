@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 from gridpress.generating.options import OPTIONS
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.patterns import LONGEST_DRAWING, named_patterns, read_pattern
@@ -88,12 +88,9 @@ def _pattern_in(given: str) -> str:
         raise RequestError(f"there is no pattern file {given}")
     if given.strip().lower() in named_patterns() or not is_file:
         return given
-    from gridpress.formats.decoding import encoding_of, tidy
+    from gridpress.formats.decoding import text_of, tidy
 
     with Path(given).open("rb") as file:
         saved = file.read(4 * LONGEST_DRAWING + 8)
-    drawing = tidy(saved.decode(encoding_of(saved) or "utf-8", "replace"))
-    try:
-        return read_pattern(drawing)
-    except RequestError as error:
-        raise RequestError(f"{given}: {error}") from None
+    with within("pattern", place=given):
+        return read_pattern(tidy(text_of(saved).read()))

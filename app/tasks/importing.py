@@ -9,10 +9,9 @@ from typing import Any
 
 from app.actions.importing import Added, Duplicate, Import, Outcome, Tally
 from app.tasks.task import Task
-from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Remark
+from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Remark, Stated
 from gridpress.formats.reading import read_puzzles
 from gridpress.formats.spreadsheets import WRITERS
-from gridpress.formats.stated import Stated
 
 UPLOAD = "archive"
 MOST_SHOWN = 50

@@ -67,7 +67,7 @@ def _count_words(document: str) -> int:
     return texts + shapes.count(b"00,")
 
 
-class Search:
+class Patience:
     """Ends a search that has found nothing for too long."""
 
     def __init__(self) -> None:
@@ -90,7 +90,7 @@ class Node(NamedTuple):
 
     place: Place
     value: Any
-    search: Search
+    patience: Patience
     document: str = ""
     """Empty for a line of JSON Lines, where everything has the same line number."""
     offset: int = 0
@@ -106,7 +106,7 @@ class Node(NamedTuple):
             name, value = item if named else ("", item)
             path = place.path + (f".{name[:40]}" if named else f"[{index}]")
             inner = Place(place.file, line, place.sheet, path.removeprefix("."))
-            yield name, Node(inner, value, self.search, self.document, offset, self.depth + 1)
+            yield name, Node(inner, value, self.patience, self.document, offset, self.depth + 1)
 
     def _offsets(self) -> Iterator[int]:
         """Where each element begins, or each key and each value."""

@@ -1,12 +1,221 @@
-"""The formats in which puzzles are written as data. `reading` reads every one of them again."""
+"""The formats in which puzzles are written as data."""
 
-from gridpress.formats.codecs.bare import SDK, SDM, TXT
-from gridpress.formats.codecs.ipuz import IPUZ
-from gridpress.formats.codecs.jsonl import JSON, JSONL
-from gridpress.formats.codecs.opensudoku import opensudoku
-from gridpress.formats.codecs.solo import SOLO
-from gridpress.formats.codecs.table import CSV, XLSX
+import json
+import sqlite3
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from gridpress.errors import GridpressError, RequestError
+from gridpress.formats.codecs.ipuz import IPUZ_KINDS, write_ipuz
+from gridpress.formats.codecs.opensudoku import write_opensudoku
+from gridpress.formats.codecs.solo import SOLO_PREFIXES, solo_objection, write_solo
+from gridpress.formats.spreadsheets import WRITERS, Value
+from gridpress.puzzle.grid import Grid, symbols_for
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.record import Puzzle
+
+_FIELDS = ("id", *(field.name for field in fields(Puzzle) if field.name != "edited"))
+"""Those of a record that are published."""
+_COMPACT = (",", ":")
+_AFTER_SYMBOLS = _FIELDS.index("cages")
+"""Programs find columns by their place, so new ones go at the end."""
+_COLUMNS = (*_FIELDS, "symbols")
+_TYPES = {
+    "id": "INTEGER PRIMARY KEY",
+    **dict.fromkeys(("clues", "rating_exact"), "INTEGER"),
+    **dict.fromkeys(("rating", "minutes", "effort"), "REAL"),
+}
+# Rows of hints are long, and would leave much of a smaller page empty.
+_SCHEMA = f"""
+    PRAGMA page_size = 8192;
+    PRAGMA journal_mode = OFF;
+    PRAGMA synchronous = OFF;
+    CREATE TABLE puzzles ({", ".join(f"{name} {_TYPES.get(name, 'TEXT')}" for name in _COLUMNS)});
+    CREATE INDEX puzzles_by_level ON puzzles (kind, level, effort);
+"""
+_INSERT = f"INSERT INTO puzzles VALUES ({', '.join('?' * len(_COLUMNS))})"
+_HINTS = """
+    CREATE TABLE IF NOT EXISTS hints (
+        puzzle_id INTEGER PRIMARY KEY REFERENCES puzzles, hints TEXT NOT NULL)
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Codec:
+    """What every format that Gridpress writes must say about itself."""
+
+    name: str
+    write: Callable[[Iterable[Puzzle], str | None], Iterator[str | bytes]]
+    """Gives the pieces of a file that holds these puzzles, in this choice of symbols."""
+    kinds: Collection[str]
+    """Those whose rules it holds in full. Any other would be read back as another puzzle."""
+    has_symbols: bool = True
+    holds_one: bool = False
+    is_text: bool = True
+    has_hints: bool = False
+    """Whether it also writes the `hints` of a record that has them."""
+    most: int | None = None
+    """The puzzles that one file can hold, where that is limited and more than one."""
+    objection: Callable[[Puzzle], str | None] = lambda _: None
+    """What it cannot hold of one puzzle, though it carries the kind."""
+
+    def check(self, kind: str, symbols: str | None) -> None:
+        if kind not in self.kinds:
+            raise RequestError(
+                "{format} cannot carry {kind} puzzles; use jsonl or csv, "
+                "or select a {@kind} that it can: {kinds}",
+                code="kind_not_carried",
+                at="format",
+                format=self.name,
+                kind=kind,
+                kinds=", ".join(self.kinds),
+            )
+        if symbols is not None and not self.has_symbols:
+            raise RequestError(
+                "{format} has digits only; for {@symbols} use txt, jsonl or csv",
+                code="digits_only",
+                at="symbols",
+                format=self.name,
+            )
+        try:
+            symbols_for(symbols, KINDS[kind].digits)
+        except RequestError as error:
+            raise RequestError(
+                "for the {kind} puzzles selected, {cause}",
+                at="symbols",
+                kind=kind,
+                cause=error.problem,
+            ) from None
+
+    def check_count(self, count: int) -> None:
+        if self.most and count > self.most:
+            raise RequestError(
+                f"one {self.name} file holds at most {self.most:,} puzzles; ask for fewer"
+            )
+
+    def check_each(self, puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[Puzzle]:
+        kind = None
+        for count, puzzle in enumerate(puzzles, 1):
+            self.check_count(count)
+            if puzzle.kind != kind:
+                self.check(kind := puzzle.kind, symbols)
+            if objection := self.objection(puzzle):
+                which = f"puzzle {puzzle.as_dict().get('id', puzzle.fingerprint)}"
+                raise RequestError(f"{self.name} cannot carry {which}: {objection}")
+            yield puzzle
+
+    def encode(self, puzzles: Iterable[Puzzle], symbols: str | None = None) -> Iterator[bytes]:
+        for piece in self.write(self.check_each(puzzles, symbols), symbols):
+            yield piece.encode() if isinstance(piece, str) else piece
+
+
+def _txt(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[str]:
+    kind = None
+    for puzzle in puzzles:
+        if kind is None and symbols is not None:
+            yield f"# symbols: {' '.join(symbols.split())}\n"
+        if kind not in (None, puzzle.kind):
+            # Else a small puzzle among large ones could not be told from a broken line.
+            yield f"# kind: {puzzle.kind}\n"
+        kind = puzzle.kind
+        yield (Grid.of(puzzle).in_symbols(symbols).text if symbols else puzzle.puzzle) + "\n"
+
+
+def _sdm(puzzles: Iterable[Puzzle], _symbols: str | None) -> Iterator[str]:
+    return (puzzle.puzzle.replace(".", "0") + "\n" for puzzle in puzzles)
+
+
+def _sdk(puzzles: Iterable[Puzzle], _symbols: str | None) -> Iterator[str]:
+    (puzzle,) = puzzles
+    yield f"#L{puzzle.level.capitalize()}\n"
+    yield from (puzzle.puzzle[start : start + 9] + "\n" for start in range(0, 81, 9))
+
+
+def _record_of(puzzle: Puzzle, symbols: str | None) -> dict[str, Any]:
+    if symbols is None:
+        return puzzle.as_dict()
+    grid = Grid.of(puzzle).in_symbols(symbols)
+    spelled = {"puzzle": grid.text, "solution": grid.holding(puzzle.solution).text}
+    return puzzle.as_dict() | spelled | {"symbols": symbols}
+
+
+def _lines(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[str]:
+    return (json.dumps(_record_of(puzzle, symbols)) + "\n" for puzzle in puzzles)
+
+
+def _array(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[str]:
+    before = "["
+    for puzzle in puzzles:
+        yield f"{before}\n{json.dumps(_record_of(puzzle, symbols), separators=_COMPACT)}"
+        before = ","
+    yield "[]\n" if before == "[" else "\n]\n"
+
+
+def _table(name: str, puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[bytes]:
+    columns = list(_FIELDS)
+    if symbols is not None:
+        columns.insert(_AFTER_SYMBOLS, "symbols")
+    records = (_record_of(puzzle, symbols) for puzzle in puzzles)
+    rows = ([_value(record.get(column)) for column in columns] for record in records)
+    return WRITERS[name](columns, rows)
+
+
+def _value(field: Value | dict[str, Any] | list[Any]) -> Value:
+    if isinstance(field, list):
+        return json.dumps(field, separators=_COMPACT)
+    if isinstance(field, dict):
+        return " ".join(f"{name}:{count}" for name, count in field.items())
+    return field
+
+
+def _sqlite(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[bytes]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "pack.sqlite")
+        try:
+            with closing(sqlite3.connect(path)) as database, database:
+                database.executescript(_SCHEMA)
+                for puzzle in puzzles:
+                    _insert(database, _record_of(puzzle, symbols))
+        except sqlite3.OperationalError as error:
+            raise GridpressError(f"the pack cannot be made in {path.parents[1]}: {error}") from None
+        with path.open("rb") as file:
+            yield from iter(lambda: file.read(1 << 16), b"")
+
+
+def _insert(database: sqlite3.Connection, record: dict[str, Any]) -> None:
+    values = map(record.get, _COLUMNS)
+    row = [json.dumps(v, separators=_COMPACT) if isinstance(v, dict | list) else v for v in values]
+    puzzle_id = database.execute(_INSERT, row).lastrowid
+    if "hints" in record:
+        database.execute(_HINTS)
+        database.execute("INSERT INTO hints VALUES (?, ?)", (puzzle_id, record["hints"]))
+
+
+def opensudoku(title: str = "Sudoku") -> Codec:
+    """The title names the collection."""
+    return Codec("opensudoku", partial(write_opensudoku, title), ["classic"], has_symbols=False)
+
 
 CODECS = {
-    codec.name: codec for codec in (JSONL, JSON, CSV, XLSX, TXT, SDM, SOLO, opensudoku(), SDK, IPUZ)
+    codec.name: codec
+    for codec in (
+        Codec("jsonl", _lines, KINDS, has_hints=True),
+        Codec("json", _array, KINDS, has_hints=True),
+        Codec("csv", partial(_table, "csv"), KINDS),
+        Codec("xlsx", partial(_table, "xlsx"), KINDS, is_text=False),
+        Codec("txt", _txt, [name for name, kind in KINDS.items() if kind.is_plain]),
+        Codec("sdm", _sdm, ["classic"], has_symbols=False),
+        Codec("solo", write_solo, SOLO_PREFIXES, has_symbols=False, objection=solo_objection),
+        opensudoku(),
+        Codec("sdk", _sdk, ["classic"], has_symbols=False, holds_one=True),
+        Codec("ipuz", write_ipuz, IPUZ_KINDS, holds_one=True),
+    )
 }
+"""Each is read back as the same puzzles, with no option."""
+SQLITE = Codec("sqlite", _sqlite, KINDS, is_text=False, has_hints=True)
+"""A database that an app can ship as it is: a table of puzzles, and one of their hints."""

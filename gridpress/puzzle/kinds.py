@@ -44,6 +44,11 @@ class Kind:
         return self.name == "classic"
 
     @property
+    def is_plain(self) -> bool:
+        """Whether the number of its cells says all there is to know of its rules."""
+        return not (self.extra_houses or self.brings)
+
+    @property
     def is_small(self) -> bool:
         """Whether its grids are few enough to meet one twice, and mostly give trivial puzzles."""
         return self.digits < 8

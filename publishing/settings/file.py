@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from gridpress.errors import PuzzleError, RequestError, within
-from gridpress.formats.decoding import NOT_TEXT, encoding_of, text_of
+from gridpress.formats.decoding import text_of
 from models.failures import without_passwords
 from publishing.drawing.embedding import read_font
 from publishing.drawing.logo import read_logo
@@ -62,9 +62,7 @@ def read_toml(path: Path, what: str) -> dict[str, object]:
 def parse_toml(data: bytes, what: str) -> dict[str, object]:
     if len(data) > MOST_BYTES:
         raise RequestError(f"has more than {MOST_BYTES:,} bytes, so it is no {what} file")
-    if (encoding := encoding_of(data)) is None:
-        raise RequestError(NOT_TEXT)
-    text = _ODD_SPACE.sub(lambda found: found[1] or " ", text_of([data], encoding).read())
+    text = _ODD_SPACE.sub(lambda found: found[1] or " ", text_of(data).read())
     _check_keys(text)
     try:
         return tomllib.loads(text)

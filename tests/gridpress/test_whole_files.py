@@ -88,16 +88,10 @@ def test_a_draft_stays_while_its_writer_lives_and_goes_once_that_is_killed(tmp_p
     assert list(tmp_path.iterdir()) == [tmp_path / "ours"]
 
 
-def test_a_draft_of_release_1_goes_when_it_is_old_and_not_open(tmp_path):
-    left, held, fresh = (tmp_path / f".gridpress-{digit * 16}.part" for digit in "abc")
-    stranger = tmp_path / ".gridpress-notes.part"
-    for path in (left, held, fresh, stranger):
-        path.touch()
-    for path in (left, held, stranger):
-        os.utime(path, (0, 0))
-    with held.open("ab"):
-        write(tmp_path / "out")
-    assert drafts(tmp_path) == {held, fresh, stranger}
+def test_a_file_that_only_looks_like_a_draft_stays(tmp_path):
+    (stranger := tmp_path / ".gridpress-notes.part").touch()
+    write(tmp_path / "out")
+    assert drafts(tmp_path) == {stranger}
 
 
 def test_a_sweep_just_before_the_lock_does_not_lose_the_file(tmp_path, monkeypatch):

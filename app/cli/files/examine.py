@@ -18,7 +18,7 @@ _NO_ANSWER = {"multiple": "several solutions", "none": "no solution"}
 def solve(inputs: Inputs, choices: Choices, as_json: JsonFlag = False) -> None:
     """Print the solution of each puzzle."""
     from app.actions.examining import check_answer, solve_grid
-    from gridpress.formats.inputs import TYPED
+    from gridpress.formats.reading import TYPED
 
     def report(entry: Entry) -> None:
         solved = solve_grid(entry.grid)
@@ -99,7 +99,7 @@ def grade(
 
 def _for_each(inputs: list[str], choices: Choices, report: Callable[[Entry], None]) -> None:
     """Report on every puzzle, whatever is refused among them, and then exit 1 if any was."""
-    from gridpress.formats.inputs import read_inputs
+    from gridpress.formats.reading import read_inputs
 
     refused = False
     for item in read_inputs(inputs, choices):

@@ -36,7 +36,7 @@ def import_files(
     """Grade and store the puzzles in files, finding any that is stored already in disguise."""
     from app.actions.importing import Added, Duplicate, Import, Tally
     from app.cli.progress import progress_bar
-    from gridpress.formats.inputs import expected_count, read_inputs
+    from gridpress.formats.reading import expected_count, read_inputs
     from workers.sizing import default_slots
 
     if published == stock:

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from app.cli.options import option
-from gridpress.formats.entries import Choices
-from gridpress.formats.stated import Stated
+from gridpress.formats.entries import Choices, Stated
 
 _ANY_INPUT = "A puzzle, a file in any format, or - for standard input."
 Inputs = Annotated[

@@ -1,18 +1,18 @@
-"""The ipuz format, version 2: one puzzle as JSON. Houses besides square boxes are its `zones`."""
+"""The ipuz format, version 2: one puzzle as JSON. Houses besides square boxes are its `zones`.
+
+Cells of zones and cages are `[column, row]`, which programs count from 1 or from 0.
+"""
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from gridpress.errors import RequestError
-from gridpress.formats.codecs.codec import Codec
-from gridpress.formats.codecs.ipuz_groups import Houses, group_of, read_cages, read_zones
 from gridpress.formats.decoding import tidy
-from gridpress.formats.entries import Place, Refusal
-from gridpress.formats.findings import Finding, Sighting
-from gridpress.formats.json_syntax import Members
-from gridpress.formats.raw import SIDE, RawGrid, spelled_grid
-from gridpress.formats.stated import SIDES, Stated
+from gridpress.formats.entries import SIDES, Place, Refusal, Stated
+from gridpress.formats.findings import SIDE, Finding, RawGrid, Sighting, spelled_grid
+from gridpress.formats.json_syntax import Members, plain
 from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.grid import Grid, symbols_for
 from gridpress.puzzle.kinds import KINDS, SYMBOLS
@@ -21,7 +21,7 @@ from gridpress.puzzle.record import Puzzle
 VERSION = "http://ipuz.org/v2"
 SUDOKU = "http://ipuz.org/sudoku#1"
 
-_CARRIED = ("classic", "4x4", "6x6", "8x8", "12x12", "16x16", "x", "hyper", "jigsaw", "killer")
+IPUZ_KINDS = ("classic", "4x4", "6x6", "8x8", "12x12", "16x16", "x", "hyper", "jigsaw", "killer")
 _SUBKINDS = {
     "x": "diagonalsudoku",
     "hyper": "hypersudoku",
@@ -31,6 +31,10 @@ _SUBKINDS = {
 _NAMED_KINDS = {f"sudoku/{_SUBKINDS[kind]}": kind for kind in ("x", "hyper")}
 _PLAIN_KINDS = {"sudoku", "sudoku/wordoku", "sudoku/jigsawsudoku", "sudoku/killersudoku"}
 _SIGNS = ("greaterthan", "lessthan", "equal")
+
+
+_Houses = set[frozenset[int]]
+_Places = list[tuple[int, int]]
 
 
 def is_ipuz(members: Members) -> bool:
@@ -44,7 +48,7 @@ def read_ipuz(place: Place, members: Members, options: Stated) -> Finding:
         side = _side(members)
         rules = options.joined(_rules(members, side))
     except RequestError as error:
-        return Refusal(place, str(error))
+        return Refusal(place, error.problem)
     puzzle = _grid(members, "puzzle", "given", side, rules)
     if members.get("cages") and not members.get("puzzle"):
         puzzle = RawGrid("." * side * side, None, rules)
@@ -59,7 +63,9 @@ def read_ipuz(place: Place, members: Members, options: Stated) -> Finding:
 
 
 def _unknown(rules: str) -> RequestError:
-    return RequestError(f"this ipuz file {rules}; in ipuz Gridpress has only {', '.join(_CARRIED)}")
+    return RequestError(
+        f"this ipuz file {rules}; in ipuz Gridpress has only {', '.join(IPUZ_KINDS)}"
+    )
 
 
 def _side(members: Members) -> int:
@@ -91,7 +97,7 @@ def _rules(members: Members, side: int) -> Stated:
     if members.get("cages"):
         if kind != "classic":
             raise _unknown(f"has cages in a {kind} grid")
-        return Stated.parse("killer", symbols=charset, cages=read_cages(members))
+        return Stated.parse("killer", symbols=charset, cages=_read_cages(members))
     if "sudoku/killersudoku" in paths:
         raise _unknown("is a killer with no cages")
     # A plain 9x9 leaves the kind to the user.
@@ -123,7 +129,7 @@ def _kind_of(members: Members, side: int, named: list[str]) -> tuple[str, str | 
     given = {frozenset(house) for name in named for house in KINDS[name].extra_houses.values()}
     given |= boxes if members.get("boxes") is not False else set()
     for origin in (1, 0):
-        zones = read_zones(members.get("zones") or [], side, origin)
+        zones = _read_zones(members.get("zones") or [], side, origin)
         if zones < boxes and zones:
             continue  # Nobody lists some boxes only, so this is the wrong way to count.
         houses = given | zones
@@ -135,7 +141,7 @@ def _kind_of(members: Members, side: int, named: list[str]) -> tuple[str, str | 
     raise _unknown("has boxes or zones of another kind")
 
 
-def _as_regions(houses: Houses, side: int) -> str | None:
+def _as_regions(houses: _Houses, side: int) -> str | None:
     if len(houses) != side or sorted(set().union(*houses)) != list(range(side * side)):
         return None
     labels = {cell: label for label, house in zip(SYMBOLS, houses, strict=False) for cell in house}
@@ -161,7 +167,60 @@ def _grid(members: Members, field: str, key: str, side: int, rules: Stated) -> R
     return spelled_grid([symbol(cell) for row in rows for cell in row], rules)
 
 
-def _write(puzzles: Iterable[Puzzle], choice: str | None) -> Iterator[str]:
+def _read_zones(zones: Any, side: int, origin: int) -> _Houses:
+    return {frozenset(_cells(zone, side, origin)) for zone in _places(zones, side, "zones")}
+
+
+def _read_cages(members: Members) -> list[dict[str, Any]]:
+    """As a record has them. Their edges show how the file counts, or else its solution does."""
+    given = members.get("cages")
+    groups = _places(given, SIDE, "cages")
+    for number, cage in enumerate(given, 1):
+        if cage.get("operator") not in (None, "", "+"):
+            raise RequestError(f"cage {number} is no sum, and a killer has no other operator")
+    sums = [plain(cage.get("value")) for cage in given]
+    used = {number for group in groups for place in group for number in place}
+    origins = [origin for origin in (1, 0) if used <= set(range(origin, origin + SIDE))]
+    if not origins:
+        raise RequestError("the cages reach beyond the grid, whether they count from 0 or from 1")
+    if len(origins) > 1:
+        origins = [o for o in origins if _sums(members.get("solution"), groups, o) == sums][:1]
+    if not origins:
+        raise RequestError("the cages may count from 0 or from 1; add the solution, which shows it")
+    cells = (_cells(group, SIDE, origins[0]) for group in groups)
+    return [{"sum": total, "cells": each} for total, each in zip(sums, cells, strict=True)]
+
+
+def _sums(solution: Any, groups: list[_Places], origin: int) -> list[int] | None:
+    with suppress(LookupError, TypeError, ValueError):
+        return [sum(int(solution[y - origin][x - origin]) for x, y in group) for group in groups]
+    return None
+
+
+def _places(groups: Any, side: int, what: str) -> list[_Places]:
+    def places(group: Members) -> _Places:
+        found = [(int(column), int(row)) for column, row in group.get("cells", ())]
+        if rect := group.get("rect"):
+            left, top, right, bottom = (min(max(int(each), -1), side + 1) for each in rect)
+            found += [(x, y) for x in range(left, right + 1) for y in range(top, bottom + 1)]
+        return found
+
+    try:
+        return [*map(places, groups)]
+    except (AttributeError, TypeError, ValueError):
+        raise RequestError(f"this ipuz file has {what} that are not lists of cells") from None
+
+
+def _cells(places: _Places, side: int, origin: int) -> list[int]:
+    """With -1 for a place outside the grid."""
+    inside = range(origin, origin + side)
+    return [
+        (row - origin) * side + column - origin if column in inside and row in inside else -1
+        for column, row in places
+    ]
+
+
+def write_ipuz(puzzles: Iterable[Puzzle], choice: str | None) -> Iterator[str]:
     (puzzle,) = puzzles
     constraints = Grid.of(puzzle).constraints
     side, symbols = constraints.side, symbols_for(choice, constraints.digits)
@@ -178,7 +237,9 @@ def _write(puzzles: Iterable[Puzzle], choice: str | None) -> Iterator[str]:
     kind = constraints.kind
     square_boxes = kind.box_height == kind.box_width and not kind.has_regions
     zones = [*(() if square_boxes else constraints.boxes), *kind.extra_houses.values()]
-    cages = [group_of(c.cells, side) | {"value": c.sum, "operator": "+"} for c in constraints.cages]
+    cages = [
+        _group_of(c.cells, side) | {"value": c.sum, "operator": "+"} for c in constraints.cages
+    ]
     subkind = _SUBKINDS.get(kind.name)
     document = {
         "version": VERSION,
@@ -189,7 +250,7 @@ def _write(puzzles: Iterable[Puzzle], choice: str | None) -> Iterator[str]:
         "charset": "".join(symbols),
         **({"empty": blank} if blank else {}),
         "boxes": square_boxes,
-        **({"zones": [group_of(house, side) for house in zones]} if zones else {}),
+        **({"zones": [_group_of(house, side) for house in zones]} if zones else {}),
         **({"cageborder": "dashed", "showoperators": False, "cages": cages} if cages else {}),
         "puzzle": rows(puzzle.puzzle),
         "solution": rows(puzzle.solution),
@@ -197,4 +258,5 @@ def _write(puzzles: Iterable[Puzzle], choice: str | None) -> Iterator[str]:
     yield json.dumps(document) + "\n"
 
 
-IPUZ = Codec("ipuz", _write, _CARRIED, holds_one=True)
+def _group_of(cells: Iterable[int], side: int) -> dict[str, Any]:
+    return {"cells": [[cell % side + 1, cell // side + 1] for cell in cells]}

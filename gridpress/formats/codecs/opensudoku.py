@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import TextIO
 from xml.sax import SAXParseException
 from xml.sax.handler import ContentHandler
@@ -13,11 +12,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.expatreader import create_parser
 
 from gridpress.formats import limits
-from gridpress.formats.codecs.codec import Codec
 from gridpress.formats.decoding import tidy
-from gridpress.formats.entries import FormatError, Place
-from gridpress.formats.findings import Finding, sighting
-from gridpress.formats.raw import CELLS, RawGrid, grid_of
+from gridpress.formats.entries import Cause, FormatError, Place
+from gridpress.formats.findings import CELLS, Finding, RawGrid, grid_of, sighting
 from gridpress.puzzle.record import Puzzle
 
 _XML = re.compile(r"\s*<(?:\?xml|!DOCTYPE|!--|opensudoku|svg|html)", re.IGNORECASE)
@@ -31,6 +28,7 @@ def is_xml(head: str) -> bool:
 def read_opensudoku(text: TextIO, file: str) -> Iterator[Finding]:
     games = _Games(file)
     line_before_xml = True
+    cause: Cause
     try:
         while chunk := text.read(1 << 16):
             if line_before_xml:
@@ -107,13 +105,8 @@ def _clues(data: str) -> RawGrid:
     return grid_of("".join("." if e == "1" else d for d, e in zip(digits, editable, strict=True)))
 
 
-def _write(title: str, puzzles: Iterable[Puzzle], _symbols: str | None) -> Iterator[str]:
+def write_opensudoku(title: str, puzzles: Iterable[Puzzle], _symbols: str | None) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<opensudoku>\n'
     yield f"  <name>{escape(title)}</name>\n  <source>Gridpress</source>\n"
     yield from (f'  <game data="{each.puzzle.replace(".", "0")}"/>\n' for each in puzzles)
     yield "</opensudoku>\n"
-
-
-def opensudoku(title: str = "Sudoku") -> Codec:
-    """The title names the collection."""
-    return Codec("opensudoku", partial(_write, title), ("classic",), has_symbols=False)

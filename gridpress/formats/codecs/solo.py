@@ -6,14 +6,13 @@ of a killer's cages, and then their sums, which are written as clues in one cell
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
 from gridpress.errors import RequestError
-from gridpress.formats.codecs.codec import Codec
-from gridpress.formats.raw import CELLS, SIDE, SYMBOLS, RawGrid, cell_name
-from gridpress.formats.stated import Stated
+from gridpress.formats.entries import Stated
+from gridpress.formats.findings import CELLS, CLASSIC_CELLS, SIDE, RawGrid, cell_name
 from gridpress.puzzle.constraints import boxes_of
 from gridpress.puzzle.grid import to_text, to_values
 from gridpress.puzzle.kinds import KINDS
@@ -24,7 +23,7 @@ GAME_ID = re.compile(
     r"(?:(?::|%3A)(?P<cells>(?=\d*[a-z_])[a-z0-9_]{4,})(?![-.*\w])"
     r"(?:(?<=\w),(?P<walls>[a-z_]{20,})(?:,(?P<sums>\w*\d[a-z_]\w*|[a-z]+\d\w*))?)?|#\d+$)"
 )
-PREFIXES = {
+SOLO_PREFIXES = {
     "classic": "3x3",
     "4x4": "2x2",
     "6x6": "2x3",
@@ -35,7 +34,7 @@ PREFIXES = {
     "jigsaw": "9j",
     "killer": "3x3k",
 }
-_KINDS = {prefix: kind for kind, prefix in PREFIXES.items()}
+_KINDS = {prefix: kind for kind, prefix in SOLO_PREFIXES.items()}
 _LONGEST_RUN = 26
 # The cells on each side of every inner edge: the upright edges by rows, then the others by columns.
 _EDGES = [(cell, cell + 1) for cell in range(CELLS) if (cell + 1) % SIDE] + [
@@ -48,7 +47,7 @@ def solo_grid(game: re.Match[str], options: Stated) -> RawGrid | None:
     text, flags = game["cells"], game["flags"] or ""
     if text is None:
         return RawGrid("", "a Solo random seed holds no clues; use the game id, which has a colon")
-    if "k" not in flags and len(text) == CELLS and SYMBOLS.issuperset(text):
+    if "k" not in flags and len(text) == CELLS and CLASSIC_CELLS.issuperset(text):
         return None
     prefix = game["size"] + "".join(flag for flag in "jxk" if flag in flags)
     if (kind := _KINDS.get(prefix)) is None:
@@ -63,7 +62,7 @@ def solo_grid(game: re.Match[str], options: Stated) -> RawGrid | None:
     try:
         return RawGrid(cells, None, options.joined(_rules(kind, game)))
     except RequestError as error:
-        return RawGrid(cells, str(error))
+        return RawGrid(cells, error.problem)
 
 
 def _rules(kind: str, game: re.Match[str]) -> Stated:
@@ -109,6 +108,10 @@ def _walled_in(walls: str, kind: str) -> str:
     return "".join(labels)
 
 
+def write_solo(puzzles: Iterable[Puzzle], _symbols: str | None) -> Iterator[str]:
+    return (_game_id(puzzle) + "\n" for puzzle in puzzles)
+
+
 def _game_id(puzzle: Puzzle) -> str:
     parts = [_runs(to_values(puzzle.puzzle))]
     if puzzle.regions:
@@ -118,7 +121,7 @@ def _game_id(puzzle: Puzzle) -> str:
         sums = {cage["cells"][0]: cage["sum"] for cage in puzzle.cages}
         parts.append(_walls([first[cell] for cell in range(CELLS)]))
         parts.append(_runs([sums.get(cell, 0) for cell in range(CELLS)]))
-    return f"{PREFIXES[puzzle.kind]}:{','.join(parts)}"
+    return f"{SOLO_PREFIXES[puzzle.kind]}:{','.join(parts)}"
 
 
 def _runs(numbers: Sequence[int]) -> str:
@@ -133,7 +136,7 @@ def _walls(labels: Sequence[Any]) -> str:
     return "".join(_letters(len(run), _LONGEST_RUN - 1) if run else "_" for run in edges.split("|"))
 
 
-def _objection(puzzle: Puzzle) -> str | None:
+def solo_objection(puzzle: Puzzle) -> str | None:
     if puzzle.cages is None:
         return None
     cages = [cage["cells"] for cage in puzzle.cages]
@@ -147,12 +150,3 @@ def _objection(puzzle: Puzzle) -> str | None:
 def _letters(length: int, z_length: int) -> str:
     whole, rest = divmod(length - 1, z_length)
     return "z" * whole + chr(ord("a") + rest)
-
-
-SOLO = Codec(
-    "solo",
-    lambda puzzles, _: (_game_id(p) + "\n" for p in puzzles),
-    PREFIXES,
-    has_symbols=False,
-    objection=_objection,
-)

@@ -10,12 +10,22 @@ from typing import Any, TextIO
 from gridpress.errors import RequestError
 from gridpress.formats import limits
 from gridpress.formats.codecs.ipuz import is_ipuz, read_ipuz
-from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
-from gridpress.formats.findings import Finding, Sighting, sighting, under
+from gridpress.formats.decoding import tidy
+from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped, Stated
+from gridpress.formats.findings import (
+    CELLS,
+    CLASSIC_CELLS,
+    SIDE,
+    Finding,
+    RawGrid,
+    Sighting,
+    grid_of,
+    grid_of_rows,
+    sighting,
+    under,
+)
 from gridpress.formats.guessing import samurai
-from gridpress.formats.guessing.fields import Field, no_clues, read_record
-from gridpress.formats.guessing.inline import find_grids
-from gridpress.formats.guessing.json_grids import cell_of, grids_in
+from gridpress.formats.guessing.lines import find_grids, guessed_grid
 from gridpress.formats.guessing.names import (
     FieldRole,
     declared_rules,
@@ -23,9 +33,8 @@ from gridpress.formats.guessing.names import (
     holds_rules,
     role_of,
 )
-from gridpress.formats.guessing.pairing import SAVED_GAME
-from gridpress.formats.json_syntax import DECODER, Members, Node, Search, check_size
-from gridpress.formats.raw import CELLS
+from gridpress.formats.guessing.records import SAVED_GAME, GridField, no_clues, read_record
+from gridpress.formats.json_syntax import DECODER, Members, Node, Patience, check_size
 
 OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 
@@ -34,6 +43,10 @@ _BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff);]|ipuz\s*\(|(?:```|//|#).*)*+")
 _TOO_DEEP = f"JSON nested more than {limits.NESTING} deep"
 _NO_GRID = "values with no puzzle"
 _LONG_DOCUMENT = 10_000
+
+
+_MOST_CELLS = 1000
+_SIZE_LINE = re.compile(r"\A\s*(\d\d?)[ x]\1 *\r?\n")
 
 
 def is_json_document(head: str) -> bool:
@@ -64,20 +77,20 @@ def _next_value(text: str, position: int) -> int:
 def read_json_document(stream: TextIO, file: str, choices: Choices) -> Iterator[Finding]:
     text = stream.read(limits.DOCUMENT_LENGTH + 1)
     check_size(text, Place(file))
-    line, start, end, search = 1, 0, 0, Search()
+    line, start, end, patience = 1, 0, 0, Patience()
     while (position := _next_value(text, end)) < len(text):
         line, start = line + text.count("\n", start, position), position
         try:
             value, end = DECODER.raw_decode(text, start)
         except (json.JSONDecodeError, RecursionError) as error:
             raise FormatError(Place(file, getattr(error, "lineno", line)), _broken(error)) from None
-        root = Node(Place(file, line), value, search, text, start)
+        root = Node(Place(file, line), value, patience, text, start)
         yield from _findings(root, choices) or [_no_puzzle(root)]
 
 
 def read_json_line(place: Place, text: str, choices: Choices) -> list[Finding]:
     try:
-        root = Node(place, DECODER.decode(text.rstrip().removesuffix(",")), Search())
+        root = Node(place, DECODER.decode(text.rstrip().removesuffix(",")), Patience())
         return _findings(root, choices) or [_no_puzzle(root)]
     except (json.JSONDecodeError, RecursionError) as error:
         return [Refusal(place, _broken(error))]
@@ -110,9 +123,9 @@ def _findings(node: Node, choices: Choices) -> list[Finding]:
         # Its beginning is tried first, so that nothing has to go through millions in vain.
         _findings(node._replace(value=type(value)(value[:most])), choices)
     if found := _search(node, choices):
-        node.search.found()
+        node.patience.found()
     else:
-        node.search.passed(node)
+        node.patience.passed(node)
     return found
 
 
@@ -121,9 +134,9 @@ def _search(node: Node, choices: Choices) -> list[Finding]:
         return [Refusal(node.place, _TOO_DEEP)]
     if isinstance(node.value, Members):
         found = _in_object(node, choices)
-    elif grids := grids_in(node.value, choices):
+    elif grids := _grids_in(node.value, choices):
         return [sighting(node.place, grid) for grid in grids]
-    elif not isinstance(node.value, list) or all(len(cell_of(each)) < 4 for each in node.value):
+    elif not isinstance(node.value, list) or all(len(_cell_of(each)) < 4 for each in node.value):
         return []
     else:
         inside = [(each, _findings(each, choices)) for _, each in node.inside()]
@@ -157,7 +170,7 @@ def _in_object(node: Node, choices: Choices) -> list[Finding]:
     try:
         rules = declared_rules(said, choices.rules) if said else choices.rules
     except RequestError as error:
-        return [Refusal(node.place, str(error))]
+        return [Refusal(node.place, error.problem)]
     if rules == choices.rules:
         return _in_members(node, choices, brings_rules=False)
     # The rules hold for everything inside the object.
@@ -166,7 +179,7 @@ def _in_object(node: Node, choices: Choices) -> list[Finding]:
 
 
 def _in_members(node: Node, choices: Choices, *, brings_rules: bool) -> list[Finding]:
-    fields: list[Field] = []
+    fields: list[GridField] = []
     nested: list[Finding] = []
     # Places are costly to work out, and a flat record needs none but its own.
     flat = all(isinstance(value, str | bool | None) for _, value in node.value)
@@ -175,12 +188,12 @@ def _in_members(node: Node, choices: Choices, *, brings_rules: bool) -> list[Fin
         # The steps of a solve show the puzzle again and again.
         if holds_rules(name, choices.rules) or (name in ("steps", "hints") and fields):
             continue
-        if grids := grids_in(value, choices):
-            fields += [Field(column, name, role_of(name), grid) for grid in grids]
+        if grids := _grids_in(value, choices):
+            fields += [GridField(column, name, role_of(name), grid) for grid in grids]
         elif isinstance(value, Members | list) and (found := _findings(member, choices)):
             wanted = choices.every_grid or role_of(name) in (None, FieldRole.PUZZLE)
-            what = "saved games and answers (`every_grid` takes them as puzzles)"
-            nested += found if wanted else [Skipped(member.place, what)]
+            what, advice = "saved games and answers", "{@every_grid} takes them as puzzles"
+            nested += found if wanted else [Skipped(member.place, what, advice)]
     if brings_rules and all(isinstance(each, Skipped) for each in nested):
         fields += no_clues(fields, node.value, choices.rules)
     if not fields or (nested and not any(field.grid.unfinished for field in fields)):
@@ -196,7 +209,7 @@ def _in_members(node: Node, choices: Choices, *, brings_rules: bool) -> list[Fin
     return own + [Skipped(each.place, SAVED_GAME) if each in stages else each for each in nested]
 
 
-def _are_filed(fields: list[Field], node: Node) -> bool:
+def _are_filed(fields: list[GridField], node: Node) -> bool:
     """Whether the names are keys that puzzles are filed under, and not the fields of a record."""
     if all(field.name[:1].isdigit() for field in fields):
         return True
@@ -214,3 +227,78 @@ def _as_text(value: Any) -> str:
         return value if isinstance(value, str) else json.dumps(value)
     except RecursionError:
         return ""
+
+
+def _grids_in(value: Any, choices: Choices) -> list[RawGrid]:
+    if isinstance(value, list) and len(value) > _MOST_CELLS:
+        return []
+    if isinstance(value, Members | list) and (found := _samurai_in(value, choices)):
+        return [found]
+    return _squares_in(value, choices.rules)
+
+
+def _samurai_in(value: Members | list[Any], choices: Choices) -> RawGrid | None:
+    rules = choices.rules
+    if len(value) == 5 and not choices.every_grid:
+        parts = value if isinstance(value, list) else [part for _, part in value]
+        five = [grid for part in parts for grid in _squares_in(part, rules)]
+        return samurai.samurai_of_grids(five, rules) if len(five) == 5 else None
+    if not isinstance(value, list) or not samurai.may_be_samurai(rules):
+        return None
+    if len(value) != samurai.WIDTH:
+        flat = len(value) in (samurai.SAMURAI.cell_count, samurai.WIDTH**2)
+        cells = [*map(_cell_of, value)] if flat else []
+        return (
+            samurai.samurai_of_cells(cells, rules) if max(map(len, cells), default=3) < 3 else None
+        )
+    rows = ["".join(row.split()) if isinstance(row, str) else row for row in value]
+    if not all(isinstance(row, str | list) and len(row) <= samurai.WIDTH + 2 for row in rows):
+        return None
+    wide = sum(len(row) == samurai.WIDTH for row in rows) > 3
+    return samurai.samurai_of_rows([[*map(_cell_of, row)] for row in rows], rules) if wide else None
+
+
+def _squares_in(value: Any, rules: Stated) -> list[RawGrid]:
+    """The grids in a string, or the grid that an array of cells or of rows is."""
+    if not isinstance(value, str | list) or len(value) < 4:
+        return []
+    if isinstance(value, str):
+        if grids := find_grids(text := _SIZE_LINE.sub("", tidy(value)), rules):
+            return grids
+        lines = text.split()
+        drawn = (
+            len(lines) > 4 and min(map(len, lines)) > 4 and CLASSIC_CELLS.issuperset("".join(lines))
+        )
+        return [grid_of_rows(lines)] if drawn else []
+    sized = (isinstance(row, list | str) and len(row) == len(value) for row in value)
+    square = len(value) < 2 * SIDE and all(sized)
+    cells = [_cell_of(cell) for row in value for cell in row] if square else [*map(_cell_of, value)]
+    blank = "" if "0" in cells else "-1"  # Beside -1, a 0 may well be a clue.
+    cells = ["." if cell == blank else cell for cell in cells]
+    classic = len(value) in (SIDE, CELLS) and rules.symbols is None
+    short = len(cells) <= 4 * CELLS and max(map(len, cells)) <= 2
+    if short and not classic and (other := guessed_grid(cells, rules, alone=square)):
+        return [other]
+    if CLASSIC_CELLS.issuperset(cells) and (
+        len(value) == SIDE if square else len(cells) > CELLS // 2
+    ):
+        return [grid_of("".join(cells))]
+    rows = [row for each in value if 4 <= len(row := _row(each)) <= 2 * SIDE]
+    if len(rows) < len(value) - 1 or SIDE not in map(len, rows):
+        return [grid_of_rows(rows)] if square and len(rows) == len(value) else []
+    spoiled = RawGrid("".join(rows), "a row of the grid holds something that is not a cell")
+    return [spoiled if len(rows) < len(value) else grid_of_rows(rows)]
+
+
+def _cell_of(value: Any) -> str:
+    """With `.` for a blank. What is not text is `?`, or a longer word if anything is inside it."""
+    if value is None or isinstance(value, str):
+        return (value or "").strip() or "."
+    return "more" if value else "?"
+
+
+def _row(value: Any) -> str:
+    if isinstance(value, str):
+        value = value.replace(" ", "" if len(value) > SIDE else ".")
+    cells = [*map(_cell_of, value)] if isinstance(value, str | list) else []
+    return "".join(cells) if CLASSIC_CELLS.issuperset(cells) else ""

@@ -15,9 +15,9 @@ from operator import itemgetter
 from typing import Any
 
 from gridpress.errors import RequestError
+from gridpress.formats.entries import UNSAID, Stated
+from gridpress.formats.findings import CELLS
 from gridpress.formats.json_syntax import DECODER, Members, plain
-from gridpress.formats.raw import CELLS
-from gridpress.formats.stated import UNSAID, Stated
 from gridpress.puzzle.kinds import KINDS
 
 
@@ -64,7 +64,8 @@ _KINDS = {name.replace("-", ""): name for name in KINDS} | {
     **dict.fromkeys(("killersudoku", "sumdoku"), "killer"),
 }
 DECLARATION = re.compile(
-    r"[\s#/%]*(kind|variant|regions|(?:cages|marks)(?=\W+\[)|symbols(?=\W+\S+\s*$)) ?[:=](.*)",
+    r"[\s#/%]*(kind|variant|regions|(?:cages|marks)(?=\W+\[)"
+    r"|symbols(?=\W+(?:\S+|\S\S?(?: \S\S?)+)\s*$)) ?[:=](.*)",
     re.IGNORECASE,
 )
 """A line like `# kind: x`."""

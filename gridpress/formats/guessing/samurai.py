@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby, permutations
 
-from gridpress.formats.raw import CELLS, SIDE, RawGrid, cell_name
-from gridpress.formats.stated import Stated, spellings
+from gridpress.formats.entries import Stated, spellings
+from gridpress.formats.findings import CELLS, SIDE, RawGrid, cell_name
 from gridpress.puzzle.kinds import KINDS
 
 SAMURAI = KINDS["samurai"]

@@ -8,10 +8,18 @@ from contextlib import suppress
 from itertools import islice
 
 from gridpress.errors import RequestError
-from gridpress.formats.entries import Choices, FormatError, Place, Refusal
-from gridpress.formats.findings import Finding, Prose, sighting, under
-from gridpress.formats.guessing.fields import Field, no_clues, read_record
-from gridpress.formats.guessing.inline import find_grids
+from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Stated
+from gridpress.formats.findings import (
+    CELLS,
+    CLASSIC_CELLS,
+    Finding,
+    Prose,
+    RawGrid,
+    grid_of,
+    sighting,
+    under,
+)
+from gridpress.formats.guessing.lines import find_grids
 from gridpress.formats.guessing.names import (
     FieldRole,
     declared_rules,
@@ -20,8 +28,7 @@ from gridpress.formats.guessing.names import (
     holds_rules,
     role_of,
 )
-from gridpress.formats.raw import CELLS, SYMBOLS, RawGrid, grid_of
-from gridpress.formats.stated import Stated
+from gridpress.formats.guessing.records import GridField, no_clues, read_record
 
 DELIMITERS = ",;\t|"
 
@@ -104,7 +111,7 @@ class TableReader:
             # What splits the line stands inside a grid, or not between two: it makes no columns.
             delimiter, found = None, list(enumerate(grids))
         if delimiter is None:
-            fields = [Field(column, "", None, grid) for column, grid in found]
+            fields = [GridField(column, "", None, grid) for column, grid in found]
             return [*_label(place, text), *read_record(place, fields, self._choices)]
         if delimiter != self._delimiter:
             self._start(delimiter, [])
@@ -118,7 +125,7 @@ class TableReader:
         try:
             rules = declared_rules(said, options)
         except RequestError as error:
-            return [Refusal(place, str(error))]
+            return [Refusal(place, error.problem)]
         if rules == options:
             return []
         own = [i for i in self._declaring if holds_rules(self._names[i], rules)]
@@ -131,11 +138,11 @@ class TableReader:
         has_grid = own or find_grids(text, options) or _cell_to_a_field(text)
         return [Refusal(place, "no one field of this row holds its puzzle")] if has_grid else []
 
-    def _fields(self, found: list[tuple[int, RawGrid]]) -> list[Field]:
-        fields = (Field(i, self._name(i), self._roles.get(i), grid) for i, grid in found)
+    def _fields(self, found: list[tuple[int, RawGrid]]) -> list[GridField]:
+        fields = (GridField(i, self._name(i), self._roles.get(i), grid) for i, grid in found)
         return [field for field in fields if declares(field.name) != "regions"]
 
-    def _record(self, place: Place, values: list[str], fields: list[Field]) -> list[Finding]:
+    def _record(self, place: Place, values: list[str], fields: list[GridField]) -> list[Finding]:
         if not fields:
             return [Refusal(place, "this row has no puzzle")]
         self._learn(values, fields)
@@ -185,7 +192,7 @@ class TableReader:
     def _name(self, column: int) -> str:
         return self._names[column] if column < len(self._names) else ""
 
-    def _learn(self, values: list[str], fields: list[Field]) -> None:
+    def _learn(self, values: list[str], fields: list[GridField]) -> None:
         """A column that held a saved game once is no puzzle in a row that lacks its own."""
         self._width, self._after_row = len(values), True
         puzzles = [field.grid for field in fields if field.role is FieldRole.PUZZLE]
@@ -230,6 +237,6 @@ def _cell_to_a_field(text: str) -> list[RawGrid]:
         if text.count(delimiter) >= CELLS - 1:
             values = split(text, delimiter)
             cells, rest = [value or "." for value in values[:CELLS]], values[CELLS:]
-            if SYMBOLS.issuperset(cells) and any(values[CELLS // 2 :]) and not any(rest):
+            if CLASSIC_CELLS.issuperset(cells) and any(values[CELLS // 2 :]) and not any(rest):
                 return [grid_of("".join(cells))]
     return []

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from gridpress.errors import RequestError
+from gridpress.errors import Problem, RequestError
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
 from gridpress.formats.findings import Finding, Prose, Sighting, under
 from gridpress.formats.guessing.in_rows.blocks import Blocks
 from gridpress.formats.guessing.in_rows.held import HeldLine
 from gridpress.formats.guessing.in_rows.holding import Holder
 from gridpress.formats.guessing.in_rows.rows import LineShape, read_row, with_blanks
-from gridpress.formats.guessing.inline import find_grids
 from gridpress.formats.guessing.json_values import OBJECT, read_json_line
+from gridpress.formats.guessing.lines import find_grids
 from gridpress.formats.guessing.names import DECLARATION, FieldRole, declared_rules, heading_role
-from gridpress.formats.guessing.pairing import SAVED_GAME
+from gridpress.formats.guessing.records import SAVED_GAME
 from gridpress.formats.guessing.tables import TableReader, join_quoted
 
 # `#12` numbers a puzzle, and `#,puzzle` heads a table.
@@ -40,7 +40,7 @@ class _Reader:
         self._choices = choices
         """With the rules that the lines above have declared."""
         self._declared: dict[str, str] = {}
-        self._objection: str | None = None
+        self._objection: Problem | None = None
         self._table = TableReader(choices)
         self._holder = Holder(choices.rules)
         self._blocks = Blocks(choices)
@@ -67,7 +67,7 @@ class _Reader:
         try:
             rules, self._objection = declared_rules(self._declared.items(), self._options), None
         except RequestError as error:
-            rules, self._objection = self._options, str(error)
+            rules, self._objection = self._options, error.problem
         self._choices = replace(self._choices, rules=rules)
         self._holder, self._blocks = Holder(rules), Blocks(self._choices)
 

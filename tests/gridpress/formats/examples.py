@@ -3,9 +3,8 @@
 import io
 from pathlib import Path
 
-from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Remark
+from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Remark, Stated
 from gridpress.formats.reading import read_puzzles
-from gridpress.formats.stated import Stated
 from gridpress.puzzle.grid import to_text
 
 SAMPLES = Path(__file__).with_name("samples")

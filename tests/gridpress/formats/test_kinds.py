@@ -97,11 +97,12 @@ def test_what_is_written_is_read_again_and_no_rules_are_dropped(name):
         ("4x4", "♠♥♦♣"),
         ("4x4", "①②③④"),
         ("6x6", "aAbBcC"),
+        ("4x4", "Ab Cd Ef Gh"),
     ],
 )
 def test_symbols_are_read_again(name, kind, symbols):
     puzzles = [example(kind, 1), example(kind, 2)]
-    reading = Reading(written(name, puzzles, symbols), symbols=symbols if name == "txt" else None)
+    reading = Reading(written(name, puzzles, symbols))
     assert (facts(reading.entries), reading.refusals) == (facts(puzzles), [])
     if name != "txt":
         assert reading.answers == [each.solution for each in puzzles]
@@ -209,14 +210,14 @@ def test_a_hidden_edge_is_found_by_the_rules_of_the_kind(monkeypatch):
 
 def test_zero_is_a_blank_unless_the_symbols_say_otherwise():
     giant = example("16x16")
-    for text in (lines(table(giant, "hex", "-")), written("txt", [giant], "hex")):
-        assert "`symbols hex`" in refusal_of(text)
+    for text in (lines(table(giant, "hex", "-")), "".join(chain(*table(giant, "hex")))):
+        assert "give hex as `symbols`" in refusal_of(text)
         assert puzzles_in(text, symbols="hex") == [giant.puzzle]
 
 
 def test_letters_need_their_symbols():
     puzzle = example("classic")
-    assert "`symbols`" in refusal_of(written("txt", [puzzle], "letters"))
+    assert "`symbols`" in refusal_of("".join(chain(*table(puzzle, "letters"))))
     assert puzzles_in(lines(table(puzzle, "letters"), " "), symbols="letters") == [puzzle.puzzle]
     for text in (A, block(A)):
         assert refusal_of(text, symbols="letters")

@@ -41,7 +41,7 @@ def text_of(name):
 @pytest.mark.parametrize("name", GOOD)
 def test_a_sample_gives_its_puzzles_however_it_is_saved(name):
     assert puzzles_in((SAMPLES / name).read_bytes()) == EXPECTED[name]
-    for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"):
+    for encoding in ("utf-8-sig", "utf-16", "utf-32", "cp1252"):
         for line_end in ("\n", "\r\n", "\r", " \n"):
             text = f"\n{text_of(name)}\n\n".replace("\n", line_end)
             assert puzzles_in(text.encode(encoding)) == EXPECTED[name], (encoding, line_end)
@@ -81,6 +81,7 @@ REFUSED_WHOLE = {
     "prose": ("Dear editor,\nnothing today.", "no puzzle found"),
     "random": (random.Random(1).randbytes(5000), "a binary file"),
     "zeros": (bytes(5000), "a binary file"),
+    "no byte-order mark": (A.encode("utf-16-le"), "save it as UTF-8"),
     "pdf": (b"%PDF-1.7\n", "a PDF"),
     "gzip": (gzip.compress(A.encode(), mtime=0), "unpack it"),
     "zip": (zipped(), "unpack"),

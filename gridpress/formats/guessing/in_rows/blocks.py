@@ -8,10 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gridpress.formats.entries import Choices, Refusal
-from gridpress.formats.findings import Finding, Prose, sighting
+from gridpress.formats.findings import CELLS, SIDE, Finding, Prose, grid_of, grid_of_rows, sighting
 from gridpress.formats.guessing.in_rows.columns import BETWEEN_SPACERS, likeliest, readings
 from gridpress.formats.guessing.in_rows.rows import LineShape, Row
-from gridpress.formats.raw import CELLS, SIDE, grid_of, grid_of_rows
 
 _MORE_TO_COME = ">"
 _LONGEST_RUN = 1000

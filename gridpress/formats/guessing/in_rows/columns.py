@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from gridpress.errors import GridpressError
-from gridpress.formats.entries import Choices
+from gridpress.formats.entries import Choices, Stated
+from gridpress.formats.findings import CLASSIC_CELLS, SIDE, RawGrid, grid_of_rows
 from gridpress.formats.guessing.in_rows.rows import RULERS, Row
-from gridpress.formats.raw import SIDE, SYMBOLS, RawGrid, grid_of_rows
-from gridpress.formats.stated import Stated
 from gridpress.grading.grade import solution_count
 
 BETWEEN_SPACERS = (0, 1, 2, 4, 5, 6, 8, 9, 10)
@@ -21,7 +20,7 @@ def readings(rows: Sequence[Row], choices: Choices) -> list[RawGrid]:
         return [_columns(rows, range(choices.column_index, choices.column_index + SIDE))]
     if not any(row.in_sheet for row in rows):
         return [_written_out(["".join(row.cells) for row in rows])]
-    used = sorted({i for row in rows for i, cell in enumerate(row.cells) if cell in SYMBOLS})
+    used = sorted({i for row in rows for i, cell in enumerate(row.cells) if cell in CLASSIC_CELLS})
     if not used:
         return [RawGrid("", "a grid with no cells")]
     width = max(len(row.cells) for row in rows)

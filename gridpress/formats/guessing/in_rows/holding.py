@@ -6,15 +6,13 @@ grids sees all that it would have seen.
 
 import re
 
-from gridpress.formats.entries import Place
-from gridpress.formats.findings import Finding
+from gridpress.formats.entries import Place, Stated, spellings
+from gridpress.formats.findings import CLASSIC_CELLS, SIDE, Finding
 from gridpress.formats.guessing.in_rows.held import HeldLine
 from gridpress.formats.guessing.in_rows.rows import sheet_cells
 from gridpress.formats.guessing.in_rows.squares import MOST_DAMAGE, TOO_LARGE, Squares
-from gridpress.formats.guessing.inline import find_grids
+from gridpress.formats.guessing.lines import find_grids
 from gridpress.formats.guessing.samurai import WIDTH
-from gridpress.formats.raw import SIDE, SYMBOLS
-from gridpress.formats.stated import Stated, spellings
 
 _LONGEST_RUN = 1000
 _LONGEST_ROW = 200
@@ -42,7 +40,9 @@ class Holder:
         """A quick test, which spares most lines of most files the full one."""
         if self._run:
             return False
-        classic_row = len(text) == SIDE and SYMBOLS.issuperset(text) and SIDE not in self._widths
+        classic_row = (
+            len(text) == SIDE and CLASSIC_CELLS.issuperset(text) and SIDE not in self._widths
+        )
         return classic_row or _TOO_WIDE.search(text) is not None
 
     def add(self, place: Place, text: str) -> list[Finding | HeldLine]:

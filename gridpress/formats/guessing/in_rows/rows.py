@@ -4,10 +4,10 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
-from gridpress.formats.codecs.candidates import clues_only
 from gridpress.formats.entries import Place
+from gridpress.formats.findings import CLASSIC_CELLS, DIGITS, SIDE
+from gridpress.formats.guessing.lines import clues_only
 from gridpress.formats.guessing.tables import DELIMITERS, split
-from gridpress.formats.raw import DIGITS, SIDE, SYMBOLS
 
 
 class LineShape(StrEnum):
@@ -87,15 +87,17 @@ def _sheet_fields(text: str) -> tuple[str, ...]:
         short = "".join("s" if len(field) <= 1 else "L" for field in fields)
         one_spoiled = len(fields) == SIDE and short.count("L") == 1
         # With no cell, words on the left are a title, and those on the right a note on the row.
-        no_title = "L" not in short[:SIDE] or not SYMBOLS.isdisjoint(fields)
-        ruler = sum(field.isalpha() for field in fields) >= SIDE and SYMBOLS.isdisjoint(fields)
+        no_title = "L" not in short[:SIDE] or not CLASSIC_CELLS.isdisjoint(fields)
+        ruler = sum(field.isalpha() for field in fields) >= SIDE and CLASSIC_CELLS.isdisjoint(
+            fields
+        )
         if ("s" * SIDE in short or one_spoiled) and no_title and not ruler:
             return fields
     return ()
 
 
 def _shape_in_sheet(fields: tuple[str, ...]) -> LineShape:
-    cells = [field for field in fields if field in SYMBOLS]
+    cells = [field for field in fields if field in CLASSIC_CELLS]
     if not cells:
         return LineShape.EMPTY
     if set(cells) == {"-"}:
@@ -108,7 +110,7 @@ def _shape_in_sheet(fields: tuple[str, ...]) -> LineShape:
 def _shape(text: str, cells: str) -> LineShape | None:
     if not any(symbol.isalnum() and symbol not in "0xX" for symbol in cells):
         return _shape_without_clues(text, cells)
-    if strange := [symbol for symbol in cells if symbol not in SYMBOLS]:
+    if strange := [symbol for symbol in cells if symbol not in CLASSIC_CELLS]:
         other_blank = len(set(strange)) == 1 and len(cells) == SIDE
         slip = len(strange) <= 2 and len(cells) - len(strange) >= SIDE - 2
         return LineShape.ODD if other_blank or slip else None
@@ -123,7 +125,7 @@ def _shape(text: str, cells: str) -> LineShape | None:
 def _shape_without_clues(text: str, cells: str) -> LineShape | None:
     if not cells and any(map(str.isalnum, text)):
         return None
-    if len(set(cells)) != 1 or cells[0] not in SYMBOLS:
+    if len(set(cells)) != 1 or cells[0] not in CLASSIC_CELLS:
         return LineShape.FRAME
     if cells[0] in "-_*":
         return LineShape.EMPTY if len(cells) == SIDE else LineShape.FRAME

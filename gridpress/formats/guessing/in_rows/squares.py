@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from gridpress.formats.entries import Refusal
-from gridpress.formats.findings import Finding, sighting
+from gridpress.formats.entries import Refusal, Stated, spellings
+from gridpress.formats.findings import SIDE, Finding, RawGrid, sighting
 from gridpress.formats.guessing.in_rows.columns import likeliest
 from gridpress.formats.guessing.in_rows.held import (
     HeldLine,
@@ -14,10 +14,8 @@ from gridpress.formats.guessing.in_rows.held import (
     span,
     ways_to_read,
 )
+from gridpress.formats.guessing.lines import guessed_grid
 from gridpress.formats.guessing.samurai import WIDTH, may_be_samurai, samurai_of_rows
-from gridpress.formats.guessing.sizes import guessed_grid
-from gridpress.formats.raw import SIDE, RawGrid
-from gridpress.formats.stated import Stated, spellings
 
 MOST_DAMAGE = 2
 TOO_LARGE = (25, 36)
@@ -123,7 +121,7 @@ class Squares:
             if not (readings := [grid for grid in grids if grid]):
                 return None
             grid = likeliest(readings, self._rules)
-            flaw = grid.flaw and grid.flaw.replace(f"{side**2} cells, 81 ", f"{side} rows, 9 ")
+            flaw = grid.flaw and str(grid.flaw).replace(f"{side**2} cells, 81 ", f"{side} rows, 9 ")
             findings.append(sighting(rows[0].place, grid._replace(flaw=flaw), drawn=True))
         return findings
 

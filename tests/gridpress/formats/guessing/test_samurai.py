@@ -6,7 +6,7 @@ import pytest
 
 import gridpress
 from gridpress.formats.entries import Choices
-from gridpress.formats.inputs import read_inputs
+from gridpress.formats.reading import read_inputs
 from gridpress.puzzle.kinds import KINDS
 from tests.gridpress.formats.examples import A, B, Reading, block, puzzles_in, refusal_of, rows
 from tests.gridpress.formats.test_documents import workbook
