@@ -8,7 +8,7 @@ DEMO := env -u GRIDPRESS_DATABASE_URL -u GRIDPRESS_BROKER_URL GRIDPRESS_HOME=dem
 # Many tests wait on servers, so four run at once even on two cores. A file's tests share servers.
 PYTEST := $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo test test-long lint
+.PHONY: install demo docs test test-long lint
 
 install: $(READY)
 
@@ -28,6 +28,9 @@ demo: $(READY)
 	@$(DEMO) stock
 	@echo "Look at demo/gazette/, demo/book.pdf, demo/cover.pdf and demo/hard.csv."
 	@echo "For the desk, run: GRIDPRESS_HOME=demo/home $(BIN)/gridpress up"
+
+docs: $(READY)
+	$(BIN)/python -m docs.reference
 
 test: $(READY)
 	$(PYTEST) -m 'not long'

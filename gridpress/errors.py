@@ -30,6 +30,11 @@ def as_key(option: str) -> str:
     return f"`{option}`"
 
 
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    """`1 puzzle`, `2,000 puzzles`."""
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     code: str

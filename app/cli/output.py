@@ -99,11 +99,6 @@ def _cell(value: object) -> str:
     return printable(" ".join(str(value).split()))
 
 
-def counted(number: int, singular: str, plural: str | None = None) -> str:
-    """`1 puzzle`, `2,000 puzzles`."""
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
-
-
 def grades(record: Mapping[str, Any]) -> str:
     """A puzzle's record in a few words: `hard, rating 3.2, 28 clues, about 11 min`."""
     kind = "" if record["kind"] == "classic" else f"{record['kind']}, "

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from app.cli.database import database
-from app.cli.output import JsonFlag, counted, show, show_json, with_flags
+from app.cli.output import JsonFlag, show, show_json, with_flags
+from gridpress.errors import counted
 
 if TYPE_CHECKING:
     from app.actions.status import Status

@@ -8,7 +8,8 @@ import typer
 
 from app.cli.database import database
 from app.cli.options import Kind
-from app.cli.output import JsonFlag, counted, show, show_json, show_list, tell
+from app.cli.output import JsonFlag, show, show_json, show_list, tell
+from gridpress.errors import counted
 
 commands = typer.Typer()
 

@@ -8,8 +8,8 @@ import typer
 
 from app.cli.database import database
 from app.cli.options import Workers
-from app.cli.output import JsonFlag, counted, show, show_json, tell
-from gridpress.errors import RequestError
+from app.cli.output import JsonFlag, show, show_json, tell
+from gridpress.errors import RequestError, counted
 
 if TYPE_CHECKING:
     from models.backup import Manifest

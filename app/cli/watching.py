@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from app.cli.output import counted, draw_grid, grades, show, show_json, tell, with_flags
+from app.cli.output import draw_grid, grades, show, show_json, tell, with_flags
 from app.processes.servers import Servers
-from gridpress.errors import GridpressError
+from gridpress.errors import GridpressError, counted
 from gridpress.puzzle.grid import Grid
 from models.pipeline.batches import Batch, unfinished_batches
 from models.pipeline.presence import service_is_running

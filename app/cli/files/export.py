@@ -12,9 +12,9 @@ import typer
 from app.cli.database import database
 from app.cli.files.options import Symbols
 from app.cli.options import Given, option, with_options
-from app.cli.output import JsonFlag, counted, local_time, show_list, tell
+from app.cli.output import JsonFlag, local_time, show_list, tell
 from app.cli.publishing.common import restock_from
-from gridpress.errors import GridpressError, RequestError
+from gridpress.errors import GridpressError, RequestError, counted
 
 if TYPE_CHECKING:
     from models.stock.uses import Claim

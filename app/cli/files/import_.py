@@ -9,8 +9,8 @@ import typer
 from app.cli.database import database
 from app.cli.files.options import Inputs, reads_puzzles
 from app.cli.options import Workers
-from app.cli.output import JsonFlag, counted, show, show_json, tell, with_flags
-from gridpress.errors import RequestError
+from app.cli.output import JsonFlag, show, show_json, tell, with_flags
+from gridpress.errors import RequestError, counted
 from gridpress.formats.entries import Choices
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ import typer
 
 from app.cli.database import database
 from app.cli.options import option
-from app.cli.output import JsonFlag, counted, show, show_json, show_table, tell, with_flags
+from app.cli.output import JsonFlag, show, show_json, show_table, tell, with_flags
 from app.cli.publishing.common import now, restock_from
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, counted
 
 
 def _switch(names: str, text: str) -> Any:

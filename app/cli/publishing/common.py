@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from app.cli.database import call_on, database
-from app.cli.output import counted, show_json, show_table, tell, with_flags
+from app.cli.output import show_json, show_table, tell, with_flags
+from gridpress.errors import counted
 
 if TYPE_CHECKING:
     from app.processes.servers import Servers

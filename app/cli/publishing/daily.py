@@ -10,8 +10,9 @@ import typer
 
 from app.cli.database import database
 from app.cli.options import option
-from app.cli.output import JsonFlag, counted, show, show_json, show_table, tell
+from app.cli.output import JsonFlag, show, show_json, show_table, tell
 from app.cli.publishing.common import Slug, Yes, now, restock_from
+from gridpress.errors import counted
 
 _FORMATS = "pdf, eps, svg, png, tiff, json, txt, csv (for InDesign); default: the publication's."
 

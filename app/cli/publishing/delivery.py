@@ -11,18 +11,9 @@ import typer
 
 from app.cli.database import database
 from app.cli.options import option
-from app.cli.output import (
-    JsonFlag,
-    counted,
-    local_time,
-    show,
-    show_json,
-    show_table,
-    tell,
-    with_flags,
-)
+from app.cli.output import JsonFlag, local_time, show, show_json, show_table, tell, with_flags
 from app.cli.publishing.common import now, restock_from
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, counted
 
 if TYPE_CHECKING:
     from publishing.delivery.dispatch import Sent
