@@ -17,7 +17,6 @@ from math import inf
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
-from gridpress.errors import GridpressError
 from models.database import snapshot
 from models.failures import describe_failure, explain_failure
 from models.publishing.deliveries import (
@@ -32,7 +31,7 @@ from models.settings import Settings
 from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations import Destination, cause_of, destination_at
 from publishing.delivery.dispatch import Dispatch, Sent
-from publishing.delivery.ledger import Begin, ConflictError, Turns, Watch
+from publishing.delivery.ledger import Begin, Stopwatch, Turns, UnexplainedError
 from publishing.delivery.plan import horizon
 from publishing.delivery.status import ServedPaper, glance_at_folders, served_papers
 from publishing.settings.addresses import Address
@@ -225,9 +224,9 @@ class _Attempt:
         self.thread = threading.Thread(target=self._run, daemon=True)
         self._about = {"publication": self.paper.row.slug, "destination": str(self.address)}
         self._started = time.monotonic()
-        self._watch = Watch()
+        self._watch = Stopwatch()
         self._destination: Destination | None = None
-        self._error: Exception | None = None
+        self._in_conflict = False
         self._problem: str | None = None
         self._must_look_again = False
 
@@ -271,7 +270,8 @@ class _Attempt:
             self._must_look_again = dispatch.must_look_again
         except Exception as error:
             known = self._destination and self._destination.cause_of(error)
-            self._error, self._problem = error, self._cause_of(error)
+            self._problem = self._cause_of(error)
+            self._in_conflict = isinstance(error, UnexplainedError)
             if not (known or explain_failure(error) or watch.given_up or stored.problem):
                 log.error("delivery failed", extra=self._about, exc_info=True)
         finally:
@@ -279,9 +279,6 @@ class _Attempt:
                 self._destination.close()
 
     def _cause_of(self, error: Exception) -> str:
-        if isinstance(error, ConflictError):
-            # Its advice differs with the way in, and is added by whoever shows it.
-            error = GridpressError(error.problem.say(lambda option: None))
         return cause_of(error, self._destination, self.settings)
 
     def _supervise(self, begin: Begin, stored: StoredDestination, worker: threading.Thread) -> None:
@@ -305,7 +302,7 @@ class _Attempt:
             problem,
             failures=failures,
             retry_at=retry_at if problem or self._must_look_again else None,
-            in_conflict=isinstance(self._error, ConflictError),
+            in_conflict=self._in_conflict,
             **{"overwrite": False} if stored.overwrite and not problem else {},
         )
 

@@ -5,15 +5,15 @@ import json
 from datetime import UTC, date, datetime
 
 import gridpress
+from app.actions import delivery
 from app.actions import issues as editions
+from app.actions.call import Call, Caller
 from models.settings import Settings
 from models.stock.puzzles import store_puzzles
-from publishing.delivery.daily import export_issues
 from publishing.delivery.status import delivery_status
 from publishing.papers import add_publication, update_publication
 from publishing.settings.file import read_publication
 from publishing.stock import with_stock
-from scheduler.delivery import Courier
 
 MONDAY = date(2027, 3, 1)
 SIX_DAYS = {
@@ -88,6 +88,10 @@ class Newsroom:
         self.now = datetime(2027, 2, 20, 12, tzinfo=UTC)
         self._seeds = itertools.count()
 
+    @property
+    def call(self):
+        return Call(Caller(), self.engine, Settings(), self.restock, lambda: self.now)
+
     def set_today(self, day, hour=12):
         self.now = datetime(day.year, day.month, day.day, hour, tzinfo=UTC)
 
@@ -112,7 +116,7 @@ class Newsroom:
     def daily(self, first, last=None, slug="gazette", *, out=None, formats=("json",), **options):
         out = out or self.out
         options |= {"first": first, "last": last, "formats": formats}
-        return export_issues(self.engine, slug, out, self.now, self.restock, **options).editions
+        return delivery.write_issues(self.call, slug, out, **options).editions
 
     def swap(self, day, slug="gazette", **options):
         return self.do(editions.swap, slug, day, self.now, **options)
@@ -120,14 +124,16 @@ class Newsroom:
     def skip(self, day, slug="gazette", **options):
         return self.do(editions.skip, slug, day, self.now, **options)
 
-    def deliver(self, *slugs):
+    def deliver(self, *slugs, remedy=None):
         """One pass, as the command makes it. Gives what was done, as "replaced NAME"."""
         done = []
 
         def on_sent(slug, address, sent):
             done.append(f"{sent.action} {sent.file}")
 
-        Courier(self.engine, Settings(), on_sent).deliver_now(self.now, slugs, self.restock)
+        if remedy:
+            delivery.mend(self.call, "gazette", remedy)
+        delivery.deliver(self.call, slugs, on_sent)
         return done
 
     def problems(self):

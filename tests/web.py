@@ -35,6 +35,7 @@ EXAMPLES = {
     "level": "easy",
     "code": "0123456789abcdef",
     "aid": "check",
+    "remedy": "retry",
     "digest": "0",
     "folder": "board",
     "name": "base.css",

@@ -132,6 +132,8 @@ _ADVICE = {
     "unassigned": "`gridpress daily` and `gridpress proof` assign them",
     "short_claim": "`gridpress generate` makes more",
     "unfit": "`gridpress verify` checks all stored puzzles",
+    "unexplained": "if the database is right, run `gridpress deliver SLUG --overwrite`",
+    "refused_file": "run `gridpress deliver SLUG --retry`, or `--dismiss` if you have seen to it",
     "on_hold": "`gridpress resume` ends the hold",
     "old_schema": "run `gridpress migrate`",
 }

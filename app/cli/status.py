@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from app.cli.database import database
-from app.cli.output import JsonFlag, show, show_json, with_flags
+from app.cli.output import JsonFlag, for_terminal, show, show_json, with_flags
 from gridpress.errors import counted
 
 if TYPE_CHECKING:
@@ -63,7 +63,8 @@ def _sections(status: "Status") -> Iterator[tuple[str, list[str]]]:
         behind = sum(bool(each.problem) for each in destinations)
         yield "delivery", [f"{counted(len(destinations), 'destination')}, {behind:,} behind"]
     yield "note", status.notes
-    yield "PROBLEM", list(map(with_flags, status.problems))
+    advised = {each.describe(): for_terminal(each.as_problem()) for each in destinations}
+    yield "PROBLEM", [advised.get(each, with_flags(each)) for each in status.problems]
 
 
 def _process(process: "Process") -> str:

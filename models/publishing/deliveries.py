@@ -11,7 +11,7 @@ from sqlalchemy.dialects.postgresql import ARRAY, insert
 from models.publishing.tables import deliveries, destinations, issues, publications
 
 
-class Refusal(TypedDict):
+class RefusedFile(TypedDict):
     """A file that a destination has refused for good to take, or to give up."""
 
     version: str
@@ -37,13 +37,12 @@ class StoredDestination:
     retry_at: datetime | None
     delivered_at: datetime | None
     in_doubt: list[str]
-    refused: dict[str, Refusal]
+    refused: dict[str, RefusedFile]
     in_conflict: bool
     overwrite: bool
-    forgotten_through: date | None
 
     @property
-    def open_refusals(self) -> dict[str, Refusal]:
+    def open_refusals(self) -> dict[str, RefusedFile]:
         return {name: each for name, each in sorted(self.refused.items()) if not each["dismissed"]}
 
 
@@ -127,7 +126,7 @@ def update_destination(
 def update_refusals(
     connection: Connection,
     destination_id: int,
-    new: Mapping[str, Refusal],
+    new: Mapping[str, RefusedFile],
     over: Collection[str] = (),
 ) -> None:
     """In one statement, as an editor may dismiss one while a delivery adds another."""
@@ -182,18 +181,25 @@ def doubt_deliveries(
     All from today on goes again as a correction, over whatever is there. Past issues that seem
     to have been missed are not made up for.
     """
+    paper = update(publications).filter_by(id=publication_id)
+    connection.execute(paper.values(forgotten_through=through))
+    places = update(destinations).filter_by(publication_id=publication_id)
+    connection.execute(places.values(overwrite=True, tried_for=None))
     for each in client_destinations(connection, publication_id=publication_id):
-        if each.since:
-            send_again(connection, each.id, lambda file: file.date >= today)
-            doubts = {"overwrite": True, "forgotten_through": through, "tried_for": None}
-            update_destination(connection, each.id, since=max(each.since, today), **doubts)
+        send_again(connection, each.id, lambda file: file.date >= today)
+        update_destination(connection, each.id, since=each.since and max(each.since, today))
+
+
+def forgotten_through(connection: Connection, publication_id: int) -> date:
+    query = select(publications.c.forgotten_through).filter_by(id=publication_id)
+    return connection.scalar(query) or date.min
 
 
 def move_deliveries(connection: Connection, old: StoredDestination, new_id: int) -> None:
     """The same place has a new address, under which nothing was sent so far."""
     moved = update(deliveries).filter_by(destination_id=old.id).values(destination_id=new_id)
     connection.execute(moved)
-    kept = {key: getattr(old, key) for key in ("delivered_at", "in_doubt", "forgotten_through")}
+    kept = {key: getattr(old, key) for key in ("delivered_at", "in_doubt")}
     dismissed = {name: each for name, each in old.refused.items() if each["dismissed"]}
     update_destination(connection, new_id, refused=dismissed, **kept)
     update_destination(connection, old.id, delivered_at=None)

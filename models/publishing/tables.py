@@ -45,6 +45,8 @@ publications = Table(
     Column("updates", Integer, nullable=False, server_default="0"),
     # The state of its calendar when all that was due was last found assigned.
     Column("assigned_for", Text),
+    # Issues up to this date may have been sent, though a restored ledger does not know of it.
+    Column("forgotten_through", Date),
     CheckConstraint("leader_id <> id", "leader"),
 )
 
@@ -118,14 +120,12 @@ destinations = Table(
     Column("delivered_at", DateTime(timezone=True)),
     # Coming files that a sender left unconfirmed, and that may yet land on top of a correction.
     Column("in_doubt", ARRAY(Text), nullable=False, server_default="{}"),
-    # By name, the files that it will not take or give up: a `Refusal` each.
+    # By name, the files that it will not take or give up: a `RefusedFile` each.
     Column("refused", JSONB, nullable=False, server_default="{}"),
     # Whether the problem is that it holds something which the database cannot explain.
     Column("in_conflict", Boolean, nullable=False, server_default="false"),
     # Somebody's word that the database is right. It lasts until a try succeeds.
     Column("overwrite", Boolean, nullable=False, server_default="false"),
-    # Issues up to this date may have been sent, though a restored ledger does not know of it.
-    Column("forgotten_through", Date),
     UniqueConstraint("publication_id", "address"),
 )
 

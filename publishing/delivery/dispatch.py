@@ -21,7 +21,7 @@ from gridpress.errors import RequestError
 from models.database import snapshot
 from models.publishing.deliveries import (
     Delivery,
-    Refusal,
+    RefusedFile,
     StoredDestination,
     client_destinations,
     deliveries_to,
@@ -41,10 +41,11 @@ from publishing.delivery.destinations import (
     RefusedError,
 )
 from publishing.delivery.destinations.folder import Folder
-from publishing.delivery.ledger import Begin, ConflictError, Ledger, Watch
+from publishing.delivery.ledger import Begin, Ledger, Stopwatch, UnexplainedError
 from publishing.delivery.manifest import MANIFEST, Survey, survey
 from publishing.delivery.plan import File, Plan
 from publishing.pages.artwork import Artwork, artwork_for
+from publishing.pages.data_merge import DataMerge
 from publishing.settings.addresses import Address, address_of
 from publishing.settings.publication import Publication
 
@@ -80,7 +81,7 @@ class Dispatch:
         begin: Begin,
         stored: StoredDestination,
         destination: Destination,
-        watch: Watch,
+        watch: Stopwatch,
         cause_of: Callable[[Exception], str] = str,
     ) -> None:
         self._engine = engine
@@ -105,6 +106,10 @@ class Dispatch:
             held, began = self.held.values(), stored.since or date.max
             if place.keeps_files:
                 began = min((each.date for each in held), default=date.max)
+            elif stored.overwrite:
+                self.held |= {
+                    x.file: x for x in self.plan.maybe_sent(today) if x.file not in self.held
+                }
             due = self.plan.due(held, began, now)
             # What was seen to by hand is left alone once its date has passed.
             settled = stored.refused.keys() - stored.open_refusals
@@ -247,7 +252,7 @@ class Dispatch:
             if there in (None, held and held.sha256) or there in self._versions(name):
                 continue
             if name not in files or there != _checksum(self._draw(work.artwork, files[name])):
-                raise ConflictError(
+                raise UnexplainedError(
                     f"{name} is not the file that was written there, so nothing was written"
                 )
 
@@ -265,6 +270,16 @@ class Dispatch:
                 else:
                     changes.append(step._replace(withdrawn=True))
             yield from self._mend_issue(day, list(map(self._ledger.revised, changes)), drawn)
+
+    def write_data_merge(self, merge: DataMerge) -> Iterator[Sent]:
+        """Its list alone. It is about many issues, and so has no place in the ledger."""
+        folder = self._destination
+        assert isinstance(folder, Folder)
+        with self._watch.own_work(), snapshot(self._engine) as connection:
+            data = merge.as_bytes(artwork_for(connection, self.plan.paper, merge.pictures))
+        if (there := self._watch.ask(folder.read, merge.name)) != data:
+            self._watch.ask(folder.put, merge.name, data)
+            yield Sent(merge.name, "delivered" if there is None else "replaced")
 
     def _mend_issue(
         self, day: date, changes: list[Delivery], drawn: dict[str, bytes]
@@ -333,7 +348,9 @@ class Dispatch:
             elif held and self.plan.is_outdated(held):
                 what = "could not be replaced, so the client must not print the one that it has"
             problem = f"{each.file} {what}: {self._cause_of(error)}"
-            refusals[each.file] = Refusal(version=_version(each), problem=problem, dismissed=False)
+            refusals[each.file] = RefusedFile(
+                version=_version(each), problem=problem, dismissed=False
+            )
             log.error("%s", problem, extra={"destination": self._stored.address})
         self._refused.update(refusals)
         with self._begin() as connection:
@@ -378,12 +395,12 @@ class Dispatch:
     def _parcel_id(self, changes: Iterable[Delivery]) -> str:
         """The same after a kill, and another after a restore."""
         contents = sorted((each.file, each.revision, each.sha256) for each in changes)
-        to = self._stored.address, self._stored.forgotten_through
+        to = self._stored.address, self.plan.forgotten_through
         return _checksum(repr((self.plan.paper.slug, to, contents)).encode())[:32]
 
     def _parcel(self, day: date, part: list[Delivery], drawn: dict[str, bytes]) -> Parcel:
         files = [each for each in part if not each.withdrawn]
-        may_be_there = day <= (self._stored.forgotten_through or date.min)
+        may_be_there = day <= self.plan.forgotten_through
         return Parcel(
             id=part[-1].parcel or "",
             paper=self.plan.paper.publication.name,

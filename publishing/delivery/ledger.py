@@ -34,7 +34,7 @@ _POLL_SECONDS = 0.1
 _own_work = threading.Lock()
 
 
-class ConflictError(GridpressError):
+class UnexplainedError(GridpressError):
     """A destination holds something that the database cannot explain."""
 
 
@@ -147,7 +147,7 @@ class Ledger:
                 self.latest[each.file] = each
 
 
-class Watch:
+class Stopwatch:
     """Times how long a destination keeps one thread waiting, for another to read."""
 
     def __init__(self) -> None:

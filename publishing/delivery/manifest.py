@@ -19,7 +19,7 @@ from models.publishing.deliveries import Delivery
 from models.publishing.editions import editions_of
 from publishing.calendar.files import Role
 from publishing.delivery.destinations.folder import Folder
-from publishing.delivery.ledger import ConflictError, Watch
+from publishing.delivery.ledger import Stopwatch, UnexplainedError
 from publishing.delivery.plan import Plan
 from publishing.settings.values import FORMATS, Slug
 
@@ -80,7 +80,7 @@ class ManifestEntry(BaseModel):
         )  # fmt: skip
 
 
-class Manifest(BaseModel):
+class FolderManifest(BaseModel):
     version: Literal[1]
     changes: dict[str, datetime] = {}
     """For each publication, the latest swap, skip or reassignment that its files take in."""
@@ -101,13 +101,13 @@ class Manifest(BaseModel):
         return f"{self.model_dump_json(indent=1)}\n".encode()
 
 
-EMPTY = Manifest(version=1, files=[])
+EMPTY = FolderManifest(version=1, files=[])
 
 
-def parse_manifest(data: bytes | None) -> Manifest | None:
+def parse_manifest(data: bytes | None) -> FolderManifest | None:
     """None if there is a file of that name, but it is no manifest of ours."""
     try:
-        return EMPTY if data is None else Manifest.model_validate_json(data)
+        return EMPTY if data is None else FolderManifest.model_validate_json(data)
     except ValidationError:
         return None
 
@@ -115,7 +115,7 @@ def parse_manifest(data: bytes | None) -> Manifest | None:
 @dataclass(frozen=True, slots=True)
 class Survey:
     plan: Plan
-    manifest: Manifest
+    manifest: FolderManifest
     held: dict[str, Delivery]
     """The paper's files, by name."""
 
@@ -125,7 +125,7 @@ def survey(
     slug: str,
     folder: Folder,
     history: Sequence[Delivery],
-    watch: Watch,
+    watch: Stopwatch,
     *,
     overwrite: bool = False,
 ) -> Survey:
@@ -180,11 +180,8 @@ def _unexplained(
     return None
 
 
-def _conflict(folder: Folder, reason: str) -> ConflictError:
-    return ConflictError(
-        "nothing was written to {folder}: {reason}. An old backup may have been restored, so "
-        "compare the folder with what was printed",
-        advice="if the database is right, add {@overwrite}",
-        folder=str(folder.path),
-        reason=reason,
+def _conflict(folder: Folder, reason: str) -> UnexplainedError:
+    return UnexplainedError(
+        f"nothing was written to {folder.path}: {reason}. An old backup may have been restored, "
+        "so compare the folder with what was printed"
     )

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from models.publishing.deliveries import Delivery
+from models.publishing.deliveries import Delivery, forgotten_through
 from models.publishing.editions import changes_of, fingerprints_of
-from publishing.calendar.files import Page, Place, Role, page_at, possible_pages
+from publishing.calendar.files import Page, Place, Role, page_at, pages_of, possible_pages
 from publishing.calendar.issues import DAY, Edition
 from publishing.calendar.store import read_calendar
 from publishing.settings.previous import Previous
@@ -48,6 +48,7 @@ class Plan:
         self.paper = self.calendar.paper(slug)
         self.changes = changes_of(connection, self.calendar.leader.id)
         self.fingerprints = fingerprints_of(connection, self.calendar.leader.id)
+        self.forgotten_through = forgotten_through(connection, self.paper.id)
         self._pages = {page.place: page for page in possible_pages(self.calendar, self.paper)}
         # Every file that a destination holds is asked about, and more than once.
         self._current: dict[Place, Facts] = {}
@@ -96,6 +97,17 @@ class Plan:
             if missed or today <= page.date <= last or (page.date > last and page.date in dates):
                 formats = (x for x in publication.formats if not self.is_extra(page.role, x))
                 yield from (File(page, extension) for extension in formats)
+
+    def maybe_sent(self, today: date) -> Iterator[Delivery]:
+        """The files of coming dates that are skipped, as if they had been brought back and sent."""
+        for day in (day for day in self.paper.withdrawn if today <= day <= self.forgotten_through):
+            other = self.calendar.copy()
+            other.unskip(paper := other.paper(self.paper.slug), day)
+            other.assign(paper, day)
+            for page in pages_of(other, paper, day, day):
+                for file in (File(page, each) for each in paper.publication.formats):
+                    where = day, page.slot, page.role.value, page.number
+                    yield Delivery(file.name, 0, False, "", *where, [], [], "", "")
 
     def changes_to(
         self, held: Collection[Delivery], files: Iterable[File], only_these_from: date = date.max

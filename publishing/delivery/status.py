@@ -16,7 +16,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Engine
 
-from gridpress.errors import GridpressError
+from gridpress.errors import GridpressError, Problem
 from models.database import snapshot
 from models.failures import describe_failure
 from models.publishing.deliveries import (
@@ -35,7 +35,7 @@ from models.publishing.publications import (
 from publishing.calendar.files import pages_of
 from publishing.calendar.issues import DAY
 from publishing.delivery.destinations.folder import Folder
-from publishing.delivery.ledger import Watch
+from publishing.delivery.ledger import Stopwatch, UnexplainedError
 from publishing.delivery.manifest import survey
 from publishing.delivery.plan import File, Plan
 from publishing.pages.artwork import artwork_for, release
@@ -140,18 +140,16 @@ class DeliveryStatus:
     problem_id: str | None = None
     """Changes with the trouble, so that a remedy is given only for what was seen."""
 
-    def describe(self) -> str:
+    def as_problem(self) -> Problem:
         text = f"delivery of {self.publication}: {self.problem}"
-        if self.destination is None:
-            return text
-        success = f"{self.last_success:%Y-%m-%d %H:%M} UTC" if self.last_success else "never"
-        text += f" (to {self.destination}; last success: {success})"
-        command = f"gridpress deliver {self.publication}"
-        if self.in_conflict:
-            return f"{text}. If the database is right, run: {command} --overwrite"
-        if self.refused:
-            return f"{text}. Run {command} --retry, or --dismiss once you have seen to it by hand"
-        return text
+        if self.destination:
+            success = f"{self.last_success:%Y-%m-%d %H:%M} UTC" if self.last_success else "never"
+            text += f" (to {self.destination}; last success: {success})"
+        code = "unexplained" if self.in_conflict else "refused_file" if self.refused else "behind"
+        return Problem(code, "{text}", {"text": text})
+
+    def describe(self) -> str:
+        return str(self.as_problem())
 
 
 def problem_id(stored: StoredDestination) -> str:
@@ -185,7 +183,7 @@ def _as_recorded(status: DeliveryStatus, stored: StoredDestination) -> DeliveryS
         stopped=bool(stored.problem),
         last_success=stored.delivered_at,
         next_try=stored.retry_at if stored.problem else None,
-        in_conflict=stored.in_conflict and not stored.overwrite,
+        in_conflict=stored.in_conflict,
         refused=refused,
         problem_id=problem_id(stored),
     )
@@ -211,7 +209,11 @@ class _Inspection:
                 row.slug, publication.name, str(address), None, timezone=publication.timezone
             )
             status = _as_recorded(status, stored) if stored else status
-            yield status if status.problem else replace(status, problem=self._lack(address, stored))
+            try:
+                yield replace(status, problem=status.problem or self._lack(address, stored))
+            except (GridpressError, OSError) as error:
+                in_conflict = isinstance(error, UnexplainedError)
+                yield replace(status, problem=describe_failure(error), in_conflict=in_conflict)
 
     @cached_property
     def _plan(self) -> Plan:
@@ -244,16 +246,13 @@ class _Inspection:
             history = deliveries_to(connection, stored.id) if stored else []
         plan, held, folder = self._plan, {e.file: e for e in history if e.sent_at}, None
         settled = stored.refused.keys() if stored else set()
-        try:
-            if key in self.untouched:
-                folder, overwrite = Folder(Path(address.path)), bool(stored and stored.overwrite)
-                slug = self.paper.row.slug
-                found = survey(self.engine, slug, folder, history, Watch(), overwrite=overwrite)
-                plan, held = found.plan, found.held
-            faults = chain(self._lacking(plan, held, folder), self._left_over(plan, held))
-            return next((f"{fault}: {name}" for name, fault in faults if name not in settled), None)
-        except (GridpressError, OSError) as error:
-            return describe_failure(error)
+        if key in self.untouched:
+            folder, overwrite = Folder(Path(address.path)), bool(stored and stored.overwrite)
+            slug = self.paper.row.slug
+            found = survey(self.engine, slug, folder, history, Stopwatch(), overwrite=overwrite)
+            plan, held = found.plan, found.held
+        faults = chain(self._lacking(plan, held, folder), self._left_over(plan, held))
+        return next((f"{fault}: {name}" for name, fault in faults if name not in settled), None)
 
     def _lacking(
         self, plan: Plan, held: dict[str, Delivery], folder: Folder | None

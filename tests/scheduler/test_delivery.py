@@ -237,8 +237,8 @@ def test_a_slow_ledger_is_not_blamed_on_the_destination(newsroom, monkeypatch):
     monkeypatch.setattr(
         ledger, "time", SimpleNamespace(monotonic=lambda: clock[0], sleep=time.sleep)
     )
-    the_watch = ledger.Watch()
-    monkeypatch.setattr(delivery, "Watch", lambda: the_watch)
+    the_watch = ledger.Stopwatch()
+    monkeypatch.setattr(delivery, "Stopwatch", lambda: the_watch)
 
     def record_slowly(*arguments):
         clock[0] += 3600

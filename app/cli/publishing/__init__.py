@@ -6,7 +6,7 @@ from app.cli.publishing import book, daily, delivery, edition, publication
 
 commands = typer.Typer()
 commands.add_typer(publication.commands, name="publication")
-commands.command()(daily.daily)
+commands.command()(delivery.daily)
 commands.command()(daily.proof)
 commands.command()(delivery.deliver)
 commands.command()(delivery.report)

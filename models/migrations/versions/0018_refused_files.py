@@ -27,7 +27,7 @@ def upgrade() -> None:
         op.add_column(table, sa.Column(name, sa.Boolean(), server_default="false", nullable=False))
     refused = sa.Column("refused", postgresql.JSONB(), server_default="{}", nullable=False)
     op.add_column("destinations", refused)
-    op.add_column("destinations", sa.Column("forgotten_through", sa.Date()))
+    op.add_column("publications", sa.Column("forgotten_through", sa.Date()))
     op.execute(MARK_EXTRAS)
     # So that every destination is tried at once, and its problem is worded afresh.
     op.execute("UPDATE destinations SET tried_for = NULL")

@@ -1,6 +1,7 @@
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.newsroom import EASY_WEEK, MONDAY, march
+from tests.web import hidden_fields, refusal
 
 KEYS = {"week": EASY_WEEK, "days_ahead": 2, "formats": ["json"]}
 PAGES = ["", "/2027-03-02", "/2027-03-02/swap", "/2027-03-02/skip"]
@@ -49,3 +50,56 @@ def test_a_download_keeps_a_clients_name_in_any_script(web):
     web.publish(file_name="Ω {number}", through=1)
     reply = web.api.get("/publications/gazette/editions/1.txt")
     assert reply.headers["content-disposition"] == "attachment; filename*=UTF-8''%CE%A9%201.txt"
+
+
+def test_a_conflict_is_mended_on_the_desk_but_not_from_an_old_page(web):
+    newsroom, editor, page = web.newsroom, web.editor(), "/desk/publications/gazette"
+    newsroom.set_today(MONDAY)
+    newsroom.add(**KEYS, deliver_to="out")
+    newsroom.out.mkdir()
+    (newsroom.out / "manifest.json").write_text("damaged")
+    newsroom.deliver()
+    old = hidden_fields(editor.get(page), "/desk/deliveries/gazette/retry")
+    (newsroom.out / "manifest.json").unlink()
+    (newsroom.out / "gazette-2027-03-02.json").write_text("another puzzle")
+    newsroom.deliver()
+    assert editor.post("/desk/deliveries/gazette/overwrite", data=old).status_code == 409
+    assert (
+        "<button"
+        not in web.editor(web.new_token("r", read_only=True))
+        .get(page)
+        .text.partition("has stopped")[2]
+        .partition("</div>")[0]
+    )
+
+    shown = editor.get(page)
+    assert 'formaction="/desk/deliveries/gazette/overwrite"' in shown.text
+    fields = hidden_fields(shown, "/desk/deliveries/gazette/retry")
+    assert editor.post("/desk/deliveries/gazette/overwrite", data=fields).status_code == 303
+    assert "replaced gazette-2027-03-02.json" in newsroom.deliver()
+    assert "Delivery of" not in editor.get(page).text
+    # The word was given once.
+    (newsroom.out / "gazette-2027-03-04.json").write_text("another puzzle")
+    newsroom.set_today(march(2))
+    assert newsroom.deliver() == []
+
+    (status,) = web.api.get(path := "/publications/gazette/deliveries").json()
+    assert (status["stopped"], status["in_conflict"]) == (True, True)
+    body = {"remedy": "overwrite", "problem_id": status["problem_id"]}
+    assert "choose from" in refusal(web.api.post(path, json=body | {"destination": "in"}), 422)
+    assert web.api.post(path, json=body).status_code == 204
+    assert newsroom.deliver() == ["replaced gazette-2027-03-04.json"]
+    report = web.api.get("/report", params={"month": "2027-03"}).json()
+    assert (len(report["files"]), report["totals"][0]["issues"]) == (4, 4)
+
+
+def test_a_folder_that_daily_has_mended_is_not_behind(web, cli):
+    newsroom = web.newsroom
+    newsroom.set_today(MONDAY)
+    newsroom.add(**KEYS, deliver_to="out")
+    newsroom.out.mkdir()
+    (newsroom.out / "manifest.json").write_text("damaged")
+    newsroom.deliver()
+    assert "gridpress deliver SLUG --overwrite" in cli("status", status=1).stdout
+    newsroom.daily(MONDAY, march(3), overwrite=True)
+    assert newsroom.problems() == ""

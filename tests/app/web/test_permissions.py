@@ -9,6 +9,7 @@ from tests.web import refusal
 
 API, DESK = "/api/v1/publications", "/desk/publications"
 READING_A_PAPER = {
+    f"GET {API}/{{slug}}/deliveries",
     *(f"GET {API}{rest}" for rest in ("", "/{slug}", "/{slug}/changes", "/{slug}/editions")),
     *(f"GET {API}/{{slug}}/editions/{{date}}{rest}" for rest in ("", ".{format}")),
     *(f"GET {DESK}{rest}" for rest in ("", "/{slug}", "/{slug}/{date}", "/{slug}/{date}.{format}")),
@@ -23,7 +24,7 @@ CHANGING_A_PAPER = {
     f"POST {DESK}/{{slug}}/outstanding",
 }
 READING_THE_REST = {
-    *("GET /metrics", "GET /api/v1/stock"),
+    *("GET /metrics", "GET /api/v1/stock", "GET /api/v1/report"),
     *("GET /desk/report", "GET /desk/report/{month}.{format}"),
     *(f"POST /api/v1/{verb}" for verb in ("solve", "count", "grade", "hint")),
     *(f"GET {top}/batches{rest}" for top in ("/api/v1", "/desk") for rest in ("", "/{batch_id}")),

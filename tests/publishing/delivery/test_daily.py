@@ -8,7 +8,7 @@ from sqlalchemy.exc import IntegrityError
 
 from gridpress.errors import RequestError
 from models.publishing.editions import Appearance, appearances
-from publishing.delivery.ledger import ConflictError
+from publishing.delivery.ledger import UnexplainedError
 from publishing.pages.artwork import UnfitForPrintError
 from publishing.settings.values import FORMATS
 from tests.newsroom import (
@@ -206,7 +206,7 @@ def test_nothing_outside_the_folder_is_touched(newsroom):
     newsroom.daily(march(2))
     path = newsroom.out / "manifest.json"
     path.write_text(path.read_text().replace("gazette-2027-03-01", "../outside"))
-    with pytest.raises(ConflictError, match=r"manifest\.json is damaged"):
+    with pytest.raises(UnexplainedError, match=r"manifest\.json is damaged"):
         newsroom.daily(MONDAY)
     newsroom.daily(MONDAY, overwrite=True)
     assert outside.read_text() == "mine"

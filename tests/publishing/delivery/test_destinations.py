@@ -199,7 +199,7 @@ def test_what_a_mail_server_refused_is_not_corrected_later(stocked, server_for):
     assert "refused the recipient: 550 no such mailbox, whatever *** may" in stocked.problems()
     stocked.swap(MONDAY, force=True)
     inbox = server.inboxes["mailto:new@example.com"] = []
-    stocked.deliver()
+    stocked.deliver(remedy="retry")
     assert [each["Subject"][:7] for each in inbox] == ["Harbour"] * 2
 
 

@@ -13,7 +13,7 @@ from app.actions.issues import look_up_issue
 from gridpress.errors import RequestError
 from publishing.calendar.files import Role, pages_of
 from publishing.calendar.store import read_calendar
-from publishing.delivery.ledger import ConflictError
+from publishing.delivery.ledger import UnexplainedError
 from publishing.pages.artwork import artwork_for
 from publishing.pages.downloads import edition_file, month_proof, month_zip
 from tests.marks import BESIDE_A_HEADING, assert_printable, box, is_frame, largest_blank
@@ -139,7 +139,7 @@ def test_a_swap_in_a_later_slot_replaces_the_page_and_the_next(newsroom):
     listed = newsroom.out / "manifest.json"
     second = manifest(newsroom.out)[stale[0]]["fingerprints"][1]
     listed.write_text(listed.read_text().replace(second, "0" * len(second)))
-    with pytest.raises(ConflictError, match="holds another puzzle"):
+    with pytest.raises(UnexplainedError, match="holds another puzzle"):
         newsroom.daily(MONDAY)
 
 

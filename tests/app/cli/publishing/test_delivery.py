@@ -2,6 +2,7 @@ import csv
 import hashlib
 import io
 import json
+from contextlib import nullcontext
 from datetime import UTC, date, datetime
 
 import openpyxl
@@ -20,7 +21,7 @@ KEYS = {"week": EASY_WEEK, "days_ahead": 2, "formats": ["json"]}
 @pytest.fixture
 def newsroom(newsroom, monkeypatch):
     newsroom.set_today(MONDAY)
-    monkeypatch.setattr(delivery, "now", lambda: newsroom.now)
+    monkeypatch.setattr(delivery, "calling", lambda: nullcontext(newsroom.call))
     newsroom.restock({Slot(level="easy"): 8})
     newsroom.add(**KEYS, deliver_to="out")
     return newsroom
@@ -36,6 +37,15 @@ def test_deliver_makes_one_pass_and_fails_for_a_paper_that_is_behind(newsroom, c
     assert done.stdout.split() == ["withdrawn", "gazette-2027-03-03.json", str(newsroom.out)]
     assert "delivery of echo: mail is not set up; set GRIDPRESS_SMTP_URL" in done.stderr
     assert "choose from echo, gazette" in cli("deliver", "gazete", status=2).stderr
+
+
+def test_deliver_overwrites_only_when_it_is_told_to(newsroom, cli):
+    newsroom.out.mkdir()
+    (newsroom.out / "gazette-2027-03-02.json").write_text("another puzzle")
+    assert "deliver SLUG --overwrite" in cli("deliver", status=1).stderr
+    assert "needs the slug" in cli("deliver", "--overwrite", status=2).stderr
+    records = cli("deliver", "gazette", "--overwrite", "--json").records
+    assert [each["action"] for each in records] == ["delivered", "replaced", "delivered"]
 
 
 def test_the_report_lists_each_revision_that_a_client_was_sent(newsroom, cli, tmp_path):
@@ -62,6 +72,7 @@ def test_the_report_lists_each_revision_that_a_client_was_sent(newsroom, cli, tm
         "revision": 2,
         "sha256": checksum,
         "withdrawn_at": None,
+        "stands": True,
     }
     assert cli(*report).stdout.split()[-4:] == ["2", "2", "2", "1"]
     lines = list(csv.reader(io.StringIO(cli(*report, "--format", "csv").stdout)))
