@@ -21,6 +21,7 @@ import psutil
 from sqlalchemy import Engine
 
 import gridpress
+from app.actions.call import Call, Caller
 from app.actions.issues import swap
 from app.processes.embedded.home import attach
 from benchmarks.commands import fresh_home
@@ -119,8 +120,8 @@ def with_one_hung(site: Deployment, slugs: list[str], home: Path, today: date) -
         with site.engine.begin() as connection:
             url = f"ftps://{HOST}:{hung.port}/in"
             update_publication(connection, paper(slugs[0], today, url), now)
-            for slug in slugs:
-                swap(connection, slug, tomorrow, now)
+        for slug in slugs:
+            swap(Call(Caller(), site.engine, Settings(), lambda _: None), slug, tomorrow)
         scheduler = psutil.Process(site.processes[0].pid)
         started, spent = time.monotonic(), sum(scheduler.cpu_times()[:2])
         while any(f.stat().st_ino == was for f, was in zip(files, before, strict=True)):

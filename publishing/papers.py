@@ -1,24 +1,35 @@
-"""Adding, updating and describing publications.
+"""Adding a paper, and changing its settings.
 
-Each function that writes works within the caller's transaction, to be rolled back if it raises.
+One function works out what a change would do, and then does just that. So a dry run, the change
+and the list of files to send again cannot disagree.
+
+Each function works within the caller's transaction, which must be rolled back if it raises.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
-from typing import Any
-from zoneinfo import ZoneInfo
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import UTC, date, datetime
+from hashlib import sha256
 
 from sqlalchemy import Connection
 
-from gridpress.errors import RequestError, within
-from models.publishing.editions import Action
-from models.publishing.publications import all_publications, fonts_of, logo_of, store_publication
-from models.refusals import NameTakenError, NotFoundError
+from gridpress.errors import Problem, RequestError, within
+from models.publishing.changes import ChangeKind, cancel_undone
+from models.publishing.editions import place_of_edition
+from models.publishing.publications import (
+    all_publications,
+    fonts_of,
+    logo_of,
+    store_publication,
+    updates_of,
+)
+from models.refusals import NameTakenError, NotFoundError, StaleError, UnconfirmedError
 from models.stock.puzzles import ids_by_fingerprint, store_puzzles
 from models.stock.uses import Purpose, mark_used
 from publishing.calendar.files import (
+    Cause,
     Outcome,
     Page,
     Place,
@@ -28,49 +39,65 @@ from publishing.calendar.files import (
     pages_of,
     refuse_past,
 )
-from publishing.calendar.issues import DAY, Calendar, Edition, Paper, day_in_run
+from publishing.calendar.issues import DAY, Calendar, Edition, Paper, day_in_run, digest
 from publishing.calendar.store import (
-    followers_of,
+    downloaded_formats,
     locked_calendar,
     note_change,
     read_calendar,
-    read_calendars,
+    read_whole_calendar,
     refuse_too_many,
+    retired_by,
     save,
+    with_downloads,
 )
-from publishing.drawing.fonts import own_typeface
-from publishing.drawing.logo import own_logo
-from publishing.pages.artwork import Artwork, artwork_for
+from publishing.drawing.fonts import Typeface, own_typeface
+from publishing.drawing.logo import Logo, own_logo
+from publishing.pages.artwork import Artwork, UnfitForPrintError, artwork_for
 from publishing.pages.legibility import check_legibility
-from publishing.settings.file import PublicationFile
+from publishing.settings.file import FILE_KEYS, PublicationFile
 from publishing.settings.keys import located
 from publishing.settings.publication import Publication
-from publishing.settings.schedule import names_of
+from publishing.settings.schedule import Slot, names_of
 from publishing.settings.values import check_names_differ, name_of_issue
 
+_DAYS_CHECKED = 13 * 366
+"""Enough for a date to fall on the same day of the week again."""
 
-@dataclass(frozen=True, slots=True)
-class Update:
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Update(Outcome):
+    """What a change of settings does. `resend` has the files with another puzzle or number."""
+
     changed: tuple[str, ...]
     """The keys that differ."""
-    outcome: Outcome
+    redrawn: tuple[Resend, ...]
+    """The other files from today on that differ, come or go."""
+    retired: int
+    """How many puzzles are lost for good."""
+    plan: str
+    """Stands for all of this. Given back, it lets through only the very same change."""
+
+
+class PlanChangedError(StaleError):
+    """The settings are as they were, but the change would no longer do what its dry run said."""
 
 
 @located()
-def add_publication(connection: Connection, file: PublicationFile) -> bool:
+def add_publication(
+    connection: Connection, file: PublicationFile, now: datetime | None = None
+) -> bool:
     """False if it exists already, and is the same in every way."""
-    publication = file.publication
+    publication, slug = file.publication, file.publication.slug
     calendar = _calendar_to_join(connection, publication)
-    check_file_names(connection, publication, calendar)
-    typeface = own_typeface(file.font, file.bold_font)
-    check_legibility(publication, typeface, own_logo(file.logo), calendar)
+    _check_file_names(connection, publication, calendar)
+    check_legibility(publication, *_type_of(file), calendar)
     if _store(connection, file, calendar, replace=False):
+        calendar = read_calendar(connection, slug)
+        _refuse_early_answers(connection, calendar, slug, now or datetime.now(UTC))
         return True
-    stored = locked_calendar(connection, publication.slug).paper(publication.slug).publication
-    if _changed_keys(connection, stored, file):
-        raise NameTakenError(
-            "{slug} exists already", code="slug_taken", at="slug", slug=publication.slug
-        )
+    if _changed_keys(connection, locked_calendar(connection, slug).paper(slug).publication, file):
+        raise NameTakenError("{slug} exists already", code="slug_taken", at="slug", slug=slug)
     return False
 
 
@@ -84,107 +111,90 @@ def update_publication(
     force: bool = False,
     confirmed: bool = False,
     dry_run: bool = False,
+    plan: str | None = None,
 ) -> Update:
-    new = file.publication
-    before = locked_calendar(connection, new.slug)
-    old = before.paper(new.slug)
-    after = before.copy()
-    paper = after.paper(new.slug)
-    paper.publication = new
+    """With the `plan` of a dry run, nothing is done unless that still holds."""
+    new, slug = file.publication, file.publication.slug
+    before = locked_calendar(connection, slug)
+    old = before.paper(slug)
     earliest = min(old.publication, new, key=lambda each: each.start)
-    since = None if reassign_from is None else day_in_run(earliest, reassign_from, now)
+    with within("reassign_from", place=""):
+        since = None if reassign_from is None else day_in_run(earliest, reassign_from, now)
     _refuse_rewriting_history(before, old, new, since)
-    moves = new.follows != old.publication.follows
-    joined = _calendar_to_join(connection, new) if moves else after
+
+    after = before.copy()
+    paper = after.paper(slug)
+    after.amend(paper, new, new.today(now))
+    joined = after
+    if new.follows != old.publication.follows:
+        joined = _calendar_to_join(connection, new)
+        joined.papers += [paper] if new.follows else []
     _check_type(connection, file, joined)
     if since:
         after.reassign(paper, since)
-    check_file_names(connection, new, joined)
+    _check_file_names(connection, new, joined)
+    notes = [*_skip_revived(before, after, since, now), *_unapplied(before, after, slug, now)]
+    notes += notes_on(joined, slug)
 
-    def vet(force: bool, confirmed: bool) -> tuple[Resend, ...]:
+    changed = _changed_keys(connection, old.publication, file)
+    resend = with_downloads(connection, compare(before, after, now, force=True))
+    redrawn = _redrawn(connection, before, after, file, resend, now) if changed else ()
+    retired = retired_by(before, after)
+    own_files = [sha256(getattr(file, key) or b"").hexdigest() for key in FILE_KEYS]
+    facts = updates_of(connection, slug), new.as_dict(), own_files, since, retired
+    seal = digest([facts, list(map(asdict, resend + redrawn))])
+    if plan not in (None, seal):
+        words = "{slug} has changed since that dry run, so nothing was done"
+        advice = "look at another {@dry_run}"
+        raise PlanChangedError(words, code="plan_changed", advice=advice, slug=slug)
+    try:
         if since:
             refuse_past(paper, since, now, force)
         refuse_too_many(before, after, confirmed)
-        return compare(before, after, now, force)
-
-    notes = [*_unapplied(after, paper, now), *_revived(before, after, now)]
-    notes += cautions(_with(joined, paper) if moves else after, new.slug, now)
-    try:
-        resend = vet(force, confirmed)
-    except RequestError as refusal:
+        compare(before, after, now, force)
+    except UnconfirmedError as doubt:
         if not dry_run:
             raise
-        resend = vet(force=True, confirmed=True)
-        notes.append(f"without `dry_run` this would be refused: {refusal}")
-    update = Update(_changed_keys(connection, old.publication, file), Outcome(resend, tuple(notes)))
-    if dry_run:
-        return update
-    _store(connection, file, joined, replace=True)
-    if paper.issues and new.previous != old.publication.previous:
-        note_change(connection, paper, Action.CORRECTION, paper.issues[0], resend)
+        words = "without {@dry_run} this would be refused: {cause}"
+        notes.append(Problem("would_be_refused", words, {"cause": doubt.problem}))
+
+    if not dry_run and (changed or after != before):
+        _store(connection, file, joined, replace=True)
+        # A font or a logo is no part of a calendar's state, so that could seem to be undone.
+        is_final = bool(since) or not set(changed).isdisjoint(FILE_KEYS)
+        state = None if is_final else before.state()
+        _record(connection, before, after, slug, since, resend + redrawn, state)
+    _refuse_early_answers(connection, joined, slug, now)
+    return Update(
+        resend, tuple(notes), changed=changed, redrawn=redrawn, retired=len(retired), plan=seal
+    )
+
+
+def _record(
+    connection: Connection,
+    before: Calendar,
+    after: Calendar,
+    slug: str,
+    since: date | None,
+    files: tuple[Resend, ...],
+    state: str | None,
+) -> None:
+    for was, each in zip(before.papers, after.papers, strict=True):
+        for day in sorted(each.withdrawn - was.withdrawn):
+            note_change(connection, each, ChangeKind.SKIP, day, ())
+    old, paper, change = before.paper(slug), after.paper(slug), None
+    # Delivery replaces a file only from the date of a change on, so it must be the earliest.
+    dates = [each.date for each in files if each.cause is not Cause.SETTINGS]
+    dates += set(old.issues) ^ set(paper.issues)
+    kind = ChangeKind.UPDATE if dates else ChangeKind.REDRAW
+    if paper.issues and paper.publication.previous != old.publication.previous:
+        kind, dates = ChangeKind.CORRECTION, [*dates, paper.issues[0]]
     if since:
-        change = note_change(connection, paper, Action.REASSIGN, since, resend)
-        save(connection, before, after, change)
-    return update
-
-
-def cautions_about(connection: Connection, slug: str, now: datetime) -> tuple[str, ...]:
-    """To be told after `add_publication`. An update has them among its notes."""
-    return tuple(cautions(read_calendar(connection, slug), slug, now))
-
-
-def first_issue(connection: Connection, slug: str) -> date:
-    """Its `start`, unless the schedule has nothing on that day."""
-    calendar = read_calendar(connection, slug)
-    paper = calendar.paper(slug)
-    return calendar.next_issue(paper, paper.publication.start - DAY) or paper.publication.start
-
-
-def describe_publication(connection: Connection, slug: str) -> dict[str, Any]:
-    """Its keys, and how far its issues are assigned."""
-    paper = read_calendar(connection, slug).paper(slug)
-    return _description(paper, followers_of(connection, paper))
-
-
-def list_publications(connection: Connection) -> list[dict[str, Any]]:
-    described = [
-        _description(paper, [each.publication for each in calendar.papers])
-        for calendar in read_calendars(connection)
-        for paper in calendar.papers
-    ]
-    return sorted(described, key=lambda each: each["slug"])
-
-
-def _description(paper: Paper, family: list[Publication]) -> dict[str, Any]:
-    last = paper.issues[-1] if paper.issues else None
-    return paper.publication.as_dict() | {
-        "credit": paper.publication.credit or None,
-        "issues": len(paper.issues),
-        "assigned_through": paper.reached,
-        "last_number": last and paper.number_of(last),
-        "skipped": sorted(paper.withdrawn),
-        "followers": [each.slug for each in family if each.follows == paper.slug],
-    }
-
-
-def _calendar_to_join(connection: Connection, publication: Publication) -> Calendar:
-    if publication.follows is None:
-        return Calendar([Paper(0, publication)])
-    try:
-        with within("follows"):
-            calendar = locked_calendar(connection, publication.follows)
-    except NotFoundError as error:
-        raise RequestError.of(*error.problems) from None
-    if calendar.leader.slug != publication.follows:
-        raise RequestError(
-            f"{publication.follows} is a follower itself; follow {calendar.leader.slug}",
-            at="follows",
-        )
-    return calendar
-
-
-def _with(joined: Calendar, paper: Paper) -> Calendar:
-    return Calendar([joined.leader, paper], joined.days) if paper.publication.follows else joined
+        kind, dates = ChangeKind.REASSIGN, [*dates, since]
+    if first := min(dates or [each.date for each in files], default=None):
+        change = note_change(connection, paper, kind, first, files, state_before=state)
+        cancel_undone(connection, after.leader.id, after.state())
+    save(connection, before, after, change)
 
 
 def _store(
@@ -210,15 +220,33 @@ def _store(
     )
 
 
-def _check_type(connection: Connection, file: PublicationFile, calendar: Calendar) -> None:
-    """A leader's symbols are set in its followers' fonts too."""
-    typeface = own_typeface(file.font, file.bold_font)
-    check_legibility(file.publication, typeface, own_logo(file.logo), calendar)
-    for paper in calendar.papers:
-        if paper.publication.follows == file.publication.slug:
-            typeface = own_typeface(*fonts_of(connection, paper.slug))
-            logo = own_logo(logo_of(connection, paper.slug))
-            check_legibility(paper.publication, typeface, logo, calendar)
+def _calendar_to_join(connection: Connection, publication: Publication) -> Calendar:
+    if publication.follows is None:
+        return Calendar([Paper(0, publication)])
+    try:
+        with within("follows"):
+            calendar = locked_calendar(connection, publication.follows)
+    except NotFoundError as error:
+        raise RequestError.of(*error.problems) from None
+    if calendar.leader.slug != publication.follows:
+        raise RequestError(
+            f"{publication.follows} is a follower itself; follow {calendar.leader.slug}",
+            at="follows",
+        )
+    return calendar
+
+
+def _changed_keys(
+    connection: Connection, old: Publication, file: PublicationFile
+) -> tuple[str, ...]:
+    font, bold_font = fonts_of(connection, old.slug)
+    other_data = {"font": font != file.font, "bold_font": bold_font != file.bold_font}
+    other_data["logo"] = logo_of(connection, old.slug) != file.logo
+    new = file.publication.as_dict()
+    return tuple(k for k, value in old.as_dict().items() if value != new[k] or other_data.get(k))
+
+
+# What is refused.
 
 
 def _refuse_rewriting_history(
@@ -249,53 +277,47 @@ def _refuse_rewriting_history(
             )
 
 
-def _changed_keys(
-    connection: Connection, old: Publication, file: PublicationFile
-) -> tuple[str, ...]:
-    font, bold_font = fonts_of(connection, old.slug)
-    other_data = {"font": font != file.font, "bold_font": bold_font != file.bold_font}
-    other_data["logo"] = logo_of(connection, old.slug) != file.logo
-    new = file.publication.as_dict()
-    return tuple(k for k, value in old.as_dict().items() if value != new[k] or other_data.get(k))
+def _refuse_early_answers(
+    connection: Connection, calendar: Calendar, slug: str, now: datetime
+) -> None:
+    """A first issue must not answer a puzzle before the paper that has it does.
+
+    One that is still to be printed will do only as the last of a paper that this one takes over.
+    """
+    paper = calendar.paper(slug)
+    for place, previous in enumerate(paper.publication.previous):
+        ids = ids_by_fingerprint(connection, [previous.graded().fingerprint]).values()
+        for leader, day in filter(None, (place_of_edition(connection, each) for each in ids)):
+            other = read_whole_calendar(connection, leader)
+            papers = [each for each in other.papers if other.runs(each, day)] or [other.leader]
+            today = min(each.publication.today(now) for each in papers)
+            is_last = any(p.publication.end and not other.next_issue(p, day) for p in papers)
+            answered = min(other.answered_on(each, day) for each in papers)
+            if answered > max(today, calendar.first_issue(paper)) or (day > today and not is_last):
+                raise RequestError(
+                    "is the puzzle of {other} for {day}, so its answer would be printed early; "
+                    "give the last puzzle that this paper's readers have had",
+                    code="answered_early",
+                    at=("previous", place),
+                    other=papers[0].slug,
+                    day=day,
+                )
 
 
-def _unapplied(calendar: Calendar, paper: Paper, now: datetime) -> Iterator[str]:
-    """A warning if coming dates were assigned by another schedule than the file has now."""
-    afresh = Calendar([Paper(p.id, p.publication, withdrawn=p.withdrawn) for p in calendar.papers])
-    afresh.assign(afresh.paper(paper.slug), paper.reached or date.min)
-    today = paper.publication.today(now)
-    actual, planned = (
-        {
-            day: [edition.wanted for edition in each.days[day]]
-            for day in each.paper(paper.slug).issues
-            if day >= today
-        }
-        for each in (calendar, afresh)
-    )
-    if stale := sorted(day for day in actual | planned if actual.get(day) != planned.get(day)):
-        yield (
-            f"assigned dates do not change by themselves: {len(stale):,} of them, from {stale[0]} "
-            f"on, differ from this schedule; `reassign_from {stale[0]}` applies it to them"
-        )
+def _check_type(connection: Connection, file: PublicationFile, calendar: Calendar) -> None:
+    """A leader's symbols are set in its followers' fonts too."""
+    check_legibility(file.publication, *_type_of(file), calendar)
+    for paper in calendar.papers:
+        if paper.publication.follows == file.publication.slug:
+            artwork = artwork_for(connection, paper, ())
+            check_legibility(paper.publication, artwork.typeface, artwork.logo, calendar)
 
 
-def _revived(before: Calendar, after: Calendar, now: datetime) -> Iterator[str]:
-    """A warning for each running paper that gains an issue in the past."""
-    for old, new in zip(before.papers, after.papers, strict=True):
-        yesterday = new.publication.today(now) - DAY
-        gained = set(after.upcoming(new, yesterday)) - set(before.upcoming(old, yesterday))
-        if gained and new.issues:
-            yield (
-                f"{min(gained)} has passed and now counts as an issue of {new.slug}, whose answer "
-                "the next one prints; if it was not printed, add it to `skip`"
-            )
+def _type_of(file: PublicationFile) -> tuple[Typeface, Logo | None]:
+    return own_typeface(file.font, file.bold_font), own_logo(file.logo)
 
 
-_DAYS_CHECKED = 13 * 366
-"""Enough for a date to fall on the same day of the week again."""
-
-
-def check_file_names(connection: Connection, new: Publication, calendar: Calendar) -> None:
+def _check_file_names(connection: Connection, new: Publication, calendar: Calendar) -> None:
     """A leader's schedule decides its followers' dates too."""
     _refuse_shared_names(connection, new)
     followers = (
@@ -341,95 +363,129 @@ def _refuse_shared_names(connection: Connection, new: Publication) -> None:
                 )
 
 
-def cautions(calendar: Calendar, slug: str, now: datetime) -> Iterator[str]:
-    """About one paper, and about its followers, which depend on its settings."""
+# What the editor is told.
+
+
+def notes_on(calendar: Calendar, slug: str) -> Iterator[Problem]:
+    """Settings that have no effect, in one paper or in the followers that depend on it."""
     leader = calendar.leader.publication
-    for paper in (each.publication for each in calendar.papers):
-        if slug == paper.slug:
-            yield from _dates_never_printed(calendar, paper)
-        if paper.follows and slug in (paper.slug, paper.follows):
-            yield from _gives_away(paper, leader, now)
-            yield from _days_never_printed(calendar, paper)
-
-
-def _gives_away(follower: Publication, leader: Publication, now: datetime) -> Iterator[str]:
-    first = max(follower.start, leader.start, follower.today(now))
-    if not follower.public or any(each.end and each.end < first for each in (follower, leader)):
-        return
-    if not leader.public:
-        yield (
-            f"{follower.slug} is public, but its leader {leader.slug} is private. Its player and "
-            f"feed give away the puzzles and answers of {leader.slug} early: to anybody, from "
-            f"midnight in {follower.timezone}"
-        )
-    elif hours := _head_start(follower, leader, now) / timedelta(hours=1):
-        yield (
-            f"{follower.slug} is public, and its day begins before that of its leader "
-            f"{leader.slug}. Its player and feed give away the puzzles and answers of "
-            f"{leader.slug} up to {hours:g} h early"
-        )
-
-
-def _head_start(follower: Publication, leader: Publication, now: datetime) -> timedelta:
-    """The most in a year, as clocks are changed on other dates in other places."""
-    ours, theirs = ZoneInfo(follower.timezone), ZoneInfo(leader.timezone)
-
-    def clock(moment: datetime, zone: ZoneInfo) -> datetime:
-        return moment.astimezone(zone).replace(tzinfo=None)
-
-    year = (now + ahead * DAY for ahead in range(366))
-    return max(timedelta(0), *(clock(each, ours) - clock(each, theirs) for each in year))
-
-
-def _days_never_printed(calendar: Calendar, follower: Publication) -> Iterator[str]:
-    if not follower.days:
-        return
-    printed = {name for day, _ in calendar.foreseen(follower) for name in names_of(day)}
-    if idle := [name for name in follower.days if name not in printed]:
-        yield (
-            f"days: {follower.follows} has no puzzle on {' or '.join(idle)}, so {follower.slug} "
-            "gets no issue then"
-        )
-
-
-def _dates_never_printed(calendar: Calendar, publication: Publication) -> Iterator[str]:
-    for day, slots in publication.dates.items():
+    own = calendar.paper(slug).publication
+    for day, slots in own.dates.items():
         if slots and day not in calendar.days and not any(p.appears(day) for p in calendar.papers):
-            yield f"dates: {day} gets no issue, as it is skipped or outside the paper's run"
+            words = "{day} gets no issue, as it is skipped or outside the paper's run"
+            yield Problem("idle_date", words, {"day": day}, ("dates",), "dates")
+    for each in (paper.publication for paper in calendar.papers[1:]):
+        if slug not in (each.slug, leader.slug):
+            continue
+        names = {"follower": each.slug, "leader": leader.slug}
+        is_locked_up = leader.embargo and not leader.public
+        if each.public and is_locked_up and each.start <= (leader.end or date.max):
+            words = "{follower} shows readers none of the puzzles of {leader}, which is private; "
+            yield Problem("embargo", words + "{leader} can lift its {@embargo}", names)
+        foreseen = calendar.foreseen(each) if each.days else ()
+        printed = {name for day, _ in foreseen for name in names_of(day)}
+        if idle := " or ".join(name for name in each.days or () if name not in printed):
+            words = "{leader} has no puzzle on {idle}, so {follower} gets no issue then"
+            yield Problem("idle_days", words, names | {"idle": idle}, ("days",), "days")
 
 
-def redrawn(
-    connection: Connection, calendar: Calendar, file: PublicationFile, now: datetime
-) -> list[Resend]:
-    """From today on, as delivery sends them, with every puzzle staying where it is."""
-    old = calendar.paper(file.publication.slug)
-    new, today = replace(old, publication=file.publication), old.publication.today(now)
-    was, is_now = (_files(calendar, paper, today) for paper in (old, new))
-    before = artwork_for(connection, old, [*was.values(), *is_now.values()])
-    typeface, logo = own_typeface(file.font, file.bold_font), own_logo(file.logo)
-    after = Artwork(file.publication, typeface, logo, before.puzzles)
+def _skip_revived(
+    before: Calendar, after: Calendar, since: date | None, now: datetime
+) -> list[Problem]:
+    """A running paper gains no issue in the past, or it would answer a puzzle that nobody saw."""
+    notes = []
+    for old, new in zip(before.papers, after.papers, strict=True):
+        last = min(new.publication.today(now), since or date.max) - DAY
+        gained = sorted(set(after.upcoming(new, last)) - set(before.upcoming(old, last)))
+        if gained and new.issues:
+            new.withdrawn |= set(gained)
+            words = "{slug} skips the past dates that this would add: {count:,}, from {first} on"
+            values = {"slug": new.slug, "count": len(gained), "first": gained[0]}
+            notes.append(Problem("past_skipped", words, values))
+    return notes
+
+
+def _unapplied(before: Calendar, after: Calendar, slug: str, now: datetime) -> Iterator[Problem]:
+    """A note if this change of schedule leaves assigned dates as they were."""
+    today = after.paper(slug).publication.today(now)
+
+    def slots(calendar: Calendar, *, reassigned: bool) -> dict[date, list[Slot]]:
+        calendar = calendar.copy()
+        paper = calendar.paper(slug)
+        if reassigned:
+            calendar.reassign(paper, today)
+        return {day: [e.wanted for e in calendar.days[day]] for day in paper.issues if day >= today}
+
+    actual, planned = slots(after, reassigned=False), slots(after, reassigned=True)
+    formerly = slots(before, reassigned=True)
+    stale = [day for day in actual | planned if actual.get(day) != planned.get(day)]
+    if not (own := sorted(day for day in stale if formerly.get(day) != planned.get(day))):
+        return
+    others = sum(day > own[0] for day in stale) - len(own[1:])
+    words = "this leaves assigned dates as they are: {count:,} of them, from {first} on"
+    advice = "set {@reassign_from} to {first} to apply it to them"
+    if others:
+        advice += ", and to {others:,} more that differed before this change"
+    values = {"count": len(own), "first": own[0], "others": others}
+    yield Problem("unapplied", words, values, advice=advice)
+
+
+def _redrawn(
+    connection: Connection,
+    before: Calendar,
+    after: Calendar,
+    file: PublicationFile,
+    resend: tuple[Resend, ...],
+    now: datetime,
+) -> tuple[Resend, ...]:
+    """The files from today on that a new look, format or name affects, and that `resend` lacks."""
+    slug, today = file.publication.slug, file.publication.today(now)
+    old, new = before.paper(slug), after.paper(slug)
+    downloaded = downloaded_formats(connection, [slug], today)
+    listed = {name for each in resend if each.publication == slug for name in each.names}
+
+    def files(calendar: Calendar, paper: Paper, dropped: set[str]) -> dict[str, Page]:
+        return {
+            name: page
+            for page in pages_of(calendar, paper, today)
+            for each in (
+                *paper.publication.formats,
+                *sorted(downloaded[slug, page.place] - dropped),
+            )
+            if (name := f"{page.stem}.{each}") not in listed
+        }
+
+    was = files(before, old, set())
+    is_now = files(after, new, {*old.publication.formats} - {*new.publication.formats})
+    old_look = artwork_for(connection, old, was.values())
+    new_look = Artwork(new.publication, *_type_of(file), old_look.puzzles)
     found: dict[tuple[Place, str, str], list[str]] = defaultdict(list)
     for name in sorted(was.keys() - is_now.keys()):
         found[was[name].place, "withdraw", "no longer one of its files"].append(name)
     differs: dict[object, bool] = {}
     for name, page in is_now.items():
-        extension = name.rpartition(".")[2]
         if name not in was:
             found[page.place, "send", "new file"].append(name)
             continue
-        if (sort := (_sort_of(page), extension)) not in differs:
-            differs[sort] = _look(before, was[name], extension) != _look(after, page, extension)
+        if (sort := (_sort_of(page), extension := _format(name))) not in differs:
+            differs[sort] = _look(old_look, was[name], extension) != _look(
+                new_look, page, extension
+            )
         if differs[sort]:
             found[page.place, "send", "new look"].append(name)
-    return [
-        Resend(old.slug, day, slot, Role(role), action, reason, tuple(names))
-        for ((day, slot, role), action, reason), names in found.items()
-    ]
+    redrawn = []
+    for ((day, slot, role), action, reason), names in sorted(found.items()):
+        formats = (old if action == "withdraw" else new).publication.formats
+        usual = tuple(name for name in names if _format(name) in formats)
+        taken = tuple(x for x in names if _format(x) in downloaded[slug, (day, slot, role)])
+        redrawn.append(
+            Resend(slug, day, slot, Role(role), action, reason, usual, Cause.SETTINGS, taken)
+        )
+    return tuple(redrawn)
 
 
-def _files(calendar: Calendar, paper: Paper, first: date) -> dict[str, Page]:
-    pages = pages_of(calendar, paper, first)
-    return {f"{each.stem}.{ending}": each for each in pages for ending in paper.publication.formats}
+def _format(name: str) -> str:
+    return name.rpartition(".")[2]
 
 
 def _sort_of(page: Page) -> object:
@@ -441,6 +497,8 @@ def _sort_of(page: Page) -> object:
 
 def _look(artwork: Artwork, page: Page, extension: str) -> object:
     """Every graphic format draws the same page, and SVG is the quickest."""
-    if extension in ("json", "txt"):
-        return artwork.file(page, extension)
-    return artwork.file(page, "svg"), extension == "pdf" and artwork.publication.condition
+    with suppress(UnfitForPrintError):  # A puzzle that must be swapped holds up no change.
+        if extension in ("json", "txt"):
+            return artwork.file(page, extension)
+        return artwork.file(page, "svg"), extension == "pdf" and artwork.publication.condition
+    return artwork.design(page)

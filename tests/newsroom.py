@@ -5,8 +5,7 @@ import json
 from datetime import UTC, date, datetime
 
 import gridpress
-from app.actions import delivery
-from app.actions import issues as editions
+from app.actions import delivery, issues
 from app.actions.call import Call, Caller
 from models.settings import Settings
 from models.stock.puzzles import store_puzzles
@@ -68,9 +67,11 @@ def manifest(folder):
 def assert_continuous(records, first_number=1, previous=()):
     """In one paper's puzzles from its start, numbers have no gaps and answers are in place."""
     ordered = sorted(records, key=lambda record: (record["date"], record["slot"]))
-    issues = (list(group) for _, group in itertools.groupby(ordered, lambda record: record["date"]))
+    by_date = (
+        list(group) for _, group in itertools.groupby(ordered, lambda record: record["date"])
+    )
     owed = list(previous)
-    for number, issue in enumerate(issues, first_number):
+    for number, issue in enumerate(by_date, first_number):
         assert [(each["number"], each["slot"]) for each in issue] == [
             (number, slot) for slot in range(1, len(issue) + 1)
         ]
@@ -105,9 +106,8 @@ class Newsroom:
         return with_stock(self.engine, lambda c: function(c, *arguments, **options), self.restock)
 
     def add(self, slug="gazette", **keys):
-        return self.do(
-            add_publication, read_publication(write_publication(self.folder, slug, **keys))
-        )
+        file = read_publication(write_publication(self.folder, slug, **keys))
+        return self.do(add_publication, file, self.now)
 
     def update(self, slug="gazette", *, options=None, **keys):
         file = read_publication(write_publication(self.folder, slug, **keys))
@@ -119,10 +119,10 @@ class Newsroom:
         return delivery.write_issues(self.call, slug, out, **options).editions
 
     def swap(self, day, slug="gazette", **options):
-        return self.do(editions.swap, slug, day, self.now, **options)
+        return issues.swap(self.call, slug, day, **options)
 
     def skip(self, day, slug="gazette", **options):
-        return self.do(editions.skip, slug, day, self.now, **options)
+        return issues.skip(self.call, slug, day, **options)
 
     def deliver(self, *slugs, remedy=None):
         """One pass, as the command makes it. Gives what was done, as "replaced NAME"."""

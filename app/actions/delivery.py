@@ -14,13 +14,13 @@ from app.actions.call import Call, Permission, action
 from gridpress.errors import RequestError, within
 from gridpress.formats.spreadsheets import WRITERS, Value
 from models.database import snapshot
+from models.publishing.changes import changes_of
 from models.publishing.deliveries import (
     open_destination,
     sent_to_clients,
     update_destination,
     update_refusals,
 )
-from models.publishing.editions import changes_of
 from models.publishing.publications import all_publications, no_such_publication
 from models.refusals import ConflictError
 from publishing.calendar.files import Page, pages_of

@@ -1,25 +1,30 @@
-"""Adding and changing a publication whose keys come from the web, and not from a file."""
+"""Publications: listing, adding and changing them, from a file or by keys from the web."""
 
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, Engine
 
+from app.actions.call import Call, Caller, Permission, action
+from app.actions.downloads import Download
+from app.actions.previewing import Preview, preview_paper
 from app.actions.uploading import checked, not_uploaded, uploaded
-from gridpress.errors import RequestError, within
+from gridpress.errors import Problem, RequestError, within
+from models.database import snapshot
 from models.pipeline.presence import service_is_running
 from models.publishing.publications import all_publications, fonts_of, logo_of, updates_of
 from models.refusals import StaleError
 from models.settings import Settings
 from models.tasks.destination_tests import TAKEN_UP_WITHIN, ask_for_test, state_of_test
-from publishing.calendar.files import Resend
-from publishing.calendar.store import locked_calendar
+from publishing import papers
+from publishing.calendar.issues import Calendar, Paper
+from publishing.calendar.store import locked_calendar, read_calendars, read_whole_calendar
 from publishing.drawing.embedding import checked_font
 from publishing.drawing.logo import logo_from
-from publishing.papers import redrawn, update_publication
 from publishing.settings.addresses import Confines, Written, addresses_of, parse_deliver_to
 from publishing.settings.file import FILE_KEYS, PublicationFile, resolve
 from publishing.settings.publication import Publication
@@ -28,25 +33,145 @@ _POLL_SECONDS = 0.1
 _UNTESTED = "it was not tested, as the service that delivers is not running"
 
 
+Source = PublicationFile | Mapping[str, Any]
+"""A file that the operator named, or keys from the web."""
+
+
 @dataclass(frozen=True, slots=True)
-class Changed:
-    changed: tuple[str, ...]
-    """The keys that differ."""
-    resend: tuple[Resend, ...]
-    """The files whose puzzle, answer or number differs."""
-    redrawn: tuple[Resend, ...]
-    """The other files from today on that differ, come or go."""
-    notes: tuple[str, ...]
+class Described:
+    publication: Publication
+    record: dict[str, Any]
+    """Its keys, and how far its issues are assigned."""
+    version: str
+    """It changes with the paper's settings, and not as its issues are assigned."""
 
 
-def read_keys(
-    connection: Connection, settings: Settings, keys: Mapping[str, Any]
-) -> PublicationFile:
-    """As `read_publication`, but nothing on the server is opened by a name in the keys.
+@dataclass(frozen=True, slots=True)
+class Addition:
+    paper: Described
+    is_new: bool
+    """False if it was there already, and the same in every way."""
+    first_issue: date
+    notes: tuple[Problem, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Amendment:
+    paper: Described
+    """As it is stored, so after a dry run as it was."""
+    wanted: Publication
+    update: papers.Update
+
+
+@action(Permission.READ_PAPERS)
+def list_publications(call: Call) -> list[dict[str, Any]]:
+    with snapshot(call.engine) as connection:
+        calendars = read_calendars(connection)
+    seen = ((each, p) for each in calendars for p in each.papers if call.caller.sees(p.slug))
+    return sorted((_record(call.caller, *each) for each in seen), key=itemgetter("slug"))
+
+
+@action(Permission.READ_STOCK)
+def list_settings(call: Call) -> list[dict[str, Any]]:
+    """Every paper's keys alone, which is far quicker than its calendar."""
+    with snapshot(call.engine) as connection:
+        return [row.settings for row in all_publications(connection)]
+
+
+@action(Permission.READ_PAPERS)
+def show_publication(call: Call, slug: str) -> Described:
+    with snapshot(call.engine) as connection:
+        return _describe(call, connection, read_whole_calendar(connection, slug), slug)
+
+
+@action(Permission.CHANGE_PAPERS)
+def download_settings(call: Call, slug: str) -> Download:
+    return Download(f"{slug}.toml", show_publication(call, slug).publication.as_toml())
+
+
+def _describe(call: Call, connection: Connection, calendar: Calendar, slug: str) -> Described:
+    paper, version = calendar.paper(slug), str(updates_of(connection, slug))
+    return Described(paper.publication, _record(call.caller, calendar, paper), version)
+
+
+def _record(caller: Caller, calendar: Calendar, paper: Paper) -> dict[str, Any]:
+    """It names no paper that the caller cannot see."""
+    publication, last = paper.publication, paper.issues[-1] if paper.issues else None
+    followers = (each.slug for each in calendar.papers if each.publication.follows == paper.slug)
+    return publication.as_dict() | {
+        "follows": publication.follows if caller.sees(calendar.leader.slug) else None,
+        "credit": publication.credit or None,
+        "issues": len(paper.issues),
+        "assigned_through": paper.reached,
+        "last_number": last and paper.number_of(last),
+        "skipped": sorted(paper.withdrawn),
+        "followers": list(filter(caller.sees, followers)),
+    }
+
+
+@action(Permission.CHANGE_PAPERS)
+def add_publication(call: Call, source: Source, *, dry_run: bool = False) -> Addition:
+    def work(connection: Connection) -> Addition:
+        with connection.begin_nested() as trial:
+            file = _read(call, connection, source)
+            is_new, slug = (
+                papers.add_publication(connection, file, call.now()),
+                file.publication.slug,
+            )
+            calendar = read_whole_calendar(connection, slug)
+            paper = _describe(call, connection, calendar, slug)
+            if dry_run:
+                trial.rollback()
+        first = calendar.first_issue(calendar.paper(slug))
+        return Addition(paper, is_new, first, tuple(papers.notes_on(calendar, slug)))
+
+    return call.change(work)
+
+
+@action(Permission.CHANGE_PAPERS)
+def change_publication(
+    call: Call,
+    /,
+    slug: str,
+    source: Source,
+    versions: Collection[str] | None = None,
+    **options: Any,
+) -> Amendment:
+    """Only if it is still at one of `versions`. The options are those of `update_publication`."""
+
+    def work(connection: Connection) -> Amendment:
+        locked_calendar(connection, slug)
+        if versions is not None and str(updates_of(connection, slug)) not in versions:
+            raise StaleError(
+                f"{slug} was changed after you read it, so nothing was done; read it again"
+            )
+        if isinstance(source, Mapping) and source.get("slug", slug) != slug:
+            with within("slug"):
+                raise RequestError(f"must stay {slug}; add a new publication for another")
+        file = _read(call, connection, source, slug=slug)
+        update = papers.update_publication(connection, file, call.now(), **options)
+        paper = _describe(call, connection, read_whole_calendar(connection, slug), slug)
+        return Amendment(paper, file.publication, update)
+
+    return call.change(work)
+
+
+@action(Permission.CHANGE_PAPERS)
+def preview_publication(call: Call, keys: Mapping[str, Any], day: str) -> Preview:
+    with snapshot(call.engine) as connection:
+        return preview_paper(
+            call.engine, connection, _read(call, connection, keys), call.now(), day
+        )
+
+
+def _read(call: Call, connection: Connection, source: Source, **fixed: str) -> PublicationFile:
+    """Nothing on the server is opened by a name in keys from the web.
 
     A font or a logo is an upload, or else the name under which the paper has it already.
     """
-    keys, sent = dict(keys), {}
+    if isinstance(source, PublicationFile):
+        return source
+    keys, sent = {**source, **fixed}, {}
     for key in FILE_KEYS:
         if isinstance(keys.get(key), dict):
             with within(key):
@@ -69,41 +194,7 @@ def read_keys(
             raise not_uploaded(name)
         return kept
 
-    return resolve(publication, Confines.of(connection, settings, slug).place, read)
-
-
-def change_publication(
-    connection: Connection,
-    settings: Settings,
-    slug: str,
-    keys: Mapping[str, Any],
-    now: datetime,
-    versions: Collection[str] | None,
-    **options: Any,
-) -> Changed:
-    """Only if it is still at one of `versions`. The options are those of `update_publication`."""
-    calendar = locked_calendar(connection, slug)
-    if versions is not None and version_of(connection, slug) not in versions:
-        raise StaleError(
-            f"{slug} was changed after you read it, so nothing was done; read it again"
-        )
-    if keys.get("slug", slug) != slug:
-        with within("slug"):
-            raise RequestError(f"must stay {slug}; add a new publication for another")
-    file = read_keys(connection, settings, {**keys, "slug": slug})
-    trying: dict[str, Any] = options | {"dry_run": True}
-    trial = update_publication(connection, file, now, **trying)
-    listed = {name for each in trial.outcome.resend for name in each.files}
-    others = [x for x in redrawn(connection, calendar, file, now) if listed.isdisjoint(x.files)]
-    others.sort(key=lambda each: (each.date, each.slot))
-    is_idle = options.get("dry_run") or not (trial.changed or options.get("reassign_from"))
-    update = trial if is_idle else update_publication(connection, file, now, **options)
-    return Changed(update.changed, update.outcome.resend, tuple(others), update.outcome.notes)
-
-
-def version_of(connection: Connection, slug: str) -> str:
-    """It changes with the paper's settings, and not as its issues are assigned."""
-    return str(updates_of(connection, slug))
+    return resolve(publication, Confines.of(connection, call.settings, slug).place, read)
 
 
 def try_destination(

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
 
+from app.actions.downloads import zipped
 from app.actions.exporting import Pack, export_puzzles
 from app.actions.packing import Destination
 from app.tasks.task import Task
 from models.stock.selection import Selection
 from models.stock.uses import Claim
-from publishing.pages.downloads import zipped
 
 _ENDINGS = {"opensudoku": "xml", "solo": "txt"}
 

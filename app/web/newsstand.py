@@ -56,7 +56,7 @@ class Newsstand:
         """With no day, the latest."""
         paper, now = await self.paper(slug), self._now()
         out = paper.date_out(day, now)
-        version = paper, paper.publication.today(now)
+        version = paper, paper.todays(now)
         read = partial(paper.issue, day=out, now=now)
         if out == paper.date_out(None, now):
             return await self._read(self._counter, self._lasting, ("latest", slug), version, read)

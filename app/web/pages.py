@@ -20,12 +20,12 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.exceptions import HTTPException
 
+from app.actions.downloads import Download
 from app.web.guards.forgery import form_token
 from app.web.guards.permissions import permission_for
 from gridpress.errors import counted
 from models.stock.puzzles import MOST_COUNTED
 from publishing.drawing.shapes import shapes_font
-from publishing.pages.downloads import Download
 
 MEDIA_TYPES = {
     "pdf": "application/pdf",

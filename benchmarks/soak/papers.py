@@ -15,9 +15,11 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 import gridpress
+from app.actions.call import Call, Caller
 from app.actions.issues import skip, swap
 from benchmarks.soak.service import Service
 from models.database import snapshot
+from models.settings import Settings
 from models.stock.puzzles import store_puzzles
 from publishing.delivery.manifest import MANIFEST
 from publishing.delivery.status import served_papers
@@ -72,13 +74,14 @@ class Editor:
     def _swap_or_skip(self, slug: str) -> None:
         day = self.start + timedelta(self.issues - self.rng.randint(1, FEWEST_ISSUES))
         undo = (slug, day) in self.skipped
-        if undo or self.rng.random() < 0.3:
+        if skips := undo or self.rng.random() < 0.3:
             self.skipped ^= {(slug, day)}
-            for _, connection in self._transactions():
-                skip(connection, slug, day, datetime.now(UTC), followers=True, undo=undo)
-        else:
-            for _, connection in self._transactions():
-                swap(connection, slug, day, datetime.now(UTC))
+        for service in self.services:
+            call = Call(Caller(), service.engine, Settings(), lambda _: None)
+            if skips:
+                skip(call, slug, day, followers=True, undo=undo)
+            else:
+                swap(call, slug, day)
 
     def _file(self, service: Service, title: str) -> PublicationFile:
         slug, client = f"{title}{self.volume}", service.hosts["client"]

@@ -1,15 +1,13 @@
-"""Issues, editions, and the changes that were made to them."""
+"""Issues, which are a paper's dates, and editions, which are the puzzles on those dates."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
-from enum import StrEnum
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import (
-    BigInteger,
     ColumnElement,
     Connection,
     Text,
@@ -31,24 +29,6 @@ from models.stock.uses import retire
 from models.tables import puzzles
 
 Version = tuple[str, str, int]
-
-
-class Action(StrEnum):
-    SWAP = "swap"
-    SKIP = "skip"
-    UNSKIP = "unskip"
-    REASSIGN = "reassign"
-    CORRECTION = "correction"
-    """An edit to the former supplier's puzzles."""
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    id: int
-    publication_id: int
-    action: str
-    date: date
-    made_at: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,14 +55,6 @@ def issue_dates(connection: Connection, publication_id: int) -> list[date]:
     """In rising order. Years of them arrive far faster as one array than as rows."""
     dates = func.array_agg(aggregate_order_by(issues.c.date, issues.c.date))
     return connection.scalar(select(dates).where(issues.c.publication_id == publication_id)) or []
-
-
-def withdrawn_dates(connection: Connection, publication_id: int) -> frozenset[date]:
-    """Those that were skipped, and not brought back since."""
-    c = changes.c
-    query = select(c.date, c.action).where(c.publication_id == publication_id).order_by(c.id)
-    rows = connection.execute(query.where(c.action.in_((Action.SKIP, Action.UNSKIP)))).all()
-    return frozenset(day for day, action in dict(rows).items() if action == Action.SKIP)
 
 
 def public_versions(connection: Connection) -> dict[str, Version]:
@@ -141,6 +113,14 @@ def editions_of(
     return [StoredEdition(*row) for row in connection.execute(query.where(_among(c.date, days)))]
 
 
+def place_of_edition(connection: Connection, puzzle_id: int) -> tuple[str, date] | None:
+    """The leader's slug and the date, if the puzzle is a current edition."""
+    c = editions.c
+    query = select(publications.c.slug, c.date).join_from(editions, publications)
+    row = connection.execute(query.where(c.puzzle_id == puzzle_id, c.retired_by.is_(None))).first()
+    return (row.slug, row.date) if row else None
+
+
 def swapped_dates(connection: Connection, leader_id: int) -> set[date]:
     """Those on which a puzzle was replaced."""
     c = editions.c
@@ -172,42 +152,6 @@ def fingerprints_of(connection: Connection, leader_id: int) -> dict[int, str]:
         .where(editions.c.leader_id == leader_id)
     )
     return dict(connection.execute(query).all())
-
-
-def record_change(
-    connection: Connection, publication_id: int, action: Action, day: date, resend: list[Any]
-) -> int:
-    row = {"publication_id": publication_id, "action": action.value, "date": day, "resend": resend}
-    return int(connection.execute(insert(changes).values(row).returning(changes.c.id)).scalar_one())
-
-
-def changes_of(connection: Connection, leader_id: int) -> list[Change]:
-    """Those to the leader and to its followers, oldest first."""
-    c = changes.c
-    query = select(c.id, c.publication_id, c.action, c.date, c.made_at).join(publications)
-    query = query.where(in_calendar(leader_id)).order_by(c.id)
-    return [Change(*row) for row in connection.execute(query)]
-
-
-def changes_with_files(
-    connection: Connection,
-    paper_id: int,
-    slug: str,
-    most: int | None = None,
-    before: int | None = None,
-) -> list[dict[str, Any]]:
-    """Newest first: the paper's own changes, and those of others that touched its files."""
-    c = changes.c
-    query = (
-        select(publications.c.slug.label("publication"), c.action, c.date, c.made_at, c.resend)
-        .add_columns(c.id)
-        .join_from(changes, publications)
-        .where((c.publication_id == paper_id) | c.resend.contains([{"publication": slug}]))
-        .order_by(c.id.desc())
-        .limit(most)
-    )
-    query = query if before is None else query.where(c.id < literal(before, BigInteger))
-    return [dict(row) for row in connection.execute(query).mappings()]
 
 
 def appearances(

@@ -70,7 +70,16 @@ changes = Table(
         "made_at", DateTime(timezone=True), nullable=False, server_default=func.clock_timestamp()
     ),
     Column("resend", JSONB, nullable=False),
-    CheckConstraint("action IN ('swap', 'skip', 'unskip', 'reassign', 'correction')", "action"),
+    # For a follower's skip: whether it was made in the leader, and so may be undone there.
+    Column("with_leader", Boolean, nullable=False, server_default="false"),
+    # Stands for the calendar as it was, if a later change can lead back to that.
+    Column("state_before", Text),
+    # Whether one has, before any file left by hand.
+    Column("undone", Boolean, nullable=False, server_default="false"),
+    CheckConstraint(
+        "action IN ('swap', 'skip', 'unskip', 'reassign', 'correction', 'update', 'redraw')",
+        "action",
+    ),
 )
 
 # A leader's puzzles by date, which its followers print too. Replaced ones stay, as history.
@@ -159,7 +168,7 @@ deliveries = Table(
     Column("extra", Boolean, nullable=False, server_default="false"),
 )
 
-# The pages that were downloaded on the desk, and so may have been sent on by hand.
+# The pages that an editor has downloaded, and so may have been sent on by hand.
 downloads = Table(
     "downloads",
     metadata,
@@ -168,7 +177,7 @@ downloads = Table(
     Column("slot", SmallInteger, primary_key=True),
     Column("role", Text, primary_key=True),
     Column("format", Text, primary_key=True),
-    Column("first_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    Column("last_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
 )
 
 # An editor's word that the paper's files have gone again, for every change up to this one.

@@ -1,12 +1,13 @@
-"""What each of a paper's files holds: which puzzle, under which number, with which answers."""
+"""What each of a paper's files holds, and which files a change makes out of date."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Self
+from typing import Any, Self
 
+from gridpress.errors import Problem
 from models.refusals import UnconfirmedError
 from publishing.calendar.issues import Calendar, Edition, Paper
 from publishing.settings.previous import Previous
@@ -151,6 +152,17 @@ def _issue(calendar: Calendar, paper: Paper, place: int) -> Iterator[Page]:
             yield Page(paper.slug, day, slot, Role.LAST_ANSWER, number, None, (answer,), pattern)
 
 
+class Cause(StrEnum):
+    """Why a file is out of date."""
+
+    ADDED = "added"
+    DROPPED = "dropped"
+    CONTENT = "content"
+    """It has another puzzle, answer or number."""
+    SETTINGS = "settings"
+    """It has another look, name or format."""
+
+
 @dataclass(frozen=True, slots=True)
 class Resend:
     """A page that a change made out of date."""
@@ -163,6 +175,14 @@ class Resend:
     """`send` it again, or `withdraw` it."""
     reason: str
     files: tuple[str, ...]
+    """In the paper's formats."""
+    cause: Cause = Cause.CONTENT
+    downloaded: tuple[str, ...] = ()
+    """In those that an editor has downloaded, and so may have sent by hand."""
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(self.files + self.downloaded))
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,7 +190,10 @@ class Outcome:
     """The files that are now out of date, and what else the editor should know."""
 
     resend: tuple[Resend, ...]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Problem, ...] = ()
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"notes": list(map(str, self.notes))}
 
 
 def refuse_past(paper: Paper, day: date, now: datetime, force: bool) -> None:
@@ -207,9 +230,9 @@ def compare(before: Calendar, after: Calendar, now: datetime, force: bool) -> tu
             if page.role is not Role.LAST_ANSWER:
                 refuse_past(paper, page.date, now, force)
             if was and was.stem not in names:
-                resend.append(_resend(paper, was, "withdraw", _difference(was, is_now)))
+                resend.append(_resend(old_paper, was, "withdraw", *_difference(was, is_now)))
             if is_now:
-                resend.append(_resend(paper, is_now, "send", _difference(was, is_now)))
+                resend.append(_resend(paper, is_now, "send", *_difference(was, is_now)))
     return tuple(sorted(resend, key=lambda each: (each.publication, each.date, each.slot)))
 
 
@@ -221,17 +244,18 @@ def _first_to_compare(old: Paper, new: Paper) -> date:
     return min([*moved, *old.issues[-1:], *new.issues[-1:]], default=date.min)
 
 
-def _resend(paper: Paper, page: Page, action: str, reason: str) -> Resend:
+def _resend(paper: Paper, page: Page, action: str, cause: Cause, reason: str) -> Resend:
     files = tuple(f"{page.stem}.{extension}" for extension in paper.publication.formats)
-    return Resend(paper.slug, page.date, page.slot, page.role, action, reason, files)
+    return Resend(paper.slug, page.date, page.slot, page.role, action, reason, files, cause)
 
 
-def _difference(old: Page | None, new: Page | None) -> str:
+def _difference(old: Page | None, new: Page | None) -> tuple[Cause, str]:
     if old is None or new is None:
-        return "no longer printed" if old else "newly printed"
+        return (Cause.DROPPED, "no longer printed") if old else (Cause.ADDED, "newly printed")
     parts = {
         "puzzle": old.editions != new.editions,
         "answer": [each.source for each in old.answers] != [each.source for each in new.answers],
         "number": old.number != new.number,
     }
-    return "new " + " and ".join([part for part, differs in parts.items() if differs] or ["answer"])
+    named = [part for part, differs in parts.items() if differs] or ["answer"]
+    return Cause.CONTENT, f"new {' and '.join(named)}"

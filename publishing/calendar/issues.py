@@ -1,7 +1,7 @@
-"""The calendar: which puzzles run on which dates, and which papers print them.
+"""Which puzzles run on which dates, and which papers print them.
 
-A calendar is the run of puzzles that one publication's schedule calls for. That publication, the
-leader, and each of its followers print the calendar on dates of their own, their issues. Issue
+A calendar holds the puzzles that one publication's schedule calls for. That publication, the
+leader, and each of its followers print them on dates of their own, their issues. Issue
 numbers and printed answers are never stored: they follow from a paper's issues, so they cannot
 disagree.
 
@@ -9,8 +9,10 @@ Nothing here touches the database. A change is made on a copy, which can be comp
 original before anything is saved.
 """
 
+import hashlib
+import json
 import re
-from bisect import bisect_left, insort
+from bisect import bisect_left, bisect_right, insort
 from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -26,6 +28,7 @@ from publishing.settings.schedule import Slot
 from publishing.settings.values import parse_date
 
 DAY = timedelta(days=1)
+YEARS_AHEAD = 5
 _WEEKS_OF_THE_CALENDAR = 1461
 """After 28 years, dates fall on the same days of the week again."""
 
@@ -60,9 +63,8 @@ class Paper:
     def appears(self, day: date) -> bool:
         """Whether the paper would print a puzzle on this date, if the calendar has one."""
         publication = self.publication
-        in_run = publication.start <= day <= (publication.end or date.max)
-        skipped = day in publication.skip or day in self.withdrawn
-        return in_run and not skipped and publication.takes(day)
+        skipped = _rests(publication, day) or day in self.withdrawn
+        return publication.start <= day and not skipped and publication.takes(day)
 
     def has_passed(self, day: date) -> bool:
         return self.reached is not None and day <= self.reached
@@ -92,6 +94,12 @@ class Calendar:
         papers = [replace(paper, issues=list(paper.issues)) for paper in self.papers]
         return type(self)(papers, dict(self.days))
 
+    def state(self) -> str:
+        """The same for two calendars whose papers print the same."""
+        papers = [(p.publication.as_dict(), p.issues, sorted(p.withdrawn)) for p in self.papers]
+        days = [(day, [e.puzzle_id for e in editions]) for day, editions in self.days.items()]
+        return digest([papers, sorted(days)])
+
     def slots_on(self, day: date) -> tuple[Slot, ...]:
         return self.leader.publication.slots_on(day)
 
@@ -112,9 +120,9 @@ class Calendar:
         days += [(day, slots) for day, slots in leader.dates.items() if day >= start]
         return [(day, slots) for day, slots in days if slots and publication.takes(day)]
 
-    def upcoming(self, paper: Paper, through: date) -> Iterator[date]:
+    def upcoming(self, paper: Paper, through: date, since: date = date.min) -> Iterator[date]:
         """The dates of the paper's issues that are still to be assigned."""
-        day = paper.reached + DAY if paper.reached else paper.publication.start
+        day = max(since, paper.reached + DAY if paper.reached else paper.publication.start)
         while day <= min(through, paper.publication.end or through):
             if paper.appears(day) and (day in self.days or self._is_open(day)):
                 yield day
@@ -139,12 +147,30 @@ class Calendar:
 
     def runs(self, paper: Paper, day: date) -> bool:
         """Whether the paper has an issue on this date, or will get one."""
-        return paper.place_of(day) is not None or day in self.upcoming(paper, day)
+        return paper.place_of(day) is not None or day in self.upcoming(paper, day, since=day)
 
     def next_issue(self, paper: Paper, after: date) -> date | None:
         """Assigned or not. None if there is none within a year."""
-        coming = chain(paper.issues, self.upcoming(paper, after + 366 * DAY))
-        return next((day for day in coming if day > after), None)
+        assigned = paper.issues[bisect_right(paper.issues, after) :]
+        return next(chain(assigned, self.upcoming(paper, after + 366 * DAY, after + DAY)), None)
+
+    def first_issue(self, paper: Paper) -> date:
+        """Its `start`, unless the schedule has nothing on that day."""
+        return self.next_issue(paper, paper.publication.start - DAY) or paper.publication.start
+
+    def answered_on(self, paper: Paper, day: date) -> date:
+        """When a paper's readers get the answers of an issue."""
+        return self.next_issue(paper, day) or day + DAY
+
+    def first_unanswered(self, paper: Paper, now: datetime) -> date:
+        """Every issue before this date has had its answers, and no paper has yet to print it."""
+        today = paper.publication.today(now)
+        # Time zones are up to two dates apart.
+        for day in paper.issues[: bisect_left(paper.issues, today)][-2:]:
+            behind = (p for p in self.papers if p.publication.today(now) <= day)
+            if self.answered_on(paper, day) > today or any(self.runs(p, day) for p in behind):
+                return day
+        return today
 
     def is_over(self, paper: Paper) -> bool:
         """Whether the paper has an end, and its last issue is assigned."""
@@ -175,6 +201,24 @@ class Calendar:
 
     def unskip(self, paper: Paper, day: date) -> None:
         paper.withdrawn -= {day}
+        self._bring_back(paper, day)
+
+    def amend(self, paper: Paper, new: Publication, today: date) -> None:
+        """Give a paper new settings. Its `end` and `skip` hold for assigned issues too.
+
+        As with `skip`, no puzzle is retired. A past date never comes back, so that old holidays
+        can be tidied out of a file.
+        """
+        old, paper.publication = paper.publication, new
+        for day in sorted({*old.skip, *self.days}):
+            rested, rests = _rests(old, day), _rests(new, day)
+            if paper.place_of(day) is not None:
+                if rests and (day > today or not rested):
+                    paper.issues.remove(day)
+            elif rested and day > today:
+                self._bring_back(paper, day)
+
+    def _bring_back(self, paper: Paper, day: date) -> None:
         editions = self.days.get(day) or tuple(map(Edition, self.slots_on(day)))
         # A date that the paper has not reached is assigned in its turn.
         if editions and paper.appears(day) and paper.has_passed(day):
@@ -202,6 +246,14 @@ class Calendar:
                 self.days[day] = editions
 
 
+def _rests(publication: Publication, day: date) -> bool:
+    return day in publication.skip or day > (publication.end or date.max)
+
+
+def digest(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, default=str, sort_keys=True).encode()).hexdigest()[:16]
+
+
 def _fitting(slot: Slot, spare: list[Edition]) -> Edition:
     for edition in spare:
         if edition.wanted.without_symbols() == slot.without_symbols():
@@ -210,7 +262,7 @@ def _fitting(slot: Slot, spare: list[Edition]) -> Edition:
     return Edition(slot)
 
 
-class State(StrEnum):
+class DayState(StrEnum):
     ASSIGNED = "assigned"
     PLANNED = "planned"
     """It will have an issue, which has no puzzles yet."""
@@ -224,14 +276,14 @@ class State(StrEnum):
 @dataclass(frozen=True, slots=True)
 class CalendarDay:
     date: date
-    state: State
+    state: DayState
     slots: tuple[Slot, ...] = ()
     number: int | None = None
 
 
 def days_of_month(calendar: Calendar, paper: Paper, first: date) -> list[CalendarDay]:
-    length = monthrange(first.year, first.month)[1]
-    return describe_days(calendar, paper, [first.replace(day=day) for day in range(1, length + 1)])
+    days = [first + ahead * DAY for ahead in range(end_of_month(first).day)]
+    return describe_days(calendar, paper, days)
 
 
 def describe_days(calendar: Calendar, paper: Paper, days: list[date]) -> list[CalendarDay]:
@@ -243,15 +295,12 @@ def _describe(calendar: Calendar, paper: Paper, day: date, *, planned: bool) -> 
     editions = calendar.days.get(day, ())
     slots = tuple(edition.wanted for edition in editions) or calendar.slots_on(day)
     if paper.place_of(day) is not None:
-        return CalendarDay(day, State.ASSIGNED, slots, paper.number_of(day))
+        return CalendarDay(day, DayState.ASSIGNED, slots, paper.number_of(day))
     if planned:
-        return CalendarDay(day, State.PLANNED, slots)
+        return CalendarDay(day, DayState.PLANNED, slots)
     if day in paper.withdrawn:
-        return CalendarDay(day, State.WITHDRAWN)
-    return CalendarDay(day, State.SKIPPED if day in paper.publication.skip else State.FREE)
-
-
-YEARS_AHEAD = 5
+        return CalendarDay(day, DayState.WITHDRAWN)
+    return CalendarDay(day, DayState.SKIPPED if day in paper.publication.skip else DayState.FREE)
 
 
 def read_day(publication: Publication, given: str | date, now: datetime) -> date:
@@ -261,7 +310,7 @@ def read_day(publication: Publication, given: str | date, now: datetime) -> date
     try:
         return words.get(str(given).strip().lower()) or parse_date(given)
     except RequestError as error:
-        raise RequestError(f"{error}, or today or tomorrow") from None
+        raise RequestError("{cause}, or today or tomorrow", cause=error.problem) from None
 
 
 def day_in_run(publication: Publication, given: str | date, now: datetime) -> date:
@@ -294,10 +343,14 @@ def read_month(month: str) -> date:
     return parse_date(f"{month.strip()}-01")
 
 
+def end_of_month(day: date) -> date:
+    return day.replace(day=monthrange(day.year, day.month)[1])
+
+
 def month_range(publication: Publication, month: str, now: datetime) -> tuple[date, date]:
     """The part of a month that lies on or after the start."""
     first = read_month(month)
-    last = first.replace(day=monthrange(first.year, first.month)[1])
+    last = end_of_month(first)
     return day_range(publication, min(last, max(first, publication.start)), last, now)
 
 

@@ -1,8 +1,9 @@
 """A calendar in the database: reading it, assigning issues, and saving what has changed."""
 
 import json
-from collections.abc import Collection
-from dataclasses import asdict
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, replace
 from datetime import date
 from functools import lru_cache
 
@@ -10,7 +11,8 @@ from sqlalchemy import Connection
 
 from models.hold import doubted_dates
 from models.publishing import editions as stored
-from models.publishing.editions import Action, StoredEdition, record_change
+from models.publishing.changes import ChangeKind, downloads_since, record_change, withdrawn_dates
+from models.publishing.editions import StoredEdition
 from models.publishing.publications import (
     StoredPublication,
     all_publications,
@@ -22,7 +24,7 @@ from models.publishing.publications import (
 )
 from models.refusals import UnconfirmedError
 from publishing.calendar.choosing import take_for
-from publishing.calendar.files import Resend
+from publishing.calendar.files import Cause, Place, Resend
 from publishing.calendar.issues import Calendar, Edition, Paper
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
@@ -35,13 +37,13 @@ def read_calendar(connection: Connection, slug: str) -> Calendar:
 
     The connection should be a `snapshot`.
     """
-    leader_id = _found(connection, slug, leader_id_of(connection, _storable(slug)))
+    leader_id = _leader_id(connection, slug, leader_id_of)
     return _load(connection, leader_and_followers(connection, leader_id, only=slug))
 
 
 def read_whole_calendar(connection: Connection, slug: str) -> Calendar:
     """The same, with all its followers."""
-    leader_id = _found(connection, slug, leader_id_of(connection, _storable(slug)))
+    leader_id = _leader_id(connection, slug, leader_id_of)
     return _load(connection, leader_and_followers(connection, leader_id))
 
 
@@ -53,21 +55,14 @@ def read_calendars(connection: Connection) -> list[Calendar]:
 
 def locked_calendar(connection: Connection, slug: str) -> Calendar:
     """The calendar with all its papers, which nobody else can change until the transaction ends."""
-    leader_id = _found(connection, slug, lock_calendar(connection, _storable(slug)))
+    leader_id = _leader_id(connection, slug, lock_calendar)
     return _load(connection, leader_and_followers(connection, leader_id))
 
 
-def followers_of(connection: Connection, paper: Paper) -> list[Publication]:
-    rows = leader_and_followers(connection, paper.id)[1:]
-    return [Publication.model_validate(row.settings) for row in rows]
-
-
-def _storable(slug: str) -> str:
-    return slug if slug.isprintable() else ""
-
-
-def _found(connection: Connection, slug: str, leader_id: int | None) -> int:
-    if leader_id is None:
+def _leader_id(
+    connection: Connection, slug: str, find: Callable[[Connection, str], int | None]
+) -> int:
+    if not slug.isprintable() or (leader_id := find(connection, slug)) is None:
         raise no_such_publication(connection, slug)
     return leader_id
 
@@ -78,7 +73,7 @@ def _load(connection: Connection, rows: list[StoredPublication]) -> Calendar:
             row.id,
             Publication.model_validate(row.settings),
             stored.issue_dates(connection, row.id),
-            stored.withdrawn_dates(connection, row.id),
+            withdrawn_dates(connection, row.id),
             row.assigned_through,
             doubted_dates(connection, row.id),
         )
@@ -107,7 +102,7 @@ def save(
         for slot, edition in enumerate(editions, 1)
     ]
     taken = take_for(connection, after)
-    if retired := sorted(_puzzle_ids(before) - _puzzle_ids(after)):
+    if retired := retired_by(before, after):
         assert change is not None, "an assignment never changes by itself"
         stored.retire_editions(connection, retired, change)
     rows = [
@@ -123,6 +118,11 @@ def save(
             stored.add_issues(connection, new.id, sorted(set(new.issues) - set(old.issues)))
         if new.reached != old.reached:
             record_progress(connection, new.slug, new.reached)
+
+
+def retired_by(before: Calendar, after: Calendar) -> list[int]:
+    """The ids of the puzzles that a change takes off their dates."""
+    return sorted(_puzzle_ids(before) - _puzzle_ids(after))
 
 
 def _puzzle_ids(calendar: Calendar) -> set[int]:
@@ -160,8 +160,48 @@ def refuse_too_many(
 
 
 def note_change(
-    connection: Connection, paper: Paper, action: Action, day: date, resend: tuple[Resend, ...]
+    connection: Connection,
+    paper: Paper,
+    kind: ChangeKind,
+    day: date,
+    resend: Sequence[Resend],
+    *,
+    state_before: str | None = None,
+    with_leader: bool = False,
 ) -> int:
-    """The files are kept, as whoever misses that list may print a wrong answer."""
-    files = [asdict(each) | {"date": each.date.isoformat()} for each in resend]
-    return record_change(connection, paper.id, action, day, files)
+    """The files are kept, as whoever misses that list may print a wrong answer.
+
+    A change that can be undone gives the calendar's `state_before`, for `cancel_undone`.
+    """
+    files = [asdict(x) | {"date": x.date.isoformat()} for x in with_downloads(connection, resend)]
+    return record_change(
+        connection, paper.id, kind, day, files, state_before=state_before, with_leader=with_leader
+    )
+
+
+def with_downloads(connection: Connection, resend: Sequence[Resend]) -> tuple[Resend, ...]:
+    """Fill in what was downloaded. A page that is added is wanted as the rest of its month was."""
+    first = min((each.date for each in resend), default=date.max).replace(day=1)
+    formats = downloaded_formats(connection, {each.publication for each in resend}, first)
+    in_month: defaultdict[tuple[str, date], set[str]] = defaultdict(set)
+    for (slug, (day, _, _)), taken in formats.items():
+        in_month[slug, day.replace(day=1)] |= taken
+
+    def filled(each: Resend) -> Resend:
+        taken = formats[each.publication, (each.date, each.slot, each.role)]
+        if each.cause is Cause.ADDED:
+            taken = in_month[each.publication, each.date.replace(day=1)]
+        stem = each.files[0].rpartition(".")[0]
+        return replace(each, downloaded=tuple(f"{stem}.{extension}" for extension in sorted(taken)))
+
+    return tuple(x if x.downloaded or x.cause is Cause.SETTINGS else filled(x) for x in resend)
+
+
+def downloaded_formats(
+    connection: Connection, slugs: Collection[str], first: date
+) -> defaultdict[tuple[str, Place], set[str]]:
+    """By paper and page, from a date on."""
+    formats = defaultdict(set)
+    for slug, (day, slot, role, extension) in downloads_since(connection, slugs, first):
+        formats[slug, (day, slot, role)].add(extension)
+    return formats

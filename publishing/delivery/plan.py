@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from models.publishing.changes import changes_of
 from models.publishing.deliveries import Delivery, forgotten_through
-from models.publishing.editions import changes_of, fingerprints_of
+from models.publishing.editions import fingerprints_of
 from publishing.calendar.files import Page, Place, Role, page_at, pages_of, possible_pages
 from publishing.calendar.issues import DAY, Edition
 from publishing.calendar.store import read_calendar

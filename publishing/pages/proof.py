@@ -3,54 +3,18 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
-from pathlib import Path
-from typing import Any
+from datetime import date
 
 from babel.dates import format_date
-from sqlalchemy import Engine
 
-from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
-from gridpress.whole_files import whole_file
-from models.database import snapshot
-from publishing.calendar.files import Page, puzzles_of
-from publishing.calendar.issues import month_range
-from publishing.calendar.store import assign, read_calendar
+from publishing.calendar.files import Page
 from publishing.drawing.fonts import Font, standard_typeface
 from publishing.drawing.page import INCH, MM, Drawing, Fill, Line, Mark, corners, rule, space, stack
 from publishing.drawing.pdf import write_pdf
-from publishing.pages.artwork import Artwork, artwork_for, drawable, label
+from publishing.pages.artwork import Artwork, drawable, label
 from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
 from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, fitted, line, paragraph, stars, wrap
-from publishing.stock import Restock, with_stock
-
-
-def write_proof(
-    engine: Engine,
-    slug: str,
-    month: str,
-    out: Path,
-    now: datetime,
-    restock: Restock,
-    *,
-    confirmed: bool = False,
-) -> list[dict[str, Any]]:
-    """Assign the month if need be, write its proof, and give a record for each puzzle."""
-    with snapshot(engine) as connection:
-        publication = read_calendar(connection, slug).paper(slug).publication
-    first, last = month_range(publication, month, now)
-    with whole_file(out) as stream:
-        with_stock(engine, lambda c: assign(c, slug, last, confirmed=confirmed), restock)
-        with snapshot(engine) as connection:
-            calendar = read_calendar(connection, slug)
-            paper = calendar.paper(slug)
-            pages = puzzles_of(calendar, paper, first, last)
-            artwork = artwork_for(connection, paper, pages)
-        if not pages:
-            raise RequestError(f"{slug} has no issues in {month}")
-        stream.write(draw_proof(artwork, pages))
-    return [artwork.record(page) for page in pages]
 
 
 def draw_proof(artwork: Artwork, pages: Sequence[Page]) -> bytes:

@@ -4,6 +4,8 @@
 - An issue from its date on, in the paper's time zone.
 - Its solutions from the date of the next issue, or once the paper has ended.
 - Nothing while the database is on hold, and no solution to an issue that a restore left in doubt.
+- For a prize puzzle, no check and no hint until then.
+- In a follower, none of this before its leader shows it, unless that has lifted its embargo.
 """
 
 from bisect import bisect_right
@@ -46,6 +48,7 @@ class IssuePuzzle:
 @dataclass(frozen=True, slots=True, eq=False)
 class Issue:
     publication: Publication
+    """With the aids switched off that this issue must not have yet."""
     previous_date: date | None
     next_date: date | None
     """None until that issue is out."""
@@ -65,39 +68,64 @@ class PublicPaper:
     def publication(self) -> Publication:
         return self.paper.publication
 
+    def todays(self, now: datetime) -> tuple[date, date]:
+        """Its own and its leader's. What readers may see changes only when these do."""
+        return self.publication.today(now), self.calendar.leader.publication.today(now)
+
     def dates_out(self, now: datetime) -> list[date]:
         """The issues that readers may see, in rising order."""
-        return self.paper.issues[: self._count_out(now)]
+        places = self._places_out(now)
+        return self.paper.issues[places.start : places.stop]
 
-    def _count_out(self, now: datetime) -> int:
-        return bisect_right(self.paper.issues, self.publication.today(now))
+    def _places_out(self, now: datetime) -> range:
+        leader, issues = self.calendar.leader.publication, self.paper.issues
+        today, leaders_today = self.todays(now)
+        if not leader.embargo:
+            return range(bisect_right(issues, today))
+        # The puzzles after a leader's end are not its own any more.
+        end = leader.end or date.max
+        first = 0 if leader.public else bisect_right(issues, end)
+        return range(
+            first, bisect_right(issues, min(today, leaders_today) if leaders_today < end else today)
+        )
 
     def date_out(self, day: date | None, now: datetime) -> date:
         """With no day, the latest: a paper that rests on Sunday still shows Saturday's."""
-        count = self._count_out(now)
-        place = count - 1 if day is None else self.paper.place_of(day)
-        if place is None or not 0 <= place < count:
+        places = self._places_out(now)
+        place = places.stop - 1 if day is None else self.paper.place_of(day)
+        if place is None or place not in places:
             raise NotPublishedError
         return self.paper.issues[place]
 
     def issue(self, connection: Connection, day: date, now: datetime) -> Issue:
         out = self.dates_out(now)
         place = out.index(self.date_out(day, now))
-        later = out[place + 1 :]
+        later, leader = out[place + 1 :], self.calendar.leader
+        is_bound = leader.publication.embargo and leader.place_of(day) is not None
+        deciding = [self.paper, leader] if is_bound else [self.paper]
+        answered = all(self._has_answered(each, day, now) for each in deciding)
+        publication = self.publication
+        if not answered and any(each.publication.player.prize for each in deciding):
+            unaided = publication.player.model_copy(update={"check": False, "hints": False})
+            publication = publication.model_copy(update={"player": unaided})
         return Issue(
-            publication=self.publication,
+            publication=publication,
             date=day,
             number=self.paper.number_of(day),
             previous_date=out[place - 1] if place else None,
             next_date=later[0] if later else None,
-            answered=day not in self.paper.doubted and (bool(later) or self._has_ended(day, now)),
+            answered=answered,
             puzzles=self._puzzles(connection, day),
         )
 
-    def _has_ended(self, day: date, now: datetime) -> bool:
-        """Whether the paper's end is past, and this was its last issue."""
-        past = self.publication.today(now) > max(day, self.publication.end or date.max)
-        return past and day == self.paper.issues[-1] and self.calendar.is_over(self.paper)
+    def _has_answered(self, paper: Paper, day: date, now: datetime) -> bool:
+        """Whether its next issue is out, or this was its last and its end is past."""
+        today, issues = paper.publication.today(now), paper.issues
+        if day in paper.doubted:
+            return False
+        if day < issues[-1]:
+            return issues[bisect_right(issues, day)] <= today
+        return today > max(day, paper.publication.end or date.max) and self.calendar.is_over(paper)
 
     def _puzzles(self, connection: Connection, day: date) -> tuple[IssuePuzzle, ...]:
         pages = puzzles_of(self.calendar, self.paper, day, day)

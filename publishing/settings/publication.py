@@ -98,9 +98,22 @@ class Player(Keys):
 
     check: StrictBool = key("Readers may check their entries", default=True)
     hints: StrictBool = key("Readers may ask for hints", default=True)
+    prize: StrictBool = key(
+        "Prize puzzle: no checks and no hints until its answer is out",
+        more="Either can be used to work out the answer, so it is true by default if `check` or "
+        "`hints` is false.",
+        default=False,
+    )
     color: Annotated[str, BeforeValidator(values.parse_color)] | None = key(
         "Colour of the player", default=None, example="#b00020"
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _prize_unless_said(cls, given: object) -> object:
+        if isinstance(given, dict) and False in (given.get("check"), given.get("hints")):
+            return {"prize": True} | given
+        return given
 
 
 class Publication(Keys):
@@ -230,6 +243,11 @@ class Publication(Keys):
         default=False,
         topic=Topic("player", "On the web"),
     )
+    embargo: StrictBool = key(
+        "Its followers show readers nothing before this paper does",
+        more="So they show nothing while it is private. It is for a leader's file.",
+        default=True,
+    )
     player: Player = key("The player", default=Player())
 
     formats: Annotated[tuple[str, ...], BeforeValidator(values.parse_formats)] = key(
@@ -305,6 +323,8 @@ class Publication(Keys):
         if self.days and not self.follows:
             words = "chooses among a leader's days, so it needs {@follows}; a paper's own days are "
             yield clash("days", "needs_leader", words + "those of its [week] and [month]")
+        if self.follows and not self.embargo:
+            yield clash("embargo", "needs_followers", "can be lifted only by the paper's leader")
         if self.follows == self.slug:
             yield clash("follows", "follows_itself", "names the publication itself")
         if self.end and self.end < self.start:
@@ -323,9 +343,11 @@ class Publication(Keys):
 
     def written(self) -> dict[str, Any]:
         written = super().written()
-        # These two must be given then, even as their defaults.
+        # These must be given then, even as their defaults.
         written |= {"timezone": self.timezone} if self.public else {}
         written |= {"previous": written.get("previous", [])} if self.first_number > 1 else {}
+        if not (self.player.check and self.player.hints):
+            written["player"]["prize"] = self.player.prize
         return written
 
     def _for_toml(self) -> dict[str, Any]:

@@ -1,18 +1,16 @@
+import pytest
+from sqlalchemy import insert, text
+from sqlalchemy.exc import IntegrityError
+
 from gridpress.errors import RequestError
 from models.database import open_engine
-from models.names import check_name
-from models.names import normal_name
-from models.names import stored_name
+from models.names import check_name, normal_name, stored_name
 from models.publishing.tables import books
 from models.schema import migrate
 from models.stock.selection import Selection
 from models.stock.uses import claim
 from models.tables import claims
 from models.tokens import tokens
-from sqlalchemy import insert
-from sqlalchemy import text
-from sqlalchemy.exc import IntegrityError
-import pytest
 
 NAME = "Zoë's March-pack"
 SPELLINGS = [

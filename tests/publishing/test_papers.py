@@ -1,7 +1,7 @@
 import pytest
 
+from app.actions.publications import show_publication
 from gridpress.errors import RequestError
-from publishing.papers import describe_publication
 from tests.newsroom import (
     MONDAY,
     OLD_ANSWER,
@@ -37,9 +37,8 @@ def test_an_edit_to_appearance_redraws_the_same_puzzles(newsroom):
 def test_an_edit_to_the_schedule_leaves_assigned_dates_and_says_so(newsroom):
     newsroom.add()
     before = newsroom.daily(MONDAY, march(9))
-    (note,) = newsroom.update(week=NEW_WEEK, skip=[march(3)]).outcome.notes
-    assert "4 of them" in note
-    assert "`reassign_from 2027-03-02`" in note
+    (note,) = map(str, newsroom.update(week=NEW_WEEK).notes)
+    assert "3 of them" in note and "set `reassign_from` to 2027-03-02" in note
     newsroom.add("echo", follows="gazette")
     after, echo = newsroom.daily(MONDAY, march(16)), newsroom.daily(MONDAY, march(16), "echo")
     assert after[:8] == before
@@ -65,7 +64,7 @@ def test_reassigning_applies_the_schedule_as_the_dry_run_said(newsroom):
     assert newsroom.update(week=NEW_WEEK, options=options) == rehearsal
     days = ["09", "10", "14", "15", "16"]
     expected = [f"{slug}-2027-03-{day}.pdf" for slug in ("echo", "gazette") for day in days]
-    assert files_of(rehearsal.outcome) == expected
+    assert files_of(rehearsal) == expected
     after = newsroom.daily(MONDAY, march(16))
     assert_continuous(after)
     assert assignment(newsroom.daily(MONDAY, march(16), "echo")) == assignment(after)
@@ -84,27 +83,10 @@ def test_reassigning_keeps_puzzles_that_only_change_slots(newsroom):
     assert [each["id"] for each in newsroom.daily(MONDAY)] == [hard["id"], easy["id"]]
 
 
-def test_an_earlier_end_withdraws_issues_when_it_is_reassigned(newsroom):
-    newsroom.add()
-    newsroom.daily(MONDAY, march(4))
-    newsroom.set_today(march(2))
-    assert "`reassign_from 2027-03-03`" in newsroom.update(end=march(2)).outcome.notes[0]
-    outcome = newsroom.update(end=march(2), options={"reassign_from": "tomorrow"}).outcome
-    assert files_of(outcome) == ["gazette-2027-03-02-last-answer.pdf"]
-    assert "gazette-2027-03-03.pdf" in files_of(outcome, "withdraw")
-
-
-def test_a_weekday_added_in_the_past_is_pointed_out(newsroom):
-    newsroom.add()
-    newsroom.daily(march(6))
-    newsroom.set_today(march(8))
-    assert "2027-03-07 has passed" in newsroom.update(week=NEW_WEEK).outcome.notes[0]
-
-
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"start": march(2)}, "start: .*`reassign_from 2027-03-01`"),
+        ({"start": march(2)}, "start: .*`reassign_from` to 2027-03-01"),
         ({"first_number": 7, "previous": []}, "first_number: .*keep 1"),
         ({"follows": "herald"}, "follows: cannot change"),
         ({"options": {"reassign_from": "today"}}, "today or earlier.*`force`"),
@@ -119,10 +101,10 @@ def test_a_refused_update_changes_nothing(newsroom, keys, message):
     newsroom.add("herald")
     newsroom.daily(march(3))
     newsroom.set_today(march(2))
-    before = newsroom.do(describe_publication, "gazette")
+    before = show_publication(newsroom.call, "gazette").record
     with pytest.raises(RequestError, match=message):
         newsroom.update(credit="new", **keys)
-    assert (newsroom.do(describe_publication, "gazette"), newsroom.used()) == (before, 3)
+    assert (show_publication(newsroom.call, "gazette").record, newsroom.used()) == (before, 3)
 
 
 def test_a_take_over_can_be_corrected_before_it_starts(newsroom):
@@ -130,7 +112,7 @@ def test_a_take_over_can_be_corrected_before_it_starts(newsroom):
     before = newsroom.daily(MONDAY, march(2))
     newsroom.update(first_number=900, previous=[], options={"reassign_from": MONDAY})
     newsroom.daily(MONDAY)
-    outcome = newsroom.update(first_number=900, previous=[OLD_PUZZLE]).outcome
+    outcome = newsroom.update(first_number=900, previous=[OLD_PUZZLE])
     assert files_of(outcome) == ["gazette-2027-03-01.pdf"]
     after = newsroom.daily(MONDAY, march(2))
     assert_continuous(after, 900, [OLD_ANSWER])
@@ -156,6 +138,48 @@ def test_a_dry_run_tells_that_force_will_be_needed(newsroom):
     newsroom.daily(march(3))
     newsroom.set_today(march(2))
     options = {"reassign_from": "today", "dry_run": True}
-    outcome = newsroom.update(week=NEW_WEEK, options=options).outcome
+    outcome = newsroom.update(week=NEW_WEEK, options=options)
     assert files_of(outcome) == ["gazette-2027-03-02.pdf", "gazette-2027-03-03.pdf"]
-    assert "`force`" in outcome.notes[0]
+    assert "`force`" in str(outcome.notes[0])
+
+
+def test_a_new_end_or_skip_holds_for_coming_issues_and_can_be_taken_back(newsroom):
+    newsroom.add()
+    before = newsroom.daily(MONDAY, march(6))
+    newsroom.set_today(march(2))
+    for keys in ({"end": MONDAY}, {"skip": [march(2)]}):
+        with pytest.raises(RequestError, match=r"2027-03-02 is today or earlier.*`force`"):
+            newsroom.update(**keys)
+    update = newsroom.update(end=march(4), skip=[march(3)])
+    assert files_of(update) == ["gazette-2027-03-04.pdf", "gazette-2027-03-04-last-answer.pdf"]
+    assert files_of(update, "withdraw") == [f"gazette-2027-03-0{day}.pdf" for day in (3, 5, 6)]
+    shortened = newsroom.daily(MONDAY, march(6))
+    assert [each["id"] for each in shortened] == [before[place]["id"] for place in (0, 1, 3)]
+    assert_continuous(shortened)
+    assert (update.notes, update.retired) == ((), 0)
+    newsroom.update()
+    assert newsroom.daily(MONDAY, march(6)) == before
+
+
+def test_a_running_paper_gains_no_issue_in_the_past(newsroom):
+    newsroom.add(skip=[march(2)])
+    saturday = newsroom.daily(MONDAY, march(6))[-1]
+    newsroom.set_today(march(8))
+    (note,) = newsroom.update(week=NEW_WEEK).notes
+    assert "skips the past dates that this would add: 1, from 2027-03-07" in str(note)
+    (monday,) = newsroom.daily(march(7), march(8))
+    assert (monday["number"], monday["answers"][0]["solution"]) == (6, saturday["solution"])
+
+
+def test_previous_cannot_answer_a_puzzle_before_the_paper_that_has_it(newsroom):
+    newsroom.add(end=march(8))
+    puzzles = {each["date"][-1]: each["puzzle"] for each in newsroom.daily(MONDAY, march(8))}
+    newsroom.add("herald")
+    newsroom.set_today(march(3))
+    for day, start in (("5", 4), ("5", 20), ("3", 3), ("8", 8)):
+        refusal = f"previous: is the puzzle of gazette for 2027-03-0{day}"
+        for store, slug in ((newsroom.add, "post"), (newsroom.update, "herald")):
+            with pytest.raises(RequestError, match=refusal):
+                store(slug, start=march(start), previous=[puzzles[day]])
+    assert newsroom.add("past", start=march(3), previous=[puzzles["2"]])
+    assert newsroom.add("successor", start=march(9), previous=[puzzles["8"]])

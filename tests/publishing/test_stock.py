@@ -24,7 +24,7 @@ def test_a_killer_with_a_cage_in_pieces_is_never_chosen_for_print(newsroom, stor
     store([sound])
     cli("export", "--kind", "killer", "--limit", 1, "--out", tmp_path / "class.pdf")
     with pytest.raises(UnfitForPrintError, match="in pieces"):
-        newsroom.do(set_puzzle, "gazette", MONDAY, newsroom.now, puzzle=stored.id)
+        set_puzzle(newsroom.call, "gazette", MONDAY, puzzle=stored.id)
     data = cli("export", "--kind", "killer", "--format", "jsonl", "--limit", 1).records
     assert [each["id"] for each in data] == [stored.id]
     claim = ("export", "--kind", "killer", "--limit", 1, "--claim", "acme", "--out")

@@ -1,14 +1,12 @@
+import pytest
+from sqlalchemy import text
+
 from gridpress.generating.request import Request
-from models.pipeline.batches import end_batch
-from models.pipeline.batches import latest_batches
-from models.pipeline.batches import submit
+from models.pipeline.batches import end_batch, latest_batches, submit
 from models.stock.selection import Selection
 from models.stock.targets import set_target
-from models.stock.uses import Purpose
-from models.stock.uses import take_unused
+from models.stock.uses import Purpose, take_unused
 from scheduler.refilling import refill_stock
-from sqlalchemy import text
-import pytest
 
 HARD = Request.parse(level="hard")
 

@@ -2,14 +2,14 @@
 
 import typer
 
-from app.cli.publishing import book, daily, delivery, edition, publication
+from app.cli.publishing import book, delivery, papers
 
 commands = typer.Typer()
-commands.add_typer(publication.commands, name="publication")
+commands.add_typer(papers.publication, name="publication")
 commands.command()(delivery.daily)
-commands.command()(daily.proof)
+commands.command()(papers.proof)
 commands.command()(delivery.deliver)
 commands.command()(delivery.report)
-commands.add_typer(edition.commands, name="edition")
+commands.add_typer(papers.edition, name="edition")
 commands.command()(book.book)
 commands.command()(book.books)

@@ -1,36 +1,32 @@
-"""Adding and changing publications, with the keys of their files."""
+"""Listing, adding and changing publications, with the keys of their files."""
 
+import datetime
 import re
-from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Header, Query, Request, Response
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection
 from starlette.concurrency import run_in_threadpool
 
-from app.actions.publications import change_publication, read_keys, try_destination
+from app.actions import publications as actions
+from app.actions.publications import try_destination
 from app.actions.uploading import label_of
-from app.web.api.editions import Publication, Slug, etag
+from app.web.api.editions import Slug
 from app.web.api.records import Options
-from app.web.changes import change_editions
+from app.web.changes import ThisCall
 from app.web.pages import attachment
 from app.web.site import ThisSite
 from gridpress.errors import RequestError
-from models.database import snapshot
 from models.tasks.uploads import store_upload
 from publishing.calendar.files import Resend
-from publishing.calendar.store import read_calendar
-from publishing.pages.downloads import Download
-from publishing.papers import add_publication, cautions_about, describe_publication
 
 router = APIRouter(tags=["publications"])
 
 _EXAMPLE = {"slug": "herald", "name": "Herald", "start": "2027-03-01", "week": {"mon": "easy"}}
 _ONLY_TOLD = {
     *("issues", "assigned_through", "last_number", "skipped", "followers"),
-    *("notes", "changed", "dry_run", "resend", "redrawn"),
+    *("notes", "changed", "dry_run", "resend", "redrawn", "retired", "plan"),
 }
 """What a record has besides the keys. It is passed over, so that a record can be sent back."""
 
@@ -39,8 +35,29 @@ Keys = Annotated[
 ]
 
 
+class Publication(BaseModel, extra="allow"):
+    """Every key of the publication's file, and how far it is assigned."""
+
+    slug: str
+    name: str
+    timezone: str
+    public: bool
+    start: datetime.date
+    end: datetime.date | None
+    follows: str | None
+    issues: int
+    assigned_through: datetime.date | None
+    last_number: int | None
+    skipped: list[datetime.date] = Field(description="By `edition skip`; the file's are in `skip`.")
+    followers: list[str]
+
+
+class Publications(BaseModel):
+    publications: list[Publication]
+
+
 class Added(Publication):
-    notes: list[str] = Field(description="What is allowed, but seldom meant.")
+    notes: list[str] = Field(description="Settings that have no effect, and the like.")
 
 
 class Changed(Added):
@@ -50,6 +67,8 @@ class Changed(Added):
     dry_run: bool
     resend: list[Resend] = Field(description="Files whose puzzle, answer or number differs.")
     redrawn: list[Resend] = Field(description="Other files from today on that differ, come or go.")
+    retired: int = Field(description="How many puzzles are lost for good.")
+    plan: str = Field(description="Send that of a dry run back, to do just this or nothing.")
 
 
 class Upload(BaseModel):
@@ -69,24 +88,29 @@ class Tested(BaseModel):
     problem: str | None = Field(description="Null if it works.")
 
 
+@router.get("/publications")
+def list_publications(call: ThisCall) -> Publications:
+    return Publications(publications=actions.list_publications(call))
+
+
+@router.get("/publications/{slug}")
+def show_publication(call: ThisCall, response: Response, slug: Slug) -> Publication:
+    """Its `ETag` is for the `If-Match` of a `PUT`."""
+    return Publication(**_tagged(response, actions.show_publication(call, slug)))
+
+
 @router.post("/publications", status_code=201, responses={200: {"model": Added}})
-def add_paper(site: ThisSite, response: Response, keys: Keys) -> Added:
+def add_paper(call: ThisCall, response: Response, keys: Keys) -> Added:
     """As `gridpress publication add`. The same keys again are a 200."""
-
-    def add(connection: Connection) -> Added:
-        file = read_keys(connection, site.settings, _keys_in(keys))
-        slug = file.publication.slug
-        response.status_code = 201 if add_publication(connection, file) else 200
-        response.headers["Location"] = f"/api/v1/publications/{slug}"
-        notes = cautions_about(connection, slug, site.now())
-        return Added(**_record(connection, response, slug), notes=notes)
-
-    return change_editions(site, add)
+    added = actions.add_publication(call, _keys_in(keys))
+    response.status_code = 201 if added.is_new else 200
+    response.headers["Location"] = f"/api/v1/publications/{added.paper.publication.slug}"
+    return Added(**_tagged(response, added.paper), notes=list(map(str, added.notes)))
 
 
 @router.put("/publications/{slug}")
 def change_paper(
-    site: ThisSite,
+    call: ThisCall,
     response: Response,
     slug: Slug,
     keys: Keys,
@@ -95,22 +119,20 @@ def change_paper(
         str | None, Query(description="Apply the schedule to assigned dates from this one on.")
     ] = None,
     dry_run: Annotated[bool, Query(description="Only tell what would change.")] = False,
+    plan: Annotated[
+        str | None, Query(description="That of a dry run, which must still hold.")
+    ] = None,
     force: Annotated[bool, Query(description="Allow a change to today or earlier.")] = False,
     yes: Annotated[bool, Query(description="Allow more than 400 issues to be assigned.")] = False,
 ) -> Changed:
     """As `gridpress publication update`: a key that is left out goes back to its default."""
     # A proxy that compresses makes a tag weak, which says nothing about the settings.
     versions = None if if_match in (None, "*") else re.findall(r"\w+", str(if_match))
-    options = {"reassign_from": reassign_from, "dry_run": dry_run, "force": force, "confirmed": yes}
-
-    def change(connection: Connection) -> Changed:
-        given = _keys_in(keys)
-        done = change_publication(
-            connection, site.settings, slug, given, site.now(), versions, **options
-        )
-        return Changed(**_record(connection, response, slug), **asdict(done), dry_run=dry_run)
-
-    return change_editions(site, change)
+    options = {"reassign_from": reassign_from, "dry_run": dry_run, "plan": plan}
+    done = actions.change_publication(
+        call, slug, _keys_in(keys), versions, force=force, confirmed=yes, **options
+    )
+    return Changed(**_tagged(response, done.paper), **done.update.as_dict(), dry_run=dry_run)
 
 
 @router.get(
@@ -118,11 +140,9 @@ def change_paper(
     response_class=Response,
     responses={200: {"content": {"application/toml": {}}}},
 )
-def download_settings(site: ThisSite, slug: Slug) -> Response:
+def download_settings(call: ThisCall, slug: Slug) -> Response:
     """The publication's file."""
-    with snapshot(site.engine) as connection:
-        publication = read_calendar(connection, slug).paper(slug).publication
-    return attachment(Download(f"{slug}.toml", publication.as_toml()))
+    return attachment(actions.download_settings(call, slug))
 
 
 @router.post(
@@ -161,6 +181,6 @@ def _keys_in(body: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _record(connection: Connection, response: Response, slug: str) -> dict[str, Any]:
-    response.headers["ETag"] = etag(connection, slug)
-    return describe_publication(connection, slug)
+def _tagged(response: Response, paper: actions.Described) -> dict[str, Any]:
+    response.headers["ETag"] = f'"{paper.version}"'
+    return paper.record

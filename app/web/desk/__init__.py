@@ -2,9 +2,8 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.desk import delivery, tokens
+from app.web.desk import delivery, papers, tokens
 from app.web.desk.editing import books, publications
-from app.web.desk.papers import calendar, issues, outstanding
 from app.web.desk.puzzles import browsing, placing, playing
 from app.web.desk.stock import batches, shelves
 from app.web.desk.tasks import exports, imports, watching
@@ -17,7 +16,7 @@ for part in (
     *(browsing, placing, playing),
     *(publications, books),
     # An issue's date would match any word, so its routes come last.
-    *(calendar, delivery, outstanding, issues),
+    *(delivery, papers),
     *(watching, imports, exports),
 ):
     router.include_router(part.router)

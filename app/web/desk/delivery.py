@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request, Response
 
 from app.actions.delivery import Remedy, mend, report
+from app.actions.downloads import Download
 from app.web.changes import ThisCall
 from app.web.desk.forms import Form, ThisForm
 from app.web.pages import attachment, page
-from publishing.pages.downloads import Download
 
 router = APIRouter(prefix="/desk")
 

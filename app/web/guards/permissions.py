@@ -2,7 +2,7 @@
 
 To open a route, list it here and in `tests/app/web/test_permissions.py`. One that is open to
 limited tokens must show and change nothing but the token's own papers. A `{slug}` in its path is
-checked here, and `own_papers.py` trims what is said about others.
+checked here, and its action trims what is said about others.
 """
 
 from fastapi.routing import iter_route_contexts
@@ -37,7 +37,6 @@ _OPEN_TO = {
         "POST /api/v1/publications/{slug}/editions/{date}/swap",
         "GET /desk/publications/{slug}/months/{month}/assign",
         "POST /desk/publications/{slug}/months/{month}/assign",
-        "POST /desk/publications/{slug}/outstanding",
         "GET /desk/publications/{slug}/{date}/{action}",
         "POST /desk/publications/{slug}/{date}/{action}",
     },

@@ -9,7 +9,7 @@ from datetime import timedelta
 import pytest
 
 import gridpress
-from models.publishing.editions import Action, record_change
+from models.publishing.changes import ChangeKind, record_change
 from publishing.settings.values import FORMATS
 from tests.newsroom import MONDAY, contents, march
 from tests.web import refusal
@@ -154,7 +154,7 @@ def test_changes_come_in_pages_only_on_request(web, connection):
 
     web.publish()
     for days in range(120):
-        record_change(connection, 1, Action("skip"), MONDAY + timedelta(days), [])
+        record_change(connection, 1, ChangeKind.SKIP, MONDAY + timedelta(days), [])
     connection.commit()
     whole = changes()
     assert (len(whole["changes"]), whole["next_cursor"]) == (120, None)

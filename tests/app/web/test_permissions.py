@@ -21,7 +21,6 @@ CHANGING_A_PAPER = {
     *(f"POST {API}/{{slug}}/editions{rest}" for rest in ("", "/{date}/swap", "/{date}/skip")),
     *(f"{method} {DESK}/{{slug}}/{{date}}/{{action}}" for method in ("GET", "POST")),
     *(f"{method} {DESK}/{{slug}}/months/{{month}}/assign" for method in ("GET", "POST")),
-    f"POST {DESK}/{{slug}}/outstanding",
 }
 READING_THE_REST = {
     *("GET /metrics", "GET /api/v1/stock", "GET /api/v1/report"),
@@ -54,7 +53,7 @@ def bearer(web, token):
 
 
 def stored(web):
-    names = sorted(metadata.tables.keys() - {"tokens", "sessions", "downloads"})
+    names = sorted(metadata.tables.keys() - {"tokens", "sessions"})
     return [sorted(web.newsroom.sql(f"SELECT t::text FROM {name} t")) for name in names]
 
 
@@ -139,8 +138,8 @@ def test_a_limited_token_changes_only_what_no_other_paper_prints(web):
     assert all(papers_in(each) == {"gazette"} for each in changes)
     assert lead.get(f"{API}/flagship").json()["followers"] == []
     assert everyone.get(f"{API}/gazette").json()["follows"] == "flagship"
-    far = client.post(f"{API}/gazette/editions", json={"from": "2029-01-01"})
-    assert not OTHERS.search(refusal(far, 409, "unconfirmed"))
+    far = client.post(f"{API}/gazette/editions", json={"from": "2029-01-01", "yes": True})
+    assert "a year ahead at most" in refusal(far, 403)
 
 
 def test_the_desk_offers_only_what_a_token_may_do(web):

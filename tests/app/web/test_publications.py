@@ -2,13 +2,14 @@
 
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date, timedelta
 from importlib.resources import files
 
 import pytest
 
 from models.settings import Settings
 from publishing.settings.publication import Publication
-from tests.newsroom import SIX_DAYS, march
+from tests.newsroom import EASY_WEEK, SIX_DAYS, march, write_publication
 from tests.pictures import RED_FLAG
 from tests.web import refusal
 
@@ -162,3 +163,20 @@ def test_a_password_or_key_goes_only_to_a_login_that_was_opened(web, by_setting)
     assert status("mailto:desk@example.com", None) == status("s3://bucket/in", None) == 200
     web.site.settings = Settings(ssh_known_hosts=web.newsroom.folder / "known_hosts")
     assert (status("sftp://a@b.example", None), status("sftp://a@b.example")) == (200, 422)
+
+
+def test_a_dry_runs_plan_lets_through_only_the_same_change(web, cli):
+    newsroom = web.newsroom
+    newsroom.add(start=(start := date.today() + timedelta(2)), week=EASY_WEEK)
+    end = start + timedelta(2)
+    keys = web.api.get(GAZETTE).json() | {"end": str(end)}
+    file = write_publication(newsroom.folder, start=start, week=EASY_WEEK, end=end)
+    newsroom.set_today(date.today())
+    plan = web.api.put(GAZETTE, json=keys, params={"dry_run": True}).json()["plan"]
+    assert f"--plan {plan}" in cli("publication", "update", file, "--dry-run").stderr
+    newsroom.daily(start + timedelta(4))
+    refusal(web.api.put(GAZETTE, json=keys, params={"plan": plan}), 412, "stale")
+    assert "nothing was done" in cli("publication", "update", file, "--plan", plan, status=1).stderr
+    (told,) = cli("publication", "update", file, "--dry-run", "--json").records
+    done = web.api.put(GAZETTE, json=keys, params={"plan": told["plan"]}).json()
+    assert done["end"] == str(end) and done["resend"] == told["resend"] != []

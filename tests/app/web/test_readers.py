@@ -157,7 +157,7 @@ def test_check_names_the_wrong_entries_and_a_hint_is_the_next_step(web):
     ("key", "off", "on"), [("check", "check", "hint"), ("hints", "hint", "check")]
 )
 def test_what_a_paper_turns_off_is_off_in_the_server_too(web, key, off, on):
-    body = position(web.publish(player={key: False})[3])
+    body = position(web.publish(player={key: False, "prize": False})[3])
     page = web.reader.get("/p/gazette/").text
     assert f'data-tool="{on}"' in page and f'data-tool="{off}"' not in page
     assert web.reader.post(f"/p/gazette/today/1/{on}", json=body).status_code == 200
@@ -263,3 +263,39 @@ def test_every_language_has_the_players_words_with_the_same_blanks(language):
         return {key: set(re.findall(r"\{\w+\}", text)) for key, text in words.items()}
 
     assert blanks(captions_for(language).player) == blanks(captions_for("en").player)
+
+
+@pytest.mark.parametrize("player", [{"prize": True}, {"check": False}, {"hints": False}])
+def test_one_switch_keeps_a_prize_puzzles_answer_in_its_followers_too(web, player):
+    records = web.publish(player=player)
+    web.publish("echo", follows="gazette")
+    for slug in ("gazette", "echo"):
+        assert not re.search('data-tool="(check|hint)"', web.reader.get(f"/p/{slug}/").text)
+        for aid in ("check", "hint"):
+            refusal(web.reader.post(f"/p/{slug}/today/1/{aid}", json=position(records[3])), 403)
+    aid = "hint" if "check" in player else "check"
+    answered = web.reader.post(f"/p/gazette/2027-03-02/1/{aid}", json=position(records[2]))
+    assert answered.status_code == 200
+
+
+def test_a_follower_shows_nothing_before_its_leader_unless_that_lifts_its_embargo(web):
+    records = web.publish(timezone="America/New_York")
+    web.publish("echo", follows="gazette", timezone="Asia/Tokyo")
+
+    def shown(**leaders_keys):
+        web.newsroom.update(**PUBLIC | {"timezone": "America/New_York"} | leaders_keys)
+        web.site.newsstand.forget()
+        issues = [feed(web, march(day), "echo").json() for day in (3, 4)]
+        return [bool(each["puzzles"][0]["solution"]) for each in issues if "puzzles" in each]
+
+    web.newsroom.set_today(march(4), hour=4)  # It is still the 3rd in New York.
+    assert shown() == [False]
+    assert shown(embargo=False) == shown(public=False, embargo=False) == [True, False]
+    assert shown(public=False) == []
+    assert records[3]["puzzle"] not in str(everything_public(web, 3, "echo"))
+    assert shown() == [False]
+    web.newsroom.set_today(march(4), hour=5)
+    assert feed(web, slug="echo").json()["date"] == "2027-03-04"
+    assert answer(web, 3, "echo") == records[3]["solution"]
+    web.newsroom.skip(march(4), force=True)  # So the leader answers the 3rd only on the 5th.
+    assert shown() == [False, False]

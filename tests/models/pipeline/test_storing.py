@@ -1,25 +1,22 @@
 """A batch is the first new puzzles of its jobs, however many store them and in whatever order."""
 
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from gridpress.generating.request import Request
-from models.database import snapshot
-from models.pipeline import batches
-from models.pipeline import dispatch
-from models.pipeline import storing
-from models.pipeline.jobs import claim_job
-from models.pipeline.jobs import hand_in
-from models.pipeline.storing import store_next
-from models.stock.puzzles import count_puzzles
-from models.stock.puzzles import stream_puzzles
-from models.stock.selection import Selection
-from models.stock.selection import page_of_ids
-from sqlalchemy import text
-from tests.deployment import eventually
-import gridpress
-import pytest
 import random
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from sqlalchemy import text
+
+import gridpress
+from gridpress.generating.request import Request
+from models.database import snapshot
+from models.pipeline import batches, dispatch, storing
+from models.pipeline.jobs import claim_job, hand_in
+from models.pipeline.storing import store_next
+from models.stock.puzzles import count_puzzles, stream_puzzles
+from models.stock.selection import Selection, page_of_ids
+from tests.deployment import eventually
 
 QUOTA = 4
 JOBS = 40

@@ -1,24 +1,20 @@
 """Walks and look-ups find what a plain filter does, and each look-up has its index."""
 
+import random
+import re
 from dataclasses import replace
+
+import pytest
+from sqlalchemy import event, text
+
+import gridpress
 from gridpress.puzzle.difficulty import technique_named
-from gridpress.puzzle.ratings import LEVELS
-from gridpress.puzzle.ratings import Technique
-from gridpress.puzzle.ratings import level_of
+from gridpress.puzzle.ratings import LEVELS, Technique, level_of
 from models.stock import selection as finding
 from models.stock import traits
 from models.stock.puzzles import stream_puzzles
-from models.stock.selection import Selection
-from models.stock.selection import page_of_ids
-from models.stock.selection import some_ids
-from models.stock.uses import Purpose
-from models.stock.uses import mark_used
-from sqlalchemy import event
-from sqlalchemy import text
-import gridpress
-import pytest
-import random
-import re
+from models.stock.selection import Selection, page_of_ids, some_ids
+from models.stock.uses import Purpose, mark_used
 
 
 @pytest.fixture(scope="module")

@@ -1,20 +1,13 @@
-from dataclasses import replace
-from models.stock.puzzles import count_puzzles
-from models.stock.puzzles import ids_by_fingerprint
-from models.stock.puzzles import store_puzzles
-from models.stock.puzzles import stream_puzzles
-from models.stock.selection import Selection
-from models.stock.selection import page_of_ids
-from models.stock.uses import Purpose
-from models.stock.uses import mark_used
-from models.tables import puzzles
-from models.tables import stock_counts
-from sqlalchemy import delete
-from sqlalchemy import func
-from sqlalchemy import select
-from sqlalchemy import update
-import pytest
 import random
+from dataclasses import replace
+
+import pytest
+from sqlalchemy import delete, func, select, update
+
+from models.stock.puzzles import count_puzzles, ids_by_fingerprint, store_puzzles, stream_puzzles
+from models.stock.selection import Selection, page_of_ids
+from models.stock.uses import Purpose, mark_used
+from models.tables import puzzles, stock_counts
 
 
 def test_a_stored_puzzle_comes_back_the_same(store, placeholders):

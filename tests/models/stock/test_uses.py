@@ -1,18 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import text
+from sqlalchemy.exc import IntegrityError
+
 from gridpress.errors import RequestError
 from models.refusals import ShortStockError
 from models.stock.puzzles import count_puzzles
 from models.stock.selection import Selection
-from models.stock.uses import Purpose
-from models.stock.uses import claim
-from models.stock.uses import mark_used
-from models.stock.uses import retire
-from models.stock.uses import stream_used
-from models.stock.uses import take_unused
-from models.stock.uses import uses_of
-from sqlalchemy import text
-from sqlalchemy.exc import IntegrityError
-import pytest
+from models.stock.uses import Purpose, claim, mark_used, retire, stream_used, take_unused, uses_of
 
 EASY = Selection(level="easy")
 

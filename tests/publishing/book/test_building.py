@@ -1,20 +1,19 @@
+import re
+import runpy
 from datetime import date
+from pathlib import Path
+
+import pytest
+
+import models
 from gridpress.errors import RequestError
 from models.stock.puzzles import get_puzzles
 from models.stock.selection import Selection
 from models.stock.uses import claim
-from pathlib import Path
-from publishing.book.contents import Reprint
-from publishing.book.contents import read_source
+from publishing.book.contents import Reprint, read_source
 from tests.books import build
-from tests.newsroom import MONDAY
-from tests.newsroom import march
-from tests.pictures import pdf_text
-from tests.pictures import run_tool
-import models
-import pytest
-import re
-import runpy
+from tests.newsroom import MONDAY, march
+from tests.pictures import pdf_text, run_tool
 
 
 def test_puzzles_rise_by_level_and_minutes_and_refer_to_their_answers_both_ways(newsroom):

@@ -51,7 +51,7 @@ def test_a_skip_keeps_later_puzzles_and_closes_up_the_numbers(newsroom, fortnigh
     outcome = newsroom.skip(march(11))
     assert files_of(outcome, "withdraw") == ["gazette-2027-03-11.pdf"]
     assert files_of(outcome) == ["gazette-2027-03-12.pdf", "gazette-2027-03-13.pdf"]
-    assert "still printed by echo" in outcome.notes[0]
+    assert "still printed by echo" in str(outcome.notes[0])
     newsroom.update(credit="The skip outlives an edit")
     after = newsroom.daily(MONDAY, march(13))
     assert_continuous(after)
@@ -126,13 +126,13 @@ def test_changes_and_exports_at_the_same_moment_take_turns(newsroom, fortnight):
 
 def test_looking_up_an_issue_tells_its_swaps_and_changes_nothing(newsroom, fortnight):
     newsroom.swap(march(5))
-    (record,) = newsroom.do(look_up_issue, "echo", "4", newsroom.now, explain=True)
+    (record,) = look_up_issue(newsroom.call, "echo", "4", explain=True)
     assert (record["date"], record["answered_on"]) == ("2027-03-05", march(6))
     assert [(s["id"], s["action"]) for s in record["swaps"]] == [(fortnight[4]["id"], "swap")]
     assert len(record["steps"]) >= record["puzzle"].count(".")
     for which, message in [("2027-03-20", "no puzzle for"), ("13", "numbers so far are 1 to 12")]:
         with pytest.raises(RequestError, match=message):
-            newsroom.do(look_up_issue, "gazette", which, newsroom.now)
+            look_up_issue(newsroom.call, "gazette", which)
     assert newsroom.used() == 13
 
 
@@ -163,7 +163,7 @@ def test_a_chosen_puzzle_is_set_as_a_swap_would(newsroom, fortnight, store, cli)
     (small,) = store(gridpress.generate("easy", seed=1, kind="6x6"))
 
     def put(puzzle, day=march(3), slug="gazette"):  # noqa: B008
-        return newsroom.do(set_puzzle, slug, day, newsroom.now, puzzle=puzzle)
+        return set_puzzle(newsroom.call, slug, day, puzzle=puzzle)
 
     for call, message in (
         (lambda: put(fortnight[5]["id"]), r"is used already \(edition: gazette\)"),
@@ -176,7 +176,7 @@ def test_a_chosen_puzzle_is_set_as_a_swap_would(newsroom, fortnight, store, cli)
             call()
     outcome = put(chosen.id)
     assert len(files_of(outcome)) == 4
-    assert outcome.notes == (f"puzzle {chosen.id} is hard, not easy, and the page says so",)
+    assert str(*outcome.notes) == f"puzzle {chosen.id} is hard, not easy, and the page says so"
     again = cli("edition", "set", "gazette", "2027-03-03", "--puzzle", chosen.id)
     assert "was there already" in again.stderr
     assert newsroom.sql("SELECT action FROM changes") == [("swap",)]

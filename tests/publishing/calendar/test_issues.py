@@ -82,7 +82,7 @@ class Editor:
         edits += [self.schedule() if slug == "gazette" else {"days": self.days()}] * 2
         keys = self.papers[slug] | self.chance.choice(edits)
         options = {"reassign_from": self.chance.choice([None, self.day()]), "force": force}
-        outcome = self.newsroom.update(slug, **keys, options=options).outcome
+        outcome = self.newsroom.update(slug, **keys, options=options)
         self.papers[slug] = keys
         return outcome
 

@@ -152,9 +152,8 @@ LONDON, PUBLIC = {"timezone": "Europe/London"}, {"public": True}
 @pytest.mark.parametrize(
     ("leader", "follower", "note"),
     [
-        (LONDON, LONDON | PUBLIC, "echo is public, but its leader gazette is private"),
-        (LONDON | PUBLIC, {"timezone": "Asia/Kolkata"} | PUBLIC, "gazette up to 5.5 h early"),
-        ({"timezone": "UTC"} | PUBLIC, LONDON | PUBLIC, "up to 1 h early"),
+        (LONDON, LONDON | PUBLIC, "echo shows readers none of the puzzles of gazette"),
+        (LONDON | {"embargo": False}, LONDON | PUBLIC, None),
         (LONDON | PUBLIC, {"timezone": "America/New_York"} | PUBLIC, None),
         (LONDON | PUBLIC, LONDON | PUBLIC, None),
         (LONDON, {"timezone": "Asia/Tokyo"}, None),
@@ -170,7 +169,7 @@ def test_a_doubtful_follower_is_pointed_out_whichever_paper_is_stored(
     follower = follower | {"follows": "gazette"}
     added = cli("publication", "add", write_publication(newsroom.folder, "echo", **follower))
     updates = newsroom.update("echo", **follower), newsroom.update(**leader)
-    for told in (added.stderr, *("".join(each.outcome.notes) for each in updates)):
+    for told in (added.stderr, *("".join(map(str, each.notes)) for each in updates)):
         assert note in told if note else told == ""
 
 

@@ -1,6 +1,6 @@
+from app.actions.publications import list_publications, show_publication
 from models.publishing.editions import public_versions
 from publishing.calendar.store import assign, locked_calendar, read_calendar, read_calendars
-from publishing.papers import describe_publication, list_publications
 from tests.newsroom import march
 from tests.web import PUBLIC
 
@@ -20,8 +20,10 @@ def test_a_paper_is_read_whole_and_without_its_siblings(newsroom):
     for papers in ([gazette], [gazette, echo], [gazette, post]):
         calendar = newsroom.do(read_calendar, papers[-1].slug)
         assert (calendar.papers, calendar.days) == (papers, whole.days)
-    listed = newsroom.do(list_publications)
-    assert listed == [newsroom.do(describe_publication, s) for s in ("echo", "gazette", "post")]
+    listed = list_publications(newsroom.call)
+    assert listed == [
+        show_publication(newsroom.call, s).record for s in ("echo", "gazette", "post")
+    ]
     assert [each["followers"] for each in listed] == [[], ["echo", "post"], []]
 
 

@@ -124,7 +124,7 @@ def test_a_new_file_name_applies_from_today(stocked):
     stocked.deliver()
     stocked.set_today(march(3))
     update = stocked.update(**KEYS, file_name="SU{date:%d%m%y}")
-    assert (update.changed, update.outcome.resend) == (("file_name",), ())
+    assert (update.changed, update.resend) == (("file_name",), ())
     stocked.deliver()
     new = ["SU030327.json", "SU040327.json", "SU050327.json"]
     assert names(stocked.out) == [*new, "gazette-2027-03-01.json", "gazette-2027-03-02.json"]

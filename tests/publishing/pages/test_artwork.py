@@ -9,7 +9,7 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from publishing.pages.proof import write_proof
+from app.actions.downloads import write_proof
 from publishing.settings.values import FORMATS
 from tests.newsroom import MONDAY, OLD_ANSWER, OLD_PUZZLE, contents, march
 from tests.pictures import (
@@ -67,7 +67,7 @@ def test_only_the_black_plate_has_ink(newsroom, extension):
 def test_every_pdf_is_pdfx_for_the_papers_printing_condition(newsroom, keys, condition):
     _, path = export(newsroom, "pdf", answer_file=True, **keys)
     proof = newsroom.folder / "proof.pdf"
-    write_proof(newsroom.engine, "gazette", "2027-03", proof, newsroom.now, newsroom.restock)
+    write_proof(newsroom.call, "gazette", "2027-03", proof)
     for each in (path, path.with_stem(f"{path.stem}-answer"), proof):
         about = " ".join(run_tool("pdfinfo", "-custom", each).decode().split())
         assert re.search(

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import gridpress
+from app.actions.downloads import write_proof
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
@@ -15,7 +16,6 @@ from publishing.drawing.formats import WRITERS
 from publishing.pages.artwork import UnfitForPrintError
 from publishing.pages.layout.grid import draw_grid
 from publishing.pages.layout.plain_text import plain_grid
-from publishing.pages.proof import write_proof
 from publishing.settings.previous import Previous
 from publishing.settings.schedule import Week
 from tests.newsroom import MONDAY, OLD_ANSWER, OLD_PUZZLE, assert_continuous, march
@@ -99,7 +99,7 @@ def test_a_week_of_them_with_its_answers_and_its_proof(newsroom):
     assert " = " not in pages[1].with_suffix(".txt").read_text()
 
     proof = newsroom.folder / "proof.pdf"
-    write_proof(newsroom.engine, "gazette", "2027-03", proof, newsroom.now, newsroom.restock)
+    write_proof(newsroom.call, "gazette", "2027-03", proof)
     assert "Thu 4 4 greater-than Beginner" in pdf_text(proof)[0]
 
     # The clues still agree with the stored answer, but the cages do not.

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import gridpress
+from app.actions.downloads import write_proof
 from app.actions.issues import look_up_issue
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid, symbols_for
@@ -14,7 +15,6 @@ from gridpress.puzzle.kinds import KINDS
 from publishing.book.contents import Reprint, read_source
 from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.pages.artwork import UnfitForPrintError
-from publishing.pages.proof import write_proof
 from publishing.settings.schedule import Week
 from tests.books import build as book
 from tests.newsroom import MONDAY, OLD_JIGSAW, OLD_PUZZLE, assert_continuous, march
@@ -51,7 +51,7 @@ def test_a_week_of_every_kind_in_the_paper_its_proof_and_a_reprint(newsroom):
     assert "* marks a shaded cell" in page(newsroom, 6, "txt").read_text()
 
     proof = newsroom.folder / "proof.pdf"
-    write_proof(newsroom.engine, "gazette", "2027-03", proof, newsroom.now, newsroom.restock)
+    write_proof(newsroom.call, "gazette", "2027-03", proof)
     front = pdf_text(proof)[0]
     assert "Sun 7 7 jigsaw Beginner" in front
     assert "Minutes to solve" not in front
@@ -158,7 +158,7 @@ def test_new_symbols_reach_the_answer_that_is_in_the_folder_already(newsroom):
 def test_a_lookup_shows_and_explains_what_the_reader_saw(newsroom):
     newsroom.add(week={"mon": slot("jigsaw", symbols="STUVWXYZQ")})
     newsroom.daily(MONDAY)
-    (record,) = newsroom.do(look_up_issue, "gazette", "1", newsroom.now, explain=True)
+    (record,) = look_up_issue(newsroom.call, "gazette", "1", explain=True)
     printed = record["solution"].translate(str.maketrans("123456789", "STUVWXYZQ"))
     assert re.sub(r"\W", "", record["drawn"]["solution"]) == printed
     assert len(record["steps"]) == 81 - record["clues"]

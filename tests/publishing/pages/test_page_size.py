@@ -9,13 +9,13 @@ from io import BytesIO
 import pypdfium2
 import pytest
 
+from app.actions.downloads import download_month, download_page, download_proof
 from app.actions.issues import look_up_issue
 from gridpress.errors import RequestError
 from publishing.calendar.files import Role, pages_of
 from publishing.calendar.store import read_calendar
 from publishing.delivery.ledger import UnexplainedError
 from publishing.pages.artwork import artwork_for
-from publishing.pages.downloads import edition_file, month_proof, month_zip
 from tests.marks import BESIDE_A_HEADING, assert_printable, box, is_frame, largest_blank
 from tests.newsroom import MONDAY, assert_continuous, contents, files_of, manifest, march
 from tests.pictures import RED_FLAG, pdf_text
@@ -107,13 +107,13 @@ def test_its_files_downloads_and_records(newsroom):
     assert entry["fingerprints"] == [each["fingerprint"] for each in records[2:]]
     assert entry["fingerprint"] == records[2]["fingerprint"]
 
-    engine, now = newsroom.engine, newsroom.now
-    download = edition_file(engine, "gazette", "2", "txt", now, 2, Role.PUZZLE)
+    call = newsroom.call
+    download = download_page(call, "gazette", "2", "txt", 2, Role.PUZZLE)
     assert (download.name, download.content) == ("gazette-2027-03-02.txt", text)
-    with zipfile.ZipFile(BytesIO(month_zip(engine, "gazette", "2027-03", "txt", now).content)) as z:
+    with zipfile.ZipFile(BytesIO(download_month(call, "gazette", "2027-03", "txt").content)) as z:
         assert len(z.namelist()) == 4
-    assert "2 (2) classic" in pdf_text(month_proof(engine, "gazette", "2027-03", now).content)[0]
-    shown = newsroom.do(look_up_issue, "gazette", "2", now)
+    assert "2 (2) classic" in pdf_text(download_proof(call, "gazette", "2027-03").content)[0]
+    shown = look_up_issue(newsroom.call, "gazette", "2")
     assert [each["id"] for each in shown] == [each["id"] for each in records[2:]]
 
 
@@ -151,7 +151,7 @@ def test_a_height_can_come_and_go_while_a_paper_runs(newsroom):
     assert "fingerprints" not in manifest(newsroom.out)["gazette-2027-03-01.txt"]
 
     newsroom.set_today(march(2))
-    assert newsroom.update(**keys | PAGE).outcome.resend == ()
+    assert newsroom.update(**keys | PAGE).resend == ()
     assert sorted(newsroom.deliver()) == [
         "delivered gazette-2027-03-03.txt",
         "replaced gazette-2027-03-02.txt",

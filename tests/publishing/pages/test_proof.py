@@ -1,16 +1,14 @@
 import pytest
 
+from app.actions.downloads import write_proof
 from gridpress.errors import RequestError
-from publishing.pages.proof import write_proof
 from tests.newsroom import SIX_DAYS, march
 from tests.pictures import pdf_text
 
 
 def proof(newsroom, month):
     path = newsroom.folder / "proof.pdf"
-    return write_proof(
-        newsroom.engine, "gazette", month, path, newsroom.now, newsroom.restock
-    ), pdf_text(path)
+    return write_proof(newsroom.call, "gazette", month, path), pdf_text(path)
 
 
 def test_the_proof_shows_the_puzzles_that_daily_then_writes(newsroom):

@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from app.actions.books import new_puzzles, read_order, stored_keys
+from app.actions.downloads import Download
 from app.actions.previewing import Preview, preview_book
 from app.tasks.book import PARTS_OF_A_BOOK
 from app.web.desk.editing import drafts
@@ -26,7 +27,6 @@ from models.tasks.tasks import get_task, latest_tasks, read_file
 from publishing.book.listing import list_books
 from publishing.book.pictures import picture_of_page
 from publishing.book.validation import validate_book
-from publishing.pages.downloads import Download
 from publishing.settings.values import clean_name
 
 router = APIRouter(prefix="/desk")

@@ -30,6 +30,7 @@ _OWN_WORDS = {
     "needs_previous": "add the former supplier's last puzzle, or tick this",
     "follows_fixed": "this cannot change, as the paper has issues or followers; give it a last "
     "issue, and add a new paper that takes over from it",
+    "slug_taken": "another paper has the slug {slug}; give this one its own",
     "no_url": "fill this in",
     "password_in_url": "leave the password out, as it is never stored; whoever runs Gridpress "
     "keeps it under a name, for the next field",

@@ -1,24 +1,28 @@
 """The form that adds a publication, and changes one."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
-from datetime import date, timedelta
+from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from sqlalchemy import Connection
 
-from app.actions.previewing import Preview, preview_paper
+from app.actions.call import Call
+from app.actions.downloads import list_outstanding
+from app.actions.previewing import Preview
 from app.actions.publications import (
-    Changed,
+    Addition,
+    Amendment,
+    add_publication,
     change_publication,
-    read_keys,
+    download_settings,
+    list_settings,
+    preview_publication,
+    show_publication,
     try_destination,
-    version_of,
 )
-from app.web.changes import change_editions
+from app.web.changes import ThisCall
 from app.web.desk.editing import drafts
 from app.web.desk.editing.fields import Table, fill, in_words, read, value_at
 from app.web.desk.editing.paper_form import (
@@ -29,17 +33,12 @@ from app.web.desk.editing.paper_form import (
     placing_paper_reasons,
     shaped,
 )
-from app.web.desk.forms import FieldError, Form, ThisForm
+from app.web.desk.forms import Form, ThisForm
 from app.web.pages import attachment
-from app.web.site import Site, ThisSite
 from gridpress.errors import RequestError
-from models.database import snapshot
-from models.publishing.publications import all_publications
 from models.refusals import ConflictError, NameTakenError, StaleError
-from publishing.calendar.issues import read_day
-from publishing.calendar.store import read_calendar
-from publishing.pages.downloads import Download
-from publishing.papers import add_publication, cautions_about, first_issue
+from publishing.papers import PlanChangedError
+from publishing.settings.file import FILE_KEYS
 from publishing.settings.publication import Publication
 
 router = APIRouter(prefix="/desk")
@@ -52,40 +51,39 @@ _FIRST_WEEK = {
     "fri": "hard",
     "sat": "expert",
 }
-_ADVISED_DATE = re.compile(r"`reassign_from ([\d-]+)`")
+_LABELS = {part.key: f"“{part.label}”" for part in PARTS}
+_UNSAVED = "nothing is saved yet, as {}"
 
 
 @router.get("/new-publication")
-def new_paper_page(request: Request, site: ThisSite, follows: str | None = None) -> Response:
-    today = site.now().date()
+def new_paper_page(request: Request, call: ThisCall, follows: str | None = None) -> Response:
+    today = call.now().date()
     week = {day: [{"level": level}] for day, level in _FIRST_WEEK.items()}
     usual = {"start": today + timedelta(days=7 - today.weekday()), "week": week, "follows": follows}
-    return _Draft(request, site, fill(PARTS, Form(), usual), None).page()
+    return _Draft(request, call, fill(PARTS, Form(), usual), None).page()
 
 
 @router.post("/new-publication")
-def add_paper(request: Request, site: ThisSite, form: ThisForm) -> Response:
-    return _Draft(request, site, form, None).answer()
+def add_paper(request: Request, call: ThisCall, form: ThisForm) -> Response:
+    return _Draft(request, call, form, None).answer()
 
 
 @router.get("/publications/{slug}/settings")
-def settings_page(request: Request, site: ThisSite, slug: str) -> Response:
-    draft = _Draft(request, site, Form(), slug)
+def settings_page(request: Request, call: ThisCall, slug: str) -> Response:
+    draft = _Draft(request, call, Form(), slug)
     fill(PARTS, draft.form, draft.stored_keys())
     draft.note_as_opened()
     return draft.page()
 
 
 @router.post("/publications/{slug}/settings")
-def change_paper(request: Request, site: ThisSite, form: ThisForm, slug: str) -> Response:
-    return _Draft(request, site, form, slug).answer()
+def change_paper(request: Request, call: ThisCall, form: ThisForm, slug: str) -> Response:
+    return _Draft(request, call, form, slug).answer()
 
 
 @router.get("/publications/{slug}/settings.toml")
-def download_settings(site: ThisSite, slug: str) -> Response:
-    with snapshot(site.engine) as connection:
-        publication = read_calendar(connection, slug).paper(slug).publication
-    return attachment(Download(f"{slug}.toml", publication.as_toml()))
+def settings_file(call: ThisCall, slug: str) -> Response:
+    return attachment(download_settings(call, slug))
 
 
 @dataclass
@@ -93,7 +91,7 @@ class _Draft:
     """One request's work on the form. Without a slug, the paper is new."""
 
     request: Request
-    site: Site
+    call: Call
     form: Form
     slug: str | None
     shown: dict[str, Any] = field(default_factory=dict)
@@ -106,10 +104,9 @@ class _Draft:
             self._load(self.slug)
 
     def _load(self, slug: str) -> None:
-        with snapshot(self.site.engine) as connection:
-            paper = read_calendar(connection, slug).paper(slug)
-            self.stored, self.version = paper.publication, version_of(connection, slug)
-        self.shown["assigned_through"] = paper.reached
+        paper = show_publication(self.call, slug)
+        self.stored, self.version = paper.publication, paper.version
+        self.shown["assigned_through"] = paper.record["assigned_through"]
         self.form.put("slug", slug)
 
     def stored_keys(self) -> Table:
@@ -126,7 +123,7 @@ class _Draft:
         job, what = drafts.job_of(form)
         if job == "preview":
             return drafts.preview_part(self.request, PARTS, form, self._preview)
-        self.shown["focus"] = drafts.arrange(self.site, PARTS, form)
+        self.shown["focus"] = drafts.arrange(self.request.app.state.site, PARTS, form)
         if job == "save" and not form.problems:
             return form.submit(self.request, self._save, self.page)
         with form.refusing():
@@ -140,9 +137,7 @@ class _Draft:
         return self.page()
 
     def page(self) -> Response:
-        with snapshot(self.site.engine) as connection:
-            papers = [row.settings for row in all_publications(connection)]
-        others = [each for each in papers if each["slug"] != self.slug]
+        others = [each for each in list_settings(self.call) if each["slug"] != self.slug]
         leaders = {x["slug"]: f"those of {x['name']}" for x in others if not x["follows"]}
         values = dict.fromkeys(["focus", "review", "meanwhile", "loaded", "assigned_through"])
         return drafts.editing_page(
@@ -152,19 +147,17 @@ class _Draft:
             self.form,
             publication=self.stored,
             offered={"follows": leaders},
-            delivery_root=self.site.settings.delivery_root,
+            delivery_root=self.call.settings.delivery_root,
             followers=[each for each in others if self.slug and each["follows"] == self.slug],
             **values | {"tested": {}} | self.shown,
         )
 
     def _preview(self) -> Preview:
         """It needs no name yet, and is not held up by what is not on the page."""
-        with placing_paper_reasons(self.form), snapshot(self.site.engine) as connection:
+        with placing_paper_reasons(self.form):
             keys = {"name": "Your paper"} | paper_keys(self.form, self.stored)
             keys |= {"deliver_to": None, "previous": [], "file_name": None, "formats": ["pdf"]}
-            file = read_keys(connection, self.site.settings, keys)
-            day = self.form.typed("shown")
-            return preview_paper(self.site.engine, connection, file, self.site.now(), day)
+            return preview_publication(self.call, keys, self.form.typed("shown"))
 
     def _take_toml(self) -> None:
         with self.form.about("toml"):
@@ -180,7 +173,7 @@ class _Draft:
         given = read(DESTINATIONS.fields, self.form, f"{row}.")
         with self.form.about(f"{row}.url"):
             self.form.text(f"{row}.url", required=True)
-            if problem := try_destination(self.site.engine, self.site.settings, self.slug, given):
+            if problem := try_destination(self.call.engine, self.call.settings, self.slug, given):
                 raise ConflictError(problem)
         is_mail = given["url"].lower().startswith("mailto:")
         said = (
@@ -193,32 +186,31 @@ class _Draft:
     def _review(self) -> None:
         """Tell what saving would do. Only what was told can be saved."""
         review: dict[str, Any]
-        with self._refusals(), self.site.engine.connect() as connection:
+        with self._refusals():
             keys = paper_keys(self.form, self.stored)
             if self.slug:
-                changed = self._change(connection, keys, dry_run=True, force=True, confirmed=True)
-                review = asdict(changed) | {"first_issue": None}
+                done = self._change(keys, dry_run=True, force=True, confirmed=True)
+                wanted, update = done.wanted, done.update
+                notes, plan = update.notes, update.plan
+                review = {"files": update.resend + update.redrawn, "retired": update.retired}
+                uploads = {x: keys[x] for x in update.changed if x in FILE_KEYS and x in keys}
             else:
-                slug = self._add(connection, keys)
-                notes = cautions_about(connection, slug, self.site.now())
-                review = {"first_issue": first_issue(connection, slug), "notes": notes}
-            file = read_keys(connection, self.site.settings, keys)
-            connection.rollback()
-        sent = {
-            key: value
-            for key, value in keys.items()
-            if key in review.get("changed", ()) and isinstance(value, dict) and "upload" in value
-        }
+                added = self._add(keys, dry_run=True)
+                wanted, notes, plan, uploads = added.paper.publication, added.notes, "", {}
+                review = {"first_issue": added.first_issue, "retired": 0}
         before, after = (
-            fill(PARTS, Form(), x) for x in (self.stored_keys(), shaped(file.publication) | sent)
+            fill(PARTS, Form(), x) for x in (self.stored_keys(), shaped(wanted) | uploads)
         )
-        advised = _ADVISED_DATE.search(" ".join(review["notes"]))
-        review["notes"] = [note.partition("; `reassign_from")[0] for note in review["notes"]]
+        # The button is offered only where it would apply this change and no earlier one.
+        alone = (x for x in notes if x.code == "unapplied" and not x.values["others"])
+        advised = next((each.values["first"] for each in alone), None)
+        labels = _LABELS | ({} if advised else {"reassign_from": "“Reassign from”"})
         review |= {
             "differences": drafts.differences(PARTS, before, after),
-            "advised": advised and date.fromisoformat(advised[1]),
+            "notes": [each.say(labels.get) for each in notes],
+            "advised": advised,
         }
-        self.form.put("reviewed", self._seal(keys))
+        self.form.put("reviewed", f"{self._seal(keys)}-{plan}")
         self.shown |= {"review": review, "focus": "review"}
 
     def _seal(self, keys: Table) -> str:
@@ -227,44 +219,30 @@ class _Draft:
     def _save(self) -> str:
         form = self.form
         keys = paper_keys(form, self.stored)
-        was_told = form.typed("reviewed") == self._seal(keys)
+        seal, _, plan = form.typed("reviewed").rpartition("-")
         self._review()
-        if not was_told:
-            raise FieldError(
-                {"review": "nothing is saved yet, as the form has changed since its review"}
+        if seal != self._seal(keys):
+            raise RequestError(
+                _UNSAVED.format("the form has changed since its review"), at="review"
             )
         with self._refusals():
             if not self.slug:
-                slug = change_editions(self.site, lambda c: self._add(c, keys))
-                return f"/desk/publications/{slug}?added=1"
+                return f"/desk/publications/{self._add(keys).paper.publication.slug}?added=1"
             allowed = {"force": form.ticked("force"), "confirmed": form.ticked("yes")}
-            changed = change_editions(self.site, lambda c: self._change(c, keys, **allowed))
-        return f"/desk/publications/{self.slug}{'/outstanding' if changed.resend else '?saved=1'}"
+            update = self._change(keys, plan=plan, **allowed).update
+        has_files = update.resend or list_outstanding(self.call, self.slug)[1].by_hand
+        return f"/desk/publications/{self.slug}{'/outstanding' if has_files else '?saved=1'}"
 
-    def _add(self, connection: Connection, keys: Table) -> str:
-        slug: str = keys["slug"]
-        if any(row.slug == slug for row in all_publications(connection)):
-            raise NameTakenError(
-                f"another paper has the slug {slug}; give this one its own", at="slug"
-            )
-        add_publication(connection, read_keys(connection, self.site.settings, keys))
-        return slug
+    def _add(self, keys: Table, *, dry_run: bool = False) -> Addition:
+        if not (added := add_publication(self.call, keys, dry_run=dry_run)).is_new:
+            raise NameTakenError("exists already", code="slug_taken", at="slug", slug=keys["slug"])
+        return added
 
-    def _change(self, connection: Connection, keys: Table, **options: bool) -> Changed:
-        assert self.stored
-        site, versions = self.site, [self.form.typed("version")]
-        with self.form.about("reassign_from"):
-            typed = self.form.text("reassign_from")
-            since = read_day(self.stored, typed, site.now()) if typed else None
+    def _change(self, keys: Table, **options: Any) -> Amendment:
+        assert self.slug
+        options["reassign_from"] = self.form.text("reassign_from") or None
         return change_publication(
-            connection,
-            site.settings,
-            self.stored.slug,
-            keys,
-            site.now(),
-            versions,
-            reassign_from=since,
-            **options,
+            self.call, self.slug, keys, [self.form.typed("version")], **options
         )
 
     @contextmanager
@@ -272,11 +250,15 @@ class _Draft:
         try:
             with placing_paper_reasons(self.form):
                 yield
+        except PlanChangedError:
+            reason = (
+                "the paper's issues have changed since the review; this is what it would do now"
+            )
+            raise RequestError(_UNSAVED.format(reason), at="review") from None
         except StaleError:
             self._catch_up()
-            raise FieldError(
-                {"meanwhile": "somebody else has changed this paper, so nothing is saved yet"}
-            ) from None
+            reason = "somebody else has changed this paper, so nothing is saved yet"
+            raise RequestError(reason, at="meanwhile") from None
 
     def _catch_up(self) -> None:
         """Take another editor's changes into the form, except where this one has made their own."""

@@ -2,9 +2,10 @@
 
 from fastapi import APIRouter, Request, Response
 
+from app.actions.delivery import deliveries
+from app.web.changes import call_by
 from app.web.desk.choices import CHOICES
 from app.web.desk.forms import Form, ThisForm
-from app.web.desk.papers.delivery import behind
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
 from gridpress.generating import request as generating
@@ -45,7 +46,7 @@ def keep_stock(request: Request, site: ThisSite, form: ThisForm) -> Response:
 
 
 def _stock_page(request: Request, site: Site, form: Form) -> Response:
-    held_up = behind(site, request.state.caller)
+    held_up = [x for x in deliveries(call_by(site, request.state.caller)) if x.problem]
     with site.engine.connect() as connection:
         return page(
             request,

@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from app.actions.downloads import Download
 from app.web.desk.forms import Form
 from app.web.pages import attachment, page, see_other
 from app.web.site import Site, ThisSite
@@ -12,7 +13,6 @@ from models.database import snapshot
 from models.pipeline.batches import get_batches
 from models.pipeline.presence import service_is_running
 from models.tasks import tasks
-from publishing.pages.downloads import Download
 
 router = APIRouter(prefix="/desk/tasks")
 

@@ -70,7 +70,10 @@ def test_with_a_destination_the_list_is_the_ledgers_and_what_was_downloaded(web)
     for make, by_hand in (
         (lambda: [newsroom.swap(march(day)) for day in (2, 5, 9)], ["03.txt"]),
         (lambda: newsroom.skip(march(4)), ["03.txt"]),
-        (lambda: newsroom.skip(march(4), undo=True), ["03.txt", "04.txt"]),
+        (
+            lambda: [editor.get(f"{LIST}/files"), newsroom.skip(march(4), undo=True)],
+            ["03.txt", "04.txt"],
+        ),
     ):
         make()
         expected = listed(editor.get(LIST))
@@ -160,3 +163,52 @@ def test_a_found_puzzle_is_put_on_a_date(web):
             "04.pdf",
         }
     assert address not in editor.get(f"/desk/puzzles/{found.id}").text
+
+
+def test_a_followers_own_holiday_is_not_its_leaders_to_undo(web):
+    web.publish()
+    for slug in ("echo", "post"):
+        web.publish(slug, name=slug.title(), follows="gazette")
+    editor = web.editor()
+    web.newsroom.skip(march(5), "echo")
+    change(editor, 5, "skip", followers="true")
+    assert "checked>Also in Post<" in editor.get(f"{GAZETTE}/2027-03-05/unskip").text
+    change(editor, 5, "unskip", followers="true")
+    skipped = {x["slug"]: x["skipped"] for x in web.api.get("/publications").json()["publications"]}
+    assert skipped == {"echo": ["2027-03-05"], "gazette": [], "post": []}
+
+
+def test_a_skip_that_is_undone_lists_nothing_unless_a_file_left_meanwhile(web):
+    web.publish(formats=["txt"])
+    newsroom, editor = web.newsroom, web.editor()
+
+    def mark_as_sent():
+        ((latest,),) = newsroom.sql("SELECT max(id) FROM changes")
+        editor.post(LIST, data={"change": latest})
+
+    for leaving in (
+        None,
+        lambda: editor.get(f"{GAZETTE}/2027-03-06.txt"),
+        lambda: web.api.get("/publications/gazette/editions/2027-03-06.txt"),
+        lambda: newsroom.daily(march(6)),
+        mark_as_sent,
+    ):
+        newsroom.skip(march(4))
+        if leaving:
+            leaving()
+        newsroom.skip(march(4), undo=True)
+        page = editor.get(LIST)
+        assert list(listed(page)) == (["04.txt", "05.txt", "06.txt"] if leaving else [])
+        mark_as_sent()
+
+
+def test_only_an_editor_adds_to_the_list_or_empties_it(web):
+    web.publish(week=EASY_WEEK, formats=["txt"])
+    editor, client = web.editor(), web.editor(web.new_token("client", "gazette"))
+    for other in (client, web.editor(web.new_token("viewer", read_only=True))):
+        assert other.get(f"{GAZETTE}/2027-03-06.json").status_code == 200
+    web.newsroom.swap(march(6))
+    assert "Mark them as sent" not in client.get(LIST).text
+    mark = {"change": hidden_fields(editor.get(LIST), LIST)["change"]}
+    assert client.post(LIST, data=mark).status_code == 403
+    assert listed(editor.get(LIST)) == {"06.txt": "Send again"}

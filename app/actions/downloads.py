@@ -1,0 +1,169 @@
+"""A paper's files by hand: downloading them, and the list of those that must go again.
+
+That list is the editor's. A client's token and a read-only one see it, but cannot change it.
+"""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection
+
+from app.actions.call import Call, Permission, action
+from gridpress.errors import RequestError
+from gridpress.whole_files import whole_file
+from models.database import snapshot
+from models.publishing.changes import Downloaded, changes_with_files, record_downloads, set_resent
+from models.refusals import NotFoundError
+from publishing.calendar.files import Page, Role, page_at, pages_of
+from publishing.calendar.issues import Calendar, Paper, date_of, month_range, require_issue
+from publishing.calendar.store import assign, read_calendar
+from publishing.delivery.outstanding import Outstanding, outstanding_files
+from publishing.pages.artwork import Artwork, artwork_for
+from publishing.pages.proof import draw_proof
+from publishing.settings.publication import Publication
+from publishing.settings.values import FORMATS
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    name: str
+    content: bytes
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+@action(Permission.READ_PAPERS)
+def download_page(
+    call: Call,
+    slug: str,
+    which: str,
+    extension: str,
+    slot: int = 1,
+    role: Role = Role.PUZZLE,
+    *,
+    preview: bool = False,
+) -> Download:
+    """The same bytes, under the same name, as `daily` writes. A `preview` is only looked at."""
+    _check_format(extension)
+    with snapshot(call.engine) as connection:
+        calendar = read_calendar(connection, slug)
+        paper = calendar.paper(slug)
+        day = date_of(paper, which, call.now())
+        require_issue(calendar, paper, day)
+        if (page := page_at(calendar, paper, (day, slot, role))) is None:
+            raise NotFoundError(f"{slug} has no {role} in slot {slot} on {day}")
+        artwork = artwork_for(connection, paper, [page])
+    if preview:
+        return Download(f"{page.stem}.{extension}", artwork.file(page, extension))
+    return Download(*_hand_over(call, artwork, [(page, extension)]).popitem())
+
+
+@action(Permission.READ_PAPERS)
+def download_month(call: Call, slug: str, month: str, extension: str) -> Download:
+    _check_format(extension)
+    artwork, pages, stem = _month(call, slug, month)
+    files = _hand_over(call, artwork, [(page, extension) for page in pages])
+    return Download(f"{stem}-{extension}.zip", zipped(files))
+
+
+@action(Permission.READ_PAPERS)
+def download_proof(call: Call, slug: str, month: str) -> Download:
+    artwork, pages, stem = _month(call, slug, month)
+    return Download(f"{stem}-proof.pdf", draw_proof(artwork, pages))
+
+
+@action(Permission.ADMINISTER)
+def write_proof(
+    call: Call, slug: str, month: str, out: Path, *, confirmed: bool = False
+) -> list[dict[str, Any]]:
+    """Assign the month if need be, write its proof, and give a record for each puzzle."""
+    with snapshot(call.engine) as connection:
+        publication = read_calendar(connection, slug).paper(slug).publication
+    _, last = month_range(publication, month, call.now())
+    # The file is opened first, so that a mistyped path assigns nothing.
+    with whole_file(out) as stream:
+        call.change(lambda connection: assign(connection, slug, last, confirmed=confirmed))
+        artwork, pages, _ = _month(call, slug, month)
+        stream.write(draw_proof(artwork, pages))
+    apart = [each for page in pages for each in page.puzzles]
+    return list(map(artwork.record, apart))
+
+
+def _month(call: Call, slug: str, month: str) -> tuple[Artwork, list[Page], str]:
+    """With a name for its download, which says so if some issues are not assigned yet."""
+    with snapshot(call.engine) as connection:
+        calendar = read_calendar(connection, slug)
+        paper = calendar.paper(slug)
+        first, last = month_range(paper.publication, month, call.now())
+        lacking = len(list(calendar.upcoming(paper, last, since=first)))
+        if not (pages := list(pages_of(calendar, paper, first, last))):
+            raise NotFoundError(f"{slug} has no issues {'assigned ' if lacking else ''}in {month}")
+        assigned = len({page.date for page in pages})
+        part = f"-only-{assigned}-of-{assigned + lacking}" if lacking else ""
+        return artwork_for(connection, paper, pages), pages, f"{slug}-{first:%Y-%m}{part}"
+
+
+def _check_format(extension: str) -> None:
+    if extension not in FORMATS:
+        raise RequestError.unknown("format", extension, FORMATS)
+
+
+def _hand_over(call: Call, artwork: Artwork, files: list[tuple[Page, str]]) -> dict[str, bytes]:
+    """An editor's download is remembered, in case a change makes it wrong."""
+    drawn = {f"{page.stem}.{extension}": artwork.file(page, extension) for page, extension in files}
+    if call.caller.may(Permission.CHANGE_PAPERS):
+        with call.engine.begin() as connection:
+            taken = (Downloaded(*page.place, extension) for page, extension in files)
+            record_downloads(connection, artwork.publication.slug, taken)
+    return drawn
+
+
+@action(Permission.READ_PAPERS)
+def list_outstanding(call: Call, slug: str) -> tuple[Publication, Outstanding]:
+    with snapshot(call.engine) as connection:
+        calendar = read_calendar(connection, slug)
+        paper = calendar.paper(slug)
+        return paper.publication, outstanding_for(call, connection, calendar, paper)
+
+
+def outstanding_for(
+    call: Call, connection: Connection, calendar: Calendar, paper: Paper
+) -> Outstanding:
+    """It names no other paper than those that the caller sees."""
+    found = outstanding_files(connection, calendar, paper, call.now())
+    return found._replace(others=list(filter(call.caller.sees, found.others)))
+
+
+@action(Permission.READ_PAPERS)
+def download_outstanding(call: Call, slug: str) -> Download | None:
+    """All that is sent by hand, if anything is, with a note of what is to be withdrawn."""
+    with snapshot(call.engine) as connection:
+        calendar = read_calendar(connection, slug)
+        paper = calendar.paper(slug)
+        files = outstanding_files(connection, calendar, paper, call.now()).by_hand
+        wanted = [(file.page, file.extension) for file in files if file.page]
+        artwork = artwork_for(connection, paper, [page for page, _ in wanted])
+    contents = _hand_over(call, artwork, wanted)
+    if withdrawn := [f"{file.name}\r\n" for file in files if not file.page]:
+        contents["withdraw these.txt"] = "".join(withdrawn).encode()
+    return Download(f"{slug}-send-again.zip", zipped(contents)) if files else None
+
+
+@action(Permission.CHANGE_PAPERS)
+def mark_as_sent(call: Call, slug: str, change: int, *, undo: bool = False) -> None:
+    """The files of every change up to this one have gone again, or with `undo` have not."""
+    with call.engine.begin() as connection:
+        paper = read_calendar(connection, slug).paper(slug)
+        if change not in (each["id"] for each in changes_with_files(connection, paper.id, slug)):
+            raise NotFoundError(f"{slug} has no change {change}")
+        set_resent(connection, paper.id, change, sent=not undo)

@@ -1,0 +1,273 @@
+"""`gridpress publication`, `gridpress edition` and `gridpress proof`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from app.cli.database import calling
+from app.cli.output import (
+    JsonFlag,
+    for_terminal,
+    grades,
+    show,
+    show_json,
+    show_list,
+    show_table,
+    tell,
+)
+from app.cli.publishing.common import Slug, Yes
+from gridpress.errors import Problem, counted
+from gridpress.puzzle.constraints import OWN_FIELDS
+
+if TYPE_CHECKING:
+    from publishing.calendar.files import Resend
+
+publication = typer.Typer(help="Newspapers and their schedules.", no_args_is_help=True)
+edition = typer.Typer(help="Look up, swap, set or skip one issue.", no_args_is_help=True)
+
+File = Annotated[Path, typer.Argument(metavar="FILE.toml", help="The publication's file.")]
+Day = Annotated[str, typer.Argument(metavar="DATE", help="2027-03-01, today or tomorrow.")]
+Which = Annotated[int, typer.Option(metavar="N", help="Which of the day's puzzles.")]
+Force = Annotated[bool, typer.Option("--force", help="Allow a change to today or earlier.")]
+
+
+@publication.command()
+def add(file: File, as_json: JsonFlag = False) -> None:
+    """Add a publication."""
+    from app.actions.publications import add_publication
+    from publishing.settings.file import read_publication
+
+    read = read_publication(file)
+    with calling() as call:
+        added = add_publication(call, read)
+    slug, number = read.publication.slug, read.publication.first_number
+    if as_json:
+        show_json(added.paper.record)
+    elif added.is_new:
+        show(f"Added {slug}, which starts with number {number} on {added.first_issue}.")
+    else:
+        show(f"{slug} exists already, just as in this file.")
+    _report((), added.notes)
+
+
+@publication.command()
+def update(
+    file: File,
+    reassign_from: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Apply the schedule to assigned dates from this one on."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show what would change.")
+    ] = False,
+    plan: Annotated[
+        str | None, typer.Option(metavar="ID", help="Do just what that dry run showed, or nothing.")
+    ] = None,
+    force: Force = False,
+    yes: Yes = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Change a publication to match its file. Assigned dates keep their puzzles."""
+    from app.actions.publications import change_publication
+    from publishing.settings.file import read_publication
+
+    read = read_publication(file)
+    slug = read.publication.slug
+    options: dict[str, Any] = {"reassign_from": reassign_from, "dry_run": dry_run, "plan": plan}
+    with calling() as call:
+        done = change_publication(call, slug, read, force=force, confirmed=yes, **options).update
+    if as_json:
+        show_json({"slug": slug, "dry_run": dry_run} | done.as_dict())
+    else:
+        verb = "Would change" if dry_run else "Changed"
+        lost = f", retiring {counted(done.retired, 'puzzle')} for good" if done.retired else ""
+        show(f"{verb} in {slug}: {', '.join(done.changed) or 'no keys'}{lost}.")
+    _report(() if as_json else done.resend + done.redrawn, done.notes)
+    if dry_run and not as_json:
+        tell(f"To do just this or nothing, give --plan {done.plan} in place of --dry-run.")
+
+
+@publication.command("list")
+def list_all(as_json: JsonFlag = False) -> None:
+    """List the publications."""
+    from app.actions.publications import list_publications
+
+    with calling() as call:
+        records = list_publications(call)
+    keys = ("slug", "name", "follows", "start", "end", "issues", "assigned_through")
+    none = "There are no publications; `gridpress publication add FILE.toml` adds one."
+    show_list(records, ({key: each[key] for key in keys} for each in records), none, as_json)
+
+
+@publication.command("show")
+def show_one(slug: Slug, as_json: JsonFlag = False) -> None:
+    """Show a publication's settings, and how far it is assigned."""
+    from app.actions.publications import show_publication
+
+    with calling() as call:
+        record = show_publication(call, slug).record
+    if as_json:
+        show_json(record)
+    else:
+        show_table(("key", "value"), _rows(record))
+
+
+def _rows(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    from publishing.settings.addresses import addresses_of, parse_deliver_to
+    from publishing.settings.schedule import Slot
+
+    for key, value in record.items():
+        if key in ("week", "month", "dates"):
+            for day, slots in (value or {}).items():
+                names = (Slot.model_validate(slot).describe() for slot in slots)
+                yield f"{key}.{day}", ", ".join(names) or "no issue"
+        elif key == "previous":
+            yield from ((key, each["puzzle"]) for each in value)
+        elif key == "deliver_to":
+            for each in addresses_of(parse_deliver_to(value)):
+                yield key, f"{each} with the secret {each.secret}" if each.secret else str(each)
+        elif key == "show":
+            yield from ((f"{key}.{part}", "false") for part, shown in value.items() if not shown)
+        elif isinstance(value, dict):
+            yield from _rows({f"{key}.{name}": each for name, each in value.items()})
+        elif isinstance(value, bool):
+            yield key, str(value).lower()
+        elif value not in (None, "", []) and (key, value) != ("every", 1):
+            yield key, ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+@edition.command("show")
+def show_issue(
+    slug: Slug,
+    which: Annotated[str, typer.Argument(metavar="DATE|NUMBER", help="The issue.")],
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add the solve, step by step.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show an issue's puzzles, their answers and their swaps. It changes nothing."""
+    from app.actions.issues import look_up_issue
+
+    with calling() as call:
+        records = look_up_issue(call, slug, which, explain=explain)
+    for record in records:
+        (show_json if as_json else _show_edition)(record)
+
+
+def _show_edition(record: dict[str, Any]) -> None:
+    if record["slot"] > 1:
+        show()
+    show("{name}, No. {number}, {date}, slot {slot}".format(**record))
+    show(f"Puzzle {record['id']}: {grades(record)}")
+    show(f"\n{_side_by_side(**record['drawn'])}\n\n{record['rules']}")
+    for key in ("puzzle", "solution", *OWN_FIELDS):
+        if key in record:
+            show(f"{key.capitalize() + ':':10}{record[key]}")
+    if symbols := record["printed_symbols"]:
+        show(f"Printed with the symbols {' '.join(symbols)} for 1, 2, 3 and so on.")
+    if record["answered_on"]:
+        show(f"Its answer goes with the issue of {record['answered_on']}.")
+    for swap in record["swaps"]:
+        show(
+            "Retired by {action} on {retired_at:%Y-%m-%d %H:%M} UTC: "
+            "puzzle {id} ({level}) {puzzle}".format(**swap)
+        )
+    for number, step in enumerate(record.get("steps", ()), 1):
+        show(f"{number:3}. {step['text']}")
+    if "steps" in record and not record["rating_exact"]:
+        show("The solve stops here: the rest is beyond the grader's techniques.")
+
+
+def _side_by_side(puzzle: str, solution: str) -> str:
+    """One above the other, if they would not fit a terminal's usual 80 columns."""
+    width = max(map(len, puzzle.splitlines())) + 6
+    if 2 * width > 80:
+        return f"{puzzle}\n\n{solution}"
+    pairs = zip(puzzle.splitlines(), solution.splitlines(), strict=True)
+    return "\n".join(left.ljust(width) + right for left, right in pairs)
+
+
+@edition.command()
+def swap(
+    slug: Slug, day: Day, slot: Which = 1, force: Force = False, as_json: JsonFlag = False
+) -> None:
+    """Retire a day's puzzle for good, and assign another."""
+    from app.actions import issues
+
+    with calling() as call:
+        outcome = issues.swap(call, slug, day, slot=slot, force=force)
+    tell(f"Swapped the puzzle of {slug} for {day}.")
+    _report(outcome.resend, outcome.notes, as_json)
+
+
+@edition.command("set")
+def set_puzzle(
+    slug: Slug,
+    day: Day,
+    puzzle: Annotated[int, typer.Option(metavar="ID", help="An unused puzzle of the stock.")],
+    slot: Which = 1,
+    force: Force = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Retire a day's puzzle for good, and put a chosen one in its place."""
+    from app.actions import issues
+
+    with calling() as call:
+        outcome = issues.set_puzzle(call, slug, day, puzzle=puzzle, slot=slot, force=force)
+    tell(f"{slug} has puzzle {puzzle} for {day}.")
+    _report(outcome.resend, outcome.notes, as_json)
+
+
+@edition.command()
+def skip(
+    slug: Slug,
+    day: Day,
+    followers: Annotated[
+        bool, typer.Option("--followers", help="Do the same in the papers that follow this one.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Bring a skipped issue back.")] = False,
+    force: Force = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Withdraw an issue: numbers close up, and its answer moves on to the next."""
+    from app.actions import issues
+
+    with calling() as call:
+        outcome = issues.skip(call, slug, day, followers=followers, undo=undo, force=force)
+    tell(f"{'Brought back' if undo else 'Withdrew'} the issue of {slug} for {day}.")
+    _report(outcome.resend, outcome.notes, as_json)
+
+
+def _report(resend: Iterable["Resend"], notes: Iterable[Problem], as_json: bool = False) -> None:
+    """The files that a change made out of date."""
+    if as_json:
+        for each in resend:
+            show_json(asdict(each))
+    elif rows := [(name, each.action, each.reason) for each in resend for name in each.names]:
+        show_table(("file", "action", "reason"), rows)
+        tell(f"{counted(len(rows), 'file')} to send again or withdraw, if sent already.")
+    for note in notes:
+        tell(f"Note: {for_terminal(note)}.")
+
+
+def proof(
+    slug: Slug,
+    month: Annotated[str, typer.Option(metavar="YYYY-MM", help="The month, as in 2027-03.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The PDF file to write.")],
+    yes: Yes = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Assign a month, and write it on a few pages with a chart of its ramp."""
+    from app.actions.downloads import write_proof
+
+    with calling() as call:
+        records = write_proof(call, slug, month, out, confirmed=yes)
+    if as_json:
+        for record in records:
+            show_json(record)
+    else:
+        span = f"{records[0]['date']} to {records[-1]['date']}"
+        show(f"Wrote {out}: {counted(len(records), 'puzzle')} from {span}.")

@@ -1,1 +1,0 @@
-"""The publications: their calendars, issues and deliveries."""
