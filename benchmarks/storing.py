@@ -22,8 +22,8 @@ import gridpress
 from app.processes.embedded.home import Home, attach
 from benchmarks.commands import cpu_of, fresh_home
 from benchmarks.replaying import Record, replay
-from gridpress.generating.budget import budget_for
 from gridpress.generating.generate import prepare
+from gridpress.generating.reach import budget_for
 from gridpress.generating.request import Request
 from models.database import open_engine
 from models.pipeline.batches import submit

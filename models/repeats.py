@@ -1,16 +1,14 @@
 """What makes a request safe to send twice: the API's idempotency keys, and the desk's forms."""
 
 import re
-from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy import Connection, case, delete, func, select, update
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB, insert
 
 from models.database import take_turns
-from models.refusals import NameTakenError
 from models.tables import metadata
 
 FORMS_REMEMBERED_FOR = timedelta(days=1)
@@ -23,10 +21,12 @@ submissions = sa.Table(
     "submissions",
     metadata,
     sa.Column("token_id", sa.ForeignKey("tokens.id"), primary_key=True),
-    # Without the quotes that it may have been sent in.
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("options", JSONB, nullable=False),
     sa.Column("batch_ids", ARRAY(sa.Integer), nullable=False),
+    # The key without the quotes that it may have been sent in.
+    sa.Column("bare_key", sa.Text, nullable=False),
+    sa.Index(None, "token_id", "bare_key"),
 )
 
 sent_forms = sa.Table(
@@ -43,30 +43,31 @@ sent_forms = sa.Table(
 _c = sent_forms.c
 
 
-def submit_once(
-    connection: Connection,
-    token_id: int,
-    key: str,
-    options: dict[str, Any],
-    submit: Callable[[], list[int]],
-) -> tuple[list[int], bool]:
-    """The ids of the key's batches, and whether they are new. Each token has keys of its own."""
-    if quoted := _QUOTED.fullmatch(key):
-        key = re.sub(r"\\(.)", r"\1", quoted[1])
-    take_turns(connection, f"submission {token_id} {key}")
+class Submission(NamedTuple):
+    options: dict[str, Any]
+    """Those that its batches do not record."""
+    batch_ids: list[int]
+
+
+def find_submission(connection: Connection, token_id: int, key: str) -> Submission | None:
+    """Wait for the sole right to a token's key, bare or in quotes. An exact spelling wins."""
+    take_turns(connection, f"submission {token_id} {_bare(key)}")
     c = submissions.c
-    known = select(c.batch_ids, c.options == options).where(c.token_id == token_id, c.key == key)
-    if earlier := connection.execute(known).first():
-        batch_ids, same = earlier
-        if not same:
-            raise NameTakenError(
-                f"the key {key!r} submitted batch {batch_ids[0]} with other options; "
-                "a new request needs a new key"
-            )
-        return batch_ids, False
-    record = {"token_id": token_id, "key": key, "options": options}
-    connection.execute(insert(submissions).values(**record, batch_ids=(batch_ids := submit())))
-    return batch_ids, True
+    known = select(c.options, c.batch_ids).where(c.token_id == token_id, c.bare_key == _bare(key))
+    row = connection.execute(known.order_by(c.key != key)).first()
+    return Submission(*row) if row else None
+
+
+def record_submission(
+    connection: Connection, token_id: int, key: str, options: dict[str, Any], batch_ids: list[int]
+) -> None:
+    record = insert(submissions).values(token_id=token_id, key=key, bare_key=_bare(key))
+    connection.execute(record.values(options=options, batch_ids=batch_ids))
+
+
+def _bare(key: str) -> str:
+    quoted = _QUOTED.fullmatch(key)
+    return re.sub(r"\\(.)", r"\1", quoted[1]) if quoted else key
 
 
 def take_up_form(connection: Connection, form: bytes, typed: bytes) -> bool:

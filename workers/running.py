@@ -33,7 +33,7 @@ def find_puzzles(job: Job) -> list[Puzzle]:
 
     batch = job.batch
     quota, seed = batch.quota_of(job.number), batch.seed_of(job.number)
-    return list(puzzles_for(Request.stored(batch.request), quota, seed, batch.job_attempts))
+    return list(puzzles_for(Request.parse(**batch.request), quota, seed, batch.job_attempts))
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,8 +22,8 @@ from sqlalchemy import Engine
 import gridpress
 from app.actions.call import Call, Permission, action
 from gridpress.errors import RequestError
-from gridpress.generating.budget import budget_for
 from gridpress.generating.options import PLAIN
+from gridpress.generating.reach import budget_for
 from gridpress.generating.request import Request
 from gridpress.grading.grade import grade_grid
 from gridpress.grading.hints import Hint, next_hint

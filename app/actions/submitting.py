@@ -1,16 +1,19 @@
 """Submitting an order: the options of `generate` as requests, each with its count."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Engine
 
 from gridpress.errors import RequestError
+from gridpress.generating.options import PLAIN
 from gridpress.generating.reach import check_reach
 from gridpress.generating.request import Request
 from gridpress.puzzle.difficulty import level_named
 from models.pipeline.batches import Batch, get_batches, random_seed, submit
-from models.repeats import submit_once
+from models.refusals import NameTakenError
+from models.repeats import find_submission, record_submission
 
 DEFAULT_COUNT = 1
 
@@ -48,10 +51,28 @@ def submit_order(
 
         if once is None:
             return submit_all(), True
-        asked = sorted(([request.as_asked(), count] for request, count in order), key=str)
-        normal = {"order": asked, "seed": seed, "priority": priority}
-        ids, is_new = submit_once(connection, *once, normal, lambda: [b.id for b in submit_all()])
-        return get_batches(connection, ids), is_new
+        # The batches hold the rest of the order.
+        style = next(filter(None, (request.asked().style for request, _ in order)), None)
+        options = {"style": style, "seed": seed, "priority": priority}
+        if not (earlier := find_submission(connection, *once)):
+            made = submit_all()
+            record_submission(connection, *once, options, [batch.id for batch in made])
+            return made, True
+        made = get_batches(connection, earlier.batch_ids)
+        ordered = [(Request.parse(**batch.request), batch.requested) for batch in made]
+        if (earlier.options, _apart_from_defaults(ordered)) != (
+            options,
+            _apart_from_defaults(order),
+        ):
+            raise NameTakenError(
+                f"the key {once[1]!r} submitted batch {made[0].id} with other options; "
+                "a new request needs a new key"
+            )
+        return made, False
+
+
+def _apart_from_defaults(order: Order) -> dict[Request, int]:
+    return {replace(each, style=PLAIN, may_drop_symmetry=False): count for each, count in order}
 
 
 def parse_mix(mix: str) -> dict[str, int]:

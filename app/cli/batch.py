@@ -51,7 +51,7 @@ def show_batch(
     facts = {
         "batch": batch.id,
         "status": batch.status,
-        "reason": batch.reason and with_flags(batch.reason),
+        "reason": batch.reason and with_flags(str(batch.shortfall)),
         "rest": batch.continued_as and f"batch {batch.continued_as}",
         "request": batch.describe(),
         "stored": f"{batch.stored:,} of {batch.requested:,}",

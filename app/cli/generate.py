@@ -12,7 +12,7 @@ commands = typer.Typer()
 
 
 @commands.command()
-@with_options(level="medium", kind="classic", symmetry="rot180", style="edited")
+@with_options(defaults=True)
 def generate(
     options: Given,
     count: Annotated[int | None, option("N", "How many puzzles. Default: 1.")] = None,

@@ -41,10 +41,10 @@ Given = dict[str, Any]
 Command = Callable[..., None]
 
 
-def with_options(**defaults: str) -> Callable[[Command], Command]:
+def with_options(*, defaults: bool = False) -> Callable[[Command], Command]:
     """Puts a flag for each option in the place of a command's parameter `options: Given`.
 
-    `defaults` says in the help what an option is when it is not given.
+    With `defaults`, the help says what `generate` does without each.
     """
 
     def extend(command: Command) -> Command:
@@ -61,7 +61,7 @@ def with_options(**defaults: str) -> Callable[[Command], Command]:
         parameters: list[inspect.Parameter] = []
         for each in inspect.signature(command).parameters.values():
             each = each.replace(kind=each.KEYWORD_ONLY)
-            flags = (_flag(each, name, defaults.get(name)) for name in OPTIONS)
+            flags = (_flag(each, name, defaults) for name in OPTIONS)
             parameters += flags if each.name == "options" else [each]
         run.__annotations__ = {each.name: each.annotation for each in parameters}
         vars(run)["__signature__"] = inspect.Signature(parameters)
@@ -70,13 +70,13 @@ def with_options(**defaults: str) -> Callable[[Command], Command]:
     return extend
 
 
-def _flag(place: inspect.Parameter, name: str, default: str | None) -> inspect.Parameter:
+def _flag(place: inspect.Parameter, name: str, defaults: bool) -> inspect.Parameter:
     about = OPTIONS[name]
     listed = about.example if about.takes == "TECHNIQUE" else ", ".join(about.choices)
-    text = f"{about.meaning}: {listed or about.example}"
-    if about.takes == "PATTERN":
-        text += "; or a file or a mask, with x for a clue and . for none"
-    flag = option(about.takes, text + (f". Default: {default}." if default else "."), f"--{name}")
+    text = f"{about.help} {'One of' if ', ' in listed else 'As in'} {listed or about.example}"
+    text += ", or a file that holds a mask." if about.takes == "PATTERN" else "."
+    text += f" Default: {about.default}." if defaults and about.default else ""
+    flag = option(about.takes, text, f"--{name}")
     taken: Any = list[str] if about.takes == "TECHNIQUES" else str
     return place.replace(name=name, default=None, annotation=Annotated[taken | None, flag])
 

@@ -52,7 +52,7 @@ def _sections(status: "Status") -> Iterator[tuple[str, list[str]]]:
     minute, hour = counted(work.puzzles_last_minute, "puzzle"), work.puzzles_last_hour
     yield "rate", [f"{minute} in the last minute, {hour:,} in the last hour"]
     failures = [
-        f"batch {batch.id} {batch.status}: {with_flags(batch.reason or '')}"
+        f"batch {batch.id} {batch.status}: {with_flags(str(batch.shortfall or ''))}"
         for batch in status.failures
     ]
     if work.jobs_retried_last_hour:

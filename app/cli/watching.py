@@ -72,7 +72,7 @@ def _shortfalls(batches: Sequence[Batch]) -> str | None:
 
 def _shortfall(batch: Batch) -> str:
     ended = {"failed": "failed", "cancelled": "was cancelled"}.get(batch.status, "is exhausted")
-    reason = f": {with_flags(batch.reason)}" if batch.reason else ""
+    reason = f": {with_flags(str(batch.shortfall))}" if batch.reason else ""
     return (
         f"batch {batch.id} {ended} with {batch.stored:,} of {batch.requested:,} stored{reason} "
         f"(`gridpress batch retry {batch.id}` goes on)"

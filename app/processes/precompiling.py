@@ -42,7 +42,7 @@ def _compile(orders: Sequence[str]) -> None:
     from gridpress.generating.generator import main_kernel
 
     for order in orders:
-        main_kernel(Request.stored(json.loads(order))).load()
+        main_kernel(Request.parse(**json.loads(order))).load()
     load_kernels()
 
 

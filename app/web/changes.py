@@ -52,5 +52,5 @@ def _wait(engine: Engine, deadline: float, batches: list[Batch]) -> str | None:
 
 
 def _ending(batch: Batch) -> str:
-    advice = f": {batch.reason}" if batch.status == "exhausted" and batch.reason else ""
+    advice = f": {batch.shortfall}" if batch.status == "exhausted" and batch.reason else ""
     return f"batch {batch.id} ended as {batch.status}{advice}"

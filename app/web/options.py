@@ -14,11 +14,6 @@ _IN_JSON: dict[str, Any] = {
     "TECHNIQUES": str | list[str] | None,
     "N": int | None,
 }
-_HOW = {
-    "RANGE": " A number or a range.",
-    "TECHNIQUES": " `uniqueness` names all that assume one solution.",
-    "PATTERN": " A name, or a mask with `x` for a clue and `.` for none.",
-}
 
 
 def with_options(*, as_text: bool = False) -> Callable[[type[M]], type[M]]:
@@ -27,8 +22,9 @@ def with_options(*, as_text: bool = False) -> Callable[[type[M]], type[M]]:
     def field(option: Option) -> tuple[Any, Any]:
         taken = str | None if as_text else _IN_JSON.get(option.takes, str | None)
         example = int(option.example) if taken == int | None else option.example
-        meaning = f"{option.meaning}.{_HOW.get(option.takes, '')}"
-        return taken, Field(None, description=meaning, examples=[example])
+        return taken, Field(
+            None, description=f"{option.help} {option.more}".strip(), examples=[example]
+        )
 
     def extend(model: type[M]) -> type[M]:
         added: dict[str, Any] = {name: field(option) for name, option in OPTIONS.items()}

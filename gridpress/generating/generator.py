@@ -167,7 +167,7 @@ def _caging_for(request: Request, tables: Tables) -> Caging:
     caging.image_count = len(ways)
     for row, image in zip(caging.images, ways, strict=False):
         row[:] = image
-    merges, caging.largest = _CAGE_STYLES[level_of(request.ratings[0]).name]
+    merges, caging.largest = _CAGE_STYLES[level_of(request.rating[0]).name]
     caging.merges = merges // len(ways)
     if request.tenths[1] < Technique.WIDE_RULE_OF_45.lowest:
         tables.sums.area_count = tables.house_count  # No solve could use the wider ones.

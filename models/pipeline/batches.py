@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
-from gridpress.errors import RequestError
-from gridpress.generating.budget import budget_for
-from gridpress.generating.options import PLAIN
+from gridpress.errors import Problem, RequestError
+from gridpress.generating.options import OPTIONS
+from gridpress.generating.reach import budget_for, option_to_widen
 from gridpress.generating.request import Request
 from gridpress.versions import ENGINE_VERSION
 from models.database import take_turns
@@ -66,12 +66,23 @@ class Batch:
         return self.seed << 64 | self.repeat << 32 | number
 
     def describe(self) -> str:
-        return Request.stored(self.request).describe()
+        return Request.parse(**self.request).describe()
+
+    @property
+    def shortfall(self) -> Problem | None:
+        """Why it fell short, and what to change if it found no more."""
+        if self.reason is None:
+            return None
+        advice = (
+            option_to_widen(Request.parse(**self.request)) if self.status == "exhausted" else ""
+        )
+        return Problem(self.status, "{reason}", {"reason": self.reason}, advice=advice)
 
     def as_dict(self) -> dict[str, Any]:
         """The public fields."""
         public = {name: value for name, value in asdict(self).items() if name not in _PRIVATE}
-        return public | {"request": {"style": PLAIN} | self.request}
+        reason = self.shortfall and str(self.shortfall)
+        return public | {"request": dict.fromkeys(OPTIONS) | self.request, "reason": reason}
 
 
 def check_submission(count: int, seed: int | None = None, priority: int = 0) -> None:
@@ -81,7 +92,9 @@ def check_submission(count: int, seed: int | None = None, priority: int = 0) -> 
         ("priority", priority, -LARGEST_PRIORITY, LARGEST_PRIORITY),
     ):
         if not low <= value <= high:
-            raise RequestError(f"the {name} must be from {low:,} to {high:,}, not {value:,}")
+            raise RequestError(
+                f"the {name} must be from {low:,} to {high:,}, not {value:,}", at=name
+            )
 
 
 def random_seed() -> int:
@@ -178,7 +191,7 @@ def urgent_in_flight(connection: Connection, request: Request) -> list[Batch]:
 
 def requests_in_flight(connection: Connection) -> list[Request]:
     distinct = connection.scalars(select(batches.c.request).where(IN_FLIGHT).distinct())
-    return [Request.stored(options) for options in distinct]
+    return [Request.parse(**options) for options in distinct]
 
 
 def end_batch(connection: Connection, batch_id: int, status: str, reason: str | None) -> bool:
@@ -224,7 +237,7 @@ def retry(connection: Connection, batch_id: int) -> Batch:
 
 def _continue_on_this_engine(connection: Connection, batch: Batch) -> Batch:
     end_batch(connection, batch.id, "failed", outdated_reason(batch.engine_version))
-    request, missing = Request.stored(batch.request), batch.requested - batch.stored
+    request, missing = Request.parse(**batch.request), batch.requested - batch.stored
     rest = submit(connection, request, missing, seed=batch.seed, priority=batch.priority)
     connection.execute(update(batches).where(batches.c.id == batch.id).values(continued_as=rest.id))
     return rest

@@ -18,8 +18,6 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, func, select, text, update
 from sqlalchemy.exc import DBAPIError
 
-from gridpress.generating.reach import option_to_widen
-from gridpress.generating.request import Request
 from gridpress.puzzle.kinds import kind_named
 from models.database import gave_way, will_pass
 from models.failures import describe_failure
@@ -181,8 +179,7 @@ def _advance(connection: Connection, batch: Batch, job: _Taken, stored: int) -> 
     if now.status == "done":
         log.info("batch done", extra={"batch": batch.id, "job": job.id})
     elif now.fruitless >= batch.patience:
-        advice = option_to_widen(Request.stored(batch.request))
-        reason = f"{now.fruitless:,} attempts in a row gave no new puzzle; {advice}"
+        reason = f"{now.fruitless:,} attempts in a row gave no new puzzle"
         end_batch(connection, batch.id, "exhausted", reason)
         log.info("batch exhausted", extra={"batch": batch.id, "job": job.id})
     return True

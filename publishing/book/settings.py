@@ -98,7 +98,7 @@ class Section(Slot):
     def mix(self) -> dict[Slot, int]:
         """The puzzles that it calls for. A band of ratings is shared evenly among its levels."""
         options, slots = self.options().given(), []
-        lowest, highest = (LEVELS.index(level_of(each)) for each in self.request().ratings)
+        lowest, highest = (LEVELS.index(level_of(each)) for each in self.request().rating)
         for level in LEVELS[lowest : highest + 1]:
             with suppress(ValidationError):  # The other options may rule a level out.
                 slots.append(Slot.model_validate(options | {"level": level.name}))

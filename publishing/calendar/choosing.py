@@ -18,8 +18,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from gridpress.generating.options import PREFERRED
-from gridpress.generating.ranges import ENDLESS_MINUTES
+from gridpress.generating.options import ENDLESS_MINUTES, PREFERRED
 from gridpress.puzzle.difficulty import level_named
 from gridpress.puzzle.ratings import LEVELS
 from models.pipeline.batches import requests_in_flight, submit

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self, get_type_hints
 
 from pydantic import (
     BeforeValidator,
@@ -14,20 +14,18 @@ from pydantic import (
     ValidationInfo,
     ValidatorFunctionWrapHandler,
     WrapValidator,
-    field_validator,
+    create_model,
     model_validator,
 )
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 from gridpress.generating.options import OPTIONS, Options
 from gridpress.generating.request import Request
 from gridpress.puzzle.grid import Grid, symbols_for
 from gridpress.puzzle.kinds import kind_named
-from publishing.settings.keys import Keys, key
+from publishing.settings.keys import Keys, Sort, key
 from publishing.settings.values import (
     Date,
-    KindName,
-    LevelName,
     check_symbols,
     choice_of_symbols,
     listed,
@@ -44,26 +42,42 @@ def _symbols_of_slot(value: object, info: ValidationInfo) -> tuple[str, ...] | N
     return symbols_for(choice_of_symbols(value), kind_named(info.data["kind"]).digits)
 
 
-def _unless_set() -> Any:
-    """For a key that release 1.0.0 lacked, so that its stored slots and recipes stay equal."""
-    return Field(None, exclude_if=lambda value: value is None)
+_SORTS: dict[str, Sort] = {"RANGE": "range", "TECHNIQUES": "list", "N": "number", "PATTERN": "text"}
 
 
-class Slot(Keys):
+def _key_for(name: str) -> tuple[Any, Any]:
+    """The type and the definition of an option's key."""
+    option, sort = OPTIONS[name], _SORTS.get(OPTIONS[name].takes, "choice")
+    kind_of_value, default = {"level": (str, ...), "kind": (str, "classic")}.get(
+        name, (get_type_hints(Options)[name], None)
+    )
+    read = BeforeValidator(lambda x: x if x is None and default is None else option.read(x))
+    return Annotated[kind_of_value, read], key(
+        option.label,
+        option.help,
+        default=default,
+        more=option.more,
+        sort=sort,
+        choices=option.choices,
+        blank="any" if sort == "choice" and name != "kind" else "",
+        example=option.example,
+        advanced=default is None,
+    )
+
+
+if TYPE_CHECKING:  # A type checker cannot see the fields of a model that is made at run time.
+
+    class _OptionKeys(Keys, Options):
+        level: str
+        kind: str = "classic"
+
+else:
+    _OptionKeys = create_model("_OptionKeys", __base__=Keys, **{x: _key_for(x) for x in OPTIONS})
+
+
+class Slot(_OptionKeys):
     """The puzzle that one place in a paper or a book calls for, by the options of `generate`."""
 
-    level: LevelName
-    kind: KindName = "classic"
-    symmetry: str | None = None
-    minutes: tuple[float, float] | None = None
-    clues: tuple[int, int] | None = _unless_set()
-    rating: tuple[float, float] | None = _unless_set()
-    needs: str | None = _unless_set()
-    hardest: str | None = _unless_set()
-    without: tuple[str, ...] | None = _unless_set()
-    steps: int | None = _unless_set()
-    pattern: str | None = _unless_set()
-    style: str | None = _unless_set()
     symbols: Annotated[tuple[str, ...] | None, BeforeValidator(_symbols_of_slot)] = key(
         "Symbols",
         more="`letters`, `hex`, `shapes`, numbers as in `1-16`, or the symbols themselves.",
@@ -73,6 +87,10 @@ class Slot(Keys):
         blank="digits",
         advanced=True,
     )
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Any) -> None: ...
 
     @model_validator(mode="before")
     @classmethod
@@ -86,15 +104,11 @@ class Slot(Keys):
             return value | {"level": level} if level else value
         return value
 
-    @field_validator(*(name for name in OPTIONS if name not in ("level", "kind")), mode="before")
-    @classmethod
-    def _read(cls, value: object, info: ValidationInfo) -> object:
-        return None if value is None else OPTIONS[str(info.field_name)].read(value)
-
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.request()
-        check_symbols(self.blank_grid())
+        with within("symbols", place=""):
+            check_symbols(self.blank_grid())
         return self
 
     def options(self) -> Options:

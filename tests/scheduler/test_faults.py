@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from app.processes.embedded.home import attach
-from gridpress.generating.budget import budget_for
+from gridpress.generating.reach import budget_for
 from gridpress.generating.request import Request
 from models.pipeline.batches import submit
 from models.schema import migrate

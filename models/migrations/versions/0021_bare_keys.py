@@ -1,4 +1,4 @@
-"""An idempotency key is stored without the quotes that it may have been sent in."""
+"""An idempotency key is also stored without its quotes. Two spellings of one keep their batches."""
 
 import re
 
@@ -9,19 +9,17 @@ revision = "0021"
 down_revision = "0020"
 
 QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
-# The shortest first, as a key in two pairs of quotes takes the place of the key in one.
-KEYS = """SELECT token_id, key FROM submissions WHERE key LIKE '"%"' ORDER BY length(key)"""
-RENAME = """
-    UPDATE submissions SET key = :bare WHERE (token_id, key) = (:token, :key)
-    AND NOT EXISTS (SELECT FROM submissions WHERE (token_id, key) = (:token, :bare))
-"""
-DROP = "DELETE FROM submissions WHERE (token_id, key) = (:token, :key)"
+QUOTED_KEYS = """SELECT DISTINCT key FROM submissions WHERE key LIKE '"%"'"""
+UNQUOTE = "UPDATE submissions SET bare_key = :bare WHERE key = :key"
 
 
 def upgrade() -> None:
     connection = op.get_bind()
-    for token, key in connection.execute(sa.text(KEYS)).all():
+    op.execute("ALTER TABLE submissions ADD bare_key text")
+    op.execute("UPDATE submissions SET bare_key = key")
+    for key in connection.scalars(sa.text(QUOTED_KEYS)).all():
         if quoted := QUOTED.fullmatch(key):
-            values = {"token": token, "key": key, "bare": re.sub(r"\\(.)", r"\1", quoted[1])}
-            connection.execute(sa.text(RENAME), values)
-            connection.execute(sa.text(DROP), values)
+            bare = re.sub(r"\\(.)", r"\1", quoted[1])
+            connection.execute(sa.text(UNQUOTE), {"key": key, "bare": bare})
+    op.alter_column("submissions", "bare_key", nullable=False)
+    op.create_index("submissions_token_id_bare_key_idx", "submissions", ["token_id", "bare_key"])

@@ -16,7 +16,7 @@ from app.processes.embedded.home import _control, attach
 from app.processes.embedded.redis import installed_redis
 from app.processes.embedded.server import ServerError
 from app.processes.servers import open_servers
-from gridpress.generating.budget import budget_for
+from gridpress.generating.reach import budget_for
 from gridpress.generating.request import Request
 from models.schema import current_revision
 from tests.deployment import GRIDPRESS, Deployment, eventually, processes_of

@@ -1,11 +1,15 @@
 """Batches, puzzles, stock, solving and metrics over HTTP."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import gridpress
+from models.database import open_engine
+from models.repeats import find_submission
+from models.schema import migrate
 from models.stock import puzzles as search
 from tests.newsroom import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
 from tests.web import refusal
@@ -65,6 +69,22 @@ def test_a_key_is_the_same_bare_and_in_quotes(web, spellings):
 def test_both_spellings_at_once_make_one_batch(web):
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(batch_of_key, [web] * 8, ["may", '"may"'] * 4)) == {1}
+
+
+def test_two_spellings_that_were_stored_apart_keep_their_own_batches(new_database):
+    engine = open_engine(new_database(empty=True))
+    order = [[{"kind": "classic", "needs": None, "style": "plain"}, 5]]
+    with engine.begin() as connection:
+        migrate(connection, "0016")
+        connection.exec_driver_sql("INSERT INTO tokens (name, digest) VALUES ('a', 'a')")
+        for batch_id, key in enumerate(("april", '"april"', '"may"'), 1):
+            values = (key, json.dumps({"order": order, "seed": 7, "priority": 0}), [batch_id])
+            connection.exec_driver_sql("INSERT INTO submissions VALUES (1, %s, %s, %s)", values)
+        migrate(connection)
+        found = [find_submission(connection, 1, key) for key in ("april", '"april"', "may")]
+    engine.dispose()
+    options = {"style": "plain", "seed": 7, "priority": 0}
+    assert found == [(options, [1]), (options, [2]), (options, [3])]
 
 
 @pytest.mark.parametrize("name", ["Idempotency-Key", "idempotency-key"])

@@ -5,11 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridpress import RequestError
-from gridpress.generating.ranges import minutes_range
+from gridpress.generating.options import minutes_range
 from gridpress.generating.request import Request
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.patterns import SYMMETRIES
 from gridpress.puzzle.ratings import LEVELS, Technique
+from publishing.settings.schedule import Slot
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,7 @@ from gridpress.puzzle.ratings import LEVELS, Technique
         ({"rating": (2, 3)}, "rated 2.0-3.0"),
         ({"level": "hard", "rating": "3-9"}, "hard, rated 3.0-4.0"),
         ({"minutes": "8\N{EN DASH}12"}, "any level, 8-12 minutes"),
+        ({"minutes": 500}, "any level, 500 minutes"),
         ({"minutes": "0-6.5"}, "any level, up to 6.5 minutes"),
         ({"minutes": (11.7, 999)}, "any level, 11.7 minutes or more"),
         ({"hardest": "Swordfish", "style": "edited"}, "hard, hardest swordfish, edited"),
@@ -83,10 +85,38 @@ def test_refusals_give_the_reason(options, message):
         Request.parse(**options)
 
 
-def test_a_stored_request_without_a_style_is_plain():
-    stored = Request.parse("hard", style="plain").options()
-    assert list(stored) == ["level", "kind", "symmetry", "clues", "rating", "needs", "minutes"]
-    assert (Request.stored(stored).style, Request.parse("hard").style) == ("plain", "edited")
+def test_a_stored_request_names_its_style_and_leaves_out_what_is_not_set():
+    assert Request.parse("hard", style="plain", clues=30).options() == {
+        "level": "hard",
+        "kind": "classic",
+        "symmetry": "rot180",
+        "rating": [2.6, 4.0],
+        "clues": [30, 30],
+        "style": "plain",
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "blamed"),
+    [
+        ({"level": "evil", "steps": 0}, ["level", "steps"]),
+        ({"level": "easy", "needs": "x-wing"}, ["needs"]),
+        ({"level": "expert", "hardest": "x-wing"}, ["hardest"]),
+        ({"level": "easy", "rating": 3}, ["rating"]),
+        ({"needs": "bug", "without": "uniqueness"}, ["without"]),
+        ({"kind": "16x16", "level": "expert"}, ["level"]),
+        ({"kind": "x", "minutes": 9}, ["minutes"]),
+        ({"clues": 30, "symmetry": "rot90"}, ["clues"]),
+        ({"kind": "killer", "pattern": "heart"}, ["pattern"]),
+        ({"pattern": "heart", "symmetry": "rot90"}, ["symmetry"]),
+        ({"style": "edited", "clues": 60}, ["style"]),
+    ],
+)
+@pytest.mark.parametrize("read", [lambda keys: Request.parse(**keys), Slot.read])
+def test_a_refusal_has_the_path_of_the_option_to_blame(read, options, blamed):
+    with pytest.raises(RequestError) as refused:
+        read({"level": "medium"} | options if "needs" not in options else options)
+    assert [each.path for each in refused.value.problems] == [(name,) for name in blamed]
 
 
 def test_one_whole_number_of_minutes_covers_what_rounds_to_it():
@@ -119,4 +149,6 @@ def test_a_request_is_refused_or_survives_storage_as_json(options):
         request = Request.parse(**options)
     except RequestError:
         return
-    assert Request.stored(json.loads(json.dumps(request.options()))) == request
+    if not request.hardest:  # A band of ratings within one technique's is not told.
+        assert Request.parse(**request.asked().as_typed()).rating == request.rating
+    assert Request.parse(**json.loads(json.dumps(request.options()))) == request

@@ -37,10 +37,13 @@ POSTSCRIPT_FONT = str(files("font_source_sans_pro") / "files/SourceSansPro-Bold.
         ),
         ({"week": {"mon": {"level": "easy", "symbols": 5}}}, "week.mon.symbols: 5 is not text"),
         ({"week": {"mon": {"level": "easy", "symbols": "1-16"}}}, "week.mon.symbols: .*1-9"),
-        ({"week": {"sat": {"level": "easy", "kind": "4x4"}}}, "week.sat: 4x4 .*from beginner"),
+        (
+            {"week": {"sat": {"level": "easy", "kind": "4x4"}}},
+            "week.sat.level: 4x4 .*from beginner",
+        ),
         (
             {"week": {"sat": {"level": "easy", "kind": "x", "minutes": 9}}},
-            "week.sat: minutes .*classic puzzles only",
+            "week.sat.minutes: .*classic puzzles only",
         ),
         ({"rules": {"kakuro": "Add up."}}, "rules.kakuro: unknown kind"),
         ({"previous": {"puzzle": OLD_PUZZLE, "kind": "jigsaw"}}, r"previous .*needs its regions"),

@@ -13,19 +13,11 @@ from typing import Any
 
 from app.web.desk.forms import Form
 from gridpress.errors import GridpressError, KeyPath, Problem, RequestError
-from gridpress.generating.options import OPTIONS
-from gridpress.generating.ranges import spelled_range
+from gridpress.generating.options import spelled_range
 from publishing.settings.keys import Choices, FileType, Keys, Sort, Topic, types_in
 
 Table = dict[str, Any]
 """Keys as a file has them, before they are checked."""
-
-_SORTS_OF_OPTIONS: dict[str, Sort] = {
-    "RANGE": "range",
-    "TECHNIQUES": "list",
-    "N": "number",
-    "PATTERN": "text",
-}
 
 
 class Row(Table):
@@ -189,23 +181,14 @@ def parts_for(model: type[Keys], name: str, above: str = "") -> list[Part]:
 def rows_for(model: type[Keys], name: str, table: type[Keys], key: str = "") -> Rows:
     about = model.about(name)
     fields = {each: field_for(table, each) for each in table.model_fields}
-    more = [fields.pop(each) for each in list(fields) if _is_advanced(table, each)]
+    more = [fields.pop(each) for each in list(fields) if table.about(each).advanced]
     return Rows(key or name, about.label, about.noun, list(fields.values()), more, hint=about.help)
-
-
-def _is_advanced(table: type[Keys], name: str) -> bool:
-    return name not in ("level", "kind") if name in OPTIONS else table.about(name).advanced
 
 
 def field_for(model: type[Keys], name: str) -> Field:
     about, definition = model.about(name), model.model_fields[name]
     types, usual = types_in(definition.annotation), definition.default
     usual = None if definition.is_required() or not usual else usual
-    if name in OPTIONS and hasattr(model, "request"):
-        option = OPTIONS[name]
-        sort = _SORTS_OF_OPTIONS.get(option.takes, "choice")
-        blank = usual or ("any" if sort == "choice" else option.example)
-        return Field(name, about.label, sort, [x for x in option.choices if x != usual], "", blank)
     choices = about.choices() if callable(about.choices) else about.choices
     sorts: dict[Sort, object] = {
         "file": about.file,

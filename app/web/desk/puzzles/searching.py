@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from app.web.desk.forms import Form
 from app.web.filters import Filters
-from gridpress.generating.options import OPTIONS
-from gridpress.generating.ranges import minutes_range
+from gridpress.generating.options import OPTIONS, minutes_range
 from models.stock.selection import Selection
 
 

@@ -7,14 +7,12 @@ from fastapi import APIRouter, Request, Response
 
 from app.actions.submitting import read_order, submit_order
 from app.web.desk.choices import CHOICES
-from app.web.desk.forms import FieldError, Form, ThisForm
+from app.web.desk.forms import Form, ThisForm
 from app.web.filters import Cursor
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite
-from gridpress.errors import RequestError
 from gridpress.generating import request as generating
 from gridpress.generating.options import OPTIONS
-from gridpress.generating.ranges import spelled_range
 from models.database import database_time, snapshot
 from models.pipeline import batches
 from models.pipeline.presence import jobs_are_served
@@ -39,48 +37,22 @@ def batches_page(
 
 def _form_like(batch: batches.Batch) -> Form:
     """Its order, without what follows from the rest, and for as many as it lacks."""
-    request = generating.Request.stored(batch.request)
-    typed = {name: value for name, value in request.options().items() if value}
-    usual = {
-        "rating": request.is_whole_level or request.hardest,
-        "clues": request.has_usual_clues or request.pattern,
-        "symmetry": request.symmetry == generating.USUAL_SYMMETRY or request.pattern,
-        "style": request.style == request.usual_style,
-    }
-    for name in typed.keys() & {"rating", "clues", "minutes"}:
-        typed[name] = spelled_range(typed[name])
-    typed |= {"without": ", ".join(request.without or ())}
-    count = batch.requested - batch.stored or batch.requested
-    return Form(count=count, **{name: each for name, each in typed.items() if not usual.get(name)})
+    asked = generating.Request.parse(**batch.request).asked()
+    return Form(
+        count=batch.requested - batch.stored or batch.requested,
+        **{"kind": batch.kind} | asked.as_typed(),
+    )
 
 
 @router.post("")
 def start_batch(request: Request, site: ThisSite, form: ThisForm) -> Response:
     def start() -> str:
-        count, seed, options = form.number("count"), form.optional_number("seed"), _options(form)
+        count, seed = form.number("count"), form.optional_number("seed")
+        options = {name: form.text(name) or None for name in OPTIONS}
         (batch,), _ = submit_order(site.engine, read_order(count, None, **options), seed)
         return f"/desk/batches/{batch.id}"
 
     return form.submit(request, start, lambda: _batches_page(request, site, form, None))
-
-
-def _options(form: Form) -> dict[str, str]:
-    """A refusal stands beside the field that, added to those before it, brings it about."""
-    options = {name: form.text(name) for name in OPTIONS if form.text(name)}
-    if reason := _objection(options):
-        names = list(options)
-        firsts = ({name: options[name] for name in names[: n + 1]} for n in range(len(names)))
-        culprit = next(list(first)[-1] for first in firsts if _objection(first) == reason)
-        raise FieldError({culprit: reason})
-    return options
-
-
-def _objection(options: dict[str, str]) -> str | None:
-    try:
-        generating.Request.parse(**options)
-    except RequestError as error:
-        return str(error)
-    return None
 
 
 def _batches_page(request: Request, site: Site, form: Form, before: int | None) -> Response:
