@@ -3,14 +3,18 @@
 A destination returns from `put`, `remove` or `send` only on evidence that the thing was done.
 """
 
+import hashlib
+import mimetypes
+import secrets
 import socket
 import ssl
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from gridpress.errors import GridpressError
 from models.failures import describe_failure
@@ -18,6 +22,8 @@ from models.settings import Settings
 from publishing.settings.addresses import Address
 
 DROPPED = "the connection was dropped"
+MOST_BYTES = 200_000_000
+"""No more of a file is read back from a server."""
 _LONGEST_CAUSE = 600
 
 
@@ -53,7 +59,7 @@ class Parcel:
 
 
 class Destination(ABC):
-    """One visit to a place. Making one calls nobody."""
+    """One connection to a place. Nobody is called before `connect`."""
 
     keeps_files = False
     """Whether files stay there, so that one which has gone or changed is a fault to mend."""
@@ -65,16 +71,24 @@ class Destination(ABC):
     @abstractmethod
     def connect(self) -> None: ...
 
-    @abstractmethod
+    def read(self, name: str) -> bytes | None:
+        """None if there is no such file that we may read."""
+        return None
+
     def checksum(self, name: str) -> str | None:
-        """The SHA-256 of the file of that name. None if there is none that we may read."""
+        data = self.read(name)
+        return None if data is None else hashlib.sha256(data).hexdigest()
 
     @abstractmethod
     def send(self, parcel: Parcel) -> None: ...
 
     @abstractmethod
+    def abilities(self) -> Iterator[str]:
+        """Try what delivery needs, and name each thing that works. Raises at one that does not."""
+
+    @abstractmethod
     def close(self) -> None:
-        """It raises nothing and waits for nothing, whatever state the visit is in."""
+        """It raises nothing and waits for nothing, whatever state the connection is in."""
 
     def interrupt(self) -> None:  # noqa: B027
         """Called from another thread, to end a wait where that can be done."""
@@ -112,10 +126,36 @@ class FileStore(Destination):
         for name, data in parcel.files.items():
             self.put(name, data)
 
+    def abilities(self) -> Iterator[str]:
+        # Named as a draft is, so that a client's system does not take it for a page.
+        name, plain = draft_names(f"test-{secrets.token_hex(4)}")
+        try:
+            self.put(name, b"A test.\n")
+        except RefusedError:
+            self.put(name := plain, b"A test.\n")
+        yield "write files"
+        if self.read(name):
+            yield "read them back"
+        with suppress(RefusedError):  # Only an account that cannot delete is unable to.
+            self.put(name, b"A test by Gridpress. It may be deleted.\n")
+            yield "replace them"
+        try:
+            self.remove(name)
+        except CannotDeleteError as error:
+            raise DestinationError(
+                f"the account cannot delete files ({error}), so the client must remove each one "
+                "that is withdrawn, and what this test has left, with gridpress.test in its name"
+            ) from None
+        yield "delete them"
 
-def draft_of(name: str) -> str:
-    """The hidden name of a file that is on its way."""
-    return f".gridpress.{name}.part"
+
+def draft_names(name: str) -> tuple[str, str]:
+    """For a file that is on its way: a hidden name, and one for servers that refuse those."""
+    return f".gridpress.{name}.part", f"gridpress.{name}.part"
+
+
+def media_type(name: str) -> str:
+    return mimetypes.guess_type(name)[0] or "application/octet-stream"
 
 
 def cut(connection: socket.socket | None) -> None:
@@ -127,17 +167,18 @@ def cut(connection: socket.socket | None) -> None:
 
 
 def destination_at(address: Address, settings: Settings) -> Destination:
+    """A library is loaded only once its kind of destination is used."""
     # Whoever keeps the deadline interrupts. The libraries' own timeouts only back that up.
     timeout = settings.delivery_seconds + 2
     match address.scheme:
         case "sftp":
-            from publishing.delivery.destinations.sftp import SftpDrop
+            from publishing.delivery.destinations.sftp import SftpFolder
 
-            return SftpDrop(address, settings, timeout)
+            return SftpFolder(address, settings, timeout)
         case "ftps":
-            from publishing.delivery.destinations.ftps import FtpsDrop
+            from publishing.delivery.destinations.ftps import FtpsFolder
 
-            return FtpsDrop(address, timeout)
+            return FtpsFolder(address, timeout)
         case "s3":
             from publishing.delivery.destinations.s3 import Bucket
 
@@ -156,3 +197,25 @@ def cause_of(error: Exception, destination: Destination | None, settings: Settin
     known = destination and destination.cause_of(error)
     cause = settings.without_secrets(known or describe_failure(error))
     return "".join(c if c.isprintable() else " " for c in cause[:_LONGEST_CAUSE])
+
+
+class Trial(NamedTuple):
+    problem: str | None
+    can: Sequence[str] = ()
+    """What the account was seen to do, as in "write files"."""
+
+
+def try_out(address: Address, settings: Settings) -> Trial:
+    """Log in and try all that delivery does, but send no issue and no mail."""
+    destination, can = None, []
+    try:
+        destination = destination_at(address, settings)
+        destination.connect()
+        for ability in destination.abilities():
+            can.append(ability)
+    except Exception as error:
+        return Trial(cause_of(error, destination, settings), can)
+    finally:
+        if destination:
+            destination.close()
+    return Trial(None, can)

@@ -1,14 +1,23 @@
-"""A folder on this machine."""
+"""Folders, on this machine and on a server. A file arrives as a draft, and is then renamed."""
 
-import hashlib
+import secrets
 import stat
-from collections.abc import Iterable
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from gridpress.whole_files import sweep_drafts, whole_file
-from publishing.delivery.destinations import DestinationError, FileStore
+from publishing.delivery.destinations import (
+    DROPPED,
+    CannotDeleteError,
+    DestinationError,
+    FileStore,
+    ParcelRefusedError,
+    RefusedError,
+    draft_names,
+)
 
 
 class Folder(FileStore):
@@ -34,10 +43,6 @@ class Folder(FileStore):
             return path.read_bytes() if stat.S_ISREG(path.stat().st_mode) else b""
         except FileNotFoundError:
             return None
-
-    def checksum(self, name: str) -> str | None:
-        data = self.read(name)
-        return None if data is None else hashlib.sha256(data).hexdigest()
 
     def put(self, name: str, data: bytes) -> None:
         path = self.path / name
@@ -65,3 +70,77 @@ class Folder(FileStore):
                 facts = (self.path / name).stat()
                 found[name] = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ino}"
         return found
+
+
+class ServerFolder(FileStore):
+    """What SFTP and FTP share. Each step raises ParcelRefusedError if the server says no."""
+
+    @abstractmethod
+    def _upload(self, name: str, data: bytes) -> None: ...
+
+    @abstractmethod
+    def _rename(self, draft: str, name: str) -> None: ...
+
+    @abstractmethod
+    def _delete(self, name: str) -> None: ...
+
+    @abstractmethod
+    def _size(self, name: str) -> int | None:
+        """None if the server does not tell."""
+
+    @abstractmethod
+    def _is_gone(self, name: str) -> bool:
+        """Whether there is evidence that a file which could not be deleted is not there."""
+
+    def put(self, name: str, data: bytes) -> None:
+        # An account that can neither delete nor overwrite needs a new name after a failure.
+        drafts = *draft_names(name), f"gridpress.{name}.{secrets.token_hex(4)}.part"
+        try:
+            draft = self._upload_as_any(drafts, data)
+            # To some servers a connection that breaks is the end of the file.
+            if (size := self._size(draft)) not in (None, len(data)):
+                raise DestinationError(f"{DROPPED} in the middle of {name}")
+            try:
+                self._rename(draft, name)
+            except ParcelRefusedError:
+                if self._size(draft) != size:
+                    raise DestinationError(f"somebody else has taken {draft} away") from None
+                self._replace(draft, name)
+        except ParcelRefusedError as error:
+            self._discard(drafts)
+            raise type(error)(f"the server refused {name}: {error}") from None
+
+    def remove(self, name: str) -> None:
+        self._discard(draft_names(name))
+        try:
+            self._delete(name)
+        except ParcelRefusedError as error:
+            if not self._is_gone(name):
+                raise CannotDeleteError(f"the server answered: {error}") from None
+
+    def _upload_as_any(self, names: Sequence[str], data: bytes) -> str:
+        """Gives the first of the names that the server takes."""
+        for name in names[:-1]:
+            with suppress(RefusedError):
+                self._upload(name, data)
+                return name
+        self._upload(names[-1], data)
+        return names[-1]
+
+    def _replace(self, draft: str, name: str) -> None:
+        """On many servers a rename replaces nothing."""
+        self._discard([name])
+        try:
+            self._rename(draft, name)
+        except ParcelRefusedError as error:
+            if self._is_gone(name):
+                raise
+            raise RefusedError(
+                f"{error}; the account cannot delete an earlier file of that name, so the client "
+                "must remove it"
+            ) from None
+
+    def _discard(self, names: Iterable[str]) -> None:
+        for name in names:
+            with suppress(ParcelRefusedError):
+                self._delete(name)

@@ -1,15 +1,28 @@
 """A folder on an FTP server, with explicit TLS for the login and for the files."""
 
 import ftplib
-import hashlib
 import io
+import selectors
 import socket
 import ssl
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import PurePosixPath
 
 from models.settings import secret_named
-from publishing.delivery.destinations import DROPPED, DestinationError, FileStore, cut, draft_of
+from publishing.delivery.destinations import (
+    DROPPED,
+    MOST_BYTES,
+    DestinationError,
+    RefusedError,
+    cut,
+    draft_names,
+)
+from publishing.delivery.destinations.folder import ServerFolder
 from publishing.settings.addresses import Address
+
+_LINE_BROKE = "426"
+_PIECE = 1 << 16
 
 
 class _Client(ftplib.FTP_TLS):
@@ -19,17 +32,47 @@ class _Client(ftplib.FTP_TLS):
             self.file.reconfigure(errors="replace")
         return super().getline()
 
-    def ntransfercmd(
-        self, cmd: str, rest: int | str | None = None
-    ) -> tuple[socket.socket, int | None]:
-        """Resume the login's TLS session for each file, as vsftpd and FileZilla demand."""
-        plain, size = ftplib.FTP.ntransfercmd(self, cmd, rest)
+    def transfer(self, command: str, upload: bytes | None = None) -> bytes:
+        """Send a file, or else fetch what the command gives."""
+        self.voidcmd("TYPE I")
+        plain, _ = ftplib.FTP.ntransfercmd(self, command)
         assert isinstance(self.sock, ssl.SSLSocket)
-        session = self.sock.session
-        return self.context.wrap_socket(plain, server_hostname=self.host, session=session), size
+        # The login's TLS session is resumed for each file, as vsftpd and FileZilla demand.
+        session, fetched = self.sock.session, bytearray()
+        with self.context.wrap_socket(plain, server_hostname=self.host, session=session) as line:
+            try:
+                line.sendall(upload or b"")
+                while upload is None and (piece := line.recv(_PIECE)):
+                    fetched += piece
+                    if len(fetched) > MOST_BYTES:
+                        raise DestinationError(f"the answer to {command} is too long")
+            except (ConnectionError, ssl.SSLError):
+                self.voidresp()  # A server that hangs up, as on a full disk, says why here.
+                raise
+            self._end(line)
+            self.voidresp()
+        return bytes(fetched)
+
+    def _end(self, line: ssl.SSLSocket) -> None:
+        """Say in TLS that the data is whole, but wait for no answer, as IIS gives none."""
+        with suppress(OSError), selectors.DefaultSelector() as selector:
+            selector.register(line, selectors.EVENT_WRITE)
+            selector.select(self.timeout)
+            line.setblocking(False)
+            line.unwrap()
+        with suppress(OSError):
+            line.shutdown(socket.SHUT_WR)
 
 
-class FtpsDrop(FileStore):
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except ftplib.error_perm as error:
+        raise RefusedError(str(error)) from None
+
+
+class FtpsFolder(ServerFolder):
     def __init__(self, address: Address, timeout: float) -> None:
         self._address = address
         self._ftp = _Client(context=ssl.create_default_context(), timeout=timeout)
@@ -40,13 +83,18 @@ class FtpsDrop(FileStore):
         ftp.connect(address.host, address.port)
         try:
             ftp.auth()
-        except ftplib.error_perm:
-            raise DestinationError("the server offers no TLS, so no password was sent") from None
+        except ftplib.error_perm as error:
+            raise DestinationError(
+                f"the server offers no TLS, so no password was sent ({error})"
+            ) from None
         try:
             ftp.login(address.user, password)
         except ftplib.error_perm as error:
-            advice = "" if password else "; name its password with secret"
-            raise DestinationError(f"the server refused the login ({error}){advice}") from None
+            raise DestinationError(
+                "the server refused the login ({reply})",
+                advice="" if password else "give the destination a secret, to name its password",
+                reply=str(error),
+            ) from None
         ftp.prot_p()
         try:
             ftp.cwd(folder := address.on_server("") or ".")
@@ -61,48 +109,48 @@ class FtpsDrop(FileStore):
     def interrupt(self) -> None:
         cut(self._ftp.sock)
 
-    def checksum(self, name: str) -> str | None:
-        digest = hashlib.sha256()
-        try:
-            self._ftp.retrbinary(f"RETR {name}", digest.update)
-        except (ftplib.error_perm, ftplib.error_temp):
-            return None
-        return digest.hexdigest()
+    def read(self, name: str) -> bytes | None:
+        with suppress(ftplib.error_perm, ftplib.error_temp):
+            return self._ftp.transfer(f"RETR {name}")
+        return None
 
-    def put(self, name: str, data: bytes) -> None:
-        ftp, draft = self._ftp, draft_of(name)
-        ftp.storbinary(f"STOR {draft}", io.BytesIO(data))
-        # To some servers a connection that breaks is the end of the file.
-        with suppress(ftplib.error_perm):
-            if ftp.size(draft) not in (None, len(data)):
-                raise DestinationError(f"{DROPPED} in the middle of {name}")
-        try:
-            ftp.rename(draft, name)
-        except ftplib.error_perm:
-            # On Windows a rename replaces nothing.
-            self._discard(name)
-            ftp.rename(draft, name)
+    def _upload(self, name: str, data: bytes) -> None:
+        with _refusals():
+            self._ftp.transfer(f"STOR {name}", data)
 
-    def remove(self, name: str) -> None:
-        for each in (draft_of(name), name):
-            self._discard(each)
+    def _rename(self, draft: str, name: str) -> None:
+        with _refusals():
+            self._ftp.rename(draft, name)
 
-    def _discard(self, name: str) -> None:
-        try:
+    def _delete(self, name: str) -> None:
+        with _refusals():
             self._ftp.delete(name)
-        except ftplib.error_perm:
-            # The reply is the same for a file that has gone and for one that may not be deleted.
-            if self._has(name):
-                raise
 
-    def _has(self, name: str) -> bool:
+    def _size(self, name: str) -> int | None:
         self._ftp.voidcmd("TYPE I")
-        try:
-            return self._ftp.size(name) is not None
-        except ftplib.error_perm:
+        with suppress(ftplib.error_perm):
+            return self._ftp.size(name)
+        return None
+
+    def _is_gone(self, name: str) -> bool:
+        """FTP has one reply, 550, for a file that has gone and for one that may not be touched."""
+        listed = []
+        with suppress(ftplib.error_perm, ftplib.error_temp):
+            lines = self._ftp.transfer("NLST").decode(errors="replace").splitlines()
+            listed = list(map(PurePosixPath, lines))
+        if any(each.name == name for each in listed) or self._size(name) is not None:
             return False
+        if any(each.suffix == PurePosixPath(name).suffix for each in listed):
+            return True
+        # The folder may only seem empty. But an account that can delete would have deleted it.
+        with suppress(RefusedError):
+            self._delete(self._upload_as_any(draft_names("test"), b"A test.\n"))
+            return True
+        return False
 
     def cause_of(self, error: BaseException) -> str | None:
         if isinstance(error, ftplib.Error):
-            return DROPPED if str(error).startswith("426") else f"the server answered: {error}"
+            return (
+                DROPPED if str(error).startswith(_LINE_BROKE) else f"the server answered: {error}"
+            )
         return super().cause_of(error)

@@ -1,13 +1,13 @@
 """A mailbox. Each issue is one message, and so is each correction to it."""
 
 import base64
-import mimetypes
 import smtplib
 import ssl
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from email import errors, headerregistry, utils
 from email.message import EmailMessage
-from email.utils import formatdate, parseaddr
+from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
 from models.settings import Settings
@@ -17,13 +17,21 @@ from publishing.delivery.destinations import (
     DestinationError,
     Parcel,
     ParcelRefusedError,
+    RefusedError,
     cut,
+    media_type,
 )
 from publishing.settings.addresses import Address
 
 _MOST_NAMES_IN_A_SUBJECT = 6
 _LOGGED_IN = 235
+_NOT_NOW, _NEVER = 400, 500
+"""Where the codes of each kind of refusal begin."""
 _REFUSALS = (smtplib.SMTPSenderRefused, smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError)
+_DID: dict[type, str] = {
+    smtplib.SMTPAuthenticationError: "refused the login",
+    smtplib.SMTPRecipientsRefused: "refused the recipient",
+}
 
 
 class Mailbox(Destination):
@@ -38,7 +46,7 @@ class Mailbox(Destination):
                 "deliveries run"
             )
         self._recipient = address.path
-        self._sender = settings.mail_from
+        self._sender = _sender(settings.mail_from)
         self._server = urlsplit(settings.smtp_url)
         self._timeout = timeout * self.patience
         self._smtp: smtplib.SMTP | None = None
@@ -55,6 +63,10 @@ class Mailbox(Destination):
             self._smtp = smtp = smtplib.SMTP(host, server.port or 25, timeout=self._timeout)
             smtp.ehlo_or_helo_if_needed()
             if smtp.has_extn("starttls"):
+                is_here = smtp.sock and ip_address(smtp.sock.getpeername()[0]).is_loopback
+                if is_here and not server.username:
+                    # Nothing leaves this machine, whose Postfix signs its own certificate.
+                    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
                 smtp.starttls(context=context)
         if server.username:
             if not isinstance(smtp.sock, ssl.SSLSocket):
@@ -69,15 +81,23 @@ class Mailbox(Destination):
     def interrupt(self) -> None:
         cut(self._smtp.sock if self._smtp else None)
 
-    def checksum(self, name: str) -> None:
-        """Mail cannot be read back."""
-
     def send(self, parcel: Parcel) -> None:
         assert self._smtp
         try:
-            self._smtp.send_message(self._message(parcel))
+            self._smtp.send_message(self._message(parcel), self._sender.addr_spec, self._recipient)
         except _REFUSALS as error:
-            raise ParcelRefusedError(str(self.cause_of(error))) from None
+            kind = RefusedError if _answer(error)[0] >= _NEVER else ParcelRefusedError
+            raise kind(str(self.cause_of(error))) from None
+
+    def abilities(self) -> Iterator[str]:
+        """A message is begun, and given up before it has any text."""
+        assert self._smtp
+        smtp = self._smtp
+        smtp.ehlo_or_helo_if_needed()
+        for name, mailbox in (smtp.mail, self._sender.addr_spec), (smtp.rcpt, self._recipient):
+            if (answer := name(mailbox))[0] >= _NOT_NOW:
+                raise smtplib.SMTPResponseException(*answer)
+        yield f"send mail to {self._recipient}"
 
     def _message(self, parcel: Parcel) -> EmailMessage:
         issue = f"{parcel.paper}, No. {parcel.number}, {parcel.date}"
@@ -87,30 +107,39 @@ class Mailbox(Destination):
         message["From"] = self._sender
         message["To"] = self._recipient
         message["Subject"] = f"Correction to {issue}: {correction}" if correction else issue
-        message["Date"] = formatdate(usegmt=True)
-        message["Message-ID"] = f"<{parcel.id}@{parseaddr(self._sender)[1].rpartition('@')[2]}>"
+        message["Date"] = utils.formatdate(usegmt=True)
+        message["Message-ID"] = f"<{parcel.id}@{self._sender.domain}>"
         message["Auto-Submitted"] = "auto-generated"
         message.set_content(_text(issue, parcel), cte="quoted-printable")
         for name, data in parcel.files.items():
-            main, _, sub = str(mimetypes.guess_type(name)[0]).partition("/")
+            main, _, sub = media_type(name).partition("/")
             charset = {"charset": "utf-8"} if main == "text" else {}
             message.add_attachment(data, main, sub, filename=name, params=charset)
         return message
 
     def cause_of(self, error: BaseException) -> str | None:
         match error:
-            case smtplib.SMTPAuthenticationError():
-                return f"the mail server refused the login ({error.smtp_code})"
-            case smtplib.SMTPRecipientsRefused():
-                ((code, words),) = error.recipients.values()
-                return f"the mail server refused the recipient: {_reply(code, words)}"
-            case smtplib.SMTPResponseException():
-                return f"the mail server answered: {_reply(error.smtp_code, error.smtp_error)}"
+            case smtplib.SMTPRecipientsRefused() | smtplib.SMTPResponseException():
+                code, words = _answer(error)
+                said = words.decode(errors="replace") if isinstance(words, bytes) else words
+                return f"the mail server {_DID.get(type(error), 'answered')}: {code} {said}"
             case smtplib.SMTPServerDisconnected():
                 return DROPPED
             case smtplib.SMTPException():
                 return f"the mail server cannot be used: {error}"
         return super().cause_of(error)
+
+
+def _sender(text: str) -> headerregistry.Address:
+    """All that stands before the `<` is one name, although a header would split it at a comma."""
+    name, bracket, rest = text.rpartition("<")
+    comment, mailbox = utils.parseaddr(bracket + rest)
+    try:
+        return headerregistry.Address(utils.unquote(name.strip()) or comment, addr_spec=mailbox)
+    except (ValueError, IndexError, errors.MessageError):
+        raise DestinationError(
+            "GRIDPRESS_MAIL_FROM must look like Harbour Puzzles <puzzles@example.com>"
+        ) from None
 
 
 def _log_in(smtp: smtplib.SMTP, user: str, password: str) -> None:
@@ -140,5 +169,9 @@ def _text(issue: str, parcel: Parcel) -> str:
     return "\n\n".join([issue, *parts])
 
 
-def _reply(code: int, words: bytes | str) -> str:
-    return f"{code} {words.decode(errors='replace') if isinstance(words, bytes) else words}"
+def _answer(
+    error: smtplib.SMTPRecipientsRefused | smtplib.SMTPResponseException,
+) -> tuple[int, bytes | str]:
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return next(iter(error.recipients.values()))
+    return error.smtp_code, error.smtp_error

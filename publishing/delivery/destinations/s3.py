@@ -2,18 +2,25 @@
 
 import base64
 import hashlib
-import mimetypes
+import os
 from typing import Any
 
 import boto3
 from botocore import exceptions
 from botocore.config import Config
 
-from publishing.delivery.destinations import DROPPED, DestinationError, FileStore
+from publishing.delivery.destinations import (
+    DROPPED,
+    MOST_BYTES,
+    CannotDeleteError,
+    DestinationError,
+    FileStore,
+    RefusedError,
+    media_type,
+)
 from publishing.settings.addresses import Address
 
-# Keys that may only write are denied every look.
-_NOTHING_TO_SEE = ("NoSuchKey", "AccessDenied")
+_MISSING, _DENIED = "NoSuchKey", "AccessDenied"
 _WRONG_KEYS = ("InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken")
 
 
@@ -23,6 +30,8 @@ class Bucket(FileStore):
         self._prefix = f"{address.path}/".lstrip("/")
         self._s3: Any = None
         self._config = Config(
+            # Boto3 itself reads only AWS_DEFAULT_REGION.
+            region_name=os.environ.get("AWS_REGION") or None,
             connect_timeout=timeout,
             read_timeout=timeout,
             retries={"total_max_attempts": 1},
@@ -37,39 +46,61 @@ class Bucket(FileStore):
         except ValueError:
             raise DestinationError("AWS_ENDPOINT_URL must look like https://HOST:PORT") from None
         # S3 has no login. Any request shows whether the keys and the bucket are right.
-        self.checksum(".gridpress")
+        try:
+            self._s3.get_object(**self._at(".gridpress"))
+        except exceptions.ClientError as error:
+            if _code(error) == _DENIED:
+                self._check_may_write()
+            elif _code(error) != _MISSING:
+                raise
+
+    def _check_may_write(self) -> None:
+        """Rights are checked before the checksum, so with a wrong one nothing is stored."""
+        try:
+            self._s3.put_object(**self._at(".gridpress"), Body=b"?", ContentMD5=_md5(b""))
+        except exceptions.ClientError as error:
+            if _code(error) == _DENIED:
+                raise
 
     def close(self) -> None:
         if self._s3:
             self._s3.close()
 
-    def checksum(self, name: str) -> str | None:
+    def read(self, name: str) -> bytes | None:
         try:
-            found = self._s3.get_object(Bucket=self._bucket, Key=self._prefix + name)
+            return bytes(self._s3.get_object(**self._at(name))["Body"].read(MOST_BYTES))
         except exceptions.ClientError as error:
-            if error.response["Error"]["Code"] in _NOTHING_TO_SEE:
+            # Keys that may only write are denied every look.
+            if _code(error) in (_MISSING, _DENIED):
                 return None
             raise
-        return hashlib.sha256(found["Body"].read()).hexdigest()
 
     def put(self, name: str, data: bytes) -> None:
-        self._s3.put_object(
-            Bucket=self._bucket,
-            Key=self._prefix + name,
-            Body=data,
-            ContentMD5=base64.b64encode(hashlib.md5(data, usedforsecurity=False).digest()).decode(),
-            ContentType=mimetypes.guess_type(name)[0],
-        )
+        about = {"ContentMD5": _md5(data), "ContentType": media_type(name)}
+        try:
+            self._s3.put_object(**self._at(name), Body=data, **about)
+        except exceptions.ClientError as error:
+            if _code(error) in (_DENIED, "EntityTooLarge"):
+                raise RefusedError(f"the server refused {name}: {_reply(error)}") from None
+            raise
 
     def remove(self, name: str) -> None:
-        self._s3.delete_object(Bucket=self._bucket, Key=self._prefix + name)
+        try:
+            self._s3.delete_object(**self._at(name))
+        except exceptions.ClientError as error:
+            if _code(error) == _DENIED:
+                raise CannotDeleteError(f"the server answered: {_reply(error)}") from None
+            # Google's store says so where Amazon's says nothing.
+            if _code(error) != _MISSING:
+                raise
+
+    def _at(self, name: str) -> dict[str, str]:
+        return {"Bucket": self._bucket, "Key": self._prefix + name}
 
     def cause_of(self, error: BaseException) -> str | None:
         if isinstance(error, exceptions.ClientError):
-            code, message = (error.response["Error"].get(key) for key in ("Code", "Message"))
-            if code in _WRONG_KEYS:
-                return f"the server refused the login ({code})"
-            return f"the server answered: {message} ({code})"
+            did = "refused the login" if _code(error) in _WRONG_KEYS else "answered"
+            return f"the server {did}: {_reply(error)}"
         if isinstance(error, exceptions.NoCredentialsError | exceptions.PartialCredentialsError):
             return "the keys are missing; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
         if isinstance(error, exceptions.ConnectionClosedError):
@@ -80,3 +111,15 @@ class Bucket(FileStore):
                 first = first.__context__
             return super().cause_of(first) or str(error)
         return super().cause_of(error)
+
+
+def _code(error: exceptions.ClientError) -> str:
+    return str(error.response["Error"].get("Code"))
+
+
+def _reply(error: exceptions.ClientError) -> str:
+    return f"{error.response['Error'].get('Message')} ({_code(error)})"
+
+
+def _md5(data: bytes) -> str:
+    return base64.b64encode(hashlib.md5(data, usedforsecurity=False).digest()).decode()

@@ -1,37 +1,97 @@
 """A folder on an SFTP server, by Paramiko."""
 
-import hashlib
+import io
 import logging
 import socket
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import paramiko
-from paramiko.hostkeys import InvalidHostKey
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from paramiko.config import SSH_PORT
+from paramiko.hostkeys import HostKeyEntry, HostKeys, InvalidHostKey
 from paramiko.pkey import UnknownKeyType
+from paramiko.sftp import CMD_CLOSE
 
 from models.settings import Settings, secret_named
-from publishing.delivery.destinations import DROPPED, DestinationError, FileStore, cut, draft_of
+from publishing.delivery.destinations import (
+    DROPPED,
+    MOST_BYTES,
+    DestinationError,
+    ParcelRefusedError,
+    RefusedError,
+    cut,
+)
+from publishing.delivery.destinations.folder import ServerFolder
 from publishing.settings.addresses import Address
 
 # It would log as a traceback each failure that it also raises.
 logging.getLogger("paramiko").setLevel(logging.CRITICAL)
 
 
-class _RefuseUnknown(paramiko.MissingHostKeyPolicy):
-    def __init__(self, known_hosts: Path) -> None:
-        self._known_hosts = known_hosts
+class _KnownHost(paramiko.MissingHostKeyPolicy):
+    """Any of a host's keys will do. Paramiko itself looks only at the first of each type."""
+
+    def __init__(self, file: Path, address: Address) -> None:
+        self._file = file
+        self._keys: list[paramiko.PKey] = []
+        host = address.host if address.port == SSH_PORT else f"[{address.host}]:{address.port}"
+        with suppress(FileNotFoundError):
+            for line in map(str.strip, file.read_text("utf-8-sig", "replace").splitlines()):
+                entry = None if line.startswith("#") else HostKeyEntry.from_line(line)
+                if entry and any(_is_name_of(host, name) for name in entry.hostnames):
+                    self._keys.append(entry.key)
+
+    def transport(self, sock: Any, *_: Any, **options: Any) -> paramiko.Transport:
+        """One that asks first for the types of key that are known."""
+        transport = paramiko.Transport(sock, **options)
+        known = {key.get_name() for key in self._keys}
+        if "ssh-rsa" in known:
+            known.update(paramiko.RSAKey.identifiers())
+        offer = transport.get_security_options()
+        offer.key_types = sorted(offer.key_types, key=lambda name: name not in known)
+        return transport
 
     def missing_host_key(
         self, client: paramiko.SSHClient, hostname: str, key: paramiko.PKey
     ) -> None:
+        if key not in self._keys:
+            raise DestinationError(
+                f"its host key has changed to {key.fingerprint}; if its owner confirms that, "
+                f"replace the old one in {self._file}"
+                if self._keys
+                else f"the host key of {hostname} is unknown; if its owner confirms "
+                f"{key.fingerprint}, add it to {self._file}"
+            )
+
+
+def _is_name_of(host: str, name: str) -> bool:
+    return name == (HostKeys.hash_host(host, name) if name.startswith("|1|") else host)
+
+
+def _private_key(path: Path) -> paramiko.PKey:
+    try:
+        if b"BEGIN PRIVATE KEY" not in (text := path.read_bytes()):
+            return paramiko.PKey.from_path(path)
+        # PKCS#8, which OpenSSH reads and Paramiko does not.
+        key = serialization.load_pem_private_key(text, None)
+        if isinstance(key, rsa.RSAPrivateKey):
+            return paramiko.RSAKey(key=key)
+        if isinstance(key, ec.EllipticCurvePrivateKey):
+            return paramiko.ECDSAKey(vals=(key, key.public_key()))
+        form = serialization.Encoding.PEM, serialization.PrivateFormat.OpenSSH
+        text = key.private_bytes(*form, serialization.NoEncryption())
+        return paramiko.Ed25519Key(file_obj=io.StringIO(text.decode()))
+    except (OSError, TypeError, ValueError, paramiko.SSHException, UnknownKeyType):
         raise DestinationError(
-            f"the host key of {hostname} is unknown; if its owner confirms {key.fingerprint}, "
-            f"add it to {self._known_hosts}"
-        )
+            f"GRIDPRESS_SSH_KEY must be a readable private key with no passphrase: {path}"
+        ) from None
 
 
-class SftpDrop(FileStore):
+class SftpFolder(ServerFolder):
     _sftp: paramiko.SFTPClient
 
     def __init__(self, address: Address, settings: Settings, timeout: float) -> None:
@@ -45,10 +105,8 @@ class SftpDrop(FileStore):
     def connect(self) -> None:
         address, timeout = self._address, self._timeout
         password = secret_named(address.secret) if address.secret else None
-        key = self._own_key()
-        with suppress(FileNotFoundError):
-            self._client.load_system_host_keys(str(self._known_hosts))
-        self._client.set_missing_host_key_policy(_RefuseUnknown(self._known_hosts))
+        key = _private_key(self._key) if self._key else None
+        self._client.set_missing_host_key_policy(host := _KnownHost(self._known_hosts, address))
         self._socket = socket.create_connection((address.host, address.port), timeout)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._client.connect(
@@ -63,6 +121,7 @@ class SftpDrop(FileStore):
             timeout=timeout,
             banner_timeout=timeout,
             auth_timeout=timeout,
+            transport_factory=host.transport,
         )
         self._sftp = self._client.open_sftp()
         # Some drops let nobody look, but take files all the same.
@@ -72,14 +131,6 @@ class SftpDrop(FileStore):
             except FileNotFoundError:
                 raise DestinationError(f"the server has no folder {folder}") from None
 
-    def _own_key(self) -> paramiko.PKey | None:
-        try:
-            return paramiko.PKey.from_path(self._key) if self._key else None
-        except (OSError, TypeError, ValueError, paramiko.SSHException, UnknownKeyType):
-            raise DestinationError(
-                f"GRIDPRESS_SSH_KEY must be a readable private key with no passphrase: {self._key}"
-            ) from None
-
     def close(self) -> None:
         self._client.close()
         if self._socket:
@@ -88,41 +139,61 @@ class SftpDrop(FileStore):
     def interrupt(self) -> None:
         cut(self._socket)
 
-    def checksum(self, name: str) -> str | None:
-        try:
-            with self._sftp.open(self._address.on_server(name), "rb") as file:
-                return hashlib.sha256(file.read()).hexdigest()
-        except OSError:
-            return None
+    def read(self, name: str) -> bytes | None:
+        with suppress(ParcelRefusedError), self._at(name) as path, self._sftp.open(path) as file:
+            return file.read(MOST_BYTES)
+        return None
 
-    def put(self, name: str, data: bytes) -> None:
-        path, draft = map(self._address.on_server, (name, draft_of(name)))
-        with self._sftp.open(draft, "wb", bufsize=0) as file:
+    def _upload(self, name: str, data: bytes) -> None:
+        with self._at(name) as path, self._sftp.open(path, "wb", bufsize=0) as file:
             file.write(data)
-        try:
-            self._sftp.posix_rename(draft, path)
-        except FileNotFoundError:
-            raise  # Another sender has renamed the draft, and its file must stay.
-        except OSError:
-            # Without that extension of OpenSSH's, a rename replaces nothing.
-            self._discard(path)
-            self._sftp.rename(draft, path)
+            # A server may store the file only now. Paramiko's own `close` ignores a failure.
+            self._sftp._request(CMD_CLOSE, file.handle)  # type: ignore[attr-defined]
 
-    def remove(self, name: str) -> None:
-        for each in (draft_of(name), name):
-            self._discard(self._address.on_server(each))
+    def _rename(self, draft: str, name: str) -> None:
+        with self._at(draft) as old, self._at(name) as new:
+            try:
+                self._sftp.posix_rename(old, new)
+            except OSError:
+                self._sftp.rename(old, new)  # The other is an extension of OpenSSH's.
 
-    def _discard(self, path: str) -> None:
-        with suppress(FileNotFoundError):
+    def _delete(self, name: str) -> None:
+        with self._at(name) as path:
             self._sftp.remove(path)
+
+    def _size(self, name: str) -> int | None:
+        with suppress(ParcelRefusedError), self._at(name) as path:
+            return self._sftp.stat(path).st_size
+        return None
+
+    def _is_gone(self, name: str) -> bool:
+        # An account may be allowed only one of the two.
+        for ask in (self._sftp.stat, self._sftp.remove):
+            with suppress(ParcelRefusedError), self._at(name) as path:
+                with suppress(FileNotFoundError):
+                    return ask(path) is None
+                return True
+        return False
+
+    @contextmanager
+    def _at(self, name: str) -> Iterator[str]:
+        """Gives a file's path, and tells the server's refusals from a line that broke."""
+        try:
+            yield self._address.on_server(name)
+        except OSError as error:
+            transport = self._client.get_transport()
+            if isinstance(error, ConnectionError) or not (transport and transport.is_active()):
+                raise
+            kind = RefusedError if isinstance(error, PermissionError) else ParcelRefusedError
+            raise kind(error.strerror or str(error)) from None
 
     def cause_of(self, error: BaseException) -> str | None:
         transport = self._client.get_transport()
         match error:
-            case paramiko.BadHostKeyException():
+            case paramiko.ssh_exception.IncompatiblePeer():
                 return (
-                    f"its host key has changed to {error.key.fingerprint}; if its owner confirms "
-                    f"that, replace the old one in {self._known_hosts}"
+                    "the server offers only old SSH algorithms, such as ssh-rsa or SHA-1 key "
+                    f"exchange, which Gridpress lacks ({error}); ask its owner to allow newer ones"
                 )
             case InvalidHostKey():
                 return f"{self._known_hosts} has a line that is not a host and its key"
@@ -135,5 +206,5 @@ class SftpDrop(FileStore):
             case paramiko.SSHException() | paramiko.SFTPError():
                 return f"the server does not speak SFTP as expected: {error}"
             case OSError() if transport and not isinstance(error, ConnectionError):
-                return f"the server refused a file: {error.strerror or error}"
+                return f"the server answered: {error.strerror or error}"
         return super().cause_of(error)
