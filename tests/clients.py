@@ -8,11 +8,14 @@ import asyncio
 import getpass
 import itertools
 import os
+import pwd
 import shutil
 import socket
 import ssl
 import subprocess
 import sys
+import tempfile
+import textwrap
 import threading
 from collections.abc import Callable
 from contextlib import contextmanager, suppress
@@ -21,12 +24,13 @@ from email import message_from_bytes, policy
 from pathlib import Path
 
 import boto3
+import psutil
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from tests.deployment import eventually, free_port
 from tests.newsroom import contents
-from tests.tools import system_tool
+from tests.tools import cannot_run, system_tool
 
 HOST = "127.0.0.1"
 PASSWORD = "c0rrect-horse"
@@ -34,6 +38,7 @@ BUCKET = "drop"
 MID_FILE = 7000
 """Bytes: more than any login takes, and less than a page as PDF."""
 
+_BUSY_QUEUES = ("incoming", "active")
 _serial = itertools.count(1)
 
 
@@ -132,13 +137,16 @@ class Server:
             yield self
         finally:
             self.relay.close()
-            process.kill()
+            children = psutil.Process(process.pid).children() if process.poll() is None else []
+            for each in (process, *children):
+                with suppress(psutil.NoSuchProcess):
+                    each.kill()
             process.wait()
 
 
-def new_ssh_key(path):
+def new_ssh_key(path, options="-t ed25519"):
     """Gives the public key's line."""
-    command = [system_tool("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", path]
+    command = [system_tool("ssh-keygen"), "-q", *options.split(), "-N", "", "-C", "", "-f", path]
     subprocess.run(command, check=True)
     return Path(f"{path}.pub").read_text()
 
@@ -158,16 +166,18 @@ class SftpServer(Server):
     """OpenSSH, which lets in only the user who runs it."""
 
     @contextmanager
-    def running(self, folder):
+    def running(self, folder, settings="", sftp_options=""):
         sshd = shutil.which("sshd", path="/usr/sbin") or system_tool("sshd")
-        port, self._folder = free_port(), folder
+        port, self.folder = free_port(), folder
         host_key, _, _ = (new_ssh_key(folder / name) for name in ("host", "user", "stranger"))
+        new_ssh_key(folder / "rsa_host", "-t rsa -b 2048")
         if os.geteuid() == 0:
             Path("/run/sshd").mkdir(exist_ok=True)  # For root it insists on this.
         (folder / "config").write_text(
             f'ListenAddress {HOST}:{port}\nHostKey "{folder}/host"\nPidFile none\nStrictModes no\n'
             f'AuthorizedKeysFile "{folder}/user.pub"\nAuthenticationMethods publickey\n'
-            "Subsystem sftp internal-sftp\nForceCommand internal-sftp\nDisableForwarding yes\n"
+            f'HostKey "{folder}/rsa_host"\nSubsystem sftp internal-sftp\nDisableForwarding yes\n'
+            f"ForceCommand internal-sftp {sftp_options}\n{settings}\n"
         )
         with self._running([sshd, "-D", "-e", "-f", folder / "config"], port, folder):
             (folder / "known_hosts").write_text(f"[{HOST}]:{self.relay.port} {host_key}")
@@ -179,7 +189,7 @@ class SftpServer(Server):
             yield self
 
     def new_client(self):
-        (drop := self._folder / f"drop{next(_serial)}").mkdir()
+        (drop := self.folder / f"drop{next(_serial)}").mkdir()
         url = f"sftp://{getpass.getuser()}@{HOST}:{self.relay.port}{drop}"
         return _client_with_folder(url, drop)
 
@@ -187,7 +197,7 @@ class SftpServer(Server):
 class FtpsServer(Server):
     @contextmanager
     def running(self, folder, certificate):
-        port, self._folder = free_port(), folder
+        port, self.folder = free_port(), folder
         self.environment = {"GRIDPRESS_SECRET_FTP": PASSWORD, "SSL_CERT_FILE": str(certificate[0])}
         self.wrong_login = {"GRIDPRESS_SECRET_FTP": "wr0ng-horse"}
         program = [sys.executable, "-P", Path(__file__).with_name("ftps_server.py")]
@@ -195,17 +205,97 @@ class FtpsServer(Server):
             yield self
 
     def new_client(self):
-        (drop := self._folder / f"drop{next(_serial)}").mkdir()
+        (drop := self.folder / f"drop{next(_serial)}").mkdir()
         url = f"ftps://gazette@{HOST}:{self.relay.port}/{drop.name}"
         return _client_with_folder({"url": url, "secret": "ftp"}, drop)
 
     def cut_mid_file(self):
         """Files travel on connections of their own, past the relay."""
-        (self._folder / "cut").touch()
+        (self.folder / "cut").touch()
 
     def mend(self):
-        (self._folder / "cut").unlink(missing_ok=True)
+        (self.folder / "cut").unlink(missing_ok=True)
         super().mend()
+
+
+@contextmanager
+def _open_folder():
+    """For a server that starts as root and then becomes another user."""
+    if os.geteuid() != 0:
+        cannot_run("needs root, to start a server that changes its user")
+    with tempfile.TemporaryDirectory(prefix="gridpress-client-") as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+def _library_of(program, name):
+    """Debian's package may be installed, or unpacked anywhere."""
+    return Path(program).resolve().parents[1] / "lib" / name
+
+
+class _DebianFtpsServer(FtpsServer):
+    @contextmanager
+    def running(self, certificate, *options):
+        port = free_port()
+        self.environment = {"GRIDPRESS_SECRET_FTP": PASSWORD, "SSL_CERT_FILE": str(certificate[0])}
+        with _open_folder() as self.folder:
+            with self._running(self._command(port, certificate, *options), port, self.folder):
+                yield self
+
+    def new_client(self):
+        client = super().new_client()
+        (self.folder / client.url.rpartition("/")[2]).chmod(0o777)
+        return client
+
+    def _account(self):
+        """As a line of /etc/passwd begins."""
+        hashing = [system_tool("openssl"), "passwd", "-6", PASSWORD]
+        hashed, user = subprocess.check_output(hashing, text=True).strip(), pwd.getpwnam("nobody")
+        return f"gazette:{hashed}:{user.pw_uid}:{user.pw_gid}::{self.folder}"
+
+
+class ProFtpd(_DebianFtpsServer):
+    def _command(self, port, certificate, rules="AllowOverwrite on"):
+        program, folder = system_tool("proftpd"), self.folder
+        (users := folder / "users").touch(0o600)
+        users.write_text(f"{self._account()}:/bin/sh\n")
+        (folder / "config").write_text(f"""
+            ModulePath {_library_of(program, "proftpd")}
+            LoadModule mod_tls.c
+            DefaultAddress {HOST}
+            Port {port}
+            SocketBindTight on
+            UseIPv6 off
+            UseReverseDNS off
+            PidFile {folder}/pid
+            ScoreboardFile off
+            DelayTable none
+            ControlsEngine off
+            WtmpLog off
+            TransferLog none
+            AuthOrder mod_auth_file.c
+            AuthUserFile {users}
+            DefaultRoot ~
+            TLSEngine on
+            TLSRequired on
+            TLSECCertificateFile {certificate[0]}
+            TLSECCertificateKeyFile {certificate[1]}
+            {rules}
+        """)
+        return [program, "--nodaemon", "--config", folder / "config"]
+
+
+class PureFtpd(_DebianFtpsServer):
+    """With -x, which refuses names that begin with a dot."""
+
+    def _command(self, port, certificate):
+        folder = self.folder
+        (folder / "users").write_text(f"{self._account()}/./{':' * 12}\n")
+        make = f"mkdb {folder}/users.pdb -f {folder}/users"
+        subprocess.run([system_tool("pure-pw"), *make.split()], check=True)
+        options = f"-x -E -H -f none -Y 3 -S {HOST},{port} -g {folder}/pid"
+        options += f" -l puredb:{folder}/users.pdb -2 {certificate[0]},{certificate[1]}"
+        return [system_tool("pure-ftpd"), *options.split()]
 
 
 class S3Server(Server):
@@ -249,6 +339,8 @@ class S3Server(Server):
 class MailServer(Server):
     """aiosmtpd. `tls` is "starttls", "smtps" or None."""
 
+    refusal = "535 5.7.8 wrong password"
+
     @contextmanager
     def running(self, certificate, tls="starttls"):
         self.inboxes, self.logins, self.password, self.scanning_seconds = {}, [], PASSWORD, 0
@@ -282,7 +374,8 @@ class MailServer(Server):
 
     def _log_in(self, server, session, envelope, mechanism, login):
         self.logins.append(login)
-        return AuthResult(success=login.password == self.password.encode(), handled=False)
+        right = login.password == self.password.encode()
+        return AuthResult(success=right, handled=False, message=None if right else self.refusal)
 
     async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
         if f"mailto:{address}" not in self.inboxes:
@@ -299,6 +392,88 @@ class MailServer(Server):
     def new_client(self):
         inbox = self.inboxes[url := f"mailto:desk{next(_serial)}@example.com"] = []
         return Client(url, lambda: files_by_mail(inbox))
+
+
+class Postfix(Server):
+    """As Debian sets it up, it signs its own certificate.
+
+    It has no program that could send mail on, and it looks up no name. It refuses a message that
+    has REFUSED in its subject.
+    """
+
+    REFUSED = "No. 13,"
+
+    @contextmanager
+    def running(self):
+        library, port = _library_of(system_tool("postfix"), "postfix"), free_port()
+        with _open_folder() as folder:
+            self._boxes = folder / "boxes"
+            queues = "incoming active deferred bounce defer trace flush hold corrupt private public"
+            for name in ("boxes", "data", "queue/pid", *(f"queue/{x}" for x in queues.split())):
+                (folder / name).mkdir(parents=True)
+                shutil.chown(folder / name, "nobody" if name == "boxes" else "daemon")
+            certificate, key = new_certificate(folder, "DNS:localhost.localdomain")
+            nobody = pwd.getpwnam("nobody")
+            settings = f"""
+                compatibility_level = 3.6
+                queue_directory = {folder}/queue
+                data_directory = {folder}/data
+                daemon_directory = {library}/sbin
+                meta_directory = {folder}
+                import_environment = MAIL_CONFIG LD_LIBRARY_PATH
+                mail_owner = daemon
+                setgid_group = mail
+                maillog_file = /dev/stdout
+                myhostname = tests.example.com
+                inet_interfaces = {HOST}
+                inet_protocols = ipv4
+                mynetworks =
+                mydestination =
+                alias_maps =
+                local_recipient_maps =
+                default_transport = error
+                relay_transport = error
+                smtpd_peername_lookup = no
+                smtpd_relay_restrictions = reject_unauth_destination
+                smtpd_tls_security_level = may
+                smtpd_tls_chain_files = {key} {certificate}
+                in_flow_delay = 0
+                header_checks = regexp:{{{{/^Subject:.*{self.REFUSED}/ REJECT unlucky}}}}
+                virtual_mailbox_domains = example.com
+                virtual_mailbox_base = {self._boxes}
+                virtual_mailbox_maps = regexp:{folder}/mailboxes
+                virtual_uid_maps = static:{nobody.pw_uid}
+                virtual_gid_maps = static:{nobody.pw_gid}
+            """
+            (folder / "main.cf").write_text(textwrap.dedent(settings))
+            (folder / "mailboxes").write_text("/^desk/ all/\n")
+            (folder / "master.cf").write_text(
+                f"{HOST}:{port} inet n - n - - smtpd\nqmgr unix n - n 300 1 qmgr\n"
+                "cleanup unix n - n - 0 cleanup\nrewrite unix - - n - - trivial-rewrite\n"
+                "tlsmgr unix - - n - 1 tlsmgr\nanvil unix - - n - 1 anvil\n"
+                "virtual unix - n n - - virtual\npostlog unix-dgram n - n - 1 postlogd\n"
+            )
+            # Postfix waits until its settings are a second old.
+            os.utime(folder / "main.cf", (0, 0))
+            self._queue = folder / "queue"
+            command = [library / "sbin/master", "-c", folder, "-s"]
+            with self._running(command, port, folder, LD_LIBRARY_PATH=str(library)):
+                self.environment = {
+                    "GRIDPRESS_SMTP_URL": f"smtp://{HOST}:{self.relay.port}",
+                    "GRIDPRESS_MAIL_FROM": "Harbour, Inc. <puzzles@example.com>",
+                }
+                yield self
+
+    def inbox(self, url):
+        """Once the queue is empty, in the order of their arrival."""
+        eventually(lambda: not any(any((self._queue / x).iterdir()) for x in _BUSY_QUEUES))
+        files = sorted(self._boxes.glob("all/new/*"), key=lambda path: path.stat().st_mtime_ns)
+        messages = (message_from_bytes(x.read_bytes(), policy=policy.default) for x in files)
+        return [each for each in messages if f"mailto:{each['To']}" == url]
+
+    def new_client(self):
+        url = f"mailto:desk{next(_serial)}@example.com"
+        return Client(url, lambda: files_by_mail(self.inbox(url)))
 
 
 def attachments(message):

@@ -1,5 +1,6 @@
 """pyftpdlib, demanding TLS. It changes its working folder, so it needs a process of its own."""
 
+import os
 import socket
 import sys
 from pathlib import Path
@@ -22,6 +23,14 @@ class Transfer(TLS_DTPHandler):
             self.handle_close()
             return b""
         return super().recv(size)
+
+    def close(self):
+        """While a file named `iis` exists, it sends no close_notify, nor hangs up on an upload."""
+        if Path(folder, "iis").exists() and self._ssl_established:
+            self._ssl_established = False
+            if self.receive:
+                os.dup(self.socket.fileno())
+        super().close()
 
 
 class Handler(TLS_FTPHandler):

@@ -9,6 +9,9 @@ from publishing.settings.schedule import Slot
 from tests import clients
 from tests.newsroom import MONDAY
 
+UPLOAD_ONLY = "<Limit READ DELE>\nDenyAll\n</Limit>"
+BLIND = "AllowOverwrite on\n<Limit READ DELE LIST NLST>\nDenyAll\n</Limit>"
+
 
 @pytest.fixture(autouse=True)
 def no_outside(monkeypatch):
@@ -33,6 +36,14 @@ def start_server(tmp_path_factory, certificate):
         "ftps": lambda: clients.FtpsServer().running(tmp_path_factory.mktemp("ftps"), certificate),
         "s3": lambda: clients.S3Server().running(tmp_path_factory.mktemp("s3")),
         "mail": lambda: clients.MailServer().running(certificate),
+        "proftpd": lambda: clients.ProFtpd().running(certificate),
+        "upload-only": lambda: clients.ProFtpd().running(certificate, UPLOAD_ONLY),
+        "blind": lambda: clients.ProFtpd().running(certificate, BLIND),
+        "pure-ftpd": lambda: clients.PureFtpd().running(certificate),
+        "postfix": lambda: clients.Postfix().running(),
+        "sftp-upload-only": lambda: clients.SftpServer().running(
+            tmp_path_factory.mktemp("sftp"), sftp_options="-P remove,read,posix-rename"
+        ),
     }
     running = {}
     with ExitStack() as stack:
