@@ -239,7 +239,8 @@ class _DebianFtpsServer(FtpsServer):
         port = free_port()
         self.environment = {"GRIDPRESS_SECRET_FTP": PASSWORD, "SSL_CERT_FILE": str(certificate[0])}
         with _open_folder() as self.folder:
-            with self._running(self._command(port, certificate, *options), port, self.folder):
+            command = self._command(port, certificate, *options)
+            with self._running(command, port, self.folder):
                 yield self
 
     def new_client(self):

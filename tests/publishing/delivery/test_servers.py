@@ -89,10 +89,10 @@ def test_a_file_that_cannot_be_replaced_goes_once_the_client_has_removed_it(
     before = pages(client)
     stocked.swap(march(2))
     for _ in range(3):
-        assert (stocked.deliver(retry=True), pages(client)) == ([], before)
+        assert (stocked.deliver(remedy="retry"), pages(client)) == ([], before)
         assert "the client must remove it" in stocked.problems()
     (server.folder / client.url.rpartition("/")[2] / SECOND).unlink()
-    stocked.deliver(retry=True)
+    stocked.deliver(remedy="retry")
     assert (pages(client), stocked.problems()) == (drawn(stocked, 2, ["pdf"]), "")
 
 
@@ -143,7 +143,7 @@ def test_a_trial_asks_for_the_mailbox_and_sends_no_mail(server_for):
 
 def test_a_message_that_is_refused_for_good_holds_up_no_other(stocked, server_for):
     server = server_for("postfix")
-    stocked.add(**SMALL, first_number=13, deliver_to=(url := server.new_client().url))
+    stocked.add(**SMALL, first_number=13, previous=[], deliver_to=(url := server.new_client().url))
     assert stocked.deliver() == [f"delivered {SECOND}"]
     calls = server.relay.calls
     assert (stocked.deliver(), server.relay.calls) == ([], calls)
