@@ -220,7 +220,7 @@ def test_a_mail_password_may_hold_any_letter(stocked, server_for, monkeypatch):
     url = server.environment["GRIDPRESS_SMTP_URL"]
     monkeypatch.setenv("GRIDPRESS_SMTP_URL", url.replace(PASSWORD, "gr%C3%BCn%40"))
     stocked.deliver()
-    assert "refused the login (535)" in stocked.problems()
+    assert "refused the login: 535 " in stocked.problems()
     monkeypatch.setattr(server, "password", "grün@")
     assert len(stocked.deliver()) == 2
 
