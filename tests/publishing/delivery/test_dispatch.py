@@ -16,7 +16,7 @@ from app.actions import delivery
 from gridpress.errors import RequestError
 from models.publishing.deliveries import doubt_deliveries
 from publishing.delivery.destinations import CannotDeleteError, RefusedError
-from publishing.delivery.destinations.sftp import SftpDrop
+from publishing.delivery.destinations.sftp import SftpFolder
 from publishing.delivery.plan import _lettering
 from publishing.settings.previous import Previous
 from publishing.settings.schedule import Slot
@@ -132,7 +132,7 @@ def test_a_file_that_cannot_be_deleted_is_not_called_withdrawn(stocked, server_f
         tries.append(name)
         raise CannotDeleteError("550 permission denied")
 
-    monkeypatch.setattr(SftpDrop, "remove", refuse)
+    monkeypatch.setattr(SftpFolder, "remove", refuse)
     stocked.add(**KEYS, deliver_to=client.entry)
     stocked.deliver()
     stocked.skip(march(2))
@@ -153,7 +153,7 @@ def test_a_file_that_cannot_be_deleted_is_not_called_withdrawn(stocked, server_f
 def test_a_refused_correction_holds_up_no_other_and_waits_for_somebody(
     stocked, server_for, monkeypatch
 ):
-    client, put, tries = server_for("sftp").new_client(), SftpDrop.put, []
+    client, put, tries = server_for("sftp").new_client(), SftpFolder.put, []
 
     def refuse(drop, name, data):
         if name != "gazette-2027-03-02.json":
@@ -165,7 +165,7 @@ def test_a_refused_correction_holds_up_no_other_and_waits_for_somebody(
     stocked.deliver()
     stocked.swap(march(2))
     with monkeypatch.context() as patch:
-        patch.setattr(SftpDrop, "put", refuse)
+        patch.setattr(SftpFolder, "put", refuse)
         assert stocked.deliver() == ["replaced gazette-2027-03-03.json"]
         stocked.set_today(march(2))
         assert (stocked.deliver(), len(tries)) == (["delivered gazette-2027-03-04.json"], 1)
