@@ -16,5 +16,9 @@ ENV PATH=/opt/gridpress/bin:$PATH \
     GRIDPRESS_CACHE=/home/gridpress/cache
 USER 10001
 WORKDIR /home/gridpress
+# On its own the image runs the whole service, with its database here.
+VOLUME /home/gridpress/data
+EXPOSE 8000
 ENTRYPOINT ["gridpress"]
-CMD ["up"]
+# A published port cannot reach the container's own loopback address.
+CMD ["up", "--host", "0.0.0.0"]

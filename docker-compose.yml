@@ -75,6 +75,8 @@ services:
     env_file:
       - path: delivery.env
         required: false
+        # Each value is taken as it is written. Otherwise a $ in a password would be expanded.
+        format: raw
     healthcheck:
       <<: *check-times
       test: [CMD, gridpress, scheduler, --check]
@@ -94,7 +96,7 @@ services:
     environment:
       <<: *servers
       GRIDPRESS_PUBLIC_URL: ${GRIDPRESS_PUBLIC_URL:-}
-      # The folder and the servers that editors may name as destinations.
+      # The folder, servers, buckets and mailboxes that editors may name as destinations.
       GRIDPRESS_DELIVERY_ROOT: ${GRIDPRESS_DELIVERY_ROOT:-}
       GRIDPRESS_DELIVERY_SERVERS: ${GRIDPRESS_DELIVERY_SERVERS:-}
       # A proxy on the host arrives from the gateway of Docker's network.

@@ -36,7 +36,7 @@ class Settings(BaseSettings):
     delivery_root: Path | None = None
     """The folder under which the desk and the API may name a delivery folder."""
     delivery_servers: str = ""
-    """The logins that they may name, with commas: `URL`, or `SECRET=URL`."""
+    """The other destinations that they may name, with commas: `URL`, or `SECRET=URL`."""
     ssh_key: Path | None = None
     ssh_known_hosts: Path | None = None
     smtp_url: str | None = Field(default=None, repr=False)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -17,10 +19,10 @@ ROOT = Path(__file__).parent.parent
 PASSWORDS = {"POSTGRES_PASSWORD": "first", "REDIS_PASSWORD": "second"}
 
 
-def compose_config(passwords):
+def compose_config(passwords, folder=ROOT):
     command = [system_tool("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
     environment = {"PATH": os.defpath} | passwords
-    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +49,22 @@ def test_only_the_web_is_published_and_everything_that_stays_is_checked(services
     assert "container_name" not in services["worker"]
     assert services["postgres"]["volumes"][0]["type"] == "volume"
     assert "\nUSER 10001\n" in (ROOT / "Dockerfile").read_text()
+
+
+def test_a_password_for_deliveries_arrives_as_it_was_typed(tmp_path):
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+    (tmp_path / "delivery.env").write_bytes(b"# The Gazette\r\nGRIDPRESS_SECRET_A=pa$word #1\r\n")
+    scheduler = json.loads(compose_config(PASSWORDS, tmp_path).stdout)["services"]["scheduler"]
+    # Compose writes each $ twice in its own output.
+    assert scheduler["environment"]["GRIDPRESS_SECRET_A"] == "pa$$word #1"
+
+
+def test_the_image_alone_can_be_reached_and_keeps_its_database():
+    text = (ROOT / "Dockerfile").read_text()
+    last = dict(re.findall(r"^([A-Z]+) (.*)", text, re.MULTILINE))
+    assert json.loads(last["CMD"]) == ["up", "--host", "0.0.0.0"]
+    assert f"GRIDPRESS_HOME={last['VOLUME']} " in text
+    assert last["EXPOSE"] == str(USUAL_PORT)
 
 
 def test_postgres_has_room_for_four_workers_on_any_host(services):

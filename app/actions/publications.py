@@ -25,7 +25,7 @@ from publishing.calendar.issues import Calendar, Paper
 from publishing.calendar.store import locked_calendar, read_calendars, read_whole_calendar
 from publishing.drawing.embedding import checked_font
 from publishing.drawing.logo import logo_from
-from publishing.settings.addresses import Confines, Written, addresses_of, parse_deliver_to
+from publishing.settings.addresses import Bounds, Written, addresses_of, parse_deliver_to
 from publishing.settings.file import FILE_KEYS, PublicationFile, resolve
 from publishing.settings.publication import Publication
 
@@ -194,7 +194,7 @@ def _read(call: Call, connection: Connection, source: Source, **fixed: str) -> P
             raise not_uploaded(name)
         return kept
 
-    return resolve(publication, Confines.of(connection, call.settings, slug).place, read)
+    return resolve(publication, Bounds.of(connection, call.settings, slug).place, read)
 
 
 def try_destination(
@@ -204,7 +204,7 @@ def try_destination(
     if isinstance(given, list) or not (addresses := addresses_of(parse_deliver_to(given))):
         raise RequestError("give one folder or address to test")
     with engine.begin() as connection:
-        place = Confines.of(connection, settings, slug).place(addresses[0])
+        place = Bounds.of(connection, settings, slug).place(addresses[0])
         if not service_is_running(connection):
             return _UNTESTED
         written: Written = (

@@ -1,19 +1,26 @@
 """A file for InDesign's data merge: a row for each page, with its words and its pictures' names."""
 
 import codecs
+import csv
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import islice
+from typing import Self
 
 from gridpress.formats.spreadsheets import Value, as_csv
-from publishing.calendar.files import Page, Role, possible_pages
+from publishing.calendar.files import Page, Role, pages_of, possible_pages
 from publishing.calendar.issues import Calendar, Paper
 from publishing.pages.artwork import Artwork
 from publishing.pages.layout.text import stars_for
 
 _PLACEABLE = ("pdf", "eps", "tiff", "png")
+_COLUMNS = ("name", "date", "day", "number", "slot", "credit", "@page", "@answer")
+"""The first of every file. Those of the page's puzzles follow."""
+_FORMULA_STARTS = re.compile(r"(^|(?<=;))(?=\s*[=+@-])")
 
 
 def picture_format(formats: Sequence[str]) -> str:
@@ -28,6 +35,19 @@ class DataMerge:
     extension: str
     """Of the pictures."""
 
+    @classmethod
+    def again(cls, calendar: Calendar, paper: Paper, written: bytes) -> Self | None:
+        """For the same dates and pictures as a file, if that is one of Gridpress's."""
+        with suppress(ValueError, csv.Error, IndexError):
+            encoding = "utf-16" if written.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"
+            header, *rows = csv.reader(written.decode(encoding).splitlines(keepends=True))
+            days = [date.fromisoformat(row[_COLUMNS.index("date")]) for row in rows]
+            extension = rows[0][_COLUMNS.index("@page")].rpartition(".")[2]
+            if tuple(header[: len(_COLUMNS)]) == _COLUMNS and extension in _PLACEABLE:
+                pages = pages_of(calendar, paper, min(days), max(days))
+                return cls(calendar, paper, [page for page in pages if page.edition], extension)
+        return None
+
     @property
     def name(self) -> str:
         return f"{self.paper.slug}.csv"
@@ -39,16 +59,18 @@ class DataMerge:
         return [*self.pages, *grids, *self._answers.values()]
 
     def as_bytes(self, artwork: Artwork) -> bytes:
+        """In UTF-16, which is what Adobe asks for beyond ASCII."""
         rows = [dict(self._fields(artwork, page)) for page in self.pages]
-        columns = list({column: None for row in rows for column in row})
-        lines = as_csv(columns, ([row.get(column) for column in columns] for row in rows))
+        columns = list({column: None for row in (_COLUMNS, *rows) for column in row})
+        lines = as_csv(columns, ([_harmless(row.get(each)) for each in columns] for row in rows))
         # The header is Gridpress's own, and its @ must stay first.
-        header = f"{','.join(columns)}\r\n".encode()
-        return codecs.BOM_UTF8 + header + b"".join(islice(lines, 1, None))
+        text = f"\ufeff{','.join(columns)}\r\n{b''.join(islice(lines, 1, None)).decode()}"
+        return text.encode("utf-16-le")
 
     @cached_property
     def _answers(self) -> dict[tuple[date, int], Page]:
-        pages = possible_pages(self.calendar, self.paper, self.pages[0].date, self.pages[-1].date)
+        days = [page.date for page in self.pages] or [date.max]
+        pages = possible_pages(self.calendar, self.paper, days[0], days[-1])
         return {(each.date, each.slot): each for each in pages if each.role is Role.ANSWER}
 
     def _fields(self, artwork: Artwork, page: Page) -> Iterator[tuple[str, Value]]:
@@ -75,3 +97,13 @@ class DataMerge:
 
     def _file(self, page: Page) -> str:
         return f"{page.stem}.{self.extension}"
+
+
+def _harmless(value: Value) -> Value:
+    """A spreadsheet must not run a paper's words, and InDesign would print the usual `'`.
+
+    Some spreadsheets begin a cell after a semicolon or a tab. To InDesign a line is a record.
+    """
+    if not isinstance(value, str):
+        return value
+    return _FORMULA_STARTS.sub("\N{ZERO WIDTH SPACE}", re.sub(r"[\t\r\n]+", " ", value))

@@ -1,9 +1,12 @@
-"""`deliver_to`: the addresses that a paper's files go to. No message here repeats a password."""
+"""`deliver_to`: the addresses that a paper's files go to, and which of them the web may name.
+
+No message here repeats a password.
+"""
 
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -30,13 +33,20 @@ _EXAMPLES = {
 _PORTS = {"sftp": 22, "ftps": 21}
 _MAILBOX = r"[A-Za-z0-9_+'=.-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*"
 _URL = re.compile(r"([a-z][a-z0-9+.-]+):/|(mailto|s3|s?ftps?):", re.IGNORECASE)
-_FORGOTTEN_SCHEME = re.compile(r"[^/]+@[\w.-]+(\.[A-Za-z]{2,}(/.*)?|:.*)|(//)?[^/:]+:.*@.+")
-# Release 1.0.0 took a URL for a relative path, and stored /srv/papers/sftp:/user:***@host/in.
-_URL_AS_FOLDER = re.compile(
-    r"/(?:(?:s?ftp(?:e?s)?|ssh|scp|s3|gs|https?|smb|smtps?|rsync|(?:web)?davs?):/|mailto:"
+_FORGOTTEN_SCHEME = re.compile(
+    r"""[^/]+@[\w.-]+(\.[a-z]{2,}(/.*)?|:.*)                  # desk@example.com, me@host:in
+    | (//)?[^/:]+:.*@.+                                       # me:password@host
+    | [\w-]+(\.[\w-]+)*\.([\w-]+\.[a-z]+|com|net|org|[a-z]{2})([/:].*)?   # ftp.example.com/in
+    | \d+(\.\d+){3}([/:].*)? | [\w.-]{2,}:[/\d].* | //.+      # 10.0.0.5/in, host:22/in, //host/in
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_URL_IN_A_PATH = re.compile(
+    r"(^|/)((s?ftp(e?s)?|ssh|scp|s3|gs|https?|smb|smtps?|rsync|(web)?davs?):/|mailto:"
     r"|[a-z][a-z0-9+.-]+:/[^/:]*:.*@)",
     re.IGNORECASE,
 )
+_WINDOWS_PATH = re.compile(r"(^|/)([A-Za-z]:([\\/]|$)|\\\\)|^[^/]*\\")
 _KEEP_IT_OUT = (
     'write { url = "sftp://USER@HOST/FOLDER", secret = "NAME" }, '
     "and put the password in the variable GRIDPRESS_SECRET_NAME"
@@ -84,10 +94,6 @@ class Address:
     def is_folder(self) -> bool:
         return self.scheme == "folder"
 
-    @property
-    def is_url_taken_for_a_folder(self) -> bool:
-        return self.is_folder and bool(_URL_AS_FOLDER.search(self.path))
-
     def on_server(self, name: str) -> str:
         """A file's path. No folder, or one that begins with /~, starts where the login does."""
         return posixpath.join(re.sub(r"^/~(/|$)", "", self.path), name)
@@ -106,8 +112,8 @@ def parse_deliver_to(value: object) -> Written | tuple[Written, ...] | None:
     return tuple(checked) or None
 
 
-def addresses_of(deliver_to: Written | tuple[Written, ...] | None) -> tuple[Address, ...]:
-    listed = deliver_to if isinstance(deliver_to, tuple) else filter(None, [deliver_to])
+def addresses_of(deliver_to: Written | Sequence[Written] | None) -> tuple[Address, ...]:
+    listed = [deliver_to] if isinstance(deliver_to, str | dict) else deliver_to or ()
     return tuple(map(address_of, listed))
 
 
@@ -125,7 +131,7 @@ def address_of(written: Written) -> Address:
     if secret and scheme not in _PORTS:
         raise RequestError("is only for sftp:// and ftps://", at="secret")
     if not found:
-        if _FORGOTTEN_SCHEME.fullmatch(text):
+        if _FORGOTTEN_SCHEME.fullmatch(text.strip()):
             raise RequestError(
                 "looks like an address; begin it with sftp://, ftps:// or mailto:, or with ./ if "
                 "it is a folder"
@@ -137,6 +143,17 @@ def address_of(written: Written) -> Address:
         raise
     except ValueError:
         raise RequestError(f"must look like {_EXAMPLES[scheme]}") from None
+
+
+def check_folder(path: str) -> None:
+    """Files in a folder that is named like another place would seem delivered, and reach nobody."""
+    if _URL_IN_A_PATH.search(path):
+        raise RequestError("the folder has a URL inside its path; give the URL alone")
+    if _WINDOWS_PATH.search(path):
+        raise RequestError(
+            "the folder is one of Windows, which Gridpress cannot reach; give an sftp:// or "
+            "ftps:// address of that machine, or a folder on this one"
+        )
 
 
 def _checked(value: object) -> Written:
@@ -199,16 +216,19 @@ def _mailbox(text: str) -> Address:
     return Address("mailto", f"{name}@{domain.lower()}")
 
 
-_SERVERS = ("sftp", "ftps")
-
-
 @dataclass(frozen=True, slots=True)
-class Confines:
+class Bounds:
+    """Where the desk and the API may have files sent.
+
+    A destination acts with the service's own rights: it writes to its disk, and uses its passwords,
+    its keys and its mail server. So the web gets only what whoever runs the service has opened.
+    """
+
     root: Path | None
     folders: frozenset[str]
     """Those that the paper has already."""
-    logins: tuple[Address, ...]
-    """Each opens its folder on that server, and those below it."""
+    opened: tuple[Address, ...]
+    """Each opens its mailbox, or its folder on a server or in a bucket and those below it."""
     has_own_known_hosts: bool
     """A list that is kept for delivery says which servers the key is meant for."""
 
@@ -217,23 +237,24 @@ class Confines:
         stored = [
             (row.slug, address)
             for row in all_publications(connection)
-            for address in _addresses(row.settings["deliver_to"])
+            for address in addresses_of(row.settings["deliver_to"])
         ]
         folders = frozenset(each.path for owner, each in stored if each.is_folder and owner == slug)
-        logins = (*_listed(settings), *(each for _, each in stored if each.scheme in _SERVERS))
-        return cls(settings.delivery_root, folders, logins, bool(settings.ssh_known_hosts))
+        opened = (*_listed(settings), *(each for _, each in stored))
+        return cls(settings.delivery_root, folders, opened, bool(settings.ssh_known_hosts))
 
     def place(self, address: Address) -> Address:
-        """The same, with a folder's whole path. Raises if it is outside."""
+        """The same, with a folder's whole path. Raises if it is out of bounds."""
         if address.is_folder:
+            check_folder(address.path)
             return address if address.path in self.folders else self._under_the_root(address.path)
         by_key = address.scheme == "sftp" and not address.secret and self.has_own_known_hosts
-        if address.scheme not in _SERVERS or by_key or any(_opens(x, address) for x in self.logins):
+        if by_key or any(_opens(each, address) for each in self.opened):
             return address
         entry = f"{address.secret}={address}" if address.secret else str(address)
         raise RequestError(
-            "this login is not open to the desk or the API, so that no password or key goes to a "
-            f"wrong server; ask whoever runs Gridpress to add {entry} to GRIDPRESS_DELIVERY_SERVERS"
+            "this address is not open to the desk or the API, so that no puzzle or password goes "
+            f"astray; ask whoever runs Gridpress to add {entry} to GRIDPRESS_DELIVERY_SERVERS"
         )
 
     def _under_the_root(self, given: str) -> Address:
@@ -256,30 +277,25 @@ class Confines:
         raise RequestError(f"a folder must lie within {root}; give a name such as outgoing")
 
 
-def _addresses(deliver_to: object) -> tuple[Address, ...]:
-    """Release 1.0.0 may have stored one that is no address."""
-    with suppress(RequestError):
-        return addresses_of(parse_deliver_to(deliver_to))
-    return ()
-
-
 def _listed(settings: Settings) -> Iterator[Address]:
     for entry in settings.delivery_servers.replace(",", " ").split():
         secret, _, url = entry.partition("=") if "=" in entry.partition(":")[0] else ("", "", entry)
         try:
             address = address_of({"url": url, "secret": secret} if secret else url)
-            if address.scheme not in _SERVERS:
-                raise RequestError("each entry is an sftp:// or ftps:// URL, or SECRET=URL")
+            if address.is_folder:
+                raise RequestError("each entry is a URL, or SECRET=URL")
         except RequestError as error:
-            raise RequestError(f"GRIDPRESS_DELIVERY_SERVERS is wrong: {error}") from None
+            words = "GRIDPRESS_DELIVERY_SERVERS is wrong: {cause}"
+            raise RequestError(words, cause=error.problem) from None
         yield address
 
 
-def _opens(login: Address, wanted: Address) -> bool:
-    if login == wanted:
-        return True
-    folder, below = (PurePosixPath(each.on_server("")) for each in (login, wanted))
+def _opens(opened: Address, wanted: Address) -> bool:
+    if opened == wanted or wanted.scheme == "mailto":
+        return opened.place == wanted.place
+    folder, below = (PurePosixPath(each.on_server("")) for each in (opened, wanted))
     # A server on Windows takes a backslash for a slash.
     climbs = ".." in wanted.path.replace("\\", "/").split("/")
-    is_below = not climbs and (login.path == "/" or below.is_relative_to(folder))
-    return is_below and replace(login, path=wanted.path) == wanted
+    is_whole = opened.path == ("" if opened.scheme == "s3" else "/")
+    is_below = not climbs and (is_whole or below.is_relative_to(folder))
+    return is_below and replace(opened, path=wanted.path) == wanted

@@ -12,7 +12,7 @@ from gridpress.formats.decoding import text_of
 from models.failures import without_passwords
 from publishing.drawing.embedding import read_font
 from publishing.drawing.logo import read_logo
-from publishing.settings.addresses import Address, Written, address_of
+from publishing.settings.addresses import Address, Written, address_of, check_folder
 from publishing.settings.keys import located, place_of
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
@@ -123,15 +123,16 @@ def _destinations(
 def _destination(given: Written, place: Callable[[Address], Address], entry: int) -> Written:
     address = address_of(given)
     with within("deliver_to", entry, place=place_of(("deliver_to", entry))):
-        if address.is_url_taken_for_a_folder:
-            raise RequestError("has a URL inside a folder's path; give the URL alone")
         placed = place(address)
     return placed.path if address.is_folder else given
 
 
 def _place(folder: Path, address: Address) -> Address:
     """Paths are relative to the file."""
-    return Address("folder", str(_path(address.path, folder))) if address.is_folder else address
+    if not address.is_folder:
+        return address
+    check_folder(address.path)
+    return Address("folder", str(_path(address.path, folder)))
 
 
 def _path(given: str, folder: Path) -> Path:

@@ -18,6 +18,7 @@ from publishing.delivery.destinations import (
     RefusedError,
     draft_names,
 )
+from publishing.settings.addresses import check_folder
 
 
 class Folder(FileStore):
@@ -28,6 +29,7 @@ class Folder(FileStore):
         self.path = path
 
     def connect(self) -> None:
+        check_folder(str(self.path))
         if self.path.exists() and not self.path.is_dir():
             raise DestinationError(f"{self.path} is a file; a folder is needed")
         self.path.mkdir(parents=True, exist_ok=True)

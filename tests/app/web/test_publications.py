@@ -160,9 +160,40 @@ def test_a_password_or_key_goes_only_to_a_login_that_was_opened(web, by_setting)
     ):
         assert status(DROP["url"].replace(old, new)) == 422, new
     assert {status(DROP["url"], secret) for secret in ("herald", "../DATABASE_URL", None)} == {422}
-    assert status("mailto:desk@example.com", None) == status("s3://bucket/in", None) == 200
     web.site.settings = Settings(ssh_known_hosts=web.newsroom.folder / "known_hosts")
     assert (status("sftp://a@b.example", None), status("sftp://a@b.example")) == (200, 422)
+
+
+@pytest.mark.parametrize("by_setting", [False, True])
+def test_files_go_only_to_a_bucket_or_a_mailbox_that_was_opened(web, by_setting):
+    """Nothing delivers here, so no server is called."""
+
+    def status(url):
+        keys = KEYS | {"deliver_to": url}
+        return web.api.put(GAZETTE, json=keys, params={"dry_run": True}).status_code
+
+    web.newsroom.add()
+    opened = ["s3://bucket/in", "s3://whole", "mailto:desk@example.com"]
+    assert set(map(status, opened)) == {422}
+    if by_setting:
+        web.site.settings = Settings(delivery_servers=",".join(opened))
+    else:
+        web.newsroom.add("herald", deliver_to=opened)
+    inside = ["s3://bucket/in/a", "s3://whole/a", "mailto:Desk@example.com"]
+    outside = ["s3://bucket", "s3://bucket/inner", "s3://other/in", "mailto:me@example.com"]
+    assert set(map(status, opened + inside)) == {200}
+    for url in outside:
+        assert status(url) == 422
+        told = refusal(web.api.post("/destinations/test", json={"url": url}), 422)
+        assert f"add {url} to GRIDPRESS_DELIVERY_SERVERS" in told
+
+
+def test_another_machines_address_is_not_made_as_a_folder(web, tmp_path):
+    web.site.settings = Settings(delivery_root=(root := tmp_path / "root"))
+    for url, cause in ("ftp.example.com/in", "looks like an address"), (r"C:\Out", "Windows"):
+        assert cause in refusal(web.api.post("/destinations/test", json={"url": url}), 422)
+        assert cause in refusal(web.api.post(PAPERS, json=KEYS | {"deliver_to": url}), 422)
+    assert not root.exists()
 
 
 def test_a_dry_runs_plan_lets_through_only_the_same_change(web, cli):

@@ -10,7 +10,7 @@ WEEK = {"mon": "easy", "tue": ["easy", {"level": "easy", "kind": "x"}]}
 
 
 def rows_of(newsroom):
-    with (newsroom.out / "gazette.csv").open(encoding="utf-8-sig", newline="") as file:
+    with (newsroom.out / "gazette.csv").open(encoding="utf-16", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -26,7 +26,7 @@ def test_a_row_for_each_page_with_pictures_that_a_swap_mends(newsroom, cli):
         ("8", "1", "Sudoku"),
         ("8", "2", "Sudoku X"),
     ]
-    assert (rows[0]["name"], rows[0]["day"]) == (f"'{name}", "Lundi 1er mars 2027")
+    assert (rows[0]["name"], rows[0]["day"]) == (f"\u200b{name}", "Lundi 1er mars 2027")
     assert (rows[0]["level"], rows[0]["stars"], rows[2]["@answer"]) == ("Facile", "2", "")
     assert OLD_ANSWER in pdf_text(newsroom.out / rows[0]["@answer"])[0].replace(" ", "")
     for row, record in zip(rows, records.records, strict=True):

@@ -7,6 +7,12 @@ from publishing.settings.addresses import address_of, parse_deliver_to
 from publishing.settings.file import read_publication
 from tests.newsroom import write_publication
 
+WITHOUT_A_SCHEME = (
+    *("ftp.example.com/in", " FTP.Example.COM ", "example.de/in", "drop.example.press:2222"),
+    *("192.0.2.7/in", "drop:22/in", "//server/share"),
+)
+OF_WINDOWS = (r"C:\Puzzles\Out", "c:/Puzzles", "D:", r"\\server\share", r'"C:\Out"', r"Puzzles\Out")
+
 
 def read(folder, deliver_to):
     return read_publication(write_publication(folder, deliver_to=deliver_to)).publication
@@ -27,6 +33,18 @@ def read(folder, deliver_to):
 def test_one_place_has_one_spelling(written, address, file):
     assert str(found := address_of(written)) == address
     assert file in (None, found.on_server("a.pdf"))
+
+
+def test_a_place_is_the_same_under_another_login_or_spelling():
+    same = ["sftp://me@host/in", "sftp://you@HOST.:22/in/", "sftp://host//in/.", "sftp://host/~/in"]
+    others = ["sftp://me@host/out", "sftp://me@host:2222/in", "ftps://me@host/in", "s3://host/in"]
+    assert {address_of(each).place for each in same} == {"sftp://host/in"}
+    assert len({address_of(each).place for each in (same[0], *others)}) == 5
+
+
+@pytest.mark.parametrize("name", ["./ftp.example.com/in", "out.v2", "gazette.pages", "a/b.com"])
+def test_a_folder_may_have_dots_in_its_name(tmp_path, name):
+    assert read(tmp_path, name).deliver_to == str(tmp_path / name)
 
 
 def test_the_key_keeps_its_shape_and_folders_start_from_the_file(tmp_path):
@@ -63,7 +81,9 @@ def test_the_key_keeps_its_shape_and_folders_start_from_the_file(tmp_path):
         ("//me:hunter2/3@host", "looks like an address"),
         ("sftp://me%3Ahunter2@host/in", "holds a password"),
         ("me:hunter2@host:/in", "looks like an address"),
-        ("/srv/sftp:/me:hunter2@host/in", "has a URL inside a folder's path"),
+        ("/srv/sftp:/me:hunter2@host/in", "has a URL inside its path"),
+        *((each, "looks like an address") for each in WITHOUT_A_SCHEME),
+        *((each, "one of Windows") for each in OF_WINDOWS),
         (["out", "./out/"], "lists .*out twice"),
         ([f"s3://b/{n}" for n in range(21)], "at most 20"),
         ("", "must be a folder or a URL"),

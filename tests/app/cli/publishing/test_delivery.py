@@ -103,7 +103,7 @@ def test_a_wrong_report_is_refused(newsroom, cli, arguments, message):
         ("mailto:desk@example.com", "mailto:desk@example.com"),
     ],
 )
-def test_a_url_that_the_first_release_took_for_a_folder_is_flagged(
+def test_a_url_that_the_first_release_took_for_a_folder_stops_delivery(
     new_database, monkeypatch, cli, tmp_path, then, now
 ):
     monkeypatch.setenv("GRIDPRESS_DATABASE_URL", url := new_database(empty=True))
@@ -121,8 +121,7 @@ def test_a_url_that_the_first_release_took_for_a_folder_is_flagged(
     engine.dispose()
     cli("migrate")
     assert cli("publication", "list", "--json").records[0]["deliver_to"] == f"{tmp_path}/{now}"
+    assert "has a URL inside its path" in cli("deliver", status=1).stderr
     status = cli("status", status=1).stdout
-    assert "named like a URL, so nothing has reached the client" in status
-    assert "ter/2" not in status
-    assert "named like a URL" in cli("deliver", status=1).stderr
+    assert "has a URL inside its path" in status and "ter/2" not in status
     assert [path.name for path in tmp_path.iterdir()] == ["publication.toml"]
