@@ -168,7 +168,8 @@ def _day_to_swap(call: Call, calendar: Calendar, slug: str, when: str | date, sl
     with within("date", place=""):
         day = day_in_run(paper.publication, when, call.now())
         require_issue(calendar, paper, day)
-    if not 1 <= slot <= (slots := len(calendar.days[day])):
+    slots = len(calendar.days[day])
+    if not 1 <= slot <= slots:
         allowed = "only slot 1" if slots == 1 else f"slots 1 to {slots}"
         raise RequestError(f"{slug} has no slot {slot} on {day}; it has {allowed}", at="slot")
     if _is_shared(call.caller, calendar, day):

@@ -35,7 +35,7 @@ class Reprint:
     slug: str
     first: str | date | None = None
     last: str | date | None = None
-    """From the first issue, and to yesterday's, unless these say otherwise."""
+    """From the first issue, and to the latest whose answer is out, unless these say otherwise."""
 
 
 Source = BookFile | Mix | Reprint
@@ -183,13 +183,17 @@ def past_issues(
     today = publication.today(now)
     if publication.start >= today:
         raise RequestError(f"{paper.slug} has no past issues; it starts on {publication.start}")
+    latest = calendar.first_unanswered(paper, now) - DAY
     first, last = day_range(
-        publication, reprint.first or publication.start, reprint.last or today - DAY, now
+        publication,
+        reprint.first or publication.start,
+        reprint.last or max(latest, publication.start),
+        now,
     )
-    if last >= today:
+    if last > latest:
         raise RequestError(
-            f"only past issues can be reprinted, or the book would give away answers; "
-            f"end it on {today - DAY} or earlier"
+            "only past issues whose answers are out can be reprinted, or the book would give them "
+            f"away; end it on {latest} or earlier"
         )
     days = [day for day in paper.issues if first <= day <= last]
     if not days:

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, replace
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 
 from sqlalchemy import Connection
@@ -51,6 +51,16 @@ def read_calendars(connection: Connection) -> list[Calendar]:
     """Each with all its followers. For a look at every paper, this loads their puzzles once."""
     leaders = (row for row in all_publications(connection) if not row.settings["follows"])
     return [_load(connection, leader_and_followers(connection, row.id)) for row in leaders]
+
+
+def unanswered_puzzles(connection: Connection, now: datetime) -> set[int]:
+    """The ids of those that some paper has yet to print, or to print the answer to."""
+    found = set()
+    for calendar in read_calendars(connection):
+        first = min(calendar.first_unanswered(paper, now) for paper in calendar.papers)
+        coming = {day: editions for day, editions in calendar.days.items() if day >= first}
+        found |= _puzzle_ids(replace(calendar, days=coming))
+    return found
 
 
 def locked_calendar(connection: Connection, slug: str) -> Calendar:

@@ -110,7 +110,7 @@ def test_a_day_is_skipped_in_the_api_and_brought_back_on_the_desk(web):
     editor = web.editor()
     assert "Bring back 5 March" in editor.get("/desk/publications/gazette").text
     back = editor.post("/desk/publications/gazette/2027-03-05/unskip", follow_redirects=True)
-    assert "is back" in back.text and "gazette-2027-03-06.pdf" in back.text
+    assert "is back" in back.text and "No file is out of date" in back.text
     assert web.api.get(f"{EDITIONS}/2027-03-06").json()["editions"][0]["number"] == 6
     asked = editor.post("/desk/publications/gazette/2027-03-02/skip")
     assert asked.status_code == 409 and 'name="force"' in asked.text

@@ -53,7 +53,7 @@ def bearer(web, token):
 
 
 def stored(web):
-    names = sorted(metadata.tables.keys() - {"tokens", "sessions"})
+    names = sorted(metadata.tables.keys() - {"tokens", "sessions", "signing_keys"})
     return [sorted(web.newsroom.sql(f"SELECT t::text FROM {name} t")) for name in names]
 
 

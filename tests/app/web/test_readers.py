@@ -89,13 +89,13 @@ def test_the_last_answer_comes_the_day_after_the_end(web):
 
 def test_an_end_that_is_moved_back_does_not_give_todays_answer(web):
     web.publish(through=3)
-    web.newsroom.update(**PUBLIC, end=march(2))
+    web.newsroom.update(**PUBLIC, end=march(3))
     web.site.newsstand.forget()
     assert answer(web, 3) is None
 
 
 def test_a_follower_shows_its_own_dates_and_nothing_of_a_private_leader(web):
-    records = web.publish(public=False, name="Secret Syndicate")
+    records = web.publish(public=False, embargo=False, name="Secret Syndicate")
     web.publish("echo", follows="gazette", name="Echo", start=march(1), skip=[march(2)])
     issue = feed(web, slug="echo").json()
     assert (issue["number"], issue["puzzles"][0]["puzzle"]) == (2, records[3]["puzzle"])

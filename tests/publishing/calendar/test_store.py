@@ -1,7 +1,17 @@
+import pytest
+
 from app.actions.publications import list_publications, show_publication
+from gridpress.errors import RequestError
 from models.publishing.editions import public_versions
-from publishing.calendar.store import assign, locked_calendar, read_calendar, read_calendars
-from tests.newsroom import march
+from publishing.book.contents import Reprint, past_issues
+from publishing.calendar.store import (
+    assign,
+    locked_calendar,
+    read_calendar,
+    read_calendars,
+    unanswered_puzzles,
+)
+from tests.newsroom import MONDAY, march
 from tests.web import PUBLIC
 
 
@@ -46,3 +56,16 @@ def test_a_public_papers_version_changes_with_all_that_it_prints(newsroom):
         assert seen[-1] not in seen[:-1]
     newsroom.add("other")
     assert newsroom.do(public_versions) == seen[-1] and list(seen[-1]) == ["echo"]
+
+
+def test_a_puzzle_is_kept_back_until_it_is_printed_everywhere_and_answered(newsroom):
+    newsroom.add(timezone="Pacific/Auckland")
+    newsroom.add("echo", follows="gazette", timezone="America/Los_Angeles")
+    ids = [each["id"] for each in newsroom.daily(MONDAY, march(8), "echo")]
+    for today, last in ((march(4), 2), (march(7), 5)):
+        newsroom.set_today(today, hour=2)  # It is still the day before in Los Angeles.
+        recipe, _ = newsroom.do(past_issues, Reprint("gazette"), newsroom.now)
+        assert recipe["last"] == str(march(last))
+        with pytest.raises(RequestError, match=f"end it on {march(last)} or earlier"):
+            newsroom.do(past_issues, Reprint("gazette", last=march(last + 1)), newsroom.now)
+        assert newsroom.do(unanswered_puzzles, newsroom.now) == set(ids[last:])

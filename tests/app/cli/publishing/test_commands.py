@@ -54,7 +54,7 @@ def test_listing_showing_and_updating(cli, paper, tmp_path):
     write_publication(tmp_path, start=day(-3), week=EVERY_DAY, skip=[day(3)])
     update = "publication", "update", paper, "--reassign-from", day(3)
     rehearsal = cli(*update, "--dry-run").stdout
-    assert "Would change in gazette: name, skip." in rehearsal
+    assert "Would change in gazette: name, skip, retiring 1 puzzle for good." in rehearsal
     assert f"gazette-{day(3)}.pdf  withdraw" in rehearsal
     (done,) = cli(*update, "--json").records
     assert done["resend"][0]["files"] == [f"gazette-{day(3)}.pdf"]
