@@ -222,7 +222,8 @@ class Dispatch:
                 extra = row.extra if row else found.plan.is_extra(each.role, each.extension)
                 written_at = self._watch.ask(folder.written_at, name)
                 unrecorded.append(each._replace(sent_at=written_at, extra=extra))
-        self._ledger.record(unrecorded)
+        with self._watch.own_work():
+            self._ledger.record(unrecorded)
         return held | {each.file: each for each in unrecorded}
 
     def work_for(
