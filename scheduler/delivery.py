@@ -153,9 +153,7 @@ class Courier:
     def _stop_serving(self, stored: StoredDestination) -> None:
         blank = dict.fromkeys(["since", "tried_for", "problem", "retry_at"])
         with self._engine.begin() as connection:
-            update_destination(
-                connection, stored.id, failures=0, in_conflict=False, overwrite=False, **blank
-            )
+            update_destination(connection, stored.id, failures=0, overwrite=False, **blank)
 
     @contextmanager
     def _on_its_own(self, paper: ServedPaper) -> Iterator[None]:
@@ -173,10 +171,14 @@ class Courier:
         if (assigned_for, problem) != (row.assigned_for, row.delivery_problem):
             with self._engine.begin() as connection:
                 record_assigning(connection, row.slug, assigned_for, problem)
-        if problem and problem != row.delivery_problem:
-            log.error("delivery stopped: %s", problem, extra={"publication": row.slug})
-        elif row.delivery_problem and not problem:
-            log.info("delivery goes on", extra={"publication": row.slug})
+        _log_news(row.delivery_problem, problem, {"publication": row.slug})
+
+
+def _log_news(before: str | None, problem: str | None, about: Mapping[str, object]) -> None:
+    if problem and problem != before:
+        log.error("delivery stopped: %s", problem, extra=about)
+    elif before and not problem:
+        log.info("delivery goes on", extra=about)
 
 
 def _is_due(paper: ServedPaper, stored: StoredDestination | None, at_once: bool) -> bool:
@@ -327,10 +329,6 @@ class _Attempt:
     ) -> StoredDestination:
         with begin() as connection:
             stored = update_destination(connection, before.id, problem=problem, **values)
-        if problem and problem != before.problem:
-            success = stored.delivered_at.isoformat() if stored.delivered_at else None
-            about = self._about | {"last_success": success}
-            log.error("delivery stopped: %s", problem, extra=about)
-        elif before.problem and not problem:
-            log.info("delivery goes on", extra=self._about)
+        success = stored.delivered_at and stored.delivered_at.isoformat()
+        _log_news(before.problem, problem, self._about | {"last_success": success})
         return stored

@@ -16,6 +16,7 @@ class RefusedFile(TypedDict):
 
     version: str
     """What was refused. Any other is worth a try."""
+    date: str
     problem: str
     dismissed: bool
     """Whether somebody has seen to it by hand."""

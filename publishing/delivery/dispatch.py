@@ -93,6 +93,7 @@ class Dispatch:
         self._connect = cache(lambda: watch.ask(destination.connect))
         self._found: dict[str, str | None] = {}
         self._refused: set[str] = set()
+        """The files that are still wanted, and refused."""
 
     def send_due(self, publication: Publication, address: Address, now: datetime) -> Iterator[Sent]:
         """Send the assigned issues that are due and missing, and mend those that have changed."""
@@ -107,9 +108,8 @@ class Dispatch:
             if place.keeps_files:
                 began = min((each.date for each in held), default=date.max)
             elif stored.overwrite:
-                self.held |= {
-                    x.file: x for x in self.plan.maybe_sent(today) if x.file not in self.held
-                }
+                for each in self.plan.maybe_sent(today):
+                    self.held.setdefault(each.file, each)
             due = self.plan.due(held, began, now)
             # What was seen to by hand is left alone once its date has passed.
             settled = stored.refused.keys() - stored.open_refusals
@@ -127,9 +127,11 @@ class Dispatch:
             kept = [file.name for file in self.plan.due((), date.max, now)]
             # One that was taken away just now matches no later glance, and so is written again.
             left_as = dict.fromkeys(kept, "gone") | self._watch.ask(place.glance, [MANIFEST, *kept])
+        # A refusal ends if its file is no longer wanted, but not by growing old.
+        coming = {name for name, x in stored.open_refusals.items() if x["date"] >= str(today)}
         with self._begin() as connection:
             update_destination(connection, stored.id, left_as=left_as)
-            update_refusals(connection, stored.id, {}, stored.open_refusals.keys() - self._refused)
+            update_refusals(connection, stored.id, {}, coming - self._refused)
 
     def _carry_on(self, publication: Publication, address: Address, today: date) -> None:
         """Take over the ledger of a former address that led to the same place."""
@@ -350,9 +352,10 @@ class Dispatch:
                 what = "could not be replaced, so the client must not print the one that it has"
             problem = f"{each.file} {what}: {self._cause_of(error)}"
             refusals[each.file] = RefusedFile(
-                version=_version(each), problem=problem, dismissed=False
+                version=_version(each), date=str(each.date), problem=problem, dismissed=False
             )
-            log.error("%s", problem, extra={"destination": self._stored.address})
+            about = {"publication": self.plan.paper.slug, "destination": self._stored.address}
+            log.error("%s", problem, extra=about)
         self._refused.update(refusals)
         with self._begin() as connection:
             update_refusals(connection, self._stored.id, refusals)

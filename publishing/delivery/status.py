@@ -11,7 +11,6 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine
@@ -37,7 +36,7 @@ from publishing.calendar.issues import DAY
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.ledger import Stopwatch, UnexplainedError
 from publishing.delivery.manifest import survey
-from publishing.delivery.plan import File, Plan
+from publishing.delivery.plan import File, Plan, horizon
 from publishing.pages.artwork import artwork_for, release
 from publishing.settings.addresses import Address
 from publishing.settings.publication import Publication
@@ -183,7 +182,7 @@ def _as_recorded(status: DeliveryStatus, stored: StoredDestination) -> DeliveryS
         stopped=bool(stored.problem),
         last_success=stored.delivered_at,
         next_try=stored.retry_at if stored.problem else None,
-        in_conflict=stored.in_conflict,
+        in_conflict=stored.in_conflict and bool(stored.problem),
         refused=refused,
         problem_id=problem_id(stored),
     )
@@ -199,7 +198,7 @@ class _Inspection:
 
     def statuses(self) -> Iterator[DeliveryStatus]:
         row, publication = self.paper.row, self.paper.publication
-        if self.paper.is_unattended and (problem := row.delivery_problem or self._unseen()):
+        if self.paper.is_unattended and (problem := self._unassigned()):
             yield DeliveryStatus(
                 row.slug, publication.name, None, problem, bool(row.delivery_problem)
             )
@@ -224,13 +223,15 @@ class _Inspection:
     def _is_assigned(self) -> bool:
         return self.paper.row.assigned_for == self.paper.state
 
-    def _unseen(self) -> str | None:
-        publication = self.paper.publication
-        if self._is_assigned or not publication.public:
-            return None
-        today = publication.today(self.paper.now)
-        late = next(self._plan.calendar.upcoming(self._plan.paper, today), None)
-        return f"the issue of {late} is not assigned, so readers cannot see it" if late else None
+    def _unassigned(self) -> str | None:
+        publication, problem = self.paper.publication, self.paper.row.delivery_problem
+        if self._is_assigned or not (problem or publication.public):
+            return problem
+        now = self.paper.now
+        last = horizon(publication, now) if problem else publication.today(now)
+        late = next(self._plan.calendar.upcoming(self._plan.paper, last), None)
+        unseen = f"the issue of {late} is not assigned, so readers cannot see it"
+        return (problem or unseen) if late else None
 
     def _lack(self, address: Address, stored: StoredDestination | None) -> str | None:
         key = self.paper.row.id, str(address)
@@ -251,10 +252,10 @@ class _Inspection:
             slug = self.paper.row.slug
             found = survey(self.engine, slug, folder, history, Stopwatch(), overwrite=overwrite)
             plan, held = found.plan, found.held
-        faults = chain(self._lacking(plan, held, folder), self._left_over(plan, held))
+        faults = self._faults(plan, held, folder)
         return next((f"{fault}: {name}" for name, fault in faults if name not in settled), None)
 
-    def _lacking(
+    def _faults(
         self, plan: Plan, held: dict[str, Delivery], folder: Folder | None
     ) -> Iterator[tuple[str, str]]:
         publication, planned = plan.paper.publication, plan.calendar.copy()
@@ -266,24 +267,18 @@ class _Inspection:
             there = folder.checksum(file.name) if folder else sent and sent.sha256
             if not (sent and there) or sent.withdrawn:
                 yield file.name, "tomorrow's file is missing"
-            elif (
-                there != sent.sha256 or plan.is_outdated(sent) or self._looks_old(plan, file, sent)
-            ):
+            elif there != sent.sha256 or self._is_old(plan, file, sent):
                 yield file.name, "tomorrow's file is out of date"
-        for name, sent in held.items():
-            if sent.date == tomorrow and plan.is_outdated(sent):
-                yield name, "tomorrow's file is still to be withdrawn"
+        # A client may make up its pages days ahead, from a file that a change has made wrong.
+        is_late = plan.changes and self.paper.now - plan.changes[-1].made_at >= _TIME_TO_MEND
+        for name, sent in sorted(held.items()):
+            matters = sent.date >= tomorrow - DAY if is_late else sent.date == tomorrow
+            if matters and plan.is_outdated(sent):
+                yield name, "it still holds a file that is out of date"
 
-    def _left_over(self, plan: Plan, held: dict[str, Delivery]) -> Iterator[tuple[str, str]]:
-        """A client may make up its pages days ahead, from a file that a change has made wrong."""
-        now = self.paper.now
-        if plan.changes and now - plan.changes[-1].made_at >= _TIME_TO_MEND:
-            today = plan.paper.publication.today(now)
-            for name, sent in sorted(held.items()):
-                if sent.date >= today and plan.is_outdated(sent):
-                    yield name, "it still holds a file that is out of date"
-
-    def _looks_old(self, plan: Plan, file: File, sent: Delivery) -> bool:
+    def _is_old(self, plan: Plan, file: File, sent: Delivery) -> bool:
+        if plan.is_outdated(sent):
+            return True
         with snapshot(self.engine) as connection:
             artwork = artwork_for(connection, plan.paper, [file.page])
         if artwork.design(file.page) == sent.design:

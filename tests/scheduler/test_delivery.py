@@ -311,6 +311,13 @@ def test_short_stock_is_ordered_once_while_the_rest_is_delivered(newsroom):
     assert f"batch {batch.id} for easy ended as exhausted" in newsroom.problems()
 
 
+def test_trouble_with_assigning_is_over_once_the_issues_are_assigned(newsroom):
+    newsroom.sql("UPDATE publications SET delivery_problem = 'the stock is short'")
+    assert "the stock is short" in newsroom.problems()
+    newsroom.daily(MONDAY, march(4))
+    assert newsroom.problems() == ""
+
+
 def test_a_mistyped_start_does_not_use_up_the_stock(newsroom):
     newsroom.update(**KEYS, start=date(2017, 3, 1))
     assert (delivered(newsroom), newsroom.do(unfinished_batches)) == ([], [])

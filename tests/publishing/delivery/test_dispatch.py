@@ -175,6 +175,24 @@ def test_a_refused_correction_holds_up_no_other_and_waits_for_somebody(
     assert (client.files(), stocked.problems()) == (printed(stocked, MONDAY, march(4)), "")
 
 
+def test_a_refusal_stays_a_problem_when_its_date_has_passed(stocked, server_for, monkeypatch):
+    put = SftpDrop.put
+
+    def refuse(drop, name, data):
+        if name == "gazette-2027-03-01.txt":
+            raise RefusedError("553 not allowed")
+        put(drop, name, data)
+
+    monkeypatch.setattr(SftpDrop, "put", refuse)
+    keys = KEYS | {"formats": ["json", "txt"]}
+    stocked.add(**keys, deliver_to=server_for("sftp").new_client().entry)
+    for day in (1, 2):
+        stocked.set_today(march(day))
+        stocked.deliver()
+        assert "gazette-2027-03-01.txt was refused: 553 not allowed" in stocked.problems()
+    assert (stocked.deliver(remedy="dismiss"), stocked.problems()) == ([], "")
+
+
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 @pytest.mark.parametrize(
     ("kind", "change", "fate"),
