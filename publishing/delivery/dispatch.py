@@ -167,14 +167,14 @@ class Dispatch:
         found = survey(self._engine, slug, folder, self._ledger.history, watch, overwrite=overwrite)
         self.plan, listed = found.plan, self._enter_in_ledger(found, folder)
         self.held = listed | {n: x for n, x in self._ledger.latest.items() if not x.sent_at}
-        seen = found.manifest.changes.get(slug)
+        self._seen = found.manifest.changes.get(slug)
         try:
             yield
-            seen = self.plan.changes[-1].made_at if self.plan.changes else None
+            self._seen = self.plan.latest_change
         finally:
             with watch.own_work():
                 listed |= {name: each for name, each in self.held.items() if each.sent_at}
-                manifest = found.manifest.with_files(slug, listed.values(), seen)
+                manifest = found.manifest.with_files(slug, listed.values(), self._seen)
                 data = manifest != found.manifest and manifest.as_bytes()
             if data:
                 watch.ask(folder.put, MANIFEST, data)
@@ -260,7 +260,30 @@ class Dispatch:
                 )
 
     def carry_out(self, work: Work, on_file: Callable[[], object] = lambda: None) -> Iterator[Sent]:
-        """Issue by issue. `on_file` is called before each file is drawn."""
+        """`on_file` is called before each file is drawn."""
+        yield from self._mend_issues(work, on_file)
+        folder, plan = self._destination, self.plan
+        if isinstance(folder, Folder) and (self._seen != plan.latest_change or work.withdrawals):
+            # A data merge's list names levels, numbers and files, which may all have changed.
+            listed = self._watch.ask(folder.read, f"{plan.paper.slug}.csv")
+            if merge := DataMerge.again(plan.calendar, plan.paper, listed or b""):
+                there = {name for name, each in self.held.items() if not each.withdrawn}
+                pictures = (File(page, merge.extension) for page in merge.pictures)
+                new = [file for file in pictures if file.name not in there]
+                yield from self._mend_issues(self.work_for(new, self.held.values()), lambda: None)
+                yield from self.write_data_merge(merge)
+
+    def write_data_merge(self, merge: DataMerge) -> Iterator[Sent]:
+        """Its list alone. It is about many issues, and so has no place in the ledger."""
+        folder = self._destination
+        assert isinstance(folder, Folder)
+        with self._watch.own_work(), snapshot(self._engine) as connection:
+            data = merge.as_bytes(artwork_for(connection, self.plan.paper, merge.pictures))
+        if (there := self._watch.ask(folder.read, merge.name)) != data:
+            self._watch.ask(folder.put, merge.name, data)
+            yield Sent(merge.name, "delivered" if there is None else "replaced")
+
+    def _mend_issues(self, work: Work, on_file: Callable[[], object]) -> Iterator[Sent]:
         every: list[File | Delivery] = [*work.withdrawals, *work.files]
         for day, steps in groupby(sorted(every, key=_date), _date):
             changes: list[Delivery] = []
@@ -273,16 +296,6 @@ class Dispatch:
                 else:
                     changes.append(step._replace(withdrawn=True))
             yield from self._mend_issue(day, list(map(self._ledger.revised, changes)), drawn)
-
-    def write_data_merge(self, merge: DataMerge) -> Iterator[Sent]:
-        """Its list alone. It is about many issues, and so has no place in the ledger."""
-        folder = self._destination
-        assert isinstance(folder, Folder)
-        with self._watch.own_work(), snapshot(self._engine) as connection:
-            data = merge.as_bytes(artwork_for(connection, self.plan.paper, merge.pictures))
-        if (there := self._watch.ask(folder.read, merge.name)) != data:
-            self._watch.ask(folder.put, merge.name, data)
-            yield Sent(merge.name, "delivered" if there is None else "replaced")
 
     def _mend_issue(
         self, day: date, changes: list[Delivery], drawn: dict[str, bytes]

@@ -48,6 +48,7 @@ class Plan:
         self.calendar = read_calendar(connection, slug)
         self.paper = self.calendar.paper(slug)
         self.changes = changes_of(connection, self.calendar.leader.id)
+        self.latest_change = self.changes[-1].made_at if self.changes else None
         self.fingerprints = fingerprints_of(connection, self.calendar.leader.id)
         self.forgotten_through = forgotten_through(connection, self.paper.id)
         self._pages = {page.place: page for page in possible_pages(self.calendar, self.paper)}

@@ -270,7 +270,7 @@ class _Inspection:
             elif there != sent.sha256 or self._is_old(plan, file, sent):
                 yield file.name, "tomorrow's file is out of date"
         # A client may make up its pages days ahead, from a file that a change has made wrong.
-        is_late = plan.changes and self.paper.now - plan.changes[-1].made_at >= _TIME_TO_MEND
+        is_late = plan.latest_change and self.paper.now - plan.latest_change >= _TIME_TO_MEND
         for name, sent in sorted(held.items()):
             matters = sent.date >= tomorrow - DAY if is_late else sent.date == tomorrow
             if matters and plan.is_outdated(sent):

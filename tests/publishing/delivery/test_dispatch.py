@@ -176,14 +176,14 @@ def test_a_refused_correction_holds_up_no_other_and_waits_for_somebody(
 
 
 def test_a_refusal_stays_a_problem_when_its_date_has_passed(stocked, server_for, monkeypatch):
-    put = SftpDrop.put
+    put = SftpFolder.put
 
     def refuse(drop, name, data):
         if name == "gazette-2027-03-01.txt":
             raise RefusedError("553 not allowed")
         put(drop, name, data)
 
-    monkeypatch.setattr(SftpDrop, "put", refuse)
+    monkeypatch.setattr(SftpFolder, "put", refuse)
     keys = KEYS | {"formats": ["json", "txt"]}
     stocked.add(**keys, deliver_to=server_for("sftp").new_client().entry)
     for day in (1, 2):

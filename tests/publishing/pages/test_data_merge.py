@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from gridpress.errors import RequestError
-from tests.newsroom import MONDAY, OLD_ANSWER, OLD_PUZZLE, march
+from tests.newsroom import EASY_WEEK, MONDAY, OLD_ANSWER, OLD_PUZZLE, march
 from tests.pictures import framed_squares, pdf_text, rasterise, read_grid
 
 WEEK = {"mon": "easy", "tue": ["easy", {"level": "easy", "kind": "x"}]}
@@ -40,6 +40,18 @@ def test_a_row_for_each_page_with_pictures_that_a_swap_mends(newsroom, cli):
     (new,) = newsroom.daily(MONDAY)
     assert read_grid(rasterise(newsroom.out / rows[0]["@grid"])) == new["puzzle"]
     assert new["solution"] in pdf_text(newsroom.out / rows[1]["@answer"])[0].replace(" ", "")
+
+
+def test_the_list_is_mended_as_its_pictures_are(newsroom):
+    newsroom.add(week=EASY_WEEK)
+    newsroom.daily(MONDAY, march(3), formats=["csv", "eps"])
+    newsroom.skip(march(2))
+    newsroom.daily(MONDAY)
+    rows = [(row["date"], row["number"], row["@grid"]) for row in rows_of(newsroom)]
+    assert rows == [
+        ("2027-03-01", "1", "gazette-2027-03-01-grid.eps"),
+        ("2027-03-03", "2", "gazette-2027-03-03-grid.eps"),
+    ]
 
 
 def test_a_page_of_fixed_size_is_one_row(newsroom):
