@@ -201,7 +201,7 @@ class FtpsServer(Server):
         self.environment = {"GRIDPRESS_SECRET_FTP": PASSWORD, "SSL_CERT_FILE": str(certificate[0])}
         self.wrong_login = {"GRIDPRESS_SECRET_FTP": "wr0ng-horse"}
         program = [sys.executable, "-P", Path(__file__).with_name("ftps_server.py")]
-        with self._running([*program, port, folder, PASSWORD, *certificate], port, folder):
+        with self._running([*program, HOST, port, folder, PASSWORD, *certificate], port, folder):
             yield self
 
     def new_client(self):

@@ -9,7 +9,7 @@ from pyftpdlib.authorizers import DummyAuthorizer
 from pyftpdlib.handlers import TLS_DTPHandler, TLS_FTPHandler
 from pyftpdlib.servers import FTPServer
 
-port, folder, password, certificate, key = sys.argv[1:]
+host, port, folder, password, certificate, key = sys.argv[1:]
 
 
 class Transfer(TLS_DTPHandler):
@@ -42,4 +42,4 @@ class Handler(TLS_FTPHandler):
     dtp_handler = Transfer
 
 
-FTPServer(("127.0.0.1", int(port)), Handler).serve_forever()
+FTPServer((host, int(port)), Handler).serve_forever()

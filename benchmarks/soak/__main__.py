@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-TOOLS = ("setpriv", "unshare", "ip", "nft", "vde_switch", "wirefilter", "sshd")
+TOOLS = ("setpriv", "unshare", "ip", "nft", "vde_switch", "wirefilter", "sshd", "minio")
 PACKAGES = "iproute2 nftables vde-switch vde-wirefilter openssh-server"
 # Each dies with its parent, so the end of this process is the end of all.
 APART = "setpriv --pdeathsig KILL unshare --net --mount-proc --pid --kill-child"
@@ -32,11 +32,16 @@ def main() -> None:
     if not options.apart:
         os.environ["PATH"] += ":/usr/sbin"
         if os.geteuid() != 0 or not all(map(shutil.which, TOOLS)):
-            sys.exit(f"the soak run needs root on Linux, and Debian's {PACKAGES}")
+            sys.exit(f"the soak run needs root on Linux, MinIO, and Debian's {PACKAGES}")
         again = [sys.executable, "-m", "benchmarks.soak", *sys.argv[1:], "--apart"]
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         sys.exit(subprocess.call([*APART.split(), "sh", "-c", FIRST_PROCESS, "sh", *again]))
 
+    # No cloud, and no proxy on the way to the run's own hosts.
+    for name in [x for x in os.environ if x.startswith("AWS_") or x.lower().endswith("_proxy")]:
+        del os.environ[name]
+    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+    os.environ["AWS_CONFIG_FILE"] = os.environ["AWS_SHARED_CREDENTIALS_FILE"] = os.devnull
     from benchmarks.soak.run import soak
 
     folder = Path(tempfile.mkdtemp(prefix="gridpress-soak-"))

@@ -4,24 +4,22 @@ Each edit is made in both services. Each leader has a level to itself, of stock 
 beforehand, so the order of the edits alone decides which puzzle an issue gets.
 """
 
-import filecmp
-import json
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
-from pathlib import Path
 
 from sqlalchemy import Connection
 
 import gridpress
 from app.actions.call import Call, Caller
+from app.actions.delivery import Total, report
 from app.actions.issues import skip, swap
+from benchmarks.soak.client import WAYS
 from benchmarks.soak.service import Service
 from models.database import snapshot
 from models.settings import Settings
 from models.stock.puzzles import store_puzzles
-from publishing.delivery.manifest import MANIFEST
 from publishing.delivery.status import served_papers
 from publishing.papers import add_publication, update_publication
 from publishing.settings.file import PublicationFile
@@ -77,19 +75,19 @@ class Editor:
         if skips := undo or self.rng.random() < 0.3:
             self.skipped ^= {(slug, day)}
         for service in self.services:
-            call = Call(Caller(), service.engine, Settings(), lambda _: None)
+            call = _call(service)
             if skips:
                 skip(call, slug, day, followers=True, undo=undo)
             else:
                 swap(call, slug, day)
 
     def _file(self, service: Service, title: str) -> PublicationFile:
-        slug, client = f"{title}{self.volume}", service.hosts["client"]
-        folder, drop = (service.folder / "delivered" / name for name in (slug, f"{slug}-sftp"))
-        drop.mkdir(parents=True, exist_ok=True)
+        slug = f"{title}{self.volume}"
+        # Each paper has two ways, and the next volume has the next two.
+        ways = WAYS[(TITLES.index(title) + self.volume) % len(TITLES) :: len(TITLES)]
         keys = {"slug": slug, "name": slug, "formats": ["pdf", "json"], "days_ahead": 30}
         keys |= {"start": self.start, "end": self.start + timedelta(self.issues - 1)}
-        keys |= {"deliver_to": [str(folder), f"sftp://root@{client.address}{drop}"]}
+        keys |= {"deliver_to": [service.client.entry(slug, way) for way in ways]}
         if title in FOLLOWS:
             keys["follows"] = f"{FOLLOWS[title]}{self.volume}"
         else:
@@ -114,25 +112,16 @@ def is_delivered(service: Service) -> bool:
     )
 
 
-def delivered_files(service: Service) -> set[Path]:
-    """Hidden drafts too."""
-    folder = service.folder / "delivered"
-    return {path.relative_to(folder) for path in folder.glob("*/*")}
+def differing_files(calm: Service, stormy: Service) -> set[str]:
+    return {name for name, _ in calm.client.files().items() ^ stormy.client.files().items()}
 
 
-def differing_files(calm: Service, stormy: Service) -> set[Path]:
-    def is_same(name: Path) -> bool:
-        both = [service.folder / "delivered" / name for service in (calm, stormy)]
-        try:
-            if name.name != MANIFEST:
-                return filecmp.cmp(*both, shallow=False)
-            return _listed(both[0]) == _listed(both[1])
-        except FileNotFoundError:
-            return False
-
-    return {name for name in delivered_files(calm) | delivered_files(stormy) if not is_same(name)}
+def invoice(service: Service) -> list[Total]:
+    """Month by month, with each destination under the name that it has in both services."""
+    months = service.rows("SELECT DISTINCT to_char(date, 'YYYY-MM') FROM deliveries ORDER BY 1")
+    totals = (each for (month,) in months for each in report(_call(service), month).totals)
+    return [replace(each, destination=each.destination.rpartition("-")[2]) for each in totals]
 
 
-def _listed(manifest: Path) -> list[dict[str, object]]:
-    """Without the time of the latest edit, and without `design`, which hashes the folder's path."""
-    return [entry | {"design": None} for entry in json.loads(manifest.read_text())["files"]]
+def _call(service: Service) -> Call:
+    return Call(Caller(), service.engine, Settings(), lambda _: None)

@@ -27,7 +27,7 @@ CALM_ROLES = ("postgres", "redis", "client", SCHEDULERS[0], WORKERS[0])
 
 # By slug, as a crash of Postgres leaves a gap in the ids.
 _LEDGER = """
-    SELECT slug, address LIKE 'sftp:%', file, revision, withdrawn, sha256, sent_at IS NULL
+    SELECT slug, substring(address FROM '[^-]+$'), file, revision, withdrawn, sha256, sent_at IS NULL
     FROM deliveries JOIN destinations ON destinations.id = destination_id
     JOIN publications ON publications.id = publication_id
 """
@@ -63,10 +63,13 @@ class Run:
         self.hits: list[tuple[Fault, Hit]] = []
         self.misses = self.edits_delivered = 0
         self.resumed: dict[str, list[float]] = defaultdict(list)
-        self.ever_differed: set[Path] = set()
+        self.overtaken: set[str] = set()
 
     def edit_if_delivered(self) -> None:
-        """The files are compared each time, as a later edit might cover up a wrong one."""
+        """No edit is made while a file differs, as it might cover that up. So the run would end.
+
+        A sender that was frozen may put a file on top of its correction, but not for long.
+        """
         delivered = False
         with suppress(DBAPIError):
             delivered = papers.is_delivered(self.stormy) and papers.is_delivered(self.calm)
@@ -75,9 +78,11 @@ class Run:
         # An edit must not be lost to a crash, or the two services would be given different work.
         with self.storm.struck["postgres"]:
             differing = papers.differing_files(self.calm, self.stormy)
-            for name in {name for name in differing if name.suffix != ".part"} - self.ever_differed:
-                tell(f"{name} differs from the calm run's")
-                self.ever_differed.add(name)
+            if differing := {name for name in differing if not name.endswith(".part")}:
+                for name in differing - self.overtaken:
+                    tell(f"{name} differs from the calm run's")
+                self.overtaken |= differing
+                return
             self.edits_delivered += 1
             self.editor.edit()
 
@@ -148,17 +153,22 @@ class Run:
     def compare(self) -> bool:
         calm, stormy = self.calm, self.stormy
         puzzles, ledger = batches.stored_puzzles(stormy), stormy.rows(_LEDGER)
-        files, differing = papers.delivered_files(stormy), papers.differing_files(calm, stormy)
+        files, differing = stormy.client.files(), papers.differing_files(calm, stormy)
         differing_rows = set(ledger) ^ set(calm.rows(_LEDGER))
+        invoice = papers.invoice(stormy)
+        ways = Counter(name.partition("/")[0].rpartition("-")[2] for name in files)
         ends = stormy.rows("SELECT status, stored FROM batches")
         verdicts = {
             f"batches of {ends[0].stored:,} done": all(each.status == "done" for each in ends),
             f"{len(puzzles):,} puzzles the same": puzzles == batches.stored_puzzles(calm),
             f"{len(files):,} files the same": not differing,
-            f"and after each of {self.edits_delivered:,} edits": not self.ever_differed,
+            f"{len(invoice):,} lines of the invoice the same": invoice == papers.invoice(calm),
             f"{len(ledger):,} rows of the ledger the same": not differing_rows,
         }
         print(*sorted(differing), *sorted(differing_rows), sep="\n")
+        print(", ".join(f"{count:,} files by {way}" for way, count in sorted(ways.items())))
+        print(f"all were the same before each of {self.edits_delivered:,} edits;", end=" ")
+        print(f"{len(self.overtaken):,} had differed for a while, and were mended")
         for claim, holds in verdicts.items():
             print(f"{claim:42} {'yes' if holds else 'NO':>6}")
         return all(verdicts.values())

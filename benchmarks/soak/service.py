@@ -1,10 +1,9 @@
-"""One whole service on its hosts, with a client's SFTP server, and ways to see what it is doing.
+"""One whole service on its hosts, with a client's servers, and ways to see what it is doing.
 
 The run watches through Unix sockets, which no fault of the network touches.
 """
 
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
@@ -12,10 +11,11 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from app.processes.embedded.home import Home, attach
+from benchmarks.soak.client import Client
 from benchmarks.soak.hosts import Host
 from gridpress.whole_files import whole_file
 from models.schema import migrate
-from tests.clients import new_ssh_key
+from publishing.settings.addresses import address_of
 from tests.deployment import GRIDPRESS, Deployment
 
 LEASE_SECONDS = 3
@@ -29,6 +29,7 @@ class Service(Deployment):
     def __init__(self, servers: Home, hosts: Mapping[str, Host]) -> None:
         self.hosts, self.folder = hosts, servers.path
         self.running: dict[str, subprocess.Popen[bytes]] = {}
+        self.client = Client(hosts["client"], self.folder)
         self._start_servers(servers)
         super().__init__(
             servers,
@@ -36,13 +37,12 @@ class Service(Deployment):
             GRIDPRESS_DATABASE_URL=f"postgresql://gridpress@{hosts['postgres'].address}/postgres",
             GRIDPRESS_BROKER_URL=f"redis://{hosts['redis'].address}",
             GRIDPRESS_LEASE_SECONDS=str(LEASE_SECONDS),
-            GRIDPRESS_SSH_KEY=str(self.folder / "user_key"),
-            GRIDPRESS_SSH_KNOWN_HOSTS=str(self.folder / "known_hosts"),
             SOAK_PACE=str(self.folder / "pace"),
+            **self.client.environment,
         )
         with self.engine.begin() as connection:
             migrate(connection)
-        self._start_client()
+        self.client.start(self.start)
         self.set_pace(0)
 
     def _start_servers(self, servers: Home) -> None:
@@ -55,19 +55,6 @@ class Service(Deployment):
         for role in ("postgres", "redis"):
             with self.hosts[role].entered():
                 servers.start(getattr(servers, role))
-
-    def _start_client(self) -> None:
-        folder, client = self.folder, self.hosts["client"]
-        new_ssh_key(folder / "user_key")
-        (folder / "known_hosts").write_text(f"{client.address} {new_ssh_key(folder / 'host_key')}")
-        (folder / "sshd_config").write_text(
-            f"HostKey {folder}/host_key\nAuthorizedKeysFile {folder}/user_key.pub\nPidFile none\n"
-            "AuthenticationMethods publickey\nStrictModes no\nMaxStartups 100\nLogLevel ERROR\n"
-            "Subsystem sftp internal-sftp\nForceCommand internal-sftp\nDisableForwarding yes\n"
-        )
-        Path("/run/sshd").mkdir(exist_ok=True)
-        with client.entered():
-            self.start("-D", "-e", "-f", folder / "sshd_config", program=[shutil.which("sshd")])
 
     def keep_alive(self) -> None:
         """Start each worker and scheduler that is not running, as a host's init would."""
@@ -102,11 +89,15 @@ class Service(Deployment):
 
     def delivering(self) -> list[str]:
         """The schedulers that have the turn at some destination."""
-        rows = self.rows("""
-            SELECT host(client_addr) FROM pg_locks JOIN pg_stat_activity USING (pid), destinations
+        known = self.rows("SELECT address, publication_id FROM destinations")
+        turns = [f"{address_of(url).place} for {paper}" for url, paper in known]
+        topics = [f"gridpress delivery to {each}" for each in (*turns, *(url for url, _ in known))]
+        query = """
+            SELECT host(client_addr) FROM pg_locks JOIN pg_stat_activity USING (pid)
             WHERE locktype = 'advisory' AND classid::bigint << 32 | objid::bigint
-                = hashtextextended(format('gridpress delivery %s %s', publication_id, address), 0)
-        """)
+                IN (SELECT hashtextextended(unnest(CAST(:topics AS text[])), 0))
+        """
+        rows = self.rows(query, topics=topics)
         return [role for role in SCHEDULERS if (self.hosts[role].address,) in rows]
 
 
