@@ -1,5 +1,6 @@
 """Publications: listing, adding and changing them, from a file or by keys from the web."""
 
+import json
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from datetime import date
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection
 
 from app.actions.call import Call, Caller, Permission, action
 from app.actions.downloads import Download
@@ -18,14 +19,15 @@ from models.database import snapshot
 from models.pipeline.presence import service_is_running
 from models.publishing.publications import all_publications, fonts_of, logo_of, updates_of
 from models.refusals import StaleError
-from models.settings import Settings
 from models.tasks.destination_tests import TAKEN_UP_WITHIN, ask_for_test, state_of_test
 from publishing import papers
 from publishing.calendar.issues import Calendar, Paper
 from publishing.calendar.store import locked_calendar, read_calendars, read_whole_calendar
+from publishing.delivery.destinations import Trial
+from publishing.delivery.status import delivery_status
 from publishing.drawing.embedding import checked_font
 from publishing.drawing.logo import logo_from
-from publishing.settings.addresses import Bounds, Written, addresses_of, parse_deliver_to
+from publishing.settings.addresses import Address, Bounds, Written, addresses_of, parse_deliver_to
 from publishing.settings.file import FILE_KEYS, PublicationFile, resolve
 from publishing.settings.publication import Publication
 
@@ -197,28 +199,35 @@ def _read(call: Call, connection: Connection, source: Source, **fixed: str) -> P
     return resolve(publication, Bounds.of(connection, call.settings, slug).place, read)
 
 
-def try_destination(
-    engine: Engine, settings: Settings, slug: str | None, given: object
-) -> str | None:
-    """Have the scheduler log in, and write and remove a file. Gives the problem, if any."""
+@action(Permission.CHANGE_PAPERS)
+def try_destination(call: Call, slug: str | None, given: object) -> Trial:
+    """Have the scheduler, which has the folders and the secrets, try all that delivery does."""
     if isinstance(given, list) or not (addresses := addresses_of(parse_deliver_to(given))):
         raise RequestError("give one folder or address to test")
-    with engine.begin() as connection:
-        place = Bounds.of(connection, settings, slug).place(addresses[0])
+    with call.engine.begin() as connection:
+        place = Bounds.of(connection, call.settings, slug).place(addresses[0])
         if not service_is_running(connection):
-            return _UNTESTED
-        written: Written = (
-            {"url": str(place), "secret": place.secret} if place.secret else str(place)
-        )
+            return Trial(_UNTESTED)
+    if (trial := _await_trial(call, place)).problem:
+        return trial
+    for each in delivery_status(call.engine, call.now(), [slug] if slug else (), see_folders=True):
+        if each.destination == str(place) and (each.stopped or each.in_conflict or each.refused):
+            return Trial(f"it can be reached, but delivery has stopped: {each.problem}", trial.can)
+    return trial
+
+
+def _await_trial(call: Call, place: Address) -> Trial:
+    written: Written = {"url": str(place), "secret": place.secret} if place.secret else str(place)
+    with call.engine.begin() as connection:
         test_id, asked_at = ask_for_test(connection, written), time.monotonic()
     while True:
         time.sleep(_POLL_SECONDS)
-        with engine.connect() as connection:
-            status, problem = state_of_test(connection, test_id)
+        with call.engine.connect() as connection:
+            status, answer = state_of_test(connection, test_id)
         waited = time.monotonic() - asked_at - TAKEN_UP_WITHIN.total_seconds()
-        if status == "done":
-            return problem
+        if answer:
+            return Trial(*json.loads(answer))
         if status == "asked" and waited > 0:
-            return _UNTESTED
-        if waited > settings.delivery_seconds:
-            return "it does not answer"
+            return Trial(_UNTESTED)
+        if waited > call.settings.delivery_seconds:
+            return Trial("it does not answer")

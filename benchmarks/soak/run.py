@@ -27,7 +27,8 @@ CALM_ROLES = ("postgres", "redis", "client", SCHEDULERS[0], WORKERS[0])
 
 # By slug, as a crash of Postgres leaves a gap in the ids.
 _LEDGER = """
-    SELECT slug, substring(address FROM '[^-]+$'), file, revision, withdrawn, sha256, sent_at IS NULL
+    SELECT slug, substring(address FROM '[^-]+$'), file, revision, withdrawn, sha256,
+        sent_at IS NULL
     FROM deliveries JOIN destinations ON destinations.id = destination_id
     JOIN publications ON publications.id = publication_id
 """

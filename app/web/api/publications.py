@@ -86,6 +86,7 @@ class Destination(Options):
 
 class Tested(BaseModel):
     problem: str | None = Field(description="Null if it works.")
+    can: list[str] = Field(description="What the account was seen to do, in words.")
 
 
 @router.get("/publications")
@@ -167,12 +168,10 @@ async def upload_file(
 
 
 @router.post("/destinations/test")
-def try_out_destination(site: ThisSite, destination: Destination) -> Tested:
-    """Log in, and write and remove a hidden file. No mail is sent."""
+def try_out_destination(call: ThisCall, destination: Destination) -> Tested:
+    """Log in, and write, read, replace and delete a file. No mail is sent."""
     given = destination.model_dump(include={"url", "secret"})
-    return Tested(
-        problem=try_destination(site.engine, site.settings, destination.publication, given)
-    )
+    return Tested(**try_destination(call, destination.publication, given)._asdict())
 
 
 def _keys_in(body: dict[str, Any]) -> dict[str, Any]:

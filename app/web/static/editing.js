@@ -84,6 +84,11 @@ document.addEventListener("input", ({ target }) => {
     // The preview turns to the day that is being edited.
     const row = target.closest(".row");
     shown = row?.dataset.day ?? row?.querySelector("[name$='.day']")?.value ?? shown;
+    // What a test said was about the address as it was then.
+    if (row?.querySelector("[value^='test ']")) {
+      for (const said of row.querySelectorAll("#tested, .problem")) said.remove();
+      target.removeAttribute("aria-invalid");
+    }
     if (!target.closest("#review")) byId("review")?.remove();
   }
   clearTimeout(timer);

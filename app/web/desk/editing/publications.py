@@ -173,14 +173,11 @@ class _Draft:
         given = read(DESTINATIONS.fields, self.form, f"{row}.")
         with self.form.about(f"{row}.url"):
             self.form.text(f"{row}.url", required=True)
-            if problem := try_destination(self.call.engine, self.call.settings, self.slug, given):
-                raise ConflictError(problem)
-        is_mail = given["url"].lower().startswith("mailto:")
-        said = (
-            "The mail server is ready. Nothing was sent."
-            if is_mail
-            else "It works: a file was written there, and removed again."
-        )
+            problem, can = try_destination(self.call, self.slug, given)
+            able = " and ".join(filter(None, [", ".join(can[:-1]), *can[-1:]]))
+            if problem:
+                raise ConflictError(f"{problem}. Gridpress can {able}" if can else problem)
+        said = f"It works. At {given['url']}, Gridpress can {able}."
         self.shown |= {"tested": {row: said}, "focus": f"test.{row}"}
 
     def _review(self) -> None:
