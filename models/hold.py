@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection, delete, func, literal, select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from models.publishing.tables import publications
 from models.refusals import NothingToDoError, OnHoldError
 from models.tables import batches, metadata, puzzles, targets, uses
 from models.tokens import mark_tokens, revoke_tokens_from_backup
@@ -112,9 +113,9 @@ def forget_hold(connection: Connection) -> None:
     mark_tokens(connection, from_backup=False)
 
 
-def end_hold(connection: Connection, hold: Hold) -> None:
+def end_hold(connection: Connection, hold: Hold, now: datetime) -> None:
     """End the backup's batches and tokens. Call `retire_stock` in the same transaction."""
-    connection.execute(update(restores).where(_IS_OPEN).values(resumed_at=func.now()))
+    connection.execute(update(restores).where(_IS_OPEN).values(resumed_at=now))
     ended = {"status": "cancelled", "reason": "a backup was restored", "finished_at": func.now()}
     connection.execute(update(batches).where(hold.open_batches).values(ended))
     # Whichever of them is tried again must not make what it may have made after the backup.
@@ -125,6 +126,11 @@ def end_hold(connection: Connection, hold: Hold) -> None:
     refilled = update(targets).where(targets.c.batch_id <= hold.last_batch_id)
     connection.execute(refilled.values(batch_id=None, setbacks=0))
     revoke_tokens_from_backup(connection)
+
+
+def last_resumed(connection: Connection) -> datetime | None:
+    resumed_at: datetime | None = connection.scalar(select(func.max(_c.resumed_at)))
+    return resumed_at
 
 
 def stock_at_stake(connection: Connection, hold: Hold) -> int:
@@ -158,6 +164,11 @@ def use_for_issue(connection: Connection, puzzle_id: int, leader: str) -> bool:
 def doubted_dates(connection: Connection, publication_id: int) -> frozenset[date]:
     c = doubted_issues.c
     return frozenset(connection.scalars(select(c.date).where(c.publication_id == publication_id)))
+
+
+def papers_in_doubt(connection: Connection) -> list[str]:
+    slugs = select(publications.c.slug).join(doubted_issues).distinct()
+    return list(connection.scalars(slugs.order_by("slug")))
 
 
 def doubt_dates(connection: Connection, publication_id: int, dates: Iterable[date]) -> None:

@@ -51,6 +51,7 @@ from publishing.calendar.store import (
     save,
     with_downloads,
 )
+from publishing.delivery.recovery import doubt_new_paper
 from publishing.drawing.fonts import Typeface, own_typeface
 from publishing.drawing.logo import Logo, own_logo
 from publishing.pages.artwork import Artwork, UnfitForPrintError, artwork_for
@@ -94,7 +95,8 @@ def add_publication(
     check_legibility(publication, *_type_of(file), calendar)
     if _store(connection, file, calendar, replace=False):
         calendar = read_calendar(connection, slug)
-        _refuse_early_answers(connection, calendar, slug, now or datetime.now(UTC))
+        _refuse_early_answers(connection, calendar, slug, now := now or datetime.now(UTC))
+        doubt_new_paper(connection, calendar.paper(slug), now)
         return True
     if _changed_keys(connection, locked_calendar(connection, slug).paper(slug).publication, file):
         raise NameTakenError("{slug} exists already", code="slug_taken", at="slug", slug=slug)

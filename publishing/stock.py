@@ -8,6 +8,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, Engine
 
 from gridpress.generating.options import EDITED, OPTIONS, PLAIN
+from models.hold import refuse_on_hold
 from models.refusals import ConflictError
 from models.stock.selection import Selection
 from publishing.settings.schedule import Slot
@@ -61,7 +62,11 @@ def with_stock(engine: Engine, work: Callable[[Connection], T], restock: Restock
     for _ in range(_MOST_ROUNDS):
         try:
             with engine.begin() as connection:
-                return work(connection)
+                try:
+                    return work(connection)
+                except ShortfallError:
+                    refuse_on_hold(connection)  # No puzzle is made that could not be used.
+                    raise
         except ShortfallError as shortfall:
             restock(shortfall.missing)
     with engine.begin() as connection:

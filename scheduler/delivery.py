@@ -19,6 +19,7 @@ from sqlalchemy.exc import DBAPIError
 
 from models.database import snapshot
 from models.failures import describe_failure, explain_failure
+from models.hold import refuse_on_hold
 from models.publishing.deliveries import (
     StoredDestination,
     open_destination,
@@ -26,7 +27,7 @@ from models.publishing.deliveries import (
     update_destination,
 )
 from models.publishing.publications import record_assigning
-from models.refusals import UnconfirmedError
+from models.refusals import OnHoldError, UnconfirmedError
 from models.settings import Settings
 from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations import Destination, cause_of, destination_at
@@ -76,7 +77,10 @@ class Courier:
         """For the service. Missing puzzles are ordered, and a later pass finds them."""
         now = now or datetime.now(UTC)
         start_tests(self._engine, self._settings)
-        papers = self._papers(now)
+        try:
+            papers = self._papers(now)
+        except OnHoldError:
+            return
         if self._assign(papers, lambda _, missing: order_missing(self._engine, missing)):
             papers = self._papers(now)
         self._set_out(papers, at_once=False)
@@ -107,6 +111,7 @@ class Courier:
 
     def _papers(self, now: datetime, slugs: Collection[str] = ()) -> list[ServedPaper]:
         with snapshot(self._engine) as connection:
+            refuse_on_hold(connection)
             return served_papers(connection, now, slugs)
 
     def _assign(self, papers: Iterable[ServedPaper], on_shortfall: OnShortfall) -> bool:

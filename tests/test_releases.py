@@ -36,7 +36,7 @@ def test_no_public_name_has_gone(release):
 
 
 def test_its_backup_file_and_folder_give_the_same_issues(release, engine, cli, tmp_path):
-    (restored,) = cli("restore", release / "backup.zip", "--json").records
+    (restored,) = cli("restore", release / "backup.zip", "--nothing-lost", "--json").records
     (verified,) = cli("verify", "--workers", 1, "--json").records
     assert (verified["checked"], verified["problem_count"]) == (restored["puzzles"], 0)
     (update,) = cli("publication", "update", release / "gazette.toml", "--json").records

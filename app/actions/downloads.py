@@ -16,6 +16,7 @@ from app.actions.call import Call, Permission, action
 from gridpress.errors import RequestError
 from gridpress.whole_files import whole_file
 from models.database import snapshot
+from models.hold import refuse_on_hold
 from models.publishing.changes import Downloaded, changes_with_files, record_downloads, set_resent
 from models.refusals import NotFoundError
 from publishing.calendar.files import Page, Role, page_at, pages_of
@@ -120,6 +121,8 @@ def _check_format(extension: str) -> None:
 
 def _hand_over(call: Call, artwork: Artwork, files: list[tuple[Page, str]]) -> dict[str, bytes]:
     """An editor's download is remembered, in case a change makes it wrong."""
+    with call.engine.connect() as connection:
+        refuse_on_hold(connection)
     drawn = {f"{page.stem}.{extension}": artwork.file(page, extension) for page, extension in files}
     if call.caller.may(Permission.CHANGE_PAPERS):
         with call.engine.begin() as connection:

@@ -11,7 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from app.cli import batch, files, generate, publishing, service, status, stock, token, upkeep
+from app.cli import backups, batch, files, generate, publishing, service, stock, upkeep
 from app.cli.output import for_terminal, show, speak_for, tell
 from gridpress import compiling
 from gridpress.errors import GridpressError, RequestError
@@ -95,10 +95,10 @@ cli.add_typer(batch.commands, name="batch")
 cli.add_typer(stock.commands, name="stock")
 cli.add_typer(files.commands)
 cli.add_typer(publishing.commands)
-cli.add_typer(status.commands)
 cli.add_typer(service.commands)
-cli.add_typer(token.commands, name="token")
+cli.add_typer(upkeep.token, name="token")
 cli.add_typer(upkeep.commands)
+cli.add_typer(backups.commands)
 
 
 def _say_compiling() -> None:

@@ -93,6 +93,11 @@ def client_destinations(connection: Connection, **equal: object) -> list[StoredD
     return [StoredDestination(*row) for row in rows]
 
 
+def all_destinations(connection: Connection, publication_id: int) -> list[StoredDestination]:
+    rows = connection.execute(select(destinations).filter_by(publication_id=publication_id))
+    return [StoredDestination(*row) for row in rows]
+
+
 def find_destination(
     connection: Connection, publication_id: int, address: str
 ) -> StoredDestination | None:

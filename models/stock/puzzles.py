@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -305,12 +305,6 @@ def regrade(connection: Connection, puzzle_id: int, graded: Puzzle) -> bool:
     unused = update(puzzles).where(puzzles.c.id == puzzle_id, ~puzzles.c.used)
     regraded = unused.values(**grades, edited=graded.edited, grader_version=GRADER_VERSION)
     return connection.execute(regraded).rowcount == 1
-
-
-def record_edited(connection: Connection, verdicts: Mapping[int, bool]) -> None:
-    """For puzzles that were stored before there were editorial rules, by id."""
-    edited = has_id_among(puzzle_id for puzzle_id, keeps in verdicts.items() if keeps)
-    connection.execute(update(puzzles).where(has_id_among(verdicts)).values(edited=edited))
 
 
 _MISCOUNTED = text("""

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Select, literal, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models import names
+from models.hold import refuse_on_hold
 from models.refusals import NameTakenError, ShortStockError
 from models.stock.puzzles import (
     PUZZLE_COLUMNS,
@@ -50,6 +51,7 @@ def take_unused(
     Fewer come back if the stock is short; roll back to return them. Takers that run at the same
     time get different puzzles, and do not wait for each other.
     """
+    refuse_on_hold(connection)  # Also where the stock is short, and Postgres has nothing to refuse.
     selection = replace(selection, include_used=False)
     taken: list[int] = []
     after = 0

@@ -279,6 +279,7 @@ class CalendarDay:
     state: DayState
     slots: tuple[Slot, ...] = ()
     number: int | None = None
+    doubted: bool = False
 
 
 def days_of_month(calendar: Calendar, paper: Paper, first: date) -> list[CalendarDay]:
@@ -295,9 +296,11 @@ def _describe(calendar: Calendar, paper: Paper, day: date, *, planned: bool) -> 
     editions = calendar.days.get(day, ())
     slots = tuple(edition.wanted for edition in editions) or calendar.slots_on(day)
     if paper.place_of(day) is not None:
-        return CalendarDay(day, DayState.ASSIGNED, slots, paper.number_of(day))
+        return CalendarDay(
+            day, DayState.ASSIGNED, slots, paper.number_of(day), day in paper.doubted
+        )
     if planned:
-        return CalendarDay(day, DayState.PLANNED, slots)
+        return CalendarDay(day, DayState.PLANNED, slots, doubted=day in paper.doubted)
     if day in paper.withdrawn:
         return CalendarDay(day, DayState.WITHDRAWN)
     return CalendarDay(day, DayState.SKIPPED if day in paper.publication.skip else DayState.FREE)

@@ -26,6 +26,7 @@ from models.publishing.deliveries import (
     client_destinations,
     deliveries_to,
     forget_intents,
+    forgotten_through,
     move_deliveries,
     send_again,
     update_destination,
@@ -107,7 +108,7 @@ class Dispatch:
             held, began = self.held.values(), stored.since or date.max
             if place.keeps_files:
                 began = min((each.date for each in held), default=date.max)
-            elif stored.overwrite:
+            elif self._overwrites:
                 for each in self.plan.maybe_sent(today):
                     self.held.setdefault(each.file, each)
             due = self.plan.due(held, began, now)
@@ -119,7 +120,7 @@ class Dispatch:
                 only_these_from=today,
             )
             work = replace(work, files=[x for x in work.files if not self._is_current(work, x)])
-            if not stored.overwrite:
+            if not self._overwrites:
                 self._refuse_strangers(work)
             yield from self.carry_out(work)
         left_as = {}
@@ -158,6 +159,11 @@ class Dispatch:
         """Gives `plan` and `held`. A folder's manifest is written at the end, whatever happens."""
         folder, watch = self._destination, self._watch
         self._load_ledger(now.date() - DAY)
+        with self._begin() as connection:
+            forgotten = forgotten_through(connection, self._stored.publication_id)
+        # What was sent before a restore is in the way until it is replaced, which may take several
+        # passes, as the stock is new.
+        self._overwrites = overwrite = overwrite or now.date() - DAY <= forgotten
         if not isinstance(folder, Folder):
             with watch.own_work(), snapshot(self._engine) as connection:
                 self.plan, self.held = Plan(connection, slug), dict(self._ledger.latest)

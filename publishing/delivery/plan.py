@@ -67,7 +67,8 @@ class Plan:
 
     def is_outdated(self, held: Delivery) -> bool:
         """Whether its puzzle, answers or number have changed, or its issue has gone."""
-        if held.withdrawn:
+        # Where the calendar is in doubt, the client's file may well be the right one.
+        if held.withdrawn or held.date in self.paper.doubted:
             return False
         facts = held.number, held.fingerprints, held.answer_fingerprints, held.lettering
         if (place := _place(held)) not in self._current and (page := self._page(place)):
@@ -96,6 +97,7 @@ class Plan:
             # Separate answers that are switched on today are not wanted for years gone by.
             role = Role.PUZZLE if page.role is Role.ANSWER else page.role
             missed = began <= page.date < today and (page.date, page.slot, role) not in places
+            missed &= page.date not in self.paper.doubted
             if missed or today <= page.date <= last or (page.date > last and page.date in dates):
                 formats = (x for x in publication.formats if not self.is_extra(page.role, x))
                 yield from (File(page, extension) for extension in formats)
@@ -126,6 +128,8 @@ class Plan:
         def is_gone(each: Delivery) -> bool:
             page = self._page(_place(each))
             dropped = each.withdrawn or (each.date >= only_these_from and not each.extra)
+            if each.date in self.paper.doubted and not dropped:
+                return False
             return dropped or not page or (page.place, each.extension) in renamed
 
         there = (each for each in held if not (each.withdrawn and each.sent_at))

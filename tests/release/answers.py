@@ -103,6 +103,7 @@ class _Tour:
         self.ask("migrate")
         self.ask("backup", "empty.zip")
         self.ask("restore", "empty.zip")
+        self.ask("resume", "--nothing-lost")
         file = self.write("stock.txt", "\n".join(self.puzzles))
         self.ask("import", file, "--stock", "--workers", 1)
         narrow = ("--level", "hard", "--needs", "x-wing", "--minutes", "5-60")

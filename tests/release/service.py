@@ -97,7 +97,7 @@ def resumed(recorded, folder, source):
             archive.extraction_filter = getattr(tarfile, "tar_filter", None)
             archive.extractall(folder)
     else:
-        site.run("restore", "backup.zip")
+        site.run("restore", "backup.zip", "--nothing-lost")
     # This tells the papers where their folder is now.
     files = sorted(recorded.glob("*.toml"))
     updates = [records(site.run("publication", "update", f.name, "--json"))[0] for f in files]

@@ -2,6 +2,7 @@
 
 import typer
 
+from app.cli import backups
 from app.cli.publishing import book, delivery, papers
 
 commands = typer.Typer()
@@ -10,6 +11,7 @@ commands.command()(delivery.daily)
 commands.command()(papers.proof)
 commands.command()(delivery.deliver)
 commands.command()(delivery.report)
+papers.edition.command()(backups.printed)
 commands.add_typer(papers.edition, name="edition")
 commands.command()(book.book)
 commands.command()(book.books)

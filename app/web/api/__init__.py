@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.api import batches, delivery, editions, examining, publications, puzzles, stock
+from app.web.api import batches, delivery, editions, examining, hold, publications, puzzles, stock
 from app.web.api.records import BEARER, REFUSALS, refuse_unknown_options
 
 router = APIRouter(
     prefix="/api/v1", dependencies=[BEARER, Depends(refuse_unknown_options)], responses=REFUSALS
 )
-for part in (batches, puzzles, stock, editions, publications, delivery, examining):
+for part in (batches, puzzles, stock, editions, publications, delivery, hold, examining):
     router.include_router(part.router)

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.desk import delivery, papers, tokens
+from app.web.desk import delivery, hold, papers, tokens
 from app.web.desk.editing import books, publications
 from app.web.desk.puzzles import browsing, placing, playing
 from app.web.desk.stock import batches, shelves
@@ -11,7 +11,7 @@ from app.web.guards.forgery import refuse_forgery
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(refuse_forgery)])
 for part in (
-    tokens,
+    *(tokens, hold),
     *(shelves, batches),
     *(browsing, placing, playing),
     *(publications, books),

@@ -50,8 +50,9 @@ END $$
 def upgrade() -> None:
     for statement in (*TABLES.split(";"), REFUSE_ON_HOLD, RETIRE_LOST):
         op.execute(statement)
-    held = [(table, "refuse_on_hold") for table in ("uses", "issues", "deliveries", "downloads")]
-    for table, function in (*held, ("puzzles", "retire_lost")):
+    held = ("uses", "issues", "destinations", "deliveries", "downloads")
+    functions = dict.fromkeys(held, "refuse_on_hold") | {"puzzles": "retire_lost"}
+    for table, function in functions.items():
         op.execute(
             f"CREATE TRIGGER {function} AFTER INSERT ON {table} "
             f"REFERENCING NEW TABLE AS new_rows EXECUTE FUNCTION {function}()"

@@ -96,7 +96,7 @@ def test_after_an_upgrade_retry_follows_the_rest_as_a_new_batch(
     assert cli("status", "--json").records[0]["failures"] == []
     cli("backup", tmp_path / "backup.zip")
     monkeypatch.setenv("GRIDPRESS_DATABASE_URL", new_database())
-    cli("restore", tmp_path / "backup.zip")
+    cli("restore", tmp_path / "backup.zip", "--nothing-lost")
     (old,) = cli("batch", "show", 1, "--json").records
     assert (old["status"], old["engine_version"], old["continued_as"]) == ("failed", 0, 2)
 

@@ -95,7 +95,7 @@ def elsewhere(saved, new_database, monkeypatch):
 
 def check_restore(cli, monkeypatch, saved, source, destination):
     monkeypatch.setenv("GRIDPRESS_DATABASE_URL", destination)
-    assert "Restored 300 puzzles" in cli("restore", saved).stdout
+    assert "Restored 300 puzzles" in cli("restore", saved, "--nothing-lost").stdout
     assert contents(destination) == contents(source)
     assert cli("stock", "--json").records[0]["unused"] == 293
     assert cli("generate", "--count", 3, "--no-wait", "--json").records[0]["id"] == 2

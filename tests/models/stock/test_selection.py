@@ -3,7 +3,6 @@ from dataclasses import replace
 from inspect import signature
 
 import gridpress
-from app.actions.verifying import verify_stock
 from gridpress.generating.options import OPTIONS
 from gridpress.puzzle.patterns import named_patterns
 from models.stock.puzzles import count_puzzles, search_puzzles, stream_puzzles
@@ -49,10 +48,10 @@ def test_stock_is_chosen_by_the_options_that_make_it(connection, store):
     assert count_puzzles(connection, Selection(style="plain")) == len(stock)
 
 
-def test_a_regrade_finds_the_edited_among_old_stock(engine, connection, store):
+def test_a_regrade_finds_the_edited_among_old_stock(cli, connection, store):
     made = list(gridpress.generate("easy", 10, seed=1, style="plain"))
-    store(replace(each, edited=None) for each in made)
+    store(replace(each, edited=False) for each in made)
     assert count_puzzles(connection, Selection(style="edited")) == 0
-    tally = verify_stock(engine, 1, print, lambda _: None, regrading=True)
-    assert (tally.judged, tally.regraded, tally.outdated) == (10, 0, 0)
+    (tally,) = cli("verify", "--regrade", "--workers", 1, "--json").records
+    assert (tally["judged"], tally["regraded"]) == (sum(p.edited for p in made), 0)
     assert count_puzzles(connection, Selection(style="edited")) == sum(p.edited for p in made) > 0

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from sqlalchemy import Engine
-
+from app.actions.call import Call, Permission, action
 from app.processes.parallel import map_in_order
 from gridpress.errors import GridpressError
 from gridpress.formats.entries import COMPLETE
@@ -17,18 +16,18 @@ from gridpress.versions import GRADER_VERSION
 from models.stock.puzzles import (
     GRADES,
     GradedRecord,
+    count_puzzles,
     every_record,
     miscounted_levels,
-    record_edited,
     regrade,
 )
+from models.stock.selection import Selection
 
 _FACTS = ("solution", "clues", "fingerprint")
-_JUDGED_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class Damage:
     id: int | None
     """The puzzle's, or None for a problem with the stock as a whole."""
     problem: str
@@ -42,63 +41,56 @@ class Tally:
     outdated: int = 0
     """Still rated by an older grader."""
     judged: int = 0
-    """By the editorial rules, for the first time."""
+    """Those that the editorial rules now judge otherwise."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Verdict:
     id: int
-    problems: list[str] = field(default_factory=list)
-    newer_grades: Puzzle | None = None
-    edited: bool | None = None
-    """Only if the stock does not know it yet."""
+    problems: list[str]
+    newer: Puzzle | None = None
+    """The puzzle as it would be stored today, if that differs."""
+    is_outdated: bool = False
 
 
+@action(Permission.ADMINISTER)
+def count_stored(call: Call) -> int:
+    with call.engine.connect() as connection:
+        return count_puzzles(connection, Selection(include_used=True))
+
+
+@action(Permission.ADMINISTER)
 def verify_stock(
-    engine: Engine,
+    call: Call,
     workers: int,
-    on_problem: Callable[[Problem], None],
+    on_damage: Callable[[Damage], None],
     on_progress: Callable[[int], None],
     *,
     regrading: bool,
 ) -> Tally:
-    tally, judged = Tally(), dict[int, bool]()
-    with closing(map_in_order(_judge, every_record(engine), workers, prepare)) as verdicts:
+    tally = Tally()
+
+    def report(puzzle_id: int | None, problem: str) -> None:
+        tally.problem_count += 1
+        on_damage(Damage(puzzle_id, problem))
+
+    with closing(map_in_order(_judge, every_record(call.engine), workers, prepare)) as verdicts:
         for verdict in verdicts:
             tally.checked += 1
             for problem in verdict.problems:
-                tally.problem_count += 1
-                on_problem(Problem(verdict.id, problem))
-            if verdict.newer_grades:
-                if regrading and _regrade(engine, verdict.id, verdict.newer_grades):
-                    tally.regraded += 1
-                else:
-                    tally.outdated += 1
-            if regrading and verdict.edited is not None:
-                judged[verdict.id] = verdict.edited
-                if len(judged) == _JUDGED_AT_ONCE:
-                    tally.judged += _record(engine, judged)
+                report(verdict.id, problem)
+            is_updated = False
+            if regrading and verdict.newer:
+                with call.engine.begin() as connection:
+                    is_updated = regrade(connection, verdict.id, verdict.newer)
+            tally.regraded += is_updated and verdict.is_outdated
+            tally.judged += is_updated and not verdict.is_outdated
+            tally.outdated += verdict.is_outdated and not is_updated
             on_progress(tally.checked)
-    tally.judged += _record(engine, judged)
-    with engine.connect() as connection:
+    with call.engine.connect() as connection:
         for kind, level in miscounted_levels(connection):
-            tally.problem_count += 1
-            on_problem(Problem(None, f"the stock's count of {kind} {level} puzzles is wrong"))
+            report(None, f"the stock's count of {kind} {level} puzzles is wrong")
     return tally
-
-
-def _record(engine: Engine, judged: dict[int, bool]) -> int:
-    """Store these verdicts and forget them. Gives how many they were."""
-    if count := len(judged):
-        with engine.begin() as connection:
-            record_edited(connection, judged)
-        judged.clear()
-    return count
-
-
-def _regrade(engine: Engine, puzzle_id: int, graded: Puzzle) -> bool:
-    with engine.begin() as connection:
-        return regrade(connection, puzzle_id, graded)
 
 
 def _judge(record: GradedRecord) -> _Verdict:
@@ -112,9 +104,10 @@ def _judge(record: GradedRecord) -> _Verdict:
     problems = list(_differences(stored, graded, compared))
     if "." not in stored.puzzle:
         problems.append(COMPLETE)
-    outdated = record.grader_version < GRADER_VERSION and not problems
-    edited = graded.edited if stored.edited is None and not problems else None
-    return _Verdict(stored.id, problems, graded if outdated else None, edited)
+    is_outdated = record.grader_version < GRADER_VERSION
+    if problems or not (is_outdated or stored.edited != graded.edited):
+        return _Verdict(stored.id, problems)
+    return _Verdict(stored.id, [], graded, is_outdated)
 
 
 def _differences(stored: Puzzle, graded: Puzzle, names: tuple[str, ...]) -> Iterator[str]:
