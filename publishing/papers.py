@@ -29,11 +29,11 @@ from models.refusals import NameTakenError, NotFoundError, StaleError, Unconfirm
 from models.stock.puzzles import ids_by_fingerprint, store_puzzles
 from models.stock.uses import Purpose, mark_used
 from publishing.calendar.files import (
-    Cause,
     Outcome,
     Page,
     Place,
     Resend,
+    ResendCause,
     Role,
     compare,
     pages_of,
@@ -186,7 +186,7 @@ def _record(
             note_change(connection, each, ChangeKind.SKIP, day, ())
     old, paper, change = before.paper(slug), after.paper(slug), None
     # Delivery replaces a file only from the date of a change on, so it must be the earliest.
-    dates = [each.date for each in files if each.cause is not Cause.SETTINGS]
+    dates = [each.date for each in files if each.cause is not ResendCause.SETTINGS]
     dates += set(old.issues) ^ set(paper.issues)
     kind = ChangeKind.UPDATE if dates else ChangeKind.REDRAW
     if paper.issues and paper.publication.previous != old.publication.previous:
@@ -481,7 +481,7 @@ def _redrawn(
         usual = tuple(name for name in names if _format(name) in formats)
         taken = tuple(x for x in names if _format(x) in downloaded[slug, (day, slot, role)])
         redrawn.append(
-            Resend(slug, day, slot, Role(role), action, reason, usual, Cause.SETTINGS, taken)
+            Resend(slug, day, slot, Role(role), action, reason, usual, ResendCause.SETTINGS, taken)
         )
     return tuple(redrawn)
 

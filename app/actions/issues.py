@@ -63,8 +63,6 @@ from publishing.settings.schedule import Slot
 
 MOST_DAYS = 366
 
-Record = dict[str, Any]
-
 
 class SwappedAlreadyError(ConflictError):
     """The puzzle that was to be retired is not the edition's."""
@@ -267,7 +265,9 @@ def _followers_on(
 
 
 @action(Permission.READ_PAPERS)
-def list_editions(call: Call, slug: str, first: str | None, last: str | None) -> list[Record]:
+def list_editions(
+    call: Call, slug: str, first: str | None, last: str | None
+) -> list[dict[str, Any]]:
     """Those that are assigned between two dates."""
     with snapshot(call.engine) as connection:
         calendar = read_calendar(connection, slug)
@@ -286,7 +286,9 @@ def _span(
 
 
 @action(Permission.READ_PAPERS)
-def look_up_issue(call: Call, slug: str, which: str, *, explain: bool = False) -> list[Record]:
+def look_up_issue(
+    call: Call, slug: str, which: str, *, explain: bool = False
+) -> list[dict[str, Any]]:
     """A record for each puzzle of the issue with this date or number."""
     with snapshot(call.engine) as connection:
         calendar = read_calendar(connection, slug)
@@ -296,7 +298,7 @@ def look_up_issue(call: Call, slug: str, which: str, *, explain: bool = False) -
 
 def _records(
     connection: Connection, calendar: Calendar, paper: Paper, day: date, explain: bool = False
-) -> list[Record]:
+) -> list[dict[str, Any]]:
     require_issue(calendar, paper, day)
     pages = puzzles_of(calendar, paper, day, day)
     artwork = artwork_for(connection, paper, pages)
@@ -340,7 +342,7 @@ def _swaps(connection: Connection, calendar: Calendar, day: date) -> Iterator[di
 @action(Permission.READ_PAPERS)
 def list_changes(
     call: Call, slug: str, most: int | None = None, before: int | None = None
-) -> list[Record]:
+) -> list[dict[str, Any]]:
     """Newest first, each with the files that it made out of date."""
     with snapshot(call.engine) as connection:
         paper = read_calendar(connection, slug).paper(slug)
@@ -348,7 +350,7 @@ def list_changes(
     return [_visible(call.caller, each) for each in found]
 
 
-def _visible(caller: Caller, change: Record) -> Record:
+def _visible(caller: Caller, change: dict[str, Any]) -> dict[str, Any]:
     return change | {
         "publication": change["publication"] if caller.sees(change["publication"]) else None,
         "resend": [each for each in change["resend"] if caller.sees(each["publication"])],
@@ -397,9 +399,9 @@ class DayView:
     publication: Publication
     today: date
     day: CalendarDay
-    editions: list[Record]
+    editions: list[dict[str, Any]]
     answer_pages: list[Page]
-    change: Record | None
+    change: dict[str, Any] | None
     """The latest to this date."""
     swapped_in: str
     """The slug of the paper in which its puzzles are swapped."""

@@ -35,7 +35,7 @@ _POLL_SECONDS = 0.1
 _UNTESTED = "it was not tested, as the service that delivers is not running"
 
 
-Source = PublicationFile | Mapping[str, Any]
+PaperSource = PublicationFile | Mapping[str, Any]
 """A file that the operator named, or keys from the web."""
 
 
@@ -112,7 +112,7 @@ def _record(caller: Caller, calendar: Calendar, paper: Paper) -> dict[str, Any]:
 
 
 @action(Permission.CHANGE_PAPERS)
-def add_publication(call: Call, source: Source, *, dry_run: bool = False) -> Addition:
+def add_publication(call: Call, source: PaperSource, *, dry_run: bool = False) -> Addition:
     def work(connection: Connection) -> Addition:
         with connection.begin_nested() as trial:
             file = _read(call, connection, source)
@@ -135,7 +135,7 @@ def change_publication(
     call: Call,
     /,
     slug: str,
-    source: Source,
+    source: PaperSource,
     versions: Collection[str] | None = None,
     **options: Any,
 ) -> Amendment:
@@ -166,7 +166,7 @@ def preview_publication(call: Call, keys: Mapping[str, Any], day: str) -> Previe
         )
 
 
-def _read(call: Call, connection: Connection, source: Source, **fixed: str) -> PublicationFile:
+def _read(call: Call, connection: Connection, source: PaperSource, **fixed: str) -> PublicationFile:
     """Nothing on the server is opened by a name in keys from the web.
 
     A font or a logo is an upload, or else the name under which the paper has it already.

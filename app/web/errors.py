@@ -18,7 +18,7 @@ from app.web.guards.access import PUBLIC_PREFIX, details_for_log, is_desk
 from app.web.guards.forgery import StaleFormError, page_before
 from app.web.guards.limits import within_limit
 from app.web.pages import page, see_other
-from app.web.public.astray import readers_error_page, without_trailing_slash
+from app.web.public import readers_error_page, without_trailing_slash
 from gridpress.errors import GridpressError, Problem, PuzzleError, RequestError
 from models import refusals
 from models.failures import explain_failure

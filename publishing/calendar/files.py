@@ -152,7 +152,7 @@ def _issue(calendar: Calendar, paper: Paper, place: int) -> Iterator[Page]:
             yield Page(paper.slug, day, slot, Role.LAST_ANSWER, number, None, (answer,), pattern)
 
 
-class Cause(StrEnum):
+class ResendCause(StrEnum):
     """Why a file is out of date."""
 
     ADDED = "added"
@@ -176,7 +176,7 @@ class Resend:
     reason: str
     files: tuple[str, ...]
     """In the paper's formats."""
-    cause: Cause = Cause.CONTENT
+    cause: ResendCause = ResendCause.CONTENT
     downloaded: tuple[str, ...] = ()
     """In those that an editor has downloaded, and so may have sent by hand."""
 
@@ -244,18 +244,22 @@ def _first_to_compare(old: Paper, new: Paper) -> date:
     return min([*moved, *old.issues[-1:], *new.issues[-1:]], default=date.min)
 
 
-def _resend(paper: Paper, page: Page, action: str, cause: Cause, reason: str) -> Resend:
+def _resend(paper: Paper, page: Page, action: str, cause: ResendCause, reason: str) -> Resend:
     files = tuple(f"{page.stem}.{extension}" for extension in paper.publication.formats)
     return Resend(paper.slug, page.date, page.slot, page.role, action, reason, files, cause)
 
 
-def _difference(old: Page | None, new: Page | None) -> tuple[Cause, str]:
+def _difference(old: Page | None, new: Page | None) -> tuple[ResendCause, str]:
     if old is None or new is None:
-        return (Cause.DROPPED, "no longer printed") if old else (Cause.ADDED, "newly printed")
+        return (
+            (ResendCause.DROPPED, "no longer printed")
+            if old
+            else (ResendCause.ADDED, "newly printed")
+        )
     parts = {
         "puzzle": old.editions != new.editions,
         "answer": [each.source for each in old.answers] != [each.source for each in new.answers],
         "number": old.number != new.number,
     }
     named = [part for part, differs in parts.items() if differs] or ["answer"]
-    return Cause.CONTENT, f"new {' and '.join(named)}"
+    return ResendCause.CONTENT, f"new {' and '.join(named)}"

@@ -24,7 +24,7 @@ from models.publishing.publications import (
 )
 from models.refusals import UnconfirmedError
 from publishing.calendar.choosing import take_for
-from publishing.calendar.files import Cause, Place, Resend
+from publishing.calendar.files import Place, Resend, ResendCause
 from publishing.calendar.issues import Calendar, Edition, Paper
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
@@ -199,12 +199,14 @@ def with_downloads(connection: Connection, resend: Sequence[Resend]) -> tuple[Re
 
     def filled(each: Resend) -> Resend:
         taken = formats[each.publication, (each.date, each.slot, each.role)]
-        if each.cause is Cause.ADDED:
+        if each.cause is ResendCause.ADDED:
             taken = in_month[each.publication, each.date.replace(day=1)]
         stem = each.files[0].rpartition(".")[0]
         return replace(each, downloaded=tuple(f"{stem}.{extension}" for extension in sorted(taken)))
 
-    return tuple(x if x.downloaded or x.cause is Cause.SETTINGS else filled(x) for x in resend)
+    return tuple(
+        x if x.downloaded or x.cause is ResendCause.SETTINGS else filled(x) for x in resend
+    )
 
 
 def downloaded_formats(

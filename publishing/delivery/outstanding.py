@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from models.publishing.changes import changes_with_files, resent_through
 from models.publishing.deliveries import deliveries_to, find_destination
-from publishing.calendar.files import Cause, Page, Resend, pages_of
+from publishing.calendar.files import Page, Resend, ResendCause, pages_of
 from publishing.calendar.issues import Calendar, Paper
 from publishing.delivery.plan import Plan, horizon
 
@@ -97,7 +97,7 @@ class _Listing:
         publication = self._paper.publication
         for name in stale.downloaded if publication.addresses else stale.names:
             is_dropped = name in stale.files and name.rpartition(".")[2] not in publication.formats
-            if is_dropped and stale.action == "withdraw" and stale.cause is Cause.SETTINGS:
+            if is_dropped and stale.action == "withdraw" and stale.cause is ResendCause.SETTINGS:
                 file = self._file(name, stale.date, stale.reason)
                 file.page, file.by_hand = None, True
             elif name_now := self._name_now(name, stale):
@@ -119,12 +119,14 @@ class _Listing:
             latest = {each.file: each for each in history if each.sent_at}
             held = {name: each for name, each in latest.items() if not each.withdrawn}
             wrong = {name: each.date for name, each in held.items() if plan.is_outdated(each)}
+            seen_to = stored.refused.keys() - stored.open_refusals if stored else ()
             for name, each in changed:
                 is_due = each.action == "send" and today <= each.date <= last
-                if name in wrong or (is_due and name not in held):
+                if name not in seen_to and (name in wrong or (is_due and name not in held)):
                     wrong[name] = self._file(name, each.date, each.reason).date
             for name, day in wrong.items():
-                self._file(name, day).destinations.append(address)
+                if name not in seen_to:
+                    self._file(name, day).destinations.append(address)
 
     def _name_now(self, name: str, stale: Resend) -> str | None:
         """None if a later change has undone this one, and lists the file itself."""

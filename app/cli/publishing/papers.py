@@ -28,14 +28,14 @@ if TYPE_CHECKING:
 publication = typer.Typer(help="Newspapers and their schedules.", no_args_is_help=True)
 edition = typer.Typer(help="Look up, swap, set or skip one issue.", no_args_is_help=True)
 
-File = Annotated[Path, typer.Argument(metavar="FILE.toml", help="The publication's file.")]
-Day = Annotated[str, typer.Argument(metavar="DATE", help="2027-03-01, today or tomorrow.")]
-Which = Annotated[int, typer.Option(metavar="N", help="Which of the day's puzzles.")]
-Force = Annotated[bool, typer.Option("--force", help="Allow a change to today or earlier.")]
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE.toml", help="The publication's file.")]
+DayArgument = Annotated[str, typer.Argument(metavar="DATE", help="2027-03-01, today or tomorrow.")]
+SlotOption = Annotated[int, typer.Option(metavar="N", help="Which of the day's puzzles.")]
+ForceFlag = Annotated[bool, typer.Option("--force", help="Allow a change to today or earlier.")]
 
 
 @publication.command()
-def add(file: File, as_json: JsonFlag = False) -> None:
+def add(file: FileArgument, as_json: JsonFlag = False) -> None:
     """Add a publication."""
     from app.actions.publications import add_publication
     from publishing.settings.file import read_publication
@@ -55,7 +55,7 @@ def add(file: File, as_json: JsonFlag = False) -> None:
 
 @publication.command()
 def update(
-    file: File,
+    file: FileArgument,
     reassign_from: Annotated[
         str | None,
         typer.Option(metavar="DATE", help="Apply the schedule to assigned dates from this one on."),
@@ -66,7 +66,7 @@ def update(
     plan: Annotated[
         str | None, typer.Option(metavar="ID", help="Do just what that dry run showed, or nothing.")
     ] = None,
-    force: Force = False,
+    force: ForceFlag = False,
     yes: Yes = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -192,7 +192,11 @@ def _side_by_side(puzzle: str, solution: str) -> str:
 
 @edition.command()
 def swap(
-    slug: Slug, day: Day, slot: Which = 1, force: Force = False, as_json: JsonFlag = False
+    slug: Slug,
+    day: DayArgument,
+    slot: SlotOption = 1,
+    force: ForceFlag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Retire a day's puzzle for good, and assign another."""
     from app.actions import issues
@@ -206,10 +210,10 @@ def swap(
 @edition.command("set")
 def set_puzzle(
     slug: Slug,
-    day: Day,
+    day: DayArgument,
     puzzle: Annotated[int, typer.Option(metavar="ID", help="An unused puzzle of the stock.")],
-    slot: Which = 1,
-    force: Force = False,
+    slot: SlotOption = 1,
+    force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Retire a day's puzzle for good, and put a chosen one in its place."""
@@ -224,12 +228,12 @@ def set_puzzle(
 @edition.command()
 def skip(
     slug: Slug,
-    day: Day,
+    day: DayArgument,
     followers: Annotated[
         bool, typer.Option("--followers", help="Do the same in the papers that follow this one.")
     ] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Bring a skipped issue back.")] = False,
-    force: Force = False,
+    force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Withdraw an issue: numbers close up, and its answer moves on to the next."""

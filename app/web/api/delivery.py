@@ -7,8 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from app.actions import delivery
-from app.web.api.editions import Slug
-from app.web.api.records import Options
+from app.web.api.records import Options, SlugPath
 from app.web.changes import ThisCall
 from publishing.delivery.status import DeliveryStatus
 
@@ -22,13 +21,13 @@ class Mending(Options):
 
 
 @router.get("/publications/{slug}/deliveries")
-def list_deliveries(call: ThisCall, slug: Slug) -> list[DeliveryStatus]:
+def list_deliveries(call: ThisCall, slug: SlugPath) -> list[DeliveryStatus]:
     """As `deliveries` in `gridpress status --json`."""
     return delivery.deliveries(call, slug)
 
 
 @router.post("/publications/{slug}/deliveries", status_code=204)
-def mend_deliveries(call: ThisCall, slug: Slug, body: Mending) -> None:
+def mend_deliveries(call: ThisCall, slug: SlugPath, body: Mending) -> None:
     """As `gridpress deliver --retry`, `--dismiss` or `--overwrite`, at the service's next pass."""
     delivery.mend(call, slug, body.remedy, body.destination, body.problem_id)
 

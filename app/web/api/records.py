@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Self
 
-from fastapi import Depends, Request
+from fastapi import Depends, Path, Request
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import Header
 from fastapi.security import HTTPBearer
@@ -17,6 +17,7 @@ LARGEST_PAGE = 1000
 
 BEARER = Depends(HTTPBearer(auto_error=False, description="From `gridpress token create NAME`."))
 """Only tells OpenAPI. `RequireToken` does the checking."""
+SlugPath = Annotated[str, Path(examples=["gazette"])]
 
 
 class Options(BaseModel):
