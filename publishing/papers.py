@@ -31,7 +31,7 @@ from models.stock.uses import Purpose, mark_used
 from publishing.calendar.files import (
     Outcome,
     Page,
-    Place,
+    PageKey,
     Resend,
     ResendCause,
     Role,
@@ -461,7 +461,7 @@ def _redrawn(
     is_now = files(after, new, {*old.publication.formats} - {*new.publication.formats})
     old_look = artwork_for(connection, old, was.values())
     new_look = Artwork(new.publication, *_type_of(file), old_look.puzzles)
-    found: dict[tuple[Place, str, str], list[str]] = defaultdict(list)
+    found: dict[tuple[PageKey, str, str], list[str]] = defaultdict(list)
     for name in sorted(was.keys() - is_now.keys()):
         found[was[name].place, "withdraw", "no longer one of its files"].append(name)
     differs: dict[object, bool] = {}

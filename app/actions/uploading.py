@@ -6,8 +6,9 @@ from pathlib import PureWindowsPath
 
 from sqlalchemy import Connection
 
+from app.actions.call import Call, Permission, action
 from gridpress.errors import RequestError
-from models.tasks.uploads import read_upload
+from models.tasks.uploads import read_upload, store_upload
 
 Upload = dict[str, str]
 """Its `name`, and its id as `upload`. It stands in place of a file's name."""
@@ -15,6 +16,13 @@ Upload = dict[str, str]
 
 def label_of(name: str) -> str:
     return "".join(filter(str.isprintable, PureWindowsPath(name).name))[-100:] or "upload"
+
+
+@action(Permission.CHANGE_PAPERS)
+def keep_upload(call: Call, name: str, content: bytes) -> Upload:
+    """Until a paper or a book names it."""
+    with call.engine.begin() as connection:
+        return {"name": label_of(name), "upload": store_upload(connection, content)}
 
 
 def uploaded(connection: Connection, given: dict[str, object]) -> tuple[str, bytes]:

@@ -24,7 +24,7 @@ class Role(StrEnum):
     """A puzzle's grid alone, for a page on which the paper sets its own type."""
 
 
-Place = tuple[date, int, str]
+PageKey = tuple[date, int, str]
 """A date, a slot and a role: which of a paper's pages is meant, whatever its files are named."""
 
 
@@ -65,7 +65,7 @@ class Page:
         return replace(self, role=Role.GRID, answers=())
 
     @property
-    def place(self) -> Place:
+    def place(self) -> PageKey:
         return self.date, self.slot, self.role
 
     @property
@@ -110,7 +110,7 @@ def puzzles_of(calendar: Calendar, paper: Paper, first: date, last: date) -> lis
     return [page for page in pages if page.edition]
 
 
-def page_at(calendar: Calendar, paper: Paper, place: Place) -> Page | None:
+def page_at(calendar: Calendar, paper: Paper, place: PageKey) -> Page | None:
     """The page that holds this slot, which may be that of the whole issue."""
     day, slot, role = place
     apart = list(possible_pages(calendar, paper, day, day, whole=False))

@@ -24,7 +24,7 @@ from models.publishing.publications import (
 )
 from models.refusals import UnconfirmedError
 from publishing.calendar.choosing import take_for
-from publishing.calendar.files import Place, Resend, ResendCause
+from publishing.calendar.files import PageKey, Resend, ResendCause
 from publishing.calendar.issues import Calendar, Edition, Paper
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
@@ -211,7 +211,7 @@ def with_downloads(connection: Connection, resend: Sequence[Resend]) -> tuple[Re
 
 def downloaded_formats(
     connection: Connection, slugs: Collection[str], first: date
-) -> defaultdict[tuple[str, Place], set[str]]:
+) -> defaultdict[tuple[str, PageKey], set[str]]:
     """By paper and page, from a date on."""
     formats = defaultdict(set)
     for slug, (day, slot, role, extension) in downloads_since(connection, slugs, first):

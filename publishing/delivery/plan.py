@@ -12,7 +12,8 @@ from sqlalchemy import Connection
 from models.publishing.changes import changes_of
 from models.publishing.deliveries import Delivery, forgotten_through
 from models.publishing.editions import fingerprints_of
-from publishing.calendar.files import Page, Place, Role, page_at, pages_of, possible_pages
+from publishing.calendar.files import Page, Role, page_at, pages_of, possible_pages
+from publishing.calendar.files import PageKey as Place
 from publishing.calendar.issues import DAY, Edition
 from publishing.calendar.store import read_calendar
 from publishing.settings.previous import Previous

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -76,3 +77,37 @@ def test_a_long_migration_says_how_far_it_is(connection, next_release, monkeypat
         migrate(connection, announce=hear)
     assert heard[0].startswith("Upgrading the database")
     assert any(re.fullmatch(r"Building the index slow_idx: \d+% read", each) for each in heard)
+
+
+def test_earlier_changes_keep_their_downloads_and_tell_whose_holiday_it_was(new_database):
+    def resend(day, reason):
+        page = {"publication": "a", "date": f"2027-03-0{day}", "slot": 1, "role": "puzzle"}
+        return page | {"action": "send", "reason": reason, "files": [f"a{day}.pdf"]}
+
+    files = json.dumps(
+        [resend(1, "new puzzle"), resend(2, "new answer"), resend(3, "newly printed")]
+    )
+    engine = open_engine(new_database(empty=True))
+    with engine.begin() as connection:
+        migrate(connection, "0021")
+        connection.exec_driver_sql(f"""
+            INSERT INTO publications (slug, leader_id, settings)
+                VALUES ('a', NULL, '{{}}'), ('b', 1, '{{}}'), ('c', 1, '{{}}');
+            INSERT INTO downloads VALUES (1, '2027-03-01', 1, 'puzzle', 'eps', '2027-01-01'),
+                (1, '2027-03-02', 1, 'puzzle', 'svg', '2027-03-01');
+            INSERT INTO changes (publication_id, action, date, made_at, resend) VALUES
+                (3, 'skip', '2027-03-05', '2027-01-15', '[]'),
+                (1, 'skip', '2027-03-05', '2027-02-01', '{files}'),
+                (2, 'skip', '2027-03-05', '2027-02-01', '{files}')
+        """)
+        migrate(connection)
+        rows = connection.exec_driver_sql(
+            "SELECT with_leader, resend FROM changes ORDER BY id"
+        ).all()
+    engine.dispose()
+    assert [row.with_leader for row in rows] == [False, False, True]
+    assert [(each["cause"], each["downloaded"]) for each in rows[1].resend] == [
+        ("content", ["a1.eps"]),
+        ("content", []),
+        ("added", ["a3.eps"]),
+    ]

@@ -3,8 +3,7 @@
 from app.actions import issues
 from app.actions import publications as actions
 from app.actions.downloads import download_page
-from app.actions.publications import try_destination
-from app.actions.uploading import label_of
+from app.actions.uploading import keep_upload
 from app.web.api.records import Clues
 from app.web.api.records import LARGEST_PAGE
 from app.web.api.records import Moment
@@ -16,7 +15,6 @@ from app.web.changes import ThisCall
 from app.web.filters import Cursor
 from app.web.pages import MEDIA_TYPES
 from app.web.pages import attachment
-from app.web.site import ThisSite
 from fastapi import APIRouter
 from fastapi import Body
 from fastapi import Header
@@ -24,10 +22,8 @@ from fastapi import Path
 from fastapi import Query
 from fastapi import Request
 from fastapi import Response
-from functools import partial
 from gridpress.errors import RequestError
 from models.publishing.changes import ChangeKind
-from models.tasks.uploads import store_upload
 from publishing.calendar.files import Resend
 from publishing.calendar.files import Role
 from publishing.settings.values import FORMATS
@@ -173,27 +169,20 @@ def download_settings(call: ThisCall, slug: SlugPath) -> Response:
 )
 async def upload_file(
     request: Request,
-    site: ThisSite,
+    call: ThisCall,
     name: Annotated[str, Query(max_length=200, examples=["logo.svg"])],
 ) -> UploadRecord:
     """The body is a font or a logo. It is checked when a publication names it."""
-
-    def store(content: bytes) -> str:
-        with site.engine.begin() as connection:
-            return store_upload(connection, content)
-
     if not (content := await request.body()):
         raise RequestError("the body is empty; send the file itself as the body")
-    return UploadRecord(
-        name=label_of(name), upload=await run_in_threadpool(partial(store, content))
-    )
+    return UploadRecord(**await run_in_threadpool(keep_upload, call, name, content))
 
 
 @router.post("/destinations/test")
 def try_out_destination(call: ThisCall, destination: DestinationOptions) -> Tested:
     """Log in, and write, read, replace and delete a file. No mail is sent."""
     given = destination.model_dump(include={"url", "secret"})
-    return Tested(**try_destination(call, destination.publication, given)._asdict())
+    return Tested(**actions.try_destination(call, destination.publication, given)._asdict())
 
 
 def _keys_in(body: dict[str, Any]) -> dict[str, Any]:
