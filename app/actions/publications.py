@@ -1,56 +1,35 @@
 """Publications: listing, adding and changing them, from a file or by keys from the web."""
 
-from app.actions.call import Call
-from app.actions.call import Caller
-from app.actions.call import Permission
-from app.actions.call import action
-from app.actions.downloads import Download
-from app.actions.previewing import Preview
-from app.actions.previewing import preview_paper
-from app.actions.uploading import checked
-from app.actions.uploading import not_uploaded
-from app.actions.uploading import uploaded
-from collections.abc import Collection
-from collections.abc import Mapping
+import json
+import time
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
-from gridpress.errors import Problem
-from gridpress.errors import RequestError
-from gridpress.errors import within
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import Connection
+
+from app.actions.call import Call, Caller, Permission, action
+from app.actions.downloads import Download
+from app.actions.previewing import Preview, preview_paper
+from app.actions.uploading import checked, not_uploaded, uploaded
+from gridpress.errors import Problem, RequestError, within
 from models.database import snapshot
 from models.pipeline.presence import service_is_running
-from models.publishing.publications import all_publications
-from models.publishing.publications import fonts_of
-from models.publishing.publications import logo_of
-from models.publishing.publications import updates_of
+from models.publishing.publications import all_publications, fonts_of, logo_of, updates_of
 from models.refusals import StaleError
-from models.tasks.destination_tests import TAKEN_UP_WITHIN
-from models.tasks.destination_tests import ask_for_test
-from models.tasks.destination_tests import state_of_test
-from operator import itemgetter
+from models.tasks.destination_tests import TAKEN_UP_WITHIN, ask_for_test, state_of_test
 from publishing import papers
-from publishing.calendar.issues import Calendar
-from publishing.calendar.issues import Paper
-from publishing.calendar.store import locked_calendar
-from publishing.calendar.store import read_calendars
-from publishing.calendar.store import read_whole_calendar
+from publishing.calendar.issues import Calendar, Paper
+from publishing.calendar.store import locked_calendar, read_calendars, read_whole_calendar
 from publishing.delivery.destinations import Trial
 from publishing.delivery.status import delivery_status
 from publishing.drawing.embedding import checked_font
 from publishing.drawing.logo import logo_from
-from publishing.settings.addresses import Address
-from publishing.settings.addresses import Bounds
-from publishing.settings.addresses import Written
-from publishing.settings.addresses import addresses_of
-from publishing.settings.addresses import parse_deliver_to
-from publishing.settings.file import FILE_KEYS
-from publishing.settings.file import PublicationFile
-from publishing.settings.file import resolve
+from publishing.settings.addresses import Address, Bounds, Written, addresses_of, parse_deliver_to
+from publishing.settings.file import FILE_KEYS, PublicationFile, resolve
 from publishing.settings.publication import Publication
-from sqlalchemy import Connection
-from typing import Any
-import json
-import time
 
 _POLL_SECONDS = 0.1
 _UNTESTED = "it was not tested, as the service that delivers is not running"

@@ -1,39 +1,33 @@
 """Publications, by the keys of their files, and their issues."""
 
+import datetime
+import re
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Header, Path, Query, Request, Response
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+
 from app.actions import issues
 from app.actions import publications as actions
 from app.actions.downloads import download_page
 from app.actions.uploading import keep_upload
-from app.web.api.records import Clues
-from app.web.api.records import LARGEST_PAGE
-from app.web.api.records import Moment
-from app.web.api.records import Options
-from app.web.api.records import SlugPath
-from app.web.api.records import StoredPuzzle
-from app.web.api.records import USUAL_PAGE
+from app.web.api.records import (
+    LARGEST_PAGE,
+    USUAL_PAGE,
+    Clues,
+    Moment,
+    Options,
+    SlugPath,
+    StoredPuzzle,
+)
 from app.web.changes import ThisCall
 from app.web.filters import Cursor
-from app.web.pages import MEDIA_TYPES
-from app.web.pages import attachment
-from fastapi import APIRouter
-from fastapi import Body
-from fastapi import Header
-from fastapi import Path
-from fastapi import Query
-from fastapi import Request
-from fastapi import Response
+from app.web.pages import MEDIA_TYPES, attachment
 from gridpress.errors import RequestError
 from models.publishing.changes import ChangeKind
-from publishing.calendar.files import Resend
-from publishing.calendar.files import Role
+from publishing.calendar.files import Resend, Role
 from publishing.settings.values import FORMATS
-from pydantic import BaseModel
-from pydantic import Field
-from starlette.concurrency import run_in_threadpool
-from typing import Annotated
-from typing import Any
-import datetime
-import re
 
 router = APIRouter(tags=["publications"])
 

@@ -32,7 +32,12 @@ def upgrade() -> None:
             AND own.made_at BETWEEN led.made_at AND led.made_at + interval '2 seconds'
     """)
     _complete_files(op.get_bind())
-    op.execute("ALTER TABLE downloads RENAME COLUMN first_at TO last_at")
+    # When a file was last downloaded is unknown, so it counts as now.
+    op.execute("""
+        ALTER TABLE downloads
+            DROP COLUMN first_at,
+            ADD COLUMN last_at timestamptz NOT NULL DEFAULT now()
+    """)
 
 
 def _complete_files(connection: sa.Connection) -> None:

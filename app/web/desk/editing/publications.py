@@ -1,49 +1,45 @@
 """The form that adds a publication, and changes one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
 from app.actions.call import Call
 from app.actions.downloads import list_outstanding
 from app.actions.previewing import Preview
-from app.actions.publications import Addition
-from app.actions.publications import Amendment
-from app.actions.publications import add_publication
-from app.actions.publications import change_publication
-from app.actions.publications import download_settings
-from app.actions.publications import list_settings
-from app.actions.publications import preview_publication
-from app.actions.publications import show_publication
-from app.actions.publications import try_destination
+from app.actions.publications import (
+    Addition,
+    Amendment,
+    add_publication,
+    change_publication,
+    download_settings,
+    list_settings,
+    preview_publication,
+    show_publication,
+    try_destination,
+)
 from app.web.changes import ThisCall
 from app.web.desk.editing import drafts
-from app.web.desk.editing.fields import Table
-from app.web.desk.editing.fields import fill
-from app.web.desk.editing.fields import in_words
-from app.web.desk.editing.fields import read
-from app.web.desk.editing.fields import value_at
-from app.web.desk.editing.paper_form import DESTINATIONS
-from app.web.desk.editing.paper_form import GROUPS
-from app.web.desk.editing.paper_form import PARTS
-from app.web.desk.editing.paper_form import paper_keys
-from app.web.desk.editing.paper_form import placing_paper_reasons
-from app.web.desk.editing.paper_form import shaped
-from app.web.desk.forms import Form
-from app.web.desk.forms import ThisForm
+from app.web.desk.editing.fields import Table, fill, in_words, read, value_at
+from app.web.desk.editing.paper_form import (
+    DESTINATIONS,
+    GROUPS,
+    PARTS,
+    paper_keys,
+    placing_paper_reasons,
+    shaped,
+)
+from app.web.desk.forms import Form, ThisForm
 from app.web.pages import attachment
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from dataclasses import field
-from datetime import timedelta
-from fastapi import APIRouter
-from fastapi import Request
-from fastapi import Response
 from gridpress.errors import RequestError
-from models.refusals import ConflictError
-from models.refusals import NameTakenError
-from models.refusals import StaleError
+from models.refusals import ConflictError, NameTakenError, StaleError
 from publishing.papers import PlanChangedError
 from publishing.settings.file import FILE_KEYS
 from publishing.settings.publication import Publication
-from typing import Any
 
 router = APIRouter(prefix="/desk")
 
