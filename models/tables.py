@@ -63,6 +63,8 @@ batches = sa.Table(
     sa.Column("last_id", sa.BigInteger, nullable=False, server_default="0"),
     _now("created_at"),
     sa.Column("finished_at", sa.DateTime(timezone=True)),
+    # Ordered by a stock target, and so of no use once that has changed.
+    sa.Column("is_refill", sa.Boolean, nullable=False, server_default="false"),
     sa.CheckConstraint(
         "status IN ('queued', 'running', 'done', 'exhausted', 'cancelled', 'failed')", "status"
     ),

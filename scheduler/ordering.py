@@ -1,6 +1,6 @@
-"""Ordering the puzzles that an edition is waiting for."""
+"""Ordering the puzzles that a paper, a book or an export is waiting for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, Engine
@@ -17,7 +17,9 @@ from models.pipeline.batches import (
     submit,
     urgent_in_flight,
 )
+from models.refusals import ShortStockError
 from publishing.settings.schedule import Slot
+from publishing.stock import ShortfallError
 
 PAUSE_AFTER_A_SHORT_BATCH = timedelta(minutes=30)
 
@@ -52,3 +54,13 @@ def order_missing(engine: Engine, missing: Mapping[Slot, int]) -> str | None:
     order_urgently(engine, {slot: count for slot, count in missing.items() if slot not in short})
     ends = (f"batch {b.id} for {slot.describe()} ended as {b.status}" for slot, b in short.items())
     return next(ends, None)
+
+
+Wait = Callable[[list[Batch]], str | None]
+"""Waits for batches as its user would have it, and says why if they are not all done."""
+
+
+def restock(engine: Engine, wait: Wait, missing: Mapping[Slot, int]) -> None:
+    """Call it outside any transaction. What is on order already is not ordered again."""
+    if reason := wait(order_urgently(engine, missing)):
+        raise ShortStockError(f"{ShortfallError(missing)}, so nothing was changed; {reason}")

@@ -7,7 +7,7 @@ from sqlalchemy import Engine
 from gridpress.generating.request import Request
 from models.database import database_time
 from models.pipeline.batches import submit
-from models.stock.targets import get_targets, record_refill, stock_by_level
+from models.pipeline.targets import get_targets, record_refill, stock_by_level
 
 log = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ def test_the_syndicate_goes_as_shown(newsroom, cli, monkeypatch):
     monkeypatch.chdir(folder)
     monkeypatch.setattr(common, "datetime", DayBefore)
     # Workers would only make the same puzzles more slowly.
-    monkeypatch.setattr("app.actions.restocking.restock", lambda _, __, m: newsroom.restock(m))
+    monkeypatch.setattr("scheduler.ordering.restock", lambda _, __, m: newsroom.restock(m))
     for arguments, shown in commands_of(page("syndicate.md")):
         printed = cli(*arguments).stdout.replace(str(folder), "/srv/syndicate")
         assert_shown(squeezed(re.sub(r"gp_\w+", "gp_...", printed)), squeezed(shown))

@@ -16,6 +16,7 @@ from sqlalchemy import Connection
 
 from app.actions.backups import answers_left_out
 from app.actions.call import Call, Permission, action
+from app.actions.stock import stock_with_cover
 from gridpress.errors import Problem
 from models.database import database_name, database_size, database_time, snapshot
 from models.failures import explain_failure, without_passwords
@@ -30,10 +31,9 @@ from models.pipeline.presence import (
     live_workers,
     service_is_running,
 )
+from models.pipeline.targets import get_targets
 from models.publishing.publications import all_publications
 from models.refusals import OnHoldError
-from models.stock.targets import get_targets
-from publishing.calendar.cover import stock_with_cover
 from publishing.delivery.status import DeliveryStatus, delivery_status
 from workers.broker import Broker
 

@@ -36,9 +36,9 @@ def call_on(servers: "Servers") -> "Call":
 
 
 def _restock(servers: "Servers", missing: Mapping["Slot", int]) -> None:
-    from app.actions.restocking import restock
-    from app.cli.watching import wait_at_terminal
+    from app.cli.batches import wait_at_terminal
     from publishing.stock import in_words
+    from scheduler.ordering import restock
 
     tell(f"The stock is short; generating {in_words(missing)}.")
     servers.need_broker()

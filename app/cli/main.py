@@ -11,7 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from app.cli import backups, batch, files, generate, publishing, service, stock, upkeep
+from app.cli import backups, batches, files, publishing, service, stock, upkeep
 from app.cli.output import for_terminal, show, speak_for, tell
 from gridpress import compiling
 from gridpress.errors import GridpressError, RequestError
@@ -90,9 +90,8 @@ def _before_every_command(
     """Graded Sudoku puzzles, from generator to printed page."""
 
 
-cli.add_typer(generate.commands)
-cli.add_typer(batch.commands, name="batch")
-cli.add_typer(stock.commands, name="stock")
+cli.add_typer(batches.commands)
+cli.add_typer(stock.commands)
 cli.add_typer(files.commands)
 cli.add_typer(publishing.commands)
 cli.add_typer(service.commands)

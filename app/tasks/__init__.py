@@ -1,1 +1,1 @@
-"""The desk's long work, as a worker does it. Each action is a module with a `run(task)`."""
+"""The desk's long work, as a worker does it."""

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +30,11 @@ LONGEST_MINUTES = 60
 _PATIENCE_SECONDS = 600
 """A task may draw or grade for long while it reads, so it has more than a job has."""
 _REPORT_SECONDS = 0.5
+_WORK = {
+    "book": "app.tasks.book:run",
+    "exporting": "app.actions.exports:run_export",
+    "importing": "app.actions.imports:run_import",
+}
 
 
 def run_task(engine: Engine, task_id: int, lease: str, lease_seconds: float) -> None:
@@ -54,7 +59,7 @@ def _work_on(task: "Task") -> Callable[[Connection, int, str], None] | None:
 
     about = {"task": task.stored.id, "action": task.stored.action}
     try:
-        result = import_module(f"app.tasks.{task.stored.action}").run(task)
+        result = resolve_name(_WORK[task.stored.action])(task)
     except Stopped:
         log.info("task no longer wanted", extra=about)
         return None

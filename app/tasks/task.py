@@ -7,13 +7,15 @@ from typing import Any
 
 from sqlalchemy import Engine
 
-from app.actions.restocking import restock
+from app.actions.call import Call, Caller
 from gridpress.errors import RequestError
 from models.pipeline.batches import Batch, get_batches
 from models.refusals import ShortStockError
+from models.settings import Settings
 from models.tasks.tasks import StoredTask, read_file
 from publishing.settings.schedule import Slot
 from publishing.stock import ShortfallError
+from scheduler.ordering import restock
 
 LARGEST_RESULT = 100_000_000
 """Bytes, of all the files that a task makes."""
@@ -42,6 +44,11 @@ class Task:
         self.files: dict[str, bytes] = {}
         self.progress: tuple[int, int | None] = (0, None)
         self.stopping = threading.Event()
+
+    @property
+    def call(self) -> Call:
+        """For an action. Whoever started the task was allowed to."""
+        return Call(Caller(), self.engine, Settings.load(), self.restock)
 
     def upload(self, name: str) -> bytes:
         with self.engine.connect() as connection:

@@ -9,11 +9,11 @@ from fastapi import Depends
 from sqlalchemy import Connection, Engine
 
 from app.actions.call import Call, Caller
-from app.actions.restocking import restock
 from app.web.guards.access import ThisCaller
 from app.web.site import Site, ThisSite
 from models.pipeline.batches import Batch, get_batches
 from models.pipeline.presence import jobs_are_served
+from scheduler.ordering import restock
 
 T = TypeVar("T")
 

@@ -24,6 +24,7 @@ from app.actions.downloads import Download
 from app.web.guards.forgery import form_token
 from app.web.guards.permissions import permission_for
 from gridpress.errors import counted
+from gridpress.generating.options import OPTIONS
 from models.stock.puzzles import MOST_COUNTED
 from publishing.drawing.shapes import shapes_font
 
@@ -130,7 +131,7 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.globals |= {"asset": asset_url, "permission_for": permission_for}
+templates.globals |= {"asset": asset_url, "OPTIONS": OPTIONS, "permission_for": permission_for}
 templates.filters |= {
     "number": "{:,}".format,
     "megabytes": lambda size: f"{size / 1e6:.3g} MB",

@@ -25,7 +25,16 @@ LARGEST_PRIORITY = 100
 URGENT = 10
 """The priority of puzzles that an edition or a book is waiting for."""
 _LARGEST_ID = 2**31 - 1
-_PRIVATE = ("repeat", "job_quota", "job_attempts", "patience", "jobs_done", "fruitless", "last_id")
+_PRIVATE = (
+    "repeat",
+    "job_quota",
+    "job_attempts",
+    "patience",
+    "jobs_done",
+    "fruitless",
+    "last_id",
+    "is_refill",
+)
 
 Status = Literal["queued", "running", "done", "exhausted", "cancelled", "failed"]
 UNFINISHED = batches.c.finished_at.is_(None)
@@ -55,6 +64,7 @@ class Batch:
     jobs_done: int
     fruitless: int
     last_id: int
+    is_refill: bool
 
     def quota_of(self, number: int) -> int:
         """How many puzzles a job looks for. Jobs beyond the planned ones make up for shortfalls."""

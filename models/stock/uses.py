@@ -1,17 +1,19 @@
-"""The record of what each puzzle was used for. A puzzle is used once at most, and for good."""
+"""What each puzzle was used for, claims among that. A puzzle is used once, and for good."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, Select, literal, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from models import names
 from models.hold import refuse_on_hold
+from models.names import stored_name
 from models.refusals import NameTakenError, ShortStockError
 from models.stock.puzzles import (
     PUZZLE_COLUMNS,
@@ -24,6 +26,7 @@ from models.stock.puzzles import (
 from models.stock.selection import Selection, page_of_ids
 from models.tables import claims, puzzles, uses
 
+LONGEST_CLAIM_NAME = 200
 _MOST_PER_STATEMENT = 10_000
 
 
@@ -112,11 +115,10 @@ def stream_used(connection: Connection, purpose: Purpose, name: str) -> Iterator
     return map(stored_puzzle, stream_rows(connection, query))
 
 
-LONGEST_NAME = 200
-
-
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """Puzzles that are reserved for a customer, and that the same name gives again."""
+
     name: str
     count: int
     new: bool
@@ -131,45 +133,60 @@ class ListedClaim:
     created_at: datetime
 
 
-def check_name(name: str) -> None:
-    names.check_name(name, "claim", LONGEST_NAME, at="claim")
+class ShortMixError(ShortStockError):
+    def __init__(self, missing: Counter[str]) -> None:
+        super().__init__("the unused stock is too short for the mix, so nothing was claimed")
+        self.missing = missing
+        """By level."""
 
 
-def claim(connection: Connection, name: str, selection: Selection, limit: int | None) -> Claim:
-    """Reserve `limit` selected puzzles, or all, unless `name` has its puzzles already.
+def claim(
+    connection: Connection, name: str, selection: Selection, amount: int | Mapping[str, int] | None
+) -> Claim:
+    """Reserve so many puzzles, so many of each level, or all, unless `name` has its own.
 
     Commit before handing them out, and read them with `stream_used`. A claim is whole or not made.
     """
+    record = insert(claims).values(name=name, options=_options(selection, amount))
     with connection.begin_nested():
-        if earlier := open_claim(connection, name, selection, limit=limit):
+        # A second caller with the same name waits here until the first has committed.
+        is_new = connection.scalar(record.on_conflict_do_nothing().returning(claims.c.name))
+        if not is_new and (earlier := find_claim(connection, name, selection, amount)):
             return earlier
-        taken = len(take_unused(connection, selection, limit, Purpose.CLAIM, name))
-        if taken < (limit or 1):
-            found = f"only {taken:,} of the {limit:,} puzzles asked for" if taken else "no match"
-            raise ShortStockError(
-                "the unused stock has {found}, so nothing was claimed",
-                code="short_claim",
-                found=found,
+        take = partial(take_unused, connection, purpose=Purpose.CLAIM, name=name)
+        if isinstance(amount, Mapping):
+            taken = Counter(
+                {x: len(take(replace(selection, level=x), n)) for x, n in amount.items()}
             )
-        connection.execute(update(claims).where(claims.c.name == name).values(puzzles=taken))
-    return Claim(name, taken, new=True)
+            if missing := Counter(amount) - taken:
+                raise ShortMixError(missing)
+            total = taken.total()
+        elif (total := len(take(selection, amount))) < (amount or 1):
+            found = f"only {total:,} of the {amount:,} puzzles asked for" if total else "no match"
+            words = "the unused stock has {found}, so nothing was claimed"
+            raise ShortStockError(words, code="short_claim", at="limit", found=found)
+        connection.execute(update(claims).where(claims.c.name == name).values(puzzles=total))
+    return Claim(name, total, new=True)
 
 
-def open_claim(
-    connection: Connection, name: str, selection: Selection, **amount: Any
+def find_claim(
+    connection: Connection,
+    typed: str,
+    selection: Selection,
+    amount: int | Mapping[str, int] | None = None,
 ) -> Claim | None:
-    """The claim of this name, or else None: then take its puzzles, or roll back.
-
-    `amount` is its `limit` or its `mix`.
-    """
-    check_name(name)
-    options = _options(selection, amount)
-    promised = sum(amount.get("mix", {}).values())
-    # A second caller with the same name waits here until the first has committed.
-    record = insert(claims).values(name=name, options=options, puzzles=promised)
-    record = record.on_conflict_do_nothing()
-    is_new = connection.scalar(record.returning(claims.c.name)) is not None
-    return None if is_new else _earlier_claim(connection, name, options)
+    """The claim of this name, in any spelling. Whatever options are given must be its own."""
+    if (name := stored_name(connection, claims, typed)) is None:
+        return None
+    query = select(claims.c.options, claims.c.puzzles).where(claims.c.name == name)
+    earlier, count = connection.execute(query).one()
+    if any(earlier.get(key) != value for key, value in _options(selection, amount).items()):
+        raise NameTakenError(
+            f"the claim {name!r} was made with {describe_options(earlier)}; give the same options "
+            "to get its puzzles again, or choose a new name",
+            at="claim",
+        )
+    return Claim(name, count, new=False)
 
 
 def list_claims(connection: Connection) -> list[ListedClaim]:
@@ -195,26 +212,16 @@ def describe_options(options: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} {spelled(value)}" for key, value in options.items()) or "no options"
 
 
-def _options(selection: Selection, amount: dict[str, Any]) -> dict[str, Any]:
-    given = asdict(selection) | amount | {"include_used": None, "to_draw": None}
+def _options(selection: Selection, amount: int | Mapping[str, int] | None) -> dict[str, Any]:
+    given = asdict(selection) | {"include_used": None, "to_draw": None}
+    given["mix" if isinstance(amount, Mapping) else "limit"] = amount
     return {key: json.loads(json.dumps(value)) for key, value in given.items() if value is not None}
-
-
-def _earlier_claim(connection: Connection, name: str, options: dict[str, Any]) -> Claim:
-    name = names.stored_name(connection, claims, name) or name
-    query = select(claims.c.options, claims.c.puzzles).where(claims.c.name == name)
-    earlier, count = connection.execute(query).one()
-    if any(earlier.get(key) != value for key, value in options.items()):
-        made_with = describe_options(earlier)
-        raise NameTakenError(
-            f"the claim {name!r} was made with {made_with}; give the same options to get its "
-            "puzzles again, or choose a new name"
-        )
-    return Claim(name, count, new=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Twin:
+    """The stored puzzle that one from a file is a copy of."""
+
     id: int
     source: str | None
     """The file and line that it was imported from."""

@@ -87,6 +87,11 @@ def retry_task(connection: Connection, task_id: int) -> None:
     wake_scheduler(connection)
 
 
+def add_to_result(connection: Connection, task_id: int, more: Mapping[str, Any]) -> None:
+    result = {**(get_task(connection, task_id).result or {}), **more}
+    connection.execute(update(tasks).where(_c.id == task_id).values(result=result))
+
+
 def store_files(
     connection: Connection, task_id: int, files: Mapping[str, bytes], *, made: bool
 ) -> None:

@@ -7,8 +7,8 @@ from app.actions import backups
 from gridpress.generating.request import Request
 from models.database import open_engine
 from models.pipeline.batches import get_batch, retry, submit
+from models.pipeline.targets import set_target
 from models.refusals import OnHoldError
-from models.stock.targets import set_target
 from models.tokens import first_link
 from publishing.settings.schedule import Slot
 from tests.newsroom import EASY_WEEK, march

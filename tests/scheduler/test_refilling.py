@@ -3,8 +3,8 @@ from sqlalchemy import text
 
 from gridpress.generating.request import Request
 from models.pipeline.batches import end_batch, latest_batches, submit
+from models.pipeline.targets import set_target
 from models.stock.selection import Selection
-from models.stock.targets import set_target
 from models.stock.uses import Purpose, take_unused
 from scheduler.refilling import refill_stock
 

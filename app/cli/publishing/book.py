@@ -69,7 +69,7 @@ def book(
     as_json: JsonFlag = False,
 ) -> None:
     """Write a puzzle book and its cover, ready for Amazon KDP."""
-    from app.actions.submitting import parse_mix
+    from app.actions.batches import parse_mix
     from publishing.book.building import Order, write_book
     from publishing.book.contents import Source, read_source
     from publishing.book.file import read_book, read_files

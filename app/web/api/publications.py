@@ -16,13 +16,13 @@ from app.web.api.records import (
     LARGEST_PAGE,
     USUAL_PAGE,
     Clues,
+    Cursor,
     Moment,
     Options,
     SlugPath,
     StoredPuzzle,
 )
 from app.web.changes import ThisCall
-from app.web.filters import Cursor
 from app.web.pages import MEDIA_TYPES, attachment
 from gridpress.errors import RequestError
 from models.publishing.changes import ChangeKind

@@ -26,6 +26,9 @@ class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, str_max_length=2000)
 
 
+Cursor = Annotated[
+    str | None, Field(pattern=r"^[0-9]{1,15}$", description="The last page's `next_cursor`.")
+]
 Moment = Annotated[
     datetime,
     # With +00:00, as the commands write it, where pydantic would write Z.

@@ -44,6 +44,7 @@ _OPEN_TO = {
         "GET /metrics",
         "GET /api/v1/batches",
         "GET /api/v1/batches/{batch_id}",
+        "GET /api/v1/claims",
         "GET /api/v1/hold",
         "GET /api/v1/puzzles",
         "GET /api/v1/puzzles/{puzzle_id}",

@@ -105,7 +105,7 @@ def test_ctrl_c_just_after_submitting_says_how_to_go_on(cli, engine, monkeypatch
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("app.cli.watching.unfinished_batches", interrupt)
+    monkeypatch.setattr("app.actions.batches.latest_batches", interrupt)
     assert "`gridpress batch wait 1` goes on" in cli("generate", status=130).stderr
 
 

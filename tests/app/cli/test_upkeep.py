@@ -14,10 +14,10 @@ from app.processes.embedded.home import attach
 from gridpress.generating.request import Request
 from models.database import open_engine
 from models.pipeline.batches import submit
+from models.pipeline.targets import set_target
 from models.schema import all_tables
 from models.stock.puzzles import get_puzzles, store_puzzles
 from models.stock.selection import Selection
-from models.stock.targets import set_target
 from models.stock.uses import Purpose, claim, mark_used
 from tests.tools import system_tool
 

@@ -114,7 +114,7 @@ def test_a_wrong_option_is_named_and_submits_nothing(web):
         ({"count": 10**30}, "100,000,000"),
         ({"seed": -1}, "seed"),
         ({"priority": 101}, "priority"),
-        ({"mix": "easy=5", "count": 5}, "leave out `level` and `count`"),
+        ({"mix": "easy=5", "count": 5}, "leave out `count`"),
         ({"mix": {}}, "mix"),
         ({"mix": {"easy": "x"}}, "mix: must be a whole number"),
         ({"clues": [1]}, "clues: list should have at least 2 items"),
@@ -260,3 +260,11 @@ def test_no_route_passes_over_an_option_that_it_does_not_know(web):
         if address.startswith("/api/"):
             response = web.api.request(method, f"{web.url}{address}?rol=answer")
             assert refusal(response, 422, "invalid") == "rol: there is no such option", address
+
+
+def test_a_claim_with_no_limit_needs_a_yes_or_a_mix(web, store, placeholders, cli):
+    store(placeholders(3))
+    assert "3 puzzles" in refusal(web.api.post("/claims", json={"name": "a"}), 409, "unconfirmed")
+    for options, count in (({"name": "a", "mix": {"easy": 1}}, 1), ({"name": "b", "yes": True}, 2)):
+        assert len(web.api.post("/claims", json=options).json()["puzzles"]) == count
+    assert web.api.get("/claims").json()["claims"] == cli("claims", "--json").records

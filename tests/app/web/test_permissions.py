@@ -23,7 +23,7 @@ CHANGING_A_PAPER = {
     *(f"{method} {DESK}/{{slug}}/months/{{month}}/assign" for method in ("GET", "POST")),
 }
 READING_THE_REST = {
-    *("GET /metrics", "GET /api/v1/stock", "GET /api/v1/report"),
+    *("GET /metrics", "GET /api/v1/stock", "GET /api/v1/claims", "GET /api/v1/report"),
     *("GET /api/v1/hold", "GET /desk/hold"),
     *("GET /desk/report", "GET /desk/report/{month}.{format}"),
     *(f"POST /api/v1/{verb}" for verb in ("solve", "count", "grade", "hint")),

@@ -10,7 +10,6 @@ import typer
 from PIL import Image
 
 import gridpress
-from app.cli.files.export import _warn_of_whole_claim
 from gridpress.puzzle.kinds import KINDS
 from models.stock.puzzles import count_puzzles
 from models.stock.selection import Selection
@@ -110,7 +109,7 @@ def test_a_claim_reserves_and_repeats(cli, stock):
     assert ids(cli) == [third]
     assert ids(cli, "--all") == [first, second, third]
     assert cli("export", "--claim", "other", "--limit", 2, status=1).stdout == ""
-    assert ids(cli, "--claim", "other") == [third]
+    assert ids(cli, "--claim", "other", "--yes") == [third]
 
 
 def test_a_claim_outlives_a_failed_write(cli, stock, tmp_path, monkeypatch):
@@ -142,7 +141,7 @@ def test_a_wrong_call_claims_nothing(cli, stock, connection, tmp_path):
         (2, "no batch 99", "--batch", 99),
         (1, "file", "--out", tmp_path / "file/out.csv"),
     ]:
-        outcome = cli("export", "--claim", "acme", *options, status=status)
+        outcome = cli("export", "--claim", "acme", "--yes", *options, status=status)
         assert cause in outcome.stderr
         assert outcome.stdout == ""
     assert count_puzzles(connection, Selection()) == 3
@@ -180,17 +179,33 @@ def test_a_format_that_would_drop_rules_writes_and_claims_nothing(
     assert count_puzzles(connection, Selection()) == len(KINDS)
     assert not any(tmp_path.iterdir())
     assert cli("export", "--limit", 1).stdout.split() == [every_kind[0].puzzle]
-    cli("export", "--format", "jsonl", "--claim", "acme")
+    cli("export", "--format", "jsonl", "--claim", "acme", "--yes")
     assert cli("export", "--claim", "acme", status=2).stdout == ""
 
 
-def test_a_claim_of_everything_is_announced(cli, stock):
-    assert "for good: 3 puzzles" in cli("export", "--claim", "acme").stderr
-    assert "for good" not in cli("export", "--claim", "acme").stderr
+def test_a_script_must_say_that_a_claim_may_take_everything(cli, stock, connection, tmp_path):
+    for options in ([], ["--level", stock[0].level], ["--format", "sdk", "--out", tmp_path / "x"]):
+        refused = cli("export", "--claim", "acme", *options, status=2)
+        assert "for good" in refused.stderr and "add --yes" in refused.stderr
+        assert refused.stdout == ""
+    assert count_puzzles(connection, Selection()) == 3 and not any(tmp_path.iterdir())
+    assert cli("claims", "--json").records == []
+    everything = [puzzle.id for puzzle in stock]
+    assert ids(cli, "--claim", "acme", "--yes") == ids(cli, "--claim", "acme") == everything
 
 
-def test_a_person_is_asked_before_a_claim_of_everything(monkeypatch):
-    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
-    monkeypatch.setattr(typer, "confirm", lambda *_, **__: False)
-    with pytest.raises(gridpress.GridpressError, match="nothing was claimed"):
-        _warn_of_whole_claim(3)
+def test_another_spelling_of_a_claim_gives_the_same_puzzles(cli, stock):
+    first = ids(cli, "--claim", "March pack", "--limit", 1)
+    assert ids(cli, "--claim", "march\u00a0pack", "--limit", 1) == first
+    assert [each["name"] for each in cli("claims", "--json").records] == ["March pack"]
+
+
+@pytest.mark.parametrize(("answer", "status", "left"), [(False, 1, 3), (True, 0, 0)])
+def test_a_person_is_asked_before_a_claim_of_everything(
+    cli, stock, connection, monkeypatch, answer, status, left
+):
+    asked = []
+    monkeypatch.setattr("app.cli.stock._is_person_there", lambda: True)
+    monkeypatch.setattr(typer, "confirm", lambda question, **_: asked.append(question) or answer)
+    cli("export", "--claim", "acme", status=status)
+    assert "for good: 3 puzzles" in asked[0] and count_puzzles(connection, Selection()) == left

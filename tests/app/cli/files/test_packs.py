@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 import pytest
 from pypdfium2 import PdfDocument
 
-from app.actions.exporting import Pack, export_puzzles
-from app.actions.packing import Destination
+from app.actions.call import Call, Caller
+from app.actions.exports import Output, Pack, export_puzzles
 from models.stock.puzzles import count_puzzles
 from models.stock.selection import Selection
 from publishing.pages import worksheets
@@ -122,8 +122,9 @@ def test_a_mix_with_no_claim_asks_for_what_it_lacks(engine, stock, store, placeh
         asked.append({slot.level: count for slot, count in missing.items()})
         store(placeholders(2))
 
-    pack, lines = Pack.parse(Selection(), mix="easy=12,hard=1"), Destination.parse("jsonl", out)
-    export_puzzles(engine, pack, lines, restock, workers=1, on_claim=None, on_progress=int)
+    pack, lines = Pack.parse(Selection(), mix="easy=12,hard=1"), Output.parse("jsonl", out)
+    call = Call(Caller(), engine, None, restock)
+    export_puzzles(call, pack, lines, workers=1, on_claim=None, on_progress=int)
     assert asked == [{"easy": 2}]
     assert levels(map(json.loads, out.getvalue().splitlines())) == {"easy": 12, "hard": 1}
 
@@ -146,7 +147,7 @@ def test_a_wrong_call_claims_and_generates_nothing(
     monkeypatch.setattr(worksheets, "MOST_PUZZLES", 20)
     pdf = ("--out", tmp_path / "class.pdf")
     for cause, *options in [
-        ("--level, --limit", "--mix", "easy=1", "--limit", 1),
+        ("leave out --limit", "--mix", "easy=1", "--limit", 1),
         ("at least 1", "--mix", "easy=0"),
         ("write it like", "--mix", "easy"),
         ("4x4", "--mix", "hard=1", "--kind", "4x4"),
@@ -163,7 +164,7 @@ def test_a_wrong_call_claims_and_generates_nothing(
         ("at most 20", *pdf, "--mix", "easy=21"),
         ("cells in no cage", "--format", "solo"),
     ]:
-        outcome = cli("export", "--claim", "acme", *options, status=2)
+        outcome = cli("export", "--claim", "acme", "--yes", *options, status=2)
         assert cause in outcome.stderr
     assert count_puzzles(connection, Selection()) == len(stock) + 1
     assert cli("claims", "--json").records == []

@@ -174,7 +174,7 @@ def test_a_target_is_set_and_its_puzzles_are_searched_and_claimed(desk):
     desk.type("Format", "jsonl")
     desk.type("Claim", "app")
     desk.go("Export")
-    desk.sees("Say how many to claim for good")
+    desk.sees("this claim takes all that match, for good")
     desk.type("Limit", "2")
     desk.go("Export")
     desk.sees("now holds 2 puzzles")

@@ -1,21 +1,22 @@
 """Exports and claims of a search, and the month's report."""
 
 import io
+import re
 import zipfile
 
 import openpyxl
 
-from app.actions.packing import FORMATS
-from app.web.desk.tasks import exports
+from app.actions import exports
+from app.actions.exports import FORMATS
 from tests.newsroom import EASY_WEEK, MONDAY, march
 from tests.web import problems, words_on
 
 EXPORTS = "/desk/exports"
 
 
-def exported(web, editor, **fields):
+def exported(web, editor, form=EXPORTS, **fields):
     """The task's page, and its file."""
-    address = editor.post(EXPORTS, data={"format": "txt"} | fields).headers["location"]
+    address = editor.post(form, data={"format": "txt"} | fields).headers["location"]
     web.run_tasks()
     page = editor.get(address)
     return words_on(page), editor.get(page.text.partition('"button" href="')[2].partition('"')[0])
@@ -38,23 +39,47 @@ def test_a_claim_says_how_many_and_its_name_gives_them_again(web, monkeypatch):
     editor, claim = web.editor(), {"format": "txt", "level": "easy", "claim": "../app"}
     words, file = exported(web, editor, **claim, limit=2)
     assert "now holds 2 puzzles" in words and len(file.text.splitlines()) == 2
-    words, again = exported(web, editor, claim="../app")
+    words, again = exported(web, editor, "/desk/claim?name=../APP")
     assert "already holds 2" in words and again.text == file.text
-    monkeypatch.setattr(exports, "MOST_EXPORTED", 10)
+    monkeypatch.setattr(exports, "MOST_IN_A_TASK", 10)
     for fields, field, words in (
-        ({"limit": 1}, "claim", "was made with"),
-        ({"claim": "new"}, "limit", "from 1 to 1."),
+        ({"limit": 2}, "claim", "There is a claim '../app' already"),
+        ({"claim": "new"}, "yes", "for good: 1 puzzle."),
+        ({"all": "true"}, "claim", "cannot go with “Used ones too”."),
         ({"claim": "new", "limit": 2}, "limit", "from 1 to 1."),
         ({"limit": 0}, "limit", "1 or more"),
-        ({"hints": "true"}, "hints", "go with json"),
+        ({"hints": "true", "claim": ""}, "hints", "go with json"),
         ({"title": "Fun"}, "title", "goes with pdf"),
-        ({"mix": "easy=1"}, "mix", "leave out “level”"),
+        ({"mix": "easy=1"}, "mix", "leave out “Level”"),
         ({"mix": "easy=11", "level": "", "claim": ""}, "mix", "at most 10"),
         ({"format": "../x"}, "format", "Unknown format"),
     ):
         assert words in problems(editor.post(EXPORTS, data=claim | fields))[field], fields
     assert "nothing to export" in editor.post(EXPORTS, data={"format": "txt", "level": "hard"}).text
     assert web.newsroom.used() == 2 and web.newsroom.sql("SELECT count(*) FROM claims") == [(1,)]
+
+
+def test_a_claims_page_gives_its_own_puzzles_whatever_is_sent(web):
+    own, *_ = web.stock("easy", 3)
+    web.api.post("/claims", json={"name": "March pack", "limit": 1})
+    editor = web.editor()
+    address = re.search(r'href="([^"]*)">March pack<', editor.get(EXPORTS).text)[1]
+    page = editor.get(address)
+    assert "The 1 puzzle of the claim “March pack”" in words_on(page)
+    assert not re.search('name="(claim|limit|mix)"', page.text)
+    for fields in ({"claim": ""}, {"claim": "April", "limit": 2}):
+        assert exported(web, editor, address, **fields)[1].text.split() == [own.puzzle]
+    assert web.newsroom.used() == 1
+    assert editor.get("/desk/claim?name=April").status_code == 404
+
+
+def test_a_claim_of_all_takes_no_more_than_was_agreed_to(web, store, placeholders):
+    store(placeholders(2))
+    sent = {"format": "jsonl", "claim": "all", "yes": "true"}
+    address = web.editor().post(EXPORTS, data=sent).headers["location"]
+    web.stock("easy", 1)
+    web.run_tasks()
+    assert "now holds 2 puzzles" in words_on(web.editor().get(address))
 
 
 def test_a_task_gives_up_its_worker_while_the_stock_is_made(web):

@@ -102,3 +102,44 @@ def test_a_target_shows_at_once_and_says_when_it_is_paused(web):
     removal = typed(editor.get(link(cancelled, "remove the target")))
     page = editor.post("/desk/", data=removal, follow_redirects=True)
     assert "There is no target for x hard now" in page.text and "is paused" not in page.text
+
+
+def test_a_refill_whose_target_is_gone_cannot_be_retried(web, cli):
+    editor, target = web.editor(), {"level": "hard", "kind": "classic"}
+    editor.post("/desk/", data=target | {"target": 500})
+    refill_stock(web.newsroom.engine)
+    assert 'id="retry"' in editor.post("/desk/batches/1/cancel", follow_redirects=True).text
+    editor.post("/desk/", data=target | {"target": 0})
+    assert 'id="retry"' not in editor.get("/desk/batches/1").text
+    editor.post("/desk/batches/1/retry")
+    assert web.api.post("/batches/1/retry").status_code == 409
+    assert "stock target" in cli("batch", "retry", 1, "--no-wait", status=1).stderr
+    assert web.newsroom.sql("SELECT status FROM batches") == [("cancelled",)]
+
+
+def test_an_order_out_of_reach_is_refused_in_each_ways_own_words(web, cli):
+    order = {"level": "beginner", "count": 1}
+    for name, value, words in (("minutes", 500, "500 minutes"), ("clues", 17, "17 clues")):
+        refused = problems(web.editor().post("/desk/batches", data=order | {name: value}))
+        assert refused.keys() == {name} and f"No search would find {words}: " in refused[name]
+        said = cli("generate", "--level", "beginner", f"--{name}", value, status=2).stderr
+        assert f"no search would find {words}: " in said
+        (problem,) = web.api.post("/batches", json=order | {name: value}).json()["problems"]
+        assert (problem["code"], problem["path"]) == ("out_of_reach", [name])
+
+
+def test_an_exhausted_batch_names_what_to_widen_in_each_ways_own_words(web, cli):
+    web.api.post("/batches", json={"hardest": "swordfish", "steps": 2})
+    web.newsroom.sql("UPDATE batches SET status = 'exhausted', reason = 'no', finished_at = now()")
+    on_the_desk = words_on(web.editor().get("/desk/batches/1"))
+    assert "lower “Steps of its level”, or leave out “Hardest step”" in on_the_desk
+    assert "lower --steps, or leave out --hardest" in cli("batch", "show", 1).stdout
+
+
+def test_a_mix_is_started_with_a_priority(web):
+    editor, order = web.editor(), {"mix": "easy=2,hard=1", "priority": "-5"}
+    refused = problems(editor.post("/desk/batches", data=order | {"count": 100}))
+    assert refused == {"mix": "“Mix” names the levels and their counts; leave out “Count”."}
+    editor.post("/desk/batches", data=order)
+    made = web.newsroom.sql("SELECT level, requested, priority FROM batches ORDER BY id")
+    assert made == [("easy", 2, -5), ("hard", 1, -5)]

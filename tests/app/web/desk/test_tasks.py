@@ -6,7 +6,7 @@ import signal
 import psutil
 
 import gridpress
-from app.tasks import importing
+from app.actions import imports as importing
 from app.web.guards import limits
 from models.stock.puzzles import store_puzzles
 from models.tasks import leases
@@ -41,7 +41,7 @@ def test_an_archive_is_tried_and_then_imported_from_its_report(web):
     assert "old.txt, line 4" in report.text and "etc" not in words_on(report)
     assert "/desk/publications/gazette/2027-03-01/swap?slot=1" in report.text
     assert len(editor.get(f"{trial}/files/report.csv").text.splitlines()) == 5
-    assert editor.get(f"{trial}/files/{importing.UPLOAD}").status_code == 404
+    assert editor.get(f"{trial}/files/archive").status_code == 404
     assert count(web, "puzzles") == 2
 
     sent = hidden_fields(report, f"{IMPORTS}/1")
@@ -49,6 +49,9 @@ def test_an_archive_is_tried_and_then_imported_from_its_report(web):
     web.run_tasks()
     assert "Taken out of the stock: 1 stored twin" in words_on(editor.get(real))
     assert (count(web, "puzzles"), count(web, "uses")) == (3, 3)
+    after = editor.get(trial)
+    assert f'dry run before <a href="{real}">' in after.text and "Import it" not in after.text
+    assert editor.post(f"{IMPORTS}/1").headers["location"] == real and count(web, "tasks") == 2
 
 
 def test_an_upload_is_refused_beside_its_field_or_in_its_report(web, monkeypatch):

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from publishing.calendar.cover import stock_with_cover
+from app.actions.stock import stock_with_cover
 from publishing.calendar.store import assign
 from tests.newsroom import EASY_WEEK, MONDAY, march
 

@@ -1,13 +1,31 @@
-"""Days of cover: how long the unused stock would last the publications."""
+"""The stock: how much there is and how long it will last, its targets, and searching it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
 from fractions import Fraction
 
 from sqlalchemy import Connection
 
-from models.stock.targets import LevelStock, stock_by_level
+from app.actions.call import Call, Permission, action
+from gridpress.generating.request import Request
+from models.database import snapshot
+from models.pipeline.batches import Batch, unfinished_batches
+from models.pipeline.dispatch import activity
+from models.pipeline.targets import LevelStock, Target, get_targets, set_target, stock_by_level
+from models.publishing.editions import Appearance, appearances
+from models.publishing.publications import all_publications
+from models.stock.puzzles import (
+    CountedPage,
+    PuzzlePage,
+    StoredPuzzle,
+    browse_puzzles,
+    get_puzzle,
+    search_puzzles,
+)
+from models.stock.selection import Selection
+from models.stock.uses import Use, uses_of
 from publishing.calendar.issues import DAY, YEARS_AHEAD, Calendar
 from publishing.calendar.store import read_calendars
 from publishing.settings.publication import Publication
@@ -24,6 +42,64 @@ class CoveredLevel(LevelStock):
     """How many the publications take in an average week, with no skipped or special date."""
     days_of_cover: int | None
     """None if they take none, or only for special dates, all of which the stock covers."""
+
+
+@dataclass(frozen=True, slots=True)
+class StockOverview:
+    levels: list[CoveredLevel]
+    targets: list[Target]
+    unfinished: list[Batch]
+    puzzles_last_hour: int
+    has_papers: bool
+
+
+@action(Permission.READ_STOCK)
+def overview(call: Call) -> StockOverview:
+    with call.engine.connect() as connection:
+        return StockOverview(
+            stock_with_cover(connection, call.now()),
+            get_targets(connection),
+            unfinished_batches(connection),
+            activity(connection).puzzles_last_hour,
+            bool(all_publications(connection)),
+        )
+
+
+@action(Permission.CHANGE_STOCK)
+def keep(call: Call, kind: str | None, level: str, target: int) -> Request:
+    """Have the service keep so many unused puzzles, or with 0 no longer. Returns which."""
+    request = Request.parse(level, kind=kind)
+    with call.engine.begin() as connection:
+        set_target(connection, request, target)
+    return request
+
+
+@action(Permission.READ_STOCK)
+def search(
+    call: Call, selection: Selection, size: int, after: int = 0
+) -> tuple[PuzzlePage, dict[int, Use]]:
+    """A page for a program, and the use of each of its puzzles that has one."""
+    with snapshot(call.engine) as connection:
+        page = search_puzzles(connection, selection, size, after)
+        return page, uses_of(connection, (puzzle.id for puzzle in page.puzzles))
+
+
+@action(Permission.READ_STOCK)
+def browse(
+    call: Call, selection: Selection, size: int, after: int
+) -> tuple[CountedPage, dict[int, Use]]:
+    """The same for a person, with a count and the way back."""
+    with snapshot(call.engine) as connection:
+        page = browse_puzzles(connection, selection, size, after)
+        return page, uses_of(connection, (puzzle.id for puzzle in page.puzzles))
+
+
+@action(Permission.READ_STOCK)
+def look_up(call: Call, puzzle_id: int) -> tuple[StoredPuzzle, Use | None, Sequence[Appearance]]:
+    with snapshot(call.engine) as connection:
+        puzzle = get_puzzle(connection, puzzle_id)
+        printings = appearances(connection, [puzzle.id], call.now()).get(puzzle.id, [])
+        return puzzle, uses_of(connection, [puzzle.id]).get(puzzle.id), printings
 
 
 @dataclass(slots=True)

@@ -12,7 +12,7 @@ from gridpress.generating.request import Request
 from gridpress.puzzle.ratings import LEVELS
 from gridpress.versions import ENGINE_VERSION
 from models.pipeline.batches import LARGEST_COUNT, Batch, end_batch, get_batch
-from models.tables import targets
+from models.tables import batches, targets
 
 FIRST_PAUSE = timedelta(minutes=1)
 LONGEST_PAUSE = timedelta(hours=6)
@@ -98,7 +98,9 @@ def get_targets(connection: Connection, *, lock: bool = False) -> list[Target]:
 
 def check_target(keep: int) -> None:
     if not 0 <= keep <= LARGEST_COUNT:
-        raise RequestError(f"a target must be from 0 to {LARGEST_COUNT:,}, not {keep:,}")
+        raise RequestError(
+            f"a target must be from 0 to {LARGEST_COUNT:,}, not {keep:,}", at="target"
+        )
 
 
 def set_target(connection: Connection, request: Request, keep: int) -> None:
@@ -122,3 +124,4 @@ def record_refill(connection: Connection, target: Target, batch: Batch) -> None:
     setbacks = target.setbacks + 1 if target.paused_until else 0
     this = update(targets).where(targets.c.kind == target.kind, targets.c.level == target.level)
     connection.execute(this.values(batch_id=batch.id, setbacks=setbacks))
+    connection.execute(update(batches).where(batches.c.id == batch.id).values(is_refill=True))

@@ -1,1 +1,0 @@
-"""The stock, and the batches that fill it."""
