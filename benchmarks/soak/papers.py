@@ -108,6 +108,8 @@ def is_delivered(service: Service) -> bool:
         paper.row.assigned_for == paper.state
         and [(each.tried_for, each.problem) for each in paper.destinations.values()]
         == [(paper.state, None)] * len(paper.addresses)
+        # One that is being tried is due until the try has ended.
+        and not any(x.retry_at and x.retry_at <= paper.now for x in paper.destinations.values())
         for paper in papers
     )
 
