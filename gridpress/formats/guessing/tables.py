@@ -180,9 +180,10 @@ class TableReader:
             for column, value in enumerate(values)
         )
 
-    @property
-    def has_rows(self) -> bool:
-        return self._width > 0
+    def has_row(self, text: str) -> bool:
+        """Whether the line belongs to a table that is known to be one."""
+        width = self._width or (len(self._names) if self._declaring else 0)
+        return width > 0 and len(split(text, self._delimiter)) >= max(2, width - 1)
 
     def _start(self, delimiter: str, names: list[str]) -> None:
         self._delimiter, self._names, self._width = delimiter, names, 0

@@ -7,18 +7,16 @@ from dataclasses import replace
 from gridpress.errors import Problem, RequestError
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
 from gridpress.formats.findings import Finding, Prose, Sighting, under
-from gridpress.formats.guessing.in_rows.blocks import Blocks
-from gridpress.formats.guessing.in_rows.held import HeldLine
-from gridpress.formats.guessing.in_rows.holding import Holder
-from gridpress.formats.guessing.in_rows.rows import LineShape, read_row, with_blanks
+from gridpress.formats.guessing.blocks import Blocks
 from gridpress.formats.guessing.json_values import OBJECT, read_json_line
 from gridpress.formats.guessing.lines import find_grids
 from gridpress.formats.guessing.names import DECLARATION, FieldRole, declared_rules, heading_role
 from gridpress.formats.guessing.records import SAVED_GAME
+from gridpress.formats.guessing.rows import Row, miscounted, read_row, with_blanks
 from gridpress.formats.guessing.tables import TableReader, join_quoted
 
-# `#12` numbers a puzzle, and `#,puzzle` heads a table.
-_COMMENT = re.compile(r"\s*(?:#(?![\d,;\t]|N/A|[A-Z/0]+[!?])|//|%)")
+# `#12` numbers a puzzle, `#,puzzle` heads a table, and `######1..` is a row of a samurai.
+_COMMENT = re.compile(r"\s*(?:#(?![\d,;\t]|(?: ?#){5} ?[^#\s]|N/A|[A-Z/0]+[!?])|//|%)")
 _SECTION = re.compile(r"\s*\[([A-Za-z ]{1,40})\]\s*")
 _SEPARATOR_HINT = re.compile(r"sep=.")
 
@@ -42,8 +40,7 @@ class _Reader:
         self._declared: dict[str, str] = {}
         self._objection: Problem | None = None
         self._table = TableReader(choices)
-        self._holder = Holder(choices.rules)
-        self._blocks = Blocks(choices)
+        self._blocks = Blocks(choices, self._table.has_row)
         self._in_saved_game = False
 
     def read(self, place: Place, text: str) -> list[Finding]:
@@ -52,12 +49,14 @@ class _Reader:
             findings = self.end()
             self._declare(declaration[1].lower(), declaration[2].strip())
             return findings
-        if self._in_saved_game or self._holder.ignores(text):
-            return self._ruled(self._line(place, text))
-        return self._resolved(self._holder.add(place, text))
+        if (apart := self._apart_from_grids(place, text)) is not None:
+            return self.end() + self._ruled(apart)
+        if row := read_row(place, text, self._choices.rules):
+            return self._resolved(self._blocks.add(row))
+        return self.end() + self._ruled(self._line(place, text))
 
     def end(self) -> list[Finding]:
-        return self._resolved(self._holder.end()) + self._ruled(self._blocks.end())
+        return self._resolved(self._blocks.end())
 
     def _declare(self, name: str, value: str) -> None:
         """A line like `# kind: x` holds for all the puzzles below it."""
@@ -69,15 +68,12 @@ class _Reader:
         except RequestError as error:
             rules, self._objection = self._options, error.problem
         self._choices = replace(self._choices, rules=rules)
-        self._holder, self._blocks = Holder(rules), Blocks(self._choices)
+        self._blocks = Blocks(self._choices, self._table.has_row)
 
-    def _resolved(self, items: list[Finding | HeldLine]) -> list[Finding]:
+    def _resolved(self, items: Iterable[Finding | Row]) -> list[Finding]:
         findings: list[Finding] = []
         for item in items:
-            if isinstance(item, HeldLine):
-                findings += self._line(item.place, item.text)
-            else:
-                findings += [*self._blocks.end(), item]
+            findings += self._line(item.place, item.text) if isinstance(item, Row) else [item]
         return self._ruled(findings)
 
     def _ruled(self, findings: list[Finding]) -> list[Finding]:
@@ -85,15 +81,7 @@ class _Reader:
             return [Refusal(f.place, cause) if isinstance(f, Sighting) else f for f in findings]
         return under(self._choices.rules, findings) if self._declared else findings
 
-    def _line(self, place: Place, text: str) -> list[Finding]:
-        findings = self._apart_from_tables(place, text)
-        if findings is None:
-            findings = self._table.read_row(place, text, self._choices.rules)
-            if not findings:
-                return self._without_grid(place, text)
-        return self._blocks.end() + findings
-
-    def _apart_from_tables(self, place: Place, text: str) -> list[Finding] | None:
+    def _apart_from_grids(self, place: Place, text: str) -> list[Finding] | None:
         if (section := _SECTION.fullmatch(text)) and (role := heading_role(section[1])):
             self._in_saved_game = role is FieldRole.OTHER and not self._choices.every_grid
             if self._in_saved_game:
@@ -110,11 +98,14 @@ class _Reader:
             return read_json_line(place, text, self._choices)
         return None
 
-    def _without_grid(self, place: Place, text: str) -> list[Finding]:
-        row = read_row(place, text)
-        is_gap = row is not None and row.shape not in (LineShape.ROW, LineShape.ODD)
-        if row is None and self._table.read_header(text):
-            return self._blocks.end()
-        if not is_gap and (row is None or self._table.has_rows) and self._table.lacks_puzzle(text):
-            return [*self._blocks.end(), Refusal(place, "this row has no puzzle")]
-        return self._blocks.add(row) if row else [*self._blocks.end(), Prose(place, text)]
+    def _line(self, place: Place, text: str) -> list[Finding]:
+        """One that is no part of a grid in rows."""
+        if findings := self._table.read_row(place, text, self._choices.rules):
+            return findings
+        if damaged := miscounted(place, text):
+            return [damaged]
+        if self._table.read_header(text):
+            return []
+        if self._table.lacks_puzzle(text):
+            return [Refusal(place, "this row has no puzzle")]
+        return [Prose(place, text)]
