@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from gridpress.errors import GridpressError, Problem, PuzzleError, RequestError, within
 from gridpress.puzzle.constraints import Constraints, constraints_of
@@ -163,6 +163,17 @@ class Place:
         return ", ".join(part for part in (self.file, self.within_file) if part)
 
 
+class Unread(NamedTuple):
+    """Something beside a puzzle that may be one of its rules."""
+
+    what: str
+    rule: str | None = None
+    """The kind or the rule that it names, if it does."""
+    is_certain: bool = False
+    """A record says so in a field that is there for it, which no option overrules."""
+    advice: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     """A puzzle as its file gives it, in the file's symbols. Nobody has solved it yet."""
@@ -181,6 +192,7 @@ class Refusal:
     cause: Cause
     side: int = 0
     """The size that a damaged grid has at least, to judge by what is left of it."""
+    unread: tuple[Unread, ...] = ()
 
     @property
     def problem(self) -> Problem:

@@ -13,6 +13,7 @@ from gridpress.formats.entries import (
     Refusal,
     Skipped,
     Stated,
+    Unread,
     advised,
     spellings,
 )
@@ -36,6 +37,12 @@ class RawGrid(NamedTuple):
     @property
     def side(self) -> int:
         return isqrt(len(self.cells))
+
+    @property
+    def rows(self) -> list[str]:
+        """Of a square grid."""
+        side = self.side if self.side**2 == len(self.cells) else 0
+        return [self.cells[row * side : (row + 1) * side] for row in range(side)]
 
     @property
     def complete(self) -> bool:
@@ -65,6 +72,7 @@ class Sighting:
     answer: str | None = None
     drawn: bool = False
     """Whether it is set out in rows."""
+    unread: tuple[Unread, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +83,15 @@ class Prose:
     """True for a comment or a label, which nobody need be told about."""
 
 
-Finding: TypeAlias = Sighting | Prose | Refusal | Skipped
+@dataclass(frozen=True, slots=True)
+class Annex:
+    """Lines of regions, cages or marks that were not read. They belong to a grid nearby."""
+
+    place: Place
+    unread: Unread
+
+
+Finding: TypeAlias = Sighting | Prose | Refusal | Skipped | Annex
 
 
 def sighting(place: Place, grid: RawGrid, *, drawn: bool = False) -> Sighting | Refusal:
@@ -83,6 +99,18 @@ def sighting(place: Place, grid: RawGrid, *, drawn: bool = False) -> Sighting | 
         return Sighting(place, grid, drawn=drawn)
     digits = (int(cell) for cell in grid.cells if cell in DIGITS)
     return Refusal(place, grid.flaw, max(grid.side, *digits, 0))
+
+
+def beside(left: Sequence[Unread], findings: list[Finding]) -> list[Finding]:
+    """Note with each puzzle of a record what was not read there."""
+    if not left:
+        return findings
+    return [
+        replace(each, unread=(*each.unread, *left[:10]))
+        if isinstance(each, Sighting | Refusal)
+        else each
+        for each in findings
+    ]
 
 
 def under(rules: Stated, findings: list[Finding]) -> list[Finding]:

@@ -43,6 +43,7 @@ from gridpress.formats.guessing.records import entries_in, entry_of
 from gridpress.formats.guessing.samurai import samurai_of_cells
 from gridpress.formats.guessing.text import read_text
 from gridpress.formats.spreadsheets import sheets_of
+from gridpress.formats.unread import foreign
 
 STANDARD_INPUT = "-"
 TYPED = "the puzzle given"
@@ -181,7 +182,9 @@ def _is_typed(given: str, rules: Stated) -> bool:
     cells = "".join(WORD.findall(given))
     if "\n" in given.strip() or OBJECT.match(given) or (cells and CLASSIC_CELLS.issuperset(cells)):
         return True
-    return bool(_bare_grid(given, rules) or find_grids(given, rules))
+    return bool(
+        foreign(Place(TYPED), given) or _bare_grid(given, rules) or find_grids(given, rules)
+    )
 
 
 def _read_or_refuse(given: str, choices: Choices) -> Iterator[Entry | Refusal | Remark]:

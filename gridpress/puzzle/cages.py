@@ -47,12 +47,18 @@ def read_cages(kind: Kind, given: object) -> tuple[Cage, ...]:
 
 
 def broken_cages(kind: Kind, cages: Sequence[Cage], values: bytes) -> Iterator[str]:
-    """Says how the values plainly break a cage."""
-    for cage in cages:
+    """Says how the values plainly break a cage, or that no values can fit the sums."""
+    for number, cage in enumerate(cages, 1):
         filled = [values[cell] for cell in cage.cells if values[cell]]
         if len(set(filled)) < len(filled):
             yield f"the cage at {kind.cell_name(cage.cells[0])} has a digit twice"
+        elif len(filled) == len(cage.cells) and sum(filled) != cage.sum:
+            where = f"cage {number}, at {kind.cell_name(cage.cells[0])},"
+            yield f"{where} has the sum {cage.sum}, but its digits add up to {sum(filled)}"
         elif filled and not any(
             set(filled) <= set(each) for each in combinations_of(len(cage.cells), cage.sum)
         ):
             yield f"the clues in the cage at {kind.cell_name(cage.cells[0])} cannot make {cage.sum}"
+    total, right = sum(cage.sum for cage in cages), kind.cell_count * (kind.digits + 1) // 2
+    if total != right and sum(len(cage.cells) for cage in cages) == kind.cell_count:
+        yield f"the sums of the cages add up to {total}, not {right}"

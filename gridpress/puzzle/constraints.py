@@ -106,7 +106,7 @@ class Constraints:
         yield from broken_cages(self.kind, self.cages, values)
         for mark in self.relations or self.marks:
             if all(values[cell] for cell in mark.cells) and not mark.holds(values):
-                yield f"the clues break a mark: {mark.meaning(self.kind)}"
+                yield mark.breach(self.kind, values)
 
 
 @cache

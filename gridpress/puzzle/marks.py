@@ -25,7 +25,6 @@ _MEANINGS = {
     "greater": "{} is greater than {}",
     "white": "{} and {} have a white dot, so they are consecutive",
     "black": "{} and {} have a black dot, so one is double the other",
-    NO_DOT: "{} and {} have no dot, so they are not consecutive, and neither is double the other",
 }
 
 
@@ -41,8 +40,16 @@ class Mark(NamedTuple):
         rule: Callable[..., bool] = ON_A_CELL.get(self.mark) or BETWEEN_CELLS[self.mark]
         return rule(*(values[cell] for cell in self.cells))
 
-    def meaning(self, kind: Kind) -> str:
-        return _MEANINGS[self.mark].format(*map(kind.cell_name, self.cells))
+    def breach(self, kind: Kind, values: bytes) -> str:
+        """Says how the values break it."""
+        names = [*map(kind.cell_name, self.cells)]
+        if self.mark != NO_DOT:
+            return f"the digits break a mark: {_MEANINGS[self.mark].format(*names)}"
+        dot = "white" if self._replace(mark="white").holds(values) else "black"
+        return (
+            f"{' and '.join(names)} have no dot, but a kropki shows all its dots: "
+            f"a {dot} one is missing between cells {list(self.cells)}"
+        )
 
 
 def mark_on(name: str, *cells: int) -> Mark:

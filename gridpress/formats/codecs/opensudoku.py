@@ -55,7 +55,7 @@ def read_opensudoku(text: TextIO, file: str) -> Iterator[Finding]:
 class _Games(ContentHandler):
     def __init__(self, file: str) -> None:
         super().__init__()
-        self.parser = create_parser()
+        self.parser = create_parser(forbid_external=False)  # A DTD may be named. It is not fetched.
         self.parser.setContentHandler(self)
         self.lines_above = 0
         self._file = file

@@ -13,7 +13,15 @@ from statistics import mode
 
 from gridpress.errors import GridpressError
 from gridpress.formats.entries import Choices, Refusal, Stated, advised
-from gridpress.formats.findings import SIDE, Finding, RawGrid, grid_of_rows, sighting
+from gridpress.formats.findings import (
+    SIDE,
+    Annex,
+    Finding,
+    RawGrid,
+    Sighting,
+    grid_of_rows,
+    sighting,
+)
 from gridpress.formats.guessing.lines import guessed_grid
 from gridpress.formats.guessing.rows import (
     MOST_DAMAGE,
@@ -27,6 +35,7 @@ from gridpress.formats.guessing.rows import (
     shape_of,
 )
 from gridpress.formats.guessing.samurai import WIDTH, may_be_samurai, samurai_of_rows
+from gridpress.formats.unread import not_clues
 from gridpress.grading.grade import solution_count
 from gridpress.puzzle.kinds import plain_kind
 
@@ -94,9 +103,17 @@ class _Run:
         grid = _likeliest(list(ways), self._rules)
         layout = ways.get(grid) or next(iter(ways.values()))
         self.position, rows = layout[-1] + 1, [self._rows[index] for index in layout]
-        if grid.flaw and self._in_table(rows[0].text):
-            return rows
-        return [sighting(rows[0].place, grid, drawn=True)]
+        if grid.flaw:
+            return self._refuse(rows, side, sighting(rows[0].place, grid))
+        annex = not_clues(grid.rows)
+        return [Annex(rows[0].place, annex) if annex else Sighting(rows[0].place, grid, drawn=True)]
+
+    def _refuse(self, rows: list[Row], side: int, refusal: Finding) -> Sequence[Finding | Row]:
+        """Unless the rows were never meant as a grid."""
+        narrow = [row.cells for row in rows if len(row.cells) <= side]
+        if side != WIDTH and len(narrow) >= side - 1 and (annex := not_clues(narrow)):
+            return [Annex(rows[0].place, annex)]
+        return rows if self._in_table(rows[0].text) else [refusal]
 
     def _shapes(self, side: int) -> str:
         if side not in self._spelled:
@@ -206,7 +223,7 @@ class _Run:
             return []
         self.position = end
         is_grid = side != SIDE or len(rows) > 2 or shapes[start:end].count(LineShape.ROW) == 2
-        return [_damage(rows, side)] if is_grid and not self._in_table(rows[0].text) else rows
+        return self._refuse(rows, side, _damage(rows, side)) if is_grid else rows
 
     def _recovers(self, damaged: int, start: int, side: int) -> bool:
         """Whether something else begins at `start`, and no later band of the damaged grid."""

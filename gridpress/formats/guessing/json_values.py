@@ -11,14 +11,25 @@ from gridpress.errors import RequestError
 from gridpress.formats import limits
 from gridpress.formats.codecs.ipuz import is_ipuz, read_ipuz
 from gridpress.formats.decoding import tidy
-from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped, Stated
+from gridpress.formats.entries import (
+    Cause,
+    Choices,
+    FormatError,
+    Place,
+    Refusal,
+    Skipped,
+    Stated,
+    Unread,
+)
 from gridpress.formats.findings import (
     CELLS,
     CLASSIC_CELLS,
     SIDE,
     Finding,
+    Prose,
     RawGrid,
     Sighting,
+    beside,
     grid_of,
     grid_of_rows,
     sighting,
@@ -31,10 +42,19 @@ from gridpress.formats.guessing.names import (
     declared_rules,
     declares,
     holds_rules,
+    left_of,
     role_of,
 )
-from gridpress.formats.guessing.records import SAVED_GAME, GridField, no_clues, read_record
+from gridpress.formats.guessing.records import (
+    SAVED_GAME,
+    GridField,
+    as_parts,
+    no_clues,
+    read_record,
+)
 from gridpress.formats.json_syntax import DECODER, Members, Node, Patience, check_size
+from gridpress.formats.unread import in_prose, unread
+from gridpress.puzzle.kinds import KINDS
 
 OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 
@@ -80,6 +100,7 @@ def read_json_document(stream: TextIO, file: str, choices: Choices) -> Iterator[
     line, start, end, patience = 1, 0, 0, Patience()
     while (position := _next_value(text, end)) < len(text):
         line, start = line + text.count("\n", start, position), position
+        yield Prose(Place(file, line), text[end:start], expected=True)
         try:
             value, end = DECODER.raw_decode(text, start)
         except (json.JSONDecodeError, RecursionError) as error:
@@ -114,7 +135,13 @@ def _no_puzzle(node: Node) -> Finding:
         cause += ": its clues are coordinates; give the grid as a string, or as rows of cells"
     elif len(re.findall(r'\["\w+", (?:null|"\d?")\]', text)) >= CELLS:
         cause += ": its cells are objects; give each as a digit, or as 0 for a blank"
-    return Refusal(node.place, cause)
+    return _refusal(node, cause)
+
+
+def _refusal(node: Node, cause: Cause) -> Refusal:
+    """A rule that we lack explains it better."""
+    lacking = (x for x in unread("", node.value) if x.rule and x.rule not in KINDS)
+    return Refusal(node.place, cause, unread=tuple(lacking))
 
 
 def _findings(node: Node, choices: Choices) -> list[Finding]:
@@ -142,26 +169,28 @@ def _search(node: Node, choices: Choices) -> list[Finding]:
         inside = [(each, _findings(each, choices)) for _, each in node.inside()]
         some = any(found for _, found in inside)
         found = [f for each, found in inside if some for f in found or [_no_puzzle(each)]]
-    return _as_samurai(node, found, choices) if len(found) == 5 else found
-
-
-def _as_samurai(node: Node, found: list[Finding], choices: Choices) -> list[Finding]:
-    """Five records whose grids share their corner boxes are one puzzle."""
-    five = [each for each in found if isinstance(each, Sighting)]
-    if len(five) < 5 or choices.every_grid:
+    several = [each for each in found[:6] if isinstance(each, Sighting)]
+    if choices.every_grid or not 1 < len(several) == len(found) <= 5:
         return found
+    return (len(several) == 5 and _as_samurai(node, several, choices)) or [*as_parts(several)]
+
+
+def _as_samurai(node: Node, five: list[Sighting], choices: Choices) -> list[Finding]:
+    """Five records whose grids share their corner boxes are one puzzle."""
     grids, rules = [each.grid for each in five], five[0].grid.rules or choices.rules
     if (whole := samurai.samurai_of_grids(grids, rules)) is None:
-        return found
+        return []
+    left = [each for part in five for each in part.unread]
     if whole.flaw or not any(answers := [each.answer for each in five]):
-        return [sighting(node.place, whole)]
+        return beside(left, [sighting(node.place, whole)])
     answer = samurai.samurai_of_grids(grids, rules, answers)
-    return [Sighting(node.place, whole, answer and answer.cells)]
+    return beside(left, [Sighting(node.place, whole, answer and answer.cells)])
 
 
 def _in_object(node: Node, choices: Choices) -> list[Finding]:
     if is_ipuz(node.value):
-        return [read_ipuz(node.place, node.value, choices.rules)]
+        prose = [node.value.get(name) for name in ("title", "intro", "explanation", "notes")]
+        return beside(unread("", prose), [read_ipuz(node.place, node.value, choices.rules)])
     said = [
         (name, value if what in ("cages", "marks") else value and _as_text(value))
         for name, value in node.value
@@ -170,7 +199,7 @@ def _in_object(node: Node, choices: Choices) -> list[Finding]:
     try:
         rules = declared_rules(said, choices.rules) if said else choices.rules
     except RequestError as error:
-        return [Refusal(node.place, error.problem)]
+        return [_refusal(node, error.problem)]
     if rules == choices.rules:
         return _in_members(node, choices, brings_rules=False)
     # The rules hold for everything inside the object.
@@ -181,6 +210,7 @@ def _in_object(node: Node, choices: Choices) -> list[Finding]:
 def _in_members(node: Node, choices: Choices, *, brings_rules: bool) -> list[Finding]:
     fields: list[GridField] = []
     nested: list[Finding] = []
+    left: list[Unread] = []
     # Places are costly to work out, and a flat record needs none but its own.
     flat = all(isinstance(value, str | bool | None) for _, value in node.value)
     members = repeat(node) if flat else (member for _, member in node.inside())
@@ -193,14 +223,29 @@ def _in_members(node: Node, choices: Choices, *, brings_rules: bool) -> list[Fin
         elif isinstance(value, Members | list) and (found := _findings(member, choices)):
             wanted = choices.every_grid or role_of(name) in (None, FieldRole.PUZZLE)
             what, advice = "saved games and answers", "{@every_grid} takes them as puzzles"
-            nested += found if wanted else [Skipped(member.place, what, advice)]
+            nested += (
+                beside(in_prose(name), found) if wanted else [Skipped(member.place, what, advice)]
+            )
+        else:
+            left += left_of(name, value, choices.rules)
     if brings_rules and all(isinstance(each, Skipped) for each in nested):
         fields += no_clues(fields, node.value, choices.rules)
+    return beside(left, _in_fields(node, fields, nested, choices))
+
+
+def _in_fields(
+    node: Node, fields: list[GridField], nested: list[Finding], choices: Choices
+) -> list[Finding]:
     if not fields or (nested and not any(field.grid.unfinished for field in fields)):
         return nested + [sighting(node.place, each.grid) for each in fields if each.grid.complete]
     if not nested and not choices.column and _are_filed(fields, node):
-        filed = (each for name, each in node.inside() if not declares(name))
-        return [f for m in filed for f in _findings(m, choices) or [Skipped(m.place, _NO_GRID)]]
+        filed = (each for each in node.inside() if not declares(each[0]))
+        return [
+            each
+            for name, member in filed
+            for each in beside(in_prose(name), _findings(member, choices))
+            or [Skipped(member.place, _NO_GRID)]
+        ]
     own = read_record(node.place, fields, choices)
     if choices.every_grid or not isinstance(outer := own[0], Sighting):
         return own + nested

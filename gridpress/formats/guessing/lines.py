@@ -22,6 +22,7 @@ from gridpress.formats.findings import (
     spelled_grid,
 )
 from gridpress.formats.guessing import samurai
+from gridpress.formats.unread import has_upright_boxes
 from gridpress.grading.grade import solution_count
 
 ROUNDED = RawGrid(
@@ -164,7 +165,7 @@ def guessed_grid(cells: Sequence[str], rules: Stated, *, alone: bool) -> RawGrid
 def _doubt(small: RawGrid, *, sure: bool) -> str | None:
     grid = UNSAID.grid(small.cells)
     if (reason := grid.clash()) or sure or small.complete:
-        return reason
+        return None if has_upright_boxes(grid) else reason
     return None if solution_count(grid) == 1 else "it has no single solution"
 
 

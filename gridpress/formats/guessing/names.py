@@ -6,7 +6,6 @@ is missing here is still read, or else refused as ambiguous.
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
@@ -15,9 +14,10 @@ from operator import itemgetter
 from typing import Any
 
 from gridpress.errors import RequestError
-from gridpress.formats.entries import UNSAID, Stated
+from gridpress.formats.entries import UNSAID, Stated, Unread
 from gridpress.formats.findings import CELLS
 from gridpress.formats.json_syntax import DECODER, Members, plain
+from gridpress.formats.unread import unread, words_of
 from gridpress.puzzle.kinds import KINDS
 
 
@@ -73,35 +73,29 @@ _UNKNOWN_SIZE = re.compile(r"(?!9x9|3x3|21x21)\d+x\d+")
 _LIST_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
 
 
-def _words(text: str) -> list[str]:
-    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", text[:200])
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", spaced.casefold()))
-    return re.findall(r"[^\W_]+", plain)
-
-
 @lru_cache(maxsize=256)
 def role_of(name: str) -> FieldRole | None:
     """The role of a field: `solved_grid` is an answer, and `puzzleId` no puzzle."""
-    words = _words(name)
+    words = words_of(name)
     return next((role for known, role in _ROLES if any(map(known.fullmatch, words))), None)
 
 
 def heading_role(text: str) -> FieldRole | None:
     """The role that a bare heading like `Solution:` gives. A sentence gives none."""
     known = (_START, _SAVED, _ANSWER, _PUZZLE, _FILLER)
-    bare = all(any(pattern.fullmatch(word) for pattern in known) for word in _words(text))
+    bare = all(any(pattern.fullmatch(word) for pattern in known) for word in words_of(text))
     return role_of(text) if bare else None
 
 
 def mentions_answers(text: str) -> bool:
-    return any(map(_ANSWER.fullmatch, _words(text)))
+    return any(map(_ANSWER.fullmatch, words_of(text)))
 
 
 @lru_cache(maxsize=256)
 def declares(name: str) -> str | None:
     """What a field of this name says about the rules, as the name of a field of the record."""
-    words = _words(name)
-    if words in (["symbols"], ["marks"]):
+    words = words_of(name)
+    if words in (("symbols",), ("marks",)):
         return words[0]
     fields = {"regions": _REGIONS_FIELD, "cages": _CAGES_FIELD, "kind": _KIND_FIELD}
     found = (what for what, known in fields.items() if any(map(known.fullmatch, words)))
@@ -165,6 +159,8 @@ def _tidied(item: Any) -> Any:
 @lru_cache(maxsize=256)
 def _declared(name: str, value: str) -> Stated:
     what = declares(name)
+    if what == "regions" and value.startswith("[[["):
+        raise RequestError("regions as lists of cells, as in a SudokuPad drawing, are not read")
     # A short value is a place or a time zone.
     if what == "regions" and len(value) > CELLS // 2:
         return Stated.parse(regions=value)
@@ -172,7 +168,7 @@ def _declared(name: str, value: str) -> Stated:
         return Stated.parse(symbols=value)
     if what != "kind":
         return UNSAID
-    words = _words(value)
+    words = words_of(value)
     kinds = {_KINDS[word] for word in [*words, *map("".join, pairwise(words))] if word in _KINDS}
     kinds = kinds - {"classic"} or kinds
     if len(kinds) > 1 or any(_UNKNOWN_SIZE.fullmatch(word) for word in set(words) - kinds):
@@ -184,3 +180,11 @@ def _declared(name: str, value: str) -> Stated:
 def holds_rules(name: str, rules: Stated) -> bool:
     """Whether this is the field that gave the puzzle its own rules, and so holds no grid."""
     return rules.own is not None and declares(name) == rules.own.kind.brings
+
+
+def left_of(name: str, value: Any, rules: Stated) -> list[Unread]:
+    """What a field with no puzzle may say of other rules than those that were read."""
+    if holds_rules(name, rules):
+        return []
+    found = unread(name, value, role_of(name) in (FieldRole.ANSWER, FieldRole.OTHER))
+    return [each for each in found if each.rule is None or each.rule != rules.kind]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from gridpress.errors import RequestError
+from gridpress.errors import Problem, RequestError
 from gridpress.formats.entries import (
     COMPLETE,
     Choices,
@@ -14,15 +14,36 @@ from gridpress.formats.entries import (
     Refusal,
     Skipped,
     Stated,
+    Unread,
     advised,
 )
-from gridpress.formats.findings import CELLS, SIDE, Finding, Prose, RawGrid, Sighting, sighting
+from gridpress.formats.findings import (
+    CELLS,
+    SIDE,
+    Annex,
+    Finding,
+    Prose,
+    RawGrid,
+    Sighting,
+    beside,
+    sighting,
+)
 from gridpress.formats.guessing.lines import ROUNDED
 from gridpress.formats.guessing.names import FieldRole, heading_role, mentions_answers
+from gridpress.formats.unread import (
+    REGIONS,
+    Headings,
+    in_prose,
+    not_clues,
+    objection,
+    other_rules,
+    overlapping,
+)
 from gridpress.puzzle.grid import to_values
 from gridpress.puzzle.kinds import KINDS
 
 SAVED_GAME = "saved games"
+_MOST_PARTS = 5
 _LARGEST_SMALL = max(kind.digits for kind in KINDS.values() if kind.is_small)
 
 
@@ -60,6 +81,21 @@ def no_clues(
 
 def read_record(place: Place, fields: Sequence[GridField], choices: Choices) -> list[Finding]:
     """`fields` are those of the record that hold a grid; there is at least one."""
+    left = [each for field in fields for each in in_prose(field.name)]
+    for field in fields if len(fields) > 1 else ():
+        if field.role is None and _is_no_grid(field.grid):
+            left.append(Unread(f"the field {field.label} holds cells or marks"))
+    return beside(left, _in_record(place, fields, choices))
+
+
+def _is_no_grid(grid: RawGrid) -> bool:
+    """Whether it has a grid's size, but cannot be a puzzle, an answer or a saved game."""
+    if grid.flaw:
+        return len(grid.cells) in (0, CELLS) and grid is not ROUNDED
+    return not_clues(grid.rows) is not None
+
+
+def _in_record(place: Place, fields: Sequence[GridField], choices: Choices) -> list[Finding]:
     puzzles = _puzzle_fields(fields, choices)
     if not puzzles:
         return [_without_puzzle(place, fields, choices)]
@@ -138,9 +174,9 @@ def entries_in(
         for finding in findings:
             yield from pairing.take(finding)
     except FormatError:
-        yield from pairing.release()
+        yield from pairing.end()
         raise
-    yield from pairing.release()
+    yield from pairing.end()
 
 
 class _Pairing:
@@ -154,9 +190,18 @@ class _Pairing:
         self._answers_pending = False
         self._after_refusal = False
         self._last_side = 0
+        self._headings = Headings()
+        self._first: list[Sighting] | None = None if choices.every_grid else []
+        """A file's first puzzles wait for each other, as they may be the parts of one."""
 
     def take(self, finding: Finding) -> Iterator[Entry | Refusal | Skipped]:
         match finding:
+            case Sighting(place, grid) if _are_regions(grid):
+                yield from self.take(Annex(place, REGIONS))
+            case Annex(place, annex):
+                if self._headings.add([annex]):
+                    self._note([annex])
+                    yield from self.take(Refusal(place, advised(annex.what, annex.advice)))
             case Sighting() if self._is_fragment(finding, self._last_side):
                 yield from self.take(_fragment(finding))
             case Sighting():
@@ -171,6 +216,9 @@ class _Pairing:
                 self._after_refusal = False
                 yield from outcomes
             case Prose(place, text, expected):
+                if place.line is None:  # Another sheet begins.
+                    yield from self.end()
+                self._note(self._headings.read(text))
                 self._heading = text
                 self._answers_announced |= mentions_answers(text)
                 if not expected and heading_role(text) is None:
@@ -178,17 +226,33 @@ class _Pairing:
             case Refusal():
                 yield from self._give_up_fragment(finding.side)
                 self._last_side = finding.side or self._last_side
-                yield from self.release()
-                yield finding
+                yield from self.release(wait=False)
+                yield _with_cause(finding, self._choices.rules)
                 self._heading, self._after_refusal = "", True
             case Skipped():
                 yield finding
 
-    def release(self) -> Iterator[Entry | Refusal]:
-        if held := self._held:
-            self._held = None
-            self._answers_pending = held.answer is None
-            yield entry_of(held, self._choices.rules)
+    def end(self) -> Iterator[Entry | Refusal]:
+        """What is said after the last puzzle can only be about that one."""
+        self._note(self._headings.since_puzzle)
+        self._headings = Headings()
+        yield from self.release(wait=False)
+
+    def release(self, *, wait: bool = True) -> Iterator[Entry | Refusal]:
+        ready, self._held = [self._held] if self._held else [], None
+        if ready:
+            self._answers_pending = ready[0].answer is None
+        if self._first is not None:
+            self._first += ready
+            if not self._first or (wait and len(self._first) < _MOST_PARTS):
+                return
+            ready = as_parts(self._first)
+            self._first = None if ready == self._first else []
+        yield from (entry_of(each, self._choices.rules) for each in ready)
+
+    def _note(self, left: Sequence[Unread]) -> None:
+        if self._held and left:
+            self._held = replace(self._held, unread=(*self._held.unread, *left)[:10])
 
     def _give_up_fragment(self, following: int) -> Iterator[Refusal]:
         if (held := self._held) and self._is_fragment(held, following):
@@ -215,8 +279,8 @@ class _Pairing:
         elif self._answers_announced or self._after_refusal:
             yield Skipped(seen.place, "solutions that stand apart from their puzzles")
         else:
-            yield from self.release()
-            yield Refusal(seen.place, COMPLETE)
+            yield from self.release(wait=False)
+            yield _with_cause(Refusal(seen.place, COMPLETE, 0, seen.unread), self._choices.rules)
 
     def _answers(self, seen: Sighting, held: Sighting) -> bool:
         """Whether the grid is meant as the answer, so that a mistake in it must be reported."""
@@ -235,6 +299,7 @@ class _Pairing:
         if self._choices.every_grid or not (labelled or _continues(seen, held)):
             yield from self.release()
             self._held = seen
+            self._note(self._headings.over_puzzle())
         elif labelled and held and seen.grid.extends(held.grid):
             yield Skipped(seen.place, SAVED_GAME)
         else:
@@ -247,6 +312,12 @@ class _Pairing:
             yield Refusal(seen.place, advised(doubt, "{@every_grid} takes it as a puzzle"))
 
 
+def as_parts(several: Sequence[Sighting]) -> list[Sighting]:
+    """The same, with a note on those that overlap."""
+    parts = overlapping([each.answer or each.grid.cells for each in several])
+    return [replace(x, unread=(parts[i],)) if i in parts else x for i, x in enumerate(several)]
+
+
 def entry_of(seen: Sighting, options: Stated) -> Entry | Refusal:
     rules = seen.grid.rules or options
     try:
@@ -255,7 +326,24 @@ def entry_of(seen: Sighting, options: Stated) -> Entry | Refusal:
         return Refusal(seen.place, error.problem)
     if rules.symbols is not None and seen.grid.rules is None:
         return Refusal(seen.place, rules.misspelled)
-    return Entry(seen.place, grid, to_values(seen.answer) if seen.answer else None)
+    answer = to_values(seen.answer) if seen.answer else None
+    cause = objection(seen.unread, grid.kind, options) or (answer and other_rules(grid, answer))
+    return Refusal(seen.place, cause) if cause else Entry(seen.place, grid, answer)
+
+
+def _are_regions(grid: RawGrid) -> bool:
+    """They fill every cell, though one may be numbered 0 and so look like blanks."""
+    return grid.cells.count(".") in (0, grid.side) and not_clues(grid.rows) is REGIONS
+
+
+def _with_cause(refusal: Refusal, options: Stated) -> Refusal:
+    """A rule that was not read comes first. It explains what looks like a damaged grid."""
+    if (first := objection(refusal.unread, options.kind, options)) is None:
+        return refusal
+    if refusal.side or refusal.unread[0].rule not in KINDS:
+        return Refusal(refusal.place, first)
+    values = {"first": replace(first, advice=""), "cause": refusal.cause}
+    return Refusal(refusal.place, Problem(first.code, "{first}; besides, {cause}", values))
 
 
 def _fragment(seen: Sighting) -> Refusal:

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from gridpress.errors import RequestError
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Stated
@@ -15,6 +15,7 @@ from gridpress.formats.findings import (
     Finding,
     Prose,
     RawGrid,
+    beside,
     grid_of,
     sighting,
     under,
@@ -26,9 +27,11 @@ from gridpress.formats.guessing.names import (
     declares,
     heading_role,
     holds_rules,
+    left_of,
     role_of,
 )
 from gridpress.formats.guessing.records import GridField, no_clues, read_record
+from gridpress.formats.unread import in_prose, unread
 
 DELIMITERS = ",;\t|"
 
@@ -112,10 +115,14 @@ class TableReader:
             delimiter, found = None, list(enumerate(grids))
         if delimiter is None:
             fields = [GridField(column, "", None, grid) for column, grid in found]
-            return [*_label(place, text), *read_record(place, fields, self._choices)]
+            words = (
+                x for x in _LONG_WORD.findall(text) if x.isalpha() and not find_grids(x, rules)
+            )
+            left = [*in_prose(_LONG_WORD.sub(",", text)), *chain(*(unread("", x) for x in words))]
+            return [*_label(place, text), *beside(left, read_record(place, fields, self._choices))]
         if delimiter != self._delimiter:
             self._start(delimiter, [])
-        return self._record(place, values, self._fields(found))
+        return self._record(place, values, self._fields(found), rules)
 
     def _row_with_rules(self, place: Place, text: str, options: Stated) -> list[Finding]:
         values = split(text, self._delimiter)
@@ -133,7 +140,7 @@ class TableReader:
         fields = self._fields(found)
         fields += no_clues(fields, zip(self._names, values, strict=False), rules) if own else ()
         if fields:
-            return under(rules, self._record(place, values, fields))
+            return under(rules, self._record(place, values, fields, rules))
         # Read in another way, the row would lose its rules.
         has_grid = own or find_grids(text, options) or _cell_to_a_field(text)
         return [Refusal(place, "no one field of this row holds its puzzle")] if has_grid else []
@@ -142,11 +149,16 @@ class TableReader:
         fields = (GridField(i, self._name(i), self._roles.get(i), grid) for i, grid in found)
         return [field for field in fields if declares(field.name) != "regions"]
 
-    def _record(self, place: Place, values: list[str], fields: list[GridField]) -> list[Finding]:
+    def _record(
+        self, place: Place, values: list[str], fields: list[GridField], rules: Stated
+    ) -> list[Finding]:
         if not fields:
             return [Refusal(place, "this row has no puzzle")]
         self._learn(values, fields)
-        return read_record(place, fields, self._choices)
+        grids = {field.column for field in fields}
+        rest = ((self._name(at), value) for at, value in enumerate(values) if at not in grids)
+        left = [each for name, value in rest for each in left_of(name, value, rules)]
+        return beside(left, read_record(place, fields, self._choices))
 
     def read_header(self, text: str) -> bool:
         """Take note of the columns, if the line names them."""
@@ -179,6 +191,11 @@ class TableReader:
             self._roles[column] is FieldRole.PUZZLE and not re.search(r"\w\w", value)
             for column, value in enumerate(values)
         )
+
+    @property
+    def title(self) -> str:
+        """A header may be none: "Diagonal puzzles, March"."""
+        return ", ".join(x for x in self._names if " " in x and role_of(x) is FieldRole.PUZZLE)
 
     def has_row(self, text: str) -> bool:
         """Whether the line belongs to a table that is known to be one."""

@@ -14,6 +14,7 @@ from gridpress.formats.guessing.names import DECLARATION, FieldRole, declared_ru
 from gridpress.formats.guessing.records import SAVED_GAME
 from gridpress.formats.guessing.rows import Row, miscounted, read_row, with_blanks
 from gridpress.formats.guessing.tables import TableReader, join_quoted
+from gridpress.formats.unread import foreign
 
 # `#12` numbers a puzzle, `#,puzzle` heads a table, and `######1..` is a row of a samurai.
 _COMMENT = re.compile(r"\s*(?:#(?![\d,;\t]|(?: ?#){5} ?[^#\s]|N/A|[A-Z/0]+[!?])|//|%)")
@@ -47,8 +48,8 @@ class _Reader:
         declaration = DECLARATION.fullmatch(text)
         if declaration and not any(grid.unfinished for grid in find_grids(text)):
             findings = self.end()
-            self._declare(declaration[1].lower(), declaration[2].strip())
-            return findings
+            self._declare(name := declaration[1].lower(), declaration[2].strip())
+            return findings + [Prose(place, text, expected=True)] * (name in ("kind", "variant"))
         if (apart := self._apart_from_grids(place, text)) is not None:
             return self.end() + self._ruled(apart)
         if row := read_row(place, text, self._choices.rules):
@@ -96,7 +97,7 @@ class _Reader:
             return [Skipped(place, SAVED_GAME)] if text.strip() else []
         if OBJECT.match(text):
             return read_json_line(place, text, self._choices)
-        return None
+        return foreign(place, text)
 
     def _line(self, place: Place, text: str) -> list[Finding]:
         """One that is no part of a grid in rows."""
@@ -105,7 +106,7 @@ class _Reader:
         if damaged := miscounted(place, text):
             return [damaged]
         if self._table.read_header(text):
-            return []
+            return [Prose(place, self._table.title, expected=True)]
         if self._table.lacks_puzzle(text):
             return [Refusal(place, "this row has no puzzle")]
         return [Prose(place, text)]
