@@ -91,7 +91,7 @@ class Web:
         self.newsroom.add(slug, **PUBLIC | keys)
         records = self.newsroom.daily(march(1), march(through), slug)
         self.newsroom.set_today(march(today))
-        self.site.newsstand.forget()
+        self.site.cache.forget()
         return {int(each["date"][-2:]): each for each in records if each["slot"] == 1}
 
     def stock(self, level, count, **options):

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from app.actions.call import Call, Caller, Permission, action
-from app.actions.downloads import outstanding_for
+from app.actions.downloads import Outstanding, outstanding_for
 from gridpress.errors import Problem, RequestError, within
 from gridpress.generating.request import Request
 from gridpress.puzzle.grid import Grid
@@ -55,7 +55,6 @@ from publishing.calendar.store import (
     save,
     with_downloads,
 )
-from publishing.delivery.outstanding import Outstanding
 from publishing.pages.artwork import artwork_for, checked_grids, drawable
 from publishing.pages.layout.plain_text import plain_grid
 from publishing.settings.publication import Publication

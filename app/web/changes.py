@@ -24,7 +24,7 @@ _POLL_SECONDS = 0.2
 def call_by(site: Site, caller: Caller) -> Call:
     wait = partial(_wait, site.engine, time.monotonic() + LONGEST_WAIT_SECONDS)
     fill = partial(restock, site.engine, wait)
-    return Call(caller, site.engine, site.settings, fill, site.now, site.newsstand.forget)
+    return Call(caller, site.engine, site.settings, fill, site.now, site.cache.forget)
 
 
 async def _call_of(site: ThisSite, caller: ThisCaller) -> Call:

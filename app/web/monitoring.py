@@ -15,7 +15,7 @@ router = APIRouter(tags=["monitoring"])
 @router.get("/healthz")
 async def health(site: ThisSite) -> dict[str, str]:
     """Needs no token. It is 503 while the database cannot be read."""
-    await site.newsstand.slugs()
+    await site.cache.slugs()
     return {"status": "ok"}
 
 

@@ -103,7 +103,7 @@ async def issue_of_date(
 ) -> Response:
     """An issue from its date on. Needs no token."""
     now = site.now()
-    issue = await site.newsstand.issue(slug, day_in_address(date))
+    issue = await site.cache.issue(slug, day_in_address(date))
     response = Response(_body(issue), media_type="application/json")
     return _cacheable(request, response, issue.publication, now)
 
@@ -149,7 +149,7 @@ _READING = ["GET", "HEAD"]
 
 
 async def _paper(site: ThisSite, slug: str) -> PublicPaper:
-    return await site.newsstand.paper(slug)
+    return await site.cache.paper(slug)
 
 
 async def _spend_a_move(request: Request, site: ThisSite) -> None:
@@ -205,7 +205,7 @@ async def archive(
 
 @_player.api_route("/look/{name}", methods=_READING)
 async def own_look(request: Request, site: ThisSite, paper: ThisPaper, name: str) -> Response:
-    if (data := (await site.newsstand.look(paper.publication.slug)).get(name)) is None:
+    if (data := (await site.cache.look(paper.publication.slug)).get(name)) is None:
         raise NotPublishedError
     response = Response(data, media_type=MEDIA_TYPES[name.rpartition(".")[2]])
     return _cacheable(request, response, paper.publication, site.now())
@@ -246,7 +246,7 @@ async def issue_page(
     request: Request, site: ThisSite, paper: ThisPaper, date: str, slot: int = 1
 ) -> Response:
     now = site.now()
-    issue = await site.newsstand.issue(paper.publication.slug, day_in_address(date))
+    issue = await site.cache.issue(paper.publication.slug, day_in_address(date))
     puzzle = _in_slot(issue, slot)
     solution = board_of(puzzle.solution) if issue.answered else None
     game = _game(issue, puzzle)
@@ -260,7 +260,7 @@ async def issue_page(
 async def issue_aid(
     site: ThisSite, slug: str, date: str, slot: int, aid: Aid, progress: Progress
 ) -> dict[str, Any]:
-    issue = await site.newsstand.issue(slug, day_in_address(date))
+    issue = await site.cache.issue(slug, day_in_address(date))
     game = _game(issue, _in_slot(issue, slot))
     return await site.playing.run(lambda: aid_data(game, aid, progress))
 
@@ -308,10 +308,10 @@ async def _publication(site: Site, slug: str, status: int) -> Publication | None
     # After a 429 or a 5xx the database may be what is slow or away, so it is not asked again.
     if status != 429 and status < 500:
         try:
-            return (await site.newsstand.paper(slug)).publication
+            return (await site.cache.paper(slug)).publication
         except NotPublishedError:
             return None
         except (SQLAlchemyError, HTTPException, GridpressError):
             pass
-    paper = site.newsstand.last_seen(slug)
+    paper = site.cache.last_seen(slug)
     return paper.publication if paper else None

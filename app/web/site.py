@@ -1,15 +1,21 @@
 """What all requests share."""
 
-from collections.abc import Callable
-from datetime import UTC, datetime
-from typing import Annotated
+import asyncio
+import time
+from collections.abc import Callable, Hashable
+from datetime import UTC, date, datetime
+from functools import partial
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 
 from app.web.guards.limits import Allowance, Lane
-from app.web.newsstand import Newsstand
+from models.database import snapshot
+from models.publishing.editions import Version, public_versions
 from models.settings import Settings
+from publishing.pages.look import files_of
+from publishing.pages.readers import Issue, NotPublishedError, PublicPaper, public_paper
 
 
 class Site:
@@ -22,7 +28,7 @@ class Site:
         self.engine = engine
         self.settings = settings
         self.now = now
-        self.newsstand = Newsstand(engine, now)
+        self.cache = IssueCache(engine, now)
         self.allowance = Allowance()
         self.playing = Lane(threads=1, places=32)
         """For the engine's work on behalf of readers."""
@@ -36,3 +42,86 @@ async def _site_of(request: Request) -> Site:
 
 
 ThisSite = Annotated[Site, Depends(_site_of)]
+
+
+T = TypeVar("T")
+_Kept = dict[Hashable, tuple[object, asyncio.Future[Any]]]
+"""What is read or being read, with the version that it is good for."""
+
+FRESH_SECONDS = 0.5
+"""How long a change that another process makes can go unseen."""
+
+
+class IssueCache:
+    """The public papers and their issues, kept until they change, so a crowd costs one query."""
+
+    def __init__(self, engine: Engine, now: Callable[[], datetime]) -> None:
+        self._engine = engine
+        self._now = now
+        # Whoever crawls the archive must not hold up today's puzzle.
+        self._latest = Lane(threads=2, places=128)
+        self._archive = Lane(threads=1, places=128)
+        # Each paper and its latest issue last until they change, and all else for a moment.
+        self._lasting: _Kept = {}
+        self._passing: _Kept = {}
+        self._since = 0.0
+
+    def forget(self) -> None:
+        self._since = -FRESH_SECONDS
+
+    async def slugs(self) -> set[str]:
+        return set(await self._versions())
+
+    async def paper(self, slug: str) -> PublicPaper:
+        if (version := (await self._versions()).get(slug)) is None:
+            raise NotPublishedError
+        read = partial(public_paper, slug=slug)
+        return await self._read(self._latest, self._lasting, ("paper", slug), version, read)
+
+    def last_seen(self, slug: str) -> PublicPaper | None:
+        """The paper as it was last read, for when the database does not answer."""
+        _, reading = self._lasting.get(("paper", slug), (None, None))
+        return reading.result() if reading and reading.done() and not _has_failed(reading) else None
+
+    async def issue(self, slug: str, day: date | None) -> Issue:
+        """With no day, the latest."""
+        paper, now = await self.paper(slug), self._now()
+        out = paper.date_out(day, now)
+        version = paper, paper.todays(now)
+        read = partial(paper.issue, day=out, now=now)
+        if out == paper.date_out(None, now):
+            return await self._read(self._latest, self._lasting, ("latest", slug), version, read)
+        return await self._read(self._archive, self._passing, (slug, out), version, read)
+
+    async def look(self, slug: str) -> dict[str, bytes]:
+        """The files of its own look, by name."""
+        paper = await self.paper(slug)
+        read = partial(files_of, paper=paper)
+        return await self._read(self._archive, self._lasting, ("look", slug), paper, read)
+
+    async def _versions(self) -> dict[str, Version]:
+        if (now := time.monotonic()) - self._since >= FRESH_SECONDS:
+            self._passing, self._since = {}, now
+        return await self._read(self._latest, self._passing, "versions", None, public_versions)
+
+    async def _read(
+        self,
+        lane: Lane,
+        kept: _Kept,
+        key: Hashable,
+        version: object,
+        read: Callable[[Connection], T],
+    ) -> T:
+        def work() -> T:
+            with snapshot(self._engine) as connection:
+                return read(connection)
+
+        if key not in kept or kept[key][0] != version or _has_failed(kept[key][1]):
+            kept[key] = version, lane.run(work)
+        reading: asyncio.Future[T] = kept[key][1]
+        # One reader who leaves must not cancel what the others are waiting for.
+        return await asyncio.shield(reading)
+
+
+def _has_failed(reading: asyncio.Future[Any]) -> bool:
+    return reading.done() and (reading.cancelled() or reading.exception() is not None)

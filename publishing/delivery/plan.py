@@ -12,8 +12,7 @@ from sqlalchemy import Connection
 from models.publishing.changes import changes_of
 from models.publishing.deliveries import Delivery, forgotten_through
 from models.publishing.editions import fingerprints_of
-from publishing.calendar.files import Page, Role, page_at, pages_of, possible_pages
-from publishing.calendar.files import PageKey as Place
+from publishing.calendar.files import Page, PageKey, Role, page_at, pages_of, possible_pages
 from publishing.calendar.issues import DAY, Edition
 from publishing.calendar.store import read_calendar
 from publishing.settings.previous import Previous
@@ -54,7 +53,7 @@ class Plan:
         self.forgotten_through = forgotten_through(connection, self.paper.id)
         self._pages = {page.place: page for page in possible_pages(self.calendar, self.paper)}
         # Every file that a destination holds is asked about, and more than once.
-        self._current: dict[Place, Facts] = {}
+        self._current: dict[PageKey, Facts] = {}
 
     def facts(self, page: Page) -> Facts:
         puzzles = page.editions
@@ -149,7 +148,7 @@ class Plan:
             # A withdrawal that is left unfinished may be overtaken by its issue coming back.
             yield from (file for file in files if file.name == each.file or not each.withdrawn)
 
-    def _page(self, place: Place) -> Page | None:
+    def _page(self, place: PageKey) -> Page | None:
         return self._pages.get(place) or page_at(self.calendar, self.paper, place)
 
     def _fingerprint(self, source: Edition | Previous) -> str:
@@ -159,11 +158,11 @@ class Plan:
         return self.fingerprints[source.puzzle_id]
 
 
-def _place(delivery: Delivery) -> Place:
+def _place(delivery: Delivery) -> PageKey:
     return delivery.date, delivery.slot, delivery.role
 
 
-def _places(delivery: Delivery) -> list[Place]:
+def _places(delivery: Delivery) -> list[PageKey]:
     """With those of the further slots, if it holds a whole issue."""
     held = delivery.fingerprints or delivery.answer_fingerprints
     return [(delivery.date, delivery.slot + n, delivery.role) for n in range(len(held))]

@@ -176,7 +176,7 @@ def test_while_the_database_is_away_readers_learn_only_that(web, administer):
         response = web.api.get(web.url + address)
         assert refusal(response, 503) == "the service is not available; try again soon"
     administer(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
-    web.site.newsstand.forget()
+    web.site.cache.forget()
     assert web.reader.get("/healthz").json() == {"status": "ok"}
 
 

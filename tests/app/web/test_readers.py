@@ -73,7 +73,7 @@ def test_an_answer_waits_for_the_next_issue_over_days_without_one(web):
     records = web.publish(today=7, through=9)
     assert (feed(web).json()["date"], answer(web, 6)) == ("2027-03-06", None)
     web.newsroom.skip(march(8))
-    web.site.newsstand.forget()
+    web.site.cache.forget()
     web.newsroom.set_today(march(8))
     assert (feed(web, march(8)).status_code, answer(web, 6)) == (404, None)
     web.newsroom.set_today(march(9))
@@ -90,7 +90,7 @@ def test_the_last_answer_comes_the_day_after_the_end(web):
 def test_an_end_that_is_moved_back_does_not_give_todays_answer(web):
     web.publish(through=3)
     web.newsroom.update(**PUBLIC, end=march(3))
-    web.site.newsstand.forget()
+    web.site.cache.forget()
     assert answer(web, 3) is None
 
 
@@ -245,7 +245,7 @@ def test_a_readers_error_pages_are_wholly_in_the_papers_language(web, administer
     ((database,),) = web.newsroom.sql("SELECT current_database()")
     administer(f"ALTER DATABASE {database} ALLOW_CONNECTIONS false")
     web.site.engine.dispose()
-    web.site.newsstand.forget()
+    web.site.cache.forget()
     assert shown("", 503) == page_with("unavailable")
 
 
@@ -284,7 +284,7 @@ def test_a_follower_shows_nothing_before_its_leader_unless_that_lifts_its_embarg
 
     def shown(**leaders_keys):
         web.newsroom.update(**PUBLIC | {"timezone": "America/New_York"} | leaders_keys)
-        web.site.newsstand.forget()
+        web.site.cache.forget()
         issues = [feed(web, march(day), "echo").json() for day in (3, 4)]
         return [bool(each["puzzles"][0]["solution"]) for each in issues if "puzzles" in each]
 

@@ -144,7 +144,7 @@ def test_two_killers_without_a_clue_are_two_games(page, web):
     reader = reader_of(page, first)
     reader.sees({})
     web.newsroom.swap(web.newsroom.now.date(), slot=1, force=True)
-    web.site.newsstand.forget()
+    web.site.cache.forget()
     for aid in ("Check", "Hint"):
         reader.use("Clear")
         reader.use(aid)
