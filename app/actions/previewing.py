@@ -14,22 +14,22 @@ from gridpress.puzzle.record import Puzzle
 from models.publishing.books import entries_of
 from publishing.book.building import Order
 from publishing.book.contents import Mix, Reprint, past_issues, sections_of
-from publishing.book.cover.wrap import draw_cover
+from publishing.book.cover import draw_cover
+from publishing.book.design import BookPuzzle
+from publishing.book.interior import Interior, plan_interior
 from publishing.book.kdp import spine_inches
-from publishing.book.layout.design import BookPuzzle
-from publishing.book.layout.interior import Interior, plan_interior
 from publishing.book.manuscript import Drafter
 from publishing.book.mistakes import blaming
-from publishing.book.pictures import picture_of_page
 from publishing.book.settings import BookFile
 from publishing.calendar.files import pages_of
 from publishing.calendar.issues import DAY, Calendar, Edition, Paper
 from publishing.calendar.store import read_calendar
 from publishing.drawing.fonts import own_typeface
+from publishing.drawing.formats import write_svg
 from publishing.drawing.logo import own_logo
 from publishing.drawing.page import INCH, MM
 from publishing.drawing.pdf import write_pdf
-from publishing.drawing.svg import write_svg
+from publishing.drawing.pictures import pictures_of_pages
 from publishing.pages.artwork import Artwork, checked_grids
 from publishing.pages.legibility import check_legibility
 from publishing.settings.file import PublicationFile
@@ -141,7 +141,7 @@ def preview_book(
     count, spine = len(interior.puzzle_pages), spine_inches(pages, look.paper)
     puzzles = f"{count:,} puzzle{'s' * (count != 1)}"
     return Preview(
-        {"the cover": picture_of_page(pdf, 0), f"page {chosen}": picture_of_page(pdf, 1)},
+        dict(zip(("the cover", f"page {chosen}"), pictures_of_pages(pdf, (0, 1)), strict=True)),
         f"{puzzles} on about {pages} pages, with a spine of about {spine:.2f} in.",
         choices,
         chosen,

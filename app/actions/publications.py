@@ -25,8 +25,8 @@ from publishing.calendar.issues import Calendar, Paper
 from publishing.calendar.store import locked_calendar, read_calendars, read_whole_calendar
 from publishing.delivery.destinations import Trial
 from publishing.delivery.status import delivery_status
-from publishing.drawing.embedding import checked_font
 from publishing.drawing.logo import logo_from
+from publishing.drawing.pdf import checked_font
 from publishing.settings.addresses import Address, Bounds, Written, addresses_of, parse_deliver_to
 from publishing.settings.file import FILE_KEYS, PublicationFile, resolve
 from publishing.settings.publication import Publication

@@ -14,16 +14,15 @@ from gridpress.whole_files import whole_file
 from models.publishing.books import StoredBook, entries_of, files_of, lock_book, store_book
 from publishing.book import contents
 from publishing.book.contents import Reprint, Source
-from publishing.book.cover.wrap import draw_cover
+from publishing.book.cover import draw_cover
+from publishing.book.design import Design
+from publishing.book.interior import Interior, Manuscript, plan_interior
 from publishing.book.kdp import spine_inches
-from publishing.book.layout.design import Design
-from publishing.book.layout.interior import Interior, Manuscript, plan_interior
 from publishing.book.manuscript import Drafter
 from publishing.book.mistakes import blaming
 from publishing.book.settings import BookFile, Files, Look
 from publishing.book.validation import validate_book
-from publishing.drawing.collage import Collage
-from publishing.drawing.page import Drawing
+from publishing.drawing.page import Collage, Drawing
 from publishing.drawing.pdf import write_pdf
 from publishing.settings.values import clean_name
 from publishing.stock import Restock, with_stock

@@ -1,10 +1,12 @@
 """Which puzzles a named book holds: its file's sections, a mix, or a paper's past issues."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import islice
+from math import log1p
 from typing import Any
 
 from sqlalchemy import Connection
@@ -12,16 +14,18 @@ from sqlalchemy import Connection
 from gridpress.errors import RequestError
 from gridpress.generating.request import Request
 from gridpress.puzzle.kinds import KINDS
+from models.database import take_turns
 from models.publishing.books import BookEntry, StoredBook, entries_of
-from models.stock.puzzles import get_puzzles
-from models.stock.uses import Purpose, retire, uses_of
-from publishing.book.choosing import by_effort, take_spread
+from models.stock.puzzles import StoredPuzzle, get_puzzles
+from models.stock.selection import page_of_ids
+from models.stock.uses import Purpose, mark_used, retire, uses_of
 from publishing.book.kdp import MOST_PAGES
 from publishing.book.settings import MOST_PUZZLES, BookFile
 from publishing.calendar.issues import DAY, day_range
 from publishing.calendar.store import locked_calendar
 from publishing.pages.layout.text import stars_for
 from publishing.settings.schedule import Slot
+from publishing.stock import ShortfallError, best_first, choosiest_first
 
 Mix = dict[Slot, int]
 Recipe = dict[str, Any]
@@ -201,3 +205,52 @@ def past_issues(
     recipe = {"reprint": paper.slug, "first": str(days[0]), "last": str(days[-1])}
     editions = (edition for day in days for edition in calendar.days[day])
     return recipe, {each.puzzle_id: each.wanted for each in editions if each.puzzle_id}
+
+
+_MOST_SPARES = 60
+
+
+def by_effort(puzzle: StoredPuzzle) -> tuple[float, ...]:
+    return puzzle.effort, puzzle.rating, -puzzle.clues, puzzle.id
+
+
+def take_spread(
+    connection: Connection, needs: Mapping[Slot, int], name: str, *, spares: bool
+) -> dict[Slot, list[int]]:
+    """With `spares`, a shortfall asks for more than is missing, so as to have a choice."""
+    # Two books would want the same extremes, and each could wait for the other's.
+    take_turns(connection, "choosing for a book")
+    taken: dict[Slot, list[int]] = {}
+    missing = {}
+    for slot in sorted(needs, key=choosiest_first):
+        ids = taken[slot] = []
+        for selection in best_first(slot):
+            while (lacking := needs[slot] - len(ids)) and (
+                pool := page_of_ids(connection, selection, 3 * lacking + _MOST_SPARES)
+            ):
+                chosen = spread(get_puzzles(connection, pool), lacking)
+                ids += mark_used(connection, chosen, Purpose.BOOK, name)
+        if lacking := needs[slot] - len(ids):
+            # There are too few small grids to make any that are not needed.
+            has_spares = spares and not KINDS[slot.kind].is_small
+            missing[slot] = lacking + has_spares * min(needs[slot], _MOST_SPARES)
+    if missing:
+        raise ShortfallError(missing)
+    return taken
+
+
+def spread(pool: Sequence[StoredPuzzle], count: int) -> list[int]:
+    """The ids of those that come nearest to even steps from the least effort to the greatest.
+
+    Most puzzles of a level are much alike, so any that came to hand would hardly rise.
+    """
+    if count == 1 or count >= len(pool):
+        return [puzzle.id for puzzle in pool[:count]]
+    ordered = sorted(pool, key=by_effort)
+    efforts = [log1p(puzzle.effort) for puzzle in ordered]
+    ids, place = [], -1
+    for step in range(count):
+        wanted = efforts[0] + (efforts[-1] - efforts[0]) * step / (count - 1)
+        place = min(max(bisect_left(efforts, wanted), place + 1), len(ordered) - count + step)
+        ids.append(ordered[place].id)
+    return ids

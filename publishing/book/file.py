@@ -6,7 +6,7 @@ from gridpress.errors import RequestError
 from publishing.book.mistakes import blaming
 from publishing.book.settings import BookFile, Files, Look
 from publishing.book.validation import validate_book
-from publishing.drawing.embedding import read_font
+from publishing.drawing.pdf import checked_font
 from publishing.settings.file import read_toml
 
 MOST_MEGABYTES = 100
@@ -34,7 +34,7 @@ def _read(folder: Path, name: str, room: int, *, is_font: bool) -> bytes:
     try:
         path = folder / Path(name).expanduser()
         if is_font:
-            return read_font(path)
+            return checked_font(path.read_bytes())
         with path.open("rb") as file:
             data = file.read(room + 1)
     except RequestError:

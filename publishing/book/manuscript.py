@@ -10,8 +10,8 @@ from models.publishing.books import BookEntry
 from models.publishing.publications import fonts_of
 from models.stock.puzzles import get_puzzles
 from publishing.book.contents import Mix
-from publishing.book.layout.design import BookPuzzle, Chapter, Design, levels_of
-from publishing.book.layout.interior import Manuscript
+from publishing.book.design import BookPuzzle, Chapter, Design, levels_of
+from publishing.book.interior import Manuscript
 from publishing.book.mistakes import blaming, table_name
 from publishing.book.settings import BookSettings, Files, Look, Section
 from publishing.calendar.store import read_calendar

@@ -11,9 +11,8 @@ from gridpress.errors import RequestError
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.ratings import LEVELS, Technique, level_of
-from publishing.book.cover.schemes import SCHEMES
+from publishing.book.design import PUZZLES_TO_A_PAGE, SCHEMES
 from publishing.book.kdp import MOST_PAGES, PAPERS, TRIMS
-from publishing.book.layout.design import PUZZLES_TO_A_PAGE
 from publishing.book.mistakes import table_name
 from publishing.book.values import (
     AnswersPerPage,

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field, StrictInt
 
 from gridpress.errors import RequestError
-from publishing.book.layout.design import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE
+from publishing.book.design import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE
 from publishing.languages.captions import captions_for
 from publishing.settings.values import clean_text
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import threading
 import unicodedata
 from dataclasses import dataclass
@@ -12,17 +13,20 @@ from fontTools.pens.basePen import BasePen
 from fontTools.pens.boundsPen import BoundsPen, ControlBoundsPen
 from fontTools.ttLib import TTFont
 
-from gridpress.errors import GridpressError
+from gridpress.errors import RequestError
 from publishing.drawing.shapes import OUTLINES, SHAPE_WIDTH
 
 EM = 1000
 """Outlines are scaled to this many units to the em."""
 
+_SHAPED = re.compile("[\u0600-\u0dff\u0f00-\u109f\u1780-\u18af\u1a00-\u1c4f]")
+"""Arabic, the scripts of India, Tibetan, Burmese, Khmer, Mongolian and their relatives."""
+
 Segment = tuple[str, tuple[float, ...]]
 """An SVG path command (M, L, C or Z) and its coordinates, with y upwards."""
 
 
-class FontError(GridpressError):
+class FontError(RequestError):
     """A font cannot be used, or cannot set some text."""
 
 
@@ -44,6 +48,7 @@ class Font:
             self._widths: dict[str, float] = {
                 character: advances[name][0] * self._scale
                 for character, name in self._names.items()
+                if not _obstacle_to(character)
             } | dict.fromkeys(OUTLINES, SHAPE_WIDTH)
         except FontError:
             raise
@@ -57,6 +62,9 @@ class Font:
             return size * sum(self._widths[character] for character in text)
         except KeyError as error:
             missing = error.args[0]
+            if obstacle := _obstacle_to(missing):
+                words = f"{_describe(missing)} {obstacle}, which is not supported"
+                raise FontError(words) from None
             raise FontError(
                 f"the font {self.name} lacks the character {_describe(missing)} in {text!r}; "
                 "leave it out, or set a font that has it"
@@ -65,11 +73,6 @@ class Font:
     def check(self, text: str) -> None:
         """Raise FontError unless the text would come out right."""
         self.width(text, 1)
-        for character in text:
-            if unicodedata.bidirectional(character) in ("R", "AL"):
-                raise FontError(
-                    f"{_describe(character)} is written right to left, which is not supported"
-                )
 
     def check_glyphs(self) -> None:
         """Raise FontError unless every character of the font has an outline that can be read."""
@@ -134,6 +137,7 @@ def standard_typeface() -> Typeface:
     return Typeface(*map(standard_font, ("Regular", "Semibold", "Bold")))
 
 
+@cache
 def standard_font(weight: str) -> Font:
     return Font((files("font_source_sans_pro") / f"files/SourceSansPro-{weight}.ttf").read_bytes())
 
@@ -145,6 +149,15 @@ def own_typeface(regular: bytes | None, bold: bytes | None = None) -> Typeface:
         return standard_typeface()
     font = Font(regular)
     return Typeface(font, font, Font(bold) if bold else font)
+
+
+def _obstacle_to(character: str) -> str | None:
+    """Text is set from left to right, one glyph for each character. Some scripts need more."""
+    if unicodedata.bidirectional(character) in ("R", "AL"):
+        return "is written right to left"
+    if unicodedata.category(character).startswith("M") and _SHAPED.match(character):
+        return "moves or joins the letters beside it"
+    return None
 
 
 def _describe(character: str) -> str:

@@ -1,4 +1,4 @@
-"""A paper's logo: read from SVG or PNG, kept as a PNG, and printed in black.
+"""A paper's logo: read from SVG, PNG or JPEG, kept as a PNG, and printed in black.
 
 An SVG is turned into pixels when it is given. So no page and no browser ever gets its markup.
 """
@@ -6,26 +6,23 @@ An SVG is turned into pixels when it is given. So no page and no browser ever ge
 import hashlib
 import io
 import re
-import subprocess
-import sys
-import warnings
 from functools import lru_cache
 from importlib.resources import files
-from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, tostring
 
 from defusedxml import DefusedXmlException, ElementTree
 from PIL import Image, ImageOps
 
 from gridpress.errors import RequestError
+from publishing.drawing.caps import capped
 from publishing.drawing.fonts import FontError, standard_typeface
 from publishing.drawing.page import INCH, Drawing, Halftone
+from publishing.drawing.pictures import decoded, on_white
 
 MOST_MEGABYTES = 5
 MOST_MEGAPIXELS = 25
 MOST_ELEMENTS = 20_000
 MOST_DEPTH = 64
-MOST_SECONDS = 10
 
 _KEPT_PIXELS = 1600
 """On the longer side."""
@@ -36,14 +33,6 @@ _FAINTEST = 230
 _ACTIVE = {"script", "foreignObject", "iframe", "handler"}
 _INSIDE = re.compile(r"\s*(#|data:image/(png|jpe?g)[;,])")
 _OUTSIDE_IN_CSS = re.compile(r"""@import|url\(\s*+["']?+\s*+(?!#|data:)[^)]*""", re.IGNORECASE)
-# In a process of its own, which can be stopped: a small file can ask for endless work.
-_RENDER = """
-import sys, resvg_py
-font = dict(skip_system_fonts=True, font_files=sys.argv[2:])
-font |= dict.fromkeys(("font_family", "serif_family", "sans_serif_family"), "Source Sans Pro")
-svg, side = sys.stdin.buffer.read().decode(), int(sys.argv[1])
-sys.stdout.buffer.write(resvg_py.svg_to_bytes(svg, width=side, height=side, dpi=96, **font))
-"""
 
 
 class Logo:
@@ -71,38 +60,16 @@ def own_logo(png: bytes | None) -> Logo | None:
     return None if png is None else Logo(png)
 
 
-def read_logo(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return logo_from(file.read(MOST_MEGABYTES * 2**20 + 1))
-    except OSError as error:
-        raise RequestError(f"{path} cannot be read: {error.strerror}") from None
-    except RequestError as error:
-        raise RequestError(f"{path}: {error}") from None
-
-
 def logo_from(data: bytes) -> bytes:
     """The logo as a PNG in its own colours, without its margins."""
     if len(data) > MOST_MEGABYTES * 2**20:
         raise RequestError(f"a logo may have at most {MOST_MEGABYTES} MB")
-    return _trimmed(_pixels(data if data.startswith(b"\x89PNG") else _rendered(data)))
+    return capped(_trimmed, data)
 
 
-def _pixels(png: bytes) -> Image.Image:
-    try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image: Image.Image = Image.open(io.BytesIO(png), formats=["PNG"])
-        if image.width * image.height > MOST_MEGAPIXELS * 10**6:
-            raise Image.DecompressionBombError
-        # Pillow would clip sixteen bits of grey to eight.
-        return (image.point(lambda v: v / 257) if image.mode == "I;16" else image).convert("RGBA")
-    except Image.DecompressionBombError:
-        raise RequestError(f"a logo may have at most {MOST_MEGAPIXELS} million pixels") from None
-    except (OSError, SyntaxError, ValueError):
-        raise RequestError("this PNG is damaged; save it again") from None
-
-
-def _trimmed(image: Image.Image) -> bytes:
+def _trimmed(data: bytes) -> bytes:
+    is_pixels = data.startswith((b"\x89PNG", b"\xff\xd8"))
+    image = decoded(data if is_pixels else _rendered(data), MOST_MEGAPIXELS).convert("RGBA")
     image.thumbnail((_KEPT_PIXELS, _KEPT_PIXELS))
     ink = _on_paper(image).point(lambda level: 255 * (level < _FAINTEST)).getbbox()
     if ink is None:
@@ -114,23 +81,28 @@ def _trimmed(image: Image.Image) -> bytes:
 
 
 def _on_paper(image: Image.Image) -> Image.Image:
-    paper = Image.new("RGBA", image.size, "white")
-    return ImageOps.grayscale(Image.alpha_composite(paper, image))
+    return ImageOps.grayscale(on_white(image))
 
 
 def _rendered(data: bytes) -> bytes:
-    fonts = files("font_source_sans_pro") / "files"
-    weights = (str(fonts / f"SourceSansPro-{each}.ttf") for each in ("Regular", "Bold"))
-    command = [sys.executable, "-P", "-c", _RENDER, str(_KEPT_PIXELS), *weights]
-    svg = tostring(_checked_svg(data))
+    import resvg_py  # Only the capped process needs it.
+
+    fonts, family = files("font_source_sans_pro") / "files", "Source Sans Pro"
+    svg = tostring(_checked_svg(data)).decode()
     try:
-        done = subprocess.run(command, input=svg, capture_output=True, timeout=MOST_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise RequestError(f"takes over {MOST_SECONDS} s to draw; save it as a PNG") from None
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().rpartition("Error: ")[2][:100]
-        raise RequestError(f"this SVG cannot be drawn ({reason}); save it as a PNG")
-    return done.stdout
+        return resvg_py.svg_to_bytes(
+            svg,
+            width=_KEPT_PIXELS,
+            height=_KEPT_PIXELS,
+            dpi=96,
+            skip_system_fonts=True,
+            font_files=[str(fonts / f"SourceSansPro-{x}.ttf") for x in ("Regular", "Bold")],
+            font_family=family,
+            serif_family=family,
+            sans_serif_family=family,
+        )
+    except ValueError as error:
+        raise RequestError(f"this SVG cannot be drawn ({error!s:.100}); save it as a PNG") from None
 
 
 def _checked_svg(data: bytes) -> Element:
@@ -138,10 +110,10 @@ def _checked_svg(data: bytes) -> Element:
         root: Element = ElementTree.fromstring(data.lstrip())
     except DefusedXmlException:
         raise RequestError("declares XML entities; save it as plain SVG, or as a PNG") from None
-    except (ParseError, ValueError, LookupError) as error:
-        raise RequestError(f"this is neither a PNG nor an SVG ({error})") from None
+    except (ParseError, ValueError, LookupError):
+        raise RequestError("this is not a PNG, a JPEG or an SVG, or it is damaged") from None
     if _local(root.tag) != "svg":
-        raise RequestError("this is neither a PNG nor an SVG")
+        raise RequestError("this is not a PNG, a JPEG or an SVG")
     if root.tag == "svg":
         root.set("xmlns", "http://www.w3.org/2000/svg")
     level, count = [root], 0

@@ -128,3 +128,42 @@ def decimal(value: float) -> str:
 
 def _moved(points: tuple[Point, ...], dx: float, dy: float) -> tuple[Point, ...]:
     return tuple((x + dx, y + dy) for x, y in points)
+
+
+Colour = tuple[float, float, float, float]
+"""The shares of cyan, magenta, yellow and black."""
+
+BLACK: Colour = (0, 0, 0, 1)
+WHITE: Colour = (0, 0, 0, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    """A drawing with its top left corner at `x` and `y`, in `colour` where it has black."""
+
+    drawing: Drawing
+    x: float = 0
+    y: float = 0
+    colour: Colour = BLACK
+    turn: float = 0
+    """In degrees, clockwise about that corner."""
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    image: Image
+    """Grey, RGB or CMYK, and opaque."""
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True, slots=True)
+class Collage:
+    width: float
+    height: float
+    parts: tuple[Layer | Photo, ...]
+    """Each hides what it covers of those before it."""
+    bleed: float = 0
+    """How much of each edge is cut off."""

@@ -1,19 +1,50 @@
-"""PDF with embedded TrueType subsets and a TrimBox. Only a collage has more than black."""
+"""PDF with a TrimBox, and with fonts embedded as subsets that are named by their contents.
 
+Only a collage has more than black.
+"""
+
+import hashlib
 import io
+import threading
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from string import ascii_uppercase
+from typing import Any
 
 from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase import pdfdoc, pdfmetrics
+from reportlab.pdfbase.pdfdoc import PDFArray, PDFDate, PDFDictionary, PDFInfo, PDFName, PDFString
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from publishing.drawing.collage import BLACK, Collage, Colour, Layer, Photo
-from publishing.drawing.embedding import register, reportlab_lock
-from publishing.drawing.fonts import standard_typeface
-from publishing.drawing.page import Circle, Drawing, Fill, Halftone, Line, Mark, Text
-from publishing.drawing.pdfx import declare_pdfx
+from publishing.drawing.caps import capped
+from publishing.drawing.fonts import Font, FontError, standard_typeface
+from publishing.drawing.page import (
+    BLACK,
+    Circle,
+    Collage,
+    Colour,
+    Drawing,
+    Fill,
+    Halftone,
+    Layer,
+    Line,
+    Mark,
+    Photo,
+    Text,
+)
 from publishing.drawing.shapes import OUTLINES
+
+MOST_FONT_MEGABYTES = 64
+"""Enough for a font of all Chinese, Japanese and Korean."""
+
+_MAPPINGS_IN_A_BLOCK = 100
+"""The most that the CMap format allows."""
+
+_reportlab_lock = threading.RLock()
+"""reportlab's fonts are global, and keep a file position while they are subset."""
+
 
 # ASCII85 makes files a quarter larger, and takes longer than all the drawing.
 rl_config.useA85 = 0
@@ -30,21 +61,21 @@ def write_pdf(
 
     `for_screen` paints in grey levels, because the black plate rasterises as dark grey.
     """
-    with reportlab_lock:
+    with _reportlab_lock:
         file = io.BytesIO()
         canvas = Canvas(
             file,
             invariant=1,
             pageCompression=1,
             # Otherwise every page lists Helvetica, which is not embedded.
-            initialFontName=register(standard_typeface().regular),  # type: ignore[arg-type]
+            initialFontName=_register(standard_typeface().regular),  # type: ignore[arg-type]
         )
         canvas.setTitle(title)
         canvas.setCreator("Gridpress")
         canvas.setAuthor("")
         canvas.setSubject("")
         if condition:
-            declare_pdfx(canvas, condition)
+            _declare_pdfx(canvas, condition)
         for page in pages:
             _draw_page(canvas, page, for_screen)
         canvas.save()
@@ -147,8 +178,121 @@ def _draw_shape(
 def _draw_texts(canvas: Canvas, texts: Iterable[Text], height: float) -> None:
     block = canvas.beginText()
     for (font, size), run in groupby(texts, lambda text: (text.font, text.size)):
-        block.setFont(register(font), size)
+        block.setFont(_register(font), size)
         for text in run:
             block.setTextOrigin(text.x, height - text.y)
             block.textOut(text.text)
     canvas.drawText(block)
+
+
+def _declare_pdfx(canvas: Canvas, condition: str) -> None:
+    """What PDF/X-1a asks for besides. A condition that the ICC has registered needs no profile."""
+    document: Any = canvas._doc  # type: ignore[attr-defined]
+    document.info.__class__ = _Info
+    intent = {
+        "Type": PDFName("OutputIntent"),
+        "S": PDFName("GTS_PDFX"),
+        "OutputConditionIdentifier": PDFString(condition),
+        "RegistryName": PDFString("http://www.color.org"),
+    }
+    catalogue = document.Catalog
+    catalogue.__Defaults__ = catalogue.__Defaults__ | {
+        "OutputIntents": PDFArray([PDFDictionary(intent)])
+    }
+
+
+class _Info(PDFInfo):
+    """reportlab's own information dictionary takes no further keys."""
+
+    def format(self, document: Any) -> Any:
+        made = PDFDate(ts=document._timeStamp)
+        entries = {
+            "Title": PDFString(self.title),
+            "Creator": PDFString(self.creator),
+            "Producer": PDFString(self.producer),
+            "CreationDate": made,
+            "ModDate": made,
+            "Trapped": PDFName("False"),
+            "GTS_PDFXVersion": PDFString("PDF/X-1:2001"),
+            "GTS_PDFXConformance": PDFString("PDF/X-1a:2001"),
+        }
+        return PDFDictionary(entries).format(document)
+
+
+def checked_font(data: bytes) -> bytes:
+    """The bytes of a font file, if it can be drawn and embedded."""
+    if len(data) > MOST_FONT_MEGABYTES * 2**20:
+        raise FontError(f"a font file may have at most {MOST_FONT_MEGABYTES} MB")
+    capped(_try_font, data)
+    return data
+
+
+def _try_font(data: bytes) -> None:
+    font = Font(data)
+    font.check_glyphs()
+    _register(font)
+
+
+def _register(font: Font) -> str:
+    """Make the font known to reportlab, and give its name there."""
+    with _reportlab_lock:
+        if font.digest not in pdfmetrics.getRegisteredFontNames():
+            try:
+                embedded = _SubsetFont(font.digest, io.BytesIO(font.data), asciiReadable=False)
+            except Exception as error:  # reportlab raises whatever a damaged table leads to
+                raise FontError(f"the font {font.name} cannot be embedded: {error}") from error
+            # reportlab takes two fonts of one name for the same font.
+            embedded.face.name += f"-{font.digest[:6]}".encode()
+            pdfmetrics.registerFont(embedded)
+    return font.digest
+
+
+class _SubsetFont(TTFont):
+    """reportlab tags every first subset AAAAAA, and maps codes back to 16-bit characters only."""
+
+    def addObjects(self, doc: Any) -> None:  # noqa: N802
+        """A subset lists the character that each one-byte code stands for."""
+        face: Any = self.face
+        for number, subset in enumerate(self.state[doc].subsets):
+            key = self.getSubsetInternalName(number, doc).removeprefix("/")
+            name = f"{_tag(self.fontName, subset)}+{face.name.decode('pdfdoc')}"
+            characters = pdfdoc.PDFStream(
+                content=_to_unicode(subset), filters=[pdfdoc.PDFZCompress]
+            )
+            entries = {
+                "Type": "/Font",
+                "Subtype": "/TrueType",
+                "BaseFont": pdfdoc.PDFName(name),
+                "FirstChar": 0,
+                "LastChar": len(subset) - 1,
+                "Widths": pdfdoc.PDFArray([face.getCharWidth(each) for each in subset]),
+                "ToUnicode": doc.Reference(characters),
+                "FontDescriptor": face.addSubsetObjects(doc, name, subset),
+            }
+            fonts = doc.idToObject[pdfdoc.BasicFonts].dict
+            fonts[key] = doc.Reference(pdfdoc.PDFDictionary(entries), key)
+        del self.state[doc]
+
+
+def _tag(font_digest: str, subset: list[int]) -> str:
+    """Six capitals. A tool that merges pages may take two subsets of one name for the same."""
+    digest = hashlib.sha256(f"{font_digest} {subset}".encode()).digest()
+    return "".join(ascii_uppercase[byte % 26] for byte in digest[:6])
+
+
+def _to_unicode(subset: list[int]) -> str:
+    """The CMap by which text is copied and searched. Its characters are in UTF-16."""
+    pairs = [
+        f"<{code:02x}> <{chr(character).encode('utf-16-be').hex()}>"
+        for code, character in enumerate(subset)
+    ]
+    lines = [
+        "/CIDInit /ProcSet findresource begin 12 dict begin begincmap",
+        "/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def",
+        "/CMapName /Adobe-Identity-UCS def /CMapType 2 def",
+        "1 begincodespacerange <00> <ff> endcodespacerange",
+    ]
+    for start in range(0, len(pairs), _MAPPINGS_IN_A_BLOCK):
+        block = pairs[start : start + _MAPPINGS_IN_A_BLOCK]
+        lines += [f"{len(block)} beginbfchar", *block, "endbfchar"]
+    return "\n".join([*lines, "endcmap CMapName currentdict /CMap defineresource pop end end"])

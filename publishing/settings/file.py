@@ -10,8 +10,8 @@ from pathlib import Path
 from gridpress.errors import PuzzleError, RequestError, within
 from gridpress.formats.decoding import text_of
 from models.failures import without_passwords
-from publishing.drawing.embedding import read_font
-from publishing.drawing.logo import read_logo
+from publishing.drawing.logo import logo_from
+from publishing.drawing.pdf import checked_font
 from publishing.settings.addresses import Address, Written, address_of, check_folder
 from publishing.settings.keys import located, place_of
 from publishing.settings.previous import Previous
@@ -152,4 +152,18 @@ def _checked(previous: Previous, entry: int) -> Previous:
 
 
 def _read(folder: Path, key: str, given: str) -> bytes:
-    return (read_logo if key == "logo" else read_font)(_path(given, folder))
+    kind = Publication.about(key).file
+    assert kind
+    data = read_named(folder, given, kind.megabytes)
+    with within(place=given):
+        return logo_from(data) if key == "logo" else checked_font(data)
+
+
+def read_named(folder: Path, given: str, megabytes: int) -> bytes:
+    """A file that a key names. Of one that is too long, it reads only enough to tell."""
+    path = _path(given, folder)
+    try:
+        with path.open("rb") as file:
+            return file.read(megabytes * 2**20 + 1)
+    except OSError as error:
+        raise RequestError(f"{path} cannot be read: {error.strerror}") from None

@@ -12,8 +12,8 @@ from gridpress.errors import Problem, RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.ratings import LEVELS
-from publishing.drawing.embedding import checked_font
 from publishing.drawing.logo import MOST_MEGABYTES, logo_from
+from publishing.drawing.pdf import checked_font
 from publishing.languages.captions import Captions, captions_for, language_names
 from publishing.settings import values
 from publishing.settings.addresses import Address, Written, addresses_of, parse_deliver_to
@@ -42,7 +42,7 @@ from publishing.settings.values import (
 )
 
 FONT = FileType([".ttf"], checked_font)
-LOGO = FileType([".svg", ".png"], logo_from, MOST_MEGABYTES)
+LOGO = FileType([".svg", ".png", ".jpg", ".jpeg"], logo_from, MOST_MEGABYTES)
 DAY_NAMES = dict(zip(WEEKDAYS, calendar.day_name, strict=True))
 
 
@@ -212,7 +212,7 @@ class Publication(Keys):
     )
     title: Words | None = key("Title", default=None, blank="by kind")
     credit: Words = key("Credit", "The line at the foot.", default="", blank="none")
-    logo: str | None = key("Logo", "SVG or PNG.", default=None, file=LOGO)
+    logo: str | None = key("Logo", "SVG, PNG or JPEG.", default=None, file=LOGO)
     show: Show = key("Parts", default=Show(), topic=Topic("show", "Parts of the page", folded=True))
     font: str | None = key(
         "Font",

@@ -6,13 +6,12 @@ from PIL import Image
 
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
-from publishing.book.cover.schemes import SCHEMES
-from publishing.book.cover.wrap import draw_cover
-from publishing.book.layout.design import BookPuzzle, Chapter, Design
-from publishing.book.layout.interior import Manuscript
+from publishing.book.cover import draw_cover
+from publishing.book.design import SCHEMES, BookPuzzle, Chapter, Design
+from publishing.book.interior import Manuscript
 from publishing.book.settings import Cover
-from publishing.drawing.collage import Photo
 from publishing.drawing.fonts import standard_typeface
+from publishing.drawing.page import Photo
 from publishing.drawing.pdf import write_pdf
 from publishing.languages.captions import captions_for
 from tests.books import assert_cover_within_limits, pixels

@@ -1,6 +1,6 @@
 import random
 
-from publishing.book.layout.flow import lines, paginate
+from publishing.book.typesetter import lines, paginate
 from publishing.drawing.fonts import standard_typeface
 
 

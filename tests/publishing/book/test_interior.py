@@ -8,9 +8,9 @@ import pytest
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
+from publishing.book.design import BookPuzzle, Chapter, Design
+from publishing.book.interior import Manuscript, plan_interior
 from publishing.book.kdp import TRIMS
-from publishing.book.layout.design import BookPuzzle, Chapter, Design
-from publishing.book.layout.interior import Manuscript, plan_interior
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Circle, Fill, Line, Text
 from publishing.languages.captions import LANGUAGES, captions_for

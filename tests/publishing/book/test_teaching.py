@@ -9,12 +9,10 @@ from gridpress.errors import RequestError
 from gridpress.grading.phrases import catalogue_for
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import Grid
-from publishing.book.examples import clearest_use
+from publishing.book.design import BookPuzzle, Chapter, Design, Frame
 from publishing.book.kdp import TRIMS
-from publishing.book.layout.design import BookPuzzle, Chapter, Design, Frame
-from publishing.book.layout.diagram import Diagram
-from publishing.book.layout.teaching import Teaching
-from publishing.book.layout.typesetter import Typesetter
+from publishing.book.teaching import Diagram, Teaching, clearest_use
+from publishing.book.typesetter import Typesetter
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Circle, Text
 from publishing.languages.captions import LANGUAGES, captions_for

@@ -7,11 +7,10 @@ import pytest
 from fontTools.ttLib import TTFont
 
 from gridpress.errors import RequestError
-from publishing.drawing import embedding
-from publishing.drawing.embedding import read_font
+from publishing.drawing import pdf as embedding
 from publishing.drawing.fonts import Font, standard_typeface
 from publishing.drawing.page import Drawing
-from publishing.drawing.pdf import write_pdf
+from publishing.drawing.pdf import checked_font, write_pdf
 from publishing.pages.layout.text import LEFT, line
 from tests.newsroom import contents, manifest, march
 from tests.pictures import run_tool
@@ -86,11 +85,10 @@ def test_a_huge_file_is_refused_without_being_read(newsroom, tmp_path):
     ],
     ids=["too many contours", "made of a glyph that is not there", "made of itself"],
 )
-def test_a_damaged_glyph_is_refused_when_the_font_is_given(tmp_path, damage):
+def test_a_damaged_glyph_is_refused_when_the_font_is_given(damage):
     source, data = TTFont(io.BytesIO(REGULAR.data)), bytearray(REGULAR.data)
     glyph = source.getGlyphID(source.getBestCmap()[ord("7")])
     start = source.reader.tables["glyf"].offset + source["loca"][glyph]
     data[start : start + len(damage(glyph))] = damage(glyph)
-    (path := tmp_path / "house.ttf").write_bytes(data)
-    with pytest.raises(RequestError, match=r"house\.ttf: .* damaged glyph for '7'"):
-        read_font(path)
+    with pytest.raises(RequestError, match="damaged glyph for '7'"):
+        checked_font(bytes(data))

@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 
 from gridpress.errors import RequestError
-from publishing.drawing import logo
+from publishing.drawing import caps
 from publishing.drawing.formats import WRITERS
-from publishing.drawing.logo import Logo, read_logo
+from publishing.drawing.logo import Logo, logo_from
 from tests.newsroom import MONDAY
 from tests.pictures import RED_FLAG, rasterise, run_tool
 
@@ -18,16 +18,11 @@ def svg(body):
     return f'<svg {namespaces} viewBox="0 0 40 20">{body}</svg>'.encode()
 
 
-def png(mode, paper, ink, size=(60, 40)):
+def png(mode, paper, ink, size=(60, 40), format="PNG"):
     image = Image.new(mode, size, paper)
     image.paste(Image.new(mode, (40, 20), ink), (10, 10))
-    image.save(file := io.BytesIO(), "PNG")
+    image.save(file := io.BytesIO(), format)
     return file.getvalue()
-
-
-def read(folder, data):
-    (folder / "logo").write_bytes(data)
-    return read_logo(folder / "logo")
 
 
 def test_a_logo_is_kept_with_its_paper_and_printed_in_black_in_every_format(newsroom):
@@ -59,6 +54,7 @@ BAR = '<rect width="40" height="20"/>'
 AS_SAVED = {
     "transparent": png("RGBA", (0, 0, 0, 0), (200, 0, 0, 255)),
     "colour": png("RGB", "white", "navy"),
+    "jpeg": png("RGB", "white", "black", format="JPEG"),
     "one bit": png("1", 1, 0),
     "sixteen bits": png("I;16", 65535, 9000),
     "doctype": b'<?xml version="1.0"?>\n<!DOCTYPE svg PUBLIC "-//W3C//DTD SVG 1.1//EN" "svg11.dtd">'
@@ -71,8 +67,8 @@ AS_SAVED = {
 
 
 @pytest.mark.parametrize("name", AS_SAVED)
-def test_a_logo_loses_its_margins_and_its_darkest_colour_becomes_black(tmp_path, name):
-    (mark,) = Logo(read(tmp_path, AS_SAVED[name])).drawn(20).marks
+def test_a_logo_loses_its_margins_and_its_darkest_colour_becomes_black(name):
+    (mark,) = Logo(logo_from(AS_SAVED[name])).drawn(20).marks
     assert mark.width == pytest.approx(40, rel=0.04)
     assert np.median(mark.image) <= 2
 
@@ -91,24 +87,24 @@ REFUSED = {
     "deep": (svg("<g>" * 5000 + "</g>" * 5000), "nested more than 64 deep"),
     "many": (svg("<g/>" * 20_001), "more than 20,000 elements"),
     "long": (svg(" " * 5 * 2**20), "at most 5 MB"),
-    "large": (png("1", 1, 0, (5001, 5000)), "at most 25 million pixels"),
+    "large": (png("1", 1, 0, (5001, 5000)), "more than 25 million pixels"),
     "cut": (png("L", 255, 0)[:60], "damaged"),
-    "jpeg": (b"\xff\xd8\xff\xe0", "neither a PNG nor an SVG"),
-    "empty": (b"", "neither a PNG nor an SVG"),
+    "gif": (png("L", 255, 0, format="GIF"), "not a PNG, a JPEG or an SVG, or it is damaged$"),
+    "empty": (b"", "not a PNG, a JPEG or an SVG"),
     "white": (png("RGBA", (0, 0, 0, 0), "white"), "nothing of it would show"),
     "no size": (b'<svg width="0" height="0"/>', "cannot be drawn"),
 }
 
 
 @pytest.mark.parametrize("name", REFUSED)
-def test_what_is_no_plain_drawing_is_refused(tmp_path, name):
+def test_what_is_no_plain_drawing_is_refused(name):
     data, cause = REFUSED[name]
-    with pytest.raises(RequestError, match=f"logo: .*{cause}"):
-        read(tmp_path, data)
+    with pytest.raises(RequestError, match=cause):
+        logo_from(data)
 
 
-def test_an_svg_that_asks_for_endless_work_is_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr(logo, "MOST_SECONDS", 0.3)
+def test_an_svg_that_asks_for_endless_work_is_stopped(monkeypatch):
+    monkeypatch.setattr(caps, "MOST_SECONDS", 1)
     blur = '<filter id="f"><feMorphology radius="9" operator="dilate"/></filter>'
-    with pytest.raises(RequestError, match=r"takes over 0\.3 s"):
-        read(tmp_path, svg(blur + f'<g filter="url(#f)">{BAR}</g>' * 100))
+    with pytest.raises(RequestError, match="takes over 1 s"):
+        logo_from(svg(blur + f'<g filter="url(#f)">{BAR}</g>' * 100))

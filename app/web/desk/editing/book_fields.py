@@ -10,10 +10,9 @@ from app.web.desk.editing.shared_fields import (
     font,
     level,
 )
-from publishing.book.cover.schemes import SCHEMES
+from publishing.book.design import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE, SCHEMES
 from publishing.book.kdp import PAPERS, TRIMS
-from publishing.book.layout.design import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE
-from publishing.book.pictures import open_picture, pdf_pages
+from publishing.drawing.pictures import check_pdf, open_picture
 from publishing.settings.keys import FileType, Topic
 
 _PROSE = "An empty line ends a paragraph, and “- ” begins an item of a list."
@@ -35,7 +34,7 @@ def _check_picture(data: bytes) -> None:
 
 
 def _check_pdf(data: bytes) -> None:
-    pdf_pages(data, (1, 1))
+    check_pdf(data)
 
 
 def _picture(key: str, label: str, hint: str) -> Field:

@@ -25,8 +25,8 @@ from models.publishing.publications import all_publications
 from models.refusals import NotFoundError
 from models.tasks.tasks import get_task, latest_tasks, read_file
 from publishing.book.listing import list_books
-from publishing.book.pictures import picture_of_page
 from publishing.book.validation import validate_book
+from publishing.drawing.pictures import pictures_of_pages
 from publishing.settings.values import clean_name
 
 router = APIRouter(prefix="/desk")
@@ -86,7 +86,7 @@ def picture_of_a_page(site: ThisSite, task_id: int, number: int) -> Response:
             raise NotFoundError(f"task {task_id} has made no page {number}")
         name = made["files"][PARTS_OF_A_BOOK[number == 0]]
         pdf = read_file(connection, task_id, name, made=True)
-    return Response(picture_of_page(pdf, max(0, number - 1)), media_type="image/png")
+    return Response(pictures_of_pages(pdf, [max(0, number - 1)])[0], media_type="image/png")
 
 
 @dataclass

@@ -1,13 +1,14 @@
-"""What the pages are made from: a book's look with every gap filled, and its chapters."""
+"""What the pages and the cover are made from: a look with every gap filled, and the chapters."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.ratings import LEVELS, Technique
 from publishing.book.kdp import LARGE_PRINT, SMALLEST_TYPE, TRIMS
 from publishing.drawing.fonts import Typeface
-from publishing.drawing.page import INCH
+from publishing.drawing.page import INCH, WHITE, Colour
 from publishing.languages.captions import Captions
 
 PUZZLES_TO_A_PAGE = {1: (1, 1), 2: (1, 2), 4: (2, 2), 6: (2, 3), 9: (3, 3)}
@@ -123,3 +124,46 @@ class Frame:
     def left(self, page: int) -> float:
         """Odd pages are on the right, so their inside margin is on the left."""
         return self.inside if page % 2 else _OUTSIDE
+
+
+class Scheme(NamedTuple):
+    """The colours of a cover. None has more than 250% of ink, so all dry well."""
+
+    ground: Colour
+    pattern: Colour
+    """A shade of the ground."""
+    lettering: Colour
+    """For type on the ground."""
+    bright: Colour
+    """For bands and tiles, which have their type in `dark`."""
+    dark: Colour
+    badge: Colour
+    """With white type."""
+
+
+_NAVY: Colour = (1, 0.78, 0.22, 0.36)
+_YELLOW: Colour = (0, 0.18, 0.92, 0)
+_RED: Colour = (0, 0.88, 0.78, 0.04)
+_TEAL: Colour = (0.9, 0.2, 0.42, 0.16)
+
+SCHEMES = {
+    "navy": Scheme(_NAVY, (1, 0.72, 0.18, 0.24), WHITE, _YELLOW, _NAVY, _RED),
+    "forest": Scheme(
+        (0.9, 0.34, 0.76, 0.38),
+        (0.88, 0.28, 0.72, 0.28),
+        WHITE,
+        (0.02, 0.2, 0.66, 0),
+        (0.9, 0.36, 0.72, 0.52),
+        (0.04, 0.76, 0.92, 0.06),
+    ),
+    "berry": Scheme(
+        (0.3, 1, 0.44, 0.26),
+        (0.24, 0.98, 0.38, 0.16),
+        WHITE,
+        (0, 0.24, 0.7, 0),
+        (0.45, 1, 0.45, 0.5),
+        _TEAL,
+    ),
+    "sky": Scheme((0.86, 0.36, 0, 0), (0.78, 0.27, 0, 0), WHITE, _YELLOW, _NAVY, _RED),
+    "sunshine": Scheme(_YELLOW, (0, 0.11, 0.76, 0), _NAVY, (0.42, 0, 0.14, 0), _NAVY, _RED),
+}

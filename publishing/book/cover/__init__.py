@@ -1,1 +1,0 @@
-"""A book's cover: back, spine and front on one page."""

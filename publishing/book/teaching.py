@@ -1,0 +1,371 @@
+"""The pages that teach: how to play each kind in the book, and a section's lesson.
+
+Their examples are positions from the book's own puzzles.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from gridpress.errors import RequestError
+from gridpress.grading.steps import Step, steps_of
+from gridpress.puzzle.difficulty import technique_named
+from gridpress.puzzle.grid import SHAPES, Grid
+from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, WITH_MARKS, WITH_SUMS, Technique
+from publishing.book.design import BookPuzzle, Chapter, Design, levels_of
+from publishing.book.kdp import THINNEST_RULE
+from publishing.book.typesetter import Block, Typesetter, lines, paginate, together
+from publishing.drawing.fonts import Font
+from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, Point, Text
+from publishing.pages.layout.figure import figure_of
+from publishing.pages.layout.grid import TINT, Scale, draw_grid, narrowest, scale_of
+from publishing.pages.layout.steps import RING_RADIUS, Pencilled, Role, other_marks, step_figure
+
+_SCALES = 1, 0.9, 0.8, 0.7
+_NARROWEST_COLUMN = 13
+"""In ems, for the words beside a figure."""
+
+
+Numbered = Iterable[tuple[int, BookPuzzle]]
+
+_PUZZLES_TRIED = 4
+_OPENING_STEPS = 30
+_HIDDEN_SINGLES = Technique.HIDDEN_SINGLE_BOX, Technique.HIDDEN_SINGLE_LINE
+_PLAIN_TO_SEE = (
+    Technique.FULL_HOUSE,
+    Technique.CAGE_REMAINDER,
+    Technique.SINGLE_COMBINATION,
+    Technique.MARK_BESIDE_DIGIT,
+)
+_FAMILIES = {
+    "rule_of_45": ("45", "INNIES", "SPLIT"),
+    "cage": ("CAGE", "COMBINATION"),
+    "hidden_single": ("HIDDEN_SINGLE", "FULL_HOUSE"),
+    "naked_single": ("NAKED_SINGLE", "LAST_CANDIDATE"),
+    "locked": ("POINTING", "CLAIMING"),
+    "naked_set": ("NAKED",),
+    "hidden_set": ("HIDDEN",),
+    "fish": ("X_WING", "FISH"),
+    "wing": ("WING",),
+    "exclusion": ("EXCLUSION",),
+}
+
+
+class Example(NamedTuple):
+    number: int
+    """That of the puzzle."""
+    clues: Grid
+    step: Step
+
+
+def family_of(technique: Technique) -> str:
+    """The key of its lesson in a language's file."""
+    for family, members in (("chain", CHAINS), ("uniqueness", UNIQUENESS), ("mark", WITH_MARKS)):
+        if technique in members:
+            return family
+    return next(key for key, words in _FAMILIES.items() if any(w in technique.name for w in words))
+
+
+def opening_moves(puzzles: Numbered, language: str, count: int) -> list[Example]:
+    """Early steps of one puzzle, each of another technique. The first shows its kind's rule."""
+    solves = [
+        list(filter(_is_evident, solve[:_OPENING_STEPS])) for solve in _solves(puzzles, language)
+    ]
+    starts = (solve[index:] for index in range(_OPENING_STEPS) for solve in solves if solve[index:])
+    by_technique: dict[str, Example] = {}
+    for example in max(starts, key=lambda rest: _shows_own_rule(rest[0]), default=[]):
+        by_technique.setdefault(example.step.technique, example)
+    return list(by_technique.values())[:count]
+
+
+def clearest_use(puzzles: Numbered, language: str, technique: Technique) -> Example | None:
+    """The use that takes fewest words, among the first use in each of the first puzzles."""
+    needing = ((n, puzzle) for n, puzzle in puzzles if technique.label in puzzle.techniques)
+    uses = (
+        example
+        for solve in _solves(needing, language)
+        for example in islice((e for e in solve if e.step.technique == technique.label), 1)
+    )
+    return min(uses, key=lambda example: len(example.step.caption), default=None)
+
+
+def _solves(puzzles: Numbered, language: str) -> Iterator[list[Example]]:
+    for number, puzzle in islice(((n, p) for n, p in puzzles if p.techniques), _PUZZLES_TRIED):
+        yield [Example(number, puzzle.clues, step) for step in _steps(puzzle.clues, language)]
+
+
+_steps = lru_cache(maxsize=128)(steps_of)
+"""A book is laid out once for each gutter that it may need."""
+
+
+def _is_evident(example: Example) -> bool:
+    """Whether it follows from the digits and the rules, and leaves few candidates to note."""
+    step, constraints = example.step, example.clues.constraints
+    technique = technique_named(step.technique)
+    if technique not in _HIDDEN_SINGLES:
+        cells, picture = step.picture.highlighted, step.picture
+        left = sum(len(picture.candidates[cell]) for cell in cells) - len(picture.struck)
+        return technique in _PLAIN_TO_SEE and left <= 2 * len(cells)
+    return bool(step.picture.circled) or constraints.kind.name == "odd-even"
+
+
+def _shows_own_rule(example: Example) -> bool:
+    constraints, picture = example.clues.constraints, example.step.picture
+    kind, technique = constraints.kind, technique_named(example.step.technique)
+    if example.clues.symbol(1) in SHAPES:
+        return technique is Technique.FULL_HOUSE  # Where a small child begins.
+    if constraints.cages or constraints.relations:
+        return technique in WITH_SUMS | WITH_MARKS
+    if constraints.marks and picture.placed:
+        other = "even" if picture.placed[1] % 2 else "odd"
+        barred = {mark.cells[0] for mark in constraints.marks if mark.mark == other}
+        return any(c in barred and not picture.values[c] for h in picture.houses for c in h)
+    if len(kind.grids) > 1:
+        squares = [set(kind.block(*corner, 9, 9)) for corner in kind.grids.values()]
+        return any(sum(s.issuperset(house) for s in squares) > 1 for house in picture.houses)
+    if kind.extra_houses:
+        return any(house in kind.extra_houses.values() for house in picture.houses)
+    return technique is Technique.HIDDEN_SINGLE_BOX
+
+
+_COVER, _AREA_AMONG_OTHERS, _HIGHLIGHT = 0.1, 0.19, 0.32
+_FULLEST_CANDIDATE = 1.15
+"""Its type size, as a share of its place. A digit's ink is far smaller than its size."""
+
+
+class Diagram:
+    """A step, in black and tints over its grid.
+
+    With `pencilled` it shows every candidate. Without, it shows what a solver would write.
+    """
+
+    def __init__(self, design: Design, example: Example, *, pencilled: bool) -> None:
+        self.design, self.face, self.pencilled = design, design.typeface, pencilled
+        self.step, self.constraints = example.step, example.clues.constraints
+        self.grid: Grid = example.clues.holding(bytes(self.step.picture.values))
+        self.figure = step_figure(self.constraints, self.step)
+        self.centres = figure_of(self.constraints).cells
+        widest = max(self.face.bold.width(symbol, 1) for symbol in self.grid.alphabet)
+        self._candidate = self.figure.pitch * min(1, 0.8 / widest)
+
+    def drawn(self, width: float, most: float) -> Drawing:
+        """Wider, up to `most`, if its type needs that."""
+        least = narrowest(self.grid, self.face.medium, self.design.smallest)
+        if self.pencilled:
+            cell = self.design.smallest / (self._candidate * _FULLEST_CANDIDATE)
+            if (least := max(least, cell * self.constraints.side)) > most:
+                raise RequestError(
+                    f"lesson: its candidates would be smaller than {self.design.smallest:g} pt on "
+                    f"a {self.design.trim} page; choose a larger trim, or leave the lesson out"
+                )
+        width = min(max(width, least), most)
+        scale = scale_of(self.constraints, width, THINNEST_RULE)
+        grid = draw_grid(
+            self.grid,
+            width,
+            self.face.medium,
+            thinnest=THINNEST_RULE,
+            smallest=self.design.smallest,
+        )
+        shading = [mark for mark in grid.marks if isinstance(mark, Fill)]
+        # An even cell's square must still show. A diagonal or a window is known by its place.
+        tints = list(self._tints(scale))
+        below = tints + shading if self.constraints.marks else shading + tints
+        lines = (mark for mark in grid.marks if not isinstance(mark, Fill))
+        written = self._candidates(scale) if self.pencilled else self._result(scale)
+        return Drawing(width, width, (*below, *self._rings(scale), *lines, *written))
+
+    def has_notes(self, width: float) -> bool:
+        return any(self._result(scale_of(self.constraints, width, THINNEST_RULE)))
+
+    def _tints(self, scale: Scale) -> Iterator[Fill]:
+        figure = self.figure
+        area = _AREA_AMONG_OTHERS if figure.covers or self.constraints.shaded else TINT
+        inks = dict.fromkeys(figure.covers, _COVER) | dict.fromkeys(figure.area, area)
+        if self.grid.kind == "odd-even":
+            inks = {}  # They would pass for even cells.
+        for cell, ink in (inks | dict.fromkeys(figure.highlighted, _HIGHLIGHT)).items():
+            yield Fill(scale.tint(*self.centres[cell], 1).points, ink)
+
+    def _rings(self, scale: Scale) -> Iterator[Mark]:
+        figure = self.figure
+        for outline in figure.outlines:
+            yield Line(scale.path(outline), scale.heavy + 0.6, closed=True)
+        for centre in figure.rings:
+            yield Circle(*scale.point(*centre), RING_RADIUS * scale.cell, scale.thin * 1.7)
+        if figure.framed:
+            yield Line(scale.path(figure.framed), max(scale.heavy * 0.8, 1.9), closed=True)
+
+    def _result(self, scale: Scale) -> Iterator[Mark]:
+        """The digit that is found, or the few that are left for a cell, where they fit."""
+        picture, font = self.step.picture, self.face.medium
+        if picture.placed:
+            cell, digit = picture.placed
+            size = scale.cell * min(0.62, 0.6 / font.width(self.grid.symbol(digit), 1))
+            size = max(size, self.design.smallest)
+            yield _centred(self.grid.symbol(digit), font, size, scale.point(*self.centres[cell]))
+            return
+        size = max(scale.cell * 0.42, self.design.smallest)
+        for cell in picture.highlighted:
+            left = (each for each in picture.candidates[cell] if (cell, each) not in picture.struck)
+            note, (x, y) = " ".join(map(self.grid.symbol, left)), self.centres[cell]
+            if note and font.width(note, size) < scale.cell * 0.75:
+                drop = 0.1 if self.constraints.cages else 0
+                yield _centred(note, font, size, scale.point(x, y + drop))
+
+    def _candidates(self, scale: Scale) -> Iterator[Mark]:
+        size = max(self.design.smallest, self._candidate * scale.cell * 0.92)
+        for arrow in self.figure.arrows:
+            dash = () if arrow.places else (scale.cell / 14, scale.cell / 10)
+            yield Line(scale.path(arrow.shaft[:-1]), scale.thin * 1.3, dash=dash)
+            yield Fill(scale.path(arrow.head))
+        for mark in (*other_marks(self.constraints, self.step), *self.figure.marks):
+            yield from self._candidate_marks(mark, scale, size)
+
+    def _candidate_marks(self, mark: Pencilled, scale: Scale, size: float) -> Iterator[Mark]:
+        (x, y), reach = scale.point(*mark.centre), self.figure.pitch * scale.cell * 0.53
+        if mark.role not in (Role.PLAIN, Role.STRUCK):
+            is_true = mark.role in (Role.TRUE, Role.PLACED)
+            yield Circle(x, y, reach, THINNEST_RULE * (1.8 if is_true else 1))
+        font = self.face.regular if mark.role is Role.PLAIN else self.face.bold
+        yield _centred(self.grid.symbol(mark.digit), font, size, (x, y))
+        if mark.role is Role.STRUCK:
+            # One stroke, as two would hide the digit.
+            arm = 0.85 * reach
+            yield Line(((x - arm, y + arm), (x + arm, y - arm)), THINNEST_RULE * 1.3)
+
+
+def _centred(text: str, font: Font, size: float, centre: Point) -> Text:
+    middle = sum(font.extent(text[0])) / 2
+    return Text(centre[0] - font.width(text, size) / 2, centre[1] + middle * size, text, font, size)
+
+
+def _is_in_digits(grid: Grid) -> bool:
+    return grid.symbol(1).isdigit()
+
+
+class Teaching:
+    def __init__(self, setter: Typesetter, chapters: Sequence[Chapter]) -> None:
+        self.setter, self.design, self.frame = setter, setter.design, setter.frame
+        self.words, self.face = setter.words, setter.face
+        self.language = self.design.captions.locale.language
+        self.puzzles = [puzzle for chapter in chapters for puzzle in chapter.puzzles]
+        self.kinds: dict[str, list[tuple[int, BookPuzzle]]] = {}
+        for number, puzzle in enumerate(self.puzzles, 1):
+            self.kinds.setdefault(puzzle.clues.kind, []).append((number, puzzle))
+
+    def how_to_play(self) -> list[Block]:
+        return self._fewest_pages(self._how_to_play)
+
+    def reminder(self, chapter: Chapter) -> str:
+        """The rules of a section's puzzles, if it has one kind and the book has others."""
+        kinds = {(puzzle.clues.kind, puzzle.clues.symbols) for puzzle in chapter.puzzles}
+        if len(kinds) > 1 or all((p.clues.kind, p.clues.symbols) in kinds for p in self.puzzles):
+            return ""
+        return self.design.captions.rules_for(chapter.puzzles[0].clues)
+
+    def lesson(self, chapter: Chapter, first: int) -> list[Block]:
+        if not (needed := chapter.puzzles[0].techniques):
+            return []
+        technique = chapter.technique or max(map(technique_named, needed))
+        example = clearest_use(enumerate(chapter.puzzles, first), self.language, technique)
+        if example is None:
+            raise RequestError(f"lesson: no puzzle of the section now needs {technique.label}")
+        setter, width = self.setter, self.frame.width
+        diagram = Diagram(self.design, example, pencilled=True)
+
+        def blocks(scale: float) -> list[Block]:
+            figure = setter.in_the_middle(diagram.drawn(width * scale, width))
+            return [
+                setter.heading(example.step.name),
+                *setter.text(self.words.lessons[family_of(technique)]),
+                *setter.text(f"{self._source(example)} {self.words.candidates}"),
+                Block(figure, setter.body),
+                *self._told(example, width, self._conclusion(example)),
+            ]
+
+        return self._fewest_pages(blocks)
+
+    def _fewest_pages(self, blocks: Callable[[float], list[Block]]) -> list[Block]:
+        """With the figures as large as those allow."""
+        return min((paginate(blocks(scale), self.frame.height) for scale in _SCALES), key=len)
+
+    def _how_to_play(self, scale: float) -> list[Block]:
+        setter, words, captions = self.setter, self.words, self.design.captions
+        grids = [numbered[0][1].clues for numbered in self.kinds.values()]
+        has_sums = any(grid.kind in ("killer", "kropki") for grid in grids)
+        basics = f"{words.no_repeats} {words.no_guessing if has_sums else words.no_arithmetic}"
+        in_digits = all(_is_in_digits(puzzle.clues) for puzzle in self.puzzles)
+        is_hard = not {"beginner", "easy"}.issuperset(levels_of(self.puzzles))
+        advice = [
+            *setter.text(words.scanning if in_digits else words.scanning_symbols),
+            *setter.text(f"{words.pencilling if is_hard else ''} {words.rising}"),
+        ]
+        blocks = [setter.heading(captions.how_to_play)]
+        if len(grids) == 1:
+            blocks += *self._rules(grids[0].kind), *setter.text(basics), *advice
+            if worked := self._worked(grids[0].kind, 2, scale):
+                blocks += setter.subheading(words.example), *worked
+            return blocks
+        blocks += *setter.text(basics), *advice
+        for kind in self.kinds:
+            name = setter.subheading(captions.titles[kind])
+            parts = [name, *self._rules(kind), *self._worked(kind, 1, scale)]
+            whole = together(parts)
+            blocks += [whole] if whole.drawing.height <= self.frame.height else parts
+        return blocks
+
+    def _rules(self, kind: str) -> list[Block]:
+        grids = [puzzle.clues for _, puzzle in self.kinds[kind]]
+        return self.setter.text(self.design.captions.rules_for_any(grids), self.face.medium)
+
+    def _worked(self, kind: str, count: int, scale: float) -> list[Block]:
+        """Each figure has its words beside it. Where they must go below, one is enough."""
+        blocks, width, body = list[Block](), self.frame.width, self.setter.body
+        for example in opening_moves(self.kinds[kind], self.language, count):
+            diagram = Diagram(self.design, example, pencilled=False)
+            side = example.clues.constraints.side
+            figure = diagram.drawn(width * scale * min(0.58, side / 10), width)
+            indent = figure.width + body * 1.4
+            is_beside = side <= 16 and width - indent >= _NARROWEST_COLUMN * body
+            if not is_beside:
+                figure = diagram.drawn(width * scale * (0.7 if side <= 16 else 0.95), width)
+            measure = width - indent if is_beside else width
+            noted = self.words.noted if diagram.has_notes(figure.width) else ""
+            ending = self._conclusion(example) if example.step.placements else noted
+            told = [
+                *lines("" if blocks else self._source(example), self.face.regular, body, measure),
+                *self._told(example, measure, ending),
+            ]
+            if not is_beside:
+                return [Block(self.setter.in_the_middle(figure), body, keep=True), *told]
+            text = together(told).drawing
+            marks = figure.marks + text.at(indent, 0)
+            blocks.append(Block(Drawing(width, max(figure.height, text.height), marks), body * 1.2))
+        return blocks
+
+    def _told(self, example: Example, width: float, conclusion: str) -> list[Block]:
+        return [
+            *lines(self._reason(example), self.face.regular, self.setter.body, width),
+            *lines(conclusion, self.face.medium, self.setter.body, width),
+        ]
+
+    def _reason(self, example: Example) -> str:
+        step, clues, picture = example.step, example.clues, example.step.picture
+        if not (picture.placed and step.technique.startswith("hidden-single")):
+            return step.caption
+        if picture.circled and not _is_in_digits(clues):
+            return self.words.only_place.format(symbol=clues.symbol(picture.placed[1]))
+        is_by_parity = clues.kind == "odd-even" and not picture.circled
+        return f"{step.caption} {self.words.by_parity}" if is_by_parity else step.caption
+
+    def _conclusion(self, example: Example) -> str:
+        """A cell that the reason has called highlighted keeps that name."""
+        picture = example.step.picture
+        if picture.placed and picture.highlighted == picture.placed[:1]:
+            return self.words.so_highlighted.format(symbol=example.clues.symbol(picture.placed[1]))
+        return example.step.conclusion
+
+    def _source(self, example: Example) -> str:
+        return self.words.from_puzzle.format(number=example.number)
