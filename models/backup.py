@@ -16,7 +16,7 @@ from psycopg.sql import SQL, Composed, Identifier
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection, Engine, inspect
 
-from gridpress.errors import GridpressError, RequestError
+from gridpress.errors import GridpressError
 from gridpress.whole_files import whole_file
 from models.database import database_time, driver_of
 from models.failures import first_line
@@ -126,8 +126,6 @@ def read_manifest(path: Path) -> Manifest:
     try:
         with zipfile.ZipFile(path) as archive:
             return Manifest.model_validate_json(archive.read(_MANIFEST))
-    except FileNotFoundError:
-        raise RequestError(f"{path}: no such file") from None
     except (zipfile.BadZipFile, KeyError, ValidationError, zlib.error):
         raise BackupError(f"{path} is not a Gridpress backup, or is cut short") from None
 

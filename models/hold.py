@@ -83,7 +83,7 @@ def begin_hold(connection: Connection, backup_at: datetime) -> None:
         last_puzzle_id=select(func.coalesce(func.max(puzzles.c.id), 0)).scalar_subquery(),
         last_batch_id=select(func.coalesce(func.max(batches.c.id), 0)).scalar_subquery(),
         # By chance and not by count, as one backup may be restored twice.
-        seed_shift=2**20 + secrets.randbelow(2**30),
+        seed_shift=2**30 + secrets.randbelow(2**29),
     )
     connection.execute(hold)
     mark_tokens(connection, from_backup=True)
@@ -119,9 +119,9 @@ def end_hold(connection: Connection, hold: Hold, now: datetime) -> None:
     ended = {"status": "cancelled", "reason": "a backup was restored", "finished_at": func.now()}
     connection.execute(update(batches).where(hold.open_batches).values(ended))
     # Whichever of them is tried again must not make what it may have made after the backup.
+    # New batches count up from the shift, so these count down.
     to_retry = (batches.c.id <= hold.last_batch_id) & (batches.c.status != "done")
-    shifted = batches.c.repeat % 2**20 + SEED_SHIFT
-    connection.execute(update(batches).where(to_retry).values(repeat=shifted))
+    connection.execute(update(batches).where(to_retry).values(repeat=SEED_SHIFT - batches.c.id))
     # A target would take that end for a setback, and pause.
     refilled = update(targets).where(targets.c.batch_id <= hold.last_batch_id)
     connection.execute(refilled.values(batch_id=None, setbacks=0))

@@ -54,7 +54,8 @@ class PaperSinceBackup:
     slug: str
     first: date
     """The first of its issues that may have gone out since the backup."""
-    last: date
+    last: date | None
+    """None if its files are sent by hand, as then any later one may have gone too."""
     recovered: list[date] = field(default_factory=list)
     """Those that its destinations could vouch for."""
     unread: dict[str, str] = field(default_factory=dict)
@@ -103,7 +104,7 @@ def plan_resumption(call: Call) -> Resumption | None:
 
 def _plan(connection: Connection, hold: Hold, now: datetime) -> Resumption:
     papers = [
-        PaperSinceBackup(paper.slug, dates[0], dates[-1])
+        PaperSinceBackup(paper.slug, dates[0], dates[-1] if paper.publication.addresses else None)
         for calendar in read_calendars(connection)
         for paper in calendar.papers
         if (dates := recovery.dates_in_doubt(calendar, paper, hold, now))

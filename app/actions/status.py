@@ -50,7 +50,7 @@ _OF_LEVELS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Status:
+class ServiceStatus:
     home: str | None
     """Set when the servers are embedded."""
     database: str
@@ -81,7 +81,7 @@ class Status:
 
 
 @action(Permission.ADMINISTER)
-def read_status(call: Call, home: str | None, broker: str | None) -> Status:
+def read_status(call: Call, home: str | None, broker: str | None) -> ServiceStatus:
     """`home` is that of the embedded servers, and `broker` the URL of one that should be up."""
     deliveries = delivery_status(call.engine, call.now(), see_folders=True)
     doubts = [each.as_problem() for each in answers_left_out(call)]
@@ -93,7 +93,7 @@ def read_status(call: Call, home: str | None, broker: str | None) -> Status:
         else:
             problems += (each.as_problem() for each in deliveries if each.problem)
         unfinished = unfinished_batches(connection)
-        return Status(
+        return ServiceStatus(
             home=home,
             database=without_passwords(call.settings.database_url or ""),
             postgres_version=".".join(map(str, connection.dialect.server_version_info or ())),

@@ -34,7 +34,7 @@ class Damage:
 
 
 @dataclass(slots=True)
-class Tally:
+class Verification:
     checked: int = 0
     problem_count: int = 0
     regraded: int = 0
@@ -67,8 +67,8 @@ def verify_stock(
     on_progress: Callable[[int], None],
     *,
     regrading: bool,
-) -> Tally:
-    tally = Tally()
+) -> Verification:
+    tally = Verification()
 
     def report(puzzle_id: int | None, problem: str) -> None:
         tally.problem_count += 1

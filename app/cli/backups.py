@@ -10,7 +10,7 @@ import typer
 
 from app.cli.database import call_on, calling
 from app.cli.output import JsonFlag, local_time, show, show_json, tell
-from gridpress.errors import counted
+from gridpress.errors import RequestError, counted
 
 if TYPE_CHECKING:
     from app.actions.backups import Resumption
@@ -48,9 +48,9 @@ def restore(file: Archive, nothing_lost: NothingLost = False, as_json: JsonFlag 
     """Load a backup into a database that holds no data, and leave it on hold."""
     from app.actions import backups
     from app.processes.servers import open_servers
-    from models.backup import read_manifest
 
-    read_manifest(file)  # Before any database is created for it.
+    if not file.is_file():  # Before any database is created for it.
+        raise RequestError(f"{file}: no such file")
     with open_servers(tell, any_schema=True) as servers:
         manifest, on_hold = backups.restore(call_on(servers), file, nothing_lost=nothing_lost)
     if as_json:
@@ -118,7 +118,8 @@ def _intentions(plan: "Resumption") -> Iterator[str]:
     if plan.papers:
         yield "  send coming issues again as corrections, and print no answer that may be wrong"
     for paper in plan.papers:
-        yield f"{paper.slug}: the issues from {paper.first} to {paper.last} may have gone out"
+        until = f"to {paper.last}" if paper.last else "on"
+        yield f"{paper.slug}: the issues from {paper.first} {until} may have gone out"
 
 
 def printed(

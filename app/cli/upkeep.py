@@ -20,14 +20,14 @@ from app.cli.output import (
 from gridpress.errors import counted
 
 if TYPE_CHECKING:
-    from app.actions.status import Status
+    from app.actions.status import ServiceStatus
     from models.pipeline.presence import Process
     from models.tokens import Token
 
 commands = typer.Typer()
 token = typer.Typer(no_args_is_help=True, help="Tokens for the API and the desk.")
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="Who or what holds it.")]
+TokenName = Annotated[str, typer.Argument(metavar="NAME", help="Who or what holds it.")]
 _REGRADE = "Bring the grades of unused puzzles up to date, after an upgrade."
 
 
@@ -49,7 +49,7 @@ def status(as_json: JsonFlag = False) -> None:
         raise typer.Exit(1)
 
 
-def _sections(status: "Status") -> Iterator[tuple[str, list[str]]]:
+def _sections(status: "ServiceStatus") -> Iterator[tuple[str, list[str]]]:
     from rich.filesize import decimal
 
     work = status.activity
@@ -129,7 +129,7 @@ def verify(
 
 @token.command()
 def create(
-    name: Name,
+    name: TokenName,
     publications: Annotated[
         list[str] | None,
         option("SLUG", "Limit it to this publication. Repeat it for more.", "--publication"),
@@ -165,7 +165,7 @@ def list_tokens(as_json: JsonFlag = False) -> None:
 
 
 @token.command()
-def revoke(name: Name, as_json: JsonFlag = False) -> None:
+def revoke(name: TokenName, as_json: JsonFlag = False) -> None:
     """End a token at once, and sign out the browsers that used it."""
     from app.actions.tokens import revoke_token
 

@@ -22,7 +22,7 @@ from models.tokens import SESSION_LASTS
 
 router = APIRouter(prefix="/desk")
 
-Text = Annotated[str, fastapi.Form()]
+Typed = Annotated[str, fastapi.Form()]
 
 
 class Unsent(BaseModel):
@@ -69,7 +69,7 @@ def sign_in_page(request: Request, site: ThisSite, code: str | None = None) -> R
 
 @router.post("/sign-in")
 def sign_in(
-    request: Request, site: ThisSite, token: Text = "", next: Text = "", unsent: Text = ""
+    request: Request, site: ThisSite, token: Typed = "", next: Typed = "", unsent: Typed = ""
 ) -> Response:
     if caller := tokens.sign_in(site.engine, token):
         return _let_in(request, caller, next, Unsent.read(unsent))
