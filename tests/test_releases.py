@@ -50,6 +50,15 @@ def test_its_backup_file_and_folder_give_the_same_issues(release, engine, cli, t
         assert then.items() <= now.items()
 
 
+def test_its_backup_is_held_and_resumed_after_a_loss(release, engine, cli):
+    cli("restore", release / "service" / "backup.zip")
+    unused = sum(each["unused"] for each in cli("stock", "--json").records)
+    (done,) = cli("resume", "--json").records
+    assert done["retired"] == unused > 0 and done["batches"] and done["tokens"]
+    assert not any(each["unused"] + each["in_flight"] for each in cli("stock", "--json").records)
+    assert all(each["revoked_at"] for each in cli("token", "list", "--json").records)
+
+
 def test_no_json_field_metric_or_error_code_has_gone(cli, tmp_path, monkeypatch):
     site = Installation(tmp_path)
     monkeypatch.setenv("GRIDPRESS_HOME", str(site.home))

@@ -29,7 +29,7 @@ from models.settings import Settings
 from models.stock.puzzles import StoredPuzzle, get_puzzles, ids_by_fingerprint, store_puzzles
 from publishing.calendar.files import Resend, Role, compare
 from publishing.calendar.issues import DAY, Calendar, Edition, Paper
-from publishing.calendar.store import note_change, save
+from publishing.calendar.store import locked_calendar, note_change, save
 from publishing.delivery.destinations import Destination, DestinationError, cause_of, destination_at
 from publishing.delivery.manifest import MANIFEST, parse_manifest
 from publishing.delivery.plan import Plan, horizon
@@ -297,7 +297,9 @@ class Recovery:
             for day in sorted(old.withdrawn ^ new.withdrawn):
                 kind = ChangeKind.SKIP if day in new.withdrawn else ChangeKind.UNSKIP
                 note_change(connection, new, kind, day, ())
-        save(connection, before, after, note_change(connection, *self._all_coming_files()))
+        today = after.leader.publication.today(now)
+        change = note_change(connection, after.leader, ChangeKind.CORRECTION, today, ())
+        save(connection, before, after, change)
         settled = {}
         for old, paper in zip(before.papers, after.papers, strict=True):
             traces, today = self._evidence[paper.slug].dates, paper.publication.today(now)
@@ -310,16 +312,20 @@ class Recovery:
             doubt_dates(connection, paper.id, doubted)
             through = max([horizon(paper.publication, now), *traces])
             doubt_deliveries(connection, paper.id, today, through)
+        self._list_coming_files()
         return settled
 
-    def _all_coming_files(self) -> tuple[Paper, ChangeKind, date, tuple[Resend, ...]]:
-        """As a change, so that the editor's list has whatever is sent by hand."""
-        today = min(paper.publication.today(self._now) for paper in self._after.papers)
-        unknown = self._after.copy()
-        for day in (day for day in self._after.days if day >= today):
-            unknown.days[day] = tuple(Edition(each.wanted, 0) for each in unknown.days[day])
-        resend = compare(unknown, self._after, self._now, force=True)
-        return self._after.leader, ChangeKind.CORRECTION, today, resend
+    def _list_coming_files(self) -> None:
+        """As if each had held another puzzle, so that the editor sends again what went by hand."""
+        saved = locked_calendar(self._connection, self._after.leader.slug)
+        today = min(paper.publication.today(self._now) for paper in saved.papers)
+        unknown = saved.copy()
+        for paper in unknown.papers:
+            paper.doubted = frozenset()
+        for day in (day for day in saved.days if day >= today):
+            unknown.days[day] = tuple(Edition(each.wanted) for each in saved.days[day])
+        resend = [x for x in compare(unknown, saved, self._now, force=True) if x.date >= today]
+        note_change(self._connection, saved.leader, ChangeKind.CORRECTION, today, resend)
 
 
 def _is_settled(plan: Plan, day: date, traces: Traces) -> bool:

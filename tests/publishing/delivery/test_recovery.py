@@ -9,6 +9,7 @@ import pytest
 
 import gridpress
 from app.actions import backups
+from app.actions.downloads import list_outstanding
 from gridpress.errors import RequestError
 from models.database import open_engine
 from models.refusals import ConflictError, NothingToDoError, OnHoldError
@@ -300,3 +301,23 @@ def test_a_pass_before_the_new_stock_is_made_leaves_no_conflict(stocked, server_
     courier.wait()
     stocked.deliver()
     assert stocked.problems() == "" and issue_at(client, 5)["puzzle"] != lost["puzzle"]
+
+
+@pytest.mark.parametrize("written_since", [False, True])
+def test_a_paper_that_is_sent_by_hand_lists_its_coming_files(stocked, back_up, written_since):
+    stocked.add(**DAILY, answer_file=True)
+    stocked.daily(march(1), march(3))
+    stocked.set_today(march(2))
+    restore = back_up()
+    if written_since:
+        stocked.swap(march(3))
+        stocked.daily(march(3))
+    restore()
+    (paper,) = backups.resume(stocked.call).papers
+    assert (paper.first, paper.last) == (march(2), None)
+    _, listed = list_outstanding(stocked.call, "gazette")
+    to_send = {file.name[16:-5]: bool(file.page) for file in listed.by_hand}
+    # A folder that shows no work since the backup may be a stale copy, and so proves nothing.
+    assert to_send == {"02": True, "03": True, "03-answer": written_since}
+    stocked.daily(march(3))
+    assert (stocked.out / "gazette-2027-03-03-answer.json").exists() == written_since
