@@ -7,13 +7,15 @@ import random
 import signal
 import threading
 from contextlib import suppress
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 
 from app.actions import delivery
 from gridpress.errors import RequestError
+from models import schema
+from models.database import open_engine
 from models.publishing.deliveries import doubt_deliveries
 from publishing.delivery.destinations import CannotDeleteError, RefusedError
 from publishing.delivery.destinations.sftp import SftpFolder
@@ -21,7 +23,7 @@ from publishing.delivery.plan import _lettering
 from publishing.settings.previous import Previous
 from publishing.settings.schedule import Slot
 from tests.clients import Client
-from tests.newsroom import EASY_WEEK, MONDAY, OLD_PUZZLE, contents, march
+from tests.newsroom import EASY_WEEK, MONDAY, OLD_PUZZLE, contents, manifest, march
 
 KEYS = {"week": EASY_WEEK, "days_ahead": 2, "formats": ["json"]}
 SEEDS = int(os.environ.get("DELIVERY_SEEDS", 2))
@@ -111,6 +113,24 @@ def test_a_format_that_was_written_by_hand_stays_and_is_kept_right(stocked):
     stocked.deliver()
     by_hand = printed(stocked, march(2), march(2), ["txt"])
     assert files_in(stocked.out) == printed(stocked, MONDAY, march(3)) | by_hand
+
+
+def test_the_upgrade_keeps_what_may_have_been_written_by_hand(new_database):
+    with (engine := open_engine(new_database(empty=True))).begin() as connection:
+        schema.migrate(connection, "0016")
+        connection.exec_driver_sql("""
+            INSERT INTO publications (slug, settings)
+            VALUES ('gazette', '{"formats": ["pdf"], "answer_file": false}');
+            INSERT INTO destinations (publication_id, address) VALUES (1, '/out'), (1, 's3://in');
+            INSERT INTO deliveries
+            SELECT id, file, 1, false, '', '2027-03-01', 1, role, 1, '{}', '{}', '', ''
+            FROM destinations, (VALUES ('1.2.pdf', 'puzzle'), ('1.eps', 'puzzle'),
+                ('1-answer.pdf', 'answer'), ('1-grid.pdf', 'grid')) AS files (file, role)
+        """)
+        schema.migrate(connection)
+        kept = connection.exec_driver_sql("SELECT destination_id, file FROM deliveries WHERE extra")
+        assert set(kept) == {(1, "1.eps"), (1, "1-answer.pdf"), (1, "1-grid.pdf")}
+    engine.dispose()
 
 
 def test_a_skipped_issue_whose_name_passes_on_is_not_invoiced(stocked):
@@ -282,14 +302,22 @@ def test_a_client_holds_what_the_paper_prints_whatever_changes(newsroom, server_
     newsroom.set_today(today)
     newsroom.restock({Slot(level="easy"): 40})
     newsroom.add(**keys)
-    skipped, last, corrections = [], today, 0
+    skipped, corrections = [], 0
     for _ in range(14):
         corrections += sum(not each.startswith("delivered") for each in newsroom.deliver())
         assert newsroom.problems() == ""
-        last = max(last, today + timedelta(keys["days_ahead"]))
-        coming = printed(newsroom, today, last, keys["formats"])
+        horizon = today + timedelta(keys["days_ahead"])
+        # After `days_ahead` has shrunk, a later issue is there whole or not yet at all.
+        days = [day for (day,) in newsroom.sql("SELECT date FROM issues") if day <= horizon]
+        days += {
+            date.fromisoformat(x["date"])
+            for x in manifest(newsroom.out).values()
+            if not x["withdrawn"] and x["date"] > str(horizon)
+        }
+        coming = printed(newsroom, today, horizon, keys["formats"])
+        for day in (day for day in days if day > horizon):
+            coming |= printed(newsroom, day, day, keys["formats"])
         months = [delivery.report(newsroom.call, month) for month in ("2027-03", "2027-04")]
-        issues = len(newsroom.sql("SELECT date FROM issues"))
         for client, address in zip(
             clients, [str(newsroom.out), *keys["deliver_to"][1:]], strict=True
         ):
@@ -302,7 +330,7 @@ def test_a_client_holds_what_the_paper_prints_whatever_changes(newsroom, server_
         totals = [each for month in months for each in month.totals]
         assert (len({x.destination for x in totals}), sum(x.issues for x in totals)) == (
             3,
-            3 * issues,
+            3 * len(days),
         )
 
         for _ in range(chance.randint(1, 3)):
