@@ -12,7 +12,7 @@ from typing import Any
 from app.cli.main import main
 from gridpress.puzzle.record import Puzzle
 from models.pipeline.jobs import Job
-from workers import running, worker
+from workers import runner, worker
 
 Record = dict[str, Any]
 _DIGITS = "123456789"
@@ -37,7 +37,7 @@ def _run(plan: dict[str, Any]) -> None:
         records = replay(plan["sample"], job.number, job.batch.quota_of(job.number))
         return [Puzzle(**record) for record in records]
 
-    running.find_puzzles = find_puzzles
+    runner.find_puzzles = find_puzzles
     worker._prepare = lambda expected: None
     main()
 

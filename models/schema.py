@@ -13,7 +13,6 @@ from models.database import take_turns
 from models.hold import restores
 from models.publishing.tables import publications
 from models.repeats import submissions
-from models.tasks.tables import tasks
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 OLDEST_POSTGRES = 15
@@ -26,7 +25,7 @@ class SchemaError(GridpressError):
 
 def all_tables() -> MetaData:
     """The tables of the subpackages join the pipeline's metadata as they are imported."""
-    assert all(each.metadata is publications.metadata for each in (restores, submissions, tasks))
+    assert all(each.metadata is publications.metadata for each in (restores, submissions))
     return publications.metadata
 
 

@@ -1,10 +1,10 @@
-"""The tables of the pipeline and the stock. Their triggers and functions are in the migrations."""
+"""The tables of the pipeline, the stock and tasks. Triggers and functions are in the migrations."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from models.names import name_columns
 from models.stock import traits
@@ -26,6 +26,20 @@ def _now(name: str) -> sa.Column[Any]:
 
 def _tally(name: str) -> sa.Column[Any]:
     return sa.Column(name, sa.Integer, nullable=False, server_default="0")
+
+
+def leased(*later_states: str) -> list[sa.schema.SchemaItem]:
+    """What a row needs to be run under a lease."""
+    states = ("queued", "running", *later_states)
+    return [
+        sa.Column("status", sa.Text, nullable=False, server_default="queued"),
+        sa.Column("sent_at", sa.DateTime(timezone=True)),
+        sa.Column("lease", sa.Text),
+        sa.Column("lease_until", sa.DateTime(timezone=True)),
+        sa.Column("finished_at", sa.DateTime(timezone=True)),
+        sa.CheckConstraint(f"status IN {states}", "status"),
+        sa.CheckConstraint("(status = 'running') = (lease_until IS NOT NULL)", "lease"),
+    ]
 
 
 def _search_index(name: str, columns: Iterable[str], **options: Any) -> sa.Index:
@@ -81,21 +95,15 @@ jobs = sa.Table(
     sa.Column("id", sa.BigInteger, sa.Identity(), primary_key=True),
     sa.Column("batch_id", sa.ForeignKey("batches.id"), nullable=False),
     sa.Column("number", sa.Integer, nullable=False),
-    sa.Column("status", sa.Text, nullable=False, server_default="queued"),
+    *leased("found", "done"),
     _tally("tries"),
-    sa.Column("sent_at", sa.DateTime(timezone=True)),
-    # The message under which the job was claimed, and the process that claimed it.
-    sa.Column("lease", sa.Text),
+    # The process that claimed it.
     sa.Column("worker", sa.Text),
-    sa.Column("lease_until", sa.DateTime(timezone=True)),
     # The packed puzzles, from when they are found until it is their turn to be stored.
     sa.Column("found", sa.Text),
     _tally("found_count"),
     sa.Column("stored", sa.Integer),
     sa.Column("error", sa.Text),
-    sa.Column("finished_at", sa.DateTime(timezone=True)),
-    sa.CheckConstraint("status IN ('queued', 'running', 'found', 'done')", "status"),
-    sa.CheckConstraint("(status = 'running') = (lease_until IS NOT NULL)", "lease"),
     sa.CheckConstraint("(status = 'found') = (found IS NOT NULL)", "found"),
     sa.UniqueConstraint("batch_id", "number"),
     sa.Index("jobs_open_idx", "batch_id", postgresql_where=sa.text("status <> 'done'")),
@@ -213,4 +221,50 @@ targets = sa.Table(
     sa.Column("batch_id", sa.ForeignKey("batches.id")),
     _tally("setbacks"),
     sa.CheckConstraint("keep > 0", "keep"),
+)
+
+tasks = sa.Table(
+    "tasks",
+    metadata,
+    sa.Column("id", sa.Integer, sa.Identity(), primary_key=True),
+    # Which work it is, and what that is told.
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Column("options", sa.JSON, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    *leased("done", "cancelled", "stopped", "failed"),
+    _tally("done"),
+    sa.Column("total", sa.Integer),
+    # The batches that it ordered, as the stock was short. It is queued until they have ended.
+    sa.Column("awaited", ARRAY(sa.Integer), nullable=False, server_default="{}"),
+    # How often its worker stopped or died in the middle of it.
+    _tally("interruptions"),
+    # Whether it has committed any change. If so, it can no longer be cancelled, but only stopped.
+    sa.Column("took_effect", sa.Boolean, nullable=False, server_default="false"),
+    sa.Column("result", sa.JSON(none_as_null=True)),
+    sa.Column("reason", sa.Text),
+    _now("created_at"),
+    sa.CheckConstraint("(status IN ('queued', 'running')) = (finished_at IS NULL)", "finished"),
+    info={"backed_up": False},
+)
+
+task_files = sa.Table(
+    "task_files",
+    metadata,
+    sa.Column("task_id", sa.ForeignKey("tasks.id", ondelete="CASCADE"), primary_key=True),
+    # Whether the task made it. Otherwise it was uploaded.
+    sa.Column("made", sa.Boolean, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+    info={"backed_up": False},
+)
+
+# The fonts, logos and pictures of a form that is not saved yet.
+uploads = sa.Table(
+    "uploads",
+    metadata,
+    # The SHA-256 of its content.
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+    _now("sent_at"),
+    info={"backed_up": False},
 )

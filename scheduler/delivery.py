@@ -39,7 +39,6 @@ from publishing.settings.addresses import Address
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
 from publishing.stock import Restock, ShortfallError, with_stock
-from scheduler.destination_tests import start_tests
 from scheduler.ordering import order_missing
 
 log = logging.getLogger(__name__)
@@ -76,7 +75,6 @@ class Courier:
     def make_a_pass(self, now: datetime | None = None) -> None:
         """For the service. Missing puzzles are ordered, and a later pass finds them."""
         now = now or datetime.now(UTC)
-        start_tests(self._engine, self._settings)
         try:
             papers = self._papers(now)
         except OnHoldError:

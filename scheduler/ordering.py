@@ -32,11 +32,11 @@ def order_urgently(engine: Engine, missing: Mapping[Slot, int]) -> list[Batch]:
         for slot, count in missing.items():
             awaited += (under_way := urgent_in_flight(connection, slot.request()))
             if (needed := count - sum(each.requested - each.stored for each in under_way)) > 0:
-                awaited.append(_order(connection, slot.request(), needed))
+                awaited.append(order(connection, slot.request(), needed))
     return awaited
 
 
-def _order(connection: Connection, request: Request, count: int) -> Batch:
+def order(connection: Connection, request: Request, count: int) -> Batch:
     """A slot may ask for what only imported puzzles have. Its batch then ends at once."""
     batch = submit(connection, request, count, priority=URGENT)
     try:

@@ -1,15 +1,26 @@
-"""The standing scheduler: jobs, and the chores that only an unattended service does."""
+"""The standing scheduler: the dispatcher, and the duties that only an unattended service has."""
 
 import gc
 import logging
 import signal
+import threading
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Engine
 
 from models.database import open_engine
+from models.pipeline import presence
 from models.settings import Settings
+from models.tasks import queued_destination_tests
+from publishing.delivery.destinations import try_out
+from publishing.settings.addresses import address_of
 from scheduler.delivery import Courier
-from scheduler.loop import Chore, Dispatcher
+from scheduler.dispatcher import Dispatcher, Duty
 from scheduler.refilling import refill_stock
+from workers.runner import Task
 
 log = logging.getLogger(__name__)
 
@@ -17,14 +28,15 @@ log = logging.getLogger(__name__)
 def run_scheduler(settings: Settings) -> None:
     """Work until Ctrl-C or SIGTERM."""
     assert settings.database_url
-    # Its visits outlast a pass, so it has connections of its own.
+    # Its tries outlast a pass, so it has connections of its own.
     courier = Courier(open_engine(settings.database_url, patience=settings.lease_seconds), settings)
     duties = [
         Dispatcher(settings, temporary=False),
+        DestinationTester(settings),
         Chore("stock", settings, 2, refill_stock),
         Chore("deliveries", settings, 2, lambda _: courier.make_a_pass()),
     ]
-    gc.freeze()  # A visit makes objects by the ten thousand, and so sets off full collections.
+    gc.freeze()  # A delivery makes objects by the ten thousand, and so sets off full collections.
     with suppress(KeyboardInterrupt), ExitStack() as running:
         for duty in duties:
             duty.start()
@@ -32,3 +44,53 @@ def run_scheduler(settings: Settings) -> None:
         while True:
             signal.pause()
     log.info("scheduler stopped")
+
+
+class Chore(Duty):
+    """Calls a function every so often, in one scheduler at a time.
+
+    After one lease another may begin, lest a frozen one stop all. So calls must be safe to overlap.
+    """
+
+    def __init__(
+        self, name: str, settings: Settings, pause: float, task: Callable[[Engine], object]
+    ) -> None:
+        super().__init__(name, settings, pause)
+        self._task = task
+
+    def work(self, engine: Engine) -> None:
+        with presence.own_session(engine, self.settings.lease_seconds) as session:
+            with session.begin():
+                ours = presence.try_to_hold(session, self.name)
+            if ours:
+                self._task(engine)
+        self.all_is_well()
+
+
+class DestinationTester(Duty):
+    """Runs the tasks that test a destination, as only a scheduler has the folders and the secrets.
+
+    Each has a thread of its own, for it may hang. The one who asked keeps the deadline.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("tests", settings, 1)
+
+    def work(self, engine: Engine) -> None:
+        with presence.own_session(engine) as session:
+            with session.begin():
+                presence.listen_for_wakes(session, presence.TESTER)
+            self.all_is_well()
+            while not self.stopping.is_set():
+                with session.begin():
+                    asked = queued_destination_tests(session)
+                for task_id in asked:
+                    task = Task(
+                        engine, task_id, uuid4().hex, self.settings.lease_seconds, self._try
+                    )
+                    threading.Thread(target=task.run, daemon=True).start()
+                while not (presence.was_woken(session, 0.1) or self.stopping.is_set()):
+                    pass
+
+    def _try(self, task: Task) -> dict[str, Any]:
+        return try_out(address_of(task.options["destination"]), self.settings)._asdict()

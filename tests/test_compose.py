@@ -13,7 +13,7 @@ import pytest
 from app.cli.service import USUAL_PORT
 from tests.deployment import Deployment, eventually, free_port
 from tests.tools import system_tool
-from workers.sizing import MOST_BY_DEFAULT
+from workers.worker import MOST_BY_DEFAULT
 
 ROOT = Path(__file__).parent.parent
 PASSWORDS = {"POSTGRES_PASSWORD": "first", "REDIS_PASSWORD": "second"}

@@ -3,18 +3,19 @@
 import html
 import re
 import threading
+from uuid import uuid4
 
 import httpx
 from fastapi.routing import iter_route_contexts
 
 import gridpress
 from app.processes.listening import listen, url_of
-from app.tasks.running import run_task
+from app.tasks import run_task
 from app.web.serving import server_for
 from app.web.site import Site
 from models.settings import Settings
 from models.stock.puzzles import get_puzzles, store_puzzles
-from models.tasks.leases import mark_sent
+from models.tasks import mark_sent
 from models.tokens import create_token
 from tests.deployment import eventually
 from tests.newsroom import march
@@ -105,7 +106,7 @@ class Web:
         with self.newsroom.engine.begin() as connection:
             due = mark_sent(connection, 100)
         for task_id in due:
-            run_task(self.newsroom.engine, task_id, "tests", 60)
+            run_task(self.newsroom.engine, self.site.settings, task_id, uuid4().hex)
 
     def routes(self, **values):
         """The method, the pattern and a fitting address of every route."""

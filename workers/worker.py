@@ -8,28 +8,39 @@ import time
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
-from celery import signals
-from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+from celery import shared_task, signals
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning, WorkerLostError
+from celery.utils.sysinfo import cpu_budget
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
-import workers.tasks  # noqa: F401  (Its hooks must be in place before Celery sets up logging.)
+from gridpress.errors import GridpressError
 from gridpress.generating.request import Request
 from models.database import database_name, open_engine
-from models.failures import describe_failure
+from models.failures import describe_failure, first_line
 from models.pipeline.batches import requests_in_flight
 from models.pipeline.presence import own_session, report_in, this_process, wake_scheduler
 from models.settings import Settings
-from workers.broker import make_app, queues_of, task_queue_of
+from workers.broker import RUN_JOB, make_app, queues_of, task_queue_of
+from workers.logs import start_logging
+from workers.runner import JobRunner
 
 log = logging.getLogger(__name__)
 
+MOST_BY_DEFAULT = 64
+"""Each slot takes a connection, and a stock Postgres allows a hundred."""
 _NICENESS = 5
 _PAUSE_SECONDS = 1
+
+
+def default_slots() -> int:
+    """One for each core that this process may use."""
+    return min(int(cpu_budget(use_cgroup_quota=True).count), MOST_BY_DEFAULT)
 
 
 class _Presence(threading.Thread):
@@ -114,7 +125,7 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool, tasks_module:
     signals.worker_ready.connect(ready)
     # Celery's advice on running as root concerns pickled messages, and options that we lack.
     warnings.simplefilter("ignore", SecurityWarning)
-    app = make_app(settings.broker_url, tasks_module)
+    app = make_app(settings.broker_url, __name__, tasks_module)
     app.set_current()
     worker = app.Worker(
         hostname=this_process(),
@@ -139,3 +150,42 @@ def _prepare(expected: Iterable[Request] | None) -> None:
         prepare()
     for request in expected or ():
         prepare(request)
+
+
+@cache
+def _engine_of(pid: int) -> tuple[Engine, float]:
+    """One to a process: a connection that crossed a fork would get another's answers."""
+    settings = Settings.load()
+    assert settings.database_url
+    return open_engine(
+        settings.database_url, patience=settings.lease_seconds
+    ), settings.lease_seconds
+
+
+def _runner_for(job_id: int, message_id: str) -> JobRunner:
+    engine, lease_seconds = _engine_of(os.getpid())
+    return JobRunner(engine, job_id, message_id, lease_seconds)
+
+
+def _run_job(message: Any, job_id: int) -> None:
+    _runner_for(job_id, message.request.id).run()
+
+
+def _record_crash(
+    sender: Any, task_id: str, exception: BaseException, args: list[int], **_: Any
+) -> None:
+    """In the main process: note how a child died, as the child cannot."""
+    if sender.name == RUN_JOB and isinstance(exception, WorkerLostError):
+        cause = first_line(exception).partition(" Job:")[0]
+        log.error("job crashed", extra={"job": args[0], "error": cause})
+        record = _runner_for(args[0], task_id).record_failure
+        threading.Thread(target=record, args=[GridpressError(cause)], daemon=True).start()
+
+
+def _keep_our_logging(**_: Any) -> None:
+    start_logging()
+
+
+run_job = shared_task(name=RUN_JOB, bind=True)(_run_job)
+signals.task_failure.connect(_record_crash)
+signals.setup_logging.connect(_keep_our_logging)

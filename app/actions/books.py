@@ -1,24 +1,32 @@
 """A book whose keys come from the web, and not from a file."""
 
 import copy
+import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
 from sqlalchemy import Connection
 
+from app.actions.call import Call, Permission, action
 from app.actions.uploading import not_uploaded, uploaded
 from gridpress.errors import RequestError
 from models.publishing.books import entries_of, files_of, find_book
 from models.refusals import NotFoundError
-from publishing.book.building import Order
+from models.tasks import add_task
+from publishing.book.building import Order, make_book
 from publishing.book.contents import Reprint, sections_of
 from publishing.book.file import MOST_MEGABYTES
 from publishing.book.mistakes import blaming
 from publishing.book.settings import BookFile, Look
 from publishing.book.validation import validate_book, validate_look
 from publishing.settings.schedule import Slot
+from workers.runner import Task
+
+PARTS_OF_A_BOOK = ("interior", "cover")
 
 
 def stored_keys(connection: Connection, name: str) -> dict[str, Any]:
@@ -79,3 +87,22 @@ def _take_files(connection: Connection, keys: dict[str, Any]) -> dict[str, bytes
                     f"with {name}, the book's files have more than {MOST_MEGABYTES} MB"
                 )
     return files
+
+
+@action(Permission.MAKE_BOOKS)
+def start_book(call: Call, title: str, options: Mapping[str, Any]) -> int:
+    return call.change(lambda connection: add_task(connection, "book", title, options))
+
+
+@action(Permission.MAKE_BOOKS)
+def run_book(call: Call, task: Task) -> dict[str, Any]:
+    with call.engine.connect() as connection:
+        order = read_order(connection, task.options["keys"], replace=task.options["replace"])
+    # When it was asked for, so that a reprint ends on the day that the editor was told.
+    now = datetime.fromisoformat(task.options["now"])
+    book, *pdfs = make_book(call.engine, order, now, call.restock, task.report)
+    stem = "-".join(re.findall(r"\w+", book.name))[:60] or "book"
+    names = f"{stem}.pdf", f"{stem}-cover.pdf"
+    for name, pdf in zip(names, pdfs, strict=True):
+        task.keep(name, pdf or b"")
+    return asdict(book) | {"files": dict(zip(PARTS_OF_A_BOOK, names, strict=True))}

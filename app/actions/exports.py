@@ -46,12 +46,12 @@ from models.stock.uses import (
     list_claims,
     stream_used,
 )
-from models.tasks.tasks import add_task
+from models.tasks import add_task
 from publishing.settings.schedule import Slot
 from publishing.stock import ShortfallError, with_stock
 
 if TYPE_CHECKING:
-    from app.tasks.task import Task
+    from workers.runner import Task
 
 MOST_IN_A_TASK = 100_000
 _DRAWN = ("pdf", "svg", "png")
@@ -273,12 +273,13 @@ def start_export(call: Call, options: dict[str, Any], *, again: bool = False) ->
         return add_task(connection, "exporting", title, options | {"expected": count})
 
 
-def run_export(task: "Task") -> dict[str, Any]:
+@action(Permission.CHANGE_STOCK)
+def run_export(call: Call, task: "Task") -> dict[str, Any]:
     pack, output = _read(task.options, task.folder)
     claims: list[Claim] = []
     report = partial(task.report, total=task.options["expected"])
     count = export_puzzles(
-        task.call, pack, output, workers=1, on_claim=claims.append, on_progress=report
+        call, pack, output, workers=1, on_claim=claims.append, on_progress=report
     )
     stem, name = f"sudoku-{task.stored.id}", output.codec.name
     if isinstance(output.out, io.BytesIO):

@@ -36,10 +36,10 @@ from models.publishing.editions import Appearance, appearances
 from models.refusals import ConflictError
 from models.stock.puzzles import store_puzzles
 from models.stock.uses import Purpose, Twin, find_twins, mark_used
-from models.tasks.tasks import add_task, add_to_result, get_task, read_file
+from models.tasks import add_task, add_to_result, get_task, read_file
 
 if TYPE_CHECKING:
-    from app.tasks.task import Task
+    from workers.runner import Task
 
 _UPLOAD = "archive"
 MOST_SHOWN = 50
@@ -257,7 +257,8 @@ def _choices_of(options: Mapping[str, Any]) -> Choices:
     return Choices(options.get("column"), options.get("every_grid", False), rules)
 
 
-def run_import(task: "Task") -> dict[str, Any]:
+@action(Permission.CHANGE_STOCK)
+def run_import(call: Call, task: "Task") -> dict[str, Any]:
     content, options = task.upload(_UPLOAD), task.options
     total = 0
     for item in _read(content, options):
@@ -265,7 +266,7 @@ def run_import(task: "Task") -> dict[str, Any]:
         task.report(0)
     published, dry_run = options["published"], options["dry_run"]
     items = _read(content, options)
-    fates = import_puzzles(task.call, items, published=published, dry_run=dry_run, workers=1)
+    fates = import_puzzles(call, items, published=published, dry_run=dry_run, workers=1)
     tally = ImportTally()
     rows: list[list[str]] = []
     shown: dict[str, list[Any]] = {"conflict": [], "refused": [], "duplicate": [], "remark": []}

@@ -1,6 +1,5 @@
 """Publications: listing, adding and changing them, from a file or by keys from the web."""
 
-import json
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from models.database import snapshot
 from models.pipeline.presence import service_is_running
 from models.publishing.publications import all_publications, fonts_of, logo_of, updates_of
 from models.refusals import StaleError
-from models.tasks.destination_tests import TAKEN_UP_WITHIN, ask_for_test, state_of_test
+from models.tasks import DESTINATION_TEST, add_task, delete_task, get_task
 from publishing import papers
 from publishing.calendar.issues import Calendar, Paper
 from publishing.calendar.store import locked_calendar, read_calendars, read_whole_calendar
@@ -31,6 +30,7 @@ from publishing.settings.addresses import Address, Bounds, Written, addresses_of
 from publishing.settings.file import FILE_KEYS, PublicationFile, resolve
 from publishing.settings.publication import Publication
 
+_TAKEN_UP_SECONDS = 10
 _POLL_SECONDS = 0.1
 _UNTESTED = "it was not tested, as the service that delivers is not running"
 
@@ -219,15 +219,20 @@ def try_destination(call: Call, slug: str | None, given: object) -> Trial:
 def _await_trial(call: Call, place: Address) -> Trial:
     written: Written = {"url": str(place), "secret": place.secret} if place.secret else str(place)
     with call.engine.begin() as connection:
-        test_id, asked_at = ask_for_test(connection, written), time.monotonic()
-    while True:
-        time.sleep(_POLL_SECONDS)
-        with call.engine.connect() as connection:
-            status, answer = state_of_test(connection, test_id)
-        waited = time.monotonic() - asked_at - TAKEN_UP_WITHIN.total_seconds()
-        if answer:
-            return Trial(*json.loads(answer))
-        if status == "asked" and waited > 0:
-            return Trial(_UNTESTED)
-        if waited > call.settings.delivery_seconds:
-            return Trial("it does not answer")
+        task_id = add_task(connection, DESTINATION_TEST, str(place), {"destination": written})
+    asked_at = time.monotonic()
+    try:
+        while True:
+            time.sleep(_POLL_SECONDS)
+            with call.engine.connect() as connection:
+                task = get_task(connection, task_id)
+            waited = time.monotonic() - asked_at - _TAKEN_UP_SECONDS
+            if task.finished_at:
+                return Trial(**task.result) if task.result else Trial(task.reason)
+            if task.status == "queued" and waited > 0:
+                return Trial(_UNTESTED)
+            if waited > call.settings.delivery_seconds:
+                return Trial("it does not answer")
+    finally:
+        with call.engine.begin() as connection:
+            delete_task(connection, task_id)

@@ -23,7 +23,7 @@ from models.failures import explain_failure, without_passwords
 from models.hold import current_hold
 from models.pipeline import batches
 from models.pipeline.batches import Batch, batches_fallen_short, unfinished_batches
-from models.pipeline.dispatch import Activity, activity
+from models.pipeline.jobs import Activity, activity
 from models.pipeline.presence import (
     Process,
     jobs_are_served,

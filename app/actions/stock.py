@@ -12,7 +12,7 @@ from app.actions.call import Call, Permission, action
 from gridpress.generating.request import Request
 from models.database import snapshot
 from models.pipeline.batches import Batch, unfinished_batches
-from models.pipeline.dispatch import activity
+from models.pipeline.jobs import activity
 from models.pipeline.targets import LevelStock, Target, get_targets, set_target, stock_by_level
 from models.publishing.editions import Appearance, appearances
 from models.publishing.publications import all_publications

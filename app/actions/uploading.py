@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from app.actions.call import Call, Permission, action
 from gridpress.errors import RequestError
-from models.tasks.uploads import read_upload, store_upload
+from models.tasks import read_upload, store_upload
 
 Upload = dict[str, str]
 """Its `name`, and its id as `upload`. It stands in place of a file's name."""

@@ -40,7 +40,7 @@ def up(host: Host = LOOPBACK, port: Port = USUAL_PORT, workers: Workers = None) 
 
     with _until_stopped(supervised=False), listen(host, port) as listener, database() as servers:
         from app.processes.supervising import run_service
-        from workers.sizing import default_slots
+        from workers.worker import default_slots
 
         servers.need_broker()
         _show_the_way_in(servers, listener)
@@ -86,12 +86,11 @@ def worker(
         _check("worker")
         return
     with _until_stopped(supervised=supervised), database() as servers:
-        from workers.sizing import default_slots
-        from workers.worker import run_worker
+        from workers.worker import default_slots, run_worker
 
         settings = servers.need_broker()
         servers.engine.dispose()
-        slots, tasks = workers or default_slots(), "app.tasks.running"
+        slots, tasks = workers or default_slots(), "app.tasks"
         raise typer.Exit(run_worker(settings, slots, temporary=temporary, tasks_module=tasks))
 
 

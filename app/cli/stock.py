@@ -100,7 +100,7 @@ def export(
     from app.cli.progress import progress_bar
     from models.refusals import UnconfirmedError
     from models.stock.selection import Selection
-    from workers.sizing import default_slots
+    from workers.worker import default_slots
 
     path = None if out == Path("-") else out
     look = {"title": title, "paper": paper, "per_page": per_page, "language": language}
@@ -189,7 +189,7 @@ def import_files(
     from app.actions.imports import Duplicate, Imported, ImportTally, import_puzzles
     from app.cli.progress import progress_bar
     from gridpress.formats.reading import expected_count, read_inputs
-    from workers.sizing import default_slots
+    from workers.worker import default_slots
 
     if published == stock:
         raise RequestError(

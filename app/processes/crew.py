@@ -14,7 +14,7 @@ from gridpress.errors import GridpressError
 from models.pipeline.batches import unfinished_batches
 from models.pipeline.jobs import release_jobs
 from models.pipeline.presence import live_workers, process_name, try_to_hold
-from workers.sizing import default_slots
+from workers.worker import default_slots
 
 _ABSENCE_SECONDS = 2.5
 """Longer than a live worker needs to report in again after the database has restarted."""

@@ -12,9 +12,9 @@ from app.processes.servers import Servers
 from models.database import will_pass
 from models.failures import describe_failure
 from models.pipeline.batches import Batch, get_batches
-from models.pipeline.dispatch import jobs_running
+from models.pipeline.jobs import jobs_running
 from models.pipeline.presence import live_workers, own_session
-from scheduler.loop import Dispatcher
+from scheduler.dispatcher import Dispatcher
 
 _POLL_SECONDS = 0.1
 _CHECK_SECONDS = 0.5

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from app.__main__ import run
-from workers import running
+from workers import runner as running
 
 find_puzzles = running.find_puzzles
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, any_, delete, exists, func, insert, select, update
 
 from gridpress.errors import Problem, RequestError
 from gridpress.generating.options import OPTIONS
@@ -17,7 +17,7 @@ from models.database import take_turns
 from models.hold import SEED_SHIFT
 from models.pipeline.presence import wake_scheduler
 from models.refusals import ConflictError, NotFoundError
-from models.tables import batches, jobs
+from models.tables import batches, jobs, tasks
 
 LARGEST_COUNT = 100_000_000
 LARGEST_SEED = 2**63 - 1
@@ -194,9 +194,13 @@ def _batches(connection: Connection, condition: ColumnElement[bool]) -> list[Bat
 
 
 def urgent_in_flight(connection: Connection, request: Request) -> list[Batch]:
-    """The unfinished batches of this very request that an edition or a book is waiting for."""
+    """The unfinished batches of this very request that an edition or a book is waiting for.
+
+    A task's are left out, as they end if it is cancelled.
+    """
     same = batches.c.request == request.options()
-    return _batches(connection, IN_FLIGHT & same & (batches.c.priority == URGENT))
+    of_a_task = exists().where(batches.c.id == any_(tasks.c.awaited), tasks.c.finished_at.is_(None))
+    return _batches(connection, IN_FLIGHT & same & (batches.c.priority == URGENT) & ~of_a_task)
 
 
 def requests_in_flight(connection: Connection) -> list[Request]:

@@ -16,7 +16,8 @@ from sqlalchemy import Connection, Engine, func, select, text
 from gridpress.versions import ENGINE_VERSION
 from models.database import driver_of, lock_key
 
-_CHANNEL = "gridpress_scheduler"
+DISPATCHER, TESTER = "gridpress_scheduler", "gridpress_tester"
+"""The channels on which a scheduler's duties are woken."""
 _SESSION_NAME = re.compile(r"gridpress (\w+)(~?) slots=(\d+) engine=(\d+) (\d+)@(.*)")
 
 
@@ -108,13 +109,13 @@ def try_to_hold(connection: Connection, duty: str) -> bool:
     return bool(connection.scalar(select(func.pg_try_advisory_lock(lock_key(duty)))))
 
 
-def wake_scheduler(connection: Connection) -> None:
-    """Have the scheduler look at once, after this transaction commits. It polls as well."""
-    connection.execute(text(f"NOTIFY {_CHANNEL}"))
+def wake_scheduler(connection: Connection, channel: str = DISPATCHER) -> None:
+    """Have it look at once, after this transaction commits. The dispatcher polls as well."""
+    connection.execute(text(f"NOTIFY {channel}"))
 
 
-def listen_for_wakes(connection: Connection) -> None:
-    connection.execute(text(f"LISTEN {_CHANNEL}"))
+def listen_for_wakes(connection: Connection, channel: str = DISPATCHER) -> None:
+    connection.execute(text(f"LISTEN {channel}"))
 
 
 def was_woken(connection: Connection, within: float) -> bool:

@@ -22,7 +22,7 @@ from gridpress.puzzle.kinds import kind_named
 from models.database import gave_way, will_pass
 from models.failures import describe_failure
 from models.pipeline.batches import IN_FLIGHT, Batch, end_batch
-from models.pipeline.jobs import QUEUED_AGAIN
+from models.pipeline.leases import QUEUED_AGAIN
 from models.stock.puzzles import store_first_found, store_found
 from models.tables import batches, jobs
 
@@ -80,7 +80,7 @@ def store_next(connection: Connection, batch_id: int, at_once: int = MOST_AT_ONC
         # It counts as a failed try, or puzzles that can never be stored would block the batch.
         cause = describe_failure(error)
         failed = update(jobs).where(jobs.c.id == job.id)
-        connection.execute(failed.values(**QUEUED_AGAIN, error=cause))
+        connection.execute(failed.values(**QUEUED_AGAIN, found=None, error=cause))
         log.error("job not stored", extra={"batch": batch.id, "job": job.id, "error": cause})
         return False
 

@@ -19,7 +19,7 @@ from publishing.delivery.destinations.folder import Folder
 from publishing.settings.schedule import Slot
 from scheduler import delivery
 from scheduler.delivery import Courier
-from scheduler.loop import Chore
+from scheduler.service import Chore
 from tests.clients import HOST, Relay
 from tests.deployment import Deployment, eventually
 from tests.newsroom import EASY_WEEK, MONDAY, Newsroom, assert_continuous, contents, manifest, march

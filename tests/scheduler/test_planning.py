@@ -1,8 +1,8 @@
 from collections import Counter
 from dataclasses import replace
 
-from models.pipeline.dispatch import Backlog
-from scheduler.planning import WINDOW_PER_SLOT, plan_jobs
+from models.pipeline.jobs import Backlog
+from scheduler.dispatcher import WINDOW_PER_SLOT, plan_jobs
 
 
 def backlog(batch_id, **changes):

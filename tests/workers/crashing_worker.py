@@ -4,9 +4,9 @@ import os
 import signal
 
 from app.cli.main import main
-from workers import running
+from workers import runner
 
-find_puzzles = running.find_puzzles
+find_puzzles = runner.find_puzzles
 
 
 def find_or_crash(job):
@@ -18,5 +18,5 @@ def find_or_crash(job):
 
 
 if __name__ == "__main__":
-    running.find_puzzles = find_or_crash
+    runner.find_puzzles = find_or_crash
     main()

@@ -11,11 +11,11 @@ import pytest
 
 from gridpress.generating.request import Request
 from models.database import open_engine
-from models.pipeline import dispatch
+from models.pipeline import jobs
 from models.pipeline.batches import submit
-from models.pipeline.jobs import claim_job
+from models.pipeline.leases import Lease
 from tests.deployment import Deployment, eventually
-from workers import running
+from workers import runner
 from workers.logs import _Formatter
 
 EASY = Request.parse(level="easy")
@@ -57,7 +57,7 @@ def test_a_job_that_must_run_again_goes_before_new_ones(site, engine):
     with engine.begin() as connection:
         batch = submit(connection, EASY, 3)
         connection.exec_driver_sql("UPDATE batches SET job_quota = 1")
-        dispatch.add_jobs(connection, [(batch.id, number) for number in range(3)])
+        jobs.add_jobs(connection, [(batch.id, number) for number in range(3)])
         connection.exec_driver_sql("UPDATE jobs SET tries = 1 WHERE number = 2")
     site.start("scheduler")
     eventually(lambda: not site.rows("SELECT id FROM jobs WHERE sent_at IS NULL"))
@@ -67,14 +67,19 @@ def test_a_job_that_must_run_again_goes_before_new_ones(site, engine):
     assert [entry["job"] for entry in entries if entry["event"] == "job done"] == [3, 1, 2]
 
 
-def test_a_slow_job_keeps_its_lease(engine, connection):
-    dispatch.add_jobs(connection, [(submit(connection, EASY, 5).id, 0)])
-    job = claim_job(connection, 1, "lease", 0)
+def test_a_slow_job_keeps_its_lease(engine, connection, monkeypatch):
+    def lease_end():
+        return connection.exec_driver_sql("SELECT lease_until FROM jobs").scalar()
+
+    def find_slowly(job):
+        first = lease_end()
+        return eventually(lambda: lease_end() > first) and []
+
+    jobs.add_jobs(connection, [(submit(connection, EASY, 5).id, 0)])
     connection.commit()
-    lease_end = "SELECT lease_until FROM jobs"
-    first = connection.exec_driver_sql(lease_end).scalar()
-    with running.Runner(engine, lease_seconds=1)._renewing(job):
-        assert eventually(lambda: connection.exec_driver_sql(lease_end).scalar() > first)
+    monkeypatch.setattr(runner, "find_puzzles", find_slowly)
+    runner.JobRunner(engine, 1, "lease", lease_seconds=1).run()
+    assert connection.exec_driver_sql("SELECT status FROM jobs").scalar() == "done"
 
 
 def test_a_slot_needs_one_connection_even_if_its_job_ends_during_a_renewal(connection, monkeypatch):
@@ -82,13 +87,13 @@ def test_a_slot_needs_one_connection_even_if_its_job_ends_during_a_renewal(conne
         renewing.set()
         time.sleep(0.2)
 
-    dispatch.add_jobs(connection, [(submit(connection, EASY, 5).id, 0)])
+    jobs.add_jobs(connection, [(submit(connection, EASY, 5).id, 0)])
     connection.commit()
     renewing = threading.Event()
-    monkeypatch.setattr(running, "renew_lease", renew_slowly)
-    monkeypatch.setattr(running, "find_puzzles", lambda job: renewing.wait() and [])
+    monkeypatch.setattr(Lease, "renew", renew_slowly)
+    monkeypatch.setattr(runner, "find_puzzles", lambda job: renewing.wait() and [])
     engine = open_engine(os.environ["GRIDPRESS_DATABASE_URL"])
-    running.Runner(engine, lease_seconds=1).run(1, "lease")
+    runner.JobRunner(engine, 1, "lease", lease_seconds=1).run()
     assert engine.pool.checkedin() + engine.pool.checkedout() == 1
     engine.dispose()
 

@@ -2,10 +2,9 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.desk import delivery, files, hold, papers, stock, tokens
+from app.web.desk import delivery, files, hold, papers, stock, tasks, tokens
 from app.web.desk.editing import books, publications
 from app.web.desk.puzzles import placing, playing
-from app.web.desk.tasks import watching
 from app.web.guards.forgery import refuse_forgery
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(refuse_forgery)])
@@ -15,6 +14,6 @@ for part in (
     *(publications, books),
     # An issue's date would match any word, so its routes come last.
     *(delivery, papers),
-    *(watching, files),
+    *(tasks, files),
 ):
     router.include_router(part.router)

@@ -11,7 +11,7 @@ from app.processes.servers import open_servers
 from gridpress.generating.request import Request
 from models.pipeline.batches import submit
 from models.pipeline.presence import own_session, report_in
-from scheduler.loop import Dispatcher
+from scheduler.dispatcher import Dispatcher
 
 
 @pytest.fixture

@@ -10,9 +10,11 @@ from sqlalchemy import text
 
 import gridpress
 from gridpress.generating.request import Request
+from models import tables
 from models.database import snapshot
-from models.pipeline import batches, dispatch, storing
-from models.pipeline.jobs import claim_job, hand_in
+from models.pipeline import batches, storing
+from models.pipeline.jobs import add_jobs, claim_job, hand_in, mark_sent
+from models.pipeline.leases import Lease
 from models.pipeline.storing import store_next
 from models.stock.puzzles import count_puzzles, stream_puzzles
 from models.stock.selection import Selection, page_of_ids
@@ -35,8 +37,8 @@ def open_batch(engine):
             batches.submit(connection, Request.parse(level="easy"), count)
             budget = f"job_quota = {QUOTA}, job_attempts = 10, patience = 30"
             connection.execute(text(f"UPDATE batches SET {budget}"))
-            dispatch.add_jobs(connection, [(1, number) for number in range(jobs)])
-            return list(dispatch.mark_sent(connection))
+            add_jobs(connection, [(1, number) for number in range(jobs)])
+            return list(mark_sent(connection))
 
     return submit
 
@@ -49,8 +51,8 @@ def pool():
 
 def finish(engine, job_id, found):
     with engine.begin() as connection:
-        if job := claim_job(connection, job_id, "lease", 60):
-            assert hand_in(connection, job, found)
+        if claim_job(connection, lease := Lease(tables.jobs, job_id, "lease", 60)):
+            assert hand_in(connection, lease, found)
 
 
 def store_one(engine):
@@ -129,8 +131,8 @@ def test_twins_crashes_and_cancels_in_any_order_change_nothing(engine, open_batc
     if visible(engine)[0].status == "cancelled":
         with engine.begin() as connection:
             next_job = batches.retry(connection, 1).jobs_done
-            dispatch.add_jobs(connection, [(1, number) for number in range(next_job, JOBS + 1)])
-            job_ids[next_job:] = dispatch.mark_sent(connection)
+            add_jobs(connection, [(1, number) for number in range(next_job, JOBS + 1)])
+            job_ids[next_job:] = mark_sent(connection)
         again = [number for number in order if number >= next_job]
         list(pool.map(work, again, [None] * JOBS))
     work(0, None)

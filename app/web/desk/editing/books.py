@@ -8,22 +8,22 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from app.actions.books import new_puzzles, read_order, stored_keys
+from app.actions.books import PARTS_OF_A_BOOK, new_puzzles, read_order, start_book, stored_keys
+from app.actions.call import Caller
 from app.actions.downloads import Download
 from app.actions.previewing import Preview, preview_book
-from app.tasks.book import PARTS_OF_A_BOOK
+from app.web.changes import call_by
 from app.web.desk.editing import drafts
 from app.web.desk.editing.book_fields import GROUPS, PAGES, PARTS, SECTIONS
 from app.web.desk.editing.fields import Table, fill, read
 from app.web.desk.forms import FieldError, Form, ThisForm
-from app.web.desk.tasks.watching import start_task
 from app.web.pages import attachment, page
 from app.web.site import Site, ThisSite
 from models.database import snapshot
 from models.publishing.books import find_book
 from models.publishing.publications import all_publications
 from models.refusals import NotFoundError
-from models.tasks.tasks import get_task, latest_tasks, read_file
+from models.tasks import get_task, latest_tasks, read_file
 from publishing.book.listing import list_books
 from publishing.book.validation import validate_book
 from publishing.drawing.pictures import pictures_of_pages
@@ -187,7 +187,8 @@ class _Draft:
                 {"review": "nothing is made yet, as the book has changed since its review"}
             )
         options = {"keys": keys, "replace": bool(self.stored), "now": self.site.now().isoformat()}
-        return start_task(self.site, "book", f"The book {keys['name']}", options)
+        task_id = start_book(call_by(self.site, Caller()), f"The book {keys['name']}", options)
+        return f"/desk/tasks/{task_id}"
 
     @contextmanager
     def _placing_reasons(self) -> Iterator[None]:

@@ -18,7 +18,7 @@ from app.web.pages import page
 from app.web.site import Site
 from gridpress.errors import PuzzleError, RequestError
 from models.refusals import UnconfirmedError
-from models.tasks.uploads import store_upload
+from models.tasks import store_upload
 from publishing.settings.file import MOST_BYTES, parse_toml
 
 _OWN_WORDS = {

@@ -4,16 +4,20 @@ import os
 import signal
 
 import psutil
+import pytest
 
 import gridpress
-from app.actions import imports as importing
+from app.actions import exports, imports
 from app.web.guards import limits
+from models import tasks
 from models.stock.puzzles import store_puzzles
-from models.tasks import leases
-from models.tasks.tasks import MOST_UNFINISHED
+from models.tasks import MOST_UNFINISHED
+from publishing.settings.schedule import Slot
+from scheduler.ordering import order_urgently
 from tests.deployment import eventually
 from tests.newsroom import OLD_PUZZLE, march
 from tests.web import hidden_fields, problems, words_on
+from workers.runner import Task
 
 IMPORTS = "/desk/imports"
 
@@ -72,7 +76,7 @@ def test_an_upload_is_refused_beside_its_field_or_in_its_report(web, monkeypatch
 
 
 def test_a_task_is_cancelled_tried_again_given_up_and_at_last_forgotten(web, monkeypatch):
-    def cancelled_at_work(task):
+    def cancelled_at_work(call, task):
         editor.post(f"{address}/cancel")
         task.stopping.wait(60)
         task.report(1)
@@ -85,19 +89,84 @@ def test_a_task_is_cancelled_tried_again_given_up_and_at_last_forgotten(web, mon
 
     editor = web.editor()
     address = upload(editor, [OLD_PUZZLE]).headers["location"]
-    for work, words in ((cancelled_at_work, "cancelled"), (lambda _: 1 / 0, "has a fault here")):
-        monkeypatch.setattr(importing, "run", work)
+    for work, words in ((cancelled_at_work, "cancelled"), (lambda *_: 1 / 0, "has a fault here")):
+        monkeypatch.setattr(imports, "run_import", work)
         web.run_tasks()
         assert words in words_on(editor.get(address))
         editor.post(f"{address}/retry")
     for status in ("queued", "queued", "failed"):
         web.newsroom.sql("UPDATE tasks SET status = 'running', lease_until = now()")
-        assert a_round(leases.end_expired_leases) == [(status,)]
+        assert a_round(tasks.requeue_silent_tasks) == [(status,)]
     assert "interrupted 3 times" in editor.get(address).text
-    assert a_round(leases.prune_tasks)
+    assert a_round(tasks.prune_tasks)
     web.newsroom.sql("UPDATE tasks SET finished_at = now() - interval '8 days'")
-    assert a_round(leases.prune_tasks) == [] and count(web, "task_files") == 0
+    assert a_round(tasks.prune_tasks) == [] and count(web, "task_files") == 0
     assert "kept for 7 days" in editor.get(address).text
+
+
+@pytest.mark.parametrize(("moment", "status"), [("before", "cancelled"), ("after", "stopped")])
+@pytest.mark.parametrize("work", ["import", "claim"])
+def test_a_task_that_shows_as_cancelled_has_changed_nothing(web, monkeypatch, work, moment, status):
+    def cancel_in_time(task, *progress, **total):
+        if moment == "before" or count(web, "uses"):
+            editor.post(f"{address}/cancel")
+
+    editor = web.editor()
+    if work == "import":
+        upload(editor, [OLD_PUZZLE], purpose="published")
+        web.run_tasks()
+        address = editor.post(f"{IMPORTS}/1").headers["location"]
+    else:
+        web.stock("easy", 2)
+        fields = {"format": "csv", "claim": "March", "limit": "2"}
+        address = editor.post("/desk/exports", data=fields).headers["location"]
+        if moment == "before":
+            check = exports._read
+            monkeypatch.setattr(exports, "_read", lambda *x: cancel_in_time(None) or check(*x))
+    monkeypatch.setattr(Task, "report", cancel_in_time)
+    web.run_tasks()
+    assert web.newsroom.sql("SELECT status FROM tasks ORDER BY id")[-1] == (status,)
+    assert bool(count(web, "uses")) == (status == "stopped")
+    assert ("It changed nothing" in editor.get(address).text) == (status == "cancelled")
+
+
+@pytest.mark.parametrize("upset", [None, "cancel", "lease"])
+def test_work_that_finishes_its_task_is_stored_with_it_or_not_at_all(engine, placeholders, upset):
+    def work(task):
+        task.keep("file", b"made")
+        with task.engine.begin() as connection:
+            store_puzzles(connection, placeholders(1))
+            with engine.begin() as other:
+                if upset == "cancel":
+                    tasks.cancel_task(other, 1)
+                elif upset == "lease":
+                    other.exec_driver_sql("UPDATE tasks SET lease = 'of another worker'")
+            task.finish(connection, {"made": 1})
+        with engine.begin() as other:
+            tasks.cancel_task(other, 1)
+
+    with engine.begin() as connection:
+        tasks.add_task(connection, "book", "A book", {})
+        tasks.mark_sent(connection, 1)
+    Task(engine, 1, "ours", 60, work).run()
+    outcome = """SELECT status, (SELECT count(*) FROM puzzles), (SELECT count(*) FROM task_files)
+                 FROM tasks"""
+    expected = {None: ("done", 1, 1), "cancel": ("cancelled", 0, 0), "lease": ("running", 0, 0)}
+    with engine.connect() as connection:
+        assert connection.exec_driver_sql(outcome).one() == expected[upset]
+
+
+def test_cancelling_a_task_ends_its_own_batch_and_no_other(web):
+    def statuses():
+        return [each for (each,) in web.newsroom.sql("SELECT status FROM batches ORDER BY id")]
+
+    editor = web.editor()
+    fields = {"format": "csv", "mix": "easy=2"}
+    first, _ = (editor.post("/desk/exports", data=fields).headers["location"] for _ in range(2))
+    web.run_tasks()
+    order_urgently(web.newsroom.engine, {Slot(level="easy"): 1})
+    editor.post(f"{first}/cancel")
+    assert statuses() == ["cancelled", "queued", "queued"]
 
 
 def test_an_import_outlasts_a_lost_message_and_the_death_of_its_worker(web, workers):

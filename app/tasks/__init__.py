@@ -1,1 +1,0 @@
-"""The desk's long work, as a worker does it."""

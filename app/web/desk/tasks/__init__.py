@@ -1,1 +1,0 @@
-"""The desk's long work: starting it, and watching it."""
