@@ -37,8 +37,8 @@ from publishing.delivery.destinations import (
     CannotDeleteError,
     Destination,
     FileStore,
+    NotSentError,
     Parcel,
-    ParcelRefusedError,
     RefusedError,
 )
 from publishing.delivery.destinations.folder import Folder
@@ -333,7 +333,7 @@ class Dispatch:
             except RefusedError as error:
                 self._forget([each for each in part if each.file in untried])
                 self._note_refusal(part, error)
-            except ParcelRefusedError:
+            except NotSentError:
                 self._forget([each for each in intents if each.file in untried])
                 raise
             else:

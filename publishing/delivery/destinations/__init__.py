@@ -31,11 +31,11 @@ class DestinationError(GridpressError):
     """The message gives the cause, and leaves naming the destination to whoever shows it."""
 
 
-class ParcelRefusedError(DestinationError):
+class NotSentError(DestinationError):
     """It is certain that none of the parcel has arrived. A later try may succeed."""
 
 
-class RefusedError(ParcelRefusedError):
+class RefusedError(NotSentError):
     """The server has refused this parcel for good. The connection still serves for the next."""
 
 

@@ -14,7 +14,7 @@ from publishing.delivery.destinations import (
     CannotDeleteError,
     DestinationError,
     FileStore,
-    ParcelRefusedError,
+    NotSentError,
     RefusedError,
     draft_names,
 )
@@ -75,7 +75,7 @@ class Folder(FileStore):
 
 
 class ServerFolder(FileStore):
-    """What SFTP and FTP share. Each step raises ParcelRefusedError if the server says no."""
+    """What SFTP and FTP share. Each step raises NotSentError if the server says no."""
 
     @abstractmethod
     def _upload(self, name: str, data: bytes) -> None: ...
@@ -104,11 +104,11 @@ class ServerFolder(FileStore):
                 raise DestinationError(f"{DROPPED} in the middle of {name}")
             try:
                 self._rename(draft, name)
-            except ParcelRefusedError:
+            except NotSentError:
                 if self._size(draft) != size:
                     raise DestinationError(f"somebody else has taken {draft} away") from None
                 self._replace(draft, name)
-        except ParcelRefusedError as error:
+        except NotSentError as error:
             self._discard(drafts)
             raise type(error)(f"the server refused {name}: {error}") from None
 
@@ -116,7 +116,7 @@ class ServerFolder(FileStore):
         self._discard(draft_names(name))
         try:
             self._delete(name)
-        except ParcelRefusedError as error:
+        except NotSentError as error:
             if not self._is_gone(name):
                 raise CannotDeleteError(f"the server answered: {error}") from None
 
@@ -134,7 +134,7 @@ class ServerFolder(FileStore):
         self._discard([name])
         try:
             self._rename(draft, name)
-        except ParcelRefusedError as error:
+        except NotSentError as error:
             if self._is_gone(name):
                 raise
             raise RefusedError(
@@ -144,5 +144,5 @@ class ServerFolder(FileStore):
 
     def _discard(self, names: Iterable[str]) -> None:
         for name in names:
-            with suppress(ParcelRefusedError):
+            with suppress(NotSentError):
                 self._delete(name)

@@ -15,8 +15,8 @@ from publishing.delivery.destinations import (
     DROPPED,
     Destination,
     DestinationError,
+    NotSentError,
     Parcel,
-    ParcelRefusedError,
     RefusedError,
     cut,
     media_type,
@@ -86,7 +86,7 @@ class Mailbox(Destination):
         try:
             self._smtp.send_message(self._message(parcel), self._sender.addr_spec, self._recipient)
         except _REFUSALS as error:
-            kind = RefusedError if _answer(error)[0] >= _NEVER else ParcelRefusedError
+            kind = RefusedError if _answer(error)[0] >= _NEVER else NotSentError
             raise kind(str(self.cause_of(error))) from None
 
     def abilities(self) -> Iterator[str]:

@@ -21,7 +21,7 @@ from publishing.delivery.destinations import (
     DROPPED,
     MOST_BYTES,
     DestinationError,
-    ParcelRefusedError,
+    NotSentError,
     RefusedError,
     cut,
 )
@@ -140,7 +140,7 @@ class SftpFolder(ServerFolder):
         cut(self._socket)
 
     def read(self, name: str) -> bytes | None:
-        with suppress(ParcelRefusedError), self._at(name) as path, self._sftp.open(path) as file:
+        with suppress(NotSentError), self._at(name) as path, self._sftp.open(path) as file:
             return file.read(MOST_BYTES)
         return None
 
@@ -162,14 +162,14 @@ class SftpFolder(ServerFolder):
             self._sftp.remove(path)
 
     def _size(self, name: str) -> int | None:
-        with suppress(ParcelRefusedError), self._at(name) as path:
+        with suppress(NotSentError), self._at(name) as path:
             return self._sftp.stat(path).st_size
         return None
 
     def _is_gone(self, name: str) -> bool:
         # An account may be allowed only one of the two.
         for ask in (self._sftp.stat, self._sftp.remove):
-            with suppress(ParcelRefusedError), self._at(name) as path:
+            with suppress(NotSentError), self._at(name) as path:
                 with suppress(FileNotFoundError):
                     return ask(path) is None
                 return True
@@ -184,7 +184,7 @@ class SftpFolder(ServerFolder):
             transport = self._client.get_transport()
             if isinstance(error, ConnectionError) or not (transport and transport.is_active()):
                 raise
-            kind = RefusedError if isinstance(error, PermissionError) else ParcelRefusedError
+            kind = RefusedError if isinstance(error, PermissionError) else NotSentError
             raise kind(error.strerror or str(error)) from None
 
     def cause_of(self, error: BaseException) -> str | None:
