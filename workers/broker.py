@@ -13,7 +13,7 @@ from pydantic import BaseModel, DirectoryPath, Field, FilePath, ValidationError,
 from redis.exceptions import AskError, ClusterCrossSlotError, ClusterError
 
 from gridpress.errors import GridpressError, RequestError
-from gridpress.versions import ENGINE_VERSION
+from gridpress.puzzle.record import ENGINE_VERSION
 
 RUN_JOB = "gridpress.run_job"
 RUN_TASK = "gridpress.run_task"

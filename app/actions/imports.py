@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection
 
 from app.actions.call import Call, Permission, action
-from app.actions.examining import Graded, grade_item
+from app.actions.examining import GradedEntry, grade_item
 from app.processes.parallel import map_in_order
 from gridpress.formats.entries import (
     COMPLETE,
@@ -126,9 +126,9 @@ def import_puzzles(
     with closing(map_in_order(_grade_puzzle, items, workers, prepare)) as results:
         for chunk in _chunks(results):
             with call.engine.begin() as connection:
-                graded = [each for each in chunk if isinstance(each, Graded)]
+                graded = [each for each in chunk if isinstance(each, GradedEntry)]
                 fates = iter(job.take(connection, graded) if graded else ())
-            yield from (next(fates) if isinstance(each, Graded) else each for each in chunk)
+            yield from (next(fates) if isinstance(each, GradedEntry) else each for each in chunk)
 
 
 class _Import:
@@ -146,7 +146,7 @@ class _Import:
         self._would_add: dict[str, str] = {}
         self._would_withdraw: set[int] = set()
 
-    def take(self, connection: Connection, graded: list[Graded]) -> list[Imported | Duplicate]:
+    def take(self, connection: Connection, graded: list[GradedEntry]) -> list[Imported | Duplicate]:
         fingerprints = [each.puzzle.fingerprint for each in graded]
         if self._dry_run:
             twins = find_twins(connection, fingerprints)
@@ -171,7 +171,9 @@ class _Import:
                 fates.append(Duplicate(each.place, self._would_add[fingerprint]))
         return fates
 
-    def _store(self, connection: Connection, graded: list[Graded]) -> tuple[set[str], set[int]]:
+    def _store(
+        self, connection: Connection, graded: list[GradedEntry]
+    ) -> tuple[set[str], set[int]]:
         """Return the fingerprints that were new, and the ids of twins that left the stock."""
         sources = [_storable(str(each.place)) for each in graded]
         new = store_puzzles(connection, [each.puzzle for each in graded], sources)
@@ -184,7 +186,9 @@ class _Import:
                 marked.update(mark_used(connection, ids, Purpose.PUBLISHED, name))
         return set(new), marked - set(new.values())
 
-    def _rehearse(self, graded: list[Graded], twins: dict[str, Twin]) -> tuple[set[str], set[int]]:
+    def _rehearse(
+        self, graded: list[GradedEntry], twins: dict[str, Twin]
+    ) -> tuple[set[str], set[int]]:
         """Return what `_store` would."""
         new = set()
         for each in graded:
@@ -198,7 +202,7 @@ class _Import:
         return new, withdrawn
 
 
-def _grade_puzzle(item: Entry | Refusal | Remark) -> Graded | Refusal | Remark:
+def _grade_puzzle(item: Entry | Refusal | Remark) -> GradedEntry | Refusal | Remark:
     """A complete grid may be typed to have it checked, but it must never be printed as a puzzle."""
     if isinstance(item, Entry) and all(item.grid.values):
         return Refusal(item.place, COMPLETE)
@@ -206,8 +210,8 @@ def _grade_puzzle(item: Entry | Refusal | Remark) -> Graded | Refusal | Remark:
 
 
 def _chunks(
-    results: Iterable[Graded | Refusal | Remark],
-) -> Iterator[list[Graded | Refusal | Remark]]:
+    results: Iterable[GradedEntry | Refusal | Remark],
+) -> Iterator[list[GradedEntry | Refusal | Remark]]:
     """Cut by time as well as by number, since one hard puzzle can take as long as a thousand."""
     chunk, started = [], time.monotonic()
     for result in results:

@@ -11,8 +11,7 @@ from gridpress.formats.entries import COMPLETE
 from gridpress.generating.generate import prepare
 from gridpress.grading.grade import grade_grid
 from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.record import Puzzle
-from gridpress.versions import GRADER_VERSION
+from gridpress.puzzle.record import GRADER_VERSION, Puzzle
 from models.stock.puzzles import (
     GRADES,
     GradedRecord,

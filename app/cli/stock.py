@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.database import calling
-from app.cli.files.options import Inputs, Symbols, reads_puzzles
+from app.cli.examine import Inputs, SymbolsOption, reads_puzzles
 from app.cli.options import Given, Kind, Workers, option, with_options
 from app.cli.output import JsonFlag, for_terminal, local_time, show, show_json, show_list, tell
 from gridpress.errors import GridpressError, RequestError, counted
@@ -87,7 +87,7 @@ def export(
     claim: Annotated[str | None, option("NAME", _CLAIM)] = None,
     yes: Annotated[bool, typer.Option("--yes", help=_YES)] = False,
     include_used: Annotated[bool, typer.Option("--all", help="Include used puzzles.")] = False,
-    symbols: Symbols = None,
+    symbols: SymbolsOption = None,
     mix: Annotated[str | None, option("L=N,L=N", _MIX)] = None,
     hints: Annotated[bool, typer.Option("--hints", help=_HINTS)] = False,
     title: Annotated[str | None, option("TEXT", "For pdf and opensudoku.")] = None,

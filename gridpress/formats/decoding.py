@@ -10,8 +10,12 @@ from typing import IO, TextIO
 import charset_normalizer
 
 from gridpress.errors import RequestError
-from gridpress.formats import limits
 from gridpress.formats.entries import FormatError, Place
+
+LINE_LENGTH = 1_000_000
+"""Characters in one line of text."""
+NESTING = 32
+"""Levels of JSON arrays and objects, or of XML elements."""
 
 # Terminal colours, DOS's end mark, soft hyphens, zero-width and direction marks.
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\x1a\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
@@ -47,10 +51,10 @@ def tidy(text: str) -> str:
 
 def lines_of(text: TextIO, file: str) -> Iterator[tuple[Place, str]]:
     number = 0
-    while line := text.readline(limits.LINE_LENGTH + 1):
+    while line := text.readline(LINE_LENGTH + 1):
         number += 1
         line = line.removesuffix("\n")
-        if len(line) > limits.LINE_LENGTH:
-            cause = f"a line of more than {limits.LINE_LENGTH:,} characters; reading stops here"
+        if len(line) > LINE_LENGTH:
+            cause = f"a line of more than {LINE_LENGTH:,} characters; reading stops here"
             raise FormatError(Place(file, number), cause)
         yield Place(file, number), tidy(line)

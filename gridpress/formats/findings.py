@@ -76,7 +76,7 @@ class Sighting:
 
 
 @dataclass(frozen=True, slots=True)
-class Prose:
+class LooseText:
     place: Place
     text: str
     expected: bool = False
@@ -91,7 +91,7 @@ class Annex:
     unread: Unread
 
 
-Finding: TypeAlias = Sighting | Prose | Refusal | Skipped | Annex
+Finding: TypeAlias = Sighting | LooseText | Refusal | Skipped | Annex
 
 
 def sighting(place: Place, grid: RawGrid, *, drawn: bool = False) -> Sighting | Refusal:

@@ -7,8 +7,18 @@ from itertools import islice, repeat
 from operator import methodcaller
 from typing import Any, NamedTuple
 
-from gridpress.formats import limits
 from gridpress.formats.entries import FormatError, Place
+
+DOCUMENT_LENGTH = 32_000_000
+"""Characters in one JSON document, which is read whole. JSON Lines has no such limit."""
+DOCUMENT_VALUES = 8_000_000
+"""Values in one JSON document: some 80,000 puzzles that are written cell by cell."""
+DOCUMENT_CONTAINERS = 1_000_000
+"""Arrays and objects among those values, which take ten times the memory of a cell."""
+DOCUMENT_WORDS = 3_000_000
+"""Names, texts and numbers of more than one character, which take as much."""
+VALUES_WITHOUT_PUZZLE = 50_000
+"""Values in a row with no puzzle among them. Each has to be searched for one."""
 
 _NEXT_TOKEN = re.compile(r"[^\s,:]")
 _SHAPES = bytes.maketrans(b"123456789.-+eE]}", b"0" * 14 + b",,")
@@ -50,17 +60,17 @@ def check_size(document: str, place: Place) -> None:
     """Values are counted by their punctuation, as parsing them is what takes the memory."""
     containers = document.count("[") + document.count("{")
     for count, limit, what in (
-        (len(document), limits.DOCUMENT_LENGTH, "characters"),
-        (containers, limits.DOCUMENT_CONTAINERS, "arrays and objects"),
-        (containers + document.count(","), limits.DOCUMENT_VALUES, "values"),
-        (_count_words(document), limits.DOCUMENT_WORDS, "names, texts and long numbers"),
+        (len(document), DOCUMENT_LENGTH, "characters"),
+        (containers, DOCUMENT_CONTAINERS, "arrays and objects"),
+        (containers + document.count(","), DOCUMENT_VALUES, "values"),
+        (_count_words(document), DOCUMENT_WORDS, "names, texts and long numbers"),
     ):
         if count > limit:
             raise FormatError(place, f"JSON of more than {limit:,} {what}; use JSON Lines")
 
 
 def _count_words(document: str) -> int:
-    if len(document) < limits.DOCUMENT_WORDS:
+    if len(document) < DOCUMENT_WORDS:
         return 0
     shapes = document.encode().translate(_SHAPES, b" \t\r\n")
     texts = shapes.count(b'"') // 2 - shapes.count(b'"0"') - shapes.count(b'""')
@@ -80,8 +90,8 @@ class Patience:
         """A value is counted with the array or object that holds it."""
         is_container = isinstance(node.value, Members | list)
         self._in_vain += len(node.value) if is_container else not node.depth
-        if self._in_vain >= limits.VALUES_WITHOUT_PUZZLE:
-            many = f"{limits.VALUES_WITHOUT_PUZZLE:,} JSON values in a row"
+        if self._in_vain >= VALUES_WITHOUT_PUZZLE:
+            many = f"{VALUES_WITHOUT_PUZZLE:,} JSON values in a row"
             raise FormatError(node.place, f"no puzzle in {many}")
 
 

@@ -31,7 +31,7 @@ from gridpress.formats.findings import (
     CLASSIC_CELLS,
     SIDE,
     Finding,
-    Prose,
+    LooseText,
     RawGrid,
     Sighting,
     grid_of,
@@ -105,7 +105,7 @@ def _findings(stream: IO[bytes], file: str, choices: Choices) -> Iterator[Findin
     whole, is_short = io.BufferedReader(_Rejoined(head, stream)), len(head) < _HEAD
     if head.startswith(_ZIP):
         for title, lines in sheets_of(whole, file):
-            yield Prose(Place(file), title, expected=True)
+            yield LooseText(Place(file), title, expected=True)
             yield from read_text(lines, choices)
         return
     for signature, cause in _FOREIGN_FILES.items():

@@ -9,10 +9,18 @@ from contextlib import closing, contextmanager
 from itertools import chain, islice
 from typing import IO, Any
 
-from gridpress.formats import limits
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import FormatError, Place
 from gridpress.formats.findings import SIDE
+
+UNPACKED_SIZE = 256_000_000
+"""Bytes in a workbook, packed or unpacked."""
+SHEET_ROWS = 1_048_576
+"""Rows in a sheet, as in Excel."""
+ROW_CELLS = 16_384
+"""Cells in a row of a sheet, as in Excel."""
+WORKBOOK_CELLS = 12_000_000
+"""Cells in a workbook, empty ones too. No more filled ones fit in `UNPACKED_SIZE`."""
 
 Value = str | int | float | bool | None
 
@@ -25,7 +33,7 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]
 _ROW = re.compile(rb"<(?:\w+:)?row[\s/>]")
 _CELL = re.compile(rb"<(?:\w+:)?c[\s/>]")
 _LONGEST_TAG_NAME = 100
-_TOO_LARGE = f"a workbook of more than {limits.UNPACKED_SIZE:,} bytes unpacked; save it as CSV"
+_TOO_LARGE = f"a workbook of more than {UNPACKED_SIZE:,} bytes unpacked; save it as CSV"
 _NOT_IN_A_FIELD = re.compile(r'[\s"]+')
 # A sheet has no right or bottom edge, so the last rows or columns of a grid may be left out.
 _BEYOND_THE_EDGE = 3
@@ -69,7 +77,7 @@ def as_xlsx(columns: Sequence[str], rows: Iterable[Iterable[Value]]) -> Iterator
     with tempfile.TemporaryFile() as file:
         try:
             for number, row in enumerate(rows):
-                if number and number % (limits.SHEET_ROWS - 1) == 0:
+                if number and number % (SHEET_ROWS - 1) == 0:
                     sheet = new_sheet()
                 sheet.append([*map(cell, row)])
         finally:
@@ -89,7 +97,7 @@ def sheets_of(stream: IO[bytes], file: str) -> Iterator[tuple[str, Iterator[tupl
     with tempfile.TemporaryFile() as copy:
         while chunk := stream.read(1 << 20):
             copy.write(chunk)
-            if copy.tell() > limits.UNPACKED_SIZE:
+            if copy.tell() > UNPACKED_SIZE:
                 raise FormatError(Place(file), _TOO_LARGE)
         with _refusing_damage(Place(file)):
             _check_archive(copy, Place(file))
@@ -118,7 +126,7 @@ def _refusing_damage(place: Place) -> Iterator[None]:
 def _check_archive(copy: IO[bytes], place: Place) -> None:
     with zipfile.ZipFile(copy) as archive:
         # `zipfile` unpacks no more than the size that a member declares.
-        if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_SIZE:
+        if sum(member.file_size for member in archive.infolist()) > UNPACKED_SIZE:
             raise FormatError(place, _TOO_LARGE)
         if not any(name.startswith("xl/") for name in archive.namelist()):
             cause = "not an Excel workbook; unpack a zip, or save a spreadsheet as .xlsx or CSV"
@@ -134,10 +142,10 @@ def _check_cells(archive: zipfile.ZipFile, place: Place) -> None:
             # Most parts have no prefix to their tags, and `count` is much the quicker.
             cells = len(_CELL.findall(part)) if b":c" in part else _count_cells(part)
             in_all, in_row = in_all + cells, cells + (0 if begins_a_row else in_row)
-            if in_row > limits.ROW_CELLS:
-                raise FormatError(place, f"a row of more than {limits.ROW_CELLS:,} cells")
-        if in_all > limits.WORKBOOK_CELLS:
-            cause = f"a workbook of more than {limits.WORKBOOK_CELLS:,} cells; save it as CSV"
+            if in_row > ROW_CELLS:
+                raise FormatError(place, f"a row of more than {ROW_CELLS:,} cells")
+        if in_all > WORKBOOK_CELLS:
+            cause = f"a workbook of more than {WORKBOOK_CELLS:,} cells; save it as CSV"
             raise FormatError(place, cause)
 
 
@@ -166,8 +174,8 @@ def _lines(sheet: Any, file: str) -> Iterator[tuple[Place, str]]:
         for values in some or [()] * _BEYOND_THE_EDGE:
             number += 1
             place = Place(file, number, sheet.title)
-            if some and number > limits.SHEET_ROWS:
-                raise FormatError(place, f"a sheet of more than {limits.SHEET_ROWS:,} rows")
+            if some and number > SHEET_ROWS:
+                raise FormatError(place, f"a sheet of more than {SHEET_ROWS:,} rows")
             fields = [*map(_field, values), *[""] * _BEYOND_THE_EDGE]
             yield place, "\t".join(fields + [""] * (SIDE - len(fields)))
         if not some:

@@ -65,7 +65,8 @@ _MAY_NAME_A_KIND = re.compile(r"(?:type|mode|rule|ruleset|category|genre)s?")
 _HARMLESS = re.compile(
     r"(?:author|by|setter|creator|editor|publisher|copyright|licen[cs]e|source|origin|url|link|date"
     r"|id|uuid|difficulty|level|rating|symmetry|technique|strategy|strategie|step|hint|history"
-    r"|pencil|pencilmark|candidate|stat|statistic|score|time)s?"
+    r"|pencil|pencilmark|candidate|symbol|publication"
+    r"|stat|statistic|score|time)s?"
 )
 _LABELLED = re.compile(r"[\s#/%]*(?:([^\W\d][\w ]{0,20}?) ?[:=])?\s*(.*)", re.DOTALL)
 _NOTHING = re.compile(r"|0|false|no|n|none|null|off|n/a|-|\[\]|\{\}", re.IGNORECASE)

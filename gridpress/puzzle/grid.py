@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from gridpress.errors import PuzzleError, RequestError
 from gridpress.puzzle.constraints import Constraints, constraints_of, sample_of
@@ -102,6 +102,11 @@ class Grid:
     def text(self) -> str:
         """The cells in the grid's own symbols."""
         return self._separator.join(self.printed(".")) if self.symbols else self.standard
+
+    def as_dict(self) -> dict[str, Any]:
+        """All the fields that it takes to read the same puzzle again, ready for JSON."""
+        symbols = {"symbols": self._separator.join(self.symbols)} if self.symbols else {}
+        return {"puzzle": self.text, "kind": self.kind} | self.constraints.own_fields() | symbols
 
     def printed(self, blank: str = "") -> list[str]:
         shown = (blank, *self.alphabet)

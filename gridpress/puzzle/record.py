@@ -1,4 +1,4 @@
-"""The record of one graded puzzle."""
+"""The record of one graded puzzle, and the versions that are stored with it."""
 
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -6,6 +6,15 @@ from typing import Any
 from gridpress.puzzle.constraints import OWN_FIELDS
 from gridpress.puzzle.difficulty import effort_of
 from gridpress.puzzle.kinds import KINDS
+
+GRADER_VERSION = 1
+"""Raise it when any puzzle's rating, techniques or minutes would change."""
+ENGINE_VERSION = 2
+"""Raise it when any seed would give other puzzles, or when `GRADER_VERSION` rises.
+
+A practice game's address may hold only a seed, which stands for a plain puzzle up to hard. Those
+of the kinds that have such addresses in readers' browsers must not change.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +45,8 @@ class Puzzle:
     """For the marked kinds, each with the name of the `mark` and its `cells`."""
     effort: float = field(default=0, kw_only=True, compare=False)
     """Orders the puzzles of one kind by the work of solving them. It follows from the rest."""
-    edited: bool | None = field(default=None, kw_only=True, compare=False, repr=False)
-    """Whether it keeps the editorial rules; None if it was stored before there were any."""
+    edited: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    """Whether it keeps the editorial rules."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "effort", effort_of(self.techniques, self.minutes, self.cages))

@@ -12,7 +12,7 @@ from gridpress.errors import Problem, RequestError
 from gridpress.generating.options import OPTIONS
 from gridpress.generating.reach import budget_for, option_to_widen
 from gridpress.generating.request import Request
-from gridpress.versions import ENGINE_VERSION
+from gridpress.puzzle.record import ENGINE_VERSION
 from models.database import take_turns
 from models.hold import SEED_SHIFT
 from models.pipeline.presence import wake_scheduler

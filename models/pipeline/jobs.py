@@ -11,8 +11,7 @@ from datetime import timedelta
 from sqlalchemy import Connection, Row, delete, func, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
-from gridpress.puzzle.record import Puzzle
-from gridpress.versions import ENGINE_VERSION
+from gridpress.puzzle.record import ENGINE_VERSION, Puzzle
 from models.pipeline.batches import IN_FLIGHT, UNFINISHED, Batch, get_batch
 from models.pipeline.leases import QUEUED_AGAIN, Lease, end_expired_leases, free, has_status
 from models.pipeline.presence import this_process, wake_scheduler

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, Engine, func, select, text
 
-from gridpress.versions import ENGINE_VERSION
+from gridpress.puzzle.record import ENGINE_VERSION
 from models.database import driver_of, lock_key
 
 DISPATCHER, TESTER = "gridpress_scheduler", "gridpress_tester"

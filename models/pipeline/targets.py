@@ -10,7 +10,7 @@ from sqlalchemy.dialects.postgresql import insert
 from gridpress.errors import RequestError
 from gridpress.generating.request import Request
 from gridpress.puzzle.ratings import LEVELS
-from gridpress.versions import ENGINE_VERSION
+from gridpress.puzzle.record import ENGINE_VERSION
 from models.pipeline.batches import LARGEST_COUNT, Batch, end_batch, get_batch
 from models.tables import batches, targets
 

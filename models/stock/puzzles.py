@@ -21,8 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from gridpress.puzzle.record import Puzzle, in_pieces
-from gridpress.versions import GRADER_VERSION
+from gridpress.puzzle.record import GRADER_VERSION, Puzzle, in_pieces
 from models.refusals import NotFoundError
 from models.stock.selection import (
     Selection,

@@ -3,12 +3,11 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.actions.examining import Status, count_record, graded_record, solve_grid
-from app.web.api.records import Options, Puzzle, left_out_if_none
+from app.actions import examining
+from app.web.api.records import Clues, Options, Puzzle, left_out_if_none
 from app.web.site import ThisSite
-from gridpress.grading.grade import grade_grid
 from gridpress.grading.hints import Hint, next_hint
-from gridpress.grading.steps import Step, steps_of
+from gridpress.grading.steps import Step
 from gridpress.puzzle.written import WrittenPuzzle
 
 router = APIRouter(tags=["solving"])
@@ -40,14 +39,18 @@ class HintOptions(WordedOptions):
     entries: str | None = Field(None, description="The grid so far, written as `puzzle` is.")
 
 
-class Solved(BaseModel):
-    puzzle: str
-    status: Status
+class Examined(Clues):
+    """The puzzle as it was sent, with all its rules."""
+
+    symbols: str | None = left_out_if_none("Those of `puzzle`, if not the standard ones.")
+
+
+class Solved(Examined):
+    status: examining.Uniqueness
     solution: str | None
 
 
-class Counted(BaseModel):
-    puzzle: str
+class Counted(Examined):
     solutions: int
     exact: bool = Field(description="False if the count stopped at `limit`.")
 
@@ -63,25 +66,22 @@ class Graded(Puzzle):
 @router.post("/solve")
 async def solve(site: ThisSite, options: PuzzleOptions) -> Solved:
     """A puzzle with no solution or with several is no error: `status` says so."""
-    return Solved(**await site.examining.run(lambda: solve_grid(options.grid()).as_dict()))
+    return Solved(**await site.examining.run(lambda: examining.solve(options.grid())[0]))
 
 
 @router.post("/count")
 async def count(site: ThisSite, options: CountOptions) -> Counted:
     """How many grids fit the clues."""
-    return Counted(**await site.examining.run(lambda: count_record(options.grid(), options.limit)))
+    return Counted(
+        **await site.examining.run(lambda: examining.count(options.grid(), options.limit))
+    )
 
 
 @router.post("/grade")
 async def grade(site: ThisSite, options: GradeOptions) -> Graded:
     """The puzzle must have exactly one solution."""
-    return await site.examining.run(lambda: _grade(options))
-
-
-def _grade(options: GradeOptions) -> Graded:
-    grid = options.grid()
-    steps = steps_of(grid, options.language) if options.explain else None
-    return Graded(**graded_record(grade_grid(grid), steps))
+    language = options.language if options.explain else None
+    return Graded(**await site.examining.run(lambda: examining.grade(options.grid(), language)))
 
 
 @router.post("/hint")

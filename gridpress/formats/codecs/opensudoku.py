@@ -11,8 +11,7 @@ from xml.sax.xmlreader import AttributesImpl
 from defusedxml import DefusedXmlException
 from defusedxml.expatreader import create_parser
 
-from gridpress.formats import limits
-from gridpress.formats.decoding import tidy
+from gridpress.formats.decoding import LINE_LENGTH, NESTING, tidy
 from gridpress.formats.entries import Cause, FormatError, Place
 from gridpress.formats.findings import CELLS, Finding, RawGrid, grid_of, sighting
 from gridpress.puzzle.record import Puzzle
@@ -70,8 +69,8 @@ class _Games(ContentHandler):
     def feed(self, chunk: str) -> None:
         self._since_element += len(chunk)
         self.parser.feed(chunk)
-        if self._since_element > limits.LINE_LENGTH:
-            cause = f"an XML element of more than {limits.LINE_LENGTH:,} characters"
+        if self._since_element > LINE_LENGTH:
+            cause = f"an XML element of more than {LINE_LENGTH:,} characters"
             raise FormatError(self.place, cause)
 
     def take(self) -> list[Finding]:
@@ -83,8 +82,8 @@ class _Games(ContentHandler):
         self._since_element = 0
         if self._depth == 1 and name.lower() != "opensudoku":
             raise FormatError(self.place, f"<{name[:40]}> is not OpenSudoku XML")
-        if self._depth > limits.NESTING:
-            raise FormatError(self.place, f"XML nested more than {limits.NESTING} deep")
+        if self._depth > NESTING:
+            raise FormatError(self.place, f"XML nested more than {NESTING} deep")
         if name.lower() == "game":
             data = next((value for key, value in attrs.items() if key.lower() == "data"), "")
             self._found.append(sighting(self.place, _clues(tidy(data))))

@@ -26,8 +26,8 @@ from gridpress.formats.guessing.lines import guessed_grid
 from gridpress.formats.guessing.rows import (
     MOST_DAMAGE,
     TOO_LARGE,
+    GridLine,
     LineShape,
-    Row,
     is_cut_short,
     is_ruler,
     is_title,
@@ -55,16 +55,16 @@ class Blocks:
 
     def __init__(self, choices: Choices, in_table: Callable[[str], bool]) -> None:
         self._choices, self._in_table = choices, in_table
-        self._rows: list[Row] = []
+        self._rows: list[GridLine] = []
 
-    def add(self, row: Row) -> Iterator[Finding | Row]:
+    def add(self, row: GridLine) -> Iterator[Finding | GridLine]:
         self._rows.append(row)
         if len(self._rows) >= _LONGEST_RUN:
             run = _Run(self._rows, self._choices, self._in_table, _MORE_TO_COME)
             yield from run.read(until=_LONGEST_RUN - _MARGIN)
             self._rows = self._rows[run.position :]
 
-    def end(self) -> Iterator[Finding | Row]:
+    def end(self) -> Iterator[Finding | GridLine]:
         rows, self._rows = self._rows, []
         if rows:
             yield from _Run(rows, self._choices, self._in_table).read(until=len(rows))
@@ -72,14 +72,18 @@ class Blocks:
 
 class _Run:
     def __init__(
-        self, rows: list[Row], choices: Choices, in_table: Callable[[str], bool], ending: str = ""
+        self,
+        rows: list[GridLine],
+        choices: Choices,
+        in_table: Callable[[str], bool],
+        ending: str = "",
     ) -> None:
         self._rows, self._choices, self._rules = rows, choices, choices.rules
         self._in_table, self._ending = in_table, ending
         self._spelled: dict[int, str] = {}
         self.position = 0
 
-    def read(self, until: int) -> Iterator[Finding | Row]:
+    def read(self, until: int) -> Iterator[Finding | GridLine]:
         while self.position < until:
             side = self._side(self.position)
             found = self._take(side, until) if side != SIDE else []
@@ -88,7 +92,7 @@ class _Run:
             yield from found
         self.position = max(self.position, until - WIDTH)
 
-    def _take(self, side: int, until: int) -> Sequence[Finding | Row]:
+    def _take(self, side: int, until: int) -> Sequence[Finding | GridLine]:
         """The next line, grid or damaged grid. Nothing, if the rows are not of this size."""
         if side in TOO_LARGE:
             return self._too_large(side)
@@ -108,7 +112,9 @@ class _Run:
         annex = not_clues(grid.rows)
         return [Annex(rows[0].place, annex) if annex else Sighting(rows[0].place, grid, drawn=True)]
 
-    def _refuse(self, rows: list[Row], side: int, refusal: Finding) -> Sequence[Finding | Row]:
+    def _refuse(
+        self, rows: list[GridLine], side: int, refusal: Finding
+    ) -> Sequence[Finding | GridLine]:
         """Unless the rows were never meant as a grid."""
         narrow = [row.cells for row in rows if len(row.cells) <= side]
         if side != WIDTH and len(narrow) >= side - 1 and (annex := not_clues(narrow)):
@@ -213,7 +219,7 @@ class _Run:
             for grid in _readings([self._rows[index] for index in layout], side, self._choices)
         }
 
-    def _remains(self, start: int, side: int) -> Sequence[Finding | Row]:
+    def _remains(self, start: int, side: int) -> Sequence[Finding | GridLine]:
         """Account for the rows from `start` up to the next grid."""
         shapes = self._shapes(side)
         later = (each.start() for each in _NEXT_START.finditer(shapes, start + 1))
@@ -268,7 +274,7 @@ def _patterns(side: int) -> list[re.Pattern[str]]:
     return [*map(re.compile, (grid("[R?]", "[Ef_]"), grid("[R?E]", "[f_]"), spaced))]
 
 
-def _readings(rows: Sequence[Row], side: int, choices: Choices) -> list[RawGrid]:
+def _readings(rows: Sequence[GridLine], side: int, choices: Choices) -> list[RawGrid]:
     """A 9x9 always has one, which may be flawed."""
     rules = choices.rules
     if side == SIDE and choices.column_index is not None:
@@ -301,11 +307,11 @@ def _classic(table: Sequence[Sequence[str]]) -> RawGrid:
     return grid
 
 
-def _used_columns(rows: Sequence[Row], known: Collection[str]) -> list[int]:
+def _used_columns(rows: Sequence[GridLine], known: Collection[str]) -> list[int]:
     return sorted({at for row in rows for at, x in enumerate(row.cells) if x and x in known})
 
 
-def _windows(rows: Sequence[Row], used: list[int], side: int) -> Iterator[list[int]]:
+def _windows(rows: Sequence[GridLine], used: list[int], side: int) -> Iterator[list[int]]:
     """A grid's columns, side by side or box by box, that hold all the used ones but for a ruler."""
     width = max(side, *(len(row.cells) for row in rows))
     has_ruler = is_ruler([cell for (cell,) in filter(None, _table(rows, used[:1]))], side)
@@ -319,7 +325,7 @@ def _windows(rows: Sequence[Row], used: list[int], side: int) -> Iterator[list[i
                 yield window
 
 
-def _table(rows: Sequence[Row], columns: Sequence[int]) -> list[Sequence[str]]:
+def _table(rows: Sequence[GridLine], columns: Sequence[int]) -> list[Sequence[str]]:
     """A cell that is missing is a blank in a sheet, and a flaw anywhere else."""
     return [
         [(row.cells[at] if at < len(row.cells) else "") or "." for at in columns]
@@ -346,7 +352,7 @@ def _is_proper(grid: RawGrid, rules: Stated) -> bool:
         return False
 
 
-def _are_meant_as_a_grid(rows: Sequence[Row], side: int, rules: Stated) -> bool:
+def _are_meant_as_a_grid(rows: Sequence[GridLine], side: int, rules: Stated) -> bool:
     if side == WIDTH:
         return abs(len(rows) - WIDTH) <= MOST_DAMAGE
     known = known_cells(rules.symbols, side)
@@ -356,7 +362,7 @@ def _are_meant_as_a_grid(rows: Sequence[Row], side: int, rules: Stated) -> bool:
     return len(rows) > 1 and (likely or rules.side is not None)
 
 
-def _damage(rows: Sequence[Row], side: int) -> Refusal:
+def _damage(rows: Sequence[GridLine], side: int) -> Refusal:
     name = "samurai" if side == WIDTH else f"{side}x{side} puzzle"
     if len(rows) != side:
         expected = f"but a samurai has {WIDTH}" if side == WIDTH else f"{side} expected"

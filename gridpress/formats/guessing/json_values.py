@@ -8,9 +8,8 @@ from itertools import permutations, repeat
 from typing import Any, TextIO
 
 from gridpress.errors import RequestError
-from gridpress.formats import limits
 from gridpress.formats.codecs.ipuz import is_ipuz, read_ipuz
-from gridpress.formats.decoding import tidy
+from gridpress.formats.decoding import NESTING, tidy
 from gridpress.formats.entries import (
     Cause,
     Choices,
@@ -26,7 +25,7 @@ from gridpress.formats.findings import (
     CLASSIC_CELLS,
     SIDE,
     Finding,
-    Prose,
+    LooseText,
     RawGrid,
     Sighting,
     beside,
@@ -52,7 +51,15 @@ from gridpress.formats.guessing.records import (
     no_clues,
     read_record,
 )
-from gridpress.formats.json_syntax import DECODER, Members, Node, Patience, check_size
+from gridpress.formats.json_syntax import (
+    DECODER,
+    DOCUMENT_LENGTH,
+    VALUES_WITHOUT_PUZZLE,
+    Members,
+    Node,
+    Patience,
+    check_size,
+)
 from gridpress.formats.unread import in_prose, unread
 from gridpress.puzzle.kinds import KINDS
 
@@ -60,7 +67,7 @@ OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 
 # Besides white space: comments, the fences of Markdown, and the call that wraps some ipuz files.
 _BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff);]|ipuz\s*\(|(?:```|//|#).*)*+")
-_TOO_DEEP = f"JSON nested more than {limits.NESTING} deep"
+_TOO_DEEP = f"JSON nested more than {NESTING} deep"
 _NO_GRID = "values with no puzzle"
 _LONG_DOCUMENT = 10_000
 
@@ -95,12 +102,12 @@ def _next_value(text: str, position: int) -> int:
 
 
 def read_json_document(stream: TextIO, file: str, choices: Choices) -> Iterator[Finding]:
-    text = stream.read(limits.DOCUMENT_LENGTH + 1)
+    text = stream.read(DOCUMENT_LENGTH + 1)
     check_size(text, Place(file))
     line, start, end, patience = 1, 0, 0, Patience()
     while (position := _next_value(text, end)) < len(text):
         line, start = line + text.count("\n", start, position), position
-        yield Prose(Place(file, line), text[end:start], expected=True)
+        yield LooseText(Place(file, line), text[end:start], expected=True)
         try:
             value, end = DECODER.raw_decode(text, start)
         except (json.JSONDecodeError, RecursionError) as error:
@@ -145,7 +152,7 @@ def _refusal(node: Node, cause: Cause) -> Refusal:
 
 
 def _findings(node: Node, choices: Choices) -> list[Finding]:
-    value, most = node.value, limits.VALUES_WITHOUT_PUZZLE
+    value, most = node.value, VALUES_WITHOUT_PUZZLE
     if isinstance(value, Members | list) and len(value) > most:
         # Its beginning is tried first, so that nothing has to go through millions in vain.
         _findings(node._replace(value=type(value)(value[:most])), choices)
@@ -157,7 +164,7 @@ def _findings(node: Node, choices: Choices) -> list[Finding]:
 
 
 def _search(node: Node, choices: Choices) -> list[Finding]:
-    if node.depth >= limits.NESTING:
+    if node.depth >= NESTING:
         return [Refusal(node.place, _TOO_DEEP)]
     if isinstance(node.value, Members):
         found = _in_object(node, choices)

@@ -22,7 +22,7 @@ from gridpress.formats.findings import (
     SIDE,
     Annex,
     Finding,
-    Prose,
+    LooseText,
     RawGrid,
     Sighting,
     beside,
@@ -215,7 +215,7 @@ class _Pairing:
                     self._heading = ""
                 self._after_refusal = False
                 yield from outcomes
-            case Prose(place, text, expected):
+            case LooseText(place, text, expected):
                 if place.line is None:  # Another sheet begins.
                     yield from self.end()
                 self._note(self._headings.read(text))

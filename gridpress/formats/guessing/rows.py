@@ -52,7 +52,7 @@ class LineShape(StrEnum):
     """No part of a grid of this size."""
 
 
-class Row(NamedTuple):
+class GridLine(NamedTuple):
     place: Place
     text: str
     cells: Sequence[str]
@@ -79,15 +79,15 @@ def known_cells(symbols: str | None, *sides: int) -> Mapping[str, str]:
     return ({"#": "."} if WIDTH in sides else {}) | known
 
 
-def read_row(place: Place, text: str, rules: Stated) -> Row | None:
+def read_row(place: Place, text: str, rules: Stated) -> GridLine | None:
     """None for a line that can be no part of a grid of any size."""
     if len(text) == SIDE and CLASSIC_CELLS.issuperset(text):
-        return Row(place, text, tuple(text), in_sheet=False)
+        return GridLine(place, text, tuple(text), in_sheet=False)
     if len(text) > _LONGEST_ROW or _LONG_WORD.search(text):
         return None
     known = known_cells(rules.symbols, SIDE, WIDTH, *rules.sides)
     fields = _sheet_fields(text, known)
-    row = Row(place, text, fields or _cells_in(text, known), in_sheet=bool(fields))
+    row = GridLine(place, text, fields or _cells_in(text, known), in_sheet=bool(fields))
     width = len(row.cells)
     if not fields and width > CELLS // 2 and _has_clues(row.cells, known):
         return None
@@ -107,7 +107,7 @@ def miscounted(place: Place, text: str) -> Refusal | None:
     return Refusal(place, flaw or f"{CELLS} cells, but in uneven groups; remove the separators")
 
 
-def shape_of(row: Row, side: int, rules: Stated) -> LineShape:
+def shape_of(row: GridLine, side: int, rules: Stated) -> LineShape:
     """As a part of a grid with so many rows."""
     known = known_cells(rules.symbols, side)
     if row.inline and side <= SIDE:
@@ -120,13 +120,13 @@ def is_ruler(cells: Sequence[str], side: int) -> bool:
     return tuple(filter(None, cells)) in _rulers(side)
 
 
-def is_title(row: Row, known: Mapping[str, str]) -> bool:
+def is_title(row: GridLine, known: Mapping[str, str]) -> bool:
     """`Week,3,,,,,,,` is one, unless a grid needs it as a row."""
     filled = [*filter(None, row.cells)]
     return sum(cell in known for cell in filled) == 1 and filled[0] not in known
 
 
-def is_cut_short(row: Row, side: int) -> bool:
+def is_cut_short(row: GridLine, side: int) -> bool:
     """Some programs drop a row's last empty fields. Where blanks are written, a cell was lost."""
     writes_blanks = side == SIDE or any(cell and cell in BLANKS for cell in row.cells)
     return len(row.cells) < side != WIDTH and writes_blanks
@@ -179,7 +179,7 @@ def _has_clues(cells: Sequence[str], known: Mapping[str, str]) -> bool:
     return any(known.get(x, "?" if x.isalnum() and x not in "0xX" else ".") != "." for x in cells)
 
 
-def _shape_in_sheet(row: Row, side: int, known: Mapping[str, str]) -> LineShape:
+def _shape_in_sheet(row: GridLine, side: int, known: Mapping[str, str]) -> LineShape:
     cells = [field for field in row.cells if field and field in known]
     if not cells:
         return LineShape.BLANK if is_cut_short(row, side) else LineShape.EMPTY
@@ -189,7 +189,7 @@ def _shape_in_sheet(row: Row, side: int, known: Mapping[str, str]) -> LineShape:
     return LineShape.ODD if odd or is_ruler(cells, side) else LineShape.ROW
 
 
-def _shape_in_text(row: Row, side: int, known: Mapping[str, str]) -> LineShape:
+def _shape_in_text(row: GridLine, side: int, known: Mapping[str, str]) -> LineShape:
     cells, widths = row.cells, (SIDE, 2 * SIDE, WIDTH) if side == WIDTH else (side,)
     fits, near = len(cells) in widths, any(abs(len(cells) - x) <= MOST_DAMAGE for x in widths)
     strange = _strange(cells, known)

@@ -13,7 +13,7 @@ from gridpress.formats.findings import (
     CELLS,
     CLASSIC_CELLS,
     Finding,
-    Prose,
+    LooseText,
     RawGrid,
     beside,
     grid_of,
@@ -243,10 +243,10 @@ def _by_column(values: list[str], rules: Stated) -> list[tuple[int, RawGrid]]:
     return [(i, grid) for i, value in enumerate(values) for grid in find_grids(value, rules)]
 
 
-def _label(place: Place, text: str) -> list[Prose]:
+def _label(place: Place, text: str) -> list[LooseText]:
     """The heading in a line like `Solution: 147538...`."""
     label = text[: grid.start()] if (grid := _LONG_WORD.search(text)) else ""
-    return [Prose(place, label, expected=True)] if label and heading_role(label) else []
+    return [LooseText(place, label, expected=True)] if label and heading_role(label) else []
 
 
 def _cell_to_a_field(text: str) -> list[RawGrid]:

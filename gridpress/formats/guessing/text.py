@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from gridpress.errors import Problem, RequestError
 from gridpress.formats.entries import Choices, FormatError, Place, Refusal, Skipped
-from gridpress.formats.findings import Finding, Prose, Sighting, under
+from gridpress.formats.findings import Finding, LooseText, Sighting, under
 from gridpress.formats.guessing.blocks import Blocks
 from gridpress.formats.guessing.json_values import OBJECT, read_json_line
 from gridpress.formats.guessing.lines import find_grids
 from gridpress.formats.guessing.names import DECLARATION, FieldRole, declared_rules, heading_role
 from gridpress.formats.guessing.records import SAVED_GAME
-from gridpress.formats.guessing.rows import Row, miscounted, read_row, with_blanks
+from gridpress.formats.guessing.rows import GridLine, miscounted, read_row, with_blanks
 from gridpress.formats.guessing.tables import TableReader, join_quoted
 from gridpress.formats.unread import foreign
 
@@ -49,7 +49,9 @@ class _Reader:
         if declaration and not any(grid.unfinished for grid in find_grids(text)):
             findings = self.end()
             self._declare(name := declaration[1].lower(), declaration[2].strip())
-            return findings + [Prose(place, text, expected=True)] * (name in ("kind", "variant"))
+            return findings + [LooseText(place, text, expected=True)] * (
+                name in ("kind", "variant")
+            )
         if (apart := self._apart_from_grids(place, text)) is not None:
             return self.end() + self._ruled(apart)
         if row := read_row(place, text, self._choices.rules):
@@ -71,10 +73,10 @@ class _Reader:
         self._choices = replace(self._choices, rules=rules)
         self._blocks = Blocks(self._choices, self._table.has_row)
 
-    def _resolved(self, items: Iterable[Finding | Row]) -> list[Finding]:
+    def _resolved(self, items: Iterable[Finding | GridLine]) -> list[Finding]:
         findings: list[Finding] = []
         for item in items:
-            findings += self._line(item.place, item.text) if isinstance(item, Row) else [item]
+            findings += self._line(item.place, item.text) if isinstance(item, GridLine) else [item]
         return self._ruled(findings)
 
     def _ruled(self, findings: list[Finding]) -> list[Finding]:
@@ -87,12 +89,12 @@ class _Reader:
             self._in_saved_game = role is FieldRole.OTHER and not self._choices.every_grid
             if self._in_saved_game:
                 return [Skipped(place, SAVED_GAME)]
-            return [Prose(place, text, expected=True)]
+            return [LooseText(place, text, expected=True)]
         if _COMMENT.match(text) or _SEPARATOR_HINT.fullmatch(text):
             self._in_saved_game = False
             if find_grids(text, self._choices.rules):
                 return [Skipped(place, "grids in comments")]
-            return [Prose(place, text, expected=True)]
+            return [LooseText(place, text, expected=True)]
         if self._in_saved_game:
             return [Skipped(place, SAVED_GAME)] if text.strip() else []
         if OBJECT.match(text):
@@ -106,7 +108,7 @@ class _Reader:
         if damaged := miscounted(place, text):
             return [damaged]
         if self._table.read_header(text):
-            return [Prose(place, self._table.title, expected=True)]
+            return [LooseText(place, self._table.title, expected=True)]
         if self._table.lacks_puzzle(text):
             return [Refusal(place, "this row has no puzzle")]
-        return [Prose(place, text)]
+        return [LooseText(place, text)]

@@ -7,10 +7,12 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import gridpress
+from gridpress.puzzle.grid import Grid
 from models.database import open_engine
 from models.repeats import find_submission
 from models.schema import migrate
 from models.stock import puzzles as search
+from tests.gridpress.formats.examples import Reading
 from tests.newsroom import OLD_ANSWER, OLD_JIGSAW, OLD_PUZZLE
 from tests.web import refusal
 
@@ -205,7 +207,7 @@ def test_solving_and_grading_give_what_the_commands_give(web, cli):
     for puzzle in (OLD_PUZZLE.replace(".", "0"), "." * 81, "2" + OLD_PUZZLE[1:]):
         solved = web.api.post("/solve", json={"puzzle": puzzle}).json()
         (record,) = cli("solve", puzzle, "--json", status=None).records
-        assert solved == {field: record[field] for field in ("puzzle", "status", "solution")}
+        assert solved == record
     graded = web.api.post("/grade", json={"puzzle": OLD_PUZZLE, "explain": True}).json()
     assert graded["solution"] == OLD_ANSWER
     assert graded.items() <= cli("grade", OLD_PUZZLE, "--explain", "--json").records[0].items()
@@ -225,12 +227,13 @@ def test_a_puzzles_own_rules_go_out_in_every_record_and_come_back_in(web, kind):
     (fed,) = web.reader.get("/p/gazette/2027-03-01.json").json()["puzzles"]
     for record in (fed, second["answers"][0], web.api.get(f"/puzzles/{first['id']}").json()):
         assert written.items() <= record.items() and record["solution"] == first["solution"]
+        assert Reading(json.dumps(record)).entries[0].grid == Grid.read(**written)
 
     def ask(route, **options):
         return web.api.post(route, json=written | options)
 
     assert ask("/solve").json()["solution"] == first["solution"]
-    assert ask("/count").json() == {"puzzle": first["puzzle"], "solutions": 1, "exact": True}
+    assert ask("/count").json() == written | {"solutions": 1, "exact": True}
     assert ask("/grade").json().items() <= first.items()
     rules = {key: value for key, value in written.items() if key != "puzzle"}
     assert ask("/hint").json()["hint"]["text"] == gridpress.hint(first["puzzle"], **rules).text
@@ -243,7 +246,12 @@ def test_a_count_stops_at_its_limit_and_bad_rules_are_refused_by_their_place(web
     def ask(route, **options):
         return web.api.post(route, json={"puzzle": "." * 81} | options)
 
-    assert ask("/count", limit=7).json() == {"puzzle": "." * 81, "solutions": 7, "exact": False}
+    assert ask("/count", limit=7).json() == {
+        "puzzle": "." * 81,
+        "kind": "classic",
+        "solutions": 7,
+        "exact": False,
+    }
     assert "limit" in refusal(ask("/count", limit=10_001), 422)
     assert "cage 1, at r1c1" in refusal(ask("/count", cages=[{"sum": 2, "cells": [0, 1]}]), 422)
     apart = [{"mark": "greater", "cells": [0, 2]}]

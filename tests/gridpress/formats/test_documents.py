@@ -8,7 +8,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from gridpress.formats import limits
+from gridpress.formats import spreadsheets
 from tests.gridpress.formats.examples import (
     A_PLAYED,
     A_SOLVED,
@@ -226,7 +226,7 @@ def test_workbooks_that_are_refused_whole(monkeypatch):
     assert "entities" in refusal_of(changed(data, sheet, lambda xml: entity + xml))
     assert "damaged workbook" in refusal_of(changed(data, sheet, lambda xml: xml[:-200]))
     assert "damaged workbook" in refusal_of(data[:-100])
-    monkeypatch.setattr(limits, "UNPACKED_SIZE", 100_000)
+    monkeypatch.setattr(spreadsheets, "UNPACKED_SIZE", 100_000)
     assert "unpacked" in refusal_of(changed(data, sheet, lambda xml: xml + b" " * 100_000))
 
 
@@ -238,9 +238,9 @@ def test_a_workbook_has_a_limit_of_cells(monkeypatch, cell):
             workbook(S=[[A]]), "xl/worksheets/sheet1.xml", lambda xml: xml.replace(end, rows + end)
         )
 
-    assert "a row of more than 16,384 cells" in refusal_of(with_rows(1, limits.ROW_CELLS + 1))
-    monkeypatch.setattr(limits, "WORKBOOK_CELLS", 1_000_000 // len(cell) * 2)
-    assert "a workbook of more than" in refusal_of(with_rows(40, limits.ROW_CELLS))
+    assert "a row of more than 16,384 cells" in refusal_of(with_rows(1, spreadsheets.ROW_CELLS + 1))
+    monkeypatch.setattr(spreadsheets, "WORKBOOK_CELLS", 1_000_000 // len(cell) * 2)
+    assert "a workbook of more than" in refusal_of(with_rows(40, spreadsheets.ROW_CELLS))
 
 
 def test_a_sheet_of_saved_games_is_not_read_as_puzzles():

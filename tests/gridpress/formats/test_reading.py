@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gridpress.formats import limits
+from gridpress.formats import decoding, json_syntax
 from gridpress.formats.entries import Entry
 from gridpress.formats.reading import read_puzzles
 from tests.gridpress.formats.examples import (
@@ -85,7 +85,7 @@ REFUSED_WHOLE = {
     "pdf": (b"%PDF-1.7\n", "a PDF"),
     "gzip": (gzip.compress(A.encode(), mtime=0), "unpack it"),
     "zip": (zipped(), "unpack"),
-    "long line": ("1" * (limits.LINE_LENGTH + 1), "more than 1,000,000 characters"),
+    "long line": ("1" * (decoding.LINE_LENGTH + 1), "more than 1,000,000 characters"),
     "many arrays": ("[" + "[]," * 1_000_000 + "[]]", "more than 1,000,000 arrays and objects"),
     "many values": ("[" + "0," * 8_000_000 + "0]", "more than 8,000,000 values"),
     "many texts": ("[" + '"ab",' * 3_000_000 + '"ab"]', "more than 3,000,000 names, texts"),
@@ -96,7 +96,7 @@ REFUSED_WHOLE = {
     "deep arrays": ("[" * 100_000, "nested more than 32"),
     "deep objects": ('{"a":' * 40 + "1" + "}" * 40, "nested more than 32"),
     "deep xml": ("<opensudoku>" + "<a>" * 100, "nested more than 32"),
-    "long element": (opensudoku("1" * 2 * limits.LINE_LENGTH), "more than 1,000,000 characters"),
+    "long element": (opensudoku("1" * 2 * decoding.LINE_LENGTH), "more than 1,000,000 characters"),
     "entity": ('<!DOCTYPE a [<!ENTITY b "c">]><opensudoku>&b;</opensudoku>', "entities"),
     "other xml": ('<?xml version="1.0"?><svg/>', "not OpenSudoku"),
 }
@@ -108,21 +108,21 @@ def test_files_that_are_refused_whole(content, cause):
 
 
 def test_the_limits_of_json_spare_a_long_list_of_puzzles(monkeypatch):
-    monkeypatch.setattr(limits, "VALUES_WITHOUT_PUZZLE", 20)
-    monkeypatch.setattr(limits, "DOCUMENT_WORDS", 200)
+    monkeypatch.setattr(json_syntax, "VALUES_WITHOUT_PUZZLE", 20)
+    monkeypatch.setattr(json_syntax, "DOCUMENT_WORDS", 200)
     records = [{"tags": ["a"] * 3, "grid": list(A)}, {"grid": [*map(int, B.replace(".", "0"))]}]
     assert Reading(json.dumps(records * 15)).puzzles == [A, B] * 15
     assert Reading(json.dumps({f"{day}": A for day in range(30)})).puzzles == [A] * 30
 
 
 def test_a_json_document_has_a_limit(monkeypatch):
-    monkeypatch.setattr(limits, "DOCUMENT_LENGTH", 100)
+    monkeypatch.setattr(json_syntax, "DOCUMENT_LENGTH", 100)
     assert "use JSON Lines" in refusal_of(json.dumps([A, B]))
 
 
 @pytest.mark.parametrize("before", [f"{A}\n", block(A), f'{A},"open\n'])
 def test_puzzles_before_a_fatal_line_are_kept(before):
-    assert "reading stops here" in refusal_of(before + "1" * 2 * limits.LINE_LENGTH, kept=[A])
+    assert "reading stops here" in refusal_of(before + "1" * 2 * decoding.LINE_LENGTH, kept=[A])
 
 
 @pytest.mark.parametrize(

@@ -101,5 +101,7 @@ def test_documents(kind):
 )
 def test_what_gridpress_writes(name, kind):
     codec, puzzles = CODECS[name], generated(kind)
-    for some in [[each] for each in puzzles] if codec.holds_one else [puzzles]:
-        check(b"".join(codec.encode(some)), some)
+    for symbols in (None, "hex", "letters") if codec.has_symbols else (None,):
+        puzzles = puzzles[:2] if symbols else puzzles
+        for some in [[each] for each in puzzles] if codec.holds_one else [puzzles]:
+            check(b"".join(codec.encode(some, symbols)), some)

@@ -4,7 +4,7 @@ import io
 import openpyxl
 import pytest
 
-from gridpress.formats import limits
+from gridpress.formats import spreadsheets
 from gridpress.formats.spreadsheets import as_csv, as_xlsx
 from tests.gridpress.formats.examples import A_SOLVED
 
@@ -39,6 +39,6 @@ def test_text_in_a_workbook_stays_text():
     ("count", "expected"), [(0, ["n"]), (2, ["n01"]), (5, ["n01", "n23", "n4"])]
 )
 def test_a_full_sheet_goes_on_in_another(monkeypatch, count, expected):
-    monkeypatch.setattr(limits, "SHEET_ROWS", 3)
+    monkeypatch.setattr(spreadsheets, "SHEET_ROWS", 3)
     written = sheets(["n"], ([number] for number in range(count)))
     assert ["".join(str(value) for (value,) in sheet.values) for sheet in written] == expected

@@ -156,6 +156,7 @@ def test_a_field_that_may_be_a_rule_refuses_its_puzzle(write, name, value):
         ("constraints", []),
         ("published", True),
         ("size", [9, 9]),
+        ("printed_symbols", list("0123456789ABCDEF")),
         ("x", 120),
         ("pencil_marks", [[1, 2], [3, 4]]),
     ],

@@ -7,7 +7,7 @@ import gridpress
 from app.actions.playing import LEVELS_BY_KIND
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.ratings import LEVELS
-from gridpress.versions import ENGINE_VERSION, GRADER_VERSION
+from gridpress.puzzle.record import ENGINE_VERSION, GRADER_VERSION
 from tests import reference
 from tests.tools import system_tool
 
@@ -153,7 +153,7 @@ def test_the_screen_changes_no_puzzle(kind, monkeypatch):
 
 
 def test_the_versions_name_what_a_seed_gives():
-    """When this fails, raise the numbers in gridpress/versions.py along with the digest."""
+    """When this fails, raise the numbers in gridpress/puzzle/record.py along with the digest."""
     digest = digest_of([each.name for each in LEVELS], [kind for kind in KINDS if kind != "killer"])
     assert (ENGINE_VERSION, GRADER_VERSION, digest) == (2, 1, "e4f133c589d49807")
 

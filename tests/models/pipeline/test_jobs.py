@@ -8,7 +8,7 @@ from sqlalchemy import text
 
 from gridpress.errors import RequestError
 from gridpress.generating.request import Request
-from gridpress.versions import ENGINE_VERSION
+from gridpress.puzzle.record import ENGINE_VERSION
 from models import tables
 from models.pipeline import batches, jobs
 from models.pipeline.jobs import MOST_TRIES, claim_job, give_back, hand_in

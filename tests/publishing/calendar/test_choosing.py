@@ -75,7 +75,7 @@ def test_a_stock_that_fits_is_never_waited_for_and_a_service_makes_better(
 
 def test_papers_and_books_take_edited_puzzles_first_and_then_old_stock(newsroom, store):
     made = gridpress.generate("easy", 6, seed=1)
-    store(replace(p, edited=e) for p, e in zip(made, [None, False, True] * 2, strict=True))
+    store(replace(p, edited=e) for p, e in zip(made, [False, False, True] * 2, strict=True))
     newsroom.restock = None
     newsroom.add(week={"mon": "easy"})
     newsroom.do(assign, "gazette", MONDAY)

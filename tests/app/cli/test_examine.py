@@ -6,8 +6,18 @@ import gridpress
 from gridpress.engine.solver import Solver
 from gridpress.puzzle.grid import to_values
 from gridpress.puzzle.kinds import KINDS
-from tests.gridpress.formats.examples import A_SOLVED, B_SOLVED, C_SOLVED, SAMPLES, A, B, C, block
-from tests.gridpress.formats.test_kinds import example
+from tests.gridpress.formats.examples import (
+    A_SOLVED,
+    B_SOLVED,
+    C_SOLVED,
+    SAMPLES,
+    A,
+    B,
+    C,
+    Reading,
+    block,
+)
+from tests.gridpress.formats.test_kinds import example, facts, written
 
 CLASH = "5...5" + "." * 76
 NO_SOLUTION = A[:2] + "2" + A[3:]
@@ -27,11 +37,11 @@ def test_solve_reports_every_puzzle_and_then_fails(cli):
     text = "\n".join([CLASH, NO_SOLUTION, SEVERAL, A[:80], f"{B},{C_SOLVED}", C])
     outcome = cli("solve", "-", "--json", stdin=text, status=1)
     assert outcome.records == [
-        {"puzzle": CLASH, "status": "none", "solution": None},
-        {"puzzle": NO_SOLUTION, "status": "none", "solution": None},
-        {"puzzle": SEVERAL, "status": "multiple", "solution": None},
-        {"puzzle": B, "status": "unique", "solution": B_SOLVED},
-        {"puzzle": C, "status": "unique", "solution": C_SOLVED},
+        {"puzzle": CLASH, "kind": "classic", "status": "none", "solution": None},
+        {"puzzle": NO_SOLUTION, "kind": "classic", "status": "none", "solution": None},
+        {"puzzle": SEVERAL, "kind": "classic", "status": "multiple", "solution": None},
+        {"puzzle": B, "kind": "classic", "status": "unique", "solution": B_SOLVED},
+        {"puzzle": C, "kind": "classic", "status": "unique", "solution": C_SOLVED},
     ]
     causes = ["r1c1 and r1c5", "no solution", "several solutions: r8c2", "80 cells", "r1c1 is 6"]
     messages = outcome.stderr.splitlines()[-5:]
@@ -44,8 +54,8 @@ def test_count(cli):
     assert cli("count", A, CLASH, A_SOLVED).stdout.split() == ["1", "0", "1"]
     assert cli("count", "." * 81).stdout == "10000 or more\n"
     assert cli("count", A, SEVERAL, "--limit", 2, "--json").records == [
-        {"puzzle": A, "solutions": 1, "exact": True},
-        {"puzzle": SEVERAL, "solutions": 2, "exact": False},
+        {"puzzle": A, "kind": "classic", "solutions": 1, "exact": True},
+        {"puzzle": SEVERAL, "kind": "classic", "solutions": 2, "exact": False},
     ]
     assert "r1c1 and r1c5" in cli("count", CLASH).stderr
 
@@ -141,3 +151,19 @@ def test_the_search_limit_refuses_one_puzzle(cli, monkeypatch, command):
     outcome = cli(command, "-", "--json", stdin=f"{A}\n{B}", status=1)
     assert [record["puzzle"] for record in outcome.records] == [B]
     assert "line 1: the search reached its limit" in outcome.stderr
+
+
+@pytest.mark.parametrize("command", ["solve", "count", "grade"])
+@pytest.mark.parametrize("symbols", [None, "hex"])
+def test_a_record_is_read_back_as_the_same_puzzle(cli, command, symbols):
+    puzzles = [example(kind) for kind in KINDS]
+    records = cli(command, "-", "--json", stdin=written("jsonl", puzzles, symbols).encode()).stdout
+    reading = Reading(records)
+    assert (facts(reading.entries), reading.refusals) == (facts(puzzles), [])
+
+
+def test_the_line_of_a_grade_is_never_read_as_another_kind(cli):
+    puzzles = [example(kind) for kind in KINDS]
+    lines = cli("grade", "-", stdin=written("jsonl", puzzles).encode()).stdout.splitlines()
+    for puzzle, line in zip(puzzles, lines, strict=True):
+        assert facts(Reading(line).entries) == facts([puzzle]) * KINDS[puzzle.kind].is_plain
