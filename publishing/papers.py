@@ -15,7 +15,7 @@ from hashlib import sha256
 
 from sqlalchemy import Connection
 
-from gridpress.errors import Problem, RequestError, within
+from gridpress.errors import Problem, RequestError, counted, within
 from models.publishing.changes import ChangeKind, cancel_undone
 from models.publishing.editions import place_of_edition
 from models.publishing.publications import (
@@ -380,8 +380,7 @@ def notes_on(calendar: Calendar, slug: str) -> Iterator[Problem]:
         if slug not in (each.slug, leader.slug):
             continue
         names = {"follower": each.slug, "leader": leader.slug}
-        is_locked_up = leader.embargo and not leader.public
-        if each.public and is_locked_up and each.start <= (leader.end or date.max):
+        if calendar.is_embargoed(each):
             words = "{follower} shows readers none of the puzzles of {leader}, which is private; "
             yield Problem("embargo", words + "{leader} can lift its {@embargo}", names)
         foreseen = calendar.foreseen(each) if each.days else ()
@@ -424,11 +423,11 @@ def _unapplied(before: Calendar, after: Calendar, slug: str, now: datetime) -> I
     if not (own := sorted(day for day in stale if formerly.get(day) != planned.get(day))):
         return
     others = sum(day > own[0] for day in stale) - len(own[1:])
-    words = "this leaves assigned dates as they are: {count:,} of them, from {first} on"
+    words = "the new schedule does not reach {dates}, from {first} on"
     advice = "set {@reassign_from} to {first} to apply it to them"
     if others:
         advice += ", and to {others:,} more that differed before this change"
-    values = {"count": len(own), "first": own[0], "others": others}
+    values = {"dates": counted(len(own), "assigned date"), "first": own[0], "others": others}
     yield Problem("unapplied", words, values, advice=advice)
 
 

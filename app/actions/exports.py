@@ -47,6 +47,7 @@ from models.stock.uses import (
     stream_used,
 )
 from models.tasks import add_task
+from publishing.calendar.store import unanswered_puzzles
 from publishing.settings.schedule import Slot
 from publishing.stock import ShortfallError, with_stock
 
@@ -54,6 +55,8 @@ if TYPE_CHECKING:
     from workers.runner import Task
 
 MOST_IN_A_TASK = 100_000
+_ARCHIVES = ("txt", "csv", "jsonl")
+"""The formats for one's own records. The others are for solvers."""
 _DRAWN = ("pdf", "svg", "png")
 FORMATS = (*CODECS, "sqlite", *_DRAWN)
 Write = Callable[[Iterable[StoredPuzzle]], None]
@@ -73,6 +76,8 @@ class Pack:
     hints: bool = False
     yes: bool = False
     """Whether a new claim that does not say how many may take all that match."""
+    kept_back: frozenset[int] = frozenset()
+    """The ids of used puzzles that solvers must not have yet."""
 
     @classmethod
     def parse(
@@ -199,6 +204,8 @@ def export_puzzles(
     pack = pack.bound_for(output)
     with call.engine.connect() as connection:
         _check(connection, pack, output)
+        if pack.selection.include_used and (pack.hints or output.codec.name not in _ARCHIVES):
+            pack = replace(pack, kept_back=frozenset(unanswered_puzzles(connection, call.now())))
     # The output is opened first, so that a mistyped path claims and generates nothing.
     with output.opened() as write, ExitStack() as stack:
         if made := with_stock(call.engine, partial(_reserve, pack, output), call.restock):
@@ -367,7 +374,9 @@ def _stream(connection: Connection, pack: Pack) -> Iterator[StoredPuzzle]:
     if pack.claim is not None:
         return stream_used(connection, Purpose.CLAIM, pack.claim)
     if not pack.mix:
-        return stream_puzzles(connection, pack.selection, pack.limit)
+        most = pack.limit and pack.limit + len(pack.kept_back)
+        found = stream_puzzles(connection, pack.selection, most)
+        return islice((each for each in found if each.id not in pack.kept_back), pack.limit)
     levels = (stream_puzzles(connection, pack.of_level(slot), n) for slot, n in pack.mix.items())
     return heapq.merge(*levels, key=attrgetter("id"))
 

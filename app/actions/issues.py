@@ -368,6 +368,7 @@ class MonthView:
     puzzles: int
     """How many those would take from the stock."""
     swapped: set[date]
+    embargoed: bool
     outstanding: Outstanding
 
 
@@ -390,7 +391,10 @@ def view_month(call: Call, slug: str, month: str | None = None) -> MonthView:
     to_assign = list(calendar.upcoming(paper, end_of_month(first)))
     calendar.assign(paper, end_of_month(first))
     puzzles = sum(each.puzzle_id is None for day in calendar.days.values() for each in day)
-    return MonthView(publication, first, today, days, to_assign, puzzles, swapped, outstanding)
+    embargoed = calendar.is_embargoed(publication)
+    return MonthView(
+        publication, first, today, days, to_assign, puzzles, swapped, embargoed, outstanding
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Engine
 
 from app.web.guards.limits import Allowance, Lane
 from models.database import snapshot
-from models.publishing.editions import Version, public_versions
+from models.publishing.publications import public_versions
 from models.settings import Settings
 from publishing.pages.look import files_of
 from publishing.pages.readers import Issue, NotPublishedError, PublicPaper, public_paper
@@ -99,7 +99,7 @@ class IssueCache:
         read = partial(files_of, paper=paper)
         return await self._read(self._archive, self._lasting, ("look", slug), paper, read)
 
-    async def _versions(self) -> dict[str, Version]:
+    async def _versions(self) -> dict[str, str]:
         if (now := time.monotonic()) - self._since >= FRESH_SECONDS:
             self._passing, self._since = {}, now
         return await self._read(self._latest, self._passing, "versions", None, public_versions)

@@ -1,6 +1,5 @@
 """Issues, which are a paper's dates, and editions, which are the puzzles on those dates."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
@@ -17,18 +16,15 @@ from sqlalchemy import (
     func,
     insert,
     literal,
-    literal_column,
     select,
     update,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
 from models.publishing.publications import in_calendar
-from models.publishing.tables import changes, editions, issues, publications
+from models.publishing.tables import editions, issues, publications
 from models.stock.uses import retire
 from models.tables import puzzles
-
-Version = tuple[str, str, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,35 +51,6 @@ def issue_dates(connection: Connection, publication_id: int) -> list[date]:
     """In rising order. Years of them arrive far faster as one array than as rows."""
     dates = func.array_agg(aggregate_order_by(issues.c.date, issues.c.date))
     return connection.scalar(select(dates).where(issues.c.publication_id == publication_id)) or []
-
-
-def public_versions(connection: Connection) -> dict[str, Version]:
-    """For each public paper, a value that changes whenever anything that it prints may have.
-
-    An assignment or a new file rewrites the row of the paper or of its leader, which Postgres
-    stamps with the transaction in `xmin`. Everything else is recorded as a change.
-    """
-    c = publications.c
-    made = select(func.count()).where(changes.c.publication_id == c.id).scalar_subquery()
-    rows = connection.execute(
-        select(
-            c.id,
-            func.coalesce(c.leader_id, c.id).label("leader_id"),
-            c.slug,
-            c.settings["public"].as_boolean().label("public"),
-            literal_column("publications.xmin::text", Text).label("stamp"),
-            made.label("changes"),
-        )
-    ).all()
-    stamps = {row.id: row.stamp for row in rows}
-    changed: Counter[int] = Counter()
-    for row in rows:
-        changed[row.leader_id] += row.changes
-    return {
-        row.slug: (row.stamp, stamps[row.leader_id], changed[row.leader_id])
-        for row in rows
-        if row.public
-    }
 
 
 def add_issues(connection: Connection, publication_id: int, dates: Iterable[date]) -> None:

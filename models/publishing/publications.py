@@ -67,8 +67,11 @@ def calendar_states(connection: Connection) -> dict[int, str]:
     return dict(connection.execute(query).all())
 
 
-def public_slugs(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(_c.slug).where(_c.settings["public"].as_boolean())))
+def public_versions(connection: Connection) -> dict[str, str]:
+    """The same by slug, for the public papers."""
+    public = select(_c.id, _c.slug).where(_c.settings["public"].as_boolean())
+    states = calendar_states(connection)
+    return {slug: states[paper_id] for paper_id, slug in connection.execute(public)}
 
 
 def leader_id_of(connection: Connection, slug: str) -> int | None:

@@ -172,6 +172,12 @@ class Calendar:
                 return day
         return today
 
+    def is_embargoed(self, follower: Publication) -> bool:
+        """Whether a public paper has puzzles that its private leader keeps from readers."""
+        leader = self.leader.publication
+        shares_dates = follower.start <= (leader.end or date.max)
+        return follower.public and not leader.public and leader.embargo and shares_dates
+
     def is_over(self, paper: Paper) -> bool:
         """Whether the paper has an end, and its last issue is assigned."""
         end = paper.publication.end

@@ -18,7 +18,7 @@ from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.hold import refuse_on_hold
-from models.publishing.publications import public_slugs
+from models.publishing.publications import public_versions
 from models.refusals import NotFoundError
 from publishing.calendar.files import puzzles_of
 from publishing.calendar.issues import Calendar, Paper
@@ -152,7 +152,7 @@ def day_in_address(text: str) -> date | None:
 
 def public_paper(connection: Connection, slug: str) -> PublicPaper:
     """The connection should be a `snapshot`."""
-    if slug not in public_slugs(connection):
+    if slug not in public_versions(connection):
         raise NotPublishedError
     refuse_on_hold(connection)
     calendar = read_calendar(connection, slug)

@@ -38,7 +38,7 @@ def test_an_edit_to_the_schedule_leaves_assigned_dates_and_says_so(newsroom):
     newsroom.add()
     before = newsroom.daily(MONDAY, march(9))
     (note,) = map(str, newsroom.update(week=NEW_WEEK).notes)
-    assert "3 of them" in note and "set `reassign_from` to 2027-03-02" in note
+    assert "3 assigned dates" in note and "set `reassign_from` to 2027-03-02" in note
     newsroom.add("echo", follows="gazette")
     after, echo = newsroom.daily(MONDAY, march(16)), newsroom.daily(MONDAY, march(16), "echo")
     assert after[:8] == before

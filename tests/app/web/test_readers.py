@@ -292,6 +292,7 @@ def test_a_follower_shows_nothing_before_its_leader_unless_that_lifts_its_embarg
     assert shown() == [False]
     assert shown(embargo=False) == shown(public=False, embargo=False) == [True, False]
     assert shown(public=False) == []
+    assert "has not lifted its embargo" in web.editor().get("/desk/publications/echo").text
     assert records[3]["puzzle"] not in str(everything_public(web, 3, "echo"))
     assert shown() == [False]
     web.newsroom.set_today(march(4), hour=5)

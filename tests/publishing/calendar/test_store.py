@@ -2,7 +2,7 @@ import pytest
 
 from app.actions.publications import list_publications, show_publication
 from gridpress.errors import RequestError
-from models.publishing.editions import public_versions
+from models.publishing.publications import public_versions
 from publishing.book.contents import Reprint, past_issues
 from publishing.calendar.store import (
     assign,

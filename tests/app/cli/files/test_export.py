@@ -1,7 +1,9 @@
 import csv
 import errno
 import io
+import json
 import os
+from datetime import date, timedelta
 from xml.etree import ElementTree
 
 import ipuz
@@ -13,6 +15,7 @@ import gridpress
 from gridpress.puzzle.kinds import KINDS
 from models.stock.puzzles import count_puzzles
 from models.stock.selection import Selection
+from publishing.settings.schedule import WEEKDAYS, Slot
 from tests.gridpress.formats.examples import A, B, C, Reading, matrix, puzzles_in
 from tests.gridpress.formats.test_kinds import example
 
@@ -209,3 +212,15 @@ def test_a_person_is_asked_before_a_claim_of_everything(
     monkeypatch.setattr(typer, "confirm", lambda question, **_: asked.append(question) or answer)
     cli("export", "--claim", "acme", status=status)
     assert "for good: 3 puzzles" in asked[0] and count_puzzles(connection, Selection()) == left
+
+
+def test_solvers_get_no_puzzle_that_a_paper_has_yet_to_print(cli, newsroom):
+    start = date.today() + timedelta(3)
+    newsroom.set_today(date.today())
+    newsroom.add(start=start, week=dict.fromkeys(WEEKDAYS, "easy"))
+    (coming,) = newsroom.daily(start)
+    newsroom.restock({Slot(level="easy"): 1})
+    pack = json.loads(cli("export", "--all", "--limit", 1, "--format", "json").stdout)
+    assert [each["id"] for each in pack] == ids(cli) != [coming["id"]]
+    assert ids(cli, "--all", "--hints") == ids(cli)
+    assert ids(cli, "--all") == [coming["id"], *ids(cli)]
