@@ -10,7 +10,8 @@ from app.actions import downloads, issues
 from app.actions.call import Call
 from app.actions.delivery import deliveries
 from app.actions.issues import DayView, MonthView, view_day, view_month
-from app.actions.publications import list_publications
+from app.actions.publications import list_publications, list_settings, show_publication
+from app.actions.stock import look_up
 from app.web.changes import ThisCall
 from app.web.desk.forms import Form, ThisForm
 from app.web.pages import attachment, page, see_other
@@ -20,18 +21,18 @@ from publishing.calendar.files import Role
 from publishing.calendar.issues import DAY, end_of_month
 from publishing.settings.values import FORMATS
 
-router = APIRouter(prefix="/desk/publications")
+router = APIRouter(prefix="/desk")
 
 Button = Literal["swap", "skip", "unskip"]
 
 
-@router.get("")
+@router.get("/publications")
 def publications_page(request: Request, call: ThisCall) -> Response:
     papers = list_publications(call)
     return page(request, "desk/papers/publications.html", papers=papers, behind=deliveries(call))
 
 
-@router.get("/{slug}")
+@router.get("/publications/{slug}")
 def month_page(request: Request, call: ThisCall, slug: str, month: str | None = None) -> Response:
     view = view_month(call, slug, month)
     return _page(
@@ -55,12 +56,12 @@ def _page(
     return page(request, f"desk/papers/{name}.html", **values)
 
 
-@router.get("/{slug}/months/{month}/assign")
+@router.get("/publications/{slug}/months/{month}/assign")
 def assigning_page(request: Request, call: ThisCall, slug: str, month: str) -> Response:
     return _ask_to_assign(request, call, view_month(call, slug, month), Form())
 
 
-@router.post("/{slug}/months/{month}/assign")
+@router.post("/publications/{slug}/months/{month}/assign")
 def assign_month(
     request: Request, call: ThisCall, form: ThisForm, slug: str, month: str
 ) -> Response:
@@ -88,17 +89,17 @@ def _address_of(view: MonthView) -> str:
     return f"/desk/publications/{view.publication.slug}?month={view.month:%Y-%m}"
 
 
-@router.get("/{slug}/months/{month}/files")
+@router.get("/publications/{slug}/months/{month}/files")
 def download_month(call: ThisCall, slug: str, month: str, format: str = "pdf") -> Response:
     return attachment(downloads.download_month(call, slug, month, format))
 
 
-@router.get("/{slug}/months/{month}/proof")
+@router.get("/publications/{slug}/months/{month}/proof")
 def download_proof(call: ThisCall, slug: str, month: str) -> Response:
     return attachment(downloads.download_proof(call, slug, month))
 
 
-@router.get("/{slug}/outstanding")
+@router.get("/publications/{slug}/outstanding")
 def outstanding_page(request: Request, call: ThisCall, slug: str) -> Response:
     publication, outstanding = downloads.list_outstanding(call, slug)
     return page(
@@ -110,22 +111,47 @@ def outstanding_page(request: Request, call: ThisCall, slug: str) -> Response:
     )
 
 
-@router.get("/{slug}/outstanding/files")
+@router.get("/publications/{slug}/outstanding/files")
 def download_outstanding(call: ThisCall, slug: str) -> Response:
     files = downloads.download_outstanding(call, slug)
     return attachment(files) if files else see_other(f"/desk/publications/{slug}/outstanding")
 
 
-@router.post("/{slug}/outstanding")
+@router.post("/publications/{slug}/outstanding")
 def mark_as_sent(call: ThisCall, form: ThisForm, slug: str) -> Response:
     downloads.mark_as_sent(call, slug, form.number("change"), undo=form.ticked("undo"))
     return see_other(f"/desk/publications/{slug}/outstanding")
 
 
+@router.get("/puzzles/{puzzle_id}/place")
+def placing_page(request: Request, call: ThisCall, puzzle_id: int) -> Response:
+    return _ask_for_date(request, call, puzzle_id, Form(slot=1))
+
+
+@router.post("/puzzles/{puzzle_id}/place")
+def place_puzzle(request: Request, call: ThisCall, form: ThisForm, puzzle_id: int) -> Response:
+    def place() -> str:
+        slug, day = form.text("publication", required=True), form.text("date", required=True)
+        with form.about("publication"):
+            show_publication(call, slug)
+        allowed = {"force": form.ticked("force"), "any_level": form.ticked("yes")}
+        issues.set_puzzle(call, slug, day, puzzle=puzzle_id, slot=form.number("slot"), **allowed)
+        return f"/desk/publications/{slug}/{day}"
+
+    return form.submit(request, place, lambda: _ask_for_date(request, call, puzzle_id, form))
+
+
+def _ask_for_date(request: Request, call: Call, puzzle_id: int, form: Form) -> Response:
+    puzzle, use, _ = look_up(call, puzzle_id)
+    names = {each["slug"]: each["name"] for each in list_settings(call)}
+    values: dict[str, Any] = {"puzzle": puzzle, "is_used": bool(use), "papers": names, "form": form}
+    return page(request, "desk/puzzles/place.html", **values)
+
+
 # A date would match any word, so these routes come last.
 
 
-@router.get("/{slug}/{date}.{format}")
+@router.get("/publications/{slug}/{date}.{format}")
 def download_edition(
     request: Request,
     call: ThisCall,
@@ -141,12 +167,12 @@ def download_edition(
     )
 
 
-@router.get("/{slug}/{date}")
+@router.get("/publications/{slug}/{date}")
 def issue_page(request: Request, call: ThisCall, slug: str, date: str) -> Response:
     return _page(request, call, "issue", view_day(call, slug, date))
 
 
-@router.get("/{slug}/{date}/{action}")
+@router.get("/publications/{slug}/{date}/{action}")
 def confirming_page(
     request: Request, call: ThisCall, slug: str, date: str, action: Button, slot: int = 1
 ) -> Response:
@@ -158,7 +184,7 @@ def confirming_page(
     return _page(request, call, "change", view, action=action, slot=slot, form=form)
 
 
-@router.post("/{slug}/{date}/{action}")
+@router.post("/publications/{slug}/{date}/{action}")
 def change_issue(
     request: Request, call: ThisCall, form: ThisForm, slug: str, date: str, action: Button
 ) -> Response:

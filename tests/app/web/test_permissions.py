@@ -147,6 +147,7 @@ def test_the_desk_offers_only_what_a_token_may_do(web):
     syndicate(web)
     web.api.post("/batches", json={"level": "easy"})
     web.newsroom.update(name="Gazette", follows="flagship", deliver_to="out")
+    web.newsroom.set_today(march(1))  # So that issues are due.
     web.newsroom.sql("UPDATE publications SET delivery_problem = 'flagship is short'")
     papers = ["", "/gazette", *(f"/gazette/{march(day)}" for day in (2, 4, 8))]
     pages = [DESK + each for each in papers]
