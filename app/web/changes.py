@@ -1,12 +1,11 @@
 """How a request calls an action. If the stock is short, it waits for the running service."""
 
 import time
-from collections.abc import Callable
 from functools import partial
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Depends
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Engine
 
 from app.actions.call import Call, Caller
 from app.web.guards.access import ThisCaller
@@ -14,8 +13,6 @@ from app.web.site import Site, ThisSite
 from models.pipeline.batches import Batch, get_batches
 from models.pipeline.presence import jobs_are_served
 from scheduler.ordering import restock
-
-T = TypeVar("T")
 
 LONGEST_WAIT_SECONDS = 20
 _POLL_SECONDS = 0.2
@@ -32,10 +29,6 @@ async def _call_of(site: ThisSite, caller: ThisCaller) -> Call:
 
 
 ThisCall = Annotated[Call, Depends(_call_of)]
-
-
-def change_editions(site: Site, work: Callable[[Connection], T]) -> T:
-    return call_by(site, Caller()).change(work)
 
 
 def _wait(engine: Engine, deadline: float, batches: list[Batch]) -> str | None:
