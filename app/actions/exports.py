@@ -7,7 +7,7 @@ import heapq
 import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from itertools import islice
@@ -173,8 +173,28 @@ class Output:
                 format=self.codec.name,
             )
 
-    def opened(self) -> AbstractContextManager[Write]:
-        return _file_for_each(self.folder, self) if self.folder else _one_file(self)
+    @contextmanager
+    def opened(self) -> Iterator[Write]:
+        if folder := self.folder:
+            folder.mkdir(parents=True, exist_ok=True)
+            yield partial(self._write_each, folder)
+        elif isinstance(self.out, Path):
+            self.out.parent.mkdir(parents=True, exist_ok=True)
+            with whole_file(self.out) as stream:
+                yield partial(self._write, stream)
+        else:
+            yield partial(self._write, self.out)
+            self.out.flush()
+
+    def _write_each(self, folder: Path, puzzles: Iterable[StoredPuzzle]) -> None:
+        for puzzle in puzzles:
+            with whole_file(folder / f"sudoku-{puzzle.id:06}.{self.codec.name}") as stream:
+                self._write(stream, [puzzle])
+
+    def _write(self, stream: IO[bytes], puzzles: Iterable[Puzzle]) -> None:
+        if self.codec.holds_one:
+            self.check_count(len(puzzles := _some(islice(puzzles, 2))))
+        stream.writelines(self.codec.encode(puzzles, self.symbols))
 
 
 @action(Permission.CHANGE_STOCK)
@@ -466,33 +486,3 @@ def _some(puzzles: Iterable[Puzzle]) -> list[Puzzle]:
     if not (some := list(puzzles)):
         raise GridpressError("no puzzle matches, so there is nothing to write")
     return some
-
-
-@contextmanager
-def _file_for_each(folder: Path, output: Output) -> Iterator[Write]:
-    def write(puzzles: Iterable[StoredPuzzle]) -> None:
-        for puzzle in puzzles:
-            with whole_file(folder / f"sudoku-{puzzle.id:06}.{output.codec.name}") as stream:
-                stream.writelines(_encode([puzzle], output))
-
-    folder.mkdir(parents=True, exist_ok=True)
-    yield write
-
-
-@contextmanager
-def _one_file(output: Output) -> Iterator[Write]:
-    if isinstance(output.out, Path):
-        output.out.parent.mkdir(parents=True, exist_ok=True)
-        with whole_file(output.out) as stream:
-            yield lambda puzzles: stream.writelines(_encode(puzzles, output))
-    else:
-        out = output.out
-        yield lambda puzzles: out.writelines(_encode(puzzles, output))
-        out.flush()
-
-
-def _encode(puzzles: Iterable[Puzzle], output: Output) -> Iterator[bytes]:
-    """The pieces of one file that holds the puzzles."""
-    if output.codec.holds_one:
-        output.check_count(len(puzzles := _some(islice(puzzles, 2))))
-    return output.codec.encode(puzzles, output.symbols)

@@ -17,7 +17,6 @@ from models.pipeline.targets import LevelStock, Target, get_targets, set_target,
 from models.publishing.editions import Appearance, appearances
 from models.publishing.publications import all_publications
 from models.stock.puzzles import (
-    CountedPage,
     PuzzlePage,
     StoredPuzzle,
     browse_puzzles,
@@ -76,21 +75,11 @@ def keep(call: Call, kind: str | None, level: str, target: int) -> Request:
 
 @action(Permission.READ_STOCK)
 def search(
-    call: Call, selection: Selection, size: int, after: int = 0
+    call: Call, selection: Selection, size: int, after: int, *, in_full: bool = False
 ) -> tuple[PuzzlePage, dict[int, Use]]:
-    """A page for a program, and the use of each of its puzzles that has one."""
+    """A page, and the uses of its puzzles. `in_full` is for a person: see `browse_puzzles`."""
     with snapshot(call.engine) as connection:
-        page = search_puzzles(connection, selection, size, after)
-        return page, uses_of(connection, (puzzle.id for puzzle in page.puzzles))
-
-
-@action(Permission.READ_STOCK)
-def browse(
-    call: Call, selection: Selection, size: int, after: int
-) -> tuple[CountedPage, dict[int, Use]]:
-    """The same for a person, with a count and the way back."""
-    with snapshot(call.engine) as connection:
-        page = browse_puzzles(connection, selection, size, after)
+        page = (browse_puzzles if in_full else search_puzzles)(connection, selection, size, after)
         return page, uses_of(connection, (puzzle.id for puzzle in page.puzzles))
 
 

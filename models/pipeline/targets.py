@@ -96,16 +96,12 @@ def get_targets(connection: Connection, *, lock: bool = False) -> list[Target]:
     ]
 
 
-def check_target(keep: int) -> None:
+def set_target(connection: Connection, request: Request, keep: int) -> None:
+    """Set the target for the request's kind and level, or remove it with 0. Any pause ends."""
     if not 0 <= keep <= LARGEST_COUNT:
         raise RequestError(
             f"a target must be from 0 to {LARGEST_COUNT:,}, not {keep:,}", at="target"
         )
-
-
-def set_target(connection: Connection, request: Request, keep: int) -> None:
-    """Set the target for the request's kind and level, or remove it with 0. Any pause ends."""
-    check_target(keep)
     this = (targets.c.kind == request.kind, targets.c.level == request.level)
     old = connection.execute(delete(targets).where(*this).returning(targets)).first()
     refill = old.batch_id if old else None

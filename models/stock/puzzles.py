@@ -215,6 +215,12 @@ class PuzzlePage:
     puzzles: list[StoredPuzzle]
     goes_on_after: int | None
     """Where the next page begins, or None at the end. A page may be short before the end."""
+    total: int | None = None
+    """From `browse_puzzles`, like the next two. None if there are too many to count quickly."""
+    passed: int | None = None
+    """How many matches come before the page, if that is quickly known."""
+    earlier_after: int | None = None
+    """Where the page before it begins, or None if it is the first."""
 
 
 def search_puzzles(
@@ -243,19 +249,9 @@ def _find(
     return ids, last if page_of_ids(connection, indexed, 1, last) else None
 
 
-@dataclass(frozen=True, slots=True)
-class CountedPage(PuzzlePage):
-    total: int | None
-    """None if there are too many to count quickly."""
-    passed: int | None
-    """How many matches come before the page, if that is quickly known."""
-    earlier_after: int | None
-    """Where the page before it begins, or None if it is the first."""
-
-
 def browse_puzzles(
     connection: Connection, selection: Selection, size: int, after: int = 0
-) -> CountedPage:
+) -> PuzzlePage:
     """For a person, who would rather wait than be shown a short page before the end."""
     total: int | None
     passed: int | None
@@ -272,7 +268,7 @@ def browse_puzzles(
     earlier_after = earlier[size] if len(earlier) > size else 0 if earlier else None
     goes_on_after = onward[size - 1] if len(onward) > size else None
     shown = get_puzzles(connection, onward[:size])
-    return CountedPage(shown, goes_on_after, total, passed, earlier_after)
+    return PuzzlePage(shown, goes_on_after, total, passed, earlier_after)
 
 
 GRADES = ("level", "rating", "rating_exact", "minutes", "techniques")

@@ -23,7 +23,7 @@ from gridpress.grading.steps import steps_of
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.refusals import ConflictError
-from models.stock.puzzles import CountedPage
+from models.stock.puzzles import PuzzlePage
 from models.stock.selection import Selection
 from publishing.languages.captions import captions_for
 
@@ -120,10 +120,10 @@ def steer_batch(call: ThisCall, batch_id: int, action: Literal["cancel", "retry"
 
 @router.get("/desk/puzzles")
 def puzzles_page(request: Request, call: ThisCall, form: ThisForm) -> Response:
-    found, uses = CountedPage([], None, 0, 0, None), dict[int, Any]()
+    found, uses = PuzzlePage([], None), dict[int, Any]()
     with form.refusing():
         after = form.read(Filters).after
-        found, uses = stock.browse(call, selection_of(form), PUZZLES_TO_A_PAGE, after)
+        found, uses = stock.search(call, selection_of(form), PUZZLES_TO_A_PAGE, after, in_full=True)
     return page(
         request,
         "desk/puzzles/puzzles.html",
