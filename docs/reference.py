@@ -35,12 +35,16 @@ in `{ hardest = "x-wing" }`. A `pattern` is then a name or a mask, not a file. I
 
 def page() -> str:
     options = (
-        (name, f"`{each.example}`", _sentences(each.meaning, _choices(each.choices)))
-        for name, each in OPTIONS.items()
+        (
+            name,
+            x.default,
+            _sentences(x.help, x.more, _choices(x.choices) or f"As in `{x.example}`."),
+        )
+        for name, x in OPTIONS.items()
     )
     parts = [
         _OPENING,
-        _table("option | example | meaning", options),
+        _table("option | default of `generate` | meaning", options),
         _SLOTS,
         _keys(Slot),
         "## A paper's keys\n\nPaths start from the folder of [the paper's file](newspapers.md).\n",
