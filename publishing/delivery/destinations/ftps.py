@@ -150,7 +150,6 @@ class FtpsFolder(ServerFolder):
 
     def cause_of(self, error: BaseException) -> str | None:
         if isinstance(error, ftplib.Error):
-            return (
-                DROPPED if str(error).startswith(_LINE_BROKE) else f"the server answered: {error}"
-            )
+            what = DROPPED if str(error).startswith(_LINE_BROKE) else "the server answered"
+            return f"{what}: {error}"
         return super().cause_of(error)

@@ -170,9 +170,11 @@ class SftpFolder(ServerFolder):
         # An account may be allowed only one of the two.
         for ask in (self._sftp.stat, self._sftp.remove):
             with suppress(NotSentError), self._at(name) as path:
-                with suppress(FileNotFoundError):
-                    return ask(path) is None
-                return True
+                try:
+                    facts = ask(path)
+                except FileNotFoundError:
+                    return True
+                return facts is None  # Then it has been removed just now.
         return False
 
     @contextmanager
@@ -200,7 +202,7 @@ class SftpFolder(ServerFolder):
             case paramiko.SSHException() | OSError() if transport and not transport.is_active():
                 return DROPPED
             case paramiko.AuthenticationException():
-                return "the server refused the login"
+                return f"the server refused the login: {error}".rstrip(".")
             case paramiko.SSHException() if transport and not transport.is_authenticated():
                 return "there is nothing to log in with; give a secret, or set GRIDPRESS_SSH_KEY"
             case paramiko.SSHException() | paramiko.SFTPError():
