@@ -50,7 +50,7 @@ def parse_mix(mix: str | Mapping[str, int]) -> dict[str, int]:
         if (level := level_named(name).name) in counts:
             raise RequestError(f"the mix names {level} twice")
         if count < 1:
-            raise RequestError("the mix needs at least 1 puzzle of each level that it names")
+            raise RequestError(f"the mix needs at least 1 {level} puzzle, not {count:,}")
         counts[level] = count
     if not counts:
         raise RequestError("the mix names no level")

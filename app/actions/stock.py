@@ -9,9 +9,10 @@ from fractions import Fraction
 from sqlalchemy import Connection
 
 from app.actions.call import Call, Permission, action
+from gridpress.errors import RequestError
 from gridpress.generating.request import Request
 from models.database import snapshot
-from models.pipeline.batches import Batch, unfinished_batches
+from models.pipeline.batches import LARGEST_COUNT, Batch, unfinished_batches
 from models.pipeline.jobs import activity
 from models.pipeline.targets import LevelStock, Target, get_targets, set_target, stock_by_level
 from models.publishing.editions import Appearance, appearances
@@ -64,10 +65,17 @@ def overview(call: Call) -> StockOverview:
         )
 
 
+def check_target(kind: str | None, level: str, target: int) -> Request:
+    if not 0 <= target <= LARGEST_COUNT:
+        words = f"a target must be from 0 to {LARGEST_COUNT:,}, not {target:,}"
+        raise RequestError(words, at="target")
+    return Request.parse(level, kind=kind)
+
+
 @action(Permission.CHANGE_STOCK)
 def keep(call: Call, kind: str | None, level: str, target: int) -> Request:
     """Have the service keep so many unused puzzles, or with 0 no longer. Returns which."""
-    request = Request.parse(level, kind=kind)
+    request = check_target(kind, level, target)
     with call.engine.begin() as connection:
         set_target(connection, request, target)
     return request

@@ -61,6 +61,7 @@ def keep(
     """Have the service keep at least N unused puzzles of a level."""
     from app.actions import batches, stock
 
+    stock.check_target(kind, level, number)
     with calling() as call:
         request = stock.keep(call, kind, level, number)
         running = batches.is_served(call, for_good=True)

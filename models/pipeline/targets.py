@@ -7,11 +7,10 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, delete, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
-from gridpress.errors import RequestError
 from gridpress.generating.request import Request
 from gridpress.puzzle.ratings import LEVELS
 from gridpress.puzzle.record import ENGINE_VERSION
-from models.pipeline.batches import LARGEST_COUNT, Batch, end_batch, get_batch
+from models.pipeline.batches import Batch, end_batch, get_batch
 from models.tables import batches, targets
 
 FIRST_PAUSE = timedelta(minutes=1)
@@ -98,10 +97,6 @@ def get_targets(connection: Connection, *, lock: bool = False) -> list[Target]:
 
 def set_target(connection: Connection, request: Request, keep: int) -> None:
     """Set the target for the request's kind and level, or remove it with 0. Any pause ends."""
-    if not 0 <= keep <= LARGEST_COUNT:
-        raise RequestError(
-            f"a target must be from 0 to {LARGEST_COUNT:,}, not {keep:,}", at="target"
-        )
     this = (targets.c.kind == request.kind, targets.c.level == request.level)
     old = connection.execute(delete(targets).where(*this).returning(targets)).first()
     refill = old.batch_id if old else None

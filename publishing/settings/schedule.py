@@ -58,8 +58,8 @@ def _key_for(name: str) -> tuple[Any, Any]:
         default=default,
         more=option.more,
         sort=sort,
-        choices=option.choices,
-        blank="any" if sort == "choice" and name != "kind" else "",
+        choices=[each for each in option.choices if each != default],
+        blank={"kind": "classic"}.get(name, "any" if sort == "choice" else ""),
         example=option.example,
         advanced=default is None,
     )

@@ -188,7 +188,7 @@ def rows_for(model: type[Keys], name: str, table: type[Keys], key: str = "") -> 
 def field_for(model: type[Keys], name: str) -> Field:
     about, definition = model.about(name), model.model_fields[name]
     types, usual = types_in(definition.annotation), definition.default
-    usual = None if definition.is_required() or not usual else usual
+    usual = None if definition.is_required() or not usual or usual == about.blank else usual
     choices = about.choices() if callable(about.choices) else about.choices
     sorts: dict[Sort, object] = {
         "file": about.file,
