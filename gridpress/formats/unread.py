@@ -64,7 +64,7 @@ _NAMES_A_KIND = re.compile(r"(?:kind|variant|variation|constraint)s?")
 _MAY_NAME_A_KIND = re.compile(r"(?:type|mode|rule|ruleset|category|genre)s?")
 _HARMLESS = re.compile(
     r"(?:author|by|setter|creator|editor|publisher|copyright|licen[cs]e|source|origin|url|link|date"
-    r"|id|uuid|difficulty|level|rating|symmetry|technique|strategy|strategie|step|hint|history"
+    r"|id|uuid|fingerprint|hash|difficulty|level|rating|symmetry|technique|strategy|strategie|step|hint|history"
     r"|pencil|pencilmark|candidate|symbol|publication"
     r"|stat|statistic|score|time)s?"
 )
@@ -95,9 +95,9 @@ def unread(name: str, value: Any, may_be_grid: bool = False, depth: int = _DEEPE
     """What a field may say of the rules. A heading has no name, and a saved game `may_be_grid`."""
     if not (value and depth) or (isinstance(value, str) and _NOTHING.fullmatch(value.strip())):
         return []
-    words, field = words_of(name), f"the field {name[:40]!r}" if name else "the text"
-    if any(map(_HARMLESS.fullmatch, words)) and not _rules_in(name, 1):
+    if _is_harmless(name):
         return []
+    words, field = words_of(name), f"the field {name[:40]!r}" if name else "the text"
     if (rules := _rules_in(name, 3)) and (words != ("x",) or value in (True, "true")):
         return [Unread(f"{field} is about {rule}", rule, len(words) < 3) for rule in rules]
     if isinstance(value, str) and value.startswith(("[", "{")):
@@ -114,8 +114,10 @@ def unread(name: str, value: Any, may_be_grid: bool = False, depth: int = _DEEPE
     ]
 
 
-def in_prose(text: str) -> list[Unread]:
-    return [*_in_text("the text", (), text[:1000])]
+@lru_cache(maxsize=256)
+def in_prose(text: str) -> tuple[Unread, ...]:
+    """The same for words alone, as beside a puzzle on its line."""
+    return tuple(_in_text("the text", (), text[:1000]))
 
 
 def objection(found: Iterable[Unread], kind: str | None, options: Stated) -> Problem | None:
@@ -268,6 +270,11 @@ def words_of(text: str) -> tuple[str, ...]:
     spaced = re.sub("(?<=[A-Za-z])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", " ", text[:1000])
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", spaced.casefold()))
     return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=\d) ?[x\xd7] ?(?=\d)", "x", plain)))
+
+
+@lru_cache(maxsize=1024)
+def _is_harmless(name: str) -> bool:
+    return any(map(_HARMLESS.fullmatch, words_of(name))) and not _rules_in(name, 1)
 
 
 def _in_text(field: str, name: Sequence[str], text: str) -> Iterator[Unread]:

@@ -229,7 +229,7 @@ class _Run:
             return []
         self.position = end
         is_grid = side != SIDE or len(rows) > 2 or shapes[start:end].count(LineShape.ROW) == 2
-        return self._refuse(rows, side, _damage(rows, side)) if is_grid else rows
+        return self._refuse(rows, side, _damage(rows, side, self._rules)) if is_grid else rows
 
     def _recovers(self, damaged: int, start: int, side: int) -> bool:
         """Whether something else begins at `start`, and no later band of the damaged grid."""
@@ -362,14 +362,14 @@ def _are_meant_as_a_grid(rows: Sequence[GridLine], side: int, rules: Stated) -> 
     return len(rows) > 1 and (likely or rules.side is not None)
 
 
-def _damage(rows: Sequence[GridLine], side: int) -> Refusal:
-    name = "samurai" if side == WIDTH else f"{side}x{side} puzzle"
+def _damage(rows: Sequence[GridLine], side: int, rules: Stated) -> Refusal:
     if len(rows) != side:
         expected = f"but a samurai has {WIDTH}" if side == WIDTH else f"{side} expected"
         return Refusal(rows[0].place, f"{len(rows)} rows, {expected}")
     for row in rows if side != WIDTH else ():
         if len(row.cells) != side and (not row.in_sheet or is_cut_short(row, side)):
             return Refusal(row.place, f"this row has {len(row.cells)} cells, {side} expected")
-    return Refusal(
-        rows[0].place, f"these rows are unevenly spaced, or hold what is no cell of a {name}"
-    )
+        for cell in row.cells:
+            if cell not in known_cells(rules.symbols, side):
+                return Refusal(row.place, f"{cell[:40]!r} is no cell of a {side}x{side} puzzle")
+    return Refusal(rows[0].place, "the rows of this grid are unevenly spaced")

@@ -40,6 +40,7 @@ _PADDING = " \"'="
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t]) ?"(?:[^"]|"")*$')
 _LETTERS = re.compile(r"[^\W\d_]{3}")
 _LINES_IN_A_FIELD = 50
+_MOST_COLUMNS = 1000
 
 
 def split(text: str, delimiter: str | None) -> list[str]:
@@ -156,7 +157,11 @@ class TableReader:
             return [Refusal(place, "this row has no puzzle")]
         self._learn(values, fields)
         grids = {field.column for field in fields}
-        rest = ((self._name(at), value) for at, value in enumerate(values) if at not in grids)
+        rest = (
+            (self._name(at), value)
+            for at, value in enumerate(values[:_MOST_COLUMNS])
+            if at not in grids
+        )
         left = [each for name, value in rest for each in left_of(name, value, rules)]
         return beside(left, read_record(place, fields, self._choices))
 

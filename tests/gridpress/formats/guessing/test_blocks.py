@@ -132,6 +132,11 @@ def test_a_damaged_grid_does_not_shift_the_others(damaged, cause, between):
     assert refusal_of(text, kept=[A, C]) == f"f, line 11: {cause}"
 
 
+def test_a_sheet_of_another_size_names_what_is_no_cell():
+    text = ",5,3,,,\n6,2,,n/a,4,5\n2,,,,5,\n,4,,,,2\n3,6,,,1,4\n,,,2,6,\n"
+    assert refusal_of(text) == "f, line 2: 'n/a' is no cell of a 6x6 puzzle"
+
+
 def test_a_lost_row_among_unseparated_grids_is_not_guessed():
     assert "26 rows" in refusal_of(block(A) + block(B[9:]) + block(C))
 
