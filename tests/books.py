@@ -7,10 +7,8 @@ import pypdfium2
 import pytest
 from pypdfium2 import raw
 
-from publishing.book.building import Order, write_book
-from publishing.book.contents import read_source
-from publishing.book.settings import BookFile
-from publishing.book.validation import validate_book, validate_look
+from app.actions.books import sections_for, write_book
+from publishing.book.settings import BookFile, BookSettings
 
 SIZES = {"8.5x11": (8.5, 11), "6x9": (6, 9), "A5": (148 / 25.4, 210 / 25.4)}
 THICKNESS = {"white": 0.002252, "cream": 0.0025}
@@ -18,16 +16,21 @@ THICKNESS = {"white": 0.002252, "cream": 0.0025}
 
 def book_file(*sections, files=None, **keys):
     keys = {"name": "Volume 1", "section": list(sections)} | keys
-    return BookFile(validate_book(keys), files or {})
+    return BookFile(BookSettings.of(keys), files or {})
+
+
+def mix(counts, kind=None):
+    return {"section": sections_for(counts, kind=kind)}
 
 
 def build(newsroom, source, name="Volume 1", *, replace=False, with_cover=False, **look):
     """`source` may be counts by level. Gives the book's record, with `file` and `cover`."""
-    if isinstance(source, dict) and all(isinstance(level, str) for level in source):
-        source = read_source(source)
-    order = Order(name, source, validate_look(**look), replace=replace)
+    if isinstance(source, BookFile):
+        name = source.settings.name
+    elif source and source.keys().isdisjoint({"section", "reprint"}):
+        source = mix(source)
     out, cover = newsroom.folder / "book.pdf", newsroom.folder / "cover.pdf" if with_cover else None
-    book = write_book(newsroom.engine, order, out, cover, newsroom.now, newsroom.restock)
+    book = write_book(newsroom.call, name, source, look, out, cover, replace=replace)
     record = {key: getattr(book, key) for key in book.__slots__}
     return SimpleNamespace(**record, file=out, cover=cover)
 

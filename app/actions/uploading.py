@@ -19,8 +19,15 @@ def label_of(name: str) -> str:
 
 
 @action(Permission.CHANGE_PAPERS)
-def keep_upload(call: Call, name: str, content: bytes) -> Upload:
+def keep_upload(
+    call: Call, name: str, content: bytes, check: Callable[[bytes], object] | None = None
+) -> Upload:
     """Until a paper or a book names it."""
+    try:
+        if check:
+            checked(check, content)
+    except RequestError as error:
+        raise RequestError("{name}: {cause}", name=name, cause=error.problem) from None
     with call.engine.begin() as connection:
         return {"name": label_of(name), "upload": store_upload(connection, content)}
 

@@ -23,6 +23,15 @@ def option(metavar: str, text: str, *names: str, **limits: Any) -> Any:
     return typer.Option(*names, metavar=metavar, help=text, show_default=False, **limits)
 
 
+def check_pdf_name(path: Path | None) -> Path | None:
+    """A name may have no ending, as a pipe's has none, but not that of another format."""
+    if path and re.fullmatch(r"\.(?!pdf$)[a-z][a-z0-9]{1,4}", path.suffix.lower()):
+        raise typer.BadParameter(f"this is written as a PDF, so end it in .pdf, not {path.suffix}")
+    return path
+
+
+PdfFile = Annotated[Path, option("FILE", "The PDF file to write.", callback=check_pdf_name)]
+
 _OWN = "Workers to start for this command. Default: one a core, unless some are running."
 
 Kind = Annotated[str | None, option("KIND", f"{', '.join(KINDS)}. Default: classic.", "--kind")]

@@ -9,16 +9,25 @@ from sqlalchemy import Connection, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from models.database import take_turns
+from models.names import normal_name, stored_name
 from models.publishing.tables import book_files, book_puzzles, books
 
 
 @dataclass(frozen=True, slots=True)
 class StoredBook:
-    recipe: dict[str, Any]
+    """Its table says what the fields mean."""
+
+    settings: dict[str, Any]
+    has_file: bool
+    version: str
     created_at: datetime
-    settings: dict[str, Any] | None
-    look: dict[str, Any] | None
+    title: str | None
+    trim: str | None
     pages: int | None
+
+    @property
+    def name(self) -> str:
+        return str(self.settings["name"])
 
 
 class BookEntry(NamedTuple):
@@ -33,21 +42,23 @@ _COLUMNS = [books.c[field.name] for field in fields(StoredBook)]
 
 def lock_book(connection: Connection, name: str) -> StoredBook | None:
     """Wait for the sole right to change a book, and give it if it exists."""
-    take_turns(connection, f"book {name}")
+    take_turns(connection, f"book {normal_name(name)!a}")
     return find_book(connection, name)
 
 
 def find_book(connection: Connection, name: str) -> StoredBook | None:
-    query = select(*_COLUMNS).where(books.c.name == name)
-    row = None if "\0" in name else connection.execute(query).first()
-    return StoredBook(*row) if row else None
+    """By any spelling of its name."""
+    if (name_as_stored := stored_name(connection, books, name)) is None:
+        return None
+    query = select(*_COLUMNS).where(books.c.name == name_as_stored)
+    return StoredBook(*connection.execute(query).one())
 
 
-def all_books(connection: Connection) -> list[tuple[str, int, StoredBook]]:
-    """Each with its name and its number of puzzles, oldest first."""
+def all_books(connection: Connection) -> list[tuple[int, StoredBook]]:
+    """Each with its number of puzzles, oldest first."""
     count = select(func.count()).where(book_puzzles.c.book == books.c.name).scalar_subquery()
-    query = select(books.c.name, count, *_COLUMNS).order_by(books.c.created_at, books.c.name)
-    return [(name, n, StoredBook(*rest)) for name, n, *rest in connection.execute(query)]
+    query = select(count, *_COLUMNS).order_by(books.c.created_at, books.c.name)
+    return [(n, StoredBook(*rest)) for n, *rest in connection.execute(query)]
 
 
 def entries_of(connection: Connection, name: str) -> list[BookEntry]:
@@ -64,11 +75,11 @@ def files_of(connection: Connection, name: str) -> dict[str, bytes]:
 
 def store_book(
     connection: Connection,
-    name: str,
     book: StoredBook,
     entries: Sequence[BookEntry],
     files: Mapping[str, bytes],
 ) -> None:
+    name = book.name
     record = insert(books).values(name=name, **asdict(book))
     connection.execute(record.on_conflict_do_update(index_elements=["name"], set_=asdict(book)))
     puzzles = [entry._asdict() | {"number": n} for n, entry in enumerate(entries, 1)]

@@ -192,13 +192,16 @@ books = Table(
     "books",
     metadata,
     Column("name", Text, primary_key=True),
-    # The sections, the mix, or the issues that are reprinted.
-    Column("recipe", JSONB, nullable=False),
     Column("created_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
-    # The keys of its file, if it has one.
-    Column("settings", JSONB(none_as_null=True)),
-    # These two are of the last build, and unknown if release 1.0.0 made that.
-    Column("look", JSONB),
+    # Its keys, however they were given.
+    Column("settings", JSONB, nullable=False),
+    # If so, flags change its look for one build only, as it is the file that says what it is.
+    Column("has_file", Boolean, nullable=False),
+    # Another whenever its keys, files or puzzles change.
+    Column("version", Text, nullable=False),
+    # These three are of the last build, where that is known.
+    Column("title", Text),
+    Column("trim", Text),
     Column("pages", Integer),
     *name_columns(),
 )

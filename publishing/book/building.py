@@ -1,46 +1,57 @@
-"""Making a named book and its cover."""
+"""Making a book: from its keys and its puzzles to a manuscript, its PDFs and its record."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection
 
-from gridpress.errors import RequestError
-from gridpress.whole_files import whole_file
-from models.publishing.books import StoredBook, entries_of, files_of, lock_book, store_book
-from publishing.book import contents
-from publishing.book.contents import Reprint, Source
+from gridpress.errors import GridpressError, Problem, RequestError, within
+from gridpress.grading.phrases import catalogue_for
+from gridpress.puzzle.grid import Grid
+from models.publishing.books import BookEntry, StoredBook, store_book
+from models.publishing.publications import fonts_of
+from models.stock.puzzles import get_puzzles
+from publishing.book.contents import choose
 from publishing.book.cover import draw_cover
-from publishing.book.design import Design
+from publishing.book.design import BookPuzzle, Chapter, Design, levels_of
 from publishing.book.interior import Interior, Manuscript, plan_interior
 from publishing.book.kdp import spine_inches
-from publishing.book.manuscript import Drafter
-from publishing.book.mistakes import blaming
-from publishing.book.settings import BookFile, Files, Look
-from publishing.book.validation import validate_book
+from publishing.book.settings import (
+    ALSO_OF_SECTIONS,
+    BookFile,
+    BookSettings,
+    Files,
+    Section,
+    table_name,
+)
+from publishing.calendar.store import read_calendar
+from publishing.drawing.fonts import own_typeface
 from publishing.drawing.page import Collage, Drawing
 from publishing.drawing.pdf import write_pdf
-from publishing.settings.values import clean_name
-from publishing.stock import Restock, with_stock
+from publishing.languages.captions import captions_for
+from publishing.pages.artwork import checked_grids
+from publishing.settings.schedule import Slot
+from publishing.settings.values import check_symbols
 
 
 @dataclass(frozen=True, slots=True)
 class Order:
     """What to make. It holds no path, so it may come from a form."""
 
-    name: str
-    source: Source | None = None
-    """Without one, the book must exist."""
-    look: Look = field(default_factory=Look)
-    """For a book with a file, the keys that were set override the file's, for this once."""
-    files: Files = field(default_factory=dict)
-    """Those that `look` names."""
-    replace: bool = False
-    cover: bool = False
+    stored: StoredBook | None
+    """The book as it is. To make the order, this must have come from `lock_book`."""
+    kept: BookFile
+    """What it is to be from now on."""
+    printed: BookFile
+    """The same, unless flags give a file's book another look for this once."""
+    has_file: bool
+    replace: bool
+    cover: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,13 +69,13 @@ class Book:
     puzzles: int
     ids: list[int]
     """The puzzles, in the order of their numbers."""
-    warnings: list[str]
+    version: str
 
 
 class Printed(NamedTuple):
     book: Book
     interior: bytes
-    cover: bytes | None
+    cover: bytes
 
 
 Progress = Callable[[int, int], None]
@@ -72,76 +83,54 @@ Progress = Callable[[int, int], None]
 
 
 def make_book(
-    engine: Engine, order: Order, now: datetime, restock: Restock, progress: Progress | None = None
+    connection: Connection, order: Order, now: datetime, progress: Progress | None = None
 ) -> Printed:
-    """Puzzles are used only if the pages, and any cover, can be made."""
-    with blaming("name"):
-        name = clean_name(order.name)
-    with blaming():
-        return with_stock(engine, lambda each: _make(each, name, order, now, progress), restock)
-
-
-def write_book(
-    engine: Engine, order: Order, out: Path, cover: Path | None, now: datetime, restock: Restock
-) -> Book:
-    """The files are opened first, so that a wrong path uses no puzzles either."""
-    if cover and cover.resolve() == out.resolve():
-        raise RequestError("`out` and `cover` name the same file; give each its own")
-    with ExitStack() as files:
-        streams = [files.enter_context(whole_file(path)) for path in (out, cover) if path]
-        book, *pdfs = make_book(engine, replace(order, cover=cover is not None), now, restock)
-        for stream, pdf in zip(streams, pdfs, strict=False):
-            stream.write(pdf or b"")
-    return book
-
-
-def _make(
-    connection: Connection, name: str, order: Order, now: datetime, progress: Progress | None
-) -> Printed:
-    stored, source = lock_book(connection, name), order.source
-    file = source if isinstance(source, BookFile) else None
-    if source is None and stored and stored.settings:
-        file = BookFile(validate_book(stored.settings), files_of(connection, name))
-    look = file.settings.overridden(order.look) if file else order.look
-    files = {**(file.files if file else {}), **order.files}
-    for key, named in look.file_names():
-        if named not in files:
-            raise RequestError(f"{key}: {named!r} was not given with the book")
+    """Draw it and store it. If it cannot be drawn, the transaction fails and uses no puzzles."""
+    stored, look = order.stored, order.printed.settings
     created_at = stored.created_at if stored else now
-    drafter = Drafter(connection, name, look, files, created_at.year)
-    if source is not None:
-        if not isinstance(source, Reprint):
-            _lay_out(drafter.with_stand_ins(contents.sections_of(source)), look, order)
-        recipe, entries = contents.choose(
-            connection, name, stored, source, now, replace=order.replace
+    drafter = Drafter(connection, order, created_at.year)
+    with drafter.blaming():
+        if look.section:
+            drafter.lay_out(drafter.with_stand_ins([each.mix() for each in look.section]))
+        before = BookSettings.of(stored.settings) if stored else None
+        settings, entries = choose(
+            connection,
+            order.kept.settings,
+            before,
+            now,
+            replace=order.replace,
+            spares=order.has_file,
         )
-    elif stored:
-        recipe, entries = stored.recipe, entries_of(connection, name)
-    else:
-        raise RequestError(f"there is no book {name!r} yet; give `file`, `mix` or `reprint`")
-    manuscript = drafter.with_puzzles(entries, recipe.get("reprint"))
-    interior, cover = _lay_out(manuscript, look, order)
-    pages, title = interior.page_count, manuscript.design.title
-    built = _as_built(look, manuscript.design)
-    if stored and stored.look and not order.cover:
-        built["cover"] = stored.look["cover"]
-    settings = file.settings.model_dump(mode="json", exclude_none=True) if file else None
-    record = StoredBook(recipe, created_at, settings, built, pages)
-    store_book(connection, name, record, entries, file.files if file else {})
+        interior, cover = drafter.lay_out(drafter.with_puzzles(entries))
+        pages, title = interior.page_count, interior.design.title
+        inside = write_pdf(_counted(interior, progress), title)
+        outside = write_pdf([cover], title) if cover else b""
+    ids, names = [x.puzzle_id for x in entries], {name for _, name in settings.file_names()}
+    files = {name: data for name, data in order.kept.files.items() if name in names}
+    version = _version(settings, ids, files)
+    record = StoredBook(
+        settings.written(), order.has_file, version, created_at, title, look.trim, pages
+    )
+    store_book(connection, record, entries, files)
     book = Book(
-        name=name,
+        name=settings.name,
         pages=pages,
         trim=look.trim,
         paper=look.paper,
         gutter=interior.gutter,
         spine=spine_inches(pages, look.paper),
         note_pages=interior.note_pages,
-        puzzles=len(entries),
-        ids=[entry.puzzle_id for entry in entries],
-        warnings=_changes(stored, record) if stored and not file else [],
+        puzzles=len(ids),
+        ids=ids,
+        version=version,
     )
-    wrap = write_pdf([cover], title) if cover else None
-    return Printed(book, write_pdf(_counted(interior, progress), title), wrap)
+    return Printed(book, inside, outside)
+
+
+def _version(settings: BookSettings, ids: list[int], files: Files) -> str:
+    digests = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    whole = json.dumps([settings.written(), ids, digests], sort_keys=True)
+    return hashlib.sha256(whole.encode()).hexdigest()[:16]
 
 
 def _counted(interior: Interior, progress: Progress | None) -> Iterator[Drawing]:
@@ -151,38 +140,135 @@ def _counted(interior: Interior, progress: Progress | None) -> Iterator[Drawing]
         yield page
 
 
-def _lay_out(manuscript: Manuscript, look: Look, order: Order) -> tuple[Interior, Collage | None]:
-    interior = plan_interior(manuscript)
-    cover = draw_cover(manuscript, look.cover, interior.page_count) if order.cover else None
-    return interior, cover
+class Drafter:
+    """Puts an order's manuscript together: all that its pages and its cover are made from."""
 
+    def __init__(self, connection: Connection, order: Order, year: int) -> None:
+        self._connection, self._order, self._year = connection, order, year
+        self._settings, self._files = order.printed.settings, order.printed.files
+        self._sections = self._settings.section
+        for path, name in self._settings.file_names():
+            if name not in self._files and (order.cover or path[0] != "cover"):
+                with self._settings.blaming(path):
+                    raise RequestError(
+                        f"{name!r} was not given with the book; give the file itself"
+                    )
 
-def _as_built(look: Look, design: Design) -> dict[str, Any]:
-    """With the defaults filled in, so that naming one is no change."""
-    return look.model_dump(mode="json", include=set(Look.model_fields)) | {
-        "title": design.title,
-        "per_page": design.per_page,
-        "minutes": design.minutes,
-        "language": str(design.captions.locale),
-    }
+    def with_stand_ins(self, sections: Sequence[Mapping[Slot, int]]) -> Manuscript:
+        """To try the layout before any puzzle is taken, or generated, for it."""
+        chapters = []
+        for index, mix in enumerate(sections):
+            puzzles = []
+            for slot, count in mix.items():
+                blank = self._blank_grid(index, slot)
+                full = blank.holding(b"\1" * len(blank.values))
+                puzzles += [BookPuzzle(slot.level, None, blank, full)] * count
+            chapters.append(puzzles)
+        return self._manuscript(chapters)
 
+    def with_puzzles(self, entries: Sequence[BookEntry]) -> Manuscript:
+        ids = (entry.puzzle_id for entry in entries)
+        stored = {puzzle.id: puzzle for puzzle in get_puzzles(self._connection, ids)}
+        chapters: list[list[BookPuzzle]] = [[] for _ in range(entries[-1].section + 1)]
+        for number, (puzzle_id, index, wanted) in enumerate(entries, 1):
+            puzzle, slot = stored[puzzle_id], Slot.model_validate(wanted)
+            symbols = self._blank_grid(index, slot).symbols
+            grids = checked_grids(puzzle, symbols, f"number {number} in {self._settings.name!r}")
+            chapters[index].append(
+                BookPuzzle(slot.level, puzzle.minutes, *grids, puzzle.techniques)
+            )
+        return self._manuscript(chapters)
 
-def _changes(last: StoredBook, this: StoredBook) -> list[str]:
-    """A book without a file takes its whole look from each order, so it is easy to lose some."""
-    if not (last.look and this.look):
-        return []
-    was, now = ({**look, **look["cover"], "cover": None} for look in (last.look, this.look))
-    changed = [
-        f"`{key}` was {_spelled(was.get(key))} and is {_spelled(value)}"
-        for key, value in now.items()
-        if was.get(key, value) != value
-    ]
-    if changed and last.pages != this.pages:
-        changed.append(f"it had {last.pages} pages and has {this.pages}")
-    return [f"the look differs from the last build: {'; '.join(changed)}"] if changed else []
+    def lay_out(self, manuscript: Manuscript) -> tuple[Interior, Collage | None]:
+        interior, cover = plan_interior(manuscript), self._settings.cover
+        wrap = draw_cover(manuscript, cover, interior.page_count) if self._order.cover else None
+        return interior, wrap
 
+    @contextmanager
+    def blaming(self) -> Iterator[None]:
+        """A problem with a key that a section leaves to the book is about the book's key."""
 
-def _spelled(value: Any) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return repr(value) if value else "not given"
+        def moved(problem: Problem) -> Problem:
+            match problem.path:
+                case ("section", int(index), str(name), *_) if name in ALSO_OF_SECTIONS:
+                    if getattr(self._sections[index], name) is None:
+                        return replace(problem, path=(name,))
+            return problem
+
+        try:
+            yield
+        except GridpressError as error:
+            error.problems = tuple(map(moved, error.problems))
+            raise
+
+    def _blank_grid(self, index: int, slot: Slot) -> Grid:
+        section = self._sections[index] if self._sections else None
+        symbols = (section and section.symbols) or self._settings.symbols or slot.symbols
+        place = table_name("section", index, section.title) if section else ""
+        with within(*(("section", index) if section else ()), "symbols", place=place):
+            grid = Grid.blank(slot.kind).in_symbols(symbols)
+            check_symbols(grid)
+        return grid
+
+    def _manuscript(self, puzzles: list[list[BookPuzzle]]) -> Manuscript:
+        design = self._design(sum(map(len, puzzles)))
+        chapters = [self._chapter(design, index, each) for index, each in enumerate(puzzles)]
+        return Manuscript(design, chapters, self._settings.page, self._files)
+
+    def _chapter(self, design: Design, index: int, puzzles: list[BookPuzzle]) -> Chapter:
+        # Flags cannot reach a section, so there the book's number holds even for a large grid.
+        per_page = None if self._order.has_file else self._settings.per_page
+        if not self._sections:
+            return Chapter(design.level_name(puzzles[0].level), puzzles, per_page=per_page)
+        section = self._sections[index]
+        return Chapter(
+            title=section.title or self._title(design, section, puzzles),
+            puzzles=puzzles,
+            text=section.text,
+            per_page=section.per_page or per_page,
+            answers_per_page=section.answers_per_page,
+            lesson=section.lesson,
+            technique=section.technique(),
+            path=("section", index),
+            place=table_name("section", index, section.title),
+        )
+
+    def _title(self, design: Design, section: Section, puzzles: Sequence[BookPuzzle]) -> str:
+        """Its technique, or else as much of its kind and level as tells it from the others."""
+        if technique := section.technique():
+            return catalogue_for(design.captions.locale.language).names[technique.label]
+        kind, level = design.captions.titles[section.kind], design.level_range(levels_of(puzzles))
+        kinds = [each.kind for each in self._sections]
+        if len(set(kinds)) == 1:
+            return level
+        return kind if kinds.count(section.kind) == 1 else f"{kind} · {level}"
+
+    def _design(self, count: int) -> Design:
+        look, slug = self._settings, self._settings.reprint
+        paper = read_calendar(self._connection, slug).paper(slug).publication if slug else None
+        font = self._files[look.font] if look.font else None
+        fonts = fonts_of(self._connection, slug) if slug and not font else (font, None)
+        with within("font"):
+            typeface = own_typeface(*fonts)
+        captions = captions_for(look.language or (paper.language if paper else "en"))
+        subtitle = captions.book.subtitle.format(count=count) if count > 1 else captions.book.single
+        notice = f"© {self._year} {look.author or (paper.name if paper else '')}".strip()
+        for level, name in look.level_names.items():
+            with within("level_names", level):
+                typeface.medium.check(name)
+        return Design(
+            title=look.title or look.name,
+            subtitle=subtitle if look.subtitle is None else look.subtitle,
+            author=look.author,
+            copyright=notice if look.copyright is None else look.copyright,
+            captions=captions,
+            typeface=typeface,
+            trim=look.trim,
+            paper=look.paper,
+            isbn=look.isbn,
+            per_page=look.per_page or (1 if look.large_print else 2),
+            answers_per_page=look.answers_per_page,
+            large_print=look.large_print,
+            minutes=look.minutes,
+            level_names={**(paper.level_names if paper else {}), **look.level_names},
+        )

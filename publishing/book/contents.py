@@ -1,116 +1,67 @@
-"""Which puzzles a named book holds: its file's sections, a mix, or a paper's past issues."""
+"""Which puzzles a book holds: its sections' from the stock, or a paper's past issues.
+
+Each section runs from gentle to tough.
+"""
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from itertools import islice
 from math import log1p
-from typing import Any
 
 from sqlalchemy import Connection
 
-from gridpress.errors import RequestError
-from gridpress.generating.request import Request
+from gridpress.errors import RequestError, within
 from gridpress.puzzle.kinds import KINDS
 from models.database import take_turns
-from models.publishing.books import BookEntry, StoredBook, entries_of
+from models.publishing.books import BookEntry, entries_of
 from models.stock.puzzles import StoredPuzzle, get_puzzles
 from models.stock.selection import page_of_ids
 from models.stock.uses import Purpose, mark_used, retire, uses_of
-from publishing.book.kdp import MOST_PAGES
-from publishing.book.settings import MOST_PUZZLES, BookFile
-from publishing.calendar.issues import DAY, day_range
+from publishing.book.settings import BookSettings, Mix
+from publishing.calendar.issues import DAY, day_in_run, day_range
 from publishing.calendar.store import locked_calendar
 from publishing.pages.layout.text import stars_for
 from publishing.settings.schedule import Slot
 from publishing.stock import ShortfallError, best_first, choosiest_first
 
-Mix = dict[Slot, int]
-Recipe = dict[str, Any]
-"""What was asked for, as it is stored. While that stays the same, so do the puzzles."""
-
+_MOST_SPARES = 60
 _KIND_ORDER = {name: place for place, name in enumerate(KINDS)}
-
-
-@dataclass(frozen=True, slots=True)
-class Reprint:
-    slug: str
-    first: str | date | None = None
-    last: str | date | None = None
-    """From the first issue, and to the latest whose answer is out, unless these say otherwise."""
-
-
-Source = BookFile | Mix | Reprint
-
-
-def read_source(
-    counts: dict[str, int] | None,
-    kind: str | None = None,
-    symmetry: str | None = None,
-    reprint: str | None = None,
-    first: str | None = None,
-    last: str | None = None,
-) -> Mix | Reprint | None:
-    """Where a book's puzzles come from, by the options of `book`. None means as before."""
-    if reprint is None and (first or last):
-        raise RequestError("`from` and `to` go with `reprint`")
-    if counts is None:
-        if kind or symmetry:
-            raise RequestError("`kind` and `symmetry` go with `mix`")
-        return None if reprint is None else Reprint(reprint, first, last)
-    if reprint is not None:
-        raise RequestError("give `mix` or `reprint`, not both")
-    mix = {}
-    for level, count in counts.items():
-        if count < 1:
-            raise RequestError(f"the mix needs at least 1 {level} puzzle, or none of that level")
-        if count > MOST_PUZZLES:
-            raise RequestError(f"so many {level} puzzles cannot fit {MOST_PAGES} pages, KDP's most")
-        request = Request.parse(level=level, kind=kind, symmetry=symmetry)
-        mix[Slot(level=level, kind=request.kind, symmetry=symmetry)] = count
-    return mix
-
-
-def sections_of(source: BookFile | Mix) -> list[Mix]:
-    """A mix has a section for each level."""
-    if isinstance(source, BookFile):
-        return [section.mix() for section in source.settings.section]
-    levels = sorted({slot.level for slot in source}, key=stars_for)
-    return [{slot: n for slot, n in source.items() if slot.level == level} for level in levels]
 
 
 def choose(
     connection: Connection,
-    name: str,
-    stored: StoredBook | None,
-    source: Source,
+    settings: BookSettings,
+    before: BookSettings | None,
     now: datetime,
     *,
     replace: bool,
-) -> tuple[Recipe, list[BookEntry]]:
-    """The puzzles in the order of their numbers. Those from the stock are used now."""
-    if isinstance(source, Reprint):
-        recipe, issues = past_issues(connection, source, now)
-    elif isinstance(source, BookFile):
-        recipe = {"sections": [_parts(mix) for mix in sections_of(source)]}
-    else:
-        recipe = {"mix": sorted(_parts(source), key=lambda part: sorted(part.items()))}
-    if stored and stored.recipe == recipe and not (replace and isinstance(source, Reprint)):
-        return recipe, entries_of(connection, name)
-    if stored and not replace:
+    spares: bool,
+) -> tuple[BookSettings, list[BookEntry]]:
+    """The puzzles in the order of their numbers. Those from the stock are used now.
+
+    The settings come back with a reprint's dates filled in.
+    """
+    name, issues = settings.name, None
+    if settings.reprint and (replace or not before or before.recipe() != settings.recipe()):
+        settings, issues = past_issues(connection, settings, now)
+    if before and before.recipe() == settings.recipe() and not (replace and issues):
+        return settings, entries_of(connection, name)
+    if before and not replace:
         raise RequestError(
-            f"the book {name!r} holds {describe(stored.recipe)}; "
-            "add `replace` to change that, or choose another name"
+            "the book {name!r} holds {contents}",
+            code="other_contents",
+            advice="add {@replace} to change that, or choose another name",
+            name=name,
+            contents=describe(before),
         )
     own = _own_puzzles(connection, name)
-    if isinstance(source, Reprint):
-        levels = sorted({slot.level for slot in issues.values()}, key=stars_for)
-        sections = [{i: s for i, s in issues.items() if s.level == level} for level in levels]
+    if issues:
+        sections = by_level(issues)
     else:
-        spares = isinstance(source, BookFile)
-        sections = _from_stock(connection, name, own, sections_of(source), spares=spares)
+        mixes = [section.mix() for section in settings.section]
+        sections = _from_stock(connection, name, own, mixes, spares=spares)
     entries = [
         BookEntry(puzzle_id, index, section[puzzle_id].as_dict())
         for index, section in enumerate(sections)
@@ -118,34 +69,33 @@ def choose(
     ]
     # An earlier printing may have sold, so the puzzles that leave a book stay used.
     retire(connection, own.keys() - {entry.puzzle_id for entry in entries})
-    return recipe, entries
+    return settings, entries
 
 
-def describe(recipe: Recipe) -> str:
-    if "reprint" in recipe:
-        return "the issues of {reprint} from {first} to {last}".format(**recipe)
-
-    def spelled(parts: list[dict[str, Any]]) -> str:
-        slots = (Slot(**{k: v for k, v in part.items() if k != "count"}) for part in parts)
-        return ",".join(f"{s.describe()}={p['count']}" for s, p in zip(slots, parts, strict=True))
-
-    if "mix" in recipe:
-        return f"the mix {spelled(recipe['mix'])}"
-    return f"the sections {', '.join(map(spelled, recipe['sections']))}"
+def describe(settings: BookSettings) -> str:
+    if settings.reprint:
+        return f"the issues of {settings.reprint} from {settings.start} to {settings.end}"
+    mixes = (section.mix().items() for section in settings.section)
+    spelled = (",".join(f"{slot.describe()}={count}" for slot, count in mix) for mix in mixes)
+    return f"the sections {', '.join(spelled)}"
 
 
-def _parts(mix: Mix) -> list[dict[str, Any]]:
-    return [s.model_dump(mode="json", exclude_none=True) | {"count": n} for s, n in mix.items()]
+def slots_held(connection: Connection, name: str) -> dict[int, Slot]:
+    """What each of a stored book's puzzles was chosen as, by its id."""
+    return {x.puzzle_id: Slot.model_validate(x.wanted) for x in entries_of(connection, name)}
+
+
+def by_level(slots: Mapping[int, Slot]) -> list[dict[int, Slot]]:
+    """The sections of a reprint."""
+    levels = sorted({slot.level for slot in slots.values()}, key=stars_for)
+    return [{i: slot for i, slot in slots.items() if slot.level == level} for level in levels]
 
 
 def _own_puzzles(connection: Connection, name: str) -> dict[int, Slot]:
     """Those that were taken from stock for this book, as opposed to reprinted in it."""
-    wanted = {entry.puzzle_id: entry.wanted for entry in entries_of(connection, name)}
-    return {
-        puzzle_id: Slot.model_validate(wanted[puzzle_id])
-        for puzzle_id, use in sorted(uses_of(connection, wanted).items())
-        if use.purpose is Purpose.BOOK
-    }
+    held = slots_held(connection, name)
+    uses = sorted(uses_of(connection, held).items())
+    return {puzzle_id: held[puzzle_id] for puzzle_id, use in uses if use.purpose is Purpose.BOOK}
 
 
 def _from_stock(
@@ -173,44 +123,41 @@ def _from_stock(
 
 def _rising(connection: Connection, slots: Mapping[int, Slot]) -> list[int]:
     """By level, then kind, then effort."""
-    puzzles = sorted(get_puzzles(connection, slots), key=by_effort)
+    puzzles = sorted(get_puzzles(connection, slots), key=_by_effort)
     puzzles.sort(key=lambda each: (stars_for(slots[each.id].level), _KIND_ORDER[each.kind]))
     return [puzzle.id for puzzle in puzzles]
 
 
 def past_issues(
-    connection: Connection, reprint: Reprint, now: datetime
-) -> tuple[dict[str, Any], dict[int, Slot]]:
-    calendar = locked_calendar(connection, reprint.slug)
-    paper = calendar.paper(reprint.slug)
-    publication = paper.publication
-    today = publication.today(now)
-    if publication.start >= today:
-        raise RequestError(f"{paper.slug} has no past issues; it starts on {publication.start}")
+    connection: Connection, settings: BookSettings, now: datetime
+) -> tuple[BookSettings, dict[int, Slot]]:
+    """The settings with the dates of the first and the last of them, and their puzzles."""
+    assert settings.reprint
+    with within("reprint"):
+        calendar = locked_calendar(connection, settings.reprint)
+        paper = calendar.paper(settings.reprint)
+        publication, start = paper.publication, paper.publication.start
+        if start >= publication.today(now):
+            raise RequestError(f"{paper.slug} has no past issues; it starts on {start}")
     latest = calendar.first_unanswered(paper, now) - DAY
-    first, last = day_range(
-        publication,
-        reprint.first or publication.start,
-        reprint.last or max(latest, publication.start),
-        now,
-    )
-    if last > latest:
-        raise RequestError(
-            "only past issues whose answers are out can be reprinted, or the book would give them "
-            f"away; end it on {latest} or earlier"
-        )
-    days = [day for day in paper.issues if first <= day <= last]
-    if not days:
-        raise RequestError(f"{paper.slug} has no assigned issues from {first} to {last}")
-    recipe = {"reprint": paper.slug, "first": str(days[0]), "last": str(days[-1])}
+    with within("start"):
+        first = day_in_run(publication, settings.start or start, now)
+    with within("end"):
+        first, last = day_range(publication, first, settings.end or max(latest, start), now)
+        if last > latest:
+            raise RequestError(
+                "only past issues whose answers are out can be reprinted, or the book would give "
+                f"them away; end it on {latest} or earlier"
+            )
+    if not (days := [day for day in paper.issues if first <= day <= last]):
+        words = f"{paper.slug} has no assigned issues from {first} to {last}"
+        raise RequestError(words, at="reprint")
+    settings = settings.model_copy(update={"start": str(days[0]), "end": str(days[-1])})
     editions = (edition for day in days for edition in calendar.days[day])
-    return recipe, {each.puzzle_id: each.wanted for each in editions if each.puzzle_id}
+    return settings, {each.puzzle_id: each.wanted for each in editions if each.puzzle_id}
 
 
-_MOST_SPARES = 60
-
-
-def by_effort(puzzle: StoredPuzzle) -> tuple[float, ...]:
+def _by_effort(puzzle: StoredPuzzle) -> tuple[float, ...]:
     return puzzle.effort, puzzle.rating, -puzzle.clues, puzzle.id
 
 
@@ -246,7 +193,7 @@ def spread(pool: Sequence[StoredPuzzle], count: int) -> list[int]:
     """
     if count == 1 or count >= len(pool):
         return [puzzle.id for puzzle in pool[:count]]
-    ordered = sorted(pool, key=by_effort)
+    ordered = sorted(pool, key=_by_effort)
     efforts = [log1p(puzzle.effort) for puzzle in ordered]
     ids, place = [], -1
     for step in range(count):

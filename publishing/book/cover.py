@@ -11,7 +11,7 @@ from math import ceil, cos, pi, sin
 
 from PIL.Image import Image
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 from gridpress.puzzle.grid import Grid
 from publishing.book.design import SCHEMES, BookPuzzle, Chapter, Design, Scheme, levels_of
 from publishing.book.interior import Manuscript
@@ -28,7 +28,6 @@ from publishing.book.kdp import (
     TRIMS,
     spine_inches,
 )
-from publishing.book.mistakes import blaming
 from publishing.book.settings import Cover
 from publishing.book.typesetter import Block, balanced, prose, size_to_fit, together
 from publishing.drawing.fonts import Font, Typeface, standard_font, standard_typeface
@@ -63,7 +62,7 @@ def draw_cover(manuscript: Manuscript, cover: Cover, pages: int) -> Collage:
     fold = BLEED + trim.width + spine
     front: list[Layer | Photo]
     if cover.picture:
-        with blaming("cover.picture", cover.picture):
+        with within("cover", "picture", place=f"cover.picture: {cover.picture}"):
             image = open_picture(files[cover.picture])
             if image.width > image.height:
                 return Collage(width, height, (_filling(image, 0, width, height),), BLEED)
@@ -72,7 +71,7 @@ def draw_cover(manuscript: Manuscript, cover: Cover, pages: int) -> Collage:
         puzzles = [puzzle for chapter in chapters for puzzle in chapter.puzzles]
         front = [*_moved(_Front(design, scheme, puzzles).layers(), fold)]
     blurb = design.captions.book.blurb if cover.blurb is None else cover.blurb
-    with blaming("cover.blurb"):
+    with within("cover", "blurb"):
         design.typeface.regular.check(blurb.replace("\n", " "))
     # The ground is plain across both folds, which may fall a little to either side, and where
     # the barcode goes.
@@ -203,7 +202,9 @@ class _Front:
         room = self.band_top - 5 * unit - top
         side = min(room / 1.08, self.width * 0.63)
         if side < 30 * unit:
-            raise RequestError("the title, subtitle and author are too long to fit the cover")
+            raise RequestError(
+                "the title, subtitle and author are too long to fit the cover", at="title"
+            )
         radius = 11.5 * unit
         x, y = self.width / 2 - radius * 0.78, top + room / 2
         kind, _ = Counter(each.clues.kind for each in self.puzzles).most_common(1)[0]
@@ -230,7 +231,8 @@ class _Front:
             if size >= 3.3 * unit:
                 break
         if size < SMALLEST_TYPE:
-            raise RequestError("level_names: are too long to fit the cover")
+            with within("level_names"):
+                raise RequestError("are too long to fit the cover")
         middle = top + 4.5 * unit + size * self.display.extent("D")[1] / 2
         left = (self.width - self.measure) / 2
         band = rounded(left, top, left + self.measure, top + 9 * unit, 1.5 * unit)
@@ -294,7 +296,8 @@ class _Back:
                 ]
                 if (text := together(blocks or [Block(Drawing(0, 0))]).drawing).height <= room:
                     return text
-        raise RequestError("cover.blurb: is too long to fit the back; shorten it")
+        with within("cover", "blurb"):
+            raise RequestError("is too long to fit the back; shorten it")
 
     def _sections(self, size: float, width: float) -> list[Block]:
         rows: list[Block] = []

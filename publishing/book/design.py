@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from gridpress.errors import KeyPath
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.ratings import LEVELS, Technique
 from publishing.book.kdp import LARGE_PRINT, SMALLEST_TYPE, TRIMS
@@ -43,8 +44,9 @@ class Chapter:
     lesson: bool = False
     technique: Technique | None = None
     """That of the lesson. By default, the hardest that the first puzzle needs."""
-    where: str = ""
-    """How a message names it."""
+    path: KeyPath = ()
+    place: str = ""
+    """These two say where it is among the book's keys, for a message."""
 
     @property
     def levels(self) -> list[str]:

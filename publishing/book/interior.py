@@ -1,6 +1,7 @@
 """A book's pages in their order, with their numbers and margins, and all around its puzzles."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -9,13 +10,12 @@ from typing import NamedTuple
 
 from PIL.Image import Image
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 from gridpress.puzzle.grid import Grid
 from publishing.book.design import Chapter, Design, Frame
 from publishing.book.kdp import FEWEST_PAGES, LEAST_DPI, THINNEST_RULE, TRIMS, gutter_for
-from publishing.book.mistakes import blaming, table_name
 from publishing.book.panels import Panels, Placed, Places, answer_places, fill_pages, puzzle_places
-from publishing.book.settings import Files, OwnPage
+from publishing.book.settings import Files, OwnPage, table_name
 from publishing.book.teaching import Teaching
 from publishing.book.typesetter import (
     LEADING,
@@ -103,29 +103,29 @@ class Interior:
 
     def _entries_to_come(self) -> Iterator[_ContentsLine]:
         """Without their pages, to learn how long the contents are."""
-        words, own = self.design.captions, list(enumerate(self._own_pages, 1))
-        front, back = (
-            [(table_name("page", n, p.title), p.title) for n, p in own if p.place == place]
-            for place in ("front", "back")
-        )
-        chapters = ((chapter.where, chapter.title) for chapter in self.chapters)
-        titles = *front, ("", words.how_to_play), *chapters, ("", words.book.answers), *back
-        for where, title in titles:
-            with blaming(where, "title"):
-                self.design.typeface.medium.check(title)
-            if title:
-                yield _ContentsLine(title, 0)
+        words, font = self.design.captions, self.design.typeface.medium
+        titles: dict[str, list[str]] = {"opening": [], "front": [], "back": []}
+        for index, page in enumerate(self._own_pages):
+            with _within_page(index, page), within("title"):
+                font.check(page.title)
+            titles[page.place].append(page.title)
+        for chapter in self.chapters:
+            with within(*chapter.path, place=chapter.place), within("title"):
+                font.check(chapter.title)
+        middle = words.how_to_play, *(each.title for each in self.chapters), words.book.answers
+        return (_ContentsLine(x, 0) for x in (*titles["front"], *middle, *titles["back"]) if x)
 
     def _add_chapter(self, chapter: Chapter) -> list[Placed]:
         """Gives its answers, which are yet to be placed."""
         first = len(self.puzzle_pages) + 1
         self._to_right_hand()
         self._list(chapter.title, chapter.levels[0] if len(chapter.levels) == 1 else None)
-        with blaming(chapter.where):
+        with within(*chapter.path, place=chapter.place):
             rules = self._teaching.reminder(chapter)
             self._add(self._matter.chapter_opener(chapter, first, rules), None)
             if chapter.lesson:
-                self._add(self._teaching.lesson(chapter, first), chapter.title)
+                with within("lesson"):
+                    self._add(self._teaching.lesson(chapter, first), chapter.title)
             puzzles = self._placed(chapter, first, puzzle_places, chapter.per_page)
             answers = self._placed(chapter, first, answer_places, chapter.answers_per_page)
         for page in fill_pages(puzzles, mixed=False):
@@ -150,16 +150,16 @@ class Interior:
         return panels
 
     def _add_own(self, place: str) -> None:
-        for number, page in enumerate(self._own_pages, 1):
+        for index, page in enumerate(self._own_pages):
             if page.place != place:
                 continue
             if page.title and place != "opening":
                 self._list(page.title)
-            with blaming(table_name("page", number, page.title)):
-                if page.pdf:
-                    data = self._files[page.pdf]
-                    self._add(_pages_of_pdf(self.frame, page, data, self._next), None)
-                else:
+            if page.pdf:
+                data = self._files[page.pdf]
+                self._add(_pages_of_pdf(self.frame, index, page, data, self._next), None)
+            else:
+                with _within_page(index, page):
                     foot = None if place == "opening" else ""
                     self._add(_set_page(self._setter, page, self._files), foot)
 
@@ -215,16 +215,18 @@ class _Matter:
 
     def title_page(self) -> Block:
         design, setter, frame = self.design, self.setter, self.frame
-        with blaming("title"):
+        with within("title"):
             title = setter.display(design.title, 34, 0.35)
-        with blaming("subtitle"):
+        with within("subtitle"):
             subtitle = setter.centred(design.subtitle, self.face.regular, 14)
-        with blaming("author"):
+        with within("author"):
             author = setter.centred(design.author, self.face.medium, 14)
         dash = setter.in_the_middle(rule(frame.width / 6, 2))
         head = stack([title, dash, subtitle], self.body * 1.5)
         if (spare := frame.height - head.height - author.height) < 0:
-            raise RequestError("the title, subtitle and author are too long to fit the title page")
+            raise RequestError(
+                "the title, subtitle and author are too long to fit the title page", at="title"
+            )
         marks = head.at(0, min(frame.height * 0.22, spare))
         marks += author.at(0, frame.height - author.height)
         return Block(Drawing(frame.width, frame.height, marks))
@@ -233,14 +235,16 @@ class _Matter:
         design, size = self.design, self.design.type_size(8.5)
         isbn = f"ISBN {design.isbn}" if design.isbn else ""
         texts = design.title, design.copyright, self.words.rights, self.words.promise, isbn
-        with blaming("copyright"):
+        with within("copyright"):
             parts = [
                 paragraph(text, self.face.regular, size, self.frame.width, LEFT, LEADING)
                 for text in texts
             ]
         notice = stack(parts, size * 0.6)
         if notice.height > self.frame.height:
-            raise RequestError("the title and copyright are too long to fit the copyright page")
+            raise RequestError(
+                "the title and copyright are too long to fit the copyright page", at="copyright"
+            )
         return together([Block(notice)], self.frame.height - notice.height)
 
     def contents(self, entries: Iterable[_ContentsLine]) -> list[Block]:
@@ -310,10 +314,10 @@ class _Matter:
 def _set_page(setter: Typesetter, page: OwnPage, files: Files) -> list[Block]:
     """A heading, the picture, the text and lines to write on, each if it is given."""
     frame, is_centred = setter.frame, page.align == "centre"
-    with blaming("title"):
+    with within("title"):
         title = Block(setter.display(page.title, 24, 0.2), keep=True)
         heading = [title if is_centred else setter.heading(page.title)] if page.title else []
-    with blaming("text"):
+    with within("text"):
         if is_centred:
             size = max(setter.design.type_size(13), setter.body * 1.15)
             text = list(prose(page.text, setter.face.regular, size, frame.width, CENTRE))
@@ -322,7 +326,7 @@ def _set_page(setter: Typesetter, page: OwnPage, files: Files) -> list[Block]:
     ruled = setter.ruled_line(0.75 if is_centred else 1)
     below = text + [replace(ruled, above=ruled.above * 1.4)] * page.lines
     if page.picture:
-        with blaming("picture", page.picture):
+        with within("picture", place=f"picture: {page.picture}"):
             image = grey_picture(files[page.picture]).copy()
         taken = sum(each.above + each.drawing.height for each in (*heading, *below))
         room = frame.height - taken - setter.body * 2
@@ -344,21 +348,26 @@ def _picture(image: Image, width: float, height: float, above: float) -> Block:
 
 
 def _pages_of_pdf(
-    frame: Frame, page: OwnPage, data: bytes, first: int
+    frame: Frame, index: int, page: OwnPage, data: bytes, first: int
 ) -> list[Callable[[], Block]]:
     """They are drawn when called, as each is a large picture."""
 
-    def draw(index: int, number: int) -> Block:
-        ink = pdf_page(data, index, frame.page_width, frame.page_height)
-        marks = (_within(frame, ink, number),) if ink else ()
+    def draw(of_the_pdf: int, number: int) -> Block:
+        with _within_page(index, page), within("pdf", place=f"pdf: {page.pdf}"):
+            ink = pdf_page(data, of_the_pdf, frame.page_width, frame.page_height)
+        marks = (_off_the_margins(frame, ink, number),) if ink else ()
         return Block(Drawing(frame.width, frame.height, marks))
 
-    with blaming("pdf", page.pdf or ""):
-        indices = pdf_pages(data, page.pages)
-    return [partial(draw, index, number) for number, index in enumerate(indices, first)]
+    with _within_page(index, page), within("pdf", place=f"pdf: {page.pdf}"):
+        wanted = pdf_pages(data, page.pages)
+    return [partial(draw, each, number) for number, each in enumerate(wanted, first)]
 
 
-def _within(frame: Frame, ink: Halftone, page: int) -> Halftone:
+def _within_page(index: int, page: OwnPage) -> AbstractContextManager[None]:
+    return within("page", index, place=table_name("page", index, page.title))
+
+
+def _off_the_margins(frame: Frame, ink: Halftone, page: int) -> Halftone:
     """Moved, and if need be reduced, to keep out of the margins."""
     room = frame.foot_baseline - frame.top
     scale = min(1, frame.width / ink.width, room / ink.height)

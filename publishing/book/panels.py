@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 from gridpress.puzzle.grid import Grid
 from publishing.book.design import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE, BookPuzzle, Design, Frame
 from publishing.book.kdp import THINNEST_RULE
@@ -133,10 +133,11 @@ def _legible(design: Design, places: Places, least: float, key: str) -> Places:
         return places
     count = places.columns * places.rows
     fewer = "put fewer on a page, or " if count > 1 else ""
-    raise RequestError(
-        f"{key}: {count} to a {design.trim} page would make the digits smaller than "
-        f"{design.smallest:g} pt; {fewer}choose a larger trim"
-    )
+    with within(key):
+        raise RequestError(
+            f"{count} to a {design.trim} page would make the digits smaller than "
+            f"{design.smallest:g} pt; {fewer}choose a larger trim"
+        )
 
 
 class Panels:

@@ -1,84 +1,152 @@
-"""A book's keys, as its file, the flags or a form give them."""
+"""A book's keys. Its file, the flags of `book` and the desk's form all give these same ones."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt, ValidationError, model_validator
 
-from gridpress.errors import RequestError
+from gridpress.errors import KeyPath, RequestError, within
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.ratings import LEVELS, Technique, level_of
-from publishing.book.design import PUZZLES_TO_A_PAGE, SCHEMES
+from publishing.book.design import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE, SCHEMES
 from publishing.book.kdp import MOST_PAGES, PAPERS, TRIMS
-from publishing.book.mistakes import table_name
-from publishing.book.values import (
-    AnswersPerPage,
-    FileName,
-    PerPage,
-    Prose,
-    one_of,
-    parse_isbn,
-    parse_language,
-    parse_page_range,
-)
-from publishing.settings.keys import Keys
+from publishing.drawing.pdf import checked_font
+from publishing.drawing.pictures import check_pdf, grey_picture
+from publishing.languages.captions import captions_for, language_names
+from publishing.settings.file import read_named, read_toml
+from publishing.settings.keys import FileType, Keys, Topic, key, located, place_of
+from publishing.settings.publication import FONT, level_names_key
 from publishing.settings.schedule import Slot
-from publishing.settings.values import LevelName, Name, Words, choice_of_symbols, listed
+from publishing.settings.values import (
+    LevelName,
+    Name,
+    Slug,
+    Words,
+    choice_of_symbols,
+    clean_text,
+    listed,
+)
 
 MOST_PUZZLES = MOST_PAGES * max(PUZZLES_TO_A_PAGE)
 MOST_SECTIONS = MOST_OWN_PAGES = 60
+MOST_MEGABYTES = 100
+"""Of all a book's files together, which are stored with it."""
+LONGEST_PROSE = 20_000
+
+ALSO_OF_SECTIONS = frozenset({"per_page", "answers_per_page", "symbols"})
+_NEVER_EMPTY = frozenset({"title", "isbn", "language", "font", "symbols", "picture"})
+"""An empty flag takes such a key away."""
+
+_PICTURE = FileType([".jpg", ".jpeg", ".png", ".tif", ".tiff"], grey_picture)
+_PROSE = "An empty line ends a paragraph, and “- ” begins an item of a list."
+_PLACES = {
+    "opening": "before the contents",
+    "front": "after the contents",
+    "back": "after the answers",
+}
 
 Files = Mapping[str, bytes]
 """Fonts, pictures and PDFs, by the names that the keys give them. A name is never opened."""
+Mix = dict[Slot, int]
+"""How many puzzles of each sort."""
 
 
-class Cover(Keys):
-    scheme: Annotated[str, one_of("scheme", SCHEMES)] = "navy"
-    blurb: Prose | None = None
-    picture: FileName | None = None
+def _one_of(what: str, names: Collection[str], **others: str) -> BeforeValidator:
+    spellings = {name.lower(): name for name in names} | others
+
+    def named(given: object) -> str:
+        text = "".join(str(given).lower().split()).replace("\N{MULTIPLICATION SIGN}", "x")
+        if name := spellings.get(text) or spellings.get(text.removesuffix("in")):
+            return name
+        raise RequestError.unknown(what, given, names)
+
+    return BeforeValidator(named)
 
 
-class Look(Keys):
-    """All that may change while a book keeps its puzzles. A reprint's paper fills the gaps."""
+def _to_a_page(what: str, counts: Collection[int]) -> BeforeValidator:
+    def checked(given: object) -> object:
+        if isinstance(given, int) and given not in counts:
+            *fewer, most = map(str, counts)
+            raise RequestError(f"a page holds {', '.join(fewer)} or {most} {what}, not {given}")
+        return given
 
-    title: Name | None = None
-    subtitle: Words | None = None
-    author: Words = ""
-    copyright: Words | None = None
-    isbn: Annotated[str, BeforeValidator(parse_isbn)] | None = None
-    trim: Annotated[str, one_of("trim", TRIMS)] = "6x9"
-    paper: Annotated[str, one_of("paper", PAPERS)] = "white"
-    per_page: PerPage | None = None
-    answers_per_page: AnswersPerPage | None = None
-    large_print: StrictBool = False
-    minutes: StrictBool | None = None
-    """Whether to print them. By default a book from a file does not, and any other does."""
-    language: Annotated[str, BeforeValidator(parse_language)] | None = None
-    level_names: dict[LevelName, Name] = Field(default_factory=dict)
-    font: FileName | None = None
-    symbols: Annotated[str | tuple[str, ...], BeforeValidator(choice_of_symbols)] | None = None
-    cover: Cover = Cover()
+    return BeforeValidator(checked)
 
-    def file_names(self) -> Iterator[tuple[str, str]]:
-        """Each key that names a file, with that name."""
-        named = ("font", self.font), ("cover.picture", self.cover.picture)
-        return ((key, name) for key, name in named if name)
+
+def _prose(given: object) -> str:
+    """Text that keeps its line breaks."""
+    if not isinstance(given, str):
+        return clean_text(given)
+    if len(given) > LONGEST_PROSE:
+        raise RequestError(f"has {len(given):,} characters; at most {LONGEST_PROSE:,} are allowed")
+    lines = (" ".join(map(clean_text, filter(None, x.split(" ")))) for x in given.splitlines())
+    return "\n".join(lines).strip()
+
+
+def _isbn(given: object) -> str:
+    text = re.sub("[\u2010-\u2015]", "-", clean_text(str(given))).upper()
+    text = re.sub(r"^ISBN(-1[03]\b)?:? *", "", text)
+    digits = re.sub("[ -]", "", text)
+    if not re.fullmatch("97[89][0-9]{10}", digits):
+        raise RequestError(f"{given!r} is not an ISBN, which has 13 digits and begins 978 or 979")
+    if sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(digits)) % 10:
+        raise RequestError(f"{given!r} has a wrong digit, as its check digit does not fit")
+    return text
+
+
+def _language(given: object) -> str:
+    captions_for(language := clean_text(given))
+    return language
+
+
+def _page_range(given: object) -> tuple[int, int]:
+    text = "-".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+    found = re.fullmatch(r" *([1-9]\d{0,4}) *(?:[-\u2013] *([1-9]\d{0,4}) *)?", text)
+    if not found or int(found[1]) > int(found[2] or found[1]):
+        raise RequestError(f'{given!r} is not a page or a range of pages, such as 3 or "3-4"')
+    return int(found[1]), int(found[2] or found[1])
+
+
+Prose = Annotated[str, BeforeValidator(_prose)]
+FileName = Annotated[str, Field(min_length=1)]
+Day = Annotated[str, BeforeValidator(lambda day: clean_text(str(day)))]
+PerPage = Annotated[StrictInt, _to_a_page("puzzles", PUZZLES_TO_A_PAGE)]
+AnswersPerPage = Annotated[StrictInt, _to_a_page("answers", ANSWERS_TO_A_PAGE)]
 
 
 class Section(Slot):
     """So many puzzles of one sort, under one heading."""
 
-    level: LevelName | None = None  # type: ignore[assignment]
-    """Without one, the levels are those that `generate` would make."""
-    title: Name | None = None
-    text: Prose = ""
-    count: Annotated[StrictInt, Field(ge=1, le=MOST_PUZZLES)]
-    per_page: PerPage | None = None
-    answers_per_page: AnswersPerPage | None = None
-    lesson: StrictBool = False
+    level: LevelName | None = key(  # type: ignore[assignment]
+        "Level", default=None, choices=[each.name for each in LEVELS], blank="by its options"
+    )
+    count: Annotated[StrictInt, Field(ge=1, le=MOST_PUZZLES)] = key(
+        "Puzzles", more="A `rating` that spans levels shares them evenly."
+    )
+    title: Name | None = key("Heading", default=None, blank="by its puzzles")
+    per_page: PerPage | None = key(
+        "Puzzles to a page",
+        more="Exactly so many, even of a large grid.",
+        default=None,
+        choices=list(PUZZLES_TO_A_PAGE),
+        blank="the book's",
+        advanced=True,
+    )
+    answers_per_page: AnswersPerPage | None = key(
+        "Answers to a page",
+        default=None,
+        choices=list(ANSWERS_TO_A_PAGE),
+        blank="the book's",
+        advanced=True,
+    )
+    lesson: StrictBool = key("Open with a lesson", default=False, advanced=True)
+    text: Prose = key("Words below the heading", _PROSE, default="", sort="lines", advanced=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -89,12 +157,13 @@ class Section(Slot):
     @model_validator(mode="after")
     def _check_section(self) -> Self:
         if len(KINDS[self.kind].grids) > 1 and (self.per_page or 1) > 1:
-            raise RequestError(f"per_page: a {self.kind} needs a page of its own; leave this out")
+            words = f"a {self.kind} needs a page of its own; leave this out"
+            raise RequestError(words, at="per_page")
         if not self.mix():
-            raise RequestError("level: is missing, and does not follow from the other options")
+            raise RequestError("is missing, and does not follow from the other options", at="level")
         return self
 
-    def mix(self) -> dict[Slot, int]:
+    def mix(self) -> Mix:
         """The puzzles that it calls for. A band of ratings is shared evenly among its levels."""
         options, slots = self.options().given(), []
         lowest, highest = (LEVELS.index(level_of(each)) for each in self.request().rating)
@@ -113,65 +182,274 @@ class Section(Slot):
 class OwnPage(Keys):
     """Something of the author's own, which may run to several pages."""
 
-    place: Annotated[str, one_of("place", ("opening", "front", "back"))] = "front"
-    title: Words = ""
-    text: Prose = ""
-    align: Annotated[str, one_of("align", ("left", "centre"), center="centre")] = "left"
-    lines: Annotated[StrictInt, Field(ge=0, le=20)] = 0
-    """Ruled, to write on."""
-    picture: FileName | None = None
-    pdf: FileName | None = None
-    pages: Annotated[tuple[int, int], BeforeValidator(parse_page_range)] | None = None
+    title: Words = key(
+        "Heading", more="It is listed in the contents, and a PDF's only there.", default=""
+    )
+    place: Annotated[str, _one_of("place", _PLACES)] = key(
+        "Place",
+        more="`opening` is before the contents, `front` after them, and `back` after the answers.",
+        default="front",
+        choices=_PLACES,
+    )
+    text: Prose = key("Text", _PROSE, default="", sort="lines")
+    align: Annotated[str, _one_of("align", ("left", "centre"), center="centre")] = key(
+        "Align",
+        more="Or `centre`, which also keeps each line of the text as it is.",
+        default="left",
+        choices=["left", "centre"],
+        advanced=True,
+    )
+    lines: Annotated[StrictInt, Field(ge=0, le=20)] = key(
+        "Lines to write on", default=0, advanced=True
+    )
+    picture: FileName | None = key(
+        "Picture",
+        "JPEG, PNG or TIFF. It stands above the text, in grey.",
+        more="It is as large as fits, but never coarser than 300 dpi.",
+        default=None,
+        file=_PICTURE,
+        advanced=True,
+    )
+    pdf: FileName | None = key(
+        "PDF",
+        "In place of text and picture.",
+        default=None,
+        file=FileType([".pdf"], check_pdf),
+        advanced=True,
+    )
+    pages: Annotated[tuple[int, int], BeforeValidator(_page_range)] | None = key(
+        "Pages of the PDF",
+        more='Up to 40, as in `"2-3"`.',
+        default=None,
+        sort="range",
+        blank="all",
+        advanced=True,
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.pdf and (self.text or self.picture or self.lines):
-            raise RequestError("pdf: fills its pages; put text, picture or lines in another page")
+            words = "fills its pages; put text, picture or lines in another page"
+            raise RequestError(words, at="pdf")
         if self.pages and not self.pdf:
-            raise RequestError("pages: chooses among the pages of a pdf, and there is none")
+            raise RequestError("chooses among the pages of a PDF, and there is none", at="pages")
         if not (self.title or self.text or self.picture or self.pdf):
-            raise RequestError("is empty; give a title, text, picture or pdf")
+            raise RequestError("is empty; give a title, text, picture or PDF")
         return self
 
 
-class BookSettings(Look):
-    name: Name
-    section: Annotated[tuple[Section, ...], BeforeValidator(listed)]
-    page: Annotated[tuple[OwnPage, ...], BeforeValidator(listed)] = ()
+class Cover(Keys):
+    scheme: Annotated[str, _one_of("scheme", SCHEMES)] = key(
+        "Colours", default="navy", choices=list(SCHEMES)
+    )
+    blurb: Prose | None = key(
+        "Words for the back", _PROSE, default=None, sort="lines", blank="a few general lines"
+    )
+    picture: FileName | None = key(
+        "Your own artwork",
+        "JPEG, PNG or TIFF. An upright one is the front, and a wide one the whole wrap.",
+        more="It is cropped evenly to fill its part, bleed included, and needs 300 dpi.",
+        default=None,
+        file=_PICTURE,
+    )
+
+
+class BookSettings(Keys):
+    """Its puzzles are those of its sections or of its reprint. The other keys are its look."""
+
+    name: Name = key(
+        "Name",
+        "Its puzzles are kept under this name for good.",
+        example="Volume 1",
+        topic=Topic("book", "The book"),
+    )
+    title: Name | None = key("Title", default=None, blank="its name")
+    subtitle: Words | None = key("Subtitle", default=None, blank="the number of puzzles")
+    author: Words = key("Author", default="")
+    reprint: Slug | None = key(
+        "Its puzzles",
+        more="The slug of a paper whose past issues it collects, in place of sections.",
+        default=None,
+        sort="choice",
+        blank="new ones",
+    )
+    section: Annotated[
+        tuple[Section, ...], BeforeValidator(listed), Field(max_length=MOST_SECTIONS)
+    ] = key(
+        "Sections",
+        more="Up to 60. Each has the keys of a [slot](#slots), and these.",
+        default=(),
+        noun="section",
+        topic=Topic("sections", "Sections"),
+    )
+    start: Day | None = key(
+        "From",
+        "Empty for the first issue.",
+        default=None,
+        sort="date",
+        topic=Topic("reprint", "Which issues"),
+    )
+    end: Day | None = key(
+        "To", "Empty for the latest issue whose answer is out.", default=None, sort="date"
+    )
+
+    trim: Annotated[str, _one_of("trim", TRIMS)] = key(
+        "Trim", default="6x9", choices=list(TRIMS), topic=Topic("look", "The pages")
+    )
+    paper: Annotated[str, _one_of("paper", PAPERS)] = key(
+        "Paper", more="Or `cream`, which makes a thicker spine.", default="white", choices=[*PAPERS]
+    )
+    language: Annotated[str, BeforeValidator(_language)] | None = key(
+        "Language",
+        more="The same as a paper has.",
+        default=None,
+        choices=language_names,
+        blank="English, or the paper's",
+    )
+    per_page: PerPage | None = key(
+        "Puzzles to a page", default=None, choices=[*PUZZLES_TO_A_PAGE], blank="2, or 1 if large"
+    )
+    answers_per_page: AnswersPerPage | None = key(
+        "Answers to a page", default=None, choices=[*ANSWERS_TO_A_PAGE], blank="as suits"
+    )
+    symbols: Annotated[str | tuple[str, ...], BeforeValidator(choice_of_symbols)] | None = key(
+        "Symbols",
+        more="For every section that names none.",
+        default=None,
+        sort="text",
+        choices=Slot.about("symbols").choices,
+        blank="digits",
+    )
+    large_print: StrictBool = key("Large print", "No type is under 16 pt.", default=False)
+    minutes: StrictBool = key(
+        "Print each puzzle's estimated time",
+        more="Only classic puzzles have one. A book that is made by flags begins with it on.",
+        default=False,
+    )
+    cover: Cover = key("The cover", default=Cover(), topic=Topic("cover", "The cover"))
+    page: Annotated[
+        tuple[OwnPage, ...], BeforeValidator(listed), Field(max_length=MOST_OWN_PAGES)
+    ] = key(
+        "Your own pages",
+        more="Up to 60.",
+        default=(),
+        noun="page",
+        topic=Topic("own-pages", "Your own pages", folded=True),
+    )
+    copyright: Words | None = key(
+        "Copyright line",
+        default=None,
+        blank="©, the first year and the author",
+        topic=Topic("imprint", "Copyright and ISBN", folded=True),
+    )
+    isbn: Annotated[str, BeforeValidator(_isbn)] | None = key("ISBN", default=None)
+    font: FileName | None = key(
+        "Font",
+        "TrueType, in place of Source Sans Pro.",
+        default=None,
+        file=FONT,
+        topic=Topic("fonts", "Your own font", folded=True),
+    )
+    level_names: dict[LevelName, Name] = level_names_key()
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not 1 <= len(self.section) <= MOST_SECTIONS:
-            raise RequestError(f"section: a book has 1 to {MOST_SECTIONS}, not {len(self.section)}")
-        if len(self.page) > MOST_OWN_PAGES:
-            raise RequestError(f"page: a book has at most {MOST_OWN_PAGES}, not {len(self.page)}")
+        if bool(self.section) == bool(self.reprint):
+            words = "a book has either 1 to {most} sections or {@reprint}"
+            raise RequestError(words, code="no_contents", at="section", most=MOST_SECTIONS)
+        if (self.start or self.end) and not self.reprint:
+            words, at = "goes with {@reprint}", "start" if self.start else "end"
+            raise RequestError(words, code="needs_reprint", at=at)
         if (count := sum(section.count for section in self.section)) > MOST_PUZZLES:
-            raise RequestError(f"count: {count:,} puzzles cannot fit {MOST_PAGES} pages")
+            words = f"{count:,} puzzles cannot fit {MOST_PAGES} pages"
+            raise RequestError(words, at=("section", len(self.section) - 1, "count"))
         return self
 
-    def file_names(self) -> Iterator[tuple[str, str]]:
-        yield from super().file_names()
-        for number, page in enumerate(self.page, 1):
-            for key, name in (("picture", page.picture), ("pdf", page.pdf)):
-                if name:
-                    yield f"{table_name('page', number, page.title)}: {key}", name
+    @classmethod
+    def of(cls, keys: Mapping[str, Any]) -> Self:
+        """A mistake names its key, and its section or page."""
+        return cls.read(keys, partial(_place, keys))
 
-    def overridden(self, look: Look) -> Self:
-        """With the keys that were given in `look`, which win over a section's too."""
-        given = {key: getattr(look, key) for key in look.model_fields_set}
-        given["cover"] = self.cover.model_copy(update=look.cover.model_dump(exclude_unset=True))
-        unset: dict[str, Any] = {}
-        if look.large_print and not self.large_print:
-            unset = {"per_page": None, "answers_per_page": None}
-        of_sections = unset | dict.fromkeys(given.keys() & _ALSO_OF_SECTIONS)
-        sections = tuple(section.model_copy(update=of_sections) for section in self.section)
-        return self.model_copy(update=unset | given | {"section": sections})
+    def blaming(self, path: KeyPath) -> AbstractContextManager[None]:
+        """The same for one that shows only as the book is made."""
+        return within(*path, place=_place(self.written(), path))
+
+    def recipe(self) -> tuple[object, ...]:
+        """All that decides its puzzles. While this stays the same, so do they."""
+        return [section.mix() for section in self.section], self.reprint, self.start, self.end
+
+    def file_names(self) -> Iterator[tuple[KeyPath, str]]:
+        """Each key that names a file, with that name."""
+        return ((path, table[path[-1]]) for path, table in file_keys(self.written()))
+
+    def with_look(self, look: Mapping[str, Any]) -> Self:
+        """With these keys changed, in its sections too."""
+        keys, unset = self.written(), look.keys() & ALSO_OF_SECTIONS
+        if look.get("large_print") and not self.large_print:
+            unset |= {"per_page", "answers_per_page"}
+        for table in (keys, *keys.get("section", ())):
+            for name in unset & table.keys():
+                del table[name]
+        cover = _changed(keys.get("cover", {}), look.get("cover", {}))
+        return self.of(_changed(keys, look) | {"cover": cover})
 
 
-_ALSO_OF_SECTIONS = {"per_page", "answers_per_page", "symbols"}
+def _changed(keys: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    return {k: v for k, v in {**keys, **changes}.items() if v != "" or k not in _NEVER_EMPTY}
+
+
+def table_name(table: str, index: int, title: object) -> str:
+    """How a message names a section or a page: `section 2 (The X-Wing)`."""
+    name = f"{table} {index + 1}"
+    return f"{name} ({title[:60]})" if title and isinstance(title, str) else name
+
+
+def _place(keys: Mapping[str, Any], path: KeyPath) -> str:
+    match path:
+        case ("section" | "page" as name, int(index), *inside):
+            given = keys[name]
+            table = given[index] if isinstance(given, list | tuple) else given
+            title = table.get("title") if isinstance(table, dict) else None
+            return ": ".join(filter(None, (table_name(name, index, title), place_of((*inside,)))))
+    return place_of(path)
+
+
+def file_keys(keys: Mapping[str, Any]) -> Iterator[tuple[KeyPath, Any]]:
+    """The path of each key that is given a file, and the table that has that key."""
+    places: list[tuple[KeyPath, Any]] = [(("font",), keys)]
+    places += [(("cover", "picture"), keys.get("cover", {}))]
+    for index, page in enumerate(keys.get("page", ())):
+        places += [(("page", index, name), page) for name in ("picture", "pdf")]
+    return ((path, table) for path, table in places if table.get(path[-1]))
 
 
 @dataclass(frozen=True, slots=True)
 class BookFile:
+    """A book's keys, and the files that they name."""
+
     settings: BookSettings
     files: Files = field(default_factory=dict)
+
+
+def read_book(path: Path) -> BookFile:
+    with located(str(path)):
+        settings = BookSettings.of(read_toml(path, "book"))
+        return BookFile(settings, read_files(settings.written(), path.absolute().parent))
+
+
+def read_files(keys: Mapping[str, Any], folder: Path) -> Files:
+    files: dict[str, bytes] = {}
+    for path, table in file_keys(keys):
+        name = table[path[-1]]
+        with within(*path, place=_place(keys, path)):
+            files[name] = read_named(folder, name, MOST_MEGABYTES)
+            check_size(files)
+            if path == ("font",):
+                with within(place=name):
+                    checked_font(files[name])
+    return files
+
+
+def check_size(files: Files) -> None:
+    if sum(map(len, files.values())) > MOST_MEGABYTES * 2**20:
+        raise RequestError(f"with this, the book's files have more than {MOST_MEGABYTES} MB")

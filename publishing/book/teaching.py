@@ -156,7 +156,7 @@ class Diagram:
             cell = self.design.smallest / (self._candidate * _FULLEST_CANDIDATE)
             if (least := max(least, cell * self.constraints.side)) > most:
                 raise RequestError(
-                    f"lesson: its candidates would be smaller than {self.design.smallest:g} pt on "
+                    f"its candidates would be smaller than {self.design.smallest:g} pt on "
                     f"a {self.design.trim} page; choose a larger trim, or leave the lesson out"
                 )
         width = min(max(width, least), most)
@@ -271,7 +271,7 @@ class Teaching:
         technique = chapter.technique or max(map(technique_named, needed))
         example = clearest_use(enumerate(chapter.puzzles, first), self.language, technique)
         if example is None:
-            raise RequestError(f"lesson: no puzzle of the section now needs {technique.label}")
+            raise RequestError(f"no puzzle of the section now needs {technique.label}")
         setter, width = self.setter, self.frame.width
         diagram = Diagram(self.design, example, pencilled=True)
 

@@ -21,7 +21,7 @@ SPELLINGS = [
     "Zoë\u2019s \uff2darch\u2011pack",
 ]
 ROWS = {
-    books: lambda name: {"recipe": {}},
+    books: lambda name: {"settings": {}, "has_file": True, "version": ""},
     claims: lambda name: {"options": {}},
     tokens: lambda name: {"digest": name.encode()},
 }
@@ -64,7 +64,7 @@ def test_stored_names_that_collide_all_stay_reachable(new_database):
         migrate(connection, "0016")
         for name in [NAME, *SPELLINGS]:
             for into in (
-                "books (name, recipe) VALUES (:name, '{}')",
+                "books (name, recipe, settings) VALUES (:name, '{}', '{}')",
                 "claims (name, options) VALUES (:name, '{}')",
                 "tokens (name, digest) VALUES (:name, uuid_send(gen_random_uuid()))",
             ):

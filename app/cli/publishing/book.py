@@ -1,31 +1,90 @@
 """`gridpress book` and `gridpress books`."""
 
-from dataclasses import asdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from functools import cached_property
+from inspect import Parameter, Signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from app.cli.database import database
-from app.cli.options import option
-from app.cli.output import JsonFlag, show, show_json, show_table, tell, with_flags
-from app.cli.publishing.common import now, restock_from
-from gridpress.errors import RequestError, counted
+from app.cli.database import calling
+from app.cli.options import PdfFile, check_pdf_name, option
+from app.cli.output import JsonFlag, show, show_json, show_table, tell
+from gridpress.errors import GridpressError, Problem, RequestError, counted
+
+if TYPE_CHECKING:
+    from publishing.settings.keys import Keys
+
+_FLAGS_OF_CONTENTS = {"section": "--mix", "reprint": "--reprint", "start": "--from", "end": "--to"}
 
 
-def _switch(names: str, text: str) -> Any:
-    return typer.Option(names, help=text, show_default=False)
+class WithLook(TyperCommand):
+    """Has a flag for each key of a book's look. Loading the keys would slow other commands."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._own = vars(self).pop("params")
+
+    @cached_property
+    def params(self) -> list[Any]:  # type: ignore[override]
+        return [*self._own, *_look_flags()]
+
+
+def _look_flags() -> list[Any]:
+    from publishing.book.settings import BookSettings, Cover
+
+    def note(ctx: typer.Context, param: typer.CallbackParam, value: Any) -> None:
+        name = str(param.name)
+        if value is not None:
+            look = ctx.meta.setdefault("look", {})
+            model: type[Keys] = Cover if name in Cover.model_fields else BookSettings
+            if value and model.about(name).file:
+                value = str(Path(value).absolute())
+            (look.setdefault("cover", {}) if model is Cover else look)[name] = value
+
+    def flags() -> None: ...
+
+    tables = {"name", "cover", "page", "level_names", *_FLAGS_OF_CONTENTS}
+    keys = [(m, x) for m in (BookSettings, Cover) for x in m.model_fields if x not in tables]
+    parameters = [_flag(*each, callback=note, expose_value=False) for each in keys]
+    vars(flags)["__signature__"] = Signature(parameters)
+    flags.__annotations__ = {each.name: each.annotation for each in parameters}
+    (holder := typer.Typer(add_completion=False)).command()(flags)
+    return typer.main.get_command(holder).params
+
+
+def _flag(model: "type[Keys]", name: str, **handling: Any) -> Parameter:
+    from publishing.settings.keys import types_in
+
+    about, field = model.about(name), model.model_fields[name]
+    takes: Any = next((x for x in (bool, int) if x in types_in(field.annotation)), str)
+    choices = about.choices() if callable(about.choices) else about.choices
+    listed, usual = ", ".join(map(str, choices)), field.default or about.blank
+    label = f"{about.label}: {listed}" if listed else about.label
+    text = " ".join(filter(None, (f"{label}.", about.help, usual and f"Default: {usual}.")))
+    flag = name.replace("_", "-")
+    names = f"--{flag}/--no-{flag}" if takes is bool else f"--{flag}"
+    metavar = "FILE" if about.file else {bool: "", int: "N", str: "TEXT"}[takes]
+    annotation = Annotated[takes | None, option(metavar, text, names, **handling)]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
 def book(
-    out: Annotated[Path, option("FILE", "The PDF file to write.")],
+    ctx: typer.Context,
+    out: PdfFile,
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="The same name gives the same puzzles.")
+        str | None, typer.Argument(metavar="[NAME]", help="The same name gives the same book.")
     ] = None,
     file: Annotated[
         Path | None, option("FILE.toml", "The book's file, which has its name.")
     ] = None,
-    cover: Annotated[Path | None, option("FILE", "Write the cover too, to this PDF file.")] = None,
+    cover: Annotated[
+        Path | None, option("FILE", "Write the cover too, as a PDF.", callback=check_pdf_name)
+    ] = None,
     mix: Annotated[str | None, option("L=N,L=N", "Puzzles by level: easy=100,hard=100.")] = None,
     kind: Annotated[str | None, option("K", "The kind of puzzle; default: classic.")] = None,
     symmetry: Annotated[str | None, option("S", "Take only puzzles of this symmetry.")] = None,
@@ -33,99 +92,68 @@ def book(
     first: Annotated[str | None, option("DATE", "The first issue to reprint.", "--from")] = None,
     last: Annotated[str | None, option("DATE", "The last issue to reprint.", "--to")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Change what the book holds.")] = False,
-    trim: Annotated[
-        str | None, option("SIZE", "6x9 (default), 8.5x11, 8x10, 5.5x8.5, A4, A5.")
-    ] = None,
-    paper: Annotated[str | None, option("P", "white (default) or cream.")] = None,
-    per_page: Annotated[
-        int | None, option("N", "1, 2 (default), 4, 6 or 9 puzzles a page.")
-    ] = None,
-    answers_per_page: Annotated[
-        int | None, option("N", "1, 2, 4, 6, 9 or 12; default: as many as read well.")
-    ] = None,
-    large_print: Annotated[
-        bool | None,
-        _switch("--large-print/--no-large-print", "No type under 16 pt; by default one a page."),
-    ] = None,
-    minutes: Annotated[
-        bool | None,
-        _switch("--minutes/--no-minutes", "Print the time to solve; default: only without a file."),
-    ] = None,
-    title: Annotated[str | None, option("TEXT", "Default: the name.")] = None,
-    subtitle: Annotated[str | None, option("TEXT", "Default: the number of puzzles.")] = None,
-    author: Annotated[str | None, option("TEXT", "For the title page and the cover.")] = None,
-    notice: Annotated[str | None, option("TEXT", "The copyright line.", "--copyright")] = None,
-    isbn: Annotated[str | None, option("NUMBER", "For the copyright page.")] = None,
-    language: Annotated[str | None, option("L", "en (default), de, es, fr, it, nl or pt.")] = None,
-    font: Annotated[Path | None, option("FILE.ttf", "A TrueType font of your own.")] = None,
-    symbols: Annotated[
-        str | None, option("S", "In place of digits: letters, hex, shapes, 1-16, or your own.")
-    ] = None,
-    scheme: Annotated[
-        str | None, option("NAME", "The cover's: navy (default), forest, berry, sky or sunshine.")
-    ] = None,
-    blurb: Annotated[str | None, option("TEXT", "For the back of the cover.")] = None,
-    picture: Annotated[Path | None, option("FILE", "Your own front, or whole cover.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write a puzzle book and its cover, ready for Amazon KDP."""
     from app.actions.batches import parse_mix
-    from publishing.book.building import Order, write_book
-    from publishing.book.contents import Source, read_source
-    from publishing.book.file import read_book, read_files
-    from publishing.book.validation import validate_look
+    from app.actions.books import sections_for, write_book
+    from publishing.book.settings import read_book
 
-    counts = None if mix is None else parse_mix(mix)
-    source: Source | None = read_source(counts, kind, symmetry, reprint, first, last)
+    look = ctx.meta.get("look", {})
+    clashes = {
+        "give only one of {@file}, {@mix} and {@reprint}": (file, mix, reprint).count(None) < 2,
+        "{@from} and {@to} go with {@reprint}": (first or last) and not reprint,
+        "{@kind} and {@symmetry} go with {@mix}": (kind or symmetry) and not mix,
+        "{@scheme}, {@blurb} and {@picture} go with {@cover}": "cover" in look and not cover,
+        "give the book's name, or {@file}": name is None and file is None,
+    }
+    if clash := next(filter(clashes.get, clashes), None):
+        raise RequestError(clash, code="wrong_flags")
+    source: Any = None if reprint is None else {"reprint": reprint, "start": first, "end": last}
+    if mix is not None:
+        source = {"section": sections_for(parse_mix(mix), kind=kind, symmetry=symmetry)}
+    flagged = {*look, *look.get("cover", ()), *(source or ())}
     if file is not None:
-        if source is not None:
-            raise RequestError("`file` says what the book holds; leave out `mix` and `reprint`")
         source = read_book(file)
-        if name not in (None, source.settings.name):
-            raise RequestError(f"{file} is the book {source.settings.name!r}, not {name!r}")
-        name = source.settings.name
-    if name is None:
-        raise RequestError("give the book's name, or `file`")
-    if cover is None and (scheme or blurb or picture):
-        raise RequestError("`scheme`, `blurb` and `picture` go with `cover`")
-    look = validate_look(
-        title=title,
-        subtitle=subtitle,
-        author=author,
-        copyright=notice,
-        isbn=isbn,
-        trim=trim,
-        paper=paper,
-        per_page=per_page,
-        answers_per_page=answers_per_page,
-        large_print=large_print,
-        minutes=minutes,
-        language=language,
-        font=font and str(font.absolute()),
-        symbols=symbols,
-        cover={"scheme": scheme, "blurb": blurb, "picture": picture and str(picture.absolute())},
-    )
-    order = Order(name, source, look, read_files(look, Path()), replace)
-    with database() as servers:
-        made = write_book(servers.engine, order, out, cover, now(), restock_from(servers))
+    with _naming_flags(flagged), calling() as call:
+        name = source.settings.name if name is None else name
+        made = write_book(call, name, source, look, out, cover, replace=replace)
     if as_json:
-        show_json(asdict(made) | {"file": out, "cover": cover})
+        show_json(asdict(made) | {"file": out, "cover": cover, "warnings": []})
     else:
         show(f"Wrote {out}: {counted(made.puzzles, 'puzzle')}, {made.pages} pages, {made.trim}.")
         if cover:
             show(f"Wrote {cover}: a spine of {made.spine:.3f} in, for {made.paper} paper.")
     if made.note_pages > 1:
         tell(f"The last {made.note_pages} pages are ruled for notes, as KDP needs at least 24.")
-    for warning in made.warnings:
-        tell(f"Warning: {with_flags(warning)}.")
+
+
+@contextmanager
+def _naming_flags(flagged: Collection[str]) -> Iterator[None]:
+    """A problem with a key that a flag gave begins with that flag."""
+
+    def named(problem: Problem) -> Problem:
+        match problem.path:
+            case ("section", _, "kind" | "symmetry" as key) if "section" in flagged:
+                return replace(problem, place=f"--{key}")
+            case ("cover", str(key)) | (str(key), *_) if key in flagged:
+                flag = _FLAGS_OF_CONTENTS.get(key, f"--{key.replace('_', '-')}")
+                return replace(problem, place=flag)
+        return problem
+
+    try:
+        yield
+    except GridpressError as error:
+        error.problems = tuple(map(named, error.problems))
+        raise
 
 
 def books(as_json: JsonFlag = False) -> None:
     """List the books, with the size of each one's last build."""
-    from publishing.book.listing import list_books
+    from app.actions.books import list_books
 
-    with database() as servers, servers.engine.connect() as connection:
-        listed = list_books(connection)
+    with calling() as call:
+        listed = list_books(call)
     if as_json:
         for each in listed:
             show_json(asdict(each))

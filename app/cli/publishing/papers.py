@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.cli.database import calling
+from app.cli.options import PdfFile
 from app.cli.output import (
     JsonFlag,
     for_terminal,
@@ -260,7 +261,7 @@ def _report(resend: Iterable["Resend"], notes: Iterable[Problem], as_json: bool 
 def proof(
     slug: Slug,
     month: Annotated[str, typer.Option(metavar="YYYY-MM", help="The month, as in 2027-03.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The PDF file to write.")],
+    out: PdfFile,
     yes: Yes = False,
     as_json: JsonFlag = False,
 ) -> None:

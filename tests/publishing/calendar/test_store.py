@@ -3,7 +3,8 @@ import pytest
 from app.actions.publications import list_publications, show_publication
 from gridpress.errors import RequestError
 from models.publishing.publications import public_versions
-from publishing.book.contents import Reprint, past_issues
+from publishing.book.contents import past_issues
+from publishing.book.settings import BookSettings
 from publishing.calendar.store import (
     assign,
     locked_calendar,
@@ -64,8 +65,12 @@ def test_a_puzzle_is_kept_back_until_it_is_printed_everywhere_and_answered(newsr
     ids = [each["id"] for each in newsroom.daily(MONDAY, march(8), "echo")]
     for today, last in ((march(4), 2), (march(7), 5)):
         newsroom.set_today(today, hour=2)  # It is still the day before in Los Angeles.
-        recipe, _ = newsroom.do(past_issues, Reprint("gazette"), newsroom.now)
-        assert recipe["last"] == str(march(last))
+        book, _ = newsroom.do(past_issues, BookSettings(name="B", reprint="gazette"), newsroom.now)
+        assert book.end == str(march(last))
         with pytest.raises(RequestError, match=f"end it on {march(last)} or earlier"):
-            newsroom.do(past_issues, Reprint("gazette", last=march(last + 1)), newsroom.now)
+            newsroom.do(
+                past_issues,
+                BookSettings(name="B", reprint="gazette", end=march(last + 1)),
+                newsroom.now,
+            )
         assert newsroom.do(unanswered_puzzles, newsroom.now) == set(ids[last:])

@@ -12,11 +12,11 @@ from app.actions.issues import look_up_issue
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid, symbols_for
 from gridpress.puzzle.kinds import KINDS
-from publishing.book.contents import Reprint, read_source
 from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.pages.artwork import UnfitForPrintError
 from publishing.settings.schedule import Week
 from tests.books import build as book
+from tests.books import mix
 from tests.newsroom import MONDAY, OLD_JIGSAW, OLD_PUZZLE, assert_continuous, march
 from tests.pictures import cells_of, framed_squares, pdf_text, rasterise, read_grid, run_tool
 
@@ -57,7 +57,7 @@ def test_a_week_of_every_kind_in_the_paper_its_proof_and_a_reprint(newsroom):
     assert "Minutes to solve" not in front
 
     newsroom.set_today(march(9))
-    text = " ".join(pdf_text(book(newsroom, Reprint("gazette")).file))
+    text = " ".join(pdf_text(book(newsroom, {"reprint": "gazette"}).file))
     for words in ("digits 1 to 6", "A\N{EN DASH}G", "shaded diagonal", "window", "outlined region"):
         assert words in text
     assert all(record["solution"] in text.replace(" ", "") for record in records)
@@ -166,7 +166,7 @@ def test_a_lookup_shows_and_explains_what_the_reader_saw(newsroom):
 
 
 def test_a_books_symbols_are_part_of_its_look(newsroom):
-    source = read_source({"beginner": 3}, "12x12")
+    source = mix({"beginner": 3}, "12x12")
     plain, numbered = book(newsroom, source), book(newsroom, source, symbols="1-12")
     assert plain.ids == numbered.ids
     assert "the numbers 1 to 12" in pdf_text(numbered.file)[3]

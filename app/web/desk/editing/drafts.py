@@ -4,28 +4,19 @@ import base64
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from fastapi import Request, Response
 
-from app.actions.uploading import checked
+from app.actions.call import Call
+from app.actions.uploading import keep_upload
 from app.web.desk.editing.fields import Group, Part, Rows, Table, in_words, named_fields
-from app.web.desk.forms import FieldError, Form, Upload
+from app.web.desk.forms import Form
 from app.web.guards.headers import WITH_INLINE_PICTURES
 from app.web.pages import page
-from app.web.site import Site
-from gridpress.errors import PuzzleError, RequestError
-from models.refusals import UnconfirmedError
-from models.tasks import store_upload
+from gridpress.errors import RequestError
 from publishing.settings.file import MOST_BYTES, parse_toml
-
-_OWN_WORDS = {
-    "is missing, and is required": "fill this in",
-    "must be greater than or equal to": "must be at least",
-    "must be less than or equal to": "must be at most",
-}
 
 
 class Difference(NamedTuple):
@@ -40,17 +31,15 @@ def job_of(form: Form) -> tuple[str, str]:
     return job, what
 
 
-def arrange(site: Site, parts: Sequence[Part], form: Form) -> str | None:
+def arrange(call: Call, parts: Sequence[Part], form: Form) -> str | None:
     """Keep the files that came, and add or remove what was asked. Gives the id to go on from."""
     focus = None
     for name, field in list(named_fields(parts, form)):
         if field.file and (upload := form.upload(f"{name}.file")):
             form.put(focus := f"{name}.file", None)
             with form.refusing(), form.about(focus):
-                _check(field.file.check, upload)
-                with site.engine.begin() as connection:
-                    upload_id = store_upload(connection, upload.content)
-                field.fill(form, {"name": upload.name, "upload": upload_id}, name)
+                kept = keep_upload(call, upload.name, upload.content, field.file.check)
+                field.fill(form, kept, name)
     job, what = job_of(form)
     for rows in (part for part in parts if isinstance(part, Rows)):
         if (job, what) == ("add", rows.key):
@@ -62,15 +51,6 @@ def arrange(site: Site, parts: Sequence[Part], form: Form) -> str | None:
         dropped.fill(form, None, what)
         return f"{what}.file"
     return focus
-
-
-def _check(check: Callable[[bytes], object], upload: Upload) -> None:
-    """A refusal that would follow a file's path on the command line gets the upload's name."""
-    try:
-        checked(check, upload.content)
-    except RequestError as error:
-        joint = " " if str(error).startswith(("is ", "has ")) else ": "
-        raise RequestError(f"{upload.name}{joint}{error}") from None
 
 
 def uploaded_toml(form: Form, what: str) -> Table:
@@ -92,32 +72,6 @@ def keeping_uploads(parts: Sequence[Part], form: Form, fill: Callable[[], object
     for name, field in files():
         if isinstance(upload := chosen.get(re.split(r"[/\\]", form.typed(name))[-1]), dict):
             field.fill(form, upload, name)
-
-
-@contextmanager
-def placing_reasons(
-    parts: Sequence[Part], form: Form, reworded: Callable[[str], str]
-) -> Iterator[None]:
-    """`reworded` has a line of a message begin with the name of a field or a row, if it can."""
-    try:
-        yield
-    except (FieldError, UnconfirmedError):
-        raise
-    except (RequestError, PuzzleError) as error:
-        named = dict(named_fields(parts, form))
-        reasons: dict[str, str] = {}
-        for line in map(reworded, str(error).splitlines()):
-            where, _, reason = line.partition(": ")
-            within = [name for name in named if name == where or name.startswith(f"{where}.")]
-            words = re.findall(r"\w+", reason)[:3]
-            meant = (name for word in words for name in within if name.endswith(f".{word}"))
-            name = next(meant, within[0]) if within else ""
-            reason = reason.removeprefix(f"{name.rpartition('.')[2]}: ") if name else line
-            for theirs, own in _OWN_WORDS.items():
-                reason = reason.replace(theirs, own)
-            name += ".file" if name and named[name].sort == "file" else ""
-            reasons[name] = "; ".join(filter(None, (reasons.get(name), reason)))
-        raise FieldError(reasons) from None
 
 
 def differences(parts: Sequence[Part], before: Form, after: Form) -> list[Difference]:

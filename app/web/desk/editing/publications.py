@@ -123,7 +123,7 @@ class _Draft:
         job, what = drafts.job_of(form)
         if job == "preview":
             return drafts.preview_part(self.request, PARTS, form, self._preview)
-        self.shown["focus"] = drafts.arrange(self.request.app.state.site, PARTS, form)
+        self.shown["focus"] = drafts.arrange(self.call, PARTS, form)
         if job == "save" and not form.problems:
             return form.submit(self.request, self._save, self.page)
         with form.refusing():

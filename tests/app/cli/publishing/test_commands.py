@@ -94,7 +94,17 @@ def test_a_book_from_a_file_has_a_cover_and_is_listed(cli, paper, tmp_path):
     assert "Mine" in cli("book", "Mine", "--file", file, *out, status=2).stderr
     assert "--trim: unknown trim" in cli("book", "One", *out, "--trim", "7", status=2).stderr
     cli("book", "Two", "--mix", "easy=1", *out, "--large-print")
-    assert "--large-print was on and is off" in cli("book", "Two", *out).stderr
+    assert "--answers-per-page" in cli("book", "--help").stdout
+    large = out[1].read_bytes()
+    cli("book", "Two", *out)
+    assert out[1].read_bytes() == large
+    for wrong in (
+        ("book", "Two", "--out"),
+        ("book", "Two", *out, "--cover"),
+        ("proof", "gazette", "--month", "2027-03", "--out"),
+    ):
+        assert "end it in .pdf, not .epub" in cli(*wrong, tmp_path / "x.epub", status=2).stderr
+    assert not (tmp_path / "x.epub").exists()
     listed = [(each["name"], each["source"]) for each in cli("books", "--json").records]
     assert listed == [("One", "file"), ("Two", "mix")]
 

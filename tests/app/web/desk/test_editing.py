@@ -7,13 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from app.web.desk.editing import book_fields, paper_form
+from app.web.desk.editing import books, paper_form
 from app.web.desk.editing.fields import Rows, fill, read
 from app.web.desk.editing.paper_form import paper_keys, shaped
 from app.web.desk.forms import Form
 from app.web.guards import limits
 from publishing.book.settings import BookSettings, Cover, OwnPage, Section
-from publishing.book.validation import validate_book
 from publishing.settings.file import read_toml
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Player, Publication, Show
@@ -137,10 +136,7 @@ def test_every_key_of_the_files_has_a_place_in_the_forms():
     slots = dict.fromkeys(["month", "dates", *(f"week.{day}" for day in Week.model_fields)], Slot)
     tables = {"show": Show, "player": Player, "week": Week, "previous": Previous}
     assert lacking(paper_form.PARTS, Publication, **slots, **tables) == set()
-    assert (
-        lacking(book_fields.PARTS, BookSettings, section=Section, page=OwnPage, cover=Cover)
-        == set()
-    )
+    assert lacking(books.PARTS, BookSettings, section=Section, page=OwnPage, cover=Cover) == set()
     assert EVERY_KEY.keys() | FOLLOWER.keys() == Publication.model_fields.keys()
 
 
@@ -372,10 +368,10 @@ def test_a_preview_takes_no_puzzle_and_says_what_is_in_its_way(web):
 
 @pytest.mark.parametrize("example", ["children", "teaching", "variety", "large-print"])
 def test_a_books_file_comes_out_of_the_form_as_it_went_in(example):
-    book = validate_book(read_toml(EXAMPLES / f"{example}.toml", "book"))
-    keys = read(book_fields.PARTS, fill(book_fields.PARTS, Form(), book.written()))
-    assert validate_book(keys) == book.model_copy(update={"minutes": bool(book.minutes)})
-    assert validate_book(tomllib.loads(book.as_toml().decode())) == book
+    book = BookSettings.of(read_toml(EXAMPLES / f"{example}.toml", "book"))
+    keys = read(books.PARTS, fill(books.PARTS, Form(), book.written()))
+    assert BookSettings.of(keys) == book
+    assert BookSettings.of(tomllib.loads(book.as_toml().decode())) == book
 
 
 def test_a_book_is_refused_beside_its_field_made_once_and_changed(web):
@@ -393,7 +389,7 @@ def test_a_book_is_refused_beside_its_field_made_once_and_changed(web):
     )
     page = press(editor, page, "keep", {"page.1.title": "Thanks"})
     wrong = press(editor, page, "keep", **{"cover.picture": ("a.gif", b"GIF89a")})
-    assert problems(wrong)["cover.picture.file"].startswith("a.gif is not a JPEG")
+    assert problems(wrong)["cover.picture.file"].startswith("a.gif: is not a JPEG")
     for field, typed in (
         ("name", {"name": ""}),
         ("symbols", {"symbols": "abc"}),
@@ -402,7 +398,8 @@ def test_a_book_is_refused_beside_its_field_made_once_and_changed(web):
         ("section.1.per_page", {"section.1.kind": "samurai", "section.1.per_page": "2"}),
         ("page.1.picture.file", {"page.1.picture": "/etc/hostname"}),
         ("cover.picture.file", {"cover.picture": "../cover.png"}),
-        ("to", {"reprint": "gazette", "to": "2027-03-04"}),
+        ("section.1.level", {"section.1.kind": "4x4", "section.1.level": "extreme"}),
+        ("end", {"reprint": "gazette", "end": "2027-03-04"}),
     ):
         assert problems(refused := press(editor, page, "review", typed)).keys() == {field}, (
             words_on(refused)[-500:]
