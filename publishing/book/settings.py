@@ -240,7 +240,7 @@ class OwnPage(Keys):
 
 class Cover(Keys):
     scheme: Annotated[str, _one_of("scheme", SCHEMES)] = key(
-        "Colours", default="navy", choices=list(SCHEMES)
+        "Colours of the cover", default="navy", choices=list(SCHEMES)
     )
     blurb: Prose | None = key(
         "Words for the back", _PROSE, default=None, sort="lines", blank="a few general lines"
@@ -302,6 +302,7 @@ class BookSettings(Keys):
     language: Annotated[str, BeforeValidator(_language)] | None = key(
         "Language",
         more="The same as a paper has.",
+        example="en, de, es, fr, it, nl, pt",
         default=None,
         choices=language_names,
         blank="English, or the paper's",

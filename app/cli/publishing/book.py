@@ -62,8 +62,8 @@ def _flag(model: "type[Keys]", name: str, **handling: Any) -> Parameter:
 
     about, field = model.about(name), model.model_fields[name]
     takes: Any = next((x for x in (bool, int) if x in types_in(field.annotation)), str)
-    choices = about.choices() if callable(about.choices) else about.choices
-    listed, usual = ", ".join(map(str, choices)), field.default or about.blank
+    listed = about.example if callable(about.choices) else ", ".join(map(str, about.choices))
+    usual = field.default or about.blank
     label = f"{about.label}: {listed}" if listed else about.label
     text = " ".join(filter(None, (f"{label}.", about.help, usual and f"Default: {usual}.")))
     flag = name.replace("_", "-")
