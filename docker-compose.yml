@@ -35,8 +35,8 @@ services:
     image: postgres:18
     restart: unless-stopped
     shm_size: 256mb
-    # A worker takes one for each core, up to 64, and two more. This is room for four such workers.
-    command: [postgres, -c, max_connections=300]
+    # A worker takes one for each core, up to 64, and three more. This is room for four such workers.
+    command: [postgres, -c, max_connections=320]
     environment:
       POSTGRES_USER: gridpress
       POSTGRES_DB: gridpress
@@ -64,6 +64,9 @@ services:
   migrate:
     <<: *gridpress
     command: [migrate]
+    # Where it backs the database up before an upgrade.
+    volumes:
+      - upgrades:/home/gridpress/data
     depends_on:
       postgres:
         condition: service_healthy
@@ -99,8 +102,7 @@ services:
       # The folder, servers, buckets and mailboxes that editors may name as destinations.
       GRIDPRESS_DELIVERY_ROOT: ${GRIDPRESS_DELIVERY_ROOT:-}
       GRIDPRESS_DELIVERY_SERVERS: ${GRIDPRESS_DELIVERY_SERVERS:-}
-      # A proxy on the host arrives from the gateway of Docker's network.
-      GRIDPRESS_TRUSTED_PROXIES: ${GRIDPRESS_TRUSTED_PROXIES:-172.16.0.0/12,192.168.0.0/16}
+      GRIDPRESS_TRUSTED_PROXIES: ${GRIDPRESS_TRUSTED_PROXIES:-}
     healthcheck:
       <<: *check-times
       test: [CMD, gridpress, web, --check]
@@ -108,3 +110,4 @@ services:
 volumes:
   database:
   kernels:
+  upgrades:

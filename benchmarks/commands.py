@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from app.processes.embedded.home import attach
+from app.processes.servers import attach
 from tests.deployment import GRIDPRESS, Deployment, eventually
 
 

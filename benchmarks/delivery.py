@@ -23,7 +23,7 @@ from sqlalchemy import Engine
 import gridpress
 from app.actions.call import Call, Caller
 from app.actions.issues import swap
-from app.processes.embedded.home import attach
+from app.processes.servers import attach
 from benchmarks.commands import fresh_home
 from models.database import snapshot
 from models.publishing.deliveries import Delivery

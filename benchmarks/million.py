@@ -20,7 +20,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from app.processes.embedded.home import attach
+from app.processes.servers import attach
 from benchmarks.commands import cpu_of, fresh_home, memory_of, seconds_of
 from benchmarks.filling import BATCHES, fill
 from models.database import database_size

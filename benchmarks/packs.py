@@ -8,7 +8,7 @@ import re
 import sqlite3
 from contextlib import closing
 
-from app.processes.embedded.home import attach
+from app.processes.servers import attach
 from benchmarks.commands import fresh_home, memory_of, seconds_of
 from benchmarks.million import report_memory
 

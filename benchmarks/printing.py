@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import gridpress
-from app.processes.embedded.home import attach
+from app.processes.servers import attach
 from models.database import open_engine
 from models.schema import migrate
 from models.stock.puzzles import store_puzzles

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import psutil
 
 import gridpress
-from app.processes.embedded.home import Home, attach
+from app.processes.servers import Home, attach
 from benchmarks.commands import cpu_of, fresh_home
 from benchmarks.replaying import Record, replay
 from gridpress.generating.generate import prepare

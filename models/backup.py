@@ -21,7 +21,13 @@ from gridpress.whole_files import whole_file
 from models.database import database_time, driver_of
 from models.failures import first_line
 from models.hold import lost_puzzles, restores
-from models.schema import all_tables, current_revision, is_current, known_revisions, migrate
+from models.schema import (
+    all_tables,
+    current_revision,
+    known_revisions,
+    migrate,
+    upgrade,
+)
 
 _MANIFEST = "manifest.json"
 _VERSION = "gridpress_version"
@@ -60,18 +66,13 @@ class Manifest(BaseModel):
 def _tables(connection: Connection) -> dict[str, list[str]]:
     """The columns of each, as the database has them: it may be about to be migrated.
 
-    Left out are the stock's counts, which triggers fill during a restore, and what is kept only
-    for days.
+    Left out are the stock's counts, which triggers fill during a restore, what is kept only
+    for days, and the tables of others who share the database.
     """
-    known = all_tables().tables
-    left_out = {_VERSION, *(name for name in known if not known[name].info.get("backed_up", True))}
-    schema, names = inspect(connection), []
-    references, columns = schema.get_multi_foreign_keys(), schema.get_multi_columns()
-    for name in (name for name, _ in schema.get_sorted_table_and_fkc_names() if name):
-        if left_out.isdisjoint([name, *(key["referred_table"] for key in references[None, name])]):
-            names.append(name)
-    if is_current(connection):
-        names = [name for name in names if name in known]  # Others may share the database.
+    wanted = {name for name, x in all_tables().tables.items() if x.info.get("backed_up", True)}
+    schema = inspect(connection)
+    columns = schema.get_multi_columns()
+    names = [name for name, _ in schema.get_sorted_table_and_fkc_names() if name in wanted]
     names.sort(key=lambda name: name in _LOADED_LAST)
     return {name: [column["name"] for column in columns[None, name]] for name in names}
 
@@ -138,7 +139,7 @@ def restore_backup(connection: Connection, path: Path) -> Manifest:
             f"{path} has schema revision {manifest.revision}, which is newer than this "
             f"Gridpress knows ({known_revisions()[-1]}); upgrade Gridpress"
         )
-    migrate(connection)
+    upgrade(connection)
     _require_empty(connection)
     if manifest.revision != known_revisions()[-1]:
         all_tables().drop_all(connection)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import psycopg
@@ -15,9 +16,12 @@ from sqlalchemy.exc import DBAPIError
 from gridpress.errors import GridpressError, RequestError
 from models.refusals import OnHoldError
 
+MIGRATIONS = Path(__file__).with_name("migrations")
+RELEASE_TAG = f" (schema {max(MIGRATIONS.glob('versions/[0-9]*.py')).name[:4]})"
+"""It ends the name of each session, so that a migration can tell those of another release."""
+
 _SCHEMES = ("postgresql", "postgres", "postgresql+psycopg")
 _DEFAULTS = {
-    "application_name": "gridpress",
     "connect_timeout": 10,
     "keepalives_idle": 5,
     "keepalives_interval": 2,
@@ -88,7 +92,8 @@ def _parameters(url: str) -> dict[str, Any]:
     spilled = any("@" in str(given.get(part, "")) for part in ("host", "dbname"))
     if (spilled and "@" in rest) or str(given.get("port", "")).strip("0123456789,"):
         raise wrong
-    return _DEFAULTS | given | {"client_encoding": "utf8"}
+    name = f"{given.get('application_name', 'gridpress')}"[:48] + RELEASE_TAG
+    return _DEFAULTS | given | {"client_encoding": "utf8", "application_name": name}
 
 
 def _connect(parameters: dict[str, Any], limits: dict[str, str]) -> psycopg.Connection[Any]:

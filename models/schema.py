@@ -3,18 +3,16 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from pathlib import Path
 
 from sqlalchemy import Connection, MetaData, text
 from sqlalchemy.exc import DBAPIError
 
 from gridpress.errors import GridpressError
-from models.database import take_turns
+from models.database import MIGRATIONS, RELEASE_TAG, take_turns
 from models.hold import restores
 from models.publishing.tables import publications
 from models.repeats import submissions
 
-MIGRATIONS = Path(__file__).with_name("migrations")
 OLDEST_POSTGRES = 15
 SECONDS_BETWEEN_REPORTS = 5.0
 
@@ -58,13 +56,49 @@ def require_current(connection: Connection) -> None:
         raise SchemaError("the database has {state}", code="old_schema", state=state)
 
 
-def migrate(
-    connection: Connection, revision: str = "head", announce: Callable[[str], None] | None = None
-) -> None:
-    """Bring the schema up to `revision`, within the caller's transaction.
+def upgrade(connection: Connection, announce: Callable[[str], None] | None = None) -> None:
+    """Migrate, unless another release is connected: it would go on by rules that it does not know.
 
     If that takes long, as with a large stock, `announce` hears how far it has come.
     """
+    take_turns(connection, "migration")
+    if is_current(connection):
+        return
+    if current_revision(connection):
+        # A process that starts meanwhile waits here, and then finds a schema that it refuses.
+        connection.execute(text("SET LOCAL lock_timeout = '30s'; LOCK gridpress_version"))
+    refuse_other_releases(connection)
+    with _reporting(connection, announce) if announce else nullcontext():
+        migrate(connection)
+    refuse_other_releases(connection)  # One may have been between two connections.
+
+
+# A session's name begins with "gridpress", unless the URL gives another, which we then have too.
+_OTHER_RELEASES = text(r"""
+    SELECT DISTINCT coalesce(host(client_addr), 'a local socket') FROM pg_stat_activity
+    WHERE datname = current_database() AND application_name NOT LIKE '%' || :tag
+      AND (application_name ~ '^gridpress|\(schema \d+\)$'
+           OR left(application_name, 48) || :tag = current_setting('application_name'))
+""")
+
+
+def refuse_other_releases(connection: Connection) -> None:
+    connection.execute(text("SELECT pg_stat_clear_snapshot()"))
+    if hosts := sorted(connection.scalars(_OTHER_RELEASES, {"tag": RELEASE_TAG})):
+        raise in_use_error(f"it is connected from {', '.join(hosts)}")
+
+
+def in_use_error(evidence: str) -> SchemaError:
+    return SchemaError(
+        "the database needs an upgrade, but another release of Gridpress is running ({evidence}). "
+        "Nothing was changed. Stop that service and its commands, and then try again",
+        code="other_release",
+        evidence=evidence,
+    )
+
+
+def migrate(connection: Connection, revision: str = "head") -> None:
+    """Bring the schema up to `revision`, within the caller's transaction."""
     if is_current(connection):
         return
     from alembic import command
@@ -73,14 +107,12 @@ def migrate(
     version = connection.dialect.server_version_info
     if version and version < (OLDEST_POSTGRES,):
         raise SchemaError(f"Postgres {version[0]} is too old; {OLDEST_POSTGRES} or later is needed")
-    take_turns(connection, "migration")
     # Waiting for a table would hold up everything that queues behind the migration.
     connection.execute(text("SET LOCAL lock_timeout = '30s'"))
     connection.execute(text("SET LOCAL maintenance_work_mem = '256MB'"))
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with _reporting(connection, announce) if announce else nullcontext():
-        command.upgrade(config, revision)
+    command.upgrade(config, revision)
 
 
 _INDEX_IN_HAND = text(r"""

@@ -29,8 +29,11 @@ class Settings(BaseSettings):
     """How long a worker or a scheduler may be silent before another takes its work."""
     public_url: str | None = None
     """Where readers reach the player, for the line that embeds it."""
-    trusted_proxies: str = "127.0.0.1,::1"
-    """The addresses or networks whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed."""
+    trusted_proxies: str = "127.0.0.0/8,::1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fc00::/7"
+    """The addresses or networks whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed.
+
+    By default this machine and the private networks, where a proxy of one's own would be.
+    """
     delivery_seconds: float = Field(default=20, gt=0, le=3600)
     """How long a destination may take over one step, such as a login or a file."""
     delivery_root: Path | None = None

@@ -268,3 +268,12 @@ uploads = sa.Table(
     _now("sent_at"),
     info={"backed_up": False},
 )
+
+# Where readers were turned away who seem to be behind a proxy, and so to share one limit.
+unknown_proxies = sa.Table(
+    "unknown_proxies",
+    metadata,
+    sa.Column("address", sa.Text, primary_key=True),
+    _now("seen_at"),
+    info={"backed_up": False},
+)

@@ -13,7 +13,7 @@ from sqlalchemy import text
 from typer.testing import CliRunner
 
 from app.cli.main import cli as commands
-from app.processes.embedded.home import attach
+from app.processes.servers import attach
 from gridpress.puzzle.difficulty import level_named
 from gridpress.puzzle.record import Puzzle
 from models import schema

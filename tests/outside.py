@@ -5,7 +5,7 @@ import socket
 import subprocess
 from contextlib import contextmanager
 
-from app.processes.embedded.redis import installed_redis
+from app.processes.embedded import installed_redis
 from tests.deployment import eventually, free_port
 from tests.tools import cannot_run
 

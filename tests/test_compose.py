@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from app.cli.service import USUAL_PORT
+from app.processes.parallel import MOST_BY_DEFAULT
 from tests.deployment import Deployment, eventually, free_port
 from tests.tools import system_tool
-from workers.worker import MOST_BY_DEFAULT
 
 ROOT = Path(__file__).parent.parent
 PASSWORDS = {"POSTGRES_PASSWORD": "first", "REDIS_PASSWORD": "second"}
@@ -71,8 +71,8 @@ def test_postgres_has_room_for_four_workers_on_any_host(services):
     program, option, setting = services["postgres"]["command"]
     name, _, most = setting.partition("=")
     assert (program, option, name) == ("postgres", "-c", "max_connections")
-    scheduler, web, commands = 5, 15, 10
-    assert int(most) >= 4 * (MOST_BY_DEFAULT + 2) + scheduler + web + commands
+    scheduler, web, commands = 7, 16, 10
+    assert int(most) >= 4 * (MOST_BY_DEFAULT + 3) + scheduler + web + commands
 
 
 def test_the_service_commands_run_a_batch_as_plain_processes(

@@ -9,7 +9,7 @@ import httpx
 from fastapi.routing import iter_route_contexts
 
 import gridpress
-from app.processes.listening import listen, url_of
+from app.processes.service import listen, url_of
 from app.tasks import run_task
 from app.web.serving import server_for
 from app.web.site import Site

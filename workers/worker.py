@@ -13,7 +13,6 @@ from typing import Any
 
 from celery import shared_task, signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning, WorkerLostError
-from celery.utils.sysinfo import cpu_budget
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 from sqlalchemy import Engine
@@ -32,15 +31,8 @@ from workers.runner import JobRunner
 
 log = logging.getLogger(__name__)
 
-MOST_BY_DEFAULT = 64
-"""Each slot takes a connection, and a stock Postgres allows a hundred."""
 _NICENESS = 5
 _PAUSE_SECONDS = 1
-
-
-def default_slots() -> int:
-    """One for each core that this process may use."""
-    return min(int(cpu_budget(use_cgroup_quota=True).count), MOST_BY_DEFAULT)
 
 
 class _Presence(threading.Thread):

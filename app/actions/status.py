@@ -29,6 +29,7 @@ from models.pipeline.presence import (
     jobs_are_served,
     live_processes,
     live_workers,
+    proxy_problems,
     service_is_running,
 )
 from models.pipeline.targets import get_targets
@@ -92,6 +93,7 @@ def read_status(call: Call, home: str | None, broker: str | None) -> ServiceStat
             problems.append(OnHoldError().problem)
         else:
             problems += (each.as_problem() for each in deliveries if each.problem)
+        problems += proxy_problems(connection)
         unfinished = unfinished_batches(connection)
         return ServiceStatus(
             home=home,

@@ -43,11 +43,11 @@ def generate(
     as_json: JsonFlag = False,
 ) -> None:
     """Generate graded puzzles into the stock."""
-    from app.processes.head_start import head_start
+    from app.processes.children import head_start
 
     with head_start(0 if no_wait else workers):
         from app.actions.batches import check_order, read_order, submit_order
-        from app.processes.precompiling import compiling_ahead
+        from app.processes.children import compiling_ahead
 
         order = read_order(count, mix, **options)
         check_order(order, seed, priority)

@@ -3,7 +3,7 @@
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -36,26 +36,33 @@ Temporary = Annotated[bool, typer.Option("--temporary", hidden=True)]
 @commands.command()
 def up(host: Host = LOOPBACK, port: Port = USUAL_PORT, workers: Workers = None) -> None:
     """Run the whole service in the foreground, until Ctrl-C."""
-    from app.processes.listening import listen
+    from app.processes.parallel import default_slots
+    from app.processes.service import listen, run_service
 
-    with _until_stopped(supervised=False), listen(host, port) as listener, database() as servers:
-        from app.processes.supervising import run_service
-        from workers.worker import default_slots
-
+    with (
+        _until_stopped(supervised=False),
+        listen(host, port) as listener,
+        _serving(supervised=False) as servers,
+    ):
         servers.need_broker()
         _show_the_way_in(servers, listener)
         run_service(servers, workers or default_slots(), listener)
 
 
 @commands.command()
-def migrate(as_json: JsonFlag = False) -> None:
-    """Create the database's tables, or bring them up to date."""
-    from app.processes.servers import open_servers
-    from models import schema
+def migrate(
+    no_backup: Annotated[
+        bool, typer.Option("--no-backup", help="Your own Postgres is backed up already.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Create the database's tables, or back them up and bring them up to date."""
+    from app.processes.servers import open_servers, upgrade
+    from models.schema import known_revisions
 
-    with open_servers(tell, any_schema=True) as servers, servers.engine.begin() as connection:
-        schema.migrate(connection, announce=tell)
-        revision = schema.current_revision(connection)
+    with open_servers(tell, any_schema=True) as servers:
+        upgrade(servers, tell, with_backup=not no_backup)
+    revision = known_revisions()[-1]
     if as_json:
         show_json({"schema_revision": revision})
     else:
@@ -68,7 +75,7 @@ def scheduler(check: Check = False, supervised: Supervised = False) -> None:
     if check:
         _check("scheduler", "standby")
         return
-    with _until_stopped(supervised=supervised), database() as servers:
+    with _until_stopped(supervised=supervised), _serving(supervised=supervised) as servers:
         from scheduler.service import run_scheduler
 
         run_scheduler(servers.need_broker())
@@ -85,11 +92,13 @@ def worker(
     if check:
         _check("worker")
         return
-    with _until_stopped(supervised=supervised), database() as servers:
-        from workers.worker import default_slots, run_worker
+    with _until_stopped(supervised=supervised), _serving(supervised=supervised) as servers:
+        from app.processes.parallel import default_slots
+        from workers.worker import run_worker
 
         settings = servers.need_broker()
-        servers.engine.dispose()
+        if supervised:
+            servers.engine.dispose()
         slots, tasks = workers or default_slots(), "app.tasks"
         raise typer.Exit(run_worker(settings, slots, temporary=temporary, tasks_module=tasks))
 
@@ -103,7 +112,7 @@ def web(
     inherited: Annotated[int | None, typer.Option("--socket", hidden=True)] = None,
 ) -> None:
     """Run the API, the desk and the player alone."""
-    from app.processes.listening import check_health, listen
+    from app.processes.service import check_health, listen
 
     if check:
         check_health(host, port)
@@ -111,19 +120,20 @@ def web(
     with (
         _until_stopped(supervised=supervised),
         listen(host, port) if inherited is None else socket.socket(fileno=inherited) as listener,
-        database() as servers,
+        _serving(supervised=supervised) as servers,
     ):
         from app.web.serving import run_web
 
         if not supervised:
             _show_the_way_in(servers, listener)
-        servers.engine.dispose()
+        if supervised:
+            servers.engine.dispose()
         run_web(servers.settings, listener)
 
 
 def _show_the_way_in(servers: "Servers", listener: socket.socket) -> None:
     """Not before the web answers, which may take a while on a first start."""
-    from app.processes.listening import url_of, when_answering
+    from app.processes.service import url_of, when_answering
     from models.tokens import first_link
 
     with servers.engine.begin() as connection:
@@ -151,6 +161,15 @@ def _until_stopped(*, supervised: bool) -> Iterator[None]:
             end_with_parent()
         start_logging()
         yield
+
+
+@contextmanager
+def _serving(*, supervised: bool) -> Iterator["Servers"]:
+    """A supervised process leaves it to its parent to watch the schema."""
+    from app.processes.service import while_schema_holds
+
+    with database() as servers, nullcontext() if supervised else while_schema_holds(servers.engine):
+        yield servers
 
 
 def _check(*roles: str) -> None:

@@ -99,9 +99,9 @@ def export(
     """Write unused puzzles as data, pictures or worksheets. Only --claim reserves them."""
     from app.actions.exports import Output, Pack, export_puzzles
     from app.cli.progress import progress_bar
+    from app.processes.parallel import default_slots
     from models.refusals import UnconfirmedError
     from models.stock.selection import Selection
-    from workers.worker import default_slots
 
     path = None if out == Path("-") else out
     look = {"title": title, "paper": paper, "per_page": per_page, "language": language}
@@ -189,8 +189,8 @@ def import_files(
     """Grade and store the puzzles in files, finding any that is stored already in disguise."""
     from app.actions.imports import Duplicate, Imported, ImportTally, import_puzzles
     from app.cli.progress import progress_bar
+    from app.processes.parallel import default_slots
     from gridpress.formats.reading import expected_count, read_inputs
-    from workers.worker import default_slots
 
     if published == stock:
         raise RequestError(

@@ -100,7 +100,7 @@ def verify(
     """
     from app.actions.verify import Damage, count_stored, verify_stock
     from app.cli.progress import progress_bar
-    from workers.worker import default_slots
+    from app.processes.parallel import default_slots
 
     def on_damage(found: Damage) -> None:
         if as_json:

@@ -1,5 +1,7 @@
 """Gridpress's own child processes. They are started again if they die, and end if we do."""
 
+import gc
+import json
 import logging
 import os
 import signal
@@ -7,14 +9,19 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from typing import IO
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from typing import IO, TYPE_CHECKING, Any
 
 import psutil
 
-from app.processes.head_start import take_over
-from models.settings import Settings
+from app.processes.embedded import is_locked
+from gridpress import compiling
+
+if TYPE_CHECKING:
+    from gridpress.generating.request import Request
+    from models.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +29,9 @@ GRACE_SECONDS = 10
 """How long a child may take to finish the jobs in hand."""
 _STEADY_SECONDS = 30
 _LONGEST_PAUSE = 8
+_SLOW_TO_LOAD = ("app.processes.servers", "workers.worker", "gridpress.generating.generate")
+_waiting: list["subprocess.Popen[bytes]"] = []
+"""The process that has a head start, if any."""
 
 
 class Child:
@@ -30,7 +40,7 @@ class Child:
     def __init__(
         self,
         arguments: Sequence[str],
-        settings: Settings,
+        settings: "Settings",
         on_line: Callable[[str], None] | None = None,
         inherits: Sequence[int] = (),
     ) -> None:
@@ -58,16 +68,19 @@ class Child:
 
     def _start(self) -> None:
         self._started = time.monotonic()
-        self._process = take_over(self._arguments, self._environment) or subprocess.Popen(
-            # -P keeps the working folder off sys.path.
-            [sys.executable, "-P", "-m", "app", *self._arguments],
-            env=self._environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE if self._on_line else None,
-            pass_fds=self._inherits,
-            start_new_session=True,
-        )
+        if _waiting:
+            self._process = _waiting.pop()
+            assert self._process.stdin
+            orders = json.dumps([self._arguments, self._environment])
+            with suppress(BrokenPipeError):  # If it has died, it is replaced like any other.
+                os.write(self._process.stdin.fileno(), f"{orders}\n".encode())
+        else:
+            self._process = _python(
+                ["app", *self._arguments],
+                env=self._environment,
+                stderr=subprocess.PIPE if self._on_line else None,
+                pass_fds=self._inherits,
+            )
         if self._on_line:
             listening = (self._process.stderr, self._on_line)
             threading.Thread(target=_relay, args=listening, daemon=True).start()
@@ -111,6 +124,17 @@ def stop_children(children: Iterable[Child], grace: float = GRACE_SECONDS) -> No
             child._clear_away()
 
 
+def _python(module_and_arguments: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        # -P keeps the working folder off sys.path.
+        [sys.executable, "-P", "-m", *module_and_arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,
+        **options,
+    )
+
+
 def _relay(stream: IO[bytes], on_line: Callable[[str], None]) -> None:
     with stream:
         for line in stream:
@@ -128,3 +152,79 @@ def end_with_parent() -> None:
         os.killpg(os.getpid(), signal.SIGKILL)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def head_start(workers: int | None) -> Iterator[None]:
+    """Let a command's worker load its libraries while the command itself is still starting.
+
+    Only if a command with this `--workers` is sure to want one. It becomes the next `Child`.
+    """
+    if workers or (workers is None and _is_alone()):
+        _waiting.append(_python(["app", "worker", "--head-start"], stderr=subprocess.PIPE))
+    try:
+        yield
+    finally:
+        while _waiting:
+            with _waiting.pop() as unwanted:
+                unwanted.kill()
+
+
+def _is_alone() -> bool:
+    from models.settings import Settings
+
+    settings = Settings.load()
+    users = settings.home / "run" / "users.lock"
+    with suppress(OSError):  # Opening the home will say what is wrong with it.
+        return not settings.database_url and not (users.exists() and is_locked(users))
+    return False
+
+
+def await_orders() -> None:
+    """In that worker: load, and then read the arguments and the environment from one line."""
+    gc.disable()  # Imports make little garbage.
+    for module in _SLOW_TO_LOAD:
+        import_module(module)
+    gc.enable()
+    if not (line := sys.stdin.buffer.readline()):
+        sys.exit()
+    sys.argv[1:], environment = json.loads(line)
+    os.environ.clear()
+    os.environ.update(environment)
+
+
+@contextmanager
+def compiling_ahead(requests: Sequence["Request"]) -> Iterator[None]:
+    """Compile the generator in a process of its own, while a first run creates its database.
+
+    It begins with what a worker compiles last, so that the two share the work between two cores.
+    """
+    from models.settings import Settings
+
+    # With the user's own servers, the workers may well be on other machines.
+    if not requests or compiling.has_generated_before() or Settings.load().database_url:
+        yield
+        return
+    orders = (json.dumps(request.options()) for request in requests)
+    # Should it fail, the worker compiles the same, and says what is wrong.
+    with _python([__name__, *orders], stderr=subprocess.DEVNULL) as helper:
+        try:
+            compiling.announce()
+            yield
+        finally:
+            helper.kill()
+
+
+def _compile(orders: Sequence[str]) -> None:
+    from gridpress.engine.solver import load_kernels
+    from gridpress.generating.generator import main_kernel
+    from gridpress.generating.request import Request
+
+    for order in orders:
+        main_kernel(Request.parse(**json.loads(order))).load()
+    load_kernels()
+
+
+if __name__ == "__main__":
+    end_with_parent()
+    _compile(sys.argv[1:])

@@ -18,12 +18,21 @@ from gridpress.errors import GridpressError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+MOST_BY_DEFAULT = 64
+"""Each slot takes a connection, and a stock Postgres allows a hundred."""
 SECONDS_ALONE = 1.0
 """Other processes take about this long to start, so less work than that is done without them."""
 
 _SECONDS_PER_CHUNK = 0.1
 _LARGEST_CHUNK = 200
 _CHUNKS_PER_WORKER = 4
+
+
+def default_slots() -> int:
+    """One for each core that this process may use."""
+    from celery.utils.sysinfo import cpu_budget  # The processes below need no Celery.
+
+    return min(int(cpu_budget(use_cgroup_quota=True).count), MOST_BY_DEFAULT)
 
 
 def map_in_order(

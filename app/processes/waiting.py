@@ -2,24 +2,30 @@
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
-from app.processes.crew import Crew
+from app.processes.children import GRACE_SECONDS, Child, stop_children
+from app.processes.parallel import default_slots
 from app.processes.servers import Servers
+from gridpress import compiling
+from gridpress.errors import GridpressError
 from models.database import will_pass
 from models.failures import describe_failure
-from models.pipeline.batches import Batch, get_batches
-from models.pipeline.jobs import jobs_running
-from models.pipeline.presence import live_workers, own_session
+from models.pipeline.batches import Batch, get_batches, unfinished_batches
+from models.pipeline.jobs import jobs_running, release_jobs
+from models.pipeline.presence import live_workers, own_session, process_name, try_to_hold
 from scheduler.dispatcher import Dispatcher
 
 _POLL_SECONDS = 0.1
 _CHECK_SECONDS = 0.5
 OUTAGE_LEASES = 4
 """A server that is away for longer than this many leases ends the wait."""
+_ABSENCE_SECONDS = 2.5
+"""Longer than a live worker needs to report in again after the database has restarted."""
+_MOST_FAILURES = 4
 
 NO_WORKER = (
     "No worker is running. The batch waits for one: start `gridpress worker` or `gridpress up`."
@@ -37,16 +43,16 @@ def wait_for(
 ) -> list[Batch]:
     """Return the batches once all have ended.
 
-    A scheduler stands by meanwhile, and workers are started if there are none (see `Crew`). The
+    A scheduler stands by meanwhile, and workers are started if there are none. The
     batches lose nothing if the wait is cut short.
     """
     dispatcher = Dispatcher(servers.need_broker(), temporary=True)
-    crew = Crew(servers, workers, announce)
+    own_workers = TemporaryWorkers(servers, workers, announce)
     with ExitStack() as running:
-        running.callback(crew.dismiss)
+        running.callback(own_workers.dismiss)
         dispatcher.start()
         running.callback(dispatcher.stop)
-        watch = _Watch(servers, dispatcher, crew, announce, no_crew=workers == 0)
+        watch = _Watch(servers, dispatcher, own_workers, announce, starts_none=workers == 0)
         while True:
             try:
                 with own_session(servers.engine) as session:
@@ -57,8 +63,69 @@ def wait_for(
                 watch.endure(error)
                 time.sleep(_CHECK_SECONDS)
             except KeyboardInterrupt:
-                crew.cut_short()
+                own_workers.cut_short()
                 raise
+
+
+class TemporaryWorkers:
+    """The workers that a waiting command starts for itself when no others are alive."""
+
+    def __init__(
+        self, servers: Servers, slots: int | None, announce: Callable[[str], None]
+    ) -> None:
+        """With `slots`, exactly so many workers are started, whatever else is running."""
+        self._servers = servers
+        self._slots = slots
+        self._announce = announce
+        self._worker: Child | None = None
+        self._others_seen = float("-inf")
+        self._last_words = ""
+
+    def tend(self, session: Connection) -> None:
+        if self._worker is None and self._is_needed(session):
+            slots = str(self._slots or default_slots())
+            if self._slots is None and not self._servers.home:
+                self._announce(f"No worker is running, so this command starts {slots} of its own.")
+            arguments = ["worker", "--workers", slots, "--temporary"]
+            self._worker = Child(arguments, self._servers.settings, self._hear)
+        if self._worker:
+            self._worker.keep_alive()
+            if self._worker.failures >= _MOST_FAILURES:
+                raise GridpressError(f"the workers keep dying: {self._last_words or 'killed'}")
+
+    def _is_needed(self, session: Connection) -> bool:
+        if self._slots is not None:
+            return self._slots > 0
+        if live_workers(session):
+            self._others_seen = time.monotonic()
+        # Of several waiting commands, one runs the workers for all.
+        absent = time.monotonic() - self._others_seen > _ABSENCE_SECONDS
+        return absent and try_to_hold(session, "own workers")
+
+    def _hear(self, line: str) -> None:
+        """Of the worker's log, the person waiting needs only what explains a long wait."""
+        if '"event": "compiling' in line:
+            compiling.announce()
+        elif not line.startswith("{"):
+            self._last_words = line.removeprefix("gridpress: ")
+
+    def dismiss(self) -> None:
+        if self._worker:
+            stop_children([self._worker], GRACE_SECONDS if self._may_be_busy() else 0)
+
+    def cut_short(self) -> None:
+        """End the workers at once. Their jobs are queued again, and need not wait out a lease."""
+        if self._worker:
+            names = list(map(process_name, self._worker.descendants()))
+            stop_children([self._worker], 0)
+            self._worker = None
+            with suppress(DBAPIError), self._servers.engine.begin() as connection:
+                release_jobs(connection, names)
+
+    def _may_be_busy(self) -> bool:
+        with suppress(DBAPIError), self._servers.engine.connect() as connection:
+            return bool(unfinished_batches(connection))
+        return False
 
 
 class _Watch:
@@ -68,16 +135,16 @@ class _Watch:
         self,
         servers: Servers,
         dispatcher: Dispatcher,
-        crew: Crew,
+        own_workers: TemporaryWorkers,
         announce: Callable[[str], None],
         *,
-        no_crew: bool,
+        starts_none: bool,
     ) -> None:
         self._servers = servers
         self._dispatcher = dispatcher
-        self._crew = crew
+        self._own_workers = own_workers
         self._announce = announce
-        self._no_crew = no_crew
+        self._starts_none = starts_none
         self._lease = servers.settings.lease_seconds
         self._progress: list[int] = []
         self._hindrance: str | None = None
@@ -115,7 +182,7 @@ class _Watch:
 
     def _check(self, session: Connection, batches: list[Batch]) -> None:
         self._servers.revive()
-        self._crew.tend(session)
+        self._own_workers.tend(session)
         if trouble := self._dispatcher.trouble:
             if isinstance(trouble, DBAPIError) and not will_pass(trouble):
                 raise trouble
@@ -130,7 +197,9 @@ class _Watch:
             self._hindrance, self._hindered_since = hindrance, now
         if hindrance is None:
             self._said = None
-        elif now - self._hindered_since > self._lease or (self._no_crew and hindrance == NO_WORKER):
+        elif now - self._hindered_since > self._lease or (
+            self._starts_none and hindrance == NO_WORKER
+        ):
             self._say(hindrance)
 
     def _say(self, message: str, once_for: str | None = None) -> None:

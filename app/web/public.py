@@ -153,7 +153,7 @@ async def _paper(site: ThisSite, slug: str) -> PublicPaper:
 
 
 async def _spend_a_move(request: Request, site: ThisSite) -> None:
-    site.allowance.spend(request.client.host if request.client else "")
+    await site.spend_a_move(request)
 
 
 ThisPaper = Annotated[PublicPaper, Depends(_paper)]

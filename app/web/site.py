@@ -1,21 +1,27 @@
 """What all requests share."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable, Hashable
 from datetime import UTC, date, datetime
 from functools import partial
+from math import inf
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 from sqlalchemy import Connection, Engine
+from starlette.exceptions import HTTPException
 
-from app.web.guards.limits import Allowance, Lane
+from app.web.guards.limits import Allowance, Lane, seems_a_proxy
 from models.database import snapshot
+from models.pipeline.presence import note_unknown_proxy
 from models.publishing.publications import public_versions
 from models.settings import Settings
 from publishing.pages.look import files_of
 from publishing.pages.readers import Issue, NotPublishedError, PublicPaper, public_paper
+
+log = logging.getLogger(__name__)
 
 
 class Site:
@@ -34,6 +40,25 @@ class Site:
         """For the engine's work on behalf of readers."""
         self.examining = Lane(threads=2, places=32)
         """For the same on behalf of those with a token."""
+        self._proxy_noted_at = -inf
+
+    async def spend_a_move(self, request: Request) -> None:
+        """If readers are turned away who seem to share a proxy's address, `status` says so."""
+        assert request.client
+        address = request.client.host
+        try:
+            self.allowance.spend(address)
+        except HTTPException:
+            now = time.monotonic()
+            if now - self._proxy_noted_at > 60 and seems_a_proxy(address, request.headers):
+                self._proxy_noted_at = now
+                await asyncio.to_thread(self._note_proxy, address)
+            raise
+
+    def _note_proxy(self, address: str) -> None:
+        log.warning("readers share one limit", extra={"proxy": address})
+        with self.engine.begin() as connection:
+            note_unknown_proxy(connection, address)
 
 
 async def _site_of(request: Request) -> Site:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from app.processes.embedded.home import Home, attach
+from app.processes.servers import Home, attach
 from benchmarks.soak.client import Client
 from benchmarks.soak.hosts import Host
 from gridpress.whole_files import whole_file

@@ -1,6 +1,6 @@
-"""Which workers and schedulers are alive.
+"""Which workers and schedulers are alive, and which proxies the web has met.
 
-Each keeps one session open and names it after itself. Postgres drops the session when the process
+A process keeps one session open and names it after itself. Postgres drops the session when it
 dies or falls silent, so the list of sessions is never stale, and keeping it writes nothing.
 """
 
@@ -10,11 +10,15 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 
-from sqlalchemy import Connection, Engine, func, select, text
+from sqlalchemy import Connection, Engine, delete, func, select, text
+from sqlalchemy.dialects.postgresql import insert
 
+from gridpress.errors import Problem
 from gridpress.puzzle.record import ENGINE_VERSION
 from models.database import driver_of, lock_key
+from models.tables import unknown_proxies
 
 DISPATCHER, TESTER = "gridpress_scheduler", "gridpress_tester"
 """The channels on which a scheduler's duties are woken."""
@@ -120,3 +124,20 @@ def listen_for_wakes(connection: Connection, channel: str = DISPATCHER) -> None:
 
 def was_woken(connection: Connection, within: float) -> bool:
     return bool(list(driver_of(connection).notifies(timeout=within, stop_after=1)))
+
+
+def note_unknown_proxy(connection: Connection, address: str) -> None:
+    """Only the latest is kept."""
+    connection.execute(delete(unknown_proxies))
+    connection.execute(insert(unknown_proxies).values(address=address).on_conflict_do_nothing())
+
+
+def proxy_problems(connection: Connection) -> list[Problem]:
+    lately = unknown_proxies.c.seen_at > func.now() - timedelta(hours=1)
+    words = (
+        "in the last hour, readers at {address} were turned away for too many checks and hints. "
+        "If that is your proxy, they all share one limit: have it send X-Forwarded-For, and name "
+        "it in GRIDPRESS_TRUSTED_PROXIES"
+    )
+    found = connection.scalars(select(unknown_proxies.c.address).where(lately))
+    return [Problem("unknown_proxy", words, {"address": address}) for address in found]

@@ -14,6 +14,7 @@ from models.schema import (
     known_revisions,
     migrate,
     require_current,
+    upgrade,
 )
 
 # Alembic's own comparison overlooks checks and partial indexes, so Postgres describes both sides.
@@ -74,7 +75,7 @@ def test_a_long_migration_says_how_far_it_is(connection, next_release, monkeypat
             if "% read" in message:
                 holder.rollback()
 
-        migrate(connection, announce=hear)
+        upgrade(connection, hear)
     assert heard[0].startswith("Upgrading the database")
     assert any(re.fullmatch(r"Building the index slow_idx: \d+% read", each) for each in heard)
 

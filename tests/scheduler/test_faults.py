@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from app.processes.embedded.home import attach
+from app.processes.servers import attach
 from gridpress.generating.reach import budget_for
 from gridpress.generating.request import Request
 from models.pipeline.batches import submit

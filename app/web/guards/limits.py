@@ -7,7 +7,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from ipaddress import IPv6Address, ip_network
+from ipaddress import IPv6Address, ip_address, ip_network
 from pathlib import PurePosixPath
 from typing import TypeVar
 
@@ -35,6 +35,7 @@ LARGEST_UPLOADS = {
 MOVES_AT_ONCE = 60
 MOVES_PER_SECOND = 1.0
 _MOST_ADDRESSES = 50_000
+_OF_PROXIES = ("x-forwarded-for", "x-real-ip", "forwarded", "via")
 
 
 class LimitBody:
@@ -116,3 +117,10 @@ def _reader_at(address: str) -> str:
     except ValueError:
         return address[:64]
     return str(parsed.ipv4_mapped or ip_network((int(parsed), 64), strict=False))
+
+
+def seems_a_proxy(address: str, headers: Headers) -> bool:
+    """Whether the address is that of a proxy which is not believed, or which names nobody."""
+    if address in ",".join(headers.getlist("x-forwarded-for")):
+        return False
+    return any(name in headers for name in _OF_PROXIES) or not ip_address(address).is_global

@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import text
 
 from app.cli.output import draw_grid, printable, show_table
-from app.processes.embedded.home import attach
+from app.processes.servers import attach
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid, to_values
 from gridpress.puzzle.kinds import KINDS

@@ -9,8 +9,8 @@ import pytest
 from sqlalchemy import text
 
 import gridpress
-from app.processes.embedded import postgres
-from app.processes.embedded.home import attach
+from app.processes import embedded as postgres
+from app.processes.servers import attach
 from gridpress.generating.request import Request
 from models.database import open_engine
 from models.pipeline.batches import submit

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from contextlib import suppress
 
+import httpx
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings, strategies
@@ -148,6 +149,31 @@ def test_a_reader_has_so_many_moves_and_others_keep_theirs(web):
     assert check("192.0.2.1").status_code == 200
     clock[0] += 1
     assert [check("2001:db8::1").status_code for _ in range(2)] == [200, 429]
+
+
+@pytest.mark.parametrize(
+    ("proxy", "names_readers", "is_shared"),
+    [("10.1.2.3", True, False), ("10.1.2.3", False, True), ("203.0.113.9", True, True)],
+)
+def test_readers_behind_a_proxy_have_their_own_limits_or_status_says_so(
+    web, cli, proxy, names_readers, is_shared
+):
+    async def check_as_many_readers():
+        # In this process, as only so can a test choose the address that a request comes from.
+        transport = httpx.ASGITransport(web.server.config.loaded_app, client=(proxy, 1234))
+        async with httpx.AsyncClient(transport=transport, base_url=web.url) as client:
+            for n in range(MOVES_AT_ONCE + 1):
+                headers = {"X-Forwarded-For": f"192.0.2.{n}"} if names_readers else {}
+                last = await client.post("/p/gazette/today/1/check", json=body, headers=headers)
+        return last.status_code
+
+    body = position(web.publish()[3])
+    web.site.allowance = Allowance(lambda: 0)
+    answer = asyncio.run_coroutine_threadsafe(check_as_many_readers(), web.loop()).result()
+    (status,) = cli("status", "--json", status=None).records
+    assert answer == (429 if is_shared else 200)
+    assert status["problem_codes"] == ["unknown_proxy"] * is_shared
+    assert all(proxy in each for each in status["problems"])
 
 
 def test_a_crowd_of_players_is_turned_away_while_the_feed_and_the_api_go_on(web):

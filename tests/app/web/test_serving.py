@@ -9,7 +9,7 @@ from contextlib import closing
 import httpx
 import psutil
 
-from app.processes.listening import listen
+from app.processes.service import listen
 from tests.deployment import Deployment, eventually, free_port
 from tests.test_docs import page
 from tests.tools import system_tool

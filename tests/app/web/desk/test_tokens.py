@@ -4,7 +4,7 @@ import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from app.processes.listening import listen, when_answering
+from app.processes.service import listen, when_answering
 from tests.web import hidden_fields, problems
 
 TOKENS = "/desk/tokens"

@@ -1,1 +1,0 @@
-"""Real Postgres and Redis servers under the Gridpress home, shared by the running commands."""
