@@ -20,10 +20,10 @@ from app.actions.examining import GradedEntry, grade_item
 from app.processes.parallel import map_in_order
 from gridpress.formats.entries import (
     COMPLETE,
-    Choices,
     Entry,
     FormatError,
     Place,
+    ReadOptions,
     Refusal,
     Remark,
     Stated,
@@ -256,9 +256,9 @@ def start_import(call: Call, dry_run_id: int) -> int:
         return int(task_id)
 
 
-def _choices_of(options: Mapping[str, Any]) -> Choices:
+def _choices_of(options: Mapping[str, Any]) -> ReadOptions:
     rules = Stated.parse(*map(options.get, ("kind", "regions", "symbols")))
-    return Choices(options.get("column"), options.get("every_grid", False), rules)
+    return ReadOptions(options.get("column"), options.get("every_grid", False), rules)
 
 
 @action(Permission.CHANGE_STOCK)

@@ -11,7 +11,7 @@ import typer
 from app.cli.options import option
 from app.cli.output import JsonFlag, draw_grid, for_terminal, grades, show, show_json, tell
 from gridpress.errors import PuzzleError
-from gridpress.formats.entries import Choices, Entry, Refusal, Stated
+from gridpress.formats.entries import Entry, ReadOptions, Refusal, Stated
 
 _ANY_INPUT = "A puzzle, a file in any format, or - for standard input."
 Inputs = Annotated[
@@ -39,8 +39,8 @@ def _choices(
     symbols: SymbolsOption = None,
     column: Annotated[str | None, _COLUMN] = None,
     every_grid: Annotated[bool, _EVERY_GRID] = False,
-) -> Choices:
-    return Choices(column, every_grid, Stated.parse(kind, regions, symbols))
+) -> ReadOptions:
+    return ReadOptions(column, every_grid, Stated.parse(kind, regions, symbols))
 
 
 def reads_puzzles(command: Callable[..., None]) -> Callable[..., None]:
@@ -58,7 +58,7 @@ def reads_puzzles(command: Callable[..., None]) -> Callable[..., None]:
 
 @commands.command()
 @reads_puzzles
-def solve(inputs: Inputs, choices: Choices, as_json: JsonFlag = False) -> None:
+def solve(inputs: Inputs, choices: ReadOptions, as_json: JsonFlag = False) -> None:
     """Print the solution of each puzzle."""
     from app.actions import examining
     from gridpress.formats.reading import TYPED
@@ -82,7 +82,7 @@ def solve(inputs: Inputs, choices: Choices, as_json: JsonFlag = False) -> None:
 @reads_puzzles
 def count(
     inputs: Inputs,
-    choices: Choices,
+    choices: ReadOptions,
     limit: Annotated[
         int, typer.Option(min=1, metavar="N", help="Stop at this many solutions.")
     ] = 10_000,
@@ -108,7 +108,7 @@ def count(
 @reads_puzzles
 def grade(
     inputs: Inputs,
-    choices: Choices,
+    choices: ReadOptions,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the solve, step by step.")
     ] = False,
@@ -140,7 +140,7 @@ def grade(
     _for_each(inputs, choices, report)
 
 
-def _for_each(inputs: list[str], choices: Choices, report: Callable[[Entry], None]) -> None:
+def _for_each(inputs: list[str], choices: ReadOptions, report: Callable[[Entry], None]) -> None:
     """Report on every puzzle, whatever is refused among them, and then exit 1 if any was."""
     from gridpress.formats.reading import read_inputs
 

@@ -14,7 +14,7 @@ from app.cli.examine import Inputs, SymbolsOption, reads_puzzles
 from app.cli.options import Given, Kind, Workers, option, with_options
 from app.cli.output import JsonFlag, for_terminal, local_time, show, show_json, show_list, tell
 from gridpress.errors import GridpressError, RequestError, counted
-from gridpress.formats.entries import Choices
+from gridpress.formats.entries import ReadOptions
 
 if TYPE_CHECKING:
     from app.actions.imports import Duplicate, ImportTally
@@ -173,7 +173,7 @@ def _tell_claim(claim: "Claim") -> None:
 @reads_puzzles
 def import_files(
     inputs: Inputs,
-    choices: Choices,
+    choices: ReadOptions,
     published: Annotated[
         bool, typer.Option("--published", help="They were printed before: never use them again.")
     ] = False,

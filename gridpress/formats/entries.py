@@ -131,7 +131,7 @@ def spellings(symbols: str | None, side: int) -> dict[str, str]:
 
 
 @dataclass(frozen=True, slots=True)
-class Choices:
+class ReadOptions:
     """The user's answers for files that can be read in more than one way."""
 
     column: str | None = None

@@ -17,10 +17,10 @@ from gridpress.formats.codecs.opensudoku import is_xml, read_opensudoku
 from gridpress.formats.decoding import lines_of, text_of, tidy
 from gridpress.formats.entries import (
     WORD,
-    Choices,
     Entry,
     FormatError,
     Place,
+    ReadOptions,
     Refusal,
     Remark,
     Skipped,
@@ -65,14 +65,14 @@ _WHOLE_CHARACTERS = re.compile(rb"\A(?:....)*..[\0-\x7f]{2}|\A", re.DOTALL)
 
 
 def read_puzzles(
-    stream: IO[bytes], file: str, choices: Choices | None = None
+    stream: IO[bytes], file: str, choices: ReadOptions | None = None
 ) -> Iterator[Entry | Refusal | Remark]:
     """The puzzles and refusals of a file in order, then remarks on what was skipped.
 
     `file` is the name to use in messages. Raises `FormatError`, and nothing else, if the file
     holds no puzzle or cannot be read to its end.
     """
-    choices = choices or Choices()
+    choices = choices or ReadOptions()
     counts: Counter[str] = Counter()
     first: defaultdict[str, list[Skipped]] = defaultdict(list)
     found, failure = False, None
@@ -100,7 +100,7 @@ def read_puzzles(
         raise FormatError(Place(file), "no puzzle found")
 
 
-def _findings(stream: IO[bytes], file: str, choices: Choices) -> Iterator[Finding]:
+def _findings(stream: IO[bytes], file: str, choices: ReadOptions) -> Iterator[Finding]:
     head = stream.read(_HEAD)
     whole, is_short = io.BufferedReader(_Rejoined(head, stream)), len(head) < _HEAD
     if head.startswith(_ZIP):
@@ -150,7 +150,7 @@ def _listed(places: list[Place], count: int) -> str:
     return listed if count == len(places) else f"{listed} and {count - len(places):,} more"
 
 
-def read_inputs(inputs: Sequence[str], choices: Choices) -> Iterator[Entry | Refusal | Remark]:
+def read_inputs(inputs: Sequence[str], choices: ReadOptions) -> Iterator[Entry | Refusal | Remark]:
     """Everything in the inputs, in order. A file that cannot be read is one more refusal.
 
     A mistyped name is a `RequestError` at once, before any file is read.
@@ -163,7 +163,7 @@ def read_inputs(inputs: Sequence[str], choices: Choices) -> Iterator[Entry | Ref
     return (item for given in inputs for item in _read_or_refuse(given, choices))
 
 
-def expected_count(inputs: Sequence[str], choices: Choices) -> int | None:
+def expected_count(inputs: Sequence[str], choices: ReadOptions) -> int | None:
     """How many entries and refusals to expect, if the inputs are quick to read twice."""
     files = [Path(given) for given in inputs if given != STANDARD_INPUT and _exists(given)]
     if len(files) < len(inputs) or not all(map(Path.is_file, files)):
@@ -187,7 +187,7 @@ def _is_typed(given: str, rules: Stated) -> bool:
     )
 
 
-def _read_or_refuse(given: str, choices: Choices) -> Iterator[Entry | Refusal | Remark]:
+def _read_or_refuse(given: str, choices: ReadOptions) -> Iterator[Entry | Refusal | Remark]:
     try:
         if given == STANDARD_INPUT:
             if sys.stdin is None:
@@ -204,7 +204,7 @@ def _read_or_refuse(given: str, choices: Choices) -> Iterator[Entry | Refusal | 
         yield Refusal(Place(given), error.strerror or str(error))
 
 
-def _read_typed(text: str, choices: Choices) -> Iterator[Entry | Refusal | Remark]:
+def _read_typed(text: str, choices: ReadOptions) -> Iterator[Entry | Refusal | Remark]:
     """Bare cells are taken at their word, so that a complete grid can be checked too."""
     grid = _bare_grid(text, choices.rules)
     if grid is None or ("\n" in text and grid.flaw):

@@ -34,7 +34,7 @@ _RULES = {
     "greater-than": ("futoshiki", "inequalit(?:y|ie)", "greater ?than|comparison|gt|sign"),
     "kropki": ("kropki", "(?:white|black) dot", "dot|ratio"),
     "anti-knight": ("anti ?knight", "knight", "knight"),
-    "anti-king": ("anti ?king", "king s move", "king"),
+    "anti-king": ("anti ?king", "king(?: ?s)? ?move", "king"),
     "non-consecutive": ("non ?consecutive", "not be consecutive", "nc"),
     "consecutive": ("konsekutiv", "consecutive", "bar"),
     "thermo": ("thermo(?:meter)?", "bulb", "therm"),
@@ -50,23 +50,24 @@ _RULES = {
     ),
 }
 _WORDS_OF_OWN_RULE = {"kropki": "consecutive", "greater-than": "arrow"}
-_PLAIN = re.compile(
-    r"classic(?:al|o)?|standard|normal|regular|plain|vanilla|original|traditional|basic|default"
-    r"|\d+x\d+"
-)
+_PLAIN = re.compile(r"classic(?:al|o)?|standard|plain|vanilla|traditional")
 _FILLER = re.compile(
-    rf"{_PLAIN.pattern}|sudokus?|puzzles?|grids?|games?|no|nr|number|vol|volume|part|set|the|and"
-    r"|with|\d+|daily|weekly|very|beginner|simple|easy|medium|moderate|intermediate|hard|tough"
-    r"|difficult|expert|evil|fiendish|diabolical|extreme"
+    rf"{_PLAIN.pattern}|normal|regular|original|basic|default|\d+|\d+x\d+|sudokus?|puzzles?|grids?"
+    r"|games?|no|nr|number|vol|volume|part|set|the|and|with|is|has|daily|weekly|very|beginner"
+    r"|simple|easy|medium|moderate|intermediate|hard|tough|difficult|expert|evil|fiendish"
+    r"|diabolical|extreme"
 )
 _ABOUT_RULES = re.compile(r"\b(?:rule|constraint|variant|digit|cell|contain|must|appl[iy])")
 _NAMES_A_KIND = re.compile(r"(?:kind|variant|variation|constraint)s?")
 _MAY_NAME_A_KIND = re.compile(r"(?:type|mode|rule|ruleset|category|genre)s?")
+# Fields whose words are never rules, and those that may list cells too.
 _HARMLESS = re.compile(
-    r"(?:author|by|setter|creator|editor|publisher|copyright|licen[cs]e|source|origin|url|link|date"
-    r"|id|uuid|fingerprint|hash|difficulty|level|rating|symmetry|technique|strategy|strategie|step|hint|history"
-    r"|pencil|pencilmark|candidate|symbol|publication"
-    r"|stat|statistic|score|time)s?"
+    r"(?:author|by|setter|creator|editor|publisher|publication|copyright|licen[cs]e|source|origin"
+    r"|url|link|date|id|uuid|fingerprint|hash|difficulty|level|rating|symmetry|symmetric)s?"
+)
+_ABOUT_SOLVING = re.compile(
+    r"(?:technique|strategy|strategie|step|hint|history|pencil|pencilmark|candidate|symbol|stat"
+    r"|statistic|score|time)s?"
 )
 _LABELLED = re.compile(r"[\s#/%]*(?:([^\W\d][\w ]{0,20}?) ?[:=])?\s*(.*)", re.DOTALL)
 _NOTHING = re.compile(r"|0|false|no|n|none|null|off|n/a|-|\[\]|\{\}", re.IGNORECASE)
@@ -95,29 +96,28 @@ def unread(name: str, value: Any, may_be_grid: bool = False, depth: int = _DEEPE
     """What a field may say of the rules. A heading has no name, and a saved game `may_be_grid`."""
     if not (value and depth) or (isinstance(value, str) and _NOTHING.fullmatch(value.strip())):
         return []
-    if _is_harmless(name):
+    field = f"the field {name[:40]!r}" if name else "the text"
+    if (rules := _rules_in_name(name)) and (name.lower() != "x" or value in (True, "true")):
+        return [Unread(f"{field} is about {x}", x, not isinstance(value, str)) for x in rules]
+    if _is_named(name, _ABOUT_SOLVING):
         return []
-    words, field = words_of(name), f"the field {name[:40]!r}" if name else "the text"
-    if (rules := _rules_in(name, 3)) and (words != ("x",) or value in (True, "true")):
-        return [Unread(f"{field} is about {rule}", rule, len(words) < 3) for rule in rules]
     if isinstance(value, str) and value.startswith(("[", "{")):
         with suppress(json.JSONDecodeError, RecursionError):
             value = DECODER.decode(value)
     if not may_be_grid and _lists_cells(value):
         return [Unread(f"{field} holds cells or marks")]
+    if _is_named(name, _HARMLESS):
+        return []
     if isinstance(value, str):
-        return [*_in_text(field, words, value[:1000])]
-    return [
-        each
-        for inner, item in _items(name, value)
-        for each in unread(inner, item, may_be_grid, depth - 1)
-    ]
+        return [*_in_text(field, name, value[:1000])]
+    inside = _items(name, value)
+    return [each for inner, item in inside for each in unread(inner, item, may_be_grid, depth - 1)]
 
 
 @lru_cache(maxsize=256)
 def in_prose(text: str) -> tuple[Unread, ...]:
     """The same for words alone, as beside a puzzle on its line."""
-    return tuple(_in_text("the text", (), text[:1000]))
+    return tuple(_in_text("the text", "", text[:1000]))
 
 
 def objection(found: Iterable[Unread], kind: str | None, options: Stated) -> Problem | None:
@@ -161,22 +161,24 @@ class Headings:
         """Returns what the line may say of the puzzle before it too."""
         last, self._last = self._last, text.strip()
         self._alike = self._alike + 1 if len(last) == len(self._last) > SIDE - 2 else 0
-        name, value = _LABELLED.fullmatch(self._last).groups("")  # type: ignore[union-attr]
+        name, value = _LABELLED.findall(self._last)[0]
         # In some files a line with only a name heads the value.
         above = last if len(words_of(last)) == 1 and last[0] in "#[" else ""
         found = [each._replace(is_certain=False) for each in unread(name or above, value)]
-        if name and len(value) < 2:
-            found += unread("", name)
+        found += () if value else in_prose(name)
         if self._alike == SIDE - 2 and text[0] not in "#/%":
             self.add(block := [Unread("a block of lines may hold regions, cages or marks")])
             return block
-        if any(each.rule for each in found) or any(map(_PLAIN.fullmatch, words_of(value))):
+        is_kind = _is_named(name or above, _NAMES_A_KIND)
+        is_plain = (
+            _is_named(value, _PLAIN) and _is_only_rules(value) and not _is_named(name, _HARMLESS)
+        )
+        if is_kind or is_plain or any(each.rule for each in found):
             self._standing = [*self.since_puzzle]
         self.add(found)
         # Where the first puzzle had no heading, "Rules: ..." may well stand below each.
         self._is_headed |= not self._had_puzzle
-        is_below = name and not self._is_headed and not _NAMES_A_KIND.fullmatch(name.lower())
-        return found if is_below else []
+        return found if name and not (self._is_headed or is_kind) else []
 
     def add(self, found: Sequence[Unread]) -> bool:
         """Whether any is new."""
@@ -273,20 +275,31 @@ def words_of(text: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1024)
-def _is_harmless(name: str) -> bool:
-    return any(map(_HARMLESS.fullmatch, words_of(name))) and not _rules_in(name, 1)
+def _is_named(name: str, known: re.Pattern[str]) -> bool:
+    return any(map(known.fullmatch, words_of(name)))
 
 
-def _in_text(field: str, name: Sequence[str], text: str) -> Iterator[Unread]:
+@lru_cache(maxsize=1024)
+def _rules_in_name(name: str) -> tuple[str, ...]:
+    """As in `thermos` and `is_killer`, and not in `clue_ratio` or `cage_steps`."""
+    if _is_named(name, _HARMLESS) or _is_named(name, _ABOUT_SOLVING):
+        return _rules_in(name, 1)
+    return _rules_in(name, 3 if _is_only_rules(name) else 2)
+
+
+def _is_only_rules(text: str) -> bool:
+    return all(map(_FILLER.fullmatch, _pattern(3).sub("", " ".join(words_of(text))).split()))
+
+
+def _in_text(field: str, name: str, text: str) -> Iterator[Unread]:
     if not re.search(r"[^\W\d_]", text):
         return
     says, words = f"{field} says {text.strip()[:60]!r}", words_of(text)
-    is_for_kind = any(map(_NAMES_A_KIND.fullmatch, name))
-    if is_for_kind or any(map(_MAY_NAME_A_KIND.fullmatch, name)):
+    is_for_kind = _is_named(name, _NAMES_A_KIND)
+    if is_for_kind or _is_named(name, _MAY_NAME_A_KIND):
         is_name = len(words) <= 6
         yield from (Unread(says, rule, is_name) for rule in _rules_in(text, 3 if is_name else 2))
-        rest = _pattern(3).sub("", " ".join(words)).split()
-        if is_for_kind and is_name and not all(map(_FILLER.fullmatch, rest)):
+        if is_for_kind and not _is_only_rules(text) and is_name:
             yield Unread(says)
     elif "symmetr" not in text.casefold():
         rules = _rules_in(text, 2 if _ABOUT_RULES.search(" ".join(words)) else 1)
@@ -297,13 +310,12 @@ def _named_outright(text: str) -> Iterator[str]:
     """As in "Killer 12", "x, hard" or "our arrow sudoku", and not in "The King's Garden"."""
     has_words = any(len(word) > 1 and word.isalpha() for word in words_of(text))
     for phrase in re.split(r"[,;:|()]| - ", text) if has_words else ():
-        words = " ".join(words_of(phrase))
-        alone = all(map(_FILLER.fullmatch, _pattern(3).sub("", words).split()))
+        words, alone = " ".join(words_of(phrase)), _is_only_rules(phrase)
         for found in _pattern(3).finditer(words):
             before, after = words[: found.start()], words[found.end() :]
             named = alone or before.endswith("sudoku ") or after.startswith(" sudoku")
             # An x is a blank too.
-            if words_of(text).count("x") == 1 == len(words) if found[0] == "x" else named:
+            if named and (found[0] != "x" or words_of(text).count("x") == 1 == len(words)):
                 yield _rule_of(found)
 
 

@@ -16,7 +16,7 @@ from gridpress.engine.solver import solver_for
 from gridpress.errors import PuzzleError
 from gridpress.grading.grade import only_solution
 from gridpress.grading.phrases import Catalogue, Phrases, catalogue_for
-from gridpress.grading.position import Position, is_single, singles
+from gridpress.grading.position import GridState, is_single, singles
 from gridpress.grading.reasons import where_to_look
 from gridpress.grading.rework import rework
 from gridpress.grading.steps import Step, as_json, step_of
@@ -58,7 +58,7 @@ def next_hint(clues: Grid, entries: bytes, language: str = "en") -> Hint | None:
     filled = bytes(map(max, clues.values, entries))
     if filled == solution:
         return None
-    start = Position.start(clues.constraints, filled)
+    start = GridState.start(clues.constraints, filled)
     if not (turns := _simplest_way(start)):
         return _given_away(start, clues.holding(solution), catalogue)
     steps = tuple(step_of(move, before, clues, catalogue) for before, move in turns)
@@ -70,7 +70,7 @@ def next_hint(clues: Grid, entries: bytes, language: str = "en") -> Hint | None:
     return Hint(placed.cell, placed.digit, steps, text, look, area, steps[-1].conclusion)
 
 
-def _given_away(position: Position, solution: Grid, catalogue: Catalogue) -> Hint:
+def _given_away(position: GridState, solution: Grid, catalogue: Catalogue) -> Hint:
     cell = position.values.index(0)
     name, digit = solution.constraints.cell_name(cell), solution.values[cell]
     text, conclusion = (
@@ -83,11 +83,11 @@ def _given_away(position: Position, solution: Grid, catalogue: Catalogue) -> Hin
 
 
 class _Turn(NamedTuple):
-    before: Position
+    before: GridState
     move: Move
 
 
-def _simplest_way(start: Position) -> list[_Turn]:
+def _simplest_way(start: GridState) -> list[_Turn]:
     """The last turn places a digit. There are none if no technique reaches one."""
     if single := next(singles(start), None):
         return [_Turn(start, single)]
@@ -126,7 +126,7 @@ def _pruned(turns: list[_Turn], single: tuple[int, int] | None) -> list[_Turn]:
 
 
 def _played(
-    position: Position, moves: Sequence[Move], single: tuple[int, int] | None
+    position: GridState, moves: Sequence[Move], single: tuple[int, int] | None
 ) -> list[_Turn] | None:
     """The moves worked again from this position, if they still lead to the digit."""
     turns = []

@@ -14,7 +14,7 @@ from babel import Locale, UnknownLocaleError
 
 from gridpress.engine.grade.moves import Move
 from gridpress.errors import RequestError
-from gridpress.grading.position import Cells, Position
+from gridpress.grading.position import Cells, GridState
 from gridpress.puzzle.ratings import WITH_MARKS
 
 _FOLDER = files("gridpress.grading") / "languages"
@@ -93,7 +93,7 @@ class Phrases:
     """Each property is a slot that a message may have: `{cells}`, or `{Cells}` for a capital."""
 
     move: Move
-    position: Position
+    position: GridState
     alphabet: Sequence[str]
     messages: Messages
 

@@ -19,7 +19,7 @@ Cells = tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Position:
+class GridState:
     constraints: Constraints
     houses_of: tuple[tuple[int, ...], ...]
     """For each cell the numbers of its houses, a box first."""
@@ -96,7 +96,7 @@ def _surroundings(
     return tuple(map(tuple, houses_of)), tuple(peers)
 
 
-def singles(position: Position) -> Iterator[Move]:
+def singles(position: GridState) -> Iterator[Move]:
     """The last cell of a house or of a cage, then hidden singles, then naked ones."""
     constraints, values, candidates = position.constraints, position.values, position.candidates
     for number, house in enumerate(constraints.houses):
@@ -138,7 +138,7 @@ def _single(technique: Technique, cell: int, value: int, *houses: int) -> Move:
     )
 
 
-def is_single(position: Position, cell: int, value: int) -> bool:
+def is_single(position: GridState, cell: int, value: int) -> bool:
     """Whether the candidate is the last of its cell, or of its digit in a house."""
     return len(position.candidates[cell]) == 1 or any(
         len(position.places([house], value)) == 1 for house in position.houses_of[cell]

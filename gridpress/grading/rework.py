@@ -16,7 +16,7 @@ from gridpress.engine.grade.moves import Move, Statement
 from gridpress.engine.grade.step import LAST_PLACES, NAKED_SET, ONE_CELL, ONE_DIGIT
 from gridpress.engine.grade.techniques.chains.branching import CELL, REGION
 from gridpress.engine.rules.tables import OUTIES
-from gridpress.grading.position import Position
+from gridpress.grading.position import GridState
 from gridpress.puzzle.cages import Cage, combinations_of
 from gridpress.puzzle.marks import BETWEEN_CELLS
 from gridpress.puzzle.ratings import CHAINS, WITH_MARKS, WITH_SUMS, Technique
@@ -30,7 +30,7 @@ _REMEMBERING = frozenset(
 )
 """In the others, a statement follows from the one before it alone."""
 
-_Rework = Callable[[Move, Position], Move | None]
+_Rework = Callable[[Move, GridState], Move | None]
 
 
 def _named(*labels: str) -> frozenset[Technique]:
@@ -52,7 +52,7 @@ CYCLES = frozenset({Technique.X_CYCLE, Technique.Y_CYCLE, Technique.MIXED_CYCLE}
 IN_A_CAGE = WITH_SUMS - BY_45
 
 
-def rework(move: Move, position: Position) -> Move | None:
+def rework(move: Move, position: GridState) -> Move | None:
     """The same pattern with all that it achieves here, or None if it fails or achieves nothing.
 
     The position must have the same digits placed, and every candidate that the step was found with.
@@ -61,7 +61,7 @@ def rework(move: Move, position: Position) -> Move | None:
     return _RULES[move.technique](move, position)
 
 
-def _hidden_single(move: Move, position: Position) -> Move:
+def _hidden_single(move: Move, position: GridState) -> Move:
     """Its helpers are placed digits that keep it out of the other cells, if they do that alone."""
     values, peers = position.values, position.peers
     others = {cell for cell in position.cells_in(*move.houses) if not values[cell]} - {*move.cells}
@@ -76,7 +76,7 @@ def _hidden_single(move: Move, position: Position) -> Move:
     return replace(move, helpers=tuple(sorted(helpers)))
 
 
-def _naked_single(move: Move, position: Position) -> Move:
+def _naked_single(move: Move, position: GridState) -> Move:
     """Its helpers are a peer for each other digit, if it sees them all."""
     peers = sorted(position.peers[move.cells[0]])
     seen = {position.values[peer]: peer for peer in peers if position.values[peer]}
@@ -85,7 +85,7 @@ def _naked_single(move: Move, position: Position) -> Move:
     return replace(move, helpers=tuple(sorted(seen.values())))
 
 
-def _covered(move: Move, position: Position) -> Move | None:
+def _covered(move: Move, position: GridState) -> Move | None:
     """Locked candidates and fish: a digit's places in some houses lie in as many others."""
     places, cover = position.places(move.houses, *move.values), position.cells_in(*move.covers)
     if not set(places) <= set(cover):
@@ -97,14 +97,14 @@ def _covered(move: Move, position: Position) -> Move | None:
     return position.striking(move, product(victims, move.values))
 
 
-def _naked_set(move: Move, position: Position) -> Move | None:
+def _naked_set(move: Move, position: GridState) -> Move | None:
     if not position.digits(*move.cells) <= set(move.values):
         return None
     others = set(position.cells_in(*move.houses)) - set(move.cells)
     return position.striking(move, product(others, move.values))
 
 
-def _hidden_set(move: Move, position: Position) -> Move | None:
+def _hidden_set(move: Move, position: GridState) -> Move | None:
     if not set(position.places(move.houses, *move.values)) <= set(move.cells):
         return None
     if move.placement:
@@ -114,7 +114,7 @@ def _hidden_set(move: Move, position: Position) -> Move | None:
     return position.striking(move, product(move.cells, others))
 
 
-def _wing(move: Move, position: Position) -> Move | None:
+def _wing(move: Move, position: GridState) -> Move | None:
     size = 2 if move.technique is Technique.XY_WING else 3
     if [len(position.candidates[cell]) for cell in move.cells] != [2, 2, size]:
         return None
@@ -122,7 +122,7 @@ def _wing(move: Move, position: Position) -> Move | None:
     return position.striking(move, product(victims, [move.removals[0][1]]))
 
 
-def _exclusion(move: Move, position: Position) -> Move | None:
+def _exclusion(move: Move, position: GridState) -> Move | None:
     """Its helpers are the cells that some way to fill the pattern would leave with no candidate."""
     cells, candidates = move.cells, position.candidates
     around = [cell for cell in sorted(position.seeing(cells)) if candidates[cell]]
@@ -142,7 +142,7 @@ def _exclusion(move: Move, position: Position) -> Move | None:
     return position.striking(replace(move, helpers=tuple(helpers)), removals)
 
 
-def _unique_loop(move: Move, position: Position) -> Move | None:
+def _unique_loop(move: Move, position: GridState) -> Move | None:
     """Its variants are the engine's. Its helpers are the other cells of a set."""
     pair, wanted = set(move.values), set(move.set_values)
     guardians = [cell for cell in move.cells if position.candidates[cell] - pair]
@@ -168,7 +168,7 @@ def _unique_loop(move: Move, position: Position) -> Move | None:
     return position.striking(replace(move, helpers=tuple(helpers)), removals)
 
 
-def _grave(move: Move, position: Position) -> Move | None:
+def _grave(move: Move, position: GridState) -> Move | None:
     """It rests on every cell, so it holds only if no candidate has come back."""
     if sum(map(len, position.candidates)) != 2 * position.values.count(0) + len(move.surplus):
         return None
@@ -181,7 +181,7 @@ def _grave(move: Move, position: Position) -> Move | None:
     return replace(move, helpers=tuple(helpers))
 
 
-def _single_combination(move: Move, position: Position) -> Move | None:
+def _single_combination(move: Move, position: GridState) -> Move | None:
     (digits,) = sets_of(move)
     others = position.digits(*move.cells) - set(digits)
     return position.striking(move, product(move.cells, others))
@@ -192,7 +192,7 @@ def sets_of(move: Move) -> list[tuple[int, ...]]:
     return [combinations_of(len(move.cells), move.total)[way] for way in move.ways]
 
 
-def _fitted_sum(move: Move, position: Position) -> Move | None:
+def _fitted_sum(move: Move, position: GridState) -> Move | None:
     """The empty cells of a cage, or innies or outies. A candidate stays if some filling has it."""
     cells, required = move.cells, 0
     candidates = tuple(position.candidates[cell] for cell in cells)
@@ -261,7 +261,7 @@ class Reckoning(NamedTuple):
     """The innies or outies that have their digit."""
 
 
-def reckoning_of(move: Move, position: Position) -> Reckoning:
+def reckoning_of(move: Move, position: GridState) -> Reckoning:
     area, cages = set(position.cells_in(*move.houses)), position.constraints.cages
     if move.variant == OUTIES:
         counted = [cage for cage in cages if not area.isdisjoint(cage.cells)]
@@ -271,7 +271,7 @@ def reckoning_of(move: Move, position: Position) -> Reckoning:
     return Reckoning(counted, sorted(cell for cell in rest if position.values[cell]))
 
 
-def _mark(move: Move, position: Position) -> Move | None:
+def _mark(move: Move, position: GridState) -> Move | None:
     cell, other = move.cells
     known = position.candidates[other] or {position.values[other]}
     move = replace(move, values=tuple(sorted(known)))
@@ -279,7 +279,7 @@ def _mark(move: Move, position: Position) -> Move | None:
     return position.striking(move, product([cell], unfit))
 
 
-def allowed_by_mark(move: Move, position: Position) -> list[int]:
+def allowed_by_mark(move: Move, position: GridState) -> list[int]:
     """The digits that the first cell could have beside one of the second cell's."""
     cells, name = position.constraints.relations[move.variant]
     rule, way = BETWEEN_CELLS[name], 1 if cells == move.cells else -1
@@ -290,7 +290,7 @@ def allowed_by_mark(move: Move, position: Position) -> list[int]:
     ]
 
 
-def _chain(move: Move, position: Position) -> Move | None:
+def _chain(move: Move, position: GridState) -> Move | None:
     """Each statement is given its grounds on the way."""
     start = move.branches[0][0]
     if move.variant == CELL and len(position.candidates[start.cell]) > len(move.branches):
@@ -314,7 +314,7 @@ def _chain(move: Move, position: Position) -> Move | None:
     return move if move.placement else position.striking(move, move.removals)
 
 
-def _cycle(move: Move, position: Position) -> Move | None:
+def _cycle(move: Move, position: GridState) -> Move | None:
     (loop,) = move.branches
     if not (linked := _linked((*loop, loop[0]), position, remembers=False)):
         return None
@@ -328,7 +328,7 @@ def _cycle(move: Move, position: Position) -> Move | None:
 
 
 def _linked(
-    branch: tuple[Statement, ...], position: Position, remembers: bool
+    branch: tuple[Statement, ...], position: GridState, remembers: bool
 ) -> tuple[Statement, ...] | None:
     linked = [branch[0]]
     true: _Known = {}
@@ -350,7 +350,7 @@ def _linked(
     return tuple(linked)
 
 
-def _groups(position: Position, cell: int, value: int) -> Iterator[tuple[int, list[_Pair]]]:
+def _groups(position: GridState, cell: int, value: int) -> Iterator[tuple[int, list[_Pair]]]:
     """Each group of the candidate, with the reason that its being the last one would have.
 
     A group is the candidates of a cell, or those of a digit in a house: exactly one is true.
@@ -360,13 +360,13 @@ def _groups(position: Position, cell: int, value: int) -> Iterator[tuple[int, li
         yield house, [(each, value) for each in position.places([house], value)]
 
 
-def _are_rivals(position: Position, one: _Pair, other: _Pair) -> bool:
+def _are_rivals(position: GridState, one: _Pair, other: _Pair) -> bool:
     if one[0] == other[0]:
         return one[1] != other[1]
     return one[1] == other[1] and other[0] in position.peers[one[0]]
 
 
-def _as_last(statement: Statement, position: Position, false: _Known) -> Statement | None:
+def _as_last(statement: Statement, position: GridState, false: _Known) -> Statement | None:
     """True, as the rest of a group is false. The group that the engine named is preferred."""
     own, found = statement[:2], None
     for reason, members in _groups(position, *own):
@@ -377,7 +377,7 @@ def _as_last(statement: Statement, position: Position, false: _Known) -> Stateme
     return found
 
 
-def _by_pattern(statement: Statement, position: Position, false: _Known) -> Statement | None:
+def _by_pattern(statement: Statement, position: GridState, false: _Known) -> Statement | None:
     """False, as it would leave a group empty, or two groups with only two rivals to turn to."""
     own = statement[:2]
     rivals = {each for _, members in _groups(position, *own) for each in members} - {own}
@@ -403,7 +403,7 @@ def _by_pattern(statement: Statement, position: Position, false: _Known) -> Stat
     return statement._replace(grounds=min(grounds)) if grounds else None
 
 
-def _always(move: Move, _position: Position) -> Move:
+def _always(move: Move, _position: GridState) -> Move:
     return move
 
 

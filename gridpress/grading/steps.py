@@ -8,7 +8,7 @@ from gridpress.engine.grade.moves import Move
 from gridpress.engine.solver import solver_for
 from gridpress.grading.grade import only_solution
 from gridpress.grading.phrases import Catalogue, Phrases, catalogue_for, highlighted_by
-from gridpress.grading.position import Cells, Pairs, Position
+from gridpress.grading.position import Cells, GridState, Pairs
 from gridpress.grading.reasons import effect, reason
 from gridpress.grading.rework import (
     BY_45,
@@ -126,14 +126,14 @@ def _plain(value: object) -> object:
 def steps_of(clues: Grid, language: str = "en") -> list[Step]:
     catalogue = catalogue_for(language)
     only_solution(clues)
-    steps, position = [], Position.start(clues.constraints, clues.values)
+    steps, position = [], GridState.start(clues.constraints, clues.values)
     for move in solver_for(clues.constraints).moves(clues.values):
         steps.append(step_of(move, position, clues, catalogue))
         position = position.after(move)
     return steps
 
 
-def step_of(move: Move, position: Position, grid: Grid, catalogue: Catalogue) -> Step:
+def step_of(move: Move, position: GridState, grid: Grid, catalogue: Catalogue) -> Step:
     constraints = grid.constraints
 
     def candidates(*pairs: tuple[int, int]) -> tuple[Candidate, ...]:
@@ -158,7 +158,7 @@ def step_of(move: Move, position: Position, grid: Grid, catalogue: Catalogue) ->
     )
 
 
-def _picture_of(move: Move, position: Position) -> Picture:
+def _picture_of(move: Move, position: GridState) -> Picture:
     constraints, technique = position.constraints, move.technique
     houses, struck = move.houses, move.removals
     if move.placement and technique in LOCKED | HIDDEN_SETS:
@@ -193,7 +193,7 @@ def _in_order(digits: frozenset[int]) -> tuple[int, ...]:
     return tuple(sorted(digits))
 
 
-def _circled(move: Move, position: Position) -> Pairs:
+def _circled(move: Move, position: GridState) -> Pairs:
     technique, helpers = move.technique, move.helpers
     if move.branches:
         return tuple(each[:2] for branch in move.branches for each in branch)
@@ -209,5 +209,5 @@ def _circled(move: Move, position: Position) -> Pairs:
     return (*own, *position.among(helpers, move.set_values), *_placed(position, *helpers))
 
 
-def _placed(position: Position, *cells: int) -> Pairs:
+def _placed(position: GridState, *cells: int) -> Pairs:
     return tuple((cell, position.values[cell]) for cell in cells if position.values[cell])

@@ -12,7 +12,7 @@ from itertools import islice
 from statistics import mode
 
 from gridpress.errors import GridpressError
-from gridpress.formats.entries import Choices, Refusal, Stated, advised
+from gridpress.formats.entries import ReadOptions, Refusal, Stated, advised
 from gridpress.formats.findings import (
     SIDE,
     Annex,
@@ -53,7 +53,7 @@ class Blocks:
     It hands back the rows that are no part of one, and those of a flawed one that are `in_table`.
     """
 
-    def __init__(self, choices: Choices, in_table: Callable[[str], bool]) -> None:
+    def __init__(self, choices: ReadOptions, in_table: Callable[[str], bool]) -> None:
         self._choices, self._in_table = choices, in_table
         self._rows: list[GridLine] = []
 
@@ -74,7 +74,7 @@ class _Run:
     def __init__(
         self,
         rows: list[GridLine],
-        choices: Choices,
+        choices: ReadOptions,
         in_table: Callable[[str], bool],
         ending: str = "",
     ) -> None:
@@ -274,7 +274,7 @@ def _patterns(side: int) -> list[re.Pattern[str]]:
     return [*map(re.compile, (grid("[R?]", "[Ef_]"), grid("[R?E]", "[f_]"), spaced))]
 
 
-def _readings(rows: Sequence[GridLine], side: int, choices: Choices) -> list[RawGrid]:
+def _readings(rows: Sequence[GridLine], side: int, choices: ReadOptions) -> list[RawGrid]:
     """A 9x9 always has one, which may be flawed."""
     rules = choices.rules
     if side == SIDE and choices.column_index is not None:

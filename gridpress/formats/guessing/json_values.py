@@ -12,9 +12,9 @@ from gridpress.formats.codecs.ipuz import is_ipuz, read_ipuz
 from gridpress.formats.decoding import NESTING, tidy
 from gridpress.formats.entries import (
     Cause,
-    Choices,
     FormatError,
     Place,
+    ReadOptions,
     Refusal,
     Skipped,
     Stated,
@@ -101,7 +101,7 @@ def _next_value(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def read_json_document(stream: TextIO, file: str, choices: Choices) -> Iterator[Finding]:
+def read_json_document(stream: TextIO, file: str, choices: ReadOptions) -> Iterator[Finding]:
     text = stream.read(DOCUMENT_LENGTH + 1)
     check_size(text, Place(file))
     line, start, end, patience = 1, 0, 0, Patience()
@@ -116,7 +116,7 @@ def read_json_document(stream: TextIO, file: str, choices: Choices) -> Iterator[
         yield from _findings(root, choices) or [_no_puzzle(root)]
 
 
-def read_json_line(place: Place, text: str, choices: Choices) -> list[Finding]:
+def read_json_line(place: Place, text: str, choices: ReadOptions) -> list[Finding]:
     try:
         root = Node(place, DECODER.decode(text.rstrip().removesuffix(",")), Patience())
         return _findings(root, choices) or [_no_puzzle(root)]
@@ -151,7 +151,7 @@ def _refusal(node: Node, cause: Cause) -> Refusal:
     return Refusal(node.place, cause, unread=tuple(lacking))
 
 
-def _findings(node: Node, choices: Choices) -> list[Finding]:
+def _findings(node: Node, choices: ReadOptions) -> list[Finding]:
     value, most = node.value, VALUES_WITHOUT_PUZZLE
     if isinstance(value, Members | list) and len(value) > most:
         # Its beginning is tried first, so that nothing has to go through millions in vain.
@@ -163,7 +163,7 @@ def _findings(node: Node, choices: Choices) -> list[Finding]:
     return found
 
 
-def _search(node: Node, choices: Choices) -> list[Finding]:
+def _search(node: Node, choices: ReadOptions) -> list[Finding]:
     if node.depth >= NESTING:
         return [Refusal(node.place, _TOO_DEEP)]
     if isinstance(node.value, Members):
@@ -182,7 +182,7 @@ def _search(node: Node, choices: Choices) -> list[Finding]:
     return (len(several) == 5 and _as_samurai(node, several, choices)) or [*as_parts(several)]
 
 
-def _as_samurai(node: Node, five: list[Sighting], choices: Choices) -> list[Finding]:
+def _as_samurai(node: Node, five: list[Sighting], choices: ReadOptions) -> list[Finding]:
     """Five records whose grids share their corner boxes are one puzzle."""
     grids, rules = [each.grid for each in five], five[0].grid.rules or choices.rules
     if (whole := samurai.samurai_of_grids(grids, rules)) is None:
@@ -194,7 +194,7 @@ def _as_samurai(node: Node, five: list[Sighting], choices: Choices) -> list[Find
     return beside(left, [Sighting(node.place, whole, answer and answer.cells)])
 
 
-def _in_object(node: Node, choices: Choices) -> list[Finding]:
+def _in_object(node: Node, choices: ReadOptions) -> list[Finding]:
     if is_ipuz(node.value):
         prose = [node.value.get(name) for name in ("title", "intro", "explanation", "notes")]
         return beside(unread("", prose), [read_ipuz(node.place, node.value, choices.rules)])
@@ -214,7 +214,7 @@ def _in_object(node: Node, choices: Choices) -> list[Finding]:
     return under(rules, _in_members(node, replace(choices, rules=rules), brings_rules=brings_rules))
 
 
-def _in_members(node: Node, choices: Choices, *, brings_rules: bool) -> list[Finding]:
+def _in_members(node: Node, choices: ReadOptions, *, brings_rules: bool) -> list[Finding]:
     fields: list[GridField] = []
     nested: list[Finding] = []
     left: list[Unread] = []
@@ -241,7 +241,7 @@ def _in_members(node: Node, choices: Choices, *, brings_rules: bool) -> list[Fin
 
 
 def _in_fields(
-    node: Node, fields: list[GridField], nested: list[Finding], choices: Choices
+    node: Node, fields: list[GridField], nested: list[Finding], choices: ReadOptions
 ) -> list[Finding]:
     if not fields or (nested and not any(field.grid.unfinished for field in fields)):
         return nested + [sighting(node.place, each.grid) for each in fields if each.grid.complete]
@@ -281,7 +281,7 @@ def _as_text(value: Any) -> str:
         return ""
 
 
-def _grids_in(value: Any, choices: Choices) -> list[RawGrid]:
+def _grids_in(value: Any, choices: ReadOptions) -> list[RawGrid]:
     if isinstance(value, list) and len(value) > _MOST_CELLS:
         return []
     if isinstance(value, Members | list) and (found := _samurai_in(value, choices)):
@@ -289,7 +289,7 @@ def _grids_in(value: Any, choices: Choices) -> list[RawGrid]:
     return _squares_in(value, choices.rules)
 
 
-def _samurai_in(value: Members | list[Any], choices: Choices) -> RawGrid | None:
+def _samurai_in(value: Members | list[Any], choices: ReadOptions) -> RawGrid | None:
     rules = choices.rules
     if len(value) == 5 and not choices.every_grid:
         parts = value if isinstance(value, list) else [part for _, part in value]

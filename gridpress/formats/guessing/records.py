@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from gridpress.errors import Problem, RequestError
 from gridpress.formats.entries import (
     COMPLETE,
-    Choices,
     Entry,
     FormatError,
     Place,
+    ReadOptions,
     Refusal,
     Skipped,
     Stated,
@@ -57,7 +57,7 @@ class GridField(NamedTuple):
     def label(self) -> str:
         return repr(self.name[:40]) if self.name else str(self.column + 1)
 
-    def is_chosen(self, choices: Choices) -> bool:
+    def is_chosen(self, choices: ReadOptions) -> bool:
         wanted = (choices.column or "").casefold()
         return self.name.casefold() == wanted or self.column == choices.column_index
 
@@ -79,7 +79,7 @@ def no_clues(
     return [GridField(-1, "puzzle", FieldRole.PUZZLE, RawGrid("." * CELLS, None, rules))]
 
 
-def read_record(place: Place, fields: Sequence[GridField], choices: Choices) -> list[Finding]:
+def read_record(place: Place, fields: Sequence[GridField], choices: ReadOptions) -> list[Finding]:
     """`fields` are those of the record that hold a grid; there is at least one."""
     left = [each for field in fields for each in in_prose(field.name)]
     for field in fields if len(fields) > 1 else ():
@@ -95,7 +95,7 @@ def _is_no_grid(grid: RawGrid) -> bool:
     return not_clues(grid.rows) is not None
 
 
-def _in_record(place: Place, fields: Sequence[GridField], choices: Choices) -> list[Finding]:
+def _in_record(place: Place, fields: Sequence[GridField], choices: ReadOptions) -> list[Finding]:
     puzzles = _puzzle_fields(fields, choices)
     if not puzzles:
         return [_without_puzzle(place, fields, choices)]
@@ -108,7 +108,7 @@ def _in_record(place: Place, fields: Sequence[GridField], choices: Choices) -> l
     return [Refusal(place, advised(f"columns {labels} each hold an unfinished grid", advice))]
 
 
-def _puzzle_fields(fields: Sequence[GridField], choices: Choices) -> list[GridField]:
+def _puzzle_fields(fields: Sequence[GridField], choices: ReadOptions) -> list[GridField]:
     if choices.column:
         return [field for field in fields if field.is_chosen(choices)]
     unfinished = [field for field in fields if field.grid.unfinished]
@@ -124,7 +124,7 @@ def _puzzle_fields(fields: Sequence[GridField], choices: Choices) -> list[GridFi
     ]
 
 
-def _without_puzzle(place: Place, fields: Sequence[GridField], choices: Choices) -> Finding:
+def _without_puzzle(place: Place, fields: Sequence[GridField], choices: ReadOptions) -> Finding:
     if choices.column and (len(fields) > 1 or not fields[0].grid.complete):
         return Refusal(place, f"no puzzle in column {choices.column!r}")
     open_grids = [field.grid for field in fields if field.role in (None, FieldRole.PUZZLE)]
@@ -167,7 +167,7 @@ def _is_answer(field: GridField, puzzle: GridField) -> bool:
 
 
 def entries_in(
-    findings: Iterable[Finding], choices: Choices
+    findings: Iterable[Finding], choices: ReadOptions
 ) -> Iterator[Entry | Refusal | Skipped]:
     pairing = _Pairing(choices)
     try:
@@ -182,7 +182,7 @@ def entries_in(
 class _Pairing:
     """Holds each puzzle back until it is clear that no answer to it follows."""
 
-    def __init__(self, choices: Choices) -> None:
+    def __init__(self, choices: ReadOptions) -> None:
         self._choices = choices
         self._held: Sighting | None = None
         self._heading = ""

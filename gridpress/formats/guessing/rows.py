@@ -1,7 +1,9 @@
 """What one line may be in a grid that is set out in rows: its cells, and its shape."""
 
+import csv
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +12,8 @@ from gridpress.formats.entries import BLANKS, Place, Refusal, Stated, spellings
 from gridpress.formats.findings import CELLS, CLASSIC_CELLS, SIDE, RawGrid, grid_of
 from gridpress.formats.guessing.lines import clues_only, find_grids
 from gridpress.formats.guessing.samurai import WIDTH
-from gridpress.formats.guessing.tables import DELIMITERS, split
+
+DELIMITERS = ",;\t|"
 
 MOST_DAMAGE = 2
 """The cells that a row may have lost or gained, and still be known by its width."""
@@ -60,6 +63,19 @@ class GridLine(NamedTuple):
     """Whether the cells are fields, which may be empty and may reach beyond the grid."""
     inline: Sequence[RawGrid] = ()
     """What it holds as a line of its own. A row of a 16x16 may look like a 4x4."""
+
+
+def split(text: str, delimiter: str | None) -> list[str]:
+    """A line's fields."""
+    if delimiter is None:
+        return text.split()
+    if delimiter == "|":
+        text = text.strip().removeprefix("|").removesuffix("|")
+    fields = text.split(delimiter)
+    if '"' in text:
+        with suppress(csv.Error):
+            fields = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+    return [field.strip() for field in fields]
 
 
 def with_blanks(text: str) -> str:

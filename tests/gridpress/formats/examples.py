@@ -3,7 +3,7 @@
 import io
 from pathlib import Path
 
-from gridpress.formats.entries import Choices, Entry, FormatError, Refusal, Remark, Stated
+from gridpress.formats.entries import Entry, FormatError, ReadOptions, Refusal, Remark, Stated
 from gridpress.formats.reading import read_puzzles
 from gridpress.puzzle.grid import to_text
 
@@ -60,7 +60,7 @@ class Reading:
         data = content.encode() if isinstance(content, str) else content
         items = []
         try:
-            for item in read_puzzles(io.BytesIO(data), "f", Choices(**choices)):
+            for item in read_puzzles(io.BytesIO(data), "f", ReadOptions(**choices)):
                 items.append(item)
         except FormatError as error:
             items.append(error.refusal)

@@ -123,6 +123,8 @@ RECORDS = {
         ("shaded", ["r1c1", "r2c2"]),
         ("spots", [{"row": 1, "col": 2}]),
         ("areas", LETTERS),
+        ("area_ids", [list(row) for row in rows(LETTERS)]),
+        ("is_killer", True),
         ("areas", rows(LETTERS)),
         ("shapes", REGIONS),
         ("layer", "eo" * 40 + "e"),
@@ -158,6 +160,8 @@ def test_a_field_that_may_be_a_rule_refuses_its_puzzle(write, name, value):
         ("size", [9, 9]),
         ("printed_symbols", list("0123456789ABCDEF")),
         ("x", 120),
+        ("needs_x_wing", True),
+        ("clue_ratio", 0.3),
         ("pencil_marks", [[1, 2], [3, 4]]),
     ],
 )
@@ -182,7 +186,7 @@ def test_a_harmless_field_refuses_nothing(write, name, value):
 )
 @pytest.mark.parametrize("write", [block, "{}\n".format])
 def test_a_heading_holds_until_another_names_a_kind(heading, write):
-    text = f"{heading}{write(A)}\nTuesday\n{write(B)}\nClassic\n{write(C)}"
+    text = f"{heading}{write(A)}\nTuesday\nDifficulty: standard\n{write(B)}\nClassic\n{write(C)}"
     assert Reading(text).puzzles == [C]
     assert Reading(text, kind="classic").puzzles == [A, B, C]
 

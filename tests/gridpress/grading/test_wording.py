@@ -12,7 +12,7 @@ import gridpress
 from gridpress.engine.solver import solver_for
 from gridpress.grading.hints import next_hint
 from gridpress.grading.phrases import LANGUAGES, catalogue_for
-from gridpress.grading.position import Position
+from gridpress.grading.position import GridState
 from gridpress.grading.steps import step_of
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.ratings import WITH_MARKS, WITH_SUMS, Technique
@@ -58,7 +58,7 @@ def cases(every_technique):
     for grid in map(Grid.of, every_technique):
         rules = grid.constraints
         grid = replace(grid, symbols=tuple(GREEK[: rules.digits]))
-        position = Position.start(rules, grid.values)
+        position = GridState.start(rules, grid.values)
         for move in solver_for(rules).moves(grid.values):
             form = move.variant if move.technique not in WITH_SUMS | WITH_MARKS else None
             shapes = {rules.houses[house].shape for house in move.houses}

@@ -5,7 +5,7 @@ from itertools import chain, permutations
 import pytest
 
 import gridpress
-from gridpress.formats.entries import Choices
+from gridpress.formats.entries import ReadOptions
 from gridpress.formats.reading import read_inputs
 from gridpress.puzzle.kinds import KINDS
 from tests.gridpress.formats.examples import A, B, Reading, block, puzzles_in, refusal_of, rows
@@ -147,7 +147,7 @@ def test_five_grids_in_any_order():
 def test_typed_and_in_letters():
     puzzle = samurais()[0].puzzle
     for text in (puzzle, IN_ROWS["spaced"](puzzle)):
-        assert [each.grid.standard for each in read_inputs([text], Choices())] == [puzzle]
+        assert [each.grid.standard for each in read_inputs([text], ReadOptions())] == [puzzle]
     letters = puzzle.translate(str.maketrans("123456789", "ABCDEFGHI"))
     for text in (letters, IN_ROWS["spaced"](letters)):
         assert puzzles_in(text, symbols="letters") == [puzzle]
