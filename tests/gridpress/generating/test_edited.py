@@ -111,15 +111,15 @@ def test_4x4_grids_serve_again_and_symmetry_goes_last():
     [
         (
             {"level": "beginner", "clues": 17},
-            "17 `clues`: beginner puzzles have had 22 to 80, so try",
+            "17 clues: beginner puzzles have had 22 to 80, so try",
         ),
-        ({"level": "extreme", "clues": 70}, "70 `clues`: extreme puzzles have had 23 to 40"),
+        ({"level": "extreme", "clues": 70}, "70 clues: extreme puzzles have had 23 to 40"),
         ({"kind": "16x16", "clues": 56}, "16x16 puzzles have had 85 or more"),
         ({"level": "beginner", "minutes": 30}, "beginner puzzles have taken 2.2 to 8.2"),
-        ({"level": "expert", "minutes": "1-3"}, "1-3 `minutes`"),
+        ({"level": "expert", "minutes": "1-3"}, "1-3 minutes"),
         ({"minutes": "60-90"}, "such puzzles have taken"),
         ({"level": "medium", "steps": 40}, "medium puzzles have had at most 11"),
-        ({"rating": 1.0}, "needs 60 `clues` or more"),
+        ({"rating": 1.0}, "needs 60 clues or more"),
         ({"rating": "10-10.5"}, "above 9.5"),
     ],
 )
@@ -132,10 +132,10 @@ def test_what_is_out_of_reach_is_refused_at_once(options, message):
 @pytest.mark.parametrize(
     ("options", "advice"),
     [
-        ({"clues": 19}, "widen `clues`, or set `symmetry` to none"),
-        ({"hardest": "jellyfish", "symmetry": "none"}, "leave out `hardest`"),
-        ({"pattern": "tree", "steps": 9}, "lower `steps`, or choose another `pattern`"),
-        ({"kind": "4x4", "symmetry": "rot90"}, "set `symmetry` to none"),
+        ({"clues": 19}, "widen {@clues}, or set {@symmetry} to none"),
+        ({"hardest": "jellyfish", "symmetry": "none"}, "leave out {@hardest}"),
+        ({"pattern": "tree", "steps": 9}, "lower {@steps}, or choose another {@pattern}"),
+        ({"kind": "4x4", "symmetry": "rot90"}, "set {@symmetry} to none"),
     ],
 )
 def test_a_search_that_runs_out_names_the_option_to_widen(options, advice):
