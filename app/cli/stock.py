@@ -139,7 +139,6 @@ def export(
 def claims(as_json: JsonFlag = False) -> None:
     """List the claims: puzzles that were reserved under a name."""
     from app.actions.exports import all_claims
-    from models.stock.uses import describe_options
 
     with calling() as call:
         found = all_claims(call)
@@ -148,7 +147,7 @@ def claims(as_json: JsonFlag = False) -> None:
             "name": each.name,
             "puzzles": each.puzzles,
             "made": local_time(each.created_at),
-            "with": describe_options(each.options),
+            "with": each.made_with,
         }
         for each in found
     )

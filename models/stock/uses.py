@@ -132,6 +132,10 @@ class ListedClaim:
     """Those that it was made with."""
     created_at: datetime
 
+    @property
+    def made_with(self) -> str:
+        return _in_words(self.options)
+
 
 class ShortMixError(ShortStockError):
     def __init__(self, missing: Counter[str]) -> None:
@@ -182,7 +186,7 @@ def find_claim(
     earlier, count = connection.execute(query).one()
     if any(earlier.get(key) != value for key, value in _options(selection, amount).items()):
         raise NameTakenError(
-            f"the claim {name!r} was made with {describe_options(earlier)}; give the same options "
+            f"the claim {name!r} was made with {_in_words(earlier)}; give the same options "
             "to get its puzzles again, or choose a new name",
             at="claim",
         )
@@ -198,7 +202,7 @@ def list_claims(connection: Connection) -> list[ListedClaim]:
     return [ListedClaim(*row) for row in rows]
 
 
-def describe_options(options: Mapping[str, Any]) -> str:
+def _in_words(options: Mapping[str, Any]) -> str:
     """As in `kind classic, mix easy=500,hard=200`."""
 
     def spelled(value: Any) -> str:

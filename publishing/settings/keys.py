@@ -169,6 +169,7 @@ _MISTAKES = {
     "less_than": "must be below {lt}",
     "less_than_equal": "must be at most {le}",
     "string_too_long": "too long; the limit is {max_length:,} characters",
+    "string_pattern_mismatch": "is not written in the right form",
     "too_long": "too many entries; the limit is {max_length:,}",
     "literal_error": "must be {expected}",
     "enum": "must be {expected}",

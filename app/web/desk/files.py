@@ -13,7 +13,6 @@ from app.web.desk.stock import search_fields, selection_of
 from app.web.guards.limits import LARGEST_ARCHIVE
 from app.web.pages import page
 from gridpress.errors import Problem, RequestError
-from models.stock.uses import describe_options
 from publishing.languages.captions import LANGUAGES
 
 router = APIRouter(prefix="/desk")
@@ -37,7 +36,7 @@ def start_export(request: Request, call: ThisCall, form: ThisForm) -> Response:
 
 
 def _export_page(request: Request, call: Call, form: Form) -> Response:
-    claims = [(each, describe_options(each.options)) for each in reversed(exports.all_claims(call))]
+    claims = exports.all_claims(call)[::-1]
     matching = exports.count_matches(call, selection_of(form))
     return _page(request, form, search=search_fields(form), matching=matching, claims=claims)
 
