@@ -11,13 +11,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import permutations
 from typing import Any
 
 from gridpress.errors import Problem
 from gridpress.formats.entries import BLANKS, Place, Refusal, Stated, Unread, advised
-from gridpress.formats.findings import SIDE, Annex, Finding
+from gridpress.formats.findings import CELLS, SIDE, Annex, Finding, RawGrid, Sighting
 from gridpress.formats.json_syntax import DECODER, Members
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
@@ -147,6 +148,16 @@ def objection(found: Iterable[Unread], kind: str | None, options: Stated) -> Pro
     return advised(f"{', '.join([*left][:2])}, and {outcome}", first.advice or advice)
 
 
+def with_cause(refusal: Refusal, options: Stated) -> Refusal:
+    """A rule that was not read comes first. It explains what looks like a damaged grid."""
+    if (first := objection(refusal.unread, options.kind, options)) is None:
+        return refusal
+    if refusal.side or refusal.unread[0].rule not in KINDS:
+        return Refusal(refusal.place, first)
+    values = {"first": replace(first, advice=""), "cause": refusal.cause}
+    return Refusal(refusal.place, Problem(first.code, "{first}; besides, {cause}", values))
+
+
 class Headings:
     """What the text between a file's puzzles says. It holds until a later heading names a kind."""
 
@@ -232,6 +243,11 @@ def foreign(place: Place, text: str) -> list[Finding] | None:
     ]
 
 
+def are_regions(grid: RawGrid) -> bool:
+    """They fill every cell, though one may be numbered 0 and so look like blanks."""
+    return grid.cells.count(".") in (0, grid.side) and not_clues(grid.rows) is REGIONS
+
+
 def not_clues(rows: Sequence[Sequence[str]]) -> Unread | None:
     """Rows that mostly repeat a digit are no damaged puzzle, but the regions or marks of one."""
     twice = [{x for x in row if row.count(x) > 1 and x.strip(BLANKS)} for row in rows]
@@ -244,12 +260,13 @@ def not_clues(rows: Sequence[Sequence[str]]) -> Unread | None:
     return Unread("a block looks like dots, sums or other marks")
 
 
-def overlapping(grids: Sequence[str]) -> dict[int, Unread]:
-    """Those of a few 9x9 grids, by their index, whose corner boxes are each other's."""
+def as_parts(several: Sequence[Sighting]) -> list[Sighting]:
+    """A few grids, with a note on each whose corner box is another's too."""
+    grids = [each.answer or each.grid.cells for each in several]
     boxes = {
         index: ["".join(cells[cell] for cell in corner) for corner in _CORNERS]
         for index, cells in enumerate(grids)
-        if len(cells) == KINDS["classic"].cell_count
+        if len(cells) == CELLS
     }
     shared = [
         (one, other, 9 - boxes[one][corner].count("."))
@@ -258,12 +275,12 @@ def overlapping(grids: Sequence[str]) -> dict[int, Unread]:
         if boxes[one][corner] == boxes[other][3 - corner]
     ]
     if sum(clues for *_, clues in shared) < _FEWEST_SHARED_CLUES:
-        return {}
+        return list(several)
     parts = {index for *pair, _ in shared for index in pair}
     what = {2: "two grids share a box", 5: "five grids make a samurai"}
     advice = "{@every_grid} takes each as a puzzle of its own"
     found = Unread(what.get(len(parts), "grids share their corner boxes"), None, True, advice)
-    return dict.fromkeys(parts, found)
+    return [replace(x, unread=(found,)) if i in parts else x for i, x in enumerate(several)]
 
 
 @lru_cache(maxsize=1024)

@@ -35,7 +35,7 @@ from gridpress.formats.guessing.rows import (
     shape_of,
 )
 from gridpress.formats.guessing.samurai import WIDTH, may_be_samurai, samurai_of_rows
-from gridpress.formats.unread import not_clues
+from gridpress.formats.unread import in_prose, not_clues
 from gridpress.grading.grade import solution_count
 from gridpress.puzzle.kinds import plain_kind
 
@@ -44,6 +44,7 @@ _LONGEST_RUN = 1000
 _MARGIN = 100
 _NEXT_LINE = re.compile("[R?o]")
 _NEXT_START = re.compile("(?<!R)[R?]|o")
+_NOTE = re.compile(r"[^\W\d]{3}[^,;\t]*")
 _WHICH_COLUMN = "give the number of the grid's first column with {@column}"
 
 
@@ -109,8 +110,12 @@ class _Run:
         self.position, rows = layout[-1] + 1, [self._rows[index] for index in layout]
         if grid.flaw:
             return self._refuse(rows, side, sighting(rows[0].place, grid))
-        annex = not_clues(grid.rows)
-        return [Annex(rows[0].place, annex) if annex else Sighting(rows[0].place, grid, drawn=True)]
+        if annex := not_clues(grid.rows):
+            return [Annex(rows[0].place, annex)]
+        notes = (
+            each for row in rows for note in _NOTE.findall(row.text) for each in in_prose(note)
+        )
+        return [Sighting(rows[0].place, grid, drawn=True, unread=tuple(notes))]
 
     def _refuse(
         self, rows: list[GridLine], side: int, refusal: Finding

@@ -47,7 +47,6 @@ from gridpress.formats.guessing.names import (
 from gridpress.formats.guessing.records import (
     SAVED_GAME,
     GridField,
-    as_parts,
     no_clues,
     read_record,
 )
@@ -60,7 +59,7 @@ from gridpress.formats.json_syntax import (
     Patience,
     check_size,
 )
-from gridpress.formats.unread import in_prose, unread
+from gridpress.formats.unread import as_parts, in_prose, unread
 from gridpress.puzzle.kinds import KINDS
 
 OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
@@ -70,8 +69,6 @@ _BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff);]|ipuz\s*\(|(?:```|//|#).*)*+")
 _TOO_DEEP = f"JSON nested more than {NESTING} deep"
 _NO_GRID = "values with no puzzle"
 _LONG_DOCUMENT = 10_000
-
-
 _MOST_CELLS = 1000
 _SIZE_LINE = re.compile(r"\A\s*(\d\d?)[ x]\1 *\r?\n")
 
@@ -215,9 +212,9 @@ def _in_object(node: Node, choices: ReadOptions) -> list[Finding]:
 
 
 def _in_members(node: Node, choices: ReadOptions, *, brings_rules: bool) -> list[Finding]:
-    fields: list[GridField] = []
-    nested: list[Finding] = []
+    fields, nested = list[GridField](), list[Finding]()
     left: list[Unread] = []
+    spoiled: list[Unread] = []  # Damaged puzzles, unless they stand beside one of its own.
     # Places are costly to work out, and a flat record needs none but its own.
     flat = all(isinstance(value, str | bool | None) for _, value in node.value)
     members = repeat(node) if flat else (member for _, member in node.inside())
@@ -230,14 +227,15 @@ def _in_members(node: Node, choices: ReadOptions, *, brings_rules: bool) -> list
         elif isinstance(value, Members | list) and (found := _findings(member, choices)):
             wanted = choices.every_grid or role_of(name) in (None, FieldRole.PUZZLE)
             what, advice = "saved games and answers", "{@every_grid} takes them as puzzles"
-            nested += (
-                beside(in_prose(name), found) if wanted else [Skipped(member.place, what, advice)]
-            )
+            skipped = Skipped(member.place, what, advice)
+            nested += beside(in_prose(name), found) if wanted else [skipped]
+            if not any(isinstance(each, Sighting) for each in found):
+                spoiled += left_of(name, value, choices.rules)
         else:
             left += left_of(name, value, choices.rules)
     if brings_rules and all(isinstance(each, Skipped) for each in nested):
         fields += no_clues(fields, node.value, choices.rules)
-    return beside(left, _in_fields(node, fields, nested, choices))
+    return beside(left + spoiled * bool(fields), _in_fields(node, fields, nested, choices))
 
 
 def _in_fields(

@@ -182,9 +182,14 @@ def holds_rules(name: str, rules: Stated) -> bool:
     return rules.own is not None and declares(name) == rules.own.kind.brings
 
 
+@lru_cache(maxsize=256)
+def is_about_the_solve(name: str) -> bool:
+    """Whether a field may hold an answer or a saved game. `area_ids` may not."""
+    is_id = not {"id", "ids"}.isdisjoint(words_of(name))
+    return role_of(name) in (FieldRole.ANSWER, FieldRole.OTHER) and not is_id
+
+
 def left_of(name: str, value: Any, rules: Stated) -> list[Unread]:
     """What a field with no puzzle may say of other rules than those that were read."""
-    if holds_rules(name, rules):
-        return []
-    found = unread(name, value, role_of(name) in (FieldRole.ANSWER, FieldRole.OTHER))
+    found = [] if holds_rules(name, rules) else unread(name, value, is_about_the_solve(name))
     return [each for each in found if each.rule is None or each.rule != rules.kind]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from gridpress.errors import Problem, RequestError
+from gridpress.errors import RequestError
 from gridpress.formats.entries import (
     COMPLETE,
     Entry,
@@ -29,15 +29,22 @@ from gridpress.formats.findings import (
     sighting,
 )
 from gridpress.formats.guessing.lines import ROUNDED
-from gridpress.formats.guessing.names import FieldRole, heading_role, mentions_answers
+from gridpress.formats.guessing.names import (
+    FieldRole,
+    heading_role,
+    is_about_the_solve,
+    mentions_answers,
+)
 from gridpress.formats.unread import (
     REGIONS,
     Headings,
+    are_regions,
+    as_parts,
     in_prose,
     not_clues,
     objection,
     other_rules,
-    overlapping,
+    with_cause,
 )
 from gridpress.puzzle.grid import to_values
 from gridpress.puzzle.kinds import KINDS
@@ -83,7 +90,8 @@ def read_record(place: Place, fields: Sequence[GridField], choices: ReadOptions)
     """`fields` are those of the record that hold a grid; there is at least one."""
     left = [each for field in fields for each in in_prose(field.name)]
     for field in fields if len(fields) > 1 else ():
-        if field.role is None and _is_no_grid(field.grid):
+        is_known = field.role is FieldRole.PUZZLE or is_about_the_solve(field.name)
+        if not is_known and _is_no_grid(field.grid):
             left.append(Unread(f"the field {field.label} holds cells or marks"))
     return beside(left, _in_record(place, fields, choices))
 
@@ -196,7 +204,7 @@ class _Pairing:
 
     def take(self, finding: Finding) -> Iterator[Entry | Refusal | Skipped]:
         match finding:
-            case Sighting(place, grid) if _are_regions(grid):
+            case Sighting(place, grid) if are_regions(grid):
                 yield from self.take(Annex(place, REGIONS))
             case Annex(place, annex):
                 if self._headings.add([annex]):
@@ -227,7 +235,7 @@ class _Pairing:
                 yield from self._give_up_fragment(finding.side)
                 self._last_side = finding.side or self._last_side
                 yield from self.release(wait=False)
-                yield _with_cause(finding, self._choices.rules)
+                yield with_cause(finding, self._choices.rules)
                 self._heading, self._after_refusal = "", True
             case Skipped():
                 yield finding
@@ -280,7 +288,7 @@ class _Pairing:
             yield Skipped(seen.place, "solutions that stand apart from their puzzles")
         else:
             yield from self.release(wait=False)
-            yield _with_cause(Refusal(seen.place, COMPLETE, 0, seen.unread), self._choices.rules)
+            yield with_cause(Refusal(seen.place, COMPLETE, 0, seen.unread), self._choices.rules)
 
     def _answers(self, seen: Sighting, held: Sighting) -> bool:
         """Whether the grid is meant as the answer, so that a mistake in it must be reported."""
@@ -312,12 +320,6 @@ class _Pairing:
             yield Refusal(seen.place, advised(doubt, "{@every_grid} takes it as a puzzle"))
 
 
-def as_parts(several: Sequence[Sighting]) -> list[Sighting]:
-    """The same, with a note on those that overlap."""
-    parts = overlapping([each.answer or each.grid.cells for each in several])
-    return [replace(x, unread=(parts[i],)) if i in parts else x for i, x in enumerate(several)]
-
-
 def entry_of(seen: Sighting, options: Stated) -> Entry | Refusal:
     rules = seen.grid.rules or options
     try:
@@ -329,21 +331,6 @@ def entry_of(seen: Sighting, options: Stated) -> Entry | Refusal:
     answer = to_values(seen.answer) if seen.answer else None
     cause = objection(seen.unread, grid.kind, options) or (answer and other_rules(grid, answer))
     return Refusal(seen.place, cause) if cause else Entry(seen.place, grid, answer)
-
-
-def _are_regions(grid: RawGrid) -> bool:
-    """They fill every cell, though one may be numbered 0 and so look like blanks."""
-    return grid.cells.count(".") in (0, grid.side) and not_clues(grid.rows) is REGIONS
-
-
-def _with_cause(refusal: Refusal, options: Stated) -> Refusal:
-    """A rule that was not read comes first. It explains what looks like a damaged grid."""
-    if (first := objection(refusal.unread, options.kind, options)) is None:
-        return refusal
-    if refusal.side or refusal.unread[0].rule not in KINDS:
-        return Refusal(refusal.place, first)
-    values = {"first": replace(first, advice=""), "cause": refusal.cause}
-    return Refusal(refusal.place, Problem(first.code, "{first}; besides, {cause}", values))
 
 
 def _fragment(seen: Sighting) -> Refusal:

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
 from gridpress.errors import Problem, RequestError
 from gridpress.formats.entries import FormatError, Place, ReadOptions, Refusal, Skipped, Stated
@@ -48,8 +48,6 @@ from gridpress.formats.unread import foreign, in_prose, unread
 _COMMENT = re.compile(r"\s*(?:#(?![\d,;\t]|(?: ?#){5} ?[^#\s]|N/A|[A-Z/0]+[!?])|//|%)")
 _SECTION = re.compile(r"\s*\[([A-Za-z ]{1,40})\]\s*")
 _SEPARATOR_HINT = re.compile(r"sep=.")
-
-
 _LONG_WORD = re.compile(r"[\w.*+·•-]{16,}|\d(?:[.,]\d+)?[Ee]\+\d\d")
 _PADDING = " \"'="
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t]) ?"(?:[^"]|"")*$')
@@ -85,9 +83,8 @@ class _Reader:
         if declaration and not any(grid.unfinished for grid in find_grids(text)):
             findings = self.end()
             self._declare(name := declaration[1].lower(), declaration[2].strip())
-            return findings + [LooseText(place, text, expected=True)] * (
-                name in ("kind", "variant")
-            )
+            heading = text if declares(name) == "kind" else ""
+            return [*findings, LooseText(place, heading, expected=True)]
         if (apart := self._apart_from_grids(place, text)) is not None:
             return self.end() + self._ruled(apart)
         if row := read_row(place, text, self._choices.rules):
@@ -211,10 +208,9 @@ class _TableReader:
             delimiter, found = None, list(enumerate(grids))
         if delimiter is None:
             fields = [GridField(column, "", None, grid) for column, grid in found]
-            words = (
-                x for x in _LONG_WORD.findall(text) if x.isalpha() and not find_grids(x, rules)
-            )
-            left = [*in_prose(_LONG_WORD.sub(",", text)), *chain(*(unread("", x) for x in words))]
+            left = [*in_prose(_LONG_WORD.sub(",", text))]
+            for word in filter(str.isalpha, _LONG_WORD.findall(text)):
+                left += () if find_grids(word, rules) else unread("", word)
             return [*_label(place, text), *beside(left, read_record(place, fields, self._choices))]
         if delimiter != self._delimiter:
             self._start(delimiter, [])
@@ -252,12 +248,8 @@ class _TableReader:
             return [Refusal(place, "this row has no puzzle")]
         self._learn(values, fields)
         grids = {field.column for field in fields}
-        rest = (
-            (self._name(at), value)
-            for at, value in enumerate(values[:_MOST_COLUMNS])
-            if at not in grids
-        )
-        left = [each for name, value in rest for each in left_of(name, value, rules)]
+        rest = (at for at in range(len(values[:_MOST_COLUMNS])) if at not in grids)
+        left = [each for at in rest for each in left_of(self._name(at), values[at], rules)]
         return beside(left, read_record(place, fields, self._choices))
 
     def read_header(self, text: str) -> bool:
@@ -333,10 +325,10 @@ class _TableReader:
         before = text[: found.start()].rstrip(_PADDING)[-1:]
         rest = text[found.end() :]
         after = rest.removeprefix("\t" if rest.startswith('\t"') else "").lstrip(_PADDING)[:1]
-        beside = [mark for mark in (before, after) if mark and mark in DELIMITERS]
-        if self._delimiter in beside:
+        marks = [mark for mark in (before, after) if mark and mark in DELIMITERS]
+        if self._delimiter in marks:
             return self._delimiter
-        return min(beside, key=DELIMITERS.index, default=None)
+        return min(marks, key=DELIMITERS.index, default=None)
 
 
 def _by_column(values: list[str], rules: Stated) -> list[tuple[int, RawGrid]]:

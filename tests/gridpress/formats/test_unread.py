@@ -216,6 +216,8 @@ def test_a_harmless_heading_refuses_nothing(heading):
         f"{block(A)}Rules: anti-king\n\n{block(B)}Rules: anti-king\n",
         f"// anti-king\n{json.dumps([A], indent=1)}",
         json.dumps({"diagonal": [A, B]}),
+        json.dumps({"puzzle": A, "extra": {"parts": matrix(B)[1:]}}),
+        block(A, ",", "").replace("\n", ",,Diagonal\n", 1),
         json.dumps({"2027-03-01": A, "2027-03-02": B, "note": "Both are Sudoku X"}),
         ipuz(intro="Digits a knight's move apart differ."),
     ],
