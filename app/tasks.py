@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from celery import shared_task
 from sqlalchemy import Engine
 
-from models.database import open_engine
+from models.database import service_engine
 from models.pipeline.batches import get_batches
 from models.refusals import ShortStockError
 from models.settings import Settings
@@ -42,21 +42,17 @@ def run_task(engine: Engine, settings: Settings, task_id: int, message_id: str) 
 def _restock(task: Task, missing: Mapping["Slot", int]) -> None:
     """It orders batches of its own, so that cancelling it takes them from nobody else."""
     from publishing.stock import ShortfallError
-    from scheduler.ordering import order
+    from scheduler.ordering import order, why_short
 
     with task.engine.connect() as connection:
-        earlier = get_batches(connection, task.stored.awaited)
-    for batch in earlier:
-        if batch.status != "done":
-            ended = f"batch {batch.id} ended as {batch.status}"
-            raise ShortStockError(f"{ShortfallError(missing)}, as {ended}")
+        if reason := why_short(get_batches(connection, task.stored.awaited)):
+            raise ShortStockError(f"{ShortfallError(missing)}, as {reason}")
     task.wait_for(lambda c: [order(c, slot.request(), n) for slot, n in missing.items()])
 
 
 def _on_message(message: Any, task_id: int) -> None:
     settings = Settings.load()
-    assert settings.database_url
-    engine = open_engine(settings.database_url, patience=_PATIENCE_SECONDS)
+    engine = service_engine(settings, _PATIENCE_SECONDS)
     try:
         run_task(engine, settings, task_id, message.request.id)
     finally:

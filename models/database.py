@@ -15,6 +15,7 @@ from sqlalchemy.exc import DBAPIError
 
 from gridpress.errors import GridpressError, RequestError
 from models.refusals import OnHoldError
+from models.settings import Settings
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 RELEASE_TAG = f" (schema {max(MIGRATIONS.glob('versions/[0-9]*.py')).name[:4]})"
@@ -68,6 +69,12 @@ def open_engine(url: str, *, patience: float | None = None) -> Engine:
     )
     event.listen(engine, "handle_error", _raise_on_hold)
     return engine
+
+
+def service_engine(settings: Settings, patience: float | None = None) -> Engine:
+    """For a process of the service, whose patience is one lease unless it needs more."""
+    assert settings.database_url
+    return open_engine(settings.database_url, patience=patience or settings.lease_seconds)
 
 
 def _raise_on_hold(failure: ExceptionContext) -> None:

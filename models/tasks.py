@@ -66,12 +66,14 @@ def add_task(
     files: Mapping[str, bytes] | None = None,
 ) -> int:
     take_turns(connection, "tasks")
-    if (connection.scalar(select(func.count()).where(_UNFINISHED)) or 0) >= MOST_UNFINISHED:
+    is_test = action == DESTINATION_TEST
+    alike = select(func.count()).where(_UNFINISHED, ~_FOR_WORKERS if is_test else _FOR_WORKERS)
+    if (connection.scalar(alike) or 0) >= MOST_UNFINISHED:
         raise ConflictError(f"{MOST_UNFINISHED} tasks are under way; wait for one, or cancel one")
     new = insert(tasks).values(action=action, title=title, options=dict(options))
     task_id: int = connection.execute(new.returning(_c.id)).scalar_one()
     _store_files(connection, task_id, files or {}, made=False)
-    wake_scheduler(connection, TESTER if action == DESTINATION_TEST else DISPATCHER)
+    wake_scheduler(connection, TESTER if is_test else DISPATCHER)
     return task_id
 
 

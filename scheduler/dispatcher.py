@@ -18,7 +18,7 @@ from datetime import timedelta
 from sqlalchemy import Connection, Engine
 
 from models import tables, tasks
-from models.database import database_name, open_engine
+from models.database import database_name, service_engine
 from models.failures import describe_failure, explain_failure
 from models.pipeline import jobs, presence
 from models.pipeline.batches import end_batch, outdated_reason
@@ -53,8 +53,7 @@ class Duty(threading.Thread, ABC):
     def work(self, engine: Engine) -> None: ...
 
     def run(self) -> None:
-        assert self.settings.database_url
-        engine = open_engine(self.settings.database_url, patience=self.settings.lease_seconds)
+        engine = service_engine(self.settings)
         while not self.stopping.is_set():
             try:
                 self.work(engine)

@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from sqlalchemy import Engine
 
-from models.database import open_engine
+from models.database import service_engine
 from models.pipeline import presence
 from models.settings import Settings
 from models.tasks import queued_destination_tests
@@ -19,7 +19,7 @@ from publishing.delivery.destinations import try_out
 from publishing.settings.addresses import address_of
 from scheduler.delivery import Courier
 from scheduler.dispatcher import Dispatcher, Duty
-from scheduler.refilling import refill_stock
+from scheduler.ordering import refill_stock
 from workers.runner import Task
 
 log = logging.getLogger(__name__)
@@ -27,9 +27,8 @@ log = logging.getLogger(__name__)
 
 def run_scheduler(settings: Settings) -> None:
     """Work until Ctrl-C or SIGTERM."""
-    assert settings.database_url
     # Its tries outlast a pass, so it has connections of its own.
-    courier = Courier(open_engine(settings.database_url, patience=settings.lease_seconds), settings)
+    courier = Courier(service_engine(settings), settings)
     duties = [
         Dispatcher(settings, temporary=False),
         DestinationTester(settings),

@@ -6,9 +6,9 @@ import signal
 import threading
 import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from celery import shared_task, signals
@@ -20,13 +20,12 @@ from sqlalchemy.exc import DBAPIError
 
 from gridpress.errors import GridpressError
 from gridpress.generating.request import Request
-from models.database import database_name, open_engine
-from models.failures import describe_failure, first_line
+from models.database import database_name, service_engine
+from models.failures import describe_failure, first_line, start_logging
 from models.pipeline.batches import requests_in_flight
 from models.pipeline.presence import own_session, report_in, this_process, wake_scheduler
 from models.settings import Settings
 from workers.broker import RUN_JOB, make_app, queues_of, task_queue_of
-from workers.logs import start_logging
 from workers.runner import JobRunner
 
 log = logging.getLogger(__name__)
@@ -92,10 +91,10 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool, tasks_module:
     somebody is waiting for, only those of the unfinished batches. Such a one takes none of the
     desk's tasks, which `tasks_module` runs.
     """
-    assert settings.database_url and settings.broker_url
+    assert settings.broker_url
     # Where the pool's children are spawned rather than forked, this is all they are told.
     os.environ.update(settings.as_environment())
-    engine = open_engine(settings.database_url, patience=settings.lease_seconds)
+    engine = service_engine(settings)
     with engine.connect() as connection:
         database = database_name(connection)
         expected = requests_in_flight(connection) if temporary else None
@@ -145,22 +144,14 @@ def _prepare(expected: Iterable[Request] | None) -> None:
 
 
 @cache
-def _engine_of(pid: int) -> tuple[Engine, float]:
-    """One to a process: a connection that crossed a fork would get another's answers."""
+def _runners_of(pid: int) -> Callable[[int, str], JobRunner]:
+    """One engine to a process: a connection that crossed a fork would get another's answers."""
     settings = Settings.load()
-    assert settings.database_url
-    return open_engine(
-        settings.database_url, patience=settings.lease_seconds
-    ), settings.lease_seconds
-
-
-def _runner_for(job_id: int, message_id: str) -> JobRunner:
-    engine, lease_seconds = _engine_of(os.getpid())
-    return JobRunner(engine, job_id, message_id, lease_seconds)
+    return partial(JobRunner, service_engine(settings), lease_seconds=settings.lease_seconds)
 
 
 def _run_job(message: Any, job_id: int) -> None:
-    _runner_for(job_id, message.request.id).run()
+    _runners_of(os.getpid())(job_id, message.request.id).run()
 
 
 def _record_crash(
@@ -170,14 +161,10 @@ def _record_crash(
     if sender.name == RUN_JOB and isinstance(exception, WorkerLostError):
         cause = first_line(exception).partition(" Job:")[0]
         log.error("job crashed", extra={"job": args[0], "error": cause})
-        record = _runner_for(args[0], task_id).record_failure
+        record = _runners_of(os.getpid())(args[0], task_id).record_failure
         threading.Thread(target=record, args=[GridpressError(cause)], daemon=True).start()
-
-
-def _keep_our_logging(**_: Any) -> None:
-    start_logging()
 
 
 run_job = shared_task(name=RUN_JOB, bind=True)(_run_job)
 signals.task_failure.connect(_record_crash)
-signals.setup_logging.connect(_keep_our_logging)
+signals.setup_logging.connect(lambda **_: start_logging(), weak=False)

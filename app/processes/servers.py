@@ -101,11 +101,12 @@ def open_servers(announce: Callable[[str], None], *, any_schema: bool = False) -
         yield servers
 
 
-def upgrade(servers: Servers, announce: Callable[[str], None], *, with_backup: bool = True) -> None:
-    """Bring the database up to date, after a backup, and never under another release."""
+def upgrade(servers: Servers, announce: Callable[[str], None], *, with_backup: bool = True) -> str:
+    """Migrate after a backup, and never under another release. Return the schema's revision."""
+    newest = schema.known_revisions()[-1]
     with servers.engine.connect() as connection:
         if schema.is_current(connection):
-            return
+            return newest
         revision = schema.current_revision(connection)
         schema.refuse_other_releases(connection)
     # One of this release would have upgraded it on its way in.
@@ -120,6 +121,7 @@ def upgrade(servers: Servers, announce: Callable[[str], None], *, with_backup: b
         write_backup(servers.engine, backup)
     with servers.engine.begin() as connection:
         schema.upgrade(connection, announce)
+    return newest
 
 
 def _forget_other_postgres() -> None:

@@ -1,6 +1,6 @@
-"""`gridpress up`: the servers, a scheduler, a worker and the web, kept alive until told to stop.
+"""The service: a scheduler, a worker and the web, each alone or all kept alive by `gridpress up`.
 
-It holds the web's socket itself, so visitors only wait while the web is started again.
+`up` holds the web's socket itself, so visitors only wait while the web is started again.
 """
 
 import errno
@@ -11,17 +11,19 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
 
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
-from app.processes.children import Child, stop_children
-from app.processes.servers import Servers, SocketsLostError
+from app.processes.children import Child, end_with_parent, stop_children
+from app.processes.servers import Servers, SocketsLostError, open_servers
 from gridpress.errors import GridpressError, RequestError
-from models.failures import describe_failure
+from models.failures import describe_failure, start_logging
+from models.pipeline.presence import live_processes
 from models.schema import SchemaError, require_current
+from models.tokens import first_link
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +66,20 @@ def _look_after(servers: Servers, children: list[Child]) -> float:
 
 
 @contextmanager
-def while_schema_holds(engine: Engine) -> Iterator[None]:
+def serving(announce: Callable[[str], None], *, supervised: bool) -> Iterator[Servers]:
+    """For any process of the service. A supervised one leaves the schema to its parent's watch."""
+    if supervised:
+        end_with_parent()
+    start_logging()
+    with open_servers(announce) as servers:
+        if supervised:
+            servers.engine.dispose()
+        with nullcontext() if supervised else _while_schema_holds(servers.engine):
+            yield servers
+
+
+@contextmanager
+def _while_schema_holds(engine: Engine) -> Iterator[None]:
     """Stop this process if the schema moves, as it may while the database is out of its reach.
 
     The connection that watches also shows a migration that the process is there.
@@ -121,6 +136,13 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def check_presence(engine: Engine, roles: Sequence[str]) -> None:
+    with engine.connect() as connection:
+        standing = [each for each in live_processes(connection) if not each.temporary]
+    if not any(each.role in roles and each.is_on_this_host for each in standing):
+        raise GridpressError(f"no {roles[0]} on this host is connected to the database")
+
+
 def check_health(host: str, port: int) -> None:
     host = _ANY_ADDRESS.get(host, host)
     try:
@@ -131,6 +153,17 @@ def check_health(host: str, port: int) -> None:
         raise GridpressError(f"no web service answers on {host} port {port}") from None
     if status != http.client.OK:
         raise GridpressError(f"/healthz on {host} port {port} answers with status {status}")
+
+
+def show_the_way_in(servers: Servers, listener: socket.socket, show: Callable[[str], None]) -> None:
+    """Not before the web answers, which may take a while on a first start."""
+    with servers.engine.begin() as connection:
+        code = first_link(connection)
+    url = url_of(listener)
+    words = f"The desk is at {url}/desk/ (`gridpress token create NAME` gives a way in)"
+    if code:
+        words = f"Sign in to the desk with this link. It works once: {url}/desk/sign-in?code={code}"
+    when_answering(listener, lambda: show(words))
 
 
 def when_answering(listener: socket.socket, then: Callable[[], None]) -> None:

@@ -46,13 +46,11 @@ def wait_for(
     A scheduler stands by meanwhile, and workers are started if there are none. The
     batches lose nothing if the wait is cut short.
     """
-    dispatcher = Dispatcher(servers.need_broker(), temporary=True)
-    own_workers = TemporaryWorkers(servers, workers, announce)
+    watch = _Watch(servers, workers, announce)
     with ExitStack() as running:
-        running.callback(own_workers.dismiss)
-        dispatcher.start()
-        running.callback(dispatcher.stop)
-        watch = _Watch(servers, dispatcher, own_workers, announce, starts_none=workers == 0)
+        running.callback(watch.workers.dismiss)
+        watch.dispatcher.start()
+        running.callback(watch.dispatcher.stop)
         while True:
             try:
                 with own_session(servers.engine) as session:
@@ -63,11 +61,11 @@ def wait_for(
                 watch.endure(error)
                 time.sleep(_CHECK_SECONDS)
             except KeyboardInterrupt:
-                own_workers.cut_short()
+                watch.workers.cut_short()
                 raise
 
 
-class TemporaryWorkers:
+class _TemporaryWorkers:
     """The workers that a waiting command starts for itself when no others are alive."""
 
     def __init__(
@@ -132,19 +130,13 @@ class _Watch:
     """Makes sure that the wait is never silent about why nothing happens."""
 
     def __init__(
-        self,
-        servers: Servers,
-        dispatcher: Dispatcher,
-        own_workers: TemporaryWorkers,
-        announce: Callable[[str], None],
-        *,
-        starts_none: bool,
+        self, servers: Servers, slots: int | None, announce: Callable[[str], None]
     ) -> None:
+        self.dispatcher = Dispatcher(servers.need_broker(), temporary=True)
+        self.workers = _TemporaryWorkers(servers, slots, announce)
         self._servers = servers
-        self._dispatcher = dispatcher
-        self._own_workers = own_workers
         self._announce = announce
-        self._starts_none = starts_none
+        self._starts_none = slots == 0
         self._lease = servers.settings.lease_seconds
         self._progress: list[int] = []
         self._hindrance: str | None = None
@@ -182,8 +174,8 @@ class _Watch:
 
     def _check(self, session: Connection, batches: list[Batch]) -> None:
         self._servers.revive()
-        self._own_workers.tend(session)
-        if trouble := self._dispatcher.trouble:
+        self.workers.tend(session)
+        if trouble := self.dispatcher.trouble:
             if isinstance(trouble, DBAPIError) and not will_pass(trouble):
                 raise trouble
             self.endure(trouble)

@@ -1,4 +1,4 @@
-"""Runs the web service in this process."""
+"""The web service: how it is put together and run, and its two routes for monitoring."""
 
 import atexit
 import gc
@@ -6,13 +6,26 @@ import logging
 import os
 import socket
 import threading
+from importlib.metadata import version
 
 import uvicorn
+from fastapi import APIRouter, FastAPI, Response
+from fastapi.exceptions import RequestValidationError
+from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 
-from app.web.application import create_application
+from app.actions.status import read_metrics
+from app.web import api, desk, pages, public
+from app.web.api.records import BEARER, REFUSALS
+from app.web.changes import ThisCall
+from app.web.errors import AnswerFailures, answer_failure
+from app.web.guards.access import LogChanges, RequireToken
+from app.web.guards.headers import ProtectiveHeaders
+from app.web.guards.limits import LimitBody
 from app.web.pages import templates
-from app.web.site import Site
-from models.database import open_engine
+from app.web.site import Site, ThisSite
+from models.database import service_engine
 from models.settings import Settings
 from publishing.drawing.fonts import standard_typeface
 
@@ -43,8 +56,7 @@ def server_for(site: Site) -> uvicorn.Server:
 
 def run_web(settings: Settings, listener: socket.socket) -> None:
     """Serve until Ctrl-C or SIGTERM."""
-    assert settings.database_url is not None
-    engine = open_engine(settings.database_url, patience=_PATIENCE_SECONDS)
+    engine = service_engine(settings, _PATIENCE_SECONDS)
     warming = threading.Thread(target=_warm_up, daemon=True)
     warming.start()
     try:
@@ -66,3 +78,52 @@ def _warm_up() -> None:
     prepare()
     gc.freeze()
     log.info("web ready")
+
+
+def create_application(site: Site) -> FastAPI:
+    application = FastAPI(
+        title="Gridpress",
+        summary="Graded Sudoku puzzles, from generator to printed page",
+        version=version("gridpress"),
+        # These two pages would load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        # Such a redirect names the host and scheme, which a proxy may have changed.
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+        middleware=[
+            Middleware(ProtectiveHeaders),
+            Middleware(LogChanges),
+            Middleware(AnswerFailures),
+            Middleware(RequireToken),
+            Middleware(LimitBody),
+        ],
+        exception_handlers={HTTPException: answer_failure, RequestValidationError: answer_failure},
+    )
+    application.state.site = site
+    for router in (pages.router, public.router, _monitoring, api.router, desk.router):
+        application.include_router(router)
+    return application
+
+
+_monitoring = APIRouter(tags=["monitoring"])
+
+
+@_monitoring.head("/healthz", include_in_schema=False)
+@_monitoring.get("/healthz")
+async def health(site: ThisSite) -> dict[str, str]:
+    """Needs no token. It is 503 while the database cannot be read."""
+    await site.cache.slugs()
+    return {"status": "ok"}
+
+
+@_monitoring.get(
+    "/metrics",
+    response_class=Response,
+    dependencies=[BEARER],
+    responses=REFUSALS | {200: {"content": {"text/plain": {}}}},
+)
+def metrics(call: ThisCall) -> Response:
+    """In Prometheus's text format. All are read from the database, so any web process will do."""
+    return Response(read_metrics(call), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -7,7 +7,7 @@ from typer.main import get_command
 
 import gridpress
 from app.cli.main import cli
-from app.web.application import create_application
+from app.web.serving import create_application
 from models.settings import Settings
 
 

@@ -6,7 +6,7 @@ from models.pipeline.batches import end_batch, latest_batches, submit
 from models.pipeline.targets import set_target
 from models.stock.selection import Selection
 from models.stock.uses import Purpose, take_unused
-from scheduler.refilling import refill_stock
+from scheduler.ordering import refill_stock
 
 HARD = Request.parse(level="hard")
 

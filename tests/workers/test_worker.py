@@ -11,12 +11,12 @@ import pytest
 
 from gridpress.generating.request import Request
 from models.database import open_engine
+from models.failures import _Formatter
 from models.pipeline import jobs
 from models.pipeline.batches import submit
 from models.pipeline.leases import Lease
 from tests.deployment import Deployment, eventually
 from workers import runner
-from workers.logs import _Formatter
 
 EASY = Request.parse(level="easy")
 

@@ -114,8 +114,8 @@ def test_a_service_that_is_stopped_while_it_starts_has_not_failed(cli, monkeypat
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("workers.logs.start_logging", lambda: None)
-    monkeypatch.setattr("app.processes.servers.open_servers", interrupt)
+    monkeypatch.setattr("app.processes.service.start_logging", lambda: None)
+    monkeypatch.setattr("app.processes.service.open_servers", interrupt)
     assert cli(*role.split()).stderr == ""
 
 

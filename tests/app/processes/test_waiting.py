@@ -7,11 +7,9 @@ import pytest
 
 from app.processes import waiting
 from app.processes.servers import open_servers
-from app.processes.waiting import TemporaryWorkers
 from gridpress.generating.request import Request
 from models.pipeline.batches import submit
 from models.pipeline.presence import own_session, report_in
-from scheduler.dispatcher import Dispatcher
 
 
 @pytest.fixture
@@ -21,11 +19,8 @@ def look(engine, monkeypatch):
     with open_servers(said.append) as servers, own_session(engine) as session:
         session.execution_options(isolation_level="AUTOCOMMIT")
         batch = submit(session, Request.parse(), 1)
-        helpers = (
-            Dispatcher(servers.settings, temporary=True),
-            TemporaryWorkers(servers, 0, said.append),
-        )
-        watch = waiting._Watch(servers, *helpers, said.append, starts_none=False)
+        watch = waiting._Watch(servers, None, said.append)
+        monkeypatch.setattr(watch.workers, "tend", lambda session: None)
 
         def check(second, slots, jobs_done=0):
             monkeypatch.setattr(waiting, "time", SimpleNamespace(monotonic=lambda: second))

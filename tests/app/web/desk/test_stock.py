@@ -5,7 +5,7 @@ import re
 import pytest
 
 from models.stock import puzzles as search
-from scheduler.refilling import refill_stock
+from scheduler.ordering import refill_stock
 from tests.web import problems, words_on
 
 
