@@ -65,7 +65,8 @@ def migrate(
 def scheduler(check: Check = False, supervised: Supervised = False) -> None:
     """Run the scheduler alone. A second one stands by."""
     if check:
-        return _check("scheduler", "standby")
+        _check("scheduler", "standby")
+        return
     with _UNTIL_STOPPED:
         from app.processes.service import serving
         from scheduler.service import run_scheduler
@@ -83,7 +84,8 @@ def worker(
 ) -> None:
     """Run workers alone."""
     if check:
-        return _check("worker")
+        _check("worker")
+        return
     with _UNTIL_STOPPED:
         from app.processes.parallel import default_slots
         from app.processes.service import serving
@@ -107,7 +109,8 @@ def web(
     if check:
         from app.processes.service import check_health
 
-        return check_health(host, port)
+        check_health(host, port)
+        return
     with _UNTIL_STOPPED:
         from app.processes.service import listen, serving, show_the_way_in
 
