@@ -1,4 +1,4 @@
-"""Fills a database of release 1.0.0 with millions of puzzles, in minutes.
+"""Fills a database of the oldest schema with millions of puzzles, in minutes.
 
 They are a sample of real puzzles, each many times over with its digits relabelled. So they have
 one solution and true grades, but their fingerprints are made up.

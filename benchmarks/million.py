@@ -1,4 +1,4 @@
-"""Upgrades a stock of ten million puzzles from release 1.0.0, and times everything at that size.
+"""Upgrades ten million puzzles from the oldest schema, and times everything at that size.
 
 python -m benchmarks.million [--count 10000000] [--home FOLDER] [--parts pages,takes,memory,backup]
 
@@ -55,7 +55,7 @@ def upgrade(site: Deployment, count: int) -> None:
         connection.exec_driver_sql("VACUUM ANALYZE")
     started = time.perf_counter()
     subprocess.run([GRIDPRESS, "migrate"], check=True)
-    print(f"the migration from 1.0.0: {time.perf_counter() - started:.0f} s")
+    print(f"the migration from the oldest schema: {time.perf_counter() - started:.0f} s")
 
 
 def add_paper(folder: Path, today: date) -> None:

@@ -1,20 +1,20 @@
 """What storing costs for each puzzle, and from that the cores that a batch and a database can feed.
 
-python -m benchmarks.storing [--against CHECKOUT_OF_1.0.0] [--slots 200]
+python -m benchmarks.storing [--slots 200]
 
-The checkout needs a `.venv` of its own. With `--slots 0`, only the serial step is measured.
+With `--slots 0`, only the serial step is measured.
 """
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
 import time
-from contextlib import ExitStack, closing
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import psutil
 
@@ -25,8 +25,11 @@ from benchmarks.replaying import Record, replay
 from gridpress.generating.generate import prepare
 from gridpress.generating.reach import budget_for
 from gridpress.generating.request import Request
+from models import tables
 from models.database import open_engine
+from models.pipeline import jobs, storing
 from models.pipeline.batches import submit
+from models.pipeline.leases import Lease
 from models.pipeline.presence import live_workers
 from models.schema import migrate
 from tests.deployment import Deployment, eventually
@@ -72,41 +75,58 @@ def new_database(servers: Home, name: str) -> str:
     return servers.postgres.url.replace("@/postgres?", f"@/{name}?")
 
 
-def serial_costs(servers: Home, sample: list[Record], checkouts: dict[str, Path]) -> list[float]:
-    """The checkouts take turns job by job, so that the machine's moods touch them alike."""
-    costs: dict[str, list[list[float]]] = {label: [] for label in checkouts}
-    with ExitStack() as stack:
-        steps = [
-            stack.enter_context(_start_step(checkout, new_database(servers, f"serial_{place}")))
-            for place, checkout in enumerate(checkouts.values())
-        ]
+class Meter:
+    """The CPU time of this process and of its session in Postgres."""
+
+    def __init__(self, session_pid: int) -> None:
+        self._session = Path(f"/proc/{session_pid}/schedstat")
+        self.serial = 0.0
+
+    def read(self) -> float:
+        return time.process_time() + int(self._session.read_text().split()[0]) / 1e9
+
+    def around(self, step: Callable[..., Any], *, ends: bool) -> Callable[..., Any]:
+        def metered(*arguments: Any) -> Any:
+            self.serial -= self.read()
+            result = step(*arguments)
+            if ends:
+                self.serial += self.read()
+            return result
+
+        return metered
+
+
+def serial_cost(url: str, sample: list[Record]) -> float:
+    """CPU-seconds a puzzle that the next job must wait for: taking a job, and the commit."""
+    costs = []
+    with open_engine(url).connect() as connection:
+        migrate(connection)
+        meter = Meter(connection.exec_driver_sql("SELECT pg_backend_pid()").scalar_one())
+        batch = submit(connection, HARD, 10**8)
+        take = meter.around(storing._take, ends=True)
+        advance = meter.around(storing._advance, ends=False)
         for number in range(JOBS_TIMED):
-            for label, step in zip(checkouts, steps, strict=True):
-                assert step.stdin and step.stdout
-                print(json.dumps(replay(sample, number, QUOTA)), file=step.stdin, flush=True)
-                costs[label].append([float(each) for each in step.stdout.readline().split()])
-    serials = []
-    for label, jobs in costs.items():
-        serial, whole = (statistics.median(each) / QUOTA for each in zip(*jobs, strict=True))
-        print(f"{label}: serial step {serial * 1e6:.1f} µs a puzzle, of {whole * 1e6:.1f} in all")
-        serials.append(serial)
-    return serials
-
-
-def _start_step(checkout: Path, url: str) -> "subprocess.Popen[str]":
-    python = sys.executable if checkout == Path.cwd() else checkout / ".venv" / "bin" / "python"
-    return subprocess.Popen(
-        [python, "-P", Path(__file__).with_name("serial_step.py"), url],
-        env=os.environ | {"PYTHONPATH": str(checkout)},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    )
+            found = [gridpress.Puzzle(**record) for record in replay(sample, number, QUOTA)]
+            jobs.add_jobs(connection, [(batch.id, number)])
+            (job_id,) = jobs.mark_sent(connection)
+            lease = Lease(tables.jobs, job_id, "benchmark", 60)
+            connection.commit()
+            started, meter.serial = meter.read(), 0
+            with connection.begin():
+                jobs.claim_job(connection, lease)
+            with connection.begin():
+                jobs.hand_in(connection, lease, found)
+            with patch.multiple(storing, _take=take, _advance=advance), connection.begin():
+                assert storing.store_next(connection, batch.id)
+            costs.append((meter.serial + meter.read(), meter.read() - started))
+    serial, whole = (statistics.median(each) / QUOTA for each in zip(*costs, strict=True))
+    print(f"serial step {serial * 1e6:.1f} µs a puzzle, of {whole * 1e6:.1f} in all")
+    return serial
 
 
 def run_fleet(servers: Home, sample: list[Record], fleet: Fleet, slots: int) -> dict[str, float]:
     """Run a batch on real workers and a real scheduler. Return CPU-seconds for a job, by part."""
-    name, jobs = f"fleet_{fleet.quota}", slots * fleet.rounds
+    name, count = f"fleet_{fleet.quota}", slots * fleet.rounds
     plan = servers.path / "plan.json"
     plan.write_text(json.dumps(fleet._asdict() | {"sample": sample, "late_job": slots * 3 // 2}))
     with closing(Deployment(servers, servers.path / name, new_database(servers, name))) as site:
@@ -126,14 +146,14 @@ def run_fleet(servers: Home, sample: list[Record], fleet: Fleet, slots: int) -> 
 
         before = spent()
         with site.engine.begin() as connection:
-            submit(connection, HARD, jobs * fleet.quota)
+            submit(connection, HARD, count * fleet.quota)
             connection.exec_driver_sql(f"UPDATE batches SET job_quota = {fleet.quota}")
-        busy = _watch(site, slots, jobs)
-        costs = {part: (seconds - before[part]) / jobs for part, seconds in spent().items()}
+        busy = _watch(site, slots, count)
+        costs = {part: (seconds - before[part]) / count for part, seconds in spent().items()}
         batch, ((rows, again),) = site.batch(1), site.rows(_OUTCOME)
     assert rows == batch.stored == batch.requested, site.logs
-    pace = jobs / (batch.finished_at - batch.created_at).total_seconds()
-    print(f"{slots} slots, {fleet.label}: {jobs:,} jobs of {fleet.quota:,}, {pace:.0f} a second")
+    pace = count / (batch.finished_at - batch.created_at).total_seconds()
+    print(f"{slots} slots, {fleet.label}: {count:,} jobs of {fleet.quota:,}, {pace:.0f} a second")
     print(
         f"  {busy:.0%} of the slots at work, and {again} jobs run again; CPU-ms for a job:", end=""
     )
@@ -162,12 +182,12 @@ def _start_fleet(site: Deployment, slots: int, plan: Path) -> psutil.Process:
     return psutil.Process(scheduler.pid)
 
 
-def _watch(site: Deployment, slots: int, jobs: int) -> float:
+def _watch(site: Deployment, slots: int, count: int) -> float:
     """Wait for the batch. Return the share of slots at work, leaving out its start and its end."""
     shares = []
     while not site.batch(1).finished_at:
         ((running, planned),) = site.rows(_BUSY)
-        if 2 * slots < planned < jobs:
+        if 2 * slots < planned < count:
             shares.append(running / slots)
         time.sleep(0.5)
     return statistics.mean(shares)
@@ -175,20 +195,14 @@ def _watch(site: Deployment, slots: int, jobs: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--against", type=Path)
     parser.add_argument("--slots", type=int, default=200)
     options = parser.parse_args()
-    checkouts = {"this code": Path.cwd()}
-    if options.against:
-        checkouts["1.0.0"] = options.against.resolve()
     sample, engine = make_sample()
     print(f"the engine: {engine * 1e6:.0f} µs for a plain hard puzzle")
     with fresh_home() as home, attach(home, lambda message: None) as servers:
         servers.start(servers.postgres)
         servers.start(servers.redis)
-        serial, *earlier = serial_costs(servers, sample, checkouts)
-        for each in earlier:
-            print(f"the serial step costs {serial / each:.1%} of that in 1.0.0")
+        serial = serial_cost(new_database(servers, "serial"), sample)
         print(f"worked out: the serial step of one batch feeds {engine / serial:.0f} cores")
         if not options.slots:
             return

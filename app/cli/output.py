@@ -138,11 +138,10 @@ _ADVICE = {
     "old_schema": "run `gridpress migrate`",
 }
 _flags: set[str] = set()
-_OPTION = re.compile(r"`([a-z_]+)( [^`]+)?`")
 
 
 def for_terminal(*problems: Problem) -> str:
-    lines = ((with_flags(each.line(_flag)), _ADVICE.get(each.code)) for each in problems)
+    lines = ((each.line(_flag), _ADVICE.get(each.code)) for each in problems)
     return "\n".join("; ".join(filter(None, line)) for line in lines)
 
 
@@ -158,13 +157,3 @@ def speak_for(command: Any) -> None:
 def _flag(option: str) -> str:
     flag = f"--{option.replace('_', '-')}"
     return flag if flag in _flags else as_key(option)
-
-
-def with_flags(message: str) -> str:
-    """An option's keyword, as in "give `dry_run`", becomes its flag: "give --dry-run"."""
-
-    def flag(found: re.Match[str]) -> str:
-        name = f"--{found[1].replace('_', '-')}"
-        return name + (found[2] or "") if name in _flags else found[0]
-
-    return _OPTION.sub(flag, message)

@@ -63,7 +63,9 @@ class Worksheets:
         if size is None:
             raise RequestError.unknown("paper", paper, _PAPERS)
         if per_page not in _PUZZLES:
-            raise RequestError(f"`per_page` must be 1, 2, 4 or 6, not {per_page}")
+            raise RequestError(
+                "{@per_page} must be 1, 2, 4 or 6, not {n}", at="per_page", n=per_page
+            )
         width, height = (length - 2 * _MARGIN for length in size)
         title = None if title is None else _checked_title(title, width * _TITLE_SHARE)
         return cls(title, width, height, per_page, captions_for(language))
@@ -150,7 +152,7 @@ def _checked_title(title: str, room: float) -> str:
         if standard_typeface().bold.width(title, _SMALLEST_TITLE) > room:
             raise RequestError("is too long for the head of a sheet")
     except (RequestError, FontError) as error:
-        raise RequestError(f"`title` {error}") from None
+        raise RequestError("{@title} {cause}", at="title", cause=error.problem) from None
     return title
 
 
