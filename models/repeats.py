@@ -1,11 +1,14 @@
 """What makes a request safe to send twice: the API's idempotency keys, and the desk's forms."""
 
+import hashlib
 import re
+import time
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
-from sqlalchemy import Connection, case, delete, func, select, update
+from sqlalchemy import Connection, Engine, Executable, case, delete, func, select, update
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB, insert
 
 from models.database import take_turns
@@ -14,6 +17,7 @@ from models.tables import metadata
 FORMS_REMEMBERED_FOR = timedelta(days=1)
 _FORM_ABANDONED_AFTER = timedelta(seconds=60)
 """No request works for so long, so the process that took the form up has gone."""
+_POLL_SECONDS = 0.1
 # A string as HTTP's structured fields write it (RFC 8941): a backslash escapes a quote or itself.
 _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
 
@@ -70,7 +74,33 @@ def _bare(key: str) -> str:
     return re.sub(r"\\(.)", r"\1", quoted[1]) if quoted else key
 
 
-def take_up_form(connection: Connection, form: bytes, typed: bytes) -> bool:
+def once(
+    engine: Engine, form: Iterable[object], typed: Iterable[object], work: Callable[[], str]
+) -> str:
+    """The address that `work` gives, or gave when this form was last sent with these values.
+
+    A repeat that arrives while the first is being worked on waits for it.
+    """
+    which, values = _digest(form), _digest(typed)
+    led_to = select(_c.address).where(_c.form == which, _c.typed == values)
+    while True:
+        with engine.begin() as connection:
+            if _take_up(connection, which, values):
+                break
+            if earlier := connection.scalar(led_to):
+                return str(earlier)
+        time.sleep(_POLL_SECONDS)
+    ending: Executable = delete(sent_forms).where(_c.form == which)
+    try:
+        address = work()
+        ending = update(sent_forms).where(_c.form == which).values(address=address)
+        return address
+    finally:
+        with engine.begin() as connection:
+            connection.execute(ending)
+
+
+def _take_up(connection: Connection, form: bytes, typed: bytes) -> bool:
     """Whether the form is the caller's to work on: it is new, or now says something else."""
     connection.execute(delete(sent_forms).where(_c.sent_at < func.now() - FORMS_REMEMBERED_FOR))
     is_abandoned = _c.sent_at < func.now() - _FORM_ABANDONED_AFTER
@@ -81,17 +111,6 @@ def take_up_form(connection: Connection, form: bytes, typed: bytes) -> bool:
     return connection.scalar(taking.returning(_c.form)) is not None
 
 
-def form_led_to(connection: Connection, form: bytes, typed: bytes) -> str | None:
-    """None while it is being worked on."""
-    address: str | None = connection.scalar(
-        select(_c.address).where(_c.form == form, _c.typed == typed)
-    )
-    return address
-
-
-def finish_form(connection: Connection, form: bytes, address: str) -> None:
-    connection.execute(update(sent_forms).where(_c.form == form).values(address=address))
-
-
-def forget_form(connection: Connection, form: bytes) -> None:
-    connection.execute(delete(sent_forms).where(_c.form == form))
+def _digest(parts: Iterable[object]) -> bytes:
+    each = (part if isinstance(part, bytes) else ascii(part).encode() for part in parts)
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in each)).digest()

@@ -140,7 +140,7 @@ def _revoke(connection: Connection, which: ColumnElement[bool]) -> None:
 
 
 def token_with_secret(connection: Connection, secret: str) -> Token | None:
-    return _use_token(connection, _c.digest == _digest(secret))
+    return _use_token(connection, _c.digest == _digest(secret.strip()))
 
 
 def _use_token(connection: Connection, which: ColumnElement[bool]) -> Token | None:

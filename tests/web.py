@@ -38,8 +38,7 @@ EXAMPLES = {
     "aid": "check",
     "remedy": "retry",
     "digest": "0",
-    "folder": "board",
-    "name": "base.css",
+    "name": "board/board.js",
 }
 """A fitting value for each variable in a route's path."""
 
@@ -112,11 +111,11 @@ class Web:
         """The method, the pattern and a fitting address of every route."""
         for route in iter_route_contexts(self.server.config.app.routes):
             action = "cancel" if "batches" in route.path else "swap"
-            own = {"action": action} | ({"name": "board.js"} if "{folder}" in route.path else {})
-            own |= {"name": "style.css"} if "/look/" in route.path else {}
-            address = route.path.format(**EXAMPLES | own | values)
+            own = {"action": action}
+            own |= {} if "_assets" in route.path else {"name": "style.css"}
+            address = route.path_format.format(**EXAMPLES | own | values)
             for method in sorted(route.methods):
-                yield method, route.path, address
+                yield method, route.path_format, address
 
 
 def refusal(response, status, code=None):

@@ -1,6 +1,6 @@
 """Making, listing and revoking tokens, and signing in and out with them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from sqlalchemy import Connection, Engine
 
@@ -68,37 +68,24 @@ def revoke_token(call: Call, which: str | int) -> Token:
         return revoked
 
 
-def caller_with_token(engine: Engine, secret: str) -> Caller | None:
-    """None if the secret is wrong or revoked, as for all of these."""
+def caller_with(engine: Engine, *, token: str = "", session: str | None = None) -> Caller | None:
+    """None if the secret is wrong or revoked."""
     with engine.begin() as connection:
-        return _caller(connection, tokens.token_with_secret(connection, secret.strip()), None)
+        if session:
+            return _caller(connection, tokens.token_of_session(connection, session), session)
+        return _caller(connection, tokens.token_with_secret(connection, token), None)
 
 
-def caller_with_session(engine: Engine, session: str) -> Caller | None:
+def sign_in(engine: Engine, secret: str, *, by_link: bool = False) -> Caller | None:
     with engine.begin() as connection:
-        return _caller(connection, tokens.token_of_session(connection, session), session)
-
-
-def sign_in(engine: Engine, secret: str) -> Caller | None:
-    return _open_session(engine, tokens.token_with_secret, secret.strip())
-
-
-def sign_in_by_link(engine: Engine, code: str) -> Caller | None:
-    return _open_session(engine, tokens.follow_link, code)
+        token = (tokens.follow_link if by_link else tokens.token_with_secret)(connection, secret)
+        return _caller(connection, token, tokens.open_session(connection, token)) if token else None
 
 
 def sign_out(call: Call) -> None:
     if call.caller.session:
         with call.engine.begin() as connection:
             tokens.close_session(connection, call.caller.session)
-
-
-def _open_session(
-    engine: Engine, find: Callable[[Connection, str], Token | None], secret: str
-) -> Caller | None:
-    with engine.begin() as connection:
-        token = find(connection, secret)
-        return _caller(connection, token, tokens.open_session(connection, token)) if token else None
 
 
 def _caller(connection: Connection, token: Token | None, session: str | None) -> Caller | None:

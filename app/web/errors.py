@@ -2,21 +2,17 @@
 
 import json
 import logging
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from http import HTTPStatus
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app.web.desk.tokens import Unsent
-from app.web.guards.access import PUBLIC_PREFIX, details_for_log, is_desk
-from app.web.guards.forgery import StaleFormError, page_before
-from app.web.guards.limits import within_limit
+from app.web.desk.access import Unsent
+from app.web.guards import PUBLIC_PREFIX, StaleFormError, caller_of, is_desk, page_before
 from app.web.pages import page, see_other
 from app.web.public import readers_error_page, without_trailing_slash
 from gridpress.errors import GridpressError, Problem, PuzzleError, RequestError
@@ -26,16 +22,13 @@ from publishing.settings.keys import problems_in
 
 log = logging.getLogger(__name__)
 
-_FAMILIES = (
-    (refusals.ForbiddenError, 403),
-    (refusals.NotFoundError, 404),
-    (refusals.StaleError, 412),
-    (refusals.NameTakenError, 409),
-    (refusals.NothingToDoError, 409),
-    (refusals.ConflictError, 409),
-    (RequestError, 422),
-    (PuzzleError, 422),
-)
+_STATUSES = {
+    refusals.ForbiddenError: 403,
+    refusals.NotFoundError: 404,
+    refusals.StaleError: 412,
+    refusals.NameTakenError | refusals.NothingToDoError | refusals.ConflictError: 409,
+    RequestError | PuzzleError: 422,
+}
 _USUAL_CODES = {
     401: "unauthorized",
     403: "forbidden",
@@ -52,52 +45,27 @@ _LONGEST_REASON = 1000
 _MOST_PROBLEMS = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Failure:
-    status: int
-    reason: str
-    headers: Mapping[str, str] | None = None
-    code: str | None = None
-    """For programs, where the status alone does not say what to do."""
-    problems: tuple[Problem, ...] = ()
-
-
-class AnswerFailures:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            await self._app(scope, receive, send)
-        except ClientDisconnect:
-            pass
-        except Exception as error:
-            response = await answer_failure(Request(scope, within_limit(receive)), error)
-            await response(scope, receive, send)
-
-
 async def answer_failure(request: Request, error: Exception) -> Response:
     path = request.scope["path"]
-    failure = refusal(error) or _fault(error, request)
-    reason = failure.reason[:_LONGEST_REASON]
-    if failure.status == HTTPStatus.NOT_FOUND and (address := without_trailing_slash(request)):
+    if isinstance(error, RequestValidationError):
+        error = RequestError.of(*_mistakes_in(error, on_the_desk=is_desk(path)))
+    status, reason = _refusal(error) or _fault(error, request)
+    reason = reason[:_LONGEST_REASON]
+    if status == HTTPStatus.NOT_FOUND and (address := without_trailing_slash(request)):
         return see_other(address)
-    sends_json = "json" in request.headers.get("content-type", "")
-    if (
-        sends_json
-        or path.endswith(".json")
-        or not (is_desk(path) or path.startswith(PUBLIC_PREFIX))
-    ):
-        code = failure.code or _USUAL_CODES.get(failure.status, "invalid")
-        problems = list(map(_record, failure.problems[:_MOST_PROBLEMS]))
+    wants_json = "json" in request.headers.get("content-type", "") or path.endswith(".json")
+    if wants_json or not (is_desk(path) or path.startswith(PUBLIC_PREFIX)):
+        code, problems = _USUAL_CODES.get(status, "invalid"), []
+        if isinstance(error, GridpressError) and status < 500:
+            code, problems = error.family, list(map(_record, error.problems[:_MOST_PROBLEMS]))
         body = json.dumps({"code": code, "detail": reason, "problems": problems})
-        return Response(body, failure.status, failure.headers, "application/json")
-    if is_desk(path):
-        response = await _desk_error_page(request, error, failure.status, reason)
+        response = Response(body, status, media_type="application/json")
+    elif is_desk(path):
+        response = await _desk_error_page(request, error, status, reason)
     else:
-        for_reader = await readers_error_page(request, failure.status)
-        response = for_reader or _error_page(request, failure.status, reason)
-    response.headers.update(failure.headers or {})
+        for_reader = await readers_error_page(request, status)
+        response = for_reader or _error_page(request, status, reason)
+    response.headers.update(getattr(error, "headers", None) or {})
     return response
 
 
@@ -111,30 +79,19 @@ def _record(problem: Problem) -> dict[str, object]:
     return record | {"detail": problem.say()[:_LONGEST_REASON]}
 
 
-def _error_page(request: Request, status: int, reason: str) -> Response:
-    heading = HTTPStatus(status).phrase.capitalize()
-    return page(request, "error.html", status=status, heading=heading, reason=reason)
-
-
-def refusal(error: Exception) -> Failure | None:
-    """The answer, if the caller can mend the error."""
+def _refusal(error: Exception) -> tuple[int, str] | None:
+    """The status and the reason, if the caller can mend the error."""
     match error:
         case HTTPException(status_code=status):
             is_bare = error.detail == HTTPStatus(status).phrase
-            reason = _ROUTING.get(status, error.detail) if is_bare else error.detail
-            return Failure(status, reason, error.headers)
-        case RequestValidationError():
-            return refusal(RequestError.of(*_mistakes_in(error)))
+            return status, _ROUTING.get(status, error.detail) if is_bare else error.detail
         case refusals.UnconfirmedError():
-            reason = f'{error.fact}. If {error.condition}, send "{error.option}": true'
-            return Failure(409, reason, code=error.family, problems=error.problems)
-    for family, status in _FAMILIES:
-        if isinstance(error, family):
-            return Failure(status, str(error), code=error.family, problems=error.problems)
-    return None
+            return 409, f'{error.fact}. If {error.condition}, send "{error.option}": true'
+    statuses = (status for family, status in _STATUSES.items() if isinstance(error, family))
+    return next(((status, str(error)) for status in statuses), None)
 
 
-def _mistakes_in(error: RequestValidationError) -> Iterator[Problem]:
+def _mistakes_in(error: RequestValidationError, *, on_the_desk: bool) -> Iterator[Problem]:
     """Pydantic's place for one begins with the part of the request, such as `body`."""
     # An option that has several forms gets an error for each. The last is of the fullest form.
     for mistake in {each["loc"][:2]: each for each in error.errors()}.values():
@@ -145,22 +102,31 @@ def _mistakes_in(error: RequestValidationError) -> Iterator[Problem]:
         elif part == "body" and not path and mistake["type"] != "value_error":
             words = "the body must be a JSON object, sent as Content-Type: application/json"
             yield Problem("not_an_object", words)
+        elif on_the_desk and part != "body":
+            words = "the {name} in this address is not one that the desk knows"
+            yield Problem(mistake["type"], words, {"name": str(path[0]).replace("_", " ")})
         else:
             for problem in problems_in([mistake | {"loc": path[:1]}]):
                 yield replace(problem, place=str(path[0]) if path else "")
 
 
-def _fault(error: Exception, request: Request) -> Failure:
+def _fault(error: Exception, request: Request) -> tuple[int, str]:
     """The cause may name hosts or puzzles, so only the log and unlimited tokens learn it."""
     reason = "the database is busy" if isinstance(error, PoolTimeoutError) else None
     reason = reason or explain_failure(error)
     if reason is None:
         log.error("request failed", exc_info=error, extra=details_for_log(request, 500))
-        return Failure(500, "Gridpress has a fault here; its log has the details")
+        return 500, "Gridpress has a fault here; its log has the details"
     status = 500 if isinstance(error, GridpressError) else 503
     log.error("request failed", extra=details_for_log(request, status) | {"error": reason})
-    trusted = hasattr(request.state, "caller") and request.state.caller.papers is None
-    return Failure(status, reason if trusted else "the service is not available; try again soon")
+    trusted = (caller := caller_of(request)) and caller.papers is None
+    return status, reason if trusted else "the service is not available; try again soon"
+
+
+def details_for_log(request: Request, status: int) -> dict[str, object]:
+    details = {"method": request.method, "path": request.scope["path"], "status": status}
+    caller = caller_of(request)
+    return details | ({"token": caller.token.name} if caller and caller.token else {})
 
 
 _HEADINGS = {
@@ -184,15 +150,12 @@ async def _desk_error_page(
         return page(request, "desk/access/sign_in.html", status=status, next=wanted, unsent=carried)
     if isinstance(error, StaleFormError) and (unsent := await Unsent.of(request)):
         return unsent.offer(request, status)
-    if isinstance(error, RequestValidationError):
-        name = str(error.errors()[0]["loc"][-1]).replace("_", " ")
-        reason = f"the {name} in this address or form is not one that the desk knows"
     before = page_before(request)
-    return page(
-        request,
-        "desk/error.html" if hasattr(request.state, "caller") else "error.html",
-        status=status,
-        heading=_HEADINGS.get(status, HTTPStatus(status).phrase.capitalize()),
-        reason=reason,
-        back=None if (before, request.method) == (here, "GET") else before,
-    )
+    back = None if (before, request.method) == (here, "GET") else before
+    return _error_page(request, status, reason, back)
+
+
+def _error_page(request: Request, status: int, reason: str, back: str | None = None) -> Response:
+    template = "desk/error.html" if caller_of(request) else "error.html"
+    heading = _HEADINGS.get(status, HTTPStatus(status).phrase.capitalize())
+    return page(request, template, status=status, heading=heading, reason=reason, back=back)

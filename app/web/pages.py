@@ -5,7 +5,6 @@ In a template every value is escaped, and a misspelt one is an error.
 
 import gzip
 import hashlib
-import re
 import secrets
 from datetime import date, datetime
 from functools import cache
@@ -21,8 +20,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.exceptions import HTTPException
 
 from app.actions.downloads import Download
-from app.web.guards.forgery import form_token
-from app.web.guards.permissions import permission_for
+from app.web.guards import caller_of, form_token
 from gridpress.errors import counted
 from gridpress.generating.options import OPTIONS
 from models.stock.puzzles import MOST_COUNTED
@@ -87,12 +85,7 @@ async def embed_script(request: Request) -> Response:
     return response
 
 
-@router.get("/p/_assets/{digest}/{folder}/{name}")
-async def asset_in_folder(request: Request, digest: str, folder: str, name: str) -> Response:
-    return await asset(request, digest, f"{folder}/{name}")
-
-
-@router.get("/p/_assets/{digest}/{name}")
+@router.get("/p/_assets/{digest}/{name:path}")
 async def asset(request: Request, digest: str, name: str) -> Response:
     if name not in _assets():
         raise HTTPException(404)
@@ -105,10 +98,7 @@ async def asset(request: Request, digest: str, name: str) -> Response:
 
 
 def _sentence(text: str) -> str:
-    """A message as a page shows it, options as fields. A name at its start keeps its case."""
-    text = re.sub(
-        r"`([a-z_]+(?: [\w-]+)?)`", lambda option: f"“{option[1].replace('_', ' ')}”", text
-    )
+    """A message as a page shows it. A name at its start keeps its case."""
     first = text.partition(" ")[0]
     opening = text[:1].upper() if first.isalpha() else text[:1]
     return f"{opening}{text[1:]}".rstrip(".") + "."
@@ -131,7 +121,7 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.globals |= {"asset": asset_url, "OPTIONS": OPTIONS, "permission_for": permission_for}
+templates.globals |= {"asset": asset_url, "OPTIONS": OPTIONS}
 templates.filters |= {
     "number": "{:,}".format,
     "megabytes": lambda size: f"{size / 1e6:.3g} MB",
@@ -145,12 +135,9 @@ templates.filters |= {
 
 
 def page(request: Request, template: str, *, status: int = 200, **values: Any) -> HTMLResponse:
-    caller = getattr(request.state, "caller", None)
+    caller = caller_of(request)
     shared = {"path": request.scope["path"], "caller": caller, "form_token": form_token(request)}
     shared["form_key"] = secrets.token_hex(16)
-    if (form := values.get("form")) and form.problems:
-        templates.get_template(template).render(shared | values)
-        form.draw_again()
     html = templates.get_template(template).render(shared | values)
     return HTMLResponse(html.encode(errors="replace"), status)
 

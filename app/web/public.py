@@ -18,7 +18,7 @@ from app.actions.playing import LEVELS_BY_KIND, Aid, Game, Practice, Progress
 from app.web.api.records import REFUSALS, Clues, SlugPath
 from app.web.boards import aid_data, board_of, game_page
 from app.web.pages import page, see_other
-from app.web.site import Site, ThisSite
+from app.web.site import Site, ThisSite, spend_a_move
 from gridpress.errors import GridpressError
 from publishing.calendar.issues import DAY, describe_days, read_month
 from publishing.pages.look import MEDIA_TYPES
@@ -152,12 +152,8 @@ async def _paper(site: ThisSite, slug: str) -> PublicPaper:
     return await site.cache.paper(slug)
 
 
-async def _spend_a_move(request: Request, site: ThisSite) -> None:
-    await site.spend_a_move(request)
-
-
 ThisPaper = Annotated[PublicPaper, Depends(_paper)]
-_A_MOVE = [Depends(_paper), Depends(_spend_a_move)]
+_A_MOVE = [Depends(_paper), Depends(spend_a_move)]
 
 
 @_player.api_route("", methods=_READING)

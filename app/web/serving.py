@@ -6,25 +6,28 @@ import logging
 import os
 import socket
 import threading
+from dataclasses import dataclass
 from importlib.metadata import version
 
 import uvicorn
 from fastapi import APIRouter, FastAPI, Response
 from fastapi.exceptions import RequestValidationError
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.actions.call import Permission
 from app.actions.status import read_metrics
-from app.web import api, desk, pages, public
+from app.web import api, desk, guards, pages, public
 from app.web.api.records import BEARER, REFUSALS
-from app.web.changes import ThisCall
-from app.web.errors import AnswerFailures, answer_failure
-from app.web.guards.access import LogChanges, RequireToken
-from app.web.guards.headers import ProtectiveHeaders
-from app.web.guards.limits import LimitBody
+from app.web.errors import answer_failure, details_for_log
+from app.web.limits import LARGEST_BODY, check_body, largest_body, within_limit
 from app.web.pages import templates
-from app.web.site import Site, ThisSite
+from app.web.site import Site, ThisCall, ThisSite
 from models.database import service_engine
 from models.settings import Settings
 from publishing.drawing.fonts import standard_typeface
@@ -92,19 +95,52 @@ def create_application(site: Site) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
-        middleware=[
-            Middleware(ProtectiveHeaders),
-            Middleware(LogChanges),
-            Middleware(AnswerFailures),
-            Middleware(RequireToken),
-            Middleware(LimitBody),
-        ],
+        middleware=[Middleware(_Guarded)],
         exception_handlers={HTTPException: answer_failure, RequestValidationError: answer_failure},
     )
     application.state.site = site
     for router in (pages.router, public.router, _monitoring, api.router, desk.router):
         application.include_router(router)
     return application
+
+
+@dataclass
+class _Guarded:
+    """What every request goes through. It runs before routing, so a new route needs a token."""
+
+    app: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, path = Request(scope, within_limit(receive)), scope["path"]
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in guards.protective_headers(path).items():
+                    headers.setdefault(name, value)
+                _log_change(request, message["status"])
+            await send(message)
+
+        try:
+            largest = LARGEST_BODY
+            if not guards.is_public(path):
+                request.state.caller = caller = await run_in_threadpool(guards.identify, request)
+                largest = largest_body(path) if caller.may(Permission.CHANGE_PAPERS) else largest
+            check_body(int(request.headers.get("content-length", 0)), largest)
+            answer = guards.preflight(request) or self.app
+            await answer(scope, within_limit(receive, largest), send_guarded)
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            failure = await answer_failure(request, error)
+            await failure(scope, receive, send_guarded)
+
+
+def _log_change(request: Request, status: int) -> None:
+    """Who asked for what, and who was refused. A fault is logged where its cause is known."""
+    if request.method not in ("GET", "HEAD") and status < 500 and guards.caller_of(request):
+        outcome = "request done" if status < 400 else "request refused"
+        log.info(outcome, extra=details_for_log(request, status))
 
 
 _monitoring = APIRouter(tags=["monitoring"])

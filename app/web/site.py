@@ -1,4 +1,4 @@
-"""What all requests share."""
+"""What all requests share, and what a route is given to work with."""
 
 import asyncio
 import logging
@@ -13,15 +13,19 @@ from fastapi import Depends, Request
 from sqlalchemy import Connection, Engine
 from starlette.exceptions import HTTPException
 
-from app.web.guards.limits import Allowance, Lane, seems_a_proxy
+from app.actions.call import Call, Permission
+from app.web.limits import Allowance, Lane, seems_a_proxy
 from models.database import snapshot
 from models.pipeline.presence import note_unknown_proxy
 from models.publishing.publications import public_versions
 from models.settings import Settings
 from publishing.pages.look import files_of
 from publishing.pages.readers import Issue, NotPublishedError, PublicPaper, public_paper
+from scheduler.ordering import restock, wait_for_service
 
 log = logging.getLogger(__name__)
+
+LONGEST_WAIT_SECONDS = 20
 
 
 class Site:
@@ -40,25 +44,7 @@ class Site:
         """For the engine's work on behalf of readers."""
         self.examining = Lane(threads=2, places=32)
         """For the same on behalf of those with a token."""
-        self._proxy_noted_at = -inf
-
-    async def spend_a_move(self, request: Request) -> None:
-        """If readers are turned away who seem to share a proxy's address, `status` says so."""
-        assert request.client
-        address = request.client.host
-        try:
-            self.allowance.spend(address)
-        except HTTPException:
-            now = time.monotonic()
-            if now - self._proxy_noted_at > 60 and seems_a_proxy(address, request.headers):
-                self._proxy_noted_at = now
-                await asyncio.to_thread(self._note_proxy, address)
-            raise
-
-    def _note_proxy(self, address: str) -> None:
-        log.warning("readers share one limit", extra={"proxy": address})
-        with self.engine.begin() as connection:
-            note_unknown_proxy(connection, address)
+        self.proxy_noted_at = -inf
 
 
 async def _site_of(request: Request) -> Site:
@@ -67,6 +53,45 @@ async def _site_of(request: Request) -> Site:
 
 
 ThisSite = Annotated[Site, Depends(_site_of)]
+
+
+async def _call_of(request: Request, site: ThisSite) -> Call:
+    """If the stock is short, an action waits a little for the running service."""
+    wait = partial(wait_for_service, site.engine, time.monotonic() + LONGEST_WAIT_SECONDS)
+    fill = partial(restock, site.engine, wait)
+    return Call(request.state.caller, site.engine, site.settings, fill, site.now, site.cache.forget)
+
+
+ThisCall = Annotated[Call, Depends(_call_of)]
+
+
+def needs(permission: Permission) -> list[Any]:
+    """The `dependencies` of a route that calls no action, or shows the form for one."""
+
+    async def require(call: ThisCall) -> None:
+        call.caller.require(permission)
+
+    return [Depends(require)]
+
+
+async def spend_a_move(request: Request, site: ThisSite) -> None:
+    """If readers are turned away who seem to share a proxy's address, `status` says so."""
+    assert request.client
+    address = request.client.host
+    try:
+        site.allowance.spend(address)
+    except HTTPException:
+        now = time.monotonic()
+        if now - site.proxy_noted_at > 60 and seems_a_proxy(address, request.headers):
+            site.proxy_noted_at = now
+            await asyncio.to_thread(_note_proxy, site.engine, address)
+        raise
+
+
+def _note_proxy(engine: Engine, address: str) -> None:
+    log.warning("readers share one limit", extra={"proxy": address})
+    with engine.begin() as connection:
+        note_unknown_proxy(connection, address)
 
 
 T = TypeVar("T")

@@ -1,20 +1,21 @@
-"""How deliveries stand, mending them, and the month's report."""
+"""What went out: deliveries, the month's report, and the hold after a restore."""
 
 from dataclasses import asdict
+from datetime import date
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from app.actions import delivery
-from app.web.api.records import Options, SlugPath
-from app.web.changes import ThisCall
+from app.actions import backups, delivery
+from app.web.api.records import BodyOptions, Record, SlugPath
+from app.web.site import ThisCall
 from publishing.delivery.status import DeliveryStatus
 
 router = APIRouter(tags=["delivery"])
 
 
-class Mending(Options):
+class Mending(BodyOptions):
     remedy: delivery.Remedy
     destination: str | None = Field(None, description="By default, all of the publication's.")
     problem_id: str | None = Field(None, description="With another by now, nothing is done: 409.")
@@ -41,3 +42,47 @@ def month_report(
     """`files` as in `gridpress report --json`, and the `totals` of each destination."""
     found = delivery.report(call, month, publication)
     return {"files": found.records, "totals": list(map(asdict, found.totals))}
+
+
+class DoubtedIssue(Record):
+    slug: str
+    date: date
+
+
+class HoldState(Record):
+    on_hold: bool
+    resume: backups.Resumption | None = Field(
+        description="What resuming would do or, once sent, has done."
+    )
+    answers_left_out: list[DoubtedIssue]
+
+
+class ResumeOptions(BodyOptions):
+    nothing_lost: bool = Field(False, description="The backup is the latest state, as in a move.")
+
+
+class PrintedOptions(BodyOptions, str_max_length=200_000):
+    puzzles: list[str] = Field(
+        [], description="One for each slot: its grid, its id, or the text of its JSON file."
+    )
+    as_assigned: bool = Field(False, description="It printed what the calendar has.")
+
+
+@router.get("/hold")
+def show_hold(call: ThisCall) -> HoldState:
+    plan, doubts = backups.plan_resumption(call), backups.answers_left_out(call)
+    return HoldState(on_hold=plan is not None, resume=plan, answers_left_out=doubts)
+
+
+@router.post("/resume")
+def resume(call: ThisCall, options: ResumeOptions) -> HoldState:
+    """End the hold. It takes a token that was made after the restore."""
+    done = backups.resume(call, nothing_lost=options.nothing_lost)
+    return HoldState(on_hold=False, resume=done, answers_left_out=backups.answers_left_out(call))
+
+
+@router.post("/publications/{slug}/editions/{date}/printed")
+def record_printed(call: ThisCall, slug: str, date: str, options: PrintedOptions) -> dict[str, Any]:
+    """Say which puzzles a doubted issue had, so that their answers are printed."""
+    resend = backups.record_printed(call, slug, date, **options.model_dump())
+    return {"resend": list(map(asdict, resend))}

@@ -4,20 +4,23 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from app.actions import examining
-from app.web.api.records import Clues, Options, Puzzle, left_out_if_none
-from app.web.site import ThisSite
+from app.actions.call import Permission
+from app.web.api.records import BodyOptions, Clues, PuzzleRecord, left_out_if_none
+from app.web.site import ThisSite, needs
 from gridpress.grading.hints import Hint, next_hint
 from gridpress.grading.steps import Step
 from gridpress.puzzle.written import WrittenPuzzle
 
-router = APIRouter(tags=["solving"])
+router = APIRouter(tags=["solving"], dependencies=needs(Permission.READ_STOCK))
 
 MOST_COUNTED = 10_000
 
 _EXAMPLE = ".41....56...51...7....9.....3.2..7..89.1.7.23..4..9.1.....7....3...62...71....63."
 
 
-class PuzzleOptions(Options, WrittenPuzzle, json_schema_extra={"examples": [{"puzzle": _EXAMPLE}]}):
+class PuzzleOptions(
+    BodyOptions, WrittenPuzzle, json_schema_extra={"examples": [{"puzzle": _EXAMPLE}]}
+):
     pass
 
 
@@ -59,7 +62,7 @@ class Hinted(BaseModel):
     hint: Hint | None = Field(description="Null once the grid is full.")
 
 
-class Graded(Puzzle):
+class Graded(PuzzleRecord):
     steps: list[Step] | None = left_out_if_none("With `explain`.")
 
 

@@ -2,10 +2,12 @@
 
 import datetime
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Body, Header, Path, Query, Request, Response
-from pydantic import BaseModel, Field
+from fastapi.encoders import jsonable_encoder
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field, PlainValidator, TypeAdapter
 from starlette.concurrency import run_in_threadpool
 
 from app.actions import issues
@@ -15,53 +17,40 @@ from app.actions.uploading import keep_upload
 from app.web.api.records import (
     LARGEST_PAGE,
     USUAL_PAGE,
+    BodyOptions,
     Clues,
     Cursor,
+    Json,
     Moment,
-    Options,
+    Record,
     SlugPath,
-    StoredPuzzle,
+    StoredRecord,
+    extended,
+    list_of,
 )
-from app.web.changes import ThisCall
 from app.web.pages import MEDIA_TYPES, attachment
+from app.web.site import ThisCall
 from gridpress.errors import RequestError
 from models.publishing.changes import ChangeKind
-from publishing.calendar.files import Resend, Role
+from publishing.calendar.files import Outcome, Resend, Role
+from publishing.settings.file import FILE_KEYS
+from publishing.settings.publication import Publication
 from publishing.settings.values import FORMATS
 
 router = APIRouter(tags=["publications"])
 
 _EXAMPLE = {"slug": "herald", "name": "Herald", "start": "2027-03-01", "week": {"mon": "easy"}}
-_ONLY_TOLD = {
-    *("issues", "assigned_through", "last_number", "skipped", "followers"),
-    *("notes", "changed", "dry_run", "resend", "redrawn", "retired", "plan"),
-}
-"""What a record has besides the keys. It is passed over, so that a record can be sent back."""
-
-KeysBody = Annotated[
-    dict[str, Any], Body(description="The keys of a publication's file.", examples=[_EXAMPLE])
-]
 
 
-class PublicationRecord(BaseModel, extra="allow"):
+class PublicationRecord(Publication):
     """Every key of the publication's file, and how far it is assigned."""
 
-    slug: str
-    name: str
-    timezone: str
-    public: bool
-    start: datetime.date
-    end: datetime.date | None
-    follows: str | None
+    credit: str | None  # type: ignore[assignment]
     issues: int
     assigned_through: datetime.date | None
     last_number: int | None
     skipped: list[datetime.date] = Field(description="By `edition skip`; the file's are in `skip`.")
     followers: list[str]
-
-
-class Publications(BaseModel):
-    publications: list[PublicationRecord]
 
 
 class AddedPublication(PublicationRecord):
@@ -86,7 +75,23 @@ class UploadRecord(BaseModel):
     upload: str
 
 
-class DestinationOptions(Options):
+def _keys_in(body: object) -> Json:
+    """What a record has besides the keys is passed over, so that a record can be sent back.
+
+    The action checks the rest, and words what is wrong with them as it does for a file.
+    """
+    only_told = ChangedPublication.model_fields.keys() - Publication.model_fields.keys()
+    given = TypeAdapter(Json).validate_python(body).items()
+    return {key: value for key, value in given if value is not None and key not in only_told}
+
+
+_KEYS = extended(Publication, dict.fromkeys(FILE_KEYS, (UploadRecord | str | None, None)))
+KeysBody = Annotated[
+    Json, PlainValidator(_keys_in, json_schema_input_type=_KEYS), Body(examples=[_EXAMPLE])
+]
+
+
+class DestinationOptions(BodyOptions):
     url: str = Field(description="A folder or a URL.", examples=["outgoing"])
     secret: str | None = None
     publication: str | None = Field(None, description="Its own folders may be tested too.")
@@ -97,30 +102,34 @@ class Tested(BaseModel):
     can: list[str] = Field(description="What the account was seen to do, in words.")
 
 
-@router.get("/publications")
-def list_publications(call: ThisCall) -> Publications:
-    return Publications(publications=actions.list_publications(call))
+@router.get("/publications", response_model=list_of("publications", PublicationRecord))
+def list_publications(call: ThisCall) -> Response:
+    return JSONResponse(jsonable_encoder({"publications": actions.list_publications(call)}))
 
 
-@router.get("/publications/{slug}")
-def show_publication(call: ThisCall, response: Response, slug: SlugPath) -> PublicationRecord:
+@router.get("/publications/{slug}", response_model=PublicationRecord)
+def show_publication(call: ThisCall, slug: SlugPath) -> Response:
     """Its `ETag` is for the `If-Match` of a `PUT`."""
-    return PublicationRecord(**_tagged(response, actions.show_publication(call, slug)))
+    return _answer(actions.show_publication(call, slug))
 
 
-@router.post("/publications", status_code=201, responses={200: {"model": AddedPublication}})
-def add_paper(call: ThisCall, response: Response, keys: KeysBody) -> AddedPublication:
+@router.post(
+    "/publications",
+    status_code=201,
+    response_model=AddedPublication,
+    responses={200: {"model": AddedPublication}},
+)
+def add_paper(call: ThisCall, keys: KeysBody) -> Response:
     """As `gridpress publication add`. The same keys again are a 200."""
-    added = actions.add_publication(call, _keys_in(keys))
-    response.status_code = 201 if added.is_new else 200
+    added = actions.add_publication(call, keys)
+    response = _answer(added.paper, 201 if added.is_new else 200, notes=list(map(str, added.notes)))
     response.headers["Location"] = f"/api/v1/publications/{added.paper.publication.slug}"
-    return AddedPublication(**_tagged(response, added.paper), notes=list(map(str, added.notes)))
+    return response
 
 
-@router.put("/publications/{slug}")
+@router.put("/publications/{slug}", response_model=ChangedPublication)
 def change_paper(
     call: ThisCall,
-    response: Response,
     slug: SlugPath,
     keys: KeysBody,
     if_match: Annotated[str | None, Header(description="The `ETag` that was read.")] = None,
@@ -133,17 +142,16 @@ def change_paper(
     ] = None,
     force: Annotated[bool, Query(description="Allow a change to today or earlier.")] = False,
     yes: Annotated[bool, Query(description="Allow more than 400 issues to be assigned.")] = False,
-) -> ChangedPublication:
+) -> Response:
     """As `gridpress publication update`: a key that is left out goes back to its default."""
     # A proxy that compresses makes a tag weak, which says nothing about the settings.
     versions = None if if_match in (None, "*") else re.findall(r"\w+", str(if_match))
     options = {"reassign_from": reassign_from, "dry_run": dry_run, "plan": plan}
     done = actions.change_publication(
-        call, slug, _keys_in(keys), versions, force=force, confirmed=yes, **options
+        call, slug, keys, versions, force=force, confirmed=yes, **options
     )
-    return ChangedPublication(
-        **_tagged(response, done.paper), **done.update.as_dict(), dry_run=dry_run
-    )
+    told = {k: v for k, v in done.update.as_dict().items() if k in ChangedPublication.model_fields}
+    return _answer(done.paper, dry_run=dry_run, **told)
 
 
 @router.get(
@@ -179,15 +187,10 @@ def try_out_destination(call: ThisCall, destination: DestinationOptions) -> Test
     return Tested(**actions.try_destination(call, destination.publication, given)._asdict())
 
 
-def _keys_in(body: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: value for key, value in body.items() if value is not None and key not in _ONLY_TOLD
-    }
-
-
-def _tagged(response: Response, paper: actions.Described) -> dict[str, Any]:
-    response.headers["ETag"] = f'"{paper.version}"'
-    return paper.record
+def _answer(paper: actions.Described, status: int = 200, **more: object) -> Response:
+    """A limited token is not told of a leader, so its record would not pass for a paper's keys."""
+    record = jsonable_encoder(paper.record | more)
+    return JSONResponse(record, status, {"ETag": f'"{paper.version}"'})
 
 
 # Issues. A GET never assigns a puzzle.
@@ -207,7 +210,7 @@ class AnswerRecord(Clues):
     printed_symbols: list[str] | None
 
 
-class EditionRecord(StoredPuzzle):
+class EditionRecord(StoredRecord):
     publication: str
     name: str
     date: datetime.date
@@ -218,10 +221,6 @@ class EditionRecord(StoredPuzzle):
     answers: list[AnswerRecord] = Field(
         description="Those of the issue before, to print with this one."
     )
-
-
-class Editions(BaseModel):
-    editions: list[EditionRecord]
 
 
 class Retired(BaseModel, extra="allow"):
@@ -240,11 +239,7 @@ class EditionInFull(EditionRecord):
     swaps: list[Retired] = Field(description="The puzzles that once stood here.")
 
 
-class IssueInFull(BaseModel):
-    editions: list[EditionInFull]
-
-
-class DateOptions(Options):
+class DateOptions(BodyOptions):
     first: str | None = Field(None, alias="from", description="By default today.")
     last: str | None = Field(None, alias="to", description="By default the first date.")
 
@@ -253,7 +248,7 @@ class AssignOptions(DateOptions):
     yes: bool = Field(False, description="Allow more than 400 issues to be assigned.")
 
 
-class ChangeOptions(Options):
+class ChangeOptions(BodyOptions):
     force: bool = Field(False, description="Allow a change to today or earlier.")
 
 
@@ -272,7 +267,7 @@ class SkipOptions(ChangeOptions):
     undo: bool = Field(False, description="Bring a skipped issue back.")
 
 
-class OutcomeRecord(BaseModel):
+class OutcomeRecord(Record):
     resend: list[Resend] = Field(description="The files that are now out of date.")
     notes: list[str]
 
@@ -287,18 +282,18 @@ class ChangeRecord(BaseModel):
     resend: list[Resend]
 
 
-class Changes(BaseModel):
-    changes: list[ChangeRecord]
-    next_cursor: str | None
+_EDITIONS = list_of("editions", EditionRecord)
 
 
-@router.get("/publications/{slug}/changes")
+@router.get(
+    "/publications/{slug}/changes", response_model=list_of("changes", ChangeRecord, paged=True)
+)
 def list_changes(
     call: ThisCall,
     slug: SlugPath,
     limit: Annotated[int | None, Query(ge=1, le=LARGEST_PAGE)] = None,
     cursor: Cursor = None,
-) -> Changes:
+) -> Json:
     """Every change, newest first, with the files that it made out of date.
 
     They come all at once, unless `limit` or `cursor` is given.
@@ -306,24 +301,21 @@ def list_changes(
     size, before = (limit or USUAL_PAGE, int(cursor)) if cursor else (limit, None)
     found = issues.list_changes(call, slug, size and size + 1, before)
     page = found[:size]
-    return Changes(
-        changes=page, next_cursor=str(page[-1]["id"]) if len(page) < len(found) else None
-    )
+    following = str(page[-1]["id"]) if len(page) < len(found) else None
+    return {"changes": page, "next_cursor": following}
 
 
-@router.get("/publications/{slug}/editions")
-def list_editions(
-    call: ThisCall, slug: SlugPath, dates: Annotated[DateOptions, Query()]
-) -> Editions:
+@router.get("/publications/{slug}/editions", response_model=_EDITIONS)
+def list_editions(call: ThisCall, slug: SlugPath, dates: Annotated[DateOptions, Query()]) -> Json:
     """Those that are assigned between two dates."""
-    return Editions(editions=issues.list_editions(call, slug, dates.first, dates.last))
+    return {"editions": issues.list_editions(call, slug, dates.first, dates.last)}
 
 
-@router.post("/publications/{slug}/editions")
-def assign_editions(call: ThisCall, slug: SlugPath, options: AssignOptions) -> Editions:
+@router.post("/publications/{slug}/editions", response_model=_EDITIONS)
+def assign_editions(call: ThisCall, slug: SlugPath, options: AssignOptions) -> Json:
     """Assign every issue up to the last date, as `gridpress daily` does. Safe to repeat."""
     first, last = issues.assign_issues(call, slug, options.first, options.last, yes=options.yes)
-    return Editions(editions=issues.list_editions(call, slug, str(first), str(last)))
+    return {"editions": issues.list_editions(call, slug, str(first), str(last))}
 
 
 @router.get(
@@ -343,31 +335,31 @@ def download_edition(
     return attachment(download_page(call, slug, date, format, slot, role))
 
 
-@router.get("/publications/{slug}/editions/{date}")
-def show_issue(call: ThisCall, slug: SlugPath, date: IssuePath) -> IssueInFull:
+@router.get(
+    "/publications/{slug}/editions/{date}", response_model=list_of("editions", EditionInFull)
+)
+def show_issue(call: ThisCall, slug: SlugPath, date: IssuePath) -> Json:
     """As `gridpress edition show` gives it."""
-    return IssueInFull(editions=issues.look_up_issue(call, slug, date))
+    return {"editions": issues.look_up_issue(call, slug, date)}
 
 
-@router.post("/publications/{slug}/editions/{date}/swap")
+@router.post("/publications/{slug}/editions/{date}/swap", response_model=OutcomeRecord)
 def swap_edition(
     call: ThisCall, slug: SlugPath, date: DayPath, options: SwapOptions | None = None
-) -> OutcomeRecord:
+) -> Outcome:
     """Retire a day's puzzle for good, and assign another."""
-    return OutcomeRecord(**issues.swap(call, slug, date, **dict(options or ())).as_dict())
+    return issues.swap(call, slug, date, **dict(options or ()))
 
 
-@router.post("/publications/{slug}/editions/{date}/set")
-def set_edition(
-    call: ThisCall, slug: SlugPath, date: DayPath, options: SetOptions
-) -> OutcomeRecord:
+@router.post("/publications/{slug}/editions/{date}/set", response_model=OutcomeRecord)
+def set_edition(call: ThisCall, slug: SlugPath, date: DayPath, options: SetOptions) -> Outcome:
     """Retire a day's puzzle for good, and put a chosen one in its place."""
-    return OutcomeRecord(**issues.set_puzzle(call, slug, date, **dict(options)).as_dict())
+    return issues.set_puzzle(call, slug, date, **dict(options))
 
 
-@router.post("/publications/{slug}/editions/{date}/skip")
+@router.post("/publications/{slug}/editions/{date}/skip", response_model=OutcomeRecord)
 def skip_issue(
     call: ThisCall, slug: SlugPath, date: DayPath, options: SkipOptions | None = None
-) -> OutcomeRecord:
+) -> Outcome:
     """Withdraw an issue: numbers close up, and its answer moves on to the next."""
-    return OutcomeRecord(**issues.skip(call, slug, date, **dict(options or ())).as_dict())
+    return issues.skip(call, slug, date, **dict(options or ()))

@@ -1,26 +1,44 @@
 """What several parts of the API share. Records have the same fields as the commands' `--json`."""
 
+from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, Any, Self
+from inspect import Parameter, signature
+from typing import Annotated, Any, TypeVar, get_type_hints
 
 from fastapi import Depends, Path, Request
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import Header
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    WithJsonSchema,
+    create_model,
+    model_validator,
+)
 
 from gridpress.errors import RequestError, within
+from gridpress.puzzle.cages import Cage
+from gridpress.puzzle.marks import Mark
+from gridpress.puzzle.record import Puzzle
 from gridpress.puzzle.written import CAGES, MARKS
+from models.stock.puzzles import StoredPuzzle
+
+M = TypeVar("M", bound=BaseModel)
+Json = dict[str, Any]
+"""What a route gives its `response_model`."""
 
 USUAL_PAGE = 100
 LARGEST_PAGE = 1000
 
 BEARER = Depends(HTTPBearer(auto_error=False, description="From `gridpress token create NAME`."))
-"""Only tells OpenAPI. `RequireToken` does the checking."""
+"""Only tells OpenAPI. The guards do the checking."""
 SlugPath = Annotated[str, Path(examples=["gazette"])]
 
 
-class Options(BaseModel):
+class BodyOptions(BaseModel):
     """A body. A misspelt option is refused, as it would otherwise be passed over in silence."""
 
     model_config = ConfigDict(extra="forbid", strict=True, str_max_length=2000)
@@ -51,6 +69,57 @@ async def refuse_unknown_options(request: Request) -> None:
                 raise RequestError("there is no such option", code="extra_forbidden")
 
 
+class Record(BaseModel):
+    """An answer. A route may give any value with these attributes or keys, or with `as_dict`."""
+
+    model_config = ConfigDict(from_attributes=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _published(cls, value: Any) -> Any:
+        return value.as_dict() if hasattr(value, "as_dict") else value
+
+
+def list_of(name: str, record: Any, *, paged: bool = False) -> type[Record]:
+    """An answer with its records under `name`."""
+    fields: dict[str, Any] = {name: list[record]}
+    if paged:
+        meaning = "Null at the end. Until then a page may be empty."
+        fields["next_cursor"] = str | None, Field(description=meaning)
+    return create_model(
+        f"{record.__name__}{'Page' if paged else 'List'}", __base__=Record, **fields
+    )
+
+
+def extended(model: type[M], fields: dict[str, Any]) -> type[M]:
+    return create_model(model.__name__, __base__=model, __doc__=model.__doc__, **fields)
+
+
+def with_fields_of(real: Any, *, without: str = "") -> Callable[[type[M]], type[M]]:
+    """Adds those fields of a dataclass or named tuple that the record does not define itself."""
+
+    def field(name: str) -> Any:
+        default = signature(real).parameters[name].default
+        return (
+            left_out_if_none()
+            if default is None
+            else ...
+            if default is Parameter.empty
+            else default
+        )
+
+    def extend(model: type[M]) -> type[M]:
+        types = get_type_hints(real)
+        names = [name for name in types if name not in (*model.model_fields, without)]
+        return extended(model, {name: (types[name], field(name)) for name in names})
+
+    return extend
+
+
+def left_out_if_none(description: str | None = None) -> Any:
+    return Field(None, description=description, exclude_if=lambda value: value is None)
+
+
 class ProblemRecord(BaseModel):
     code: str = Field(description="What is wrong, more closely.", examples=["unknown"])
     path: list[str | int] = Field(description="The key that it is about.", examples=[["level"]])
@@ -58,7 +127,7 @@ class ProblemRecord(BaseModel):
     detail: str
 
 
-class Refusal(BaseModel):
+class ErrorRecord(BaseModel):
     code: str = Field(description="What is wrong, for a program.", examples=["short_stock"])
     detail: str = Field(description="What is wrong, for a person to read.")
     problems: list[ProblemRecord]
@@ -66,59 +135,43 @@ class Refusal(BaseModel):
 
 REFUSALS: dict[int | str, dict[str, Any]] = {
     "4XX": {
-        "model": Refusal,
+        "model": ErrorRecord,
         "description": "401 no valid token, 403 not with this token, 404 no such thing, "
         "409 not in this state, 413 body too large, 422 a wrong option, 429 busy.",
     },
-    503: {"model": Refusal, "description": "The database cannot be reached."},
+    503: {"model": ErrorRecord, "description": "The database cannot be reached."},
 }
 
 
-class Record(BaseModel):
-    @classmethod
-    def of(cls, source: Any) -> Self:
-        return cls.model_validate(source.as_dict())
+@with_fields_of(Cage)
+class CageRecord(Record):
+    """Its cells count from 0, row by row."""
 
 
-def left_out_if_none(description: str) -> Any:
-    return Field(None, description=description, exclude_if=lambda value: value is None)
-
-
-class Cage(BaseModel):
-    sum: int
-    cells: list[int]
-
-
-class Mark(BaseModel):
-    mark: str = Field(description="`odd`, `even`, `greater`, `white` or `black`.")
-    cells: list[int] = Field(description="For `greater`, the first is the greater.")
+@with_fields_of(Mark)
+class MarkRecord(Record):
+    """For `greater`, the first cell is the greater."""
 
 
 class Clues(Record):
     """A puzzle and its rules, in the standard symbols."""
 
     kind: str
-    puzzle: str = Field(
-        description="One character per cell, row by row, with `.` for a blank. "
-        "A samurai has its 369 cells without the gaps."
-    )
+    puzzle: str
+    """One character per cell, row by row, with `.` for a blank. A samurai has no gaps."""
     regions: str | None = left_out_if_none("For a jigsaw, one character per cell.")
-    cages: list[Cage] | None = left_out_if_none(CAGES)
-    marks: list[Mark] | None = left_out_if_none(MARKS)
+    cages: list[CageRecord] | None = left_out_if_none(CAGES)
+    marks: list[MarkRecord] | None = left_out_if_none(MARKS)
 
 
-class Puzzle(Clues):
-    solution: str
-    clues: int
-    symmetry: str
-    level: str
-    rating: float
-    rating_exact: bool = Field(description="False if `rating` is only a lower bound.")
-    minutes: float | None = Field(description="A typical solver's time; classic puzzles only.")
-    techniques: dict[str, int] = Field(description="The steps of each technique, easiest first.")
-    fingerprint: str
-    effort: float = Field(description="Orders the puzzles of one kind by the work of solving.")
+@with_fields_of(Puzzle, without="edited")
+class PuzzleRecord(Clues):
+    """Unless `rating_exact`, its `rating` is a lower bound. `minutes` is a typical solver's time.
+
+    `techniques` counts its steps, and `effort` orders the puzzles of a kind by the work of solving.
+    """
 
 
-class StoredPuzzle(Puzzle):
-    id: int
+@with_fields_of(StoredPuzzle, without="edited")
+class StoredRecord(PuzzleRecord):
+    """A puzzle in the database."""

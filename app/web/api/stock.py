@@ -1,31 +1,34 @@
 """The API of the stock: batches, targets, searching and claiming."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from functools import partial
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query, Response
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field
 
 from app.actions import batches, exports, stock
 from app.actions.stock import CoveredLevel
 from app.web.api.records import (
     LARGEST_PAGE,
     USUAL_PAGE,
+    BodyOptions,
     Cursor,
+    Json,
+    M,
     Moment,
-    Options,
     Record,
-    StoredPuzzle,
+    StoredRecord,
+    extended,
+    list_of,
 )
-from app.web.changes import ThisCall
+from app.web.site import ThisCall
 from gridpress.generating.options import OPTIONS, Option
 from models.pipeline.batches import Status
 from models.stock.selection import Selection
 from models.stock.uses import LONGEST_CLAIM_NAME, Purpose
 
 router = APIRouter()
-
-M = TypeVar("M", bound=BaseModel)
 
 _IN_JSON: dict[str, Any] = {
     "RANGE": str | float | Annotated[list[float], Field(min_length=2, max_length=2)] | None,
@@ -44,17 +47,7 @@ def with_options(*, as_text: bool = False) -> Callable[[type[M]], type[M]]:
             None, description=f"{option.help} {option.more}".strip(), examples=[example]
         )
 
-    def extend(model: type[M]) -> type[M]:
-        added: dict[str, Any] = {name: field(option) for name, option in OPTIONS.items()}
-        return create_model(
-            model.__name__,
-            __base__=model,
-            __doc__=model.__doc__,
-            __module__=model.__module__,
-            **added,
-        )
-
-    return extend
+    return partial(extended, fields={name: field(option) for name, option in OPTIONS.items()})
 
 
 Mixed = Annotated[
@@ -72,7 +65,7 @@ Key = Annotated[
 
 
 @with_options()
-class BatchOptions(Options):
+class BatchOptions(BodyOptions):
     """The options of `gridpress generate`."""
 
     count: int | None = Field(None, description="From 1, the default, to 100,000,000.")
@@ -98,64 +91,58 @@ class BatchRecord(Record):
     continued_as: int | None = Field(description="The batch that makes the rest after an upgrade.")
 
 
-class MixRecord(BaseModel):
-    batches: list[BatchRecord]
-
-
-class BatchPage(BaseModel):
-    batches: list[BatchRecord]
-    next_cursor: str | None
-
-
-@router.post("/batches", status_code=201, tags=["batches"])
+@router.post(
+    "/batches",
+    status_code=201,
+    response_model=BatchRecord | list_of("batches", BatchRecord),
+    tags=["batches"],
+)
 def submit_batch(
     call: ThisCall, options: BatchOptions, response: Response, key: Key = None
-) -> BatchRecord | MixRecord:
+) -> object:
     """Submit a batch, or with `mix` one for each level, and return at once."""
     order = batches.read_order(**options.model_dump(exclude={"seed", "priority"}))
     submitted, is_new = batches.submit_order(call, order, options.seed, options.priority, key)
     if key is not None:
         response.headers["Idempotent-Replayed"] = "false" if is_new else "true"
     if options.mix is not None:
-        return MixRecord(batches=list(map(BatchRecord.of, submitted)))
+        return {"batches": submitted}
     response.headers["Location"] = f"/api/v1/batches/{submitted[0].id}"
-    return BatchRecord.of(submitted[0])
+    return submitted[0]
 
 
-@router.get("/batches", tags=["batches"])
+@router.get(
+    "/batches", response_model=list_of("batches", BatchRecord, paged=True), tags=["batches"]
+)
 def list_batches(
     call: ThisCall,
     limit: Annotated[int, Query(ge=1, le=LARGEST_PAGE)] = USUAL_PAGE,
     cursor: Cursor = None,
-) -> BatchPage:
+) -> Json:
     """Newest first."""
     found, older = batches.page_of_batches(call, limit, cursor)
-    return BatchPage(batches=list(map(BatchRecord.of, found)), next_cursor=older)
+    return {"batches": found, "next_cursor": older}
 
 
 @router.get("/batches/{batch_id}", tags=["batches"])
 def show_batch(call: ThisCall, batch_id: int) -> BatchRecord:
     """A batch has ended once it has `finished_at`."""
-    return BatchRecord.of(batches.report_on(call, batch_id).batch)
+    return BatchRecord.model_validate(batches.report_on(call, batch_id).batch)
 
 
 @router.post("/batches/{batch_id}/cancel", tags=["batches"])
 def cancel_batch(call: ThisCall, batch_id: int) -> BatchRecord:
     """Stop a batch. It keeps the puzzles that it has stored."""
-    return BatchRecord.of(batches.cancel_batches(call, [batch_id])[0])
+    return BatchRecord.model_validate(batches.cancel_batches(call, [batch_id])[0])
 
 
 @router.post("/batches/{batch_id}/retry", tags=["batches"])
 def retry_batch(call: ThisCall, batch_id: int) -> BatchRecord:
     """Let a batch that fell short go on. After an upgrade, the answer may be a new batch."""
-    return BatchRecord.of(batches.retry_batches(call, [batch_id])[batch_id])
+    return BatchRecord.model_validate(batches.retry_batches(call, [batch_id])[batch_id])
 
 
-class StockRecord(BaseModel, use_attribute_docstrings=True):
-    stock: list[CoveredLevel]
-
-
-class TargetOptions(Options):
+class TargetOptions(BodyOptions):
     target: int = Field(description="Up to 100,000,000; 0 removes the target.", examples=[500])
 
 
@@ -165,10 +152,10 @@ class TargetRecord(BaseModel):
     target: int | None
 
 
-@router.get("/stock", tags=["stock"])
-def show_stock(call: ThisCall) -> StockRecord:
+@router.get("/stock", response_model=list_of("stock", CoveredLevel), tags=["stock"])
+def show_stock(call: ThisCall) -> Json:
     """By kind and level."""
-    return StockRecord(stock=stock.overview(call).levels)
+    return {"stock": stock.overview(call).levels}
 
 
 @router.put("/stock/{kind}/{level}", tags=["stock"])
@@ -202,28 +189,24 @@ class PageOptions(Filters):
     limit: int = Field(USUAL_PAGE, ge=1, le=LARGEST_PAGE)
 
 
-class UseRecord(BaseModel, from_attributes=True):
+class UseRecord(Record):
     purpose: Purpose
     name: str = Field(description="The publication, book, claim or file.")
     used_at: Moment
 
 
-class FoundPuzzle(StoredPuzzle):
+class FoundPuzzle(StoredRecord):
     use: UseRecord | None = Field(description="Null while the puzzle is unused.")
 
 
-class FoundPage(BaseModel):
-    puzzles: list[FoundPuzzle]
-    next_cursor: str | None = Field(description="Null at the end. Until then a page may be empty.")
-
-
-@router.get("/puzzles", tags=["puzzles"])
-def list_puzzles(call: ThisCall, options: Annotated[PageOptions, Query()]) -> FoundPage:
+@router.get(
+    "/puzzles", response_model=list_of("puzzles", FoundPuzzle, paged=True), tags=["puzzles"]
+)
+def list_puzzles(call: ThisCall, options: Annotated[PageOptions, Query()]) -> Json:
     """Search the unused puzzles, oldest first. This reserves none: only a claim does."""
     page, uses = stock.search(call, options.search(), options.limit, options.after)
-    records = [FoundPuzzle(**each.as_dict(), use=uses.get(each.id)) for each in page.puzzles]
-    cursor = str(page.goes_on_after) if page.goes_on_after else None
-    return FoundPage(puzzles=records, next_cursor=cursor)
+    records = [each.as_dict() | {"use": uses.get(each.id)} for each in page.puzzles]
+    return {"puzzles": records, "next_cursor": str(page.goes_on_after or "") or None}
 
 
 @router.get("/puzzles/{puzzle_id}", tags=["puzzles"])
@@ -233,7 +216,7 @@ def show_puzzle(call: ThisCall, puzzle_id: int) -> FoundPuzzle:
 
 
 @with_options()
-class ClaimOptions(Options):
+class ClaimOptions(BodyOptions):
     name: str = Field(min_length=1, max_length=LONGEST_CLAIM_NAME, examples=["march"])
     limit: int | None = Field(None, ge=1, le=LARGEST_PAGE, description="Exactly so many.")
     mix: Mixed = None
@@ -243,18 +226,14 @@ class ClaimOptions(Options):
 
 class ClaimRecord(BaseModel):
     name: str
-    puzzles: list[StoredPuzzle]
+    puzzles: list[StoredRecord]
 
 
-class ClaimSummary(BaseModel, from_attributes=True):
+class ClaimSummary(Record):
     name: str
     puzzles: int
     options: dict[str, Any] = Field(description="Those that it was made with.")
     created_at: Moment
-
-
-class ClaimList(BaseModel):
-    claims: list[ClaimSummary]
 
 
 @router.post("/claims", status_code=201, responses={200: {"model": ClaimRecord}}, tags=["puzzles"])
@@ -264,10 +243,10 @@ def claim_puzzles(call: ThisCall, options: ClaimOptions, response: Response) -> 
     pack = exports.Pack.parse(selection, options.limit, options.mix, options.name, yes=options.yes)
     made, held = exports.claim_records(call, pack, LARGEST_PAGE)
     response.status_code = 201 if made.new else 200
-    return ClaimRecord(name=made.name, puzzles=list(map(StoredPuzzle.of, held)))
+    return ClaimRecord(name=made.name, puzzles=held)
 
 
-@router.get("/claims", tags=["puzzles"])
-def list_claims(call: ThisCall) -> ClaimList:
+@router.get("/claims", response_model=list_of("claims", ClaimSummary), tags=["puzzles"])
+def list_claims(call: ThisCall) -> Json:
     """Oldest first."""
-    return ClaimList.model_validate({"claims": exports.all_claims(call)})
+    return {"claims": exports.all_claims(call)}

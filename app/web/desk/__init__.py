@@ -2,18 +2,10 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.desk import delivery, files, hold, papers, stock, tasks, tokens
-from app.web.desk.editing import books, publications
-from app.web.desk.puzzles import playing
-from app.web.guards.forgery import refuse_forgery
+from app.web.desk import access, books, delivery, paper_form, papers, puzzles, stock, tasks
+from app.web.guards import refuse_forgery
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(refuse_forgery)])
-for part in (
-    *(tokens, hold),
-    *(stock, playing),
-    *(publications, books),
-    # An issue's date would match any word, so its routes come last.
-    *(delivery, papers),
-    *(tasks, files),
-):
+# An issue's date would match any word, so the routes of `papers` come last.
+for part in (access, stock, puzzles, tasks, books, delivery, paper_form, papers):
     router.include_router(part.router)

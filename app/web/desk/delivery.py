@@ -1,12 +1,18 @@
-"""The month's report of what each client was sent, and the buttons on a stopped delivery."""
+"""What went out: the month's report, a delivery that has stopped, and the hold after a restore."""
 
-from fastapi import APIRouter, Request, Response
+import re
+from contextlib import suppress
 
+from fastapi import APIRouter, Response
+
+from app.actions import backups
 from app.actions.delivery import Remedy, mend, report
 from app.actions.downloads import Download
-from app.web.changes import ThisCall
-from app.web.desk.forms import Form, ThisForm
-from app.web.pages import attachment, page
+from app.web.desk.forms import SHOWN_AND_SENT, ThisForm
+from app.web.pages import attachment
+from app.web.site import ThisCall
+from gridpress.errors import RequestError
+from models.refusals import NothingToDoError
 
 router = APIRouter(prefix="/desk")
 
@@ -15,22 +21,13 @@ MOST_SHOWN = 500
 
 
 @router.get("/report")
-def report_page(
-    request: Request, call: ThisCall, month: str = "", publication: str = ""
-) -> Response:
-    this_month = f"{call.now():%Y-%m}"
-    form, found = Form(month=month or this_month, publication=publication), None
+def report_page(call: ThisCall, form: ThisForm) -> Response:
+    form.suggest(month=(this_month := f"{call.now():%Y-%m}"))
+    found = None
     with form.refusing():
         found = report(call, form.text("month"), form.text("publication"))
-    return page(
-        request,
-        "desk/papers/report.html",
-        status=form.status,
-        form=form,
-        report=found,
-        papers=(found or report(call, this_month)).papers,
-        most_shown=MOST_SHOWN,
-    )
+    papers = (found or report(call, this_month)).papers
+    return form.page("desk/papers/report.html", report=found, papers=papers, most_shown=MOST_SHOWN)
 
 
 @router.get("/report/{month}.{format}")
@@ -41,12 +38,36 @@ def download_report(call: ThisCall, month: str, format: str, publication: str = 
 
 
 @router.post("/deliveries/{slug}/{remedy}")
-def mend_delivery(
-    request: Request, call: ThisCall, form: ThisForm, slug: str, remedy: Remedy
-) -> Response:
+def mend_delivery(call: ThisCall, form: ThisForm, slug: str, remedy: Remedy) -> Response:
     def work() -> str:
         destination, seen = (form.text(name, required=True) for name in ("destination", "seen"))
         mend(call, slug, remedy, destination, seen)
         return f"/desk/publications/{slug}"
 
-    return form.submit(request, work, None)
+    return form.press(work)
+
+
+@router.api_route("/hold", methods=SHOWN_AND_SENT)
+def hold_page(call: ThisCall, form: ThisForm) -> Response:
+    """It answers with what was done, which is kept nowhere. A second click finds nothing to do."""
+    form.suggest(lost="work")
+    done = None
+    with form.refusing(), suppress(NothingToDoError):
+        if form.typed("lost") not in ("work", "nothing"):
+            raise RequestError("choose one", at="lost")
+        if form.request.method == "POST":
+            done = backups.resume(call, nothing_lost=form.typed("lost") == "nothing")
+    values = {"plan": backups.plan_resumption(call), "doubts": backups.answers_left_out(call)}
+    return form.page("desk/access/hold.html", done=done, **values)
+
+
+@router.api_route("/hold/{slug}/{date}", methods=SHOWN_AND_SENT)
+def printed_page(call: ThisCall, form: ThisForm, slug: str, date: str) -> Response:
+    def record() -> str:
+        puzzles = re.split(r"\n\s*\n", text) if (text := form.text("puzzles")) else []
+        backups.record_printed(call, slug, date, puzzles, as_assigned=form.ticked("as_assigned"))
+        return f"/desk/publications/{slug}/{date}"
+
+    return form.submit(record) or form.page(
+        "desk/access/printed.html", doubt=backups.get_doubt(call, slug, date)
+    )

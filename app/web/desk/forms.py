@@ -1,59 +1,54 @@
 """What an editor typed into a form, and why it was refused. `desk/forms.html` draws the fields."""
 
-import hashlib
 import re
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from pathlib import PureWindowsPath
+from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request, Response
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import MultiDict, UploadFile
 
-from app.web.guards import forgery
-from app.web.pages import see_other
+from app.actions.downloads import Download
+from app.actions.uploading import label_of
+from app.web.guards import TOKEN_FIELD
+from app.web.pages import page, see_other
 from gridpress.errors import Problem, PuzzleError, RequestError
 from models.refusals import ConflictError, ForbiddenError, UnconfirmedError
-from models.repeats import finish_form, forget_form, form_led_to, take_up_form
+from models.repeats import once
 from publishing.settings.keys import problems_in
 
 Model = TypeVar("Model", bound=BaseModel)
 
+SHOWN_AND_SENT = ["GET", "POST"]
+KEY_FIELD = "form_key"
+"""Its value is new each time that a page is drawn."""
 _OWN_WORDS = {"missing": "fill this in", "extra_forbidden": "there is no such field"}
 _WHOLE_NUMBER = re.compile(r"-?([0-9]{1,19}|[0-9]{1,3}([, \u00a0\u202f][0-9]{3}){1,6})")
 
 
-class FieldError(RequestError):
-    """Reasons by the name of the field that each is about."""
-
-    def __init__(self, reasons: Mapping[str, str]) -> None:
-        self.problems = tuple(RequestError(why, at=name).problem for name, why in reasons.items())
-
-
-@dataclass(frozen=True, slots=True)
-class Upload:
-    name: str
-    """As the editor knows it, for messages. It is never a path on the server."""
-    content: bytes
-
-
 class Form:
-    """`Form(level="medium")` is a form before anything is typed, and `ThisForm` one that was sent.
+    """A route takes `ThisForm`: what was sent or, for a GET, what the address has filled in.
+
+    A form is sent to the address of its own page, so that one function shows it and works on it:
+
+        @router.api_route("/desk/greeting", methods=SHOWN_AND_SENT)
+        def greeting(call: ThisCall, form: ThisForm) -> Response:
+            return form.submit(work) or form.page("desk/greeting.html")
 
     `submit` and `refusing` put each problem beside the field that its path names.
     """
 
-    def __init__(self, **usual: object) -> None:
-        self._typed: MultiDict = MultiDict(
-            [(name, text) for name, value in usual.items() for text in _as_typed(value)]
-        )
-        self._files: dict[str, Upload] = {}
+    request: Request
+
+    def __init__(self) -> None:
+        self._typed: MultiDict = MultiDict()
+        self._files: dict[str, Download] = {}
         self._shown: set[str] = set()
-        self._labels: dict[str, str] = {}
+        self.labels: dict[str, str] = {}
         self.problems: dict[str, Problem] = {}
         """By field. One that is about no field is under the empty name."""
 
@@ -66,8 +61,15 @@ class Form:
 
     def put(self, name: str, value: object) -> None:
         """In place of what was typed or chosen there, for a form that is drawn again."""
-        self._typed.setlist(name, _as_typed(value))
+        listed = value if isinstance(value, list | tuple) else [] if value is None else [value]
+        self._typed.setlist(name, ["true" if each is True else str(each) for each in listed])
         self._files.pop(name, None)
+
+    def suggest(self, **usual: object) -> None:
+        """What a form that was not sent yet begins with, unless its address says otherwise."""
+        for name, value in usual.items():
+            if self.request.method == "GET" and not self.typed(name):
+                self.put(name, value)
 
     def ticked(self, name: str) -> bool:
         return self.typed(name).lower() in ("true", "on", "yes", "1")
@@ -75,28 +77,34 @@ class Form:
     def text(self, name: str, *, required: bool = False) -> str:
         text = self.typed(name).strip()
         if required and not text:
-            raise FieldError({name: "fill this in"})
+            raise RequestError("fill this in", at=name)
         if "\0" in text:
-            raise FieldError({name: "this holds a character that cannot be stored; type it again"})
+            raise RequestError(
+                "this holds a character that cannot be stored; type it again", at=name
+            )
         return text
+
+    def texts(self, *names: str) -> dict[str, Any]:
+        """None for each that is empty."""
+        return {name: self.text(name) or None for name in names}
 
     def given(self) -> dict[str, str]:
         """The fields that are filled in."""
-        names = (name for name in self._typed if name not in (KEY_FIELD, forgery.FIELD))
+        names = (name for name in self._typed if name not in (KEY_FIELD, TOKEN_FIELD))
         return {name: text for name in names if (text := self.typed(name).strip())}
 
     def number(self, name: str) -> int:
         """A whole number, with or without commas or spaces between the thousands."""
         text = self.text(name, required=True)
         if not _WHOLE_NUMBER.fullmatch(text):
-            raise FieldError({name: f"this must be a whole number, not {text!r}"})
+            raise RequestError(f"this must be a whole number, not {text!r}", at=name)
         return int(re.sub(r"[^-0-9]", "", text))
 
     def optional_number(self, name: str) -> int | None:
         return self.number(name) if self.text(name) else None
 
-    def upload(self, name: str) -> Upload | None:
-        """None if no file was chosen. `guards/limits.py` bounds its size."""
+    def upload(self, name: str) -> Download | None:
+        """None if no file was chosen. Its name is never a path on the server."""
         return self._files.get(name)
 
     def read(self, model: type[Model]) -> Model:
@@ -112,7 +120,7 @@ class Form:
         """A refusal in the block belongs beside this field."""
         try:
             yield
-        except (FieldError, ForbiddenError, UnconfirmedError):
+        except (ForbiddenError, UnconfirmedError):
             raise
         except (RequestError, PuzzleError, ConflictError) as error:
             error.problems = tuple(replace(each, path=(name,)) for each in error.problems)
@@ -132,22 +140,31 @@ class Form:
                 problem = replace(problem, words=_OWN_WORDS.get(problem.code, problem.words))
                 self.problems.setdefault(".".join(map(str, problem.path)), problem)
 
-    def submit(
-        self, request: Request, work: Callable[[], str], again: Callable[[], Response] | None
-    ) -> Response:
-        """Do `work` and go to the address that it gives, or if it is refused, show `again`.
+    def submit(self, work: Callable[[], str]) -> Response | None:
+        """If the form was sent, `press` it. None if it was not, or is refused and must be shown."""
+        if self.request.method == "POST":
+            with self.refusing():
+                return self.press(work)
+        return None
 
-        The same form sent twice is worked on once, and both times leads to that address. A lone
-        button has nothing to show again, so its refusal is an error page that leads back.
+    def press(self, work: Callable[[], str]) -> Response:
+        """Do `work`, and go to the address that it gives. Sent twice, it is worked on once.
+
+        A lone button has no fields to show again, so its refusal is an error page that leads back.
         """
-        with self.refusing() if again else nullcontext():
-            sent: list[tuple[str, str | bytes]] = [*self._typed.multi_items()]
-            sent += [(name, file.content) for name, file in self._files.items()]
-            return see_other(once(request, self.typed(KEY_FIELD), sent, work))
-        assert again is not None
-        response = again()
-        response.status_code = self.status
-        return response
+        if not (key := self.typed(KEY_FIELD)):
+            return see_other(work())
+        request, files = self.request, ((name, x.content) for name, x in self._files.items())
+        which = (request.state.caller.token.id, request.scope["path"], key)
+        typed = chain(*self._typed.multi_items(), *files)
+        return see_other(once(request.app.state.site.engine, which, typed, work))
+
+    def page(self, template: str, **values: Any) -> Response:
+        """Problems speak of fields by their labels, which a first drawing of the page tells."""
+        if self.problems:
+            page(self.request, template, form=self, **values)
+            self._shown.clear()
+        return page(self.request, template, status=self.status, form=self, **values)
 
     @property
     def status(self) -> int:
@@ -158,7 +175,7 @@ class Form:
     def show(self, name: str, label: str = "") -> dict[str, Any] | None:
         """For the macros: the field's problem, if any, and whether it is the page's first."""
         if label:
-            self._labels[name] = label
+            self.labels[name] = label
         if name not in self.problems:
             return None
         self._shown.add(name)
@@ -169,74 +186,23 @@ class Form:
         """For the macros: the names that have a problem, and so far no place on the page."""
         return [name for name in self.problems if name not in self._shown]
 
-    def draw_again(self) -> None:
-        """The first drawing of a page tells the form its labels, which its problems speak of."""
-        self._shown.clear()
-
     def _label_beside(self, name: str, option: str) -> str | None:
         """That of the option's field, in the same row as the field `name` if there is one."""
         row, dot, _ = name.rpartition(".")
-        label = self._labels.get(row + dot + option) or self._labels.get(option)
+        label = self.labels.get(row + dot + option) or self.labels.get(option)
         return label and f"“{label.rstrip('.')}”"
-
-
-def _as_typed(value: object) -> list[str]:
-    if isinstance(value, list | tuple):
-        return list(map(str, value))
-    return [] if value is None else ["true" if value is True else str(value)]
 
 
 async def _sent_form(request: Request) -> Form:
     """From the query of a search, or the body of a change."""
     sent = request.query_params if request.method == "GET" else await request.form()
     form = Form()
+    form.request = request
     form._typed = MultiDict([(n, v) for n, v in sent.multi_items() if isinstance(v, str)])
     for name, file in sent.multi_items():
         if isinstance(file, UploadFile) and file.filename:
-            shown = "".join(filter(str.isprintable, PureWindowsPath(file.filename).name))[-100:]
-            form._files[name] = Upload(shown or "upload", await file.read())
+            form._files[name] = Download(label_of(file.filename), await file.read())
     return form
 
 
 ThisForm = Annotated[Form, Depends(_sent_form)]
-
-
-KEY_FIELD = "form_key"
-"""Its value is new each time that a page is drawn."""
-
-_POLL_SECONDS = 0.1
-
-
-def once(
-    request: Request, key: str, sent: Sequence[tuple[str, str | bytes]], work: Callable[[], str]
-) -> str:
-    """The address that `work` gives, or gave when this form was last sent with these values.
-
-    A repeat that arrives while the first is being worked on waits for it.
-    """
-    if not key:
-        return work()
-    engine = request.app.state.site.engine
-    form = _digest(request.state.caller.token.id, request.scope["path"], key)
-    values = _digest(*(part for field in sent for part in field))
-    while True:
-        with engine.begin() as connection:
-            if take_up_form(connection, form, values):
-                break
-            if address := form_led_to(connection, form, values):
-                return address
-        time.sleep(_POLL_SECONDS)
-    try:
-        address = work()
-    except Exception:
-        with engine.begin() as connection:
-            forget_form(connection, form)
-        raise
-    with engine.begin() as connection:
-        finish_form(connection, form, address)
-    return address
-
-
-def _digest(*parts: object) -> bytes:
-    each = (part if isinstance(part, bytes) else ascii(part).encode() for part in parts)
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in each)).digest()

@@ -7,14 +7,14 @@ from typing import Any, Literal
 from fastapi import APIRouter, Request, Response
 
 from app.actions import downloads, issues
-from app.actions.call import Call
+from app.actions.call import Call, Permission
 from app.actions.delivery import deliveries
 from app.actions.issues import DayView, MonthView, view_day, view_month
 from app.actions.publications import list_publications, list_settings, show_publication
 from app.actions.stock import look_up
-from app.web.changes import ThisCall
-from app.web.desk.forms import Form, ThisForm
+from app.web.desk.forms import SHOWN_AND_SENT, Form, ThisForm
 from app.web.pages import attachment, page, see_other
+from app.web.site import ThisCall, needs
 from gridpress.errors import RequestError
 from models.refusals import NotFoundError, NothingToDoError
 from publishing.calendar.files import Role
@@ -24,6 +24,7 @@ from publishing.settings.values import FORMATS
 router = APIRouter(prefix="/desk")
 
 Button = Literal["swap", "skip", "unskip"]
+_CHANGING = needs(Permission.CHANGE_ISSUES)
 
 
 @router.get("/publications")
@@ -33,60 +34,40 @@ def publications_page(request: Request, call: ThisCall) -> Response:
 
 
 @router.get("/publications/{slug}")
-def month_page(request: Request, call: ThisCall, slug: str, month: str | None = None) -> Response:
+def month_page(call: ThisCall, form: ThisForm, slug: str, month: str | None = None) -> Response:
     view = view_month(call, slug, month)
     return _page(
-        request,
         call,
+        form,
         "month",
         view,
-        added="added" in request.query_params,
-        saved="saved" in request.query_params,
         earlier=view.month - DAY if view.month > view.publication.start else None,
         later=end_of_month(view.month) + DAY,
-        public_url=call.settings.public_url or str(request.base_url).rstrip("/"),
+        public_url=call.settings.public_url or str(form.request.base_url).rstrip("/"),
     )
 
 
-def _page(
-    request: Request, call: Call, name: str, view: MonthView | DayView, **values: Any
-) -> Response:
+def _page(call: Call, form: Form, name: str, view: MonthView | DayView, **values: Any) -> Response:
     values |= {each.name: getattr(view, each.name) for each in fields(view)}
     values |= {"behind": deliveries(call, view.publication.slug), "formats": FORMATS}
-    return page(request, f"desk/papers/{name}.html", **values)
+    return form.page(f"desk/papers/{name}.html", **values)
 
 
-@router.get("/publications/{slug}/months/{month}/assign")
-def assigning_page(request: Request, call: ThisCall, slug: str, month: str) -> Response:
-    return _ask_to_assign(request, call, view_month(call, slug, month), Form())
-
-
-@router.post("/publications/{slug}/months/{month}/assign")
-def assign_month(
-    request: Request, call: ThisCall, form: ThisForm, slug: str, month: str
-) -> Response:
+@router.api_route(
+    "/publications/{slug}/months/{month}/assign", methods=SHOWN_AND_SENT, dependencies=_CHANGING
+)
+def assigning_page(call: ThisCall, form: ThisForm, slug: str, month: str) -> Response:
+    """Puzzles leave the stock for good, so the editor is always told how many, and asked."""
     view = view_month(call, slug, month)
+    calendar = f"/desk/publications/{slug}?month={view.month:%Y-%m}"
 
     def assign() -> str:
-        if view.to_assign:
-            issues.assign_issues(call, slug, view.to_assign[-1], None, yes=True)
-        return _address_of(view)
+        issues.assign_issues(call, slug, view.to_assign[-1], None, yes=True)
+        return calendar
 
-    def ask() -> Response:
-        return _ask_to_assign(request, call, view, form)
-
-    return form.submit(request, assign, ask) if form.ticked("yes") else ask()
-
-
-def _ask_to_assign(request: Request, call: Call, view: MonthView, form: Form) -> Response:
-    """Puzzles leave the stock for good, so the editor is always told how many, and asked."""
     if not view.to_assign:
-        return see_other(_address_of(view))
-    return _page(request, call, "assign", view, form=form)
-
-
-def _address_of(view: MonthView) -> str:
-    return f"/desk/publications/{view.publication.slug}?month={view.month:%Y-%m}"
+        return see_other(calendar)
+    return (form.ticked("yes") and form.submit(assign)) or _page(call, form, "assign", view)
 
 
 @router.get("/publications/{slug}/months/{month}/files")
@@ -100,15 +81,10 @@ def download_proof(call: ThisCall, slug: str, month: str) -> Response:
 
 
 @router.get("/publications/{slug}/outstanding")
-def outstanding_page(request: Request, call: ThisCall, slug: str) -> Response:
+def outstanding_page(call: ThisCall, form: ThisForm, slug: str) -> Response:
     publication, outstanding = downloads.list_outstanding(call, slug)
-    return page(
-        request,
-        "desk/papers/outstanding.html",
-        publication=publication,
-        outstanding=outstanding,
-        behind=deliveries(call, slug),
-    )
+    values = {"publication": publication, "outstanding": outstanding}
+    return form.page("desk/papers/outstanding.html", behind=deliveries(call, slug), **values)
 
 
 @router.get("/publications/{slug}/outstanding/files")
@@ -123,13 +99,12 @@ def mark_as_sent(call: ThisCall, form: ThisForm, slug: str) -> Response:
     return see_other(f"/desk/publications/{slug}/outstanding")
 
 
-@router.get("/puzzles/{puzzle_id}/place")
-def placing_page(request: Request, call: ThisCall, puzzle_id: int) -> Response:
-    return _ask_for_date(request, call, puzzle_id, Form(slot=1))
-
-
-@router.post("/puzzles/{puzzle_id}/place")
-def place_puzzle(request: Request, call: ThisCall, form: ThisForm, puzzle_id: int) -> Response:
+@router.api_route(
+    "/puzzles/{puzzle_id}/place",
+    methods=SHOWN_AND_SENT,
+    dependencies=needs(Permission.CHANGE_PAPERS),
+)
+def placing_page(call: ThisCall, form: ThisForm, puzzle_id: int) -> Response:
     def place() -> str:
         slug, day = form.text("publication", required=True), form.text("date", required=True)
         with form.about("publication"):
@@ -138,14 +113,11 @@ def place_puzzle(request: Request, call: ThisCall, form: ThisForm, puzzle_id: in
         issues.set_puzzle(call, slug, day, puzzle=puzzle_id, slot=form.number("slot"), **allowed)
         return f"/desk/publications/{slug}/{day}"
 
-    return form.submit(request, place, lambda: _ask_for_date(request, call, puzzle_id, form))
-
-
-def _ask_for_date(request: Request, call: Call, puzzle_id: int, form: Form) -> Response:
+    form.suggest(slot=1)
     puzzle, use, _ = look_up(call, puzzle_id)
     names = {each["slug"]: each["name"] for each in list_settings(call)}
-    values: dict[str, Any] = {"puzzle": puzzle, "is_used": bool(use), "papers": names, "form": form}
-    return page(request, "desk/puzzles/place.html", **values)
+    values = {"puzzle": puzzle, "is_used": bool(use), "papers": names}
+    return form.submit(place) or form.page("desk/puzzles/place.html", **values)
 
 
 # A date would match any word, so these routes come last.
@@ -168,26 +140,16 @@ def download_edition(
 
 
 @router.get("/publications/{slug}/{date}")
-def issue_page(request: Request, call: ThisCall, slug: str, date: str) -> Response:
-    return _page(request, call, "issue", view_day(call, slug, date))
+def issue_page(call: ThisCall, form: ThisForm, slug: str, date: str) -> Response:
+    return _page(call, form, "issue", view_day(call, slug, date))
 
 
-@router.get("/publications/{slug}/{date}/{action}")
-def confirming_page(
-    request: Request, call: ThisCall, slug: str, date: str, action: Button, slot: int = 1
-) -> Response:
-    view = view_day(call, slug, date)
-    if action == "swap" and not 1 <= slot <= len(view.editions):
-        raise NotFoundError(f"{slug} has no puzzle in slot {slot} on {view.day.date}")
+@router.api_route(
+    "/publications/{slug}/{date}/{action}", methods=SHOWN_AND_SENT, dependencies=_CHANGING
+)
+def changing_page(call: ThisCall, form: ThisForm, slug: str, date: str, action: Button) -> Response:
     # A holiday that was skipped together usually comes back together.
-    form = Form(followers=action == "unskip")
-    return _page(request, call, "change", view, action=action, slot=slot, form=form)
-
-
-@router.post("/publications/{slug}/{date}/{action}")
-def change_issue(
-    request: Request, call: ThisCall, form: ThisForm, slug: str, date: str, action: Button
-) -> Response:
+    form.suggest(followers=action == "unskip")
     slot, force = form.optional_number("slot") or 1, form.ticked("force")
 
     def put(chosen: int) -> None:
@@ -210,8 +172,9 @@ def change_issue(
                 issues.swap(call, slug, date, slot=slot, puzzle_id=seen, force=force)
         return f"/desk/publications/{slug}/{date}"
 
-    def again() -> Response:
-        view = view_day(call, slug, date)
-        return _page(request, call, "change", view, action=action, slot=slot, form=form)
-
-    return form.submit(request, change, again)
+    if done := form.submit(change):
+        return done
+    view = view_day(call, slug, date)
+    if action == "swap" and not form.problems and not 1 <= slot <= len(view.editions):
+        raise NotFoundError(f"{slug} has no puzzle in slot {slot} on {view.day.date}")
+    return _page(call, form, "change", view, action=action, slot=slot)

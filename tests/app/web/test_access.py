@@ -16,7 +16,6 @@ OPEN_TO_ALL = {
     "/desk/sign-in",
     "/p/_assets/embed.js",
     "/p/_assets/{digest}/{name}",
-    "/p/_assets/{digest}/{folder}/{name}",
     "/p/{slug}",
     "/p/{slug}/",
     "/p/{slug}/archive",
@@ -171,7 +170,7 @@ def test_the_first_link_opens_one_session_and_nothing_else(web, cli):
 
 
 def test_the_log_tells_who_changed_what_and_who_was_refused(web, caplog):
-    caplog.set_level("INFO", "app.web.guards.access")
+    caplog.set_level("INFO", "app.web.serving")
     web.api.get("/stock")
     for options in ({"level": "tough"}, {"levle": "hard"}, {"level": "hard"}):
         web.api.post("/batches", json=options)

@@ -12,7 +12,7 @@ from hypothesis.errors import Unsatisfiable
 from schemathesis import checks
 from schemathesis.specs.openapi import checks as openapi_checks
 
-from app.web.guards.limits import LARGEST_BODY, MOVES_AT_ONCE, Allowance
+from app.web.limits import LARGEST_BODY, MOVES_AT_ONCE, Allowance
 from tests.web import EXAMPLES, position, refusal
 
 MARKUP = "<img src=x>'\"</script>{{7*7}}"

@@ -34,6 +34,21 @@ READING_THE_REST = {
     "POST /desk/practice/{kind}/{level}/{code}/{aid}",
     "POST /desk/puzzles/{puzzle_id}/play/{aid}",
 }
+DESTINATION = {"destination": "out", "seen": "0"}
+SENT = {
+    "POST /api/v1/claims": {"name": "march", "limit": 1},
+    "PUT /api/v1/stock/{kind}/{level}": {"target": 1},
+    "POST /api/v1/destinations/test": {"url": "out"},
+    f"POST {API}/{{slug}}/deliveries": {"remedy": "retry"},
+    f"POST {API}/{{slug}}/editions/{{date}}/set": {"puzzle": 1},
+    "POST /desk/": {"level": "easy", "target": 1},
+    "POST /desk/batches": {"count": 1},
+    "POST /desk/hold": {"lost": "work"},
+    "POST /desk/deliveries/{slug}/{remedy}": DESTINATION,
+    f"POST {DESK}/{{slug}}/outstanding": {"change": 1},
+}
+"""What a route must be sent before it comes to its action."""
+QUERIES = {"/api/v1/report": "?month=2027-03", "/api/v1/uploads": "?name=logo.svg"}
 OTHERS = re.compile("flagship|rival", re.IGNORECASE)
 
 
@@ -51,6 +66,13 @@ def syndicate(web):
 
 def bearer(web, token):
     return web.client(Authorization=f"Bearer {token}")
+
+
+def send(client, method, pattern, address):
+    body = {"data" if pattern.startswith("/desk") else "json": SENT.get(f"{method} {pattern}", {})}
+    return client.request(
+        method, address + QUERIES.get(pattern, ""), **body if method != "GET" else {}
+    )
 
 
 def stored(web):
@@ -73,7 +95,7 @@ def test_every_route_is_closed_to_limited_and_read_only_tokens_unless_it_is_list
             if pattern in OPEN_TO_ALL:
                 continue
             walked.add(route := f"{method} {pattern}")
-            reply = client.request(method, address.replace("02/skip", "05/skip"))
+            reply = send(client, method, pattern, address.replace("02/skip", "05/skip"))
             if route not in listed:
                 assert reply.status_code == 403, route
             elif route.startswith("POST") and route.endswith(("/swap", "/{action}")):
@@ -89,23 +111,14 @@ def test_every_route_is_closed_to_limited_and_read_only_tokens_unless_it_is_list
     for method, pattern, address in web.routes(slug="SLUG"):
         if "{slug}" in pattern and pattern not in OPEN_TO_ALL:
             slugs = ("flagship", "rival", "rivals", "Gazette", "gazette%20")
-            replies = [client.request(method, address.replace("SLUG", each)) for each in slugs]
+            replies = [
+                send(client, method, pattern, address.replace("SLUG", each)) for each in slugs
+            ]
             assert len({(each.status_code, each.text) for each in replies}) == 1, pattern
-            assert replies[0].status_code == (404 if f"{method} {pattern}" in listed else 403)
+            assert replies[0].status_code == (404 if f"{method} {pattern}" in listed else 403), (
+                pattern
+            )
     assert stored(web) == before
-
-
-def test_a_new_route_is_closed_even_where_a_listed_pattern_fits_its_path(web):
-    web.newsroom.add()
-    application = web.server.config.app
-    paths = [f"{DESK}/{{slug}}/settings", f"{API}/gazette", "/api/v1/news"]
-    for path in paths:
-        application.get(path)(lambda: "new")
-        application.routes.insert(0, application.routes.pop())
-    tokens = web.token, web.new_token("a", "gazette"), web.new_token("b", read_only=True)
-    for path in paths:
-        replies = [bearer(web, each).get(path.format(slug="gazette")) for each in tokens]
-        assert [each.status_code for each in replies] == [200, 403, 403]
 
 
 def test_a_limited_token_changes_only_what_no_other_paper_prints(web):

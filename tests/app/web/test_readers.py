@@ -7,7 +7,7 @@ import pytest
 
 import gridpress
 from app.actions.playing import PRACTICE_LEVELS, Practice
-from app.web.guards.limits import MOVES_AT_ONCE, Allowance
+from app.web.limits import MOVES_AT_ONCE, Allowance
 from models.refusals import ConflictError, NotFoundError
 from publishing.languages.captions import LANGUAGES, captions_for
 from tests.deployment import eventually

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from app.web.desk.editing import books, paper_form
-from app.web.desk.editing.fields import Rows, fill, read
-from app.web.desk.editing.paper_form import paper_keys, shaped
+from app.web import limits
+from app.web.desk import books, paper_fields
+from app.web.desk.fields import Rows, fill, read
 from app.web.desk.forms import Form
-from app.web.guards import limits
+from app.web.desk.paper_fields import paper_keys, shaped
 from publishing.book.settings import BookSettings, Cover, OwnPage, Section
 from publishing.settings.file import read_toml
 from publishing.settings.previous import Previous
@@ -135,7 +135,7 @@ def test_every_key_of_the_files_has_a_place_in_the_forms():
 
     slots = dict.fromkeys(["month", "dates", *(f"week.{day}" for day in Week.model_fields)], Slot)
     tables = {"show": Show, "player": Player, "week": Week, "previous": Previous}
-    assert lacking(paper_form.PARTS, Publication, **slots, **tables) == set()
+    assert lacking(paper_fields.PARTS, Publication, **slots, **tables) == set()
     assert lacking(books.PARTS, BookSettings, section=Section, page=OwnPage, cover=Cover) == set()
     assert EVERY_KEY.keys() | FOLLOWER.keys() == Publication.model_fields.keys()
 
@@ -144,7 +144,7 @@ def test_a_paper_comes_out_of_the_form_and_its_toml_as_it_went_in():
     examples = [read_toml(path, "") for path in sorted(EXAMPLES.rglob("*.toml"))]
     for keys in (EVERY_KEY, FOLLOWER, *(each for each in examples if "slug" in each)):
         paper = Publication.read(keys)
-        form = fill(paper_form.PARTS, Form(), shaped(paper))
+        form = fill(paper_fields.PARTS, Form(), shaped(paper))
         assert Publication.read(paper_keys(form, paper)).as_dict() == paper.as_dict()
         again = Publication.read(tomllib.loads(paper.as_toml().decode()))
         assert again.as_dict() == paper.as_dict()

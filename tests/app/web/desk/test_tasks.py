@@ -8,7 +8,7 @@ import pytest
 
 import gridpress
 from app.actions import exports, imports
-from app.web.guards import limits
+from app.web import limits
 from models import tasks
 from models.stock.puzzles import store_puzzles
 from models.tasks import MOST_UNFINISHED

@@ -1,4 +1,4 @@
-"""A paper's form. It follows from the keys, but for the few that it holds in another shape."""
+"""The fields of a paper's form. They follow from the keys, but for a few in another shape."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from app.web.desk.editing.fields import (
+from app.web.desk.fields import (
     Field,
     Rows,
     Table,

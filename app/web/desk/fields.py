@@ -77,11 +77,8 @@ class Field:
     def in_words(self, form: Form, name: str) -> str:
         if self.sort == "tick":
             return "yes" if form.ticked(name) else "no"
-        words = (
-            {str(k): v for k, v in self.options.items()}
-            if isinstance(self.options, Mapping)
-            else {}
-        )
+        named = self.options.items() if isinstance(self.options, Mapping) else ()
+        words = {str(value): name for value, name in named}
         typed = ", ".join(words.get(each, each.strip()) for each in form.chosen(name))
         return typed + (" (new file)" if form.typed(f"{name}.upload") else "")
 
@@ -209,13 +206,15 @@ def parts_of(groups: Sequence[Group]) -> list[Part]:
     return [part for group in groups for part in group.parts]
 
 
-def named_fields(parts: Sequence[Part], form: Form) -> Iterator[tuple[str, Field]]:
+def named_fields(parts: Sequence[Part], form: Form) -> dict[str, Field]:
     """Every field that the form has now, those of its rows too."""
+    fields = {}
     for part in parts:
         if isinstance(part, Field):
-            yield part.key, part
+            fields[part.key] = part
         else:
-            yield from ((f"{row}.{x.key}", x) for row in part.rows(form) for x in part.every_field)
+            fields |= {f"{row}.{x.key}": x for row in part.rows(form) for x in part.every_field}
+    return fields
 
 
 def in_words(parts: Sequence[Part], form: Form) -> dict[str, str]:
@@ -264,7 +263,7 @@ def placing(
     try:
         yield
     except GridpressError as error:
-        fields, placed = dict(named_fields(parts, form)), []
+        fields, placed = named_fields(parts, form), []
         for problem in error.problems:
             if words := (own_words or {}).get(problem.code):
                 problem = replace(problem, words=words, advice="")

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Message, Receive
 
 T = TypeVar("T")
 
@@ -38,37 +38,26 @@ _MOST_ADDRESSES = 50_000
 _OF_PROXIES = ("x-forwarded-for", "x-real-ip", "forwarded", "via")
 
 
-class LimitBody:
-    """Starlette's own limit would not say what it is."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        largest = _largest_for(scope["path"])
-        _check_body(int(Headers(scope=scope).get("content-length", 0)), largest)
-        await self._app(scope, within_limit(receive, largest), send)
+def largest_body(path: str) -> int:
+    files = (size for each, size in LARGEST_UPLOADS.items() if PurePosixPath(path).match(each))
+    return LARGEST_BODY + next(files, 0)
 
 
 def within_limit(receive: Receive, largest: int = LARGEST_BODY) -> Receive:
+    """Starlette's own limit would not say what it is."""
     received = 0
 
     async def receive_within_limit() -> Message:
         nonlocal received
         message = await receive()
         received += len(message.get("body", b""))
-        _check_body(received, largest)
+        check_body(received, largest)
         return message
 
     return receive_within_limit
 
 
-def _largest_for(path: str) -> int:
-    files = (size for each, size in LARGEST_UPLOADS.items() if PurePosixPath(path).match(each))
-    return LARGEST_BODY + next(files, 0)
-
-
-def _check_body(size: int, largest: int) -> None:
+def check_body(size: int, largest: int) -> None:
     if size > largest:
         raise HTTPException(413, f"the body is too large; the limit is {largest:,} bytes")
 

@@ -11,13 +11,11 @@ from starlette.formparsers import MultiPartException
 from starlette.requests import ClientDisconnect
 
 from app.actions import tokens
-from app.actions.call import Call, Caller
-from app.web.changes import ThisCall
-from app.web.desk.forms import KEY_FIELD, Form, ThisForm
-from app.web.guards import forgery
-from app.web.guards.access import SESSION_COOKIE
+from app.actions.call import Caller
+from app.web.desk.forms import KEY_FIELD, SHOWN_AND_SENT, Form, ThisForm
+from app.web.guards import SESSION_COOKIE, TOKEN_FIELD, local_address, page_before
 from app.web.pages import page, see_other
-from app.web.site import ThisSite
+from app.web.site import ThisCall, ThisSite
 from models.tokens import SESSION_LASTS
 
 router = APIRouter(prefix="/desk")
@@ -35,14 +33,14 @@ class Unsent(BaseModel):
     @classmethod
     async def of(cls, request: Request) -> Self | None:
         """Only a form that the browser says is the desk's own, and without its files."""
-        if request.method != "POST" or not (back := forgery.page_before(request)):
+        if request.method != "POST" or not (back := page_before(request)):
             return None
         try:
             async with request.form() as form:
                 sent = [(name, text) for name, text in form.multi_items() if isinstance(text, str)]
         except (HTTPException, MultiPartException, ClientDisconnect):
             return None
-        fields = [(name, text) for name, text in sent if name not in (forgery.FIELD, KEY_FIELD)]
+        fields = [(name, text) for name, text in sent if name not in (TOKEN_FIELD, KEY_FIELD)]
         return cls(address=request.url.path, back=back, fields=fields)
 
     @classmethod
@@ -53,7 +51,7 @@ class Unsent(BaseModel):
             return None
 
     def offer(self, request: Request, status: int) -> Response:
-        local = {name: forgery.local_address(getattr(self, name)) for name in ("address", "back")}
+        local = {name: local_address(getattr(self, name)) for name in ("address", "back")}
         unsent = self.model_copy(update=local)
         return page(request, "desk/access/send_again.html", status=status, unsent=unsent)
 
@@ -62,7 +60,7 @@ class Unsent(BaseModel):
 def sign_in_page(request: Request, site: ThisSite, code: str | None = None) -> Response:
     if code is None:
         return page(request, "desk/access/sign_in.html", next="", unsent="")
-    if caller := tokens.sign_in_by_link(site.engine, code):
+    if caller := tokens.sign_in(site.engine, code, by_link=True):
         return _let_in(request, caller)
     return _keep_out(request, "That link is used, over a day old, or from an earlier start.")
 
@@ -88,7 +86,7 @@ def _let_in(
     request: Request, caller: Caller, wanted: str = "", unsent: Unsent | None = None
 ) -> Response:
     request.state.caller = caller
-    response = unsent.offer(request, 200) if unsent else see_other(forgery.local_address(wanted))
+    response = unsent.offer(request, 200) if unsent else see_other(local_address(wanted))
     response.set_cookie(
         SESSION_COOKIE,
         caller.session or "",
@@ -107,20 +105,19 @@ def _keep_out(request: Request, problem: str, wanted: str = "", unsent: str = ""
     )
 
 
-@router.get("/tokens")
-def tokens_page(request: Request, call: ThisCall) -> Response:
-    return _tokens_page(request, call, Form())
-
-
-@router.post("/tokens")
-def make_token(request: Request, call: ThisCall, form: ThisForm) -> Response:
+@router.api_route("/tokens", methods=SHOWN_AND_SENT)
+def tokens_page(call: ThisCall, form: ThisForm) -> Response:
     """It answers with the secret, as no page that it could lead to would know it."""
-    with form.refusing():
-        name, slugs = form.text("name", required=True), form.chosen("publications")
-        read_only, drawn = form.ticked("read_only"), _drawn(call.caller, form)
-        secret = tokens.create_token(call, name, slugs, read_only=read_only, drawn=drawn)
-        return _tokens_page(request, call, Form(), made=(name, secret))
-    return _tokens_page(request, call, form)
+    values = {"papers": tokens.papers_to_limit_to(call), "made": ()}
+    if form.request.method == "POST":
+        with form.refusing():
+            name, slugs = form.text("name", required=True), form.chosen("publications")
+            read_only, drawn = form.ticked("read_only"), _drawn(call.caller, form)
+            secret = tokens.create_token(call, name, slugs, read_only=read_only, drawn=drawn)
+            values["made"] = name, secret
+            for field in form.given():
+                form.put(field, None)
+    return form.page("desk/access/tokens.html", tokens=tokens.list_tokens(call), **values)
 
 
 def _drawn(caller: Caller, form: Form) -> str | None:
@@ -134,29 +131,11 @@ def _drawn(caller: Caller, form: Form) -> str | None:
     return hmac.digest(caller.session.encode(), sent.encode(), "sha256")[:24].hex()
 
 
-def _tokens_page(
-    request: Request, call: Call, form: Form, made: tuple[str, str] | None = None
-) -> Response:
-    values = {"tokens": tokens.list_tokens(call), "papers": tokens.papers_to_limit_to(call)}
-    return page(
-        request, "desk/access/tokens.html", status=form.status, form=form, made=made, **values
-    )
-
-
-@router.get("/tokens/{token_id}/revoke")
-def revoking_page(request: Request, call: ThisCall, token_id: int) -> Response:
-    return _revoking_page(request, call, token_id, Form())
-
-
-@router.post("/tokens/{token_id}/revoke")
-def revoke(request: Request, call: ThisCall, form: ThisForm, token_id: int) -> Response:
-    def end_it() -> str:
+@router.api_route("/tokens/{token_id}/revoke", methods=SHOWN_AND_SENT)
+def revoking_page(call: ThisCall, form: ThisForm, token_id: int) -> Response:
+    def revoke() -> str:
         tokens.revoke_token(call, token_id)
         return "/desk/tokens"
 
-    return form.submit(request, end_it, lambda: _revoking_page(request, call, token_id, form))
-
-
-def _revoking_page(request: Request, call: Call, token_id: int, form: Form) -> Response:
     token = tokens.get_token(call, token_id)
-    return page(request, "desk/access/revoke.html", token=token, form=form)
+    return form.submit(revoke) or form.page("desk/access/revoke.html", token=token)

@@ -2,30 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
-from app.actions.call import Call
+from app.actions import publications as papers
+from app.actions.call import Call, Permission
 from app.actions.downloads import list_outstanding
 from app.actions.previewing import Preview
-from app.actions.publications import (
-    Addition,
-    Amendment,
-    add_publication,
-    change_publication,
-    download_settings,
-    list_settings,
-    preview_publication,
-    show_publication,
-    try_destination,
-)
-from app.web.changes import ThisCall
-from app.web.desk.editing import drafts
-from app.web.desk.editing.fields import Table, fill, in_words, read, value_at
-from app.web.desk.editing.paper_form import (
+from app.web.desk.drafts import LongForm, digest
+from app.web.desk.fields import Table, fill, in_words, read, value_at
+from app.web.desk.forms import SHOWN_AND_SENT, Form, ThisForm
+from app.web.desk.paper_fields import (
     DESTINATIONS,
     GROUPS,
     PARTS,
@@ -33,15 +22,15 @@ from app.web.desk.editing.paper_form import (
     placing_paper_reasons,
     shaped,
 )
-from app.web.desk.forms import Form, ThisForm
 from app.web.pages import attachment
+from app.web.site import ThisCall, needs
 from gridpress.errors import RequestError
 from models.refusals import ConflictError, NameTakenError, StaleError
 from publishing.papers import PlanChangedError
 from publishing.settings.file import FILE_KEYS
 from publishing.settings.publication import Publication
 
-router = APIRouter(prefix="/desk")
+router = APIRouter(prefix="/desk", dependencies=needs(Permission.CHANGE_PAPERS))
 
 _FIRST_WEEK = {
     "mon": "beginner",
@@ -56,56 +45,56 @@ _UNSAVED = "nothing is saved yet, as {}"
 
 
 @router.get("/new-publication")
-def new_paper_page(request: Request, call: ThisCall, follows: str | None = None) -> Response:
+def new_paper_page(call: ThisCall, form: ThisForm, follows: str | None = None) -> Response:
     today = call.now().date()
     week = {day: [{"level": level}] for day, level in _FIRST_WEEK.items()}
     usual = {"start": today + timedelta(days=7 - today.weekday()), "week": week, "follows": follows}
-    return _Draft(request, call, fill(PARTS, Form(), usual), None).page()
+    return _PaperForm(call, fill(PARTS, form, usual), None).page()
 
 
 @router.post("/new-publication")
-def add_paper(request: Request, call: ThisCall, form: ThisForm) -> Response:
-    return _Draft(request, call, form, None).answer()
+def add_paper(call: ThisCall, form: ThisForm) -> Response:
+    return _PaperForm(call, form, None).answer()
 
 
-@router.get("/publications/{slug}/settings")
-def settings_page(request: Request, call: ThisCall, slug: str) -> Response:
-    draft = _Draft(request, call, Form(), slug)
-    fill(PARTS, draft.form, draft.stored_keys())
-    draft.note_as_opened()
-    return draft.page()
-
-
-@router.post("/publications/{slug}/settings")
-def change_paper(request: Request, call: ThisCall, form: ThisForm, slug: str) -> Response:
-    return _Draft(request, call, form, slug).answer()
+@router.api_route("/publications/{slug}/settings", methods=SHOWN_AND_SENT)
+def settings_page(call: ThisCall, form: ThisForm, slug: str) -> Response:
+    paper = _PaperForm(call, form, slug)
+    if form.request.method == "POST":
+        return paper.answer()
+    fill(PARTS, form, paper.stored_keys())
+    paper.note_as_opened()
+    return paper.page()
 
 
 @router.get("/publications/{slug}/settings.toml")
 def settings_file(call: ThisCall, slug: str) -> Response:
-    return attachment(download_settings(call, slug))
+    return attachment(papers.download_settings(call, slug))
 
 
-@dataclass
-class _Draft:
-    """One request's work on the form. Without a slug, the paper is new."""
+class _PaperForm(LongForm):
+    noun, template, groups = "publication", "desk/editing/paper.html", GROUPS
 
-    request: Request
-    call: Call
-    form: Form
-    slug: str | None
-    shown: dict[str, Any] = field(default_factory=dict)
-    """What the page has besides its fields."""
-
-    def __post_init__(self) -> None:
+    def __init__(self, call: Call, form: Form, slug: str | None) -> None:
+        """Without a slug, the paper is new."""
+        super().__init__(call, form)
+        self.slug, self.version = slug, ""
         self.stored: Publication | None = None
-        self.version = ""
-        if self.slug is not None:
-            self._load(self.slug)
+        others = [each for each in papers.list_settings(call) if each["slug"] != slug]
+        leaders = {x["slug"]: f"those of {x['name']}" for x in others if not x["follows"]}
+        self.shown |= dict.fromkeys(["publication", "meanwhile", "assigned_through"]) | {
+            "offered": {"follows": leaders},
+            "delivery_root": call.settings.delivery_root,
+            "followers": [each for each in others if slug and each["follows"] == slug],
+            "tested": {},
+        }
+        if slug is not None:
+            self._load(slug)
 
     def _load(self, slug: str) -> None:
-        paper = show_publication(self.call, slug)
+        paper = papers.show_publication(self.call, slug)
         self.stored, self.version = paper.publication, paper.version
+        self.shown["publication"] = paper.publication
         self.shown["assigned_through"] = paper.record["assigned_through"]
         self.form.put("slug", slug)
 
@@ -114,74 +103,42 @@ class _Draft:
 
     def note_as_opened(self) -> None:
         """So that what this editor changes can be told from what another changes meanwhile."""
-        words = in_words(PARTS, fill(PARTS, Form(), self.stored_keys()))
+        words = _in_words(self.stored_keys())
         self.form.put("version", self.version)
-        self.form.put("opened", " ".join(drafts.digest(each) for each in words.items()))
+        self.form.put("opened", " ".join(digest(each) for each in words.items()))
 
-    def answer(self) -> Response:
-        form = self.form
-        job, what = drafts.job_of(form)
-        if job == "preview":
-            return drafts.preview_part(self.request, PARTS, form, self._preview)
-        self.shown["focus"] = drafts.arrange(self.call, PARTS, form)
-        if job == "save" and not form.problems:
-            return form.submit(self.request, self._save, self.page)
-        with form.refusing():
-            if job == "load":
-                self._take_toml()
-            elif job == "test" and what in DESTINATIONS.rows(form):
-                self._test(what)
-            elif job in ("review", "reassign") and not form.problems:
-                form.put("reassign_from", what or form.typed("reassign_from"))
-                self._review()
-        return self.page()
+    def press(self, job: str, what: str) -> None:
+        if job == "test" and what in DESTINATIONS.rows(self.form):
+            self._test(what)
+        elif job == "reassign":
+            self.form.put("reassign_from", what)
+        super().press("review" if job == "reassign" else job, what)
 
-    def page(self) -> Response:
-        others = [each for each in list_settings(self.call) if each["slug"] != self.slug]
-        leaders = {x["slug"]: f"those of {x['name']}" for x in others if not x["follows"]}
-        values = dict.fromkeys(["focus", "review", "meanwhile", "loaded", "assigned_through"])
-        return drafts.editing_page(
-            self.request,
-            "desk/editing/paper.html",
-            GROUPS,
-            self.form,
-            publication=self.stored,
-            offered={"follows": leaders},
-            delivery_root=self.call.settings.delivery_root,
-            followers=[each for each in others if self.slug and each["follows"] == self.slug],
-            **values | {"tested": {}} | self.shown,
-        )
-
-    def _preview(self) -> Preview:
+    def preview(self) -> Preview:
         """It needs no name yet, and is not held up by what is not on the page."""
         with placing_paper_reasons(self.form):
             keys = {"name": "Your paper"} | paper_keys(self.form, self.stored)
             keys |= {"deliver_to": None, "previous": [], "file_name": None, "formats": ["pdf"]}
-            return preview_publication(self.call, keys, self.form.typed("shown"))
+            return papers.preview_publication(self.call, keys, self.form.typed("shown"))
 
-    def _take_toml(self) -> None:
-        with self.form.about("toml"):
-            publication = Publication.read(drafts.uploaded_toml(self.form, "publication"))
-            if self.slug not in (None, publication.slug):
-                raise RequestError(f"this file is that of {publication.slug}, not of {self.slug}")
-        drafts.keeping_uploads(
-            PARTS, self.form, lambda: fill(PARTS, self.form, shaped(publication))
-        )
-        self.shown |= {"loaded": True, "focus": "loaded"}
+    def keys_of_file(self, written: Table) -> Table:
+        publication = Publication.read(written)
+        if self.slug not in (None, publication.slug):
+            raise RequestError(f"this file is that of {publication.slug}, not of {self.slug}")
+        return shaped(publication)
 
     def _test(self, row: str) -> None:
         given = read(DESTINATIONS.fields, self.form, f"{row}.")
         with self.form.about(f"{row}.url"):
             self.form.text(f"{row}.url", required=True)
-            problem, can = try_destination(self.call, self.slug, given)
+            problem, can = papers.try_destination(self.call, self.slug, given)
             able = " and ".join(filter(None, [", ".join(can[:-1]), *can[-1:]]))
             if problem:
                 raise ConflictError(f"{problem}. Gridpress can {able}" if can else problem)
         said = f"It works. At {given['url']}, Gridpress can {able}."
         self.shown |= {"tested": {row: said}, "focus": f"test.{row}"}
 
-    def _review(self) -> None:
-        """Tell what saving would do. Only what was told can be saved."""
+    def review(self) -> None:
         review: dict[str, Any]
         with self._refusals():
             keys = paper_keys(self.form, self.stored)
@@ -195,15 +152,17 @@ class _Draft:
                 added = self._add(keys, dry_run=True)
                 wanted, notes, plan, uploads = added.paper.publication, added.notes, "", {}
                 review = {"first_issue": added.first_issue, "retired": 0}
-        before, after = (
-            fill(PARTS, Form(), x) for x in (self.stored_keys(), shaped(wanted) | uploads)
-        )
+        before, after = _in_words(self.stored_keys()), _in_words(shaped(wanted) | uploads)
         # The button is offered only where it would apply this change and no earlier one.
         alone = (x for x in notes if x.code == "unapplied" and not x.values["others"])
         advised = next((each.values["first"] for each in alone), None)
         labels = _LABELS | ({} if advised else {"reassign_from": "“Reassign from”"})
         review |= {
-            "differences": drafts.differences(PARTS, before, after),
+            "differences": [
+                (x.label, before[x.key], after[x.key])
+                for x in PARTS
+                if before[x.key] != after[x.key]
+            ],
             "notes": [each.say(labels.get) for each in notes],
             "advised": advised,
         }
@@ -211,13 +170,13 @@ class _Draft:
         self.shown |= {"review": review, "focus": "review"}
 
     def _seal(self, keys: Table) -> str:
-        return drafts.digest([keys, self.form.text("reassign_from"), self.form.typed("version")])
+        return digest([keys, self.form.text("reassign_from"), self.form.typed("version")])
 
-    def _save(self) -> str:
+    def save(self) -> str:
         form = self.form
         keys = paper_keys(form, self.stored)
         seal, _, plan = form.typed("reviewed").rpartition("-")
-        self._review()
+        self.review()
         if seal != self._seal(keys):
             raise RequestError(
                 _UNSAVED.format("the form has changed since its review"), at="review"
@@ -230,15 +189,15 @@ class _Draft:
         has_files = update.resend or list_outstanding(self.call, self.slug)[1].by_hand
         return f"/desk/publications/{self.slug}{'/outstanding' if has_files else '?saved=1'}"
 
-    def _add(self, keys: Table, *, dry_run: bool = False) -> Addition:
-        if not (added := add_publication(self.call, keys, dry_run=dry_run)).is_new:
+    def _add(self, keys: Table, *, dry_run: bool = False) -> papers.Addition:
+        if not (added := papers.add_publication(self.call, keys, dry_run=dry_run)).is_new:
             raise NameTakenError("exists already", code="slug_taken", at="slug", slug=keys["slug"])
         return added
 
-    def _change(self, keys: Table, **options: Any) -> Amendment:
+    def _change(self, keys: Table, **options: Any) -> papers.Amendment:
         assert self.slug
         options["reassign_from"] = self.form.text("reassign_from") or None
-        return change_publication(
+        return papers.change_publication(
             self.call, self.slug, keys, [self.form.typed("version")], **options
         )
 
@@ -262,12 +221,12 @@ class _Draft:
         assert self.slug
         self._load(self.slug)
         keys, opened = self.stored_keys(), self.form.typed("opened").split()
-        mine, theirs = (in_words(PARTS, x) for x in (self.form, fill(PARTS, Form(), keys)))
+        mine, theirs = in_words(PARTS, self.form), _in_words(keys)
         meanwhile = []
         for part in PARTS:
             ours, now = mine[part.key], theirs[part.key]
-            if drafts.digest((part.key, now)) not in opened:
-                clashes = ours != now and drafts.digest((part.key, ours)) not in opened
+            if digest((part.key, now)) not in opened:
+                clashes = ours != now and digest((part.key, ours)) not in opened
                 meanwhile.append(
                     {"label": part.label, "theirs": now, "clashes": clashes, "ours": ours}
                 )
@@ -275,3 +234,7 @@ class _Draft:
                     part.fill(self.form, value_at(keys, part.key), part.key)
         self.note_as_opened()
         self.shown |= {"meanwhile": meanwhile, "review": None, "focus": None}
+
+
+def _in_words(keys: Table) -> dict[str, str]:
+    return in_words(PARTS, fill(PARTS, Form(), keys))

@@ -1,1 +1,0 @@
-"""The long forms, which stand for the file of a publication or of a book."""

@@ -1,0 +1,127 @@
+"""Stored puzzles on the desk: searching them, stepping through one, and playing."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from app.actions import stock
+from app.actions.call import Permission
+from app.actions.playing import DESK_STYLE, Aid, Game, Practice, Progress, stored_game
+from app.web.api.stock import Filters
+from app.web.boards import PageBoard, aid_data, board_of, game_page, step_data
+from app.web.desk.forms import Form, ThisForm
+from app.web.pages import page, see_other
+from app.web.site import ThisCall, ThisSite, needs
+from gridpress.errors import PuzzleError
+from gridpress.generating.options import minutes_range
+from gridpress.grading.steps import steps_of
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.record import Puzzle
+from models.stock.puzzles import PuzzlePage
+from models.stock.selection import Selection
+from publishing.languages.captions import captions_for
+
+router = APIRouter(prefix="/desk", dependencies=needs(Permission.READ_STOCK))
+
+PUZZLES_TO_A_PAGE = 24
+
+
+@router.get("/puzzles")
+def puzzles_page(call: ThisCall, form: ThisForm) -> Response:
+    found, uses = PuzzlePage([], None), dict[int, Any]()
+    with form.refusing():
+        after = form.read(Filters).after
+        found, uses = stock.search(call, selection_of(form), PUZZLES_TO_A_PAGE, after, in_full=True)
+    return form.page(
+        "desk/puzzles/puzzles.html",
+        found=[(puzzle, _board(puzzle), uses.get(puzzle.id)) for puzzle in found.puzzles],
+        shown=found,
+        search=search_fields(form),
+    )
+
+
+def search_fields(form: Form) -> dict[str, str]:
+    """What was typed, to hand on to another page."""
+    searched = Filters.model_fields.keys() - {"cursor"}
+    return {name: text for name, text in form.given().items() if name in searched}
+
+
+def selection_of(form: Form) -> Selection:
+    selection = form.read(Filters).search()
+    if selection.minutes is None:
+        return selection
+    # The desk shows whole minutes, and never fewer than 1, so 8-12 is all that it shows as those.
+    low, high = selection.minutes
+    low = 0 if low in (0.5, 1) else minutes_range(low)[0] if low else low
+    return replace(selection, minutes=(low, minutes_range(high)[1]))
+
+
+def _board(puzzle: Puzzle) -> PageBoard | str:
+    """Or else why it cannot be drawn, as one cage in pieces must not cost a whole page."""
+    try:
+        return board_of(Grid.of(puzzle))
+    except PuzzleError as error:
+        return str(error)
+
+
+@router.get("/puzzles/{puzzle_id}")
+def puzzle_page(request: Request, call: ThisCall, puzzle_id: int) -> Response:
+    puzzle, use, printings = stock.look_up(call, puzzle_id)
+    values = {"puzzle": puzzle, "board": _board(puzzle), "use": use, "printings": printings}
+    words = captions_for("en").player
+    return page(request, "desk/puzzles/puzzle.html", status=200, words=words, **values)
+
+
+@router.get("/puzzles/{puzzle_id}/steps.json")
+async def steps(site: ThisSite, call: ThisCall, puzzle_id: int) -> list[dict[str, Any]]:
+    """Apart from the page, as the hardest puzzles take seconds."""
+
+    def explain() -> list[dict[str, Any]]:
+        clues = Grid.of(stock.look_up(call, puzzle_id)[0])
+        return [step_data(clues.constraints, step) for step in steps_of(clues)]
+
+    return await site.examining.run(explain)
+
+
+def _stored_game(call: ThisCall, puzzle_id: int) -> Game:
+    return stored_game(call, puzzle_id)
+
+
+async def _practice_game(site: ThisSite, kind: str, level: str, code: str) -> Game:
+    practice = Practice.parse(kind, level, code)
+    return Game.of(DESK_STYLE, await site.examining.run(lambda: practice.puzzle(site.engine)))
+
+
+StoredGame = Annotated[Game, Depends(_stored_game)]
+PracticeGame = Annotated[Game, Depends(_practice_game)]
+
+
+@router.get("/puzzles/{puzzle_id}/play")
+async def play_page(request: Request, game: StoredGame, puzzle_id: int) -> Response:
+    return game_page(request, game, "desk/puzzles/play.html", puzzle_id=puzzle_id)
+
+
+@router.post("/puzzles/{puzzle_id}/play/{aid}")
+async def play_aid(
+    site: ThisSite, game: StoredGame, aid: Aid, progress: Progress
+) -> dict[str, Any]:
+    return await site.examining.run(lambda: aid_data(game, aid, progress))
+
+
+@router.get("/practice")
+async def new_game(site: ThisSite, level: str | None = None, kind: str = "classic") -> Response:
+    practice = await site.examining.run(lambda: Practice.parse(kind, level).dealt(site.engine))
+    return see_other(f"/desk/{practice.path}")
+
+
+@router.get("/practice/{kind}/{level}/{code}")
+async def practice_page(request: Request, game: PracticeGame) -> Response:
+    return game_page(request, game, "desk/puzzles/play.html", puzzle_id=None)
+
+
+@router.post("/practice/{kind}/{level}/{code}/{aid}")
+async def practice_aid(
+    site: ThisSite, game: PracticeGame, aid: Aid, progress: Progress
+) -> dict[str, Any]:
+    return await site.examining.run(lambda: aid_data(game, aid, progress))

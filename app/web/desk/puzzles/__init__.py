@@ -1,1 +1,0 @@
-"""Stored puzzles: finding them, and what can be done with those found."""
