@@ -8,7 +8,9 @@ import pytest
 from pypdfium2 import raw
 
 from app.actions.books import sections_for, write_book
+from publishing.book.manuscript import Manuscript
 from publishing.book.settings import BookFile, BookSettings
+from publishing.drawing.fonts import standard_typeface
 
 SIZES = {"8.5x11": (8.5, 11), "6x9": (6, 9), "A5": (148 / 25.4, 210 / 25.4)}
 THICKNESS = {"white": 0.002252, "cream": 0.0025}
@@ -17,6 +19,13 @@ THICKNESS = {"white": 0.002252, "cream": 0.0025}
 def book_file(*sections, files=None, **keys):
     keys = {"name": "Volume 1", "section": list(sections)} | keys
     return BookFile(BookSettings.of(keys), files or {})
+
+
+def manuscript(sections, files=None, **keys):
+    """Of these lists of puzzles, with no database."""
+    own = [{"level": each[0].level, "count": 1} for each in sections]
+    look = BookSettings.of({"name": "Title", "section": own} | keys)
+    return Manuscript(look, sections, standard_typeface(), files or {})
 
 
 def mix(counts, kind=None):

@@ -5,11 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from datetime import datetime
 from functools import cache
-from itertools import accumulate
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -17,7 +16,7 @@ from sqlalchemy import Connection
 from app.actions.call import Call, Permission, action
 from app.actions.downloads import Download
 from app.actions.previewing import SAMPLES, Preview, sample_puzzle
-from app.actions.uploading import checked, not_uploaded, uploaded
+from app.actions.uploading import uploaded
 from gridpress.errors import RequestError, counted, within
 from gridpress.whole_files import whole_file
 from models.database import snapshot
@@ -26,16 +25,15 @@ from models.publishing.books import StoredBook, all_books, files_of, find_book, 
 from models.publishing.publications import all_publications
 from models.refusals import ConflictError, NotFoundError
 from models.tasks import StoredTask, add_task, get_task, latest_tasks, read_file
-from publishing.book.building import Book, Drafter, Order, make_book
-from publishing.book.contents import by_level, describe, past_issues, slots_held
-from publishing.book.design import BookPuzzle
+from publishing.book.building import Build, Order, lay_out, make_book
+from publishing.book.choosing import by_level, describe, past_issues, slots_held
 from publishing.book.interior import Interior
 from publishing.book.kdp import spine_inches
+from publishing.book.manuscript import BookPuzzle
 from publishing.book.settings import BookFile, BookSettings, check_size, file_keys, read_files
 from publishing.drawing.page import Collage
-from publishing.drawing.pdf import checked_font, write_pdf
+from publishing.drawing.pdf import write_pdf
 from publishing.drawing.pictures import pictures_of_pages
-from publishing.pages.artwork import checked_grids
 from publishing.pages.layout.text import stars_for
 from publishing.settings.schedule import Slot
 from publishing.settings.values import LONGEST_TEXT
@@ -48,33 +46,18 @@ Table = Mapping[str, Any]
 _MOST_TASKS = 100
 
 
-@dataclass(frozen=True, slots=True)
-class ListedBook:
-    name: str
-    source: str
-    """`file`, `mix` or `reprint`."""
-    contents: str
-    puzzles: int
-    created_at: datetime
-    title: str | None
-    pages: int | None
-    trim: str | None
-
-
 @action(Permission.READ_STOCK)
-def list_books(call: Call) -> list[ListedBook]:
+def list_books(call: Call) -> list[Table]:
+    """With the title, pages and trim of each one's last build."""
     with snapshot(call.engine) as connection:
         return [
-            ListedBook(
-                name=book.name,
-                source="file" if book.has_file else "mix" if settings.section else "reprint",
-                contents=describe(settings),
-                puzzles=count,
-                created_at=book.created_at,
-                title=book.title,
-                pages=book.pages,
-                trim=book.trim,
-            )
+            {
+                "name": book.name,
+                "source": "file" if book.has_file else "mix" if settings.section else "reprint",
+                "contents": describe(settings),
+                "puzzles": count,
+                **{key: getattr(book, key) for key in ("created_at", "title", "pages", "trim")},
+            }
             for count, book in all_books(connection)
             for settings in [BookSettings.of(book.settings)]
         ]
@@ -96,7 +79,7 @@ def write_book(
     cover: Path | None = None,
     *,
     replace: bool = False,
-) -> Book:
+) -> Build:
     """`source` is a file, or the keys that say what the book holds, or None for what it has.
 
     `look` has keys that differ from the file's, or from those that the book has.
@@ -112,12 +95,13 @@ def write_book(
         printed = BookFile(was.settings.with_look(look), {**was.files, **files})
         has_file = isinstance(source, BookFile) or bool(stored and stored.has_file and not source)
         kept = was if has_file else printed
-        return Order(stored, kept, printed, has_file, replace and bool(source), bool(cover))
+        replacing = replace and bool(source)
+        return Order(stored, kept, printed, has_file, replacing, bool(cover), call.now())
 
     # The files are opened first, so that a wrong path uses no puzzles either.
     with ExitStack() as stack:
         streams = [stack.enter_context(whole_file(path)) for path in (out, cover) if path]
-        book, *pdfs = call.change(lambda each: make_book(each, order(each), call.now()))
+        book, *pdfs = call.change(lambda each: make_book(each, order(each)))
         for stream, pdf in zip(streams, pdfs, strict=False):
             stream.write(pdf)
     return book
@@ -249,8 +233,8 @@ def run_book(call: Call, task: "Task") -> dict[str, Any]:
 
     def make(connection: Connection) -> dict[str, Any]:
         _check_version(stored := lock_book(connection, name), name, draft.version)
-        order = _order_from(connection, draft, stored)
-        book, interior, cover = make_book(connection, order, now, task.report)
+        order = _order_from(connection, draft, stored, now)
+        book, interior, cover = make_book(connection, order, task.report)
         stem = "-".join(re.findall(r"\w+", book.name))[:60] or "book"
         files = {"interior": f"{stem}.pdf", "cover": f"{stem}-cover.pdf"}
         task.keep(files["interior"], interior)
@@ -294,39 +278,25 @@ def _check_version(stored: StoredBook | None, name: str, version: str) -> None:
         check_name(name, "book", LONGEST_TEXT)
 
 
-def _order_from(connection: Connection, draft: Draft, stored: StoredBook | None) -> Order:
-    keys, files = _with_files(connection, draft.keys)
-    book = BookFile(settings := BookSettings.of(keys), files)
-    for path, name in settings.file_names():
-        if name not in files:
-            with settings.blaming(path):
-                raise not_uploaded(name)
-    from_stock = bool(settings.section)
-    has_file = stored.has_file if stored else from_stock
-    return Order(stored, book, book, has_file, replace=from_stock, cover=True)
-
-
-def _with_files(connection: Connection, given: Table) -> tuple[Table, dict[str, bytes]]:
-    """Each upload in the keys gives way to a name that no other file has."""
-    keys = copy.deepcopy(dict(given))
+def _order_from(
+    connection: Connection, draft: Draft, stored: StoredBook | None, now: datetime
+) -> Order:
+    """Each upload in its keys gives way to a name that no other of the book's files has."""
+    keys, own = copy.deepcopy(dict(draft.keys)), files_of(connection, stored.name) if stored else {}
     places = list(file_keys(keys))
-    named = [table[path[-1]] for path, table in places if isinstance(table[path[-1]], str)]
-    stored = named and find_book(connection, keys.get("name", ""))
-    own = files_of(connection, stored.name) if stored else {}
-    files = {name: own[name] for name in named if name in own}
+    named = [table[path[-1]] for path, table in places]
+    files = {name: data for name, data in own.items() if name in named}
     for number, (path, table) in enumerate(places):
-        with within(*path):
-            if isinstance(name := table[path[-1]], dict):
-                name, content = uploaded(connection, name)
-                if files.get(name, content) != content:
-                    name = (
-                        PurePosixPath(name).with_stem(f"{PurePosixPath(name).stem}-{number}").name
-                    )
+        if isinstance(table[path[-1]], dict):
+            with within(*path):
+                name, content = uploaded(connection, table[path[-1]])
+                name = name if files.get(name, content) == content else f"{number}-{name}"
                 table[path[-1]], files[name] = name, content
                 check_size(files)
-            if path == ("font",) and name in files:
-                checked(checked_font, files[name])
-    return keys, files
+    book = BookFile(BookSettings.of(keys), files)
+    from_stock = bool(book.settings.section)
+    has_file = stored.has_file if stored else from_stock
+    return Order(stored, book, book, has_file, replace=from_stock, cover=True, now=now)
 
 
 def _tried(
@@ -334,44 +304,30 @@ def _tried(
 ) -> tuple[BookReview, Interior, Collage]:
     """The book laid out with practice puzzles."""
     stored = find_book(connection, draft.keys["name"]) if draft.version else None
-    order, now = _order_from(connection, draft, stored), call.now()
+    order = _order_from(connection, draft, stored, call.now())
     settings = order.kept.settings
     held = slots_held(connection, stored.name) if stored else {}
     mixes = [section.mix() for section in settings.section]
     wanted = sum(map(Counter, mixes), Counter[Slot]())
     own = Counter(held.values() if mixes else ())
     if settings.reprint and not stored:
-        settings, held = past_issues(connection, settings, now)
+        settings, held = past_issues(connection, settings, order.now)
         draft = draft._replace(keys={**draft.keys, "start": settings.start, "end": settings.end})
 
     @cache
-    def sampled(level: str, kind: str, symbols: tuple[str, ...] | None, turn: int) -> BookPuzzle:
-        puzzle = sample_puzzle(call.engine, kind, turn)
-        return BookPuzzle(level, puzzle.minutes, *checked_grids(puzzle, symbols, "a preview"))
+    def sample(slot: Slot, turn: int) -> BookPuzzle:
+        puzzle = replace(sample_puzzle(call.engine, slot.kind, turn), techniques={})
+        return BookPuzzle.checked(puzzle, slot, "a preview")
 
-    drafter = Drafter(connection, order, (stored.created_at if stored else now).year)
-    with drafter.blaming():
-        manuscript = drafter.with_stand_ins(mixes or [Counter(x.values()) for x in by_level(held)])
-        chapters = [
-            replace(
-                chapter,
-                puzzles=[
-                    sampled(x.level, x.clues.kind, x.clues.symbols, n % SAMPLES)
-                    for n, x in enumerate(chapter.puzzles)
-                ],
-            )
-            for chapter in manuscript.chapters
-        ]
-        interior, cover = drafter.lay_out(manuscript._replace(chapters=chapters))
+    slots = [[*Counter(x).elements()] for x in mixes] or [[*x.values()] for x in by_level(held)]
+    sections = [[sample(slot, n % SAMPLES) for n, slot in enumerate(each)] for each in slots]
+    interior, cover = lay_out(connection, order, sections)
     assert cover
     pages, puzzles = interior.page_count, counted(len(interior.puzzle_pages), "puzzle")
     spine = spine_inches(pages, settings.paper)
     summary = f"{puzzles} on about {pages} pages, with a spine of about {spine:.2f} in."
-    return (
-        BookReview(summary, (wanted - own).total(), (own - wanted).total(), draft),
-        interior,
-        cover,
-    )
+    review = BookReview(summary, (wanted - own).total(), (own - wanted).total(), draft)
+    return review, interior, cover
 
 
 def _pages_to_show(interior: Interior) -> dict[str, str]:
@@ -379,7 +335,6 @@ def _pages_to_show(interior: Interior) -> dict[str, str]:
     puzzles, answers = interior.puzzle_pages, interior.answer_pages
     last = interior.page_count - interior.note_pages
     pages = dict.fromkeys([*range(1, puzzles[1]), *range(max(answers.values()) + 1, last + 1)], "")
-    firsts = accumulate((len(chapter.puzzles) for chapter in interior.chapters), initial=1)
-    pages |= {puzzles[n]: f": {x.title}" for x, n in zip(interior.chapters, firsts, strict=False)}
+    pages |= {puzzles[each.first]: f": {each.title}" for each in interior.book.chapters}
     pages[answers[1]] = ": the answers"
     return {str(number): f"Page {number}{pages[number]}" for number in sorted(pages)}

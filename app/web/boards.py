@@ -26,8 +26,8 @@ from publishing.pages.layout.figure import (
 from publishing.pages.layout.steps import (
     BADGE_RADIUS,
     RING_RADIUS,
+    Emphasis,
     Pencilled,
-    Role,
     StepFigure,
     frame_of,
     pencil_room,
@@ -153,7 +153,7 @@ def hint_data(constraints: Constraints, hint: Hint) -> dict[str, Any]:
         # The reader's own marks may still have what an earlier step struck, and this one builds on.
         cells = {*figure.area, *figure.highlighted, *(mark.cell for mark in figure.marks)}
         data["marks"] += [mark._asdict() | {"role": "gone"} for mark in gone if mark.cell in cells]
-        gone += (mark for mark in figure.marks if mark.role is Role.STRUCK)
+        gone += (mark for mark in figure.marks if mark.role is Emphasis.STRUCK)
         pages.append({"name": step.name, "text": text, "figure": data})
     answer = {"framed": frame_of(constraints, cell), "answer": (cell, hint.digit)}
     pages.append({"text": hint.conclusion, "figure": pages[-1]["figure"] | answer})
@@ -162,10 +162,13 @@ def hint_data(constraints: Constraints, hint: Hint) -> dict[str, Any]:
 
 def _for_a_hint(figure: StepFigure) -> StepFigure:
     """With only the candidates that it argues from. A single has none, and keeps its digit back."""
-    marked = [mark for mark in figure.marks if mark.role is not Role.PLAIN]
-    pattern = {*figure.highlighted, *(mark.cell for mark in marked if mark.role is not Role.STRUCK)}
-    marks = (mark for mark in figure.marks if mark.cell in pattern or mark.role is Role.STRUCK)
-    is_single = all(mark.role is Role.PLACED for mark in marked)
+    marked = [mark for mark in figure.marks if mark.role is not Emphasis.PLAIN]
+    pattern = {
+        *figure.highlighted,
+        *(mark.cell for mark in marked if mark.role is not Emphasis.STRUCK),
+    }
+    marks = (mark for mark in figure.marks if mark.cell in pattern or mark.role is Emphasis.STRUCK)
+    is_single = all(mark.role is Emphasis.PLACED for mark in marked)
     return replace(figure, framed=(), marks=() if is_single else tuple(marks))
 
 
@@ -180,7 +183,7 @@ def _figure_data(figure: StepFigure) -> dict[str, Any]:
         "rings": figure.rings,
         "arrows": [arrow._asdict() for arrow in figure.arrows],
         "marks": [mark._asdict() for mark in figure.marks],
-        "lines": [index for index, label in enumerate(figure.lines) if label.named],
+        "lines": figure.lines,
         "boxes": [label._asdict() for label in figure.boxes],
         "sizes": {"pitch": figure.pitch, "badge": BADGE_RADIUS, "ring": RING_RADIUS},
     }

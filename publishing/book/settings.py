@@ -3,10 +3,9 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt, ValidationError, model_validator
 
@@ -14,9 +13,8 @@ from gridpress.errors import KeyPath, RequestError, within
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.ratings import LEVELS, Technique, level_of
-from publishing.book.design import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE, SCHEMES
 from publishing.book.kdp import MOST_PAGES, PAPERS, TRIMS
-from publishing.drawing.pdf import checked_font
+from publishing.book.ornaments import SCHEMES
 from publishing.drawing.pictures import check_pdf, grey_picture
 from publishing.languages.captions import captions_for, language_names
 from publishing.settings.file import read_named, read_toml
@@ -33,6 +31,9 @@ from publishing.settings.values import (
     listed,
 )
 
+PUZZLES_TO_A_PAGE = {1: (1, 1), 2: (1, 2), 4: (2, 2), 6: (2, 3), 9: (3, 3)}
+"""Columns and rows."""
+ANSWERS_TO_A_PAGE = PUZZLES_TO_A_PAGE | {12: (3, 4)}
 MOST_PUZZLES = MOST_PAGES * max(PUZZLES_TO_A_PAGE)
 MOST_SECTIONS = MOST_OWN_PAGES = 60
 MOST_MEGABYTES = 100
@@ -115,7 +116,7 @@ def _page_range(given: object) -> tuple[int, int]:
 
 Prose = Annotated[str, BeforeValidator(_prose)]
 FileName = Annotated[str, Field(min_length=1)]
-Day = Annotated[str, BeforeValidator(lambda day: clean_text(str(day)))]
+TypedDate = Annotated[str, BeforeValidator(lambda day: clean_text(str(day)))]
 PerPage = Annotated[StrictInt, _to_a_page("puzzles", PUZZLES_TO_A_PAGE)]
 AnswersPerPage = Annotated[StrictInt, _to_a_page("answers", ANSWERS_TO_A_PAGE)]
 
@@ -282,14 +283,14 @@ class BookSettings(Keys):
         noun="section",
         topic=Topic("sections", "Sections"),
     )
-    start: Day | None = key(
+    start: TypedDate | None = key(
         "From",
         "Empty for the first issue.",
         default=None,
         sort="date",
         topic=Topic("reprint", "Which issues"),
     )
-    end: Day | None = key(
+    end: TypedDate | None = key(
         "To", "Empty for the latest issue whose answer is out.", default=None, sort="date"
     )
 
@@ -424,12 +425,11 @@ def file_keys(keys: Mapping[str, Any]) -> Iterator[tuple[KeyPath, Any]]:
     return ((path, table) for path, table in places if table.get(path[-1]))
 
 
-@dataclass(frozen=True, slots=True)
-class BookFile:
+class BookFile(NamedTuple):
     """A book's keys, and the files that they name."""
 
     settings: BookSettings
-    files: Files = field(default_factory=dict)
+    files: Files
 
 
 def read_book(path: Path) -> BookFile:
@@ -445,9 +445,6 @@ def read_files(keys: Mapping[str, Any], folder: Path) -> Files:
         with within(*path, place=_place(keys, path)):
             files[name] = read_named(folder, name, MOST_MEGABYTES)
             check_size(files)
-            if path == ("font",):
-                with within(place=name):
-                    checked_font(files[name])
     return files
 
 

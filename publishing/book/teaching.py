@@ -3,7 +3,7 @@
 Their examples are positions from the book's own puzzles.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -13,14 +13,14 @@ from gridpress.grading.steps import Step, steps_of
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import SHAPES, Grid
 from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, WITH_MARKS, WITH_SUMS, Technique
-from publishing.book.design import BookPuzzle, Chapter, Design, levels_of
 from publishing.book.kdp import THINNEST_RULE
+from publishing.book.manuscript import BookPuzzle, Chapter, Manuscript, levels_of
 from publishing.book.typesetter import Block, Typesetter, lines, paginate, together
 from publishing.drawing.fonts import Font
 from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, Point, Text
 from publishing.pages.layout.figure import figure_of
-from publishing.pages.layout.grid import TINT, Scale, draw_grid, narrowest, scale_of
-from publishing.pages.layout.steps import RING_RADIUS, Pencilled, Role, other_marks, step_figure
+from publishing.pages.layout.grid import TINT, Scale, narrowest, scale_of
+from publishing.pages.layout.steps import RING_RADIUS, Emphasis, Pencilled, other_marks, step_figure
 
 _SCALES = 1, 0.9, 0.8, 0.7
 _NARROWEST_COLUMN = 13
@@ -140,8 +140,8 @@ class Diagram:
     With `pencilled` it shows every candidate. Without, it shows what a solver would write.
     """
 
-    def __init__(self, design: Design, example: Example, *, pencilled: bool) -> None:
-        self.design, self.face, self.pencilled = design, design.typeface, pencilled
+    def __init__(self, book: Manuscript, example: Example, *, pencilled: bool) -> None:
+        self.book, self.face, self.pencilled = book, book.typeface, pencilled
         self.step, self.constraints = example.step, example.clues.constraints
         self.grid: Grid = example.clues.holding(bytes(self.step.picture.values))
         self.figure = step_figure(self.constraints, self.step)
@@ -151,23 +151,17 @@ class Diagram:
 
     def drawn(self, width: float, most: float) -> Drawing:
         """Wider, up to `most`, if its type needs that."""
-        least = narrowest(self.grid, self.face.medium, self.design.smallest)
+        least = narrowest(self.grid, self.face.medium, self.book.smallest)
         if self.pencilled:
-            cell = self.design.smallest / (self._candidate * _FULLEST_CANDIDATE)
+            cell = self.book.smallest / (self._candidate * _FULLEST_CANDIDATE)
             if (least := max(least, cell * self.constraints.side)) > most:
                 raise RequestError(
-                    f"its candidates would be smaller than {self.design.smallest:g} pt on "
-                    f"a {self.design.trim} page; choose a larger trim, or leave the lesson out"
+                    f"its candidates would be smaller than {self.book.smallest:g} pt on "
+                    f"a {self.book.look.trim} page; choose a larger trim, or leave the lesson out"
                 )
         width = min(max(width, least), most)
         scale = scale_of(self.constraints, width, THINNEST_RULE)
-        grid = draw_grid(
-            self.grid,
-            width,
-            self.face.medium,
-            thinnest=THINNEST_RULE,
-            smallest=self.design.smallest,
-        )
+        grid = self.book.grid(self.grid, width, self.face.medium)
         shading = [mark for mark in grid.marks if isinstance(mark, Fill)]
         # An even cell's square must still show. A diagonal or a window is known by its place.
         tints = list(self._tints(scale))
@@ -203,10 +197,10 @@ class Diagram:
         if picture.placed:
             cell, digit = picture.placed
             size = scale.cell * min(0.62, 0.6 / font.width(self.grid.symbol(digit), 1))
-            size = max(size, self.design.smallest)
+            size = max(size, self.book.smallest)
             yield _centred(self.grid.symbol(digit), font, size, scale.point(*self.centres[cell]))
             return
-        size = max(scale.cell * 0.42, self.design.smallest)
+        size = max(scale.cell * 0.42, self.book.smallest)
         for cell in picture.highlighted:
             left = (each for each in picture.candidates[cell] if (cell, each) not in picture.struck)
             note, (x, y) = " ".join(map(self.grid.symbol, left)), self.centres[cell]
@@ -215,7 +209,7 @@ class Diagram:
                 yield _centred(note, font, size, scale.point(x, y + drop))
 
     def _candidates(self, scale: Scale) -> Iterator[Mark]:
-        size = max(self.design.smallest, self._candidate * scale.cell * 0.92)
+        size = max(self.book.smallest, self._candidate * scale.cell * 0.92)
         for arrow in self.figure.arrows:
             dash = () if arrow.places else (scale.cell / 14, scale.cell / 10)
             yield Line(scale.path(arrow.shaft[:-1]), scale.thin * 1.3, dash=dash)
@@ -225,12 +219,12 @@ class Diagram:
 
     def _candidate_marks(self, mark: Pencilled, scale: Scale, size: float) -> Iterator[Mark]:
         (x, y), reach = scale.point(*mark.centre), self.figure.pitch * scale.cell * 0.53
-        if mark.role not in (Role.PLAIN, Role.STRUCK):
-            is_true = mark.role in (Role.TRUE, Role.PLACED)
+        if mark.role not in (Emphasis.PLAIN, Emphasis.STRUCK):
+            is_true = mark.role in (Emphasis.TRUE, Emphasis.PLACED)
             yield Circle(x, y, reach, THINNEST_RULE * (1.8 if is_true else 1))
-        font = self.face.regular if mark.role is Role.PLAIN else self.face.bold
+        font = self.face.regular if mark.role is Emphasis.PLAIN else self.face.bold
         yield _centred(self.grid.symbol(mark.digit), font, size, (x, y))
-        if mark.role is Role.STRUCK:
+        if mark.role is Emphasis.STRUCK:
             # One stroke, as two would hide the digit.
             arm = 0.85 * reach
             yield Line(((x - arm, y + arm), (x + arm, y - arm)), THINNEST_RULE * 1.3)
@@ -246,16 +240,19 @@ def _is_in_digits(grid: Grid) -> bool:
 
 
 class Teaching:
-    def __init__(self, setter: Typesetter, chapters: Sequence[Chapter]) -> None:
-        self.setter, self.design, self.frame = setter, setter.design, setter.frame
-        self.words, self.face = setter.words, setter.face
-        self.language = self.design.captions.locale.language
-        self.puzzles = [puzzle for chapter in chapters for puzzle in chapter.puzzles]
+    def __init__(self, setter: Typesetter) -> None:
+        self.setter, self.book, self.face, self.words = (
+            setter,
+            setter.book,
+            setter.face,
+            setter.words,
+        )
+        self.language, self.puzzles = self.book.captions.locale.language, self.book.puzzles
         self.kinds: dict[str, list[tuple[int, BookPuzzle]]] = {}
         for number, puzzle in enumerate(self.puzzles, 1):
             self.kinds.setdefault(puzzle.clues.kind, []).append((number, puzzle))
 
-    def how_to_play(self) -> list[Block]:
+    def how_to_play(self) -> list[Drawing]:
         return self._fewest_pages(self._how_to_play)
 
     def reminder(self, chapter: Chapter) -> str:
@@ -263,68 +260,70 @@ class Teaching:
         kinds = {(puzzle.clues.kind, puzzle.clues.symbols) for puzzle in chapter.puzzles}
         if len(kinds) > 1 or all((p.clues.kind, p.clues.symbols) in kinds for p in self.puzzles):
             return ""
-        return self.design.captions.rules_for(chapter.puzzles[0].clues)
+        return self.book.captions.rules_for(chapter.puzzles[0].clues)
 
-    def lesson(self, chapter: Chapter, first: int) -> list[Block]:
+    def lesson(self, chapter: Chapter) -> list[Drawing]:
         if not (needed := chapter.puzzles[0].techniques):
             return []
-        technique = chapter.technique or max(map(technique_named, needed))
-        example = clearest_use(enumerate(chapter.puzzles, first), self.language, technique)
+        technique = chapter.section.technique() or max(map(technique_named, needed))
+        example = clearest_use(enumerate(chapter.puzzles, chapter.first), self.language, technique)
         if example is None:
             raise RequestError(f"no puzzle of the section now needs {technique.label}")
-        setter, width = self.setter, self.frame.width
-        diagram = Diagram(self.design, example, pencilled=True)
+        setter, width = self.setter, self.setter.width
+        diagram = Diagram(self.book, example, pencilled=True)
 
         def blocks(scale: float) -> list[Block]:
-            figure = setter.in_the_middle(diagram.drawn(width * scale, width))
+            figure = diagram.drawn(width * scale, width).centred_in(width)
             return [
                 setter.heading(example.step.name),
-                *setter.text(self.words.lessons[family_of(technique)]),
-                *setter.text(f"{self._source(example)} {self.words.candidates}"),
+                *setter.text(self.book.captions.lessons[family_of(technique)]),
+                *setter.text(f"{self._source(example)} {self.words['candidates']}"),
                 Block(figure, setter.body),
                 *self._told(example, width, self._conclusion(example)),
             ]
 
         return self._fewest_pages(blocks)
 
-    def _fewest_pages(self, blocks: Callable[[float], list[Block]]) -> list[Block]:
+    def _fewest_pages(self, blocks: Callable[[float], list[Block]]) -> list[Drawing]:
         """With the figures as large as those allow."""
-        return min((paginate(blocks(scale), self.frame.height) for scale in _SCALES), key=len)
+        return min((paginate(blocks(scale), self.setter.height) for scale in _SCALES), key=len)
 
     def _how_to_play(self, scale: float) -> list[Block]:
-        setter, words, captions = self.setter, self.words, self.design.captions
+        setter, words, captions = self.setter, self.words, self.book.captions
         grids = [numbered[0][1].clues for numbered in self.kinds.values()]
         has_sums = any(grid.kind in ("killer", "kropki") for grid in grids)
-        basics = f"{words.no_repeats} {words.no_guessing if has_sums else words.no_arithmetic}"
+        basics = (
+            f"{words['no_repeats']} {words['no_guessing'] if has_sums else words['no_arithmetic']}"
+        )
         in_digits = all(_is_in_digits(puzzle.clues) for puzzle in self.puzzles)
         is_hard = not {"beginner", "easy"}.issuperset(levels_of(self.puzzles))
         advice = [
-            *setter.text(words.scanning if in_digits else words.scanning_symbols),
-            *setter.text(f"{words.pencilling if is_hard else ''} {words.rising}"),
+            *setter.text(words["scanning"] if in_digits else words["scanning_symbols"]),
+            *setter.text(f"{words['pencilling'] if is_hard else ''} {words['rising']}"),
         ]
         blocks = [setter.heading(captions.how_to_play)]
         if len(grids) == 1:
             blocks += *self._rules(grids[0].kind), *setter.text(basics), *advice
             if worked := self._worked(grids[0].kind, 2, scale):
-                blocks += setter.subheading(words.example), *worked
+                blocks += setter.subheading(words["example"]), *worked
             return blocks
         blocks += *setter.text(basics), *advice
         for kind in self.kinds:
             name = setter.subheading(captions.titles[kind])
             parts = [name, *self._rules(kind), *self._worked(kind, 1, scale)]
             whole = together(parts)
-            blocks += [whole] if whole.drawing.height <= self.frame.height else parts
+            blocks += [Block(whole, name.above)] if whole.height <= setter.height else parts
         return blocks
 
     def _rules(self, kind: str) -> list[Block]:
         grids = [puzzle.clues for _, puzzle in self.kinds[kind]]
-        return self.setter.text(self.design.captions.rules_for_any(grids), self.face.medium)
+        return self.setter.text(self.book.captions.rules_for_any(grids), self.face.medium)
 
     def _worked(self, kind: str, count: int, scale: float) -> list[Block]:
         """Each figure has its words beside it. Where they must go below, one is enough."""
-        blocks, width, body = list[Block](), self.frame.width, self.setter.body
+        blocks, width, body = list[Block](), self.setter.width, self.setter.body
         for example in opening_moves(self.kinds[kind], self.language, count):
-            diagram = Diagram(self.design, example, pencilled=False)
+            diagram = Diagram(self.book, example, pencilled=False)
             side = example.clues.constraints.side
             figure = diagram.drawn(width * scale * min(0.58, side / 10), width)
             indent = figure.width + body * 1.4
@@ -332,15 +331,15 @@ class Teaching:
             if not is_beside:
                 figure = diagram.drawn(width * scale * (0.7 if side <= 16 else 0.95), width)
             measure = width - indent if is_beside else width
-            noted = self.words.noted if diagram.has_notes(figure.width) else ""
+            noted = self.words["noted"] if diagram.has_notes(figure.width) else ""
             ending = self._conclusion(example) if example.step.placements else noted
             told = [
                 *lines("" if blocks else self._source(example), self.face.regular, body, measure),
                 *self._told(example, measure, ending),
             ]
             if not is_beside:
-                return [Block(self.setter.in_the_middle(figure), body, keep=True), *told]
-            text = together(told).drawing
+                return [Block(figure.centred_in(width), body, keep=True), *told]
+            text = together(told)
             marks = figure.marks + text.at(indent, 0)
             blocks.append(Block(Drawing(width, max(figure.height, text.height), marks), body * 1.2))
         return blocks
@@ -356,16 +355,18 @@ class Teaching:
         if not (picture.placed and step.technique.startswith("hidden-single")):
             return step.caption
         if picture.circled and not _is_in_digits(clues):
-            return self.words.only_place.format(symbol=clues.symbol(picture.placed[1]))
+            return self.words["only_place"].format(symbol=clues.symbol(picture.placed[1]))
         is_by_parity = clues.kind == "odd-even" and not picture.circled
-        return f"{step.caption} {self.words.by_parity}" if is_by_parity else step.caption
+        return f"{step.caption} {self.words['by_parity']}" if is_by_parity else step.caption
 
     def _conclusion(self, example: Example) -> str:
         """A cell that the reason has called highlighted keeps that name."""
         picture = example.step.picture
         if picture.placed and picture.highlighted == picture.placed[:1]:
-            return self.words.so_highlighted.format(symbol=example.clues.symbol(picture.placed[1]))
+            return self.words["so_highlighted"].format(
+                symbol=example.clues.symbol(picture.placed[1])
+            )
         return example.step.conclusion
 
     def _source(self, example: Example) -> str:
-        return self.words.from_puzzle.format(number=example.number)
+        return self.words["from_puzzle"].format(number=example.number)

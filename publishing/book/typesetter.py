@@ -5,22 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
-from publishing.book.design import Design, Frame
 from publishing.book.kdp import THINNEST_RULE
+from publishing.book.manuscript import Manuscript
 from publishing.drawing.fonts import Font
-from publishing.drawing.page import Drawing, Mark, rule, space, stack
+from publishing.drawing.page import INCH, Drawing, Mark, moved, rule, space, stack
 from publishing.pages.layout.text import ASCENT, CENTRE, DESCENT, LEFT, line, paragraph
 
 LEADING = 1.35
 LEAST_FILL = 0.25
 """A page that is less full than this looks like a mistake, so it takes lines from a neighbour."""
 
+_OUTSIDE = 0.5 * INCH
+_BEYOND_THE_GUTTER = 0.3 * INCH
+"""The printer's gutter is enough to read by, but a solver also has to write there."""
 _ITEM = re.compile("[-*\N{BULLET}] ")
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """Something that is never divided: a line, a heading, a figure or a whole page."""
+    """Something that is never divided: a line, a heading or a figure."""
 
     drawing: Drawing
     above: float = 0
@@ -35,7 +38,7 @@ def lines(text: str, font: Font, size: float, width: float, align: float = LEFT)
     height = (ASCENT + DESCENT) * size
     return [
         Block(
-            Drawing(width, height, (mark.moved(0, -index * LEADING * size),)),
+            Drawing(width, height, (moved(mark, 0, -index * LEADING * size),)),
             LEADING * size - height if index else size * 0.85,
             keep=len(marks) > 1 and index in (0, len(marks) - 2),
         )
@@ -67,19 +70,18 @@ def _item(text: str, font: Font, size: float, width: float) -> list[Block]:
     return blocks
 
 
-def together(blocks: Sequence[Block], top: float = 0) -> Block:
-    """One below the other, as one block."""
+def together(blocks: Sequence[Block]) -> Drawing:
+    """One below the other."""
     marks: list[Mark] = []
-    y = top - blocks[0].above
+    y = -blocks[0].above
     for block in blocks:
         y += block.above
         marks += block.drawing.at(0, y)
         y += block.drawing.height
-    drawing = Drawing(max(block.drawing.width for block in blocks), y, tuple(marks))
-    return Block(drawing, blocks[0].above, blocks[-1].keep)
+    return Drawing(max(block.drawing.width for block in blocks), y, tuple(marks))
 
 
-def paginate(blocks: Sequence[Block], height: float) -> list[Block]:
+def paginate(blocks: Sequence[Block], height: float) -> list[Drawing]:
     """The fewest pages, filled from the first, with none that holds only a scrap."""
     count = len(blocks)
     best: list[tuple[float, int]] = [(inf, count)] * count + [(0, count)]
@@ -101,50 +103,54 @@ def paginate(blocks: Sequence[Block], height: float) -> list[Block]:
 
 
 class Typesetter:
-    def __init__(self, design: Design, frame: Frame) -> None:
-        self.design, self.frame = design, frame
-        self.face, self.words = design.typeface, design.captions.book
-        self.body = design.type_size(11)
+    """Sets type within a book's margins, above the line with the page number."""
+
+    def __init__(self, book: Manuscript, gutter: float) -> None:
+        """`gutter` is the printer's least inside margin, in inches."""
+        self.book, self.face, self.words = book, book.typeface, book.captions.book
+        self.body = book.type_size(11)
+        self.inside, self.top = gutter * INCH + _BEYOND_THE_GUTTER, 0.55 * INCH
+        self.foot_baseline = book.trim.height - _OUTSIDE
+        self.width = book.trim.width - self.inside - _OUTSIDE
+        self.height = book.trim.height - self.top - (_OUTSIDE + 2.4 * book.type_size(9))
+
+    def left(self, page: int) -> float:
+        """Odd pages are on the right, so their inside margin is on the left."""
+        return self.inside if page % 2 else _OUTSIDE
 
     def heading(self, text: str) -> Block:
-        size = self.size_for(text, 22, 0.2)
-        words = paragraph(text, self.face.bold, size, self.frame.width)
-        ruled = stack([words, rule(self.frame.width, 2), space(self.body / 10)], self.body * 0.45)
+        size = self._size_for(text, 22, 0.2)
+        words = paragraph(text, self.face.bold, size, self.width)
+        ruled = stack([words, rule(self.width, 2), space(self.body / 10)], self.body * 0.45)
         return Block(ruled, keep=True)
 
     def subheading(self, text: str) -> Block:
-        size = max(self.design.type_size(13.5), self.body * 1.2)
-        words = paragraph(text, self.face.bold, size, self.frame.width)
+        size = max(self.book.type_size(13.5), self.body * 1.2)
+        words = paragraph(text, self.face.bold, size, self.width)
         # The paragraph below brings its own space, which is more than a heading should have.
         tight = Drawing(words.width, words.height - self.body * 0.5, words.marks)
         return Block(tight, self.body * 1.6, keep=True)
 
     def text(self, text: str, font: Font | None = None) -> list[Block]:
-        return lines(text, font or self.face.regular, self.body, self.frame.width)
-
-    def prose(self, text: str, align: float = LEFT) -> list[Block]:
-        return list(prose(text, self.face.regular, self.body, self.frame.width, align))
+        return lines(text, font or self.face.regular, self.body, self.width)
 
     def display(self, text: str, size: float, share: float) -> Drawing:
         """A centred title that takes at most this share of the page, if it can."""
-        size = self.size_for(text, size, share)
-        return balanced(text, self.face.bold, size, self.frame.width, 1.12)
+        size = self._size_for(text, size, share)
+        return balanced(text, self.face.bold, size, self.width, 1.12)
 
     def centred(self, text: str, font: Font, size: float) -> Drawing:
-        return balanced(text, font, self.design.type_size(size), self.frame.width, 1.2)
-
-    def in_the_middle(self, part: Drawing) -> Drawing:
-        width = self.frame.width
-        return Drawing(width, part.height, part.at((width - part.width) / 2, 0))
+        return balanced(text, font, self.book.type_size(size), self.width, 1.2)
 
     def ruled_line(self, share: float = 1) -> Block:
-        drawn = self.in_the_middle(rule(self.frame.width * share, THINNEST_RULE))
-        return Block(drawn, self.body * 2.4)
+        return Block(
+            rule(self.width * share, THINNEST_RULE).centred_in(self.width), self.body * 2.4
+        )
 
-    def size_for(self, text: str, size: float, share: float) -> float:
-        room = self.frame.width, self.frame.height * share
-        least = self.design.type_size(14)
-        return size_to_fit(text, self.face.bold, self.design.type_size(size), least, *room)
+    def _size_for(self, text: str, size: float, share: float) -> float:
+        room = self.width, self.height * share
+        least = self.book.type_size(14)
+        return size_to_fit(text, self.face.bold, self.book.type_size(size), least, *room)
 
 
 def size_to_fit(
@@ -168,4 +174,4 @@ def balanced(text: str, font: Font, size: float, width: float, leading: float) -
         if len(narrower.marks) > len(best.marks):
             break
         best = narrower
-    return Drawing(width, best.height, best.at((width - best.width) / 2, 0))
+    return best.centred_in(width)

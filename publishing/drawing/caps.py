@@ -13,11 +13,14 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from functools import partial, wraps
+from inspect import unwrap
+from pkgutil import resolve_name
+from typing import Any, TypeVar, cast
 
 from gridpress.errors import RequestError
 
-T = TypeVar("T")
+Work = TypeVar("Work", bound=Callable[..., object])
 
 MOST_MEGABYTES = 1536
 MOST_SECONDS = 10
@@ -31,8 +34,12 @@ _turns = threading.Semaphore(2)
 """Many requests at once must not multiply the memory."""
 
 
-def capped(work: Callable[..., T], data: bytes, *arguments: object) -> T:
-    """The result of `work(data, *arguments)`, which must be a module's own function."""
+def capped(work: Work) -> Work:
+    """For a module's own function, whose first argument is the user's file."""
+    return cast(Work, wraps(work)(partial(_run, f"{work.__module__}:{work.__name__}")))
+
+
+def _run(work: str, data: bytes, *arguments: object) -> Any:
     seconds = MOST_SECONDS + _SECONDS_PER_MEGABYTE * len(data) // 2**20
     too_slow = f"takes over {seconds} s to draw; save a simpler copy"
     # Each of NumPy's threads would set aside a share of the memory.
@@ -53,8 +60,7 @@ def capped(work: Callable[..., T], data: bytes, *arguments: object) -> T:
     if done.returncode:
         words = f"is damaged, or needs over {MOST_MEGABYTES:,} MB of memory to draw"
         raise RequestError(f"{words}; save a simpler copy") from RuntimeError(done.stderr[-2000:])
-    result: T | RequestError = pickle.loads(done.stdout)
-    if isinstance(result, RequestError):
+    if isinstance(result := pickle.loads(done.stdout), RequestError):
         raise result
     return result
 
@@ -70,7 +76,7 @@ def _work_within(seconds: int) -> None:
             resource.setrlimit(limit, (most, resource.getrlimit(limit)[1]))
     work, *arguments = pickle.load(sys.stdin.buffer)
     try:
-        result = work(*arguments)
+        result = unwrap(resolve_name(work))(*arguments)
     except RequestError as error:
         result = error
     pickle.dump(result, sys.stdout.buffer)

@@ -2,16 +2,16 @@
 
 import hashlib
 import io
-import re
 import threading
 import unicodedata
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partialmethod
 from importlib.resources import files
+from typing import NamedTuple
 
 from fontTools.pens.basePen import BasePen
 from fontTools.pens.boundsPen import BoundsPen, ControlBoundsPen
 from fontTools.ttLib import TTFont
+from fontTools.unicodedata import script
 
 from gridpress.errors import RequestError
 from publishing.drawing.shapes import OUTLINES, SHAPE_WIDTH
@@ -19,15 +19,12 @@ from publishing.drawing.shapes import OUTLINES, SHAPE_WIDTH
 EM = 1000
 """Outlines are scaled to this many units to the em."""
 
-_SHAPED = re.compile("[\u0600-\u0dff\u0f00-\u109f\u1780-\u18af\u1a00-\u1c4f]")
-"""Arabic, the scripts of India, Tibetan, Burmese, Khmer, Mongolian and their relatives."""
+_JOINING_SCRIPTS = "Mong", "Phag"
+_PLAIN_MARKS = "Zinh", "Cyrl", "Thai", "Laoo"
+"""The scripts whose accents and vowel signs stand where the font has drawn them."""
 
 Segment = tuple[str, tuple[float, ...]]
 """An SVG path command (M, L, C or Z) and its coordinates, with y upwards."""
-
-
-class FontError(RequestError):
-    """A font cannot be used, or cannot set some text."""
 
 
 class Font:
@@ -38,44 +35,42 @@ class Font:
         self.digest = hashlib.sha256(data).hexdigest()
         try:
             font = TTFont(io.BytesIO(data))
-            if "glyf" not in font:
-                raise FontError("the font has PostScript outlines; use its TrueType (.ttf) file")
             self.name: str = font["name"].getBestFullName()
             self._scale: float = 1 / font["head"].unitsPerEm
             self._names = {chr(code): name for code, name in font.getBestCmap().items()}
             self._glyphs = font.getGlyphSet()
             advances = font["hmtx"].metrics
-            self._widths: dict[str, float] = {
+            self.widths: dict[str, float] = {
                 character: advances[name][0] * self._scale
                 for character, name in self._names.items()
                 if not _obstacle_to(character)
             } | dict.fromkeys(OUTLINES, SHAPE_WIDTH)
-        except FontError:
-            raise
         except Exception as error:  # fontTools raises whatever a damaged table leads to
-            raise FontError("this is not a TrueType font file (.ttf)") from error
+            raise RequestError("this is not a TrueType font file (.ttf)") from error
+        if "glyf" not in font:
+            raise RequestError("the font has PostScript outlines; use its TrueType (.ttf) file")
         self._ink: dict[str, tuple[float, ...]] = {}
         self._lock = threading.Lock()
 
     def width(self, text: str, size: float) -> float:
         try:
-            return size * sum(self._widths[character] for character in text)
+            return size * sum(self.widths[character] for character in text)
         except KeyError as error:
             missing = error.args[0]
             if obstacle := _obstacle_to(missing):
                 words = f"{_describe(missing)} {obstacle}, which is not supported"
-                raise FontError(words) from None
-            raise FontError(
+                raise RequestError(words) from None
+            raise RequestError(
                 f"the font {self.name} lacks the character {_describe(missing)} in {text!r}; "
                 "leave it out, or set a font that has it"
             ) from None
 
     def check(self, text: str) -> None:
-        """Raise FontError unless the text would come out right."""
+        """Refuse text that would not come out right."""
         self.width(text, 1)
 
     def check_glyphs(self) -> None:
-        """Raise FontError unless every character of the font has an outline that can be read."""
+        """Refuse the font if any of its characters has an outline that cannot be read."""
         for character in self._names:
             self._trace(character, ControlBoundsPen(self._glyphs))
 
@@ -118,18 +113,20 @@ class Font:
             try:
                 self._glyphs[self._names[character]].draw(pen)
             except Exception as error:  # fontTools raises whatever a damaged glyph leads to
-                raise FontError(
+                raise RequestError(
                     f"the font {self.name} has a damaged glyph for {_describe(character)}; "
                     "get a new copy of the file"
                 ) from error
 
 
-@dataclass(frozen=True, slots=True)
-class Typeface:
+class Typeface(NamedTuple):
     regular: Font
     medium: Font
     """For clues, which must stand out without filling in on newsprint."""
     bold: Font
+
+    def can_set(self, text: str) -> bool:
+        return all(set(text) <= font.widths.keys() for font in self)
 
 
 @cache
@@ -155,7 +152,8 @@ def _obstacle_to(character: str) -> str | None:
     """Text is set from left to right, one glyph for each character. Some scripts need more."""
     if unicodedata.bidirectional(character) in ("R", "AL"):
         return "is written right to left"
-    if unicodedata.category(character).startswith("M") and _SHAPED.match(character):
+    is_mark, written_in = unicodedata.category(character).startswith("M"), script(character)
+    if written_in in _JOINING_SCRIPTS or (is_mark and written_in not in _PLAIN_MARKS):
         return "moves or joins the letters beside it"
     return None
 
@@ -169,21 +167,13 @@ class _CubicPen(BasePen):  # type: ignore[misc]
 
     def __init__(self, glyphs: object, scale: float) -> None:
         super().__init__(glyphs)
-        self.scale = scale
-        self.segments: list[Segment] = []
+        self.scale, self.segments = scale, list[Segment]()
 
     def _add(self, command: str, *points: tuple[float, float]) -> None:
         values = tuple(round(value * self.scale, 1) for point in points for value in point)
         self.segments.append((command, values))
 
-    def _moveTo(self, point: tuple[float, float]) -> None:  # noqa: N802
-        self._add("M", point)
-
-    def _lineTo(self, point: tuple[float, float]) -> None:  # noqa: N802
-        self._add("L", point)
-
-    def _curveToOne(self, *points: tuple[float, float]) -> None:  # noqa: N802
-        self._add("C", *points)
-
-    def _closePath(self) -> None:  # noqa: N802
-        self._add("Z")
+    _moveTo = partialmethod(_add, "M")  # noqa: N815
+    _lineTo = partialmethod(_add, "L")  # noqa: N815
+    _curveToOne = partialmethod(_add, "C")  # noqa: N815
+    _closePath = partialmethod(_add, "Z")  # noqa: N815

@@ -7,7 +7,7 @@ PNG for screens and one-bit TIFF for plates are rasterised from the PDF.
 import base64
 import io
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from xml.sax.saxutils import escape
@@ -17,49 +17,31 @@ from PIL import Image, ImageChops
 from PIL.PngImagePlugin import PngInfo
 
 from publishing.drawing.caps import capped
-from publishing.drawing.fonts import EM, Font, Segment, standard_font
-from publishing.drawing.page import (
-    INCH,
-    Circle,
-    Drawing,
-    Fill,
-    Halftone,
-    Line,
-    Mark,
-    Point,
-    Text,
-    decimal,
-)
+from publishing.drawing.fonts import EM, Font, Segment, standard_typeface
+from publishing.drawing.page import INCH, Circle, Drawing, Fill, Halftone, Line, Mark, Text, decimal
 from publishing.drawing.pdf import write_pdf
 from publishing.drawing.pictures import rasterised
 
 _outline = lru_cache(maxsize=4096)(Font.outline)
 
 
-class _Glyphs:
-    """Names each glyph that a page uses, so that its outline is written only once."""
+def _glyphs(text: Text) -> Iterator[tuple[str, list[Segment], float]]:
+    """Each visible glyph's name, outline, and distance from the start in outline units."""
+    x = 0.0
+    for character in text.text:
+        if outline := _outline(text.font, character):
+            # Named by font and character, so that SVGs pasted into one web page agree.
+            yield f"g{text.font.digest[:6]}{ord(character):x}", outline, x
+        x += text.font.width(character, EM)
 
-    def __init__(self) -> None:
-        self._names: dict[tuple[Font, str], str] = {}
 
-    def place(self, text: Text) -> Iterator[tuple[str, float]]:
-        """Each visible glyph's name, and its distance from the start in outline units."""
-        x = 0.0
-        for character in text.text:
-            if _outline(text.font, character):
-                # Named by font and character, so that SVGs pasted into one web page agree.
-                name = f"g{text.font.digest[:6]}{ord(character):x}"
-                yield self._names.setdefault((text.font, character), name), x
-            x += text.font.width(character, EM)
-
-    def outlines(self) -> Iterator[tuple[str, list[Segment]]]:
-        for (font, character), name in self._names.items():
-            yield name, _outline(font, character)
+def _outlines(page: Drawing) -> Iterable[tuple[str, list[Segment]]]:
+    """Those that a page uses, with their names, so that each is written only once."""
+    texts = (mark for mark in page.marks if isinstance(mark, Text))
+    return {name: outline for text in texts for name, outline, _ in _glyphs(text)}.items()
 
 
 def write_svg(page: Drawing, title: str) -> bytes:
-    glyphs = _Glyphs()
-    body = [_element(mark, glyphs) for mark in page.marks]
     width, height = decimal(page.width), decimal(page.height)
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
@@ -67,16 +49,16 @@ def write_svg(page: Drawing, title: str) -> bytes:
         f'width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}" role="img">',
         f"<title>{escape(title)}</title>",
         "<defs>",
-        *(f'<path id="{name}" d="{_svg_path(outline)}"/>' for name, outline in glyphs.outlines()),
+        *(f'<path id="{name}" d="{_svg_path(outline)}"/>' for name, outline in _outlines(page)),
         "</defs>",
         f'<rect width="{width}" height="{height}" fill="#fff"/>',
-        *body,
+        *map(_element, page.marks),
         "</svg>\n",
     ]
     return "\n".join(lines).encode()
 
 
-def _element(mark: Mark, glyphs: _Glyphs) -> str:
+def _element(mark: Mark) -> str:
     match mark:
         case Line(points, weight, closed, dash):
             dashes = f' stroke-dasharray="{" ".join(map(decimal, dash))}"' if dash else ""
@@ -101,7 +83,7 @@ def _element(mark: Mark, glyphs: _Glyphs) -> str:
         case Text():
             scale = f"{mark.size / EM:.6f}"
             matrix = f"{scale} 0 0 -{scale} {decimal(mark.x)} {decimal(mark.y)}"
-            uses = (f'<use xlink:href="#{n}" x="{decimal(x)}"/>' for n, x in glyphs.place(mark))
+            uses = (f'<use xlink:href="#{n}" x="{decimal(x)}"/>' for n, _, x in _glyphs(mark))
             return f'<g transform="matrix({matrix})">{"".join(uses)}</g>'
 
 
@@ -109,7 +91,7 @@ def _grey(ink: float) -> str:
     return "#" + f"{round(255 * (1 - ink)):02x}" * 3
 
 
-def _points(points: tuple[Point, ...]) -> str:
+def _points(points: Iterable[tuple[float, float]]) -> str:
     return " ".join(f"{decimal(x)},{decimal(y)}" for x, y in points)
 
 
@@ -123,8 +105,6 @@ _TITLE_BYTES = 60
 
 
 def write_eps(page: Drawing, title: str) -> bytes:
-    glyphs = _Glyphs()
-    body = [line for mark in page.marks for line in _commands(mark, page.height, glyphs)]
     lines = [
         "%!PS-Adobe-3.0 EPSF-3.0",
         f"%%BoundingBox: 0 0 {math.ceil(page.width)} {math.ceil(page.height)}",
@@ -136,24 +116,24 @@ def write_eps(page: Drawing, title: str) -> bytes:
         "%%DocumentProcessColors: Black",
         "%%EndComments",
         "save 64 dict begin",
-        *_definitions(glyphs),
+        *_definitions(page),
         "0 0 0 1 setcmykcolor 2 setlinecap 0 setlinejoin",
-        *body,
+        *(line for mark in page.marks for line in _commands(mark, page.height)),
         "end restore showpage",
         "%%EOF\n",
     ]
     return "\n".join(lines).encode("ascii")
 
 
-def _definitions(glyphs: _Glyphs) -> Iterator[str]:
-    for name, outline in glyphs.outlines():
+def _definitions(page: Drawing) -> Iterator[str]:
+    for name, outline in _outlines(page):
         yield f"/{name} {{ gsave 0 translate newpath"
         for command, values in outline:
             yield " ".join((*map(decimal, values), _OPERATORS[command]))
         yield "fill grestore } bind def"
 
 
-def _commands(mark: Mark, height: float, glyphs: _Glyphs) -> Iterator[str]:
+def _commands(mark: Mark, height: float) -> Iterator[str]:
     match mark:
         case Line(points, weight, closed, dash):
             yield from _eps_path(points, height)
@@ -174,7 +154,7 @@ def _commands(mark: Mark, height: float, glyphs: _Glyphs) -> Iterator[str]:
         case Text():
             origin = f"{decimal(mark.x)} {decimal(height - mark.y)}"
             yield f"gsave {origin} translate {mark.size / EM:.6f} dup scale"
-            yield from (f"{decimal(x)} {name}" for name, x in glyphs.place(mark))
+            yield from (f"{decimal(x)} {name}" for name, _, x in _glyphs(mark))
             yield "grestore"
 
 
@@ -188,7 +168,7 @@ def _picture(mark: Halftone, height: float) -> Iterator[str]:
     yield "grestore"
 
 
-def _eps_path(points: tuple[Point, ...], height: float) -> Iterator[str]:
+def _eps_path(points: Iterable[tuple[float, float]], height: float) -> Iterator[str]:
     yield "newpath"
     for index, (x, y) in enumerate(points):
         yield f"{decimal(x)} {decimal(height - y)} {'lineto' if index else 'moveto'}"
@@ -258,9 +238,8 @@ def _rasterise(page: Drawing, dpi: int) -> Image.Image:
     # PDFium rounds sizes up, so aim a hair below the whole number of pixels that is wanted.
     scale = (round(page.width * dpi / INCH) - 0.01) / page.width
     data = write_pdf([page], "", for_screen=True)
-    own = {mark.font for mark in page.marks if isinstance(mark, Text)}
-    own -= {standard_font(weight) for weight in ("Regular", "Semibold", "Bold")}
-    return capped(rasterised, data, scale) if own else rasterised(data, scale)
+    own = {x.font for x in page.marks if isinstance(x, Text)}.difference(standard_typeface())
+    return (capped(rasterised) if own else rasterised)(data, scale)
 
 
 WRITERS: dict[str, Callable[[Drawing, str], bytes]] = {

@@ -15,7 +15,7 @@ from PIL import Image, ImageOps
 
 from gridpress.errors import RequestError
 from publishing.drawing.caps import capped
-from publishing.drawing.fonts import FontError, standard_typeface
+from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import INCH, Drawing, Halftone
 from publishing.drawing.pictures import decoded, on_white
 
@@ -60,14 +60,11 @@ def own_logo(png: bytes | None) -> Logo | None:
     return None if png is None else Logo(png)
 
 
+@capped
 def logo_from(data: bytes) -> bytes:
     """The logo as a PNG in its own colours, without its margins."""
     if len(data) > MOST_MEGABYTES * 2**20:
         raise RequestError(f"a logo may have at most {MOST_MEGABYTES} MB")
-    return capped(_trimmed, data)
-
-
-def _trimmed(data: bytes) -> bytes:
     is_pixels = data.startswith((b"\x89PNG", b"\xff\xd8"))
     image = decoded(data if is_pixels else _rendered(data), MOST_MEGAPIXELS).convert("RGBA")
     image.thumbnail((_KEPT_PIXELS, _KEPT_PIXELS))
@@ -111,9 +108,9 @@ def _checked_svg(data: bytes) -> Element:
     except DefusedXmlException:
         raise RequestError("declares XML entities; save it as plain SVG, or as a PNG") from None
     except (ParseError, ValueError, LookupError):
-        raise RequestError("this is not a PNG, a JPEG or an SVG, or it is damaged") from None
+        root = Element("")
     if _local(root.tag) != "svg":
-        raise RequestError("this is not a PNG, a JPEG or an SVG")
+        raise RequestError("this is not a PNG, a JPEG or an SVG, or it is damaged")
     if root.tag == "svg":
         root.set("xmlns", "http://www.w3.org/2000/svg")
     level, count = [root], 0
@@ -132,8 +129,10 @@ def _check_element(element: Element) -> None:
     tag, attributes = _local(element.tag), [(_local(k), v) for k, v in element.attrib.items()]
     if tag in _ACTIVE or any(name.lower().startswith("on") for name, _ in attributes):
         raise RequestError(f"its <{tag:.30}> could run a script; a logo must be a plain drawing")
-    if tag == "text":
-        _check_lettering("".join("".join(element.itertext()).split()))
+    text = "".join("".join(element.itertext()).split()) if tag == "text" else ""
+    if not standard_typeface().can_set(text):
+        words = f"its text {text[:30]!r} needs a font that Gridpress lacks; convert it to outlines"
+        raise RequestError(words)
     styles = [*element.attrib.values(), *(element.itertext() if tag == "style" else ())]
     outside = [value for name, value in attributes if name == "href" and not _INSIDE.match(value)]
     outside += [found[0] for style in styles if (found := _OUTSIDE_IN_CSS.search(style))]
@@ -142,15 +141,6 @@ def _check_element(element: Element) -> None:
             f"its <{tag:.30}> refers to {outside[0][:60]!r}; a logo can fetch nothing, so embed "
             "pictures as PNG or JPEG, and remove links"
         )
-
-
-def _check_lettering(text: str) -> None:
-    try:
-        standard_typeface().regular.check(text)
-    except FontError:
-        raise RequestError(
-            f"its text {text[:30]!r} needs a font that Gridpress lacks; convert it to outlines"
-        ) from None
 
 
 def _local(name: str) -> str:

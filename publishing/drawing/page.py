@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 from PIL.Image import Image
 
@@ -14,8 +14,7 @@ MM = INCH / 25.4
 Point = tuple[float, float]
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """A black stroke with square ends, which reach half its weight past the end points."""
 
     points: tuple[Point, ...]
@@ -24,12 +23,8 @@ class Line:
     dash: tuple[float, ...] = ()
     """The length of each dash and of the gap after it. A dash has square ends too."""
 
-    def moved(self, dx: float, dy: float) -> Self:
-        return type(self)(_moved(self.points, dx, dy), self.weight, self.closed, self.dash)
 
-
-@dataclass(frozen=True, slots=True)
-class Circle:
+class Circle(NamedTuple):
     """A black ring, whose stroke is centred on the radius."""
 
     x: float
@@ -39,22 +34,14 @@ class Circle:
     ink: float = 0.0
     """The share of black inside it, where it hides what lies below."""
 
-    def moved(self, dx: float, dy: float) -> Self:
-        return type(self)(self.x + dx, self.y + dy, self.radius, self.weight, self.ink)
 
-
-@dataclass(frozen=True, slots=True)
-class Fill:
+class Fill(NamedTuple):
     points: tuple[Point, ...]
     ink: float = 1.0
     """The share of black, from 0 to 1."""
 
-    def moved(self, dx: float, dy: float) -> Self:
-        return type(self)(_moved(self.points, dx, dy), self.ink)
 
-
-@dataclass(frozen=True, slots=True)
-class Text:
+class Text(NamedTuple):
     """One line of black type that starts at `x` and stands on the baseline `y`."""
 
     x: float
@@ -63,13 +50,9 @@ class Text:
     font: Font
     size: float
 
-    def moved(self, dx: float, dy: float) -> Self:
-        return type(self)(self.x + dx, self.y + dy, self.text, self.font, self.size)
 
-
-@dataclass(frozen=True, slots=True)
-class Halftone:
-    """A grey picture in black ink, with its top left corner at `x` and `y`."""
+class Halftone(NamedTuple):
+    """A picture with its top left corner at `x` and `y`. It is grey, except on a cover."""
 
     x: float
     y: float
@@ -77,11 +60,14 @@ class Halftone:
     height: float
     image: Image
 
-    def moved(self, dx: float, dy: float) -> Self:
-        return type(self)(self.x + dx, self.y + dy, self.width, self.height, self.image)
-
 
 Mark = Line | Circle | Fill | Text | Halftone
+
+
+def moved(mark: Mark, dx: float, dy: float) -> Mark:
+    if isinstance(mark, Line | Fill):
+        return mark._replace(points=tuple((x + dx, y + dy) for x, y in mark.points))
+    return mark._replace(x=mark.x + dx, y=mark.y + dy)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +79,13 @@ class Drawing:
     marks: tuple[Mark, ...] = ()
 
     def at(self, x: float, y: float) -> tuple[Mark, ...]:
-        return tuple(mark.moved(x, y) for mark in self.marks)
+        return tuple(moved(mark, x, y) for mark in self.marks)
+
+    def centred_in(self, width: float) -> "Drawing":
+        return Drawing(width, self.height, self.at((width - self.width) / 2, 0))
+
+    def lowered(self, by: float) -> "Drawing":
+        return Drawing(self.width, self.height + by, self.at(0, by))
 
 
 def stack(parts: Iterable[Drawing | None], gap: float = 0) -> Drawing:
@@ -126,10 +118,6 @@ def decimal(value: float) -> str:
     return f"{value:.3f}".rstrip("0").rstrip(".")
 
 
-def _moved(points: tuple[Point, ...], dx: float, dy: float) -> tuple[Point, ...]:
-    return tuple((x + dx, y + dy) for x, y in points)
-
-
 Colour = tuple[float, float, float, float]
 """The shares of cyan, magenta, yellow and black."""
 
@@ -137,33 +125,21 @@ BLACK: Colour = (0, 0, 0, 1)
 WHITE: Colour = (0, 0, 0, 0)
 
 
-@dataclass(frozen=True, slots=True)
-class Layer:
-    """A drawing with its top left corner at `x` and `y`, in `colour` where it has black."""
+class Layer(NamedTuple):
+    """Marks that are measured from `x` and `y`, and are in `colour` where they have black."""
 
-    drawing: Drawing
+    marks: tuple[Mark, ...]
     x: float = 0
     y: float = 0
     colour: Colour = BLACK
     turn: float = 0
-    """In degrees, clockwise about that corner."""
+    """In degrees, clockwise about that point."""
 
 
-@dataclass(frozen=True, slots=True)
-class Photo:
-    image: Image
-    """Grey, RGB or CMYK, and opaque."""
-    x: float
-    y: float
+class Collage(NamedTuple):
     width: float
     height: float
-
-
-@dataclass(frozen=True, slots=True)
-class Collage:
-    width: float
-    height: float
-    parts: tuple[Layer | Photo, ...]
+    layers: tuple[Layer, ...]
     """Each hides what it covers of those before it."""
     bleed: float = 0
     """How much of each edge is cut off."""

@@ -7,9 +7,10 @@ import hashlib
 import io
 import threading
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, cast
 
 from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
@@ -18,8 +19,9 @@ from reportlab.pdfbase.pdfdoc import PDFArray, PDFDate, PDFDictionary, PDFInfo, 
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
+from gridpress.errors import RequestError
 from publishing.drawing.caps import capped
-from publishing.drawing.fonts import Font, FontError, standard_typeface
+from publishing.drawing.fonts import Font, standard_typeface
 from publishing.drawing.page import (
     BLACK,
     Circle,
@@ -28,10 +30,8 @@ from publishing.drawing.page import (
     Drawing,
     Fill,
     Halftone,
-    Layer,
     Line,
     Mark,
-    Photo,
     Text,
 )
 from publishing.drawing.shapes import OUTLINES
@@ -88,22 +88,15 @@ def _draw_page(canvas: Canvas, page: Drawing | Collage, for_screen: bool) -> Non
     canvas.setTrimBox((bleed, bleed, page.width - bleed, page.height - bleed))
     canvas.setLineCap(2)
     if isinstance(page, Collage):
-        for part in page.parts:
-            _draw_part(canvas, part, page.height)
+        for layer in page.layers:
+            canvas.saveState()
+            canvas.translate(layer.x, page.height - layer.y)
+            canvas.rotate(-layer.turn)
+            _draw_marks(canvas, layer.marks, 0, layer.colour)
+            canvas.restoreState()
     else:
         _draw_marks(canvas, page.marks, page.height, None if for_screen else BLACK)
     canvas.showPage()
-
-
-def _draw_part(canvas: Canvas, part: Layer | Photo, height: float) -> None:
-    canvas.saveState()
-    canvas.translate(part.x, height - part.y)
-    if isinstance(part, Photo):
-        canvas.drawImage(ImageReader(part.image), 0, -part.height, part.width, part.height)
-    else:
-        canvas.rotate(-part.turn)
-        _draw_marks(canvas, part.drawing.marks, 0, part.colour)
-    canvas.restoreState()
 
 
 def _draw_marks(
@@ -111,18 +104,16 @@ def _draw_marks(
 ) -> None:
     """Without a colour, in grey levels."""
     _set_ink(canvas, 1, colour)
-    for is_text, run in groupby(_with_shapes(marks), lambda mark: isinstance(mark, Text)):
-        if is_text:
-            _draw_texts(canvas, (mark for mark in run if isinstance(mark, Text)), height)
-        else:
-            for mark in run:
-                if isinstance(mark, Halftone):
-                    bottom = height - mark.y - mark.height
-                    canvas.drawImage(
-                        ImageReader(mark.image), mark.x, bottom, mark.width, mark.height
-                    )
-                elif not isinstance(mark, Text):
-                    _draw_shape(canvas, mark, height, colour)
+    for sort, run in groupby(_with_shapes(marks), type):
+        if sort is Text:
+            _draw_texts(canvas, cast(Iterable[Text], run), height)
+            continue
+        for mark in run:
+            if isinstance(mark, Halftone):
+                bottom = height - mark.y - mark.height
+                canvas.drawImage(ImageReader(mark.image), mark.x, bottom, mark.width, mark.height)
+            elif not isinstance(mark, Text):
+                _draw_shape(canvas, mark, height, colour)
 
 
 def _with_shapes(marks: Iterable[Mark]) -> Iterator[Mark]:
@@ -219,14 +210,16 @@ class _Info(PDFInfo):
         return PDFDictionary(entries).format(document)
 
 
+@lru_cache(maxsize=4)
 def checked_font(data: bytes) -> bytes:
     """The bytes of a font file, if it can be drawn and embedded."""
     if len(data) > MOST_FONT_MEGABYTES * 2**20:
-        raise FontError(f"a font file may have at most {MOST_FONT_MEGABYTES} MB")
-    capped(_try_font, data)
+        raise RequestError(f"a font file may have at most {MOST_FONT_MEGABYTES} MB")
+    _try_font(data)
     return data
 
 
+@capped
 def _try_font(data: bytes) -> None:
     font = Font(data)
     font.check_glyphs()
@@ -240,7 +233,7 @@ def _register(font: Font) -> str:
             try:
                 embedded = _SubsetFont(font.digest, io.BytesIO(font.data), asciiReadable=False)
             except Exception as error:  # reportlab raises whatever a damaged table leads to
-                raise FontError(f"the font {font.name} cannot be embedded: {error}") from error
+                raise RequestError(f"the font {font.name} cannot be embedded: {error}") from error
             # reportlab takes two fonts of one name for the same font.
             embedded.face.name += f"-{font.digest[:6]}".encode()
             pdfmetrics.registerFont(embedded)
@@ -256,21 +249,19 @@ class _SubsetFont(TTFont):
         for number, subset in enumerate(self.state[doc].subsets):
             key = self.getSubsetInternalName(number, doc).removeprefix("/")
             name = f"{_tag(self.fontName, subset)}+{face.name.decode('pdfdoc')}"
-            characters = pdfdoc.PDFStream(
-                content=_to_unicode(subset), filters=[pdfdoc.PDFZCompress]
-            )
+            characters = pdfdoc.PDFStream(None, _to_unicode(subset), [pdfdoc.PDFZCompress])
             entries = {
                 "Type": "/Font",
                 "Subtype": "/TrueType",
-                "BaseFont": pdfdoc.PDFName(name),
+                "BaseFont": PDFName(name),
                 "FirstChar": 0,
                 "LastChar": len(subset) - 1,
-                "Widths": pdfdoc.PDFArray([face.getCharWidth(each) for each in subset]),
+                "Widths": PDFArray([face.getCharWidth(each) for each in subset]),
                 "ToUnicode": doc.Reference(characters),
                 "FontDescriptor": face.addSubsetObjects(doc, name, subset),
             }
             fonts = doc.idToObject[pdfdoc.BasicFonts].dict
-            fonts[key] = doc.Reference(pdfdoc.PDFDictionary(entries), key)
+            fonts[key] = doc.Reference(PDFDictionary(entries), key)
         del self.state[doc]
 
 

@@ -24,15 +24,18 @@ _pdfium_lock = threading.Lock()
 """PDFium must not be entered by two threads at once."""
 
 
+@capped
 def open_picture(data: bytes) -> Image.Image:
-    """Upright, and on white where it was transparent."""
-    return capped(_opaque, data)
+    return _opaque(data)
 
 
 @lru_cache(maxsize=8)
+@capped
 def grey_picture(data: bytes) -> Image.Image:
-    """The same in grey, and no finer than a page needs. It is kept, so do not change it."""
-    return capped(_grey, data)
+    """No finer than a page needs. It is kept, so do not change it."""
+    image = _opaque(data).convert("L")
+    image.thumbnail((_LONGEST_PAGE, _LONGEST_PAGE))
+    return image
 
 
 def decoded(data: bytes, megapixels: int) -> Image.Image:
@@ -58,16 +61,11 @@ def on_white(image: Image.Image) -> Image.Image:
 
 
 def _opaque(data: bytes) -> Image.Image:
+    """Upright, and on white where it was transparent."""
     image = decoded(data, MOST_MEGAPIXELS)
     if image.mode == "RGBA":
         return on_white(image)
     return image.convert(image.mode if image.mode in ("L", "CMYK") else "RGB")
-
-
-def _grey(data: bytes) -> Image.Image:
-    image = _opaque(data).convert("L")
-    image.thumbnail((_LONGEST_PAGE, _LONGEST_PAGE))
-    return image
 
 
 def pdf_pages(data: bytes, wanted: tuple[int, int] | None) -> range:
@@ -83,40 +81,12 @@ def pdf_pages(data: bytes, wanted: tuple[int, int] | None) -> range:
     return range(first - 1, last)
 
 
+@capped
 def pdf_page(data: bytes, index: int, width: float, height: float) -> Halftone | None:
     """The ink of a page, in grey, where it lies when the page is fitted into this size.
 
     As a picture it needs no font, and brings no colour, transparency or link into the book.
     """
-    return capped(_ink_of_page, data, index, width, height)
-
-
-def check_pdf(data: bytes) -> None:
-    pdf_page(data, 0, INCH, INCH)
-
-
-def pictures_of_pages(data: bytes, indices: Sequence[int]) -> list[bytes]:
-    """PNGs for the screen, in colour."""
-    return capped(_for_the_screen, data, indices)
-
-
-def rasterised(data: bytes, scale: float) -> Image.Image:
-    """The first page, in grey. Call it within `capped` unless Gridpress made all that it holds."""
-    with _opened(data) as document:
-        return _pixels(document[0], scale)
-
-
-@lru_cache(maxsize=8)
-def _page_count(data: bytes) -> int:
-    return capped(_count_pages, data)
-
-
-def _count_pages(data: bytes) -> int:
-    with _opened(data) as document:
-        return len(document)
-
-
-def _ink_of_page(data: bytes, index: int, width: float, height: float) -> Halftone | None:
     with _opened(data) as document:
         page = document[index]
         if min(page.get_size()) <= 0:
@@ -130,7 +100,13 @@ def _ink_of_page(data: bytes, index: int, width: float, height: float) -> Halfto
     return Halftone(x + box[0] * dot, y + box[1] * dot, ink.width * dot, ink.height * dot, ink)
 
 
-def _for_the_screen(data: bytes, indices: Sequence[int]) -> list[bytes]:
+def check_pdf(data: bytes) -> None:
+    pdf_page(data, 0, INCH, INCH)
+
+
+@capped
+def pictures_of_pages(data: bytes, indices: Sequence[int]) -> list[bytes]:
+    """PNGs for the screen, in colour."""
     pictures = []
     with _opened(data) as document:
         for page in (document[index] for index in indices):
@@ -138,6 +114,19 @@ def _for_the_screen(data: bytes, indices: Sequence[int]) -> list[bytes]:
             image.save(file := io.BytesIO(), "PNG")
             pictures.append(file.getvalue())
     return pictures
+
+
+def rasterised(data: bytes, scale: float) -> Image.Image:
+    """The first page, in grey. Call it within `capped` unless Gridpress made all that it holds."""
+    with _opened(data) as document:
+        return _pixels(document[0], scale)
+
+
+@lru_cache(maxsize=8)
+@capped
+def _page_count(data: bytes) -> int:
+    with _opened(data) as document:
+        return len(document)
 
 
 def _pixels(page: pypdfium2.PdfPage, scale: float, *, grey: bool = True) -> Image.Image:

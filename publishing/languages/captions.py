@@ -23,41 +23,6 @@ LANGUAGES = tuple(sorted(file.name[:-5] for file in _FOLDER.iterdir() if file.na
 
 
 @dataclass(frozen=True, slots=True)
-class BookCaptions:
-    subtitle: str
-    single: str
-    rights: str
-    promise: str
-    contents: str
-    puzzles: str
-    answers: str
-    answer_page: str
-    puzzle_page: str
-    minutes: str
-    notes: str
-    no_repeats: str
-    no_guessing: str
-    no_arithmetic: str
-    scanning: str
-    scanning_symbols: str
-    pencilling: str
-    rising: str
-    example: str
-    from_puzzle: str
-    candidates: str
-    noted: str
-    by_parity: str
-    only_place: str
-    """A hidden single among symbols that are not digits."""
-    so_highlighted: str
-    large_print: str
-    count: str
-    blurb: str
-    lessons: dict[str, str]
-    """The idea of each family of techniques."""
-
-
-@dataclass(frozen=True, slots=True)
 class Captions:
     locale: Locale
     number: str
@@ -79,7 +44,9 @@ class Captions:
     rules: dict[str, str]
     """By kind. One that is left out has the classic rules."""
     levels: dict[str, str]
-    book: BookCaptions
+    book: dict[str, str]
+    lessons: dict[str, str]
+    """The idea of each family of techniques."""
     player: dict[str, str]
     """The words of the player on the web."""
     first_of_month: str = "1"
@@ -131,7 +98,7 @@ def captions_for(language: str) -> Captions:
     if locale is None or locale.language not in LANGUAGES:
         raise RequestError.unknown("language", language, (*LANGUAGES, "with a region as in en-GB"))
     words = tomllib.loads((_FOLDER / f"{locale.language}.toml").read_text(encoding="utf-8"))
-    return Captions(locale=locale, book=BookCaptions(**words.pop("book")), **words)
+    return Captions(locale=locale, **words)
 
 
 def language_names() -> dict[str, str]:

@@ -18,7 +18,7 @@ from models.publishing.publications import fonts_of, logo_of
 from models.stock.puzzles import get_puzzles
 from publishing.calendar.files import AnswerTo, Page, Role
 from publishing.calendar.issues import Edition, Paper
-from publishing.drawing.fonts import FontError, Typeface, own_typeface
+from publishing.drawing.fonts import Typeface, own_typeface
 from publishing.drawing.formats import WRITERS
 from publishing.drawing.logo import Logo, own_logo
 from publishing.drawing.page import Drawing
@@ -158,7 +158,8 @@ def puzzle_copy(
     show, captions = publication.show, publication.captions
     # An editor's own rules stand for all that is to be said.
     has_tips = show.tips and show.rules and grid.kind not in publication.rules
-    has_notes = show.notes and show.grid and _can_set(face, captions.notes)
+    # Words that only fill room are no reason to refuse a paper's font.
+    has_notes = show.notes and show.grid and face.can_set(captions.notes)
     return Copy(
         name=publication.name if show.name else "",
         title=publication.title_for(grid) if show.title else "",
@@ -170,7 +171,7 @@ def puzzle_copy(
         grid=grid if show.grid else None,
         rules=publication.rules_for(grid) if show.rules else "",
         rules_heading=captions.how_to_play,
-        tips=tuple(tip for tip in captions.tips if has_tips and _can_set(face, tip)),
+        tips=tuple(tip for tip in captions.tips if has_tips and face.can_set(tip)),
         notes_heading=captions.notes if has_notes else "",
         shading_key=captions.shading_key,
         credit=publication.credit if show.credit else "",
@@ -191,16 +192,6 @@ def label(number: int | str, slot: int) -> str:
     return f"{number} ({slot})" if slot > 1 else str(number)
 
 
-def _can_set(face: Typeface, text: str) -> bool:
-    """Words that only fill room are no reason to refuse a paper's font."""
-    try:
-        face.regular.check(text)
-        face.bold.check(text)
-    except FontError:
-        return False
-    return True
-
-
 class UnfitForPrintError(GridpressError):
     """A stored puzzle is not what it was when it was stored."""
 
@@ -217,6 +208,11 @@ def checked_grids(puzzle: Puzzle, symbols: tuple[str, ...] | None, where: str) -
         words = "the puzzle of {where} is not fit for print: {cause}"
         raise UnfitForPrintError(words, code="unfit", where=where, cause=error.problem) from error
     return clues.in_symbols(symbols), solution.in_symbols(symbols)
+
+
+def any_answer(blank: Grid) -> Grid:
+    """A full grid, which takes the room of an answer while a layout is tried."""
+    return blank.holding(b"\1" * len(blank.values))
 
 
 def drawable(clues: Grid, where: str) -> Grid:

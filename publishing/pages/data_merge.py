@@ -2,16 +2,16 @@
 
 import codecs
 import csv
+import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import islice
 from typing import Self
 
-from gridpress.formats.spreadsheets import Value, as_csv
+from gridpress.formats.spreadsheets import Value
 from publishing.calendar.files import Page, Role, pages_of, possible_pages
 from publishing.calendar.issues import Calendar, Paper
 from publishing.pages.artwork import Artwork
@@ -62,10 +62,10 @@ class DataMerge:
         """In UTF-16, which is what Adobe asks for beyond ASCII."""
         rows = [dict(self._fields(artwork, page)) for page in self.pages]
         columns = list({column: None for row in (_COLUMNS, *rows) for column in row})
-        lines = as_csv(columns, ([_harmless(row.get(each)) for each in columns] for row in rows))
-        # The header is Gridpress's own, and its @ must stay first.
-        text = f"\ufeff{','.join(columns)}\r\n{b''.join(islice(lines, 1, None)).decode()}"
-        return text.encode("utf-16-le")
+        table = csv.DictWriter(text := io.StringIO(), columns)
+        table.writeheader()
+        table.writerows({name: _harmless(value) for name, value in row.items()} for row in rows)
+        return codecs.BOM_UTF16_LE + text.getvalue().encode("utf-16-le")
 
     @cached_property
     def _answers(self) -> dict[tuple[date, int], Page]:

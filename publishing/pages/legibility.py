@@ -3,23 +3,23 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from datetime import date
-from itertools import product
+from itertools import product, starmap
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, within
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.ratings import LEVELS
 from publishing.calendar.issues import Calendar
-from publishing.drawing.fonts import FontError, Typeface
+from publishing.drawing.fonts import Typeface
 from publishing.drawing.logo import Logo
 from publishing.drawing.page import INCH, MM
-from publishing.pages.artwork import answer_copy, label, puzzle_copy
+from publishing.pages.artwork import answer_copy, any_answer, label, puzzle_copy
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.daily import SMALLEST_CLUE
 from publishing.pages.layout.fixed_page import FixedLayout
 from publishing.pages.layout.grid import narrowest
 from publishing.settings.keys import located
+from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
 from publishing.settings.values import TALLEST, WIDEST, parse_height, parse_width
@@ -28,27 +28,18 @@ from publishing.settings.values import TALLEST, WIDEST, parse_height, parse_widt
 def check_legibility(
     publication: Publication, typeface: Typeface, logo: Logo | None, calendar: Calendar
 ) -> None:
-    with located(publication.slug):
-        _check(publication, typeface, logo, _days(publication, calendar))
-
-
-def _check(
-    publication: Publication, typeface: Typeface, logo: Logo | None, days: list[tuple[Slot, ...]]
-) -> None:
+    days = _days(publication, calendar)
     grids = [slot.blank_grid() for day in days for slot in day]
     grids = list(dict.fromkeys(grids + [each.blank_grid() for each in publication.previous]))
-    for key, text in _texts(publication, grids):
-        try:
-            for font in (typeface.regular, typeface.medium, typeface.bold):
+    with located(publication.slug):
+        for (key, text), font in product(_texts(publication, grids), typeface):
+            with within(*key.split(".")):
                 font.check(text)
-        except FontError as error:
-            raise RequestError.of(replace(error.problem, path=tuple(key.split(".")))) from None
-    if not days:  # A follower may take only days on which its leader has no puzzle as yet.
-        return
-    if publication.height:
-        _check_page_size(publication, typeface, logo, days)
-    _check_width(publication, typeface, grids)
-    _check_own_rules(publication, grids)
+        if days:  # A follower may take only days on which its leader has no puzzle as yet.
+            if publication.height:
+                _check_page_size(publication, typeface, logo, days)
+            _check_width(publication, typeface, grids)
+            _check_own_rules(publication, grids)
 
 
 def _days(publication: Publication, calendar: Calendar) -> list[tuple[Slot, ...]]:
@@ -117,11 +108,18 @@ def _check_page_size(
     publication: Publication, face: Typeface, logo: Logo | None, days: Sequence[tuple[Slot, ...]]
 ) -> None:
     """A skip can put any day after any other, so each must fit with the answers of each."""
-    number = _widest_number(publication, face)
-    issues = {_puzzles(publication, face, slots, number): slots for slots in days}
-    before = [[slot.blank_grid() for slot in slots] for slots in days]
-    before.append([each.blank_grid() for each in publication.previous])
-    answers = {_answers(publication, grids, number): None for grids in before}
+    number, start = _widest_number(publication, face), publication.start
+
+    def copy(place: int, slot: Slot) -> Copy:
+        grid = slot.blank_grid()
+        return puzzle_copy(publication, face, grid, slot.level, start, label(number, place))
+
+    def answer(place: int, slot: Slot | Previous) -> Answer:
+        return answer_copy(publication, any_answer(slot.blank_grid()), number, place)
+
+    issues = {tuple(starmap(copy, enumerate(slots, 1))): slots for slots in days}
+    before = (*days, publication.previous) if publication.show.answer else [()]
+    answers = dict.fromkeys(tuple(starmap(answer, enumerate(slots, 1))) for slots in before)
     width, height = parse_width(publication.width), parse_height(publication.height)
     page = FixedLayout(width, height, face, logo)
     pairs = list(product(issues, answers))
@@ -155,21 +153,6 @@ def _widest_number(publication: Publication, face: Typeface) -> int:
     )
     # One figure more than there will be, as a nought may be wider still.
     return int(figure * (len(str(publication.first_number + _MOST_ISSUES)) + 1))
-
-
-def _puzzles(
-    publication: Publication, face: Typeface, slots: Sequence[Slot], number: int
-) -> tuple[Copy, ...]:
-    day = publication.start
-    return tuple(
-        puzzle_copy(publication, face, slot.blank_grid(), slot.level, day, label(number, place))
-        for place, slot in enumerate(slots, 1)
-    )
-
-
-def _answers(publication: Publication, grids: Sequence[Grid], number: int) -> tuple[Answer, ...]:
-    full = (grid.holding(b"\1" * len(grid.values)) for grid in grids if publication.show.answer)
-    return tuple(answer_copy(publication, each, number, n) for n, each in enumerate(full, 1))
 
 
 def _least(will_do: Callable[[float], bool], start: float, most: float) -> float | None:

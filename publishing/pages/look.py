@@ -11,10 +11,11 @@ from PIL import Image, ImageColor
 from sqlalchemy import Connection
 
 from models.publishing.publications import fonts_of, logo_of
+from publishing.drawing.caps import capped
 from publishing.pages.readers import PublicPaper
 from publishing.settings.publication import Publication
 
-Colour = tuple[int, ...]
+Rgb = tuple[int, ...]
 
 MEDIA_TYPES = {"css": "text/css", "png": "image/png", "woff": "font/woff"}
 
@@ -59,31 +60,25 @@ def _style(publication: Publication) -> Iterator[str]:
         yield f".reader .masthead {{ border-color: {colour}; }}"
 
 
-def _accent(colour: Colour, page: Colour, *panels: Colour) -> str:
+def _accent(colour: Rgb, page: Rgb, *panels: Rgb) -> str:
     """The colour, made darker or lighter only as far as text in it needs."""
     hue, lightness, saturation = colorsys.rgb_to_hls(*(each / 255 for each in colour))
     furthest = 0 if page == _WHITE else 1
     for step in range(101):
-        shares = colorsys.hls_to_rgb(
-            hue, lightness + (furthest - lightness) * step / 100, saturation
-        )
-        accent = tuple(round(255 * each) for each in shares)
-        wash = _mixed(page, accent, 0.12)
+        shade = lightness + (furthest - lightness) * step / 100
+        accent = tuple(round(255 * each) for each in colorsys.hls_to_rgb(hue, shade, saturation))
+        wash = tuple(round(a + (b - a) * 0.12) for a, b in zip(page, accent, strict=True))
         if min(_contrast(accent, ground) for ground in (wash, *panels)) >= _LEAST_CONTRAST:
             break
     return f"--accent: #{bytes(accent).hex()}; --accent-wash: #{bytes(wash).hex()};"
 
 
-def _mixed(one: Colour, other: Colour, share: float) -> Colour:
-    return tuple(round(a + (b - a) * share) for a, b in zip(one, other, strict=True))
-
-
-def _contrast(one: Colour, other: Colour) -> float:
+def _contrast(one: Rgb, other: Rgb) -> float:
     darker, lighter = sorted(map(_luminance, (one, other)))
     return (lighter + 0.05) / (darker + 0.05)
 
 
-def _luminance(colour: Colour) -> float:
+def _luminance(colour: Rgb) -> float:
     shares = (each / 255 for each in colour)
     red, green, blue = (s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in shares)
     return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
@@ -98,6 +93,7 @@ def _small(png: bytes) -> bytes:
 
 
 @lru_cache(maxsize=32)
+@capped
 def _web_font(data: bytes, characters: frozenset[int]) -> bytes:
     """Only these characters: a whole font can be many megabytes."""
     font, cutter = TTFont(io.BytesIO(data), recalcTimestamp=False), subset.Subsetter()

@@ -2,12 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date
 
 from babel.dates import format_date
 
-from gridpress.puzzle.grid import Grid
 from publishing.calendar.files import Page
 from publishing.drawing.fonts import Font, standard_typeface
 from publishing.drawing.page import INCH, MM, Drawing, Fill, Line, Mark, corners, rule, space, stack
@@ -22,7 +19,7 @@ def draw_proof(artwork: Artwork, pages: Sequence[Page]) -> bytes:
     publication = artwork.publication
     # A name that is not printed may have characters that the font lacks.
     name = publication.name if publication.show.name else publication.slug
-    entries = [_entry(artwork, each) for page in pages for each in page.puzzles]
+    entries = [_ProofEntry(artwork, each) for page in pages for each in page.puzzles]
     drawn = _ProofLayout(name, entries, artwork.typeface.regular).pages()
     title = f"{publication.name}, proof for {pages[0].date:%Y-%m}"
     return write_pdf(drawn, title, condition=publication.condition)
@@ -37,29 +34,28 @@ _TYPE = 8.5
 _GRID_GAP = 15.0
 _SMALLEST_CLUE = 6.0
 _AXIS = 24.0
+_COLUMNS = {
+    "Day": (3, LEFT),
+    "No.": (36, LEFT),
+    "Kind": (76, LEFT),
+    "Level": (128, LEFT),
+    "Rating": (298, RIGHT),
+    "Minutes": (339, RIGHT),
+    "Clues": (372, RIGHT),
+    "Hardest step": (392, LEFT),
+}
 
 
-@dataclass(frozen=True, slots=True)
 class _ProofEntry:
-    date: date
-    number: str
-    level: str
-    level_name: str
-    rating: float
-    rating_exact: bool
-    minutes: float | None
-    clues: int
-    hardest: str
-    grid: Grid
-
-    @property
-    def day(self) -> str:
-        return str(format_date(self.date, "EEE d", "en"))
-
-    @property
-    def figures(self) -> tuple[str, str]:
-        rating = f"{self.rating:.1f}{'' if self.rating_exact else '+'}"
-        return rating, "" if self.minutes is None else f"{self.minutes:.0f}"
+    def __init__(self, artwork: Artwork, page: Page) -> None:
+        assert page.edition is not None
+        self.date, self.number = page.date, label(page.number, page.slot)
+        self.puzzle, self.level = artwork.puzzle(page.edition), page.edition.wanted.level
+        self.level_name = artwork.publication.level_name(self.level)
+        self.grid = drawable(artwork.grids(page.edition, page.stem)[0], page.stem)
+        self.day = str(format_date(page.date, "EEE d", "en"))
+        self.rating = f"{self.puzzle.rating:.1f}{'' if self.puzzle.rating_exact else '+'}"
+        self.minutes = "" if self.puzzle.minutes is None else f"{self.puzzle.minutes:.0f}"
 
 
 class _ProofLayout:
@@ -70,10 +66,10 @@ class _ProofLayout:
         self.month = str(format_date(entries[0].date, "MMMM y", "en"))
 
     def pages(self) -> list[Drawing]:
-        times = [entry.minutes or 0 for entry in self.entries]
+        times = [entry.puzzle.minutes or 0 for entry in self.entries]
         title = "Minutes to solve" if all(times) else "Minutes to solve (classic puzzles only)"
         minutes = self._chart(title, times, 74) if any(times) else None
-        ratings = self._chart("Rating", [entry.rating for entry in self.entries], 48)
+        ratings = self._chart("Rating", [entry.puzzle.rating for entry in self.entries], 48)
         front = stack([self._heading(), minutes, ratings, space(1)], 10)
         bodies = [
             *_flow([front, self._table_head()], list(map(self._row, self.entries)), 0),
@@ -121,12 +117,12 @@ class _ProofLayout:
         return Drawing(_WIDTH, floor + 17, tuple(marks))
 
     def _table_head(self) -> Drawing:
-        cells = ("Day", "No.", "Kind", "Level", "Rating", "Minutes", "Clues", "Hardest step")
-        return stack([self._cells(cells, self.face.bold, self.face.bold), rule(_WIDTH, 0.75)])
+        return stack([self._cells([*_COLUMNS], self.face.bold, self.face.bold), rule(_WIDTH, 0.75)])
 
     def _row(self, entry: _ProofEntry) -> Drawing:
         name = next(wrap(entry.level_name, self.own, _TYPE, 88))
-        facts = (name, *entry.figures, str(entry.clues), entry.hardest)
+        hardest = next(reversed(entry.puzzle.techniques), "")
+        facts = name, entry.rating, entry.minutes, str(entry.puzzle.clues), hardest
         cells = (entry.day, entry.number, entry.grid.kind, *facts)
         row = self._cells(cells, self.face.regular, self.own)
         band = (Fill(corners(0, 0, _WIDTH, row.height), 0.08),) if entry.date.weekday() > 4 else ()
@@ -134,19 +130,9 @@ class _ProofLayout:
         return Drawing(_WIDTH, row.height, (*band, *row.marks, *rating))
 
     def _cells(self, cells: Sequence[str], font: Font, level_font: Font) -> Drawing:
-        columns = (
-            (3, LEFT),
-            (36, LEFT),
-            (76, LEFT),
-            (128, LEFT),
-            (298, RIGHT),
-            (339, RIGHT),
-            (372, RIGHT),
-            (392, LEFT),
-        )
         marks = (
-            line(text, level_font if index == 3 else font, _TYPE, x, 8.8, align)
-            for index, (text, (x, align)) in enumerate(zip(cells, columns, strict=True))
+            line(text, level_font if name == "Level" else font, _TYPE, x, 8.8, align)
+            for text, (name, (x, align)) in zip(cells, _COLUMNS.items(), strict=True)
         )
         return Drawing(_WIDTH, 11.8, tuple(marks))
 
@@ -165,19 +151,13 @@ class _ProofLayout:
             del waiting[:across]
 
     def _thumbnail(self, entry: _ProofEntry, side: float) -> Drawing:
-        rating, minutes = entry.figures
-        figures = f"{rating}, {minutes} min" if minutes else rating
+        figures = f"{entry.rating}, {entry.minutes} min" if entry.minutes else entry.rating
+        level = next(wrap(entry.level_name, self.own, 7.5, side * 0.58))
         marks = (
             line(entry.day, self.face.bold, _TYPE, 0, 7),
             line(f"No. {entry.number}", self.face.regular, 7.5, side, 7, RIGHT),
             *draw_grid(entry.grid, side, self.own, smallest=_SMALLEST_CLUE).at(0, 10.5),
-            line(
-                next(wrap(entry.level_name, self.own, 7.5, side * 0.58)),
-                self.own,
-                7.5,
-                0,
-                side + 19.5,
-            ),
+            line(level, self.own, 7.5, 0, side + 19.5),
             line(figures, self.face.regular, 7.5, side, side + 19.5, RIGHT),
         )
         return Drawing(side, side + 22, marks)
@@ -192,20 +172,3 @@ def _flow(start: list[Drawing], rows: list[Drawing], gap: float) -> Iterator[Dra
             page = stack(start[-1:])
         page = stack([page, row], gap)
     yield page
-
-
-def _entry(artwork: Artwork, page: Page) -> _ProofEntry:
-    assert page.edition is not None
-    puzzle, level = artwork.puzzle(page.edition), page.edition.wanted.level
-    return _ProofEntry(
-        date=page.date,
-        number=label(page.number, page.slot),
-        level=level,
-        level_name=artwork.publication.level_name(level),
-        rating=puzzle.rating,
-        rating_exact=puzzle.rating_exact,
-        minutes=puzzle.minutes,
-        clues=puzzle.clues,
-        hardest=next(reversed(puzzle.techniques), ""),
-        grid=drawable(artwork.grids(page.edition, page.stem)[0], page.stem),
-    )

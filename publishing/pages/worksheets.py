@@ -9,7 +9,7 @@ from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid, Symbols
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
-from publishing.drawing.fonts import FontError, standard_typeface
+from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.formats import WRITERS
 from publishing.drawing.page import INCH, MM, Drawing, Mark, rule, stack
 from publishing.drawing.pdf import write_pdf
@@ -126,7 +126,7 @@ class Worksheets:
         baseline, start = _TITLE * 0.8, width * (_TITLE_SHARE + 0.05)
         marks: list[Mark] = [line(title, face.bold, size, 0, baseline)]
         if solved:
-            marks.append(line(words.book.answers, face.medium, 13, width, baseline, RIGHT))
+            marks.append(line(words.book["answers"], face.medium, 13, width, baseline, RIGHT))
             return Drawing(width, _TITLE, tuple(marks))
         end = start + face.regular.width(f"{words.name} ", 10.5)
         marks.append(line(words.name, face.regular, 10.5, start, baseline))
@@ -151,7 +151,7 @@ def _checked_title(title: str, room: float) -> str:
         title = clean_name(title)
         if standard_typeface().bold.width(title, _SMALLEST_TITLE) > room:
             raise RequestError("is too long for the head of a sheet")
-    except (RequestError, FontError) as error:
+    except RequestError as error:
         raise RequestError("{@title} {cause}", at="title", cause=error.problem) from None
     return title
 

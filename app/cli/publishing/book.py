@@ -156,11 +156,10 @@ def books(as_json: JsonFlag = False) -> None:
         listed = list_books(call)
     if as_json:
         for each in listed:
-            show_json(asdict(each))
+            show_json(each)
     elif listed:
-        show_table(
-            ("name", "puzzles", "pages", "trim", "from", "first built"),
-            [(b.name, b.puzzles, b.pages, b.trim, b.source, b.created_at.date()) for b in listed],
-        )
+        keys = "name", "puzzles", "pages", "trim", "source"
+        rows = [(*map(each.get, keys), each["created_at"].date()) for each in listed]
+        show_table((*keys[:-1], "from", "first built"), rows)
     else:
         tell("There are no books yet; `gridpress book` makes one.")

@@ -127,29 +127,16 @@ NOTES_WIDTH, NOTES_HEIGHT = 5, 3.5
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    """A part that is empty is left out."""
+    """Rules and credit, in one size of type. A part that is empty is left out."""
 
+    face: Typeface
+    size: float
     heading: str = ""
     rules: tuple[tuple[str, str], ...] = ()
     """Each paragraph, after the words in bold that lead into it."""
     tips: tuple[str, ...] = ()
-    notes: str = ""
-    """The heading of the lines for notes."""
-    credit: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class _Row:
-    bold: str
-    text: str
-    opens_paragraph: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class NoticeLayout:
-    notice: Notice
-    face: Typeface
-    size: float
+    notes_heading: str = ""
+    credit_line: str = ""
 
     def least_height(self, width: float) -> float:
         rules = self._columns(width, 0, 1, _LEADING).height
@@ -159,7 +146,7 @@ class NoticeLayout:
     def full_area(self) -> float:
         """About what it covers with all its tips, and its type enlarged."""
         width = _WIDEST_COLUMN * self.size * 0.6
-        words = self._columns(width, len(self.notice.tips), 1, _WIDEST_LEADING)
+        words = self._columns(width, len(self.tips), 1, _WIDEST_LEADING)
         return width * (words.height + self.credit(width).height) * _LARGEST
 
     def filling(self, width: float, height: float) -> Drawing:
@@ -175,7 +162,7 @@ class NoticeLayout:
     def enlarged(self, width: float, height: float) -> Self:
         """In larger type, if all its words would still fit."""
         for larger in (replace(self, size=self.size * step) for step in (_LARGEST, 1.1)):
-            words = larger._columns(width, len(self.notice.tips), 1, _LEADING)
+            words = larger._columns(width, len(self.tips), 1, _LEADING)
             needed = words.height + larger._above_credit + larger.credit(width).height
             if needed <= height and width >= 1.5 * NARROWEST_COLUMN * larger.size:
                 return larger
@@ -183,11 +170,11 @@ class NoticeLayout:
 
     def credit(self, width: float) -> Drawing:
         size = max(SMALLEST_TYPE, self.size * 0.8)
-        return paragraph(self.notice.credit, self.face.regular, size, width)
+        return paragraph(self.credit_line, self.face.regular, size, width)
 
     def notes(self, width: float, height: float) -> Drawing:
         """Ruled lines down to the foot of the room. Where that is too small, it has no height."""
-        words, bold, size = self.notice.notes, self.face.bold, self.size
+        words, bold, size = self.notes_heading, self.face.bold, self.size
         too_narrow = width < max(NOTES_WIDTH * size, bold.width(words, size)) - 1e-6
         if not words or too_narrow or height < NOTES_HEIGHT * size - 1e-6:
             return Drawing(width, 0)
@@ -204,7 +191,7 @@ class NoticeLayout:
     def _words(self, width: float, room: float) -> Drawing:
         """With as many tips as fit, and lines that open up to take what notes would not."""
         columns = range(math.ceil(width / (_WIDEST_COLUMN * self.size)), 0, -1)
-        ways = ((tips, n) for n in columns for tips in range(len(self.notice.tips), -1, -1))
+        ways = ((tips, n) for n in columns for tips in range(len(self.tips), -1, -1))
         fitting = (way for way in ways if self._columns(width, *way, _LEADING).height <= room)
         tips, count = next(fitting, (0, 1))
         close = self._columns(width, tips, count, _LEADING)
@@ -222,25 +209,26 @@ class NoticeLayout:
         deep = max(2, math.ceil(len(rows) / count))
         marks: list[Mark] = []
         y = lowest = 0.0
-        for index, row in enumerate(rows):
+        for index, (bold, text, opens) in enumerate(rows):
             column, place = divmod(index, deep)
-            step = leading + _BETWEEN_PARAGRAPHS * row.opens_paragraph
+            step = leading + _BETWEEN_PARAGRAPHS * opens
             y = y + step * size if place else ASCENT * size
             x, lowest = column * pitch, max(lowest, y + DESCENT * size)
-            if row.bold:
-                marks.append(lead := line(row.bold, face.bold, size, x, y))
-                x = lead.x + face.bold.width(f"{row.bold} ", size)
-                marks += [Text(x, y, row.text, face.regular, size)] if row.text else []
+            if bold:
+                marks.append(lead := line(bold, face.bold, size, x, y))
+                x = lead.x + face.bold.width(f"{bold} ", size)
+                marks += [Text(x, y, text, face.regular, size)] if text else []
             else:
-                marks.append(line(row.text, face.regular, size, x, y))
+                marks.append(line(text, face.regular, size, x, y))
         return Drawing(width, lowest, tuple(marks))
 
-    def _rows(self, width: float, tips: int) -> Iterator[_Row]:
-        notice, face, size = self.notice, self.face, self.size
-        if not notice.rules:
+    def _rows(self, width: float, tips: int) -> Iterator[tuple[str, str, bool]]:
+        """Each line: its words in bold, its other words, and whether a new paragraph begins."""
+        face, size = self.face, self.size
+        if not self.rules:
             return
-        yield from (_Row(words, "") for words in wrap(notice.heading, face.bold, size, width))
-        paragraphs = *notice.rules, ("", " ".join(notice.tips[:tips]))
+        yield from ((words, "", False) for words in wrap(self.heading, face.bold, size, width))
+        paragraphs = *self.rules, ("", " ".join(self.tips[:tips]))
         for number, (lead, text) in enumerate(paragraphs):
             leads = list(wrap(lead, face.bold, size, width)) or [""]
             indent = face.bold.width(f"{leads[-1]} ", size) if lead else 0
@@ -248,4 +236,4 @@ class NoticeLayout:
             rows = [*((each, "") for each in leads[:-1]), (leads[-1], first)]
             for place, row in enumerate([*rows, *(("", each) for each in rest)]):
                 if any(row):
-                    yield _Row(*row, opens_paragraph=number > 0 and place == 0)
+                    yield *row, number > 0 and place == 0

@@ -8,14 +8,7 @@ from gridpress.puzzle.grid import Grid
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.logo import Logo
 from publishing.drawing.page import Drawing, Mark, Text, space, stack
-from publishing.pages.layout.copy import (
-    NARROWEST_COLUMN,
-    Answer,
-    Copy,
-    Notice,
-    NoticeLayout,
-    masthead,
-)
+from publishing.pages.layout.copy import NARROWEST_COLUMN, Answer, Copy, Notice, masthead
 from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
 from publishing.pages.layout.text import (
     ASCENT,
@@ -34,9 +27,7 @@ _SMALLEST_ANSWER_CELL = 7.8
 
 class DailyLayout:
     def __init__(self, width: float, typeface: Typeface, logo: Logo | None = None) -> None:
-        self.width = width
-        self.face = typeface
-        self.logo = logo
+        self.width, self.face, self.logo = width, typeface, logo
         # Type grows more slowly than the grid, as it must match the paper's own text.
         scale = (width / 234) ** 0.55
         self.small = max(SMALLEST_TYPE + 0.5, 8 * scale)
@@ -53,7 +44,7 @@ class DailyLayout:
 
     def answer_page(self, answers: Sequence[Answer]) -> Drawing:
         """Answers on their own, side by side, at the size that they have below a puzzle."""
-        rows = self._answer_rows(answers)
+        rows = stack(self._rows(answers), self.gap)
         return _trimmed(rows, math.ceil(rows.width))
 
     def _heading(self, copy: Copy) -> Drawing:
@@ -72,27 +63,17 @@ class DailyLayout:
         if shrink < max(0.7, SMALLEST_TYPE / number_size) and copy.title:
             size = fitted(copy.title, face.bold, self.large, self.width, self.large * 0.7)
             rest = self._title_line(Copy(number=copy.number, level=copy.level))
-            return stack(
-                [
-                    space(self.gap / 3),
-                    paragraph(copy.title, face.bold, size, self.width, leading=1.1),
-                    rest,
-                ]
-            )
+            words = paragraph(copy.title, face.bold, size, self.width, leading=1.1)
+            return stack([space(self.gap / 3), words, rest])
         if not needed and not rating:
             return space(0)
         tallest = self.large if copy.title else number_size
         baseline = tallest * max([1.02, *(face.bold.extent(each)[1] for each in title)])
         depth = max([0.2, *(-face.bold.extent(each)[0] for each in title)])
+        indent = face.bold.width(title, self.large * shrink)
         marks: list[Mark] = [
             line(copy.title, face.bold, self.large * shrink, 0, baseline),
-            Text(
-                face.bold.width(title, self.large * shrink),
-                baseline,
-                copy.number,
-                face.regular,
-                number_size * shrink,
-            ),
+            Text(indent, baseline, copy.number, face.regular, number_size * shrink),
         ]
         if rating:
             marks += rating.at(self.width - rating.width, baseline - rating.height)
@@ -117,27 +98,24 @@ class DailyLayout:
     def _foot(self, copy: Copy, due: Sequence[Answer]) -> Drawing:
         """Answers go beside the rules where there is room, and else below them."""
         rules = (("", copy.rules),) if copy.rules else ()
-        words = Notice(copy.rules_heading, rules, copy.tips, copy.notes_heading, copy.credit)
-        notice = NoticeLayout(words, self.face, self.small)
-        answers = self._answer_rows(due)
+        words = copy.rules_heading, rules, copy.tips, copy.notes_heading, copy.credit
+        notice = Notice(self.face, self.small, *words)
+        answers = stack(rows := self._rows(due), self.gap)
         column = self.width - answers.width - 1.5 * self.gap
         if not answers.height or column < NARROWEST_COLUMN * self.small:
             above = paragraph(copy.rules, self.face.regular, self.small, self.width)
-            rows = (self._filled(row, notice) for row in self._rows(due))
-            return stack([above, *rows, notice.credit(self.width)], self.gap)
+            filled = (self._filled(row, notice) for row in rows)
+            return stack([above, *filled, notice.credit(self.width)], self.gap)
         height = max(answers.height, notice.least_height(column))
         marks = notice.filling(column, height).marks + answers.at(self.width - answers.width, 0)
         return Drawing(self.width, height, marks)
 
-    def _filled(self, row: Drawing, notice: NoticeLayout) -> Drawing:
+    def _filled(self, row: Drawing, notice: Notice) -> Drawing:
         """A row of answers with lines for notes beside it, or else in the middle of the width."""
         spare = self.width - row.width
         notes = notice.notes(spare - 1.5 * self.gap, row.height)
         marks = notes.marks + row.at(spare if notes.height else spare / 2, 0)
         return replace(row, width=self.width, marks=marks)
-
-    def _answer_rows(self, answers: Sequence[Answer]) -> Drawing:
-        return stack(self._rows(answers), self.gap)
 
     def _rows(self, answers: Sequence[Answer]) -> list[Drawing]:
         cell = max(_SMALLEST_ANSWER_CELL, self.small * (1.14 if len(answers) == 1 else 1))

@@ -16,7 +16,6 @@ from publishing.pages.layout.copy import (
     Answer,
     Copy,
     Notice,
-    NoticeLayout,
     masthead,
 )
 from publishing.pages.layout.daily import SMALLEST_CLUE
@@ -116,18 +115,18 @@ class _Issue:
         return self.layout.width + self.gutter, self.layout.height - self.top + self.gutter
 
     @cached_property
-    def notice(self) -> NoticeLayout:
+    def notice(self) -> Notice:
         first = self.puzzles[0]
         rules = {each.rules: self._title(each) for each in self.puzzles if each.rules}
         leads = tuple((title if len(rules) > 1 else "", text) for text, title in rules.items())
         tips = min((each.tips for each in self.puzzles), key=len)
-        words = Notice(first.rules_heading, leads, tips, first.notes_heading, first.credit)
-        return NoticeLayout(words, self.face, self.small)
+        words = first.rules_heading, leads, tips, first.notes_heading, first.credit
+        return Notice(self.face, self.small, *words)
 
     @cached_property
     def contents(self) -> Contents:
         """Large grids come first, to lead the page. Otherwise the slots keep their order."""
-        gutter, heading = self.gutter, self.notice.notice.notes
+        gutter, heading = self.gutter, self.notice.notes_heading
         notes = max(NOTES_WIDTH * self.small, self.face.bold.width(heading, self.small))
         return Contents(
             tuple(sorted(map(self._puzzle_square, self.puzzles), key=_largest_first)),
@@ -171,24 +170,17 @@ class _Issue:
         first = self.large * (ascent if title else 0.52 * bool(puzzle.level))
         has_second = bool(puzzle.number or puzzle.level_name)
         second = first + (DESCENT * self.large * bool(first) + ASCENT * self.small) * has_second
-        return (
-            first,
-            second,
-            second and second + (0.5 * self.small if has_second else self.large / 3),
-        )
+        below = 0.5 * self.small if has_second else self.large / 3
+        return first, second, second and second + below
 
     def _puzzle_square(self, puzzle: Copy) -> Square:
         assert puzzle.grid, "a page of fixed size shows its grids"
-        face, small = self.face, self.small
-        least = max(
-            narrowest(puzzle.grid, face.medium, SMALLEST_CLUE),
-            face.bold.width(self._title(puzzle), _SMALLEST_TITLE)
-            + self._stars(puzzle).width
-            + small,
-            face.regular.width(puzzle.number, small)
-            + face.bold.width(puzzle.level_name, small)
-            + small,
+        face, small, title = self.face, self.small, self._title(puzzle)
+        first = face.bold.width(title, _SMALLEST_TITLE) + self._stars(puzzle).width
+        second = face.regular.width(puzzle.number, small) + face.bold.width(
+            puzzle.level_name, small
         )
+        least = max(narrowest(puzzle.grid, face.medium, SMALLEST_CLUE), max(first, second) + small)
         caption = self._baselines(puzzle)[2]
         return Square(caption, least + self.gutter, _usual(puzzle.grid), is_answer=False)
 
@@ -228,7 +220,7 @@ def _largest_first(square: Square) -> float:
 
 
 @lru_cache(maxsize=256)
-def _words(notice: NoticeLayout, gutter: float) -> tuple[tuple[tuple[float, float], ...], float]:
+def _words(notice: Notice, gutter: float) -> tuple[tuple[tuple[float, float], ...], float]:
     """The least rectangles that hold the notice, and the area that it can fill."""
     widths = [NARROWEST_COLUMN * notice.size * 1.12**step for step in range(22)]
     if not notice.least_height(widths[0]):

@@ -1,9 +1,9 @@
 """Dividing a page of fixed size between puzzles, answers and words.
 
-A *square* is a grid with its caption, and a *block* is squares set flush in rows and columns. As a
-square's height is its width plus its caption, a block's height is a straight line in its width.
+A *square* is a grid with its caption, and a *bank* is squares set flush in rows and columns. As a
+square's height is its width plus its caption, a bank's height is a straight line in its width.
 
-Strips are cut off the page one after another, each holding a block of the next few squares. The
+Strips are cut off the page one after another, each holding a bank of the next few squares. The
 leading puzzle ends up at the top left, and answers towards the bottom right. The words take a
 rectangle that is left over. A beam search finds the cuts that keep each grid nearest its share of
 the page, and leave the least over. It meets no dead end, as it knows the least room for the rest.
@@ -18,7 +18,7 @@ from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 _MOST_UNEVEN = 3.2
-"""No square in a block is this many times larger than another, each against its usual size."""
+"""No square in a bank is this many times larger than another, each against its usual size."""
 
 
 class Square(NamedTuple):
@@ -41,14 +41,14 @@ class Rect(NamedTuple):
         return self.width * self.height
 
 
-class Block(NamedTuple):
+class Bank(NamedTuple):
     slope: float
     offset: float
     """Its height is `slope * width + offset`."""
     shares: tuple[tuple[float, float], ...]
     """The same two numbers for the width of each of its squares."""
     least: float
-    parts: tuple["Block", ...] = ()
+    parts: tuple["Bank", ...] = ()
     is_row: bool = False
 
     def height(self, width: float) -> float:
@@ -80,17 +80,17 @@ class Block(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def _blocks_of(squares: tuple[Square, ...]) -> tuple[Block, ...]:
+def _banks_of(squares: tuple[Square, ...]) -> tuple[Bank, ...]:
     """The ways to set these squares, in their order, as a row of columns or a column of rows."""
-    singles = [Block(1, each.caption, ((1, 0),), each.least) for each in squares]
-    blocks = {
+    singles = [Bank(1, each.caption, ((1, 0),), each.least) for each in squares]
+    banks = {
         outer(
             [inner(singles[start:end]) for start, end in pairwise(accumulate(runs, initial=0))]
         ): 0
         for runs in _runs(len(squares))
         for outer, inner in ((_row, _column), (_column, _row))
     }
-    return tuple(block for block in blocks if _is_even(block, squares))
+    return tuple(bank for bank in banks if _is_even(bank, squares))
 
 
 def _runs(count: int) -> Iterator[tuple[int, ...]]:
@@ -104,21 +104,21 @@ def _runs(count: int) -> Iterator[tuple[int, ...]]:
             yield (*lead, *[run] * ((count - sum(lead)) // run))
 
 
-def _is_even(block: Block, squares: Sequence[Square]) -> bool:
-    sides = zip(block.sides(block.least), squares, strict=True)
+def _is_even(bank: Bank, squares: Sequence[Square]) -> bool:
+    sides = zip(bank.sides(bank.least), squares, strict=True)
     scales = [side / square.usual for side, square in sides]
     return max(scales) < _MOST_UNEVEN * min(scales)
 
 
-def _column(parts: Sequence[Block]) -> Block:
+def _column(parts: Sequence[Bank]) -> Bank:
     if len(parts) == 1:
         return parts[0]
     slope, offset = sum(part.slope for part in parts), sum(part.offset for part in parts)
     shares = tuple(share for part in parts for share in part.shares)
-    return Block(slope, offset, shares, max(part.least for part in parts), tuple(parts))
+    return Bank(slope, offset, shares, max(part.least for part in parts), tuple(parts))
 
 
-def _row(parts: Sequence[Block]) -> Block:
+def _row(parts: Sequence[Bank]) -> Bank:
     if len(parts) == 1:
         return parts[0]
     slope = 1 / sum(1 / part.slope for part in parts)
@@ -129,7 +129,7 @@ def _row(parts: Sequence[Block]) -> Block:
         for a, b in part.shares
     )
     least = (max(part.height(part.least) for part in parts) - offset) / slope
-    return Block(slope, offset, shares, least, tuple(parts), is_row=True)
+    return Bank(slope, offset, shares, least, tuple(parts), is_row=True)
 
 
 Size = tuple[float, float]
@@ -175,9 +175,9 @@ def _least_sizes(contents: Contents) -> dict[Done, list[Size]]:
         if done not in sizes:
             found: list[Size] = []
             for after, squares in _next_groups(contents, done):
-                blocks = _least_of([(b.least, b.height(b.least)) for b in _blocks_of(squares)])
+                banks = _least_of([(b.least, b.height(b.least)) for b in _banks_of(squares)])
                 rest = of(after)
-                for width, height in blocks:
+                for width, height in banks:
                     found += ((max(width, w), height + h) for w, h in rest)
                     found += ((width + w, max(height, h)) for w, h in rest)
             sizes[done] = _least_of(found)
@@ -228,7 +228,7 @@ class Packing(NamedTuple):
 
 class _Strip(NamedTuple):
     squares: tuple[Square, ...]
-    block: Block
+    bank: Bank
     width: float
     room: Rect
     """With what is spare at its end."""
@@ -298,35 +298,35 @@ class _Search:
         )
         from_end = squares[0].is_answer or self.lead in self.contents.puzzles[after[0] :]
         from_end &= self.lead not in squares
-        for block in _blocks_of(squares):
-            whole = min(rest.width, block.width(rest.height))
-            if whole < block.least - HAIR:
+        for bank in _banks_of(squares):
+            whole = min(rest.width, bank.width(rest.height))
+            if whole < bank.least - HAIR:
                 continue
-            ideal = self._ideal_width(block, squares)
-            for is_level, most in ((True, block.width(deepest)), (False, broadest)):
+            ideal = self._ideal_width(bank, squares)
+            for is_level, most in ((True, bank.width(deepest)), (False, broadest)):
                 widest = min(whole, most)
                 lesser = (ideal * step for step in (0.9, 1, 1.12, 1.25))
                 widths = [widest, *(each for each in lesser if each < widest * 0.93)]
                 # The last strip need leave nothing over, if the words have found other room.
                 if after == self.end and most < whole:
                     widths.append(whole)
-                for width in (each for each in widths if each >= block.least - HAIR):
-                    cost = base + sum(map(self._misfit, squares, block.sides(width)))
-                    size = width, block.height(width)
+                for width in (each for each in widths if each >= bank.least - HAIR):
+                    cost = base + sum(map(self._misfit, squares, bank.sides(width)))
+                    size = width, bank.height(width)
                     room, left = _split(rest, size, is_level, from_end)
                     tight, spare = _split(room, size, not is_level, from_end)
-                    strip = _Strip(squares, block, width, room, tight)
+                    strip = _Strip(squares, bank, width, room, tight)
                     yield _Cuts(cost, (*cuts.strips, strip), (*cuts.spare, spare), left)
 
     def _misfit(self, square: Square, width: float) -> float:
         off = math.log(width / self._ideals[square]) ** 2
         return self._weight(square) * off * (1 + _FAR_OFF * off)
 
-    def _ideal_width(self, block: Block, squares: Sequence[Square]) -> float:
-        shares = zip(squares, block.shares, strict=True)
+    def _ideal_width(self, bank: Bank, squares: Sequence[Square]) -> float:
+        shares = zip(squares, bank.shares, strict=True)
         widths = [(self._weight(s), (self._ideals[s] - b) / a) for s, (a, b) in shares]
         mean = sum(weight * width for weight, width in widths) / sum(each for each, _ in widths)
-        return max(block.least, mean)
+        return max(bank.least, mean)
 
     def _holds_words(self, rect: Rect) -> bool:
         least = _least_height(self.least[self.end], rect.width)
@@ -366,7 +366,7 @@ class _Search:
         sizes = {
             (square, round(side))
             for strip in cuts.strips
-            for square, side in zip(strip.squares, strip.block.sides(strip.width), strict=True)
+            for square, side in zip(strip.squares, strip.bank.sides(strip.width), strict=True)
         }
         return cuts.cost + waste + _UNEQUAL * (len(sizes) - len(self._ideals))
 
@@ -375,8 +375,8 @@ class _Search:
         _, home = self._waste(spare)
         places: dict[Square, list[Rect]] = {}
         ruled = [rect for rect in spare if rect != home and self._can_be_ruled(rect)]
-        for (squares, block, width, room, tight), end in zip(cuts.strips, cuts.spare, strict=True):
-            found = block.places(width, tight if end == home or end in ruled else room)
+        for (squares, bank, width, room, tight), end in zip(cuts.strips, cuts.spare, strict=True):
+            found = bank.places(width, tight if end == home or end in ruled else room)
             for square, place in zip(squares, found, strict=True):
                 places.setdefault(square, []).append(place)
         for each in places.values():

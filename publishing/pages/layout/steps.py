@@ -116,8 +116,6 @@ def _path(points: Sequence[complex]) -> Path:
     return tuple((round(point.real, 3), round(point.imag, 3)) for point in points)
 
 
-MARGIN = 0.55
-"""The room above the grid and to its left that the numbers of columns and rows take."""
 BADGE_RADIUS = 0.14
 """Half the side of the square behind the number of a box or of an arrow."""
 RING_RADIUS = 0.4
@@ -128,7 +126,7 @@ _CYCLES = {each.label for each in CYCLES}
 _NETS = {each.label for each in Technique if each >= Technique.NISHIO}
 
 
-class Role(StrEnum):
+class Emphasis(StrEnum):
     PLAIN = "plain"
     CIRCLED = "circled"
     TRUE = "true"
@@ -143,14 +141,12 @@ class Pencilled(NamedTuple):
     cell: int
     digit: int
     centre: Point
-    role: Role
+    role: Emphasis
 
 
-class Label(NamedTuple):
+class BoxNumber(NamedTuple):
     number: int
     centre: Point
-    named: bool
-    """Whether the step's text speaks of this house, or of a cell in it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,27 +168,29 @@ class StepFigure:
     """The type size of a candidate, and the width of a circle around it."""
     marks: tuple[Pencilled, ...]
     """The candidates of the cells that the step is about. `other_marks` gives the rest."""
-    lines: tuple[Label, ...]
-    """For a text with notation: the number of every row, then of every column, in the `MARGIN`."""
-    boxes: tuple[Label, ...]
+    lines: tuple[int, ...]
+    """For a text with notation: the rows that it names, and then, counting on, the columns."""
+    boxes: tuple[BoxNumber, ...]
     """For the same: the numbers of the boxes that it names, on their top edges."""
 
 
 def step_figure(constraints: Constraints, step: Step) -> StepFigure:
     picture, centres = step.picture, figure_of(constraints).cells
     filled = [cell for cell, _ in picture.circled if picture.values[cell]]
+    whole = (house for house in picture.houses if not constraints.kind.cut_off(house))
+    outlined = ([constraints.cells[cell] for cell in house] for house in whole)
     return StepFigure(
         covers=_together(picture.covers),
         area=_together(picture.houses + picture.cages),
         highlighted=picture.highlighted,
-        outlines=tuple(chain(*(_outline(constraints, house) for house in picture.houses))),
+        outlines=tuple(chain(*(loops_around(house, 0) for house in outlined))),
         framed=frame_of(constraints, picture.placed[0]) if picture.placed else (),
         rings=tuple(centres[cell] for cell in filled),
         arrows=_arrows_of(constraints, picture.chains, closed=step.technique in _CYCLES),
         pitch=pencil_room(constraints).pitch,
         marks=tuple(_pencilled(constraints, picture, _involved(picture), _roles(picture))),
-        lines=_line_labels(constraints, picture),
-        boxes=tuple(_box_labels(constraints, step)),
+        lines=_named_lines(constraints, picture),
+        boxes=tuple(_box_numbers(constraints, step)),
     )
 
 
@@ -205,7 +203,7 @@ def frame_of(constraints: Constraints, cell: int) -> Path:
     return loops_around([constraints.cells[cell]], _FRAME_INSET)[0]
 
 
-def _together(groups: Iterable[Cells]) -> Cells:
+def _together(groups: Iterable[Iterable[int]]) -> Cells:
     return tuple(sorted(set(chain(*groups))))
 
 
@@ -215,21 +213,18 @@ def _involved(picture: Picture) -> Cells:
     return tuple(sorted(cell for cell in cells if not picture.values[cell]))
 
 
-def _outline(constraints: Constraints, cells: Cells) -> tuple[Path, ...]:
-    if constraints.kind.cut_off(cells):
-        return ()
-    return loops_around((constraints.cells[cell] for cell in cells), 0)
-
-
-def _roles(picture: Picture) -> dict[tuple[int, int], Role]:
+def _roles(picture: Picture) -> dict[tuple[int, int], Emphasis]:
     """A later role takes the place of an earlier one."""
     # Where a chain comes to contradict itself, what it said first is shown.
     links = reversed(list(chain(*picture.chains)))
     return {
-        **dict.fromkeys(picture.circled, Role.CIRCLED),
-        **{(link.cell, link.digit): Role.TRUE if link.holds else Role.FALSE for link in links},
-        **dict.fromkeys(picture.struck, Role.STRUCK),
-        **({picture.placed: Role.PLACED} if picture.placed else {}),
+        **dict.fromkeys(picture.circled, Emphasis.CIRCLED),
+        **{
+            (link.cell, link.digit): Emphasis.TRUE if link.holds else Emphasis.FALSE
+            for link in links
+        },
+        **dict.fromkeys(picture.struck, Emphasis.STRUCK),
+        **({picture.placed: Emphasis.PLACED} if picture.placed else {}),
     }
 
 
@@ -237,29 +232,26 @@ def _pencilled(
     constraints: Constraints,
     picture: Picture,
     cells: Iterable[int],
-    roles: Mapping[tuple[int, int], Role],
+    roles: Mapping[tuple[int, int], Emphasis],
 ) -> Iterator[Pencilled]:
     room, centres = pencil_room(constraints), figure_of(constraints).cells
     for cell in cells:
         for digit in picture.candidates[cell]:
-            role = roles.get((cell, digit), Role.PLAIN)
+            role = roles.get((cell, digit), Emphasis.PLAIN)
             yield Pencilled(cell, digit, room.place(centres[cell], digit), role)
 
 
-def _line_labels(constraints: Constraints, picture: Picture) -> tuple[Label, ...]:
+def _named_lines(constraints: Constraints, picture: Picture) -> tuple[int, ...]:
     groups = (*picture.houses, *picture.covers, *((cell,) for cell in _involved(picture)))
-    spans = [
-        [{constraints.cells[cell][axis] for cell in each} for each in groups] for axis in (0, 1)
-    ]
-    rows, columns = ({min(span) for span in each if len(span) == 1} for each in spans)
-    lines, middle = range(constraints.side), -MARGIN / 2
-    return (
-        *(Label(line + 1, (middle, line + 0.5), line in rows) for line in lines),
-        *(Label(line + 1, (line + 0.5, middle), line in columns) for line in lines),
+    spans = (
+        {constraints.cells[cell][axis] + axis * constraints.side for cell in group}
+        for group in groups
+        for axis in (0, 1)
     )
+    return _together(span for span in spans if len(span) == 1)
 
 
-def _box_labels(constraints: Constraints, step: Step) -> Iterator[Label]:
+def _box_numbers(constraints: Constraints, step: Step) -> Iterator[BoxNumber]:
     """The text of a net may name the box of any digit that it places."""
     picture = step.picture
     links = chain(*picture.chains) if step.technique in _NETS else ()
@@ -270,4 +262,4 @@ def _box_labels(constraints: Constraints, step: Step) -> Iterator[Label]:
         if named and number and house.shape in (Shape.BOX, Shape.EXTRA):
             # To the right of where a sum or a dot would be.
             row, column = constraints.cells[house.cells[0]]
-            yield Label(int(number), (column + 0.82, row), True)
+            yield BoxNumber(int(number), (column + 0.82, row))

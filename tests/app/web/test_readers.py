@@ -262,7 +262,8 @@ def test_every_language_has_the_players_words_with_the_same_blanks(language):
     def blanks(words):
         return {key: set(re.findall(r"\{\w+\}", text)) for key, text in words.items()}
 
-    assert blanks(captions_for(language).player) == blanks(captions_for("en").player)
+    own, english = captions_for(language), captions_for("en")
+    assert (blanks(own.player), blanks(own.book)) == (blanks(english.player), blanks(english.book))
 
 
 @pytest.mark.parametrize("player", [{"prize": True}, {"check": False}, {"hints": False}])

@@ -7,14 +7,11 @@ from PIL import Image
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from publishing.book.cover import draw_cover
-from publishing.book.design import SCHEMES, BookPuzzle, Chapter, Design
-from publishing.book.interior import Manuscript
-from publishing.book.settings import Cover
-from publishing.drawing.fonts import standard_typeface
-from publishing.drawing.page import Photo
+from publishing.book.manuscript import BookPuzzle
+from publishing.book.ornaments import SCHEMES
 from publishing.drawing.pdf import write_pdf
 from publishing.languages.captions import captions_for
-from tests.books import assert_cover_within_limits, pixels
+from tests.books import assert_cover_within_limits, manuscript, pixels
 from tests.newsroom import OLD_PUZZLE
 from tests.pictures import pdf_text
 
@@ -24,10 +21,9 @@ LEVELS = ["beginner", "easy", "medium", "hard", "expert", "diabolical", "extreme
 
 
 def cover(pages, title="Sudoku", levels=("easy",), files=None, keys=None, **look):
-    captions, typeface = captions_for("de"), standard_typeface()
-    design = Design(title, "Band 1", "Hafenverlag", "", captions, typeface, **look)
-    chapters = [Chapter(level, [BookPuzzle(level, None, GRID, GRID)] * 9) for level in levels]
-    return draw_cover(Manuscript(design, chapters, (), files or {}), Cover(**keys or {}), pages)
+    sections = [[BookPuzzle(level, GRID, GRID)] * 9 for level in levels]
+    words = {"title": title, "subtitle": "Band 1", "author": "Hafenverlag", "language": "de"}
+    return draw_cover(manuscript(sections, files, cover=keys or {}, **words, **look), pages)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +61,6 @@ def test_an_own_picture_is_the_front_or_the_whole_wrap_if_it_has_300_dpi(width, 
         return cover(200, files={"mine": file.getvalue()}, keys={"picture": "mine"})
 
     drawn = with_picture(width, 2775)
-    assert isinstance(drawn.parts[-1], Photo)
     with pypdfium2.PdfDocument(write_pdf([drawn], "")) as document:
         is_red = (abs(pixels(document[0], 20) - (255, 0, 0)).max(axis=2) < 9)[:-1, :-1]
     assert is_red[:, 133:].all() and is_red[:, :130].any() != back_is_ours

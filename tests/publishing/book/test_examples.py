@@ -39,7 +39,7 @@ def test_an_example_can_go_on_sale(newsroom, example):
         if section.lesson:
             assert {list(each.techniques)[-1] for each in own} == {section.hardest}
             opener = next(n for n, page in enumerate(pages) if page.startswith(section.title))
-            idea = captions_for("en").book.lessons[family_of(section.technique())]
+            idea = captions_for("en").lessons[family_of(section.technique())]
             assert idea in pages[opener + 1] and "is from puzzle" in pages[opener + 1]
 
     kinds = {section.kind for section in settings.section}
@@ -50,4 +50,4 @@ def test_an_example_can_go_on_sale(newsroom, example):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_technique_has_a_lesson(language):
-    assert set(map(family_of, Technique)) == set(captions_for(language).book.lessons)
+    assert set(map(family_of, Technique)) == set(captions_for(language).lessons)

@@ -66,7 +66,7 @@ def test_the_name_alone_gives_the_same_bytes_and_a_subtitle_changes_only_that(ne
         again = build(newsroom, source, with_cover=True)
         assert (again.file.read_bytes(), again.cover.read_bytes()) == (data, cover)
     (listed,) = list_books(newsroom.call)
-    assert (listed.source, listed.puzzles, listed.pages, listed.trim) == ("file", 8, 24, "A5")
+    assert [listed[key] for key in ("source", "puzzles", "pages", "trim")] == ["file", 8, 24, "A5"]
     assert newsroom.used() == 8
 
 
@@ -159,5 +159,5 @@ def test_a_mistake_names_its_key_and_section_and_costs_nothing(newsroom, keys, m
 
 def test_keys_from_a_form_cannot_name_a_file_of_the_server(newsroom):
     (path := newsroom.folder / "private.png").write_bytes(picture(9, 9))
-    with pytest.raises(RequestError, match=r"page 1: picture: .* was not given with the book"):
+    with pytest.raises(RequestError, match=r"page 1: picture: .* has not been uploaded"):
         build(newsroom, book_file(EASY, page=[{"picture": str(path)}]))

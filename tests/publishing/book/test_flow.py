@@ -12,6 +12,6 @@ def test_no_page_holds_two_stray_lines_and_no_word_is_lost():
             for _ in range(chance.randint(6, 14))
         ]
         blocks = [block for text in texts for block in lines(text, font, 16, 340)]
-        pages = [page.drawing for page in paginate(blocks, 560)]
+        pages = paginate(blocks, 560)
         assert " ".join(mark.text for page in pages for mark in page.marks) == " ".join(texts)
         assert all(page.height <= 560.01 and len(page.marks) > 4 for page in pages)

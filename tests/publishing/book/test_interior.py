@@ -8,12 +8,12 @@ import pytest
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
-from publishing.book.design import BookPuzzle, Chapter, Design
-from publishing.book.interior import Manuscript, plan_interior
+from publishing.book.interior import plan_interior
 from publishing.book.kdp import TRIMS
-from publishing.drawing.fonts import standard_typeface
+from publishing.book.manuscript import BookPuzzle
 from publishing.drawing.page import Circle, Fill, Line, Text
-from publishing.languages.captions import LANGUAGES, captions_for
+from publishing.languages.captions import LANGUAGES
+from tests.books import manuscript
 from tests.newsroom import OLD_ANSWER, OLD_PUZZLE
 
 CLUES, ANSWER = Grid.read(OLD_PUZZLE, "classic"), Grid.read(OLD_ANSWER, "classic")
@@ -24,13 +24,12 @@ LOOKS = [(trim, *style) for trim in TRIMS for style in STYLES] + [("6x9", 2, Tru
 def plan(counts, language="en", grids=((CLUES, ANSWER),), **look):
     """So many puzzles of each level, of each pair of clues and answer."""
     title = "Das große Rätselbuch der Donaudampfschifffahrtsgesellschaft"
-    captions = captions_for(language)
-    design = Design(title, "Band 1", "Verlag", "© 2027", captions, standard_typeface(), **look)
-    chapters = [
-        Chapter(level, [BookPuzzle(level, 123.0, *pair) for pair in grids for _ in range(count)])
+    sections = [
+        [BookPuzzle(level, *pair, 123.0) for pair in grids for _ in range(count)]
         for level, count in counts.items()
     ]
-    return plan_interior(Manuscript(design, chapters, (), {}))
+    words = {"title": title, "subtitle": "Band 1", "author": "Verlag", "language": language}
+    return plan_interior(manuscript(sections, minutes=True, **words, **look))
 
 
 def stand_in(kind):
@@ -65,8 +64,8 @@ def test_other_kinds_are_within_limits_too(kinds, trim, per_page, large_print):
 
 
 def assert_within_limits(interior):
-    trim, large_print = interior.design.trim, interior.design.large_print
-    pages = list(interior.pages())
+    trim, large_print = interior.book.look.trim, interior.book.look.large_print
+    pages = [interior.page(n) for n in range(1, interior.page_count + 1)]
     assert len(pages) == interior.page_count >= 24
     assert len(pages) % 2 == 0
     assert "000" not in "".join(str(int(bool(page.marks))) for page in pages)
@@ -141,6 +140,6 @@ def test_the_gutter_grows_with_the_page_count():
     for count in [*range(128, 136), 300, 500, 700]:
         interior = plan({"easy": count}, per_page=1)
         least = next(gutter for pages, gutter in limits if interior.page_count <= pages)
-        assert interior.gutter == least < interior.frame.inside / 72
+        assert interior.gutter == least < interior.setter.inside / 72
         gutters.add(least)
     assert len(gutters) == len(limits)

@@ -9,50 +9,49 @@ from gridpress.errors import RequestError
 from gridpress.grading.phrases import catalogue_for
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import Grid
-from publishing.book.design import BookPuzzle, Chapter, Design, Frame
 from publishing.book.kdp import TRIMS
+from publishing.book.manuscript import BookPuzzle
 from publishing.book.teaching import Diagram, Teaching, clearest_use
 from publishing.book.typesetter import Typesetter
-from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Circle, Text
 from publishing.languages.captions import LANGUAGES, captions_for
+from publishing.settings.schedule import Slot
+from tests.books import manuscript
 
 
 @cache
-def chapter(hardest="x-wing"):
-    (puzzle,) = gridpress.generate(hardest=hardest, seed=1)
-    clues = Grid.of(puzzle)
-    own = BookPuzzle(puzzle.level, None, clues, clues.holding(puzzle.solution), puzzle.techniques)
-    return Chapter("One", [own], lesson=True, technique=technique_named(hardest))
+def x_wing():
+    (puzzle,) = gridpress.generate(hardest="x-wing", seed=1)
+    return BookPuzzle.checked(puzzle, Slot(level=puzzle.level), "a test")
 
 
-def design(language="en", **look):
-    return Design("Title", "", "", "", captions_for(language), standard_typeface(), **look)
+def teaching(puzzles=None, **look):
+    section = {"hardest": "x-wing", "count": 1}
+    return Teaching(Typesetter(manuscript([puzzles or [x_wing()]], section=section, **look), 0.375))
 
 
-def teaching(design):
-    return Teaching(Typesetter(design, Frame.of(design, 0.375)), [chapter()])
+def lesson(teacher):
+    return teacher.lesson(teacher.book.chapters[0])
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_no_page_holds_a_scrap_or_runs_over(language):
     trim = list(TRIMS)[LANGUAGES.index(language) % len(TRIMS)]
     for look in ({"trim": trim}, {"trim": trim, "large_print": True}):
-        teacher = teaching(design(language, **look))
+        teacher = teaching(language=language, **look)
         pages = teacher.how_to_play()
         if len(look) == 1 or TRIMS[trim].width >= 8 * 72:
-            pages += teacher.lesson(chapter(), 1)
-        assert all(0.25 <= page.drawing.height / teacher.frame.height <= 1.001 for page in pages)
+            pages += lesson(teacher)
+        assert all(0.25 <= page.height / teacher.setter.height <= 1.001 for page in pages)
 
 
 def how_to_play(language, *alphabets):
     """The words for a book of 6x6 puzzles, one in each alphabet."""
     (puzzle,) = gridpress.generate("beginner", kind="6x6", seed=1)
     grids = (Grid.of(puzzle).in_symbols(each) for each in alphabets)
-    own = [BookPuzzle(puzzle.level, None, grid, grid, puzzle.techniques) for grid in grids]
-    look = design(language)
-    pages = Teaching(Typesetter(look, Frame.of(look, 0.375)), [Chapter("One", own)]).how_to_play()
-    marks = (mark for page in pages for mark in page.drawing.marks)
+    own = [BookPuzzle(puzzle.level, grid, grid, None, puzzle.techniques) for grid in grids]
+    pages = teaching(own, language=language).how_to_play()
+    marks = (mark for page in pages for mark in page.marks)
     return " ".join(mark.text for mark in marks if isinstance(mark, Text))
 
 
@@ -77,8 +76,8 @@ def test_shapes_are_not_called_digits_and_share_their_line_of_rules(language):
 
 
 def test_a_lesson_draws_every_candidate_in_its_cell_and_rings_the_pattern():
-    example = clearest_use([(1, chapter().puzzles[0])], "en", chapter().technique)
-    marks = Diagram(design(), example, pencilled=True).drawn(342, 342).marks
+    example = clearest_use([(1, x_wing())], "en", technique_named("x-wing"))
+    marks = Diagram(teaching().book, example, pencilled=True).drawn(342, 342).marks
 
     def cell_of(mark):
         return int(mark.y // 38) * 9 + int(mark.x // 38)
@@ -92,5 +91,5 @@ def test_a_lesson_draws_every_candidate_in_its_cell_and_rings_the_pattern():
 
 
 def test_a_lesson_whose_candidates_would_be_too_small_is_refused():
-    with pytest.raises(RequestError, match="lesson: its candidates would be smaller than 16 pt"):
-        teaching(design(large_print=True)).lesson(chapter(), 1)
+    with pytest.raises(RequestError, match="its candidates would be smaller than 16 pt"):
+        lesson(teaching(large_print=True))

@@ -9,7 +9,7 @@ import pytest
 import gridpress
 from models.pipeline.batches import unfinished_batches
 from models.pipeline.presence import report_in
-from publishing.book.contents import take_spread
+from publishing.book.choosing import take_spread
 from publishing.calendar.choosing import minutes_by_day
 from publishing.calendar.store import assign
 from publishing.settings.schedule import Slot

@@ -3,7 +3,7 @@ import pytest
 from app.actions.publications import list_publications, show_publication
 from gridpress.errors import RequestError
 from models.publishing.publications import public_versions
-from publishing.book.contents import past_issues
+from publishing.book.choosing import past_issues
 from publishing.book.settings import BookSettings
 from publishing.calendar.store import (
     assign,

@@ -1,6 +1,7 @@
 """A small file that asks for endless work ends only the process that draws it."""
 
 import io
+import operator
 from pathlib import Path
 
 import pytest
@@ -34,7 +35,7 @@ def test_a_pdf_that_cannot_be_drawn_is_refused(name, cause):
 
 def test_memory_is_capped():
     with pytest.raises(RequestError, match="needs over 1,536 MB"):
-        caps.capped(bytes.zfill, b"", 2**31)
+        caps.capped(operator.mul)(b"x", 2**31)
 
 
 def test_a_font_whose_glyphs_hold_each_other_many_times_over_is_refused(monkeypatch):
@@ -51,7 +52,10 @@ def test_a_font_whose_glyphs_hold_each_other_many_times_over_is_refused(monkeypa
         checked_font(saved(font))
 
 
-@pytest.mark.parametrize(("text", "cause"), [("कि", "moves or joins"), ("שב", "right to left")])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(text, "moves or joins") for text in ("कि", "ꦲꦶ", "ꯃꯤ", "ᠮᠣ")] + [("שב", "right to left")],
+)
 def test_a_script_that_would_be_set_wrongly_is_refused_though_the_font_has_it(text, cause):
     font = TTFont(io.BytesIO(shapes_font()))
     for table in font["cmap"].tables:

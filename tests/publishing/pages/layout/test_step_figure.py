@@ -7,7 +7,7 @@ import pytest
 import gridpress
 from gridpress.grading.steps import steps_of
 from gridpress.puzzle.grid import Grid
-from publishing.pages.layout.steps import Role, other_marks, step_figure
+from publishing.pages.layout.steps import Emphasis, other_marks, step_figure
 
 PUZZLES = [
     ("classic", "diabolical"),
@@ -32,10 +32,14 @@ def test_a_step_is_drawn_on_the_candidates_that_it_argues_from(solve):
     constraints, steps = solve
     for step, figure in steps[::3]:
         picture, roles = step.picture, {mark[:2]: mark.role for mark in figure.marks}
-        assert {each for each, role in roles.items() if role is Role.STRUCK} == set(picture.struck)
-        assert bool(figure.framed) == (roles.get(picture.placed) is Role.PLACED)
+        assert {each for each, role in roles.items() if role is Emphasis.STRUCK} == set(
+            picture.struck
+        )
+        assert bool(figure.framed) == (roles.get(picture.placed) is Emphasis.PLACED)
         assert bool(figure.framed) == bool(step.placements)
-        ringed = [each for each in picture.circled if roles.get(each, Role.PLAIN) is Role.PLAIN]
+        ringed = [
+            each for each in picture.circled if roles.get(each, Emphasis.PLAIN) is Emphasis.PLAIN
+        ]
         assert len(ringed) == len(figure.rings) and all(picture.values[c] for c, _ in ringed)
         every = [*figure.marks, *other_marks(constraints, step)]
         assert sorted(mark[:2] for mark in every) == [
@@ -62,7 +66,6 @@ def test_the_houses_that_a_text_names_have_their_numbers(solve):
     for step, figure in steps:
         boxes = set(map(int, re.findall(r"(?:box|region) (\d)", step.text)))
         assert boxes <= {label.number for label in figure.boxes}, step.text
-        rows, columns = figure.lines[: constraints.side], figure.lines[constraints.side :]
         for each in step.placements + step.removals:
             row, column = map(int, re.findall(r"\d+", each.cell))
-            assert rows[row - 1].named and columns[column - 1].named
+            assert {row - 1, constraints.side + column - 1} <= set(figure.lines)

@@ -56,7 +56,9 @@ def choose(
             name=name,
             contents=describe(before),
         )
-    own = _own_puzzles(connection, name)
+    # Those that were taken from the stock for this book, as opposed to reprinted in it.
+    uses = sorted(uses_of(connection, held := slots_held(connection, name)).items())
+    own = {puzzle_id: held[puzzle_id] for puzzle_id, use in uses if use.purpose is Purpose.BOOK}
     if issues:
         sections = by_level(issues)
     else:
@@ -89,13 +91,6 @@ def by_level(slots: Mapping[int, Slot]) -> list[dict[int, Slot]]:
     """The sections of a reprint."""
     levels = sorted({slot.level for slot in slots.values()}, key=stars_for)
     return [{i: slot for i, slot in slots.items() if slot.level == level} for level in levels]
-
-
-def _own_puzzles(connection: Connection, name: str) -> dict[int, Slot]:
-    """Those that were taken from stock for this book, as opposed to reprinted in it."""
-    held = slots_held(connection, name)
-    uses = sorted(uses_of(connection, held).items())
-    return {puzzle_id: held[puzzle_id] for puzzle_id, use in uses if use.purpose is Purpose.BOOK}
 
 
 def _from_stock(

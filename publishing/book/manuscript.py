@@ -1,0 +1,159 @@
+"""All that a book's pages and cover are made from: its keys, its puzzles and its files."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from gridpress.errors import within
+from gridpress.grading.phrases import catalogue_for
+from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.record import Puzzle
+from publishing.book import kdp
+from publishing.book.settings import ALSO_OF_SECTIONS, BookSettings, Files, Mix, Section, table_name
+from publishing.drawing.fonts import Font, Typeface
+from publishing.drawing.page import Drawing
+from publishing.languages.captions import Captions, captions_for
+from publishing.pages.artwork import any_answer, checked_grids
+from publishing.pages.layout.grid import draw_grid
+from publishing.pages.layout.text import stars_for
+from publishing.settings.schedule import Slot
+from publishing.settings.values import check_symbols
+
+
+@dataclass(frozen=True, slots=True)
+class BookPuzzle:
+    level: str
+    clues: Grid
+    answer: Grid
+    minutes: float | None = None
+    techniques: Mapping[str, int] = field(default_factory=dict)
+    """Without them it gives no worked example."""
+
+    @classmethod
+    def checked(cls, puzzle: Puzzle, slot: Slot, where: str) -> Self:
+        grids = checked_grids(puzzle, slot.symbols, where)
+        return cls(slot.level, *grids, puzzle.minutes, puzzle.techniques)
+
+
+def stand_ins(mix: Mix) -> list[BookPuzzle]:
+    """Blank puzzles, to try the layout before any is taken, or generated, for it."""
+    blanks = {slot: slot.blank_grid() for slot in mix}
+    one = {slot: BookPuzzle(slot.level, grid, any_answer(grid)) for slot, grid in blanks.items()}
+    return [one[slot] for slot in Counter(mix).elements()]
+
+
+def levels_of(puzzles: Iterable[BookPuzzle]) -> list[str]:
+    return sorted({puzzle.level for puzzle in puzzles}, key=stars_for)
+
+
+class Chapter(NamedTuple):
+    """A section with its puzzles."""
+
+    section: Section
+    title: str
+    puzzles: Sequence[BookPuzzle]
+    first: int
+    """The number of the first of them."""
+    place: int
+    """Among the sections, from 0."""
+
+    @property
+    def levels(self) -> list[str]:
+        return levels_of(self.puzzles)
+
+    @property
+    def level(self) -> str | None:
+        """If all its puzzles have the same."""
+        return self.levels[0] if len(self.levels) == 1 else None
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    look: BookSettings
+    """With a copyright line, and whatever a reprint takes from its paper."""
+    sections: Sequence[Sequence[BookPuzzle]]
+    typeface: Typeface
+    files: Files
+    has_file: bool = True
+
+    @property
+    def title(self) -> str:
+        return self.look.title or self.look.name
+
+    @property
+    def subtitle(self) -> str:
+        words, count = self.captions.book, len(self.puzzles)
+        usual = words["subtitle"].format(count=count) if count > 1 else words["single"]
+        return usual if self.look.subtitle is None else self.look.subtitle
+
+    @property
+    def captions(self) -> Captions:
+        return captions_for(self.look.language or "en")
+
+    @property
+    def trim(self) -> kdp.Trim:
+        return kdp.TRIMS[self.look.trim]
+
+    @property
+    def smallest(self) -> float:
+        return kdp.LARGE_PRINT if self.look.large_print else kdp.SMALLEST_TYPE
+
+    def type_size(self, size: float) -> float:
+        """A size chosen for a 6x9 page, adapted to this one."""
+        return max(self.smallest, size * (self.trim.width / kdp.TRIMS["6x9"].width) ** 0.5)
+
+    def grid(self, grid: Grid, width: float, font: Font) -> Drawing:
+        return draw_grid(grid, width, font, thinnest=kdp.THINNEST_RULE, smallest=self.smallest)
+
+    def level_name(self, level: str) -> str:
+        return self.look.level_names.get(level, self.captions.levels[level])
+
+    def level_range(self, levels: Sequence[str]) -> str:
+        ends = dict.fromkeys((levels[0], levels[-1]))
+        return " \N{EN DASH} ".join(map(self.level_name, ends))
+
+    @cached_property
+    def puzzles(self) -> list[BookPuzzle]:
+        return [puzzle for chapter in self.chapters for puzzle in chapter.puzzles]
+
+    @cached_property
+    def chapters(self) -> list[Chapter]:
+        """A reprint has no sections among its keys, but one for each level."""
+        chapters, first = [], 1
+        for index, puzzles in enumerate(self.sections):
+            own = self.look.section
+            section = own[index] if own else Section(level=puzzles[0].level, count=1)
+            if symbols := section.symbols or self.look.symbols:
+                with self.blaming(index, "symbols"):
+                    puzzles = [_in_symbols(puzzle, symbols) for puzzle in puzzles]
+            title = section.title or self._heading(section, puzzles)
+            chapters.append(Chapter(section, title, puzzles, first, index))
+            first += len(puzzles)
+        return chapters
+
+    def blaming(self, index: int, key: str) -> AbstractContextManager[None]:
+        """A problem is about this key of a section, or about the book's if that holds there."""
+        if not self.look.section:
+            return within(key)
+        section = self.look.section[index]
+        is_own = key not in ALSO_OF_SECTIONS or getattr(section, key)
+        place = f"{table_name('section', index, section.title)}: {key}"
+        return within(*(("section", index) if is_own else ()), key, place=place)
+
+    def _heading(self, section: Section, puzzles: Sequence[BookPuzzle]) -> str:
+        """Its technique, or else as much of its kind and level as tells it from the others."""
+        if technique := section.technique():
+            return catalogue_for(self.captions.locale.language).names[technique.label]
+        kind, level = self.captions.titles[section.kind], self.level_range(levels_of(puzzles))
+        kinds = [each.kind for each in self.look.section]
+        if len(set(kinds)) <= 1:
+            return level
+        return kind if kinds.count(section.kind) == 1 else f"{kind} · {level}"
+
+
+def _in_symbols(puzzle: BookPuzzle, symbols: str | tuple[str, ...]) -> BookPuzzle:
+    check_symbols(clues := puzzle.clues.in_symbols(symbols))
+    return replace(puzzle, clues=clues, answer=puzzle.answer.in_symbols(symbols))
