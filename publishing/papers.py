@@ -6,9 +6,7 @@ and the list of files to send again cannot disagree.
 Each function works within the caller's transaction, which must be rolled back if it raises.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime
 from hashlib import sha256
@@ -16,47 +14,27 @@ from hashlib import sha256
 from sqlalchemy import Connection
 
 from gridpress.errors import Problem, RequestError, counted, within
-from models.publishing.changes import ChangeKind, cancel_undone
+from models.publishing.changes import ChangeKind
 from models.publishing.editions import place_of_edition
-from models.publishing.publications import (
-    all_publications,
-    fonts_of,
-    logo_of,
-    store_publication,
-    updates_of,
-)
+from models.publishing.publications import FILE_KEYS, all_publications, own_files, store_publication
 from models.refusals import NameTakenError, NotFoundError, StaleError, UnconfirmedError
 from models.stock.puzzles import ids_by_fingerprint, store_puzzles
 from models.stock.uses import Purpose, mark_used
-from publishing.calendar.files import (
+from publishing.calendar.changes import (
     Outcome,
-    Page,
-    PageKey,
     Resend,
-    ResendCause,
-    Role,
     compare,
-    pages_of,
     refuse_past,
+    refuse_printed,
+    save_change,
 )
-from publishing.calendar.issues import DAY, Calendar, Edition, Paper, day_in_run, digest
-from publishing.calendar.store import (
-    downloaded_formats,
-    locked_calendar,
-    note_change,
-    read_calendar,
-    read_whole_calendar,
-    refuse_too_many,
-    retired_by,
-    save,
-    with_downloads,
-)
+from publishing.calendar.issues import DAY, Calendar, Paper, dates_from, day_in_run, digest
+from publishing.calendar.store import locked_calendar, read_calendar, refuse_too_many
 from publishing.delivery.recovery import doubt_new_paper
-from publishing.drawing.fonts import Typeface, own_typeface
-from publishing.drawing.logo import Logo, own_logo
-from publishing.pages.artwork import Artwork, UnfitForPrintError, artwork_for
+from publishing.pages.artwork import type_of
 from publishing.pages.legibility import check_legibility
-from publishing.settings.file import FILE_KEYS, PublicationFile
+from publishing.resending import redrawn
+from publishing.settings.file import PublicationFile
 from publishing.settings.keys import located
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot, names_of
@@ -89,18 +67,13 @@ def add_publication(
     connection: Connection, file: PublicationFile, now: datetime | None = None
 ) -> bool:
     """False if it exists already, and is the same in every way."""
-    publication, slug = file.publication, file.publication.slug
-    calendar = _calendar_to_join(connection, publication)
-    _check_file_names(connection, publication, calendar)
-    check_legibility(publication, *_type_of(file), calendar)
-    if _store(connection, file, calendar, replace=False):
-        calendar = read_calendar(connection, slug)
-        _refuse_early_answers(connection, calendar, slug, now := now or datetime.now(UTC))
-        doubt_new_paper(connection, calendar.paper(slug), now)
-        return True
-    if _changed_keys(connection, locked_calendar(connection, slug).paper(slug).publication, file):
+    new, slug, now = file.publication, file.publication.slug, now or datetime.now(UTC)
+    _check(connection, file, _calendar_to_join(connection, new), now)
+    if is_new := _store(connection, file, replace=False):
+        doubt_new_paper(connection, read_calendar(connection, slug).paper(slug), now)
+    elif _changed_keys(connection, locked_calendar(connection, slug).paper(slug), file):
         raise NameTakenError("{slug} exists already", code="slug_taken", at="slug", slug=slug)
-    return False
+    return is_new
 
 
 @located()
@@ -124,36 +97,35 @@ def update_publication(
         since = None if reassign_from is None else day_in_run(earliest, reassign_from, now)
     _refuse_rewriting_history(before, old, new, since)
 
-    after = before.copy()
+    after, today = before.copy(), new.today(now)
     paper = after.paper(slug)
-    after.amend(paper, new, new.today(now))
-    joined = after
-    if new.follows != old.publication.follows:
-        joined = _calendar_to_join(connection, new)
-        joined.papers += [paper] if new.follows else []
-    _check_type(connection, file, joined)
+    after.amend(paper, new, today)
     if since:
         after.reassign(paper, since)
-    _check_file_names(connection, new, joined)
-    notes = [*_skip_revived(before, after, since, now), *_unapplied(before, after, slug, now)]
+    joined = after if new.follows == old.publication.follows else _calendar_to_join(connection, new)
+    notes = [*_skip_revived(before, after, since, now), *_unapplied(before, after, slug, today)]
+    _check(connection, file, joined, now)
     notes += notes_on(joined, slug)
 
-    changed = _changed_keys(connection, old.publication, file)
-    resend = with_downloads(connection, compare(before, after, now, force=True))
-    redrawn = _redrawn(connection, before, after, file, resend, now) if changed else ()
-    retired = retired_by(before, after)
-    own_files = [sha256(getattr(file, key) or b"").hexdigest() for key in FILE_KEYS]
-    facts = updates_of(connection, slug), new.as_dict(), own_files, since, retired
-    seal = digest([facts, list(map(asdict, resend + redrawn))])
+    changed = _changed_keys(connection, old, file)
+    resend = compare(connection, before, after)
+    restyled = tuple(redrawn(connection, before, after, file, resend, today)) if changed else ()
+    retired = sorted(before.puzzle_ids() - after.puzzle_ids())
+    files = {key: sha256(data).hexdigest() for key, data in file.files.items()}
+    seal = digest(
+        [old.version, new.as_dict(), files, since, retired, *map(asdict, resend + restyled)]
+    )
     if plan not in (None, seal):
         words = "{slug} has changed since that dry run, so nothing was done"
         advice = "look at another {@dry_run}"
         raise PlanChangedError(words, code="plan_changed", advice=advice, slug=slug)
     try:
-        if since:
-            refuse_past(paper, since, now, force)
-        refuse_too_many(before, after, confirmed)
-        compare(before, after, now, force)
+        if since and not force:
+            refuse_past(paper, since, now)
+        if not confirmed:
+            refuse_too_many(before, after, slug)
+        if not force:
+            refuse_printed(before, after, resend, now)
     except UnconfirmedError as doubt:
         if not dry_run:
             raise
@@ -161,68 +133,35 @@ def update_publication(
         notes.append(Problem("would_be_refused", words, {"cause": doubt.problem}))
 
     if not dry_run and (changed or after != before):
-        _store(connection, file, joined, replace=True)
+        _store(connection, file, replace=True)
+        # Delivery replaces a file only from the date of a change on, so it must be the earliest.
+        dates = [*(each.date for each in resend), *{*old.issues} ^ {*paper.issues}]
+        kind = ChangeKind.UPDATE if dates else ChangeKind.REDRAW
+        if paper.issues and "previous" in changed:
+            kind, dates = ChangeKind.CORRECTION, [*dates, paper.issues[0]]
+        if since:
+            kind, dates = ChangeKind.REASSIGN, [*dates, since]
+        first = min(dates or [each.date for each in restyled], default=None)
         # A font or a logo is no part of a calendar's state, so that could seem to be undone.
-        is_final = bool(since) or not set(changed).isdisjoint(FILE_KEYS)
-        state = None if is_final else before.state()
-        _record(connection, before, after, slug, since, resend + redrawn, state)
-    _refuse_early_answers(connection, joined, slug, now)
+        undoable = not since and set(changed).isdisjoint(FILE_KEYS)
+        save_change(connection, before, after, slug, kind, first, resend + restyled, undoable)
     return Update(
-        resend, tuple(notes), changed=changed, redrawn=redrawn, retired=len(retired), plan=seal
+        resend, tuple(notes), changed=changed, redrawn=restyled, retired=len(retired), plan=seal
     )
 
 
-def _record(
-    connection: Connection,
-    before: Calendar,
-    after: Calendar,
-    slug: str,
-    since: date | None,
-    files: tuple[Resend, ...],
-    state: str | None,
-) -> None:
-    for was, each in zip(before.papers, after.papers, strict=True):
-        for day in sorted(each.withdrawn - was.withdrawn):
-            note_change(connection, each, ChangeKind.SKIP, day, ())
-    old, paper, change = before.paper(slug), after.paper(slug), None
-    # Delivery replaces a file only from the date of a change on, so it must be the earliest.
-    dates = [each.date for each in files if each.cause is not ResendCause.SETTINGS]
-    dates += set(old.issues) ^ set(paper.issues)
-    kind = ChangeKind.UPDATE if dates else ChangeKind.REDRAW
-    if paper.issues and paper.publication.previous != old.publication.previous:
-        kind, dates = ChangeKind.CORRECTION, [*dates, paper.issues[0]]
-    if since:
-        kind, dates = ChangeKind.REASSIGN, [*dates, since]
-    if first := min(dates or [each.date for each in files], default=None):
-        change = note_change(connection, paper, kind, first, files, state_before=state)
-        cancel_undone(connection, after.leader.id, after.state())
-    save(connection, before, after, change)
-
-
-def _store(
-    connection: Connection, file: PublicationFile, calendar: Calendar, *, replace: bool
-) -> bool:
+def _store(connection: Connection, file: PublicationFile, *, replace: bool) -> bool:
     publication = file.publication
     # The former supplier's puzzles have been in print, so they must never be assigned.
-    printed = [each.graded() for each in publication.previous]
-    if printed:
+    if printed := [each.graded() for each in publication.previous]:
         store_puzzles(connection, printed)
         ids = ids_by_fingerprint(connection, (puzzle.fingerprint for puzzle in printed))
         mark_used(connection, ids.values(), Purpose.PUBLISHED, publication.slug)
-    leader_id = calendar.leader.id if publication.follows else None
-    fonts = file.font, file.bold_font
-    return store_publication(
-        connection,
-        publication.slug,
-        leader_id,
-        publication.as_dict(),
-        fonts,
-        file.logo,
-        replace=replace,
-    )
+    return store_publication(connection, publication.as_dict(), file.files, replace=replace)
 
 
 def _calendar_to_join(connection: Connection, publication: Publication) -> Calendar:
+    """As it would be with this paper in it, which has no issues yet."""
     if publication.follows is None:
         return Calendar([Paper(0, publication)])
     try:
@@ -235,20 +174,30 @@ def _calendar_to_join(connection: Connection, publication: Publication) -> Calen
             f"{publication.follows} is a follower itself; follow {calendar.leader.slug}",
             at="follows",
         )
-    return calendar
+    others = [each for each in calendar.papers if each.slug != publication.slug]
+    return Calendar([*others, Paper(0, publication)], calendar.days)
 
 
-def _changed_keys(
-    connection: Connection, old: Publication, file: PublicationFile
-) -> tuple[str, ...]:
-    font, bold_font = fonts_of(connection, old.slug)
-    other_data = {"font": font != file.font, "bold_font": bold_font != file.bold_font}
-    other_data["logo"] = logo_of(connection, old.slug) != file.logo
-    new = file.publication.as_dict()
-    return tuple(k for k, value in old.as_dict().items() if value != new[k] or other_data.get(k))
+def _changed_keys(connection: Connection, paper: Paper, file: PublicationFile) -> tuple[str, ...]:
+    old, new = paper.publication.as_dict(), file.publication.as_dict()
+    files = own_files(connection, paper.slug)
+    return tuple(x for x in old if old[x] != new[x] or files.get(x) != file.files.get(x))
 
 
 # What is refused.
+
+
+def _check(
+    connection: Connection, file: PublicationFile, calendar: Calendar, now: datetime
+) -> None:
+    """A leader's schedule decides its followers' dates too, and their fonts set its symbols."""
+    paper = calendar.paper(file.publication.slug)
+    _refuse_shared_names(connection, paper.publication)
+    for each in calendar.papers if paper is calendar.leader else [paper]:
+        _refuse_repeated_names(calendar, each)
+        files = file.files if each is paper else own_files(connection, each.slug)
+        check_legibility(each.publication, *type_of(files), calendar)
+    _refuse_early_answers(connection, calendar, paper, now)
 
 
 def _refuse_rewriting_history(
@@ -280,73 +229,42 @@ def _refuse_rewriting_history(
 
 
 def _refuse_early_answers(
-    connection: Connection, calendar: Calendar, slug: str, now: datetime
+    connection: Connection, calendar: Calendar, paper: Paper, now: datetime
 ) -> None:
     """A first issue must not answer a puzzle before the paper that has it does.
 
     One that is still to be printed will do only as the last of a paper that this one takes over.
     """
-    paper = calendar.paper(slug)
-    for place, previous in enumerate(paper.publication.previous):
-        ids = ids_by_fingerprint(connection, [previous.graded().fingerprint]).values()
-        for leader, day in filter(None, (place_of_edition(connection, each) for each in ids)):
-            other = read_whole_calendar(connection, leader)
-            papers = [each for each in other.papers if other.runs(each, day)] or [other.leader]
-            today = min(each.publication.today(now) for each in papers)
-            is_last = any(p.publication.end and not other.next_issue(p, day) for p in papers)
-            answered = min(other.answered_on(each, day) for each in papers)
-            if answered > max(today, calendar.first_issue(paper)) or (day > today and not is_last):
-                raise RequestError(
-                    "is the puzzle of {other} for {day}, so its answer would be printed early; "
-                    "give the last puzzle that this paper's readers have had",
-                    code="answered_early",
-                    at=("previous", place),
-                    other=papers[0].slug,
-                    day=day,
-                )
+    for entry, previous in enumerate(paper.publication.previous):
+        if not (place := place_of_edition(connection, previous.graded().fingerprint)):
+            continue
+        leader, day = place
+        other = read_calendar(connection, leader, whole=True)
+        papers = [each for each in other.papers if other.runs(each, day)] or [other.leader]
+        today = min(each.publication.today(now) for each in papers)
+        is_last = any(p.publication.end and not other.next_issue(p, day) for p in papers)
+        answered = min(other.answered_on(each, day) for each in papers)
+        if answered > max(today, calendar.first_issue(paper)) or (day > today and not is_last):
+            raise RequestError(
+                "is the puzzle of {other} for {day}, so its answer would be printed early; "
+                "give the last puzzle that this paper's readers have had",
+                code="answered_early",
+                at=("previous", entry),
+                other=papers[0].slug,
+                day=day,
+            )
 
 
-def _check_type(connection: Connection, file: PublicationFile, calendar: Calendar) -> None:
-    """A leader's symbols are set in its followers' fonts too."""
-    check_legibility(file.publication, *_type_of(file), calendar)
-    for paper in calendar.papers:
-        if paper.publication.follows == file.publication.slug:
-            artwork = artwork_for(connection, paper, ())
-            check_legibility(paper.publication, artwork.typeface, artwork.logo, calendar)
-
-
-def _type_of(file: PublicationFile) -> tuple[Typeface, Logo | None]:
-    return own_typeface(file.font, file.bold_font), own_logo(file.logo)
-
-
-def _check_file_names(connection: Connection, new: Publication, calendar: Calendar) -> None:
-    """A leader's schedule decides its followers' dates too."""
-    _refuse_shared_names(connection, new)
-    followers = (
-        each.publication for each in calendar.papers if each.publication.follows == new.slug
-    )
-    for publication in (new, *followers):
-        _refuse_repeated_names(publication, calendar)
-
-
-def _refuse_repeated_names(publication: Publication, calendar: Calendar) -> None:
+def _refuse_repeated_names(calendar: Calendar, paper: Paper) -> None:
     """Skipped dates count, as they can be brought back."""
+    publication, start = paper.publication, paper.publication.start
     if publication.file_name is None:
         return
-    start = publication.start
-    span = (max([start, *calendar.days]) - start).days + _DAYS_CHECKED
-    days = {start + ahead * DAY for ahead in range(span)}
+    days = {*dates_from(start, max([start, *calendar.days]) + _DAYS_CHECKED * DAY)}
     days.update(day for day in calendar.leader.publication.dates if day >= start)
-    issues = {
-        day for each in calendar.papers if each.slug == publication.slug for day in each.issues
-    }
-    issues.update(
-        day
-        for day in days
-        if publication.takes(day) and (day in calendar.days or calendar.slots_on(day))
-    )
-    with located(publication.slug), within("file_name"):
-        check_names_differ(publication.file_name, sorted(issues))
+    issues = {day for day in days if publication.takes(day) and calendar.editions_on(day)}
+    with located(paper.slug), within("file_name"):
+        check_names_differ(publication.file_name, sorted(issues.union(paper.issues)))
 
 
 def _refuse_shared_names(connection: Connection, new: Publication) -> None:
@@ -406,9 +324,8 @@ def _skip_revived(
     return notes
 
 
-def _unapplied(before: Calendar, after: Calendar, slug: str, now: datetime) -> Iterator[Problem]:
+def _unapplied(before: Calendar, after: Calendar, slug: str, today: date) -> Iterator[Problem]:
     """A note if this change of schedule leaves assigned dates as they were."""
-    today = after.paper(slug).publication.today(now)
 
     def slots(calendar: Calendar, *, reassigned: bool) -> dict[date, list[Slot]]:
         calendar = calendar.copy()
@@ -429,77 +346,3 @@ def _unapplied(before: Calendar, after: Calendar, slug: str, now: datetime) -> I
         advice += ", and to {others:,} more that differed before this change"
     values = {"dates": counted(len(own), "assigned date"), "first": own[0], "others": others}
     yield Problem("unapplied", words, values, advice=advice)
-
-
-def _redrawn(
-    connection: Connection,
-    before: Calendar,
-    after: Calendar,
-    file: PublicationFile,
-    resend: tuple[Resend, ...],
-    now: datetime,
-) -> tuple[Resend, ...]:
-    """The files from today on that a new look, format or name affects, and that `resend` lacks."""
-    slug, today = file.publication.slug, file.publication.today(now)
-    old, new = before.paper(slug), after.paper(slug)
-    downloaded = downloaded_formats(connection, [slug], today)
-    listed = {name for each in resend if each.publication == slug for name in each.names}
-
-    def files(calendar: Calendar, paper: Paper, dropped: set[str]) -> dict[str, Page]:
-        return {
-            name: page
-            for page in pages_of(calendar, paper, today)
-            for each in (
-                *paper.publication.formats,
-                *sorted(downloaded[slug, page.place] - dropped),
-            )
-            if (name := f"{page.stem}.{each}") not in listed
-        }
-
-    was = files(before, old, set())
-    is_now = files(after, new, {*old.publication.formats} - {*new.publication.formats})
-    old_look = artwork_for(connection, old, was.values())
-    new_look = Artwork(new.publication, *_type_of(file), old_look.puzzles)
-    found: dict[tuple[PageKey, str, str], list[str]] = defaultdict(list)
-    for name in sorted(was.keys() - is_now.keys()):
-        found[was[name].place, "withdraw", "no longer one of its files"].append(name)
-    differs: dict[object, bool] = {}
-    for name, page in is_now.items():
-        if name not in was:
-            found[page.place, "send", "new file"].append(name)
-            continue
-        if (sort := (_sort_of(page), extension := _format(name))) not in differs:
-            differs[sort] = _look(old_look, was[name], extension) != _look(
-                new_look, page, extension
-            )
-        if differs[sort]:
-            found[page.place, "send", "new look"].append(name)
-    redrawn = []
-    for ((day, slot, role), action, reason), names in sorted(found.items()):
-        formats = (old if action == "withdraw" else new).publication.formats
-        usual = tuple(name for name in names if _format(name) in formats)
-        taken = tuple(x for x in names if _format(x) in downloaded[slug, (day, slot, role)])
-        redrawn.append(
-            Resend(slug, day, slot, Role(role), action, reason, usual, ResendCause.SETTINGS, taken)
-        )
-    return tuple(redrawn)
-
-
-def _format(name: str) -> str:
-    return name.rpartition(".")[2]
-
-
-def _sort_of(page: Page) -> object:
-    """Pages with the same slots gain and lose the same by a new look, so one is drawn for all."""
-    sources = (*page.editions, *(answer.source for answer in page.answers))
-    slots = (each.wanted if isinstance(each, Edition) else each.blank_grid() for each in sources)
-    return page.role, len(page.editions), *slots
-
-
-def _look(artwork: Artwork, page: Page, extension: str) -> object:
-    """Every graphic format draws the same page, and SVG is the quickest."""
-    with suppress(UnfitForPrintError):  # A puzzle that must be swapped holds up no change.
-        if extension in ("json", "txt"):
-            return artwork.file(page, extension)
-        return artwork.file(page, "svg"), extension == "pdf" and artwork.publication.condition
-    return artwork.design(page)

@@ -20,7 +20,7 @@ from models.publishing.deliveries import all_destinations, deliveries_to
 from models.refusals import NothingToDoError
 from models.stock.puzzles import get_puzzle
 from models.tokens import all_tokens
-from publishing.calendar.files import Resend
+from publishing.calendar.changes import Resend
 from publishing.calendar.issues import Calendar, Edition, Paper, day_in_run, require_issue
 from publishing.calendar.store import locked_calendar, read_calendar, read_calendars
 from publishing.delivery import recovery

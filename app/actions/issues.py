@@ -3,60 +3,29 @@
 A caller who is limited to some papers changes no other, and never learns another's name.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import Connection
 
 from app.actions.call import Call, Caller, Permission, action
-from app.actions.downloads import Outstanding, outstanding_for
 from gridpress.errors import Problem, RequestError, within
 from gridpress.generating.request import Request
-from gridpress.puzzle.grid import Grid
-from models.database import snapshot
-from models.publishing.changes import (
-    ChangeKind,
-    cancel_undone,
-    changes_of,
-    changes_with_files,
-    skipped_with_leader,
-)
-from models.publishing.editions import editions_of, swapped_dates
+from models.publishing.changes import SKIPS, ChangeKind, changes_with_files
+from models.publishing.editions import retired_editions
 from models.refusals import ConflictError, ForbiddenError, NotFoundError, NothingToDoError
-from models.stock.puzzles import get_puzzle, get_puzzles
+from models.stock.puzzles import get_puzzle
 from models.stock.uses import Purpose, mark_used, uses_of
-from publishing.calendar.files import Outcome, Page, compare, pages_of, puzzles_of, refuse_past
-from publishing.calendar.issues import (
-    DAY,
-    Calendar,
-    CalendarDay,
-    DayState,
-    Edition,
-    Paper,
-    date_of,
-    day_in_run,
-    day_range,
-    days_of_month,
-    describe_days,
-    end_of_month,
-    month_range,
-    no_issue,
-    read_month,
-    require_issue,
-)
-from publishing.calendar.store import (
-    assign,
-    locked_calendar,
-    note_change,
-    read_calendar,
-    read_whole_calendar,
-    save,
-    with_downloads,
-)
+from publishing.calendar import issues
+from publishing.calendar.changes import Outcome, compare, refuse_past, refuse_printed, save_change
+from publishing.calendar.files import Page, pages_of, puzzles_of
+from publishing.calendar.issues import DAY, Calendar, CalendarDay, Edition, Paper
+from publishing.calendar.store import assign, locked_calendar, reading
 from publishing.pages.artwork import artwork_for, checked_grids, drawable
 from publishing.pages.layout.plain_text import plain_grid
+from publishing.resending import Outstanding, outstanding
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
 
@@ -72,16 +41,39 @@ def assign_issues(
     call: Call, slug: str, first: str | date | None, last: str | date | None, *, yes: bool = False
 ) -> tuple[date, date]:
     """Every issue up to the last date that has no puzzles yet. Gives the dates as it read them."""
-    with snapshot(call.engine) as connection:
-        paper = read_calendar(connection, slug).paper(slug)
-    span, limit = (
-        _span(paper, first, last, call.now()),
-        paper.publication.today(call.now()) + MOST_DAYS * DAY,
-    )
+    with reading(call.engine, slug) as (_, _, paper):
+        span = _span(paper, first, last, call.now())
+    limit = paper.publication.today(call.now()) + MOST_DAYS * DAY
     if call.caller.papers is not None and span[1] > limit:
         raise ForbiddenError(f"this token can assign a year ahead at most, which is to {limit}")
-    call.change(lambda c: assign(c, slug, span[1], confirmed=yes, own=call.caller.papers))
+    call.change(lambda c: assign(c, slug, span[1], confirmed=yes))
     return span
+
+
+def _change(
+    call: Call,
+    slug: str,
+    when: str | date,
+    kind: ChangeKind,
+    force: bool,
+    edit: Callable[[Connection, Calendar, Paper, date], Problem | None],
+) -> Outcome:
+    """`edit` changes one date in a copy of the calendar, and may give a note."""
+
+    def work(connection: Connection) -> Outcome:
+        before = locked_calendar(connection, slug)
+        after = before.copy()
+        with within("date", place=""):
+            day = issues.day_in_run(after.paper(slug).publication, when, call.now())
+        note = edit(connection, after, after.paper(slug), day)
+        resend = compare(connection, before, after)
+        if not force:
+            refuse_printed(before, after, resend, call.now())
+        if after != before:
+            save_change(connection, before, after, slug, kind, day, resend, kind in SKIPS)
+        return Outcome(resend, (note,) if note else ())
+
+    return call.change(work)
 
 
 @action(Permission.CHANGE_ISSUES)
@@ -99,18 +91,15 @@ def swap(
     With `puzzle_id` only that puzzle is retired, so a call that is repeated does no harm.
     """
 
-    def work(connection: Connection) -> Outcome:
-        before = locked_calendar(connection, slug)
-        day = _day_to_swap(call, before, slug, when, slot)
-        if puzzle_id not in (None, current := before.days[day][slot - 1].puzzle_id):
+    def edit(_: Connection, calendar: Calendar, paper: Paper, day: date) -> None:
+        old = _to_swap(call.caller, calendar, paper, day, slot)
+        if puzzle_id not in (None, current := old.puzzle_id):
             raise SwappedAlreadyError(
                 f"{slug} has puzzle {current} on {day}, not {puzzle_id}; it may be swapped already"
             )
-        after = before.copy()
-        after.swap(day, slot)
-        return _save_swap(connection, before, after, slug, day, call.now(), force)
+        calendar.put(day, slot, Edition(old.wanted))
 
-    return call.change(work)
+    return _change(call, slug, when, ChangeKind.SWAP, force, edit)
 
 
 @action(Permission.CHANGE_PAPERS)
@@ -126,13 +115,11 @@ def set_puzzle(
 ) -> Outcome:
     """A swap for a chosen unused puzzle, by its id. The page then names that puzzle's level."""
 
-    def work(connection: Connection) -> Outcome:
-        before = locked_calendar(connection, slug)
-        day = _day_to_swap(call, before, slug, when, slot)
-        old, chosen = before.days[day][slot - 1], get_puzzle(connection, puzzle)
-        wanted, notes = old.wanted, []
+    def edit(connection: Connection, calendar: Calendar, paper: Paper, day: date) -> Problem | None:
+        old = _to_swap(call.caller, calendar, paper, day, slot)
+        chosen, wanted, note = get_puzzle(connection, puzzle), old.wanted, None
         if old.puzzle_id == puzzle:
-            return Outcome((), (Problem("in_place", f"puzzle {puzzle} was there already"),))
+            return Problem("in_place", f"puzzle {puzzle} was there already")
         if chosen.kind != wanted.kind:
             raise RequestError(
                 f"puzzle {puzzle} is of the kind {chosen.kind}, and slot {slot} of {slug} on {day} "
@@ -140,36 +127,32 @@ def set_puzzle(
             )
         if chosen.level != wanted.level:
             if not any_level:
-                raise RequestError(
-                    f"that slot is {wanted.level}, and this is {chosen.level}", at="yes"
-                )
+                words = f"that slot is {wanted.level}, and this is {chosen.level}"
+                raise RequestError(words, at="yes")
             words = f"puzzle {puzzle} is {chosen.level}, not {wanted.level}, and the page says so"
-            notes.append(Problem("other_level", words))
+            note = Problem("other_level", words)
             Request.parse(chosen.level, kind=chosen.kind)  # A later swap must find another like it.
             wanted = Slot(level=chosen.level, kind=chosen.kind, symbols=wanted.symbols)
         where = f"{slug} on {day}"
         drawable(checked_grids(chosen, wanted.symbols, where)[0], where)
-        if not mark_used(connection, [puzzle], Purpose.EDITION, before.leader.slug):
+        if not mark_used(connection, [puzzle], Purpose.EDITION, calendar.leader.slug):
             use = uses_of(connection, [puzzle])[puzzle]
             raise ConflictError(f"puzzle {puzzle} is used already ({use.purpose}: {use.name})")
-        after = before.copy()
-        after.put(day, slot, Edition(wanted, puzzle))
-        outcome = _save_swap(connection, before, after, slug, day, call.now(), force)
-        return replace(outcome, notes=tuple(notes))
+        calendar.put(day, slot, Edition(wanted, puzzle))
+        return note
 
-    return call.change(work)
+    return _change(call, slug, when, ChangeKind.SWAP, force, edit)
 
 
-def _day_to_swap(call: Call, calendar: Calendar, slug: str, when: str | date, slot: int) -> date:
-    paper, leader = calendar.paper(slug), calendar.leader
+def _to_swap(caller: Caller, calendar: Calendar, paper: Paper, day: date, slot: int) -> Edition:
+    slug, leader = paper.slug, calendar.leader
     with within("date", place=""):
-        day = day_in_run(paper.publication, when, call.now())
-        require_issue(calendar, paper, day)
+        issues.require_issue(calendar, paper, day)
     slots = len(calendar.days[day])
     if not 1 <= slot <= slots:
         allowed = "only slot 1" if slots == 1 else f"slots 1 to {slots}"
         raise RequestError(f"{slug} has no slot {slot} on {day}; it has {allowed}", at="slot")
-    if _is_shared(call.caller, calendar, day):
+    if _is_shared(caller, calendar, day):
         raise ForbiddenError(
             f"other papers print the puzzles of {day} too, so this token cannot change them"
         )
@@ -178,27 +161,12 @@ def _day_to_swap(call: Call, calendar: Calendar, slug: str, when: str | date, sl
             f"{slug} prints the puzzles of {leader.slug}; to swap this one in both, "
             f"swap it in {leader.slug}"
         )
-    return day
+    return calendar.days[day][slot - 1]
 
 
 def _is_shared(caller: Caller, calendar: Calendar, day: date) -> bool:
     """Whether a paper that is not the caller's prints this date's puzzles, or is going to."""
     return any(calendar.runs(each, day) for each in calendar.papers if not caller.sees(each.slug))
-
-
-def _save_swap(
-    connection: Connection,
-    before: Calendar,
-    after: Calendar,
-    slug: str,
-    day: date,
-    now: datetime,
-    force: bool,
-) -> Outcome:
-    resend = with_downloads(connection, compare(before, after, now, force))
-    change = note_change(connection, before.paper(slug), ChangeKind.SWAP, day, resend)
-    save(connection, before, after, change)
-    return Outcome(resend)
 
 
 @action(Permission.CHANGE_ISSUES)
@@ -213,51 +181,33 @@ def skip(
 ) -> Outcome:
     """Withdraw an issue, assigned or not, or with `undo` bring it back."""
 
-    def work(connection: Connection) -> Outcome:
-        before, now = locked_calendar(connection, slug), call.now()
-        after, state = before.copy(), before.state()
-        paper = after.paper(slug)
-        day = day_in_run(paper.publication, when, now)
-        printing, skipping = _followers_on(connection, call.caller, after, paper, day)
-        others = skipping if undo else printing
-        chosen = [paper] if (day in paper.withdrawn if undo else after.runs(paper, day)) else []
+    def edit(_: Connection, calendar: Calendar, paper: Paper, day: date) -> Problem | None:
+        others = _followers_on(call.caller, calendar, paper, day, skipping=undo)
+        chosen = [paper] if (day in paper.withdrawn if undo else calendar.runs(paper, day)) else []
         chosen += others if followers else []
+        if not chosen and undo:
+            raise NothingToDoError(f"{slug} has no skipped issue on {day}")
         if not chosen:
-            refusal = NothingToDoError if undo or day in paper.withdrawn else NotFoundError
-            raise refusal(
-                f"{slug} has no skipped issue on {day}" if undo else no_issue(after, paper, day)
-            )
+            refusal = NothingToDoError if day in paper.withdrawn else NotFoundError
+            raise refusal(issues.no_issue(calendar, paper, day))
         for each in chosen:
-            refuse_past(each, day, now, force)
-            (after.unskip if undo else after.skip)(each, day)
-        resend = with_downloads(connection, compare(before, after, now, force))
-        kind = ChangeKind.UNSKIP if undo else ChangeKind.SKIP
-        for each in chosen:
-            led = each is not paper
-            note_change(connection, each, kind, day, resend, state_before=state, with_leader=led)
-        cancel_undone(connection, after.leader.id, after.state())
-        save(connection, before, after)
-        if followers or not others:
-            return Outcome(resend)
-        slugs = ", ".join(each.slug for each in others)
+            if not force:
+                refuse_past(each, day, call.now())
+            (calendar.unskip if undo else calendar.skip)(each, day)
+        slugs = "" if followers else ", ".join(each.slug for each in others)
         words = f"{day} is still {'skipped' if undo else 'printed'} by {slugs}"
         advice = "repeat this with {@followers} to include them"
-        return Outcome(resend, (Problem("followers_differ", words, advice=advice),))
+        return Problem("followers_differ", words, advice=advice) if slugs else None
 
-    return call.change(work)
+    return _change(call, slug, when, ChangeKind.UNSKIP if undo else ChangeKind.SKIP, force, edit)
 
 
 def _followers_on(
-    connection: Connection, caller: Caller, calendar: Calendar, paper: Paper, day: date
-) -> tuple[list[Paper], list[Paper]]:
-    """Those that print a date, and those that skip it by their leader's doing.
-
-    A holiday that a follower took by itself is not its leader's to undo.
-    """
+    caller: Caller, calendar: Calendar, paper: Paper, day: date, *, skipping: bool
+) -> list[Paper]:
+    """Those that print a date, or those that are `skipping` it by their leader's doing."""
     seen = [p for p in calendar.papers[1:] if paper is calendar.leader and caller.sees(p.slug)]
-    led = skipped_with_leader(connection, day)
-    printing = [each for each in seen if calendar.runs(each, day)]
-    return printing, [each for each in seen if day in each.withdrawn and each.id in led]
+    return [p for p in seen if (day in p.by_leader if skipping else calendar.runs(p, day))]
 
 
 # Nothing below assigns or changes an issue.
@@ -268,9 +218,7 @@ def list_editions(
     call: Call, slug: str, first: str | None, last: str | None
 ) -> list[dict[str, Any]]:
     """Those that are assigned between two dates."""
-    with snapshot(call.engine) as connection:
-        calendar = read_calendar(connection, slug)
-        paper = calendar.paper(slug)
+    with reading(call.engine, slug) as (connection, calendar, paper):
         pages = puzzles_of(calendar, paper, *_span(paper, first, last, call.now()))
         return list(map(artwork_for(connection, paper, pages).record, pages))
 
@@ -278,7 +226,7 @@ def list_editions(
 def _span(
     paper: Paper, first: str | date | None, last: str | date | None, now: datetime
 ) -> tuple[date, date]:
-    first, last = day_range(paper.publication, first, last, now)
+    first, last = issues.day_range(paper.publication, first, last, now)
     if (last - first).days >= MOST_DAYS:
         raise RequestError(f"{first} to {last} is too long; ask for {MOST_DAYS} days at most")
     return first, last
@@ -289,53 +237,34 @@ def look_up_issue(
     call: Call, slug: str, which: str, *, explain: bool = False
 ) -> list[dict[str, Any]]:
     """A record for each puzzle of the issue with this date or number."""
-    with snapshot(call.engine) as connection:
-        calendar = read_calendar(connection, slug)
-        paper = calendar.paper(slug)
-        return _records(connection, calendar, paper, date_of(paper, which, call.now()), explain)
+    with reading(call.engine, slug) as (connection, calendar, paper):
+        day = issues.find_issue(calendar, paper, which, call.now())
+        return list(_records(connection, calendar, paper, day, explain))
 
 
 def _records(
     connection: Connection, calendar: Calendar, paper: Paper, day: date, explain: bool = False
-) -> list[dict[str, Any]]:
-    require_issue(calendar, paper, day)
+) -> Iterator[dict[str, Any]]:
+    from gridpress.grading.steps import steps_of
+
     pages = puzzles_of(calendar, paper, day, day)
     artwork = artwork_for(connection, paper, pages)
-    answered_on = next((issue for issue in paper.issues if issue > day), None)
-    swaps = list(_swaps(connection, calendar, day))
-    records = []
+    swaps = [
+        get_puzzle(connection, each.pop("puzzle_id")).as_dict() | each
+        for each in retired_editions(connection, calendar.leader.id)
+        if each.pop("date") == day
+    ]
     for page in pages:
-        assert page.edition is not None
-        clues, answer = artwork.grids(page.edition, page.stem)
+        clues, answer = artwork.grids(page.editions[0], page.stem)
         record = artwork.record(page)
         record["drawn"] = {"puzzle": plain_grid(clues), "solution": plain_grid(answer)}
         record["rules"] = paper.publication.rules_for(clues)
-        record["answered_on"] = answered_on
+        record["answered_on"] = next((issue for issue in paper.issues if issue > day), None)
         # A slot that a reassignment took away is told with the first, as its answer would be.
-        mine = (s for s in swaps if page.slot == (s["slot"] if s["slot"] <= len(pages) else 1))
-        record["swaps"] = list(mine)
-        if explain:
-            record["steps"] = _steps(clues)
-        records.append(record)
-    return records
-
-
-def _steps(clues: Grid) -> list[dict[str, Any]]:
-    from gridpress.grading.steps import steps_of
-
-    return [step.as_dict() for step in steps_of(clues)]
-
-
-def _swaps(connection: Connection, calendar: Calendar, day: date) -> Iterator[dict[str, Any]]:
-    """The puzzles that once stood on this date, in the order in which they were retired."""
-    changes = {change.id: change for change in changes_of(connection, calendar.leader.id)}
-    editions = editions_of(connection, calendar.leader.id, [day])
-    puzzles = {each.id: each for each in get_puzzles(connection, (e.puzzle_id for e in editions))}
-    for edition in sorted(editions, key=lambda each: each.retired_by or 0):
-        if edition.retired_by:
-            change = changes[edition.retired_by]
-            when = {"slot": edition.slot, "action": change.action, "retired_at": change.made_at}
-            yield puzzles[edition.puzzle_id].as_dict() | {"level": edition.wanted["level"]} | when
+        record["swaps"] = [
+            x for x in swaps if page.slot == (x["slot"] if x["slot"] <= len(pages) else 1)
+        ]
+        yield record | ({"steps": [step.as_dict() for step in steps_of(clues)]} if explain else {})
 
 
 @action(Permission.READ_PAPERS)
@@ -343,10 +272,10 @@ def list_changes(
     call: Call, slug: str, most: int | None = None, before: int | None = None
 ) -> list[dict[str, Any]]:
     """Newest first, each with the files that it made out of date."""
-    with snapshot(call.engine) as connection:
-        paper = read_calendar(connection, slug).paper(slug)
-        found = changes_with_files(connection, paper.id, slug, most, before)
-    return [_visible(call.caller, each) for each in found]
+    with reading(call.engine, slug) as (connection, _, _):
+        return [
+            _visible(call.caller, x) for x in changes_with_files(connection, slug, most, before)
+        ]
 
 
 def _visible(caller: Caller, change: dict[str, Any]) -> dict[str, Any]:
@@ -376,24 +305,23 @@ class MonthView:
 def view_month(call: Call, slug: str, month: str | None = None) -> MonthView:
     """By default that of today, or the nearest in the paper's run."""
     now = call.now()
-    with snapshot(call.engine) as connection:
-        calendar = read_calendar(connection, slug)
-        paper = calendar.paper(slug)
-        outstanding = outstanding_for(call, connection, calendar, paper)
-        swapped = swapped_dates(connection, calendar.leader.id)
+    with reading(call.engine, slug) as (connection, calendar, paper):
+        to_send = outstanding(connection, calendar, paper, now, call.caller.sees)
+        swapped = {each["date"] for each in retired_editions(connection, calendar.leader.id)}
     publication, today = paper.publication, paper.publication.today(now)
     nearest = min(max(today, publication.start), publication.end or date.max).replace(day=1)
-    first = read_month(month) if month else nearest
+    first = issues.read_month(month) if month else nearest
     if month and first != nearest:
         # Its own month always opens, as that leads to the settings of a paper with a mistyped year.
-        month_range(publication, month, now)
-    days = days_of_month(calendar, paper, first)
-    to_assign = list(calendar.upcoming(paper, end_of_month(first)))
-    calendar.assign(paper, end_of_month(first))
+        issues.month_range(publication, month, now)
+    last = issues.end_of_month(first)
+    days = issues.describe_days(calendar, paper, issues.dates_from(first, last))
+    to_assign = list(calendar.upcoming(paper, last))
+    calendar.assign(paper, last)
     puzzles = sum(each.puzzle_id is None for day in calendar.days.values() for each in day)
     embargoed = calendar.is_embargoed(publication)
     return MonthView(
-        publication, first, today, days, to_assign, puzzles, swapped, embargoed, outstanding
+        publication, first, today, days, to_assign, puzzles, swapped, embargoed, to_send
     )
 
 
@@ -418,24 +346,26 @@ class DayView:
 
 @action(Permission.READ_PAPERS)
 def view_day(call: Call, slug: str, when: str) -> DayView:
-    with snapshot(call.engine) as connection:
-        calendar = read_whole_calendar(connection, slug)
-        paper, leader, now = calendar.paper(slug), calendar.leader, call.now()
-        day = day_in_run(paper.publication, when, now)
-        (described,) = describe_days(calendar, paper, [day])
-        is_assigned = described.state is DayState.ASSIGNED
-        changes = changes_with_files(connection, paper.id, slug)
-        printing, skipping = _followers_on(connection, call.caller, calendar, paper, day)
+    with reading(call.engine, slug, whole=True) as (connection, calendar, paper):
+        day = issues.day_in_run(paper.publication, when, call.now())
+        changes = (x for x in changes_with_files(connection, slug) if x["date"] == day)
+        printing, skipping = (
+            [
+                x.publication
+                for x in _followers_on(call.caller, calendar, paper, day, skipping=which)
+            ]
+            for which in (False, True)
+        )
         return DayView(
             publication=paper.publication,
-            today=paper.publication.today(now),
-            day=described,
-            editions=_records(connection, calendar, paper, day) if is_assigned else [],
+            today=paper.publication.today(call.now()),
+            day=issues.describe_days(calendar, paper, [day])[0],
+            editions=list(_records(connection, calendar, paper, day)),
             answer_pages=[each for each in pages_of(calendar, paper, day, day) if not each.edition],
-            change=next((_visible(call.caller, x) for x in changes if x["date"] == day), None),
-            swapped_in=slug if leader.place_of(day) is None else leader.slug,
+            change=next((_visible(call.caller, each) for each in changes), None),
+            swapped_in=slug if calendar.leader.place_of(day) is None else calendar.leader.slug,
             shared=_is_shared(call.caller, calendar, day),
-            printing=[each.publication for each in printing],
-            skipping=[each.publication for each in skipping],
-            outstanding=outstanding_for(call, connection, calendar, paper),
+            printing=printing,
+            skipping=skipping,
+            outstanding=outstanding(connection, calendar, paper, call.now(), call.caller.sees),
         )

@@ -12,11 +12,9 @@ from gridpress.puzzle.record import Puzzle
 from publishing.calendar.files import pages_of
 from publishing.calendar.issues import DAY, Calendar, Edition, Paper
 from publishing.calendar.store import read_calendar
-from publishing.drawing.fonts import own_typeface
 from publishing.drawing.formats import write_svg
-from publishing.drawing.logo import own_logo
 from publishing.drawing.page import INCH, MM
-from publishing.pages.artwork import Artwork
+from publishing.pages.artwork import Artwork, type_of
 from publishing.pages.legibility import check_legibility
 from publishing.settings.file import PublicationFile
 from publishing.settings.publication import Publication
@@ -47,7 +45,7 @@ def preview_paper(
         with within("follows"):
             leader = read_calendar(connection, publication.follows).leader
         calendar.papers.insert(0, Paper(0, leader.publication))
-    typeface, logo = own_typeface(file.font, file.bold_font), own_logo(file.logo)
+    typeface, logo = type_of(file.files)
     check_legibility(publication, typeface, logo, calendar)
     coming = _coming_issues(calendar, paper, now)
     named = (day for day in (*coming[1:], *coming) if wanted in (str(day), *names_of(day)))

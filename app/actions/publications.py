@@ -16,18 +16,17 @@ from app.actions.uploading import checked, not_uploaded, uploaded
 from gridpress.errors import Problem, RequestError, within
 from models.database import snapshot
 from models.pipeline.presence import service_is_running
-from models.publishing.publications import all_publications, fonts_of, logo_of, updates_of
+from models.publishing.publications import FILE_KEYS, all_publications, own_files
 from models.refusals import StaleError
 from models.tasks import DESTINATION_TEST, add_task, delete_task, get_task
 from publishing import papers
-from publishing.calendar.issues import Calendar, Paper
-from publishing.calendar.store import locked_calendar, read_calendars, read_whole_calendar
+from publishing.calendar.issues import Calendar
+from publishing.calendar.store import locked_calendar, read_calendar, read_calendars
 from publishing.delivery.destinations import Trial
 from publishing.delivery.status import delivery_status
-from publishing.drawing.logo import logo_from
-from publishing.drawing.pdf import checked_font
 from publishing.settings.addresses import Address, Bounds, Written, addresses_of, parse_deliver_to
-from publishing.settings.file import FILE_KEYS, PublicationFile, resolve
+from publishing.settings.file import PublicationFile, resolve
+from publishing.settings.keys import FileType
 from publishing.settings.publication import Publication
 
 _TAKEN_UP_SECONDS = 10
@@ -69,8 +68,8 @@ class Amendment:
 def list_publications(call: Call) -> list[dict[str, Any]]:
     with snapshot(call.engine) as connection:
         calendars = read_calendars(connection)
-    seen = ((each, p) for each in calendars for p in each.papers if call.caller.sees(p.slug))
-    return sorted((_record(call.caller, *each) for each in seen), key=itemgetter("slug"))
+    seen = ((each, p.slug) for each in calendars for p in each.papers if call.caller.sees(p.slug))
+    return sorted((_describe(call.caller, *each).record for each in seen), key=itemgetter("slug"))
 
 
 @action(Permission.READ_STOCK)
@@ -83,7 +82,7 @@ def list_settings(call: Call) -> list[dict[str, Any]]:
 @action(Permission.READ_PAPERS)
 def show_publication(call: Call, slug: str) -> Described:
     with snapshot(call.engine) as connection:
-        return _describe(call, connection, read_whole_calendar(connection, slug), slug)
+        return _describe(call.caller, read_calendar(connection, slug, whole=True), slug)
 
 
 @action(Permission.CHANGE_PAPERS)
@@ -91,24 +90,20 @@ def download_settings(call: Call, slug: str) -> Download:
     return Download(f"{slug}.toml", show_publication(call, slug).publication.as_toml())
 
 
-def _describe(call: Call, connection: Connection, calendar: Calendar, slug: str) -> Described:
-    paper, version = calendar.paper(slug), str(updates_of(connection, slug))
-    return Described(paper.publication, _record(call.caller, calendar, paper), version)
-
-
-def _record(caller: Caller, calendar: Calendar, paper: Paper) -> dict[str, Any]:
+def _describe(caller: Caller, calendar: Calendar, slug: str) -> Described:
     """It names no paper that the caller cannot see."""
-    publication, last = paper.publication, paper.issues[-1] if paper.issues else None
-    followers = (each.slug for each in calendar.papers if each.publication.follows == paper.slug)
-    return publication.as_dict() | {
-        "follows": publication.follows if caller.sees(calendar.leader.slug) else None,
-        "credit": publication.credit or None,
+    paper = calendar.paper(slug)
+    followers = (each.slug for each in calendar.papers if each.publication.follows == slug)
+    record = paper.publication.as_dict() | {
+        "follows": paper.publication.follows if caller.sees(calendar.leader.slug) else None,
+        "credit": paper.publication.credit or None,
         "issues": len(paper.issues),
         "assigned_through": paper.reached,
-        "last_number": last and paper.number_of(last),
+        "last_number": paper.number_of(paper.issues[-1]) if paper.issues else None,
         "skipped": sorted(paper.withdrawn),
         "followers": list(filter(caller.sees, followers)),
     }
+    return Described(paper.publication, record, str(paper.version))
 
 
 @action(Permission.CHANGE_PAPERS)
@@ -116,16 +111,13 @@ def add_publication(call: Call, source: PaperSource, *, dry_run: bool = False) -
     def work(connection: Connection) -> Addition:
         with connection.begin_nested() as trial:
             file = _read(call, connection, source)
-            is_new, slug = (
-                papers.add_publication(connection, file, call.now()),
-                file.publication.slug,
-            )
-            calendar = read_whole_calendar(connection, slug)
-            paper = _describe(call, connection, calendar, slug)
+            is_new = papers.add_publication(connection, file, call.now())
+            calendar = read_calendar(connection, slug := file.publication.slug, whole=True)
             if dry_run:
                 trial.rollback()
         first = calendar.first_issue(calendar.paper(slug))
-        return Addition(paper, is_new, first, tuple(papers.notes_on(calendar, slug)))
+        notes = tuple(papers.notes_on(calendar, slug))
+        return Addition(_describe(call.caller, calendar, slug), is_new, first, notes)
 
     return call.change(work)
 
@@ -142,8 +134,8 @@ def change_publication(
     """Only if it is still at one of `versions`. The options are those of `update_publication`."""
 
     def work(connection: Connection) -> Amendment:
-        locked_calendar(connection, slug)
-        if versions is not None and str(updates_of(connection, slug)) not in versions:
+        version = locked_calendar(connection, slug).paper(slug).version
+        if versions is not None and str(version) not in versions:
             raise StaleError(
                 f"{slug} was changed after you read it, so nothing was done; read it again"
             )
@@ -152,7 +144,7 @@ def change_publication(
                 raise RequestError(f"must stay {slug}; add a new publication for another")
         file = _read(call, connection, source, slug=slug)
         update = papers.update_publication(connection, file, call.now(), **options)
-        paper = _describe(call, connection, read_whole_calendar(connection, slug), slug)
+        paper = _describe(call.caller, read_calendar(connection, slug, whole=True), slug)
         return Amendment(paper, file.publication, update)
 
     return call.change(work)
@@ -161,9 +153,8 @@ def change_publication(
 @action(Permission.CHANGE_PAPERS)
 def preview_publication(call: Call, keys: Mapping[str, Any], day: str) -> Preview:
     with snapshot(call.engine) as connection:
-        return preview_paper(
-            call.engine, connection, _read(call, connection, keys), call.now(), day
-        )
+        file = _read(call, connection, keys)
+        return preview_paper(call.engine, connection, file, call.now(), day)
 
 
 def _read(call: Call, connection: Connection, source: PaperSource, **fixed: str) -> PublicationFile:
@@ -182,19 +173,12 @@ def _read(call: Call, connection: Connection, source: PaperSource, **fixed: str)
     slug = publication.slug
     stored = next((row.settings for row in all_publications(connection) if row.slug == slug), {})
 
-    def read(key: str, name: str) -> bytes:
+    def read(key: str, name: str, kind: FileType) -> bytes:
         if key in sent:
-            return checked(logo_from if key == "logo" else checked_font, sent[key])
+            return checked(kind.check, sent[key])
         if stored.get(key) != name:
             raise not_uploaded(name)
-        kept = (
-            logo_of(connection, slug)
-            if key == "logo"
-            else fonts_of(connection, slug)[key == "bold_font"]
-        )
-        if kept is None:
-            raise not_uploaded(name)
-        return kept
+        return own_files(connection, slug)[key]
 
     return resolve(publication, Bounds.of(connection, call.settings, slug).place, read)
 

@@ -10,17 +10,15 @@ from math import inf
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Engine
 from starlette.exceptions import HTTPException
 
 from app.actions.call import Call, Permission
 from app.web.limits import Allowance, Lane, seems_a_proxy
-from models.database import snapshot
 from models.pipeline.presence import note_unknown_proxy
-from models.publishing.publications import public_versions
 from models.settings import Settings
 from publishing.pages.look import files_of
-from publishing.pages.readers import Issue, NotPublishedError, PublicPaper, public_paper
+from publishing.pages.readers import Issue, NotPublishedError, PublicPaper, public_paper, versions
 from scheduler.ordering import restock, wait_for_service
 
 log = logging.getLogger(__name__)
@@ -152,7 +150,7 @@ class IssueCache:
     async def _versions(self) -> dict[str, str]:
         if (now := time.monotonic()) - self._since >= FRESH_SECONDS:
             self._passing, self._since = {}, now
-        return await self._read(self._latest, self._passing, "versions", None, public_versions)
+        return await self._read(self._latest, self._passing, "versions", None, versions)
 
     async def _read(
         self,
@@ -160,14 +158,10 @@ class IssueCache:
         kept: _Kept,
         key: Hashable,
         version: object,
-        read: Callable[[Connection], T],
+        read: Callable[[Engine], T],
     ) -> T:
-        def work() -> T:
-            with snapshot(self._engine) as connection:
-                return read(connection)
-
         if key not in kept or kept[key][0] != version or _has_failed(kept[key][1]):
-            kept[key] = version, lane.run(work)
+            kept[key] = version, lane.run(partial(read, self._engine))
         reading: asyncio.Future[T] = kept[key][1]
         # One reader who leaves must not cancel what the others are waiting for.
         return await asyncio.shield(reading)

@@ -1,12 +1,12 @@
 """The changes that were made to papers, and what an editor has downloaded and sent again."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Connection, Select, delete, func, literal, select, update
+from sqlalchemy import BigInteger, Connection, delete, func, literal, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.publishing.publications import in_calendar
@@ -20,6 +20,7 @@ from models.publishing.tables import (
 )
 
 _c = changes.c
+_FILE = ("date", "slot", "role", "format")
 
 
 class ChangeKind(StrEnum):
@@ -35,8 +36,10 @@ class ChangeKind(StrEnum):
     """A new look, or other formats or names. Every puzzle, answer and number stays."""
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+SKIPS = ChangeKind.SKIP, ChangeKind.UNSKIP
+
+
+class Change(NamedTuple):
     id: int
     publication_id: int
     action: str
@@ -44,26 +47,12 @@ class Change:
     made_at: datetime
 
 
-class Downloaded(NamedTuple):
-    date: date
-    slot: int
-    role: str
-    format: str
-
-
 def record_change(
-    connection: Connection,
-    publication_id: int,
-    kind: ChangeKind,
-    day: date,
-    resend: list[Any],
-    *,
-    state_before: str | None = None,
-    with_leader: bool = False,
+    connection: Connection, paper_id: int, kind: ChangeKind, day: date, resend: Any, **more: Any
 ) -> int:
-    row = {"publication_id": publication_id, "action": kind.value, "date": day, "resend": resend}
-    new = insert(changes).values(**row, state_before=state_before, with_leader=with_leader)
-    return int(connection.execute(new.returning(_c.id)).scalar_one())
+    """`more` are other columns."""
+    row = {"publication_id": paper_id, "action": kind.value, "date": day, "resend": resend}
+    return int(connection.execute(insert(changes).values(row | more).returning(_c.id)).scalar_one())
 
 
 def cancel_undone(connection: Connection, leader_id: int, state: str) -> None:
@@ -88,43 +77,30 @@ def cancel_undone(connection: Connection, leader_id: int, state: str) -> None:
         connection.execute(update(changes).where(mine, _c.id >= undone_from).values(undone=True))
 
 
-def withdrawn_dates(connection: Connection, publication_id: int) -> frozenset[date]:
-    """Those that were skipped, and not brought back since."""
-    rows = connection.execute(_skips(_c.date, _c.action).where(_c.publication_id == publication_id))
-    return frozenset(day for day, kind in dict(rows.all()).items() if kind == ChangeKind.SKIP)
-
-
-def skipped_with_leader(connection: Connection, day: date) -> set[int]:
-    """The ids of the followers whose latest skip of this date was their leader's doing."""
-    rows = connection.execute(_skips(_c.publication_id, _c.with_leader).where(_c.date == day))
-    return {paper_id for paper_id, with_leader in dict(rows.all()).items() if with_leader}
-
-
-def _skips(*columns: Any) -> Select[Any, Any]:
-    both = ChangeKind.SKIP, ChangeKind.UNSKIP
-    return select(*columns).where(_c.action.in_(both)).order_by(_c.id)
+def withdrawn_dates(connection: Connection, publication_id: int) -> dict[date, bool]:
+    """Those that were skipped and not brought back since, each with whether its leader did it."""
+    query = select(_c.date, _c.action, _c.with_leader).filter_by(publication_id=publication_id)
+    rows = connection.execute(query.where(_c.action.in_(SKIPS)).order_by(_c.id))
+    latest = {row.date: row for row in rows}
+    return {day: row.with_leader for day, row in latest.items() if row.action == ChangeKind.SKIP}
 
 
 def changes_of(connection: Connection, leader_id: int) -> list[Change]:
     """Those to the issues of the leader and of its followers, oldest first."""
-    query = select(_c.id, _c.publication_id, _c.action, _c.date, _c.made_at).join(publications)
+    query = select(*_c[Change._fields]).join(publications)
     query = query.where(in_calendar(leader_id), _c.action != ChangeKind.REDRAW).order_by(_c.id)
     return [Change(*row) for row in connection.execute(query)]
 
 
 def changes_with_files(
-    connection: Connection,
-    paper_id: int,
-    slug: str,
-    most: int | None = None,
-    before: int | None = None,
+    connection: Connection, slug: str, most: int | None = None, before: int | None = None
 ) -> list[dict[str, Any]]:
     """Newest first: the paper's own changes, and those of others that touched its files."""
     query = (
         select(publications.c.slug.label("publication"), _c.action, _c.date, _c.made_at, _c.resend)
         .add_columns(_c.id, _c.undone)
         .join_from(changes, publications)
-        .where((_c.publication_id == paper_id) | _c.resend.contains([{"publication": slug}]))
+        .where((publications.c.slug == slug) | _c.resend.contains([{"publication": slug}]))
         .order_by(_c.id.desc())
         .limit(most)
     )
@@ -132,24 +108,27 @@ def changes_with_files(
     return [dict(row) for row in connection.execute(query).mappings()]
 
 
-def record_downloads(connection: Connection, slug: str, files: Iterable[Downloaded]) -> None:
+def record_downloads(connection: Connection, slug: str, files: Iterable[tuple[Any, ...]]) -> None:
+    """Each file is a date, a slot, a role and a format."""
     paper = select(publications.c.id).filter_by(slug=slug).scalar_subquery()
     new = insert(downloads).values(publication_id=paper)
-    again = new.on_conflict_do_update(
-        constraint=downloads.primary_key, set_={"last_at": func.now()}
-    )
+    again = new.on_conflict_do_update(downloads.primary_key, set_={"last_at": func.now()})
     # In one order, so that two downloads at once cannot wait for each other.
-    if rows := [file._asdict() for file in sorted(files)]:
+    if rows := [dict(zip(_FILE, file, strict=True)) for file in sorted(files)]:
         connection.execute(again, rows)
 
 
-def downloads_since(
-    connection: Connection, slugs: Collection[str], first: date
-) -> list[tuple[str, Downloaded]]:
-    """Each with its paper's slug."""
-    query = select(publications.c.slug, *downloads.c[Downloaded._fields]).join(downloads)
-    query = query.where(publications.c.slug.in_(slugs), downloads.c.date >= first)
-    return [(slug, Downloaded(*file)) for slug, *file in connection.execute(query)]
+def downloaded_formats(
+    connection: Connection, publication_id: int, first: date
+) -> defaultdict[object, set[str]]:
+    """From the month of a date on: by a page's date, slot and role, and by a month's first day."""
+    query = select(*downloads.c[_FILE]).filter_by(publication_id=publication_id)
+    formats: defaultdict[object, set[str]] = defaultdict(set)
+    rows = connection.execute(query.where(downloads.c.date >= first.replace(day=1)))
+    for day, slot, role, extension in rows:
+        formats[day, slot, role].add(extension)
+        formats[day.replace(day=1)].add(extension)
+    return formats
 
 
 def resent_through(connection: Connection, publication_id: int) -> int:

@@ -1,9 +1,8 @@
 """Storing publications and finding them again."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, select, update
 from sqlalchemy.dialects.postgresql import insert
@@ -12,18 +11,23 @@ from models.database import take_turns
 from models.publishing.tables import changes, publications
 from models.refusals import NotFoundError
 
+FILE_KEYS = ("font", "bold_font", "logo")
+"""The keys that name a file. Its bytes are stored, so that every machine draws the same page."""
+
 _c = publications.c
-_COLUMNS = _c["id", "slug", "settings", "assigned_through", "delivery_problem", "assigned_for"]
 
 
-@dataclass(frozen=True, slots=True)
-class StoredPublication:
+class StoredPublication(NamedTuple):
     id: int
     slug: str
     settings: dict[str, Any]
     assigned_through: date | None
     delivery_problem: str | None
     assigned_for: str | None
+    updates: int
+
+
+_ROWS = select(*_c[StoredPublication._fields])
 
 
 def in_calendar(leader_id: int | ColumnElement[int]) -> ColumnElement[bool]:
@@ -32,8 +36,7 @@ def in_calendar(leader_id: int | ColumnElement[int]) -> ColumnElement[bool]:
 
 
 def all_publications(connection: Connection) -> list[StoredPublication]:
-    rows = connection.execute(select(*_COLUMNS).order_by(_c.slug))
-    return [StoredPublication(*row) for row in rows]
+    return [StoredPublication(*row) for row in connection.execute(_ROWS.order_by(_c.slug))]
 
 
 def require_publications(connection: Connection, slugs: Collection[str]) -> None:
@@ -74,45 +77,38 @@ def public_versions(connection: Connection) -> dict[str, str]:
     return {slug: states[paper_id] for paper_id, slug in connection.execute(public)}
 
 
-def leader_id_of(connection: Connection, slug: str) -> int | None:
+def _leader_id(connection: Connection, slug: str) -> int:
     """The publication whose week decides this one's puzzles, which may be itself."""
     query = select(func.coalesce(_c.leader_id, _c.id)).where(_c.slug == slug)
-    leader_id: int | None = connection.scalar(query)
-    return leader_id
+    if not slug.isprintable() or (leader_id := connection.scalar(query)) is None:
+        raise no_such_publication(connection, slug)
+    return int(leader_id)
 
 
-def lock_calendar(connection: Connection, slug: str) -> int | None:
-    """Wait for the sole right to change a paper, its leader and followers. Give the leader's id."""
+def lock_calendar(connection: Connection, slug: str) -> None:
+    """Wait for the sole right to change a paper, its leader and its followers."""
     locked = None
     # The paper may have been given another leader while this one waited.
-    while (leader_id := leader_id_of(connection, slug)) != locked:
+    while (leader_id := _leader_id(connection, slug)) != locked:
         take_turns(connection, f"calendar {leader_id}")
         locked = leader_id
-    return locked
 
 
-def leader_and_followers(
-    connection: Connection, leader_id: int, only: str | None = None
-) -> list[StoredPublication]:
-    """The leader first. `only` leaves out every follower that has another slug."""
-    query = select(*_COLUMNS).where(in_calendar(leader_id)).order_by(_c.id != leader_id, _c.slug)
-    query = query.where((_c.id == leader_id) | (_c.slug == only)) if only else query
-    return [StoredPublication(*row) for row in connection.execute(query)]
+def leader_and_followers(connection: Connection, slug: str, whole: bool) -> list[StoredPublication]:
+    """The leader first. Unless `whole`, no follower but this paper itself."""
+    leader_id = _leader_id(connection, slug)
+    chosen = in_calendar(leader_id) if whole else (_c.id == leader_id) | (_c.slug == slug)
+    rows = connection.execute(_ROWS.where(chosen).order_by(_c.id != leader_id, _c.slug))
+    return [StoredPublication(*row) for row in rows]
 
 
 def store_publication(
-    connection: Connection,
-    slug: str,
-    leader_id: int | None,
-    settings: dict[str, Any],
-    fonts: tuple[bytes | None, bytes | None],
-    logo: bytes | None,
-    *,
-    replace: bool,
+    connection: Connection, settings: dict[str, Any], files: Mapping[str, bytes], *, replace: bool
 ) -> bool:
     """Whether it was stored. Without `replace`, it is not if the slug is taken."""
-    values = {"leader_id": leader_id, "settings": settings, "logo": logo}
-    values |= {"font": fonts[0], "bold_font": fonts[1]}
+    slug, follows = settings["slug"], settings["follows"]
+    values = {"leader_id": follows and _leader_id(connection, follows), "settings": settings}
+    values |= {key: files.get(key) for key in FILE_KEYS}
     statement = (
         update(publications).where(_c.slug == slug).values(**values, updates=_c.updates + 1)
         if replace
@@ -121,25 +117,10 @@ def store_publication(
     return connection.scalar(statement.returning(_c.id)) is not None
 
 
-def updates_of(connection: Connection, slug: str) -> int:
-    """How often its settings have been stored again."""
-    updates: int = connection.execute(select(_c.updates).where(_c.slug == slug)).scalar_one()
-    return updates
-
-
-def fonts_of(connection: Connection, slug: str) -> tuple[bytes | None, bytes | None]:
-    """The publication's own regular and bold font files."""
-    font, bold = connection.execute(select(_c.font, _c.bold_font).where(_c.slug == slug)).one()
-    return font, bold
-
-
-def logo_of(connection: Connection, slug: str) -> bytes | None:
-    logo: bytes | None = connection.scalar(select(_c.logo).where(_c.slug == slug))
-    return logo
-
-
-def record_progress(connection: Connection, slug: str, through: date | None) -> None:
-    connection.execute(update(publications).where(_c.slug == slug).values(assigned_through=through))
+def own_files(connection: Connection, slug: str) -> dict[str, bytes]:
+    """The fonts and the logo that a publication has, by key."""
+    rows = connection.execute(select(*_c[FILE_KEYS]).where(_c.slug == slug)).mappings()
+    return {key: data for row in rows for key, data in row.items() if data is not None}
 
 
 def record_assigning(

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from gridpress.errors import RequestError, within
 from models.publishing.books import BookEntry, StoredBook, store_book
-from models.publishing.publications import fonts_of
+from models.publishing.publications import own_files
 from models.stock.puzzles import get_puzzles
 from publishing.book.choosing import choose
 from publishing.book.cover import draw_cover
@@ -23,6 +23,7 @@ from publishing.calendar.store import read_calendar
 from publishing.drawing.fonts import own_typeface
 from publishing.drawing.page import Collage, Drawing
 from publishing.drawing.pdf import checked_font, write_pdf
+from publishing.pages.artwork import type_of
 from publishing.settings.schedule import Slot
 
 
@@ -123,7 +124,7 @@ def lay_out(
     owner, typeface = look.author, own_typeface(files[look.font] if look.font else None)
     if slug := look.reprint:
         paper = read_calendar(connection, slug).paper(slug).publication
-        typeface = typeface if look.font else own_typeface(*fonts_of(connection, slug))
+        typeface = typeface if look.font else type_of(own_files(connection, slug))[0]
         names = {**paper.level_names, **look.level_names}
         owner, language = owner or paper.name, look.language or paper.language
         look = look.model_copy(update={"language": language, "level_names": names})

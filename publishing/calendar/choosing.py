@@ -26,7 +26,7 @@ from models.pipeline.presence import service_is_running
 from models.stock.puzzles import StoredPuzzle, get_puzzles
 from models.stock.selection import Selection, page_of_ids
 from models.stock.uses import Purpose, hold_unused, mark_used
-from publishing.calendar.issues import DAY, Calendar
+from publishing.calendar.issues import DAY, Calendar, dates_from
 from publishing.settings.schedule import Slot
 from publishing.stock import ShortfallError, best_first, choosiest_first
 
@@ -48,16 +48,12 @@ class _Vacancy:
     slot: Slot
     minutes: _Band | None
     """None unless the week's levels rise."""
-    quicker: dict[Position, bool]
-    slower: dict[Position, bool]
-    """The places of its week that should be so, each with whether its level differs."""
+    rises: dict[Position, int]
+    """The places of its week that it should be in order with, each with the levels between."""
     pairs: list[tuple[Position, Position]]
     """The places with which it makes three running of the same slot, the earliest first."""
     turn_in_week: int
     """How many of the same slot come before it in its week."""
-
-    def neighbours(self) -> set[Position]:
-        return {*self.quicker, *self.slower, *(place for pair in self.pairs for place in pair)}
 
 
 def take_for(connection: Connection, calendar: Calendar) -> dict[Position, int]:
@@ -65,8 +61,9 @@ def take_for(connection: Connection, calendar: Calendar) -> dict[Position, int]:
     vacant = sorted(_vacancies(calendar), key=lambda each: choosiest_first(each.slot))
     if not vacant:
         return {}
-    ids, near = _puzzle_ids(calendar), {place for each in vacant for place in each.neighbours()}
-    places = {puzzle_id: place for place in near if (puzzle_id := ids.get(place))}
+    near = {place for each in vacant for place in chain(each.rises, *each.pairs)}
+    editions = ((calendar.editions_on(day)[at], (day, at)) for day, at in near)
+    places = {edition.puzzle_id: place for edition, place in editions if edition.puzzle_id}
     assigned = {places[each.id]: each for each in get_puzzles(connection, places)}
     lost: set[int] = set()
     while True:
@@ -173,12 +170,12 @@ class _Choice:
 
     def _flaws(self, puzzle: StoredPuzzle, vacancy: _Vacancy, half: _Band | None) -> _Flaws:
         minutes, others = puzzle.minutes or 0, self.puzzles
-        falls = [
-            (max(0, way * ((others[place].minutes or minutes) - minutes)), levels_rise)
-            for way, places in ((1, vacancy.quicker), (-1, vacancy.slower))
-            for place, levels_rise in places.items()
-            if place in others
-        ]
+        falls = []
+        for place in vacancy.rises.keys() & others.keys():
+            longer = (others[place].minutes or minutes) - minutes
+            falls.append(
+                (max(0, longer if place < vacancy.place else -longer), vacancy.rises[place])
+            )
         return _Flaws(
             sum(fall for fall, levels_rise in falls if levels_rise),
             any(
@@ -199,11 +196,6 @@ def _outside(value: float, band: _Band | None) -> float:
     return max(0, band[0] - value, value - band[1]) if band else 0
 
 
-def _puzzle_ids(calendar: Calendar) -> dict[Position, int | None]:
-    days = calendar.days.items()
-    return {(day, at): each.puzzle_id for day, editions in days for at, each in enumerate(editions)}
-
-
 def _vacancies(calendar: Calendar) -> Iterator[_Vacancy]:
     runs: defaultdict[Slot, list[Position]] = defaultdict(list)
     vacant = []
@@ -219,23 +211,16 @@ def _vacancies(calendar: Calendar) -> Iterator[_Vacancy]:
         near = run[max(0, turn - 2) : turn] + run[turn + 1 : turn + 3]
         week = _week_of(calendar, place)
         bands = minutes_by_day(week)
-        rises = {
-            each: _RANK[week[each].level] - _RANK[slot.level] for each in bands if day in bands
-        }
+        rises = {}
+        for each in bands.keys() - {day} if day in bands else ():
+            earlier, later = sorted((each, day))
+            if (rise := _RANK[week[later].level] - _RANK[week[earlier].level]) >= 0:
+                rises[each, position] = rise
         yield _Vacancy(
             place,
             slot,
             bands.get(day),
-            {
-                (each, position): rise < 0
-                for each, rise in rises.items()
-                if each < day and rise <= 0
-            },
-            {
-                (each, position): rise > 0
-                for each, rise in rises.items()
-                if each > day and rise >= 0
-            },
+            rises,
             list(pairwise(near)) if _varies(slot) else [],
             sum(each < day and other.without_symbols() == slot for each, other in week.items()),
         )
@@ -244,14 +229,9 @@ def _vacancies(calendar: Calendar) -> Iterator[_Vacancy]:
 def _week_of(calendar: Calendar, place: Position) -> dict[date, Slot]:
     """The slots in this position from Monday to Sunday, assigned or to come."""
     day, position = place
-    week = {}
-    for each in (day + (weekday - day.weekday()) * DAY for weekday in range(7)):
-        slots = [edition.wanted for edition in calendar.days.get(each, ())] or calendar.slots_on(
-            each
-        )
-        if position < len(slots):
-            week[each] = slots[position]
-    return week
+    monday = day - day.weekday() * DAY
+    week = {each: calendar.editions_on(each) for each in dates_from(monday, monday + 6 * DAY)}
+    return {each: slots[position].wanted for each, slots in week.items() if position < len(slots)}
 
 
 class _Wish(Slot):

@@ -1,14 +1,12 @@
-"""What each of a paper's files holds, and which files a change makes out of date."""
+"""What each of a paper's files holds."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from datetime import date, datetime
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
 from enum import StrEnum
-from typing import Any, Self
+from typing import Self
 
-from gridpress.errors import Problem
-from models.refusals import UnconfirmedError
 from publishing.calendar.issues import Calendar, Edition, Paper
 from publishing.settings.previous import Previous
 from publishing.settings.values import name_of_issue
@@ -75,6 +73,9 @@ class Page:
         further = f"-{self.slot}" if self.slot > 1 else ""
         suffix = "" if self.role is Role.PUZZLE else f"-{self.role}"
         return f"{issue}{further}{suffix}"
+
+    def names(self, formats: Iterable[str]) -> tuple[str, ...]:
+        return tuple(f"{self.stem}.{extension}" for extension in formats)
 
 
 def pages_of(
@@ -150,116 +151,3 @@ def _issue(calendar: Calendar, paper: Paper, place: int) -> Iterator[Page]:
         for slot, edition in enumerate(editions, 1):
             answer = AnswerTo(number, slot, edition)
             yield Page(paper.slug, day, slot, Role.LAST_ANSWER, number, None, (answer,), pattern)
-
-
-class ResendCause(StrEnum):
-    """Why a file is out of date."""
-
-    ADDED = "added"
-    DROPPED = "dropped"
-    CONTENT = "content"
-    """It has another puzzle, answer or number."""
-    SETTINGS = "settings"
-    """It has another look, name or format."""
-
-
-@dataclass(frozen=True, slots=True)
-class Resend:
-    """A page that a change made out of date."""
-
-    publication: str
-    date: date
-    slot: int
-    role: Role
-    action: str
-    """`send` it again, or `withdraw` it."""
-    reason: str
-    files: tuple[str, ...]
-    """In the paper's formats."""
-    cause: ResendCause = ResendCause.CONTENT
-    downloaded: tuple[str, ...] = ()
-    """In those that an editor has downloaded, and so may have sent by hand."""
-
-    @property
-    def names(self) -> list[str]:
-        return list(dict.fromkeys(self.files + self.downloaded))
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """The files that are now out of date, and what else the editor should know."""
-
-    resend: tuple[Resend, ...]
-    notes: tuple[Problem, ...] = ()
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"notes": list(map(str, self.notes))}
-
-
-def refuse_past(paper: Paper, day: date, now: datetime, force: bool) -> None:
-    if not force and day <= paper.publication.today(now):
-        fact = (
-            f"{day} is today or earlier for {paper.slug} ({paper.publication.timezone}), so it may "
-            "be in print already; nothing was changed"
-        )
-        raise UnconfirmedError(fact, "it is not in print", "force")
-
-
-def compare(before: Calendar, after: Calendar, now: datetime, force: bool) -> tuple[Resend, ...]:
-    """Every page of every paper that differs. Refuses if one of them may be in print."""
-    resend = []
-    edited = [
-        day for day in before.days | after.days if before.days.get(day) != after.days.get(day)
-    ]
-    for old_paper, paper in zip(before.papers, after.papers, strict=True):
-        first = min([*edited, _first_to_compare(old_paper, paper)])
-        # A `height` that comes or goes changes the look, and not what is printed.
-        was_printed = possible_pages(before, old_paper, first, whole=bool(paper.publication.height))
-        old = {page.place: page for page in was_printed}
-        new = {page.place: page for page in possible_pages(after, paper, first)}
-        differing = [
-            (old.get(place), new.get(place), page)
-            for place, page in (old | new).items()
-            if old.get(place) != new.get(place)
-            and (page.role is not Role.ANSWER or paper.publication.answer_file)
-        ]
-        # Where files are named by number, a name passes from one issue to another.
-        names = {is_now.stem for _, is_now, _ in differing if is_now}
-        for was, is_now, page in differing:
-            # A last answer bears the date of the last issue, but is printed after it.
-            if page.role is not Role.LAST_ANSWER:
-                refuse_past(paper, page.date, now, force)
-            if was and was.stem not in names:
-                resend.append(_resend(old_paper, was, "withdraw", *_difference(was, is_now)))
-            if is_now:
-                resend.append(_resend(paper, is_now, "send", *_difference(was, is_now)))
-    return tuple(sorted(resend, key=lambda each: (each.publication, each.date, each.slot)))
-
-
-def _first_to_compare(old: Paper, new: Paper) -> date:
-    """With the same puzzles, no earlier page differs. A last issue may gain or lose its answer."""
-    if old.publication != new.publication:
-        return date.min
-    moved = set(old.issues) ^ set(new.issues) if old.issues != new.issues else ()
-    return min([*moved, *old.issues[-1:], *new.issues[-1:]], default=date.min)
-
-
-def _resend(paper: Paper, page: Page, action: str, cause: ResendCause, reason: str) -> Resend:
-    files = tuple(f"{page.stem}.{extension}" for extension in paper.publication.formats)
-    return Resend(paper.slug, page.date, page.slot, page.role, action, reason, files, cause)
-
-
-def _difference(old: Page | None, new: Page | None) -> tuple[ResendCause, str]:
-    if old is None or new is None:
-        return (
-            (ResendCause.DROPPED, "no longer printed")
-            if old
-            else (ResendCause.ADDED, "newly printed")
-        )
-    parts = {
-        "puzzle": old.editions != new.editions,
-        "answer": [each.source for each in old.answers] != [each.source for each in new.answers],
-        "number": old.number != new.number,
-    }
-    named = [part for part, differs in parts.items() if differs] or ["answer"]
-    return ResendCause.CONTENT, f"new {' and '.join(named)}"

@@ -14,7 +14,7 @@ import json
 import re
 from bisect import bisect_left, bisect_right, insort
 from calendar import monthrange
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
@@ -55,6 +55,10 @@ class Paper:
     """The dates up to this one are settled, also if the last issue among them was withdrawn."""
     doubted: frozenset[date] = frozenset()
     """Since a restore, the dates on which it may have printed other puzzles than the calendar's."""
+    by_leader: frozenset[date] = frozenset()
+    """The withdrawn dates that were its leader's doing, and so are its leader's to undo."""
+    version: int = 0
+    """How often its settings have been changed."""
 
     @property
     def slug(self) -> str:
@@ -100,8 +104,17 @@ class Calendar:
         days = [(day, [e.puzzle_id for e in editions]) for day, editions in self.days.items()]
         return digest([papers, sorted(days)])
 
+    def puzzle_ids(self, since: date = date.min) -> set[int]:
+        coming = (editions for day, editions in self.days.items() if day >= since)
+        return {each.puzzle_id for editions in coming for each in editions if each.puzzle_id}
+
     def slots_on(self, day: date) -> tuple[Slot, ...]:
+        """What the leader's schedule calls for."""
         return self.leader.publication.slots_on(day)
+
+    def editions_on(self, day: date) -> tuple[Edition, ...]:
+        """Those that are assigned, or else those that the schedule calls for."""
+        return self.days.get(day) or tuple(map(Edition, self.slots_on(day)))
 
     def weeks_to_repeat(self, *followers: Publication) -> int:
         """After so many, the leader's schedule and these followers' days have come round again."""
@@ -115,22 +128,21 @@ class Calendar:
         The paper need not have joined the calendar yet.
         """
         leader, start = self.leader.publication, publication.start
-        usual = (start + ahead * DAY for ahead in range(7 * self.weeks_to_repeat(publication)))
+        usual = dates_from(start, start + (7 * self.weeks_to_repeat(publication) - 1) * DAY)
         days = [(day, leader.usual_slots_on(day)) for day in usual]
         days += [(day, slots) for day, slots in leader.dates.items() if day >= start]
         return [(day, slots) for day, slots in days if slots and publication.takes(day)]
 
     def upcoming(self, paper: Paper, through: date, since: date = date.min) -> Iterator[date]:
         """The dates of the paper's issues that are still to be assigned."""
-        day = max(since, paper.reached + DAY if paper.reached else paper.publication.start)
-        while day <= min(through, paper.publication.end or through):
+        first = max(since, paper.reached + DAY if paper.reached else paper.publication.start)
+        for day in dates_from(first, min(through, paper.publication.end or through)):
             if paper.appears(day) and (day in self.days or self._is_open(day)):
                 yield day
-            day += DAY
 
     def vacant(self, first: date, last: date) -> Iterator[date]:
         """The dates that some paper is going to print, and that have no puzzles yet."""
-        for day in (first + ahead * DAY for ahead in range((last - first).days + 1)):
+        for day in dates_from(first, last):
             wanted = (paper.appears(day) and not paper.has_passed(day) for paper in self.papers)
             if day not in self.days and self._is_open(day) and any(wanted):
                 yield day
@@ -188,12 +200,9 @@ class Calendar:
         if paper is not self.leader and (dates := list(self.upcoming(paper, through))):
             self.assign(self.leader, dates[-1])
         for day in list(self.upcoming(paper, through)):
-            self.days.setdefault(day, tuple(map(Edition, self.slots_on(day))))
+            self.days[day] = self.editions_on(day)
             paper.issues.append(day)
             paper.reached = day
-
-    def swap(self, day: date, slot: int) -> None:
-        self.put(day, slot, Edition(self.days[day][slot - 1].wanted))
 
     def put(self, day: date, slot: int, edition: Edition) -> None:
         editions = list(self.days[day])
@@ -225,9 +234,8 @@ class Calendar:
                 self._bring_back(paper, day)
 
     def _bring_back(self, paper: Paper, day: date) -> None:
-        editions = self.days.get(day) or tuple(map(Edition, self.slots_on(day)))
         # A date that the paper has not reached is assigned in its turn.
-        if editions and paper.appears(day) and paper.has_passed(day):
+        if (editions := self.editions_on(day)) and paper.appears(day) and paper.has_passed(day):
             self.days[day] = editions
             insort(paper.issues, day)
 
@@ -250,6 +258,10 @@ class Calendar:
             spare = list(self.days.pop(day))
             if editions := tuple(_fitting(slot, spare) for slot in self.slots_on(day)):
                 self.days[day] = editions
+
+
+def dates_from(first: date, last: date) -> Iterator[date]:
+    return (first + ahead * DAY for ahead in range((last - first).days + 1))
 
 
 def _rests(publication: Publication, day: date) -> bool:
@@ -288,43 +300,30 @@ class CalendarDay:
     doubted: bool = False
 
 
-def days_of_month(calendar: Calendar, paper: Paper, first: date) -> list[CalendarDay]:
-    days = [first + ahead * DAY for ahead in range(end_of_month(first).day)]
-    return describe_days(calendar, paper, days)
+def describe_days(calendar: Calendar, paper: Paper, days: Iterable[date]) -> list[CalendarDay]:
+    def describe(day: date) -> CalendarDay:
+        slots = tuple(each.wanted for each in calendar.editions_on(day))
+        is_doubted = day in paper.doubted
+        if paper.place_of(day) is not None:
+            return CalendarDay(day, DayState.ASSIGNED, slots, paper.number_of(day), is_doubted)
+        if calendar.runs(paper, day):
+            return CalendarDay(day, DayState.PLANNED, slots, doubted=is_doubted)
+        if day in paper.withdrawn:
+            return CalendarDay(day, DayState.WITHDRAWN)
+        is_skipped = day in paper.publication.skip
+        return CalendarDay(day, DayState.SKIPPED if is_skipped else DayState.FREE)
 
-
-def describe_days(calendar: Calendar, paper: Paper, days: list[date]) -> list[CalendarDay]:
-    planned = set(calendar.upcoming(paper, max(days)))
-    return [_describe(calendar, paper, day, planned=day in planned) for day in days]
-
-
-def _describe(calendar: Calendar, paper: Paper, day: date, *, planned: bool) -> CalendarDay:
-    editions = calendar.days.get(day, ())
-    slots = tuple(edition.wanted for edition in editions) or calendar.slots_on(day)
-    if paper.place_of(day) is not None:
-        return CalendarDay(
-            day, DayState.ASSIGNED, slots, paper.number_of(day), day in paper.doubted
-        )
-    if planned:
-        return CalendarDay(day, DayState.PLANNED, slots, doubted=day in paper.doubted)
-    if day in paper.withdrawn:
-        return CalendarDay(day, DayState.WITHDRAWN)
-    return CalendarDay(day, DayState.SKIPPED if day in paper.publication.skip else DayState.FREE)
-
-
-def read_day(publication: Publication, given: str | date, now: datetime) -> date:
-    """An ISO date, or `today` or `tomorrow` in the publication's time zone."""
-    today = publication.today(now)
-    words = {"today": today, "tomorrow": today + DAY}
-    try:
-        return words.get(str(given).strip().lower()) or parse_date(given)
-    except RequestError as error:
-        raise RequestError("{cause}, or today or tomorrow", cause=error.problem) from None
+    return list(map(describe, days))
 
 
 def day_in_run(publication: Publication, given: str | date, now: datetime) -> date:
-    """The same, refusing a date before the first issue or too far ahead."""
-    day, today = read_day(publication, given, now), publication.today(now)
+    """An ISO date, or `today` or `tomorrow` in the paper's time zone, from its start on."""
+    today = publication.today(now)
+    words = {"today": today, "tomorrow": today + DAY}
+    try:
+        day = words.get(str(given).strip().lower()) or parse_date(given)
+    except RequestError as error:
+        raise RequestError("{cause}, or today or tomorrow", cause=error.problem) from None
     if day < publication.start:
         raise RequestError(f"{day} is before the start of {publication.slug}, {publication.start}")
     if (day.year - YEARS_AHEAD, day.month, day.day) > (today.year, today.month, today.day):
@@ -363,10 +362,11 @@ def month_range(publication: Publication, month: str, now: datetime) -> tuple[da
     return day_range(publication, min(last, max(first, publication.start)), last, now)
 
 
-def date_of(paper: Paper, which: str, now: datetime) -> date:
-    """From a date or an issue's number."""
+def find_issue(calendar: Calendar, paper: Paper, which: str, now: datetime) -> date:
+    """The date of an assigned issue, from that date or from its number."""
     if not (which.isascii() and which.isdigit() and len(which) < 8):
-        return day_in_run(paper.publication, which, now)
+        require_issue(calendar, paper, day := day_in_run(paper.publication, which, now))
+        return day
     first = paper.publication.first_number
     if not first <= int(which) < first + len(paper.issues):
         known = f"its numbers so far are {first} to {first + len(paper.issues) - 1}"

@@ -27,9 +27,10 @@ from models.publishing.deliveries import Delivery, doubt_deliveries
 from models.refusals import ConflictError
 from models.settings import Settings
 from models.stock.puzzles import StoredPuzzle, get_puzzles, ids_by_fingerprint, store_puzzles
-from publishing.calendar.files import Resend, Role, compare
+from publishing.calendar.changes import Resend, compare, save_change
+from publishing.calendar.files import Role
 from publishing.calendar.issues import DAY, Calendar, Edition, Paper
-from publishing.calendar.store import locked_calendar, note_change, save
+from publishing.calendar.store import locked_calendar
 from publishing.delivery.destinations import Destination, DestinationError, cause_of, destination_at
 from publishing.delivery.manifest import MANIFEST, parse_manifest
 from publishing.delivery.plan import Plan, horizon
@@ -272,7 +273,7 @@ class Recovery:
             seen = max(seen, day)
 
     def _editions(self, day: date, traces: Traces) -> tuple[Edition, ...]:
-        planned = self._after.days.get(day) or tuple(map(Edition, self._after.slots_on(day)))
+        planned = self._after.editions_on(day)
         if sorted(traces.fingerprints) != list(range(1, len(planned) + 1)):
             raise ConflictError("some of the issue's files are missing")
         editions = []
@@ -293,13 +294,8 @@ class Recovery:
     def finish(self) -> dict[str, list[date]]:
         """After the stock is retired. Gives each paper's dates that the evidence has settled."""
         connection, before, after, now = self._connection, self._before, self._after, self._now
-        for old, new in zip(before.papers, after.papers, strict=True):
-            for day in sorted(old.withdrawn ^ new.withdrawn):
-                kind = ChangeKind.SKIP if day in new.withdrawn else ChangeKind.UNSKIP
-                note_change(connection, new, kind, day, ())
         today = after.leader.publication.today(now)
-        change = note_change(connection, after.leader, ChangeKind.CORRECTION, today, ())
-        save(connection, before, after, change)
+        save_change(connection, before, after, after.leader.slug, ChangeKind.CORRECTION, today)
         settled = {}
         for old, paper in zip(before.papers, after.papers, strict=True):
             traces, today = self._evidence[paper.slug].dates, paper.publication.today(now)
@@ -324,8 +320,9 @@ class Recovery:
             paper.doubted = frozenset()
         for day in (day for day in saved.days if day >= today):
             unknown.days[day] = tuple(Edition(each.wanted) for each in saved.days[day])
-        resend = [x for x in compare(unknown, saved, self._now, force=True) if x.date >= today]
-        note_change(self._connection, saved.leader, ChangeKind.CORRECTION, today, resend)
+        resend = [x for x in compare(self._connection, unknown, saved) if x.date >= today]
+        slug = saved.leader.slug
+        save_change(self._connection, saved, saved, slug, ChangeKind.CORRECTION, today, resend)
 
 
 def _is_settled(plan: Plan, day: date, traces: Traces) -> bool:
@@ -377,13 +374,8 @@ def put_printed(
         after.days[day] = tuple(editions)
     vouch_for(connection, paper.id, day)
     # Issues that were assigned just now have not gone out, and so need not go again.
-    resend = tuple(x for x in compare(before, after, now, force=True) if x.date >= day)
-    save(
-        connection,
-        before,
-        after,
-        note_change(connection, paper, ChangeKind.CORRECTION, day, resend),
-    )
+    resend = tuple(x for x in compare(connection, before, after) if x.date >= day)
+    save_change(connection, before, after, paper.slug, ChangeKind.CORRECTION, day, resend)
     return resend
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from gridpress.errors import GridpressError, PuzzleError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
-from models.publishing.publications import fonts_of, logo_of
+from models.publishing.publications import own_files
 from models.stock.puzzles import get_puzzles
 from publishing.calendar.files import AnswerTo, Page, Role
 from publishing.calendar.issues import Edition, Paper
@@ -141,9 +141,12 @@ def artwork_for(connection: Connection, paper: Paper, pages: Iterable[Page]) -> 
     sources = (s for page in pages for s in (*page.editions, *(a.source for a in page.answers)))
     ids = {each.puzzle_id for each in sources if isinstance(each, Edition) and each.puzzle_id}
     puzzles = {puzzle.id: puzzle for puzzle in get_puzzles(connection, ids)}
-    typeface = own_typeface(*fonts_of(connection, paper.slug))
-    logo = own_logo(logo_of(connection, paper.slug)) if paper.publication.logo else None
-    return Artwork(paper.publication, typeface, logo, puzzles)
+    return Artwork(paper.publication, *type_of(own_files(connection, paper.slug)), puzzles)
+
+
+def type_of(files: Mapping[str, bytes]) -> tuple[Typeface, Logo | None]:
+    """From a paper's own files, by key."""
+    return own_typeface(files.get("font"), files.get("bold_font")), own_logo(files.get("logo"))
 
 
 @cache

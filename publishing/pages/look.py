@@ -8,9 +8,10 @@ from functools import lru_cache
 from fontTools import subset
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageColor
-from sqlalchemy import Connection
+from sqlalchemy import Engine
 
-from models.publishing.publications import fonts_of, logo_of
+from models.database import snapshot
+from models.publishing.publications import own_files
 from publishing.drawing.caps import capped
 from publishing.pages.readers import PublicPaper
 from publishing.settings.publication import Publication
@@ -29,19 +30,20 @@ _LOGO_PIXELS = 720, 120
 _LATIN = (*range(0x20, 0x250), *range(0x2010, 0x2030))
 
 
-def files_of(connection: Connection, paper: PublicPaper) -> dict[str, bytes]:
+def files_of(engine: Engine, paper: PublicPaper) -> dict[str, bytes]:
     """By name."""
     publication = paper.publication
-    regular, bold = fonts_of(connection, publication.slug)
+    with snapshot(engine) as connection:
+        own = own_files(connection, publication.slug)
     files = {"style.css": "\n".join(_style(publication)).encode()}
-    if logo := logo_of(connection, publication.slug):
+    if logo := own.get("logo"):
         files["logo.png"] = _small(logo)
     # Its settings hold all its own words, but a follower's symbols are its leader's.
     slots = (slot for _, day in paper.calendar.foreseen(publication) for slot in day)
     words = publication.model_dump_json() + "".join(s for each in slots for s in each.symbols or ())
     characters = frozenset(map(ord, words)).union(_LATIN)
-    for name, font in (("regular.woff", regular), ("bold.woff", bold)):
-        if font:
+    for name, key in (("regular.woff", "font"), ("bold.woff", "bold_font")):
+        if font := own.get(key):
             files[name] = _web_font(font, characters)
     return files
 

@@ -4,7 +4,7 @@
 - An issue from its date on, in the paper's time zone.
 - Its solutions from the date of the next issue, or once the paper has ended.
 - Nothing while the database is on hold, and no solution to an issue that a restore left in doubt.
-- For a prize puzzle, no check and no hint until then.
+- For a prize puzzle, or with checks or hints off, no check and no hint until then.
 - In a follower, none of this before its leader shows it, unless that has lifted its embargo.
 """
 
@@ -12,11 +12,12 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from sqlalchemy import Connection
+from sqlalchemy import Engine
 
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
+from models.database import snapshot
 from models.hold import refuse_on_hold
 from models.publishing.publications import public_versions
 from models.refusals import NotFoundError
@@ -97,7 +98,7 @@ class PublicPaper:
             raise NotPublishedError
         return self.paper.issues[place]
 
-    def issue(self, connection: Connection, day: date, now: datetime) -> Issue:
+    def issue(self, engine: Engine, day: date, now: datetime) -> Issue:
         out = self.dates_out(now)
         place = out.index(self.date_out(day, now))
         later, leader = out[place + 1 :], self.calendar.leader
@@ -105,7 +106,7 @@ class PublicPaper:
         deciding = [self.paper, leader] if is_bound else [self.paper]
         answered = all(self._has_answered(each, day, now) for each in deciding)
         publication = self.publication
-        if not answered and any(each.publication.player.prize for each in deciding):
+        if not answered and any(each.publication.player.guards_answers for each in deciding):
             unaided = publication.player.model_copy(update={"check": False, "hints": False})
             publication = publication.model_copy(update={"player": unaided})
         return Issue(
@@ -115,7 +116,7 @@ class PublicPaper:
             previous_date=out[place - 1] if place else None,
             next_date=later[0] if later else None,
             answered=answered,
-            puzzles=self._puzzles(connection, day),
+            puzzles=self._puzzles(engine, day),
         )
 
     def _has_answered(self, paper: Paper, day: date, now: datetime) -> bool:
@@ -127,9 +128,10 @@ class PublicPaper:
             return issues[bisect_right(issues, day)] <= today
         return today > max(day, paper.publication.end or date.max) and self.calendar.is_over(paper)
 
-    def _puzzles(self, connection: Connection, day: date) -> tuple[IssuePuzzle, ...]:
+    def _puzzles(self, engine: Engine, day: date) -> tuple[IssuePuzzle, ...]:
         pages = puzzles_of(self.calendar, self.paper, day, day)
-        artwork = artwork_for(connection, self.paper, pages)
+        with snapshot(engine) as connection:
+            artwork = artwork_for(connection, self.paper, pages)
         return tuple(
             IssuePuzzle(
                 page.slot,
@@ -150,10 +152,16 @@ def day_in_address(text: str) -> date | None:
         raise NotPublishedError from None
 
 
-def public_paper(connection: Connection, slug: str) -> PublicPaper:
-    """The connection should be a `snapshot`."""
-    if slug not in public_versions(connection):
-        raise NotPublishedError
-    refuse_on_hold(connection)
-    calendar = read_calendar(connection, slug)
+def versions(engine: Engine) -> dict[str, str]:
+    """By the slug of each public paper, a text that changes whenever the paper does."""
+    with snapshot(engine) as connection:
+        return public_versions(connection)
+
+
+def public_paper(engine: Engine, slug: str) -> PublicPaper:
+    with snapshot(engine) as connection:
+        if slug not in public_versions(connection):
+            raise NotPublishedError
+        refuse_on_hold(connection)
+        calendar = read_calendar(connection, slug)
     return PublicPaper(calendar, calendar.paper(slug))

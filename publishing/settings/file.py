@@ -2,24 +2,21 @@
 
 import re
 import tomllib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from gridpress.errors import PuzzleError, RequestError, within
 from gridpress.formats.decoding import text_of
 from models.failures import without_passwords
-from publishing.drawing.logo import logo_from
-from publishing.drawing.pdf import checked_font
-from publishing.settings.addresses import Address, Written, address_of, check_folder
-from publishing.settings.keys import located, place_of
-from publishing.settings.previous import Previous
+from models.publishing.publications import FILE_KEYS
+from publishing.settings.addresses import Address, address_of, check_folder
+from publishing.settings.keys import FileType, located, place_of
 from publishing.settings.publication import Publication
 
 MOST_BYTES = 1_000_000
 MOST_KEY_PARTS = 32
-FILE_KEYS = ("font", "bold_font", "logo")
 
 _TEXT_OR_COMMENT = (
     r'"""(?:\\.|[^\\])*?(?:"{3,5}|\Z)|'
@@ -33,13 +30,10 @@ _ODD_SPACE = re.compile(rf"({_TEXT_OR_COMMENT})|[\xa0\u2000-\u200b\u202f\u3000]"
 _LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MOST_KEY_PARTS}}}")
 
 
-@dataclass(frozen=True, slots=True)
-class PublicationFile:
+class PublicationFile(NamedTuple):
     publication: Publication
-    font: bytes | None = None
-    bold_font: bytes | None = None
-    logo: bytes | None = None
-    """These are stored with the publication, so that every machine draws the same page."""
+    files: Mapping[str, bytes] = {}
+    """Its fonts and its logo, by key."""
 
 
 def read_publication(path: Path) -> PublicationFile:
@@ -89,42 +83,36 @@ def _check_keys(text: str) -> None:
 def resolve(
     publication: Publication,
     place: Callable[[Address], Address],
-    read: Callable[[str, str], bytes],
+    read: Callable[[str, str, FileType], bytes],
 ) -> PublicationFile:
     """Follow what the keys point to. The former supplier's puzzles must be proper ones.
 
-    `place` says where a destination is, and `read` gives the file of a key and a name.
+    `place` says where a destination is. `read` gives the file of a key and a name, checked.
     """
-    deliver_to = _destinations(publication.deliver_to, place)
-    previous = tuple(_checked(each, n) for n, each in enumerate(publication.previous))
-    files = {}
-    for key in FILE_KEYS:
-        if (name := getattr(publication, key)) is not None:
-            with within(key):
-                files[key] = read(key, name)
-    resolved = publication.model_copy(update={"deliver_to": deliver_to, "previous": previous})
-    return PublicationFile(resolved, **files)
-
-
-def _destinations(
-    given: Written | tuple[Written, ...] | None, place: Callable[[Address], Address]
-) -> Written | tuple[Written, ...] | None:
-    if not isinstance(given, tuple):
-        return given and _destination(given, place, 0)
-    listed = tuple(_destination(each, place, n) for n, each in enumerate(given))
-    addresses = [str(address_of(each)) for each in listed]
-    for n, address in enumerate(addresses):
-        if address in addresses[:n]:
-            with within("deliver_to", n, place="deliver_to"):
+    given, placed, seen, previous, files = publication.deliver_to, [], set(), [], {}
+    for n, each in enumerate(given if isinstance(given, tuple) else filter(None, [given])):
+        with within("deliver_to", n, place=place_of(("deliver_to", n))):
+            address = place(written := address_of(each))
+            if str(address) in seen:
                 raise RequestError(f"lists {address} twice")
-    return listed
-
-
-def _destination(given: Written, place: Callable[[Address], Address], entry: int) -> Written:
-    address = address_of(given)
-    with within("deliver_to", entry, place=place_of(("deliver_to", entry))):
-        placed = place(address)
-    return placed.path if address.is_folder else given
+        seen.add(str(address))
+        placed.append(address.path if written.is_folder else each)
+    try:
+        for n, puzzle in enumerate(publication.previous):
+            with within("previous", n, place=f"previous (entry {n + 1})"):
+                puzzle.graded()
+                previous.append(puzzle.spelled_out())
+    except PuzzleError as error:
+        raise RequestError.of(*error.problems) from None
+    for key in FILE_KEYS:
+        if (name := getattr(publication, key)) is not None and (
+            kind := publication.about(key).file
+        ):
+            with within(key):
+                files[key] = read(key, name, kind)
+    deliver_to = tuple(placed) if isinstance(given, tuple) else next(iter(placed), None)
+    resolved = publication.model_copy(update={"deliver_to": deliver_to, "previous": (*previous,)})
+    return PublicationFile(resolved, files)
 
 
 def _place(folder: Path, address: Address) -> Address:
@@ -142,21 +130,11 @@ def _path(given: str, folder: Path) -> Path:
         raise RequestError(f"{given!r} is not a usable path: {error}") from None
 
 
-def _checked(previous: Previous, entry: int) -> Previous:
-    try:
-        with within("previous", entry, place=f"previous (entry {entry + 1})"):
-            previous.graded()
-            return previous.spelled_out()
-    except PuzzleError as error:
-        raise RequestError.of(*error.problems) from None
-
-
-def _read(folder: Path, key: str, given: str) -> bytes:
-    kind = Publication.about(key).file
-    assert kind
+def _read(folder: Path, key: str, given: str, kind: FileType) -> bytes:
     data = read_named(folder, given, kind.megabytes)
     with within(place=given):
-        return logo_from(data) if key == "logo" else checked_font(data)
+        kept: bytes = kind.check(data)
+        return kept
 
 
 def read_named(folder: Path, given: str, megabytes: int) -> bytes:

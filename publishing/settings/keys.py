@@ -35,8 +35,8 @@ class Topic:
 @dataclass(frozen=True, slots=True)
 class FileType:
     endings: Sequence[str]
-    check: Callable[[bytes], object]
-    """Refuses a file that is not fit."""
+    check: Callable[[bytes], Any]
+    """Refuses a file that is not fit. Of a font or a logo, it gives what is stored."""
     megabytes: int = 64
 
 

@@ -1,14 +1,14 @@
 """A paper's keys: its schedule, its look and its delivery, as the editor wrote them."""
 
 import calendar
-from collections.abc import Iterator
+from collections.abc import Callable
 from datetime import date, datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NoReturn, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
-from gridpress.errors import Problem, RequestError
+from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.ratings import LEVELS
@@ -30,16 +30,7 @@ from publishing.settings.schedule import (
     names_in_month,
     names_of,
 )
-from publishing.settings.values import (
-    Date,
-    KindName,
-    LevelName,
-    Name,
-    Slug,
-    Words,
-    listed,
-    parse_file_name,
-)
+from publishing.settings.values import Date, KindName, LevelName, Name, Slug, Words, listed
 
 FONT = FileType([".ttf"], checked_font)
 LOGO = FileType([".svg", ".png", ".jpg", ".jpeg"], logo_from, MOST_MEGABYTES)
@@ -50,14 +41,9 @@ def _language(value: str) -> str:
     return str(captions_for(value).locale).replace("_", "-")
 
 
-def _width(value: object) -> str:
-    values.parse_width(value)
-    return str(value)
-
-
-def _height(value: object) -> str:
-    values.parse_height(value)
-    return str(value)
+def _as_typed(parse: Callable[[object], float]) -> BeforeValidator:
+    """A length keeps its unit."""
+    return BeforeValidator(lambda value: parse(value) and str(value))
 
 
 def _by_kind(value: object) -> object:
@@ -100,20 +86,16 @@ class Player(Keys):
     hints: StrictBool = key("Readers may ask for hints", default=True)
     prize: StrictBool = key(
         "Prize puzzle: no checks and no hints until its answer is out",
-        more="Either can be used to work out the answer, so it is true by default if `check` or "
-        "`hints` is false.",
+        "Either would give the answer away, so switching off only one of them does the same.",
         default=False,
     )
     color: Annotated[str, BeforeValidator(values.parse_color)] | None = key(
         "Colour of the player", default=None, example="#b00020"
     )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _prize_unless_said(cls, given: object) -> object:
-        if isinstance(given, dict) and False in (given.get("check"), given.get("hints")):
-            return {"prize": True} | given
-        return given
+    @property
+    def guards_answers(self) -> bool:
+        return self.prize or not (self.check and self.hints)
 
 
 class Publication(Keys):
@@ -189,14 +171,14 @@ class Publication(Keys):
         topic=Topic("skip", "Holidays", folded=True),
     )
 
-    width: Annotated[str, BeforeValidator(_width)] = key(
+    width: Annotated[str, _as_typed(values.parse_width)] = key(
         "Width",
         "Or 82mm, 234pt, 19p6.",
         more="From 1.25 to 12 inches.",
         default="3.25in",
         topic=Topic("look", "The page"),
     )
-    height: Annotated[str, BeforeValidator(_height)] | None = key(
+    height: Annotated[str, _as_typed(values.parse_height)] | None = key(
         "Height",
         "Puts each issue on one page.",
         more="Up to 24 inches.",
@@ -257,7 +239,7 @@ class Publication(Keys):
         topic=Topic("delivery", "Files and delivery"),
     )
     answer_file: StrictBool = key("Answers as a file of their own too", default=False)
-    file_name: Annotated[str, BeforeValidator(parse_file_name)] | None = key(
+    file_name: Annotated[str, BeforeValidator(values.parse_file_name)] | None = key(
         "File name", "Also {date:%d%m%y}, {number:04}.", default=None, blank="{slug}-{date}"
     )
     days_ahead: Annotated[StrictInt, Field(ge=1, le=366)] = key(
@@ -300,54 +282,48 @@ class Publication(Keys):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if problem := next(self._clashes(), None):
-            raise RequestError.of(problem)
-        return self
-
-    def _clashes(self) -> Iterator[Problem]:
         """Keys that are each right, but not together."""
 
-        def clash(at: str, code: str, words: str, **values: object) -> Problem:
-            return Problem(code, words, values, (at,))
+        def refuse(at: str, code: str, words: str, **values: Any) -> NoReturn:
+            raise RequestError(words, code=code, at=at, **values)
 
         tables = " and ".join(f"[{x}]" for x in ("week", "month", "dates") if getattr(self, x))
         if not (self.week or self.follows or any((*self.month.values(), *self.dates.values()))):
             words = "is missing; give a [week] table, a [month] table, or follows = SLUG"
-            yield clash("week", "no_schedule", words)
+            refuse("week", "no_schedule", words)
         if tables and self.follows:
             words = "stands in place of {tables}; give only one of them"
-            yield clash("follows", "two_schedules", words, tables=tables)
+            refuse("follows", "two_schedules", words, tables=tables)
         if self.every > 1 and not self.week:
             words = "counts the weeks in which [week] holds, so it needs that table"
-            yield clash("every", "needs_week", words)
+            refuse("every", "needs_week", words)
         if self.days and not self.follows:
             words = "chooses among a leader's days, so it needs {@follows}; a paper's own days are "
-            yield clash("days", "needs_leader", words + "those of its [week] and [month]")
+            refuse("days", "needs_leader", words + "those of its [week] and [month]")
         if self.follows and not self.embargo:
-            yield clash("embargo", "needs_followers", "can be lifted only by the paper's leader")
+            refuse("embargo", "needs_followers", "can be lifted only by the paper's leader")
         if self.follows == self.slug:
-            yield clash("follows", "follows_itself", "names the publication itself")
+            refuse("follows", "follows_itself", "names the publication itself")
         if self.end and self.end < self.start:
             words = "must not be before {@start}, {start}"
-            yield clash("end", "before_start", words, start=self.start)
+            refuse("end", "before_start", words, start=self.start)
         if self.public and "timezone" not in self.model_fields_set:
             words = "is required for a public publication, to decide when a puzzle may be seen"
-            yield clash("timezone", "needs_timezone", words)
+            refuse("timezone", "needs_timezone", words)
         if self.first_number > 1 and "previous" not in self.model_fields_set:
             words = "is required when {@first_number} is above 1; list the former supplier's last "
-            yield clash("previous", "needs_previous", words + "puzzles, or write previous = []")
+            refuse("previous", "needs_previous", words + "puzzles, or write previous = []")
         if self.height and not self.show.grid:
-            yield clash("height", "needs_grid", "is for a page that shows the grid")
+            refuse("height", "needs_grid", "is for a page that shows the grid")
         if self.bold_font and not self.font:
-            yield clash("bold_font", "needs_font", "needs {@font} as well")
+            refuse("bold_font", "needs_font", "needs {@font} as well")
+        return self
 
     def written(self) -> dict[str, Any]:
         written = super().written()
         # These must be given then, even as their defaults.
         written |= {"timezone": self.timezone} if self.public else {}
         written |= {"previous": written.get("previous", [])} if self.first_number > 1 else {}
-        if not (self.player.check and self.player.hints):
-            written["player"]["prize"] = self.player.prize
         return written
 
     def _for_toml(self) -> dict[str, Any]:
@@ -380,7 +356,7 @@ class Publication(Keys):
             if name in self.month:
                 return self.month[name]
         weeks = ((day - self.start).days + self.start.weekday()) // 7
-        return self.week.days()[day.weekday()] if self.week and weeks % self.every == 0 else ()
+        return self.week.on(day) if self.week and weeks % self.every == 0 else ()
 
     def takes(self, day: date) -> bool:
         """Whether `days` lets it print its leader's puzzles of this date."""

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -24,13 +24,7 @@ from gridpress.generating.request import Request
 from gridpress.puzzle.grid import Grid, symbols_for
 from gridpress.puzzle.kinds import kind_named
 from publishing.settings.keys import Keys, Sort, key
-from publishing.settings.values import (
-    Date,
-    check_symbols,
-    choice_of_symbols,
-    listed,
-    parse_date,
-)
+from publishing.settings.values import Date, check_symbols, choice_of_symbols, listed, parse_date
 
 MOST_SLOTS = 12
 MOST_DATES = 1000
@@ -145,12 +139,12 @@ class Week(Keys):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not any(self.days()):
+        if not any(slots for _, slots in self):
             raise RequestError('has no day with an issue; add one, as in mon = "easy"')
         return self
 
-    def days(self) -> tuple[tuple[Slot, ...], ...]:
-        return self.mon, self.tue, self.wed, self.thu, self.fri, self.sat, self.sun
+    def on(self, day: date) -> tuple[Slot, ...]:
+        return (self.mon, self.tue, self.wed, self.thu, self.fri, self.sat, self.sun)[day.weekday()]
 
 
 # The days that `[week]` cannot name: `[month]`, `[dates]` and a follower's `days`.
@@ -164,9 +158,7 @@ OF_A_MONTH = (
 )
 _SPELLINGS = {
     **dict(zip(("1st", "2nd", "3rd", "4th"), _NTH, strict=True)),
-    **{
-        f"{stem}day": stem[:3] for stem in ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
-    },
+    **dict(zip(map(str.lower, calendar.day_name), WEEKDAYS, strict=True)),
 }
 _FORMS = "1 to 31, last, or first- to fourth- or last- before a weekday, as in last-sun"
 
@@ -208,9 +200,7 @@ def _day_of_month(value: object) -> str:
 def _days(value: object) -> tuple[str, ...] | None:
     if value is None:
         return None
-    given = listed(value)
-    assert isinstance(given, Iterable)
-    names, known = set(map(_spelled, given)), (*WEEKDAYS, *OF_A_MONTH)
+    names, known = set(map(_spelled, listed(value))), (*WEEKDAYS, *OF_A_MONTH)
     if not names:
         raise RequestError('is empty; name a day, as in ["thu"], or leave the key out')
     if unknown := sorted(names.difference(known)):

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache, partial
 from string import Formatter
 from typing import Annotated
 from zoneinfo import available_timezones
@@ -50,7 +50,7 @@ def clean_name(value: object) -> str:
     return text
 
 
-def listed(value: object) -> object:
+def listed(value: object) -> Sequence[object]:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -94,15 +94,7 @@ def parse_date(value: object) -> date:
     raise RequestError(f"{text!r} is not a date; write year, month and day, as in 2027-03-01")
 
 
-def parse_width(value: object) -> float:
-    return _length(value, "width", WIDEST)
-
-
-def parse_height(value: object) -> float:
-    return _length(value, "height", TALLEST)
-
-
-def _length(value: object, what: str, most: float) -> float:
+def _length(what: str, most: float, value: object) -> float:
     """In points, from inches, millimetres, centimetres, points, or picas and points."""
     text = str(value).strip().lower().replace(",", ".")
     number = r"(\d+(?:\.\d+)?)"
@@ -120,6 +112,9 @@ def _length(value: object, what: str, most: float) -> float:
             f"{value!r} is out of range; a {what} runs from 1.25in to {most / INCH:g}in"
         )
     return points
+
+
+parse_width, parse_height = partial(_length, "width", WIDEST), partial(_length, "height", TALLEST)
 
 
 def parse_color(value: object) -> str:
@@ -191,11 +186,7 @@ def name_of_issue(pattern: str | None, slug: str, day: date, number: int) -> str
 
 
 def parse_file_name(value: object) -> str:
-    return _checked(clean_name(value))
-
-
-@lru_cache(maxsize=256)
-def _checked(pattern: str) -> str:
+    pattern = clean_name(value)
     try:
         fields = [each[1:] for each in Formatter().parse(pattern) if each[1] is not None]
     except ValueError:
@@ -208,7 +199,16 @@ def _checked(pattern: str) -> str:
                 f"{{{field}}} cannot be written that way; a date takes %Y, %y, %m, %d, %j, %a and "
                 "%b, as in {date:%d%m%y}, and a number takes a width, as in {number:04}"
             )
-    _check_name(name_of_issue(pattern, "gazette", _WIDEST_DATE, 10**6))
+    name = name_of_issue(pattern, "gazette", _WIDEST_DATE, 10**6)
+    if not re.fullmatch(r"\w[\w .,+()&#@=-]*", name) or name.endswith((" ", ".")):
+        raise RequestError(
+            f"gives {name!r}, which not every server takes as a file's name; use letters, digits, "
+            "spaces and . , - _ + ( ), and begin with a letter or a digit"
+        )
+    if (ending := name.rpartition(".")[2]).lower() in FORMATS:
+        raise RequestError(f"ends in .{ending}; leave that out, as each format adds its own ending")
+    if len(name.encode()) > LONGEST_NAME:
+        raise RequestError(f"gives names of over {LONGEST_NAME} bytes; shorten it")
     return pattern
 
 
@@ -221,15 +221,3 @@ def check_names_differ(pattern: str, days: Iterable[date]) -> None:
                 f"would give {first} and {day} the same name; put in the day, month and year, "
                 f"as in {_EXAMPLE}, or {{number}}"
             )
-
-
-def _check_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w .,+()&#@=-]*", name) or name.endswith((" ", ".")):
-        raise RequestError(
-            f"gives {name!r}, which not every server takes as a file's name; use letters, digits, "
-            "spaces and . , - _ + ( ), and begin with a letter or a digit"
-        )
-    if (ending := name.rpartition(".")[2]).lower() in FORMATS:
-        raise RequestError(f"ends in .{ending}; leave that out, as each format adds its own ending")
-    if len(name.encode()) > LONGEST_NAME:
-        raise RequestError(f"gives names of over {LONGEST_NAME} bytes; shorten it")

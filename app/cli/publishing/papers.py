@@ -24,7 +24,7 @@ from gridpress.errors import Problem, counted
 from gridpress.puzzle.constraints import OWN_FIELDS
 
 if TYPE_CHECKING:
-    from publishing.calendar.files import Resend
+    from publishing.calendar.changes import Resend
 
 publication = typer.Typer(help="Newspapers and their schedules.", no_args_is_help=True)
 edition = typer.Typer(help="Look up, swap, set or skip one issue.", no_args_is_help=True)

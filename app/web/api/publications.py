@@ -32,6 +32,7 @@ from app.web.pages import MEDIA_TYPES, attachment
 from app.web.site import ThisCall
 from gridpress.errors import RequestError
 from models.publishing.changes import ChangeKind
+from publishing.calendar.changes import Resend
 from publishing.calendar.files import Outcome, Resend, Role
 from publishing.settings.file import FILE_KEYS
 from publishing.settings.publication import Publication

@@ -25,9 +25,9 @@ from app.web.desk.paper_fields import (
 from app.web.pages import attachment
 from app.web.site import ThisCall, needs
 from gridpress.errors import RequestError
+from models.publishing.publications import FILE_KEYS
 from models.refusals import ConflictError, NameTakenError, StaleError
 from publishing.papers import PlanChangedError
-from publishing.settings.file import FILE_KEYS
 from publishing.settings.publication import Publication
 
 router = APIRouter(prefix="/desk", dependencies=needs(Permission.CHANGE_PAPERS))

@@ -1,4 +1,4 @@
-"""A change records why each file is out of date, which were downloaded, and who skipped."""
+"""A change records which of its files were downloaded, who skipped, and whether it was undone."""
 
 import json
 from datetime import date
@@ -8,8 +8,6 @@ from alembic import op
 
 revision = "0022"
 down_revision = "0021"
-
-_CAUSES = {"newly printed": "added", "no longer printed": "dropped"}
 
 
 def upgrade() -> None:
@@ -52,8 +50,7 @@ def _complete_files(connection: sa.Connection) -> None:
     for change_id, made_at, resend in changes:
         for each in resend:
             day, stem = date.fromisoformat(each["date"]), each["files"][0].rpartition(".")[0]
-            each["cause"] = _CAUSES.get(each["reason"], "content")
-            is_added = each["cause"] == "added"
+            is_added = each["reason"] == "newly printed"
             place = (day.year, day.month) if is_added else (day, each["slot"], each["role"])
             taken = formats.get((each["publication"], *place), ())
             each["downloaded"] = sorted({f"{stem}.{ext}" for ext, at in taken if at <= made_at})

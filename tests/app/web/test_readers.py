@@ -157,11 +157,11 @@ def test_check_names_the_wrong_entries_and_a_hint_is_the_next_step(web):
     ("key", "off", "on"), [("check", "check", "hint"), ("hints", "hint", "check")]
 )
 def test_what_a_paper_turns_off_is_off_in_the_server_too(web, key, off, on):
-    body = position(web.publish(player={key: False, "prize": False})[3])
-    page = web.reader.get("/p/gazette/").text
+    body = position(web.publish(player={key: False})[2])
+    page = web.reader.get("/p/gazette/2027-03-02").text
     assert f'data-tool="{on}"' in page and f'data-tool="{off}"' not in page
-    assert web.reader.post(f"/p/gazette/today/1/{on}", json=body).status_code == 200
-    assert "off" in refusal(web.reader.post(f"/p/gazette/today/1/{off}", json=body), 403)
+    assert web.reader.post(f"/p/gazette/2027-03-02/1/{on}", json=body).status_code == 200
+    assert "off" in refusal(web.reader.post(f"/p/gazette/2027-03-02/1/{off}", json=body), 403)
 
 
 def test_a_new_game_has_the_chosen_level_and_stores_nothing(web):
@@ -266,8 +266,11 @@ def test_every_language_has_the_players_words_with_the_same_blanks(language):
     assert (blanks(own.player), blanks(own.book)) == (blanks(english.player), blanks(english.book))
 
 
-@pytest.mark.parametrize("player", [{"prize": True}, {"check": False}, {"hints": False}])
+@pytest.mark.parametrize(
+    "player", [{"prize": True}, {"check": False}, {"hints": False, "prize": False}]
+)
 def test_one_switch_keeps_a_prize_puzzles_answer_in_its_followers_too(web, player):
+    """The desk's form and a record from the API say `prize = false` even if nobody chose that."""
     records = web.publish(player=player)
     web.publish("echo", follows="gazette")
     for slug in ("gazette", "echo"):

@@ -9,7 +9,7 @@ import pytest
 
 from gridpress.errors import RequestError
 from models.publishing.deliveries import open_destination
-from publishing.calendar.files import Outcome
+from publishing.calendar.changes import Outcome
 from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.dispatch import Dispatch
