@@ -32,9 +32,9 @@ from app.web.pages import MEDIA_TYPES, attachment
 from app.web.site import ThisCall
 from gridpress.errors import RequestError
 from models.publishing.changes import ChangeKind
-from publishing.calendar.changes import Resend
-from publishing.calendar.files import Outcome, Resend, Role
-from publishing.settings.file import FILE_KEYS
+from models.publishing.publications import FILE_KEYS
+from publishing.calendar.changes import Outcome, Resend
+from publishing.calendar.files import Role
 from publishing.settings.publication import Publication
 from publishing.settings.values import FORMATS
 
