@@ -1,6 +1,6 @@
 """`gridpress publication`, `gridpress edition` and `gridpress proof`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -105,39 +105,18 @@ def list_all(as_json: JsonFlag = False) -> None:
 
 @publication.command("show")
 def show_one(slug: Slug, as_json: JsonFlag = False) -> None:
-    """Show a publication's settings, and how far it is assigned."""
+    """Show how far a publication is assigned, and its settings as a file."""
     from app.actions.publications import show_publication
 
     with calling() as call:
-        record = show_publication(call, slug).record
+        paper = show_publication(call, slug)
     if as_json:
-        show_json(record)
-    else:
-        show_table(("key", "value"), _rows(record))
-
-
-def _rows(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    from publishing.settings.addresses import addresses_of, parse_deliver_to
-    from publishing.settings.schedule import Slot
-
-    for key, value in record.items():
-        if key in ("week", "month", "dates"):
-            for day, slots in (value or {}).items():
-                names = (Slot.model_validate(slot).describe() for slot in slots)
-                yield f"{key}.{day}", ", ".join(names) or "no issue"
-        elif key == "previous":
-            yield from ((key, each["puzzle"]) for each in value)
-        elif key == "deliver_to":
-            for each in addresses_of(parse_deliver_to(value)):
-                yield key, f"{each} with the secret {each.secret}" if each.secret else str(each)
-        elif key == "show":
-            yield from ((f"{key}.{part}", "false") for part, shown in value.items() if not shown)
-        elif isinstance(value, dict):
-            yield from _rows({f"{key}.{name}": each for name, each in value.items()})
-        elif isinstance(value, bool):
-            yield key, str(value).lower()
-        elif value not in (None, "", []) and (key, value) != ("every", 1):
-            yield key, ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        show_json(paper.record)
+        return
+    for key, value in paper.record.items():
+        if value and key not in paper.publication.as_dict():
+            show(f"# {key}: {', '.join(map(str, value)) if isinstance(value, list) else value}")
+    show(paper.publication.as_toml().decode().rstrip())
 
 
 @edition.command("show")

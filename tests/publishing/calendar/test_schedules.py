@@ -179,4 +179,4 @@ def test_the_commands_show_a_schedule_and_keep_it_as_it_is(newsroom, cli):
     assert "dates: 2027-02-14 gets no issue" in cli("publication", "add", file).stderr
     assert "no keys" in cli("publication", "update", file).stdout
     shown = " ".join(cli("publication", "show", "gazette").stdout.split())
-    assert "every 2 month.2 no issue month.last-sun hard dates.2027-02-14 easy" in shown
+    assert '[month] 2 = [] last-sun = "hard" [dates] 2027-02-14 = "easy"' in shown

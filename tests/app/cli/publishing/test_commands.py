@@ -50,7 +50,7 @@ def test_with_no_dates_daily_does_today(cli, paper, tmp_path):
 def test_listing_showing_and_updating(cli, paper, tmp_path):
     cli("proof", "gazette", "--month", f"{day(3):%Y-%m}", "--out", tmp_path / "proof.pdf")
     assert "[bold]Gazette" in cli("publication", "list").stdout
-    assert "week.mon" in cli("publication", "show", "gazette").stdout
+    assert "[week]\nmon = " in cli("publication", "show", "gazette").stdout
     write_publication(tmp_path, start=day(-3), week=EVERY_DAY, skip=[day(3)])
     update = "publication", "update", paper, "--reassign-from", day(3)
     rehearsal = cli(*update, "--dry-run").stdout
