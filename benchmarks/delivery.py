@@ -26,16 +26,16 @@ from app.actions.issues import swap
 from app.processes.servers import attach
 from benchmarks.commands import fresh_home
 from models.database import snapshot
-from models.publishing.deliveries import Delivery
 from models.schema import migrate
 from models.settings import Settings
 from models.stock.puzzles import store_puzzles
 from publishing.calendar.files import pages_of
 from publishing.calendar.store import assign
 from publishing.delivery.destinations.folder import Folder
-from publishing.delivery.manifest import EMPTY, MANIFEST
+from publishing.delivery.manifest import FolderContents
 from publishing.delivery.plan import File, Plan
 from publishing.papers import add_publication, update_publication
+from publishing.settings.addresses import Address
 from publishing.settings.file import PublicationFile
 from publishing.settings.publication import Publication
 from scheduler.delivery import Courier
@@ -62,16 +62,10 @@ def fill(engine: Engine, slugs: list[str], home: Path, today: date) -> None:
             assign(connection, slug, today - timedelta(1), confirmed=True)
         with snapshot(engine) as connection:
             plan = Plan(connection, slug)
-        held = [
-            Delivery(
-                *(File(page, "pdf").name, 1, False, "0" * 64, page.date, 1, "puzzle"),
-                design="",
-                **plan.facts(page)._asdict(),
-            )
-            for page in pages_of(plan.calendar, plan.paper)
-        ]
-        (folder := Folder(home / slug)).connect()
-        folder.put(MANIFEST, EMPTY.with_files(slug, held, None).as_bytes())
+        files = [File(page, "pdf") for page in pages_of(plan.calendar, plan.paper)]
+        held = {file.name: plan.delivery(file, "0" * 64, "").after(None) for file in files}
+        (folder := Folder(Address("folder", str(home / slug)), Settings())).connect()
+        FolderContents(folder, slug, ()).save(held, None)
     with engine.begin() as connection:
         store_puzzles(connection, real[1:])
         connection.exec_driver_sql("ANALYZE")

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from models.publishing.changes import changes_with_files, downloaded_formats, resent_through
-from models.publishing.deliveries import deliveries_to, find_destination
+from models.publishing.deliveries import deliveries_to, destinations_of
 from publishing.calendar.changes import Resend
 from publishing.calendar.files import Page, PageKey, Role, pages_of
 from publishing.calendar.issues import Calendar, Edition, Paper
@@ -183,12 +183,12 @@ class _Listing:
             if (name := self._name_now(file, each)) and _format(file) in publication.formats
         ]
         for address in map(str, publication.addresses):
-            stored = find_destination(connection, self._paper.id, address)
+            stored = destinations_of(connection, self._paper.id).get(address)
             history = deliveries_to(connection, stored.id) if stored else []
             latest = {each.file: each for each in history if each.sent_at}
             held = {name: each for name, each in latest.items() if not each.withdrawn}
             wrong = {name: each.date for name, each in held.items() if plan.is_outdated(each)}
-            seen_to = stored.refused.keys() - stored.open_refusals if stored else ()
+            seen_to = stored.seen_to if stored else {}
             for name, each in changed:
                 is_due = each.action == "send" and today <= each.date <= last
                 if name not in seen_to and (name in wrong or (is_due and name not in held)):

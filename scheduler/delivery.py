@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -20,21 +21,17 @@ from sqlalchemy.exc import DBAPIError
 from models.database import snapshot
 from models.failures import describe_failure, explain_failure
 from models.hold import refuse_on_hold
-from models.publishing.deliveries import (
-    StoredDestination,
-    open_destination,
-    send_again,
-    update_destination,
-)
+from models.publishing.deliveries import open_destination, send_again, update_destination
 from models.publishing.publications import record_assigning
 from models.refusals import OnHoldError, UnconfirmedError
 from models.settings import Settings
 from publishing.calendar.store import assign, read_calendar
-from publishing.delivery.destinations import Destination, cause_of, destination_at
+from publishing.delivery.destinations import DestinationError, destination_at
 from publishing.delivery.dispatch import Dispatch, Sent
-from publishing.delivery.ledger import Begin, Stopwatch, Turns, UnexplainedError
+from publishing.delivery.manifest import UnexplainedError
 from publishing.delivery.plan import horizon
 from publishing.delivery.status import ServedPaper, glance_at_folders, served_papers
+from publishing.delivery.turns import Begin, Turns, TurnTakenError, in_background
 from publishing.settings.addresses import Address
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
@@ -47,11 +44,13 @@ SLOW_SECONDS = 5
 """After such a wait the destination shows as behind, though the try goes on."""
 _FIRST_PAUSE = 5
 _LONGEST_PAUSE, _LONGEST_PAUSE_FOR_A_FOLDER = 300, 20
-_POLL_SECONDS, _OWN_UP_SECONDS = 0.1, 0.5
-_STILL_WAITING = "it does not answer; still waiting"
+_OWN_UP_SECONDS = 0.5
+_STEPS_TO_WAIT_FOR_A_TURN = 3
+# Python computes in one thread at a time anyway. In a queue, tries starve no talk with a server.
+_computing = threading.Lock()
 
 OnSent = Callable[[str, Address, Sent], None]
-"""Is given the paper's slug, too."""
+"""Is given the paper's slug, too. No two calls overlap."""
 OnShortfall = Callable[[ServedPaper, Mapping[Slot, int]], str | None]
 """Gives the paper's problem, if the shortfall is one."""
 
@@ -67,9 +66,8 @@ class Courier:
 
     def __init__(self, engine: Engine, settings: Settings, on_sent: OnSent = log_sent) -> None:
         self._engine = engine
-        self._settings = settings
-        self._on_sent = on_sent
-        self._turns = Turns(engine, settings.lease_seconds)
+        turns = Turns(engine, settings.lease_seconds)
+        self._new_attempt = partial(_Attempt, engine, settings, turns, on_sent)
         self._attempts: dict[tuple[int, str], _Attempt] = {}
 
     def make_a_pass(self, now: datetime | None = None) -> None:
@@ -99,7 +97,7 @@ class Courier:
             with self._on_its_own(paper):
                 due = partial(assign, slug=slug, through=horizon(paper.publication, now))
                 with_stock(self._engine, due, restock)
-                self._record(paper, None, None)
+                self._record(paper)
             self._set_out(self._papers(now, [slug]), at_once=True)
         self.wait()
 
@@ -117,46 +115,37 @@ class Courier:
         looked = False
         for paper in papers:
             with self._on_its_own(paper):
-                for gone in paper.destinations.keys() - map(str, paper.publication.addresses):
-                    self._stop_serving(paper.destinations[gone])
+                self._stop_serving_the_unlisted(paper)
                 if not paper.is_unattended:
-                    self._record(paper, None, None)
+                    self._record(paper)
                 elif paper.row.assigned_for != paper.state:
                     looked = True
-                    self._assign_one(paper, on_shortfall)
+                    try:
+                        assign_ahead(self._engine, paper.publication, paper.now)
+                        self._record(paper, assigned_for=paper.state)
+                    except ShortfallError as shortfall:
+                        self._record(paper, on_shortfall(paper, shortfall.missing))
+                    except UnconfirmedError as doubt:
+                        advice = f"If {doubt.condition}, assign them once yourself"
+                        self._record(paper, f"{doubt.fact}. {advice}")
         return looked
 
-    def _assign_one(self, paper: ServedPaper, on_shortfall: OnShortfall) -> None:
-        try:
-            assign_ahead(self._engine, paper.publication, paper.now)
-        except ShortfallError as shortfall:
-            self._record(paper, None, on_shortfall(paper, shortfall.missing))
-        except UnconfirmedError as doubt:
-            advice = f"If {doubt.condition}, assign them once yourself"
-            self._record(paper, None, f"{doubt.fact}. {advice}")
-        else:
-            self._record(paper, paper.state, None)
-
     def _set_out(self, papers: Sequence[ServedPaper], *, at_once: bool) -> None:
-        self._attempts = {
-            key: each for key, each in self._attempts.items() if each.thread.is_alive()
-        }
+        self._attempts = {key: x for key, x in self._attempts.items() if not x.ended.done()}
         untouched = glance_at_folders(papers)
         for paper in papers:
             for address in paper.addresses:
                 key = paper.row.id, str(address)
-                stored = paper.destinations.get(str(address))
-                wanted = _is_due(paper, stored, at_once) or not untouched.get(key, True)
+                wanted = paper.is_due(address, at_once=at_once) or not untouched.get(key, True)
                 if wanted and key not in self._attempts:
-                    self._attempts[key] = attempt = _Attempt(
-                        self._engine, self._settings, self._turns, self._on_sent, paper, address
-                    )
-                    attempt.thread.start()
+                    self._attempts[key] = self._new_attempt(paper, address)
 
-    def _stop_serving(self, stored: StoredDestination) -> None:
+    def _stop_serving_the_unlisted(self, paper: ServedPaper) -> None:
+        listed = set(map(str, paper.publication.addresses))
         blank = dict.fromkeys(["since", "tried_for", "problem", "retry_at"])
-        with self._engine.begin() as connection:
-            update_destination(connection, stored.id, failures=0, overwrite=False, **blank)
+        for gone in (x for x in paper.destinations.values() if x.since and x.address not in listed):
+            with self._engine.begin() as connection:
+                update_destination(connection, gone.id, failures=0, overwrite=False, **blank)
 
     @contextmanager
     def _on_its_own(self, paper: ServedPaper) -> Iterator[None]:
@@ -167,9 +156,11 @@ class Courier:
             problem = describe_failure(error)
             if explain_failure(error) is None and problem != paper.row.delivery_problem:
                 log.error("delivery failed", extra={"publication": paper.row.slug}, exc_info=True)
-            self._record(paper, None, problem)
+            self._record(paper, problem)
 
-    def _record(self, paper: ServedPaper, assigned_for: str | None, problem: str | None) -> None:
+    def _record(
+        self, paper: ServedPaper, problem: str | None = None, *, assigned_for: str | None = None
+    ) -> None:
         row = paper.row
         if (assigned_for, problem) != (row.assigned_for, row.delivery_problem):
             with self._engine.begin() as connection:
@@ -182,12 +173,6 @@ def _log_news(before: str | None, problem: str | None, about: Mapping[str, objec
         log.error("delivery stopped: %s", problem, extra=about)
     elif before and not problem:
         log.info("delivery goes on", extra=about)
-
-
-def _is_due(paper: ServedPaper, stored: StoredDestination | None, at_once: bool) -> bool:
-    if stored is None or stored.tried_for != paper.state:
-        return True
-    return stored.retry_at is not None and (at_once or stored.retry_at <= paper.now)
 
 
 def assign_ahead(engine: Engine, publication: Publication, now: datetime) -> None:
@@ -214,7 +199,7 @@ def assign_ahead(engine: Engine, publication: Publication, now: datetime) -> Non
 
 @dataclass(eq=False)
 class _Attempt:
-    """One paper's try at one destination. One thread works, and another keeps the deadline."""
+    """One paper's try at one destination. It starts at once, in a thread of its own."""
 
     engine: Engine
     settings: Settings
@@ -226,112 +211,109 @@ class _Attempt:
     def __post_init__(self) -> None:
         self.settled = threading.Event()
         """Set once the outcome is recorded. A thread that is stuck on a disk may outlast that."""
-        self.thread = threading.Thread(target=self._run, daemon=True)
         self._about = {"publication": self.paper.row.slug, "destination": str(self.address)}
         self._started = time.monotonic()
-        self._watch = Stopwatch()
-        self._destination: Destination | None = None
-        self._in_conflict = False
-        self._problem: str | None = None
-        self._must_look_again = False
+        self._place = destination_at(self.address, self.settings)
+        self._dispatch: Dispatch | None = None
+        self._step: Future[object] | None = None
+        """The call on the destination that has yet to be answered."""
+        self.ended = in_background(self._run)
 
     def _run(self) -> None:
         # Papers that share a folder share its manifest, so they share the turn.
         whose = "" if self.address.is_folder else f" for {self.paper.row.id}"
-        worker = None
+        steps = _STEPS_TO_WAIT_FOR_A_TURN * self.settings.delivery_seconds
         try:
-            with self.turns.take(self.address.place + whose) as begin:
-                stored = self._open(begin)
-                worker = threading.Thread(target=self._work, args=(begin, stored), daemon=True)
-                worker.start()
-                self._supervise(begin, stored, worker)
+            try:
+                limit = self.settings.lease_seconds + steps
+                with self.turns.take(self.address.place + whose, limit) as begin, _computing:
+                    # It is due from now until it has ended, so a kill leaves it due.
+                    self._open(begin, tried_for=self.paper.state, retry_at=self.paper.now)
+                    self._try()
+            except TurnTakenError as error:
+                self._open(self.engine.begin, tried_for=None)
+                self._note(str(error))
         except Exception as error:
             cause, unexpected = describe_failure(error), explain_failure(error) is None
             log.error("held up", extra=self._about | {"error": cause}, exc_info=unexpected)
         try:
-            if worker:
-                self._end(stored, worker)
+            self._end()
         finally:
             self.settled.set()
 
-    def _open(self, begin: Begin) -> StoredDestination:
-        """It is due from now until it has ended, so a kill leaves it due."""
-        paper = self.paper
+    def _open(self, begin: Begin, **values: object) -> None:
+        paper, self._begin = self.paper, begin
         with begin() as connection:
             stored = open_destination(connection, paper.row.id, str(self.address), is_client=True)
             since = stored.since or paper.publication.today(paper.now)
-            return update_destination(
-                connection, stored.id, since=since, tried_for=paper.state, retry_at=paper.now
-            )
+            self._stored = update_destination(connection, stored.id, since=since, **values)
 
-    def _work(self, begin: Begin, stored: StoredDestination) -> None:
-        paper, watch = self.paper, self._watch
-        try:
-            with watch.own_work():
-                self._destination = place = destination_at(self.address, self.settings)
-            dispatch = Dispatch(self.engine, begin, stored, place, watch, self._cause_of)
-            for sent in dispatch.send_due(paper.publication, self.address, paper.now):
-                self.on_sent(paper.row.slug, self.address, sent)
-            self._must_look_again = dispatch.must_look_again
-        except Exception as error:
-            known = self._destination and self._destination.cause_of(error)
-            self._problem = self._cause_of(error)
-            self._in_conflict = isinstance(error, UnexplainedError)
-            if not (known or explain_failure(error) or watch.given_up or stored.problem):
-                log.error("delivery failed", extra=self._about, exc_info=True)
-        finally:
-            if self._destination:
-                self._destination.close()
-
-    def _cause_of(self, error: Exception) -> str:
-        return cause_of(error, self._destination, self.settings)
-
-    def _supervise(self, begin: Begin, stored: StoredDestination, worker: threading.Thread) -> None:
-        watch, deadline, noted = self._watch, self.settings.delivery_seconds, stored
-        while worker.is_alive() and watch.waited() < deadline * watch.patience:
-            slow = _STILL_WAITING if watch.waited() >= SLOW_SECONDS else None
-            if not stored.problem and slow != noted.problem:
-                noted = self._note(begin, noted, slow)
-            worker.join(_POLL_SECONDS)
-        watch.given_up = worker.is_alive()
-        gave_up = f"it does not answer; gave up after {deadline * watch.patience:g} s"
-        problem = gave_up if watch.given_up else self._problem
-        failures = stored.failures + 1 if problem else 0
+    def _try(self) -> None:
+        paper, place, before = self.paper, self._place, self._stored
+        on_sent = partial(self.on_sent, paper.row.slug, self.address)
+        self._dispatch = Dispatch(self.engine, self._begin, before, place, on_sent, self._ask)
         # A server may lock out whoever keeps failing to log in. A folder does not mind.
-        pause = _LONGEST_PAUSE_FOR_A_FOLDER if self.address.is_folder else _LONGEST_PAUSE
-        pause = min(_FIRST_PAUSE * 2 ** (failures - 1), pause) if problem else pause
-        retry_at = self.paper.now + timedelta(seconds=time.monotonic() - self._started + pause)
-        self._note(
-            begin,
-            noted,
-            problem,
-            failures=failures,
-            retry_at=retry_at if problem or self._must_look_again else None,
-            in_conflict=self._in_conflict,
-            **{"overwrite": False} if stored.overwrite and not problem else {},
-        )
+        longest = _LONGEST_PAUSE_FOR_A_FOLDER if self.address.is_folder else _LONGEST_PAUSE
+        try:
+            self._dispatch.send_due(paper.publication, paper.now)
+        except Exception as error:
+            if not (place.cause_of(error) or explain_failure(error) or before.problem):
+                log.error("delivery failed", extra=self._about, exc_info=True)
+            self._note(
+                place.explain(error),
+                failures=before.failures + 1,
+                retry_at=self._after(min(_FIRST_PAUSE * 2**before.failures, longest)),
+                in_conflict=isinstance(error, UnexplainedError),
+            )
+        else:
+            retry_at = self._after(longest) if self._dispatch.must_look_again else None
+            used_up = {"overwrite": False} if before.overwrite else {}
+            self._note(None, failures=0, retry_at=retry_at, in_conflict=False, **used_up)
 
-    def _end(self, stored: StoredDestination, worker: threading.Thread) -> None:
+    def _after(self, pause: float) -> datetime:
+        return self.paper.now + timedelta(seconds=time.monotonic() - self._started + pause)
+
+    def _ask(self, call: Callable[..., object], *arguments: object) -> object:
+        """Only this time counts toward the destination's deadline. Meanwhile others compute."""
+        patience = self._place.patience if call == self._place.send else 1
+        limit = self.settings.delivery_seconds * patience
+        if not self._step:  # After one that was given up on, nothing more is asked.
+            self._step = step = in_background(call, *arguments)
+            _computing.release()
+            try:
+                is_slow = bool(wait([step], min(SLOW_SECONDS, limit)).not_done)
+                if is_news := is_slow and not self._stored.problem:
+                    self._note("it does not answer; still waiting")
+                is_answered = bool(wait([step], limit - SLOW_SECONDS).done)
+            finally:
+                _computing.acquire()
+            if is_answered:
+                self._step = None
+                if is_news:
+                    self._note(None)
+                return step.result()
+        raise DestinationError(f"it does not answer; gave up after {limit:g} s")
+
+    def _end(self) -> None:
         """What was on its way as the turn ended may land on top of a correction: own up to it."""
-        self._watch.given_up = True
-        if worker.is_alive():
-            if self._destination:
-                self._destination.interrupt()
+        if self._step:
+            self._place.interrupt()
             self.settled.set()
-            worker.join()
-        late = {each.file: each.revision for each in self._watch.on_their_way}
+            wait([self._step])
+        self._place.close()
+        late = {x.file: x.revision for x in self._dispatch.on_their_way} if self._dispatch else {}
         while late:
             with suppress(DBAPIError), self.engine.begin() as connection:
-                send_again(connection, stored.id, lambda e: e.revision > late.get(e.file, inf))
+                send_again(
+                    connection, self._stored.id, lambda x: x.revision > late.get(x.file, inf)
+                )
                 break
             self.settled.set()
             time.sleep(_OWN_UP_SECONDS)
 
-    def _note(
-        self, begin: Begin, before: StoredDestination, problem: str | None, **values: object
-    ) -> StoredDestination:
-        with begin() as connection:
-            stored = update_destination(connection, before.id, problem=problem, **values)
-        success = stored.delivered_at and stored.delivered_at.isoformat()
+    def _note(self, problem: str | None, **values: object) -> None:
+        before = self._stored
+        with self._begin() as connection:
+            self._stored = update_destination(connection, before.id, problem=problem, **values)
+        success = self._stored.delivered_at and self._stored.delivered_at.isoformat()
         _log_news(before.problem, problem, self._about | {"last_success": success})
-        return stored

@@ -139,7 +139,7 @@ class Newsroom:
     def problems(self):
         """As `status` has them."""
         found = delivery_status(self.engine, self.now, see_folders=True)
-        return "\n".join(each.describe() for each in found if each.problem)
+        return "\n".join(str(each.as_problem()) for each in found if each.problem)
 
     def sql(self, statement):
         with self.engine.begin() as connection:

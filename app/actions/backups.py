@@ -16,7 +16,7 @@ from models import hold as holds
 from models.backup import Manifest, check_destination, restore_backup, write_backup
 from models.database import snapshot
 from models.hold import Hold, begin_hold, current_hold, require_hold
-from models.publishing.deliveries import all_destinations, deliveries_to
+from models.publishing.deliveries import deliveries_to, destinations_of
 from models.refusals import NothingToDoError
 from models.stock.puzzles import get_puzzle
 from models.tokens import all_tokens
@@ -172,7 +172,7 @@ def _gather_evidence(call: Call, now: datetime) -> dict[str, Evidence]:
 
 def _ledgers(connection: Connection, paper: Paper) -> recovery.Ledgers:
     """Of the paper's destinations or, if it has none, of the folders that `daily` wrote to."""
-    known = {each.address: each for each in all_destinations(connection, paper.id)}
+    known = destinations_of(connection, paper.id)
     by_hand = [Address("folder", address) for address, x in known.items() if not x.is_client]
     return {
         address: deliveries_to(connection, known[str(address)].id) if str(address) in known else []

@@ -2,13 +2,14 @@
 
 import os
 from calendar import monthrange
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from itertools import count, groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from app.actions.call import Call, Permission, action
 from gridpress.errors import RequestError, within
@@ -28,11 +29,12 @@ from publishing.calendar.issues import day_range, no_issue, read_month
 from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.dispatch import Dispatch, Sent
-from publishing.delivery.ledger import Stopwatch, Turns, UnexplainedError
-from publishing.delivery.plan import File
+from publishing.delivery.manifest import UnexplainedError
+from publishing.delivery.plan import File, Plan
 from publishing.delivery.status import DeliveryStatus, delivery_status, problem_id
-from publishing.pages.artwork import Artwork
+from publishing.delivery.turns import Turns
 from publishing.pages.data_merge import DataMerge, picture_format
+from publishing.settings.addresses import Address
 from publishing.settings.values import DATA_MERGE
 from scheduler.delivery import Courier, OnSent
 
@@ -44,8 +46,7 @@ _COLUMNS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class WrittenIssues:
+class WrittenIssues(NamedTuple):
     editions: list[dict[str, Any]]
     """One record for each puzzle, with its `files`."""
     written: list[Sent]
@@ -75,28 +76,27 @@ def write_issues(
     # A path need not be UTF-8, but Postgres's text must.
     address = os.fsencode(os.path.realpath(out)).decode(errors="backslashreplace")
     is_client = address in map(str, paper.publication.addresses)
+    folder = Folder(Address("folder", str(out)), call.settings)
     written: list[Sent] = []
     while True:
         call.change(lambda connection: assign(connection, slug, end, confirmed=confirmed))
         with Turns(engine, call.settings.lease_seconds).take(address) as begin:
             with begin() as connection:
                 stored = open_destination(connection, paper.id, address, is_client=is_client)
-            dispatch = Dispatch(engine, begin, stored, Folder(out), Stopwatch())
+            dispatch = Dispatch(engine, begin, stored, folder, written.append)
             try:
-                with dispatch.opened(slug, now, overwrite=overwrite or stored.overwrite):
+                with dispatch.opened(slug, now, overwrite=overwrite):
                     pages = list(pages_of(dispatch.plan.calendar, dispatch.plan.paper, start, end))
-                    editions, sent = _write(dispatch, pages, formats, out, on_progress)
+                    editions = _write(dispatch, pages, formats, out, on_progress)
             except UnexplainedError as error:
                 advice = "if the database is right, add {@overwrite}"
                 raise UnexplainedError("{cause}", cause=error.problem, advice=advice) from None
             # What had stopped delivery here may be mended now. If not, the next pass says so.
-            with begin() as connection:
-                if stored.problem:
-                    mended = {"problem": None, "in_conflict": False, "tried_for": None}
-                    update_destination(connection, stored.id, **mended)
-                if stored.overwrite and not is_client:
-                    update_destination(connection, stored.id, overwrite=False)
-        written += sent
+            if stored.problem or stored.overwrite:
+                mended = {"problem": None, "in_conflict": False, "tried_for": None}
+                with begin() as connection:
+                    still = stored.overwrite and is_client
+                    update_destination(connection, stored.id, overwrite=still, **mended)
         # A swap that was made meanwhile must not leave its old puzzle in the folder.
         with snapshot(engine) as connection:
             if changes_of(connection, (plan := dispatch.plan).calendar.leader.id) == plan.changes:
@@ -110,35 +110,27 @@ def _write(
     formats: Sequence[str],
     out: Path,
     on_progress: Callable[[int, int], None],
-) -> tuple[list[dict[str, Any]], list[Sent]]:
+) -> list[dict[str, Any]]:
     plan, merge, done = dispatch.plan, None, count()
     files = [File(page, each) for page in pages for each in formats if each != DATA_MERGE]
     if DATA_MERGE in formats and pages:
         puzzles = [page for page in pages if page.edition]
         merge = DataMerge(plan.calendar, plan.paper, puzzles, picture_format(formats))
         files += (File(page, merge.extension) for page in merge.pictures)
-    work = dispatch.work_for(files, dispatch.held.values())
+    work = dispatch.work_for(files)
+    # A puzzle's files are those of its slot or, where the issue is one page, all of its date.
+    paths: dict[tuple[date, int], list[str]] = defaultdict(list)
+    for file in {file.name: file for file in files}.values():
+        slot = 1 if plan.paper.publication.height else file.page.slot
+        paths[file.date, slot].append(str(out / file.name))
     # An unfit puzzle must stop the run before any file is written.
-    editions = list(_records(work.artwork, pages, files, out))
-    written = list(dispatch.carry_out(work, lambda: on_progress(next(done), len(work.files))))
-    if merge:
-        written += dispatch.write_data_merge(merge)
-        for record in editions:
-            record["files"].append(str(out / merge.name))
-    return editions, written
-
-
-def _records(
-    artwork: Artwork, pages: list[Page], files: list[File], out: Path
-) -> Iterator[dict[str, Any]]:
-    """A puzzle's files are those of its slot or, where the issue is one page, all of its date."""
-    paths: dict[tuple[date, int], dict[str, None]] = {}
-    for file in files:
-        slot = 1 if artwork.publication.height else file.page.slot
-        paths.setdefault((file.page.date, slot), {})[str(out / file.name)] = None
+    editions: list[dict[str, Any]] = []
     for page in pages:
-        for puzzle in page.puzzles:
-            yield artwork.record(puzzle) | {"files": list(paths[page.date, page.slot])}
+        own = paths[page.date, page.slot] + ([str(out / merge.name)] if merge else [])
+        editions += (work.artwork.record(puzzle) | {"files": own} for puzzle in page.puzzles)
+    dispatch.on_drawing = lambda: on_progress(next(done), len(work.files))
+    dispatch.carry_out(work, merge)
+    return editions
 
 
 @action(Permission.ADMINISTER)
@@ -239,7 +231,12 @@ def report(call: Call, month: str, publication: str | None = None) -> MonthRepor
         if publication and publication not in papers:
             with within("publication", place=""):
                 raise no_such_publication(connection, publication)
-        return MonthReport(first, sent_to_clients(connection, first, last, publication), papers)
+        sent = sent_to_clients(connection, first, last, publication)
+        plans = {slug: Plan(connection, slug) for slug in {line["publication"] for line, _ in sent}}
+    # Nor does a file stand that a change has made wrong, though its correction has not arrived.
+    for line, file in sent:
+        line["stands"] &= not plans[line["publication"]].is_outdated(file)
+    return MonthReport(first, [line for line, _ in sent], papers)
 
 
 def _cell(value: Value | date) -> Value:

@@ -1,14 +1,13 @@
 """The delivery ledger: each paper's destinations, and every file that was sent or is on its way."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, Self, TypedDict
 
-from sqlalchemy import Connection, Text, case, cast, delete, exists, func, select, tuple_, update
+from sqlalchemy import Connection, Text, case, cast, delete, func, select, tuple_, update
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 
-from models.publishing.tables import deliveries, destinations, issues, publications
+from models.publishing.tables import deliveries, destinations, publications
 
 
 class RefusedFile(TypedDict):
@@ -22,8 +21,7 @@ class RefusedFile(TypedDict):
     """Whether somebody has seen to it by hand."""
 
 
-@dataclass(frozen=True, slots=True)
-class StoredDestination:
+class StoredDestination(NamedTuple):
     """Its table says what the fields mean."""
 
     id: int
@@ -46,6 +44,10 @@ class StoredDestination:
     def open_refusals(self) -> dict[str, RefusedFile]:
         return {name: each for name, each in sorted(self.refused.items()) if not each["dismissed"]}
 
+    @property
+    def seen_to(self) -> dict[str, RefusedFile]:
+        return {name: each for name, each in self.refused.items() if each["dismissed"]}
+
 
 class Delivery(NamedTuple):
     """One revision of one file at one destination. Its table says what the fields mean.
@@ -65,7 +67,7 @@ class Delivery(NamedTuple):
     answer_fingerprints: list[str]
     lettering: str
     design: str
-    parcel: str | None = None
+    message_id: str | None = None
     sent_at: datetime | None = None
     extra: bool = False
 
@@ -78,6 +80,19 @@ class Delivery(NamedTuple):
         """The checksum of what is under its name once it has arrived."""
         return None if self.withdrawn else self.sha256
 
+    @property
+    def version(self) -> str:
+        return self.leaves or "withdrawal"
+
+    def after(self, last: "Delivery | None") -> Self:
+        """As the revision after `last`. If its bytes are the same, it is that one again."""
+        if not last or (last.leaves, last.date) != (self.leaves, self.date):
+            revision = last.revision + 1 if last else 1
+            return self._replace(revision=revision, message_id=None, sent_at=None)
+        return self._replace(
+            revision=last.revision, message_id=last.message_id, sent_at=last.sent_at
+        )
+
 
 _KEY = ("destination_id", "file", "revision")
 _new = insert(deliveries)
@@ -87,23 +102,16 @@ _RECORD = _new.on_conflict_do_update(
 )
 
 
-def client_destinations(connection: Connection, **equal: object) -> list[StoredDestination]:
+def client_destinations(connection: Connection) -> list[StoredDestination]:
     """Those that are or were in a paper's `deliver_to`."""
-    rows = connection.execute(select(destinations).filter_by(is_client=True, **equal))
+    rows = connection.execute(select(destinations).filter_by(is_client=True))
     return [StoredDestination(*row) for row in rows]
 
 
-def all_destinations(connection: Connection, publication_id: int) -> list[StoredDestination]:
+def destinations_of(connection: Connection, publication_id: int) -> dict[str, StoredDestination]:
+    """By address, with the folders that `daily` has written to."""
     rows = connection.execute(select(destinations).filter_by(publication_id=publication_id))
-    return [StoredDestination(*row) for row in rows]
-
-
-def find_destination(
-    connection: Connection, publication_id: int, address: str
-) -> StoredDestination | None:
-    query = select(destinations).filter_by(publication_id=publication_id, address=address)
-    row = connection.execute(query).first()
-    return StoredDestination(*row) if row else None
+    return {row.address: StoredDestination(*row) for row in rows}
 
 
 def open_destination(
@@ -117,16 +125,14 @@ def open_destination(
         index_elements=["publication_id", "address"],
         set_={"is_client": destinations.c.is_client | is_client},
     )
-    row = connection.execute(statement.returning(destinations)).one()
-    return StoredDestination(**row._asdict())
+    return StoredDestination._make(connection.execute(statement.returning(destinations)).one())
 
 
 def update_destination(
     connection: Connection, destination_id: int, **values: object
 ) -> StoredDestination:
     statement = update(destinations).filter_by(id=destination_id).values(values)
-    row = connection.execute(statement.returning(destinations)).one()
-    return StoredDestination(**row._asdict())
+    return StoredDestination._make(connection.execute(statement.returning(destinations)).one())
 
 
 def update_refusals(
@@ -134,18 +140,18 @@ def update_refusals(
     destination_id: int,
     new: Mapping[str, RefusedFile],
     over: Collection[str] = (),
+    **values: object,
 ) -> None:
     """In one statement, as an editor may dismiss one while a delivery adds another."""
     rest = destinations.c.refused.op("-")(cast(list(over), ARRAY(Text)))
-    update_destination(connection, destination_id, refused=rest.concat(new))
+    update_destination(connection, destination_id, refused=rest.concat(new), **values)
 
 
 def deliveries_to(connection: Connection, destination_id: int) -> list[Delivery]:
     """A file's revisions come in rising order."""
     query = select(*deliveries.c[Delivery._fields]).filter_by(destination_id=destination_id)
-    return list(
-        map(Delivery._make, connection.execute(query.order_by(deliveries.c.revision)).all())
-    )
+    rows = connection.execute(query.order_by(deliveries.c.revision)).all()
+    return list(map(Delivery._make, rows))
 
 
 def record_deliveries(
@@ -153,9 +159,9 @@ def record_deliveries(
 ) -> None:
     rows = [{"destination_id": destination_id} | each._asdict() for each in recorded]
     connection.execute(_RECORD, rows)
-    if latest := max(filter(None, (each.sent_at for each in recorded)), default=None):
-        delivered_at = func.greatest(destinations.c.delivered_at, latest)
-        update_destination(connection, destination_id, delivered_at=delivered_at)
+    if arrived := {each.file: each.sent_at for each in recorded if each.sent_at}:
+        delivered_at = func.greatest(destinations.c.delivered_at, max(arrived.values()))
+        update_refusals(connection, destination_id, {}, arrived, delivered_at=delivered_at)
 
 
 def forget_intents(
@@ -168,11 +174,11 @@ def forget_intents(
 
 
 def send_again(
-    connection: Connection, destination_id: int, which: Callable[[Delivery], bool]
+    connection: Connection, destination_id: int, which: Callable[[Delivery], object]
 ) -> None:
     """Have the next pass make sure of these files, or of their withdrawal, as a new revision."""
     latest = {each.file: each for each in deliveries_to(connection, destination_id)}
-    anew = {"destination_id": destination_id, "parcel": None, "sent_at": None}
+    anew = {"destination_id": destination_id, "message_id": None, "sent_at": None}
     chosen = filter(which, latest.values())
     if rows := [each._asdict() | anew | {"revision": each.revision + 1} for each in chosen]:
         connection.execute(_new.on_conflict_do_nothing(), rows)
@@ -189,11 +195,11 @@ def doubt_deliveries(
     """
     paper = update(publications).filter_by(id=publication_id)
     connection.execute(paper.values(forgotten_through=through))
-    places = update(destinations).filter_by(publication_id=publication_id)
-    connection.execute(places.values(overwrite=True, tried_for=None))
-    for each in client_destinations(connection, publication_id=publication_id):
-        send_again(connection, each.id, lambda file: file.date >= today)
-        update_destination(connection, each.id, since=each.since and max(each.since, today))
+    for each in destinations_of(connection, publication_id).values():
+        since = each.since and max(each.since, today)
+        update_destination(connection, each.id, overwrite=True, tried_for=None, since=since)
+        if each.is_client:
+            send_again(connection, each.id, lambda file: file.date >= today)
 
 
 def forgotten_through(connection: Connection, publication_id: int) -> date:
@@ -201,23 +207,22 @@ def forgotten_through(connection: Connection, publication_id: int) -> date:
     return connection.scalar(query) or date.min
 
 
-def move_deliveries(connection: Connection, old: StoredDestination, new_id: int) -> None:
+def move_deliveries(connection: Connection, old: StoredDestination, to: int) -> StoredDestination:
     """The same place has a new address, under which nothing was sent so far."""
-    moved = update(deliveries).filter_by(destination_id=old.id).values(destination_id=new_id)
+    moved = update(deliveries).filter_by(destination_id=old.id).values(destination_id=to)
     connection.execute(moved)
-    kept = {key: getattr(old, key) for key in ("delivered_at", "in_doubt")}
-    dismissed = {name: each for name, each in old.refused.items() if each["dismissed"]}
-    update_destination(connection, new_id, refused=dismissed, **kept)
     update_destination(connection, old.id, delivered_at=None)
+    kept = {"delivered_at": old.delivered_at, "in_doubt": old.in_doubt, "refused": old.seen_to}
+    return update_destination(connection, to, **kept)
 
 
 def sent_to_clients(
     connection: Connection, first: date, last: date, slug: str | None
-) -> list[dict[str, Any]]:
-    """Every revision that arrived, of the issues between two dates.
+) -> list[tuple[dict[str, Any], Delivery]]:
+    """Every revision that arrived, of the issues between two dates, with its line of the report.
 
     A file is gone once it is removed, or once its name has passed to another issue. It stands
-    unless it is gone or about to go, a later revision has arrived, or its issue was skipped.
+    unless it is gone or about to go, or a later revision has arrived.
     """
     sent, later = deliveries.c, deliveries.alias().c
     after = select(later.sent_at).where(
@@ -227,9 +232,6 @@ def sent_to_clients(
     )
     ends, arrived = later.withdrawn | (later.date != sent.date), later.sent_at.is_not(None)
     successor = after.where(arrived).order_by(later.revision).limit(1)
-    is_printed = exists().where(
-        issues.c.publication_id == publications.c.id, issues.c.date == sent.date
-    )
     query = (
         select(
             publications.c.slug.label("publication"),
@@ -237,7 +239,7 @@ def sent_to_clients(
             destinations.c.address.label("destination"),
             *sent["revision", "sha256", "sent_at"],
             successor.with_only_columns(case((ends, later.sent_at))).label("withdrawn_at"),
-            (is_printed & ~after.where(ends | arrived).exists()).label("stands"),
+            (~after.where(ends | arrived).exists()).label("stands"),
         )
         .select_from(deliveries.join(destinations).join(publications))
         .where(sent.date.between(first, last), sent.sent_at.is_not(None), ~sent.withdrawn)
@@ -245,4 +247,6 @@ def sent_to_clients(
         .order_by("publication", "destination", sent.date, sent.slot, sent.file, sent.revision)
     )
     query = query.where(publications.c.slug == slug) if slug else query
-    return [dict(row) for row in connection.execute(query).mappings()]
+    columns = query.selected_columns.keys()
+    rows = connection.execute(query.add_columns(*sent[Delivery._fields]))
+    return [(dict(zip(columns, row, strict=False)), Delivery(*row[len(columns) :])) for row in rows]

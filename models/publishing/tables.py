@@ -161,7 +161,7 @@ deliveries = Table(
     # Stands for all that the file was drawn from.
     Column("design", Text, nullable=False),
     # Shared by files that were sent together, and part of their Message-ID.
-    Column("parcel", Text),
+    Column("message_id", Text),
     # Null while it is only an intent, which may or may not have arrived.
     Column("sent_at", DateTime(timezone=True)),
     # Whether the paper's settings asked for no such file, as with `daily --format`.

@@ -10,13 +10,16 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from models.publishing.changes import changes_of
-from models.publishing.deliveries import Delivery, forgotten_through
+from models.publishing.deliveries import Delivery, StoredDestination, forgotten_through
 from models.publishing.editions import fingerprints_of
 from publishing.calendar.files import Page, PageKey, Role, page_at, pages_of, possible_pages
 from publishing.calendar.issues import DAY, Edition
 from publishing.calendar.store import read_calendar
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
+
+_Facts = tuple[int, list[str], list[str], str]
+"""What is on a page: a `Delivery`'s fields from `number` to `lettering`."""
 
 
 class File(NamedTuple):
@@ -27,14 +30,9 @@ class File(NamedTuple):
     def name(self) -> str:
         return f"{self.page.stem}.{self.extension}"
 
-
-class Facts(NamedTuple):
-    """The fields of a `Delivery` that say what is on the page."""
-
-    number: int
-    fingerprints: list[str]
-    answer_fingerprints: list[str]
-    lettering: str
+    @property
+    def date(self) -> date:
+        return self.page.date
 
 
 def horizon(publication: Publication, now: datetime) -> date:
@@ -53,17 +51,28 @@ class Plan:
         self.forgotten_through = forgotten_through(connection, self.paper.id)
         self._pages = {page.place: page for page in possible_pages(self.calendar, self.paper)}
         # Every file that a destination holds is asked about, and more than once.
-        self._current: dict[PageKey, Facts] = {}
+        self._current: dict[PageKey, _Facts] = {}
 
-    def facts(self, page: Page) -> Facts:
-        puzzles = page.editions
-        answers = [answer.source for answer in page.answers]
-        return Facts(
-            page.number,
-            list(map(self._fingerprint, puzzles)),
-            list(map(self._fingerprint, answers)),
-            _lettering([*puzzles, *answers]),
-        )
+    def facts(self, page: Page) -> _Facts:
+        puzzles, answers = page.editions, [answer.source for answer in page.answers]
+        printed, answered = (list(map(self._fingerprint, each)) for each in (puzzles, answers))
+        return page.number, printed, answered, _lettering([*puzzles, *answers])
+
+    def delivery(self, file: File, sha256: str, design: str) -> Delivery:
+        """The file as the ledger will have it, but for its revision."""
+        page = file.page
+        where = file.name, 0, False, sha256, page.date, page.slot, page.role.value
+        extra = self.is_extra(page.role, file.extension)
+        return Delivery._make((*where, *self.facts(page), design, None, None, extra))
+
+    def overwrites(self, destination: StoredDestination | None, now: datetime) -> bool:
+        """Whether the database is taken to be right, whatever the destination holds.
+
+        What was sent before a restore is in the way until it is replaced, which may take several
+        passes, as the stock is new.
+        """
+        is_told = destination is not None and destination.overwrite
+        return is_told or now.date() - DAY <= self.forgotten_through
 
     def is_outdated(self, held: Delivery) -> bool:
         """Whether its puzzle, answers or number have changed, or its issue has gone."""

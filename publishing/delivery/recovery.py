@@ -5,7 +5,6 @@ issues simply go again. But one that may be in print is *doubted*, and the next 
 answer to it, unless the paper's destinations or its editor can say which puzzles it had.
 """
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -31,7 +30,12 @@ from publishing.calendar.changes import Resend, compare, save_change
 from publishing.calendar.files import Role
 from publishing.calendar.issues import DAY, Calendar, Edition, Paper
 from publishing.calendar.store import locked_calendar
-from publishing.delivery.destinations import Destination, DestinationError, cause_of, destination_at
+from publishing.delivery.destinations import (
+    Destination,
+    DestinationError,
+    checksum_of,
+    destination_at,
+)
 from publishing.delivery.manifest import MANIFEST, parse_manifest
 from publishing.delivery.plan import Plan, horizon
 from publishing.settings.addresses import Address
@@ -128,10 +132,9 @@ class Evidence:
         for address, ledger in ledgers.items():
             if address.scheme == "mailto":
                 continue
-            place = None
+            place = destination_at(address, settings)
             try:
-                place = destination_at(address, settings)
-                listed = evidence._open(address, place)
+                listed = evidence._open(place)
                 # A folder that `daily` has not written to since may be an old copy.
                 known = {each.sha256 for each in ledger}
                 if paper.publication.addresses or any(x.sha256 not in known for x in listed):
@@ -139,20 +142,19 @@ class Evidence:
                     evidence._check_files(place, files, is_listed=bool(listed))
                     evidence._read_json(place, stems, files)
             except Exception as error:
-                evidence.unread[str(address)] = cause_of(error, place, settings)
+                evidence.unread[str(address)] = place.explain(error)
             finally:
-                if place:
-                    place.close()
+                place.close()
         return evidence
 
-    def _open(self, address: Address, place: Destination) -> list[Delivery]:
+    def _open(self, place: Destination) -> list[Delivery]:
         """Gives what a folder's manifest lists of the paper. A server has none."""
-        if not address.is_folder:
+        if not place.address.is_folder:
             place.connect()
             return []
         if not (manifest := parse_manifest(place.read(MANIFEST) or b"")):
             raise DestinationError(f"it has no {MANIFEST} that this machine can read")
-        listed = [each.as_delivery() for each in manifest.files if each.publication == self.slug]
+        listed = manifest.files_of(self.slug)
         sent = {one for each in listed for one in each.fingerprints + each.answer_fingerprints}
         self.fingerprints.update(filter(_FINGERPRINT.fullmatch, sent))
         return listed
@@ -163,7 +165,7 @@ class Evidence:
             data = place.read(each.file)
             if each.withdrawn:
                 self.withdrawn |= {each.date} if is_listed and data is None else set()
-            elif is_listed if data is None else hashlib.sha256(data).hexdigest() == each.sha256:
+            elif is_listed if data is None else checksum_of(data) == each.sha256:
                 self.dates[each.date].add(each.number, each.slot, each.fingerprints)
                 self.dates[each.date].files.append(each)
 

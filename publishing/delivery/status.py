@@ -5,9 +5,8 @@ state need not be looked at again, so an idle pass, or a look at the status, loa
 """
 
 import hashlib
-import threading
-import time
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import wait
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -23,7 +22,6 @@ from models.publishing.deliveries import (
     StoredDestination,
     client_destinations,
     deliveries_to,
-    find_destination,
 )
 from models.publishing.publications import (
     StoredPublication,
@@ -31,12 +29,14 @@ from models.publishing.publications import (
     calendar_states,
     require_publications,
 )
+from models.settings import Settings
 from publishing.calendar.files import pages_of
 from publishing.calendar.issues import DAY
-from publishing.delivery.destinations.folder import Folder
-from publishing.delivery.ledger import Stopwatch, UnexplainedError
-from publishing.delivery.manifest import survey
+from publishing.delivery.destinations import checksum_of
+from publishing.delivery.destinations.folder import Folder, glance
+from publishing.delivery.manifest import FolderContents, UnexplainedError
 from publishing.delivery.plan import File, Plan, horizon
+from publishing.delivery.turns import in_background
 from publishing.pages.artwork import artwork_for, release
 from publishing.settings.addresses import Address
 from publishing.settings.publication import Publication
@@ -51,7 +51,7 @@ class ServedPaper:
     row: StoredPublication
     now: datetime
     destinations: dict[str, StoredDestination]
-    """By address: those that are being served."""
+    """By address: those that are or were in its `deliver_to`."""
     _calendar: str
 
     @cached_property
@@ -74,6 +74,13 @@ class ServedPaper:
     def is_unattended(self) -> bool:
         return bool(self.publication.deliver_to or self.publication.public)
 
+    def is_due(self, address: Address, *, at_once: bool = True) -> bool:
+        """Whether there may be work at a destination. `at_once` heeds no pause after a failure."""
+        stored = self.destinations.get(str(address))
+        if stored is None or stored.tried_for != self.state:
+            return True
+        return stored.retry_at is not None and (at_once or stored.retry_at <= self.now)
+
 
 def served_papers(
     connection: Connection, now: datetime, slugs: Collection[str] = ()
@@ -83,8 +90,7 @@ def served_papers(
     require_publications(connection, slugs)
     destinations: dict[int, dict[str, StoredDestination]] = {row.id: {} for row in rows}
     for each in client_destinations(connection):
-        if each.since:
-            destinations[each.publication_id][each.address] = each
+        destinations[each.publication_id][each.address] = each
     return [
         ServedPaper(row, now, destinations[row.id], states[row.id])
         for row in rows
@@ -97,25 +103,18 @@ def glance_at_folders(papers: Iterable[ServedPaper]) -> dict[tuple[int, str], bo
 
     Those that are known to have a problem are left out.
     """
-    untouched: dict[tuple[int, str], bool | None] = {}
-
-    def glance(key: tuple[int, str], left_as: dict[str, str]) -> None:
-        found = Folder(Path(key[1])).glance([".", *left_as])
-        untouched[key] = bool(found.pop(".", None)) and found == left_as
-
-    threads = []
+    glances = {}
     for paper in papers:
-        for address in paper.addresses:
-            stored = paper.destinations.get(address.path)
-            if address.is_folder and not (stored and stored.problem):
-                untouched[key := (paper.row.id, address.path)] = None
-                task = key, stored.left_as if stored else {}
-                threads.append(threading.Thread(target=glance, args=task, daemon=True))
-                threads[-1].start()
-    deadline = time.monotonic() + _GLANCE_SECONDS
-    for thread in threads:
-        thread.join(max(0, deadline - time.monotonic()))
-    return dict(untouched)
+        for path in (address.path for address in paper.addresses if address.is_folder):
+            if not ((stored := paper.destinations.get(path)) and stored.problem):
+                left_as = stored.left_as if stored else {}
+                glances[paper.row.id, path] = in_background(_is_untouched, Path(path), left_as)
+    wait(glances.values(), _GLANCE_SECONDS)
+    return {key: each.result() if each.done() else None for key, each in glances.items()}
+
+
+def _is_untouched(folder: Path, left_as: dict[str, str]) -> bool:
+    return glance(folder, left_as) == left_as and bool(glance(folder, ["."]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,9 +145,6 @@ class DeliveryStatus:
             text += f" (to {self.destination}; last success: {success})"
         code = "unexplained" if self.in_conflict else "refused_file" if self.refused else "behind"
         return Problem(code, "{text}", {"text": text})
-
-    def describe(self) -> str:
-        return str(self.as_problem())
 
 
 def problem_id(stored: StoredDestination) -> str:
@@ -238,27 +234,26 @@ class _Inspection:
         untouched = self.untouched.get(key, True)
         if untouched is None:
             return "its disk does not answer"
-        is_settled = stored and stored.tried_for == self.paper.state and not stored.retry_at
-        if untouched and self._is_assigned and is_settled:
+        if untouched and self._is_assigned and not self.paper.is_due(address):
             return None
         with self.engine.connect() as connection:
-            # `daily` may have filled a folder that was never served.
-            stored = stored or find_destination(connection, *key)
             history = deliveries_to(connection, stored.id) if stored else []
-        plan, held, folder = self._plan, {e.file: e for e in history if e.sent_at}, None
-        settled = stored.refused.keys() if stored else set()
+        held, folder = {each.file: each for each in history if each.sent_at}, None
         if key in self.untouched:
-            folder, overwrite = Folder(Path(address.path)), bool(stored and stored.overwrite)
-            slug = self.paper.row.slug
-            found = survey(self.engine, slug, folder, history, Stopwatch(), overwrite=overwrite)
-            plan, held = found.plan, found.held
-        faults = self._faults(plan, held, folder)
+            folder = Folder(address, Settings())
+            contents = FolderContents(folder, self.paper.row.slug, history)
+            with snapshot(self.engine) as connection:
+                self._plan, held = Plan(connection, self.paper.row.slug), contents.held
+                if not self._plan.overwrites(stored, self.paper.now):
+                    contents.check(connection, self._plan)
+        settled = stored.refused if stored else {}
+        faults = self._faults(held, folder)
         return next((f"{fault}: {name}" for name, fault in faults if name not in settled), None)
 
     def _faults(
-        self, plan: Plan, held: dict[str, Delivery], folder: Folder | None
+        self, held: dict[str, Delivery], folder: Folder | None
     ) -> Iterator[tuple[str, str]]:
-        publication, planned = plan.paper.publication, plan.calendar.copy()
+        plan, publication, planned = self._plan, self.paper.publication, self._plan.calendar.copy()
         paper, tomorrow = planned.paper(publication.slug), publication.today(self.paper.now) + DAY
         planned.assign(paper, tomorrow)
         pages = pages_of(planned, paper, tomorrow, tomorrow)
@@ -267,7 +262,7 @@ class _Inspection:
             there = folder.checksum(file.name) if folder else sent and sent.sha256
             if not (sent and there) or sent.withdrawn:
                 yield file.name, "tomorrow's file is missing"
-            elif there != sent.sha256 or self._is_old(plan, file, sent):
+            elif there != sent.sha256 or plan.is_outdated(sent) or self._looks_old(file, sent):
                 yield file.name, "tomorrow's file is out of date"
         # A client may make up its pages days ahead, from a file that a change has made wrong.
         is_late = plan.latest_change and self.paper.now - plan.latest_change >= _TIME_TO_MEND
@@ -276,11 +271,8 @@ class _Inspection:
             if matters and plan.is_outdated(sent):
                 yield name, "it still holds a file that is out of date"
 
-    def _is_old(self, plan: Plan, file: File, sent: Delivery) -> bool:
-        if plan.is_outdated(sent):
-            return True
+    def _looks_old(self, file: File, sent: Delivery) -> bool:
         with snapshot(self.engine) as connection:
-            artwork = artwork_for(connection, plan.paper, [file.page])
-        if artwork.design(file.page) == sent.design:
-            return False
-        return hashlib.sha256(artwork.file(*file)).hexdigest() != sent.sha256
+            artwork = artwork_for(connection, self._plan.paper, [file.page])
+        same_look = artwork.design(file.page) == sent.design
+        return not same_look and checksum_of(artwork.file(*file)) != sent.sha256

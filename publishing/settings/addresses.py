@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Self
-from urllib.parse import SplitResult, quote, unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from sqlalchemy import Connection
 
@@ -31,6 +31,7 @@ _EXAMPLES = {
     "mailto": "mailto:desk@example.com",
 }
 _PORTS = {"sftp": 22, "ftps": 21}
+_HOST = r"[\w-]+(\.[\w-]+)*\.?|[0-9a-f:]+"
 _MAILBOX = r"[A-Za-z0-9_+'=.-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*"
 _URL = re.compile(r"([a-z][a-z0-9+.-]+):/|(mailto|s3|s?ftps?):", re.IGNORECASE)
 _FORGOTTEN_SCHEME = re.compile(
@@ -192,7 +193,8 @@ def _from_url(scheme: str, url: str, secret: str | None) -> Address:
         )
     parts = urlsplit(url)
     path = unquote(parts.path).rstrip("/") or parts.path[:1]
-    if not _is_plain(parts) or not unquote(url).isprintable():
+    is_sound = re.fullmatch(_HOST, parts.hostname or "") and parts.port != 0
+    if not is_sound or parts.query or parts.fragment or not unquote(url).isprintable():
         raise ValueError
     if scheme == "s3":
         if not re.fullmatch(r"[\w.-]+", parts.netloc, re.ASCII):
@@ -200,11 +202,6 @@ def _from_url(scheme: str, url: str, secret: str | None) -> Address:
         return Address(scheme, path.rstrip("/"), parts.netloc)
     user, port = unquote(parts.username or ""), parts.port or _PORTS[scheme]
     return Address(scheme, path, parts.hostname or "", port, user, secret)
-
-
-def _is_plain(parts: SplitResult) -> bool:
-    host_is_sound = re.fullmatch(r"[\w-]+(\.[\w-]+)*\.?|[0-9a-f:]+", parts.hostname or "")
-    return bool(host_is_sound) and not (parts.query or parts.fragment) and parts.port != 0
 
 
 def _mailbox(text: str) -> Address:

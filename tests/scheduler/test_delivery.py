@@ -7,14 +7,14 @@ import time
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from models.pipeline.batches import URGENT, end_batch, unfinished_batches
+from models.publishing import deliveries as ledger
 from models.settings import Settings
 from publishing.calendar import store as loading
-from publishing.delivery import ledger, plan
+from publishing.delivery import plan
 from publishing.delivery.destinations.folder import Folder
 from publishing.settings.schedule import Slot
 from scheduler import delivery
@@ -233,21 +233,15 @@ def test_a_try_that_starts_after_its_deadline_still_takes_a_free_turn(newsroom, 
 
 def test_a_slow_ledger_is_not_blamed_on_the_destination(newsroom, monkeypatch):
     newsroom.restock({Slot(level="easy"): 4})
-    waits, clock, record = [], [1], ledger.record_deliveries
-    monkeypatch.setattr(
-        ledger, "time", SimpleNamespace(monotonic=lambda: clock[0], sleep=time.sleep)
-    )
-    the_watch = ledger.Stopwatch()
-    monkeypatch.setattr(delivery, "Stopwatch", lambda: the_watch)
+    record, recorded = ledger.record_deliveries, []
 
     def record_slowly(*arguments):
-        clock[0] += 3600
-        waits.append(the_watch.waited())
-        record(*arguments)
+        time.sleep(0 if recorded else 2.1)
+        recorded.append(record(*arguments))
 
+    monkeypatch.setenv("GRIDPRESS_DELIVERY_SECONDS", "2")
     monkeypatch.setattr(ledger, "record_deliveries", record_slowly)
     assert (delivered(newsroom), newsroom.problems()) == ([1, 2, 3, 4], "")
-    assert set(waits) == {0}
 
 
 def test_a_scheduler_that_is_stuck_in_a_pass_leaves_the_next_to_another(engine):

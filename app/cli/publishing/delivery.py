@@ -1,14 +1,13 @@
 """`gridpress daily`, `gridpress deliver` and `gridpress report`."""
 
 import sys
-import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import astuple
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
@@ -116,26 +115,19 @@ def deliver(
     """Send what is due to each destination, once. Exit 1 if one is behind."""
     from app.actions import delivery
 
-    asked: dict[delivery.Remedy, bool] = {
-        "retry": retry,
-        "dismiss": dismiss,
-        "overwrite": overwrite,
-    }
-    remedies = [remedy for remedy, given in asked.items() if given]
+    asked = zip(get_args(delivery.Remedy), (retry, overwrite, dismiss), strict=True)
+    remedies = [remedy for remedy, given in asked if given]
     if remedies and not slugs:
         raise RequestError(f"--{remedies[0]} needs the slug of a publication")
     if retry and dismiss:
         raise RequestError("give either --retry or --dismiss")
-    printing = threading.Lock()
 
     def on_sent(slug: str, address: "Address", sent: "Sent") -> None:
-        with printing:
-            if as_json:
-                about = {"publication": slug, "destination": str(address)}
-                show_json(about | {"file": sent.file, "action": sent.action})
-            else:
-                show(f"{sent.action:9}  {sent.file}  {address}")
-            sys.stdout.flush()
+        if as_json:
+            show_json({"publication": slug, "destination": str(address)} | sent._asdict())
+        else:
+            show(f"{sent.action:9}  {sent.file}  {address}")
+        sys.stdout.flush()
 
     with calling() as call:
         for slug, remedy in product(slugs or (), remedies):
@@ -163,14 +155,10 @@ def report(
 ) -> None:
     """List the files that each client was sent for a month's issues."""
     from app.actions import delivery
-    from gridpress.formats.spreadsheets import WRITERS
     from gridpress.whole_files import whole_file
 
     out = None if out == Path("-") else out
-    if format_name is None and out:
-        format_name = out.suffix[1:] or "csv"
-    if format_name is not None and (format_name := format_name.lower()) not in WRITERS:
-        raise RequestError.unknown("format", format_name, WRITERS)
+    format_name = (format_name or (out and (out.suffix[1:] or "csv")) or "").lower()
     if format_name and as_json and not out:
         raise RequestError("--json and --format cannot both go to standard output; give --out")
     if format_name == "xlsx" and not out and sys.stdout.isatty():
@@ -188,19 +176,13 @@ def report(
             show_json(record)
     elif out or not format_name:
         if not format_name:
-            _show_files(records)
-        headings = "publication", "destination", "issues", "files", "sent again", "withdrawn"
-        show_table(headings, map(astuple, found.totals))
+            headings = "publication date number file destination revision sent withdrawn"
+            show_table(headings.split(), map(_row, records))
+            show()
+        columns = "publication", "destination", "issues", "files", "sent again", "withdrawn"
+        show_table(columns, map(astuple, found.totals))
 
 
-def _show_files(records: list[dict[str, Any]]) -> None:
-    rows = (
-        (
-            *(str(each[key]) for key in ("publication", "date", "number", "file", "destination")),
-            *(each["revision"], local_time(each["sent_at"]), local_time(each["withdrawn_at"])),
-        )
-        for each in records
-    )
-    headings = "publication date number file destination revision sent withdrawn"
-    show_table(headings.split(), rows)
-    show()
+def _row(file: dict[str, Any]) -> list[Any]:
+    texts = [str(file[key]) for key in ("publication", "date", "number", "file", "destination")]
+    return [*texts, file["revision"], local_time(file["sent_at"]), local_time(file["withdrawn_at"])]

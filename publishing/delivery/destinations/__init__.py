@@ -5,16 +5,15 @@ A destination returns from `put`, `remove` or `send` only on evidence that the t
 
 import hashlib
 import mimetypes
+import pkgutil
 import secrets
 import socket
 import ssl
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from datetime import date
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gridpress.errors import GridpressError
 from models.failures import describe_failure
@@ -25,6 +24,17 @@ DROPPED = "the connection was dropped"
 MOST_BYTES = 200_000_000
 """No more of a file is read back from a server."""
 _LONGEST_CAUSE = 600
+_KINDS = {
+    "folder": "folder:Folder",
+    "sftp": "sftp:SftpFolder",
+    "ftps": "ftps:FtpsFolder",
+    "s3": "s3:Bucket",
+    "mailto": "mail:Mailbox",
+}
+"""By scheme, the module and its class. A library is loaded only once its kind is used."""
+
+Ask = Callable[..., Any]
+"""Makes a call that may keep us waiting, as in `ask(folder.read, name)`, and may give up on it."""
 
 
 class DestinationError(GridpressError):
@@ -32,19 +42,18 @@ class DestinationError(GridpressError):
 
 
 class NotSentError(DestinationError):
-    """It is certain that none of the parcel has arrived. A later try may succeed."""
+    """It is certain that none of the files has arrived. A later try may succeed."""
 
 
 class RefusedError(NotSentError):
-    """The server has refused this parcel for good. The connection still serves for the next."""
+    """The server has refused these files for good. The connection still serves for the next."""
 
 
 class CannotDeleteError(DestinationError):
     """The file may still be there, and only the client can remove it. The connection serves on."""
 
 
-@dataclass(frozen=True, slots=True)
-class Parcel:
+class IssueFiles(NamedTuple):
     """The changes to one issue's files."""
 
     id: str
@@ -61,12 +70,15 @@ class Parcel:
 class Destination(ABC):
     """One connection to a place. Nobody is called before `connect`."""
 
-    keeps_files = False
-    """Whether files stay there, so that one which has gone or changed is a fault to mend."""
     takes_whole_issues = False
-    """If not, each file goes in a parcel of its own, so that a failure repeats at most one."""
+    """If not, each file is sent on its own, so that a failure repeats at most one."""
     patience = 1
     """How many times the usual deadline `send` may take."""
+
+    def __init__(self, address: Address, settings: Settings) -> None:
+        self.address, self.settings = address, settings
+        # Whoever keeps the deadline interrupts. The libraries' own timeouts only back that up.
+        self.timeout = (settings.delivery_seconds + 2) * self.patience
 
     @abstractmethod
     def connect(self) -> None: ...
@@ -77,21 +89,25 @@ class Destination(ABC):
 
     def checksum(self, name: str) -> str | None:
         data = self.read(name)
-        return None if data is None else hashlib.sha256(data).hexdigest()
+        return None if data is None else checksum_of(data)
 
     @abstractmethod
-    def send(self, parcel: Parcel) -> None: ...
+    def send(self, issue: IssueFiles) -> None: ...
 
     @abstractmethod
     def abilities(self) -> Iterator[str]:
         """Try what delivery needs, and name each thing that works. Raises at one that does not."""
 
-    @abstractmethod
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027
         """It raises nothing and waits for nothing, whatever state the connection is in."""
 
     def interrupt(self) -> None:  # noqa: B027
         """Called from another thread, to end a wait where that can be done."""
+
+    def explain(self, error: Exception) -> str:
+        """One line that may be shown, whatever a server has answered."""
+        cause = self.settings.without_secrets(self.cause_of(error) or describe_failure(error))
+        return "".join(c if c.isprintable() else " " for c in cause[:_LONGEST_CAUSE])
 
     def cause_of(self, error: BaseException) -> str | None:
         """In plain words, or None if the error is nothing that this kind of place causes."""
@@ -120,10 +136,10 @@ class FileStore(Destination):
     def remove(self, name: str) -> None:
         """Also its draft. Raises CannotDeleteError unless it is known to be gone."""
 
-    def send(self, parcel: Parcel) -> None:
-        for name in parcel.withdrawn:
+    def send(self, issue: IssueFiles) -> None:
+        for name in issue.withdrawn:
             self.remove(name)
-        for name, data in parcel.files.items():
+        for name, data in issue.files.items():
             self.put(name, data)
 
     def abilities(self) -> Iterator[str]:
@@ -154,6 +170,10 @@ def draft_names(name: str) -> tuple[str, str]:
     return f".gridpress.{name}.part", f"gridpress.{name}.part"
 
 
+def checksum_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
 def media_type(name: str) -> str:
     return mimetypes.guess_type(name)[0] or "application/octet-stream"
 
@@ -167,36 +187,8 @@ def cut(connection: socket.socket | None) -> None:
 
 
 def destination_at(address: Address, settings: Settings) -> Destination:
-    """A library is loaded only once its kind of destination is used."""
-    # Whoever keeps the deadline interrupts. The libraries' own timeouts only back that up.
-    timeout = settings.delivery_seconds + 2
-    match address.scheme:
-        case "sftp":
-            from publishing.delivery.destinations.sftp import SftpFolder
-
-            return SftpFolder(address, settings, timeout)
-        case "ftps":
-            from publishing.delivery.destinations.ftps import FtpsFolder
-
-            return FtpsFolder(address, timeout)
-        case "s3":
-            from publishing.delivery.destinations.s3 import Bucket
-
-            return Bucket(address, timeout)
-        case "mailto":
-            from publishing.delivery.destinations.mail import Mailbox
-
-            return Mailbox(address, settings, timeout)
-    from publishing.delivery.destinations.folder import Folder
-
-    return Folder(Path(address.path))
-
-
-def cause_of(error: Exception, destination: Destination | None, settings: Settings) -> str:
-    """One line that may be shown, whatever a server has answered."""
-    known = destination and destination.cause_of(error)
-    cause = settings.without_secrets(known or describe_failure(error))
-    return "".join(c if c.isprintable() else " " for c in cause[:_LONGEST_CAUSE])
+    kind: type[Destination] = pkgutil.resolve_name(f"{__name__}.{_KINDS[address.scheme]}")
+    return kind(address, settings)
 
 
 class Trial(NamedTuple):
@@ -207,15 +199,11 @@ class Trial(NamedTuple):
 
 def try_out(address: Address, settings: Settings) -> Trial:
     """Log in and try all that delivery does, but send no issue and no mail."""
-    destination, can = None, []
-    try:
-        destination = destination_at(address, settings)
-        destination.connect()
-        for ability in destination.abilities():
-            can.append(ability)
-    except Exception as error:
-        return Trial(cause_of(error, destination, settings), can)
-    finally:
-        if destination:
-            destination.close()
+    can: list[str] = []
+    with closing(destination_at(address, settings)) as place:
+        try:
+            place.connect()
+            can += place.abilities()
+        except Exception as error:
+            return Trial(place.explain(error), can)
     return Trial(None, can)

@@ -22,21 +22,20 @@ from publishing.settings.addresses import check_folder
 
 
 class Folder(FileStore):
-    keeps_files = True
+    """Files stay in it, so one that has gone or changed is a fault to mend."""
+
     takes_whole_issues = True
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    @property
+    def path(self) -> Path:
+        return Path(self.address.path)
 
     def connect(self) -> None:
-        check_folder(str(self.path))
+        check_folder(self.address.path)
         if self.path.exists() and not self.path.is_dir():
             raise DestinationError(f"{self.path} is a file; a folder is needed")
         self.path.mkdir(parents=True, exist_ok=True)
         sweep_drafts(self.path)
-
-    def close(self) -> None:
-        """Nothing stays open."""
 
     def read(self, name: str) -> bytes | None:
         """What is no plain file reads as empty. To open a pipe would be to wait for ever."""
@@ -57,21 +56,22 @@ class Folder(FileStore):
     def remove(self, name: str) -> None:
         (self.path / name).unlink(missing_ok=True)
 
-    def written_at(self, name: str) -> datetime:
-        """Now, if the file has gone."""
-        try:
-            return datetime.fromtimestamp((self.path / name).stat().st_mtime, UTC)
-        except FileNotFoundError:
-            return datetime.now(UTC)
 
-    def glance(self, names: Iterable[str]) -> dict[str, str]:
-        """By name, a text that changes when the file does. No file is read."""
-        found = {}
-        for name in names:
-            with suppress(OSError):
-                facts = (self.path / name).stat()
-                found[name] = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ino}"
-        return found
+def written_at(file: Path) -> datetime:
+    """Now, if the file has gone."""
+    with suppress(FileNotFoundError):
+        return datetime.fromtimestamp(file.stat().st_mtime, UTC)
+    return datetime.now(UTC)
+
+
+def glance(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """By name, a text that changes when the file does. No file is read."""
+    found = {}
+    for name in names:
+        with suppress(OSError):
+            facts = (folder / name).stat()
+            found[name] = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ino}"
+    return found
 
 
 class ServerFolder(FileStore):

@@ -7,6 +7,7 @@ import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from models.settings import secret_named
@@ -19,7 +20,6 @@ from publishing.delivery.destinations import (
     draft_names,
 )
 from publishing.delivery.destinations.folder import ServerFolder
-from publishing.settings.addresses import Address
 
 _LINE_BROKE = "426"
 _PIECE = 1 << 16
@@ -73,12 +73,12 @@ def _refusals() -> Iterator[None]:
 
 
 class FtpsFolder(ServerFolder):
-    def __init__(self, address: Address, timeout: float) -> None:
-        self._address = address
-        self._ftp = _Client(context=ssl.create_default_context(), timeout=timeout)
+    @cached_property
+    def _ftp(self) -> _Client:
+        return _Client(context=ssl.create_default_context(), timeout=self.timeout)
 
     def connect(self) -> None:
-        address, ftp = self._address, self._ftp
+        address, ftp = self.address, self._ftp
         password = secret_named(address.secret) if address.secret else ""
         ftp.connect(address.host, address.port)
         try:
@@ -114,17 +114,17 @@ class FtpsFolder(ServerFolder):
             return self._ftp.transfer(f"RETR {name}")
         return None
 
+    @_refusals()
     def _upload(self, name: str, data: bytes) -> None:
-        with _refusals():
-            self._ftp.transfer(f"STOR {name}", data)
+        self._ftp.transfer(f"STOR {name}", data)
 
+    @_refusals()
     def _rename(self, draft: str, name: str) -> None:
-        with _refusals():
-            self._ftp.rename(draft, name)
+        self._ftp.rename(draft, name)
 
+    @_refusals()
     def _delete(self, name: str) -> None:
-        with _refusals():
-            self._ftp.delete(name)
+        self._ftp.delete(name)
 
     def _size(self, name: str) -> int | None:
         self._ftp.voidcmd("TYPE I")

@@ -10,18 +10,16 @@ from email.message import EmailMessage
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
-from models.settings import Settings
 from publishing.delivery.destinations import (
     DROPPED,
     Destination,
     DestinationError,
+    IssueFiles,
     NotSentError,
-    Parcel,
     RefusedError,
     cut,
     media_type,
 )
-from publishing.settings.addresses import Address
 
 _MOST_NAMES_IN_A_SUBJECT = 6
 _LOGGED_IN = 235
@@ -38,29 +36,24 @@ class Mailbox(Destination):
     takes_whole_issues = True
     # A server may scan a message before it answers, and keeps one that we have given up on.
     patience = 3
+    _smtp: smtplib.SMTP | None = None
 
-    def __init__(self, address: Address, settings: Settings, timeout: float) -> None:
-        if not (settings.smtp_url and settings.mail_from):
+    def connect(self) -> None:
+        if not (self.settings.smtp_url and self.settings.mail_from):
             raise DestinationError(
                 "mail is not set up; set GRIDPRESS_SMTP_URL and GRIDPRESS_MAIL_FROM where "
                 "deliveries run"
             )
-        self._recipient = address.path
-        self._sender = _sender(settings.mail_from)
-        self._server = urlsplit(settings.smtp_url)
-        self._timeout = timeout * self.patience
-        self._smtp: smtplib.SMTP | None = None
-
-    def connect(self) -> None:
-        server, context = self._server, ssl.create_default_context()
+        self._sender = _sender(self.settings.mail_from)
+        server, context = urlsplit(self.settings.smtp_url), ssl.create_default_context()
         host = server.hostname or ""
         smtp: smtplib.SMTP
         if server.scheme == "smtps":
             self._smtp = smtp = smtplib.SMTP_SSL(
-                host, server.port or 465, timeout=self._timeout, context=context
+                host, server.port or 465, timeout=self.timeout, context=context
             )
         else:
-            self._smtp = smtp = smtplib.SMTP(host, server.port or 25, timeout=self._timeout)
+            self._smtp = smtp = smtplib.SMTP(host, server.port or 25, timeout=self.timeout)
             smtp.ehlo_or_helo_if_needed()
             if smtp.has_extn("starttls"):
                 is_here = smtp.sock and ip_address(smtp.sock.getpeername()[0]).is_loopback
@@ -81,10 +74,10 @@ class Mailbox(Destination):
     def interrupt(self) -> None:
         cut(self._smtp.sock if self._smtp else None)
 
-    def send(self, parcel: Parcel) -> None:
+    def send(self, issue: IssueFiles) -> None:
         assert self._smtp
         try:
-            self._smtp.send_message(self._message(parcel), self._sender.addr_spec, self._recipient)
+            self._smtp.send_message(self._message(issue), self._sender.addr_spec, self.address.path)
         except _REFUSALS as error:
             kind = RefusedError if _answer(error)[0] >= _NEVER else NotSentError
             raise kind(str(self.cause_of(error))) from None
@@ -94,24 +87,24 @@ class Mailbox(Destination):
         assert self._smtp
         smtp = self._smtp
         smtp.ehlo_or_helo_if_needed()
-        for name, mailbox in (smtp.mail, self._sender.addr_spec), (smtp.rcpt, self._recipient):
+        for name, mailbox in (smtp.mail, self._sender.addr_spec), (smtp.rcpt, self.address.path):
             if (answer := name(mailbox))[0] >= _NOT_NOW:
                 raise smtplib.SMTPResponseException(*answer)
-        yield f"send mail to {self._recipient}"
+        yield f"send mail to {self.address.path}"
 
-    def _message(self, parcel: Parcel) -> EmailMessage:
-        issue = f"{parcel.paper}, No. {parcel.number}, {parcel.date}"
-        changes = {"replaces": parcel.replaced, "withdraws": parcel.withdrawn}
+    def _message(self, issue: IssueFiles) -> EmailMessage:
+        title = f"{issue.paper}, No. {issue.number}, {issue.date}"
+        changes = {"replaces": issue.replaced, "withdraws": issue.withdrawn}
         correction = "; ".join(f"{verb} {_few(names)}" for verb, names in changes.items() if names)
         message = EmailMessage()
         message["From"] = self._sender
-        message["To"] = self._recipient
-        message["Subject"] = f"Correction to {issue}: {correction}" if correction else issue
+        message["To"] = self.address.path
+        message["Subject"] = f"Correction to {title}: {correction}" if correction else title
         message["Date"] = utils.formatdate(usegmt=True)
-        message["Message-ID"] = f"<{parcel.id}@{self._sender.domain}>"
+        message["Message-ID"] = f"<{issue.id}@{self._sender.domain}>"
         message["Auto-Submitted"] = "auto-generated"
-        message.set_content(_text(issue, parcel), cte="quoted-printable")
-        for name, data in parcel.files.items():
+        message.set_content(_text(title, issue), cte="quoted-printable")
+        for name, data in issue.files.items():
             main, _, sub = media_type(name).partition("/")
             charset = {"charset": "utf-8"} if main == "text" else {}
             message.add_attachment(data, main, sub, filename=name, params=charset)
@@ -159,14 +152,14 @@ def _few(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_NAMES_IN_A_SUBJECT]) + (f" and {more} more" if more > 0 else "")
 
 
-def _text(issue: str, parcel: Parcel) -> str:
+def _text(title: str, issue: IssueFiles) -> str:
     lists = {
-        "Attached:": [name for name in parcel.files if name not in parcel.replaced],
-        "Attached, in place of whatever was sent before under that name:": parcel.replaced,
-        "Withdrawn. Do not print:": parcel.withdrawn,
+        "Attached:": [name for name in issue.files if name not in issue.replaced],
+        "Attached, in place of whatever was sent before under that name:": issue.replaced,
+        "Withdrawn. Do not print:": issue.withdrawn,
     }
     parts = ("\n  ".join([heading, *names]) for heading, names in lists.items() if names)
-    return "\n\n".join([issue, *parts])
+    return "\n\n".join([title, *parts])
 
 
 def _answer(

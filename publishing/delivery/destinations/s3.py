@@ -18,89 +18,75 @@ from publishing.delivery.destinations import (
     RefusedError,
     media_type,
 )
-from publishing.settings.addresses import Address
 
-_MISSING, _DENIED = "NoSuchKey", "AccessDenied"
+_MISSING, _DENIED, _TOO_LARGE = "NoSuchKey", "AccessDenied", "EntityTooLarge"
 _WRONG_KEYS = ("InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken")
 
 
 class Bucket(FileStore):
-    def __init__(self, address: Address, timeout: float) -> None:
-        self._bucket = address.host
-        self._prefix = f"{address.path}/".lstrip("/")
-        self._s3: Any = None
-        self._config = Config(
+    _s3: Any = None
+
+    def connect(self) -> None:
+        config = Config(
             # Boto3 itself reads only AWS_DEFAULT_REGION.
             region_name=os.environ.get("AWS_REGION") or None,
-            connect_timeout=timeout,
-            read_timeout=timeout,
+            connect_timeout=self.timeout,
+            read_timeout=self.timeout,
             retries={"total_max_attempts": 1},
             # Many other makers' stores know only Content-MD5.
             request_checksum_calculation="when_required",
             response_checksum_validation="when_required",
         )
-
-    def connect(self) -> None:
         try:
-            self._s3 = boto3.Session().client("s3", config=self._config)
+            self._s3 = boto3.Session().client("s3", config=config)
         except ValueError:
             raise DestinationError("AWS_ENDPOINT_URL must look like https://HOST:PORT") from None
         # S3 has no login. Any request shows whether the keys and the bucket are right.
-        try:
-            self._s3.get_object(**self._at(".gridpress"))
-        except exceptions.ClientError as error:
-            if _code(error) == _DENIED:
-                self._check_may_write()
-            elif _code(error) != _MISSING:
-                raise
-
-    def _check_may_write(self) -> None:
-        """Rights are checked before the checksum, so with a wrong one nothing is stored."""
-        try:
-            self._s3.put_object(**self._at(".gridpress"), Body=b"?", ContentMD5=_md5(b""))
-        except exceptions.ClientError as error:
-            if _code(error) == _DENIED:
-                raise
+        if self._request("get_object", ".gridpress", _MISSING, _DENIED).get("Code") == _DENIED:
+            # Rights are checked before the checksum, so with a wrong one nothing is stored.
+            try:
+                self._s3.put_object(**self._at(".gridpress"), Body=b"?", ContentMD5=_md5(b""))
+            except exceptions.ClientError as error:
+                if error.response["Error"].get("Code") == _DENIED:
+                    raise
 
     def close(self) -> None:
         if self._s3:
             self._s3.close()
 
     def read(self, name: str) -> bytes | None:
-        try:
-            return bytes(self._s3.get_object(**self._at(name))["Body"].read(MOST_BYTES))
-        except exceptions.ClientError as error:
-            # Keys that may only write are denied every look.
-            if _code(error) in (_MISSING, _DENIED):
-                return None
-            raise
+        # Keys that may only write are denied every look.
+        body = self._request("get_object", name, _MISSING, _DENIED).get("Body")
+        return None if body is None else bytes(body.read(MOST_BYTES))
 
     def put(self, name: str, data: bytes) -> None:
-        about = {"ContentMD5": _md5(data), "ContentType": media_type(name)}
-        try:
-            self._s3.put_object(**self._at(name), Body=data, **about)
-        except exceptions.ClientError as error:
-            if _code(error) in (_DENIED, "EntityTooLarge"):
-                raise RefusedError(f"the server refused {name}: {_reply(error)}") from None
-            raise
+        file = {"Body": data, "ContentMD5": _md5(data), "ContentType": media_type(name)}
+        if "Code" in (answer := self._request("put_object", name, _DENIED, _TOO_LARGE, **file)):
+            raise RefusedError(f"the server refused {name}: {_reply(answer)}")
 
     def remove(self, name: str) -> None:
+        # Google's store says that a key is missing, where Amazon's says nothing.
+        answer = self._request("delete_object", name, _MISSING, _DENIED)
+        if answer.get("Code") == _DENIED:
+            raise CannotDeleteError(f"the server answered: {_reply(answer)}")
+
+    def _request(self, what: str, name: str, *expected: str, **values: object) -> Any:
+        """Gives the answer, or else the `Code` and `Message` of an error that is expected."""
         try:
-            self._s3.delete_object(**self._at(name))
+            return getattr(self._s3, what)(**self._at(name), **values)
         except exceptions.ClientError as error:
-            if _code(error) == _DENIED:
-                raise CannotDeleteError(f"the server answered: {_reply(error)}") from None
-            # Google's store says so where Amazon's says nothing.
-            if _code(error) != _MISSING:
+            if error.response["Error"].get("Code") not in expected:
                 raise
+            return error.response["Error"]
 
     def _at(self, name: str) -> dict[str, str]:
-        return {"Bucket": self._bucket, "Key": self._prefix + name}
+        return {"Bucket": self.address.host, "Key": f"{self.address.path}/{name}".lstrip("/")}
 
     def cause_of(self, error: BaseException) -> str | None:
         if isinstance(error, exceptions.ClientError):
-            did = "refused the login" if _code(error) in _WRONG_KEYS else "answered"
-            return f"the server {did}: {_reply(error)}"
+            answer = error.response["Error"]
+            did = "refused the login" if answer.get("Code") in _WRONG_KEYS else "answered"
+            return f"the server {did}: {_reply(answer)}"
         if isinstance(error, exceptions.NoCredentialsError | exceptions.PartialCredentialsError):
             return "the keys are missing; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
         if isinstance(error, exceptions.ConnectionClosedError):
@@ -113,12 +99,8 @@ class Bucket(FileStore):
         return super().cause_of(error)
 
 
-def _code(error: exceptions.ClientError) -> str:
-    return str(error.response["Error"].get("Code"))
-
-
-def _reply(error: exceptions.ClientError) -> str:
-    return f"{error.response['Error'].get('Message')} ({_code(error)})"
+def _reply(error: Any) -> str:
+    return f"{error.get('Message')} ({error.get('Code')})"
 
 
 def _md5(data: bytes) -> str:

@@ -5,6 +5,7 @@ import logging
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from paramiko.hostkeys import HostKeyEntry, HostKeys, InvalidHostKey
 from paramiko.pkey import UnknownKeyType
 from paramiko.sftp import CMD_CLOSE
 
-from models.settings import Settings, secret_named
+from models.settings import secret_named
 from publishing.delivery.destinations import (
     DROPPED,
     MOST_BYTES,
@@ -39,11 +40,14 @@ class _KnownHost(paramiko.MissingHostKeyPolicy):
         self._file = file
         self._keys: list[paramiko.PKey] = []
         host = address.host if address.port == SSH_PORT else f"[{address.host}]:{address.port}"
-        with suppress(FileNotFoundError):
-            for line in map(str.strip, file.read_text("utf-8-sig", "replace").splitlines()):
+        text = file.read_text("utf-8-sig", "replace") if file.exists() else ""
+        try:
+            for line in map(str.strip, text.splitlines()):
                 entry = None if line.startswith("#") else HostKeyEntry.from_line(line)
                 if entry and any(_is_name_of(host, name) for name in entry.hostnames):
                     self._keys.append(entry.key)
+        except InvalidHostKey:
+            raise DestinationError(f"{file} has a line that is not a host and its key") from None
 
     def transport(self, sock: Any, *_: Any, **options: Any) -> paramiko.Transport:
         """One that asks first for the types of key that are known."""
@@ -93,20 +97,18 @@ def _private_key(path: Path) -> paramiko.PKey:
 
 class SftpFolder(ServerFolder):
     _sftp: paramiko.SFTPClient
+    _socket: socket.socket | None = None
 
-    def __init__(self, address: Address, settings: Settings, timeout: float) -> None:
-        self._address = address
-        self._key = settings.ssh_key
-        self._known_hosts = settings.ssh_known_hosts or Path.home() / ".ssh/known_hosts"
-        self._timeout = timeout
-        self._client = paramiko.SSHClient()
-        self._socket: socket.socket | None = None
+    @cached_property
+    def _client(self) -> paramiko.SSHClient:
+        return paramiko.SSHClient()
 
     def connect(self) -> None:
-        address, timeout = self._address, self._timeout
+        address, settings, timeout = self.address, self.settings, self.timeout
         password = secret_named(address.secret) if address.secret else None
-        key = _private_key(self._key) if self._key else None
-        self._client.set_missing_host_key_policy(host := _KnownHost(self._known_hosts, address))
+        key = _private_key(settings.ssh_key) if settings.ssh_key else None
+        host = _KnownHost(settings.ssh_known_hosts or Path.home() / ".ssh/known_hosts", address)
+        self._client.set_missing_host_key_policy(host)
         self._socket = socket.create_connection((address.host, address.port), timeout)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._client.connect(
@@ -181,7 +183,7 @@ class SftpFolder(ServerFolder):
     def _at(self, name: str) -> Iterator[str]:
         """Gives a file's path, and tells the server's refusals from a line that broke."""
         try:
-            yield self._address.on_server(name)
+            yield self.address.on_server(name)
         except OSError as error:
             transport = self._client.get_transport()
             if isinstance(error, ConnectionError) or not (transport and transport.is_active()):
@@ -197,8 +199,6 @@ class SftpFolder(ServerFolder):
                     "the server offers only old SSH algorithms, such as ssh-rsa or SHA-1 key "
                     f"exchange, which Gridpress lacks ({error}); ask its owner to allow newer ones"
                 )
-            case InvalidHostKey():
-                return f"{self._known_hosts} has a line that is not a host and its key"
             case paramiko.SSHException() | OSError() if transport and not transport.is_active():
                 return DROPPED
             case paramiko.AuthenticationException():

@@ -13,7 +13,6 @@ from publishing.calendar.changes import Outcome
 from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.dispatch import Dispatch
-from publishing.delivery.ledger import Stopwatch
 from publishing.settings.addresses import Address
 from publishing.settings.schedule import WEEKDAYS
 from tests.newsroom import assert_continuous, files_of, manifest, march
@@ -118,8 +117,10 @@ class Editor:
         """A whole pass would assign ahead too, and leave no change to an unassigned date."""
         engine, out, now = self.newsroom.engine, self.newsroom.out, self.newsroom.now
         stored = self.newsroom.do(open_destination, paper.id, str(out), is_client=True)
-        dispatch = Dispatch(engine, engine.begin, stored, Folder(out), Stopwatch())
-        list(dispatch.send_due(paper.publication, Address("folder", str(out)), now))
+        folder = Folder(Address("folder", str(out)), self.newsroom.call.settings)
+        Dispatch(engine, engine.begin, stored, folder, lambda _: None).send_due(
+            paper.publication, now
+        )
 
     def files(self):
         for slug in self.papers:

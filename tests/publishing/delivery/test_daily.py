@@ -8,7 +8,7 @@ from sqlalchemy.exc import IntegrityError
 
 from gridpress.errors import RequestError
 from models.publishing.editions import Appearance, appearances
-from publishing.delivery.ledger import UnexplainedError
+from publishing.delivery.manifest import UnexplainedError
 from publishing.pages.artwork import UnfitForPrintError
 from publishing.settings.values import FORMATS
 from tests.newsroom import (

@@ -120,13 +120,13 @@ def test_a_file_that_arrives_after_its_correction_is_corrected_again(
     stocked.add(**SMALL, deliver_to=client.entry)
     send, overtaken = FileStore.send, []
 
-    def send_late(drop, parcel):
-        if parcel.date == march(2) and not overtaken:
-            overtaken.append(parcel)
+    def send_late(drop, issue):
+        if issue.date == march(2) and not overtaken:
+            overtaken.append(issue)
             stocked.sql(END_TURNS)
             getattr(stocked, change)(march(2))
             stocked.deliver()
-        send(drop, parcel)
+        send(drop, issue)
 
     monkeypatch.setattr(FileStore, "send", send_late)
     stocked.deliver()

@@ -20,6 +20,7 @@ from models.publishing.deliveries import doubt_deliveries
 from publishing.delivery.destinations import CannotDeleteError, RefusedError
 from publishing.delivery.destinations.sftp import SftpFolder
 from publishing.delivery.plan import _lettering
+from publishing.delivery.turns import Turns
 from publishing.settings.previous import Previous
 from publishing.settings.schedule import Slot
 from tests.clients import Client
@@ -190,9 +191,11 @@ def test_a_refused_correction_holds_up_no_other_and_waits_for_somebody(
         stocked.set_today(march(2))
         assert (stocked.deliver(), len(tries)) == (["delivered gazette-2027-03-04.json"], 1)
         assert "the client must not print the one that it has: 553" in stocked.problems()
+    assert invoice(stocked) == [(3, 3, 0)]
     assert stocked.deliver() == []
     assert stocked.deliver(remedy="retry") == ["replaced gazette-2027-03-02.json"]
     assert (client.files(), stocked.problems()) == (printed(stocked, MONDAY, march(4)), "")
+    assert invoice(stocked) == [(4, 4, 0)]
 
 
 def test_a_refusal_stays_a_problem_when_its_date_has_passed(stocked, server_for, monkeypatch):
@@ -234,12 +237,12 @@ def test_a_frozen_senders_turn_lapses_and_its_late_file_is_corrected(
         """As the second issue is about to be sent. Perhaps it dies as soon as that has gone."""
         sends = frame.f_code.co_name == "send" and "destinations" in frame.f_code.co_filename
         if sends and frame.f_locals[frame.f_code.co_varnames[1]].date == march(2):
-            os.kill(os.getpid(), signal.SIGSTOP)
+            signal.raise_signal(signal.SIGSTOP)  # After `kill`, this thread would run on a little.
             return die if fate == "is killed" else None
         return None
 
     def die(frame, event, argument):
-        return os.kill(os.getpid(), signal.SIGKILL) if event == "return" else die
+        return signal.raise_signal(signal.SIGKILL) if event == "return" else die
 
     if not (child := os.fork()):
         try:
@@ -261,6 +264,16 @@ def test_a_frozen_senders_turn_lapses_and_its_late_file_is_corrected(
     assert client.files() != right
     stocked.deliver()
     assert (client.files(), stocked.problems()) == (right, "")
+
+
+def test_a_turn_is_not_awaited_for_ever(stocked, monkeypatch):
+    stocked.add(**KEYS, deliver_to="out")
+    with Turns(stocked.engine, 3600).take(str(stocked.out)), monkeypatch.context() as patch:
+        patch.setenv("GRIDPRESS_LEASE_SECONDS", "1")
+        patch.setenv("GRIDPRESS_DELIVERY_SECONDS", "0.01")
+        assert stocked.deliver() == []
+        assert "another process has been at work there for 1.03 s" in stocked.problems()
+    assert (len(stocked.deliver()), stocked.problems()) == (3, "")
 
 
 def test_after_a_restore_the_coming_issues_go_again_as_corrections(stocked, server_for):

@@ -11,6 +11,7 @@ from contextlib import suppress
 import pytest
 
 from gridpress.errors import RequestError
+from publishing.delivery import status
 from publishing.delivery.destinations.folder import Folder
 from tests.newsroom import EASY_WEEK, MONDAY, assert_continuous, contents, files_of, manifest, march
 from tests.tools import cannot_run
@@ -99,7 +100,7 @@ def test_a_disk_that_hangs_is_given_up_on(stocked, monkeypatch):
 def test_status_does_not_wait_for_a_disk_that_hangs(stocked, monkeypatch):
     stocked.add(**KEYS)
     answers = threading.Event()
-    monkeypatch.setattr(Folder, "glance", lambda *_: answers.wait() and {})
+    monkeypatch.setattr(status, "glance", lambda *_: answers.wait() and {})
     assert f"its disk does not answer (to {stocked.out};" in stocked.problems()
     answers.set()
 

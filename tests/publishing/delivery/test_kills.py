@@ -24,7 +24,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning
 
 KEYS = {"week": EASY_WEEK | {"wed": ["easy", "easy"]}, "days_ahead": 2, "formats": ["json", "txt"]}
 STEPS = {f"destinations/{kind}.py": 150 for kind in ("folder", "sftp", "ftps", "s3", "mail")}
-STEPS |= {"destinations/interface.py": 80, "delivery/ledger.py": 3000, "dispatch.py": 5000}
+STEPS |= {"destinations/__init__.py": 80, "delivery/turns.py": 500, "dispatch.py": 5000}
 STEPS |= {"whole_files.py": 100}
 """About as many as a pass with a correction takes in each module."""
 LATEST = """SELECT DISTINCT ON (destination_id, file) sent_at FROM deliveries
@@ -91,7 +91,7 @@ def test_a_killed_pass_knows_its_own_file_again_through_a_second_kill(stocked):
     stocked.add(week=EASY_WEEK, days_ahead=2, formats=["json"], deliver_to="out")
     assert killed(stocked, stocked.deliver, *after("destinations/folder.py", "put", 2))
     stocked.swap(march(2))
-    assert killed(stocked, stocked.deliver, *after("dispatch.py", "_parcel", 1))
+    assert killed(stocked, stocked.deliver, *after("dispatch.py", "_issue_files", 1))
     stocked.swap(march(2))
     stocked.deliver()
     assert (len(pages(stocked.out)), stocked.problems()) == (3, "")

@@ -170,7 +170,7 @@ def test_the_sender_is_one_address_however_it_is_typed(server_for, monkeypatch, 
     monkeypatch.setenv("GRIDPRESS_MAIL_FROM", written)
     with closing(destinations.destination_at(address_of(url), Settings())) as mailbox:
         mailbox.connect()
-        mailbox.send(destinations.Parcel("id", "Gazette", MONDAY, 1, {}, [], []))
+        mailbox.send(destinations.IssueFiles("id", "Gazette", MONDAY, 1, {}, [], []))
     (sender,) = server.inboxes[url][0]["From"].addresses
     assert (sender.display_name, sender.addr_spec) == (name, "p@example.com")
 

@@ -14,7 +14,7 @@ from app.actions.issues import look_up_issue
 from gridpress.errors import RequestError
 from publishing.calendar.files import Role, pages_of
 from publishing.calendar.store import read_calendar
-from publishing.delivery.ledger import UnexplainedError
+from publishing.delivery.manifest import UnexplainedError
 from publishing.pages.artwork import artwork_for
 from tests.marks import BESIDE_A_HEADING, assert_printable, box, is_frame, largest_blank
 from tests.newsroom import MONDAY, assert_continuous, contents, files_of, manifest, march

@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import event, text
 from sqlalchemy.exc import DBAPIError
 
-from publishing.delivery.ledger import TurnLostError, Turns
+from publishing.delivery.turns import TurnLostError, Turns
 
 TURNS = """SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid)
            WHERE locktype = 'advisory' AND datname = current_database()"""
