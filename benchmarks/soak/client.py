@@ -99,8 +99,10 @@ class Client:
             with suppress(FileNotFoundError):
                 data = path.read_bytes()
                 if path.name == MANIFEST:
-                    # Without the time of the latest edit, and `design`, which hashes the path.
-                    listed = [each | {"design": None} for each in json.loads(data)["files"]]
+                    # Without the time of the latest edit, `design`, which hashes the path, and
+                    # `revision`, which counts a correction that had to go twice.
+                    blank = {"design": None, "revision": None}
+                    listed = [each | blank for each in json.loads(data)["files"]]
                     data = json.dumps(listed).encode()
                 yield str(path.relative_to(self.drops)), data
 

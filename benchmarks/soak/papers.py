@@ -119,10 +119,13 @@ def differing_files(calm: Service, stormy: Service) -> set[str]:
 
 
 def invoice(service: Service) -> list[Total]:
-    """Month by month, with each destination under the name that it has in both services."""
+    """Month by month, with each destination under the name that it has in both services.
+
+    How often a file went again is not invoiced, and a late sender adds to it.
+    """
     months = service.rows("SELECT DISTINCT to_char(date, 'YYYY-MM') FROM deliveries ORDER BY 1")
     totals = (each for (month,) in months for each in report(_call(service), month).totals)
-    return [replace(each, destination=each.destination.rpartition("-")[2]) for each in totals]
+    return [replace(x, destination=x.destination.rpartition("-")[2], sent_again=0) for x in totals]
 
 
 def _call(service: Service) -> Call:

@@ -25,12 +25,16 @@ LIMIT_SECONDS = 120
 ROLES = ("postgres", "redis", "client", *SCHEDULERS, *WORKERS)
 CALM_ROLES = ("postgres", "redis", "client", SCHEDULERS[0], WORKERS[0])
 
-# By slug, as a crash of Postgres leaves a gap in the ids.
+# By slug, as a crash of Postgres leaves a gap in the ids. A correction that a late file may have
+# overtaken goes once more, so each file's versions are counted, and not its revisions.
 _LEDGER = """
-    SELECT slug, substring(address FROM '[^-]+$'), file, revision, withdrawn, sha256,
-        sent_at IS NULL
-    FROM deliveries JOIN destinations ON destinations.id = destination_id
+    SELECT slug, substring(address FROM '[^-]+$'), file, withdrawn, sha256, sent_at IS NULL,
+        row_number() OVER (PARTITION BY destination_id, file ORDER BY revision)
+    FROM (SELECT *, lag((withdrawn, sha256)) OVER (PARTITION BY destination_id, file
+        ORDER BY revision) AS before FROM deliveries) AS revisions
+    JOIN destinations ON destinations.id = destination_id
     JOIN publications ON publications.id = publication_id
+    WHERE before IS DISTINCT FROM (withdrawn, sha256)
 """
 
 
@@ -170,6 +174,8 @@ class Run:
         print(", ".join(f"{count:,} files by {way}" for way, count in sorted(ways.items())))
         print(f"all were the same before each of {self.edits_delivered:,} edits;", end=" ")
         print(f"{len(self.overtaken):,} had differed for a while, and were mended")
+        ((revisions,),) = stormy.rows("SELECT count(*) FROM deliveries")
+        print(f"{revisions - len(ledger):,} corrections went twice, because of a late sender")
         for claim, holds in verdicts.items():
             print(f"{claim:42} {'yes' if holds else 'NO':>6}")
         return all(verdicts.values())
