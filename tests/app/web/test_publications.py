@@ -9,9 +9,10 @@ import pytest
 
 from models.settings import Settings
 from publishing.settings.publication import Publication
+from tests.app.web.desk.test_editing import SETTINGS, save
 from tests.newsroom import EASY_WEEK, SIX_DAYS, march, write_publication
 from tests.pictures import RED_FLAG
-from tests.web import refusal
+from tests.web import position, refusal
 
 PAPERS, GAZETTE = "/publications", "/publications/gazette"
 KEYS = {"slug": "gazette", "name": "Harbour Gazette", "start": "2027-03-01", "week": SIX_DAYS}
@@ -211,3 +212,29 @@ def test_a_dry_runs_plan_lets_through_only_the_same_change(web, cli):
     (told,) = cli("publication", "update", file, "--dry-run", "--json").records
     done = web.api.put(GAZETTE, json=keys, params={"plan": told["plan"]}).json()
     assert done["end"] == str(end) and done["resend"] == told["resend"] != []
+
+
+def test_the_schema_has_every_key_of_a_paper_with_its_label(web):
+    document = web.reader.get("/openapi.json").json()
+    adding = document["paths"]["/api/v1/publications"]["post"]
+    for body in (adding["requestBody"], adding["responses"]["201"]):
+        name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+        keys = document["components"]["schemas"][name]["properties"]
+        assert keys.keys() >= Publication.model_fields.keys()
+        assert keys["start"]["title"] == "First issue"
+
+
+def test_switching_off_only_check_keeps_the_answer_from_hints_too(web):
+    record, editor = web.publish()[3], web.editor()
+
+    def hint():
+        return web.reader.post("/p/gazette/2027-03-03/1/hint", json=position(record)).status_code
+
+    keys = web.api.get("/publications/gazette").json()
+    assert hint() == 200
+    web.api.put("/publications/gazette", json=keys | {"player": keys["player"] | {"check": False}})
+    assert hint() == 403
+    web.api.put("/publications/gazette", json=keys)
+    assert hint() == 200
+    assert save(editor, editor.get(SETTINGS), {"player.check": ""}).status_code == 303
+    assert hint() == 403

@@ -1,7 +1,11 @@
 """What holds for every form on the desk, shown on the simplest of them."""
 
+import io
 from concurrent.futures import ThreadPoolExecutor
 
+from PIL import Image
+
+from tests.app.web.desk.test_editing import BOOK, SETTINGS, press
 from tests.web import hidden_fields, problems
 
 BATCHES = "/desk/batches"
@@ -87,3 +91,24 @@ def test_an_error_page_leads_back(web):
     assert followed.status_code == 404 and f'href="{before}">Go back' in followed.text
     typed = editor.get("/desk/publications/nothing").text
     assert "Go back" not in typed and 'href="/desk/publications">To Publications' in typed
+
+
+def test_a_refusal_stands_by_the_field_at_fault_in_the_forms_own_words(web):
+    web.newsroom.add()
+    editor, jpeg = web.editor(), io.BytesIO()
+    Image.new("RGB", (600, 200), "red").save(jpeg, "JPEG")
+    paper, book = editor.get(SETTINGS), editor.get(BOOK)
+    assert (
+        "What would change" in press(editor, paper, "review", logo=("a.jpg", jpeg.getvalue())).text
+    )
+    cut_short = press(editor, paper, "review", logo=("a.jpg", jpeg.getvalue()[:300]))
+    assert "damaged" in problems(cut_short)["logo.file"]
+    preview = press(editor, paper, "preview", {"end": "2020-01-01"})
+    assert "Last issue</a>: Must not be before “First issue”" in preview.text
+    too_hard = press(editor, book, "review", {"name": "Small", "section.3.kind": "4x4"})
+    assert problems(too_hard).keys() == {"section.3.level"}
+    slow = editor.post("/desk/batches", data={"count": 1, "minutes": 500})
+    assert "find 500 minutes:" in problems(slow)["minutes"]
+    assert "named 'tests' exists" in editor.post(
+        "/desk/tokens", data={"name": "TESTS\xa0"}
+    ).text.replace("&#39;", "'")
