@@ -40,8 +40,7 @@ def build(newsroom, source, name="Volume 1", *, replace=False, with_cover=False,
         source = mix(source)
     out, cover = newsroom.folder / "book.pdf", newsroom.folder / "cover.pdf" if with_cover else None
     book = write_book(newsroom.call, name, source, look, out, cover, replace=replace)
-    record = {key: getattr(book, key) for key in book.__slots__}
-    return SimpleNamespace(**record, file=out, cover=cover)
+    return SimpleNamespace(**book, file=out, cover=cover)
 
 
 def pixels(page, dpi):

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -25,10 +25,9 @@ from models.publishing.books import StoredBook, all_books, files_of, find_book, 
 from models.publishing.publications import all_publications
 from models.refusals import ConflictError, NotFoundError
 from models.tasks import StoredTask, add_task, get_task, latest_tasks, read_file
-from publishing.book.building import Build, Order, lay_out, make_book
+from publishing.book.building import Order, lay_out, make_book
 from publishing.book.choosing import by_level, describe, past_issues, slots_held
 from publishing.book.interior import Interior
-from publishing.book.kdp import spine_inches
 from publishing.book.manuscript import BookPuzzle
 from publishing.book.settings import BookFile, BookSettings, check_size, file_keys, read_files
 from publishing.drawing.page import Collage
@@ -79,7 +78,7 @@ def write_book(
     cover: Path | None = None,
     *,
     replace: bool = False,
-) -> Build:
+) -> dict[str, Any]:
     """`source` is a file, or the keys that say what the book holds, or None for what it has.
 
     `look` has keys that differ from the file's, or from those that the book has.
@@ -235,11 +234,11 @@ def run_book(call: Call, task: "Task") -> dict[str, Any]:
         _check_version(stored := lock_book(connection, name), name, draft.version)
         order = _order_from(connection, draft, stored, now)
         book, interior, cover = make_book(connection, order, task.report)
-        stem = "-".join(re.findall(r"\w+", book.name))[:60] or "book"
+        stem = "-".join(re.findall(r"\w+", book["name"]))[:60] or "book"
         files = {"interior": f"{stem}.pdf", "cover": f"{stem}-cover.pdf"}
         task.keep(files["interior"], interior)
         task.keep(files["cover"], cover)
-        task.finish(connection, result := asdict(book) | {"files": files})
+        task.finish(connection, result := book | {"files": files})
         return result
 
     return call.change(make)
@@ -324,7 +323,7 @@ def _tried(
     interior, cover = lay_out(connection, order, sections)
     assert cover
     pages, puzzles = interior.page_count, counted(len(interior.puzzle_pages), "puzzle")
-    spine = spine_inches(pages, settings.paper)
+    spine = interior.facts()["spine"]
     summary = f"{puzzles} on about {pages} pages, with a spine of about {spine:.2f} in."
     review = BookReview(summary, (wanted - own).total(), (own - wanted).total(), draft)
     return review, interior, cover

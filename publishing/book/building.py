@@ -3,9 +3,8 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -16,7 +15,6 @@ from models.stock.puzzles import get_puzzles
 from publishing.book.choosing import choose
 from publishing.book.cover import draw_cover
 from publishing.book.interior import Interior, plan_interior
-from publishing.book.kdp import spine_inches
 from publishing.book.manuscript import BookPuzzle, Manuscript, stand_ins
 from publishing.book.settings import BookFile, BookSettings, Files
 from publishing.calendar.store import read_calendar
@@ -46,30 +44,10 @@ class Order(NamedTuple):
         return self.stored.created_at if self.stored else self.now
 
 
-@dataclass(frozen=True, slots=True)
-class Build:
-    """What came of an order."""
-
-    name: str
-    pages: int
-    trim: str
-    paper: str
-    gutter: float
-    """KDP's least inside margin for this page count, in inches. The book's is wider."""
-    spine: float
-    """In inches."""
-    note_pages: int
-    """Ruled pages at the end, which make the count even and at least KDP's least."""
-    puzzles: int
-    ids: list[int]
-    """The puzzles, in the order of their numbers."""
-    version: str
-
-
 def make_book(
     connection: Connection, order: Order, progress: Callable[[int, int], None] | None = None
-) -> tuple[Build, bytes, bytes]:
-    """Store it, and give its pages and its cover too. If it cannot be drawn, no puzzle is used.
+) -> tuple[dict[str, Any], bytes, bytes]:
+    """Store it, and give its facts, its pages and its cover. If that fails, no puzzle is used.
 
     `progress` is told how many pages are drawn, and of how many.
     """
@@ -95,19 +73,8 @@ def make_book(
     version = _version(settings, ids, files)
     record = settings.written(), order.has_file, version, order.created_at, title, look.trim, pages
     store_book(connection, StoredBook(*record), entries, files)
-    build = Build(
-        name=settings.name,
-        pages=pages,
-        trim=look.trim,
-        paper=look.paper,
-        gutter=interior.gutter,
-        spine=spine_inches(pages, look.paper),
-        note_pages=interior.note_pages,
-        puzzles=len(ids),
-        ids=ids,
-        version=version,
-    )
-    return build, inside, outside
+    facts = {"name": settings.name, "puzzles": len(ids), "ids": ids, "version": version}
+    return facts | interior.facts(), inside, outside
 
 
 def lay_out(

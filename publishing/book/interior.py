@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 from gridpress.errors import RequestError
 from publishing.book import matter
-from publishing.book.kdp import FEWEST_PAGES, gutter_for
+from publishing.book.kdp import FEWEST_PAGES, gutter_for, spine_inches
 from publishing.book.manuscript import Chapter, Manuscript
 from publishing.book.panels import Panel, draw_answer, draw_puzzle, fill_pages, page_of, panels_of
 from publishing.book.teaching import Teaching
@@ -47,6 +48,12 @@ class Interior:
                 x += inwards * indent
                 marks.append(line(foot, face.regular, size, x, setter.foot_baseline, align))
         return Drawing(self.book.trim.width, self.book.trim.height, tuple(marks))
+
+    def facts(self) -> dict[str, Any]:
+        """What the printer asks for. The spine, and its least gutter, are in inches."""
+        look, pages = self.book.look, self.page_count
+        sizes = {"trim": look.trim, "gutter": self.gutter, "spine": spine_inches(pages, look.paper)}
+        return {"pages": pages, "note_pages": self.note_pages, "paper": look.paper} | sizes
 
     def _lay_out(self, contents_pages: int) -> None:
         setter, words = self.setter, self.book.captions

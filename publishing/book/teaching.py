@@ -69,9 +69,7 @@ def family_of(technique: Technique) -> str:
 
 def opening_moves(puzzles: Numbered, language: str, count: int) -> list[Example]:
     """Early steps of one puzzle, each of another technique. The first shows its kind's rule."""
-    solves = [
-        list(filter(_is_evident, solve[:_OPENING_STEPS])) for solve in _solves(puzzles, language)
-    ]
+    solves = [[*filter(_is_evident, each[:_OPENING_STEPS])] for each in _solves(puzzles, language)]
     starts = (solve[index:] for index in range(_OPENING_STEPS) for solve in solves if solve[index:])
     by_technique: dict[str, Example] = {}
     for example in max(starts, key=lambda rest: _shows_own_rule(rest[0]), default=[]):

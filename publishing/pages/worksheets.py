@@ -109,15 +109,13 @@ class Worksheets:
     def _arrangement(self, grid: Grid, room: float, *, solved: bool) -> tuple[int, int, float]:
         """The fullest in which the grids can be read, with the side that each then has."""
         smallest = _SMALLEST_SUM if grid.constraints.cages else _SMALLEST_CLUE
-        least = narrowest(
-            grid, standard_typeface().medium, _SMALLEST_ANSWER if solved else smallest
-        )
-        ways = []
+        smallest = _SMALLEST_ANSWER if solved else smallest
+        least = narrowest(grid, standard_typeface().medium, smallest)
         for count, (columns, rows) in (_ANSWERS if solved else _PUZZLES).items():
             side = min((self.width + _GAP) / columns, (room + _GAP) / rows - _CAPTION) - _GAP
-            if count == 1 or (side >= least and (solved or count <= self.per_page)):
-                ways.append((columns, rows, side))
-        return ways[0]
+            if side >= least and (solved or count <= self.per_page):
+                break
+        return columns, rows, side
 
     def _head(self, grid: Grid, *, solved: bool) -> Drawing:
         face, words, width = standard_typeface(), self.captions, self.width
@@ -164,9 +162,7 @@ def puzzle_picture(
     puzzle: Puzzle, extension: Literal["svg", "png"], symbols: Symbols | None = None
 ) -> bytes:
     """The grid and its clues, black on white, four inches square."""
-    font = standard_typeface().medium
-    grid = draw_grid(
-        Grid.of(puzzle).in_symbols(symbols), _PICTURE_WIDTH - 2 * _PICTURE_MARGIN, font
-    )
+    width, font = _PICTURE_WIDTH - 2 * _PICTURE_MARGIN, standard_typeface().medium
+    grid = draw_grid(Grid.of(puzzle).in_symbols(symbols), width, font)
     page = Drawing(_PICTURE_WIDTH, _PICTURE_WIDTH, grid.at(_PICTURE_MARGIN, _PICTURE_MARGIN))
     return WRITERS[extension](page, f"Sudoku, {puzzle.level}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from inspect import Parameter, Signature
 from pathlib import Path
@@ -119,13 +119,14 @@ def book(
         name = source.settings.name if name is None else name
         made = write_book(call, name, source, look, out, cover, replace=replace)
     if as_json:
-        show_json(asdict(made) | {"file": out, "cover": cover, "warnings": []})
+        show_json(made | {"file": out, "cover": cover, "warnings": []})
     else:
-        show(f"Wrote {out}: {counted(made.puzzles, 'puzzle')}, {made.pages} pages, {made.trim}.")
+        puzzles = counted(made["puzzles"], "puzzle")
+        show(f"Wrote {out}: {puzzles}, {made['pages']} pages, {made['trim']}.")
         if cover:
-            show(f"Wrote {cover}: a spine of {made.spine:.3f} in, for {made.paper} paper.")
-    if made.note_pages > 1:
-        tell(f"The last {made.note_pages} pages are ruled for notes, as KDP needs at least 24.")
+            show(f"Wrote {cover}: a spine of {made['spine']:.3f} in, for {made['paper']} paper.")
+    if made["note_pages"] > 1:
+        tell(f"The last {made['note_pages']} pages are ruled for notes, as KDP needs at least 24.")
 
 
 @contextmanager

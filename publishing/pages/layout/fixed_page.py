@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
@@ -50,8 +50,8 @@ class FixedLayout:
 
     def fits(self, puzzles: Sequence[Copy], answers: Sequence[Answer]) -> bool:
         """If so, `page` succeeds, also on another date and with shorter numbers."""
-        issue = _Issue(self, tuple(puzzles), tuple(answers), _TYPE_SIZES[0])
-        return fits(issue.contents, *issue.room)
+        issue = _Issue(self, puzzles, answers, _TYPE_SIZES[0])
+        return fits(issue.contents(), *issue.room)
 
     def page(self, puzzles: Sequence[Copy], answers: Sequence[Answer]) -> Drawing:
         grids = [each.grid for each in puzzles if each.grid]
@@ -61,8 +61,8 @@ class FixedLayout:
         for step, size in enumerate(reversed(sizes)):
             if tried and min(cost for cost, _, _ in tried) < step * _SMALLER_TYPE + 0.04:
                 break
-            issue = _Issue(self, tuple(puzzles), tuple(answers), size)
-            if packing := pack(issue.contents, *issue.room):
+            issue = _Issue(self, puzzles, answers, size)
+            if packing := pack(issue.contents(), *issue.room):
                 tried.append((packing.cost + step * _SMALLER_TYPE, issue, packing))
         if not tried:
             raise RequestError("this issue does not fit its page; raise `width` or `height`")
@@ -77,45 +77,26 @@ def _usual(grid: Grid) -> float:
     return float(_USUAL_WIDTH * (constraints.side / 9) ** 0.72 * (1.08 if constraints.cages else 1))
 
 
-@dataclass(frozen=True)
 class _Issue:
     """An issue's parts in one size of type."""
 
-    layout: FixedLayout
-    puzzles: tuple[Copy, ...]
-    answers: tuple[Answer, ...]
-    small: float
+    def __init__(
+        self, layout: FixedLayout, puzzles: Sequence[Copy], answers: Sequence[Answer], small: float
+    ) -> None:
+        self.face, self.puzzles, self.answers = layout.face, puzzles, answers
+        self.small, self.large, self.gutter = small, small * 2.6 - 5.5, small * 2.5 - 9
+        self.head, self.notice = self._head(layout.width, layout.logo), self._notice()
+        self.top = self.head.height and self.head.height + small * 0.3
+        self.room = layout.width + self.gutter, layout.height - self.top + self.gutter
 
-    @property
-    def face(self) -> Typeface:
-        return self.layout.face
-
-    @property
-    def large(self) -> float:
-        return self.small * 2.6 - 5.5
-
-    @property
-    def gutter(self) -> float:
-        return self.small * 2.5 - 9
-
-    @cached_property
-    def head(self) -> Drawing:
-        first, (width, logo) = self.puzzles[0], (self.layout.width, self.layout.logo)
+    def _head(self, width: float, logo: Logo | None) -> Drawing:
+        first = self.puzzles[0]
         top = masthead(first.name, logo, self.face, self.small * 1.1, width, first.dates)
         headline = "" if self._title(first) == first.title else first.title
         size = fitted(headline, self.face.bold, self.large * 1.6, width, self.large * 1.1)
         return stack([top, paragraph(headline, self.face.bold, size, width)], 2)
 
-    @property
-    def top(self) -> float:
-        return self.head.height and self.head.height + self.small * 0.3
-
-    @property
-    def room(self) -> tuple[float, float]:
-        return self.layout.width + self.gutter, self.layout.height - self.top + self.gutter
-
-    @cached_property
-    def notice(self) -> Notice:
+    def _notice(self) -> Notice:
         first = self.puzzles[0]
         rules = {each.rules: self._title(each) for each in self.puzzles if each.rules}
         leads = tuple((title if len(rules) > 1 else "", text) for text, title in rules.items())
@@ -123,7 +104,6 @@ class _Issue:
         words = first.rules_heading, leads, tips, first.notes_heading, first.credit
         return Notice(self.face, self.small, *words)
 
-    @cached_property
     def contents(self) -> Contents:
         """Large grids come first, to lead the page. Otherwise the slots keep their order."""
         gutter, heading = self.gutter, self.notice.notes_heading
@@ -151,9 +131,8 @@ class _Issue:
             yield from self.notice.notes(width, height).at(x, y)
 
     def _inside(self, place: Rect) -> Rect:
-        return Rect(
-            place.x, place.y + self.top, place.width - self.gutter, place.height - self.gutter
-        )
+        x, y, width, height = place
+        return Rect(x, y + self.top, width - self.gutter, height - self.gutter)
 
     def _title(self, puzzle: Copy) -> str:
         """Among several puzzles the paper's own title heads the page, and each has its kind's."""

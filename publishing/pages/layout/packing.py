@@ -83,13 +83,10 @@ class Bank(NamedTuple):
 def _banks_of(squares: tuple[Square, ...]) -> tuple[Bank, ...]:
     """The ways to set these squares, in their order, as a row of columns or a column of rows."""
     singles = [Bank(1, each.caption, ((1, 0),), each.least) for each in squares]
-    banks = {
-        outer(
-            [inner(singles[start:end]) for start, end in pairwise(accumulate(runs, initial=0))]
-        ): 0
-        for runs in _runs(len(squares))
-        for outer, inner in ((_row, _column), (_column, _row))
-    }
+    cuts = (pairwise(accumulate(runs, initial=0)) for runs in _runs(len(squares)))
+    divided = ([singles[start:end] for start, end in each] for each in cuts)
+    ways = product(divided, ((_row, _column), (_column, _row)))
+    banks = dict.fromkeys(outer([*map(inner, runs)]) for runs, (outer, inner) in ways)
     return tuple(bank for bank in banks if _is_even(bank, squares))
 
 
@@ -293,9 +290,8 @@ class _Search:
         rest = cuts.rest
         deepest = rest.height - _least_height(self.least[after], rest.width)
         broadest = rest.width - _least_width(self.least[after], rest.height)
-        base = (
-            cuts.cost + _CUT + _EARLY_ANSWERS * (squares[-1].is_answer and after[0] < self.end[0])
-        )
+        is_early = squares[-1].is_answer and after[0] < self.end[0]
+        base = cuts.cost + _CUT + _EARLY_ANSWERS * is_early
         from_end = squares[0].is_answer or self.lead in self.contents.puzzles[after[0] :]
         from_end &= self.lead not in squares
         for bank in _banks_of(squares):
