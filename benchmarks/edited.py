@@ -17,7 +17,7 @@ from typing import Any
 
 import gridpress
 from benchmarks.commands import fresh_home
-from gridpress.formats.entries import Entry
+from gridpress.formats.entries import Entry, ReadOptions
 from gridpress.formats.reading import read_puzzles
 from gridpress.puzzle.difficulty import level_named
 from gridpress.puzzle.patterns import named_patterns
@@ -50,7 +50,7 @@ def show_headings(*cells: str) -> None:
 def puzzles_in(path: Path) -> Iterator[gridpress.Puzzle]:
     """The sound classic ones."""
     with path.open("rb") as stream:
-        for item in read_puzzles(stream, path.name):
+        for item in read_puzzles(stream, path.name, ReadOptions()):
             if isinstance(item, Entry) and item.grid.kind == "classic":
                 try:
                     yield gridpress.grade(item.grid.standard)

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from gridpress.formats.entries import Entry
+from gridpress.formats.entries import Entry, ReadOptions
 from gridpress.formats.reading import read_puzzles
 
 PUZZLE = "14..3..96......5....36..7489....4......3.5......1....7784..31....1......32..4..89"
@@ -25,7 +25,9 @@ def measure(path: Path) -> tuple[int, float, float]:
     """Puzzles read, CPU seconds, and the peak memory of this process in MB."""
     started = time.process_time()
     with path.open("rb") as stream:
-        count = sum(isinstance(item, Entry) for item in read_puzzles(stream, path.name))
+        count = sum(
+            isinstance(item, Entry) for item in read_puzzles(stream, path.name, ReadOptions())
+        )
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return count, time.process_time() - started, peak / (1e6 if sys.platform == "darwin" else 1e3)
 

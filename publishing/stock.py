@@ -62,12 +62,10 @@ def with_stock(engine: Engine, work: Callable[[Connection], T], restock: Restock
     for _ in range(_MOST_ROUNDS):
         try:
             with engine.begin() as connection:
-                try:
-                    return work(connection)
-                except ShortfallError:
-                    refuse_on_hold(connection)  # No puzzle is made that could not be used.
-                    raise
+                return work(connection)
         except ShortfallError as shortfall:
+            with engine.begin() as connection:
+                refuse_on_hold(connection)  # No puzzle is made that could not be used.
             restock(shortfall.missing)
     with engine.begin() as connection:
         return work(connection)

@@ -1,22 +1,14 @@
 """Solving, counting and grading a user's own puzzles. These need no database, and store nothing."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from gridpress.errors import MultipleSolutionsError, NoSolutionError, PuzzleError
-from gridpress.formats.entries import Entry, Place, Refusal, Remark
 from gridpress.grading.grade import grade_grid, only_solution, solution_count
 from gridpress.grading.steps import steps_of
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 
 Uniqueness = Literal["unique", "multiple", "none"]
-
-
-@dataclass(frozen=True, slots=True)
-class GradedEntry:
-    place: Place
-    puzzle: Puzzle
 
 
 def solve(clues: Grid) -> tuple[dict[str, Any], Grid | PuzzleError]:
@@ -39,23 +31,16 @@ def count(clues: Grid, limit: int) -> dict[str, Any]:
 
 def grade(clues: Grid, language: str | None, answer: bytes | None = None) -> dict[str, Any]:
     """The puzzle's record. With a language, it has the steps of the solve too."""
+    record = graded(clues, answer).as_dict()
+    if language is None:
+        return record
+    return record | {"steps": [step.as_dict() for step in steps_of(clues, language)]}
+
+
+def graded(clues: Grid, answer: bytes | None) -> Puzzle:
     puzzle = grade_grid(clues)
     check_answer(clues.holding(puzzle.solution), answer)
-    if language is None:
-        return puzzle.as_dict()
-    return puzzle.as_dict() | {"steps": [step.as_dict() for step in steps_of(clues, language)]}
-
-
-def grade_item(item: Entry | Refusal | Remark) -> GradedEntry | Refusal | Remark:
-    """Grade an entry, and pass on whatever else a reader gives."""
-    if not isinstance(item, Entry):
-        return item
-    try:
-        puzzle = grade_grid(item.grid)
-        check_answer(item.grid.holding(puzzle.solution), item.answer)
-    except PuzzleError as error:
-        return Refusal(item.place, error.problem)
-    return GradedEntry(item.place, puzzle)
+    return puzzle
 
 
 def check_answer(solution: Grid, answer: bytes | None) -> None:

@@ -13,7 +13,7 @@ from functools import partial
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Literal, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from sqlalchemy import Connection
 
@@ -22,7 +22,7 @@ from app.actions.call import Call, Permission, action
 from app.actions.downloads import zipped
 from app.processes.parallel import map_in_order
 from gridpress.errors import GridpressError, PuzzleError, RequestError, counted, within
-from gridpress.formats.entries import Stated
+from gridpress.formats.entries import stated
 from gridpress.formats.writing import CODECS, SQLITE, Codec, opensudoku
 from gridpress.generating.generate import prepare
 from gridpress.grading.hints import compact_hints
@@ -33,19 +33,10 @@ from gridpress.whole_files import whole_file
 from models.names import check_name
 from models.pipeline.batches import get_batch
 from models.refusals import NameTakenError, NotFoundError, UnconfirmedError
+from models.stock import uses
 from models.stock.puzzles import StoredPuzzle, count_puzzles, count_quickly, stream_puzzles
 from models.stock.selection import Selection, page_of_ids
-from models.stock.uses import (
-    LONGEST_CLAIM_NAME,
-    Claim,
-    ListedClaim,
-    Purpose,
-    ShortMixError,
-    claim,
-    find_claim,
-    list_claims,
-    stream_used,
-)
+from models.stock.uses import Claim, Purpose, ShortMixError
 from models.tasks import add_task
 from publishing.calendar.store import unanswered_puzzles
 from publishing.settings.schedule import Slot
@@ -71,13 +62,12 @@ class Pack:
 
     selection: Selection
     limit: int | None = None
-    mix: Mapping[Slot, int] = field(default_factory=dict)
+    mix: Mapping[str, int] = field(default_factory=dict)
+    """So many of each level."""
     claim: str | None = None
     hints: bool = False
     yes: bool = False
     """Whether a new claim that does not say how many may take all that match."""
-    kept_back: frozenset[int] = frozenset()
-    """The ids of used puzzles that solvers must not have yet."""
 
     @classmethod
     def parse(
@@ -93,35 +83,26 @@ class Pack:
         if limit is not None and limit < 1:
             raise RequestError("the limit must be 1 or more", at="limit")
         if claim is not None:
-            check_name(claim, "claim", LONGEST_CLAIM_NAME, at="claim")
+            check_name(claim, "claim", uses.LONGEST_CLAIM_NAME, at="claim")
             if selection.include_used:
                 words = "a claim takes unused puzzles only, so it cannot go with {@all}"
                 raise RequestError(words, code="contradiction", at="claim")
-        slots = {}
-        if mix is not None:
-            others = {"limit": limit, "batch": selection.batch, "all": selection.include_used}
-            for name in filter(others.get, others):
-                raise beside_a_mix(name)
-            options = selection.given()
-            order = read_order(None, mix, **options)
-            slots = {Slot(level=each.level, **options): count for each, count in order.items()}
-            selection = replace(selection, kind=next(iter(order)).kind)
-        return cls(selection, limit, slots, claim, hints, yes)
+        if mix is None:
+            return cls(selection, limit, {}, claim, hints, yes)
+        others = {"limit": limit, "batch": selection.batch, "all": selection.include_used}
+        for name in filter(others.get, others):
+            raise beside_a_mix(name)
+        order = read_order(None, mix, **selection.given())
+        counts = {str(request.level): count for request, count in order.items()}
+        return cls(replace(selection, kind=next(iter(order)).kind), None, counts, claim, hints, yes)
 
     @property
     def count(self) -> int | None:
         """How many at most, if that is said."""
         return sum(self.mix.values()) or self.limit
 
-    @property
-    def amount(self) -> int | dict[str, int] | None:
-        return {slot.level: count for slot, count in self.mix.items()} or self.limit
-
     def bound_for(self, output: "Output") -> Self:
         return replace(self, selection=replace(self.selection, to_draw=output.codec.name in _DRAWN))
-
-    def of_level(self, slot: Slot) -> Selection:
-        return replace(self.selection, level=slot.level)
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,16 +121,12 @@ class Output:
 
         `look` may have a `title`, and for a PDF `paper`, `per_page` and `language`.
         """
-        if format_name is None:
-            format_name = _ending(out) if isinstance(out, Path) else "txt"
-            format_name = _ENDINGS.get(format_name, format_name)
-            if format_name not in FORMATS:
-                words = "say which {@format} to write: {known}"
-                raise RequestError(words, code="no_format", at="format", known=", ".join(FORMATS))
-        name = format_name.strip().lower()
+        ending = _ending(out) if isinstance(out, Path) else "txt"
+        name = (format_name or _ENDINGS.get(ending, ending)).strip().lower()
         if name not in FORMATS:
-            with within("format", place=""):
-                raise RequestError.unknown("format", format_name, FORMATS)
+            lead = "unknown format {given!r}; choose from" if format_name else "give {@format}:"
+            code, known = "unknown" if format_name else "no_format", ", ".join(FORMATS)
+            raise RequestError(lead + " {known}", code=code, at="format", given=name, known=known)
         codec = _codec(name, symbols, {key: each for key, each in look.items() if each is not None})
         if not codec.holds_one and isinstance(out, Path) and out.is_dir():
             raise RequestError(f"{out} is a folder; {name} is written as one file")
@@ -175,16 +152,16 @@ class Output:
 
     @contextmanager
     def opened(self) -> Iterator[Write]:
-        if folder := self.folder:
+        if not isinstance(self.out, Path):
+            yield partial(self._write, self.out)
+            self.out.flush()
+        elif folder := self.folder:
             folder.mkdir(parents=True, exist_ok=True)
             yield partial(self._write_each, folder)
-        elif isinstance(self.out, Path):
+        else:
             self.out.parent.mkdir(parents=True, exist_ok=True)
             with whole_file(self.out) as stream:
                 yield partial(self._write, stream)
-        else:
-            yield partial(self._write, self.out)
-            self.out.flush()
 
     def _write_each(self, folder: Path, puzzles: Iterable[StoredPuzzle]) -> None:
         for puzzle in puzzles:
@@ -216,22 +193,21 @@ def export_puzzles(
 
     def reported(puzzles: Iterable[StoredPuzzle]) -> Iterator[StoredPuzzle]:
         nonlocal count
-        for puzzle in puzzles:
+        for count, puzzle in enumerate(puzzles, 1):
             yield puzzle
-            count += 1
             on_progress(count)
 
-    pack = pack.bound_for(output)
+    pack, kept_back = pack.bound_for(output), set[int]()
     with call.engine.connect() as connection:
         _check(connection, pack, output)
         if pack.selection.include_used and (pack.hints or output.codec.name not in _ARCHIVES):
-            pack = replace(pack, kept_back=frozenset(unanswered_puzzles(connection, call.now())))
+            kept_back = set(unanswered_puzzles(connection, call.now()))  # Not for solvers yet.
     # The output is opened first, so that a mistyped path claims and generates nothing.
     with output.opened() as write, ExitStack() as stack:
         if made := with_stock(call.engine, partial(_reserve, pack, output), call.restock):
             on_claim(made)
             pack = replace(pack, claim=made.name)
-        puzzles = _stream(stack.enter_context(call.engine.connect()), pack)
+        puzzles = _stream(stack.enter_context(call.engine.connect()), pack, kept_back)
         if pack.hints:
             puzzles = stack.enter_context(closing(map_in_order(_hinted, puzzles, workers, prepare)))
         write(reported(puzzles))
@@ -247,19 +223,19 @@ def claim_records(call: Call, pack: Pack, most: int) -> tuple[Claim, list[Stored
     made = with_stock(call.engine, partial(_reserve, pack, output), call.restock)
     assert made is not None
     with call.engine.connect() as connection:
-        return made, list(stream_used(connection, Purpose.CLAIM, made.name))
+        return made, list(uses.stream_used(connection, Purpose.CLAIM, made.name))
 
 
 @action(Permission.READ_STOCK)
-def all_claims(call: Call) -> list[ListedClaim]:
+def all_claims(call: Call) -> list[Claim]:
     with call.engine.connect() as connection:
-        return list_claims(connection)
+        return uses.list_claims(connection)
 
 
 @action(Permission.READ_STOCK)
 def claim_named(call: Call, name: str) -> Claim:
     with call.engine.connect() as connection:
-        if found := find_claim(connection, name, Selection()):
+        if found := uses.find_claim(connection, name):
             return found
     raise NotFoundError(f"there is no claim {name!r}")
 
@@ -280,19 +256,16 @@ def start_export(call: Call, options: dict[str, Any], *, again: bool = False) ->
     """
     pack, output = _read(options, Path("folder"))
     with call.engine.begin() as connection:
-        taken = pack.claim and find_claim(connection, pack.claim, Selection())
+        taken = pack.claim and uses.find_claim(connection, pack.claim)
         if taken and not again:
             words = f"there is a claim {taken.name!r} already; open it below, or choose a new name"
             raise NameTakenError(words, at="claim")
         _check(connection, pack, output)
-        count = taken.count if taken else _count(connection, pack)
+        count = taken.puzzles if taken else _count(connection, pack)
         with within("mix" if pack.mix else "limit", place=""):
             output.check_count(count)
             if count > MOST_IN_A_TASK:
-                words = (
-                    f"the desk exports at most {MOST_IN_A_TASK:,} at a time, and this is {count:,}"
-                )
-                raise RequestError(words)
+                raise RequestError(f"a task exports at most {MOST_IN_A_TASK:,}, not {count:,}")
         if pack.claim and not (taken or pack.mix):
             options = options | {"limit": count}  # The stock may grow before the task runs.
         what = f"Claim “{pack.claim}”" if pack.claim else "Export"
@@ -338,13 +311,13 @@ def _count(connection: Connection, pack: Pack) -> int:
 def _check(connection: Connection, pack: Pack, output: Output) -> None:
     """Refuse what can be refused before any work is done."""
     if pack.hints and not output.codec.has_hints:
-        raise RequestError(
-            f"hints go with json, jsonl or sqlite, not {output.codec.name}", at="hints"
-        )
+        words = f"hints go with json, jsonl or sqlite, not {output.codec.name}"
+        raise RequestError(words, at="hints")
     output.check_count(sum(pack.mix.values()))
     if pack.selection.batch is not None:
         get_batch(connection, pack.selection.batch)
-    if pack.claim and find_claim(connection, pack.claim, pack.selection, pack.amount):
+    amount = pack.mix or pack.limit
+    if pack.claim and uses.find_claim(connection, pack.claim, pack.selection, amount):
         return
     _check_kinds(connection, output, pack.selection, pack.limit)
     if pack.claim and not pack.count and (count := count_puzzles(connection, pack.selection)):
@@ -365,39 +338,42 @@ def _check_kinds(
             output.codec.check(kind, output.symbols)
         except RequestError:
             first = page_of_ids(connection, replace(selection, kind=kind), 1)
-            is_among = first and (
-                not limit or first[0] in page_of_ids(connection, selection, limit)
-            )
-            if selection.kind or is_among:
+            chosen = page_of_ids(connection, selection, limit) if first and limit else first
+            if selection.kind or not set(first).isdisjoint(chosen):
                 raise
 
 
 def _reserve(pack: Pack, output: Output, connection: Connection) -> Claim | None:
     """Make the claim, if there is one. Raises `ShortfallError` if a mix needs more stock."""
     if pack.claim is None:
-        found = {slot: count_puzzles(connection, pack.of_level(slot)) for slot in pack.mix}
+        found = {x: count_puzzles(connection, replace(pack.selection, level=x)) for x in pack.mix}
         if missing := Counter(pack.mix) - Counter(found):
-            raise ShortfallError(missing)
+            raise _shortfall(pack, missing)
         return None
     try:
-        made = claim(connection, pack.claim, pack.selection, pack.amount)
+        made = uses.claim(connection, pack.claim, pack.selection, pack.mix or pack.limit)
     except ShortMixError as short:
-        raise ShortfallError(+Counter({x: short.missing[x.level] for x in pack.mix})) from None
-    output.check_count(made.count)
-    puzzles = stream_used(connection, Purpose.CLAIM, made.name)
+        raise _shortfall(pack, short.missing) from None
+    output.check_count(made.puzzles)
+    puzzles = uses.stream_used(connection, Purpose.CLAIM, made.name)
     for _ in output.codec.check_each(puzzles, output.symbols):
         pass
     return made
 
 
-def _stream(connection: Connection, pack: Pack) -> Iterator[StoredPuzzle]:
+def _shortfall(pack: Pack, missing: Mapping[str, int]) -> ShortfallError:
+    return ShortfallError({Slot(level=x, **pack.selection.given()): n for x, n in missing.items()})
+
+
+def _stream(connection: Connection, pack: Pack, kept_back: set[int]) -> Iterator[StoredPuzzle]:
     if pack.claim is not None:
-        return stream_used(connection, Purpose.CLAIM, pack.claim)
+        return uses.stream_used(connection, Purpose.CLAIM, pack.claim)
     if not pack.mix:
-        most = pack.limit and pack.limit + len(pack.kept_back)
+        most = pack.limit and pack.limit + len(kept_back)
         found = stream_puzzles(connection, pack.selection, most)
-        return islice((each for each in found if each.id not in pack.kept_back), pack.limit)
-    levels = (stream_puzzles(connection, pack.of_level(slot), n) for slot, n in pack.mix.items())
+        return islice((each for each in found if each.id not in kept_back), pack.limit)
+    of_level = {x: replace(pack.selection, level=x) for x in pack.mix}
+    levels = (stream_puzzles(connection, of_level[x], count) for x, count in pack.mix.items())
     return heapq.merge(*levels, key=attrgetter("id"))
 
 
@@ -412,74 +388,57 @@ def _hinted(puzzle: StoredPuzzle) -> StoredPuzzle:
     except PuzzleError as error:
         words = "puzzle {id}: {cause}"
         raise GridpressError(words, code="unfit", id=puzzle.id, cause=error.problem) from None
-    return _Hinted(
-        **{each.name: getattr(puzzle, each.name) for each in fields(puzzle)}, hints=hints
-    )
+    return _Hinted(**{x.name: getattr(puzzle, x.name) for x in fields(puzzle)}, hints=hints)
 
 
 def _ending(path: Path) -> str:
     return path.suffix.removeprefix(".").lower()
 
 
-# The drawing libraries are slow to load, so only the formats that draw import them.
 def _codec(name: str, symbols: str | None, look: dict[str, Any]) -> Codec:
-    if name == "pdf":
-        return _worksheets(symbols, look)
-    if name == "opensudoku" and look.keys() == {"title"}:
+    for option in sorted(look):
+        formats = ["pdf", "opensudoku"] if option == "title" else ["pdf"]
+        if name not in formats:
+            words = "{@" + option + "} goes with {formats}, not with {format}"
+            takers = " or ".join(formats)
+            raise RequestError(words, code="contradiction", at=option, formats=takers, format=name)
+    if name in _DRAWN:
+        return _drawn(name, symbols, look)
+    if look:
         from publishing.settings.values import clean_name
 
         try:
             return opensudoku(clean_name(look["title"]))
         except RequestError as error:
             raise RequestError("{@title} {cause}", at="title", cause=error.problem) from None
-    for option in sorted(look.keys() - ({"title"} if name == "opensudoku" else set())):
-        formats = "pdf or opensudoku" if option == "title" else "pdf"
-        words = "{@" + option + "} goes with {formats}, not with {format}"
-        raise RequestError(words, code="contradiction", at=option, formats=formats, format=name)
-    if name in ("svg", "png"):
-        return _picture("svg" if name == "svg" else "png", symbols)
-    Stated.parse(symbols=symbols)
+    stated(symbols=symbols)
     return SQLITE if name == "sqlite" else CODECS[name]
 
 
-def _picture(extension: Literal["svg", "png"], symbols: str | None) -> Codec:
-    from publishing.pages.worksheets import puzzle_picture
-
-    return Codec(
-        extension,
-        lambda puzzles, _: (puzzle_picture(puzzle, extension, symbols) for puzzle in puzzles),
-        KINDS,
-        holds_one=True,
-        is_text=extension == "svg",
-        objection=partial(_undrawable, symbols),
-    )
-
-
-def _worksheets(symbols: str | None, look: dict[str, Any]) -> Codec:
-    from publishing.pages.worksheets import MOST_PUZZLES, Worksheets
-
-    sheets = Worksheets.parse(**look)
-
-    def write(puzzles: Iterable[Puzzle], _symbols: str | None) -> Iterator[bytes]:
-        yield sheets.pdf(_some(puzzles), symbols)
-
-    objection = partial(_undrawable, symbols)
-    return Codec("pdf", write, KINDS, is_text=False, most=MOST_PUZZLES, objection=objection)
-
-
-def _undrawable(symbols: str | None, puzzle: Puzzle) -> str | None:
+def _drawn(name: Any, symbols: str | None, look: dict[str, Any]) -> Codec:
+    # The drawing libraries are slow to load, so only the formats that draw import them.
     from publishing.drawing.fonts import standard_typeface
     from publishing.pages.layout.figure import check_drawable
+    from publishing.pages.worksheets import MOST_PUZZLES, Worksheets, puzzle_picture
     from publishing.settings.values import check_symbols
 
-    grid = Grid.of(puzzle).in_symbols(symbols)
-    try:
-        check_drawable(grid.constraints)
-        check_symbols(grid)
-        standard_typeface().medium.check("".join(grid.alphabet))
-    except GridpressError as error:
-        return str(error)
-    return None
+    def objection(puzzle: Puzzle) -> str | None:
+        grid = Grid.of(puzzle).in_symbols(symbols)
+        try:
+            check_drawable(grid.constraints)
+            check_symbols(grid)
+            standard_typeface().medium.check("".join(grid.alphabet))
+        except GridpressError as error:
+            return str(error)
+        return None
+
+    def write(puzzles: Iterable[Puzzle], _symbols: str | None) -> Iterator[bytes]:
+        some = _some(puzzles)
+        yield sheets.pdf(some, symbols) if sheets else puzzle_picture(some[0], name, symbols)
+
+    sheets = Worksheets.parse(**look) if name == "pdf" else None
+    drawn = Codec(name, write, KINDS, is_text=name == "svg", objection=objection)
+    return replace(drawn, most=MOST_PUZZLES) if sheets else replace(drawn, holds_one=True)
 
 
 def _some(puzzles: Iterable[Puzzle]) -> list[Puzzle]:

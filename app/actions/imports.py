@@ -11,26 +11,28 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from itertools import groupby
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from sqlalchemy import Connection
 
 from app.actions.call import Call, Permission, action
-from app.actions.examining import GradedEntry, grade_item
+from app.actions.examining import graded
 from app.processes.parallel import map_in_order
+from gridpress.errors import Problem, PuzzleError
 from gridpress.formats.entries import (
     COMPLETE,
     Entry,
-    FormatError,
+    Item,
     Place,
     ReadOptions,
     Refusal,
     Remark,
-    Stated,
+    stated,
 )
 from gridpress.formats.reading import read_puzzles
-from gridpress.formats.spreadsheets import WRITERS
+from gridpress.formats.spreadsheets import as_csv
 from gridpress.generating.generate import prepare
+from gridpress.puzzle.record import Puzzle
 from models.database import take_turns
 from models.publishing.editions import Appearance, appearances
 from models.refusals import ConflictError
@@ -43,54 +45,27 @@ if TYPE_CHECKING:
 
 _UPLOAD = "archive"
 MOST_SHOWN = 50
-"""Of each sort of finding. The report's file has more."""
+"""Of each sort of outcome. The report's file has more."""
 MOST_REPORTED = 200_000
-_LABELS = {"kind": "“Kind”", "symbols": "“Symbols”", "regions": "“Regions”", "column": "“Column”"}
-_LABELS |= {"every_grid": "“Every grid”"}
-"""Those of the desk's form, for a task's report."""
 _PER_COMMIT = 1000
 _SECONDS_PER_COMMIT = 1.0
 _USES = {
-    "book": "in the book {!r}",
-    "claim": "in the claim {!r}",
-    "edition": "assigned to {}",
-    "published": "published according to {}",
-    "retired": "retired from {}",
+    "book": ", in the book {!r}",
+    "claim": ", in the claim {!r}",
+    "edition": ", assigned to {}",
+    "published": ", published according to {}",
+    "retired": ", retired from {}",
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Imported:
-    place: Place
+class Outcome(NamedTuple):
+    """What became of one item of a file."""
 
-
-@dataclass(frozen=True, slots=True)
-class Duplicate:
-    place: Place
-    twin: Twin | str
-    """The stored puzzle or, in a dry run, the place of a copy that would have been stored."""
+    sort: Literal["added", "duplicate", "conflict", "refused", "remark"]
+    problem: Problem | None = None
+    due: Sequence[Appearance] = ()
+    """For a conflict: where a puzzle that was published elsewhere is to be printed again."""
     taken_from_stock: bool = False
-    """Whether the twin leaves the stock because of this import."""
-    printings: Sequence[Appearance] = ()
-    conflict: bool = False
-    """Whether a puzzle that was published elsewhere is due to be printed again."""
-
-    def describe(self, dry_run: bool) -> str:
-        twin = self.twin
-        if isinstance(twin, str):
-            return f"{self.place}: duplicate of {twin}"
-        origin = twin.source or (twin.batch and f"batch {twin.batch}")
-        text = f"{self.place}: duplicate of puzzle {twin.id}" + (f" ({origin})" if origin else "")
-        if self.printings:
-            papers = " and ".join(f"{paper.slug} on {paper.date}" for paper in self.printings)
-            relation = "which is due to be printed in" if self.conflict else "assigned to"
-            return f"{text}, {relation} {papers}"
-        if self.taken_from_stock:
-            return f"{text}, which {'would be' if dry_run else 'is now'} taken out of the stock"
-        return f"{text}, {_USES[twin.purpose].format(twin.used_by)}" if twin.purpose else text
-
-
-Fate = Imported | Duplicate | Refusal | Remark
 
 
 @dataclass(slots=True)
@@ -102,33 +77,61 @@ class ImportTally:
     taken_from_stock: int = 0
     conflicts: int = 0
 
-    def count(self, fate: Fate) -> None:
-        self.read += not isinstance(fate, Remark)
-        self.added += isinstance(fate, Imported)
-        self.refused += isinstance(fate, Refusal)
-        if isinstance(fate, Duplicate):
-            self.duplicates += 1
-            self.taken_from_stock += fate.taken_from_stock
-            self.conflicts += fate.conflict
+    def count(self, outcome: Outcome) -> None:
+        self.read += outcome.sort != "remark"
+        self.added += outcome.sort == "added"
+        self.duplicates += outcome.sort in ("duplicate", "conflict")
+        self.refused += outcome.sort == "refused"
+        self.taken_from_stock += outcome.taken_from_stock
+        self.conflicts += outcome.sort == "conflict"
+
+
+class _Graded(NamedTuple):
+    place: Place
+    puzzle: Puzzle
 
 
 @action(Permission.CHANGE_STOCK)
 def import_puzzles(
     call: Call,
-    items: Iterable[Entry | Refusal | Remark],
+    items: Iterable[Item],
     *,
     published: bool,
     dry_run: bool,
     workers: int,
-) -> Generator[Fate, None, None]:
-    """Say what became of each item, in order, and only once that is committed."""
-    job = _Import(published, dry_run, call.now())
-    with closing(map_in_order(_grade_puzzle, items, workers, prepare)) as results:
-        for chunk in _chunks(results):
+    begun: datetime | None = None,
+) -> Generator[Outcome, None, None]:
+    """Say what became of each item, in order, and only once that is committed.
+
+    An import that was `begun` earlier meets the puzzles that it stored itself. They count as added.
+    """
+    job = _Import(published, dry_run, call.now(), begun)
+    with closing(map_in_order(_graded, items, workers, prepare)) as results:
+        while chunk := _next_chunk(results):
             with call.engine.begin() as connection:
-                graded = [each for each in chunk if isinstance(each, GradedEntry)]
-                fates = iter(job.take(connection, graded) if graded else ())
-            yield from (next(fates) if isinstance(each, GradedEntry) else each for each in chunk)
+                taken = iter(job.take(connection, [x for x in chunk if isinstance(x, _Graded)]))
+            yield from (next(taken) if isinstance(each, _Graded) else each for each in chunk)
+
+
+def _graded(item: Item) -> _Graded | Outcome:
+    if not isinstance(item, Entry):
+        return Outcome("remark" if isinstance(item, Remark) else "refused", item.problem)
+    try:
+        if all(item.grid.values):  # It may be typed to have it checked, but is never printed.
+            raise PuzzleError(COMPLETE)
+        return _Graded(item.place, graded(item.grid, item.answer))
+    except PuzzleError as error:
+        return Outcome("refused", Refusal(item.place, error.problem).problem)
+
+
+def _next_chunk(results: Iterator[_Graded | Outcome]) -> list[_Graded | Outcome]:
+    """Cut by time as well as by number, since one hard puzzle can take as long as a thousand."""
+    chunk, started = [], time.monotonic()
+    for result in results:
+        chunk.append(result)
+        if len(chunk) == _PER_COMMIT or time.monotonic() - started > _SECONDS_PER_COMMIT:
+            break
+    return chunk
 
 
 class _Import:
@@ -138,89 +141,69 @@ class _Import:
     in between, and a run that is cut short can simply be repeated.
     """
 
-    def __init__(self, published: bool, dry_run: bool, now: datetime) -> None:
-        self._published = published
-        self._dry_run = dry_run
-        self._now = now
-        # What a dry run would have written.
-        self._would_add: dict[str, str] = {}
-        self._would_withdraw: set[int] = set()
+    def __init__(self, published: bool, dry_run: bool, now: datetime, begun: datetime | None):
+        self._published, self._dry_run, self._now, self._begun = published, dry_run, now, begun
+        self._would_add: dict[str, Place] = {}
+        self._withdrawn: set[int] = set()
+        """The twins that have left the stock, or would have in a dry run."""
 
-    def take(self, connection: Connection, graded: list[GradedEntry]) -> list[Imported | Duplicate]:
-        fingerprints = [each.puzzle.fingerprint for each in graded]
-        if self._dry_run:
-            twins = find_twins(connection, fingerprints)
-            new, withdrawn = self._rehearse(graded, twins)
-        else:
-            new, withdrawn = self._store(connection, graded)
-            # Read last, to see an edition that took a twin while we waited for its row.
-            twins = find_twins(connection, fingerprints)
-        printed = (twin.id for twin in twins.values() if twin.purpose is Purpose.EDITION)
+    def take(self, connection: Connection, some: list[_Graded]) -> list[Outcome]:
+        new, marked = self._store(connection, some) if some and not self._dry_run else ({}, [])
+        # Read last, to see an edition that took a twin while we waited for its row.
+        twins = find_twins(connection, [each.puzzle.fingerprint for each in some])
+        printed = (twin.id for twin in twins.values() if twin.purpose == Purpose.EDITION)
         printings = appearances(connection, printed, self._now)
-        fates: list[Imported | Duplicate] = []
-        for each, fingerprint in zip(graded, fingerprints, strict=True):
-            if fingerprint in new:
-                new.remove(fingerprint)
-                fates.append(Imported(each.place))
-            elif twin := twins.get(fingerprint):
-                papers = printings.get(twin.id, ())
-                conflict = self._published and any(paper.future for paper in papers)
-                fates.append(Duplicate(each.place, twin, twin.id in withdrawn, papers, conflict))
-                withdrawn.discard(twin.id)
+        if self._dry_run and self._published:
+            marked = [twin.id for twin in twins.values() if twin.purpose is None]
+        leaving = set(marked) - set(new.values()) - self._withdrawn
+        self._withdrawn |= leaving
+        outcomes = []
+        for place, puzzle in some:
+            if new.pop(puzzle.fingerprint, None):
+                outcomes.append(Outcome("added"))
+            elif twin := twins.get(puzzle.fingerprint):
+                outcomes.append(self._met(place, twin, printings.get(twin.id, ()), leaving))
+            elif earlier := self._would_add.get(puzzle.fingerprint):
+                outcomes.append(Outcome("duplicate", _duplicate(place, str(earlier))))
             else:
-                fates.append(Duplicate(each.place, self._would_add[fingerprint]))
-        return fates
+                self._would_add[puzzle.fingerprint] = place
+                outcomes.append(Outcome("added"))
+        return outcomes
 
     def _store(
-        self, connection: Connection, graded: list[GradedEntry]
-    ) -> tuple[set[str], set[int]]:
-        """Return the fingerprints that were new, and the ids of twins that left the stock."""
-        sources = [_storable(str(each.place)) for each in graded]
-        new = store_puzzles(connection, [each.puzzle for each in graded], sources)
-        marked: set[int] = set()
-        if self._published:
-            stored = find_twins(connection, (each.puzzle.fingerprint for each in graded))
-            for file, of_file in groupby(graded, lambda each: each.place.file):
-                ids = [stored[each.puzzle.fingerprint].id for each in of_file]
-                name = _storable(PurePath(file).name)
-                marked.update(mark_used(connection, ids, Purpose.PUBLISHED, name))
-        return set(new), marked - set(new.values())
+        self, connection: Connection, some: list[_Graded]
+    ) -> tuple[dict[str, int], list[int]]:
+        """Return the ids of the new puzzles by fingerprint, and all that were marked as used."""
+        sources = [_storable(str(each.place)) for each in some]
+        new, marked = store_puzzles(connection, [each.puzzle for each in some], sources), []
+        for file, of_file in groupby(some if self._published else (), lambda x: x.place.file):
+            stored = find_twins(connection, [each.puzzle.fingerprint for each in of_file])
+            ids, name = [twin.id for twin in stored.values()], _storable(PurePath(file).name)
+            marked += mark_used(connection, ids, Purpose.PUBLISHED, name)
+        return new, marked
 
-    def _rehearse(
-        self, graded: list[GradedEntry], twins: dict[str, Twin]
-    ) -> tuple[set[str], set[int]]:
-        """Return what `_store` would."""
-        new = set()
-        for each in graded:
-            fingerprint = each.puzzle.fingerprint
-            if fingerprint not in twins and fingerprint not in self._would_add:
-                self._would_add[fingerprint] = str(each.place)
-                new.add(fingerprint)
-        unused = {twin.id for twin in twins.values() if self._published and twin.purpose is None}
-        withdrawn = unused - self._would_withdraw
-        self._would_withdraw |= withdrawn
-        return new, withdrawn
-
-
-def _grade_puzzle(item: Entry | Refusal | Remark) -> GradedEntry | Refusal | Remark:
-    """A complete grid may be typed to have it checked, but it must never be printed as a puzzle."""
-    if isinstance(item, Entry) and all(item.grid.values):
-        return Refusal(item.place, COMPLETE)
-    return grade_item(item)
+    def _met(
+        self, place: Place, twin: Twin, printings: Sequence[Appearance], leaving: set[int]
+    ) -> Outcome:
+        origin = twin.source or (twin.batch and f"batch {twin.batch}")
+        which = f"puzzle {twin.id}" + (f" ({origin})" if origin else "")
+        papers = " and ".join(f"{paper.slug} on {paper.date}" for paper in printings)
+        if self._published and (due := [paper for paper in printings if paper.future]):
+            words = f"{which}, which is due to be printed in {papers}"
+            return Outcome("conflict", _duplicate(place, words), due[:1])
+        if twin.id in leaving:
+            leaving.remove(twin.id)
+            which += ", which would be" if self._dry_run else ", which is now"
+            words = f"{which} taken out of the stock"
+            return Outcome("duplicate", _duplicate(place, words), taken_from_stock=True)
+        if self._begun and twin.source == str(place) and twin.created_at >= self._begun:
+            return Outcome("added")
+        use = _USES.get(twin.purpose or "", "").format(papers or twin.used_by)
+        return Outcome("duplicate", _duplicate(place, which + use))
 
 
-def _chunks(
-    results: Iterable[GradedEntry | Refusal | Remark],
-) -> Iterator[list[GradedEntry | Refusal | Remark]]:
-    """Cut by time as well as by number, since one hard puzzle can take as long as a thousand."""
-    chunk, started = [], time.monotonic()
-    for result in results:
-        chunk.append(result)
-        if len(chunk) == _PER_COMMIT or time.monotonic() - started > _SECONDS_PER_COMMIT:
-            yield chunk
-            chunk, started = [], time.monotonic()
-    if chunk:
-        yield chunk
+def _duplicate(place: Place, twin: str) -> Problem:
+    return Problem("duplicate", "duplicate of {twin}", {"twin": twin}, place=str(place))
 
 
 def _storable(text: str) -> str:
@@ -231,7 +214,7 @@ def _storable(text: str) -> str:
 @action(Permission.CHANGE_STOCK)
 def start_dry_run(call: Call, content: bytes, options: dict[str, Any]) -> int:
     """Start a task that tries an uploaded file, and return its id."""
-    _choices_of(options)
+    _read(content, options)
     title, options = f"Dry run of {options['name']}", options | {"dry_run": True}
     with call.engine.begin() as connection:
         return add_task(connection, "importing", title, options, {_UPLOAD: content})
@@ -246,73 +229,48 @@ def start_import(call: Call, dry_run_id: int) -> int:
         if trial.action != "importing" or not trial.options["dry_run"] or not trial.result:
             raise ConflictError(f"task {dry_run_id} is not a dry run that has ended")
         if not (task_id := trial.result.get("imported_by")):
-            title, options = (
-                f"Import of {trial.options['name']}",
-                trial.options | {"dry_run": False},
-            )
+            options = trial.options | {"dry_run": False}
             uploads = {_UPLOAD: read_file(connection, trial.id, _UPLOAD, made=False)}
+            title = f"Import of {options['name']}"
             task_id = add_task(connection, "importing", title, options, uploads)
             add_to_result(connection, trial.id, {"imported_by": task_id})
         return int(task_id)
 
 
-def _choices_of(options: Mapping[str, Any]) -> ReadOptions:
-    rules = Stated.parse(*map(options.get, ("kind", "regions", "symbols")))
-    return ReadOptions(options.get("column"), options.get("every_grid", False), rules)
-
-
 @action(Permission.CHANGE_STOCK)
 def run_import(call: Call, task: "Task") -> dict[str, Any]:
-    content, options = task.upload(_UPLOAD), task.options
-    total = 0
-    for item in _read(content, options):
+    content, total = task.upload(_UPLOAD), 0
+    for item in _read(content, task.options):
         total += not isinstance(item, Remark)
         task.report(0)
-    published, dry_run = options["published"], options["dry_run"]
-    items = _read(content, options)
-    fates = import_puzzles(call, items, published=published, dry_run=dry_run, workers=1)
-    tally = ImportTally()
-    rows: list[list[str]] = []
+    how = {name: task.options[name] for name in ("published", "dry_run")}
+    begun = None if how["dry_run"] else task.stored.created_at
+    outcomes = import_puzzles(call, _read(content, task.options), **how, workers=1, begun=begun)
+    tally, rows = ImportTally(), list[list[str]]()
     shown: dict[str, list[Any]] = {"conflict": [], "refused": [], "duplicate": [], "remark": []}
-    with closing(fates):
-        for fate in (_as_at_first(each, task) for each in fates):
-            tally.count(fate)
+    with closing(outcomes):
+        for outcome in outcomes:
+            tally.count(outcome)
             task.report(tally.read, total)
-            if isinstance(fate, Imported):
+            if outcome.problem is None:
                 continue
-            sort, text = _finding(fate, dry_run)
+            sort, text = outcome.sort, outcome.problem.line(_label_on_the_form)
             if len(rows) < MOST_REPORTED:
                 rows.append([sort, text])
             if len(shown[sort]) < MOST_SHOWN or sort == "conflict":
-                shown[sort].append({"text": text, "printings": _coming_printings(fate)})
+                due = [{"slug": x.slug, "date": str(x.date), "slot": x.slot} for x in outcome.due]
+                shown[sort].append({"text": text, "printings": due})
     if rows:
-        task.keep("report.csv", b"".join(WRITERS["csv"](("finding", "detail"), rows)))
+        task.keep("report.csv", b"".join(as_csv(("finding", "detail"), rows)))
     return asdict(tally) | {"findings": shown}
 
 
-def _read(content: bytes, options: Mapping[str, Any]) -> Iterator[Entry | Refusal | Remark]:
+def _read(content: bytes, options: Mapping[str, Any]) -> Iterator[Item]:
     """From memory, so that nothing in it, or in its name, can be taken for a path."""
-    try:
-        yield from read_puzzles(io.BytesIO(content), options["name"], _choices_of(options))
-    except FormatError as error:
-        yield error.refusal
+    rules = stated(*map(options.get, ("kind", "regions", "symbols")))
+    choices = ReadOptions(options["column"], options["every_grid"], rules)
+    return read_puzzles(io.BytesIO(content), options["name"], choices)
 
 
-def _as_at_first(fate: Fate, task: "Task") -> Fate:
-    """An import that begins again meets the puzzles that it stored itself. They count as added."""
-    if isinstance(fate, Duplicate) and not isinstance(twin := fate.twin, str):
-        is_own = twin.source == str(fate.place) and twin.created_at >= task.stored.created_at
-        if is_own and not (task.options["dry_run"] or fate.taken_from_stock or fate.conflict):
-            return Imported(fate.place)
-    return fate
-
-
-def _finding(fate: Duplicate | Refusal | Remark, dry_run: bool) -> tuple[str, str]:
-    if isinstance(fate, Duplicate):
-        return "conflict" if fate.conflict else "duplicate", fate.describe(dry_run)
-    return "refused" if isinstance(fate, Refusal) else "remark", fate.problem.line(_LABELS.get)
-
-
-def _coming_printings(fate: Fate) -> list[dict[str, Any]]:
-    due = fate.printings[:1] if isinstance(fate, Duplicate) and fate.conflict else ()
-    return [{"slug": each.slug, "date": str(each.date), "slot": each.slot} for each in due]
+def _label_on_the_form(option: str) -> str:
+    return f"“{option.replace('_', ' ').capitalize()}”"

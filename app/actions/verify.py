@@ -14,7 +14,7 @@ from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import GRADER_VERSION, Puzzle
 from models.stock.puzzles import (
     GRADES,
-    GradedRecord,
+    StoredPuzzle,
     count_puzzles,
     every_record,
     miscounted_levels,
@@ -92,18 +92,18 @@ def verify_stock(
     return tally
 
 
-def _judge(record: GradedRecord) -> _Verdict:
-    stored = record.puzzle
+def _judge(record: tuple[StoredPuzzle, int]) -> _Verdict:
+    stored, grader_version = record
     try:
         graded = grade_grid(Grid.of(stored))
     except GridpressError as error:
         return _Verdict(stored.id, [str(error)])
     # Another grader's grades may differ and still be right for their time.
-    compared = _FACTS + (GRADES if record.grader_version == GRADER_VERSION else ())
+    compared = _FACTS + (GRADES if grader_version == GRADER_VERSION else ())
     problems = list(_differences(stored, graded, compared))
     if "." not in stored.puzzle:
         problems.append(COMPLETE)
-    is_outdated = record.grader_version < GRADER_VERSION
+    is_outdated = grader_version < GRADER_VERSION
     if problems or not (is_outdated or stored.edited != graded.edited):
         return _Verdict(stored.id, problems)
     return _Verdict(stored.id, [], graded, is_outdated)

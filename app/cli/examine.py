@@ -11,7 +11,7 @@ import typer
 from app.cli.options import option
 from app.cli.output import JsonFlag, draw_grid, for_terminal, grades, show, show_json, tell
 from gridpress.errors import PuzzleError
-from gridpress.formats.entries import Entry, ReadOptions, Refusal, Stated
+from gridpress.formats.entries import Entry, ReadOptions, Refusal, stated
 
 _ANY_INPUT = "A puzzle, a file in any format, or - for standard input."
 Inputs = Annotated[
@@ -40,7 +40,7 @@ def _choices(
     column: Annotated[str | None, _COLUMN] = None,
     every_grid: Annotated[bool, _EVERY_GRID] = False,
 ) -> ReadOptions:
-    return ReadOptions(column, every_grid, Stated.parse(kind, regions, symbols))
+    return ReadOptions(column, every_grid, stated(kind, regions, symbols))
 
 
 def reads_puzzles(command: Callable[..., None]) -> Callable[..., None]:

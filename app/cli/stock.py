@@ -17,7 +17,7 @@ from gridpress.errors import GridpressError, RequestError, counted
 from gridpress.formats.entries import ReadOptions
 
 if TYPE_CHECKING:
-    from app.actions.imports import Duplicate, ImportTally
+    from app.actions.imports import ImportTally
     from models.stock.uses import Claim
 
 commands = typer.Typer()
@@ -33,6 +33,7 @@ _CLAIM = "Reserve the puzzles for good. The same name gives them again."
 _YES = "Let a claim with no --limit or --mix take all that match."
 _MIX = "So many of each level: easy=500,hard=200. What the stock lacks is generated."
 _HINTS = "Add the steps of each solve, to json, jsonl or sqlite."
+_SWAP = "; replace it with `gridpress edition swap {paper.slug} {paper.date} --slot {paper.slot}`"
 _POSITIVE = {"min": 1, "max": 2**31 - 1}
 
 
@@ -152,7 +153,8 @@ def claims(as_json: JsonFlag = False) -> None:
         for each in found
     )
     none = "There are no claims; `gridpress export --claim NAME` makes one."
-    show_list([*map(asdict, found)], rows, none, as_json)
+    records = [{key: x for key, x in asdict(each).items() if key != "new"} for each in found]
+    show_list(records, rows, none, as_json)
 
 
 def _is_person_there() -> bool:
@@ -163,7 +165,7 @@ def _tell_claim(claim: "Claim") -> None:
     """Said before writing begins, as it is what the user must know if writing fails."""
     verb = "now holds" if claim.new else "already holds"
     tell(
-        f"The claim {claim.name!r} {verb} {counted(claim.count, 'puzzle')}; "
+        f"The claim {claim.name!r} {verb} {counted(claim.puzzles, 'puzzle')}; "
         "the same name gives them again."
     )
 
@@ -186,7 +188,7 @@ def import_files(
     as_json: JsonFlag = False,
 ) -> None:
     """Grade and store the puzzles in files, finding any that is stored already in disguise."""
-    from app.actions.imports import Duplicate, Imported, ImportTally, import_puzzles
+    from app.actions.imports import ImportTally, import_puzzles
     from app.cli.progress import progress_bar
     from app.processes.parallel import default_slots
     from gridpress.formats.reading import expected_count, read_inputs
@@ -196,32 +198,22 @@ def import_files(
             "choose one: --published if the puzzles were printed before and must never be again, "
             "or --stock if they may be used"
         )
-    items = read_inputs(inputs, choices)
-    tally, workers = ImportTally(), workers or default_slots()
+    items, tally = read_inputs(inputs, choices), ImportTally()
     with calling() as call, progress_bar("Importing", expected_count(inputs, choices)) as report:
-        for fate in import_puzzles(
-            call, items, published=published, dry_run=dry_run, workers=workers
+        for outcome in import_puzzles(
+            call, items, published=published, dry_run=dry_run, workers=workers or default_slots()
         ):
-            tally.count(fate)
+            tally.count(outcome)
             report(tally.read)
-            if isinstance(fate, Duplicate):
-                tell(_describe(fate, dry_run))
-            elif not isinstance(fate, Imported):
-                tell(for_terminal(fate.problem))
+            if outcome.problem:
+                swaps = (_SWAP.format(paper=paper) for paper in outcome.due)
+                tell(for_terminal(outcome.problem) + "".join(swaps))
     if as_json:
         show_json(asdict(tally) | {"dry_run": dry_run})
     else:
         show(_summary(tally, published, dry_run))
     if tally.refused or tally.conflicts:
         raise typer.Exit(1)
-
-
-def _describe(duplicate: "Duplicate", dry_run: bool) -> str:
-    if not duplicate.conflict:
-        return duplicate.describe(dry_run)
-    paper = duplicate.printings[0]
-    swap = f"gridpress edition swap {paper.slug} {paper.date} --slot {paper.slot}"
-    return f"{duplicate.describe(dry_run)}; replace it with `{swap}`"
 
 
 def _summary(tally: "ImportTally", published: bool, dry_run: bool) -> str:

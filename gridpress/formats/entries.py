@@ -1,64 +1,35 @@
 """What a reader is told of a file's puzzles, and what it makes of each."""
 
 import re
-import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from gridpress.errors import GridpressError, Problem, PuzzleError, RequestError, within
 from gridpress.puzzle.constraints import Constraints, constraints_of
 from gridpress.puzzle.grid import Grid, symbols_for, to_values
-from gridpress.puzzle.kinds import KINDS, SYMBOLS, kind_named, plain_kind
+from gridpress.puzzle.kinds import KINDS, kind_named, plain_kind
+
+LINE_LENGTH = 1_000_000
+"""Characters in one line of text."""
+NESTING = 32
+"""Levels of JSON arrays and objects, or of XML elements."""
 
 COMPLETE = "a complete grid is a solution, not a puzzle: it has no empty cell"
-
-
 SIDES = tuple(sorted({kind.digits for kind in KINDS.values()}))
-BLANKS = ".0_-*xX·•"
 WORD = re.compile(r"""[^\s,;|:"'`=()\[\]{}<>/\\#&“”‘’«»]+""")  # noqa: RUF001
 Cause = str | Problem
 """A problem where it names an option, as each way in has its own name for that."""
 
 
-@dataclass(frozen=True, slots=True)
-class Stated:
+class Stated(NamedTuple):
     """What a file or its user says about a puzzle besides its cells. None where nobody has said."""
 
     kind: str | None = None
     own: Constraints | None = None
     """If the puzzle brings rules of its own, as a jigsaw or a killer does."""
     symbols: str | None = None
-
-    @classmethod
-    def parse(
-        cls,
-        kind: str | None = None,
-        regions: str | None = None,
-        symbols: str | None = None,
-        **items: Any,
-    ) -> Self:
-        """Raises `RequestError`. `items` are `cages` or `marks`, as a record has them.
-
-        A kind may lack its own rules, which another source can give.
-        """
-        with within("kind", place=""):
-            kind, own = None if kind is None else kind_named(kind).name, None
-        if regions is not None or items:
-            try:
-                with within(next(iter(items), "regions"), place=""):
-                    own = constraints_of(kind, regions and "".join(WORD.findall(regions)), **items)
-            except PuzzleError as error:
-                raise RequestError.of(*error.problems) from None
-            kind = own.kind.name
-        rules = cls(kind, own, symbols)
-        if symbols is not None:
-            with within("symbols", place=""):
-                for symbol in symbols_for(symbols, next(iter(rules.sides), rules.side or 9)):
-                    if not WORD.fullmatch(symbol) or symbol[0] in "+-@":
-                        raise RequestError(f"{symbol!r} cannot be a symbol in a file of puzzles")
-        return rules
 
     @property
     def side(self) -> int | None:
@@ -69,44 +40,47 @@ class Stated:
         """The sizes that a grid may have."""
         return _sides(self.side, self.symbols)
 
-    @property
-    def allow_classic_cells(self) -> bool:
-        return self.symbols is None and self.side in (None, 9)
-
-    @property
-    def misspelled(self) -> str:
-        return f"this puzzle is not written in the symbols {self.symbols!r}"
-
     def joined(self, said: "Stated") -> "Stated":
         """These options and what the file says. Neither may overrule the other's rules."""
         if self.kind and said.kind and self.kind != said.kind:
             raise RequestError(f"the file says that this puzzle is {said.kind}, not {self.kind}")
         if self.own and said.own and self.own != said.own:
             if self.own.kind.has_regions:
-                raise RequestError(
-                    "the file gives this puzzle other regions than {@regions} does",
-                    code="other_regions",
-                )
+                words = "the file gives this puzzle other regions than {@regions} does"
+                raise RequestError(words, code="other_regions")
             raise RequestError(f"the file gives this puzzle two sets of {self.own.kind.brings}")
         return Stated(said.kind or self.kind, said.own or self.own, said.symbols or self.symbols)
 
     def grid(self, cells: str) -> Grid:
         """Of the kind that was said, or else the plain one of that size. Raises `RequestError`."""
-        kind = KINDS[self.kind] if self.kind else plain_kind(len(cells)) or KINDS["classic"]
-        if len(cells) != kind.cell_count:
-            raise RequestError(f"{len(cells)} cells, but {kind.name} has {kind.cell_count}")
-        if kind.brings and self.own is None:
-            raise RequestError(
-                f"this {kind.name} needs its {kind.brings}: a field of that name in JSON or CSV",
-                advice="or give {@regions}" if kind.has_regions else "",
-            )
-        if self.symbols is not None and kind.digits not in self.sides:
-            raise RequestError(self.misspelled)
-        constraints = self.own or constraints_of(kind.name)
-        return Grid(constraints, to_values(cells)).in_symbols(self.symbols)
+        constraints, symbols = _rules_of_a_grid(self, len(cells))
+        return Grid(constraints, to_values(cells), symbols)
 
 
 UNSAID = Stated()
+
+
+def stated(
+    kind: str | None = None, regions: str | None = None, symbols: str | None = None, **items: Any
+) -> Stated:
+    """Raises `RequestError`. `items` are `cages` or `marks`, as a record has them.
+
+    A kind may lack its own rules, which another source can give.
+    """
+    with within("kind", place=""):
+        kind, own = None if kind is None else kind_named(kind).name, None
+    if regions is not None or items:
+        try:
+            with within(next(iter(items), "regions"), place=""):
+                own = constraints_of(kind, regions and "".join(WORD.findall(regions)), **items)
+        except PuzzleError as error:
+            raise RequestError.of(*error.problems) from None
+    rules = Stated(own.kind.name if own else kind, own, symbols)
+    with within("symbols", place=""):
+        for symbol in symbols_for(symbols, next(iter(rules.sides), rules.side or 9)):
+            if not WORD.fullmatch(symbol) or symbol[0] in "+-@":
+                raise RequestError(f"{symbol!r} cannot be a symbol in a file of puzzles")
+    return rules
 
 
 @lru_cache(maxsize=64)
@@ -119,19 +93,20 @@ def _sides(side: int | None, symbols: str | None) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=64)
-def spellings(symbols: str | None, side: int) -> dict[str, str]:
-    """The standard symbol, or `.`, for each way to write a cell."""
-    # Files are normalised as they are read, so their symbols must be too.
-    own = [unicodedata.normalize("NFKC", symbol) for symbol in symbols_for(symbols, side)]
-    exact = dict(zip(own, SYMBOLS, strict=False))
-    if symbols is None and side > 9:
-        exact |= {f"{number:02}": SYMBOLS[number - 1] for number in range(1, side + 1)}
-    blanks = dict.fromkeys([*BLANKS, "", "00", "..", "--", "__"], ".")
-    return blanks | {symbol.swapcase(): exact[symbol] for symbol in exact} | exact
+def _rules_of_a_grid(said: Stated, cells: int) -> tuple[Constraints, tuple[str, ...] | None]:
+    kind = KINDS[said.kind] if said.kind else plain_kind(cells) or KINDS["classic"]
+    if cells != kind.cell_count:
+        raise RequestError(f"{cells} cells, but {kind.name} has {kind.cell_count}")
+    if kind.brings and said.own is None:
+        raise RequestError(
+            f"this {kind.name} needs its {kind.brings}: a field of that name in JSON or CSV",
+            advice="or give {@regions}" if kind.has_regions else "",
+        )
+    symbols = symbols_for(said.symbols, kind.digits) if said.symbols else None
+    return said.own or constraints_of(kind.name), symbols
 
 
-@dataclass(frozen=True, slots=True)
-class ReadOptions:
+class ReadOptions(NamedTuple):
     """The user's answers for files that can be read in more than one way."""
 
     column: str | None = None
@@ -146,21 +121,16 @@ class ReadOptions:
         return int(text) - 1 if text.isdecimal() and len(text) < 10 and int(text) else None
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     file: str
     line: int | None = None
     sheet: str | None = None
     path: str = ""
     """The way to a value inside a JSON document, as in `puzzles[2]`."""
 
-    @property
-    def within_file(self) -> str:
-        line = f"line {self.line}" if self.sheet is None else f"sheet {self.sheet}, row {self.line}"
-        return ", ".join(part for part in (line if self.line else "", self.path) if part)
-
     def __str__(self) -> str:
-        return ", ".join(part for part in (self.file, self.within_file) if part)
+        line = f"line {self.line}" if self.sheet is None else f"sheet {self.sheet}, row {self.line}"
+        return ", ".join(filter(None, (self.file, line if self.line else "", self.path)))
 
 
 class Unread(NamedTuple):
@@ -174,8 +144,7 @@ class Unread(NamedTuple):
     advice: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """A puzzle as its file gives it, in the file's symbols. Nobody has solved it yet."""
 
     place: Place
@@ -184,8 +153,7 @@ class Entry:
     """The values of the solution, according to the file."""
 
 
-@dataclass(frozen=True, slots=True)
-class Refusal:
+class Refusal(NamedTuple):
     """Something that was meant as a puzzle and cannot be taken."""
 
     place: Place
@@ -196,29 +164,18 @@ class Refusal:
 
     @property
     def problem(self) -> Problem:
-        return as_problem(self.cause, self.place)
-
-    def __str__(self) -> str:
-        return str(self.problem)
-
-
-@dataclass(frozen=True, slots=True)
-class Skipped:
-    """Something that is rightly no puzzle, such as prose or a saved game."""
-
-    place: Place
-    what: str
-    advice: str = ""
+        if isinstance(self.cause, Problem):
+            return replace(self.cause, place=str(self.place))
+        return Problem("unreadable", "{words}", {"words": self.cause}, place=str(self.place))
 
 
-@dataclass(frozen=True, slots=True)
-class Remark:
+class Remark(NamedTuple):
     """Tells the user all that was skipped in a file for one reason."""
 
     problem: Problem
 
-    def __str__(self) -> str:
-        return str(self.problem)
+
+Item = Entry | Refusal | Remark
 
 
 class FormatError(GridpressError):
@@ -232,8 +189,3 @@ class FormatError(GridpressError):
 def advised(words: Cause, advice: str) -> Problem:
     """A cause that an option would settle, as in `advised("no kind", "give {@kind}")`."""
     return Problem("option_needed", "{words}", {"words": words}, advice=advice)
-
-
-def as_problem(cause: Cause, place: object = "") -> Problem:
-    plain = Problem("unreadable", "{words}", {"words": cause}) if isinstance(cause, str) else cause
-    return replace(plain, place=str(place))

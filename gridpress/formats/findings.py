@@ -1,38 +1,28 @@
 """What a reader meets in a file, before its neighbours show which grids are puzzles."""
 
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import isqrt
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from gridpress.formats.entries import (
-    BLANKS,
-    UNSAID,
-    Cause,
-    Place,
-    Refusal,
-    Skipped,
-    Stated,
-    Unread,
-    advised,
-    spellings,
-)
+from gridpress.formats.entries import UNSAID, Cause, Place, Refusal, Stated, Unread, advised
+from gridpress.puzzle.grid import symbols_for
+from gridpress.puzzle.kinds import KINDS, SYMBOLS, Kind
 
-SIDE = 9
-CELLS = SIDE * SIDE
-DIGITS = "123456789"
+CLASSIC = KINDS["classic"]
+SIDE, CELLS = 9, 81
+DIGITS, BLANKS = "123456789", ".0_-*xX·•"
 CLASSIC_CELLS = frozenset(DIGITS + BLANKS)
 """The ways to write a cell of a 9x9 in digits."""
-_OTHER_BLANKS = set(BLANKS) - {"0"}
-_PLAIN = str.maketrans(dict.fromkeys(BLANKS, "."))
 
 
 class RawGrid(NamedTuple):
     cells: str
-    """With `.` for a blank. Only a flawed grid can have the wrong length or other characters."""
+    """With `.` for a blank. Only a flawed grid can have the wrong length, or `?` for no cell."""
     flaw: Cause | None = None
-    rules: Stated | None = None
-    """Those that it was read by. None for a 9x9 in digits, which takes the rules around it."""
+    rules: Stated = UNSAID
+    """Those that it was read by."""
 
     @property
     def side(self) -> int:
@@ -63,8 +53,7 @@ class RawGrid(NamedTuple):
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Sighting:
+class Sighting(NamedTuple):
     """A sound grid. Its neighbours decide whether it is a puzzle, an answer or a saved game."""
 
     place: Place
@@ -75,110 +64,99 @@ class Sighting:
     unread: tuple[Unread, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class LooseText:
+class LooseText(NamedTuple):
     place: Place
     text: str
     expected: bool = False
     """True for a comment or a label, which nobody need be told about."""
 
 
-@dataclass(frozen=True, slots=True)
-class Annex:
+class Skipped(NamedTuple):
+    """Something that is rightly no puzzle, such as prose or a saved game."""
+
+    place: Place
+    what: str
+    advice: str = ""
+
+
+class Annex(NamedTuple):
     """Lines of regions, cages or marks that were not read. They belong to a grid nearby."""
 
     place: Place
     unread: Unread
 
 
-Finding: TypeAlias = Sighting | LooseText | Refusal | Skipped | Annex
+Finding = Sighting | LooseText | Refusal | Skipped | Annex
 
 
-def sighting(place: Place, grid: RawGrid, *, drawn: bool = False) -> Sighting | Refusal:
-    if grid.flaw is None:
-        return Sighting(place, grid, drawn=drawn)
-    digits = (int(cell) for cell in grid.cells if cell in DIGITS)
-    return Refusal(place, grid.flaw, max(grid.side, *digits, 0))
+def sighting(place: Place, grid: RawGrid, answer: RawGrid | None = None) -> Sighting | Refusal:
+    """A puzzle with the answer that its file gives, unless either is damaged."""
+    if grid.flaw:
+        digits = (int(cell) for cell in grid.cells if cell in DIGITS)
+        return Refusal(place, grid.flaw, max(grid.side, *digits, 0))
+    if answer and (answer.flaw or len(answer.cells) != len(grid.cells)):
+        flaw = answer.flaw or f"{len(answer.cells)} cells, {len(grid.cells)} expected"
+        return Refusal(place, f"the given answer is damaged: {flaw}")
+    return Sighting(place, grid, answer.cells if answer else None)
 
 
 def beside(left: Sequence[Unread], findings: list[Finding]) -> list[Finding]:
     """Note with each puzzle of a record what was not read there."""
-    if not left:
-        return findings
-    return [
-        replace(each, unread=(*each.unread, *left[:10]))
-        if isinstance(each, Sighting | Refusal)
-        else each
-        for each in findings
-    ]
+    for index, each in enumerate(findings if left else ()):
+        if isinstance(each, Sighting | Refusal):
+            findings[index] = each._replace(unread=(*each.unread, *left[:10]))
+    return findings
 
 
-def under(rules: Stated, findings: list[Finding]) -> list[Finding]:
-    """Give the rules to each 9x9 in digits. Other grids were read by their rules."""
-    if rules == UNSAID:
-        return findings
-    return [_under(rules, each) if isinstance(each, Sighting) else each for each in findings]
+@lru_cache(maxsize=64)
+def spellings(symbols: str | None, side: int) -> dict[str, str]:
+    """The standard symbol, or `.`, for each way to write a cell."""
+    # Files are normalised as they are read, so their symbols must be too.
+    own = [unicodedata.normalize("NFKC", symbol) for symbol in symbols_for(symbols, side)]
+    exact = dict(zip(own, SYMBOLS, strict=False))
+    if symbols is None and side > 9:
+        exact |= {f"{number:02}": SYMBOLS[number - 1] for number in range(1, side + 1)}
+    blanks = dict.fromkeys([*BLANKS, "", "00", "..", "--", "__"], ".")
+    return blanks | {symbol.swapcase(): exact[symbol] for symbol in exact} | exact
 
 
-def _under(rules: Stated, seen: Sighting) -> Sighting | Refusal:
-    if seen.grid.rules is not None:
-        return seen
-    if rules.symbols is not None:
-        return Refusal(seen.place, rules.misspelled)
-    return replace(seen, grid=seen.grid._replace(rules=rules))
-
-
-def grid_of(symbols: str) -> RawGrid:
-    """Read one character for each cell."""
-    cells = symbols.translate(_PLAIN)
-    if not CLASSIC_CELLS.issuperset(symbols):
-        return RawGrid(cells, _strange_symbol(symbols))
-    if len(cells) != CELLS:
-        flaw = f"{len(cells)} cells, {CELLS} expected"
-        if symbols.isdigit() and symbols[0] != "0" and CELLS - 2 * SIDE <= len(cells) < CELLS:
-            flaw += " (a spreadsheet may have dropped leading zeros)"
-        return RawGrid(cells, flaw)
-    return RawGrid(cells)
-
-
-def grid_of_rows(rows: Sequence[Sequence[str]]) -> RawGrid:
-    """Read rows of characters, or of fields."""
-    symbols = [symbol for row in rows for symbol in row]
-    cells = "".join(symbols).translate(_PLAIN)
-    if len(rows) != SIDE:
-        return RawGrid(cells, f"{len(rows)} rows, {SIDE} expected")
-    for number, row in enumerate(rows, 1):
-        if len(row) != SIDE:
-            return RawGrid(cells, f"row {number} of the grid has {len(row)} cells, {SIDE} expected")
-    if not CLASSIC_CELLS.issuperset(symbols):
-        return RawGrid(cells, _strange_symbol(symbols))
-    return RawGrid(cells)
-
-
-def spelled_grid(cells: Sequence[str], rules: Stated) -> RawGrid:
-    """Read cells on the word of whoever gave them. Their number tells the size."""
-    side = min(rules.sides, key=lambda side: abs(side * side - len(cells)), default=None)
-    if side is None:
-        return RawGrid("", f"the symbols {rules.symbols!r} do not fit a {rules.kind} puzzle")
-    known = spellings(rules.symbols, side)
+def grid_of(cells: Sequence[str], rules: Stated, shape: Kind = CLASSIC) -> RawGrid:
+    """Read characters or fields, one for each cell."""
+    symbols, digits = rules.symbols, shape.digits
+    fits = symbols is None or digits in Stated(symbols=symbols).sides
+    known = spellings(symbols if fits else None, digits)
     text = "".join([known.get(cell, "?") for cell in cells])
-    if len(cells) != side * side:
-        return RawGrid(text, f"{len(cells)} cells, {side * side} expected")
-    if "?" in text:
-        index = text.index("?")
-        where = f"{cells[index][:40]!r} in {cell_name(index, side)}"
-        return RawGrid(text, f"{where} is neither a symbol of a {side}x{side} puzzle nor a blank")
-    if side > SIDE and known["0"] == "." and "0" in cells and _OTHER_BLANKS & set(cells):
+    flaw: Cause | None = None
+    if not fits or (symbols and "?" in text and CLASSIC_CELLS.issuperset(cells)):
+        flaw = f"this puzzle is not written in the symbols {symbols!r}"
+    elif (index := text.find("?")) >= 0:
+        is_whole = len(text) == shape.cell_count
+        where = shape.cell_name(index) if is_whole else f"cell {index + 1} of {len(text)}"
+        what = f"symbol of a {digits}x{digits} puzzle" if symbols or digits != SIDE else "digit"
+        flaw = f"{cells[index][:40]!r} in {where} is neither a {what} nor a blank"
+    elif lost := shape.cell_count - len(text):
+        flaw = f"{len(text)} cells, {shape.cell_count} expected"
+        if 0 < lost <= 2 * SIDE and text[:1] != "." and "".join(cells).isdigit():
+            flaw += " (a spreadsheet may have dropped leading zeros)"
+    elif digits > SIDE and known["0"] == "." and {"0"} < set(BLANKS).intersection(cells):
         doubt = f"{len(cells)} cells with 0 and another blank"
-        return RawGrid(text, advised(doubt, "if 0 is a clue, give hex as {@symbols}"))
-    return RawGrid(text, None, rules)
+        flaw = advised(doubt, "if 0 is a clue, give hex as {@symbols}")
+    return RawGrid(text, flaw, rules)
 
 
-def _strange_symbol(symbols: Sequence[str]) -> str:
-    index = next(i for i, symbol in enumerate(symbols) if symbol not in CLASSIC_CELLS)
-    where = cell_name(index) if len(symbols) == CELLS else f"cell {index + 1} of {len(symbols)}"
-    return f"{symbols[index][:40]!r} in {where} is neither a digit nor a blank"
+def grid_of_rows(rows: Sequence[Sequence[str]], rules: Stated, shape: Kind = CLASSIC) -> RawGrid:
+    """Read rows of characters, or of fields. A samurai's come without their gaps."""
+    grid = grid_of([cell for row in rows for cell in row], rules, shape)
+    if len(rows) != shape.side:
+        return grid._replace(flaw=f"{len(rows)} rows, {shape.side} expected")
+    for number, (row, columns) in enumerate(zip(rows, columns_of(shape), strict=True), 1):
+        if len(row) != len(columns):
+            flaw = f"row {number} of the grid has {len(row)} cells, {len(columns)} expected"
+            return grid._replace(flaw=flaw)
+    return grid
 
 
-def cell_name(index: int, side: int = SIDE) -> str:
-    return f"r{index // side + 1}c{index % side + 1}"
+@lru_cache
+def columns_of(shape: Kind) -> list[list[int]]:
+    """For each row, the columns in which it has a cell."""
+    return [[column for at, column in shape.cells if at == row] for row in range(shape.side)]

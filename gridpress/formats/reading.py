@@ -5,27 +5,28 @@ A file's format is told from its content, never from its name.
 
 import io
 import os
-import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, TypeVar
 
 from gridpress.errors import Problem, RequestError
-from gridpress.formats.codecs.opensudoku import is_xml, read_opensudoku
-from gridpress.formats.decoding import lines_of, text_of, tidy
+from gridpress.formats.codecs.links import read_link
+from gridpress.formats.codecs.opensudoku import XML, read_opensudoku
+from gridpress.formats.decoding import HEAD, text_of, tidy
 from gridpress.formats.entries import (
+    LINE_LENGTH,
     WORD,
-    Entry,
     FormatError,
+    Item,
     Place,
     ReadOptions,
     Refusal,
     Remark,
-    Skipped,
     Stated,
-    spellings,
 )
 from gridpress.formats.findings import (
     CLASSIC_CELLS,
@@ -34,22 +35,22 @@ from gridpress.formats.findings import (
     LooseText,
     RawGrid,
     Sighting,
+    Skipped,
     grid_of,
-    spelled_grid,
 )
 from gridpress.formats.guessing.json_values import OBJECT, is_json_document, read_json_document
-from gridpress.formats.guessing.lines import find_grids
-from gridpress.formats.guessing.records import entries_in, entry_of
+from gridpress.formats.guessing.lines import find_grids, nearest_grid
+from gridpress.formats.guessing.pairing import entries_in, entry_of
 from gridpress.formats.guessing.samurai import samurai_of_cells
 from gridpress.formats.guessing.text import read_text
+from gridpress.formats.json_syntax import DOCUMENT_LENGTH
 from gridpress.formats.spreadsheets import sheets_of
-from gridpress.formats.unread import foreign
+
+T = TypeVar("T")
 
 STANDARD_INPUT = "-"
 TYPED = "the puzzle given"
 _QUICK_TO_READ = 20_000_000
-
-_HEAD = 1 << 16
 _PLACES_IN_A_REMARK = 5
 _ZIP = b"PK\x03\x04"
 _FOREIGN_FILES = {
@@ -60,172 +61,140 @@ _FOREIGN_FILES = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as .xlsx or CSV",
     b"SQLite format": "a database, not a puzzle file; export the puzzles as text",
 }
-# Four bytes at a time, up to two below 128: no encoding has half a character there.
-_WHOLE_CHARACTERS = re.compile(rb"\A(?:....)*..[\0-\x7f]{2}|\A", re.DOTALL)
 
 
-def read_puzzles(
-    stream: IO[bytes], file: str, choices: ReadOptions | None = None
-) -> Iterator[Entry | Refusal | Remark]:
-    """The puzzles and refusals of a file in order, then remarks on what was skipped.
+def read_puzzles(stream: Any, file: str, choices: ReadOptions) -> Iterator[Item]:
+    """The puzzles and refusals of a binary stream in order, then remarks on what was skipped.
 
-    `file` is the name to use in messages. Raises `FormatError`, and nothing else, if the file
-    holds no puzzle or cannot be read to its end.
+    `file` is the name to use in messages. A file that holds no puzzle, or cannot be read to its
+    end, gives one more refusal.
     """
-    choices = choices or ReadOptions()
     counts: Counter[str] = Counter()
     first: defaultdict[str, list[Skipped]] = defaultdict(list)
-    found, failure = False, None
+    found, failures = False, list[Refusal]()
+    findings = _findings(io.BufferedReader(stream, HEAD), file, choices, failures)
+    for item in entries_in(_until_failure(findings, file, failures), choices):
+        if isinstance(item, Skipped):
+            counts[item.what] += 1
+            if counts[item.what] <= _PLACES_IN_A_REMARK:
+                first[item.what].append(item)
+        else:
+            found = True
+            yield item
+    yield from (_remark(first[what], count) for what, count in counts.items())
+    yield from failures if found or failures else [Refusal(Place(file), "no puzzle found")]
+
+
+def _until_failure(items: Iterable[T], file: str, failures: list[Refusal]) -> Iterator[T]:
+    """Ends as if the file did, so that the puzzles before the failure are kept."""
     try:
-        for item in entries_in(_findings(stream, file, choices), choices):
-            if isinstance(item, Skipped):
-                counts[item.what] += 1
-                if counts[item.what] <= _PLACES_IN_A_REMARK:
-                    first[item.what].append(item)
-            else:
-                found = True
-                yield item
+        yield from items
     except FormatError as error:
-        failure = error
+        failures.append(error.refusal)
+    except RequestError as error:
+        failures.append(Refusal(Place(file), error.problem))
     except OSError as error:
-        failure = FormatError(Place(file), error.strerror or str(error))
-    for what, count in counts.items():
-        words = f"skipped {what}: {_listed([each.place for each in first[what]], count)}"
-        yield Remark(
-            Problem("skipped", "{words}", {"words": words}, (), file, first[what][0].advice)
-        )
-    if failure:
-        raise failure
-    if not found:
-        raise FormatError(Place(file), "no puzzle found")
+        failures.append(Refusal(Place(file), error.strerror or str(error)))
 
 
-def _findings(stream: IO[bytes], file: str, choices: ReadOptions) -> Iterator[Finding]:
-    head = stream.read(_HEAD)
-    whole, is_short = io.BufferedReader(_Rejoined(head, stream)), len(head) < _HEAD
-    if head.startswith(_ZIP):
-        for title, lines in sheets_of(whole, file):
+def _findings(
+    saved: "io.BufferedReader[Any]", file: str, choices: ReadOptions, failures: list[Refusal]
+) -> Iterator[Finding]:
+    if saved.peek().startswith(_ZIP):
+        for title, rows in sheets_of(saved, file):
             yield LooseText(Place(file), title, expected=True)
-            yield from read_text(lines, choices)
+            yield from read_text(_until_failure(rows, file, failures), choices)
         return
     for signature, cause in _FOREIGN_FILES.items():
-        if head.startswith(signature):
-            raise FormatError(Place(file), cause)
-    try:
-        text = text_of(head if is_short else _WHOLE_CHARACTERS.findall(head)[0], whole)
-    except RequestError as error:
-        raise FormatError(Place(file), error.problem) from None
-    beginning = io.TextIOWrapper(io.BytesIO(head), text.encoding, "replace").read()
-    if is_short and not beginning.strip():
-        raise FormatError(Place(file), "the file is empty")
-    if is_xml(beginning):
-        yield from read_opensudoku(text, file)
-    elif is_json_document(beginning):
-        yield from read_json_document(text, file, choices)
+        if saved.peek().startswith(signature):
+            raise RequestError(cause)
+    text = text_of(saved)
+    head = text.read(HEAD)
+    if len(head) < HEAD and not head.strip():
+        raise RequestError("the file is empty")
+    if XML.match(head):
+        chunks = chain([head], iter(partial(text.read, HEAD), ""))
+        yield from read_opensudoku(chunks, file, choices.rules)
+    elif is_json_document(head):
+        yield from read_json_document(head + text.read(DOCUMENT_LENGTH), file, choices)
     else:
-        yield from read_text(lines_of(text, file), choices)
+        readline = partial(text.readline, LINE_LENGTH + 1)
+        lines = _numbered(chain(io.StringIO(head + readline()), iter(readline, "")), file)
+        yield from read_text(_until_failure(lines, file, failures), choices)
 
 
-class _Rejoined(io.RawIOBase):
-    """A stream whose head has been read, whole again. A pipe cannot go back."""
-
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
+def _numbered(lines: Iterable[str], file: str) -> Iterator[tuple[Place, str]]:
+    for number, line in enumerate(lines, 1):
+        if len(line := line.removesuffix("\n")) > LINE_LENGTH:
+            cause = f"a line of more than {LINE_LENGTH:,} characters; reading stops here"
+            raise FormatError(Place(file, number), cause)
+        yield Place(file, number), tidy(line)
 
 
-def _listed(places: list[Place], count: int) -> str:
-    if any(place.sheet or place.path for place in places):
-        listed = "; ".join(place.within_file for place in places)
+def _remark(first: list[Skipped], count: int) -> Remark:
+    (file, *_), what, advice = first[0]
+    if any(each.place.sheet or each.place.path for each in first):
+        places = "; ".join(str(each.place._replace(file="")) for each in first)
     else:
-        numbers = ", ".join(str(place.line) for place in places)
-        listed = f"line {numbers}" if count == 1 else f"lines {numbers}"
-    return listed if count == len(places) else f"{listed} and {count - len(places):,} more"
+        places = ("line " if count == 1 else "lines ") + ", ".join(str(x.place.line) for x in first)
+    more = f" and {count - len(first):,} more" if count > len(first) else ""
+    words = {"words": f"skipped {what}: {places}{more}"}
+    return Remark(Problem("skipped", "{words}", words, place=file, advice=advice))
 
 
-def read_inputs(inputs: Sequence[str], choices: ReadOptions) -> Iterator[Entry | Refusal | Remark]:
+def read_inputs(inputs: Sequence[str], choices: ReadOptions) -> Iterator[Item]:
     """Everything in the inputs, in order. A file that cannot be read is one more refusal.
 
     A mistyped name is a `RequestError` at once, before any file is read.
     """
     for given in inputs:
-        if _exists(given) and Path(given).is_dir():
+        if os.path.isdir(given):  # noqa: PTH112, as `Path` raises for a name as long as a puzzle
             raise RequestError(f"{given} is a folder; name its files, as in {Path(given, '*')}")
-        if given != STANDARD_INPUT and not _exists(given) and not _is_typed(given, choices.rules):
+        if not (given == STANDARD_INPUT or os.access(given, os.F_OK) or _is_typed(given, choices)):
             raise RequestError(f"{given}: no such file, and not a puzzle either")
-    return (item for given in inputs for item in _read_or_refuse(given, choices))
+    return (item for given in inputs for item in _read_input(given, choices))
 
 
 def expected_count(inputs: Sequence[str], choices: ReadOptions) -> int | None:
     """How many entries and refusals to expect, if the inputs are quick to read twice."""
-    files = [Path(given) for given in inputs if given != STANDARD_INPUT and _exists(given)]
-    if len(files) < len(inputs) or not all(map(Path.is_file, files)):
-        return None
-    if sum(file.stat().st_size for file in files) > _QUICK_TO_READ:
+    if not all(map(os.path.isfile, inputs)) or sum(map(os.path.getsize, inputs)) > _QUICK_TO_READ:
         return None
     return sum(not isinstance(item, Remark) for item in read_inputs(inputs, choices))
 
 
-def _exists(given: str) -> bool:
-    # `Path.exists` raises for a name that is too long, which a typed puzzle may be.
-    return os.path.exists(given)  # noqa: PTH110
-
-
-def _is_typed(given: str, rules: Stated) -> bool:
-    cells = "".join(WORD.findall(given))
+def _is_typed(given: str, choices: ReadOptions) -> bool:
+    cells, rules = "".join(WORD.findall(given)), choices.rules
     if "\n" in given.strip() or OBJECT.match(given) or (cells and CLASSIC_CELLS.issuperset(cells)):
         return True
-    return bool(
-        foreign(Place(TYPED), given) or _bare_grid(given, rules) or find_grids(given, rules)
-    )
+    return any((read_link(Place(TYPED), given), _bare_grid(given, rules), find_grids(given, rules)))
 
 
-def _read_or_refuse(given: str, choices: ReadOptions) -> Iterator[Entry | Refusal | Remark]:
-    try:
-        if given == STANDARD_INPUT:
-            if sys.stdin is None:
-                raise FormatError(Place("standard input"), "it is closed")
-            yield from read_puzzles(sys.stdin.buffer, "standard input", choices)
-        elif _exists(given):
+def _read_input(given: str, choices: ReadOptions) -> Iterator[Item]:
+    if given == STANDARD_INPUT and (sys.stdin is None or sys.stdin.closed):
+        yield Refusal(Place("standard input"), "it is closed")
+    elif given == STANDARD_INPUT:
+        yield from read_puzzles(sys.stdin.buffer, "standard input", choices)
+    elif os.access(given, os.F_OK):
+        try:
             with Path(given).open("rb") as stream:
                 yield from read_puzzles(stream, given, choices)
-        else:
-            yield from _read_typed(given, choices)
-    except FormatError as error:
-        yield error.refusal
-    except OSError as error:
-        yield Refusal(Place(given), error.strerror or str(error))
-
-
-def _read_typed(text: str, choices: ReadOptions) -> Iterator[Entry | Refusal | Remark]:
-    """Bare cells are taken at their word, so that a complete grid can be checked too."""
-    grid = _bare_grid(text, choices.rules)
-    if grid is None or ("\n" in text and grid.flaw):
-        yield from read_puzzles(io.BytesIO(text.encode(errors="replace")), TYPED, choices)
-    elif grid.flaw:
-        yield Refusal(Place(TYPED), grid.flaw)
-    else:
+        except OSError as error:
+            yield Refusal(Place(given), error.strerror or str(error))
+    elif grid := _bare_grid(given, choices.rules):
         yield entry_of(Sighting(Place(TYPED), grid), choices.rules)
+    else:
+        yield from read_puzzles(io.BytesIO(given.encode(errors="replace")), TYPED, choices)
 
 
-def _bare_grid(text: str, rules: Stated) -> RawGrid | None:
-    words = tidy(text).split()
-    for cells in (words, "".join(words)):
-        for side in rules.sides:
-            if len(cells) == side * side and spellings(rules.symbols, side).keys() >= set(cells):
-                grid = spelled_grid(cells, rules)
-                # Several lines may as well be several small puzzles as one large one.
-                return None if side > SIDE and "\n" in text and not rules.side else grid
-    cells = "".join(words)
-    if "\n" not in text.strip() and (samurai := samurai_of_cells(cells, rules)):
-        return samurai
-    if not CLASSIC_CELLS.issuperset(cells):
+def _bare_grid(typed: str, rules: Stated) -> RawGrid | None:
+    """Bare cells are taken at their word, so that a complete grid can be checked too."""
+    words = tidy(typed).split()
+    cells, is_a_line = "".join(words), "\n" not in typed.strip()
+    for grid in (nearest_grid(words, rules), nearest_grid(cells, rules)):
+        # Several lines may as well be several small puzzles as one large one.
+        if not grid.flaw and (is_a_line or rules.side or grid.side <= SIDE):
+            return grid
+    if not is_a_line:
         return None
-    return grid_of(cells) if rules.allow_classic_cells else spelled_grid(cells, rules)
+    damaged = grid if rules.side else grid_of(cells, rules)
+    return samurai_of_cells(cells, rules) or (damaged if CLASSIC_CELLS.issuperset(cells) else None)

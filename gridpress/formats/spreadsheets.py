@@ -28,8 +28,6 @@ _LIKE_A_FORMULA = re.compile(r"\s*[=+@-]")
 # Some spreadsheets split at semicolons and tabs as well as at commas.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
 _ROW = re.compile(rb"<(?:\w+:)?row[\s/>]")
 _CELL = re.compile(rb"<(?:\w+:)?c[\s/>]")
 _LONGEST_TAG_NAME = 100
@@ -139,18 +137,13 @@ def _check_cells(archive: zipfile.ZipFile, place: Place) -> None:
     in_all = in_row = 0
     for piece in _pieces(archive):
         for begins_a_row, part in enumerate(_ROW.split(piece)):
-            # Most parts have no prefix to their tags, and `count` is much the quicker.
-            cells = len(_CELL.findall(part)) if b":c" in part else _count_cells(part)
+            cells = len(_CELL.findall(part))
             in_all, in_row = in_all + cells, cells + (0 if begins_a_row else in_row)
             if in_row > ROW_CELLS:
                 raise FormatError(place, f"a row of more than {ROW_CELLS:,} cells")
         if in_all > WORKBOOK_CELLS:
             cause = f"a workbook of more than {WORKBOOK_CELLS:,} cells; save it as CSV"
             raise FormatError(place, cause)
-
-
-def _count_cells(xml: bytes) -> int:
-    return sum(map(xml.count, (b"<c ", b"<c/", b"<c>")))
 
 
 def _pieces(archive: zipfile.ZipFile) -> Iterator[bytes]:

@@ -21,7 +21,7 @@ from gridpress.puzzle.record import Puzzle
 
 _FIELDS = ("id", *(field.name for field in fields(Puzzle) if field.name != "edited"))
 """Those of a record that are published."""
-_COMPACT = (",", ":")
+_as_json = json.JSONEncoder(separators=(",", ":")).encode
 _AFTER_SYMBOLS = _FIELDS.index("cages")
 """Programs find columns by their place, so new ones go at the end."""
 _COLUMNS = (*_FIELDS, "symbols")
@@ -76,21 +76,13 @@ class Codec:
                 kinds=", ".join(self.kinds),
             )
         if symbols is not None and not self.has_symbols:
-            raise RequestError(
-                "{format} has digits only; for {@symbols} use txt, jsonl or csv",
-                code="digits_only",
-                at="symbols",
-                format=self.name,
-            )
+            words = "{format} has digits only; for {@symbols} use txt, jsonl or csv"
+            raise RequestError(words, code="digits_only", at="symbols", format=self.name)
         try:
             symbols_for(symbols, KINDS[kind].digits)
         except RequestError as error:
-            raise RequestError(
-                "for the {kind} puzzles selected, {cause}",
-                at="symbols",
-                kind=kind,
-                cause=error.problem,
-            ) from None
+            words = "for the {kind} puzzles selected, {cause}"
+            raise RequestError(words, at="symbols", kind=kind, cause=error.problem) from None
 
     def check_count(self, count: int) -> None:
         if self.most and count > self.most:
@@ -136,22 +128,24 @@ def _sdk(puzzles: Iterable[Puzzle], _symbols: str | None) -> Iterator[str]:
     yield from (puzzle.puzzle[start : start + 9] + "\n" for start in range(0, 81, 9))
 
 
-def _record_of(puzzle: Puzzle, symbols: str | None) -> dict[str, Any]:
-    if symbols is None:
-        return puzzle.as_dict()
-    grid = Grid.of(puzzle).in_symbols(symbols)
-    spelled = {"puzzle": grid.text, "solution": grid.holding(puzzle.solution).text}
-    return puzzle.as_dict() | spelled | {"symbols": symbols}
+def _records(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[dict[str, Any]]:
+    for puzzle in puzzles:
+        record = puzzle.as_dict()
+        if symbols is not None:
+            grid = Grid.of(puzzle).in_symbols(symbols)
+            solution = grid.holding(puzzle.solution).text
+            record |= {"puzzle": grid.text, "solution": solution, "symbols": symbols}
+        yield record
 
 
 def _lines(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[str]:
-    return (json.dumps(_record_of(puzzle, symbols)) + "\n" for puzzle in puzzles)
+    return (json.dumps(record) + "\n" for record in _records(puzzles, symbols))
 
 
 def _array(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[str]:
     before = "["
-    for puzzle in puzzles:
-        yield f"{before}\n{json.dumps(_record_of(puzzle, symbols), separators=_COMPACT)}"
+    for record in _records(puzzles, symbols):
+        yield f"{before}\n{_as_json(record)}"
         before = ","
     yield "[]\n" if before == "[" else "\n]\n"
 
@@ -160,17 +154,14 @@ def _table(name: str, puzzles: Iterable[Puzzle], symbols: str | None) -> Iterato
     columns = list(_FIELDS)
     if symbols is not None:
         columns.insert(_AFTER_SYMBOLS, "symbols")
-    records = (_record_of(puzzle, symbols) for puzzle in puzzles)
-    rows = ([_value(record.get(column)) for column in columns] for record in records)
+    rows = ([*map(_value, map(each.get, columns))] for each in _records(puzzles, symbols))
     return WRITERS[name](columns, rows)
 
 
 def _value(field: Value | dict[str, Any] | list[Any]) -> Value:
-    if isinstance(field, list):
-        return json.dumps(field, separators=_COMPACT)
     if isinstance(field, dict):
         return " ".join(f"{name}:{count}" for name, count in field.items())
-    return field
+    return _as_json(field) if isinstance(field, list) else field
 
 
 def _sqlite(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[bytes]:
@@ -179,8 +170,8 @@ def _sqlite(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[bytes]:
         try:
             with closing(sqlite3.connect(path)) as database, database:
                 database.executescript(_SCHEMA)
-                for puzzle in puzzles:
-                    _insert(database, _record_of(puzzle, symbols))
+                for record in _records(puzzles, symbols):
+                    _insert(database, record)
         except sqlite3.OperationalError as error:
             raise GridpressError(f"the pack cannot be made in {path.parents[1]}: {error}") from None
         with path.open("rb") as file:
@@ -188,8 +179,7 @@ def _sqlite(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[bytes]:
 
 
 def _insert(database: sqlite3.Connection, record: dict[str, Any]) -> None:
-    values = map(record.get, _COLUMNS)
-    row = [json.dumps(v, separators=_COMPACT) if isinstance(v, dict | list) else v for v in values]
+    row = [_as_json(x) if isinstance(x, dict | list) else x for x in map(record.get, _COLUMNS)]
     puzzle_id = database.execute(_INSERT, row).lastrowid
     if "hints" in record:
         database.execute(_HINTS)

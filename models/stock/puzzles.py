@@ -11,7 +11,6 @@ from sqlalchemy import (
     Connection,
     Engine,
     Row,
-    Select,
     any_,
     func,
     literal,
@@ -50,16 +49,16 @@ class StoredPuzzle(Puzzle):
 
 
 _FIELDS = tuple(field.name for field in fields(StoredPuzzle) if field.name != "effort")
-PUZZLE_COLUMNS = tuple(
+_COLUMNS = tuple(
     func.encode(puzzles.c.fingerprint, "hex").label("fingerprint")
     if name == "fingerprint"
     else puzzles.c[name]
     for name in _FIELDS
 )
-"""The columns to select for `stored_puzzle`. Others may follow them."""
+"""The columns to select for `_stored`. Others may follow them."""
 
 
-def stored_puzzle(row: Row[*tuple[Any, ...]]) -> StoredPuzzle:
+def _stored(row: Row[*tuple[Any, ...]]) -> StoredPuzzle:
     return StoredPuzzle(**dict(zip(_FIELDS, row, strict=False)))
 
 
@@ -157,11 +156,13 @@ def store_first_found(connection: Connection, job_id: int, batch_id: int, most: 
 
 
 def ids_by_fingerprint(connection: Connection, fingerprints: Iterable[str]) -> dict[str, int]:
-    wanted = literal(
-        [bytes.fromhex(each) for each in fingerprints], ARRAY(puzzles.c.fingerprint.type)
-    )
-    query = select(puzzles.c.fingerprint, puzzles.c.id).where(puzzles.c.fingerprint == any_(wanted))
+    query = select(puzzles.c.fingerprint, puzzles.c.id).where(has_fingerprint(fingerprints))
     return {found.hex(): puzzle_id for found, puzzle_id in connection.execute(query)}
+
+
+def has_fingerprint(among: Iterable[str]) -> ColumnElement[bool]:
+    column = puzzles.c.fingerprint
+    return column == any_(literal([*map(bytes.fromhex, among)], ARRAY(column.type)))
 
 
 def has_id_among(ids: Iterable[int]) -> ColumnElement[bool]:
@@ -170,8 +171,8 @@ def has_id_among(ids: Iterable[int]) -> ColumnElement[bool]:
 
 def get_puzzles(connection: Connection, ids: Iterable[int]) -> list[StoredPuzzle]:
     """The puzzles with these ids, oldest first."""
-    query = select(*PUZZLE_COLUMNS).where(has_id_among(ids)).order_by(puzzles.c.id)
-    return [stored_puzzle(row) for row in connection.execute(query)]
+    query = select(*_COLUMNS).where(has_id_among(ids)).order_by(puzzles.c.id)
+    return [_stored(row) for row in connection.execute(query)]
 
 
 def get_puzzle(connection: Connection, puzzle_id: int) -> StoredPuzzle:
@@ -184,13 +185,15 @@ def stream_puzzles(
     connection: Connection, selection: Selection, limit: int | None = None
 ) -> Iterator[StoredPuzzle]:
     """The selected puzzles, oldest first, from one snapshot and in constant memory."""
-    query = select(*PUZZLE_COLUMNS).where(*conditions_of(selection))
-    return map(stored_puzzle, stream_rows(connection, query.order_by(puzzles.c.id).limit(limit)))
+    return stream_where(connection, conditions_of(selection), limit)
 
 
-def stream_rows(connection: Connection, query: Select[Any]) -> Iterator[Row[*tuple[Any, ...]]]:
+def stream_where(
+    connection: Connection, conditions: Iterable[ColumnElement[bool]], limit: int | None = None
+) -> Iterator[StoredPuzzle]:
+    query = select(*_COLUMNS).where(*conditions).order_by(puzzles.c.id).limit(limit)
     with connection.execute(query.execution_options(yield_per=_ROWS_PER_FETCH)) as rows:
-        yield from rows
+        yield from map(_stored, rows)
 
 
 def count_puzzles(connection: Connection, selection: Selection) -> int:
@@ -227,26 +230,16 @@ def search_puzzles(
     connection: Connection, selection: Selection, size: int, after: int = 0
 ) -> PuzzlePage:
     """The matching puzzles with ids above `after`, oldest first, with bounded work for a page."""
-    ids, looked_to = _find(connection, selection, size + 1, after)
-    if len(ids) > size:
-        looked_to = ids[size - 1]
-    return PuzzlePage(get_puzzles(connection, ids[:size]), looked_to)
-
-
-def _find(
-    connection: Connection, selection: Selection, most: int, after: int
-) -> tuple[list[int], int | None]:
-    """Matching ids, and the id at which the search stopped if it has not seen every puzzle."""
-    c = puzzles.c
-    indexed = Selection(batch=selection.batch, include_used=True)
-    if selection.fingerprint or selection.batch is None or selection == indexed:
-        return page_of_ids(connection, selection, most, after), None
-    query = select(c.id).where(*conditions_of(selection)).order_by(c.id).limit(most)
-    if not (first := page_of_ids(connection, indexed, 1, after)):
-        return [], None
-    last = first[0] + MOST_READ - 1
-    ids = list(connection.scalars(query.where(c.id.between(first[0], last))))
-    return ids, last if page_of_ids(connection, indexed, 1, last) else None
+    batch, looked_to = Selection(batch=selection.batch, include_used=True), None
+    if selection.fingerprint or selection.batch is None or selection == batch:
+        ids = page_of_ids(connection, selection, size + 1, after)
+    elif ids := page_of_ids(connection, batch, 1, after):
+        last = ids[0] + MOST_READ - 1
+        query = select(puzzles.c.id).where(puzzles.c.id.between(ids[0], last)).order_by("id")
+        ids = list(connection.scalars(query.where(*conditions_of(selection)).limit(size + 1)))
+        looked_to = last if page_of_ids(connection, batch, 1, last) else None
+    goes_on_after = ids[size - 1] if len(ids) > size else looked_to
+    return PuzzlePage(get_puzzles(connection, ids[:size]), goes_on_after)
 
 
 def browse_puzzles(
@@ -274,15 +267,9 @@ def browse_puzzles(
 GRADES = ("level", "rating", "rating_exact", "minutes", "techniques")
 
 
-@dataclass(frozen=True, slots=True)
-class GradedRecord:
-    puzzle: StoredPuzzle
-    grader_version: int
-
-
-def every_record(engine: Engine) -> Iterator[GradedRecord]:
-    """A page at a time, so that a long check holds no transaction open."""
-    query = select(*PUZZLE_COLUMNS, puzzles.c.grader_version).order_by(puzzles.c.id)
+def every_record(engine: Engine) -> Iterator[tuple[StoredPuzzle, int]]:
+    """Each with its grader's version. A page at a time, so that no transaction stays open."""
+    query = select(*_COLUMNS, puzzles.c.grader_version).order_by(puzzles.c.id)
     query = query.limit(_ROWS_PER_FETCH)
     after = 0
     while True:
@@ -290,7 +277,7 @@ def every_record(engine: Engine) -> Iterator[GradedRecord]:
             rows = connection.execute(query.where(puzzles.c.id > after)).all()
         if not rows:
             return
-        yield from (GradedRecord(stored_puzzle(row), row.grader_version) for row in rows)
+        yield from ((_stored(row), row.grader_version) for row in rows)
         after = rows[-1].id
 
 

@@ -12,7 +12,7 @@ look-up is left out while the walk meets so many matches that it would have to r
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -113,28 +113,23 @@ def _may_have_cages(selection: Selection) -> bool:
 
 
 def _of_the_solve(selection: Selection) -> Iterator[ColumnElement[bool]]:
-    if selection.needs:
-        yield _uses(selection.needs)
-    yield from _avoids(selection.without or ())
     if selection.hardest:
         hardest = technique_named(selection.hardest)
         yield puzzles.c.rating.between(hardest.lowest / 10, hardest.highest / 10)
-        yield _uses(hardest.label)
-        yield from _avoids(_rivals_of(hardest))
+    for technique, is_used in _techniques(selection):
+        # Much quicker than having the JSON parsed.
+        named = cast(puzzles.c.techniques, Text).contains(f'"{technique}"', autoescape=True)
+        yield named if is_used else ~named
 
 
-def _rivals_of(hardest: Technique) -> list[str]:
-    """The harder techniques that can give the same rating."""
-    return [each.label for each in Technique if each > hardest and each.lowest <= hardest.highest]
-
-
-def _uses(technique: str) -> ColumnElement[bool]:
-    # Much quicker than having the JSON parsed.
-    return cast(puzzles.c.techniques, Text).contains(f'"{technique}"', autoescape=True)
-
-
-def _avoids(techniques: Iterable[str]) -> Iterator[ColumnElement[bool]]:
-    return (~_uses(each) for each in techniques)
+def _techniques(selection: Selection) -> list[tuple[str, bool]]:
+    """Those that a match must use, or must not."""
+    wanted = [(each, True) for each in (selection.needs, selection.hardest) if each]
+    barred = [*(selection.without or ())]
+    if selection.hardest:  # A harder technique can give the same rating.
+        hardest = technique_named(selection.hardest)
+        barred += (x.label for x in Technique if x > hardest and x.lowest <= hardest.highest)
+    return wanted + [(each, False) for each in barred]
 
 
 def _by_traits(selection: Selection, advanced: bool) -> dict[str, list[ColumnElement[bool]]]:
@@ -142,16 +137,10 @@ def _by_traits(selection: Selection, advanced: bool) -> dict[str, list[ColumnEle
 
     `advanced` says whether the index of advanced techniques covers the group.
     """
-    uses = dict.fromkeys(selection.without or (), 0)
-    if selection.needs:
-        uses[selection.needs] = 1
-    if selection.hardest:
-        hardest = technique_named(selection.hardest)
-        uses |= {hardest.label: 1} | dict.fromkeys(_rivals_of(hardest), 0)
 
     def among(indexed: tuple[str, ...]) -> list[ColumnElement[bool]]:
-        named = (each for each in indexed if each in uses)
-        return [literal_column(traits.use_of(each)) == uses[each] for each in named]
+        named = ((each, used) for each, used in _techniques(selection) if each in indexed)
+        return [literal_column(traits.use_of(each)) == int(used) for each, used in named]
 
     by_index = {
         "outline": [_has_outline_of(selection.pattern)] if selection.pattern else [],

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, literal, select, update
 from sqlalchemy.dialects.postgresql import insert
@@ -15,14 +15,7 @@ from sqlalchemy.dialects.postgresql import insert
 from models.hold import refuse_on_hold
 from models.names import stored_name
 from models.refusals import NameTakenError, ShortStockError
-from models.stock.puzzles import (
-    PUZZLE_COLUMNS,
-    StoredPuzzle,
-    has_id_among,
-    ids_by_fingerprint,
-    stored_puzzle,
-    stream_rows,
-)
+from models.stock.puzzles import StoredPuzzle, has_fingerprint, has_id_among, stream_where
 from models.stock.selection import Selection, page_of_ids
 from models.tables import claims, puzzles, uses
 
@@ -106,13 +99,8 @@ def uses_of(connection: Connection, ids: Iterable[int]) -> dict[int, Use]:
 
 def stream_used(connection: Connection, purpose: Purpose, name: str) -> Iterator[StoredPuzzle]:
     """The puzzles of one claim, book or publication, oldest first and in constant memory."""
-    query = (
-        select(*PUZZLE_COLUMNS)
-        .join(uses)
-        .where(uses.c.purpose == purpose.value, uses.c.name == name)
-        .order_by(uses.c.puzzle_id)
-    )
-    return map(stored_puzzle, stream_rows(connection, query))
+    mine = uses.c.puzzle_id == puzzles.c.id, uses.c.purpose == purpose.value, uses.c.name == name
+    return stream_where(connection, mine)
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,21 +108,21 @@ class Claim:
     """Puzzles that are reserved for a customer, and that the same name gives again."""
 
     name: str
-    count: int
-    new: bool
-
-
-@dataclass(frozen=True, slots=True)
-class ListedClaim:
-    name: str
     puzzles: int
     options: dict[str, Any]
     """Those that it was made with."""
     created_at: datetime
+    new: bool = False
 
     @property
     def made_with(self) -> str:
-        return _in_words(self.options)
+        """As in `kind classic, mix easy=500,hard=200`."""
+        return ", ".join(f"{key} {_spelled(x)}" for key, x in self.options.items()) or "no options"
+
+
+_CLAIM = (claims.c.name, claims.c.puzzles, claims.c.options, claims.c.created_at)
+Amount = int | Mapping[str, int] | None
+"""So many puzzles, so many of each level, or all that match."""
 
 
 class ShortMixError(ShortStockError):
@@ -144,10 +132,8 @@ class ShortMixError(ShortStockError):
         """By level."""
 
 
-def claim(
-    connection: Connection, name: str, selection: Selection, amount: int | Mapping[str, int] | None
-) -> Claim:
-    """Reserve so many puzzles, so many of each level, or all, unless `name` has its own.
+def claim(connection: Connection, name: str, selection: Selection, amount: Amount) -> Claim:
+    """Reserve puzzles, unless `name` has its own.
 
     Commit before handing them out, and read them with `stream_used`. A claim is whole or not made.
     """
@@ -159,93 +145,70 @@ def claim(
             return earlier
         take = partial(take_unused, connection, purpose=Purpose.CLAIM, name=name)
         if isinstance(amount, Mapping):
-            taken = Counter(
-                {x: len(take(replace(selection, level=x), n)) for x, n in amount.items()}
-            )
-            if missing := Counter(amount) - taken:
+            taken = {x: len(take(replace(selection, level=x), n)) for x, n in amount.items()}
+            if missing := Counter(amount) - Counter(taken):
                 raise ShortMixError(missing)
-            total = taken.total()
+            total = sum(taken.values())
         elif (total := len(take(selection, amount))) < (amount or 1):
             found = f"only {total:,} of the {amount:,} puzzles asked for" if total else "no match"
             words = "the unused stock has {found}, so nothing was claimed"
             raise ShortStockError(words, code="short_claim", at="limit", found=found)
-        connection.execute(update(claims).where(claims.c.name == name).values(puzzles=total))
-    return Claim(name, total, new=True)
+        counted = update(claims).where(claims.c.name == name).values(puzzles=total)
+        return replace(Claim(*connection.execute(counted.returning(*_CLAIM)).one()), new=True)
 
 
 def find_claim(
-    connection: Connection,
-    typed: str,
-    selection: Selection,
-    amount: int | Mapping[str, int] | None = None,
+    connection: Connection, typed: str, selection: Selection | None = None, amount: Amount = None
 ) -> Claim | None:
     """The claim of this name, in any spelling. Whatever options are given must be its own."""
     if (name := stored_name(connection, claims, typed)) is None:
         return None
-    query = select(claims.c.options, claims.c.puzzles).where(claims.c.name == name)
-    earlier, count = connection.execute(query).one()
-    if any(earlier.get(key) != value for key, value in _options(selection, amount).items()):
+    found = Claim(*connection.execute(select(*_CLAIM).where(claims.c.name == name)).one())
+    if selection and not _options(selection, amount).items() <= found.options.items():
         raise NameTakenError(
-            f"the claim {name!r} was made with {_in_words(earlier)}; give the same options "
+            f"the claim {name!r} was made with {found.made_with}; give the same options "
             "to get its puzzles again, or choose a new name",
             at="claim",
         )
-    return Claim(name, count, new=False)
+    return found
 
 
-def list_claims(connection: Connection) -> list[ListedClaim]:
+def list_claims(connection: Connection) -> list[Claim]:
     """Oldest first."""
-    c = claims.c
-    rows = connection.execute(
-        select(c.name, c.puzzles, c.options, c.created_at).order_by(c.created_at, c.name)
-    )
-    return [ListedClaim(*row) for row in rows]
+    rows = connection.execute(select(*_CLAIM).order_by(claims.c.created_at, claims.c.name))
+    return [Claim(*row) for row in rows]
 
 
-def _in_words(options: Mapping[str, Any]) -> str:
-    """As in `kind classic, mix easy=500,hard=200`."""
-
-    def spelled(value: Any) -> str:
-        if isinstance(value, dict):
-            return ",".join(f"{level}={count}" for level, count in value.items())
-        if isinstance(value, list):
-            is_range = not isinstance(value[0], str)
-            return "-".join(f"{end:g}" for end in value) if is_range else ",".join(value)
-        return str(value)
-
-    return ", ".join(f"{key} {spelled(value)}" for key, value in options.items()) or "no options"
+def _spelled(value: Any) -> str:
+    if isinstance(value, dict):
+        return ",".join(f"{level}={count}" for level, count in value.items())
+    if isinstance(value, list):
+        is_range = not isinstance(value[0], str)
+        return "-".join(f"{end:g}" for end in value) if is_range else ",".join(value)
+    return str(value)
 
 
-def _options(selection: Selection, amount: int | Mapping[str, int] | None) -> dict[str, Any]:
+def _options(selection: Selection, amount: Amount) -> dict[str, Any]:
     given = asdict(selection) | {"include_used": None, "to_draw": None}
     given["mix" if isinstance(amount, Mapping) else "limit"] = amount
     return {key: json.loads(json.dumps(value)) for key, value in given.items() if value is not None}
 
 
-@dataclass(frozen=True, slots=True)
-class Twin:
+class Twin(NamedTuple):
     """The stored puzzle that one from a file is a copy of."""
 
     id: int
     source: str | None
     """The file and line that it was imported from."""
     batch: int | None
-    purpose: Purpose | None
+    purpose: str | None
     used_by: str | None
     created_at: datetime
 
 
 def find_twins(connection: Connection, fingerprints: Iterable[str]) -> dict[str, Twin]:
     """The stored puzzle for each of these fingerprints that has one."""
-    ids = ids_by_fingerprint(connection, fingerprints)
-    query = (
-        select(puzzles.c.id, puzzles.c.source, puzzles.c.batch_id, uses.c.purpose, uses.c.name)
-        .add_columns(puzzles.c.created_at)
-        .outerjoin(uses)
-        .where(has_id_among(ids.values()))
-    )
-    twins = {
-        puzzle_id: Twin(puzzle_id, source, batch, purpose and Purpose(purpose), name, created_at)
-        for puzzle_id, source, batch, purpose, name, created_at in connection.execute(query)
-    }
-    return {fingerprint: twins[puzzle_id] for fingerprint, puzzle_id in ids.items()}
+    c = puzzles.c
+    query = select(c.fingerprint, c.id, c.source, c.batch_id, uses.c.purpose, uses.c.name)
+    query = query.add_columns(c.created_at).outerjoin(uses).where(has_fingerprint(fingerprints))
+    return {found.hex(): Twin(*rest) for found, *rest in connection.execute(query)}

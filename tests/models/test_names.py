@@ -54,7 +54,7 @@ def test_another_spelling_of_a_claim_takes_no_new_puzzles(engine, store, placeho
     with engine.begin() as connection:
         claim(connection, "March pack", Selection(), 2)
         again = claim(connection, "march\u00a0pack", Selection(), 2)
-        assert (again.name, again.count, again.new) == ("March pack", 2, False)
+        assert (again.name, again.puzzles, again.new) == ("March pack", 2, False)
         assert connection.scalar(text("SELECT count(*) FROM uses")) == 2
 
 

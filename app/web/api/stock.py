@@ -1,6 +1,7 @@
 """The API of the stock: batches, targets, searching and claiming."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -8,6 +9,7 @@ from fastapi import APIRouter, Header, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.actions import batches, exports, stock
+from app.actions.exports import Pack
 from app.actions.stock import CoveredLevel
 from app.web.api.records import (
     LARGEST_PAGE,
@@ -23,6 +25,7 @@ from app.web.api.records import (
     list_of,
 )
 from app.web.site import ThisCall
+from gridpress.errors import GridpressError
 from gridpress.generating.options import OPTIONS, Option
 from models.pipeline.batches import Status
 from models.stock.selection import Selection
@@ -240,8 +243,15 @@ class ClaimSummary(Record):
 def claim_puzzles(call: ThisCall, options: ClaimOptions, response: Response) -> ClaimRecord:
     """Reserve puzzles for good, all or none. The same name gives them again, with status 200."""
     selection = Selection.parse(**options.model_dump(include={*OPTIONS, "batch"}))
-    pack = exports.Pack.parse(selection, options.limit, options.mix, options.name, yes=options.yes)
-    made, held = exports.claim_records(call, pack, LARGEST_PAGE)
+    try:
+        pack = Pack.parse(selection, options.limit, options.mix, options.name, yes=options.yes)
+        made, held = exports.claim_records(call, pack, LARGEST_PAGE)
+    except GridpressError as error:  # Elsewhere the option is called `claim`.
+        error.problems = tuple(
+            replace(each, path=("name",)) if each.path == ("claim",) else each
+            for each in error.problems
+        )
+        raise
     response.status_code = 201 if made.new else 200
     return ClaimRecord(name=made.name, puzzles=held)
 

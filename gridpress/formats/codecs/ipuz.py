@@ -10,12 +10,12 @@ from typing import Any
 
 from gridpress.errors import RequestError
 from gridpress.formats.decoding import tidy
-from gridpress.formats.entries import SIDES, Place, Refusal, Stated
-from gridpress.formats.findings import SIDE, Finding, RawGrid, Sighting, spelled_grid
+from gridpress.formats.entries import SIDES, Place, Refusal, Stated, stated
+from gridpress.formats.findings import CLASSIC, SIDE, Finding, RawGrid, grid_of_rows, sighting
 from gridpress.formats.json_syntax import Members, plain
 from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.grid import Grid, symbols_for
-from gridpress.puzzle.kinds import KINDS, SYMBOLS
+from gridpress.puzzle.kinds import KINDS, SYMBOLS, plain_kind
 from gridpress.puzzle.record import Puzzle
 
 VERSION = "http://ipuz.org/v2"
@@ -31,7 +31,6 @@ _SUBKINDS = {
 _NAMED_KINDS = {f"sudoku/{_SUBKINDS[kind]}": kind for kind in ("x", "hyper")}
 _PLAIN_KINDS = {"sudoku", "sudoku/wordoku", "sudoku/jigsawsudoku", "sudoku/killersudoku"}
 _SIGNS = ("greaterthan", "lessthan", "equal")
-
 
 _Houses = set[frozenset[int]]
 _Places = list[tuple[int, int]]
@@ -52,20 +51,13 @@ def read_ipuz(place: Place, members: Members, options: Stated) -> Finding:
     puzzle = _grid(members, "puzzle", "given", side, rules)
     if members.get("cages") and not members.get("puzzle"):
         puzzle = RawGrid("." * side * side, None, rules)
-    if puzzle.flaw:
-        return Refusal(place, puzzle.flaw)
-    if not members.get("solution"):
-        return Sighting(place, puzzle)
-    answer = _grid(members, "solution", "value", side, rules)
-    if answer.flaw:
-        return Refusal(place, f"the given answer is damaged: {answer.flaw}")
-    return Sighting(place, puzzle, answer.cells)
+    answer = _grid(members, "solution", "value", side, rules) if members.get("solution") else None
+    return sighting(place, puzzle, answer)
 
 
 def _unknown(rules: str) -> RequestError:
-    return RequestError(
-        f"this ipuz file {rules}; in ipuz Gridpress has only {', '.join(IPUZ_KINDS)}"
-    )
+    known = ", ".join(IPUZ_KINDS)
+    return RequestError(f"this ipuz file {rules}; in ipuz Gridpress has only {known}")
 
 
 def _side(members: Members) -> int:
@@ -97,20 +89,17 @@ def _rules(members: Members, side: int) -> Stated:
     if members.get("cages"):
         if kind != "classic":
             raise _unknown(f"has cages in a {kind} grid")
-        return Stated.parse("killer", symbols=charset, cages=_read_cages(members))
+        return stated("killer", symbols=charset, cages=_read_cages(members))
     if "sudoku/killersudoku" in paths:
         raise _unknown("is a killer with no cages")
     # A plain 9x9 leaves the kind to the user.
-    return Stated.parse(None if kind == "classic" else kind, regions, charset)
+    return stated(None if kind == "classic" else kind, regions, charset)
 
 
 def _signs(members: Members) -> Iterator[str]:
     """The signs in the styles of cells and zones. A style is given in place, or by its name."""
-    rows, named = _listed(members.get("puzzle")), members.get("styles")
-    for styled in (
-        *(cell for row in rows for cell in _listed(row)),
-        *_listed(members.get("zones")),
-    ):
+    rows, named = [*_listed(members.get("puzzle")), members.get("zones")], members.get("styles")
+    for styled in (each for row in rows for each in _listed(row)):
         style = styled.get("style") if isinstance(styled, Members) else None
         if isinstance(style, str) and isinstance(named, Members):
             style = named.get(style)
@@ -128,8 +117,9 @@ def _kind_of(members: Members, side: int, named: list[str]) -> tuple[str, str | 
     boxes = set(map(frozenset, constraints_of(kinds[0].name).boxes))
     given = {frozenset(house) for name in named for house in KINDS[name].extra_houses.values()}
     given |= boxes if members.get("boxes") is not False else set()
+    listed = _places(members.get("zones") or [], side, "zones")
     for origin in (1, 0):
-        zones = _read_zones(members.get("zones") or [], side, origin)
+        zones = {frozenset(_cells(zone, side, origin)) for zone in listed}
         if zones < boxes and zones:
             continue  # Nobody lists some boxes only, so this is the wrong way to count.
         houses = given | zones
@@ -152,11 +142,6 @@ def _grid(members: Members, field: str, key: str, side: int, rules: Stated) -> R
     rows, empty = members.get(field), members.get("empty", ".")
     if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
         return RawGrid("", "the grid is not a list of rows")
-    if len(rows) != side:
-        return RawGrid("", f"{len(rows)} rows, {side} expected")
-    for number, row in enumerate(rows, 1):
-        if len(row) != side:
-            return RawGrid("", f"row {number} of the grid has {len(row)} cells, {side} expected")
 
     def symbol(cell: Any) -> str:
         value = cell.get(key) if isinstance(cell, Members) else cell
@@ -164,11 +149,7 @@ def _grid(members: Members, field: str, key: str, side: int, rules: Stated) -> R
             return ""
         return tidy(value) if isinstance(value, str) else "?"
 
-    return spelled_grid([symbol(cell) for row in rows for cell in row], rules)
-
-
-def _read_zones(zones: Any, side: int, origin: int) -> _Houses:
-    return {frozenset(_cells(zone, side, origin)) for zone in _places(zones, side, "zones")}
+    return grid_of_rows([[*map(symbol, x)] for x in rows], rules, plain_kind(side**2) or CLASSIC)
 
 
 def _read_cages(members: Members) -> list[dict[str, Any]]:

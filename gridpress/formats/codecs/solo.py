@@ -11,8 +11,8 @@ from itertools import groupby
 from typing import Any
 
 from gridpress.errors import RequestError
-from gridpress.formats.entries import Stated
-from gridpress.formats.findings import CELLS, CLASSIC_CELLS, SIDE, RawGrid, cell_name
+from gridpress.formats.entries import UNSAID, Stated, stated
+from gridpress.formats.findings import CELLS, CLASSIC, CLASSIC_CELLS, SIDE, RawGrid, grid_of
 from gridpress.puzzle.constraints import boxes_of
 from gridpress.puzzle.grid import to_text, to_values
 from gridpress.puzzle.kinds import KINDS
@@ -56,22 +56,20 @@ def solo_grid(game: re.Match[str], options: Stated) -> RawGrid | None:
     clues = _numbers(text)
     if max(clues, default=0) > side or re.search(r"(?<!\d)0", text):
         return RawGrid("", f"a Solo id with a clue outside 1 to {side}")
-    cells = to_text(bytes(clues))
-    if len(cells) != side * side:
-        return RawGrid(cells, f"{len(cells)} cells, {side * side} expected")
+    grid = grid_of(to_text(bytes(clues)), UNSAID, KINDS[kind])
     try:
-        return RawGrid(cells, None, options.joined(_rules(kind, game)))
+        return grid if grid.flaw else grid._replace(rules=options.joined(_rules(kind, game)))
     except RequestError as error:
-        return RawGrid(cells, error.problem)
+        return grid._replace(flaw=error.problem)
 
 
 def _rules(kind: str, game: re.Match[str]) -> Stated:
     if KINDS[kind].brings is None:
         # An id cannot say "hyper", so a plain one leaves the kind to the user.
-        return Stated.parse(None if kind == "classic" else kind)
+        return stated(None if kind == "classic" else kind)
     labels = _walled_in(game["walls"] or "", kind)
     if KINDS[kind].has_regions:
-        return Stated.parse(kind, labels)
+        return stated(kind, labels)
     sums = _numbers(game["sums"] or "")
     if len(sums) != CELLS:
         raise RequestError("the Solo id of a killer puzzle whose sums are cut short or damaged")
@@ -79,17 +77,15 @@ def _rules(kind: str, game: re.Match[str]) -> Stated:
     for cells in boxes_of(labels):
         given = [sums[cell] for cell in cells if sums[cell]]
         if len(given) != 1:
-            raise RequestError(f"the cage at {cell_name(cells[0])} has {len(given)} sums")
+            raise RequestError(f"the cage at {CLASSIC.cell_name(cells[0])} has {len(given)} sums")
         cages.append({"sum": given[0], "cells": cells})
-    return Stated.parse(kind, cages=cages)
+    return stated(kind, cages=cages)
 
 
 def _numbers(text: str) -> list[int]:
     """One for each cell, with 0 for a blank."""
-    tokens = re.findall(r"[0-9]{1,3}|[a-z]", text)
-    return [
-        n for each in tokens for n in ([int(each)] if each.isdigit() else [0] * _run_length(each))
-    ]
+    blanks = re.sub("[a-z]", lambda letter: "_0_" * _run_length(letter[0]), text)
+    return [*map(int, re.findall("[0-9]{1,3}", blanks))]
 
 
 def _run_length(letter: str) -> int:

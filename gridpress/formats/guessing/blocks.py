@@ -35,7 +35,7 @@ from gridpress.formats.guessing.rows import (
     shape_of,
 )
 from gridpress.formats.guessing.samurai import WIDTH, may_be_samurai, samurai_of_rows
-from gridpress.formats.unread import in_prose, not_clues
+from gridpress.formats.guessing.unread import in_prose, not_clues
 from gridpress.grading.grade import solution_count
 from gridpress.puzzle.kinds import plain_kind
 
@@ -48,74 +48,55 @@ _NOTE = re.compile(r"[^\W\d]{3}[^,;\t]*")
 _WHICH_COLUMN = "give the number of the grid's first column with {@column}"
 
 
-class Blocks:
+class Run:
     """Gathers rows, and gives up their grids when the run ends or grows long.
 
     It hands back the rows that are no part of one, and those of a flawed one that are `in_table`.
     """
 
     def __init__(self, choices: ReadOptions, in_table: Callable[[str], bool]) -> None:
-        self._choices, self._in_table = choices, in_table
-        self._rows: list[GridLine] = []
-
-    def add(self, row: GridLine) -> Iterator[Finding | GridLine]:
-        self._rows.append(row)
-        if len(self._rows) >= _LONGEST_RUN:
-            run = _Run(self._rows, self._choices, self._in_table, _MORE_TO_COME)
-            yield from run.read(until=_LONGEST_RUN - _MARGIN)
-            self._rows = self._rows[run.position :]
-
-    def end(self) -> Iterator[Finding | GridLine]:
-        rows, self._rows = self._rows, []
-        if rows:
-            yield from _Run(rows, self._choices, self._in_table).read(until=len(rows))
-
-
-class _Run:
-    def __init__(
-        self,
-        rows: list[GridLine],
-        choices: ReadOptions,
-        in_table: Callable[[str], bool],
-        ending: str = "",
-    ) -> None:
-        self._rows, self._choices, self._rules = rows, choices, choices.rules
-        self._in_table, self._ending = in_table, ending
+        self._choices, self._rules, self._in_table = choices, choices.rules, in_table
+        self.rows: list[GridLine] = []
         self._spelled: dict[int, str] = {}
-        self.position = 0
+        self._position, self._ending = 0, ""
 
-    def read(self, until: int) -> Iterator[Finding | GridLine]:
-        while self.position < until:
-            side = self._side(self.position)
-            found = self._take(side, until) if side != SIDE else []
-            if not (found := found or self._take(SIDE, until)):
+    def add(self, row: GridLine) -> list[Finding | GridLine]:
+        self.rows.append(row)
+        return self.read(_MORE_TO_COME) if len(self.rows) >= _LONGEST_RUN else []
+
+    def read(self, ending: str = "") -> list[Finding | GridLine]:
+        """All of the run, or else leave its last rows for those to come."""
+        self._spelled, self._position, self._ending = {}, 0, ending
+        findings, until = list[Finding | GridLine](), len(self.rows) - _MARGIN * bool(ending)
+        while self._position < until:
+            side = self._side(self._position)
+            if not (found := (side != SIDE and self._take(side, until)) or self._take(SIDE, until)):
                 break
-            yield from found
-        self.position = max(self.position, until - WIDTH)
+            findings += found
+        self.rows = self.rows[max(self._position, until - WIDTH) :] if ending else []
+        return findings
 
     def _take(self, side: int, until: int) -> Sequence[Finding | GridLine]:
         """The next line, grid or damaged grid. Nothing, if the rows are not of this size."""
         if side in TOO_LARGE:
             return self._too_large(side)
-        if (found := _NEXT_LINE.search(self._shapes(side), self.position, until)) is None:
+        if (found := _NEXT_LINE.search(self._shapes(side), self._position, until)) is None:
             return []
         start = found.start()
         if found[0] == LineShape.OTHER or self._is_title(start, side):
-            self.position = start + 1
-            return [self._rows[start]]
+            self._position = start + 1
+            return [self.rows[start]]
         if not (ways := self._ways(start, side)):
             return self._remains(start, side)
-        grid = _likeliest(list(ways), self._rules)
+        grid = _likeliest(list(ways))
         layout = ways.get(grid) or next(iter(ways.values()))
-        self.position, rows = layout[-1] + 1, [self._rows[index] for index in layout]
+        self._position, rows = layout[-1] + 1, [self.rows[index] for index in layout]
         if grid.flaw:
             return self._refuse(rows, side, sighting(rows[0].place, grid))
         if annex := not_clues(grid.rows):
             return [Annex(rows[0].place, annex)]
-        notes = (
-            each for row in rows for note in _NOTE.findall(row.text) for each in in_prose(note)
-        )
-        return [Sighting(rows[0].place, grid, drawn=True, unread=tuple(notes))]
+        notes = (in_prose(note) for note in _NOTE.findall("\t".join(row.text for row in rows)))
+        return [Sighting(rows[0].place, grid, drawn=True, unread=sum(notes, ()))]
 
     def _refuse(
         self, rows: list[GridLine], side: int, refusal: Finding
@@ -128,25 +109,23 @@ class _Run:
 
     def _shapes(self, side: int) -> str:
         if side not in self._spelled:
-            shapes = [(row, shape_of(row, side, self._rules)) for row in self._rows]
+            shapes = [(row, shape_of(row, side, self._rules)) for row in self.rows]
             # Nine dashes are a frame, unless the rows with clues use dashes for their blanks.
             used = {cell for row, shape in shapes if shape is LineShape.ROW for cell in row.cells}
-            self._spelled[side] = (
-                "".join(
-                    LineShape.FRAME
-                    if shape is LineShape.EMPTY and not row.in_sheet and row.cells[0] not in used
-                    else shape
-                    for row, shape in shapes
-                )
-                + self._ending
+            letters = (
+                LineShape.FRAME
+                if shape is LineShape.EMPTY and not row.in_sheet and row.cells[0] not in used
+                else shape
+                for row, shape in shapes
             )
+            self._spelled[side] = "".join(letters) + self._ending
         return self._spelled[side]
 
     def _side(self, start: int) -> int:
         """The next rows' width or, as a sheet has no edge, the least size with their symbols."""
         symbols, sides = self._rules.symbols, self._rules.sides
         known = known_cells(symbols, SIDE, *sides)
-        following = (x for x in self._rows[start : start + _MARGIN] if not is_title(x, known))
+        following = (x for x in self.rows[start : start + _MARGIN] if not is_title(x, known))
         clued = (row for row in following if any(known.get(x, ".") != "." for x in row.cells))
         if not (rows := list(islice(clued, 4))):
             return SIDE
@@ -168,14 +147,13 @@ class _Run:
         return width if width in sides else SIDE
 
     def _too_large(self, side: int) -> list[Finding]:
-        later = range(self.position, len(self._rows))
-        indices = [*islice((i for i in later if len(self._rows[i].cells) == side), side)]
-        if len(indices) < side or indices[-1] - self.position > 2 * side:
+        later = range(self._position, len(self.rows))
+        indices = [*islice((i for i in later if len(self.rows[i].cells) == side), side)]
+        if len(indices) < side or indices[-1] - self._position > 2 * side:
             return []
-        self.position = indices[-1] + 1
-        return [
-            Refusal(self._rows[indices[0]].place, f"a {side}x{side} grid, which is not supported")
-        ]
+        self._position = indices[-1] + 1
+        cause = f"a {side}x{side} grid, which is not supported"
+        return [Refusal(self.rows[indices[0]].place, cause)]
 
     def _is_title(self, start: int, side: int, most: int = 2) -> bool:
         shapes = self._shapes(side)
@@ -204,7 +182,7 @@ class _Run:
 
         plain = usual.match(shapes, start)
         layouts = [rows_of(plain, "R?")] if plain else []
-        earliest = self.position + len(shapes[self.position : start].rstrip("Ef"))
+        earliest = self._position + len(shapes[self._position : start].rstrip("Ef"))
         if plain and LineShape.EMPTY not in shapes[earliest : plain.end()]:
             return layouts
         for first in range(max(earliest, start - 2 * side), start + 1):
@@ -221,18 +199,18 @@ class _Run:
         return {
             grid: layout
             for layout in self._layouts(start, side)
-            for grid in _readings([self._rows[index] for index in layout], side, self._choices)
+            for grid in _readings([self.rows[index] for index in layout], side, self._choices)
         }
 
     def _remains(self, start: int, side: int) -> Sequence[Finding | GridLine]:
         """Account for the rows from `start` up to the next grid."""
         shapes = self._shapes(side)
         later = (each.start() for each in _NEXT_START.finditer(shapes, start + 1))
-        end = next((at for at in later if self._recovers(start, at, side)), len(self._rows))
-        rows = [self._rows[at] for at in range(start, end) if shapes[at] in "R?"]
+        end = next((at for at in later if self._recovers(start, at, side)), len(self.rows))
+        rows = [self.rows[at] for at in range(start, end) if shapes[at] in "R?"]
         if side != SIDE and not _are_meant_as_a_grid(rows, side, self._rules):
             return []
-        self.position = end
+        self._position = end
         is_grid = side != SIDE or len(rows) > 2 or shapes[start:end].count(LineShape.ROW) == 2
         return self._refuse(rows, side, _damage(rows, side, self._rules)) if is_grid else rows
 
@@ -241,11 +219,8 @@ class _Run:
         shapes = self._shapes(side)
         if shapes[start] == LineShape.OTHER:
             return True
-        if shapes[start - 1] in "f_" and (other := self._side(start)) not in (
-            side,
-            SIDE,
-            *TOO_LARGE,
-        ):
+        other = self._side(start) if shapes[start - 1] in "f_" else side
+        if other not in (side, SIDE, *TOO_LARGE):
             return any(not grid.flaw for grid in self._ways(start, other))
         if (grid := _patterns(side)[0].match(shapes, start)) is None:
             return False
@@ -299,17 +274,13 @@ def _readings(rows: Sequence[GridLine], side: int, choices: ReadOptions) -> list
         grids = [grid for table in tables if (grid := samurai_of_rows(table, rules))]
         return [grid for grid in grids if not grid.flaw] or grids[-1:]
     if side == SIDE and rules.symbols is None:
-        return [*map(_classic, tables)]
+        grids = [grid_of_rows(table, rules) for table in tables]
+        if (flaw := grids[0].flaw) and all(len(row) >= 2 * SIDE for row in tables[0]):
+            return [RawGrid("", advised(flaw, f"if grids stand side by side, {_WHICH_COLUMN}"))]
+        return grids
     even = (table for table in tables if {len(row) for row in table} == {side})
     found = (guessed_grid([x for row in each for x in row], rules, alone=True) for each in even)
     return [*filter(None, found)]
-
-
-def _classic(table: Sequence[Sequence[str]]) -> RawGrid:
-    grid = grid_of_rows(table)
-    if grid.flaw and all(len(row) >= 2 * SIDE for row in table):
-        return RawGrid("", advised(grid.flaw, f"if grids stand side by side, {_WHICH_COLUMN}"))
-    return grid
 
 
 def _used_columns(rows: Sequence[GridLine], known: Collection[str]) -> list[int]:
@@ -340,19 +311,19 @@ def _table(rows: Sequence[GridLine], columns: Sequence[int]) -> list[Sequence[st
     ]
 
 
-def _likeliest(grids: Sequence[RawGrid], rules: Stated) -> RawGrid:
+def _likeliest(grids: Sequence[RawGrid]) -> RawGrid:
     """The only reading, or the only one that is a proper puzzle."""
     if len(grids) > 1:
-        grids = [grid for grid in grids if not grid.flaw and _is_proper(grid, rules)]
+        grids = [grid for grid in grids if not grid.flaw and _is_proper(grid)]
     if len(grids) == 1:
         return grids[0]
     hidden = "empty cells hide the edge of this grid; write 0 in its blanks"
     return RawGrid("", advised(hidden, f"or {_WHICH_COLUMN}"))
 
 
-def _is_proper(grid: RawGrid, rules: Stated) -> bool:
+def _is_proper(grid: RawGrid) -> bool:
     try:
-        return solution_count((grid.rules or rules).grid(grid.cells)) == 1
+        return solution_count(grid.rules.grid(grid.cells)) == 1
     except GridpressError:  # The search reached its limit, or the rules fit no such grid.
         return False
 
@@ -369,8 +340,7 @@ def _are_meant_as_a_grid(rows: Sequence[GridLine], side: int, rules: Stated) -> 
 
 def _damage(rows: Sequence[GridLine], side: int, rules: Stated) -> Refusal:
     if len(rows) != side:
-        expected = f"but a samurai has {WIDTH}" if side == WIDTH else f"{side} expected"
-        return Refusal(rows[0].place, f"{len(rows)} rows, {expected}")
+        return Refusal(rows[0].place, f"{len(rows)} rows, {side} expected")
     for row in rows if side != WIDTH else ():
         if len(row.cells) != side and (not row.in_sheet or is_cut_short(row, side)):
             return Refusal(row.place, f"this row has {len(row.cells)} cells, {side} expected")

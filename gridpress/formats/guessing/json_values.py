@@ -3,23 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import permutations, repeat
-from typing import Any, TextIO
+from itertools import permutations
+from typing import Any
 
 from gridpress.errors import RequestError
+from gridpress.formats import json_syntax
 from gridpress.formats.codecs.ipuz import is_ipuz, read_ipuz
-from gridpress.formats.decoding import NESTING, tidy
-from gridpress.formats.entries import (
-    Cause,
-    FormatError,
-    Place,
-    ReadOptions,
-    Refusal,
-    Skipped,
-    Stated,
-    Unread,
-)
+from gridpress.formats.decoding import tidy
+from gridpress.formats.entries import NESTING, FormatError, Place, ReadOptions, Refusal, Stated
 from gridpress.formats.findings import (
     CELLS,
     CLASSIC_CELLS,
@@ -28,38 +19,19 @@ from gridpress.formats.findings import (
     LooseText,
     RawGrid,
     Sighting,
+    Skipped,
     beside,
     grid_of,
     grid_of_rows,
     sighting,
-    under,
 )
 from gridpress.formats.guessing import samurai
 from gridpress.formats.guessing.lines import find_grids, guessed_grid
-from gridpress.formats.guessing.names import (
-    FieldRole,
-    declared_rules,
-    declares,
-    holds_rules,
-    left_of,
-    role_of,
-)
-from gridpress.formats.guessing.records import (
-    SAVED_GAME,
-    GridField,
-    no_clues,
-    read_record,
-)
-from gridpress.formats.json_syntax import (
-    DECODER,
-    DOCUMENT_LENGTH,
-    VALUES_WITHOUT_PUZZLE,
-    Members,
-    Node,
-    Patience,
-    check_size,
-)
-from gridpress.formats.unread import as_parts, in_prose, unread
+from gridpress.formats.guessing.names import FieldRole, as_text, declares, role_of
+from gridpress.formats.guessing.pairing import SAVED_GAME
+from gridpress.formats.guessing.records import GridField, Record, read_record
+from gridpress.formats.guessing.unread import in_prose, unread
+from gridpress.formats.json_syntax import DECODER, Members, Node, Patience
 from gridpress.puzzle.kinds import KINDS
 
 OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
@@ -70,6 +42,7 @@ _TOO_DEEP = f"JSON nested more than {NESTING} deep"
 _NO_GRID = "values with no puzzle"
 _LONG_DOCUMENT = 10_000
 _MOST_CELLS = 1000
+_OF_THE_SOLVE = ("steps", "hints", "techniques")
 _SIZE_LINE = re.compile(r"\A\s*(\d\d?)[ x]\1 *\r?\n")
 
 
@@ -98,9 +71,8 @@ def _next_value(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def read_json_document(stream: TextIO, file: str, choices: ReadOptions) -> Iterator[Finding]:
-    text = stream.read(DOCUMENT_LENGTH + 1)
-    check_size(text, Place(file))
+def read_json_document(text: str, file: str, choices: ReadOptions) -> Iterator[Finding]:
+    json_syntax.check_size(text, Place(file))
     line, start, end, patience = 1, 0, 0, Patience()
     while (position := _next_value(text, end)) < len(text):
         line, start = line + text.count("\n", start, position), position
@@ -134,22 +106,21 @@ def _broken(error: json.JSONDecodeError | RecursionError) -> str:
 def _no_puzzle(node: Node) -> Finding:
     if node.depth and not isinstance(node.value, Members | list):
         return Skipped(node.place, _NO_GRID)
-    cause, text = "this record has no puzzle", _as_text(node.value)[:_LONG_DOCUMENT]
+    cause, text = "this record has no puzzle", as_text(node.value)[:_LONG_DOCUMENT]
     if re.search(r'\["(row|r|y)", "\d+"\]', text) and re.search(r'\["(col|column|c|x)", ', text):
         cause += ": its clues are coordinates; give the grid as a string, or as rows of cells"
     elif len(re.findall(r'\["\w+", (?:null|"\d?")\]', text)) >= CELLS:
         cause += ": its cells are objects; give each as a digit, or as 0 for a blank"
-    return _refusal(node, cause)
+    return Refusal(node.place, cause, unread=_lacking(node))
 
 
-def _refusal(node: Node, cause: Cause) -> Refusal:
-    """A rule that we lack explains it better."""
-    lacking = (x for x in unread("", node.value) if x.rule and x.rule not in KINDS)
-    return Refusal(node.place, cause, unread=tuple(lacking))
+def _lacking(node: Node) -> tuple[Any, ...]:
+    """A rule that we lack explains a refusal best."""
+    return tuple(each for each in unread("", node.value) if each.rule and each.rule not in KINDS)
 
 
 def _findings(node: Node, choices: ReadOptions) -> list[Finding]:
-    value, most = node.value, VALUES_WITHOUT_PUZZLE
+    value, most = node.value, json_syntax.VALUES_WITHOUT_PUZZLE
     if isinstance(value, Members | list) and len(value) > most:
         # Its beginning is tried first, so that nothing has to go through millions in vain.
         _findings(node._replace(value=type(value)(value[:most])), choices)
@@ -176,87 +147,55 @@ def _search(node: Node, choices: ReadOptions) -> list[Finding]:
     several = [each for each in found[:6] if isinstance(each, Sighting)]
     if choices.every_grid or not 1 < len(several) == len(found) <= 5:
         return found
-    return (len(several) == 5 and _as_samurai(node, several, choices)) or [*as_parts(several)]
-
-
-def _as_samurai(node: Node, five: list[Sighting], choices: ReadOptions) -> list[Finding]:
-    """Five records whose grids share their corner boxes are one puzzle."""
-    grids, rules = [each.grid for each in five], five[0].grid.rules or choices.rules
-    if (whole := samurai.samurai_of_grids(grids, rules)) is None:
-        return []
-    left = [each for part in five for each in part.unread]
-    if whole.flaw or not any(answers := [each.answer for each in five]):
-        return beside(left, [sighting(node.place, whole)])
-    answer = samurai.samurai_of_grids(grids, rules, answers)
-    return beside(left, [Sighting(node.place, whole, answer and answer.cells)])
+    return [*samurai.joined(several)]
 
 
 def _in_object(node: Node, choices: ReadOptions) -> list[Finding]:
     if is_ipuz(node.value):
         prose = [node.value.get(name) for name in ("title", "intro", "explanation", "notes")]
         return beside(unread("", prose), [read_ipuz(node.place, node.value, choices.rules)])
-    said = [
-        (name, value if what in ("cages", "marks") else value and _as_text(value))
-        for name, value in node.value
-        if (what := declares(name))
-    ]
     try:
-        rules = declared_rules(said, choices.rules) if said else choices.rules
+        record = Record(node.value, choices, _grids_in)
     except RequestError as error:
-        return [_refusal(node, error.problem)]
-    if rules == choices.rules:
-        return _in_members(node, choices, brings_rules=False)
-    # The rules hold for everything inside the object.
-    brings_rules = rules.own != choices.rules.own
-    return under(rules, _in_members(node, replace(choices, rules=rules), brings_rules=brings_rules))
+        return [Refusal(node.place, error.problem, unread=_lacking(node))]
+    fields, choices = record.fields, record.choices  # The rules hold for all that is inside.
+    nested, rest = _deeper(node, record)
+    if not all(isinstance(each, Skipped) for each in nested):
+        fields = [field for field in fields if field.column >= 0]
+    left = record.left_in(rest)
+    if not fields or (nested and not any(field.grid.unfinished for field in fields)):
+        answers = [sighting(node.place, each.grid) for each in fields if each.grid.complete]
+        return beside(left, nested + answers)
+    if not nested and not choices.column and _are_filed(fields, node):
+        filed = [
+            beside(in_prose(name), _findings(member, choices)) or [Skipped(member.place, _NO_GRID)]
+            for name, member in node.inside()
+            if not declares(name)
+        ]
+        return beside(left, [each for found in filed for each in found])
+    own = read_record(node.place, fields, left, choices)
+    # A fuller copy of a puzzle, inside that puzzle's record, is a stage of its solve.
+    outer = own[0].grid if isinstance(own[0], Sighting) and not choices.every_grid else None
+    stages = [x for x in nested if outer and isinstance(x, Sighting) and x.grid.extends(outer)]
+    return own + beside(left, [Skipped(x.place, SAVED_GAME) if x in stages else x for x in nested])
 
 
-def _in_members(node: Node, choices: ReadOptions, *, brings_rules: bool) -> list[Finding]:
-    fields, nested = list[GridField](), list[Finding]()
-    left: list[Unread] = []
-    spoiled: list[Unread] = []  # Damaged puzzles, unless they stand beside one of its own.
-    # Places are costly to work out, and a flat record needs none but its own.
-    flat = all(isinstance(value, str | bool | None) for _, value in node.value)
-    members = repeat(node) if flat else (member for _, member in node.inside())
-    for column, ((name, value), member) in enumerate(zip(node.value, members, strict=False)):
-        # The steps of a solve show the puzzle again and again.
-        if holds_rules(name, choices.rules) or (name in ("steps", "hints") and fields):
-            continue
-        if grids := _grids_in(value, choices):
-            fields += [GridField(column, name, role_of(name), grid) for grid in grids]
-        elif isinstance(value, Members | list) and (found := _findings(member, choices)):
-            wanted = choices.every_grid or role_of(name) in (None, FieldRole.PUZZLE)
+def _deeper(node: Node, record: Record) -> tuple[list[Finding], list[int]]:
+    """What the arrays and objects of a record hold, and the columns in which nothing was read."""
+    # The steps of a solve show the puzzle again and again.
+    rest = {at for at in record.rest if not (record.fields and node.value[at][0] in _OF_THE_SOLVE)}
+    deep = {at for at in rest if isinstance(node.value[at][1], Members | list)}
+    nested: list[Finding] = []
+    for column, (name, member) in enumerate(node.inside() if deep else ()):
+        if column in deep and (found := _findings(member, record.choices)):
+            wanted = record.choices.every_grid or role_of(name) in (None, FieldRole.PUZZLE)
             what, advice = "saved games and answers", "{@every_grid} takes them as puzzles"
             skipped = Skipped(member.place, what, advice)
             nested += beside(in_prose(name), found) if wanted else [skipped]
-            if not any(isinstance(each, Sighting) for each in found):
-                spoiled += left_of(name, value, choices.rules)
-        else:
-            left += left_of(name, value, choices.rules)
-    if brings_rules and all(isinstance(each, Skipped) for each in nested):
-        fields += no_clues(fields, node.value, choices.rules)
-    return beside(left + spoiled * bool(fields), _in_fields(node, fields, nested, choices))
-
-
-def _in_fields(
-    node: Node, fields: list[GridField], nested: list[Finding], choices: ReadOptions
-) -> list[Finding]:
-    if not fields or (nested and not any(field.grid.unfinished for field in fields)):
-        return nested + [sighting(node.place, each.grid) for each in fields if each.grid.complete]
-    if not nested and not choices.column and _are_filed(fields, node):
-        filed = (each for each in node.inside() if not declares(each[0]))
-        return [
-            each
-            for name, member in filed
-            for each in beside(in_prose(name), _findings(member, choices))
-            or [Skipped(member.place, _NO_GRID)]
-        ]
-    own = read_record(node.place, fields, choices)
-    if choices.every_grid or not isinstance(outer := own[0], Sighting):
-        return own + nested
-    # A fuller copy of a puzzle, inside that puzzle's record, is a stage of its solve.
-    stages = {f for f in nested if isinstance(f, Sighting) and f.grid.extends(outer.grid)}
-    return own + [Skipped(each.place, SAVED_GAME) if each in stages else each for each in nested]
+            # Beside a puzzle of the record's own, a damaged one may be its marks.
+            if Sighting in map(type, found) or not record.fields:
+                rest.remove(column)
+    return nested, sorted(rest)
 
 
 def _are_filed(fields: list[GridField], node: Node) -> bool:
@@ -270,74 +209,57 @@ def _are_filed(fields: list[GridField], node: Node) -> bool:
     return unnamed and not any(a.extends(b) for a, b in pairs)
 
 
-def _as_text(value: Any) -> str:
-    try:
-        if isinstance(value, list) and all(isinstance(each, str) for each in value):
-            return " ".join(value)
-        return value if isinstance(value, str) else json.dumps(value)
-    except RecursionError:
-        return ""
-
-
 def _grids_in(value: Any, choices: ReadOptions) -> list[RawGrid]:
-    if isinstance(value, list) and len(value) > _MOST_CELLS:
-        return []
-    if isinstance(value, Members | list) and (found := _samurai_in(value, choices)):
-        return [found]
-    return _squares_in(value, choices.rules)
-
-
-def _samurai_in(value: Members | list[Any], choices: ReadOptions) -> RawGrid | None:
+    """The grids in a string, or the one that an array of cells, of rows or of five grids is."""
     rules = choices.rules
-    if len(value) == 5 and not choices.every_grid:
-        parts = value if isinstance(value, list) else [part for _, part in value]
-        five = [grid for part in parts for grid in _squares_in(part, rules)]
-        return samurai.samurai_of_grids(five, rules) if len(five) == 5 else None
-    if not isinstance(value, list) or not samurai.may_be_samurai(rules):
-        return None
-    if len(value) != samurai.WIDTH:
-        flat = len(value) in (samurai.SAMURAI.cell_count, samurai.WIDTH**2)
-        cells = [*map(_cell_of, value)] if flat else []
-        return (
-            samurai.samurai_of_cells(cells, rules) if max(map(len, cells), default=3) < 3 else None
-        )
-    rows = ["".join(row.split()) if isinstance(row, str) else row for row in value]
-    if not all(isinstance(row, str | list) and len(row) <= samurai.WIDTH + 2 for row in rows):
-        return None
-    wide = sum(len(row) == samurai.WIDTH for row in rows) > 3
-    return samurai.samurai_of_rows([[*map(_cell_of, row)] for row in rows], rules) if wide else None
-
-
-def _squares_in(value: Any, rules: Stated) -> list[RawGrid]:
-    """The grids in a string, or the grid that an array of cells or of rows is."""
-    if not isinstance(value, str | list) or len(value) < 4:
+    if not isinstance(value, str | Members | list) or len(value) < 4:
         return []
     if isinstance(value, str):
-        if grids := find_grids(text := _SIZE_LINE.sub("", tidy(value)), rules):
-            return grids
-        lines = text.split()
-        drawn = (
-            len(lines) > 4 and min(map(len, lines)) > 4 and CLASSIC_CELLS.issuperset("".join(lines))
-        )
-        return [grid_of_rows(lines)] if drawn else []
-    sized = (isinstance(row, list | str) and len(row) == len(value) for row in value)
-    square = len(value) < 2 * SIDE and all(sized)
-    cells = [_cell_of(cell) for row in value for cell in row] if square else [*map(_cell_of, value)]
-    blank = "" if "0" in cells else "-1"  # Beside -1, a 0 may well be a clue.
-    cells = ["." if cell == blank else cell for cell in cells]
-    classic = len(value) in (SIDE, CELLS) and rules.symbols is None
-    short = len(cells) <= 4 * CELLS and max(map(len, cells)) <= 2
-    if short and not classic and (other := guessed_grid(cells, rules, alone=square)):
-        return [other]
-    if CLASSIC_CELLS.issuperset(cells) and (
-        len(value) == SIDE if square else len(cells) > CELLS // 2
-    ):
-        return [grid_of("".join(cells))]
+        return _in_string(value, rules)
+    if len(value) == 5 and not choices.every_grid:
+        parts = value if isinstance(value, list) else [part for _, part in value]
+        five = [x for part in parts for x in _grids_in(part, choices._replace(every_grid=True))]
+        if whole := samurai.samurai_of_grids(five, rules):
+            return [whole]
+    is_array = isinstance(value, list) and len(value) <= _MOST_CELLS
+    return [grid] if is_array and (grid := _in_array(list(value), rules)) else []
+
+
+def _in_string(text: str, rules: Stated) -> list[RawGrid]:
+    if grids := find_grids(_SIZE_LINE.sub("", tidy(text)) if "\n" in text else tidy(text), rules):
+        return grids
+    rows = text.split()
+    drawn = len(rows) > 4 and min(map(len, rows)) > 4 and CLASSIC_CELLS.issuperset("".join(rows))
+    return [grid_of_rows(rows, rules)] if drawn else []
+
+
+def _in_array(value: list[Any], rules: Stated) -> RawGrid | None:
+    count = len(value)
+    if count == samurai.WIDTH and samurai.may_be_samurai(rules):
+        rows = ["".join(row.split()) if isinstance(row, str) else row for row in value]
+        widths = [len(row) if isinstance(row, str | list) else _MOST_CELLS for row in rows]
+        if max(widths) <= count + 2 and widths.count(count) > 3:
+            return samurai.samurai_of_rows([*map(_cells_of, rows)], rules)
+    square = count < 2 * SIDE and all(isinstance(x, list | str) and len(x) == count for x in value)
+    cells = _cells_of([cell for row in value for cell in row] if square else value)
+    if max(map(len, cells)) <= 2 and (count not in (SIDE, CELLS) or rules.symbols):
+        other = guessed_grid(cells, rules, alone=square) if len(cells) <= 4 * CELLS else None
+        if grid := other or samurai.samurai_of_cells(cells, rules):
+            return grid
+    if CLASSIC_CELLS.issuperset(cells) and (count == SIDE if square else count > CELLS // 2):
+        return grid_of(cells, rules)
     rows = [row for each in value if 4 <= len(row := _row(each)) <= 2 * SIDE]
-    if len(rows) < len(value) - 1 or SIDE not in map(len, rows):
-        return [grid_of_rows(rows)] if square and len(rows) == len(value) else []
-    spoiled = RawGrid("".join(rows), "a row of the grid holds something that is not a cell")
-    return [spoiled if len(rows) < len(value) else grid_of_rows(rows)]
+    if len(rows) == count and (square or SIDE in map(len, rows)):
+        return grid_of_rows(rows, rules)
+    if len(rows) == count - 1 and SIDE in map(len, rows):
+        return RawGrid("".join(rows), "a row of the grid holds something that is not a cell")
+    return None
+
+
+def _cells_of(values: Any) -> list[str]:
+    cells = [*map(_cell_of, values)]
+    blank = "" if "0" in cells else "-1"  # Beside -1, a 0 may well be a clue.
+    return ["." if cell == blank else cell for cell in cells]
 
 
 def _cell_of(value: Any) -> str:

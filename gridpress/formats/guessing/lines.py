@@ -11,19 +11,21 @@ from itertools import groupby
 from math import sqrt
 
 from gridpress.formats.codecs.solo import GAME_ID, solo_grid
-from gridpress.formats.entries import SIDES, UNSAID, WORD, Stated, advised, spellings
+from gridpress.formats.entries import SIDES, UNSAID, WORD, Stated, advised
 from gridpress.formats.findings import (
     CELLS,
+    CLASSIC,
     CLASSIC_CELLS,
     DIGITS,
     SIDE,
     RawGrid,
     grid_of,
-    spelled_grid,
+    spellings,
 )
 from gridpress.formats.guessing import samurai
-from gridpress.formats.unread import has_upright_boxes
+from gridpress.formats.guessing.unread import has_upright_boxes
 from gridpress.grading.grade import solution_count
+from gridpress.puzzle.kinds import plain_kind
 
 ROUNDED = RawGrid(
     "",
@@ -38,14 +40,11 @@ _HASH = re.compile(r"(?=.*[a-f])(?:[0-9a-f]{8})+|[0-9a-f]{8}-[0-9a-f-]{27}", re.
 _DATES = re.compile(r"(?:[-.]*(?:(?:19|20)\d\d-\d\d-\d\d|\d\d?[-.]\d\d?[-.](?:19|20)\d\d))+")
 _LARGER_GRID = re.compile(r"(?=.*\.)[.0-9A-G]{130,270}", re.IGNORECASE)
 _IN_LETTERS = re.compile(r"(?=(?:.*?\.){20})(?=(?:.*?[^.]){17})[.\w]{81}")
-_PLAINLY_A_GRID = re.compile(r"(?![0-9]{13,17}0{64})[.0-9]{81}")
+PLAINLY_A_GRID = re.compile(r"(?![0-9]{13,17}0{64})[.0-9]{81}")
 _MAY_BE_SHORT = re.compile(r"\d[Ee]|[:#%]")
 """A rounded number or a Solo id. Nothing else is much shorter than the smallest grid."""
 _SHORTEST = len("1E+80")
 _SMALLEST_GRID = 16
-_GROUP_SIZES = (1, 3, SIDE, 3 * SIDE)
-
-
 _NEAR = 2
 """Cells that a damaged grid may have lost or gained, and still be known by its size."""
 # `:0000:x:.+4.7...:...`: a technique, its digits, and the cells, with `+` before a placed digit.
@@ -63,8 +62,8 @@ def find_grids(text: str, rules: Stated = UNSAID) -> list[RawGrid]:
     """Every grid in `text`, and everything that was clearly meant as one."""
     if len(text) < _SHORTEST or (len(text) < _SMALLEST_GRID - 2 and not _MAY_BE_SHORT.search(text)):
         return []
-    if rules.symbols is None and _PLAINLY_A_GRID.fullmatch(text):
-        return [RawGrid(text.replace("0", "."))]
+    if rules.symbols is None and PLAINLY_A_GRID.fullmatch(text):
+        return [RawGrid(text.replace("0", "."), None, rules)]
     grids = []
 
     def take_game(game: re.Match[str]) -> str:
@@ -85,35 +84,33 @@ def find_grids(text: str, rules: Stated = UNSAID) -> list[RawGrid]:
         return grids + others
     alone, taken = len(words) == 1, [len(grid.cells) for grid in others]
     long_words = (word for word in words if len(word) >= _SHORTEST and len(word) not in taken)
-    classic = [grid for word in long_words if (grid := _grid_in_word(word, alone))]
-    classic += _grouped_grids(words) if len(words) > 2 else ()
-    if rules.symbols:
-        classic = [grid._replace(flaw=rules.misspelled) for grid in classic]
+    classic = [grid for word in long_words if (grid := _grid_in_word(word, rules, alone))]
+    grouped = _grouped(words, SIDE, UNSAID) if len(words) > 2 else ()
+    classic += (grid_of(cells, rules) for cells in grouped if not _is_rule("".join(cells)))
     return grids + others + classic
 
 
-def _grid_in_word(word: str, alone: bool) -> RawGrid | None:
+def _grid_in_word(word: str, rules: Stated, alone: bool) -> RawGrid | None:
     if word[CELLS:] == ".0" and word[:CELLS].isdigit():
         word = word[:CELLS]
-    if _PLAINLY_A_GRID.fullmatch(word):
-        return RawGrid(word.replace("0", "."))
+    if PLAINLY_A_GRID.fullmatch(word):
+        return grid_of(word, rules)
     if _EXPONENT.fullmatch(word) or _ZERO_FILLED.fullmatch(word):
         return ROUNDED
     if len(word) == CELLS and len(set(word) - CLASSIC_CELLS) > 4 and _IN_LETTERS.fullmatch(word):
-        return RawGrid(
-            word, advised("a puzzle in other symbols than digits", "list them with {@symbols}")
-        )
+        other = advised("a puzzle in other symbols than digits", "list them with {@symbols}")
+        return grid_of(word, rules) if rules.symbols else RawGrid(word, other)
     if len(word) < (_SMALLEST_GRID if alone else CELLS // 2) or _is_rule(word):
         return None
     strange = [symbol for symbol in word if symbol not in CLASSIC_CELLS]
     if len(word) < CELLS // 2:
-        return None if strange or _DATES.fullmatch(word) else grid_of(word)
+        return None if strange or _DATES.fullmatch(word) else grid_of(word, rules)
     if strange and _LARGER_GRID.fullmatch(word):
         return RawGrid(word, f"{len(word)} cells that make no 12x12 (144) or 16x16 (256) puzzle")
     if _HASH.fullmatch(word) and abs(len(word) - CELLS) > 1:
         return None
     other_blank = len(set(strange)) <= 2 and len(set(word) & set(DIGITS)) > 4
-    return grid_of(word) if other_blank or len(strange) < len(word) / SIDE else None
+    return grid_of(word, rules) if other_blank or len(strange) < len(word) / SIDE else None
 
 
 def _is_rule(word: str) -> bool:
@@ -121,17 +118,10 @@ def _is_rule(word: str) -> bool:
     return word not in ("." * CELLS, "0" * CELLS) and set(word).isdisjoint(DIGITS)
 
 
-def _grouped_grids(words: list[str]) -> list[RawGrid]:
-    """Grids with separators between their cells, boxes, rows or bands.
-
-    The groups must be of one size, or a rating after 80 cells would pass for the last cell.
-    """
-    grids = []
-    for size, group in groupby(words, lambda word: CLASSIC_CELLS.issuperset(word) and len(word)):
-        if size in _GROUP_SIZES and len(cells := "".join(group)) % CELLS == 0:
-            parts = (cells[start : start + CELLS] for start in range(0, len(cells), CELLS))
-            grids += [grid_of(part) for part in parts if not _is_rule(part)]
-    return [] if grids and _is_a_piece(CELLS * len(grids), words) else grids
+def nearest_grid(cells: Sequence[str], rules: Stated) -> RawGrid:
+    """Read cells on the word of whoever gave them. Their number tells the size."""
+    side = min(rules.sides, key=lambda side: abs(side * side - len(cells)), default=SIDE)
+    return grid_of(cells, rules, plain_kind(side * side) or CLASSIC)
 
 
 def guessed_grid(cells: Sequence[str], rules: Stated, *, alone: bool) -> RawGrid | None:
@@ -143,7 +133,7 @@ def guessed_grid(cells: Sequence[str], rules: Stated, *, alone: bool) -> RawGrid
     missing = abs(side * side - len(cells))
     if missing and rules.side is None and (is_number or not alone or missing > _NEAR):
         return None
-    grid = spelled_grid(cells, rules)
+    grid = nearest_grid(cells, rules)
     if grid.cells.count("?") > (len(cells) // SIDE if rules.side or side >= SIDE else 0):
         return None
     if rules.side:
@@ -176,8 +166,9 @@ def _grids_in_words(words: Sequence[str], rules: Stated) -> list[RawGrid]:
     grids = [grid for w in sized if (grid := guessed_grid(w, rules, alone=len(words) == 1))]
     if grids or not words or (len(words) < min(SIDES) ** 2 and len(words[0]) != len(words)):
         return grids
-    fitting = (side for side in sides if side == len(words) or side * side <= len(words))
-    return [grid for side in fitting for grid in _grouped(words, side, rules)]
+    parts = (x for side in sides if side <= len(words) for x in _grouped(words, side, rules))
+    found = (guessed_grid(x, rules, alone=len(x) in (len(words), len(words) ** 2)) for x in parts)
+    return [*filter(None, found)]
 
 
 @cache
@@ -190,20 +181,20 @@ def _sought(
     return ours, {side * side + more for side in ours for more in range(-slack, slack + 1)}
 
 
-def _grouped(words: Sequence[str], side: int, rules: Stated) -> list[RawGrid]:
+def _grouped(words: Sequence[str], side: int, rules: Stated) -> list[Sequence[str]]:
+    """The cells of grids with separators between their cells or rows, or a 9x9's boxes or bands.
+
+    The groups must be of one size, or a rating after 80 cells would pass for the last cell.
+    """
     known, count = spellings(rules.symbols, side), side * side
-    runs: list[Sequence[str]] = []
-    if len(words) >= count:
-        runs += [list(run) for are_cells, run in groupby(words, known.__contains__) if are_cells]
-    if len(words) == side and set(map(len, words)) == {side}:
-        runs.append("".join(words))
-    alone = len(runs) == 1 and len(runs[0]) >= len(words)
+    sizes = (1, 3, SIDE, 3 * SIDE) if side == SIDE else (1, side) if len(words) == side else (1,)
+    wide = known if side != SIDE or rules.symbols else ()  # A cell may be a word, such as 12.
+    groups = groupby(words, lambda x: 1 if x in wide else known.keys() >= set(x) and len(x))
+    runs: list[Sequence[str]] = [[*x] if n == 1 else "".join(x) for n, x in groups if n in sizes]
     # Four 6x6 grids are one 12x12, so a small grid is never cut out of a longer run.
     whole = [run for run in runs if len(run) == count or (side >= SIDE and len(run) % count == 0)]
-    parts = (run[start : start + count] for run in whole for start in range(0, len(run), count))
-    if whole and _is_a_piece(sum(map(len, whole)), words):
-        return []
-    return [grid for part in parts if (grid := guessed_grid(part, rules, alone=alone))]
+    parts = [run[start : start + count] for run in whole for start in range(0, len(run), count)]
+    return [] if parts and _is_a_piece(count * len(parts), words) else parts
 
 
 def _is_a_piece(cell_count: int, words: Sequence[str]) -> bool:
@@ -215,7 +206,7 @@ def _is_a_piece(cell_count: int, words: Sequence[str]) -> bool:
 def clues_only(text: str) -> str:
     """A solving program's line, with `.` for candidates and for a digit that the player put."""
     if len(text) >= 9 * 81:
-        text = _NINE_TO_A_CELL.sub(_single_candidates, text)
+        text = _NINE_TO_A_CELL.sub(lambda cells: _blanked(re.findall(".{9}", cells[0])), text)
     if "+" in text or text.startswith(":"):
         text = _HODOKU_RECORD.sub(r"\1", text)
         text = _HODOKU_CELLS.sub(lambda cells: re.sub(r"\+\d", ".", cells[0]), text)
@@ -226,9 +217,5 @@ def clues_only(text: str) -> str:
     return text
 
 
-def _single_candidates(found: re.Match[str]) -> str:
-    return _blanked([cell.strip(".0") for cell in re.findall(".{9}", found[0])])
-
-
 def _blanked(cells: list[str]) -> str:
-    return "".join(cell if len(cell) == 1 else "." for cell in cells)
+    return "".join(bare if len(bare := cell.strip(".0")) == 1 else "." for cell in cells)

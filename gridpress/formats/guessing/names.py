@@ -1,4 +1,4 @@
-"""What the name of a field, or a heading, says about the grid that goes with it.
+"""What the name of a field, or a heading, says: which grid is the puzzle, and what its rules are.
 
 Content finds the puzzles. Names only rule grids out and settle ties, so a file in a language that
 is missing here is still read, or else refused as ambiguous.
@@ -6,18 +6,16 @@ is missing here is still read, or else refused as ambiguous.
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import pairwise
-from operator import itemgetter
 from typing import Any
 
 from gridpress.errors import RequestError
-from gridpress.formats.entries import UNSAID, Stated, Unread
+from gridpress.formats.entries import UNSAID, Stated, stated
 from gridpress.formats.findings import CELLS
 from gridpress.formats.json_syntax import DECODER, Members, plain
-from gridpress.formats.unread import unread, words_of
 from gridpress.puzzle.kinds import KINDS
 
 
@@ -28,107 +26,197 @@ class FieldRole(Enum):
     """A saved game, a hash, another day's answer."""
 
 
-def _any_of(words: str) -> re.Pattern[str]:
+def any_of(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?:{'|'.join(words.split())})(?:s|es|en)?")
 
 
-_START = _any_of("initial original start starting given clue unsolved")
-_SAVED = _any_of(
+_START = any_of("initial original start starting given clue unsolved")
+_SAVED = any_of(
     "state saved save progress current position played player user guess entries move undo "
     "colour color pencil pencilmark mark candidate spielstand etat estado stato"
 )
-_OTHER = _any_of("hash id checksum fingerprint mask canonical minlex previous yesterday last")
-_ANSWER = _any_of(
+_OTHER = any_of("hash id checksum fingerprint mask canonical minlex previous yesterday last")
+ANSWER = any_of(
     "solution answer solved losung loesung solucion soluzione soluzioni solucao oplossing reponse"
 )
-_PUZZLE = _any_of(
+_PUZZLE = any_of(
     "puzzle quiz quizz sudoku question problem grid board mission grille ratsel raetsel aufgabe "
     "puzzel opgave schema griglia tablero"
 )
-_FILLER = _any_of("my the game so far")
+_IN_A_HEADING = (_START, _SAVED, ANSWER, _PUZZLE, any_of("my the game so far"))
 _ROLES = (
     (_OTHER, FieldRole.OTHER),
-    (_ANSWER, FieldRole.ANSWER),
+    (ANSWER, FieldRole.ANSWER),
     (_START, FieldRole.PUZZLE),
     (_SAVED, FieldRole.OTHER),
     (_PUZZLE, FieldRole.PUZZLE),
 )
-_KIND_FIELD = _any_of("kind variant type rule")
-_REGIONS_FIELD = _any_of("region zone")
-_CAGES_FIELD = _any_of("cage")
-_KINDS = {name.replace("-", ""): name for name in KINDS} | {
-    **dict.fromkeys(("xsudoku", "sudokux", "diagonal"), "x"),
-    **dict.fromkeys(("windoku", "hypersudoku"), "hyper"),
-    "irregular": "jigsaw",
-    "evenodd": "odd-even",
-    **dict.fromkeys(("killersudoku", "sumdoku"), "killer"),
+_DECLARING = {
+    "regions": any_of("region zone"),
+    "cages": any_of("cage"),
+    "kind": any_of("kind variant type rule"),
 }
-DECLARATION = re.compile(
-    r"[\s#/%]*(kind|variant|regions|(?:cages|marks)(?=\W+\[)"
-    r"|symbols(?=\W+(?:\S+|\S\S?(?: \S\S?)+)\s*$)) ?[:=](.*)",
-    re.IGNORECASE,
+
+SURE, IN_RULES, ALONE = 1, 2, 3
+"""A word may mean a rule anywhere, in a sentence about rules, or only if it stands alone."""
+_RULES = {
+    "x": ("x ?sudoku|sudoku ?x(?! (?:wing|chain|cycle|mas))", "diagonal(?:e|en|es)?", "x|diag"),
+    "hyper": ("windoku|hyper ?sudoku", "window", "hyper|nrc"),
+    "jigsaw": ("nonomino|squiggly", "jigsaw|irregular", "chaos"),
+    "killer": ("sumdoku|killer ?(?:cage|sudoku)", "cage", "killer|sum"),
+    "samurai": ("gattai", "overlapping", "samurai"),
+    "odd-even": ("odd ?even|even ?odd|(?:odd|even) (?:digit|cell)", "parity", "odd|even|oe"),
+    "greater-than": ("futoshiki", "inequalit(?:y|ie)", "greater ?than|comparison|gt|sign"),
+    "kropki": ("kropki", "(?:white|black) dot", "dot|ratio"),
+    "anti-knight": ("anti ?knight", "knight", "knight"),
+    "anti-king": ("anti ?king", "king(?: ?s)? ?move", "king"),
+    "non-consecutive": ("non ?consecutive", "not be consecutive", "nc"),
+    "consecutive": ("konsekutiv", "consecutive", "bar"),
+    "thermo": ("thermo(?:meter)?", "bulb", "therm"),
+    "arrow": ("arrow ?sudoku", "arrow", "pfeil"),
+    "sandwich": ("sandwich ?sum", "sandwich(?:ed)?", "sandwich"),
+    "whispers": ("german ?whisper", "whisper", "whisper"),
+    "xv": ("xv ?pair", "xv rule", "(?<!volume )(?<!vol )(?<!part )(?<!no )xv"),
+    "twodoku": ("twodoku|double ?doku", "twodoku", "butterfly|flower|windmill"),
+    "": (
+        "anti ?(?:queen|diagonal|chess)|renban|argyle|girandola|disjoint|extra ?region",
+        "palindrom(?:e|ic)|skyscraper|quadruple|fortress|clone|asterisk|cent(?:er|re) dot",
+        "toroidal|entropic|modular|between ?line",
+    ),
+}
+PLAIN = any_of("classic(?:al|o)? standard plain vanilla traditional")
+_FILLER = any_of(
+    rf"{PLAIN.pattern} normal regular original basic default \d+ \d+x\d+ sudoku puzzle grid game "
+    "no nr number vol volume part set the and with is has daily weekly very beginner simple easy "
+    "medium moderate intermediate hard tough difficult expert evil fiendish diabolical extreme"
 )
-"""A line like `# kind: x`."""
-_UNKNOWN_SIZE = re.compile(r"(?!9x9|3x3|21x21)\d+x\d+")
+_OTHER_SIZE = re.compile(r"(?!9x9|3x3|21x21)\d+x\d+")
 _LIST_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
+
+
+@lru_cache(maxsize=1024)
+def words_of(text: str) -> tuple[str, ...]:
+    """In lower case and without accents. `antiKnight` is two words, and `3 x 3` one."""
+    spaced = re.sub("(?<=[A-Za-z])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", " ", text[:1000])
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", spaced.casefold()))
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=\d) ?[x\xd7] ?(?=\d)", "x", bare)))
+
+
+@lru_cache(maxsize=1024)
+def has_word(text: str, known: re.Pattern[str]) -> bool:
+    return any(map(known.fullmatch, words_of(text)))
 
 
 @lru_cache(maxsize=256)
 def role_of(name: str) -> FieldRole | None:
     """The role of a field: `solved_grid` is an answer, and `puzzleId` no puzzle."""
-    words = words_of(name)
-    return next((role for known, role in _ROLES if any(map(known.fullmatch, words))), None)
+    return next((role for known, role in _ROLES if has_word(name, known)), None)
 
 
 def heading_role(text: str) -> FieldRole | None:
     """The role that a bare heading like `Solution:` gives. A sentence gives none."""
-    known = (_START, _SAVED, _ANSWER, _PUZZLE, _FILLER)
-    bare = all(any(pattern.fullmatch(word) for pattern in known) for word in words_of(text))
+    bare = all(any(known.fullmatch(word) for known in _IN_A_HEADING) for word in words_of(text))
     return role_of(text) if bare else None
 
 
-def mentions_answers(text: str) -> bool:
-    return any(map(_ANSWER.fullmatch, words_of(text)))
+@lru_cache(maxsize=256)
+def is_about_the_solve(name: str) -> bool:
+    """Whether a field may hold an answer or a saved game. `area_ids` may not."""
+    is_id = not {"id", "ids"}.isdisjoint(words_of(name))
+    return role_of(name) in (FieldRole.ANSWER, FieldRole.OTHER) and not is_id
+
+
+@lru_cache
+def _rule_words(loosest: int) -> re.Pattern[str]:
+    groups = "|".join(f"({'|'.join(words[:loosest])})" for words in _RULES.values())
+    return re.compile(rf"\b(?:{groups})s?\b")
+
+
+@lru_cache(maxsize=1024)
+def rules_in(text: str, loosest: int) -> tuple[str, ...]:
+    """The rules that the text names. A word beside "sudoku" counts as if it stood alone."""
+    words = " ".join(words_of(text))
+    plain = [*_rule_words(loosest).finditer(words)]
+    qualifying = (
+        found
+        for found in _rule_words(ALONE).finditer(words)
+        if words[: found.start()].endswith("sudoku ") or words.startswith(" sudoku", found.end())
+        if found[0] != "x"  # "Sudoku X-mas"
+    )
+    return tuple([*_RULES][(x.lastindex or 0) - 1] or x[0] for x in (*plain, *qualifying))
+
+
+@lru_cache(maxsize=1024)
+def is_only_rules(text: str) -> bool:
+    """As "Killer 12" and "x, hard" are, and "The King's Garden" is not."""
+    return all(map(_FILLER.fullmatch, _rule_words(ALONE).sub("", " ".join(words_of(text))).split()))
 
 
 @lru_cache(maxsize=256)
 def declares(name: str) -> str | None:
     """What a field of this name says about the rules, as the name of a field of the record."""
-    words = words_of(name)
-    if words in (("symbols",), ("marks",)):
+    if (words := words_of(name)) in (("symbols",), ("marks",)):
         return words[0]
-    fields = {"regions": _REGIONS_FIELD, "cages": _CAGES_FIELD, "kind": _KIND_FIELD}
-    found = (what for what, known in fields.items() if any(map(known.fullmatch, words)))
+    found = (what for what, known in _DECLARING.items() if has_word(name, known))
     return None if "symmetry" in words else next(found, None)
 
 
-def declared_rules(fields: Iterable[tuple[str, Any]], options: Stated) -> Stated:
-    """The rules of a record with these names and values. Raises `RequestError` if none fit.
+def holds_rules(name: str, rules: Stated) -> bool:
+    """Whether this is the field that gave the puzzle its own rules, and so holds no grid."""
+    return rules.own is not None and declares(name) == rules.own.kind.brings
 
-    Values are text, but those of cages and marks may be parsed JSON.
-    """
+
+def declared_rules(fields: Iterable[tuple[str, Any]], options: Stated) -> Stated:
+    """The rules of a record with these names and values. Raises `RequestError` if none fit."""
     said, lists = UNSAID, []
     for name, value in fields:
         if (what := declares(name)) in ("cages", "marks"):
             lists.append((name.casefold() != what, what, value))
-        elif value:
-            said = said.joined(_declared(name, value))
-    rules = options.joined(said)
-    for by_other_name, what, value in sorted(lists, key=itemgetter(0)):
-        if by_other_name and rules.own and rules.own.kind.brings == what:
+        elif what and value:
+            said = said.joined(_declared(name, as_text(value)))
+    rules = options if said is UNSAID else options.joined(said)
+    for by_other_name, what, value in sorted(lists, key=lambda each: each[0]):
+        if by_other_name and holds_rules(what, rules):
             continue  # Such as `cage_colours`.
         needed = rules.kind is not None and KINDS[rules.kind].brings == what and not rules.own
         if (items := _items(what, value, needed=needed)) is not None:
-            rules = rules.joined(Stated.parse(rules.kind, **{what: items}))
+            rules = rules.joined(stated(rules.kind, **{what: items}))
     return rules
+
+
+def as_text(value: Any) -> str:
+    try:
+        if isinstance(value, list) and all(isinstance(each, str) for each in value):
+            return " ".join(value)
+        return value if isinstance(value, str) else json.dumps(value)
+    except RecursionError:
+        return ""
+
+
+@lru_cache(maxsize=256)
+def _declared(name: str, value: str) -> Stated:
+    what = declares(name)
+    if what == "regions" and value.startswith("[[["):
+        raise RequestError("regions as lists of cells, as in a SudokuPad drawing, are not read")
+    if what == "regions" and len(value) > CELLS // 2:  # A short value is a place or a time zone.
+        return stated(regions=value)
+    if what == "symbols":
+        return stated(symbols=value)
+    # A sentence may say more than the names in it do. `unread` sees to those.
+    if what != "kind" or not is_only_rules(value):
+        return UNSAID
+    named = {*rules_in(value, ALONE), *filter(_OTHER_SIZE.fullmatch, words_of(value))}
+    if len(named) > 1 or not named <= KINDS.keys():
+        known = ", ".join(KINDS)
+        raise RequestError(f"the puzzle's {name} is {value[:40]!r}; Gridpress has only {known}")
+    return Stated(next(iter(named), "classic" if "classic" in words_of(value) else None))
 
 
 def _items(what: str, value: Any, *, needed: bool) -> Any:
     """The cages or marks in a field. None if it has only their number, or pencil marks."""
     if isinstance(value, str):
         if not value.lstrip().startswith(("[", "{")):
-            is_long = what == "cages" and len(value) > CELLS // 2
-            return value if is_long else None
+            return value if what == "cages" and len(value) > CELLS // 2 else None
         try:
             value = DECODER.decode(value)
         except (json.JSONDecodeError, RecursionError):
@@ -140,8 +228,7 @@ def _items(what: str, value: Any, *, needed: bool) -> Any:
     are_rules = isinstance(first, Members) and {"mark", "cells"} & {k.lower() for k, _ in first}
     if not (needed or what == "cages" or are_rules):
         return None
-    items = plain(value)
-    return [*map(_tidied, items)] if isinstance(items, list) else items
+    return [*map(_tidied, plain(value))] if isinstance(value, list) else plain(value)
 
 
 def _tidied(item: Any) -> Any:
@@ -154,42 +241,3 @@ def _tidied(item: Any) -> Any:
     if isinstance(mark := fields.get("mark"), str):
         fields["mark"] = mark.strip().lower()
     return {key: fields[key] for key in ("sum", "mark", "cells") if key in fields}
-
-
-@lru_cache(maxsize=256)
-def _declared(name: str, value: str) -> Stated:
-    what = declares(name)
-    if what == "regions" and value.startswith("[[["):
-        raise RequestError("regions as lists of cells, as in a SudokuPad drawing, are not read")
-    # A short value is a place or a time zone.
-    if what == "regions" and len(value) > CELLS // 2:
-        return Stated.parse(regions=value)
-    if what == "symbols":
-        return Stated.parse(symbols=value)
-    if what != "kind":
-        return UNSAID
-    words = words_of(value)
-    kinds = {_KINDS[word] for word in [*words, *map("".join, pairwise(words))] if word in _KINDS}
-    kinds = kinds - {"classic"} or kinds
-    if len(kinds) > 1 or any(_UNKNOWN_SIZE.fullmatch(word) for word in set(words) - kinds):
-        known = ", ".join(KINDS)
-        raise RequestError(f"the puzzle's {name} is {value[:40]!r}; Gridpress has only {known}")
-    return Stated(next(iter(kinds), None))
-
-
-def holds_rules(name: str, rules: Stated) -> bool:
-    """Whether this is the field that gave the puzzle its own rules, and so holds no grid."""
-    return rules.own is not None and declares(name) == rules.own.kind.brings
-
-
-@lru_cache(maxsize=256)
-def is_about_the_solve(name: str) -> bool:
-    """Whether a field may hold an answer or a saved game. `area_ids` may not."""
-    is_id = not {"id", "ids"}.isdisjoint(words_of(name))
-    return role_of(name) in (FieldRole.ANSWER, FieldRole.OTHER) and not is_id
-
-
-def left_of(name: str, value: Any, rules: Stated) -> list[Unread]:
-    """What a field with no puzzle may say of other rules than those that were read."""
-    found = [] if holds_rules(name, rules) else unread(name, value, is_about_the_solve(name))
-    return [each for each in found if each.rule is None or each.rule != rules.kind]

@@ -8,8 +8,16 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from gridpress.formats.entries import BLANKS, Place, Refusal, Stated, spellings
-from gridpress.formats.findings import CELLS, CLASSIC_CELLS, SIDE, RawGrid, grid_of
+from gridpress.formats.entries import UNSAID, Place, Refusal, Stated
+from gridpress.formats.findings import (
+    BLANKS,
+    CELLS,
+    CLASSIC_CELLS,
+    SIDE,
+    RawGrid,
+    grid_of,
+    spellings,
+)
 from gridpress.formats.guessing.lines import clues_only, find_grids
 from gridpress.formats.guessing.samurai import WIDTH
 
@@ -78,6 +86,11 @@ def split(text: str, delimiter: str | None) -> list[str]:
     return [field.strip() for field in fields]
 
 
+def cells_in_fields(text: str, delimiter: str) -> list[str]:
+    """`7.0` is `7`."""
+    return [_WHOLE_NUMBER.sub(r"\1", x) if len(x) > 2 else x for x in split(text, delimiter)]
+
+
 def with_blanks(text: str) -> str:
     """A row in which candidates, or spaces inside a frame, stand for the blanks."""
     filled, boxes = _SPACED_BOX.subn(lambda box: box[0][::2].replace(" ", "-"), text)
@@ -97,8 +110,6 @@ def known_cells(symbols: str | None, *sides: int) -> Mapping[str, str]:
 
 def read_row(place: Place, text: str, rules: Stated) -> GridLine | None:
     """None for a line that can be no part of a grid of any size."""
-    if len(text) == SIDE and CLASSIC_CELLS.issuperset(text):
-        return GridLine(place, text, tuple(text), in_sheet=False)
     if len(text) > _LONGEST_ROW or _LONG_WORD.search(text):
         return None
     known = known_cells(rules.symbols, SIDE, WIDTH, *rules.sides)
@@ -119,16 +130,16 @@ def miscounted(place: Place, text: str) -> Refusal | None:
     strange = sum(cell not in CLASSIC_CELLS for cell in cells)
     if len(cells) <= CELLS // 2 or strange > MOST_DAMAGE or not _has_clues(cells, {}):
         return None
-    flaw = grid_of(cells).flaw
+    flaw = grid_of(cells, UNSAID).flaw
     return Refusal(place, flaw or f"{CELLS} cells, but in uneven groups; remove the separators")
 
 
 def shape_of(row: GridLine, side: int, rules: Stated) -> LineShape:
     """As a part of a grid with so many rows."""
-    known = known_cells(rules.symbols, side)
     if row.inline and side <= SIDE:
         return LineShape.OTHER
-    return (_shape_in_sheet if row.in_sheet else _shape_in_text)(row, side, known)
+    shape = _shape_in_sheet if row.in_sheet else _shape_in_text
+    return shape(row, side, known_cells(rules.symbols, side))
 
 
 def is_ruler(cells: Sequence[str], side: int) -> bool:
@@ -154,11 +165,11 @@ def _rulers(side: int) -> list[tuple[str, ...]]:
 
 
 def _sheet_fields(text: str, known: Mapping[str, str]) -> list[str]:
-    """The fields of a line that has several side by side, each a cell or empty. `7.0` is `7`."""
+    """The fields of a line that has several side by side, each a cell or empty."""
     for delimiter in DELIMITERS:
         if text.count(delimiter) < _FEWEST_CELLS - 1 or _SOURCE_CODE.search(text):
             continue
-        fields = [_WHOLE_NUMBER.sub(r"\1", x) if len(x) > 2 else x for x in split(text, delimiter)]
+        fields = cells_in_fields(text, delimiter)
         short = "".join("s" if len(field) <= 1 or field in known else "L" for field in fields)
         notes, has_cell = short.count("L"), any(field and field in known for field in fields)
         wide = "s" * SIDE in short or (len(fields) == SIDE and notes == 1)

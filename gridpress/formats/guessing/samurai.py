@@ -3,8 +3,18 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby, permutations
 
-from gridpress.formats.entries import Stated, spellings
-from gridpress.formats.findings import CELLS, SIDE, RawGrid, cell_name
+from gridpress.formats.entries import Stated, Unread
+from gridpress.formats.findings import (
+    CELLS,
+    CLASSIC,
+    SIDE,
+    RawGrid,
+    Sighting,
+    columns_of,
+    grid_of,
+    grid_of_rows,
+    spellings,
+)
 from gridpress.puzzle.kinds import KINDS
 
 SAMURAI = KINDS["samurai"]
@@ -12,14 +22,9 @@ WIDTH = SAMURAI.side
 SHORTEST = SAMURAI.cell_count - SIDE
 """A word of fewer characters is not even a damaged samurai."""
 
-_COLUMNS = [[column for at, column in SAMURAI.cells if at == row] for row in range(WIDTH)]
 _GRIDS = [SAMURAI.block(*corner, SIDE, SIDE) for corner in SAMURAI.grids.values()]
-_CORNERS = [
-    [(one.index(cell), _GRIDS[-1].index(cell)) for cell in one if cell in _GRIDS[-1]]
-    for one in _GRIDS[:-1]
-]
-"""For each outer grid, where the cells of its shared box are in it and in the middle grid."""
-_GAPS = ("#", "-1")
+_CORNERS = [CLASSIC.block(top, left, 3, 3) for top in (0, 6) for left in (0, 6)]
+_FEWEST_SHARED_CLUES = 3
 _PIECES = WIDTH + 12
 """The words that its rows make, where spaces fill the gaps."""
 
@@ -33,57 +38,30 @@ def samurai_of_cells(cells: Sequence[str], rules: Stated) -> RawGrid | None:
     if not may_be_samurai(rules):
         return None
     if len(cells) == WIDTH * WIDTH:
-        rows = [cells[start : start + WIDTH] for start in range(0, len(cells), WIDTH)]
-        return samurai_of_rows(rows, rules)
+        return samurai_of_rows([cells[at : at + WIDTH] for at in range(0, WIDTH**2, WIDTH)], rules)
     if len(cells) == len(_GRIDS) * CELLS:
-        text = _standard(cells, rules)
-        five = [RawGrid(text[start : start + CELLS]) for start in range(0, len(text), CELLS)]
-        return None if "?" in text else samurai_of_grids(five, rules)
-    return _spelled(cells, rules) if abs(len(cells) - SAMURAI.cell_count) <= SIDE else None
+        five = [grid_of(cells[at : at + CELLS], rules) for at in range(0, len(cells), CELLS)]
+        return samurai_of_grids(five, rules)
+    near = abs(len(cells) - SAMURAI.cell_count) <= SIDE
+    return _if_meant(grid_of(cells, rules, SAMURAI)) if near else None
 
 
 def samurai_of_rows(rows: Sequence[Sequence[str]], rules: Stated) -> RawGrid | None:
-    """Each row has its gaps left out, or filled with blanks."""
-    if len(rows) != WIDTH:
-        return RawGrid("", f"{len(rows)} rows, but a samurai has {WIDTH}")
-    known, cells = spellings(rules.symbols, SIDE), list[str]()
-    for number, (row, columns) in enumerate(zip(rows, _COLUMNS, strict=True)):
-        if len(row) == len(columns):
-            cells += row
-            continue
-        if len(row) != WIDTH:
-            cause = f"has {len(row)} cells, {len(columns)} expected"
-            return RawGrid("", f"row {number + 1} of the samurai {cause}")
-        for column, cell in enumerate(row):
-            if column in columns:
-                cells.append(cell)
-            elif cell not in _GAPS and known.get(cell) != "." and not _is_a_note(cell):
-                where = cell_name(number * WIDTH + column, WIDTH)
-                return RawGrid("", f"{cell[:40]!r} in {where}, where a samurai has a gap")
-    return _spelled(cells, rules)
+    """Each of the 21 has its gaps left out, or filled with blanks."""
+    known, bare = spellings(rules.symbols, SIDE) | {"#": ".", "-1": "."}, list(rows)
+    for number, (row, columns) in enumerate(zip(rows, columns_of(SAMURAI), strict=True)):
+        if len(row) == WIDTH:
+            bare[number] = [row[column] for column in columns]
+            for column, cell in enumerate(row):
+                is_a_title = len(cell) > 2 and not cell.isdigit()  # A natural place for one.
+                if column not in columns and known.get(cell) != "." and not is_a_title:
+                    where = f"r{number + 1}c{column + 1}"
+                    return RawGrid("", f"{cell[:40]!r} in {where}, where a samurai has a gap")
+    return _if_meant(grid_of_rows(bare, rules, SAMURAI))
 
 
-def _is_a_note(field: str) -> bool:
-    """The gaps of a sheet are a natural place for a title."""
-    return len(field) > 2 and not field.isdigit()
-
-
-def _standard(cells: Sequence[str], rules: Stated) -> str:
-    # Beside -1, a 0 may well be a clue.
-    known = spellings(rules.symbols, SIDE) | ({} if "0" in cells else {"-1": "."})
-    return "".join([known.get(cell, "?") for cell in cells])
-
-
-def _spelled(cells: Sequence[str], rules: Stated) -> RawGrid | None:
-    text = _standard(cells, rules)
-    if text.count("?") > SIDE or len(set(text)) == 1:
-        return None
-    if len(text) != SAMURAI.cell_count:
-        return RawGrid(text, f"{len(text)} cells, but a samurai has {SAMURAI.cell_count}")
-    if (cell := text.find("?")) >= 0:
-        where = f"{cells[cell][:40]!r} in {SAMURAI.cell_name(cell)}"
-        return RawGrid(text, f"{where} is neither a digit nor a blank")
-    return RawGrid(text, None, rules)
+def _if_meant(grid: RawGrid) -> RawGrid | None:
+    return None if grid.cells.count("?") > SIDE or len(set(grid.cells)) == 1 else grid
 
 
 def samurais_in_words(words: Sequence[str], rules: Stated) -> list[RawGrid]:
@@ -98,33 +76,53 @@ def samurais_in_words(words: Sequence[str], rules: Stated) -> list[RawGrid]:
     return [grid for run in runs if (grid := samurai_of_cells(run, rules))]
 
 
-def samurai_of_grids(
-    five: Sequence[RawGrid], rules: Stated, answers: Sequence[str | None] = ()
-) -> RawGrid | None:
-    """None for five puzzles of their own. With `answers` to the five, the samurai's answer."""
-    if not may_be_samurai(rules) or any(grid.flaw or len(grid.cells) != CELLS for grid in five):
+def samurai_of_grids(five: Sequence[RawGrid], rules: Stated) -> RawGrid | None:
+    """They may come in any order. None for puzzles of their own."""
+    are_sound = [not grid.flaw and len(grid.cells) == CELLS for grid in five] == [True] * 5
+    if not are_sound or not may_be_samurai(rules):
         return None
-    orders = [order for order in permutations(range(len(_GRIDS))) if _fits(five, order, rules)]
-    if len(orders) > 1:  # Shared boxes with no clue fit anywhere.
-        orders = [order for order in orders if order[:-1] == tuple(sorted(order[:-1]))] or orders
+    cells = [grid.cells for grid in five]
+    orders = [order for order in permutations(range(5)) if _fits([cells[i] for i in order], rules)]
+    # Shared boxes with no clue fit anywhere.
+    orders = [order for order in orders if order[:-1] == tuple(sorted(order[:-1]))] or orders
     if not orders:
         cause = "the five grids of this samurai do not agree in their shared boxes"
         return RawGrid("", cause) if rules.kind else None
     if len(orders) > 1:
         return RawGrid("", "the shared boxes do not show how the five grids lie; give 21 rows")
-    cells: dict[int, str] = {}
-    for place, number in zip(_GRIDS, orders[0], strict=True):
-        answer = answers[number] if answers else None
-        cells.update(zip(place, answer or five[number].cells, strict=True))
-    return RawGrid("".join(cells[cell] for cell in sorted(cells)), None, rules)
+    placed = zip(_GRIDS, (cells[number] for number in orders[0]), strict=True)
+    whole = dict(pair for place, grid in placed for pair in zip(place, grid, strict=True))
+    return RawGrid("".join(whole[cell] for cell in sorted(whole)), None, rules)
 
 
-def _fits(five: Sequence[RawGrid], order: Sequence[int], rules: Stated) -> bool:
-    *outer, middle = (five[number].cells for number in order)
-    pairs = [
-        (grid[own], middle[shared])
-        for grid, corner in zip(outer, _CORNERS, strict=True)
-        for own, shared in corner
+def _corner(cells: str, number: int) -> str:
+    return "".join(cells[cell] for cell in _CORNERS[number])
+
+
+def _fits(five: Sequence[str], rules: Stated) -> bool:
+    """Whether the last grid has a corner box of each of the others."""
+    shared = [_corner(five[-1], number) for number in range(4)]
+    agree = all(_corner(five[number], 3 - number) == box for number, box in enumerate(shared))
+    return agree and (rules.kind is not None or set("".join(shared)) != {"."})
+
+
+def joined(several: Sequence[Sighting]) -> list[Sighting]:
+    """A few grids that may be the parts of one puzzle: that, or a note on each that overlaps."""
+    rules, left = several[0].grid.rules, tuple(each for part in several for each in part.unread)
+    answers = [RawGrid(each.answer or each.grid.cells) for each in several]
+    if whole := samurai_of_grids([each.grid for each in several], rules):
+        answer = samurai_of_grids(answers, rules) if any(x.answer for x in several) else None
+        return [Sighting(several[0].place, whole, answer and answer.cells, unread=left)]
+    grids = {index: grid.cells for index, grid in enumerate(answers) if len(grid.cells) == CELLS}
+    shared = [
+        (one, other, SIDE - box.count("."))
+        for one, other in permutations(grids, 2)
+        for corner in (0, 1)
+        if (box := _corner(grids[one], corner)) == _corner(grids[other], 3 - corner)
     ]
-    agree = all(one == other for one, other in pairs)
-    return agree and (rules.kind is not None or set(pairs) != {(".", ".")})
+    if sum(clues for *_, clues in shared) < _FEWEST_SHARED_CLUES:
+        return list(several)
+    parts = {index for *pair, _ in shared for index in pair}
+    what = "two grids share a box" if len(parts) == 2 else "grids share their corner boxes"
+    note = Unread(what, None, True, "{@every_grid} takes each as a puzzle of its own")
+    return [x._replace(unread=(note,)) if i in parts else x for i, x in enumerate(several)]

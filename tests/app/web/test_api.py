@@ -176,6 +176,8 @@ def test_claims_never_share_a_puzzle_and_are_safe_to_repeat(web, store, placehol
     assert march == again and len({*march, *april}) == 20
     assert "5" in refusal(claim("may"), 409, "short_stock")
     assert "limit 10" in refusal(claim("march", 3), 409, "name_taken")
+    for refused in (claim("march", 3), claim("\n")):
+        assert [each["path"] for each in refused.json()["problems"]] == [["name"]]
     assert len(every_page(web)) == 5 and len(every_page(web, all=True)) == 25
     assert web.api.get(f"/puzzles/{march[0]}").json()["use"]["name"] == "march"
     same = cli("export", "--format", "jsonl", "--claim", "march", "--limit", 10, "--level", "easy")

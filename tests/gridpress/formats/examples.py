@@ -3,7 +3,7 @@
 import io
 from pathlib import Path
 
-from gridpress.formats.entries import Entry, FormatError, ReadOptions, Refusal, Remark, Stated
+from gridpress.formats.entries import Entry, ReadOptions, Refusal, Remark, stated
 from gridpress.formats.reading import read_puzzles
 from gridpress.puzzle.grid import to_text
 
@@ -56,19 +56,14 @@ class Reading:
     """All that the reader makes of a file named `f`."""
 
     def __init__(self, content, kind=None, regions=None, symbols=None, **choices):
-        choices["rules"] = Stated.parse(kind, regions, symbols)
+        choices["rules"] = stated(kind, regions, symbols)
         data = content.encode() if isinstance(content, str) else content
-        items = []
-        try:
-            for item in read_puzzles(io.BytesIO(data), "f", ReadOptions(**choices)):
-                items.append(item)
-        except FormatError as error:
-            items.append(error.refusal)
+        items = list(read_puzzles(io.BytesIO(data), "f", ReadOptions(**choices)))
         self.entries = [item for item in items if isinstance(item, Entry)]
         self.puzzles = [entry.grid.standard for entry in self.entries]
         self.answers = [entry.answer and to_text(entry.answer) for entry in self.entries]
-        self.refusals = [str(item) for item in items if isinstance(item, Refusal)]
-        self.remarks = [str(item) for item in items if isinstance(item, Remark)]
+        self.refusals = [str(item.problem) for item in items if isinstance(item, Refusal)]
+        self.remarks = [str(item.problem) for item in items if isinstance(item, Remark)]
 
 
 def puzzles_in(content, **choices):

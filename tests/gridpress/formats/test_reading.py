@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gridpress.formats import decoding, json_syntax
-from gridpress.formats.entries import Entry
+from gridpress.formats import json_syntax
+from gridpress.formats.entries import LINE_LENGTH, Entry, ReadOptions
 from gridpress.formats.reading import read_puzzles
 from tests.gridpress.formats.examples import (
     A_SOLVED,
@@ -85,7 +85,7 @@ REFUSED_WHOLE = {
     "pdf": (b"%PDF-1.7\n", "a PDF"),
     "gzip": (gzip.compress(A.encode(), mtime=0), "unpack it"),
     "zip": (zipped(), "unpack"),
-    "long line": ("1" * (decoding.LINE_LENGTH + 1), "more than 1,000,000 characters"),
+    "long line": ("1" * (LINE_LENGTH + 1), "more than 1,000,000 characters"),
     "many arrays": ("[" + "[]," * 1_000_000 + "[]]", "more than 1,000,000 arrays and objects"),
     "many values": ("[" + "0," * 8_000_000 + "0]", "more than 8,000,000 values"),
     "many texts": ("[" + '"ab",' * 3_000_000 + '"ab"]', "more than 3,000,000 names, texts"),
@@ -96,7 +96,7 @@ REFUSED_WHOLE = {
     "deep arrays": ("[" * 100_000, "nested more than 32"),
     "deep objects": ('{"a":' * 40 + "1" + "}" * 40, "nested more than 32"),
     "deep xml": ("<opensudoku>" + "<a>" * 100, "nested more than 32"),
-    "long element": (opensudoku("1" * 2 * decoding.LINE_LENGTH), "more than 1,000,000 characters"),
+    "long element": (opensudoku("1" * 2 * LINE_LENGTH), "more than 1,000,000 characters"),
     "entity": ('<!DOCTYPE a [<!ENTITY b "c">]><opensudoku>&b;</opensudoku>', "entities"),
     "other xml": ('<?xml version="1.0"?><svg/>', "not OpenSudoku"),
 }
@@ -122,7 +122,7 @@ def test_a_json_document_has_a_limit(monkeypatch):
 
 @pytest.mark.parametrize("before", [f"{A}\n", block(A), f'{A},"open\n'])
 def test_puzzles_before_a_fatal_line_are_kept(before):
-    assert "reading stops here" in refusal_of(before + "1" * 2 * decoding.LINE_LENGTH, kept=[A])
+    assert "reading stops here" in refusal_of(before + "1" * 2 * LINE_LENGTH, kept=[A])
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,9 @@ def test_memory_does_not_grow_with_the_file(piece):
         stream = io.BytesIO((piece * (repeats // piece.count("\n")) + B).encode())
         tracemalloc.start()
         try:
-            assert any([isinstance(item, Entry) for item in read_puzzles(stream, "f")][-2:])
+            assert any(
+                [isinstance(item, Entry) for item in read_puzzles(stream, "f", ReadOptions())][-2:]
+            )
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

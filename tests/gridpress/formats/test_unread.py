@@ -51,7 +51,6 @@ CAUSES = {
     "puzzlink.txt": "a puzz.link",
     "rule-in-field.jsonl": "Gridpress lacks that rule",
     "rule-in-heading.txt": "'Anti-Knight', and Gridpress lacks that rule",
-    "samurai-five-lines.txt": "five grids make a samurai",
     "sudokupad-classic.json": "a SudokuPad drawing",
     "sudokupad-link.txt": "a SudokuPad link",
     "sumocue-jigsaw.txt": "a SumoCue string",
@@ -62,7 +61,7 @@ REGIONS = "112233333411222333411122223441555666441555666447555686477799986777799
 LETTERS = REGIONS.translate(str.maketrans("123456789", "abcdefghi"))
 
 
-@pytest.mark.parametrize("name", sorted(file.name for file in FILES.iterdir()))
+@pytest.mark.parametrize("name", CAUSES)
 def test_a_reported_file_is_refused_for_its_true_cause(name):
     reading = Reading((FILES / name).read_bytes())
     for entry in reading.entries:
@@ -81,6 +80,7 @@ def test_a_reported_file_is_refused_for_its_true_cause(name):
         ("rule-in-field.jsonl", {"kind": "classic"}, []),
         ("diagonals-in-type-field.jsonl", {"kind": "x"}, ["x", "x"]),
         ("jigsaw-areas.jsonl", {"regions": REGIONS}, ["jigsaw"]),
+        ("samurai-five-lines.txt", {}, ["samurai"]),
         ("twin-grids.json", {"every_grid": True}, ["classic", "classic"]),
     ],
 )
@@ -111,6 +111,7 @@ RECORDS = {
         ("kind", "x-pairs"),
         ("kind", "classic+thermo"),
         ("type", "arrow"),
+        ("rules", "No digit may repeat on the rising diagonal."),
         ("rules", "Normal rules apply. Cells a knight's move apart must differ."),
         ("description", "Both diagonals contain each digit once."),
         ("title", "Sandwich Sudoku 12"),

@@ -64,10 +64,10 @@ def test_a_claim_gives_the_same_puzzles_again(connection, store, placeholders):
     store(placeholders(5))
     selection = Selection(level="easy", minutes=(4, 6))
     assert claim(connection, "acme", selection, 2).new
-    assert claim(connection, "other", selection, None).count == 3
+    assert claim(connection, "other", selection, None).puzzles == 3
     for options in [(selection, 2), (Selection(), None)]:
         again = claim(connection, "acme", *options)
-        assert (again.new, again.count) == (False, 2)
+        assert (again.new, again.puzzles) == (False, 2)
     assert [each.id for each in stream_used(connection, Purpose.CLAIM, "acme")] == [1, 2]
     with pytest.raises(RequestError, match="limit 2"):
         claim(connection, "acme", selection, 3)
@@ -89,4 +89,4 @@ def test_one_name_claimed_at_the_same_time_is_claimed_once(engine, store, placeh
 
     with ThreadPoolExecutor(4) as pool:
         made = list(pool.map(make, range(4)))
-    assert sorted((each.new, each.count) for each in made) == [(False, 3)] * 3 + [(True, 3)]
+    assert sorted((each.new, each.puzzles) for each in made) == [(False, 3)] * 3 + [(True, 3)]

@@ -155,13 +155,13 @@ def test_typed_and_in_letters():
 
 def test_damage_is_named():
     puzzle = samurais()[0].puzzle
-    assert "368 cells, but a samurai has 369" in refusal_of(puzzle[1:])
+    assert "368 cells, 369 expected" in refusal_of(puzzle[1:])
     assert "'q' in r1c13" in refusal_of(puzzle[:9] + "q" + puzzle[10:])
     assert "81 cells, but samurai has 369" in refusal_of(A, kind="samurai")
     assert "'5' in r1c10, where a samurai has a gap" in refusal_of(lines(square(puzzle, "5"), ","))
     text = IN_ROWS["no gaps"](puzzle)
-    assert "row 21 of the samurai has 17 cells, 18 expected" in refusal_of(text[:-2])
-    assert "20 rows, but a samurai has 21" in refusal_of(text.partition("\n")[2])
+    assert "row 21 of the grid has 17 cells, 18 expected" in refusal_of(text[:-2])
+    assert "20 rows, 21 expected" in refusal_of(text.partition("\n")[2])
 
 
 @pytest.mark.parametrize("write", IN_ROWS.values(), ids=IN_ROWS)
