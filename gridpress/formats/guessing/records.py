@@ -38,7 +38,7 @@ class Record:
         self.rest: list[int] = []
         """The columns with neither."""
         for column, (name, value) in enumerate(values):
-            if not names.holds_rules(name, rules):
+            if not (rules.own and names.holds_rules(name, rules)):
                 grids = grids_in(value, self.choices) if names.declares(name) != "regions" else []
                 self.fields += [GridField(column, name, role_of(name), grid) for grid in grids]
                 self.rest += [] if grids else [column]

@@ -200,10 +200,10 @@ def has_upright_boxes(grid: Grid) -> bool:
 
 def not_clues(rows: Sequence[Sequence[str]]) -> Unread | None:
     """Rows that mostly repeat a digit are no damaged puzzle, but the regions or marks of one."""
-    suspects = [row for row in rows if len({*row, "."}) + row.count(".") <= len(row)]
-    if len(rows) < 4 or 2 * len(suspects) <= len(rows):
+    half = rows[len(rows) // 2 :]
+    if len(rows) < 4 or all(len({*row, "."}) + row.count(".") > len(row) for row in half):
         return None
-    twice = [{x for x in row if row.count(x) > 1 and x.strip(BLANKS)} for row in suspects]
+    twice = [{x for x in row if row.count(x) > 1 and x.strip(BLANKS)} for row in rows]
     repeated = "".join(set[str]().union(*twice))
     is_other_blank = len(repeated) == 1 and not repeated.isdigit()
     if is_other_blank or 2 * sum(map(bool, twice)) <= len(rows):
