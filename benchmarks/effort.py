@@ -13,8 +13,8 @@ import numpy as np
 
 import gridpress
 from benchmarks.minutes import FOLDS, rank_correlation
-from gridpress.puzzle.cages import combinations_of
 from gridpress.puzzle.difficulty import KILLER_WEIGHTS, killer_features
+from gridpress.puzzle.rules.killer import combinations_of
 
 LABELS = ("easy", "medium", "hard", "evil")
 

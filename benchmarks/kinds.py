@@ -11,7 +11,7 @@ from pathlib import Path
 import gridpress
 from gridpress.engine.solver import solver_for
 from gridpress.puzzle.constraints import constraints_of
-from gridpress.puzzle.kinds import SYMBOLS
+from gridpress.puzzle.shapes import SYMBOLS
 
 SEEDS = 1000
 LEVELS = ("easy", "medium", "hard", "expert")

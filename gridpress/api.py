@@ -1,11 +1,12 @@
 """The public functions that take a puzzle as text. Each makes a `Grid` of it at once."""
 
-from gridpress.grading.grade import fingerprint_of, grade_grid, only_solution, solution_count
+from gridpress.grading.fingerprints import fingerprint_of
+from gridpress.grading.grade import grade_grid, only_solution, solution_count
 from gridpress.grading.hints import Hint, next_hint
 from gridpress.grading.steps import Step, steps_of
 from gridpress.puzzle.grid import Grid, Symbols
-from gridpress.puzzle.kinds import Items
 from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.rules.rule import Items
 
 
 def solve(

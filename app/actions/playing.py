@@ -98,7 +98,8 @@ def identity_of(grid: Grid) -> str:
 
     That is its clues, followed by a digest of any cages or marks, as there may be no clue at all.
     """
-    own = grid.constraints.cages or grid.constraints.marks
+    marks = (mark[: 2 if mark.sum is None else 3] for mark in grid.constraints.marks)
+    own = [*grid.constraints.cages, *marks]
     digest = hashlib.sha256(json.dumps(own).encode()).hexdigest()[:16]
     return f"{grid.standard} {digest}" if own else grid.standard
 

@@ -13,7 +13,7 @@ from gridpress.grading.hints import Hint
 from gridpress.grading.steps import Step
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.marks import BETWEEN_CELLS, ON_A_CELL
+from gridpress.puzzle.rules.conditions import Form
 from publishing.pages.layout.figure import (
     DOT_RADIUS,
     EVEN_SIDE,
@@ -107,16 +107,17 @@ def board_of(grid: Grid) -> PageBoard:
 
 def _marks(constraints: Constraints) -> dict[str, Any]:
     """With the digits that each sort of mark allows, so that no script states a rule again."""
-    marks, digits = constraints.relations or constraints.marks, range(1, constraints.digits + 1)
-
-    def allowed(name: str) -> list[tuple[int, ...]]:
-        if name in ON_A_CELL:
-            return [(digit,) for digit in digits if ON_A_CELL[name](digit)]
-        return [pair for pair in product(digits, digits) if BETWEEN_CELLS[name](*pair)]
-
+    marks, digits = (
+        constraints.conditions_of(Form.CELL, Form.PAIR),
+        range(1, constraints.digits + 1),
+    )
+    sizes = {meaning: len(cells) for cells, meaning, _ in marks}
     return {
-        "marks": [mark.as_dict() for mark in marks],
-        "allowed": {name: allowed(name) for name in {mark.mark for mark in marks}},
+        "marks": [{"mark": meaning.name, "cells": cells} for cells, meaning, _ in marks],
+        "allowed": {
+            meaning.name: [each for each in product(digits, repeat=size) if meaning.test(*each)]
+            for meaning, size in sizes.items()
+        },
     }
 
 

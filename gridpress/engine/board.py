@@ -4,11 +4,12 @@ In the engine a digit counts from 0, and a value is a digit plus one, with 0 for
 """
 
 from gridpress.engine.grade.graph import Graph
+from gridpress.engine.limits import MAX_CELLS, MAX_DIGITS, MAX_HOUSES
 from gridpress.engine.rules.tables import Memo
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load, load_from, occupied, only, store, store_at
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct
-from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, MAX_HOUSES, Tables
+from gridpress.engine.tables import Tables
 
 new_row = local(array(MAX_DIGITS))
 _new_cell_list = local(array(MAX_CELLS))

@@ -1,70 +1,161 @@
-"""Turns a puzzle's constraints into the tables that kernels read.
+"""Writes a puzzle's houses and conditions into the tables that kernels read.
 
-Each named rule becomes one of a few: a cage is a sum and peers, a sign or a dot is a relation, and
-odd or even is a cell's allowed digits.
+It knows the forms of `puzzle/rules/conditions.py`, and no rule by name. A kind loads, and so
+compiles, only the kernels of the forms that it has.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain, combinations, product
+from itertools import accumulate, chain, combinations, product
 
 from gridpress.engine.grade.editing import Editor
-from gridpress.engine.rules import relations, sums
-from gridpress.engine.rules.tables import LARGEST_TOTAL, Relations, Sums
-from gridpress.engine.runtime.structs import allocate
-from gridpress.engine.tables import (
-    MAX_CELLS,
-    MAX_DIGITS,
-    MAX_HOUSES,
-    MAX_HOUSES_OF_CELL,
-    Tables,
-    complete,
-)
-from gridpress.puzzle.cages import combinations_of
-from gridpress.puzzle.constraints import Constraints, Shape, constraints_of
+from gridpress.engine.limits import MAX_CELLS, MAX_DIGITS, MAX_HOUSES, MAX_HOUSES_OF_CELL
+from gridpress.engine.rules import relations, runs, sums
+from gridpress.engine.rules.tables import ARROW, LARGEST_TOTAL, LINE, SANDWICH, Combinations
+from gridpress.engine.tables import Tables, complete
+from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.difficulty import editorial_rules
 from gridpress.puzzle.kinds import Kind
-from gridpress.puzzle.marks import BETWEEN_CELLS, NO_DOT, ON_A_CELL
+from gridpress.puzzle.rules.conditions import Form, Meaning
+from gridpress.puzzle.shapes import HouseType
 
-_FORMS = {form: number for number, form in enumerate(product(BETWEEN_CELLS, (1, -1)))}
-"""Each relation, from its first cell and from its second."""
+_SORTS = {Form.LINE: LINE, Form.ARROW: ARROW, Form.SANDWICH: SANDWICH}
+_NARROWERS = {Form.PAIR: relations.narrow, Form.CAGE: sums.narrow} | dict.fromkeys(
+    _SORTS, runs.narrow
+)
+"""In the order in which a search applies them, from the quickest."""
 
 
 def lower(constraints: Constraints, tables: Tables) -> None:
     """The tables must be new, or have held a puzzle of the same kind."""
-    if constraints.kind.has_regions or not tables.house_count:
+    kind, is_new = constraints.kind, not tables.house_count
+    forms = {meaning.form for meaning in kind.meanings}
+    if is_new:
+        _lower_kind(constraints, forms, tables)
+    if is_new or kind.has_regions:
         _lower_houses(constraints, tables)
-    if constraints.kind.brings == "cages":
+    if Form.CELL in forms:
+        _lower_cells(constraints, tables)
+    if Form.PAIR in forms:
+        _lower_relations(constraints, tables)
+    if Form.CAGE in forms:
         _lower_cages(constraints, tables)
-    elif constraints.kind.brings == "marks":
-        _lower_marks(constraints, tables)
+    if not forms.isdisjoint(_SORTS):
+        _lower_runs(constraints, tables)
 
 
 def _set_of(numbers: Iterable[int], first: int = 0) -> int:
     return sum(1 << number - first for number in numbers)
 
 
-def _lower_houses(constraints: Constraints, tables: Tables) -> None:
-    houses, cell_count = constraints.houses, len(constraints.cells)
+def _put(words: list[int], cells: Iterable[int]) -> None:
+    """Write a set of cells."""
+    members = _set_of(cells)
+    words[:] = [members >> 64 * word for word in range(len(words))]
+
+
+def _lower_kind(constraints: Constraints, forms: set[Form], tables: Tables) -> None:
+    """What all puzzles of the kind share."""
+    kind, houses = constraints.kind, constraints.houses
     most_houses = max(Counter(cell for house in houses for cell in house.cells).values())
-    needs = (constraints.digits, cell_count, len(houses), most_houses)
+    needs = (kind.digits, kind.cell_count, len(houses), most_houses)
     if any(map(int.__gt__, needs, (MAX_DIGITS, MAX_CELLS, MAX_HOUSES, MAX_HOUSES_OF_CELL))):
-        raise ValueError(f"the kind {constraints.kind.name} does not fit the engine's tables")
-    if not tables.house_count:
-        for cell in range(cell_count):
-            tables.cells[cell].allowed = (1 << constraints.digits) - 1
+        raise ValueError(f"the kind {kind.name} does not fit the engine's tables")
     tables.digits, tables.cell_count, tables.house_count = needs[:3]
-    for number, house in enumerate(houses):
-        tables.house_cells[number][: len(house.cells)] = house.cells
-        tables.shapes[number] = house.shape
-    tables.first_of[:] = [sum(h.shape < shape for h in houses) for shape in range(len(Shape) + 1)]
+    tables.types[: len(houses)] = [house.type for house in houses]
+    tables.first_of[:] = [sum(x.type < sort for x in houses) for sort in range(len(HouseType) + 1)]
+    _lower_grids(kind, tables)
+    apart: list[set[int]] = [set() for _ in kind.cells]
+    for one, other in (each.cells for each in constraints.conditions_of(Form.APART)):
+        apart[one].add(other)
+        apart[other].add(one)
+    for about, others in zip(tables.cells, apart, strict=False):
+        about.allowed = (1 << kind.digits) - 1
+        _put(about.apart_set, others)
+    for meaning, tie in _ties(kind).items():
+        _lower_tie(meaning, tie, tables)
+    if forms & {Form.CAGE, Form.SANDWICH}:
+        _lower_combinations(kind.digits, tables.combinations)
+    needed = dict.fromkeys(entry for form, entry in _NARROWERS.items() if form in forms)
+    tables.narrower_count = len(needed)
+    tables.narrowers[: len(needed)] = [entry.load() for entry in needed]
+
+
+def _lower_grids(kind: Kind, tables: Tables) -> None:
+    numbers = {house.cells: number for number, house in enumerate(kind.plain_houses)}
+    tables.grid_count, size = len(kind.grids), kind.digits
+    for lines, (top, left) in zip(tables.lines, kind.grids.values(), strict=False):
+        for index in range(size):
+            lines[HouseType.COLUMN][index] = numbers[kind.block(top, left + index, size, 1)]
+            lines[HouseType.ROW][index] = numbers[kind.block(top + index, left, 1, size)]
+
+
+def _lower_houses(constraints: Constraints, tables: Tables) -> None:
+    for cells, house in zip(tables.house_cells, constraints.houses, strict=False):
+        cells[: len(house.cells)] = house.cells
     complete(tables)
+    if constraints.kind.has_cages:
+        _lower_areas(constraints, tables)
+
+
+def _lower_cells(constraints: Constraints, tables: Tables) -> None:
+    digits = range(1, constraints.digits + 1)
+    allowed = [_set_of(digits, 1)] * tables.cell_count
+    for (cell,), meaning, _ in constraints.conditions_of(Form.CELL):
+        allowed[cell] &= _passing(meaning, digits)
+    for about, own in zip(tables.cells, allowed, strict=False):
+        about.allowed = own
+
+
+@cache
+def _passing(meaning: Meaning, digits: range) -> int:
+    return _set_of(filter(meaning.test, digits), 1)
+
+
+@cache
+def _ties(kind: Kind) -> dict[Meaning, int]:
+    """The number of each test between two cells. The one after it is the test turned round."""
+    tied = (meaning for meaning in kind.meanings if meaning.form in (Form.PAIR, Form.LINE))
+    return {meaning: 2 * number for number, meaning in enumerate(tied)}
+
+
+def _lower_tie(meaning: Meaning, tie: int, tables: Tables) -> None:
+    digits = range(1, tables.digits + 1)
+    for way, halves in zip((1, -1), tables.relations.ties[tie : tie + 2], strict=True):
+        for half, others in zip(halves, (digits[:8], digits[8:]), strict=True):
+            supports = [0]
+            for other in others:
+                # Neighbours differ, whatever else holds between them.
+                fitting = (x for x in digits if x != other and meaning.test(*(x, other)[::way]))
+                more = _set_of(fitting, 1)
+                supports += [known | more for known in supports]
+            half[: len(supports)] = supports
+
+
+def _lower_relations(constraints: Constraints, tables: Tables) -> None:
+    ties, supports = _ties(constraints.kind), []
+    for number, ((one, other), meaning, _) in enumerate(constraints.relations):
+        tie, rest = ties[meaning], (*meaning.techniques, number)
+        supports += [(one, other, tie, *rest), (other, one, tie + 1, *rest)]
+    tables.relations.count = len(supports)
+    tables.relations.all[: len(supports)] = supports  # type: ignore[assignment]
+
+
+def _lower_runs(constraints: Constraints, tables: Tables) -> None:
+    tables.runs.count = len(constraints.runs)
+    for run, (cells, meaning, total) in zip(tables.runs.all, constraints.runs, strict=False):
+        run.sort, run.size, run.total = _SORTS[meaning.form], len(cells), total
+        run.tie = _ties(constraints.kind).get(meaning, 0)
+        run.cells[: len(cells)] = cells
+        run.fits[0].is_known = run.fits[1].is_known = False
+        if run.sort == ARROW:
+            houses = [{*x.houses[: x.house_count]} for x in map(tables.cells.__getitem__, cells)]
+            for index, own in enumerate(houses):
+                run.differs[index] = _set_of(x for x in range(index) if own & houses[x])
 
 
 def _lower_cages(constraints: Constraints, tables: Tables) -> None:
-    if not tables.narrower:
-        tables.sums, tables.narrower = _arithmetic(), sums.narrow.load()
     tables.sums.cage_count = len(constraints.cages)
     for lowered, cage in zip(tables.sums.all, constraints.cages, strict=False):
         lowered.total, lowered.size = cage.sum, len(cage.cells)
@@ -72,70 +163,44 @@ def _lower_cages(constraints: Constraints, tables: Tables) -> None:
     sums.complete_sums(tables)
 
 
-@cache
-def _arithmetic() -> Sums:
-    """What all killers share: the combinations, and the areas for the rule of 45."""
-    shared, houses = allocate(Sums), constraints_of("classic").houses
-    for size, total in product(range(1, 10), range(LARGEST_TOTAL + 1)):
-        sets = [_set_of(digits, 1) for digits in combinations_of(size, total)]
-        shared.combinations[size][total][: len(sets) + 1] = [len(sets), *sets]
-    for area, numbers in zip(shared.areas, _areas(), strict=False):
-        cells = _set_of(chain(*(houses[number].cells for number in numbers)))
-        area.high, area.low = divmod(cells, 1 << 64)
-        area.houses = _set_of(numbers)
-        shared.area_count += 1
-    return shared
+def _lower_combinations(digits: int, lowered: Combinations) -> None:
+    groups: dict[tuple[int, int], list[int]] = {}
+    for size in range(digits + 1):
+        for each in combinations(range(1, digits + 1), size):
+            groups.setdefault((size, sum(each)), []).append(_set_of(each, 1))
+    end = 0
+    for size in range(digits + 1):
+        by_total = [groups.get((size, total), []) for total in range(LARGEST_TOTAL + 1)]
+        lowered.first[size][:] = starts = [*accumulate(map(len, by_total), initial=end)]
+        lowered.sets[end : starts[-1]], end = [*chain(*by_total)], starts[-1]
 
 
-def _areas() -> Iterator[tuple[int, ...]]:
-    """Each house; then two to four neighbouring lines, and two to four neighbouring boxes."""
-    yield from ((house,) for house in range(27))
-    squares = [(box, box + 1, box + 3, box + 4) for box in (0, 1, 3, 4)]
-    for count in (2, 3, 4):
-        for first in (*range(9, 19 - count), *range(18, 28 - count)):
-            yield tuple(range(first, first + count))
+def _lower_areas(constraints: Constraints, tables: Tables) -> None:
+    """For the rule of 45."""
+    houses, areas = constraints.houses, [*_areas(constraints)]
+    tables.sums.area_count = len(areas)
+    for area, numbers in zip(tables.sums.areas, areas, strict=False):
+        _put(area.cell_set.words, chain(*(houses[number].cells for number in numbers)))
+        area.first_house, area.houses = numbers[0], _set_of(numbers, numbers[0])
+        area.total = len(numbers) * constraints.kind.house_total
+
+
+def _areas(constraints: Constraints) -> Iterator[tuple[int, ...]]:
+    """Each house; then, on a single grid, two to four neighbouring lines or boxes."""
+    kind = constraints.kind
+    yield from ((house,) for house in range(len(constraints.houses)))
+    size, across = kind.digits, kind.box_height
+    boxes = range(0 if kind.has_regions else size)
+    beside = [box for box in boxes if (box + 1) % across]
+    squares = [(x, x + 1, x + across, x + across + 1) for x in beside if x + across < size]
+    for count in (2, 3, 4) if len(kind.grids) == 1 else ():
+        for lines, first in product((size, 2 * size), range(size + 1 - count)):
+            yield tuple(range(lines + first, lines + first + count))
         if count == 2:
-            yield from ((box, box + 1) for box in range(9) if box % 3 < 2)
-            yield from ((box, box + 3) for box in range(6))
+            yield from ((box, box + 1) for box in beside)
+            yield from ((box, box + across) for box in boxes[:-across])
         else:
             yield from (part for square in squares for part in combinations(square, count))
-
-
-def _lower_marks(constraints: Constraints, tables: Tables) -> None:
-    if not constraints.relations:
-        digits = range(1, constraints.digits + 1)
-        allowed = {name: _set_of(filter(rule, digits), 1) for name, rule in ON_A_CELL.items()}
-        marked = {cell: allowed[name] for (cell,), name in constraints.marks}
-        for cell in range(tables.cell_count):
-            tables.cells[cell].allowed = marked.get(cell, _set_of(digits, 1))
-    elif not tables.narrower:
-        tables.relations, tables.narrower = _supports(), relations.narrow.load()
-    tables.relations.count = 2 * len(constraints.relations)
-    both_ways = product(enumerate(constraints.relations), (1, -1))
-    for lowered, ((number, (cells, name)), way) in zip(
-        tables.relations.all, both_ways, strict=False
-    ):
-        lowered.cell, lowered.other = cells[::way]
-        lowered.form, lowered.is_missing_dot, lowered.mark = (
-            _FORMS[name, way],
-            name == NO_DOT,
-            number,
-        )
-
-
-@cache
-def _supports() -> Relations:
-    shared, digits = allocate(Relations), range(1, 10)
-    for (name, way), form in _FORMS.items():
-        supports = [0]
-        for other in digits:
-            goes_with = (
-                d for d in digits if d != other and BETWEEN_CELLS[name](*(d, other)[::way])
-            )
-            more = _set_of(goes_with, 1)
-            supports += [known | more for known in supports]
-        shared.supports[form][:] = supports
-    return shared
 
 
 def brief(editor: Editor, kind: Kind) -> None:

@@ -6,6 +6,7 @@ flaw lies in one corner is refuted there, and not once for each way to fill the 
 
 from gridpress.engine.board import Board, lone_digits, place, remove, singles_among
 from gridpress.engine.classic.backtracking import GAVE_UP
+from gridpress.engine.limits import MAX_CELLS, MAX_DIGITS, MAX_HOUSES
 from gridpress.engine.random import Random, pick
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import caller, entry, inline, kernel
@@ -20,13 +21,12 @@ from gridpress.engine.runtime.lanes import (
     store_at,
 )
 from gridpress.engine.runtime.structs import Row, Rows, array, struct
-from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, MAX_HOUSES
 
 FORGIVEN = 100
 """Dead ends that each solution takes off the tally, so that a long count can go on."""
 PAUSED = GAVE_UP - 1
 CONTRADICTION, UNCHANGED, NARROWED = range(3)
-"""What comes of applying the sums or the relations."""
+"""What comes of applying the relations, the sums or the runs."""
 
 
 @struct
@@ -86,7 +86,9 @@ def _deduce(board: Board, search: Exploration) -> bool:
                 search.weights[house] += 1
                 return False
         if board.empty == before:
-            result = _narrow(tables.narrower, board, search) if tables.narrower else UNCHANGED
+            result, index = UNCHANGED, 0
+            while result == UNCHANGED and index < tables.narrower_count:
+                result, index = _narrow(tables.narrowers[index], board, search), index + 1
             if result != NARROWED:
                 return result == UNCHANGED
 

@@ -1,8 +1,8 @@
 """The engine as Python sees it: grids go in and out as bytes, one value per cell."""
 
 import threading
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -11,17 +11,21 @@ from gridpress.engine.classic import backtracking, canonical, effort
 from gridpress.engine.grade import editing, grader
 from gridpress.engine.grade.ladder import NO_CEILING, Ladder
 from gridpress.engine.grade.moves import Move, last_move
+from gridpress.engine.grade.techniques import runs
 from gridpress.engine.lowering import brief, lower
+from gridpress.engine.rules.sums import Remainder
 from gridpress.engine.runtime.structs import Window, allocate, numbers_in
 from gridpress.errors import SearchLimitError
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.difficulty import techniques_for
 from gridpress.puzzle.ratings import Technique
+from gridpress.puzzle.rules.conditions import Form
 
 _TUNED_PATIENCE = 20_000
 PATIENCE = 500_000
 _TUNED_TURN, _TURN = 10_000, 500
 """Solutions and dead ends: after so many a count returns to Python, which can then hear Ctrl-C."""
+_KINDS_KEPT = 48
 _LABELS = tuple(each.label for each in Technique)
 
 
@@ -51,6 +55,9 @@ class Solver:
         self._cell_count = len(constraints.cells)
         # On a large grid the last rung could take minutes.
         self._ceiling = NO_CEILING if self._cell_count <= 81 else Technique.DYNAMIC_CHAINS.lowest
+        # Among lines a dead end costs little, and setters' hardest thermos take 600,000.
+        has_lines = any(each.form is Form.LINE for each in constraints.kind.meanings)
+        self._patience_factor = 3 if has_lines and self._cell_count <= 81 else 1
         self._backtracker = allocate(backtracking.Backtracker)
         self._search = allocate(search.Exploration)
         self._search.turn = _TURN
@@ -71,11 +78,15 @@ class Solver:
             self._canon_least = window(self._canon, self._canon.least)
             self._simulated_clues = window(self._simulation, self._simulation.clues)
             self._simulated_solution = window(self._simulation, self._simulation.solution)
-        self.lay_out(constraints)
-
-    def lay_out(self, constraints: Constraints) -> None:
+        self._scratch = allocate(Remainder)
         self.constraints = constraints
         lower(constraints, self._board.tables)
+
+    def lay_out(self, constraints: Constraints) -> None:
+        """Take up another puzzle of the same kind."""
+        if constraints != self.constraints:
+            lower(constraints, self._board.tables)
+        self.constraints = constraints
 
     def solve(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         """The number of solutions, up to the limit, and the first two. Clues must not clash."""
@@ -98,12 +109,12 @@ class Solver:
     def solve_generally(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         self._begin(clues)
         self._search.random.state = self._search.is_paused = 0
-        found = search.PAUSED
+        found, patience = search.PAUSED, PATIENCE * self._patience_factor
         while found == search.PAUSED:
-            found = search.explore(self._board, self._search, limit, PATIENCE)
+            found = search.explore(self._board, self._search, limit, patience)
         if found == backtracking.GAVE_UP:
             raise SearchLimitError(
-                f"no answer: the search stopped at its limit of {PATIENCE:,} dead ends"
+                f"no answer: the search stopped at its limit of {patience:,} dead ends"
             )
         return found, [each.read() for each in self._solutions[:found]]
 
@@ -149,20 +160,34 @@ class Solver:
         for index in range(about.house_count):
             self._board.places[about.houses[index]][value - 1] &= ~about.slot_bits[index]
 
+    def kept_by_run(self, move: Move, digits: Sequence[int], blanks: int) -> list[int]:
+        """What a step on a run would leave of other sets of digits, one for each of its cells.
+
+        `blanks` is the set of positions that are empty. It does not disturb the `moves`.
+        """
+        self._scratch.digits[: len(digits)] = digits
+        tables, technique = self._board.tables, int(move.technique)
+        applies = runs.work_again(tables, move.variant, technique, self._scratch, blanks)
+        return self._scratch.kept[: len(digits)] if applies else list(digits)
+
     def _begin(self, clues: bytes) -> None:
         self._clues.write(clues)
         grader.begin_solve(self._grader)
 
 
-_by_kind = threading.local()
+class _Solvers(threading.local):
+    def __init__(self) -> None:
+        # Rules combine into more kinds than there is memory for.
+        self.of_kind = lru_cache(maxsize=_KINDS_KEPT)(lambda kind: Solver(Constraints(kind)))
+
+
+_solvers = _Solvers()
 
 
 def solver_for(constraints: Constraints) -> Solver:
     """This thread's own solver."""
-    solver: Solver | None = getattr(_by_kind, constraints.kind.name, None)
-    if solver is None:
-        setattr(_by_kind, constraints.kind.name, solver := Solver(constraints))
-    elif solver.constraints is not constraints and solver.constraints != constraints:
+    solver = _solvers.of_kind(constraints.kind)
+    if solver.constraints is not constraints:
         solver.lay_out(constraints)
     return solver
 

@@ -3,23 +3,26 @@
 A slot is a cell's position in a house. Houses are numbered as in `Constraints.houses`.
 """
 
-from gridpress.engine.rules.tables import Relations, Sums
+from gridpress.engine.limits import (
+    CELL_WORDS,
+    MAX_CELLS,
+    MAX_CROSSINGS,
+    MAX_DIGITS,
+    MAX_GRIDS,
+    MAX_HOUSES,
+    MAX_HOUSES_OF_CELL,
+    MAX_PEERS,
+)
+from gridpress.engine.rules.tables import Combinations, Relations, Runs, Sums
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied, only, store_at
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
 
-MAX_DIGITS = 16
-MAX_CELLS = 384
-CELL_WORDS = MAX_CELLS // 64  # A set of cells is so many numbers.
-MAX_HOUSES = 143
-MAX_HOUSES_OF_CELL = 5
-MAX_PEERS = MAX_HOUSES_OF_CELL * MAX_DIGITS
-MAX_CROSSINGS = 1024
 NO_HOUSE = NO_CAGE = -1
 
 BOX, COLUMN, ROW, EXTRA = range(4)
-"""The values of `Shape`, and also the order of the houses of a cell."""
+"""The values of `HouseType`, and also the order of the houses of a cell."""
 
 _new_house_table = local(array(MAX_HOUSES))
 
@@ -37,13 +40,15 @@ class Cell:
     peers: Row = array(MAX_PEERS)
     """The cells that cannot hold the same digit, in reading order."""
     peer_set: Row = wide_array(CELL_WORDS)
+    apart_set: Row = wide_array(CELL_WORDS)
+    """The peers that it has whatever the houses, as by a knight's move."""
     mate_count: int
     mates: Row = array(MAX_DIGITS)
     """The peers that share only a cage with it."""
     own_slots: Row = array(MAX_HOUSES + 1)
     """For each house of the grid, the cell's slot in it as a set; empty if it lies outside."""
     seen_slots: Row = array(MAX_HOUSES + 1)
-    """For each house of the grid, the slots of all cells that share some house with this one."""
+    """For each house of the grid, the slots of this cell and of its peers, but for its mates."""
     seen_count: int
     seen_houses: Row = array(MAX_HOUSES)
     """The houses that have such slots."""
@@ -64,21 +69,27 @@ class Tables:
     house_cells: Rows = array(MAX_HOUSES + 1, MAX_DIGITS)
     house_cell_sets: Row = wide_array(MAX_HOUSES + 1)
     """The same as sets. Whole only on a grid of at most 64 cells."""
-    shapes: Row = array(MAX_HOUSES + 1)
+    types: Row = array(MAX_HOUSES + 1)
     first_of: Row = array(EXTRA + 2)
-    """For each shape, and for the end, the number of its first house."""
+    """For each type, and for the end, the number of its first house."""
     digits: int
     cell_count: int
     house_count: int
+    grid_count: int
+    lines: list[Rows] = array(MAX_GRIDS, ROW + 1, MAX_DIGITS)
+    """For each grid, the numbers of its columns and of its rows. Two grids may share some."""
     crossing_count: int
     box_crossing_count: int
     """The crossings whose first house is a box come first."""
     crossings: list[Crossing] = array(MAX_CROSSINGS, of=Crossing)
     cells: list[Cell] = array(MAX_CELLS, of=Cell)
-    narrower: int
-    """The address of the entry that applies the sums or the relations in a search, or 0."""
+    narrower_count: int
+    narrowers: Row = wide_array(3)
+    """The addresses of the entries that apply the relations, sums and runs in a search."""
     sums: Sums
     relations: Relations
+    runs: Runs
+    combinations: Combinations
 
 
 @kernel
@@ -104,7 +115,7 @@ def _list_houses(tables: Tables) -> None:
         about = tables.cells[cell]
         about.house_set = about.house_count = about.mate_count = 0
         for word in range(CELL_WORDS):
-            about.peer_set[word] = 0
+            about.peer_set[word] = about.apart_set[word]
         for start in range(0, tables.house_count, WIDTH):
             store_at(about.own_slots, start, only(0, 0))
     for house in range(tables.house_count):
@@ -173,16 +184,16 @@ def _slots_inside(tables: Tables, house: int, other: int) -> int:
 
 
 @kernel
-def _list_crossings(tables: Tables, shape: int, other_shape: int) -> None:
+def _list_crossings(tables: Tables, sort: int, other_sort: int) -> None:
     first_of, every_slot, shared = tables.first_of, (1 << tables.digits) - 1, _new_house_table()
-    for house in range(first_of[shape], first_of[shape + 1]):
+    for house in range(first_of[sort], first_of[sort + 1]):
         for other in range(tables.house_count):
             shared[other] = 0
         for slot in range(tables.digits):
             about = tables.cells[tables.house_cells[house][slot]]
             for index in range(about.house_count):
                 shared[about.houses[index]] |= 1 << slot
-        for other in range(first_of[other_shape], first_of[other_shape + 1]):
+        for other in range(first_of[other_sort], first_of[other_sort + 1]):
             if 1 < count(shared[other]) < tables.digits:
                 crossing = tables.crossings[tables.crossing_count]
                 crossing.house, crossing.only_in_house = house, every_slot ^ shared[other]
@@ -199,10 +210,10 @@ def derive_tables(tables: Tables) -> None:
         _list_peers(tables.cells[cell])
         _list_seen(tables, tables.cells[cell])
     tables.crossing_count = 0
-    for shape in range(EXTRA + 1):
-        for other_shape in range(EXTRA + 1):
-            _list_crossings(tables, shape, other_shape)
-        if shape == BOX:
+    for sort in range(EXTRA + 1):
+        for other_sort in range(EXTRA + 1):
+            _list_crossings(tables, sort, other_sort)
+        if sort == BOX:
             tables.box_crossing_count = tables.crossing_count
 
 

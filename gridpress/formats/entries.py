@@ -33,7 +33,7 @@ class Stated(NamedTuple):
 
     @property
     def side(self) -> int | None:
-        return KINDS[self.kind].digits if self.kind else None
+        return kind_named(self.kind).digits if self.kind else None
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -48,7 +48,7 @@ class Stated(NamedTuple):
             if self.own.kind.has_regions:
                 words = "the file gives this puzzle other regions than {@regions} does"
                 raise RequestError(words, code="other_regions")
-            raise RequestError(f"the file gives this puzzle two sets of {self.own.kind.brings}")
+            raise RequestError(f"the file gives this puzzle two sets of {self.own.kind.brings[-1]}")
         return Stated(said.kind or self.kind, said.own or self.own, said.symbols or self.symbols)
 
     def grid(self, cells: str) -> Grid:
@@ -94,12 +94,12 @@ def _sides(side: int | None, symbols: str | None) -> tuple[int, ...]:
 
 @lru_cache(maxsize=64)
 def _rules_of_a_grid(said: Stated, cells: int) -> tuple[Constraints, tuple[str, ...] | None]:
-    kind = KINDS[said.kind] if said.kind else plain_kind(cells) or KINDS["classic"]
+    kind = kind_named(said.kind) if said.kind else plain_kind(cells) or KINDS["classic"]
     if cells != kind.cell_count:
         raise RequestError(f"{cells} cells, but {kind.name} has {kind.cell_count}")
     if kind.brings and said.own is None:
         raise RequestError(
-            f"this {kind.name} needs its {kind.brings}: a field of that name in JSON or CSV",
+            f"this {kind.name} needs its {kind.brings[0]}: a field of that name in JSON or CSV",
             advice="or give {@regions}" if kind.has_regions else "",
         )
     symbols = symbols_for(said.symbols, kind.digits) if said.symbols else None

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from gridpress.formats.entries import UNSAID, Cause, Place, Refusal, Stated, Unread, advised
 from gridpress.puzzle.grid import symbols_for
-from gridpress.puzzle.kinds import KINDS, SYMBOLS, Kind
+from gridpress.puzzle.kinds import KINDS, Kind
+from gridpress.puzzle.shapes import SYMBOLS
 
 CLASSIC = KINDS["classic"]
 SIDE, CELLS = 9, 81

@@ -16,7 +16,7 @@ from gridpress.formats.codecs.opensudoku import write_opensudoku
 from gridpress.formats.codecs.solo import SOLO_PREFIXES, solo_objection, write_solo
 from gridpress.formats.spreadsheets import WRITERS, Value
 from gridpress.puzzle.grid import Grid, symbols_for
-from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.kinds import KINDS, kind_named
 from gridpress.puzzle.record import Puzzle
 
 _FIELDS = ("id", *(field.name for field in fields(Puzzle) if field.name != "edited"))
@@ -79,7 +79,7 @@ class Codec:
             words = "{format} has digits only; for {@symbols} use txt, jsonl or csv"
             raise RequestError(words, code="digits_only", at="symbols", format=self.name)
         try:
-            symbols_for(symbols, KINDS[kind].digits)
+            symbols_for(symbols, kind_named(kind).digits)
         except RequestError as error:
             words = "for the {kind} puzzles selected, {cause}"
             raise RequestError(words, at="symbols", kind=kind, cause=error.problem) from None

@@ -1,9 +1,11 @@
 """The engine's generator, set up for one request and one random stream."""
 
+from random import Random
+
 from gridpress.engine import search
 from gridpress.engine.generate import cages, patterns, steering
 from gridpress.engine.generate.cages import Caging
-from gridpress.engine.generate.dig import fill_grid
+from gridpress.engine.generate.dig import PATIENCE, Dig, fill_grid
 from gridpress.engine.generate.goal import ANY_TECHNIQUE, Goal, find_verdict
 from gridpress.engine.generate.overlaps import cells_to_leave_blank
 from gridpress.engine.generate.regions import draw_regions
@@ -16,18 +18,21 @@ from gridpress.engine.runtime.kernels import EntryPoint
 from gridpress.engine.runtime.structs import Window, allocate
 from gridpress.engine.solver import Grade, GradeReader
 from gridpress.engine.tables import BOX, Tables
+from gridpress.generating.options import PLAIN
 from gridpress.generating.request import Request
-from gridpress.puzzle.cages import Cage
-from gridpress.puzzle.constraints import Constraints, sample_of
+from gridpress.grading.grade import idle_rules
+from gridpress.puzzle.constraints import Constraints, marks_for, sample_of
 from gridpress.puzzle.difficulty import technique_named, techniques_for
 from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.kinds import SYMBOLS, kind_named
-from gridpress.puzzle.marks import marks_of
+from gridpress.puzzle.kinds import Kind, kind_named
 from gridpress.puzzle.patterns import groups, images, mask_of
 from gridpress.puzzle.ratings import Technique, level_of
+from gridpress.puzzle.rules.rule import Cage
+from gridpress.puzzle.shapes import SYMBOLS
 
 _MENDS = 8
-
+_IN_SAVED_GAMES = ("x", "hyper", "jigsaw", "killer", "odd-even", "greater-than", "kropki")
+"""Readers' games hold only the seed of a plain one, so it stands even if it has an idle rule."""
 
 # By level: the merges before a layout is first graded, and the most cells of a merged cage.
 _CAGE_STYLES = {
@@ -44,7 +49,7 @@ def main_kernel(request: Request) -> EntryPoint[..., bool]:
     """The one that makes an attempt. No other takes as long to compile."""
     if request.pattern:
         return patterns.try_pattern
-    return cages.try_cages if kind_named(request.kind).brings == "cages" else steering.try_grid
+    return cages.try_cages if kind_named(request.kind).has_cages else steering.try_grid
 
 
 class PuzzleGenerator:
@@ -52,19 +57,19 @@ class PuzzleGenerator:
         self._kind = kind = kind_named(request.kind)
         self._attempt = allocate(steering.Attempt)
         self._dig = dig = self._attempt.dig
-        dig.backtracker.random.state = stream
         self._goal, self._tables = self._attempt.goal, dig.grader.board.tables
         self._clues, self._solution, self._cage_of = (
-            Window(self._attempt, row, min(kind.cell_count, len(row)))
+            Window(self._attempt, row, kind.cell_count)
             for row in (dig.clues, dig.solution, self._tables.sums.cage_of)
         )
         self._grades = GradeReader(dig.grader, request.tenths[1])
-        lower(sample_of(kind), self._tables)
-        dig.is_classic = kind.is_classic
-        if not kind.is_classic:
-            dig.explorer = search.explore.load()
-        if kind.has_regions:
-            dig.region_drawer, dig.region_width = draw_regions.load(), kind.box_width
+        _set_up(dig, kind, stream)
+        self._chance = Random(stream)
+        # Cages and marks are drawn on a full grid, which only has to keep the other rules.
+        self._bare = kind.with_rules(x for x in kind.rules if x.brings in (None, "regions"))
+        self._filler = dig
+        if self._bare is not kind and not self._bare.is_classic:
+            self._filler = _set_up(allocate(Dig), self._bare, ~stream)
         self._attempt.digs_per_grid = 6 if kind.is_small else 1
         self._groups = groups(request.symmetry, kind)
         for group in self._groups:
@@ -78,13 +83,16 @@ class PuzzleGenerator:
         while ladder.climb(self._goal.ceiling):
             pass
         is_easy = self._goal.ceiling < Technique.DIRECT_POINTING.lowest
-        dig.has_only_singles = is_easy and not kind.marks
+        dig.has_only_singles = is_easy and not kind.counts_digits
         set_screen(self._goal.screen, kind, *request.tenths)
-        self._caging = _caging_for(request, self._tables) if kind.brings == "cages" else None
+        self._caging = _caging_for(request, self._tables) if kind.has_cages else None
         self._walk = _walk_on(mask_of(request.pattern)) if request.pattern else None
         self._edited: bool | None = None
-        self._shared_rules = None if kind.brings else sample_of(kind)
-        self._is_only_dug = not (self._walk or self._caging or kind.marks or len(kind.grids) > 1)
+        self._drawn = Constraints(kind)
+        """With the regions and the marks of the attempt in hand."""
+        self._is_only_dug = not self._walk and self._bare is kind and len(kind.grids) == 1
+        is_seeded = request.style == PLAIN and kind.name in _IN_SAVED_GAMES
+        self._needs_each_rule = bool(kind.rules) and not is_seeded
         self._goal.judge = find_verdict.load()
         main_kernel(request).load()
 
@@ -107,9 +115,10 @@ class PuzzleGenerator:
             self._set_style(edited)
         if not (steering.try_grid(self._attempt, False) if self._is_only_dug else self._try()):
             return None
-        grade = self._grades.read(self._goal.keeps_rules != 0)
-        constraints = self._shared_rules or self._own_rules()
-        return Grid(constraints, self._clues.read()), self._solution.read(), grade
+        clues = Grid(self._own_rules() if self._kind.brings else self._drawn, self._clues.read())
+        if self._needs_each_rule and any(idle_rules(clues)):
+            return None
+        return clues, self._solution.read(), self._grades.read(self._goal.keeps_rules != 0)
 
     def _set_style(self, edited: bool) -> None:
         goal = self._goal
@@ -123,19 +132,23 @@ class PuzzleGenerator:
     def _try(self) -> bool:
         if self._walk:
             return patterns.try_pattern(self._dig, self._goal, self._walk)
+        kind, solution = self._kind, self._new_grid()
+        if kind.marks or kind.has_regions:
+            marks = marks_for(kind, solution, self._chance)
+            self._drawn = Constraints(kind, self._regions(), marks=marks)
+            lower(self._drawn, self._tables)
         if self._caging:
             return cages.try_cages(self._attempt, self._caging)
-        if self._kind.marks:
-            self._marks = marks_of(self._kind, self._new_grid())
-            lower(Constraints(self._kind, marks=self._marks), self._tables)
-        else:
-            blank = cells_to_leave_blank(self._kind, self._new_grid())
+        if len(kind.grids) > 1:
+            blank = cells_to_leave_blank(kind, solution)
             barred = [not blank.isdisjoint(group) for group in self._groups]
             self._attempt.barred[: len(barred)] = barred
         return steering.try_grid(self._attempt, True)
 
     def _new_grid(self) -> bytes:
-        fill_grid(self._dig, not self._kind.marks)
+        fill_grid(self._filler, not self._bare.is_classic)
+        if self._filler is not self._dig:
+            self._dig.solution = self._filler.solution
         return self._solution.read()
 
     def minimal(self) -> bytes:
@@ -144,15 +157,31 @@ class PuzzleGenerator:
         return self._clues.read()
 
     def _own_rules(self) -> Constraints:
-        kind, tables = self._kind, self._tables
-        if kind.brings == "cages":
-            return Constraints(kind, cages=_cages_from(self._cage_of.read(), self._solution.read()))
-        if kind.brings == "marks":
-            # A clue needs no mark to say that it is odd or even.
-            shown = (m for m in self._marks if len(m.cells) > 1 or not self._dig.clues[m.cells[0]])
-            return Constraints(kind, marks=tuple(shown))
-        cells = tables.cells[: kind.cell_count]
-        return Constraints(kind, "".join([SYMBOLS[cell.houses[BOX]] for cell in cells]))
+        kind, clues, solution = self._kind, self._clues.read(), self._solution.read()
+        return Constraints(
+            kind,
+            self._regions(),
+            _cages_from(self._cage_of.read(), solution) if kind.has_cages else (),
+            tuple(x for x in self._drawn.marks if kind.marks[x.mark].is_shown(x, clues)),
+        )
+
+    def _regions(self) -> str | None:
+        if not self._kind.has_regions:
+            return None
+        cells = self._filler.grader.board.tables.cells[: self._kind.cell_count]
+        return "".join([SYMBOLS[cell.houses[BOX]] for cell in cells])
+
+
+def _set_up(dig: Dig, kind: Kind, stream: int) -> Dig:
+    dig.backtracker.random.state, dig.is_classic = stream, kind.is_classic
+    lower(sample_of(kind), dig.grader.board.tables)
+    # Few grids keep a rule about the values of all neighbours, so they take more finding.
+    dig.patience = PATIENCE * (10 if kind.counts_digits else 1)
+    if not kind.is_classic:
+        dig.explorer = search.explore.load()
+    if kind.has_regions:
+        dig.region_drawer, dig.region_width = draw_regions.load(), kind.box_width
+    return dig
 
 
 def _walk_on(mask: str) -> patterns.Walk:
@@ -163,12 +192,14 @@ def _walk_on(mask: str) -> patterns.Walk:
 
 
 def _caging_for(request: Request, tables: Tables) -> Caging:
-    caging, ways = allocate(Caging), images(request.symmetry, kind_named(request.kind))
-    caging.image_count = len(ways)
+    caging, kind = allocate(Caging), kind_named(request.kind)
+    ways = images(request.symmetry, kind)
+    caging.side, caging.cell_count, caging.image_count = kind.side, kind.cell_count, len(ways)
     for row, image in zip(caging.images, ways, strict=False):
-        row[:] = image
+        row[: len(image)] = image
     merges, caging.largest = _CAGE_STYLES[level_of(request.rating[0]).name]
-    caging.merges = merges // len(ways)
+    caging.merges = merges * kind.cell_count // 81 // len(ways)
+    caging.largest = min(caging.largest, kind.digits - 1)
     if request.tenths[1] < Technique.WIDE_RULE_OF_45.lowest:
         tables.sums.area_count = tables.house_count  # No solve could use the wider ones.
     return caging

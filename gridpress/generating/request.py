@@ -15,16 +15,23 @@ from gridpress.generating.options import (
     Options,
     spelled_range,
 )
-from gridpress.puzzle.constraints import Constraints, Shape
+from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.difficulty import (
     editorial_rules,
     level_named,
     technique_named,
     techniques_for,
 )
-from gridpress.puzzle.kinds import Kind, kind_named
-from gridpress.puzzle.patterns import check_mask, clue_counts, mask_of, symmetries_of
+from gridpress.puzzle.kinds import Kind, kind_named, nearest_made
+from gridpress.puzzle.patterns import (
+    check_mask,
+    clue_counts,
+    mask_of,
+    symmetries_for,
+    symmetries_of,
+)
 from gridpress.puzzle.ratings import LEVELS, TOP_RATING, Level, Technique, level_of
+from gridpress.puzzle.shapes import HouseType
 
 USUAL_SYMMETRY = "rot180"
 _STRONG_SYMMETRIES = ("dihedral", "rot90")
@@ -47,6 +54,7 @@ class Request(Options):
         """Refuses what is mistyped or known to be impossible, at the option that is to blame."""
         asked = Options.parse(level=level, **given)
         kind = kind_named(asked.kind)
+        _check_made(kind, asked.symmetry)
         rating = _ratings_for(kind, asked)
         if asked.minutes is not None and not kind.is_classic:
             words = f"minutes are estimated for classic puzzles only, not {kind.name}"
@@ -128,6 +136,22 @@ class Request(Options):
         return ", ".join(
             [*([] if asked.level or asked.rating else ["any level"]), *asked.in_words()]
         )
+
+
+def _check_made(kind: Kind, symmetry: str | None) -> None:
+    if not kind.clues:
+        raise RequestError(
+            "{kind} puzzles can be solved, graded and printed, but not generated; "
+            "the nearest kind that can is {nearest}",
+            code="not_generated",
+            at="kind",
+            kind=kind.name,
+            nearest=nearest_made(kind).name,
+        )
+    if symmetry and symmetry not in symmetries_for(kind):
+        known = ", ".join(symmetries_for(kind))
+        words = f"a {kind.name} cannot have the symmetry {symmetry}; choose from {known}"
+        raise RequestError(words, at="symmetry")
 
 
 def _ratings_for(kind: Kind, asked: Options) -> tuple[float, float]:
@@ -293,10 +317,10 @@ def why_not_edited(kind: Kind, clues: tuple[int, int], mask: str | None) -> str 
     rules = editorial_rules(kind)
     if kind.cell_count - clues[0] <= rules.endgame:
         return f"has more than {rules.endgame} empty cells, and {clues[0]} clues leave fewer"
-    shapes = (Shape.ROW, Shape.COLUMN) if kind.has_regions else (Shape.ROW, Shape.COLUMN, Shape.BOX)
+    types = [HouseType.ROW, HouseType.COLUMN, *([] if kind.has_regions else [HouseType.BOX])]
     for house in Constraints(kind).houses if mask else ():
         held = sum(mask is not None and mask[cell] == "x" for cell in house.cells)
-        if house.shape in shapes and not rules.fewest_in_house <= held <= rules.most_in_house:
+        if house.type in types and not rules.fewest_in_house <= held <= rules.most_in_house:
             return (
                 f"has {rules.fewest_in_house} to {rules.most_in_house} clues in each row, column "
                 f"and box, and the pattern has {held} in {house.name}"

@@ -50,7 +50,7 @@ class Hint:
 
 
 def next_hint(clues: Grid, entries: bytes, language: str = "en") -> Hint | None:
-    catalogue = catalogue_for(language)
+    catalogue = catalogue_for(language, clues)
     solution, name = only_solution(clues).values, clues.constraints.cell_name
     for cell, entry in enumerate(entries):
         if entry not in (0, solution[cell]):
@@ -191,10 +191,10 @@ def _digits(values: Iterable[int]) -> str:
 
 @lru_cache(maxsize=16)
 def _house_codes(constraints: Constraints) -> list[str]:
-    """As in `b3`: the first letter of each house's shape, and its number among those."""
+    """As in `b3`: the first letter of each house's type, and its number among those."""
     counts, codes = Counter[str](), []
     for house in constraints.houses:
-        letter = house.shape.name[0].lower()
+        letter = house.type.name[0].lower()
         counts[letter] += 1
         codes.append(f"{letter}{counts[letter]}")
     return codes

@@ -5,17 +5,20 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from babel import Locale, UnknownLocaleError
 
 from gridpress.engine.grade.moves import Move
 from gridpress.errors import RequestError
-from gridpress.grading.position import Cells, GridState
+from gridpress.grading.position import GridState
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.ratings import WITH_MARKS
+from gridpress.puzzle.shapes import Cells
 
 _FOLDER = files("gridpress.grading") / "languages"
 LANGUAGES = tuple(sorted(file.name[:-5] for file in _FOLDER.iterdir() if file.name[-5:] == ".toml"))
@@ -56,24 +59,55 @@ class Catalogue:
     """To be read beside a picture."""
 
 
-def catalogue_for(language: str) -> Catalogue:
-    """`language` may name a region too, as in de-AT, which makes no difference."""
+def catalogue_for(language: str, grid: Grid | None = None) -> Catalogue:
+    """In the grid's own words. `language` may name a region too, which makes no difference."""
+    code = _code_of(language)
+    if grid is None:
+        return _read(code)
+    kind = grid.constraints.kind
+    return _read(code, _has_symbols(grid), kind.has_regions, kind.house_total)
+
+
+def _code_of(language: str) -> str:
     try:
         code = Locale.parse(str(language).strip().replace("-", "_")).language
     except (ValueError, UnknownLocaleError):
         code = None
     if code is None or code not in LANGUAGES:
         raise RequestError.unknown("language", language, LANGUAGES)
-    return _read(code)
+    return code
+
+
+def _has_symbols(grid: Grid) -> bool:
+    """Whether to speak of symbols. A rule that adds or compares them still speaks of digits."""
+    return not (grid.constraints.kind.counts_digits or all(map(str.isdecimal, grid.alphabet)))
 
 
 @cache
-def _read(code: str) -> Catalogue:
+def _read(
+    code: str, has_symbols: bool = False, has_regions: bool = False, house_total: int = 45
+) -> Catalogue:
     tables = tomllib.loads((_FOLDER / f"{code}.toml").read_text(encoding="utf-8"))
-    locale, text = Locale(code), tables["text"]
-    return Catalogue(
-        tables["names"], Messages(locale, text), Messages(locale, text | tables["caption"])
-    )
+    swaps = {"45": str(house_total)}
+    swaps |= (tables["symbols"] if has_symbols else {}) | (tables["regions"] if has_regions else {})
+    names, text, caption = (swapped(tables[name], swaps) for name in ("names", "text", "caption"))
+    return Catalogue(names, Messages(Locale(code), text), Messages(Locale(code), text | caption))
+
+
+def swapped(words: Any, swaps: Mapping[str, str]) -> Any:
+    """A message, or a table of them, with whole words and phrases swapped, but never a slot.
+
+    The longest phrase comes first, and a capital at its start stays one.
+    """
+    if not isinstance(words, str):
+        return {key: swapped(each, swaps) for key, each in words.items()}
+    every = {_capital(old): _capital(new) for old, new in swaps.items()} | dict(swaps)
+    pattern = "|".join(map(re.escape, sorted(every, key=len, reverse=True)))
+    return re.sub(rf"(?<![\w{{])(?:{pattern})(?!\w)", lambda found: every[found[0]], words)
+
+
+def _capital(words: str) -> str:
+    return words[0].upper() + words[1:]
 
 
 class _Slots(dict[str, object]):
@@ -85,7 +119,7 @@ class _Slots(dict[str, object]):
         if name.islower():
             return getattr(self.phrases, name)
         words = str(self[name.lower()])
-        return words if _CELL.match(words) else words[0].upper() + words[1:]
+        return words if _CELL.match(words) else _capital(words)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,16 +143,19 @@ class Phrases:
     def symbols(self, values: Iterable[int], joiner: str = "and") -> str:
         return self.messages.listed((self.alphabet[value - 1] for value in values), joiner)
 
-    def candidates(self, pairs: Iterable[tuple[int, int]], key: str, joiner: str = "and") -> str:
-        """Such as `3 and 5 from r1c2, and 5 from r1c7`."""
+    def candidates(
+        self, pairs: Iterable[tuple[int, int]], key: str, joiner: str = "and", across: str = ""
+    ) -> str:
+        """Such as `3 and 5 from r1c2, and 5 from r1c7`. Cells are joined by `across`, if given."""
+        across = across or joiner
         values_of: dict[int, list[int]] = {}
         for cell, value in pairs:
             values_of.setdefault(cell, []).append(value)
         cells_of: dict[str, list[int]] = {}
         for cell, values in values_of.items():
             cells_of.setdefault(self.symbols(values, joiner), []).append(cell)
-        return self.say(f"groups_{joiner}").join(
-            self.say(key, digits=digits, names=self.named(cells, joiner))
+        return self.say(f"groups_{across}").join(
+            self.say(key, digits=digits, names=self.named(cells, across))
             for digits, cells in cells_of.items()
         )
 

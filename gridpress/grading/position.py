@@ -7,15 +7,15 @@ from typing import Self
 
 from gridpress.engine.grade.moves import Move
 from gridpress.engine.solver import solver_for
-from gridpress.puzzle.constraints import Constraints, Shape
+from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.difficulty import techniques_for
+from gridpress.puzzle.kinds import Kind
 from gridpress.puzzle.ratings import Technique
+from gridpress.puzzle.rules.conditions import Form, Meaning
+from gridpress.puzzle.shapes import HouseType
 
 Pairs = tuple[tuple[int, int], ...]
 """Candidates, each as a cell and a digit from 1."""
-
-
-Cells = tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,15 +24,39 @@ class GridState:
     houses_of: tuple[tuple[int, ...], ...]
     """For each cell the numbers of its houses, a box first."""
     peers: tuple[frozenset[int], ...]
-    """For each cell those that it sees: the others of its houses and of its cage."""
+    """For each cell those that it sees: the others of its houses, and of its cage and the like."""
     values: bytes
     candidates: tuple[frozenset[int], ...]
+    struck: Pairs = ()
+    """The candidates that steps have removed."""
 
     @classmethod
     def start(cls, constraints: Constraints, values: bytes) -> Self:
         """With every candidate that no placed digit rules out."""
-        candidates = tuple(map(_digits_in, solver_for(constraints).candidates(values)))
-        return cls(constraints, *_surroundings(constraints), values, candidates)
+        candidates = tuple(map(digits_in, solver_for(constraints).candidates(values)))
+        around = _surroundings(constraints, silent_meanings(constraints.kind))
+        return cls(constraints, *around, values, candidates)
+
+    def seeing_by(self, meanings: tuple[Meaning, ...]) -> Self:
+        """With the same candidates, but peers only by houses and these `silent_meanings`."""
+        if meanings == silent_meanings(self.constraints.kind):
+            return self
+        return replace(self, peers=_surroundings(self.constraints, meanings)[1])
+
+    def keeping_only(self, meanings: tuple[Meaning, ...]) -> Self:
+        """As it would be if only these of the `silent_meanings` had taken candidates away."""
+        _, peers = _surroundings(self.constraints, meanings)
+        every, values = frozenset(range(1, self.constraints.digits + 1)), self.values
+        candidates = [
+            frozenset() if value else every.difference(map(values.__getitem__, seen))
+            for value, seen in zip(values, peers, strict=True)
+        ]
+        for (cell,), meaning, _ in self.constraints.conditions_of(Form.CELL):
+            if meaning in meanings:
+                candidates[cell] = frozenset(filter(meaning.test, candidates[cell]))
+        for cell, value in self.struck:
+            candidates[cell] -= {value}
+        return replace(self, peers=peers, candidates=tuple(candidates))
 
     def after(self, move: Move) -> Self:
         values, candidates = bytearray(self.values), list(self.candidates)
@@ -43,9 +67,8 @@ class GridState:
             values[cell], candidates[cell] = value, frozenset()
             for peer in self.peers[cell]:
                 candidates[peer] -= {value}
-        return type(self)(
-            self.constraints, self.houses_of, self.peers, bytes(values), tuple(candidates)
-        )
+        around, struck = (self.houses_of, self.peers), self.struck + move.removals
+        return type(self)(self.constraints, *around, bytes(values), tuple(candidates), struck)
 
     def cells_in(self, *houses: int) -> list[int]:
         return [cell for house in houses for cell in self.constraints.houses[house].cells]
@@ -68,6 +91,11 @@ class GridState:
         wanted = set(values)
         return tuple((cell, value) for cell in cells for value in self.candidates[cell] & wanted)
 
+    def left_by(self, move: Move) -> Pairs:
+        """The candidates that stay in the cells from which the move removes some."""
+        cells = {cell for cell, _ in move.removals}
+        return tuple(sorted(set(self.among(cells, self.digits(*cells))) - set(move.removals)))
+
     def striking(self, move: Move, removals: Iterable[tuple[int, int]]) -> Move | None:
         """The move with those of the removals that are still to be made, if there are any."""
         left = sorted({(cell, value) for cell, value in removals if value in self.candidates[cell]})
@@ -75,13 +103,18 @@ class GridState:
 
 
 @cache
-def _digits_in(bits: int) -> frozenset[int]:
+def digits_in(bits: int) -> frozenset[int]:
     return frozenset(digit + 1 for digit in range(bits.bit_length()) if bits >> digit & 1)
 
 
-@lru_cache(maxsize=32)
+def silent_meanings(kind: Kind) -> tuple[Meaning, ...]:
+    """Those that take candidates away with no step of their own, as a house does."""
+    return tuple(x for x in kind.meanings if x.form in (Form.CELL, Form.APART, Form.CAGE))
+
+
+@lru_cache(maxsize=64)
 def _surroundings(
-    constraints: Constraints,
+    constraints: Constraints, meanings: tuple[Meaning, ...]
 ) -> tuple[tuple[tuple[int, ...], ...], tuple[frozenset[int], ...]]:
     houses_of: list[list[int]] = [[] for _ in constraints.cells]
     seen: list[set[int]] = [set() for _ in constraints.cells]
@@ -89,9 +122,9 @@ def _surroundings(
         for cell in house.cells:
             houses_of[cell].append(number)
             seen[cell].update(house.cells)
-    for cage in constraints.cages:
-        for cell in cage.cells:
-            seen[cell].update(cage.cells)
+    for cells, meaning, _ in constraints.conditions:
+        for cell in cells if meaning in meanings else ():
+            seen[cell].update(cells)
     peers = (frozenset(others - {cell}) for cell, others in enumerate(seen))
     return tuple(map(tuple, houses_of)), tuple(peers)
 
@@ -115,7 +148,7 @@ def singles(position: GridState) -> Iterator[Move]:
             twice |= once & candidates[cell]
             once |= candidates[cell]
         for value in sorted(once - twice):
-            is_box = house.shape is Shape.BOX
+            is_box = house.type is HouseType.BOX
             technique = Technique.HIDDEN_SINGLE_BOX if is_box else Technique.HIDDEN_SINGLE_LINE
             yield _single(technique, position.places([number], value)[0], value, number)
     is_naked = Technique.NAKED_SINGLE in techniques_for(constraints.kind)

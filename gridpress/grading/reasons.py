@@ -1,16 +1,17 @@
 """Why a step holds, what follows from it, and where to look for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gridpress.engine.grade import graph, step
 from gridpress.engine.grade.moves import Move, Statement
 from gridpress.engine.grade.techniques.chains.branching import CELL, DOUBLE, REGION
-from gridpress.engine.rules.tables import LARGEST_TOTAL, OUTIES
+from gridpress.engine.rules.tables import OUTIES
 from gridpress.grading import rework
 from gridpress.grading.phrases import Phrases, highlighted_by
-from gridpress.grading.position import Cells
-from gridpress.puzzle.marks import NO_DOT
-from gridpress.puzzle.ratings import WITH_MARKS, Technique
+from gridpress.puzzle.ratings import WITH_MARKS, WITH_RUNS, WITH_SUMS, Technique
+from gridpress.puzzle.rules.conditions import Form, Meaning
+from gridpress.puzzle.rules.killer import combinations_of
+from gridpress.puzzle.shapes import Cells
 
 _TYPES = {
     step.ONE_CELL: "one_cell",
@@ -38,7 +39,8 @@ _REASONS = {
 }
 
 
-def reason(words: Phrases) -> str:
+def reason(words: Phrases, behind: Sequence[Meaning]) -> str:
+    """`behind` are the rules that it rests on, though its pattern does not show them."""
     move = words.move
     if move.technique in rework.IN_A_CAGE:
         sentences = _cage(words)
@@ -46,9 +48,30 @@ def reason(words: Phrases) -> str:
         sentences = _rule_of_45(words)
     elif move.technique in WITH_MARKS:
         sentences = _mark(words)
+    elif move.technique in WITH_RUNS:
+        sentences = _run(words)
     else:
         sentences = _chains(words) if move.branches else _pattern(words, move)
-    return " ".join(filter(None, sentences))
+    return " ".join(filter(None, (*sentences, *_rules_behind(words, behind))))
+
+
+def _rules_behind(words: Phrases, behind: Sequence[Meaning]) -> Iterator[str]:
+    """Each rule and, for a single, the moves by which a placed digit keeps a rival out."""
+    position = words.position
+    for meaning in behind:
+        if meaning.form is Form.CAGE and words.move.technique in WITH_SUMS:
+            continue
+        yield words.say(_key(meaning))
+        if meaning.form is Form.APART:
+            without = position.keeping_only(tuple(x for x in behind if x is not meaning))
+            for cell, value in rework.rivals_of_single(words.move, without):
+                holder = min(x for x in position.peers[cell] if position.values[x] == value)
+                digit, names = words.symbols([value]), [words.named([x]) for x in (holder, cell)]
+                yield words.say("keeps_out", digit=digit, holder=names[0], name=names[1])
+
+
+def _key(meaning: Meaning) -> str:
+    return meaning.name.replace("-", "_")
 
 
 def effect(words: Phrases) -> str:
@@ -73,6 +96,9 @@ def where_to_look(words: Phrases) -> tuple[str, Cells]:
         return words.say("look_cage"), position.constraints.cages[move.variant].cells
     if move.technique in WITH_MARKS:
         return words.say("look_mark"), move.cells
+    if move.technique in WITH_RUNS:
+        form = position.constraints.runs[move.variant].meaning.form
+        return words.say(f"look_{form.name.lower()}"), move.cells
     cells = highlighted_by(move)
     return words.say("look_chain" if move.branches else "look_cells", len(cells)), cells
 
@@ -146,7 +172,7 @@ def _rule_of_45(words: Phrases) -> Iterator[str]:
     move, position, say = words.move, words.position, words.say
     cages, filled = rework.reckoning_of(move, position)
     is_outside = move.variant == OUTIES
-    yield say("houses_total", sum=LARGEST_TOTAL * len(move.houses))
+    yield say("houses_total", sum=position.constraints.kind.house_total * len(move.houses))
     if cages:
         key = "cages_over" if is_outside else "cages_inside"
         yield say(key, len(cages), sum=sum(each.sum for each in cages))
@@ -157,7 +183,7 @@ def _rule_of_45(words: Phrases) -> Iterator[str]:
     if move.technique is Technique.SPLIT_CAGE:
         yield say("split_cage")
     if not move.placement:
-        yield say("fitting_sets", sets=_sets(words)) if move.ways else ""
+        yield say("fitting_sets", sets=_sets(words)) if move.sets else ""
         yield _completion(words)
 
 
@@ -166,34 +192,63 @@ def _leaves(words: Phrases) -> str:
 
 
 def _sets(words: Phrases) -> str:
-    sets = (
-        "+".join(words.symbols([each]) for each in digits) for digits in rework.sets_of(words.move)
-    )
+    sets = ("+".join(words.symbols([each]) for each in digits) for digits in words.move.sets)
     return words.messages.listed(sets, "or")
 
 
 def _completion(words: Phrases) -> str:
     """Needed where the sets alone do not show why a candidate goes."""
-    in_sets = {each for digits in rework.sets_of(words.move) for each in digits}
+    in_sets = {each for digits in words.move.sets for each in digits}
     is_plain = in_sets and in_sets.isdisjoint(value for _, value in words.move.removals)
     return "" if is_plain else words.say("completion")
 
 
 def _mark(words: Phrases) -> Iterator[str]:
     move, say = words.move, words.say
-    cells, name = words.position.constraints.relations[move.variant]
+    constraints = words.position.constraints
+    cells, meaning, _ = constraints.relations[move.variant]
     neighbour = say("neighbour", name=words.named(move.cells[1:]))
-    if name == "greater":
+    if meaning.name == "greater":
         key, bound = ("greater", min) if cells == move.cells else ("less", max)
         limit = words.symbols([bound(move.values)])
         yield say(key, len(move.values), neighbour=neighbour, limit=limit)
         return
-    yield say(name.replace("-", "_"), neighbour=neighbour)
-    if name == NO_DOT:
+    yield say(_key(meaning), neighbour=neighbour)
+    if meaning.name not in constraints.kind.marks:
         yield say("neighbour_is", len(move.values), neighbour=neighbour)
     else:
         allowed = words.symbols(rework.allowed_by_mark(move, words.position), "or")
         yield say("neighbour_allows", len(move.values), neighbour=neighbour, allowed=allowed)
+
+
+def _run(words: Phrases) -> Iterator[str]:
+    move, position, say = words.move, words.position, words.say
+    cells, meaning, total = position.constraints.runs[move.variant]
+    if meaning.form is Form.SANDWICH:
+        yield from _sandwich(words, total)
+        return
+    yield say(_key(meaning), first=words.named(cells[:1]), last=words.named(cells[-1:]))
+    if placed := [(cell, position.values[cell]) for cell in cells if position.values[cell]]:
+        yield say("run_begun", held=words.candidates(placed, "digits_in"))
+    kept = words.candidates(position.left_by(move), "digits_in", "or", "and")
+    yield say("run_limits" if move.technique.label.endswith("limits") else "run_cases", kept=kept)
+
+
+def _sandwich(words: Phrases, total: int) -> Iterator[str]:
+    move, greatest = words.move, words.position.constraints.digits
+    ends = {"least": words.symbols([1]), "greatest": words.symbols([greatest])}
+    yield words.say("sandwich", sum=total, **ends)
+    if move.technique is Technique.SANDWICH_FILLING:
+        digits = [words.position.values[cell] for cell in move.cells]
+        first, last = sorted((digits.index(1), digits.index(greatest)))
+        yield words.say("sandwich_filling", sum=total - sum(digits[first + 1 : last]))
+    elif move.technique is Technique.SANDWICH_ENDS:
+        sets = (x for size in range(greatest) for x in combinations_of(size, total, greatest - 1))
+        sizes = sorted({len(each) for each in sets if 1 not in each})
+        listed = words.messages.listed(map(str, sizes), "or")
+        yield words.say("sandwich_ends", sizes[-1] if total else 0, sizes=listed, **ends)
+    else:
+        yield words.say("sandwich_cases", **ends)
 
 
 def _chains(words: Phrases) -> Iterator[str]:

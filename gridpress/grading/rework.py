@@ -16,10 +16,12 @@ from gridpress.engine.grade.moves import Move, Statement
 from gridpress.engine.grade.step import LAST_PLACES, NAKED_SET, ONE_CELL, ONE_DIGIT
 from gridpress.engine.grade.techniques.chains.branching import CELL, REGION
 from gridpress.engine.rules.tables import OUTIES
-from gridpress.grading.position import GridState
-from gridpress.puzzle.cages import Cage, combinations_of
-from gridpress.puzzle.marks import BETWEEN_CELLS
-from gridpress.puzzle.ratings import CHAINS, WITH_MARKS, WITH_SUMS, Technique
+from gridpress.engine.solver import solver_for
+from gridpress.grading.position import GridState, Pairs, digits_in, silent_meanings
+from gridpress.puzzle.ratings import CHAINS, WITH_MARKS, WITH_RUNS, WITH_SUMS, Technique
+from gridpress.puzzle.rules.conditions import Form, Meaning
+from gridpress.puzzle.rules.killer import combinations_of
+from gridpress.puzzle.rules.rule import Cage
 
 _Candidates = tuple[frozenset[int], ...]
 _Pair = tuple[int, int]
@@ -59,6 +61,32 @@ def rework(move: Move, position: GridState) -> Move | None:
     A single is taken on trust: `is_single` is its test.
     """
     return _RULES[move.technique](move, position)
+
+
+def rules_behind(move: Move, position: GridState) -> tuple[Meaning, ...]:
+    """Those of the `silent_meanings` without which the step would not hold."""
+    needed = silent_meanings(position.constraints.kind)
+    for meaning in needed:
+        fewer = tuple(each for each in needed if each is not meaning)
+        is_its_subject = meaning.form is Form.CAGE and move.technique in WITH_SUMS
+        if not is_its_subject and _holds(move, position.keeping_only(fewer)):
+            needed = fewer
+    return needed
+
+
+def rivals_of_single(move: Move, position: GridState) -> Pairs:
+    """The other candidates of a naked single's cell, or the other places of a hidden one."""
+    if move.technique in HIDDEN_SINGLES:
+        rivals = position.among(position.cells_in(*move.houses), move.values)
+    else:
+        cells = move.cells if move.technique in NAKED_SINGLES else ()
+        rivals = position.among(cells, position.digits(*cells))
+    return tuple(sorted(set(rivals) - {move.placement}))
+
+
+def _holds(move: Move, position: GridState) -> bool:
+    again = None if rivals_of_single(move, position) else rework(move, position)
+    return again is not None and set(move.removals) <= set(again.removals)
 
 
 def _hidden_single(move: Move, position: GridState) -> Move:
@@ -117,6 +145,8 @@ def _hidden_set(move: Move, position: GridState) -> Move | None:
 def _wing(move: Move, position: GridState) -> Move | None:
     size = 2 if move.technique is Technique.XY_WING else 3
     if [len(position.candidates[cell]) for cell in move.cells] != [2, 2, size]:
+        return None
+    if move.cells[2] not in position.seeing(move.cells[:2]):
         return None
     victims = position.seeing(move.cells[:size])
     return position.striking(move, product(victims, [move.removals[0][1]]))
@@ -182,14 +212,11 @@ def _grave(move: Move, position: GridState) -> Move | None:
 
 
 def _single_combination(move: Move, position: GridState) -> Move | None:
-    (digits,) = sets_of(move)
+    placed = {position.values[cell] for cell in position.constraints.cages[move.variant].cells}
+    every = combinations_of(len(move.cells), move.total, position.constraints.digits)
+    (digits,) = filter(placed.isdisjoint, every)
     others = position.digits(*move.cells) - set(digits)
-    return position.striking(move, product(move.cells, others))
-
-
-def sets_of(move: Move) -> list[tuple[int, ...]]:
-    """The sets of digits that the cells of a sum can hold."""
-    return [combinations_of(len(move.cells), move.total)[way] for way in move.ways]
+    return position.striking(replace(move, sets=(digits,)), product(move.cells, others))
 
 
 def _fitted_sum(move: Move, position: GridState) -> Move | None:
@@ -201,12 +228,12 @@ def _fitted_sum(move: Move, position: GridState) -> Move | None:
         if not set(position.places(move.houses, required)) <= set(cells):
             return None
     if all(one in position.peers[other] for one, other in combinations(cells, 2)):
-        ways, kept = _fit_different(candidates, move.total, required)
+        sets, kept = _fit_different(candidates, move.total, required, position.constraints.digits)
     else:
-        ways, kept = (), _fit_any(candidates, move.total)
-    move = replace(move, ways=ways)
+        sets, kept = (), _fit_any(candidates, move.total)
+    move = replace(move, sets=sets)
     if move.technique is Technique.CAGE_MUST_HOLD:
-        if not all(move.values[0] in digits for digits in sets_of(move)):
+        if not all(move.values[0] in digits for digits in sets):
             return None
         victims = position.seeing(cell for cell, _ in position.among(cells, move.values))
         return position.striking(move, product(victims, move.values))
@@ -216,12 +243,12 @@ def _fitted_sum(move: Move, position: GridState) -> Move | None:
 
 @lru_cache(maxsize=4096)
 def _fit_different(
-    candidates: _Candidates, total: int, required: int
-) -> tuple[tuple[int, ...], _Candidates]:
+    candidates: _Candidates, total: int, required: int, greatest: int
+) -> tuple[tuple[tuple[int, ...], ...], _Candidates]:
     """Which combinations the cells can hold, and the digits that each cell then takes."""
-    ways, kept = [], [set[int]() for _ in candidates]
+    sets, kept = [], [set[int]() for _ in candidates]
     available = frozenset().union(*candidates)
-    for way, digits in enumerate(combinations_of(len(candidates), total)):
+    for digits in combinations_of(len(candidates), total, greatest):
         if not available.issuperset(digits) or required not in (0, *digits):
             continue
         # As bits, the sets of digits that the first cells can use up; then back from the full set.
@@ -232,12 +259,12 @@ def _fit_different(
             )
         if not (wanted := used.pop()):
             continue
-        ways.append(way)
+        sets.append(digits)
         for own, before, fitting in zip(choices[::-1], used[::-1], kept[::-1], strict=True):
             fits = [(bits, each) for bits in wanted for each in own if bits ^ 1 << each in before]
             fitting.update(each for _, each in fits)
             wanted = {bits ^ 1 << each for bits, each in fits}
-    return tuple(ways), tuple(map(frozenset, kept))
+    return tuple(sets), tuple(map(frozenset, kept))
 
 
 @lru_cache(maxsize=4096)
@@ -281,13 +308,27 @@ def _mark(move: Move, position: GridState) -> Move | None:
 
 def allowed_by_mark(move: Move, position: GridState) -> list[int]:
     """The digits that the first cell could have beside one of the second cell's."""
-    cells, name = position.constraints.relations[move.variant]
-    rule, way = BETWEEN_CELLS[name], 1 if cells == move.cells else -1
+    cells, meaning, _ = position.constraints.relations[move.variant]
+    rule, way = meaning.test, 1 if cells == move.cells else -1
     return [
         digit
         for digit in range(1, position.constraints.digits + 1)
         if any(digit != other and rule(*(digit, other)[::way]) for other in move.values)
     ]
+
+
+def _run(move: Move, position: GridState) -> Move | None:
+    """The engine works it again itself, as that needs no board. A sandwich is given its house."""
+    cells, values, constraints = move.cells, position.values, position.constraints
+    digits = [sum(1 << x - 1 for x in position.candidates[at] or [values[at]]) for at in cells]
+    blanks = sum(1 << index for index, cell in enumerate(cells) if not values[cell])
+    kept = solver_for(constraints).kept_by_run(move, digits, blanks)
+    lost = (digits_in(own & ~left) for own, left in zip(digits, kept, strict=True))
+    if constraints.runs[move.variant].meaning.form is Form.SANDWICH:
+        move = replace(move, houses=([house.cells for house in constraints.houses].index(cells),))
+    return position.striking(
+        move, ((at, x) for at, own in zip(cells, lost, strict=True) for x in own)
+    )
 
 
 def _chain(move: Move, position: GridState) -> Move | None:
@@ -419,6 +460,7 @@ _FAMILIES: list[tuple[frozenset[Technique], _Rework]] = [
     (_named("bug"), _grave),
     (CHAINS, _chain),
     (WITH_MARKS, _mark),
+    (WITH_RUNS, _run),
     (WITH_SUMS, _fitted_sum),
     # These need no pencil marks. A later line replaces an earlier one.
     (_named("single-combination"), _single_combination),

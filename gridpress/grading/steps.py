@@ -8,7 +8,7 @@ from gridpress.engine.grade.moves import Move
 from gridpress.engine.solver import solver_for
 from gridpress.grading.grade import only_solution
 from gridpress.grading.phrases import Catalogue, Phrases, catalogue_for, highlighted_by
-from gridpress.grading.position import Cells, GridState, Pairs
+from gridpress.grading.position import GridState, Pairs
 from gridpress.grading.reasons import effect, reason
 from gridpress.grading.rework import (
     BY_45,
@@ -18,9 +18,11 @@ from gridpress.grading.rework import (
     LOCKED,
     reckoning_of,
     rework,
+    rules_behind,
 )
 from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.ratings import WITH_MARKS, WITH_SUMS, Technique
+from gridpress.puzzle.ratings import WITH_MARKS, WITH_RUNS, WITH_SUMS, Technique
+from gridpress.puzzle.shapes import Cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +126,7 @@ def _plain(value: object) -> object:
 
 
 def steps_of(clues: Grid, language: str = "en") -> list[Step]:
-    catalogue = catalogue_for(language)
+    catalogue = catalogue_for(language, clues)
     only_solution(clues)
     steps, position = [], GridState.start(clues.constraints, clues.values)
     for move in solver_for(clues.constraints).moves(clues.values):
@@ -139,7 +141,9 @@ def step_of(move: Move, position: GridState, grid: Grid, catalogue: Catalogue) -
     def candidates(*pairs: tuple[int, int]) -> tuple[Candidate, ...]:
         return tuple(Candidate(constraints.cell_name(cell), value) for cell, value in pairs)
 
+    behind = rules_behind(move, position)
     # Working it again finds what it rests on. Its effect stays the one that was taken.
+    position = position.seeing_by(behind)
     move = replace(rework(move, position) or move, removals=move.removals)
     text = Phrases(move, position, grid.alphabet, catalogue.text)
     caption = replace(text, messages=catalogue.caption)
@@ -150,9 +154,9 @@ def step_of(move: Move, position: GridState, grid: Grid, catalogue: Catalogue) -
         houses=tuple(constraints.houses[house].name for house in move.houses + move.covers),
         placements=candidates(move.placement) if move.placement else (),
         removals=candidates(*move.removals),
-        text=f"{reason(text)} {effect(text)}",
+        text=f"{reason(text, behind)} {effect(text)}",
         name=catalogue.names[move.technique.label],
-        caption=reason(caption),
+        caption=reason(caption, behind),
         conclusion=effect(caption),
         picture=_picture_of(move, position),
     )
@@ -199,6 +203,8 @@ def _circled(move: Move, position: GridState) -> Pairs:
         return tuple(each[:2] for branch in move.branches for each in branch)
     if technique in WITH_MARKS:
         return tuple((move.cells[1], value) for value in move.values)
+    if technique in WITH_RUNS:
+        return (*position.left_by(move), *_placed(position, *move.cells))
     if technique in EXCLUSIONS:
         return position.among(helpers, position.digits(*helpers))
     if technique in WITH_SUMS:

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from enum import IntEnum
-from functools import cache, cached_property, partial
-from itertools import product
-from typing import Any, NamedTuple
+from functools import cache, cached_property, lru_cache, partial
+from random import Random
+from typing import Any
 
 from gridpress.errors import PuzzleError, RequestError
-from gridpress.puzzle.cages import Cage, broken_cages, read_cages
-from gridpress.puzzle.kinds import KINDS, SYMBOLS, Items, Kind, kind_named
-from gridpress.puzzle.marks import ON_A_CELL, Mark, marks_of, read_marks, with_missing_dots
+from gridpress.puzzle.kinds import Kind, kind_named
+from gridpress.puzzle.rules import RULES
+from gridpress.puzzle.rules.conditions import Condition, Form
+from gridpress.puzzle.rules.figures import Part
+from gridpress.puzzle.rules.jigsaw import boxes_of, read_regions, sample_regions
+from gridpress.puzzle.rules.killer import read_cages, sample_cages
+from gridpress.puzzle.rules.rule import Items, Mark, Markings, Rule, Sketch, is_whole, read_items
+from gridpress.puzzle.shapes import SYMBOLS, Cells, House, HouseType
 
 OWN_FIELDS = ("regions", "cages", "marks")
 """What a record has beside `kind`, if its puzzle brings rules of its own."""
@@ -20,47 +24,28 @@ _HOW = {
     "cages": ', as in [{"sum": 11, "cells": [0, 9]}]',
     "marks": ', each with "mark" and "cells"',
 }
-
-
-_SAMPLE_BOXES = "112233333411222333411122223441555666441555666447555686477799986777799888799998888"
-_SAMPLE_CAGES = "aabbbcddefghhicjjefgkkilmmnoppqqlrrnosstttuuvwxxyzzAAvwBByCDDEFGHHICJJEFGKKIILLMM"
+_MARKS_FOR_EACH_CELL = 10
+_LONGEST_LINE = len(SYMBOLS)
 _SAMPLE_SOLUTION = (
     "941723856683514297527896341135248769896157423274639518462371985358962174719485632"
 )
 
 
-class Shape(IntEnum):
-    """In the order in which houses are numbered, and searched for patterns."""
-
-    BOX, COLUMN, ROW, EXTRA = range(4)
-
-
-class House(NamedTuple):
-    """Cells that hold each digit once. Cells are numbered row by row from 0."""
-
-    shape: Shape
-    name: str
-    cells: tuple[int, ...]
-
-
 @dataclass(frozen=True)
-class Constraints:
+class Constraints(Markings):
     """Get one from `constraints_of`, which checks it. All else follows from the fields."""
 
     kind: Kind
-    regions: str | None = None
-    """For a jigsaw, a symbol for each cell's box, in the order in which the boxes begin."""
-    cages: tuple[Cage, ...] = ()
-    marks: tuple[Mark, ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(constraints_of, self.kind.name, **self.own_fields()), ()
 
     def own_fields(self) -> dict[str, Any]:
-        """The one of `OWN_FIELDS` that the puzzle has, if any, ready for JSON."""
-        if (name := self.kind.brings) is None:
-            return {}
-        return {name: self.regions or [each.as_dict() for each in self.cages or self.marks]}
+        """Those of `OWN_FIELDS` that the puzzle has, ready for JSON."""
+        return {
+            name: self.regions if name == "regions" else [x.as_dict() for x in getattr(self, name)]
+            for name in self.kind.brings
+        }
 
     @property
     def digits(self) -> int:
@@ -79,15 +64,16 @@ class Constraints:
 
     @cached_property
     def houses(self) -> tuple[House, ...]:
-        if self.regions is None:
-            return _houses_of(self.kind)
-        own = enumerate(boxes_of(self.regions), 1)
-        lines = _houses_of(self.kind)[self.digits :]
-        return (*(House(Shape.BOX, f"region {number}", cells) for number, cells in own), *lines)
+        houses = self.kind.plain_houses
+        if self.regions is not None:
+            own = enumerate(boxes_of(self.regions), 1)
+            regions = (House(HouseType.BOX, f"region {number}", cells) for number, cells in own)
+            houses = (*regions, *houses[self.digits :])
+        return (*houses, *(House(HouseType.EXTRA, *x) for x in self.kind.extra_houses.items()))
 
     @property
-    def boxes(self) -> tuple[tuple[int, ...], ...]:
-        return tuple(house.cells for house in self.houses if house.shape is Shape.BOX)
+    def boxes(self) -> tuple[Cells, ...]:
+        return tuple(house.cells for house in self.houses if house.type is HouseType.BOX)
 
     @property
     def shaded(self) -> set[int]:
@@ -95,37 +81,48 @@ class Constraints:
         return {cell for house in self.kind.extra_houses.values() for cell in house}
 
     @cached_property
-    def relations(self) -> tuple[Mark, ...]:
-        """What holds between two neighbours: the signs and dots, and a kropki's missing dots."""
-        if not self.kind.marks or self.kind.marks[0] in ON_A_CELL:
-            return ()
-        return with_missing_dots(self.kind, self.marks)
+    def conditions(self) -> tuple[Condition, ...]:
+        """All that must hold beside the houses."""
+        return tuple(each for rule in self.kind.rules for each in rule.conditions(self))
+
+    def conditions_of(self, *forms: Form) -> tuple[Condition, ...]:
+        return tuple(each for each in self.conditions if each.meaning.form in forms)
+
+    @cached_property
+    def relations(self) -> tuple[Condition, ...]:
+        """What holds between two neighbours, by a mark or by the lack of one."""
+        return self.conditions_of(Form.PAIR)
+
+    @cached_property
+    def runs(self) -> tuple[Condition, ...]:
+        """Arrows, sandwiches and lines. A long line is cut into pieces that share their ends."""
+        pieces = (
+            line._replace(cells=line.cells[start : start + _LONGEST_LINE])
+            for line in self.conditions_of(Form.LINE)
+            for start in range(0, len(line.cells) - 1, _LONGEST_LINE - 1)
+        )
+        return (*pieces, *self.conditions_of(Form.ARROW, Form.SANDWICH))
 
     def breaches(self, values: bytes) -> Iterator[str]:
-        """Says how the values plainly break a cage or a mark."""
-        yield from broken_cages(self.kind, self.cages, values)
-        for mark in self.relations or self.marks:
-            if all(values[cell] for cell in mark.cells) and not mark.holds(values):
-                yield mark.breach(self.kind, values)
+        """Says how the values plainly break a rule, other than by a digit twice in a house."""
+        for rule in self.kind.rules:
+            yield from rule.breaches(self, values)
 
+    def figure(self) -> list[Part]:
+        """All that shows its rules, beside the grid's own lines, in the order of drawing."""
+        rules = sorted(self.kind.rules, key=lambda rule: rule.depth, reverse=True)
+        parts = [part for rule in rules for part in rule.figure(self)]
+        return sorted(parts, key=lambda part: part.on_top)
 
-@cache
-def _houses_of(kind: Kind) -> tuple[House, ...]:
-    """Those of several grids are named by their grid. A box that two share is the first one's."""
-    size, height, width = kind.digits, kind.box_height, kind.box_width
-    houses: dict[tuple[int, ...], House] = {}
-    for grid, (top, left) in kind.grids.items():
-        corners = product(range(top, top + size, height), range(left, left + size, width))
-        numbered = [
-            *((Shape.BOX, n, kind.block(*at, height, width)) for n, at in enumerate(corners)),
-            *((Shape.COLUMN, n, kind.block(top, n, size, 1)) for n in range(left, left + size)),
-            *((Shape.ROW, n, kind.block(n, left, 1, size)) for n in range(top, top + size)),
-        ]
-        for shape, number, cells in numbered:
-            name = f"{shape.name.lower()} {number + 1}" + (grid and f" of the {grid} grid")
-            houses.setdefault(cells, House(shape, name, cells))
-    extra = (House(Shape.EXTRA, *each) for each in kind.extra_houses.items())
-    return (*sorted(houses.values(), key=lambda house: house.shape), *extra)
+    def under(self, *rules: Rule) -> "Constraints":
+        """With these rules in place of its own, and with the marks that they have."""
+        kind = self.kind.with_rules(rules)
+        return Constraints(
+            kind,
+            self.regions if kind.has_regions else None,
+            self.cages if kind.has_cages else (),
+            tuple(mark for mark in self.marks if mark.mark in kind.marks),
+        )
 
 
 def constraints_of(
@@ -133,20 +130,22 @@ def constraints_of(
     regions: str | None = None,
     cages: Items | None = None,
     marks: Items | None = None,
+    *,
+    shape: str | None = None,
 ) -> Constraints:
-    """With no name, the kind that these rules belong to, or else classic."""
+    """With no name, the kind that has this shape, and the rules that these fields belong to."""
     given = dict(zip(OWN_FIELDS, (regions, cages, marks), strict=True))
     given = {field: value for field, value in given.items() if value is not None}
-    kind = kind_named(name) if name is not None or not given else _kind_with(given)
-    for field in given.keys() - {kind.brings}:
-        owners = " or ".join(each.name for each in KINDS.values() if each.brings == field)
+    kind = kind_named(name) if name is not None else kind_named(shape).with_rules(_rules_of(given))
+    for field in given.keys() - set(kind.brings):
+        owners = " or ".join(rule.name for rule in RULES.values() if rule.brings == field)
         raise RequestError(f"a {kind.name} puzzle has no {field} of its own; only a {owners} has")
-    if kind.brings is None:
-        return _plain(kind)
+    for field in set(kind.brings) - given.keys():
+        raise RequestError(f"a {kind.name} puzzle needs its {field}{_HOW[field]}")
     if not given:
-        raise RequestError(f"a {kind.name} puzzle needs its {kind.brings}{_HOW[kind.brings]}")
-    read: Any = {"regions": _read_regions, "cages": read_cages, "marks": read_marks}[kind.brings]
-    return Constraints(kind, **{kind.brings: read(kind, given[kind.brings])})
+        return _plain(kind)
+    read: Any = {"regions": read_regions, "cages": read_cages, "marks": _read_marks}
+    return Constraints(kind, **{field: read[field](kind, given[field]) for field in given})
 
 
 @cache
@@ -154,56 +153,66 @@ def _plain(kind: Kind) -> Constraints:
     return Constraints(kind)
 
 
-def _kind_with(given: dict[str, Any]) -> Kind:
-    field, value = next(iter(given.items()))
-    kinds = [kind for kind in KINDS.values() if kind.brings == field]
+def _rules_of(given: dict[str, Any]) -> Iterator[Rule]:
+    """Dots, bars and letters are taken to be all shown."""
+    yield from (rule for rule in RULES.values() if rule.brings in given.keys() - {"marks"})
+    if "marks" not in given:
+        return
+    owners, found = {name: x for x in reversed(RULES.values()) for name in x.marks}, None
     with suppress(LookupError, TypeError):
-        kinds = [kind for kind in kinds if field != "marks" or value[0]["mark"] in kind.marks]
-    if len(kinds) != 1:
+        found = [owners[mark["mark"]] for mark in given["marks"] if mark["mark"] in owners]
+    if not found:
         raise RequestError(
             "these marks do not show the kind of the puzzle",
             code="kind_needed",
             at="kind",
             advice="give {@kind}",
         )
-    return kinds[0]
+    yield from found
 
 
-def _read_regions(kind: Kind, given: object) -> str:
-    """Checked, and labelled in the order in which the boxes begin."""
-    if not isinstance(given, str):
-        raise PuzzleError(f"regions are text, one character per cell, not {type(given).__name__}")
-    labels = "".join(given.split())
-    if len(labels) != kind.cell_count:
-        raise PuzzleError(f"the regions cover {len(labels)} cells, not {kind.cell_count}")
-    boxes, name = boxes_of(labels), kind.cell_name
-    for box in boxes:
-        if len(box) != kind.digits:
-            raise PuzzleError(f"region {labels[box[0]]!r} has {len(box)} cells, not {kind.digits}")
-    for box in boxes:
-        if apart := kind.cut_off(box):
-            where = f"{name(min(apart))} is cut off from {name(box[0])}"
-            raise PuzzleError(f"region {labels[box[0]]!r} is not connected: {where}")
-    return labels.translate(str.maketrans(dict(zip(dict.fromkeys(labels), SYMBOLS, strict=False))))
+def _read_marks(kind: Kind, given: object) -> tuple[Mark, ...]:
+    """Checked, and in the order of their cells."""
+    marks: dict[tuple[Rule, Cells], Mark] = {}
+    room = _MARKS_FOR_EACH_CELL * kind.cell_count
+    for place, item, cells in read_items(kind, given, "mark", "mark", "sum"):
+        name, total = item["mark"], item.get("sum")
+        if not isinstance(name, str) or name not in kind.marks:
+            known = " and ".join(kind.marks)
+            raise PuzzleError(f"{place} is {name!r:.20}, but {kind.name} has only {known}")
+        rule, meaning = kind.marks[name], kind.marks[name].marks[name]
+        if total is not None and meaning.form is not Form.SANDWICH:
+            raise PuzzleError(f'{place} must have "mark" and "cells", and nothing else')
+        mark = Mark(cells, name, int(total) if is_whole(total) else None)
+        if objection := rule.objection(kind, mark):
+            raise PuzzleError(f"{place} {objection}")
+        mark = rule.in_order(mark)
+        where = rule, tuple(sorted(cells)) if meaning.form is Form.PAIR else mark.cells
+        if where in marks:
+            raise PuzzleError(f"{place} stands where an earlier mark does")
+        marks[where], room = mark, room - len(cells)
+        if room < 0:
+            raise PuzzleError(f"{place} is too many: {_MARKS_FOR_EACH_CELL} to a cell is the most")
+    return tuple(sorted(marks.values()))
 
 
-def boxes_of(labels: str) -> tuple[tuple[int, ...], ...]:
-    """The cells of each label, in the order in which the labels first appear."""
-    cells: dict[str, list[int]] = {}
-    for cell, label in enumerate(labels):
-        cells.setdefault(label, []).append(cell)
-    return tuple(map(tuple, cells.values()))
+def marks_for(kind: Kind, solution: bytes, chance: Random) -> tuple[Mark, ...]:
+    """Marks of each of the kind's rules, which this solution keeps."""
+    drawing = [rule for rule in kind.rules if rule.marks]
+    sketch = Sketch(kind, solution, chance, len(drawing))
+    return tuple(sorted(mark for rule in drawing for mark in rule.draw(sketch)))
 
 
-@cache
+@lru_cache(maxsize=64)
 def sample_of(kind: Kind) -> Constraints:
     """Constraints that stand for a kind where there is no puzzle, as in "How to play"."""
-    solution = bytes(map(int, _SAMPLE_SOLUTION))
-    if kind.brings == "cages":
-        cages = (
-            Cage(cells, sum(solution[cell] for cell in cells)) for cells in boxes_of(_SAMPLE_CAGES)
-        )
-        return Constraints(kind, cages=tuple(cages))
-    if kind.brings == "marks":
-        return Constraints(kind, marks=marks_of(kind, solution))
-    return constraints_of(kind.name, _SAMPLE_BOXES if kind.has_regions else None)
+    height, width = kind.box_height, kind.box_width
+    solution = bytes((r * width + r // height % width + c) % kind.digits + 1 for r, c in kind.cells)
+    if kind.shape == "classic":
+        solution = bytes(map(int, _SAMPLE_SOLUTION))
+    return Constraints(
+        kind,
+        sample_regions(kind) if kind.has_regions else None,
+        sample_cages(kind, solution) if kind.has_cages else (),
+        marks_for(kind, solution, Random(0)),
+    )

@@ -8,10 +8,18 @@ from functools import cache
 from typing import NamedTuple
 
 from gridpress.errors import RequestError
-from gridpress.puzzle.cages import combinations_of
-from gridpress.puzzle.kinds import Items, Kind
-from gridpress.puzzle.marks import BETWEEN_CELLS
-from gridpress.puzzle.ratings import LEVELS, UNIQUENESS, WITH_MARKS, WITH_SUMS, Level, Technique
+from gridpress.puzzle.kinds import Kind, kind_named
+from gridpress.puzzle.ratings import (
+    LEVELS,
+    UNIQUENESS,
+    WITH_MARKS,
+    WITH_RUNS,
+    WITH_SUMS,
+    Level,
+    Technique,
+)
+from gridpress.puzzle.rules.killer import combinations_of
+from gridpress.puzzle.rules.rule import Items
 
 _OTHER_NAMES = {"intermediate": "medium", "advanced": "hard"}
 COEFFICIENTS = (0.3826, 0.3426, 0.2958)
@@ -44,17 +52,12 @@ def technique_named(name: str) -> Technique:
 @cache
 def techniques_for(kind: Kind) -> tuple[Technique, ...]:
     """Those that a solve of this kind may use, from the easiest."""
-    has_sums, has_relations = (
-        kind.brings == "cages",
-        not BETWEEN_CELLS.keys().isdisjoint(kind.marks),
-    )
-    left_out = set(() if has_sums else WITH_SUMS) | set(() if has_relations else WITH_MARKS)
-    if "white" not in kind.marks:
-        left_out.add(Technique.MISSING_DOT)
+    own = {technique for meaning in kind.meanings for technique in meaning.techniques}
+    left_out = set(WITH_SUMS | WITH_MARKS | WITH_RUNS) - own
     # Sums and signs cannot be worked without pencil marks, in which a naked single is plain to see.
-    left_out.add(Technique.NAKED_SINGLE if has_sums or has_relations else Technique.LAST_CANDIDATE)
-    # Swapping two digits keeps the houses of one grid, but not a sum, a mark or another grid.
-    if has_sums or kind.marks or len(kind.grids) > 1:
+    left_out.add(Technique.NAKED_SINGLE if own else Technique.LAST_CANDIDATE)
+    # Swapping two digits keeps the houses of one grid, but no other condition and no other grid.
+    if kind.meanings or len(kind.grids) > 1:
         left_out |= UNIQUENESS
     return tuple(each for each in Technique if each not in left_out)
 
@@ -77,7 +80,7 @@ class EditorialRules(NamedTuple):
 @cache
 def editorial_rules(kind: Kind) -> EditorialRules:
     most, endgame = max(kind.digits - 2, 3), 25 * kind.cell_count // 81
-    if kind.brings in ("cages", "marks"):  # These give the way in, and clues are only a help.
+    if kind.counts_digits:  # Such rules give the way in, and clues are only a help.
         return EditorialRules(0, most, 0, 0, endgame, 1)
     return EditorialRules(1, most, kind.digits, 3, endgame, 1 if kind.is_small else 2)
 
@@ -93,7 +96,9 @@ def estimate(rating: float, effort: float, coefficients: Sequence[float] = COEFF
     return round(math.exp(sum(terms)), 1)
 
 
-def effort_of(techniques: Mapping[str, int], minutes: float | None, cages: Items | None) -> float:
+def effort_of(
+    kind: str, techniques: Mapping[str, int], minutes: float | None, cages: Items | None
+) -> float:
     """Orders the puzzles of one kind. It follows from a puzzle's record, so it is never stored.
 
     A classic's is its minutes. Other kinds add up their steps, the harder ones counting for more.
@@ -101,17 +106,21 @@ def effort_of(techniques: Mapping[str, int], minutes: float | None, cages: Items
     if minutes is not None:
         return minutes
     if cages:
-        terms = zip(KILLER_WEIGHTS, killer_features(techniques, cages), strict=True)
+        terms = zip(
+            KILLER_WEIGHTS, killer_features(techniques, cages, kind_named(kind).digits), strict=True
+        )
         return round(sum(weight * term for weight, term in terms), 1)
     return round(sum(_STEP_COSTS.get(name, 0) * steps for name, steps in techniques.items()), 1)
 
 
-def killer_features(techniques: Mapping[str, int], cages: Items) -> tuple[float, ...]:
+def killer_features(
+    techniques: Mapping[str, int], cages: Items, digits: int = 9
+) -> tuple[float, ...]:
     """Steps on combinations, steps by the rule of 45, how open a cage is, and harder steps."""
     return (
         techniques.get(_COMBINATIONS, 0),
         techniques.get(_RULE_OF_45, 0),
-        sum([_openness(len(cage["cells"]), cage["sum"]) for cage in cages]) / len(cages),
+        sum([_openness(len(cage["cells"]), cage["sum"], digits) for cage in cages]) / len(cages),
         sum(
             _STEP_COSTS[name] * steps for name, steps in techniques.items() if name in _BEYOND_EASY
         ),
@@ -119,5 +128,5 @@ def killer_features(techniques: Mapping[str, int], cages: Items) -> tuple[float,
 
 
 @cache
-def _openness(size: int, total: int) -> float:
-    return math.log(len(combinations_of(size, total)) or 1)
+def _openness(size: int, total: int, digits: int) -> float:
+    return math.log(len(combinations_of(size, total, digits)) or 1)

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from gridpress.errors import PuzzleError, RequestError
+from gridpress.puzzle import shapes
 from gridpress.puzzle.constraints import Constraints, constraints_of, sample_of
-from gridpress.puzzle.kinds import KINDS, SYMBOLS, Items
+from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.rules.rule import Items
+from gridpress.puzzle.shapes import SYMBOLS
 
 SHAPES = "●■▲★♥☾✚◆✿"
 """For children: a circle, square, triangle, star, heart, moon, cross, diamond and flower."""
@@ -38,10 +41,9 @@ class Grid:
         cages: Items | None = None,
         marks: Items | None = None,
     ) -> Self:
-        """A puzzle as a user writes it. With no rules, it is the plain kind of its size."""
-        if all(each is None for each in (kind, regions, cages, marks)):
-            kind = _kind_by_size(_checked(puzzle), symbols)
-        constraints = constraints_of(kind, regions, cages, marks)
+        """A puzzle as a user writes it. With no kind, its size and its own rules tell it."""
+        shape = _shape_by_size(_checked(puzzle), symbols) if kind is None else None
+        constraints = constraints_of(kind, regions, cages, marks, shape=shape)
         return cls(constraints, b"").in_symbols(symbols).reading(puzzle)
 
     @classmethod
@@ -54,7 +56,7 @@ class Grid:
     @classmethod
     def blank(cls, kind: str) -> Self:
         """An empty grid that stands for its kind."""
-        return cls(sample_of(KINDS[kind]), bytes(KINDS[kind].cell_count))
+        return cls(sample_of(kind_named(kind)), bytes(kind_named(kind).cell_count))
 
     def in_symbols(self, choice: Symbols | None) -> Self:
         symbols = None if choice is None else symbols_for(choice, self.constraints.digits)
@@ -120,7 +122,7 @@ class Grid:
         return " " if self.symbols and max(map(len, self.symbols)) > 1 else ""
 
     def clash(self) -> str | None:
-        """Names two cells that hold the same digit in one house, or else a broken cage or mark."""
+        """Names two cells that hold the same digit in one house, or else a rule that is broken."""
         name, values = self.constraints.cell_name, self.values
         for house in self.constraints.houses:
             seen: dict[int, int] = {}
@@ -139,12 +141,12 @@ def _checked(text: object) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _kind_by_size(text: str, symbols: Symbols | None) -> str | None:
-    """A grid that is a few cells out is taken for its kind, whose reader then says so."""
+def _shape_by_size(text: str, symbols: Symbols | None) -> str | None:
+    """A grid that is a few cells out is taken for its shape, whose reader then says so."""
     words = text.split()
     cells = len(words) if symbols is not None and _are_wide(symbols) else sum(map(len, words))
-    near = (kind.name for kind in KINDS.values() if abs(kind.cell_count - cells) <= kind.digits)
-    return next(near, None)
+    nearest = min(shapes.SHAPES.values(), key=lambda shape: abs(shape.cell_count - cells))
+    return nearest.name if abs(nearest.cell_count - cells) <= nearest.digits else None
 
 
 def to_text(values: bytes) -> str:

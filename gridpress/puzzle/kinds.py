@@ -1,43 +1,73 @@
-"""The kinds of Sudoku, as data: the rules of each, and what the generator can make of it."""
+"""A kind of Sudoku is a shape and a set of rules, as in `6x6+killer`. Some can be generated."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import product
-from numbers import Integral
-from typing import Any, Literal, TypeGuard
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from itertools import combinations
 
-from gridpress.errors import PuzzleError, RequestError
+from gridpress.errors import RequestError
+from gridpress.puzzle.rules import RULES
+from gridpress.puzzle.rules.conditions import Meaning
+from gridpress.puzzle.rules.rule import Aim, OwnField, Rule, levels
+from gridpress.puzzle.shapes import SHAPES, Cells, Shape
 
-SYMBOLS = "123456789ABCDEFG"
-"""The symbols of every stored puzzle."""
-
-Items = Sequence[Mapping[str, Any]]
-"""As in `[{"sum": 11, "cells": [0, 9]}]`. Cells count from 0, row by row."""
+# In the order in which a book has them. Each rule has its own aim, for itself alone on 9x9.
+_AIMS = {
+    "classic": Aim(levels("extreme", beginner=(36, 45), easy=(28, 35), medium=(17, 32)), 1, 17),
+    "4x4": Aim(levels("beginner", beginner=(5, 8)), 10, 4),
+    "6x6": Aim(levels(beginner=(16, 20), easy=(8, 16)), 4, 8),
+    "8x8": Aim(levels("expert", beginner=(28, 36), easy=(22, 28), medium=(7, 26)), 6, 7),
+    "12x12": Aim(levels(beginner=(70, 84), easy=(54, 68), medium=(11, 62)), 15, 11),
+    "16x16": Aim(levels(beginner=(136, 156), easy=(108, 130), medium=(15, 116)), 60, 15),
+    **{name: RULES[name].aim for name in ("x", "hyper", "jigsaw", "killer")},
+    "samurai": Aim(levels("expert", beginner=(150, 180), easy=(120, 145), medium=(8, 130)), 150, 8),
+    **{name: rule.aim for name, rule in RULES.items()},
+    "twodoku": Aim(levels("expert", beginner=(64, 78), easy=(50, 62), medium=(8, 56)), 60, 8),
+    "butterfly": Aim(levels("expert", beginner=(52, 66), easy=(38, 50), medium=(8, 44)), 60, 8),
+    "6x6+jigsaw": Aim(levels(beginner=(12, 16), easy=(5, 12)), 20, 5),
+    "6x6+killer": Aim(levels(beginner=(4, 8), easy=(0, 0)), 20),
+    "6x6+thermo": Aim(levels(easy=(2, 8), medium=(0, 6)), 40),
+    "6x6+x": Aim(levels(easy=(5, 12)), 10, 5),
+    "arrow+thermo": Aim(levels(easy=(12, 20), medium=(0, 14)), 150),
+    "jigsaw+killer": Aim(levels(easy=(0, 0)), 60),
+    "jigsaw+x": Aim(levels(easy=(20, 28), medium=(8, 26)), 100, 8),
+    "killer+x": Aim(levels(easy=(0, 0)), 60),
+}
+_NOT_GENERATED = Aim({}, 1)
 
 
 @dataclass(frozen=True, eq=False)
-class Kind:
-    name: str
-    box_height: int
-    box_width: int
-    fewest_clues: int
-    """No puzzle has fewer. Where the true minimum is unproven, a bound that is easily shown."""
-    clues: Mapping[str, tuple[int, int]]
-    """The levels that can be generated, each with the range of clues to aim for."""
-    attempt_cost: int
-    """Roughly the work of one attempt at a puzzle, as a multiple of a classic one."""
-    extra_houses: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    brings: Literal["regions", "cages", "marks"] | None = None
-    """The field in which each puzzle brings rules of its own."""
-    marks: tuple[str, ...] = ()
-    """The names of the marks that it may have."""
-    grids: Mapping[str, tuple[int, int]] = field(default_factory=lambda: {"": (0, 0)})
-    """The top row and left column of each square grid. Several overlap by whole boxes."""
+class Kind(Shape):
+    """Get one from `kind_named`. There is only one of each."""
 
-    @property
-    def digits(self) -> int:
-        return self.box_height * self.box_width
+    shape: str
+    """The name of the kind that has the same shape, and no rules."""
+    rules: tuple[Rule, ...]
+    """In alphabetical order."""
+    clues: Mapping[str, tuple[int, int]]
+    attempt_cost: int
+    fewest_clues: int
+    """These three are its `Aim`. A kind that cannot be generated has no levels in `clues`."""
+
+    @cached_property
+    def brings(self) -> tuple[OwnField, ...]:
+        """The fields in which each puzzle brings rules of its own."""
+        fields: tuple[OwnField, ...] = ("regions", "cages", "marks")
+        return tuple(each for each in fields if any(rule.brings == each for rule in self.rules))
+
+    @cached_property
+    def marks(self) -> dict[str, Rule]:
+        """The names of the marks that it may have, each with its rule."""
+        return {name: rule for rule in self.rules for name in rule.marks}
+
+    @cached_property
+    def meanings(self) -> tuple[Meaning, ...]:
+        """None if houses are all that it has."""
+        return tuple(meaning for rule in self.rules for meaning in rule.meanings)
+
+    @cached_property
+    def extra_houses(self) -> dict[str, Cells]:
+        return {name: cells for rule in self.rules for name, cells in rule.houses(self).items()}
 
     @property
     def is_classic(self) -> bool:
@@ -46,7 +76,7 @@ class Kind:
     @property
     def is_plain(self) -> bool:
         """Whether the number of its cells says all there is to know of its rules."""
-        return not (self.extra_houses or self.brings)
+        return self is plain_kind(self.cell_count)
 
     @property
     def is_small(self) -> bool:
@@ -60,164 +90,79 @@ class Kind:
 
     @property
     def has_regions(self) -> bool:
-        return self.brings == "regions"
+        return "regions" in self.brings
+
+    @property
+    def has_cages(self) -> bool:
+        return "cages" in self.brings
 
     @cached_property
-    def side(self) -> int:
-        """The rows of the whole puzzle, and its columns."""
-        return max(top for top, _ in self.grids.values()) + self.digits
-
-    @cached_property
-    def cells(self) -> tuple[tuple[int, int], ...]:
-        """The row and column of each, row by row. A samurai has gaps."""
-        square = list(product(range(self.digits), repeat=2))
-        corners = self.grids.values()
-        return tuple(sorted({(top + r, left + c) for top, left in corners for r, c in square}))
-
-    @cached_property
-    def cell_at(self) -> dict[tuple[int, int], int]:
-        return {place: cell for cell, place in enumerate(self.cells)}
-
-    @cached_property
-    def cell_count(self) -> int:
-        return len(self.cells)
-
-    def block(self, top: int, left: int, height: int, width: int) -> tuple[int, ...]:
-        places = product(range(top, top + height), range(left, left + width))
-        return tuple(self.cell_at[place] for place in places)
-
-    def cell_name(self, cell: int) -> str:
-        row, column = self.cells[cell]
-        return f"r{row + 1}c{column + 1}"
-
-    @cached_property
-    def neighbours(self) -> tuple[tuple[int, int], ...]:
-        """Every two cells that share an edge, the earlier one first."""
-        return tuple(
-            (cell, self.cell_at[beside])
-            for cell, (row, column) in enumerate(self.cells)
-            for beside in ((row, column + 1), (row + 1, column))
-            if beside in self.cell_at
+    def counts_digits(self) -> bool:
+        """Whether its rules look at the digits' values, so that letters or shapes will not do."""
+        digits = range(1, self.digits + 1)
+        return any(
+            len({rule.tells(one, other, self.digits) for one in digits for other in digits}) > 1
+            for rule in self.rules
         )
 
-    def cut_off(self, cells: Sequence[int]) -> set[int]:
-        """Those of the cells that cannot be reached from the first, edge to edge."""
-        reached, apart = [cells[0]], set(cells[1:])
-        for row, column in (self.cells[cell] for cell in reached):
-            around = ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1))
-            found = apart.intersection(map(self.cell_at.get, around))
-            reached += found
-            apart -= found
-        return apart
-
-
-def _clues(
-    beginner: tuple[int, int], easy: tuple[int, int], harder: tuple[int, int], *levels: str
-) -> dict[str, tuple[int, int]]:
-    return {"beginner": beginner, "easy": easy} | dict.fromkeys(levels, harder)
-
-
-_TO_HARD = ("medium", "hard")
-_TO_EXPERT = (*_TO_HARD, "expert")
-_TO_DIABOLICAL = (*_TO_EXPERT, "diabolical")
-_TO_EXTREME = (*_TO_DIABOLICAL, "extreme")
-_DIAGONALS = {
-    "the falling diagonal": tuple(range(0, 81, 10)),
-    "the rising diagonal": tuple(range(8, 73, 8)),
-}
-_WINDOWS = {
-    f"window {number}": tuple(corner + 9 * row + column for row in range(3) for column in range(3))
-    for number, corner in enumerate((10, 14, 46, 50), 1)
-}
-_FIVE_GRIDS = {
-    "top left": (0, 0),
-    "top right": (0, 12),
-    "bottom left": (12, 0),
-    "bottom right": (12, 12),
-    "middle": (6, 6),
-}
-
-
-def _marked(name: str, fewest: int, clues: dict[str, tuple[int, int]], *marks: str) -> Kind:
-    return Kind(name, 3, 3, fewest, clues, 60, brings="marks", marks=marks)
-
-
-KINDS = {
-    kind.name: kind
-    for kind in (
-        Kind("classic", 3, 3, 17, _clues((36, 45), (28, 35), (17, 32), *_TO_EXTREME), 1),
-        Kind("4x4", 2, 2, 4, {"beginner": (5, 8)}, 10),
-        Kind("6x6", 2, 3, 8, _clues((16, 20), (8, 16), (8, 16), *_TO_HARD), 4),
-        Kind("8x8", 2, 4, 7, _clues((28, 36), (22, 28), (7, 26), *_TO_EXPERT), 6),
-        Kind("12x12", 3, 4, 11, _clues((70, 84), (54, 68), (11, 62), *_TO_HARD), 15),
-        Kind("16x16", 4, 4, 15, _clues((136, 156), (108, 130), (15, 116), *_TO_HARD), 60),
-        Kind("x", 3, 3, 8, _clues((34, 42), (24, 32), (8, 30), *_TO_EXTREME), 15, _DIAGONALS),
-        Kind("hyper", 3, 3, 8, _clues((34, 42), (24, 32), (8, 30), *_TO_EXTREME), 15, _WINDOWS),
-        Kind(
-            "jigsaw",
-            3,
-            3,
-            8,
-            _clues((36, 45), (26, 34), (8, 32), *_TO_EXTREME),
-            20,
-            brings="regions",
-        ),
-        Kind(
-            "killer", 3, 3, 0, _clues((16, 24), (0, 0), (0, 0), *_TO_DIABOLICAL), 12, brings="cages"
-        ),
-        Kind(
-            "samurai",
-            3,
-            3,
-            8,
-            _clues((150, 180), (120, 145), (8, 130), *_TO_EXPERT),
-            150,
-            grids=_FIVE_GRIDS,
-        ),
-        _marked("odd-even", 7, _clues((24, 30), (16, 22), (7, 18), *_TO_HARD), "odd", "even"),
-        _marked("greater-than", 0, _clues((24, 30), (14, 22), (0, 6), *_TO_HARD), "greater"),
-        _marked("kropki", 0, _clues((12, 18), (4, 10), (0, 2), *_TO_HARD), "white", "black"),
-    )
-}
+    def with_rules(self, rules: Iterable[Rule]) -> "Kind":
+        """The same shape with other rules."""
+        return _kind_of(self.shape, frozenset(rule.name for rule in rules))
 
 
 def kind_named(name: str | None) -> Kind:
-    """With no name, the classic kind."""
-    wanted = "classic" if name is None else str(name).strip().lower()
-    if wanted not in KINDS:
-        raise RequestError.unknown("kind", name, KINDS)
-    return KINDS[wanted]
+    """In any order, and with `+` or spaces between its parts. With no name, the classic kind."""
+    return _read("classic" if name is None else str(name))
+
+
+@lru_cache(maxsize=256)
+def _read(name: str) -> Kind:
+    parts = {"classic" if x == "9x9" else x for x in name.lower().replace("+", " ").split()}
+    unknown = parts - SHAPES.keys() - RULES.keys()
+    if unknown or not parts:
+        raise RequestError(
+            "unknown kind {given!r:.60}; a kind is a shape ({shapes}) and any rules ({rules}), "
+            "joined by +",
+            code="unknown",
+            given=min(unknown) if len(parts) > 1 else name,
+            shapes=", ".join(SHAPES),
+            rules=", ".join(RULES),
+        )
+    shapes = sorted(parts & SHAPES.keys())
+    if len(shapes) > 1:
+        raise RequestError(f"a kind has one shape, and cannot be both {shapes[0]} and {shapes[1]}")
+    return _kind_of(shapes[0] if shapes else "classic", frozenset(parts & RULES.keys()))
+
+
+@cache
+def _kind_of(shape_name: str, names: frozenset[str]) -> Kind:
+    shape, rules = SHAPES[shape_name], tuple(RULES[name] for name in sorted(names))
+    for rule in rules:
+        if lacking := rule.needs(shape):
+            raise RequestError(f"the rule {rule.name} needs {lacking}, so a {shape.name} has none")
+    for one, other in combinations(rules, 2):
+        if one.marks.keys() & other.marks:
+            raise RequestError(f"{one.name} and {other.name} have the same marks; choose one")
+    name = "+".join([shape.name] * (shape.name != "classic" or not rules) + sorted(names))
+    aim = _AIMS.get(name, _NOT_GENERATED)
+    return Kind(name, shape.box_height, shape.box_width, shape.grids, shape.name, rules, *aim)
+
+
+KINDS = {name: kind_named(name) for name in _AIMS}
+"""Those that can be generated. Any other is had from `kind_named`."""
+
+
+def nearest_made(kind: Kind) -> Kind:
+    """The one of `KINDS` with the fewest parts to add or drop. Rules count for more than size."""
+
+    def distance(other: Kind) -> tuple[float, int]:
+        lacking, added = set(kind.rules) - set(other.rules), set(other.rules) - set(kind.rules)
+        apart = len(lacking) + 1.5 * len(added) + 0.9 * (other.shape != kind.shape)
+        return apart, abs(other.cell_count - kind.cell_count)
+
+    return min(KINDS.values(), key=distance)
 
 
 def plain_kind(cell_count: int) -> Kind | None:
     """The kind that a grid of this size is taken to be, unless something says otherwise."""
-    return next((kind for kind in KINDS.values() if kind.cell_count == cell_count), None)
-
-
-def is_whole(value: object) -> TypeGuard[int]:
-    return isinstance(value, Integral) and not isinstance(value, bool)
-
-
-def read_items(
-    kind: Kind, given: object, what: str, key: str
-) -> Iterator[tuple[str, Any, tuple[int, ...]]]:
-    """Reads a record's cages or marks.
-
-    For each it gives its place, to begin a message with; its value for `key`; and its cells.
-    """
-    if not isinstance(given, list | tuple):
-        raise PuzzleError(f"{what}s are a list, not {type(given).__name__}")
-    for number, item in enumerate(given, 1):
-        place = f"{what} {number}"
-        if not isinstance(item, Mapping) or set(item) != {key, "cells"}:
-            raise PuzzleError(f'{place} must have "{key}" and "cells", and nothing else')
-        cells = item["cells"]
-        if not isinstance(cells, list | tuple) or not cells:
-            raise PuzzleError(f"{place} has no list of cells")
-        for cell in cells:
-            if not is_whole(cell) or not 0 <= cell < kind.cell_count:
-                raise PuzzleError(
-                    f"{place} has the cell {cell!r:.20}; "
-                    f"cells are numbered from 0 to {kind.cell_count - 1}, row by row"
-                )
-        yield f"{place}, at {kind.cell_name(cells[0])},", item[key], tuple(map(int, cells))
+    return next((KINDS[name] for name in SHAPES if KINDS[name].cell_count == cell_count), None)

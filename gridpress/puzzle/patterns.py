@@ -45,14 +45,28 @@ def symmetry_named(name: str) -> str:
 
 @cache
 def images(symmetry: str, kind: Kind) -> tuple[tuple[int, ...], ...]:
-    """Each way to move the grid that the symmetry has, as where every cell goes. One is to stay."""
-    found = [tuple(range(kind.cell_count))]
+    """Each way to move the grid that the symmetry has, as where every cell goes. One is to stay.
+
+    Those that the shape does not have, as a twodoku has no quarter turn, are left out.
+    """
+    found = [kind.cells]
     for image in found:
         for motion in SYMMETRIES[symmetry]:
-            moved = tuple(kind.cell_at[motion(*kind.cells[cell], kind.side - 1)] for cell in image)
+            moved = tuple(motion(*place, kind.side - 1) for place in image)
             if moved not in found:
                 found.append(moved)
-    return tuple(found)
+    fitting = (image for image in found if kind.cell_at.keys() == set(image))
+    return tuple(tuple(map(kind.cell_at.__getitem__, image)) for image in fitting)
+
+
+@cache
+def symmetries_for(kind: Kind) -> tuple[str, ...]:
+    """Those that its shape has, from the strongest down."""
+    return tuple(
+        name
+        for name, motions in SYMMETRIES.items()
+        if all(move(*at, kind.side - 1) in kind.cell_at for move in motions for at in kind.cells)
+    )
 
 
 @cache
@@ -83,7 +97,7 @@ def symmetry_of(grid: Grid) -> str:
         )
 
     kind = grid.constraints.kind
-    return next(name for name in SYMMETRIES if all(map(keeps, images(name, kind)[1:])))
+    return next(name for name in symmetries_for(kind) if all(map(keeps, images(name, kind)[1:])))
 
 
 @cache
@@ -141,7 +155,7 @@ def symmetries_of(mask: str, kind: Kind) -> list[str]:
 @within("pattern", place="")
 def check_mask(mask: str, kind: Kind) -> None:
     """Refuse a mask on which no puzzle of this kind can be made."""
-    if kind.brings in ("cages", "marks") or len(kind.grids) > 1:
+    if kind.meanings or len(kind.grids) > 1:
         raise RequestError(
             "{kind} puzzles cannot be made to a {@pattern}", code="no_patterns", kind=kind.name
         )

@@ -34,18 +34,27 @@ class Technique(IntEnum):
     HIDDEN_SINGLE_BOX = 12
     SINGLE_COMBINATION = 12
     MARK_BESIDE_DIGIT = 12
+    NEIGHBOUR_OF_DIGIT = 12
     CAGE_COMBINATIONS = 13
+    LINE_LIMITS = 13
+    ARROW_LIMITS = 13
+    SANDWICH_FILLING = 13
     RULE_OF_45 = 14
+    SANDWICH_ENDS = 14
     HIDDEN_SINGLE_LINE = 15
     DIRECT_POINTING = 17
     CAGE_MUST_HOLD = 18
     MARK_BETWEEN_BLANKS = 18
+    LINE_CANDIDATES = 18
+    ARROW_CANDIDATES = 18
     DIRECT_CLAIMING = 19
     DIRECT_HIDDEN_PAIR = 20
     LARGE_CAGE_COMBINATIONS = 22
     MISSING_DOT = 22
+    UNMARKED_NEIGHBOURS = 22
     NAKED_SINGLE = 23
     WIDE_RULE_OF_45 = 24
+    SANDWICH_CASES = 24
     DIRECT_HIDDEN_TRIPLE = 25
     POINTING = 26
     CLAIMING = 28
@@ -97,15 +106,16 @@ CHAINS = frozenset(each for each in Technique if each >= Technique.X_CYCLE) - {
 }
 UNIQUENESS = frozenset({Technique.UNIQUE_RECTANGLE, Technique.UNIQUE_LOOP, Technique.BUG})
 """Those that assume one solution."""
-WITH_SUMS = frozenset(
-    each
-    for each in Technique
-    if any(word in each.name for word in ("CAGE", "COMBINATION", "45", "INNIES"))
-)
-WITH_MARKS = frozenset(
-    {Technique.MARK_BESIDE_DIGIT, Technique.MARK_BETWEEN_BLANKS, Technique.MISSING_DOT}
-)
 
+
+def _with(*words: str) -> frozenset[Technique]:
+    return frozenset(each for each in Technique if any(word in each.name for word in words))
+
+
+WITH_SUMS = _with("CAGE", "COMBINATION", "45", "INNIES")
+WITH_MARKS = _with("MARK", "DOT", "NEIGHBOUR")
+"""Those that look at two neighbours."""
+WITH_RUNS = _with("LINE_", "ARROW_", "SANDWICH_")
 
 TOP_RATING = 12.0
 """Above every rating that the grader can give."""

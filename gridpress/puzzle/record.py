@@ -5,11 +5,11 @@ from typing import Any
 
 from gridpress.puzzle.constraints import OWN_FIELDS
 from gridpress.puzzle.difficulty import effort_of
-from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.kinds import kind_named
 
 GRADER_VERSION = 1
 """Raise it when any puzzle's rating, techniques or minutes would change."""
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 """Raise it when any seed would give other puzzles, or when `GRADER_VERSION` rises.
 
 A practice game's address may hold only a seed, which stands for a plain puzzle up to hard. Those
@@ -42,14 +42,15 @@ class Puzzle:
     cages: list[dict[str, Any]] | None = field(default=None, kw_only=True, hash=False)
     """For a killer, each with its `sum` and its `cells`, which count from 0, row by row."""
     marks: list[dict[str, Any]] | None = field(default=None, kw_only=True, hash=False)
-    """For the marked kinds, each with the name of the `mark` and its `cells`."""
+    """Each with the name of the `mark` and its `cells`, and a sandwich with its `sum`."""
     effort: float = field(default=0, kw_only=True, compare=False)
     """Orders the puzzles of one kind by the work of solving them. It follows from the rest."""
     edited: bool = field(default=False, kw_only=True, compare=False, repr=False)
     """Whether it keeps the editorial rules."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "effort", effort_of(self.techniques, self.minutes, self.cages))
+        effort = effort_of(self.kind, self.techniques, self.minutes, self.cages)
+        object.__setattr__(self, "effort", effort)
 
     def as_dict(self) -> dict[str, Any]:
         """The published fields, ready for JSON. Only some kinds have rules of their own."""
@@ -64,4 +65,4 @@ class Puzzle:
 
 def in_pieces(puzzle: Puzzle) -> bool:
     """Whether it has a cage in pieces, which no outline can show."""
-    return any(KINDS[puzzle.kind].cut_off(cage["cells"]) for cage in puzzle.cages or ())
+    return any(kind_named(puzzle.kind).cut_off(cage["cells"]) for cage in puzzle.cages or ())

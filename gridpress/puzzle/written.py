@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, Strict
 from gridpress.puzzle.grid import Grid
 
 CAGES = 'For a killer: `[{"sum": 11, "cells": [0, 9]}]`. Cells count from 0, row by row.'
-MARKS = 'For odd-even, greater-than and kropki: `[{"mark": "greater", "cells": [3, 4]}]`.'
+MARKS = 'For a rule with marks: `[{"mark": "thermo", "cells": [20, 21, 12]}]`.'
 
 
 def _is_unset(value: object) -> bool:

@@ -39,7 +39,7 @@ from sqlalchemy import (
 
 from gridpress.generating.options import EDITED, Options
 from gridpress.puzzle.difficulty import technique_named
-from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.patterns import mask_of
 from gridpress.puzzle.ratings import Technique
 from models.database import planned
@@ -109,7 +109,7 @@ def _indexed_exactly(selection: Selection) -> Iterator[ColumnElement[bool]]:
 
 def _may_have_cages(selection: Selection) -> bool:
     """The other kinds are chosen from the index alone."""
-    return selection.kind is None or KINDS[selection.kind].brings == "cages"
+    return selection.kind is None or kind_named(selection.kind).has_cages
 
 
 def _of_the_solve(selection: Selection) -> Iterator[ColumnElement[bool]]:

@@ -13,7 +13,7 @@ from math import log1p
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError, within
-from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.kinds import KINDS, kind_named
 from models.database import take_turns
 from models.publishing.books import BookEntry, entries_of
 from models.stock.puzzles import StoredPuzzle, get_puzzles
@@ -174,7 +174,7 @@ def take_spread(
                 ids += mark_used(connection, chosen, Purpose.BOOK, name)
         if lacking := needs[slot] - len(ids):
             # There are too few small grids to make any that are not needed.
-            has_spares = spares and not KINDS[slot.kind].is_small
+            has_spares = spares and not kind_named(slot.kind).is_small
             missing[slot] = lacking + has_spares * min(needs[slot], _MOST_SPARES)
     if missing:
         raise ShortfallError(missing)

@@ -105,7 +105,7 @@ def _puzzle_places(setter: Typesetter, grid: Grid, exactly: int | None) -> Place
 
     usual = book.look.per_page or (1 if book.look.large_print else 2)
     count = 1 if len(kind.grids) > 1 else exactly or usual
-    has_marks = kind.brings in ("cages", "marks")
+    has_marks = kind.has_cages or bool(kind.marks)
     if not exactly and (kind.side > 9 or has_marks):
         room = max(least, kind.side * (_CELL_BESIDE_MARKS if has_marks else _CELL_OF_A_GIANT))
         roomy = (n for n in PUZZLES_TO_A_PAGE if n <= count and places(n).side >= room)

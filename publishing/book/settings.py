@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, StrictBool, StrictInt, ValidationEr
 
 from gridpress.errors import KeyPath, RequestError, within
 from gridpress.puzzle.difficulty import technique_named
-from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.ratings import LEVELS, Technique, level_of
 from publishing.book.kdp import MOST_PAGES, PAPERS, TRIMS
 from publishing.book.ornaments import SCHEMES
@@ -157,7 +157,7 @@ class Section(Slot):
 
     @model_validator(mode="after")
     def _check_section(self) -> Self:
-        if len(KINDS[self.kind].grids) > 1 and (self.per_page or 1) > 1:
+        if len(kind_named(self.kind).grids) > 1 and (self.per_page or 1) > 1:
             words = f"a {self.kind} needs a page of its own; leave this out"
             raise RequestError(words, at="per_page")
         if not self.mix():

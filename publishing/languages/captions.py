@@ -17,9 +17,24 @@ from babel.localedata import locale_identifiers
 
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.kinds import Kind, kind_named
 
 _FOLDER = files("publishing") / "languages"
 LANGUAGES = tuple(sorted(file.name[:-5] for file in _FOLDER.iterdir() if file.name[-5:] == ".toml"))
+
+
+class Titles(dict[str, str]):
+    """By kind. A combination's is made of those of its parts: "Killer Sudoku X"."""
+
+    def __missing__(self, name: str) -> str:
+        kind = kind_named(name)
+        title, *others = (self[rule.name] for rule in kind.rules)
+        for other in others + [self[kind.shape]] * (kind.shape != "classic"):
+            if "Sudoku" in title and "Sudoku" in other:
+                title = title.replace("Sudoku", other)
+            else:
+                title += " " + re.sub("sudoku", "", other, flags=re.IGNORECASE).strip(" -")
+        return title
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +54,11 @@ class Captions:
     digits: str
     numbers: str
     symbols: str
-    titles: dict[str, str]
-    """By kind."""
+    titles: Titles
     rules: dict[str, str]
-    """By kind. One that is left out has the classic rules."""
+    """The first sentence of a kind's rules, which names its houses."""
+    further_rules: dict[str, str]
+    """By rule, what follows that."""
     levels: dict[str, str]
     book: dict[str, str]
     lessons: dict[str, str]
@@ -53,14 +69,22 @@ class Captions:
 
     def rules_for(self, grid: Grid, own: str | None = None) -> str:
         """The language's line of rules, or the editor's `own`, with the grid's symbols put in."""
-        rules = self.rules.get(grid.kind, self.rules["classic"]) if own is None else own
+        rules = self._rules_of(grid.constraints.kind) if own is None else own
         return rules.replace("{symbols}", self._symbols(grid.alphabet))
 
     def rules_for_any(self, grids: Sequence[Grid]) -> str:
         """One line of rules for grids of one kind, which may differ in their symbols."""
         choices = dict.fromkeys(self._symbols(grid.alphabet) for grid in grids)
-        rules = self.rules.get(grids[0].kind, self.rules["classic"])
+        rules = self._rules_of(grids[0].constraints.kind)
         return rules.replace("{symbols}", format_list(list(choices), "or", self.locale))
+
+    def _rules_of(self, kind: Kind) -> str:
+        names = [rule.name for rule in sorted(kind.rules, key=lambda rule: bool(rule.meanings))]
+        own = ["jigsaw"] if kind.has_regions else [kind.shape, *names]
+        first = next((name for name in own if name in self.rules and name != "classic"), None)
+        further = [self.further_rules[name] for name in names if name != first]
+        opening = self.rules[first or ("before_further" if further else "classic")]
+        return " ".join([opening, *further]).replace("{last}", str(kind.digits))
 
     def _symbols(self, alphabet: Sequence[str]) -> str:
         last = len(alphabet)
@@ -98,6 +122,7 @@ def captions_for(language: str) -> Captions:
     if locale is None or locale.language not in LANGUAGES:
         raise RequestError.unknown("language", language, (*LANGUAGES, "with a region as in en-GB"))
     words = tomllib.loads((_FOLDER / f"{locale.language}.toml").read_text(encoding="utf-8"))
+    words["titles"] = Titles(words["titles"])
     return Captions(locale=locale, **words)
 
 

@@ -63,7 +63,7 @@ def choice_of_symbols(value: object) -> str | tuple[str, ...]:
 def check_symbols(grid: Grid) -> None:
     """Sums, signs, dots and parity speak of the digits' values, which other symbols would hide."""
     kind = grid.constraints.kind
-    if kind.brings in ("cages", "marks") and grid.alphabet != symbols_for(None, kind.digits):
+    if kind.counts_digits and grid.alphabet != symbols_for(None, kind.digits):
         raise RequestError(
             "{kind} puzzles are printed in digits only, as their {rules} depend on the digits' "
             "values",
@@ -71,7 +71,7 @@ def check_symbols(grid: Grid) -> None:
             at="symbols",
             advice="leave out {@symbols}",
             kind=kind.name,
-            rules=kind.brings,
+            rules=" and ".join(x for x in kind.brings if x != "regions") or "rules",
         )
 
 

@@ -1,10 +1,9 @@
-"""One attempt at a killer: fill a grid, cover it with small cages, and steer into a rating band.
+"""One attempt at a killer: cover a full grid with small cages, and steer into a rating band.
 
 Every change is made to a cell and to its images, so the layout keeps its symmetry. A layout that is
 too hard gets new cages where the solve stuck. One that is too easy has two cages merged.
 """
 
-from gridpress.engine.classic import backtracking
 from gridpress.engine.generate.dig import has_one_solution
 from gridpress.engine.generate.screening import FITS, TOO_EASY, TOO_HARD
 from gridpress.engine.generate.steering import Attempt, judge
@@ -34,6 +33,9 @@ class Layout:
 
 @struct
 class Caging:
+    side: int
+    cell_count: int
+    """Of a single grid, which is 9x9 at most."""
     image_count: int
     images: Rows = array(8, 81)
     merges: int
@@ -51,13 +53,14 @@ _new_row = local(array(81))
 
 
 @inline
-def _beside(cell: int, direction: int) -> int:
-    row, column = cell // 9, cell % 9
+def _beside(caging: Caging, cell: int, direction: int) -> int:
+    side = caging.side
+    row, column = cell // side, cell % side
     if direction < 2:
         column += 2 * direction - 1
     else:
         row += 2 * direction - 5
-    return 9 * row + column if 0 <= row < 9 and 0 <= column < 9 else _NO_CELL
+    return side * row + column if 0 <= row < side and 0 <= column < side else _NO_CELL
 
 
 @kernel
@@ -71,7 +74,7 @@ def _join(caging: Caging, cell: int, other: int, largest: int) -> bool:
             if digits[kept] & digits[gone] or count(digits[kept] | digits[gone]) > largest:
                 return False
             digits[kept], digits[gone] = digits[kept] | digits[gone], 0
-            for each in range(81):
+            for each in range(caging.cell_count):
                 cage_of[each] = kept if cage_of[each] == gone else cage_of[each]
     caging.layout = caging.trial
     return True
@@ -93,7 +96,7 @@ def _pair_off(caging: Caging, random: Random, solution: Row, cell: int) -> bool:
     for _ in range(4):
         best, best_score = _NO_CELL, -1
         for direction in range(4):
-            other = _beside(cell, direction)
+            other = _beside(caging, cell, direction)
             if other != _NO_CELL and not tried >> direction & 1:
                 score = 100 * (9 - count(layout.digits[layout.cage_of[other]])) + below(random, 16)
                 score -= 30 * _twins(layout, solution, cell, other)
@@ -101,7 +104,7 @@ def _pair_off(caging: Caging, random: Random, solution: Row, cell: int) -> bool:
                     best, best_score = direction, score
         if best == _NO_CELL:
             break
-        if _join(caging, cell, _beside(cell, best), max(_SMALL, caging.image_count + 1)):
+        if _join(caging, cell, _beside(caging, cell, best), max(_SMALL, caging.image_count + 1)):
             return True
         tried |= 1 << best
     return False
@@ -111,8 +114,8 @@ def _pair_off(caging: Caging, random: Random, solution: Row, cell: int) -> bool:
 def _cover(caging: Caging, random: Random, solution: Row) -> bool:
     """Leave no cell in a cage of its own."""
     order, layout = _new_row(), caging.layout
-    shuffle(random, order, 81)
-    for place in range(81):
+    shuffle(random, order, caging.cell_count)
+    for place in range(caging.cell_count):
         cell = order[place]
         is_lone = count(layout.digits[layout.cage_of[cell]]) == 1
         if is_lone and not _pair_off(caging, random, solution, cell):
@@ -123,8 +126,8 @@ def _cover(caging: Caging, random: Random, solution: Row) -> bool:
 @kernel
 def _merge(caging: Caging, random: Random) -> None:
     for _ in range(40):
-        cell = below(random, 81)
-        other = _beside(cell, below(random, 4))
+        cell = below(random, caging.cell_count)
+        other = _beside(caging, cell, below(random, 4))
         apart = other != _NO_CELL and caging.layout.cage_of[cell] != caging.layout.cage_of[other]
         if apart and _join(caging, cell, other, caging.largest):
             return
@@ -135,7 +138,7 @@ def _break_up(caging: Caging, solution: Row, cell: int) -> None:
     layout = caging.layout
     for image in range(caging.image_count):
         cage = layout.cage_of[caging.images[image][cell]]
-        for each in range(81):
+        for each in range(caging.cell_count):
             if layout.cage_of[each] == cage:
                 layout.cage_of[each], layout.digits[each] = each, 1 << solution[each] - 1
 
@@ -145,10 +148,10 @@ def _judge_layout(attempt: Attempt, caging: Caging) -> int:
     """Write the cages into the tables, in the order of their first cells, and grade."""
     tables, numbers = attempt.dig.grader.board.tables, _new_row()
     sums = tables.sums
-    for cell in range(81):
+    for cell in range(caging.cell_count):
         numbers[cell] = -1
     sums.cage_count = 0
-    for cell in range(81):
+    for cell in range(caging.cell_count):
         name = caging.layout.cage_of[cell]
         if numbers[name] < 0:
             numbers[name] = sums.cage_count
@@ -163,9 +166,9 @@ def _judge_layout(attempt: Attempt, caging: Caging) -> int:
 
 
 @kernel
-def _give_clues(attempt: Attempt) -> bool:
+def _give_clues(attempt: Attempt, caging: Caging) -> bool:
     dig, goal = attempt.dig, attempt.goal
-    for cell in range(81):
+    for cell in range(caging.cell_count):
         dig.clues[cell] = 0
     dig.clue_count = 0
     if goal.most_clues:
@@ -190,7 +193,7 @@ def _keep_if_further(attempt: Attempt, caging: Caging) -> None:
     board = attempt.dig.grader.board
     if 0 < board.empty <= caging.stuck_count:
         caging.best, caging.stuck_count = caging.layout, 0
-        for cell in range(81):
+        for cell in range(caging.cell_count):
             if not board.values[cell]:
                 caging.stuck[caging.stuck_count] = cell
                 caging.stuck_count += 1
@@ -200,17 +203,17 @@ def _keep_if_further(attempt: Attempt, caging: Caging) -> None:
 def _repair(attempt: Attempt, caging: Caging) -> int:
     """Draw the cages round a cell where the solve stuck again, while that brings it further."""
     random, solution = attempt.dig.backtracker.random, attempt.dig.solution
-    caging.stuck_count = 81
+    caging.stuck_count = caging.cell_count
     for _ in range(_MOST_REPAIRS):
         _keep_if_further(attempt, caging)
-        if caging.stuck_count == 81 and not attempt.dig.grader.board.empty:
+        if caging.stuck_count == caging.cell_count and not attempt.dig.grader.board.empty:
             break
         caging.layout = caging.best
         cell = caging.stuck[below(random, caging.stuck_count)]
         _break_up(caging, solution, cell)
         for direction in range(4):
-            if _beside(cell, direction) != _NO_CELL and below(random, 2):
-                _break_up(caging, solution, _beside(cell, direction))
+            if _beside(caging, cell, direction) != _NO_CELL and below(random, 2):
+                _break_up(caging, solution, _beside(caging, cell, direction))
         if not _cover(caging, random, solution):
             break
         verdict = _judge_layout(attempt, caging)
@@ -241,10 +244,9 @@ def try_cages(attempt: Attempt, caging: Caging) -> bool:
     """On success the tables hold cages that meet the goal, and the grader holds their grade."""
     dig = attempt.dig
     random = dig.backtracker.random
-    backtracking.fill(dig.backtracker, dig.solution)
-    for cell in range(81):
+    for cell in range(caging.cell_count):
         caging.layout.cage_of[cell], caging.layout.digits[cell] = cell, 1 << dig.solution[cell] - 1
-    if not (_give_clues(attempt) and _cover(caging, random, dig.solution)):
+    if not (_give_clues(attempt, caging) and _cover(caging, random, dig.solution)):
         return False
     for _ in range(caging.merges):
         _merge(caging, random)

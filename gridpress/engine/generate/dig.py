@@ -11,17 +11,18 @@ from gridpress.engine.classic.backtracking import NO_LIMIT, Backtracker
 from gridpress.engine.classic.singles import is_single_at_once
 from gridpress.engine.generate.singles import EVERY_CELL, Singles, fill_singles
 from gridpress.engine.grade.grader import Grader, reaches, start
+from gridpress.engine.limits import MAX_CELLS
 from gridpress.engine.random import Random, below, shuffle
 from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import caller, entry, inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied
 from gridpress.engine.runtime.structs import Row, array, struct
 from gridpress.engine.search import Exploration
-from gridpress.engine.tables import BOX, MAX_CELLS, Tables
+from gridpress.engine.tables import BOX, Tables
 from gridpress.puzzle.ratings import BOX_SINGLE, Technique
 
 PATIENCE = 200
-"""Dead ends, after which a grid is started afresh, or a clue stays."""
+"""Dead ends, after which a clue stays."""
 _HARDEST_TO_DIG_WITH = Technique.HIDDEN_TRIPLE.lowest
 
 # These are called by address, so that a kind compiles them only if it needs them.
@@ -43,6 +44,8 @@ class Dig:
     region_drawer: int
     region_width: int
     """The width of the rectangles that new regions start from, or 0 if the boxes stay."""
+    patience: int
+    """Dead ends, after which the filling of a grid starts afresh."""
     solution: Row = array(MAX_CELLS)
     clues: Row = array(MAX_CELLS)
     clue_count: int
@@ -68,7 +71,7 @@ def _fill_any(dig: Dig) -> None:
             dig.clues[board.tables.house_cells[0][slot]] = dig.solution[slot] + 1
         set_up(board, dig.clues)
         dig.search.random.state = below(random, 1 << 31) << 31 | below(random, 1 << 31)
-        if explore(dig, 1, PATIENCE) == 1:
+        if explore(dig, 1, dig.patience) == 1:
             dig.solution = dig.search.solutions[0]
             return
 

@@ -20,11 +20,11 @@ from gridpress.engine.generate.dig import (
 from gridpress.engine.generate.goal import Goal, verdict_on
 from gridpress.engine.generate.screening import FITS, TOO_EASY
 from gridpress.engine.grade.grader import finish, start
+from gridpress.engine.limits import MAX_CELLS
 from gridpress.engine.random import below
 from gridpress.engine.runtime.bits import count
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, array, struct
-from gridpress.engine.tables import MAX_CELLS
 
 _MOVES = 4_000
 # Distances from the goal, in candidates.

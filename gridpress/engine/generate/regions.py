@@ -3,12 +3,13 @@
 A shape is held as `Lanes`: one lane for each row of the grid, with a bit for each column.
 """
 
+from gridpress.engine.limits import MAX_DIGITS
 from gridpress.engine.random import Random, below, pick
 from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, Lanes, load_from, occupied, only, store_at
 from gridpress.engine.runtime.structs import Row, array, local
-from gridpress.engine.tables import MAX_DIGITS, Tables, derive_tables
+from gridpress.engine.tables import Tables, derive_tables
 
 _TRIES_PER_CELL = 8
 

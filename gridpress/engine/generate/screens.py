@@ -12,7 +12,7 @@ from gridpress.puzzle.ratings import Technique
 
 def set_screen(screen: Screen, kind: Kind, floor: int, ceiling: int) -> None:
     # A killer is steered by how far the grader itself came, and at what rating.
-    screen.tries_singles = floor > Technique.FULL_HOUSE.lowest and kind.brings != "cages"
+    screen.tries_singles = floor > Technique.FULL_HOUSE.lowest and not kind.has_cages
     if not kind.is_classic or floor <= Technique.HIDDEN_SINGLE_LINE.lowest:
         return
     lower(sample_of(kind), screen.rough.board.tables)

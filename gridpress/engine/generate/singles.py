@@ -6,11 +6,12 @@ solve are of no interest, this stands in for the grader. Here each lane is a hou
 
 from gridpress.engine.board import new_row
 from gridpress.engine.generate.small_singles import MOST_CELLS, fill_small
+from gridpress.engine.limits import MAX_CELLS, MAX_DIGITS, MAX_HOUSES
 from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, Lanes, load_from, occupied, only, store, store_at
 from gridpress.engine.runtime.structs import Row, Rows, array, struct
-from gridpress.engine.tables import COLUMN, MAX_CELLS, MAX_DIGITS, MAX_HOUSES, Tables
+from gridpress.engine.tables import COLUMN, Tables
 from gridpress.puzzle.ratings import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
 
 EVERY_CELL = -1

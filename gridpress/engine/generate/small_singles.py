@@ -1,13 +1,15 @@
 """Singles on a grid of at most 64 cells, where a set of cells is one number.
 
-It does the work of `singles.py`, whose lanes are mostly idle on so few houses.
+It does the work of `singles.py`, whose lanes are mostly idle on so few houses. It looks for no
+hidden singles in extra houses.
 """
 
+from gridpress.engine.limits import MAX_DIGITS
 from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load_from, occupied, only, store_at
 from gridpress.engine.runtime.structs import Row, local, struct, wide_array
-from gridpress.engine.tables import BOX, COLUMN, MAX_DIGITS, ROW, Tables
+from gridpress.engine.tables import BOX, COLUMN, ROW, Tables
 from gridpress.puzzle.ratings import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
 
 MOST_CELLS = 64

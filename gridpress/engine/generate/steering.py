@@ -20,10 +20,11 @@ from gridpress.engine.generate.dig import (
 from gridpress.engine.generate.goal import Goal, verdict_on
 from gridpress.engine.generate.scattering import Scattering, scatter
 from gridpress.engine.generate.screening import FITS, TOO_EASY
+from gridpress.engine.limits import MAX_CELLS
 from gridpress.engine.random import below, shuffle
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import Row, Rows, array, struct
-from gridpress.engine.tables import EXTRA, MAX_CELLS
+from gridpress.engine.tables import EXTRA
 
 _LARGEST_GROUP = 8
 

@@ -2,10 +2,11 @@
 
 from gridpress.engine.board import Board, lone_digits, set_up
 from gridpress.engine.grade.grader import Grader
+from gridpress.engine.limits import MAX_DIGITS
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import array, local, struct
-from gridpress.engine.tables import EXTRA, MAX_DIGITS
+from gridpress.engine.tables import EXTRA
 from gridpress.puzzle.ratings import LEVELS, LEVELS_OF_SEVERAL_STEPS
 
 SOUND, SPARSE, CROWDED = range(3)

@@ -5,9 +5,9 @@ Ratings are in tenths here. A puzzle's rating is that of its hardest step.
 
 from gridpress.engine.board import Board, set_up
 from gridpress.engine.grade.step import FoundStep, take
+from gridpress.engine.limits import MAX_CELLS
 from gridpress.engine.runtime.kernels import caller, entry, inline, kernel
 from gridpress.engine.runtime.structs import Row, array, struct
-from gridpress.engine.tables import MAX_CELLS
 from gridpress.puzzle.ratings import LEVELS, LOWEST, TOP_RATING, Technique, level_of
 
 STUCK = 0

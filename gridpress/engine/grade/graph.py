@@ -6,9 +6,9 @@ node is a statement: `2 * candidate + 1` says that it is true, `2 * candidate` t
 So `node >> 1` is its candidate, `node & 1` whether that is true, and `node ^ 1` its opposite.
 """
 
+from gridpress.engine.limits import MAX_CELLS, MAX_DIGITS, MAX_HOUSES, MAX_HOUSES_OF_CELL, MAX_PEERS
 from gridpress.engine.runtime.kernels import inline
 from gridpress.engine.runtime.structs import Row, Rows, array, struct, wide_array
-from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, MAX_HOUSES, MAX_HOUSES_OF_CELL, MAX_PEERS
 
 MAX_CANDIDATES = MAX_DIGITS**3  # A samurai has more cells, but fewer digits.
 MAX_NODES = 2 * MAX_CANDIDATES

@@ -31,8 +31,8 @@ class Move:
     houses: tuple[int, ...] = ()
     covers: tuple[int, ...] = ()
     total: int = 0
-    ways: tuple[int, ...] = ()
-    """Which of `combinations_of` the cells and the total fit."""
+    sets: tuple[tuple[int, ...], ...] = ()
+    """The sets of digits that the cells of a sum can hold. `rework` finds them."""
     placed_house: int = 0
     branches: tuple[tuple[Statement, ...], ...] = ()
     placement: tuple[int, int] | None = None
@@ -58,7 +58,6 @@ def last_move(grader: Grader) -> Move:
         houses=_members(step.houses << step.first_house),
         covers=_members(step.covers and step.covers << step.first_cover),
         total=step.total,
-        ways=_members(step.ways >> 1),
         placed_house=step.placed_house,
         branches=branches,
         placement=(

@@ -1,10 +1,11 @@
 """One step of a solve, as a technique reports it: the pattern that it saw, and the effect."""
 
 from gridpress.engine.board import Board, place, remove
+from gridpress.engine.limits import MAX_CELLS, MAX_DIGITS
 from gridpress.engine.runtime.bits import bits
 from gridpress.engine.runtime.kernels import kernel
 from gridpress.engine.runtime.structs import Row, array, struct
-from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, NO_HOUSE, sees
+from gridpress.engine.tables import NO_HOUSE, sees
 
 NO_CELL = -1
 
@@ -18,7 +19,7 @@ class FoundStep:
     extra: int
     """Tenths above the technique's lowest rating."""
     variant: int
-    """Which form of the technique this is, where it has several: a type, a sum or a mark."""
+    """Which form of the technique this is, or the number of its cage, relation or run."""
 
     digits: int
     set_digits: int
@@ -31,8 +32,6 @@ class FoundStep:
     """The same for the houses that the pattern acts on, where they are not its own."""
     total: int
     """For a sum, what the cells of the pattern must add up to."""
-    ways: int
-    """For a sum, which of the combinations for those cells fit."""
     cell_count: int
     cells: Row = array(2 * MAX_DIGITS)
     surplus: Row = array(MAX_DIGITS)
@@ -54,7 +53,7 @@ def begin(step: FoundStep, technique: int, digits: int, house: int) -> None:
     step.technique, step.digits = technique, digits
     step.houses, step.first_house = house != NO_HOUSE, max(house, 0)
     step.extra = step.variant = step.set_digits = step.covers = 0
-    step.cell_count = step.victim_count = step.total = step.ways = 0
+    step.cell_count = step.victim_count = step.total = 0
     step.placed_cell = NO_CELL
 
 

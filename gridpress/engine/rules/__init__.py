@@ -1,1 +1,1 @@
-"""The rules beside houses. Cages are lowered to sums, and signs and dots to relations."""
+"""What holds beside houses and peers: relations between two cells, sums, and runs of cells."""

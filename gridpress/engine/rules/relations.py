@@ -1,7 +1,7 @@
 """Relations: a cell can only hold a digit that some digit of its neighbour goes with."""
 
 from gridpress.engine.board import Board, remove
-from gridpress.engine.rules.tables import Relation
+from gridpress.engine.rules.tables import Relations, Support
 from gridpress.engine.runtime.kernels import entry, inline
 from gridpress.engine.search import CONTRADICTION, NARROWED, UNCHANGED, Exploration, blame
 
@@ -13,8 +13,13 @@ def digits_of(board: Board, cell: int) -> int:
 
 
 @inline
-def supported(board: Board, relation: Relation) -> int:
-    return board.tables.relations.supports[relation.form][digits_of(board, relation.other)]
+def going_with(relations: Relations, tie: int, digits: int) -> int:
+    return relations.ties[tie][0][digits & 255] | relations.ties[tie][1][digits >> 8]
+
+
+@inline
+def supported(board: Board, support: Support) -> int:
+    return going_with(board.tables.relations, support.tie, digits_of(board, support.other))
 
 
 @entry
@@ -22,12 +27,12 @@ def narrow(board: Board, search: Exploration) -> int:
     """For a search: apply every relation once."""
     relations, result = board.tables.relations, UNCHANGED
     for index in range(relations.count):
-        relation = relations.all[index]
-        digits, allowed = digits_of(board, relation.cell), supported(board, relation)
+        support = relations.all[index]
+        digits, allowed = digits_of(board, support.cell), supported(board, support)
         if not digits & allowed:
-            blame(board, search, relation.cell)
+            blame(board, search, support.cell)
             return CONTRADICTION
         if digits & ~allowed:
-            remove(board, relation.cell, digits & ~allowed)
+            remove(board, support.cell, digits & ~allowed)
             result = NARROWED
     return result

@@ -7,10 +7,10 @@ innies, have a known sum. So have the outies: the cells by which the other cages
 from gridpress.engine.board import Board, remove
 from gridpress.engine.rules.tables import (
     INNIES,
-    LARGEST_SUM,
     LARGEST_TOTAL,
+    LONGEST_RUN,
     OUTIES,
-    Area,
+    CellSet,
     Sum,
     Sums,
     SumWatch,
@@ -22,7 +22,10 @@ from gridpress.engine.runtime.structs import Row, array, local, struct, wide_arr
 from gridpress.engine.search import CONTRADICTION, NARROWED, UNCHANGED, Exploration, blame
 from gridpress.engine.tables import NO_CAGE, Tables, replace_mates, sees
 
-ALL_DIGITS = 0o777
+_MOST_INNIES = 10
+"""Larger innies and outies are of no use before the puzzle is as good as solved."""
+_LARGEST_REACHED = 62
+"""The largest total that a set of totals can hold."""
 _MOST_SEARCHED = 5
 """A search uses innies and outies with up to so many empty cells."""
 
@@ -35,72 +38,84 @@ class Remainder:
     total: int
     placed: int
     """The digits in its other cells."""
-    cells: Row = array(LARGEST_SUM)
-    digits: Row = array(LARGEST_SUM)
-    kept: Row = array(LARGEST_SUM)
-    trial: Row = array(LARGEST_SUM)
+    cells: Row = array(LONGEST_RUN)
+    digits: Row = array(LONGEST_RUN)
+    kept: Row = array(LONGEST_RUN)
+    trial: Row = array(LONGEST_RUN)
     ways: int
-    """Which of the combinations for this size and total fit."""
+    """How many of the combinations for this size and total fit."""
     certain: int
     """The digits that all of those have."""
 
 
 new_remainder = local(Remainder)
-_new_totals = local(wide_array(LARGEST_SUM + 1))
+new_cell_set = local(CellSet)
+_new_totals = local(wide_array(LONGEST_RUN + 1))
+
+
+@inline
+def in_common(sums: Sums, one: CellSet, other: CellSet) -> int:
+    """How many cells two sets share. A single grid of 9x9 needs no loop."""
+    shared = count(one.words[0] & other.words[0]) + count(one.words[1] & other.words[1])
+    for word in range(2, sums.words):
+        shared += count(one.words[word] & other.words[word])
+    return shared
 
 
 @kernel
-def _add_sum(sums: Sums, area: Area, origin: int, low: int, high: int, total: int) -> None:
-    if 0 < count(low) + count(high) <= LARGEST_SUM:
+def _add_sum(sums: Sums, area: int, origin: int, cells: CellSet, total: int) -> None:
+    if 0 < in_common(sums, cells, cells) <= _MOST_INNIES:
         new = sums.all[sums.count]
         sums.count += 1
-        new.low, new.high, new.total, new.origin, new.houses = low, high, total, origin, area.houses
-        new.size = 0
-        for cell in bits(low):
-            new.cells[new.size] = cell
-            new.size += 1
-        for cell in bits(high):
-            new.cells[new.size] = 64 + cell
-            new.size += 1
+        new.cell_set, new.total, new.origin, new.area, new.size = cells, total, origin, area, 0
+        for word in range(sums.words):
+            for bit in bits(cells.words[word]):
+                new.cells[new.size] = 64 * word + bit
+                new.size += 1
 
 
 @kernel
-def _add_innies_and_outies(sums: Sums, area: Area) -> None:
-    inner_low, inner_high, inner = area.low, area.high, LARGEST_TOTAL * count(area.houses)
-    cover_low = cover_high = cover = 0
-    for number in range(sums.cage_count):
-        cage = sums.all[number]
-        sticks_out = cage.low & ~area.low | cage.high & ~area.high != 0
-        touches = cage.low & area.low | cage.high & area.high != 0
+def _add_innies_and_outies(sums: Sums, number: int) -> None:
+    area, innies, outies = sums.areas[number], new_cell_set(), new_cell_set()
+    inner = outer = uncaged = 0
+    for word in range(sums.words):
+        innies.words[word], outies.words[word] = area.cell_set.words[word], 0
+        uncaged |= area.cell_set.words[word] & ~sums.caged.words[word]
+    for index in range(sums.cage_count):
+        cage = sums.all[index]
+        shared = in_common(sums, cage.cell_set, area.cell_set)
         # All bits or none: a branch here would be mispredicted for many cages.
-        inside, across = -int(not sticks_out), -int(sticks_out & touches)
-        inner_low, inner_high = inner_low ^ cage.low & inside, inner_high ^ cage.high & inside
-        cover_low, cover_high = cover_low | cage.low & across, cover_high | cage.high & across
-        inner, cover = inner - (cage.total & inside), cover + (cage.total & across)
-    _add_sum(sums, area, INNIES, inner_low, inner_high, inner)
-    if not (inner_low & ~cover_low or inner_high & ~cover_high):  # Else a cell has no cage.
-        _add_sum(sums, area, OUTIES, cover_low & ~area.low, cover_high & ~area.high, cover - inner)
+        inside, touching = -int(shared == cage.size), -int(shared != 0)
+        for word in range(sums.words):
+            innies.words[word] ^= cage.cell_set.words[word] & inside
+            outies.words[word] |= cage.cell_set.words[word] & touching & ~area.cell_set.words[word]
+        inner, outer = inner + (cage.total & inside), outer + (cage.total & touching)
+    _add_sum(sums, number, INNIES, innies, area.total - inner)
+    if not uncaged:
+        _add_sum(sums, number, OUTIES, outies, outer - area.total)
 
 
 @kernel
 def derive_sums(tables: Tables) -> None:
     """Work out everything else from the cells and the totals of the cages."""
     sums = tables.sums
+    sums.words = max(2, tables.cell_count + 63 >> 6)
     for cell in range(tables.cell_count):
         sums.cage_of[cell] = NO_CAGE
-    sums.caged_low = sums.caged_high = 0
+    for word in range(sums.words):
+        sums.caged.words[word] = 0
     for number in range(sums.cage_count):
         cage = sums.all[number]
-        cage.low = cage.high = cage.origin = cage.houses = 0
+        for word in range(sums.words):
+            cage.cell_set.words[word] = 0
         for index in range(cage.size):
             cell = cage.cells[index]
             sums.cage_of[cell] = number
-            cage.low |= (cell < 64) << (cell & 63)
-            cage.high |= (cell >= 64) << (cell & 63)
-        sums.caged_low, sums.caged_high = sums.caged_low | cage.low, sums.caged_high | cage.high
+            cage.cell_set.words[cell >> 6] |= 1 << (cell & 63)
+            sums.caged.words[cell >> 6] |= 1 << (cell & 63)
     sums.count = sums.cage_count
     for number in range(sums.area_count):
-        _add_innies_and_outies(sums, sums.areas[number])
+        _add_innies_and_outies(sums, number)
         if number < tables.house_count:
             sums.first_wide = sums.count
     replace_mates(tables)
@@ -112,24 +127,28 @@ def complete_sums(tables: Tables) -> None:
 
 
 @inline
-def empty_cells(board: Board) -> tuple[int, int]:
-    low = 0
-    for start in range(0, 64, WIDTH):
-        low |= occupied(load_from(board.candidates, start)) << start
-    high = occupied(load_from(board.candidates, 64)) | (board.candidates[80] != 0) << WIDTH
-    return low, high
+def find_blanks(board: Board, blanks: CellSet) -> None:
+    for word in range(board.tables.sums.words):
+        cells = 0
+        for start in range(0, 64, WIDTH):
+            cells |= occupied(load_from(board.candidates, 64 * word + start)) << start
+        blanks.words[word] = cells
 
 
 @inline
-def note_changes(board: Board, watch: SumWatch) -> None:
-    for first in range(0, 96, WIDTH):
-        cells = load_from(board.candidates, first) | load_from(board.values, first) << 9
+def note_changes(board: Board, watch: SumWatch, only_filled: bool) -> None:
+    """Add the cells that have changed since the last time, or only those that were filled."""
+    for first in range(0, board.tables.cell_count, WIDTH):
+        candidates = load_from(board.candidates, first)
+        cells = candidates | load_from(board.values, first) << 16
         changed = occupied(cells ^ load_from(watch.cells, first))
+        changed &= ~occupied(candidates) if only_filled else -1
         store_at(watch.cells, first, cells)
-        watch.low |= changed << first if first < 64 else 0
-        watch.high |= changed << first - 64 if first >= 64 else 0
+        watch.changed.words[first >> 6] |= changed << (first & 63)
     if watch.stamp != board.memo.stamp:
-        watch.stamp, watch.low, watch.high = board.memo.stamp, -1, (1 << 81 - 64) - 1
+        watch.stamp = board.memo.stamp
+        for word in range(board.tables.sums.words):
+            watch.changed.words[word] = -1
 
 
 @inline
@@ -149,11 +168,9 @@ def gather(board: Board, whole: Sum, rest: Remainder) -> int:
 
 
 @inline
-def _arrange(rest: Remainder, combination: int) -> bool:
-    """Whether the cells can hold these digits, by singles alone. `trial` says where."""
+def arrange(rest: Remainder, combination: int) -> bool:
+    """Whether the cells can hold these digits, by singles alone. It narrows `trial` to where."""
     trial = rest.trial
-    for index in range(rest.size):
-        trial[index] = rest.digits[index] & combination
     while True:
         once = twice = settled = 0
         for index in range(rest.size):
@@ -180,19 +197,23 @@ def _arrange(rest: Remainder, combination: int) -> bool:
 
 
 @kernel
-def fit_different(sums: Sums, rest: Remainder, required: int) -> bool:
+def fit_different(tables: Tables, rest: Remainder, required: int) -> bool:
     """Fill `kept` for cells that all differ, with the `required` digits. False if nothing fits."""
-    rest.ways, rest.certain = 0, ALL_DIGITS
+    rest.ways, rest.certain = 0, (1 << tables.digits) - 1
     if not 0 < rest.total <= LARGEST_TOTAL:
         return False
     available = 0
     for index in range(rest.size):
         available |= rest.digits[index]
-    combinations = sums.combinations[rest.size][rest.total]
-    for way in range(1, combinations[0] + 1):
-        digits = combinations[way]
-        if not (digits & ~available or required & ~digits) and _arrange(rest, digits):
-            rest.ways |= 1 << way
+    starts = tables.combinations.first[rest.size]
+    for way in range(starts[rest.total], starts[rest.total + 1]):
+        digits = tables.combinations.sets[way]
+        if digits & ~available or required & ~digits:
+            continue
+        for index in range(rest.size):
+            rest.trial[index] = rest.digits[index] & digits
+        if arrange(rest, digits):
+            rest.ways += 1
             rest.certain &= digits
             for index in range(rest.size):
                 rest.kept[index] |= rest.trial[index]
@@ -200,11 +221,14 @@ def fit_different(sums: Sums, rest: Remainder, required: int) -> bool:
 
 
 @kernel
-def _fit_any(rest: Remainder) -> bool:
+def _fit_any(tables: Tables, rest: Remainder) -> bool:
     """The same where digits may repeat. A set of totals is one number, with a bit for each."""
     rest.ways = rest.certain = 0
-    if not 0 < rest.total <= 9 * rest.size:
+    if not 0 < rest.total <= tables.digits * rest.size:
         return False
+    if rest.total > _LARGEST_REACHED:
+        rest.kept = rest.digits
+        return True
     reachable = _new_totals()
     reachable[0] = 1
     for index in range(rest.size):
@@ -228,8 +252,8 @@ def fit(tables: Tables, rest: Remainder) -> bool:
     for later in range(rest.size):
         for earlier in range(later):
             if not sees(tables, rest.cells[earlier], rest.cells[later]):
-                return _fit_any(rest)
-    return fit_different(tables.sums, rest, 0)
+                return _fit_any(tables, rest)
+    return fit_different(tables, rest, 0)
 
 
 @kernel
@@ -237,15 +261,14 @@ def _strike_around(board: Board, rest: Remainder) -> bool:
     """A digit that the cells must hold leaves every cell that sees all its places."""
     struck = False
     for digit in bits(rest.certain):
-        low = high = -1
-        for index in range(rest.size):
-            if rest.kept[index] >> digit & 1:
-                peers = board.tables.cells[rest.cells[index]].peer_set
-                low, high = low & peers[0], high & peers[1]
-        for first, cells in ((0, low), (64, high)):
-            for cell in bits(cells):
-                if board.candidates[first + cell] >> digit & 1:
-                    remove(board, first + cell, 1 << digit)
+        for word in range(board.tables.sums.words):
+            cells = -1
+            for index in range(rest.size):
+                if rest.kept[index] >> digit & 1:
+                    cells &= board.tables.cells[rest.cells[index]].peer_set[word]
+            for bit in bits(cells):
+                if board.candidates[64 * word + bit] >> digit & 1:
+                    remove(board, 64 * word + bit, 1 << digit)
                     struck = True
     return struck
 
@@ -254,16 +277,13 @@ def _strike_around(board: Board, rest: Remainder) -> bool:
 def _narrow_some(board: Board, search: Exploration, stage: int, start: int, stop: int) -> int:
     """Apply those of the sums in which a cell has changed since they were last applied."""
     watch, sums, rest = board.memo.by_search[stage], board.tables.sums, new_remainder()
-    note_changes(board, watch)
-    low, high = watch.low, watch.high
-    empty_low, empty_high = empty_cells(board)
-    result = UNCHANGED
+    note_changes(board, watch, False)
+    blanks, result = new_cell_set(), UNCHANGED
+    find_blanks(board, blanks)
     for number in range(start, stop):
         whole = sums.all[number]
-        is_large = (
-            stage and count(whole.low & empty_low) + count(whole.high & empty_high) > _MOST_SEARCHED
-        )
-        if is_large or not (whole.low & low or whole.high & high):
+        is_large = stage and in_common(sums, whole.cell_set, blanks) > _MOST_SEARCHED
+        if is_large or not in_common(sums, whole.cell_set, watch.changed):
             continue
         gather(board, whole, rest)
         if rest.size == 0:
@@ -271,7 +291,7 @@ def _narrow_some(board: Board, search: Exploration, stage: int, start: int, stop
         elif stage:
             possible = rest.size <= _MOST_SEARCHED and fit(board.tables, rest)
         else:
-            possible = fit_different(sums, rest, 0)
+            possible = fit_different(board.tables, rest, 0)
         if not possible:
             blame(board, search, whole.cells[0])
             return CONTRADICTION
@@ -281,7 +301,8 @@ def _narrow_some(board: Board, search: Exploration, stage: int, start: int, stop
                 result = NARROWED
         if rest.size > 1 and _strike_around(board, rest):
             result = NARROWED
-    watch.low = watch.high = 0  # After a contradiction they stay, as some sums were not reached.
+    for word in range(sums.words):  # After a contradiction they stay: some sums were not reached.
+        watch.changed.words[word] = 0
     return result
 
 

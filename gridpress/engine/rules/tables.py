@@ -1,81 +1,131 @@
-"""The tables of sums and of relations. Both are for a single 9x9 grid.
+"""The tables of sums, relations and runs, and what has been tried on the sums of a board."""
 
-A set of its cells is two numbers: `low` for the first 64 cells, and `high` for the rest.
-"""
-
+from gridpress.engine.limits import CELL_WORDS, MAX_CELLS, MAX_DIGITS
 from gridpress.engine.runtime.structs import Row, Rows, array, struct, wide_array
 
-LARGEST_TOTAL = 45
-LARGEST_SUM = 10
-"""In cells. Larger innies and outies are of no use before the puzzle is as good as solved."""
-MAX_AREAS = 128
-MAX_SUMS = 81 + 2 * MAX_AREAS
-MAX_COMBINATIONS = 12
-MAX_RELATIONS = 2 * 144
-MAX_FORMS = 8
+LARGEST_TOTAL = MAX_DIGITS * (MAX_DIGITS + 1) // 2
+LONGEST_RUN = MAX_DIGITS + 1
+"""An arrow's circle, and a shaft of ones."""
+MAX_AREAS = 256
+MAX_SUMS = MAX_CELLS + 2 * MAX_AREAS
+MAX_SUPPORTS = 16_384
+MAX_TIES = 64
+MAX_RUNS = 2048
 MAX_TECHNIQUES = 64
 
 CAGE, INNIES, OUTIES = range(3)
 """Where a sum comes from."""
+LINE, ARROW, SANDWICH = range(3)
+"""The sorts of run."""
+
+
+@struct
+class CellSet:
+    words: Row = wide_array(CELL_WORDS)
+
+
+@struct
+class Combinations:
+    """Every set of digits, in the order of their sizes and then of their totals."""
+
+    first: Rows = array(MAX_DIGITS + 1, LARGEST_TOTAL + 2)
+    """Where those of a size and a total begin. They end where those of the next total begin."""
+    sets: Row = array(1 << MAX_DIGITS)
 
 
 @struct
 class Sum:
     """Cells that add up to a total."""
 
-    low: int
-    high: int
+    cell_set: CellSet
     total: int
     size: int
     origin: int
-    houses: int
-    """For innies and outies, the houses whose rule of 45 gives them."""
-    cells: Row = array(LARGEST_SUM)
+    area: int
+    """For innies and outies, the area whose rule of 45 gives them."""
+    cells: Row = array(LONGEST_RUN)
 
 
 @struct
 class Area:
     """Houses that do not overlap, so that their cells add up to 45 for each."""
 
-    low: int
-    high: int
+    cell_set: CellSet
+    total: int
     houses: int
+    first_house: int
+    """The set of houses counts from this one."""
 
 
 @struct
 class Sums:
+    words: int
+    """How many of a `CellSet` are in use: two at least."""
     cage_count: int
     first_wide: int
     count: int
     """The cages come first, then what single houses give, and from `first_wide` on the rest."""
     all: list[Sum] = array(MAX_SUMS, of=Sum)
-    cage_of: Row = array(81)
-    caged_low: int
-    caged_high: int
+    cage_of: Row = array(MAX_CELLS)
+    caged: CellSet
     area_count: int
     areas: list[Area] = array(MAX_AREAS, of=Area)
-    combinations: list[Rows] = array(10, LARGEST_TOTAL + 1, MAX_COMBINATIONS + 1)
-    """By number of digits and total: how many sets of digits there are, and then the sets."""
 
 
 @struct
-class Relation:
-    """What one cell allows its neighbour. Each mark has two, one in each direction."""
+class Support:
+    """What one cell allows its neighbour. Each relation has two, one in each direction."""
 
     cell: int
     other: int
-    form: int
-    is_missing_dot: int
-    mark: int
+    tie: int
+    beside_digit: int
+    between_blanks: int
+    """The techniques that use it, when `other` is filled and when it is not."""
+    relation: int
     """Its number in `Constraints.relations`."""
 
 
 @struct
 class Relations:
     count: int
-    all: list[Relation] = array(MAX_RELATIONS, of=Relation)
-    supports: Rows = array(MAX_FORMS, 512)
-    """For each form, and each set of digits in `other`, the digits that `cell` can hold."""
+    all: list[Support] = array(MAX_SUPPORTS, of=Support)
+    ties: list[Rows] = array(MAX_TIES, 2, 256)
+    """For each tie, and each low or high byte of one cell's digits, those that the other can hold.
+
+    An even tie is for the first of the two cells, and the next one for the second.
+    """
+
+
+@struct
+class Fit:
+    """The last digits that were tried in a run's cells, and what was kept of them."""
+
+    is_known: int
+    is_possible: int
+    digits: Row = array(LONGEST_RUN)
+    kept: Row = array(LONGEST_RUN)
+
+
+@struct
+class LoweredRun:
+    sort: int
+    size: int
+    total: int
+    """For a sandwich."""
+    tie: int
+    """For a line, what holds between each cell and the next."""
+    cells: Row = array(LONGEST_RUN)
+    differs: Row = array(LONGEST_RUN)
+    """For an arrow, the earlier positions with which each shares a house."""
+    fits: list[Fit] = array(2, of=Fit)
+    """One without the pencil marks, and one with them."""
+
+
+@struct
+class Runs:
+    count: int
+    all: list[LoweredRun] = array(MAX_RUNS, of=LoweredRun)
 
 
 @struct
@@ -83,10 +133,9 @@ class SumWatch:
     """The cells as somebody last saw them, to tell which have changed since."""
 
     stamp: int
-    cells: Row = array(96)
-    low: int
-    high: int
-    """The set of changed cells that are still to be dealt with."""
+    changed: CellSet
+    """Those that are still to be dealt with."""
+    cells: Row = array(MAX_CELLS)
 
 
 @struct

@@ -15,8 +15,9 @@ from gridpress.formats.findings import CLASSIC, SIDE, Finding, RawGrid, grid_of_
 from gridpress.formats.json_syntax import Members, plain
 from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.grid import Grid, symbols_for
-from gridpress.puzzle.kinds import KINDS, SYMBOLS, plain_kind
+from gridpress.puzzle.kinds import KINDS, plain_kind
 from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.shapes import SYMBOLS
 
 VERSION = "http://ipuz.org/v2"
 SUDOKU = "http://ipuz.org/sudoku#1"

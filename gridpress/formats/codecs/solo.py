@@ -13,10 +13,10 @@ from typing import Any
 from gridpress.errors import RequestError
 from gridpress.formats.entries import UNSAID, Stated, stated
 from gridpress.formats.findings import CELLS, CLASSIC, CLASSIC_CELLS, SIDE, RawGrid, grid_of
-from gridpress.puzzle.constraints import boxes_of
 from gridpress.puzzle.grid import to_text, to_values
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle, in_pieces
+from gridpress.puzzle.rules.jigsaw import boxes_of
 
 GAME_ID = re.compile(
     r"\b(?P<size>\d{1,2}x\d{1,2}|\d{1,2}(?=j))(?P<flags>[a-z][a-z0-9]{0,11})?"
@@ -64,7 +64,7 @@ def solo_grid(game: re.Match[str], options: Stated) -> RawGrid | None:
 
 
 def _rules(kind: str, game: re.Match[str]) -> Stated:
-    if KINDS[kind].brings is None:
+    if not KINDS[kind].brings:
         # An id cannot say "hyper", so a plain one leaves the kind to the user.
         return stated(None if kind == "classic" else kind)
     labels = _walled_in(game["walls"] or "", kind)

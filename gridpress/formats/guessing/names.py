@@ -16,7 +16,7 @@ from gridpress.errors import RequestError
 from gridpress.formats.entries import UNSAID, Stated, stated
 from gridpress.formats.findings import CELLS
 from gridpress.formats.json_syntax import DECODER, Members, plain
-from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.kinds import KINDS, kind_named
 
 
 class FieldRole(Enum):
@@ -163,7 +163,7 @@ def declares(name: str) -> str | None:
 
 def holds_rules(name: str, rules: Stated) -> bool:
     """Whether this is the field that gave the puzzle its own rules, and so holds no grid."""
-    return rules.own is not None and declares(name) == rules.own.kind.brings
+    return rules.own is not None and declares(name) in rules.own.kind.brings
 
 
 def declared_rules(fields: Iterable[tuple[str, Any]], options: Stated) -> Stated:
@@ -178,7 +178,7 @@ def declared_rules(fields: Iterable[tuple[str, Any]], options: Stated) -> Stated
     for by_other_name, what, value in sorted(lists, key=lambda each: each[0]):
         if by_other_name and holds_rules(what, rules):
             continue  # Such as `cage_colours`.
-        needed = rules.kind is not None and KINDS[rules.kind].brings == what and not rules.own
+        needed = rules.kind is not None and what in kind_named(rules.kind).brings and not rules.own
         if (items := _items(what, value, needed=needed)) is not None:
             rules = rules.joined(stated(rules.kind, **{what: items}))
     return rules

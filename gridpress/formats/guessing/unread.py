@@ -20,7 +20,7 @@ from gridpress.formats.guessing import names
 from gridpress.formats.guessing.names import ALONE, IN_RULES, SURE, any_of, has_word, rules_in
 from gridpress.formats.json_syntax import DECODER, Members
 from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.kinds import KINDS, kind_named
 
 REGIONS = Unread("a block looks like a jigsaw's regions", advice="give them with {@regions}")
 
@@ -106,7 +106,7 @@ def objection(found: Iterable[Unread], kind: str | None, options: Stated) -> Pro
 
     Who gives the kind vouches that the rest is no rule, but `x` does not answer "anti-knight".
     """
-    is_vouched = options.kind is not None and KINDS[options.kind].is_plain
+    is_vouched = options.kind is not None and kind_named(options.kind).is_plain
     left = {
         each.what: each
         for each in found
@@ -121,7 +121,7 @@ def objection(found: Iterable[Unread], kind: str | None, options: Stated) -> Pro
         outcome = "that is not read"
     elif first.rule not in KINDS:
         outcome = "Gridpress lacks that rule"
-    elif own := KINDS[first.rule].brings:
+    elif own := " and ".join(KINDS[first.rule].brings):
         outcome = f"the {own} of this {first.rule} are in no form that is read"
     else:
         outcome, advice = f"it was not read as {first.rule}", f"give {{@kind}} {first.rule} if so"

@@ -11,9 +11,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gridpress.errors import PuzzleError
-from gridpress.puzzle.cages import Cage
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.rules.rule import Cage
 
 Point = tuple[float, float]
 Path = tuple[Point, ...]

@@ -14,11 +14,11 @@ from enum import StrEnum
 from itertools import chain
 from typing import NamedTuple
 
-from gridpress.grading.position import Cells
 from gridpress.grading.rework import CYCLES
 from gridpress.grading.steps import Link, Picture, Step
-from gridpress.puzzle.constraints import Constraints, Shape
+from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.ratings import Technique
+from gridpress.puzzle.shapes import Cells, HouseType
 from publishing.pages.layout.figure import Path, Point, figure_of, loops_around
 
 
@@ -259,7 +259,7 @@ def _box_numbers(constraints: Constraints, step: Step) -> Iterator[BoxNumber]:
     for house in constraints.houses:
         number = "".join(filter(str.isdigit, house.name))
         named = house.cells in picture.houses + picture.covers or placing.intersection(house.cells)
-        if named and number and house.shape in (Shape.BOX, Shape.EXTRA):
+        if named and number and house.type in (HouseType.BOX, HouseType.EXTRA):
             # To the right of where a sum or a dot would be.
             row, column = constraints.cells[house.cells[0]]
             yield BoxNumber(int(number), (column + 0.82, row))

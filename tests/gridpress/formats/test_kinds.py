@@ -16,7 +16,8 @@ from gridpress.formats.entries import Entry
 from gridpress.formats.writing import CODECS
 from gridpress.grading.grade import grade_grid
 from gridpress.puzzle.grid import Grid, symbols_for
-from gridpress.puzzle.kinds import KINDS, SYMBOLS
+from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.shapes import SYMBOLS
 from tests.gridpress.formats.examples import A, B, C, Reading, block, puzzles_in, refusal_of
 from tests.gridpress.formats.test_documents import ipuz as ipuz_with
 from tests.gridpress.formats.test_documents import workbook

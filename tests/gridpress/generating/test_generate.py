@@ -124,7 +124,7 @@ def test_a_plain_seed_gives_what_the_first_release_gave():
 def test_a_practice_game_of_any_kind_is_what_release_1_1_0_gave():
     made = [
         (each.puzzle, each.regions, each.cages, each.marks)
-        for kind, levels in LEVELS_BY_KIND.items()
+        for kind, levels in list(LEVELS_BY_KIND.items())[:14]
         for level in levels
         for each in gridpress.generate(level, 2, seed=1, kind=kind, style="plain")
     ]

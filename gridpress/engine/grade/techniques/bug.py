@@ -23,11 +23,12 @@ from gridpress.engine.grade.step import (
     strike_where_all_seen,
 )
 from gridpress.engine.grade.techniques import locked_sets
+from gridpress.engine.limits import MAX_CELLS, MAX_DIGITS
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load_from, no_larger
 from gridpress.engine.runtime.structs import Row, array, local
-from gridpress.engine.tables import MAX_CELLS, MAX_DIGITS, NO_HOUSE, slot_bit
+from gridpress.engine.tables import NO_HOUSE, slot_bit
 
 _LARGEST_SET = 6
 

@@ -11,13 +11,15 @@ from gridpress.engine.board import Board, new_row
 from gridpress.engine.grade.step import FoundStep, begin, mark, strike, strike_where_all_seen
 from gridpress.engine.rules.sums import (
     Remainder,
-    empty_cells,
+    find_blanks,
     fit_different,
     gather,
+    in_common,
+    new_cell_set,
     new_remainder,
     note_changes,
 )
-from gridpress.engine.runtime.bits import bits, count, lowest
+from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.tables import NO_HOUSE, slot_bit
 from gridpress.puzzle.ratings import Technique
@@ -29,7 +31,7 @@ _LARGEST_SMALL = 3
 def report(step: FoundStep, technique: int, number: int, rest: Remainder) -> None:
     """Begin a step on what is left of the sum with this number."""
     begin(step, technique, 0, NO_HOUSE)
-    step.variant, step.total, step.ways = number, rest.total, rest.ways
+    step.variant, step.total = number, rest.total
     for index in range(rest.size):
         mark(step, rest.cells[index])
     if rest.size == 1:
@@ -52,14 +54,14 @@ def strike_unfit(
 
 @inline
 def _keep_the_only_combination(board: Board, rest: Remainder) -> bool:
-    combinations = board.tables.sums.combinations[rest.size][rest.total]
-    rest.ways = digits = 0
-    for way in range(1, combinations[0] + 1):
-        if not combinations[way] & rest.placed:
-            rest.ways, digits = rest.ways | 1 << way, combinations[way]
+    starts, sets = board.tables.combinations.first[rest.size], board.tables.combinations.sets
+    ways = digits = 0
+    for way in range(starts[rest.total], starts[rest.total + 1]):
+        if not sets[way] & rest.placed:
+            ways, digits = ways + 1, sets[way]
     for index in range(rest.size):
         rest.kept[index] = digits
-    return count(rest.ways) == 1
+    return ways == 1
 
 
 @kernel
@@ -92,7 +94,7 @@ def _locked_in(board: Board, step: FoundStep, number: int, rest: Remainder) -> b
                     continue
                 for other in range(rest.size):
                     rest.kept[other] = 0
-                fit_different(tables.sums, rest, 1 << digit)
+                fit_different(tables, rest, 1 << digit)
                 if strike_unfit(board, step, Technique.DIGIT_LOCKED_IN_CAGE, number, rest):
                     step.digits, step.houses, step.first_house = 1 << digit, 1, house
                     return True
@@ -110,7 +112,7 @@ def _try(board: Board, step: FoundStep, technique: int, number: int, rest: Remai
         return _keep_the_only_combination(board, rest) and strike_unfit(
             board, step, technique, number, rest
         )
-    fit_different(board.tables.sums, rest, 0)
+    fit_different(board.tables, rest, 0)
     if technique == Technique.CAGE_MUST_HOLD:
         return _must_hold(board, step, number, rest)
     return strike_unfit(board, step, technique, number, rest)
@@ -119,28 +121,28 @@ def _try(board: Board, step: FoundStep, technique: int, number: int, rest: Remai
 @entry
 def find(board: Board, step: FoundStep, technique: int) -> bool:
     sums, rest, watch = board.tables.sums, new_remainder(), board.memo.by_technique[technique]
-    fewest, most = 2, 9
+    fewest, most = 2, board.tables.digits
     if technique == Technique.CAGE_REMAINDER:
         fewest, most = 1, 1
     elif technique == Technique.CAGE_COMBINATIONS:
         most = _LARGEST_SMALL
     elif technique == Technique.LARGE_CAGE_COMBINATIONS:
         fewest = _LARGEST_SMALL + 1
-    # A cage that gave nothing gives nothing until one of its cells changes.
-    low, high = empty_cells(board)
-    is_known, owed_low, owed_high = watch.stamp == board.memo.stamp, watch.low, watch.high
-    note_changes(board, watch)
-    if is_known and technique <= Technique.SINGLE_COMBINATION:  # Or rather, until one is filled.
-        watch.low, watch.high = owed_low | watch.low & ~low, owed_high | watch.high & ~high
+    # A cage that gave nothing gives nothing until one of its cells changes, or even is filled.
+    note_changes(board, watch, technique <= Technique.SINGLE_COMBINATION)
+    blanks, changed = new_cell_set(), watch.changed.words
+    find_blanks(board, blanks)
     if technique == Technique.DIGIT_LOCKED_IN_CAGE:  # Here the cells around it count too.
-        watch.low, watch.high = low, high
-    watch.low, watch.high = watch.low & sums.caged_low, watch.high & sums.caged_high
-    while watch.low or watch.high:
-        number = sums.cage_of[lowest(watch.low) if watch.low else 64 + lowest(watch.high)]
-        cage = sums.all[number]
-        if fewest <= count(cage.low & low) + count(cage.high & high) <= most:
-            gather(board, cage, rest)
-            if _try(board, step, technique, number, rest):
-                return True
-        watch.low, watch.high = watch.low & ~cage.low, watch.high & ~cage.high
+        watch.changed = blanks
+    for word in range(sums.words):
+        changed[word] &= sums.caged.words[word]
+        while changed[word]:
+            number = sums.cage_of[64 * word + lowest(changed[word])]
+            cage = sums.all[number]
+            if fewest <= in_common(sums, cage.cell_set, blanks) <= most:
+                gather(board, cage, rest)
+                if _try(board, step, technique, number, rest):
+                    return True
+            for later in range(word, sums.words):
+                changed[later] &= ~cage.cell_set.words[later]
     return False

@@ -7,11 +7,12 @@ no remaining way is removed.
 
 from gridpress.engine.board import Board
 from gridpress.engine.grade.step import FoundStep, begin, mark, strike
+from gridpress.engine.limits import CELL_WORDS, MAX_CELLS, MAX_DIGITS, MAX_PEERS
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.lanes import Lanes, load, merged, occupied, only
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
-from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_DIGITS, MAX_PEERS, NO_HOUSE, sees
+from gridpress.engine.tables import NO_HOUSE, sees
 from gridpress.puzzle.ratings import Technique
 
 _UNUSED = 1 << 20

@@ -8,46 +8,55 @@ from gridpress.engine.grade.step import FoundStep, begin, mark_slots, strike_slo
 from gridpress.engine.grade.techniques.locked_sets import next_locked_set, small_sets, union
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.structs import Row
 from gridpress.engine.tables import COLUMN, ROW
 from gridpress.puzzle.ratings import Technique
 
 
 @kernel
+def _numbers(lines: Row, chosen: int, first: int) -> int:
+    """The chosen lines as a set of houses that counts from `first`."""
+    houses = 0
+    for line in bits(chosen):
+        houses |= 1 << lines[line] - first
+    return houses
+
+
+@kernel
 def _fish(
-    board: Board, step: FoundStep, technique: int, first_line: int, first_cover: int, digit: int
+    board: Board, step: FoundStep, technique: int, lines: Row, across: Row, digit: int
 ) -> bool:
     size = 2 if technique == Technique.X_WING else 3 if technique == Technique.SWORDFISH else 4
-    places = new_row()
-    open_lines = 0
-    for line in range(board.tables.digits):
-        places[line] = board.places[first_line + line][digit]
+    tables, places, open_lines = board.tables, new_row(), 0
+    for line in range(tables.digits):
+        places[line] = board.places[lines[line]][digit]
         open_lines |= (places[line] != 0) << line
     if count(open_lines) < 2 * size:
         return False  # The other lines would form a smaller fish.
     eligible = small_sets(places, open_lines, size)
-    lines = next_locked_set(places, eligible, size, 0)
-    while lines:
-        covers = union(places, lines)
-        begin(step, technique, 1 << digit, first_line)
+    chosen = next_locked_set(places, eligible, size, 0)
+    while chosen:
+        covers = union(places, chosen)
+        begin(step, technique, 1 << digit, tables.first_of[tables.types[lines[0]]])
         for cover in bits(covers):
-            strike_slots(board, step, first_cover + cover, ~lines, 1 << digit)
+            strike_slots(board, step, across[cover], ~chosen, 1 << digit)
         if step.victim_count:
-            step.houses, step.covers, step.first_cover = lines, covers, first_cover
-            for line in bits(lines):
-                mark_slots(board, step, first_line + line, places[line])
+            step.first_cover = tables.first_of[tables.types[across[0]]]
+            step.houses = _numbers(lines, chosen, step.first_house)
+            step.covers = _numbers(across, covers, step.first_cover)
+            for line in bits(chosen):
+                mark_slots(board, step, lines[line], places[line])
             return True
-        lines = next_locked_set(places, eligible, size, lines)
+        chosen = next_locked_set(places, eligible, size, chosen)
     return False
 
 
 @entry
 def find(board: Board, step: FoundStep, technique: int) -> bool:
-    first_of, digits = board.tables.first_of, board.tables.digits
-    for shape in range(COLUMN, ROW + 1):
-        # The lines of a samurai are numbered grid by grid.
-        for grid in range(0, first_of[ROW] - first_of[COLUMN], digits):
-            lines, covers = first_of[shape] + grid, first_of[COLUMN + ROW - shape] + grid
-            for digit in range(digits):
-                if _fish(board, step, technique, lines, covers, digit):
+    for sort in range(COLUMN, ROW + 1):
+        for grid in range(board.tables.grid_count):
+            lines = board.tables.lines[grid]
+            for digit in range(board.tables.digits):
+                if _fish(board, step, technique, lines[sort], lines[COLUMN + ROW - sort], digit):
                     return True
     return False

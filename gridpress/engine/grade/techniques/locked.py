@@ -29,16 +29,16 @@ def _leaves_one_place(
 
 @kernel
 def _place_directly(board: Board, step: FoundStep, crossing: Crossing, digit: int) -> bool:
-    """Look for a third house, shaped like the first, that keeps one place outside the second."""
+    """Look for a third house, of the first one's type, that keeps one place outside the second."""
     tables = board.tables
-    shape = tables.shapes[crossing.house]
-    if shape == EXTRA:
+    sort = tables.types[crossing.house]
+    if sort == EXTRA:
         return False
     for victim in bits(board.places[crossing.other][digit] & crossing.only_in_other):
         about = tables.cells[tables.house_cells[crossing.other][victim]]
         for index in range(about.house_count):
             third = about.houses[index]
-            if tables.shapes[third] == shape and _leaves_one_place(
+            if tables.types[third] == sort and _leaves_one_place(
                 board, step, crossing, third, digit
             ):
                 return True

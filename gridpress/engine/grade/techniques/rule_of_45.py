@@ -7,8 +7,15 @@ cage, they split it in two parts, each with a sum of its own.
 from gridpress.engine.board import Board
 from gridpress.engine.grade.step import FoundStep
 from gridpress.engine.grade.techniques.cages import report, strike_unfit
-from gridpress.engine.rules.sums import Remainder, empty_cells, fit, gather, new_remainder
-from gridpress.engine.runtime.bits import count
+from gridpress.engine.rules.sums import (
+    Remainder,
+    find_blanks,
+    fit,
+    gather,
+    in_common,
+    new_cell_set,
+    new_remainder,
+)
 from gridpress.engine.runtime.kernels import entry, inline
 from gridpress.engine.tables import NO_CAGE
 from gridpress.puzzle.ratings import Technique
@@ -35,10 +42,11 @@ def find(board: Board, step: FoundStep, technique: int) -> bool:
         start = sums.first_wide
     places = technique == Technique.RULE_OF_45 or technique == Technique.WIDE_RULE_OF_45
     fewest, most = (1, 1) if places else (2, _MOST_EMPTY)
-    low, high = empty_cells(board)
+    blanks = new_cell_set()
+    find_blanks(board, blanks)
     for number in range(start, stop):
         whole = sums.all[number]
-        if not fewest <= count(whole.low & low) + count(whole.high & high) <= most:
+        if not fewest <= in_common(sums, whole.cell_set, blanks) <= most:
             continue
         state = board.memo.stamp << 8 | gather(board, whole, rest)
         if places:
@@ -52,6 +60,7 @@ def find(board: Board, step: FoundStep, technique: int) -> bool:
         ):
             fruitless[number] = state
             continue
-        step.houses, step.variant = whole.houses, whole.origin
+        area, step.variant = sums.areas[whole.area], whole.origin
+        step.houses, step.first_house = area.houses, area.first_house
         return True
     return False

@@ -25,11 +25,12 @@ from gridpress.engine.grade.step import (
     strike_where_all_seen,
 )
 from gridpress.engine.grade.techniques import locked_sets
+from gridpress.engine.limits import MAX_DIGITS
 from gridpress.engine.runtime.bits import bits, count, lowest
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.lanes import load, occupied, store
 from gridpress.engine.runtime.structs import Row, array, copy, local, struct, wide_array
-from gridpress.engine.tables import MAX_DIGITS, NO_HOUSE, shared_houses, slot_bit
+from gridpress.engine.tables import NO_HOUSE, shared_houses, slot_bit
 from gridpress.puzzle.ratings import Technique
 
 _LONGEST = 2 * MAX_DIGITS

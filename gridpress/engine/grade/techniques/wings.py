@@ -6,10 +6,11 @@ and must be seen too.
 
 from gridpress.engine.board import Board, is_single
 from gridpress.engine.grade.step import FoundStep, begin, mark, strike_where_all_seen
+from gridpress.engine.limits import MAX_PEERS
 from gridpress.engine.runtime.bits import count
 from gridpress.engine.runtime.kernels import entry, kernel
 from gridpress.engine.runtime.structs import array, local
-from gridpress.engine.tables import MAX_PEERS, NO_HOUSE
+from gridpress.engine.tables import NO_HOUSE
 from gridpress.puzzle.ratings import Technique
 
 _new_peer_list = local(array(MAX_PEERS))

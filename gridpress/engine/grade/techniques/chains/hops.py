@@ -7,10 +7,10 @@ cells with two candidates.
 
 from gridpress.engine.grade.graph import MAX_CANDIDATES, Graph, pair
 from gridpress.engine.grade.techniques.chains.links import ONE, first_peer
+from gridpress.engine.limits import MAX_HOUSES_OF_CELL
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import WIDTH, load_from, store_at
 from gridpress.engine.runtime.structs import Row, array, local, struct
-from gridpress.engine.tables import MAX_HOUSES_OF_CELL
 
 X_LINKS, Y_LINKS, MIXED = 1, 2, 3
 

@@ -3,11 +3,11 @@
 from gridpress.engine.board import Board
 from gridpress.engine.grade.graph import OWN_CELL, Graph, Proof
 from gridpress.engine.grade.step import FoundStep, strike
+from gridpress.engine.limits import MAX_DIGITS, MAX_HOUSES
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import inline, kernel
 from gridpress.engine.runtime.lanes import load, occupied
 from gridpress.engine.runtime.structs import array, local
-from gridpress.engine.tables import MAX_DIGITS, MAX_HOUSES
 
 NO_CHAIN = 1 << 40
 """A rank above all others."""

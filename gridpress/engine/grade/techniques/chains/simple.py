@@ -18,9 +18,10 @@ from gridpress.engine.grade.techniques.chains.links import (
     first_peer,
     start_branch,
 )
+from gridpress.engine.limits import CELL_WORDS, MAX_CELLS, MAX_DIGITS
 from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
-from gridpress.engine.tables import CELL_WORDS, MAX_CELLS, MAX_DIGITS, NO_HOUSE
+from gridpress.engine.tables import NO_HOUSE
 from gridpress.puzzle.ratings import LOWEST, Technique
 
 _NEVER = -1

@@ -1,0 +1,22 @@
+"""Hyper: four more squares of each grid, the windows, are houses."""
+
+from itertools import product
+
+from gridpress.puzzle.rules.rule import Aim, Rule, levels
+from gridpress.puzzle.shapes import Cells, Shape, of_grid
+
+
+class Hyper(Rule):
+    name = "hyper"
+    aim = Aim(levels("extreme", beginner=(34, 42), easy=(24, 32), medium=(8, 30)), 15, 8)
+    depth = 2
+
+    def needs(self, shape: Shape) -> str | None:
+        return None if shape.digits == 9 else "grids of 9x9"
+
+    def houses(self, shape: Shape) -> dict[str, Cells]:
+        return {
+            of_grid(f"window {number}", grid): shape.block(top + row, left + column, 3, 3)
+            for grid, (top, left) in shape.grids.items()
+            for number, (row, column) in enumerate(product((1, 5), (1, 5)), 1)
+        }
