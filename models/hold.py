@@ -15,7 +15,6 @@ import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection, delete, func, literal, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from models.publishing.tables import publications
 from models.refusals import NothingToDoError, OnHoldError
 from models.tables import batches, metadata, puzzles, targets, uses
 from models.tokens import mark_tokens, revoke_tokens_from_backup
@@ -164,11 +163,6 @@ def use_for_issue(connection: Connection, puzzle_id: int, leader: str) -> bool:
 def doubted_dates(connection: Connection, publication_id: int) -> frozenset[date]:
     c = doubted_issues.c
     return frozenset(connection.scalars(select(c.date).where(c.publication_id == publication_id)))
-
-
-def papers_in_doubt(connection: Connection) -> list[str]:
-    slugs = select(publications.c.slug).join(doubted_issues).distinct()
-    return list(connection.scalars(slugs.order_by("slug")))
 
 
 def doubt_dates(connection: Connection, publication_id: int, dates: Iterable[date]) -> None:

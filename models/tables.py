@@ -6,8 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
+from models import traits
 from models.names import name_columns
-from models.stock import traits
 
 metadata = sa.MetaData(
     naming_convention={

@@ -17,6 +17,7 @@ from models.backup import Manifest, check_destination, restore_backup, write_bac
 from models.database import snapshot
 from models.hold import Hold, begin_hold, current_hold, require_hold
 from models.publishing.deliveries import deliveries_to, destinations_of
+from models.publishing.publications import papers_in_doubt
 from models.refusals import NothingToDoError
 from models.stock.puzzles import get_puzzle
 from models.tokens import all_tokens
@@ -184,7 +185,7 @@ def _ledgers(connection: Connection, paper: Paper) -> recovery.Ledgers:
 def answers_left_out(call: Call) -> list[Doubt]:
     """Those that could still be printed."""
     with snapshot(call.engine) as connection:
-        slugs = holds.papers_in_doubt(connection)
+        slugs = papers_in_doubt(connection)
         calendars = {slug: read_calendar(connection, slug) for slug in slugs}
     return [
         _doubt(calendar, calendar.paper(slug), day)

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.database import take_turns
+from models.hold import doubted_issues
 from models.publishing.tables import changes, publications
 from models.refusals import NotFoundError
 
@@ -129,3 +130,9 @@ def record_assigning(
     """How unattended assigning went."""
     values = {"assigned_for": assigned_for, "delivery_problem": problem}
     connection.execute(update(publications).where(_c.slug == slug).values(values))
+
+
+def papers_in_doubt(connection: Connection) -> list[str]:
+    """Those that may have printed other puzzles than their calendars have, after a restore."""
+    slugs = select(publications.c.slug).join(doubted_issues).distinct()
+    return list(connection.scalars(slugs.order_by("slug")))

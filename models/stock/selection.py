@@ -42,8 +42,8 @@ from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.patterns import mask_of
 from gridpress.puzzle.ratings import Technique
+from models import traits
 from models.database import planned
-from models.stock import traits
 from models.tables import puzzles, stock_counts
 
 _MOST_MINUTES = 2**31 - 1

@@ -10,8 +10,8 @@ from sqlalchemy import event, text
 import gridpress
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.ratings import LEVELS, Technique, level_of
+from models import traits
 from models.stock import selection as finding
-from models.stock import traits
 from models.stock.puzzles import stream_puzzles
 from models.stock.selection import Selection, page_of_ids, some_ids
 from models.stock.uses import Purpose, mark_used
