@@ -9,7 +9,6 @@ from fastapi import Depends, Path, Request
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import Header
 from fastapi.security import HTTPBearer
-from gridpress.puzzle.marks import Mark
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -22,7 +21,7 @@ from pydantic import (
 
 from gridpress.errors import RequestError, within
 from gridpress.puzzle.record import Puzzle
-from gridpress.puzzle.rules.rule import Cage
+from gridpress.puzzle.rules.rule import Cage, Mark
 from gridpress.puzzle.written import CAGES, MARKS
 from models.stock.puzzles import StoredPuzzle
 
