@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import shutil
+import signal
 import subprocess
 from dataclasses import dataclass, replace
 
@@ -27,6 +28,8 @@ _serial = itertools.count(1)
 # The tests start hundreds of processes, and each would otherwise compile all the source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 gc.set_threshold(200_000)  # As in the command.
+# A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):

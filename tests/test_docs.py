@@ -3,6 +3,7 @@ import re
 import shlex
 from contextlib import closing
 from datetime import date
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 
@@ -10,12 +11,13 @@ import httpx
 import pytest
 
 import gridpress
+from docs import reference
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.ratings import Technique
 from tests.deployment import PATIENCE, Deployment, eventually
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 # What depends on the engine's version or on chance in the tutorial's output, and its stand-in.
 UNSTABLE = {
@@ -42,6 +44,25 @@ def test_links_lead_somewhere(path):
         target = path.parent / file if file else path
         assert target.exists()
         assert not anchor or anchor in anchors(target)
+
+
+def test_the_reference_is_as_the_definitions_say():
+    assert reference.page() == page("reference.md"), "run `make docs`"
+
+
+@pytest.mark.parametrize("name", ["CONTRIBUTING.md", "docs/architecture.md"])
+def test_files_that_a_contributor_is_sent_to_exist(name):
+    named = re.findall(r"`([\w./]+(?:/|\.py|\.html|\.toml))`", (ROOT / name).read_text())
+    assert len(named) > 10
+    assert [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_benchmarks_that_the_manual_names_load():
+    manual = "".join(path.read_text() for path in PAGES)
+    names = set(re.findall(r"python -m (benchmarks\.\w+)", manual))
+    assert len(names) > 10
+    for name in names:
+        assert import_module(name).__doc__
 
 
 def test_the_python_example_runs(capsys):
