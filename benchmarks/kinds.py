@@ -3,6 +3,7 @@
 import argparse
 import json
 import random
+import statistics
 import time
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +12,7 @@ from pathlib import Path
 import gridpress
 from gridpress.engine.solver import solver_for
 from gridpress.puzzle.constraints import constraints_of
+from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.shapes import SYMBOLS
 
 SEEDS = 1000
@@ -40,13 +42,13 @@ def damaged(seed: int) -> str:
     return grid
 
 
-def milliseconds_for(kind: str, level: str, count: int = 100) -> float:
-    """Of CPU time, for one puzzle."""
+def cost_of(kind: str, level: str, count: int = 50) -> str:
+    """The mean CPU time of one puzzle, and the median of its clues."""
     puzzles = gridpress.generate(level, 1 + count, seed=1, kind=kind)
     next(puzzles)
     started = time.process_time()
-    list(puzzles)
-    return 1000 * (time.process_time() - started) / count
+    clues = statistics.median_low(each.clues for each in puzzles)
+    return f"{1000 * (time.process_time() - started) / count:.2f} ms, {clues} clues"
 
 
 def slowest_killer(path: Path) -> float:
@@ -59,12 +61,16 @@ def slowest_killer(path: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--killers", type=Path, help="JSON Lines of very hard killers, to count")
-    if path := parser.parse_args().killers:
+    parser.add_argument("--costs-only", action="store_true", help="leave out the long checks")
+    arguments = parser.parse_args()
+    if path := arguments.killers:
         print(f"the slowest killer was counted in {slowest_killer(path):.2f} s")
 
-    for kind in ("8x8", "killer", "samurai"):
-        costs = (f"{level} {milliseconds_for(kind, level):.2f}" for level in LEVELS)
-        print(f"milliseconds for one {kind}:", ", ".join(costs))
+    for kind in KINDS.values():
+        costs = (f"{level} {cost_of(kind.name, level)}" for level in LEVELS if level in kind.clues)
+        print(f"one {kind.name}:", "; ".join(costs), flush=True)
+    if arguments.costs_only:
+        return
 
     started = time.perf_counter()
     grids = solver_for(constraints_of("6x6")).solve(bytes(36), 10**9)[0]

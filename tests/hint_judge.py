@@ -31,16 +31,21 @@ def hints_for(puzzle, grid=None):
 
 class Judge:
     def __init__(self, puzzle):
-        rules = reference.Rules(puzzle.kind, puzzle.regions)
+        rules = reference.Rules.of(puzzle)
         self.digits = range(1, len(rules.digits) + 1)
         self.solution = [SYMBOLS.index(symbol) for symbol in puzzle.solution]
         self.cages = {tuple(cage["cells"]): cage["sum"] for cage in puzzle.cages or ()}
-        self.rules = {tuple(mark["cells"]): mark["mark"] for mark in puzzle.marks or ()}
+        self.marks = puzzle.marks or ()
+        self.rules = {}
+        """By one cell or two, the names of what holds there."""
+        for name, cells, _ in rules.conditions:
+            self.rules.setdefault(tuple(cells), []).append(name)
         self.houses = [set(house) for house in rules.houses]
         cells = range(len(self.solution))
         self.houses_of = [[house for house in self.houses if cell in house] for cell in cells]
+        apart = [each for name, each, _ in rules.conditions if name in ("cage", "apart")]
         self.peers = [
-            set().union(*self.houses_of[cell], *(c for c in self.cages if cell in c)) - {cell}
+            set().union(*self.houses_of[cell], *(c for c in apart if cell in c)) - {cell}
             for cell in cells
         ]
 
@@ -84,8 +89,8 @@ class Judge:
         values, marks = self.values, set()
         for cell in (cell for cell, value in enumerate(values) if not value):
             free = set(self.digits) - {values[peer] for peer in self.peers[cell]}
-            fits = reference.MARKS.get(self.rules.get((cell,)), bool)
-            marks |= {(cell, digit) for digit in free if fits(digit)}
+            tests = [reference.MARKS.get(name, bool) for name in self.rules.get((cell,), ())]
+            marks |= {(cell, digit) for digit in free if all(fits(digit) for fits in tests)}
         return marks
 
     def singles(self, marks):
@@ -120,6 +125,8 @@ class Judge:
             return self.by_chains(step, marks)
         if any(word in name for word in ("cage", "combination", "45", "innies")):
             return self.by_sum(step, marks)
+        if name.startswith(("line-", "arrow-", "sandwich-")):
+            return self.by_run(step, marks) & marks, None
         word = next(word for word in PATTERNS if word in name)
         struck = PATTERNS[word](self, picture, marks) & marks
         if not name.startswith("direct"):
@@ -171,10 +178,40 @@ class Judge:
     def mark(self, picture, marks):
         (cell,), (other,) = picture.highlighted, {cell for cell, _ in picture.circled}
         known = [d for d in self.digits if (other, d) in marks or self.values[other] == d]
-        way = -1 if (other, cell) in self.rules else 1
-        rule = reference.MARKS[self.rules.get((cell, other)[::way], "no dot")]
-        fitting = {a for a in self.digits for b in known if a != b and rule(*(a, b)[::way])}
-        return set(product([cell], set(self.digits) - fitting))
+        cases = []  # Several rules may hold between the two, and the step uses one.
+        for way in (1, -1):
+            for name in reference.MARKS.keys() & self.rules.get((cell, other)[::way], ()):
+                rule = reference.MARKS[name]
+                fitting = {a for a in self.digits for b in known if a != b and rule(*(a, b)[::way])}
+                cases.append(set(product([cell], set(self.digits) - fitting)) & marks)
+        return min(cases, key=lambda struck: (len(set(picture.struck) - struck), len(struck)))
+
+    def by_run(self, step, marks):
+        """What no filling of the line, the arrow or the sandwich has."""
+        cells, name = step.picture.highlighted, step.technique
+        own = next(each for each in self.marks if tuple(each["cells"]) == cells)
+        ends = {1, len(self.digits)}
+        free = set(self.digits) - ends if name == "sandwich-ends" else set()
+        options = [
+            {self.values[cell]}
+            if self.values[cell]
+            else free | {d for d in self.digits if (cell, d) in marks or name.endswith("limits")}
+            for cell in cells
+        ]
+        if name.startswith("line"):
+            kept = along_line(options, reference.MARKS[own["mark"]])
+        elif name.startswith("arrow"):
+            houses = [self.houses_of[cell] for cell in cells]
+            kept = on_arrow(options, lambda a, b: any(cells[a] in each for each in houses[b]))
+        else:
+            kept = in_sandwich(tuple(map(frozenset, options)), own["sum"])
+            kept = [each | free if each & free else each for each in kept]
+        return {
+            (x, d)
+            for x, left in zip(cells, kept, strict=True)
+            for d in self.digits
+            if d not in left
+        }
 
     def loop(self, picture, marks):
         """One of the loop's further candidates is true, or else there would be two solutions."""
@@ -231,7 +268,7 @@ class Judge:
         total = sum(self.cages[cage] for cage in picture.cages)
         if "45" in name or "innies" in name or name == "split-cage":
             caged = set(caged) ^ set(sum(picture.houses, ()))
-            total = abs(45 * len(picture.houses) - total)
+            total = abs(sum(self.digits) * len(picture.houses) - total)
         assert set(cells) == {cell for cell in caged if not values[cell]}
         total -= sum(values[cell] for cell in caged)
         if len(cells) == 1:
@@ -319,9 +356,63 @@ PATTERNS = {
     "exclusion": Judge.exclusion,
     "mark": Judge.mark,
     "dot": Judge.mark,
+    "neighbour": Judge.mark,
     "unique": Judge.loop,
     "bug": Judge.grave,
 }
+
+
+def along_line(options, fits):
+    kept = [set(each) for each in options]
+    for _ in options:
+        for one, other in pairwise(kept):
+            one &= {a for a in one for b in other if fits(a, b)}
+            other &= {b for a in one for b in other if fits(a, b)}
+    return kept
+
+
+def on_arrow(options, share_a_house):
+    ways = [
+        (sum(shaft), *shaft)
+        for shaft in product(*options[1:])
+        if sum(shaft) in options[0]
+        and not any(
+            a == b and share_a_house(at, later)
+            for (at, a), (later, b) in combinations(enumerate(shaft, 1), 2)
+        )
+    ]
+    return [set(each) for each in zip(*ways, strict=True)]
+
+
+@cache
+def in_sandwich(options, total):
+    """Like a person, it arranges each choice of ends and filling by singles alone."""
+    size = len(options)
+    ends, middle, kept = {1, size}, set(range(2, size)), [set() for _ in options]
+    for first, last in combinations(range(size), 2):
+        for filling in (set(x) for x in combinations(middle, last - first - 1) if sum(x) == total):
+            allowed = [filling if first < at < last else middle - filling for at in range(size)]
+            allowed[first] = allowed[last] = ends
+            if trial := by_singles([a & b for a, b in zip(allowed, options, strict=True)]):
+                kept = [a | b for a, b in zip(kept, trial, strict=True)]
+    return kept
+
+
+def by_singles(house):
+    for _, digit in product(house, range(1, len(house) + 1)):
+        places = [each for each in house if digit in each]
+        owners = [each for each in places if len(each) == 1]
+        if not places or len(owners) > 1 or not all(house):
+            return None
+        for each in places:
+            each &= (
+                {digit}
+                if len(places) == 1
+                else each - {digit}
+                if owners and len(each) > 1
+                else each
+            )
+    return house
 
 
 def as_marks(picture):

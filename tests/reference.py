@@ -25,64 +25,130 @@ MARKS = {
     "white": lambda a, b: a - b in (1, -1),
     "black": lambda a, b: a == 2 * b or b == 2 * a,
     "no dot": lambda a, b: not (MARKS["white"](a, b) or MARKS["black"](a, b)),
+    "bar": lambda a, b: a - b in (1, -1),
+    "no bar": lambda a, b: a - b not in (1, -1),
+    "x": lambda a, b: a + b == 10,
+    "v": lambda a, b: a + b == 5,
+    "no letter": lambda a, b: a + b not in (5, 10),
+    "thermo": lambda a, b: a < b,
+    "apart": lambda a, b: a != b,
 }
-SAMURAI_CORNERS = [(0, 0), (0, 12), (6, 6), (12, 0), (12, 12)]
+"""What holds of one cell, or of each cell and the next."""
+MARKS_OF = {
+    "odd-even": ("odd", "even"),
+    "greater-than": ("greater",),
+    **dict.fromkeys(("kropki", "kropki-pairs"), ("white", "black")),
+    **dict.fromkeys(("consecutive", "consecutive-pairs"), ("bar",)),
+    **dict.fromkeys(("xv", "xv-pairs"), ("x", "v")),
+    **{name: (name,) for name in ("thermo", "arrow", "sandwich")},
+}
+WHERE_UNMARKED = {
+    "kropki": "no dot",
+    "consecutive": "no bar",
+    "non-consecutive": "no bar",
+    "xv": "no letter",
+}
+MOVES = {"anti-knight": (1, 2), "anti-king": (1, 1)}
+CORNERS = {
+    "samurai": [(0, 0), (0, 12), (6, 6), (12, 0), (12, 12)],
+    "twodoku": [(0, 0), (6, 6)],
+    "butterfly": [(0, 0), (0, 3), (3, 0), (3, 3)],
+}
 SAMURAI_PLACES = sorted(
-    {(top + r, left + c) for top, left in SAMURAI_CORNERS for r in range(9) for c in range(9)}
+    {(top + r, left + c) for top, left in CORNERS["samurai"] for r in range(9) for c in range(9)}
 )
 SAMURAI_GRIDS = [
     [SAMURAI_PLACES.index((top + r, left + c)) for r in range(9) for c in range(9)]
-    for top, left in SAMURAI_CORNERS
+    for top, left in CORNERS["samurai"]
 ]
 
 
 class Rules:
-    """Any kind, written out from its description."""
+    """Any kind, written out from its description. A jigsaw without regions has no boxes."""
 
     def __init__(self, kind, regions=None, cages=None, marks=None):
-        height, width = BOX_SHAPES.get(kind, (3, 3))
-        size = height * width
-        places = [divmod(cell, size) for cell in range(size * size)]
-        labellings = [
-            [row for row, _ in places],
-            [column for _, column in places],
-            regions or [(row // height, column // width) for row, column in places],
-        ]
-        if kind == "x":
-            labellings.append([row == column or None for row, column in places])
-            labellings.append([row + column == 8 or None for row, column in places])
-        if kind == "hyper":
-            labellings.append([(r > 4, c > 4) if r % 4 and c % 4 else None for r, c in places])
+        shape, parts = kind.split("+")[0], kind.split("+")
+        height, width = BOX_SHAPES.get(shape, (3, 3))
+        self.size = size = height * width
         self.digits = "123456789ABCDEFG"[:size]
+        square = [divmod(cell, size) for cell in range(size * size)]
+        corners = CORNERS.get(shape, [(0, 0)])
+        self.places = sorted({(top + r, left + c) for top, left in corners for r, c in square})
+        cell_at = {place: cell for cell, place in enumerate(self.places)}
+        labellings = [[row for row, _ in square], [column for _, column in square]]
+        if "jigsaw" in parts:
+            labellings.append(regions or ())
+        else:
+            labellings.append([(row // height, column // width) for row, column in square])
+        if "x" in parts:
+            labellings.append([row == column or None for row, column in square])
+            labellings.append([row + column == size - 1 or None for row, column in square])
+        if "hyper" in parts:
+            labellings.append([(r > 4, c > 4) if r % 4 and c % 4 else None for r, c in square])
         self.houses = [
-            [cell for cell, label in enumerate(labels) if label == wanted]
+            [
+                cell_at[top + r, left + c]
+                for (r, c), own in zip(square, labels, strict=True)
+                if own == wanted
+            ]
+            for top, left in corners
             for labels in labellings
             for wanted in dict.fromkeys(labels)
             if wanted is not None
         ]
-        if kind == "samurai":
-            self.houses = [[grid[c] for c in house] for grid in SAMURAI_GRIDS for house in HOUSES]
-        marks = [(mark["cells"], mark["mark"]) for mark in marks or ()]
-        if kind == "kropki":
-            dotted = [sorted(cells) for cells, _ in marks]
-            beside = [list(pair) for line in ROWS + COLUMNS for pair in pairwise(line)]
-            marks += [(pair, "no dot") for pair in beside if pair not in dotted]
-        # Any other rule is some cells, and all the ways to fill them.
-        self.others = [(cells, _fillings_of_mark(name, len(cells))) for cells, name in marks]
-        self.others += [(c["cells"], _fillings(len(c["cells"]), c["sum"])) for c in cages or ()]
-        for house in self.houses if cages else ():  # What its own cages leave of a house's 45.
-            inside = [cage for cage in cages if set(cage["cells"]) <= set(house)]
-            rest = sorted(set(house).difference(*(cage["cells"] for cage in inside)))
-            if 0 < len(rest) <= 5:
-                self.others.append((rest, _fillings(len(rest), 45 - sum(c["sum"] for c in inside))))
+        # Any other rule is a name, some cells, and perhaps a sum.
+        self.conditions = [("cage", cage["cells"], cage["sum"]) for cage in cages or ()]
+        for mark in marks or ():
+            name, cells = mark["mark"], mark["cells"]
+            is_line = name in MARKS and len(cells) > 2
+            for each in pairwise(cells) if is_line else [cells]:
+                self.conditions.append((name, list(each), mark.get("sum")))
+        for part in parts:
+            if part in MOVES:
+                self.conditions += [("apart", x, None) for x in _apart(MOVES[part], *self.places)]
+            if part in WHERE_UNMARKED:
+                own = [
+                    sorted(x["cells"]) for x in marks or () if x["mark"] in MARKS_OF.get(part, ())
+                ]
+                bare = [pair for pair in _apart((0, 1), *self.places) if pair not in own]
+                self.conditions += [(WHERE_UNMARKED[part], pair, None) for pair in bare]
 
     @classmethod
     def of(cls, puzzle):
         return cls(puzzle.kind, puzzle.regions, puzzle.cages, puzzle.marks)
 
+    @classmethod
+    def without(cls, rule, puzzle):
+        kind = [part for part in puzzle.kind.split("+") if part != rule or rule == "jigsaw"]
+        return cls(
+            "+".join(kind),
+            None if rule == "jigsaw" else puzzle.regions,
+            None if rule == "killer" else puzzle.cages,
+            [mark for mark in puzzle.marks or () if mark["mark"] not in MARKS_OF.get(rule, ())],
+        )
+
+    def allow(self, solution):
+        values = [self.digits.index(symbol) + 1 for symbol in solution]
+        return all(
+            len({values[cell] for cell in house}) == self.size for house in self.houses
+        ) and all(
+            holds(name, [values[cell] for cell in cells], total)
+            for name, cells, total in self.conditions
+        )
+
     def solutions(self, grid):
+        """Slow with few clues: `tests/outside_solver.py` is for those."""
+        conditions = list(self.conditions)
+        cages = [(cells, total) for name, cells, total in conditions if name == "cage"]
+        for house in self.houses if cages else ():  # What its own cages leave of a house's 45.
+            inside = [(cells, total) for cells, total in cages if set(cells) <= set(house)]
+            rest = sorted(set(house).difference(*(cells for cells, _ in inside)))
+            if 0 < len(rest) <= 5:
+                left = sum(range(self.size + 1)) - sum(total for _, total in inside)
+                conditions.append(("cage", rest, left))
+        others = [(x, _fillings(name, len(x), total, self.digits)) for name, x, total in conditions]
         digits = [set(self.digits if clue == "." else clue) for clue in grid]
-        return self._solutions_by_trial(digits, self.others)
+        return self._solutions_by_trial(digits, others)
 
     def _solutions_by_trial(self, digits, others):
         """Strike what no filling allows, and then try each digit of the tightest cell."""
@@ -120,14 +186,35 @@ class Rules:
 
 
 @cache
-def _fillings(size, total):
-    sets = (each for each in combinations(DIGITS, size) if sum(map(int, each)) == total)
-    return [filling for each in sets for filling in permutations(each)]
+def _apart(move, *places):
+    return [
+        [one, other]
+        for (one, (a, b)), (other, (c, d)) in combinations(enumerate(places), 2)
+        if tuple(sorted((abs(a - c), abs(b - d)))) == move
+    ]
+
+
+def holds(name, values, total=None):
+    if name == "cage":
+        return len(set(values)) == len(values) and sum(values) == total
+    if name == "arrow":
+        return values[0] == sum(values[1:])
+    if name == "sandwich":
+        first, last = sorted((values.index(min(values)), values.index(max(values))))
+        return sum(values[first + 1 : last]) == total
+    return MARKS[name](*values)
 
 
 @cache
-def _fillings_of_mark(name, size):
-    return [each for each in product(DIGITS, repeat=size) if MARKS[name](*map(int, each))]
+def _fillings(name, size, total, symbols):
+    """All the ways to fill the cells of a condition."""
+    values = range(1, len(symbols) + 1)
+    if name in ("cage", "sandwich"):
+        sets = (x for x in combinations(values, size) if name == "sandwich" or sum(x) == total)
+        ways = (way for each in sets for way in permutations(each))
+    else:
+        ways = product(values, repeat=size)
+    return [[symbols[value - 1] for value in way] for way in ways if holds(name, way, total)]
 
 
 def candidates(grid):

@@ -6,9 +6,15 @@ from gridpress.errors import MultipleSolutionsError, NoSolutionError, PuzzleErro
 from gridpress.grading.grade import grade_grid, only_solution, solution_count
 from gridpress.grading.steps import steps_of
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
 
 Uniqueness = Literal["unique", "multiple", "none"]
+
+
+def kinds() -> list[dict[str, Any]]:
+    """What can be generated."""
+    return [{"kind": name, "levels": list(kind.clues)} for name, kind in KINDS.items()]
 
 
 def solve(clues: Grid) -> tuple[dict[str, Any], Grid | PuzzleError]:

@@ -31,6 +31,15 @@ Ids = Annotated[list[int], typer.Argument(metavar="ID...", help="From `gridpress
 
 
 @commands.command()
+def kinds(as_json: JsonFlag = False) -> None:
+    """List the kinds that can be generated, with their levels."""
+    from app.actions import examining
+
+    records = examining.kinds()
+    show_list(records, (x | {"levels": ", ".join(x["levels"])} for x in records), "", as_json)
+
+
+@commands.command()
 @with_options(defaults=True)
 def generate(
     options: Given,

@@ -12,7 +12,6 @@ import typer
 
 from gridpress.errors import RequestError, within
 from gridpress.generating.options import OPTIONS
-from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.patterns import LONGEST_DRAWING, named_patterns, read_pattern
 
 MOST_WORKERS = 128
@@ -34,7 +33,9 @@ PdfFile = Annotated[Path, option("FILE", "The PDF file to write.", callback=chec
 
 _OWN = "Workers to start for this command. Default: one a core, unless some are running."
 
-Kind = Annotated[str | None, option("KIND", f"{', '.join(KINDS)}. Default: classic.", "--kind")]
+Kind = Annotated[
+    str | None, option("KIND", "A shape and rules, as in 6x6+killer. Default: classic.", "--kind")
+]
 OwnWorkers = Annotated[int | None, option("N", _OWN, "--workers", min=0, max=MOST_WORKERS)]
 Workers = Annotated[
     int | None,

@@ -143,7 +143,7 @@ class Options:
     )
     kind: str | None = _option(
         "Kind",
-        "Its grid and rules.",
+        "Its shape and rules, joined by +.",
         "classic",
         lambda name: kind_named(name).name,
         choices=tuple(KINDS),

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from babel import Locale, UnknownLocaleError
 
@@ -59,13 +59,29 @@ class Catalogue:
     """To be read beside a picture."""
 
 
+class _Terms(NamedTuple):
+    """What decides a puzzle's own words."""
+
+    has_symbols: bool = False
+    has_regions: bool = False
+    house_total: int = 45
+
+    @classmethod
+    def of(cls, grid: Grid) -> Self:
+        """A rule that adds or compares the symbols still speaks of digits."""
+        kind = grid.constraints.kind
+        has_digits = kind.counts_digits or all(map(str.isdecimal, grid.alphabet))
+        return cls(not has_digits, kind.has_regions, kind.house_total)
+
+
 def catalogue_for(language: str, grid: Grid | None = None) -> Catalogue:
     """In the grid's own words. `language` may name a region too, which makes no difference."""
-    code = _code_of(language)
-    if grid is None:
-        return _read(code)
-    kind = grid.constraints.kind
-    return _read(code, _has_symbols(grid), kind.has_regions, kind.house_total)
+    return _read(_code_of(language), _Terms.of(grid) if grid else _Terms())
+
+
+def in_own_words(text: str, language: str, grid: Grid) -> str:
+    """A text about digits and boxes, as it reads for a puzzle of symbols or of regions."""
+    return str(_swapped(text, _swaps(_code_of(language), _Terms.of(grid))))
 
 
 def _code_of(language: str) -> str:
@@ -78,32 +94,32 @@ def _code_of(language: str) -> str:
     return code
 
 
-def _has_symbols(grid: Grid) -> bool:
-    """Whether to speak of symbols. A rule that adds or compares them still speaks of digits."""
-    return not (grid.constraints.kind.counts_digits or all(map(str.isdecimal, grid.alphabet)))
+@cache
+def _tables(code: str) -> dict[str, Any]:
+    return tomllib.loads((_FOLDER / f"{code}.toml").read_text(encoding="utf-8"))
 
 
 @cache
-def _read(
-    code: str, has_symbols: bool = False, has_regions: bool = False, house_total: int = 45
-) -> Catalogue:
-    tables = tomllib.loads((_FOLDER / f"{code}.toml").read_text(encoding="utf-8"))
-    swaps = {"45": str(house_total)}
-    swaps |= (tables["symbols"] if has_symbols else {}) | (tables["regions"] if has_regions else {})
-    names, text, caption = (swapped(tables[name], swaps) for name in ("names", "text", "caption"))
+def _read(code: str, terms: _Terms) -> Catalogue:
+    tables, swaps = _tables(code), _swaps(code, terms)
+    names, text, caption = (_swapped(tables[name], swaps) for name in ("names", "text", "caption"))
     return Catalogue(names, Messages(Locale(code), text), Messages(Locale(code), text | caption))
 
 
-def swapped(words: Any, swaps: Mapping[str, str]) -> Any:
-    """A message, or a table of them, with whole words and phrases swapped, but never a slot.
+def _swaps(code: str, terms: _Terms) -> dict[str, str]:
+    """Each also with a capital at its start."""
+    swaps = {"45": str(terms.house_total)}
+    swaps |= _tables(code)["symbols"] if terms.has_symbols else {}
+    swaps |= _tables(code)["regions"] if terms.has_regions else {}
+    return {_capital(old): _capital(new) for old, new in swaps.items()} | swaps
 
-    The longest phrase comes first, and a capital at its start stays one.
-    """
+
+def _swapped(words: Any, swaps: Mapping[str, str]) -> Any:
+    """A message or a table of them, with the longest whole phrases swapped, but never a slot."""
     if not isinstance(words, str):
-        return {key: swapped(each, swaps) for key, each in words.items()}
-    every = {_capital(old): _capital(new) for old, new in swaps.items()} | dict(swaps)
-    pattern = "|".join(map(re.escape, sorted(every, key=len, reverse=True)))
-    return re.sub(rf"(?<![\w{{])(?:{pattern})(?!\w)", lambda found: every[found[0]], words)
+        return {key: _swapped(each, swaps) for key, each in words.items()}
+    pattern = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
+    return re.sub(rf"(?<![\w{{])(?:{pattern})(?!\w)", lambda found: swaps[found[0]], words)
 
 
 def _capital(words: str) -> str:

@@ -9,10 +9,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from gridpress.errors import RequestError
+from gridpress.grading.phrases import in_own_words
 from gridpress.grading.steps import Step, steps_of
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import SHAPES, Grid
-from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, WITH_MARKS, WITH_SUMS, Technique
+from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, WITH_MARKS, WITH_RUNS, WITH_SUMS, Technique
 from publishing.book.kdp import THINNEST_RULE
 from publishing.book.manuscript import BookPuzzle, Chapter, Manuscript, levels_of
 from publishing.book.typesetter import Block, Typesetter, lines, paginate, together
@@ -37,8 +38,17 @@ _PLAIN_TO_SEE = (
     Technique.CAGE_REMAINDER,
     Technique.SINGLE_COMBINATION,
     Technique.MARK_BESIDE_DIGIT,
+    Technique.NEIGHBOUR_OF_DIGIT,
+    Technique.LINE_LIMITS,
+    Technique.ARROW_LIMITS,
+    Technique.SANDWICH_ENDS,
 )
 _FAMILIES = {
+    "neighbours": ("NEIGHBOUR",),
+    "mark": ("MARK", "DOT"),
+    "line": ("LINE_",),
+    "arrow": ("ARROW",),
+    "sandwich": ("SANDWICH",),
     "rule_of_45": ("45", "INNIES", "SPLIT"),
     "cage": ("CAGE", "COMBINATION"),
     "hidden_single": ("HIDDEN_SINGLE", "FULL_HOUSE"),
@@ -61,7 +71,7 @@ class Example(NamedTuple):
 
 def family_of(technique: Technique) -> str:
     """The key of its lesson in a language's file."""
-    for family, members in (("chain", CHAINS), ("uniqueness", UNIQUENESS), ("mark", WITH_MARKS)):
+    for family, members in (("chain", CHAINS), ("uniqueness", UNIQUENESS)):
         if technique in members:
             return family
     return next(key for key, words in _FAMILIES.items() if any(w in technique.name for w in words))
@@ -113,8 +123,8 @@ def _shows_own_rule(example: Example) -> bool:
     kind, technique = constraints.kind, technique_named(example.step.technique)
     if example.clues.symbol(1) in SHAPES:
         return technique is Technique.FULL_HOUSE  # Where a small child begins.
-    if constraints.cages or constraints.relations:
-        return technique in WITH_SUMS | WITH_MARKS
+    if constraints.cages or constraints.relations or constraints.runs:
+        return technique in WITH_SUMS | WITH_MARKS | WITH_RUNS
     if constraints.marks and picture.placed:
         other = "even" if picture.placed[1] % 2 else "odd"
         barred = {mark.cells[0] for mark in constraints.marks if mark.mark == other}
@@ -269,13 +279,17 @@ class Teaching:
             raise RequestError(f"no puzzle of the section now needs {technique.label}")
         setter, width = self.setter, self.setter.width
         diagram = Diagram(self.book, example, pencilled=True)
+        idea, candidates = (
+            in_own_words(text, self.language, example.clues)
+            for text in (self.book.captions.lessons[family_of(technique)], self.words["candidates"])
+        )
 
         def blocks(scale: float) -> list[Block]:
             figure = diagram.drawn(width * scale, width).centred_in(width)
             return [
                 setter.heading(example.step.name),
-                *setter.text(self.book.captions.lessons[family_of(technique)]),
-                *setter.text(f"{self._source(example)} {self.words['candidates']}"),
+                *setter.text(idea),
+                *setter.text(f"{self._source(example)} {candidates}"),
                 Block(figure, setter.body),
                 *self._told(example, width, self._conclusion(example)),
             ]
@@ -295,8 +309,12 @@ class Teaching:
         )
         in_digits = all(_is_in_digits(puzzle.clues) for puzzle in self.puzzles)
         is_hard = not {"beginner", "easy"}.issuperset(levels_of(self.puzzles))
+        scanning = words["scanning"] if in_digits else words["scanning_symbols"]
+        if all(grid.constraints.regions for grid in grids):
+            jigsaw = grids[0].in_symbols(None)
+            basics, scanning = (in_own_words(x, self.language, jigsaw) for x in (basics, scanning))
         advice = [
-            *setter.text(words["scanning"] if in_digits else words["scanning_symbols"]),
+            *setter.text(scanning),
             *setter.text(f"{words['pencilling'] if is_hard else ''} {words['rising']}"),
         ]
         blocks = [setter.heading(captions.how_to_play)]

@@ -62,8 +62,19 @@ class Hinted(BaseModel):
     hint: Hint | None = Field(description="Null once the grid is full.")
 
 
+class MadeKind(BaseModel):
+    kind: str
+    levels: list[str]
+
+
 class Graded(PuzzleRecord):
     steps: list[Step] | None = left_out_if_none("With `explain`.")
+
+
+@router.get("/kinds")
+async def kinds() -> list[MadeKind]:
+    """The kinds that can be generated. Any other shape and rules can be solved and graded."""
+    return [MadeKind(**each) for each in examining.kinds()]
 
 
 @router.post("/solve")

@@ -1,5 +1,7 @@
 """Every kind through the pipeline."""
 
+import re
+
 import pytest
 from sqlalchemy import text
 
@@ -10,8 +12,8 @@ from models.stock.selection import Selection
 
 
 def test_every_kind_is_stored_whole_and_verifies(cli, connection):
-    for kind in KINDS:
-        cli("generate", "--kind", kind, "--level", "beginner", "--count", 3, "--no-wait")
+    for kind, levels in (each.values() for each in cli("kinds", "--json").records):
+        cli("generate", "--kind", kind, "--level", levels[0], "--count", 3, "--no-wait")
     shown = cli("batch", "wait", *range(1, len(KINDS) + 1)).stdout
     assert shown.count("done: 3 of 3") == len(KINDS)
     shelves = {each["kind"]: each["unused"] for each in cli("stock", "--json").records}
@@ -63,6 +65,13 @@ def test_small_grids_serve_again_and_go_on_without_symmetry(cli, connection):
     stored = list(stream_puzzles(connection, Selection()))
     assert len({each.fingerprint for each in stored}) == 5000
     assert {each.symmetry for each in stored[:50]} == {"rot180"}
+
+
+def test_the_kinds_are_listed_and_any_other_is_refused_with_the_nearest(cli, home):
+    assert re.search(r"\n6x6\+thermo +easy, medium, hard\n", cli("kinds").stdout)
+    refusal = cli("generate", "--kind", "thermo 8x8", status=2).stderr
+    assert "8x8+thermo puzzles can be solved" in refusal and "that can is thermo" in refusal
+    assert not home.exists()
 
 
 def test_a_level_that_a_kind_cannot_make_is_refused_at_once(cli, home):

@@ -278,3 +278,8 @@ def test_a_claim_with_no_limit_needs_a_yes_or_a_mix(web, store, placeholders, cl
     for options, count in (({"name": "a", "mix": {"easy": 1}}, 1), ({"name": "b", "yes": True}, 2)):
         assert len(web.api.post("/claims", json=options).json()["puzzles"]) == count
     assert web.api.get("/claims").json()["claims"] == cli("claims", "--json").records
+
+
+def test_the_kinds_that_can_be_generated_are_listed(web):
+    listed = web.api.get("/kinds").json()
+    assert {"kind": "arrow+thermo", "levels": ["easy", "medium", "hard"]} in listed

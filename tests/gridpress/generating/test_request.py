@@ -45,7 +45,7 @@ def test_normal_form(options, description):
     ("options", "message"),
     [
         ({"level": "evil"}, "unknown level 'evil'; choose from beginner, easy, medium"),
-        ({"kind": "kakuro"}, "unknown kind 'kakuro'; choose from classic"),
+        ({"kind": "kakuro"}, "unknown kind 'kakuro'; a kind is a shape"),
         ({"symmetry": "spiral"}, "choose from dihedral, rot90, rot180"),
         ({"needs": "x-fish"}, "unknown technique 'x-fish'; choose from full-house, .* x-wing"),
         ({"clues": 15}, "no puzzle with fewer than 17 clues"),

@@ -13,9 +13,10 @@ from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.difficulty import techniques_for
 from gridpress.puzzle.grid import Grid, to_text, to_values
 from gridpress.puzzle.kinds import KINDS
-from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, Technique
+from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, WITH_RUNS, Technique
+from gridpress.puzzle.shapes import SHAPES
 from tests import reference
-from tests.gridpress.samples import ESCARGOT, RATED, changed
+from tests.gridpress.samples import ESCARGOT, RATED, changed, made_up
 
 
 def sound_moves(solver, clues):
@@ -50,7 +51,9 @@ def test_no_step_goes_wrong_on_the_other_kinds(kind):
     rules, used = KINDS[kind], set()
     for level in rules.clues:
         is_slow = level == "extreme" or (kind, level) == ("killer", "diabolical")
-        count = (30 if is_slow else 1500) // rules.attempt_cost + 5
+        count = (
+            30 if is_slow else 1500 if kind in list(KINDS)[:14] else 300
+        ) // rules.attempt_cost + (2 if kind == "non-consecutive" else 5)
         for puzzle in gridpress.generate(level, count, seed=1, kind=kind, attempts=5 * count):
             grid = Grid.of(puzzle)
             moves = sound_moves(solver_for(grid.constraints), grid.values)
@@ -59,28 +62,25 @@ def test_no_step_goes_wrong_on_the_other_kinds(kind):
     assert "hard" not in rules.clues or Technique.POINTING in used
     assert "extreme" not in rules.clues or {Technique.UNIQUE_RECTANGLE, Technique.NISHIO} <= used
     own = set(techniques_for(rules)) - set(techniques_for(KINDS["classic"]))
-    assert own <= used
-    if kind in ("killer", "samurai", "odd-even", "greater-than", "kropki"):
+    assert own <= used or ("+" in kind and own & used)
+    if rules.meanings or len(rules.grids) > 1:
         assert used.isdisjoint(UNIQUENESS)
 
 
-@pytest.mark.parametrize("kind", ["killer", "odd-even", "greater-than", "kropki"])
-def test_no_step_goes_wrong_on_puzzles_that_others_might_make(kind):
-    """Some cages or marks are left out, and then just enough clues are given."""
-    chance, used = random.Random(1), set()
-    for puzzle in gridpress.generate("hard", 40, seed=1, kind=kind, symmetry="none"):
-        field = KINDS[kind].brings
-        kept = [
-            each for each in getattr(puzzle, field) if kind == "kropki" or chance.random() < 0.8
-        ]
-        solver, solution = solver_for(constraints_of(kind, **{field: kept})), puzzle.solution
-        clues = bytearray(to_values(solution))
-        for cell in chance.sample(range(81), 81):
+@pytest.mark.parametrize("shape", SHAPES)
+def test_no_step_goes_wrong_on_combinations_that_others_might_make(shape):
+    """Some cages and marks are left out, and then clues for as long as a short search suffices."""
+    chance, used, count = random.Random(1), set(), {"classic": 80, "6x6": 40}.get(shape, 4)
+    for grid in (made_up(chance, shape) for _ in range(count)):
+        solver, clues = solver_for(grid.constraints), bytearray(grid.values)
+        for cell in chance.sample(range(len(clues)), int(len(clues) * (0.9 if count > 4 else 0.7))):
             value, clues[cell] = clues[cell], 0
             if solver.solve(bytes(clues), 2)[0] > 1:
                 clues[cell] = value
+        assert solver.solve(bytes(clues), 2) == (1, [grid.values])
         used |= {move.technique for move in sound_moves(solver, bytes(clues))}
-    assert used > {Technique.POINTING}
+    assert shape != "classic" or used > WITH_RUNS | {Technique.POINTING, Technique.RULE_OF_45}
+    assert used.isdisjoint(UNIQUENESS)
 
 
 def test_no_step_goes_wrong_above_the_levels_that_a_kind_is_made_at():

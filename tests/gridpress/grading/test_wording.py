@@ -11,12 +11,15 @@ import pytest
 import gridpress
 from gridpress.engine.solver import solver_for
 from gridpress.grading.hints import next_hint
-from gridpress.grading.phrases import LANGUAGES, catalogue_for
+from gridpress.grading.phrases import LANGUAGES, catalogue_for, in_own_words
 from gridpress.grading.position import GridState
 from gridpress.grading.steps import step_of
-from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.ratings import WITH_MARKS, WITH_SUMS, Technique
+from gridpress.puzzle.difficulty import techniques_for
+from gridpress.puzzle.grid import Grid, to_text
+from gridpress.puzzle.ratings import WITH_MARKS, WITH_RUNS, WITH_SUMS, Technique
+from publishing.book.teaching import family_of
 from publishing.languages import captions
+from tests import reference
 from tests.gridpress.samples import PUZZLE
 from tests.hint_judge import rules_of
 
@@ -24,16 +27,16 @@ OTHERS = [language for language in LANGUAGES if language != "en"]
 GREEK = "αβγδεζηθικλμνξοπ"
 """Symbols that cannot be taken for a number or a word."""
 CELL = r"r\d+c\d+"
-NAMES = {"x", "y", "xy", "xyz", "wing", "nishio"}
+NAMES = {"x", "y", "xy", "xyz", "wing", "nishio", "v", "sandwich"}
 """Solvers keep these in every language."""
 ALSO_OWN = {
-    "de": "also in",
+    "de": "also an in so thermometer",
     "es": "a compare diagonal no",
-    "fr": "a cage cages case contradiction cycle direct double exclusion place places rectangle "
-    "solution technique unique",
+    "fr": "a cage cages case contradiction cycle direct double exclusion on place places "
+    "rectangle s solution technique unique",
     "it": "a area consecutive false in no",
-    "nl": "direct in is of over single",
-    "pt": "a as compare diagonal no",
+    "nl": "direct even in is of over single thermometer",
+    "pt": "a as compare diagonal no some",
 }
 """Words of each language that are spelt like English ones."""
 
@@ -60,8 +63,10 @@ def cases(every_technique):
         grid = replace(grid, symbols=tuple(GREEK[: rules.digits]))
         position = GridState.start(rules, grid.values)
         for move in solver_for(rules).moves(grid.values):
-            form = move.variant if move.technique not in WITH_SUMS | WITH_MARKS else None
-            shapes = {rules.houses[house].shape for house in move.houses}
+            form = (
+                move.variant if move.technique not in WITH_SUMS | WITH_MARKS | WITH_RUNS else None
+            )
+            shapes = {rules.houses[house].type for house in move.houses}
             seen[key := (grid.kind, move.technique, form, *shapes)] += 1
             if seen[key] in (1, 3, 9, 27, 81):
                 kept.append((move, position, grid))
@@ -172,3 +177,45 @@ def test_a_killer_shows_its_sums():
         whole, *parts = map(int, sums)
         assert whole == 45 in (sum(parts), parts[0] - sum(parts[1:]))
         assert parts[-1] == step.placements[0].digit
+
+
+DIGIT = r"(?i)\b(digit|ziffer|cifr[ae]|chiffre|cijfer|algarismo)"
+BOX = r"(?i)\b(box|bl[oö]ck|bloque|bloc|riquadr|blok)"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_steps_and_lessons_use_the_puzzles_own_words(language, cases):
+    words = captions.captions_for(language)
+    for move, position, grid in cases:
+        kind = grid.constraints.kind
+        step = step_of(move, position, grid, catalogue_for(language, grid))
+        said = " ".join((step.name, step.text, step.caption, step.conclusion))
+        assert kind.counts_digits or not re.search(DIGIT, said), said
+        assert not (kind.has_regions and re.search(BOX, said)), said
+        assert kind.digits != 6 or "45" not in said
+    jigsaw = Grid.blank("jigsaw").in_symbols("shapes")
+    entries = catalogue_for(language, jigsaw).caption.entries
+    looks = [form for key in entries if key.startswith("look") for form in forms_of(entries[key])]
+    usual = {family_of(each) for each in techniques_for(jigsaw.constraints.kind)}
+    for text in (*looks, words.book["candidates"], *map(words.lessons.get, usual)):
+        assert not re.search(f"{DIGIT}|{BOX[4:]}", in_own_words(text, language, jigsaw))
+    assert {family_of(each) for each in Technique} == set(words.lessons)
+
+
+@pytest.mark.parametrize(
+    ("kind", "word"),
+    [("odd-even", "only (odd|even) digits"), ("anti-knight", "knight"), ("anti-king", "king")],
+)
+def test_a_single_names_a_rule_exactly_when_it_rests_on_it(kind, word):
+    named = Counter()
+    for puzzle in gridpress.generate("easy", 3, seed=1, kind=kind):
+        for step in gridpress.explain(puzzle.puzzle, **rules_of(puzzle)):
+            picture = step.picture
+            plain = reference.candidates(to_text(bytes(picture.values)))
+            digit = str(picture.placed[1])
+            rivals = sum(digit in plain.get(cell, ()) for cell in picture.houses[0]) > 1
+            for text in (step.text, step.caption):
+                assert bool(re.search(word, text)) == rivals, text
+            assert ("reaches" in step.text) == (rivals and kind != "odd-even")
+            named[rivals] += 1
+    assert named[True] and named[False]
