@@ -31,12 +31,14 @@ MARKS = {
     "v": lambda a, b: a + b == 5,
     "no letter": lambda a, b: a + b not in (5, 10),
     "thermo": lambda a, b: a < b,
+    "whisper": lambda a, b: abs(a - b) >= 5,
     "apart": lambda a, b: a != b,
 }
 """What holds of one cell, or of each cell and the next."""
 MARKS_OF = {
     "odd-even": ("odd", "even"),
     "greater-than": ("greater",),
+    "whispers": ("whisper",),
     **dict.fromkeys(("kropki", "kropki-pairs"), ("white", "black")),
     **dict.fromkeys(("consecutive", "consecutive-pairs"), ("bar",)),
     **dict.fromkeys(("xv", "xv-pairs"), ("x", "v")),

@@ -14,6 +14,7 @@ from gridpress.puzzle.rules import (
     odd_even,
     sandwich,
     thermo,
+    whispers,
     xv,
 )
 from gridpress.puzzle.rules.rule import Rule
@@ -39,5 +40,6 @@ RULES: dict[str, Rule] = {
         thermo.Thermo(),
         arrow.Arrow(),
         sandwich.Sandwich(),
+        whispers.Whispers(),
     )
 }

@@ -59,7 +59,7 @@ def test_swapping_rows_of_different_bands_is_no_disguise():
         assert same == (one // 3 == other // 3)
 
 
-LINES = ("thermo",)
+LINES = ("thermo", "whisper")
 NOT_MIRRORED = ("kropki", "kropki-pairs", "xv", "xv-pairs", "arrow", "sandwich")
 
 
