@@ -96,7 +96,7 @@ def test_counts_agree_with_the_reference(kind):
         (EMPTY, {"marks": [mark("white", 8, 9)]}, "r1c9 and r2c1, which are not neighbours"),
         (EMPTY, {"marks": [mark("odd", 0, 1)]}, "mark 1, at r1c1, has 2 cells, but odd takes 1"),
         (EMPTY, {"marks": [mark("odd", 0), mark("even", 0)]}, "where an earlier mark does"),
-        (EMPTY, {"marks": [mark("odd", 0), mark("white", 0, 1)]}, "has only odd and even"),
+        (EMPTY, {"kind": "odd-even", "marks": [mark("white", 0, 1)]}, "has only odd and even"),
         (EMPTY, {"marks": [mark("red", 0)]}, "do not show the kind"),
         (PUZZLE, {"marks": [mark("odd", 1)]}, "r1c2 is marked as odd"),
         (PUZZLE, {"marks": [mark("greater", 2, 1)]}, "r1c3 is greater than r1c2"),
