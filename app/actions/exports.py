@@ -27,7 +27,6 @@ from gridpress.formats.writing import CODECS, SQLITE, Codec, opensudoku
 from gridpress.generating.generate import prepare
 from gridpress.grading.hints import compact_hints
 from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
 from gridpress.whole_files import whole_file
 from models.names import check_name
@@ -35,7 +34,7 @@ from models.pipeline.batches import get_batch
 from models.refusals import NameTakenError, NotFoundError, UnconfirmedError
 from models.stock import uses
 from models.stock.puzzles import StoredPuzzle, count_puzzles, count_quickly, stream_puzzles
-from models.stock.selection import Selection, page_of_ids
+from models.stock.selection import Selection, page_of_ids, stored_kinds
 from models.stock.uses import Claim, Purpose, ShortMixError
 from models.tasks import add_task
 from publishing.calendar.store import unanswered_puzzles
@@ -53,7 +52,6 @@ FORMATS = (*CODECS, "sqlite", *_DRAWN)
 Write = Callable[[Iterable[StoredPuzzle]], None]
 
 _ENDINGS = {"xml": "opensudoku", "db": "sqlite", "sqlite3": "sqlite"}
-_SAVED_AS = {"opensudoku": "xml", "solo": "txt"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,11 +131,15 @@ class Output:
         return cls(codec, out, symbols)
 
     @property
+    def ending(self) -> str:
+        return self.codec.ending or self.codec.name
+
+    @property
     def folder(self) -> Path | None:
         """Where each puzzle gets a file of its own, if it does."""
         if not self.codec.holds_one or not isinstance(self.out, Path):
             return None
-        names_a_file = self.out.exists() or _ending(self.out) == self.codec.name
+        names_a_file = self.out.exists() or _ending(self.out) == self.ending
         return self.out if self.out.is_dir() or not names_a_file else None
 
     def check_count(self, count: int) -> None:
@@ -165,7 +167,7 @@ class Output:
 
     def _write_each(self, folder: Path, puzzles: Iterable[StoredPuzzle]) -> None:
         for puzzle in puzzles:
-            with whole_file(folder / f"sudoku-{puzzle.id:06}.{self.codec.name}") as stream:
+            with whole_file(folder / f"sudoku-{puzzle.id:06}.{self.ending}") as stream:
                 self._write(stream, [puzzle])
 
     def _write(self, stream: IO[bytes], puzzles: Iterable[Puzzle]) -> None:
@@ -283,7 +285,7 @@ def run_export(call: Call, task: "Task") -> dict[str, Any]:
     )
     stem, name = f"sudoku-{task.stored.id}", output.codec.name
     if isinstance(output.out, io.BytesIO):
-        task.keep(f"{stem}.{_SAVED_AS.get(name, name)}", output.out.getvalue())
+        task.keep(f"{stem}.{output.ending}", output.out.getvalue())
     else:
         files = {file.name: file.read_bytes() for file in sorted(task.folder.iterdir())}
         task.keep(f"{stem}-{name}.zip", zipped(files))
@@ -333,7 +335,7 @@ def _check_kinds(
     connection: Connection, output: Output, selection: Selection, limit: int | None
 ) -> None:
     """Refuse before the first puzzle is written, if any of them cannot be."""
-    for kind in [selection.kind] if selection.kind else KINDS:
+    for kind in [selection.kind] if selection.kind else stored_kinds(connection):
         try:
             output.codec.check(kind, output.symbols)
         except RequestError:
@@ -437,7 +439,7 @@ def _drawn(name: Any, symbols: str | None, look: dict[str, Any]) -> Codec:
         yield sheets.pdf(some, symbols) if sheets else puzzle_picture(some[0], name, symbols)
 
     sheets = Worksheets.parse(**look) if name == "pdf" else None
-    drawn = Codec(name, write, KINDS, is_text=name == "svg", objection=objection)
+    drawn = Codec(name, write, is_text=name == "svg", objection=objection)
     return replace(drawn, most=MOST_PUZZLES) if sheets else replace(drawn, holds_one=True)
 
 

@@ -25,8 +25,8 @@ stock_commands = typer.Typer()
 commands.add_typer(stock_commands, name="stock")
 
 _FORMATS = (
-    "jsonl, json, sqlite, csv, xlsx, txt, sdm, solo, opensudoku or pdf; or one puzzle to a file: "
-    "sdk, ipuz, svg or png. Default: the ending of --out, or txt."
+    "jsonl, json, sqlite, csv, xlsx, txt, sdm, solo, fpuzzles, opensudoku or pdf; or one puzzle to "
+    "a file: sdk, ipuz, fpuzzles-json, svg or png. Default: the ending of --out, or txt."
 )
 _OUT = "A file, or a folder for one puzzle to a file. Default: standard output."
 _CLAIM = "Reserve the puzzles for good. The same name gives them again."

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gridpress.errors import GridpressError, Problem, PuzzleError, RequestError, within
 from gridpress.puzzle.constraints import Constraints, constraints_of
 from gridpress.puzzle.grid import Grid, symbols_for, to_values
-from gridpress.puzzle.kinds import KINDS, kind_named, plain_kind
+from gridpress.puzzle.kinds import KINDS, Kind, kind_named, plain_kind
 
 LINE_LENGTH = 1_000_000
 """Characters in one line of text."""
@@ -32,6 +32,10 @@ class Stated(NamedTuple):
     symbols: str | None = None
 
     @property
+    def shape(self) -> Kind | None:
+        return KINDS[kind_named(self.kind).shape] if self.kind else None
+
+    @property
     def side(self) -> int | None:
         return kind_named(self.kind).digits if self.kind else None
 
@@ -44,12 +48,20 @@ class Stated(NamedTuple):
         """These options and what the file says. Neither may overrule the other's rules."""
         if self.kind and said.kind and self.kind != said.kind:
             raise RequestError(f"the file says that this puzzle is {said.kind}, not {self.kind}")
+        kind, own = said.kind or self.kind, said.own or self.own
         if self.own and said.own and self.own != said.own:
-            if self.own.kind.has_regions:
-                words = "the file gives this puzzle other regions than {@regions} does"
-                raise RequestError(words, code="other_regions")
-            raise RequestError(f"the file gives this puzzle two sets of {self.own.kind.brings[-1]}")
-        return Stated(said.kind or self.kind, said.own or self.own, said.symbols or self.symbols)
+            ours, theirs = self.own.own_fields(), said.own.own_fields()
+            for field in (each for each in ours if theirs.get(each, ours[each]) != ours[each]):
+                if field == "regions":
+                    words = "the file gives this puzzle other regions than {@regions} does"
+                    raise RequestError(words, code="other_regions")
+                raise RequestError(f"the file gives this puzzle two sets of {field}")
+            own = stated(kind, **ours | theirs).own
+        return Stated(kind, own, said.symbols or self.symbols)
+
+    def has(self, field: str | None) -> bool:
+        """Whether it has the puzzle's `regions`, `cages` or `marks`."""
+        return self.own is not None and field in self.own.kind.brings
 
     def grid(self, cells: str) -> Grid:
         """Of the kind that was said, or else the plain one of that size. Raises `RequestError`."""
@@ -61,21 +73,34 @@ UNSAID = Stated()
 
 
 def stated(
-    kind: str | None = None, regions: str | None = None, symbols: str | None = None, **items: Any
+    kind: str | None = None,
+    regions: str | None = None,
+    symbols: str | None = None,
+    shape: str | None = None,
+    **items: Any,
 ) -> Stated:
     """Raises `RequestError`. `items` are `cages` or `marks`, as a record has them.
 
-    A kind may lack its own rules, which another source can give.
+    With no kind, those and the `shape` tell it. A kind may lack some, which another source gives.
     """
     with within("kind", place=""):
-        kind, own = None if kind is None else kind_named(kind).name, None
-    if regions is not None or items:
+        named = None if kind is None else kind_named(kind)
+    labels = regions and "".join(WORD.findall(regions))
+    given: dict[str, Any] = {
+        name: x for name, x in ({"regions": labels} | items).items() if x is not None
+    }
+    own = None
+    if given:
+        part = named and named.with_rules(x for x in named.rules if x.brings in (None, *given))
+        shape = shape or (plain_kind(len(labels or "")) or KINDS["classic"]).name
         try:
-            with within(next(iter(items), "regions"), place=""):
-                own = constraints_of(kind, regions and "".join(WORD.findall(regions)), **items)
+            with within(next(iter(given)), place=""):
+                is_apt = part and set(part.brings) == given.keys()
+                own = constraints_of(part.name if part and is_apt else kind, shape=shape, **given)
         except PuzzleError as error:
             raise RequestError.of(*error.problems) from None
-    rules = Stated(own.kind.name if own else kind, own, symbols)
+        named = named or own.kind
+    rules = Stated(named.name if named else None, own, symbols)
     with within("symbols", place=""):
         for symbol in symbols_for(symbols, next(iter(rules.sides), rules.side or 9)):
             if not WORD.fullmatch(symbol) or symbol[0] in "+-@":
@@ -97,10 +122,10 @@ def _rules_of_a_grid(said: Stated, cells: int) -> tuple[Constraints, tuple[str, 
     kind = kind_named(said.kind) if said.kind else plain_kind(cells) or KINDS["classic"]
     if cells != kind.cell_count:
         raise RequestError(f"{cells} cells, but {kind.name} has {kind.cell_count}")
-    if kind.brings and said.own is None:
+    for field in (each for each in kind.brings if not said.has(each)):
         raise RequestError(
-            f"this {kind.name} needs its {kind.brings[0]}: a field of that name in JSON or CSV",
-            advice="or give {@regions}" if kind.has_regions else "",
+            f"this {kind.name} needs its {field}: a field of that name in JSON or CSV",
+            advice="or give {@regions}" if field == "regions" else "",
         )
     symbols = symbols_for(said.symbols, kind.digits) if said.symbols else None
     return said.own or constraints_of(kind.name), symbols

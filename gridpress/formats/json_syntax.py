@@ -23,7 +23,7 @@ VALUES_WITHOUT_PUZZLE = 50_000
 _NEXT_TOKEN = re.compile(r"[^\s,:]")
 _SHAPES = bytes.maketrans(b"123456789.-+eE]}", b"0" * 14 + b",,")
 """Makes a `0` of each character that a number can have, and a comma of whatever ends one."""
-_MOST_ITEMS = 200
+_MOST_ITEMS = 4000
 """More than any sound list of cages, marks or cells has. Its fault shows within so many."""
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,9}")
 
@@ -45,7 +45,7 @@ DECODER = json.JSONDecoder(
 )
 
 
-def plain(value: Any, depth: int = 4) -> Any:
+def plain(value: Any, depth: int = 5) -> Any:
     """With dictionaries and whole numbers, as far down as a list of cages or marks goes."""
     if isinstance(value, str):
         return int(value) if _WHOLE_NUMBER.fullmatch(value) else value

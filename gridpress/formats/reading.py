@@ -166,7 +166,8 @@ def _is_typed(given: str, choices: ReadOptions) -> bool:
     cells, rules = "".join(WORD.findall(given)), choices.rules
     if "\n" in given.strip() or OBJECT.match(given) or (cells and CLASSIC_CELLS.issuperset(cells)):
         return True
-    return any((read_link(Place(TYPED), given), _bare_grid(given, rules), find_grids(given, rules)))
+    link = read_link(Place(TYPED), given, rules)
+    return bool(link or _bare_grid(given, rules) or find_grids(given, rules))
 
 
 def _read_input(given: str, choices: ReadOptions) -> Iterator[Item]:

@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from gridpress.errors import GridpressError, RequestError
-from gridpress.formats.codecs.ipuz import IPUZ_KINDS, write_ipuz
+from gridpress.formats.codecs import fpuzzles
+from gridpress.formats.codecs.ipuz import IPUZ_RULES, write_ipuz
 from gridpress.formats.codecs.opensudoku import write_opensudoku
-from gridpress.formats.codecs.solo import SOLO_PREFIXES, solo_objection, write_solo
+from gridpress.formats.codecs.solo import SOLO_RULES, solo_objection, write_solo
 from gridpress.formats.spreadsheets import WRITERS, Value
 from gridpress.puzzle.grid import Grid, symbols_for
-from gridpress.puzzle.kinds import KINDS, kind_named
+from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.rules import RULES
+from gridpress.puzzle.shapes import SHAPES
 
 _FIELDS = ("id", *(field.name for field in fields(Puzzle) if field.name != "edited"))
 """Those of a record that are published."""
@@ -52,8 +55,11 @@ class Codec:
     name: str
     write: Callable[[Iterable[Puzzle], str | None], Iterator[str | bytes]]
     """Gives the pieces of a file that holds these puzzles, in this choice of symbols."""
-    kinds: Collection[str]
-    """Those whose rules it holds in full. Any other would be read back as another puzzle."""
+    shapes: Collection[str] = tuple(SHAPES)
+    rules: Collection[str] = tuple(RULES)
+    """Those that it holds in full. With any other, a puzzle would be read back as another."""
+    ending: str = ""
+    """Of a file's name, if not its own name."""
     has_symbols: bool = True
     holds_one: bool = False
     is_text: bool = True
@@ -64,8 +70,12 @@ class Codec:
     objection: Callable[[Puzzle], str | None] = lambda _: None
     """What it cannot hold of one puzzle, though it carries the kind."""
 
+    def carries(self, name: str) -> bool:
+        kind = kind_named(name)
+        return kind.shape in self.shapes and all(rule.name in self.rules for rule in kind.rules)
+
     def check(self, kind: str, symbols: str | None) -> None:
-        if kind not in self.kinds:
+        if not self.carries(kind):
             raise RequestError(
                 "{format} cannot carry {kind} puzzles; use jsonl or csv, "
                 "or select a {@kind} that it can: {kinds}",
@@ -73,7 +83,7 @@ class Codec:
                 at="format",
                 format=self.name,
                 kind=kind,
-                kinds=", ".join(self.kinds),
+                kinds=", ".join([*self.shapes, *self.rules]),
             )
         if symbols is not None and not self.has_symbols:
             words = "{format} has digits only; for {@symbols} use txt, jsonl or csv"
@@ -111,8 +121,8 @@ def _txt(puzzles: Iterable[Puzzle], symbols: str | None) -> Iterator[str]:
     for puzzle in puzzles:
         if kind is None and symbols is not None:
             yield f"# symbols: {' '.join(symbols.split())}\n"
-        if kind not in (None, puzzle.kind):
-            # Else a small puzzle among large ones could not be told from a broken line.
+        if kind != puzzle.kind and (kind or not kind_named(puzzle.kind).is_plain):
+            # Else a small puzzle would pass for a broken line, and a butterfly for a 12x12.
             yield f"# kind: {puzzle.kind}\n"
         kind = puzzle.kind
         yield (Grid.of(puzzle).in_symbols(symbols).text if symbols else puzzle.puzzle) + "\n"
@@ -186,26 +196,34 @@ def _insert(database: sqlite3.Connection, record: dict[str, Any]) -> None:
         database.execute("INSERT INTO hints VALUES (?, ?)", (puzzle_id, record["hints"]))
 
 
+_SQUARE = [name for name, shape in SHAPES.items() if len(shape.grids) == 1]
+_classic = partial(Codec, shapes=["classic"], rules=(), has_symbols=False)
+_solo = partial(Codec, shapes=_SQUARE, rules=SOLO_RULES, has_symbols=False, ending="txt")
+_fpuzzles = partial(_solo, rules=fpuzzles.RULES_HELD, objection=fpuzzles.fpuzzles_objection)
+
+
 def opensudoku(title: str = "Sudoku") -> Codec:
     """The title names the collection."""
-    return Codec("opensudoku", partial(write_opensudoku, title), ["classic"], has_symbols=False)
+    return _classic("opensudoku", partial(write_opensudoku, title), ending="xml")
 
 
 CODECS = {
     codec.name: codec
     for codec in (
-        Codec("jsonl", _lines, KINDS, has_hints=True),
-        Codec("json", _array, KINDS, has_hints=True),
-        Codec("csv", partial(_table, "csv"), KINDS),
-        Codec("xlsx", partial(_table, "xlsx"), KINDS, is_text=False),
-        Codec("txt", _txt, [name for name, kind in KINDS.items() if kind.is_plain]),
-        Codec("sdm", _sdm, ["classic"], has_symbols=False),
-        Codec("solo", write_solo, SOLO_PREFIXES, has_symbols=False, objection=solo_objection),
+        Codec("jsonl", _lines, has_hints=True),
+        Codec("json", _array, has_hints=True),
+        Codec("csv", partial(_table, "csv")),
+        Codec("xlsx", partial(_table, "xlsx"), is_text=False),
+        Codec("txt", _txt, rules=()),
+        _classic("sdm", _sdm),
+        _solo("solo", write_solo, objection=solo_objection),
+        _fpuzzles("fpuzzles", fpuzzles.write_links),
         opensudoku(),
-        Codec("sdk", _sdk, ["classic"], has_symbols=False, holds_one=True),
-        Codec("ipuz", write_ipuz, IPUZ_KINDS, holds_one=True),
+        _classic("sdk", _sdk, holds_one=True),
+        Codec("ipuz", write_ipuz, _SQUARE, IPUZ_RULES, holds_one=True),
+        _fpuzzles("fpuzzles-json", fpuzzles.write_fpuzzles, holds_one=True, ending="json"),
     )
 }
 """Each is read back as the same puzzles, with no option."""
-SQLITE = Codec("sqlite", _sqlite, KINDS, is_text=False, has_hints=True)
+SQLITE = Codec("sqlite", _sqlite, is_text=False, has_hints=True)
 """A database that an app can ship as it is: a table of puzzles, and one of their hints."""

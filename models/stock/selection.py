@@ -39,7 +39,7 @@ from sqlalchemy import (
 
 from gridpress.generating.options import EDITED, Options
 from gridpress.puzzle.difficulty import technique_named
-from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.kinds import KINDS, kind_named
 from gridpress.puzzle.patterns import mask_of
 from gridpress.puzzle.ratings import Technique
 from models import traits
@@ -260,6 +260,12 @@ def some_ids(connection: Connection, selection: Selection, most: int) -> list[in
             if len(ids) < most:
                 ids += finder.look_up(group, most - len(ids))
     return sorted(ids)
+
+
+def stored_kinds(connection: Connection) -> list[str]:
+    """An imported puzzle may be of a kind that cannot be generated."""
+    names = set(connection.scalars(select(stock_counts.c.kind).distinct()))
+    return [name for name in KINDS if name in names] + sorted(names - KINDS.keys())
 
 
 def _groups(selection: Selection) -> Select[str, bool, str]:

@@ -15,20 +15,20 @@ from gridpress.formats.findings import CLASSIC, SIDE, Finding, RawGrid, grid_of_
 from gridpress.formats.json_syntax import Members, plain
 from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.grid import Grid, symbols_for
-from gridpress.puzzle.kinds import KINDS, plain_kind
+from gridpress.puzzle.kinds import Kind, kind_named, plain_kind
 from gridpress.puzzle.record import Puzzle
 from gridpress.puzzle.shapes import SYMBOLS
 
 VERSION = "http://ipuz.org/v2"
 SUDOKU = "http://ipuz.org/sudoku#1"
 
-IPUZ_KINDS = ("classic", "4x4", "6x6", "8x8", "12x12", "16x16", "x", "hyper", "jigsaw", "killer")
 _SUBKINDS = {
     "x": "diagonalsudoku",
     "hyper": "hypersudoku",
     "jigsaw": "jigsawsudoku",
     "killer": "killersudoku",
 }
+IPUZ_RULES = tuple(_SUBKINDS)
 _NAMED_KINDS = {f"sudoku/{_SUBKINDS[kind]}": kind for kind in ("x", "hyper")}
 _PLAIN_KINDS = {"sudoku", "sudoku/wordoku", "sudoku/jigsawsudoku", "sudoku/killersudoku"}
 _SIGNS = ("greaterthan", "lessthan", "equal")
@@ -57,7 +57,7 @@ def read_ipuz(place: Place, members: Members, options: Stated) -> Finding:
 
 
 def _unknown(rules: str) -> RequestError:
-    known = ", ".join(IPUZ_KINDS)
+    known = "classic, the sizes, x, hyper, jigsaw and killer"
     return RequestError(f"this ipuz file {rules}; in ipuz Gridpress has only {known}")
 
 
@@ -88,9 +88,7 @@ def _rules(members: Members, side: int) -> Stated:
     if "sudoku/jigsawsudoku" in paths and regions is None:
         raise _unknown("is a jigsaw with no regions")
     if members.get("cages"):
-        if kind != "classic":
-            raise _unknown(f"has cages in a {kind} grid")
-        return stated("killer", symbols=charset, cages=_read_cages(members))
+        return stated(f"{kind}+killer", regions, charset, cages=_read_cages(members, side))
     if "sudoku/killersudoku" in paths:
         raise _unknown("is a killer with no cages")
     # A plain 9x9 leaves the kind to the user.
@@ -114,22 +112,27 @@ def _listed(value: Any) -> list[Any]:
 
 def _kind_of(members: Members, side: int, named: list[str]) -> tuple[str, str | None]:
     """The kind whose houses the file has. Programs count cells from 1 or from 0."""
-    kinds = [kind for kind in KINDS.values() if kind.digits == side]
-    boxes = set(map(frozenset, constraints_of(kinds[0].name).boxes))
-    given = {frozenset(house) for name in named for house in KINDS[name].extra_houses.values()}
+    shape = plain_kind(side * side) or CLASSIC
+    boxes = set(map(frozenset, constraints_of(shape.name).boxes))
+    extras = {name: _houses(shape, name) for name in ("x", "hyper") if name == "x" or side == SIDE}
+    given = {house for name in named for house in _houses(shape, name)}
     given |= boxes if members.get("boxes") is not False else set()
     listed = _places(members.get("zones") or [], side, "zones")
     for origin in (1, 0):
         zones = {frozenset(_cells(zone, side, origin)) for zone in listed}
         if zones < boxes and zones:
             continue  # Nobody lists some boxes only, so this is the wrong way to count.
-        houses = given | zones
-        for kind in kinds:
-            if kind.has_regions and (regions := _as_regions(houses, side)):
-                return kind.name, regions
-            if houses == boxes | set(map(frozenset, kind.extra_houses.values())):
-                return kind.name, None
+        rules = [name for name, houses in extras.items() if houses <= given | zones]
+        others = (given | zones).difference(*map(extras.__getitem__, rules))
+        regions = None if others == boxes else _as_regions(others, side)
+        if others == boxes or regions:
+            names = [shape.name, *rules, *["jigsaw"] * bool(regions)]
+            return kind_named("+".join(names)).name, regions
     raise _unknown("has boxes or zones of another kind")
+
+
+def _houses(shape: Kind, rule: str) -> _Houses:
+    return set(map(frozenset, kind_named(f"{shape.name}+{rule}").extra_houses.values()))
 
 
 def _as_regions(houses: _Houses, side: int) -> str | None:
@@ -153,23 +156,23 @@ def _grid(members: Members, field: str, key: str, side: int, rules: Stated) -> R
     return grid_of_rows([[*map(symbol, x)] for x in rows], rules, plain_kind(side**2) or CLASSIC)
 
 
-def _read_cages(members: Members) -> list[dict[str, Any]]:
+def _read_cages(members: Members, side: int) -> list[dict[str, Any]]:
     """As a record has them. Their edges show how the file counts, or else its solution does."""
     given = members.get("cages")
-    groups = _places(given, SIDE, "cages")
+    groups = _places(given, side, "cages")
     for number, cage in enumerate(given, 1):
         if cage.get("operator") not in (None, "", "+"):
             raise RequestError(f"cage {number} is no sum, and a killer has no other operator")
     sums = [plain(cage.get("value")) for cage in given]
     used = {number for group in groups for place in group for number in place}
-    origins = [origin for origin in (1, 0) if used <= set(range(origin, origin + SIDE))]
+    origins = [origin for origin in (1, 0) if used <= set(range(origin, origin + side))]
     if not origins:
         raise RequestError("the cages reach beyond the grid, whether they count from 0 or from 1")
     if len(origins) > 1:
         origins = [o for o in origins if _sums(members.get("solution"), groups, o) == sums][:1]
     if not origins:
         raise RequestError("the cages may count from 0 or from 1; add the solution, which shows it")
-    cells = (_cells(group, SIDE, origins[0]) for group in groups)
+    cells = (_cells(group, side, origins[0]) for group in groups)
     return [{"sum": total, "cells": each} for total, each in zip(sums, cells, strict=True)]
 
 
@@ -222,10 +225,9 @@ def write_ipuz(puzzles: Iterable[Puzzle], choice: str | None) -> Iterator[str]:
     cages = [
         _group_of(c.cells, side) | {"value": c.sum, "operator": "+"} for c in constraints.cages
     ]
-    subkind = _SUBKINDS.get(kind.name)
     document = {
         "version": VERSION,
-        "kind": [SUDOKU, *([f"http://ipuz.org/sudoku/{subkind}#1"] if subkind else [])],
+        "kind": [SUDOKU, *(f"http://ipuz.org/sudoku/{_SUBKINDS[x.name]}#1" for x in kind.rules)],
         "origin": "Gridpress",
         "uniqueid": puzzle.fingerprint,
         "difficulty": puzzle.level,

@@ -37,7 +37,7 @@ from gridpress.formats.guessing.rows import (
 from gridpress.formats.guessing.samurai import WIDTH, may_be_samurai, samurai_of_rows
 from gridpress.formats.guessing.unread import in_prose, not_clues
 from gridpress.grading.grade import solution_count
-from gridpress.puzzle.kinds import plain_kind
+from gridpress.puzzle.kinds import KINDS, plain_kind
 
 _MORE_TO_COME = ">"
 _LONGEST_RUN = 1000
@@ -124,6 +124,8 @@ class Run:
     def _side(self, start: int) -> int:
         """The next rows' width or, as a sheet has no edge, the least size with their symbols."""
         symbols, sides = self._rules.symbols, self._rules.sides
+        if self._rules.shape is KINDS["butterfly"]:
+            return KINDS["butterfly"].side
         known = known_cells(symbols, SIDE, *sides)
         following = (x for x in self.rows[start : start + _MARGIN] if not is_title(x, known))
         clued = (row for row in following if any(known.get(x, ".") != "." for x in row.cells))

@@ -8,6 +8,7 @@ from typing import Any
 
 from gridpress.errors import RequestError
 from gridpress.formats import json_syntax
+from gridpress.formats.codecs.fpuzzles import is_fpuzzles, read_fpuzzles
 from gridpress.formats.codecs.ipuz import is_ipuz, read_ipuz
 from gridpress.formats.decoding import tidy
 from gridpress.formats.entries import NESTING, FormatError, Place, ReadOptions, Refusal, Stated
@@ -154,6 +155,8 @@ def _in_object(node: Node, choices: ReadOptions) -> list[Finding]:
     if is_ipuz(node.value):
         prose = [node.value.get(name) for name in ("title", "intro", "explanation", "notes")]
         return beside(unread("", prose), [read_ipuz(node.place, node.value, choices.rules)])
+    if is_fpuzzles(node.value):
+        return [read_fpuzzles(node.place, node.value, choices.rules)]
     try:
         record = Record(node.value, choices, _grids_in)
     except RequestError as error:
@@ -235,16 +238,17 @@ def _in_string(text: str, rules: Stated) -> list[RawGrid]:
 
 def _in_array(value: list[Any], rules: Stated) -> RawGrid | None:
     count = len(value)
-    if count == samurai.WIDTH and samurai.may_be_samurai(rules):
+    if samurai.shape_with(count, rules):
         rows = ["".join(row.split()) if isinstance(row, str) else row for row in value]
         widths = [len(row) if isinstance(row, str | list) else _MOST_CELLS for row in rows]
-        if max(widths) <= count + 2 and widths.count(count) > 3:
+        if max(widths) <= count + 2 and widths.count(count) > 2:
             return samurai.samurai_of_rows([*map(_cells_of, rows)], rules)
     square = count < 2 * SIDE and all(isinstance(x, list | str) and len(x) == count for x in value)
     cells = _cells_of([cell for row in value for cell in row] if square else value)
     if max(map(len, cells)) <= 2 and (count not in (SIDE, CELLS) or rules.symbols):
-        other = guessed_grid(cells, rules, alone=square) if len(cells) <= 4 * CELLS else None
-        if grid := other or samurai.samurai_of_cells(cells, rules):
+        if grid := samurai.samurai_of_cells(cells, rules):
+            return grid
+        if len(cells) <= 4 * CELLS and (grid := guessed_grid(cells, rules, alone=square)):
             return grid
     if CLASSIC_CELLS.issuperset(cells) and (count == SIDE if square else count > CELLS // 2):
         return grid_of(cells, rules)

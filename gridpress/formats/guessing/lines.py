@@ -107,6 +107,8 @@ def _grid_in_word(word: str, rules: Stated, alone: bool) -> RawGrid | None:
         return None if strange or _DATES.fullmatch(word) else grid_of(word, rules)
     if strange and _LARGER_GRID.fullmatch(word):
         return RawGrid(word, f"{len(word)} cells that make no 12x12 (144) or 16x16 (256) puzzle")
+    if len(word) == 144 and not strange:
+        return RawGrid(word, advised("144 cells up to 9", "give {@kind} if it is a butterfly"))
     if _HASH.fullmatch(word) and abs(len(word) - CELLS) > 1:
         return None
     other_blank = len(set(strange)) <= 2 and len(set(word) & set(DIGITS)) > 4
@@ -121,7 +123,7 @@ def _is_rule(word: str) -> bool:
 def nearest_grid(cells: Sequence[str], rules: Stated) -> RawGrid:
     """Read cells on the word of whoever gave them. Their number tells the size."""
     side = min(rules.sides, key=lambda side: abs(side * side - len(cells)), default=SIDE)
-    return grid_of(cells, rules, plain_kind(side * side) or CLASSIC)
+    return grid_of(cells, rules, rules.shape or plain_kind(side * side) or CLASSIC)
 
 
 def guessed_grid(cells: Sequence[str], rules: Stated, *, alone: bool) -> RawGrid | None:

@@ -7,16 +7,19 @@ is missing here is still read, or else refused as ambiguous.
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from functools import lru_cache
 from typing import Any
 
 from gridpress.errors import RequestError
-from gridpress.formats.entries import UNSAID, Stated, stated
-from gridpress.formats.findings import CELLS
+from gridpress.formats.codecs.cages import numbered
+from gridpress.formats.entries import UNSAID, WORD, Stated, stated
+from gridpress.formats.findings import CELLS, CLASSIC
 from gridpress.formats.json_syntax import DECODER, Members, plain
-from gridpress.puzzle.kinds import KINDS, kind_named
+from gridpress.puzzle.constraints import OWN_FIELDS
+from gridpress.puzzle.kinds import Kind, kind_named, plain_kind
 
 
 class FieldRole(Enum):
@@ -67,21 +70,25 @@ _RULES = {
     "samurai": ("gattai", "overlapping", "samurai"),
     "odd-even": ("odd ?even|even ?odd|(?:odd|even) (?:digit|cell)", "parity", "odd|even|oe"),
     "greater-than": ("futoshiki", "inequalit(?:y|ie)", "greater ?than|comparison|gt|sign"),
+    "kropki-pairs": ("kropki ?pair", "kropki ?pair", "kropki ?pair"),
     "kropki": ("kropki", "(?:white|black) dot", "dot|ratio"),
     "anti-knight": ("anti ?knight", "knight", "knight"),
     "anti-king": ("anti ?king", "king(?: ?s)? ?move", "king"),
     "non-consecutive": ("non ?consecutive", "not be consecutive", "nc"),
+    "consecutive-pairs": ("consecutive ?pair", "consecutive ?pair", "consecutive ?pair"),
     "consecutive": ("konsekutiv", "consecutive", "bar"),
     "thermo": ("thermo(?:meter)?", "bulb", "therm"),
     "arrow": ("arrow ?sudoku", "arrow", "pfeil"),
     "sandwich": ("sandwich ?sum", "sandwich(?:ed)?", "sandwich"),
     "whispers": ("german ?whisper", "whisper", "whisper"),
-    "xv": ("xv ?pair", "xv rule", "(?<!volume )(?<!vol )(?<!part )(?<!no )xv"),
-    "twodoku": ("twodoku|double ?doku", "twodoku", "butterfly|flower|windmill"),
+    "xv-pairs": ("xv ?pair", "xv ?pair", "xv ?pair"),
+    "xv": ("xv ?sudoku", "xv rule", "(?<!volume )(?<!vol )(?<!part )(?<!no )xv"),
+    "twodoku": ("twodoku|double ?doku", "twodoku", "twodoku"),
+    "butterfly": ("butterfly ?sudoku", "butterfly ?sudoku", "butterfly"),
     "": (
         "anti ?(?:queen|diagonal|chess)|renban|argyle|girandola|disjoint|extra ?region",
         "palindrom(?:e|ic)|skyscraper|quadruple|fortress|clone|asterisk|cent(?:er|re) dot",
-        "toroidal|entropic|modular|between ?line",
+        "flower|windmill|toroidal|entropic|modular|between ?line",
     ),
 }
 PLAIN = any_of("classic(?:al|o)? standard plain vanilla traditional")
@@ -162,26 +169,52 @@ def declares(name: str) -> str | None:
 
 
 def holds_rules(name: str, rules: Stated) -> bool:
-    """Whether this is the field that gave the puzzle its own rules, and so holds no grid."""
-    return rules.own is not None and declares(name) in rules.own.kind.brings
+    """Whether this is a field that gave the puzzle its own rules, and so holds no grid."""
+    return rules.has(declares(name))
 
 
-def declared_rules(fields: Iterable[tuple[str, Any]], options: Stated) -> Stated:
+def declared_rules(fields: Sequence[tuple[str, Any]], options: Stated) -> Stated:
     """The rules of a record with these names and values. Raises `RequestError` if none fit."""
-    said, lists = UNSAID, []
+    said, own = UNSAID, list[tuple[bool, str, Any]]()
     for name, value in fields:
-        if (what := declares(name)) in ("cages", "marks"):
-            lists.append((name.casefold() != what, what, value))
+        if (what := declares(name)) in OWN_FIELDS:
+            own.append((name.casefold() != what, str(what), value))
         elif what and value:
             said = said.joined(_declared(name, as_text(value)))
     rules = options if said is UNSAID else options.joined(said)
-    for by_other_name, what, value in sorted(lists, key=lambda each: each[0]):
-        if by_other_name and holds_rules(what, rules):
+    given: dict[str, Any] = {}
+    brings = kind_named(rules.kind).brings if own else ()
+    for by_other_name, what, value in sorted(own, key=lambda each: each[0]):
+        if by_other_name and (what in given or rules.has(what)):
             continue  # Such as `cage_colours`.
-        needed = rules.kind is not None and what in kind_named(rules.kind).brings and not rules.own
-        if (items := _items(what, value, needed=needed)) is not None:
-            rules = rules.joined(stated(rules.kind, **{what: items}))
-    return rules
+        needed = what in brings and not rules.has(what)
+        found = _regions(value) if what == "regions" else _items(what, value, needed=needed)
+        if found is not None and given.setdefault(what, found) != found:
+            raise RequestError(f"the file gives this puzzle two sets of {what}")
+    if not given:
+        return rules
+    shape = rules.shape or next(filter(None, _shapes_in(fields, given.get("regions"))), CLASSIC)
+    for what in given.keys() - {"regions"}:
+        given[what] = numbered(given[what], shape)
+    return rules.joined(stated(rules.kind, shape=shape.name, **given))
+
+
+def _shapes_in(fields: Sequence[tuple[str, Any]], regions: str | None) -> Iterator[Kind | None]:
+    """By the size of each grid, for a record that has cages or marks but does not say its kind."""
+    grids = (x for name, x in fields if role_of(name) in (FieldRole.PUZZLE, FieldRole.ANSWER))
+    for grid in filter(None, (regions, *grids)):
+        words = WORD.findall(as_text(grid))
+        yield plain_kind(len(words)) or plain_kind(len("".join(words)))
+
+
+def _regions(value: Any) -> str | None:
+    if (text := as_text(value or "")).startswith("[[["):
+        raise RequestError("regions as lists of cells, as in a SudokuPad drawing, are not read")
+    # A short value is a place or a time zone.
+    is_a_grid = len(text) > CELLS // 2 or (
+        plain_kind(len(text)) and len(set(text)) ** 2 == len(text)
+    )
+    return text if is_a_grid else None
 
 
 def as_text(value: Any) -> str:
@@ -196,20 +229,21 @@ def as_text(value: Any) -> str:
 @lru_cache(maxsize=256)
 def _declared(name: str, value: str) -> Stated:
     what = declares(name)
-    if what == "regions" and value.startswith("[[["):
-        raise RequestError("regions as lists of cells, as in a SudokuPad drawing, are not read")
-    if what == "regions" and len(value) > CELLS // 2:  # A short value is a place or a time zone.
-        return stated(regions=value)
     if what == "symbols":
         return stated(symbols=value)
+    with suppress(RequestError):
+        return Stated(kind_named(value).name) if value.strip() != "9x9" else UNSAID
     # A sentence may say more than the names in it do. `unread` sees to those.
-    if what != "kind" or not is_only_rules(value):
+    if not is_only_rules(value):
         return UNSAID
-    named = {*rules_in(value, ALONE), *filter(_OTHER_SIZE.fullmatch, words_of(value))}
-    if len(named) > 1 or not named <= KINDS.keys():
-        known = ", ".join(KINDS)
-        raise RequestError(f"the puzzle's {name} is {value[:40]!r}; Gridpress has only {known}")
-    return Stated(next(iter(named), "classic" if "classic" in words_of(value) else None))
+    named = [*rules_in(value, ALONE), *filter(_OTHER_SIZE.fullmatch, words_of(value))]
+    if not named and "classic" not in words_of(value):
+        return UNSAID
+    try:
+        return Stated(kind_named("+".join(named) or None).name)
+    except RequestError as error:
+        words = "the puzzle's {name} is {value!r}: {cause}"
+        raise RequestError(words, name=name, value=value[:40], cause=error.problem) from None
 
 
 def _items(what: str, value: Any, *, needed: bool) -> Any:
@@ -228,16 +262,4 @@ def _items(what: str, value: Any, *, needed: bool) -> Any:
     are_rules = isinstance(first, Members) and {"mark", "cells"} & {k.lower() for k, _ in first}
     if not (needed or what == "cages" or are_rules):
         return None
-    return [*map(_tidied, plain(value))] if isinstance(value, list) else plain(value)
-
-
-def _tidied(item: Any) -> Any:
-    """Letter case makes no difference, and neither does a field such as a colour or an id."""
-    if not isinstance(item, dict):
-        return item
-    fields = {key.strip().lower(): value for key, value in item.items()}
-    if any(fields.get(key) not in (None, "+") for key in ("op", "operator", "operation")):
-        raise RequestError("a cage has an operator, and a killer has only sums")
-    if isinstance(mark := fields.get("mark"), str):
-        fields["mark"] = mark.strip().lower()
-    return {key: fields[key] for key in ("sum", "mark", "cells") if key in fields}
+    return plain(value)

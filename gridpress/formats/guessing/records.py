@@ -9,6 +9,7 @@ from gridpress.formats.guessing import names
 from gridpress.formats.guessing.lines import ROUNDED
 from gridpress.formats.guessing.names import FieldRole, role_of
 from gridpress.formats.guessing.unread import in_prose, left_of, not_clues
+from gridpress.puzzle.kinds import Kind
 
 
 class GridField(NamedTuple):
@@ -42,15 +43,19 @@ class Record:
                 grids = grids_in(value, self.choices) if names.declares(name) != "regions" else []
                 self.fields += [GridField(column, name, role_of(name), grid) for grid in grids]
                 self.rest += [] if grids else [column]
-        if rules.own and rules.own is not choices.rules.own and not rules.own.kind.has_regions:
-            self._add_empty_grid()
+        if (
+            rules.own
+            and rules.own is not choices.rules.own
+            and rules.own.kind.brings != ("regions",)
+        ):
+            self._add_empty_grid(rules.own.kind)
 
-    def _add_empty_grid(self) -> None:
+    def _add_empty_grid(self, shape: Kind) -> None:
         """With cages or marks the puzzle may be left out. One that cannot be read is not."""
         named = (x for name, x in self.values if names.heading_role(name) is FieldRole.PUZZLE)
         only_answers = all(x.role is FieldRole.ANSWER or x.grid.complete for x in self.fields)
         if only_answers and not any(value and value != "0" for value in named):
-            empty = RawGrid("." * CELLS, None, self.choices.rules)
+            empty = RawGrid("." * shape.cell_count, None, self.choices.rules)
             self.fields.append(GridField(-1, "puzzle", FieldRole.PUZZLE, empty))
 
     def left_in(self, columns: Sequence[int]) -> list[Unread]:

@@ -1,4 +1,7 @@
-"""A samurai, as its 369 cells, as 21 by 21 with its gaps, or as its five grids."""
+"""Grids that overlap: as their cells, or as a square with gaps. A samurai also as its five grids.
+
+A butterfly has the cells of a 12x12, so it is read only if its kind is stated.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby, permutations
@@ -15,12 +18,12 @@ from gridpress.formats.findings import (
     grid_of_rows,
     spellings,
 )
-from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.kinds import KINDS, Kind
 
 SAMURAI = KINDS["samurai"]
 WIDTH = SAMURAI.side
-SHORTEST = SAMURAI.cell_count - SIDE
-"""A word of fewer characters is not even a damaged samurai."""
+SHORTEST = KINDS["butterfly"].cell_count - SIDE
+"""A word of fewer characters is not even a damaged one."""
 
 _GRIDS = [SAMURAI.block(*corner, SIDE, SIDE) for corner in SAMURAI.grids.values()]
 _CORNERS = [CLASSIC.block(top, left, 3, 3) for top in (0, 6) for left in (0, 6)]
@@ -29,39 +32,52 @@ _PIECES = WIDTH + 12
 """The words that its rows make, where spaces fill the gaps."""
 
 
+def _shapes(rules: Stated) -> list[Kind]:
+    """Those with several grids that a puzzle may have."""
+    shapes = [rules.shape] if rules.shape else [SAMURAI, KINDS["twodoku"]]
+    return [each for each in shapes if len(each.grids) > 1 and SIDE in rules.sides]
+
+
 def may_be_samurai(rules: Stated) -> bool:
-    return rules.kind in (None, SAMURAI.name) and SIDE in rules.sides
+    return SAMURAI in _shapes(rules)
+
+
+def shape_with(rows: int, rules: Stated) -> Kind | None:
+    return next((shape for shape in _shapes(rules) if shape.side == rows), None)
 
 
 def samurai_of_cells(cells: Sequence[str], rules: Stated) -> RawGrid | None:
     """None unless their number and their symbols are about right."""
-    if not may_be_samurai(rules):
-        return None
-    if len(cells) == WIDTH * WIDTH:
-        return samurai_of_rows([cells[at : at + WIDTH] for at in range(0, WIDTH**2, WIDTH)], rules)
     if len(cells) == len(_GRIDS) * CELLS:
         five = [grid_of(cells[at : at + CELLS], rules) for at in range(0, len(cells), CELLS)]
         return samurai_of_grids(five, rules)
-    near = abs(len(cells) - SAMURAI.cell_count) <= SIDE
-    return _if_meant(grid_of(cells, rules, SAMURAI)) if near else None
+    for shape in _shapes(rules):
+        if len(cells) == (side := shape.side) ** 2:
+            return samurai_of_rows([cells[at : at + side] for at in range(0, side**2, side)], rules)
+        # A twodoku is nearly as long as a 12x12, or as two classics.
+        if abs(len(cells) - shape.cell_count) <= (SIDE if rules.kind or shape is SAMURAI else 0):
+            return _if_meant(grid_of(cells, rules, shape))
+    return None
 
 
 def samurai_of_rows(rows: Sequence[Sequence[str]], rules: Stated) -> RawGrid | None:
-    """Each of the 21 has its gaps left out, or filled with blanks."""
+    """Each has its gaps left out, or filled with blanks."""
+    shape = shape_with(len(rows), rules) or SAMURAI
     known, bare = spellings(rules.symbols, SIDE) | {"#": ".", "-1": "."}, list(rows)
-    for number, (row, columns) in enumerate(zip(rows, columns_of(SAMURAI), strict=True)):
-        if len(row) == WIDTH:
+    for number, (row, columns) in enumerate(zip(rows, columns_of(shape), strict=True)):
+        if len(row) == shape.side:
             bare[number] = [row[column] for column in columns]
             for column, cell in enumerate(row):
                 is_a_title = len(cell) > 2 and not cell.isdigit()  # A natural place for one.
                 if column not in columns and known.get(cell) != "." and not is_a_title:
                     where = f"r{number + 1}c{column + 1}"
-                    return RawGrid("", f"{cell[:40]!r} in {where}, where a samurai has a gap")
-    return _if_meant(grid_of_rows(bare, rules, SAMURAI))
+                    return RawGrid("", f"{cell[:40]!r} in {where}, where a {shape.name} has a gap")
+    return _if_meant(grid_of_rows(bare, rules, shape))
 
 
 def _if_meant(grid: RawGrid) -> RawGrid | None:
-    return None if grid.cells.count("?") > SIDE or len(set(grid.cells)) == 1 else grid
+    is_decoration = len(set(grid.cells)) == 1 and grid.rules.own is None
+    return None if grid.cells.count("?") > SIDE or is_decoration else grid
 
 
 def samurais_in_words(words: Sequence[str], rules: Stated) -> list[RawGrid]:
@@ -72,7 +88,8 @@ def samurais_in_words(words: Sequence[str], rules: Stated) -> list[RawGrid]:
         runs = ["".join(words)]
     elif not runs:
         groups = ("".join(run) for size, run in groupby(words, len) if size in (1, 3, SIDE))
-        runs = (run for run in groups if len(run) in (SAMURAI.cell_count, WIDTH * WIDTH))
+        sizes = [size for shape in _shapes(rules) for size in (shape.cell_count, shape.side**2)]
+        runs = (run for run in groups if len(run) in sizes)
     return [grid for run in runs if (grid := samurai_of_cells(run, rules))]
 
 

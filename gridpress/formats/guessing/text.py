@@ -96,7 +96,7 @@ class _Reader:
         self._declared[name] = value
         try:
             rules, self._objection = (
-                names.declared_rules(self._declared.items(), self._options),
+                names.declared_rules([*self._declared.items()], self._options),
                 None,
             )
         except RequestError as error:
@@ -129,7 +129,7 @@ class _Reader:
             return read_json_line(place, text, self._choices)
         if _CAGE_LINE.fullmatch(text):
             return [Annex(place, _CAGE_LINES)]
-        return [link] if (link := read_link(place, text)) else None
+        return [link] if (link := read_link(place, text, self._choices.rules)) else None
 
     def _line(self, place: Place, text: str) -> list[Finding]:
         """One that is no part of a grid in rows."""

@@ -24,7 +24,13 @@ from gridpress.puzzle.kinds import KINDS, kind_named
 
 REGIONS = Unread("a block looks like a jigsaw's regions", advice="give them with {@regions}")
 
-_WORDS_OF_OWN_RULE = {"kropki": "consecutive", "greater-than": "arrow"}
+_WORDS_OF_OWN_RULE = {
+    "kropki": "consecutive",
+    "non-consecutive": "consecutive",
+    "greater-than": "arrow",
+    "twodoku": "samurai",
+    "butterfly": "samurai",
+}
 _ABOUT_RULES = any_of(r"rule constraint variant digit cell contain\w* must appl[iy]\w*")
 _NAMES_A_KIND = any_of("kind variant variation constraint")
 _MAY_NAME_A_KIND = any_of("type mode rule ruleset category genre")
@@ -35,7 +41,7 @@ _HARMLESS = any_of(
 )
 _ABOUT_SOLVING = any_of(
     "technique strateg[iy] step hint history pencil pencilmark candidate symbol stats? statistic "
-    "score time"
+    "score time prize"
 )
 _LABELLED = re.compile(r"[\s#/%]*(?:([^\W\d][\w ]{0,20}?) ?[:=])?\s*(.*)", re.DOTALL)
 _NOTHING = re.compile(r"\s*(?:|0|false|no|n|none|null|off|n/a|-|\[\]|\{\})\s*", re.IGNORECASE)
@@ -47,7 +53,15 @@ _MOST_ITEMS, _DEEPEST = 100, 4
 
 def left_of(name: str, value: Any, rules: Stated) -> list[Unread]:
     """What a field with no puzzle may say of other rules than those that were read."""
-    return [each for each in unread(name, value) if each.rule is None or each.rule != rules.kind]
+    return [each for each in unread(name, value) if each.rule not in _covered_by(rules.kind)]
+
+
+@lru_cache(maxsize=64)
+def _covered_by(name: str | None) -> frozenset[str]:
+    """The rules that a text may name when it speaks of this kind."""
+    parts = {part.removesuffix("-pairs") for part in name.split("+")} if name else set()
+    own = parts | {_WORDS_OF_OWN_RULE.get(part, part) for part in parts}
+    return frozenset(own | set((name or "").split("+")))
 
 
 def unread(name: str, value: Any, may_be_grid: bool = False, depth: int = _DEEPEST) -> list[Unread]:
@@ -110,7 +124,7 @@ def objection(found: Iterable[Unread], kind: str | None, options: Stated) -> Pro
     left = {
         each.what: each
         for each in found
-        if each.rule is None or each.rule not in (kind, _WORDS_OF_OWN_RULE.get(kind or ""))
+        if each.rule not in _covered_by(kind)
         if each.is_certain or not (is_vouched if each.rule else options.kind)
     }
     if not left:
@@ -124,7 +138,8 @@ def objection(found: Iterable[Unread], kind: str | None, options: Stated) -> Pro
     elif own := " and ".join(KINDS[first.rule].brings):
         outcome = f"the {own} of this {first.rule} are in no form that is read"
     else:
-        outcome, advice = f"it was not read as {first.rule}", f"give {{@kind}} {first.rule} if so"
+        both = first.rule if kind in (None, "classic") else f"{kind}+{first.rule}"
+        outcome, advice = f"it was not read as {first.rule}", f"give {{@kind}} {both} if so"
     return advised(f"{', '.join([*left][:2])}, and {outcome}", first.advice or advice)
 
 
@@ -185,9 +200,9 @@ def other_rules(grid: Grid, answer: bytes) -> str | None:
     houses = ({answer[cell] for cell in house.cells} for house in grid.constraints.houses)
     if all(len(digits) == kind.digits for digits in houses):
         return f"the given answer does not fit: {clash}"
-    if has_upright_boxes(filled):
+    if not kind.has_regions and has_upright_boxes(filled):
         height, width = kind.box_height, kind.box_width
-        return f"its boxes are {width} rows by {height}, and a {kind.name} has {height} by {width}"
+        return f"its boxes are {width} rows by {height}, and a {kind.shape} has {height} by {width}"
     return None
 
 

@@ -111,7 +111,7 @@ def test_the_options_that_settle_an_ambiguous_file(cli):
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_is_solved_counted_and_explained(cli, kind):
     puzzle = example(kind)
-    options = ["--kind", kind] if kind in ("x", "hyper") else []
+    options = [] if KINDS[kind].is_plain or kind in ("killer", "kropki") else ["--kind", kind]
     options += ["--regions", puzzle.regions] if puzzle.regions else []
     own = {name: value for name in ("cages", "marks") if (value := getattr(puzzle, name))}
     given = json.dumps({"puzzle": puzzle.puzzle} | own) if own else puzzle.puzzle

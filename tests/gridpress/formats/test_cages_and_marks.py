@@ -67,7 +67,7 @@ def test_a_record_needs_neither_its_kind_nor_a_puzzle(kind, field, file):
         ({"kind": "kropki", "marks": [{"mark": "odd", "cells": [8]}]}, "only white and black"),
         ({"kind": "kropki"}, "needs its marks"),
         ({"kind": "x", "cages": [CAGE]}, "has no cages"),
-        ({"cages": [CAGE], "marks": [{"mark": "odd", "cells": [8]}]}, "has no marks"),
+        ({"kind": "killer", "marks": [{"mark": "odd", "cells": [8]}]}, "has no marks"),
         ({"cages": [CAGE], "puzzle": A[1:]}, "80 cells"),
         ({"cages": [CAGE], "puzzle": "see below"}, "puzzle"),
     ],
@@ -147,7 +147,7 @@ def test_damaged_solo_killers():
     assert "sums are cut short" in refusal_of(game.rpartition(",")[0])
     assert "walls are cut short" in refusal_of(game.replace("aaa_a____", "", 1))
     assert "r1c1 has 2 sums" in refusal_of(game.replace(",7a7a", ",7_3_7a"))
-    assert "type 3x3xk" in refusal_of(game.replace("3x3k", "3x3xk"))
+    assert "type 3x5k" in refusal_of(game.replace("3x3k", "3x5k"))
 
 
 def test_solo_is_given_no_killer_that_it_would_refuse_or_misread():

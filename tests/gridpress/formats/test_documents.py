@@ -83,7 +83,7 @@ def test_json_numbers_keep_their_digits():
         ({"state": A_PLAYED}, "`column`"),
         ({"early": A, "late": B}, "`column`"),
         ({"kind": "killer", "puzzle": B}, "needs its cages"),
-        ({"kind": "25x25", "puzzle": B}, "has only classic"),
+        ({"kind": "25x25", "puzzle": B}, "unknown kind '25x25'"),
         ({"kind": "jigsaw", "puzzle": B}, "needs its regions"),
         ({"kind": "6x6", "puzzle": B}, "81 cells, but 6x6 has 36"),
         ({"puzzle": B, "regions": B_SOLVED}, "not connected"),

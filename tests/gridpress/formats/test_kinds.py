@@ -24,12 +24,15 @@ from tests.gridpress.formats.test_documents import workbook
 from tests.gridpress.formats.test_reading import check_entries, mutated
 
 SIZES = ["4x4", "6x6", "8x8", "12x12", "16x16"]
+OVERLAPPING = ["samurai", "twodoku", "butterfly"]
+COMBINED = ["6x6+jigsaw", "6x6+killer", "6x6+x", "jigsaw+killer", "jigsaw+x", "killer+x"]
 CARRIED = {
     "jsonl": [*KINDS],
     "csv": [*KINDS],
-    "ipuz": ["classic", *SIZES, "x", "hyper", "jigsaw", "killer"],
-    "solo": ["classic", *SIZES, "x", "jigsaw", "killer"],
-    "txt": ["classic", *SIZES, "samurai"],
+    "ipuz": ["classic", *SIZES, "x", "hyper", "jigsaw", "killer", *COMBINED],
+    "solo": ["classic", *SIZES, "x", "jigsaw", "killer", *COMBINED],
+    "txt": ["classic", *SIZES, *OVERLAPPING],
+    "fpuzzles": [kind for kind in KINDS if kind not in (*OVERLAPPING, "greater-than")],
     "sdm": ["classic"],
     "sdk": ["classic"],
 }
@@ -37,7 +40,7 @@ CARRIED = {
 
 @cache
 def example(kind, seed=1):
-    return next(gridpress.generate("beginner", 1, seed, kind=kind))
+    return next(gridpress.generate(next(iter(KINDS[kind].clues)), 1, seed, kind=kind))
 
 
 def written(name, puzzles, symbols=None):

@@ -97,7 +97,8 @@ def test_documents(kind):
 
 
 @pytest.mark.parametrize(
-    ("name", "kind"), [(name, kind) for name, codec in CODECS.items() for kind in codec.kinds]
+    ("name", "kind"),
+    [(name, kind) for name, codec in CODECS.items() for kind in KINDS if codec.carries(kind)],
 )
 def test_what_gridpress_writes(name, kind):
     codec, puzzles = CODECS[name], generated(kind)

@@ -1,15 +1,15 @@
 """No rule is dropped: a puzzle whose record or heading has one that was not read is refused."""
 
 import json
-import tomllib
 from pathlib import Path
 
 import pytest
 
-import publishing
 from gridpress import PuzzleError
 from gridpress.grading.grade import only_solution
+from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
+from publishing.languages.captions import LANGUAGES, captions_for
 from tests.gridpress.formats.examples import (
     A_PLAYED,
     A_SOLVED,
@@ -28,16 +28,12 @@ from tests.gridpress.formats.test_kinds import example, facts
 
 FILES = Path(__file__).with_name("unread")
 CAUSES = {
-    "cages-row-col.json": "cage 1 has the cell {'row': 0, 'col': 0}",
     "diagonals-in-type-field.jsonl": "give `kind` x",
     "doctype-without-entities.xml": "<sudoku> is not OpenSudoku XML",
-    "fpuzzles-killer.json": "the field 'killercage'",
-    "fpuzzles-link.txt": "an f-puzzles link",
     "greater-than-bit-masks.jsonl": "greater-than are in no form that is read",
     "jigsaw-areas-also-classic.jsonl": "the field 'areas' holds cells or marks",
     "jigsaw-areas.jsonl": "the field 'areas' holds cells or marks",
     "jigsaw-two-blocks.txt": "give them with `regions`",
-    "jsudoku-killer.txt": "a JSudoku string",
     "killer-arrows.txt": "the short form with arrows",
     "killer-cage-lines.txt": "cages as lines of text",
     "killer-sums-and-areas.jsonl": "the cages of this killer are in no form that is read",
@@ -45,15 +41,12 @@ CAUSES = {
     "killer-wrong-sum.jsonl": "add up to 406, not 405",
     "kropki-answer-only.jsonl": "no puzzle, only column 'solution'",
     "kropki-dot-blocks.txt": "looks like dots",
-    "kropki-not-all-dots.jsonl": "a white one is missing between cells [33, 42]",
-    "kropki-one-dot-missing.jsonl": "a white one is missing between cells [0, 9]",
+    "kropki-not-all-dots.jsonl": "a white dot is missing between cells [33, 42]",
+    "kropki-one-dot-missing.jsonl": "a white dot is missing between cells [0, 9]",
     "odd-even-in-type-field.jsonl": "the marks of this odd-even are in no form that is read",
-    "puzzlink.txt": "a puzz.link",
-    "rule-in-field.jsonl": "Gridpress lacks that rule",
-    "rule-in-heading.txt": "'Anti-Knight', and Gridpress lacks that rule",
+    "rule-in-heading.txt": "give `kind` anti-knight",
     "sudokupad-classic.json": "a SudokuPad drawing",
     "sudokupad-link.txt": "a SudokuPad link",
-    "sumocue-jigsaw.txt": "a SumoCue string",
     "twin-grids.json": "two grids share a box",
     "upright-boxes-6x6.jsonl": "its boxes are 3 rows by 2",
 }
@@ -77,6 +70,9 @@ def test_a_reported_file_is_refused_for_its_true_cause(name):
     [
         ("rule-in-heading.txt", {"kind": "classic"}, ["classic"]),
         ("rule-in-heading.txt", {"kind": "x"}, []),
+        ("rule-in-heading.txt", {"kind": "anti-knight"}, ["anti-knight"]),
+        ("rule-in-field.jsonl", {}, ["anti-knight"]),
+        ("kropki-not-all-dots.jsonl", {"kind": "kropki-pairs"}, ["kropki-pairs"]),
         ("rule-in-field.jsonl", {"kind": "classic"}, []),
         ("diagonals-in-type-field.jsonl", {"kind": "x"}, ["x", "x"]),
         ("jigsaw-areas.jsonl", {"regions": REGIONS}, ["jigsaw"]),
@@ -106,11 +102,11 @@ RECORDS = {
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("variant", "Anti-King"),
+        ("variant", "Anti-Queen"),
         ("variant", "nobody has heard of it"),
         ("kind", "x-pairs"),
-        ("kind", "classic+thermo"),
-        ("type", "arrow"),
+        ("kind", "classic+renban"),
+        ("type", "skyscraper"),
         ("rules", "No digit may repeat on the rising diagonal."),
         ("rules", "Normal rules apply. Cells a knight's move apart must differ."),
         ("description", "Both diagonals contain each digit once."),
@@ -251,14 +247,10 @@ def test_an_answer_with_a_slip_is_not_taken_for_a_rule():
     assert Reading(f"{B},{A_SOLVED}").answers == [A_SOLVED]
 
 
-@pytest.mark.parametrize(
-    "file",
-    sorted(Path(publishing.__file__).parent.glob("languages/*.toml")),
-    ids=lambda file: file.stem,
-)
-def test_our_own_words_for_a_kind_name_no_other_rule(file):
-    words = tomllib.loads(file.read_text())
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_our_own_words_for_a_kind_name_no_other_rule(language):
+    words = captions_for(language)
     for kind in KINDS:
-        said = {"rules": words["rules"].get(kind), "title": words["titles"].get(kind)}
+        said = {"rules": words.rules_for(Grid.blank(kind)), "title": words.titles[kind]}
         record = json.dumps(example(kind).as_dict() | said)
         assert facts(Reading(record).entries) == facts([example(kind)]), said

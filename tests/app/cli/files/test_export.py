@@ -169,6 +169,7 @@ def test_a_format_that_would_drop_rules_writes_and_claims_nothing(
     for cause, *options in [
         ("txt cannot carry x", "--format", "txt"),
         ("solo cannot carry hyper", "--format", "solo"),
+        ("fpuzzles cannot carry samurai", "--format", "fpuzzles"),
         ("txt cannot carry killer", "--format", "txt", "--kind", "killer"),
         ("ipuz cannot carry samurai", "--format", "ipuz", "--out", tmp_path / "all"),
         ("sdk cannot carry 4x4", "--format", "sdk", "--out", tmp_path / "all"),

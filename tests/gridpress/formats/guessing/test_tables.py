@@ -84,7 +84,7 @@ def test_the_empty_grid_is_a_grid_and_a_rule_is_not():
         ("4.09009e+74", "a spreadsheet rounded the digits"),
         ("140030096000001" + "0" * 66, "a spreadsheet rounded the digits"),
         (B_SOLVED, "a complete grid is a solution, not a puzzle"),
-        (SOLO.replace("3x3", "9jx"), "of type 9jx"),
+        (SOLO.replace("3x3", "9jx"), "a jigsaw+x puzzle whose walls"),
         ("9j:6d1a2g5a9_9g7_8a9_1b3d4c6d8b5_9a3_7g1_2a7g5a6d4,bbbabbb_abaa__aa", "a jigsaw puzzle"),
         ("3x3k:zzzc,_a_aa____a,12_6a17_5", "a killer puzzle"),
         ("3x2:a1b2_3c4d5e6o", "of type 3x2"),
@@ -204,7 +204,7 @@ def test_a_list_may_hold_a_puzzle_and_an_easier_form_of_it():
     ("field", "cause"),
     [
         ("kind,killer", "needs its cages"),
-        ("Variant,Jigsaw X", "has only"),
+        ("Variant,Jigsaw X", "needs its regions"),
         (f"cages,{A_SOLVED}", "cages are a list"),
     ],
 )
