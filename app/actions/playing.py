@@ -29,7 +29,7 @@ from gridpress.grading.grade import grade_grid
 from gridpress.grading.hints import Hint, next_hint
 from gridpress.puzzle.difficulty import level_named
 from gridpress.puzzle.grid import Grid, to_values
-from gridpress.puzzle.kinds import KINDS, kind_named
+from gridpress.puzzle.kinds import KINDS, kind_named, nearest_made
 from gridpress.puzzle.record import Puzzle
 from models.refusals import ConflictError, ForbiddenError, NotFoundError
 from models.stock.puzzles import get_puzzle, ids_by_fingerprint
@@ -122,16 +122,17 @@ class Practice:
 
     @classmethod
     def parse(cls, kind: str, level: str | None, code: str = "") -> Self:
-        """With no code, a new game: an easy one by default, and no harder than the kind gets."""
+        """With no code, a new game: an easy one by default, and within the levels of its kind."""
         if (name := level_named(level or "easy").name) not in PRACTICE_LEVELS:
             raise RequestError(f"practice goes from beginner up to hard, not {name}")
-        if not code and name not in (levels := LEVELS_BY_KIND[kind_named(kind).name]):
-            name = levels[-1]
+        if not code and name not in (levels := LEVELS_BY_KIND.get(kind_named(kind).name, (name,))):
+            name = levels[0 if name == PRACTICE_LEVELS[0] else -1]
         return cls(Request.parse(name, kind=kind).kind, name, code)
 
     @classmethod
     def like(cls, kind: str, level: str) -> Self:
-        """A new game that is as near to this level as practice goes."""
+        """A new game that is as near to this kind and level as practice goes."""
+        kind = nearest_made(kind_named(kind)).name
         return cls.parse(kind, level if level in PRACTICE_LEVELS else PRACTICE_LEVELS[-1])
 
     @property

@@ -114,14 +114,14 @@ def local_time(moment: datetime | None) -> str | None:
 def draw_grid(grid: "Grid") -> str:
     """Boxes of any shape are outlined. Shaded cells are marked, and a last line says why."""
     from publishing.pages.layout.figure import shown
-    from publishing.pages.layout.plain_text import ASCII, BOX_DRAWING, MARK, cage_sums, outline
+    from publishing.pages.layout.plain_text import ASCII, BOX_DRAWING, MARK, listed_rules, outline
 
     is_unicode = (sys.stdout.encoding or "").lower() == "utf-8"
     blank, pen = ("·", BOX_DRAWING) if is_unicode else (".", ASCII)
     lines = outline(grid.printed(blank), shown(grid), pen)
     if extra_houses := grid.constraints.kind.extra_houses:
         lines.append(f"{MARK} each digit once in {', '.join(extra_houses)}")
-    return "\n".join(lines + cage_sums(shown(grid)))
+    return "\n".join(lines + listed_rules(shown(grid)))
 
 
 _ADVICE = {

@@ -1,8 +1,9 @@
 """Grids, steps, hints and games, as a page draws them and as its scripts need them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 from fastapi import Request, Response
@@ -14,15 +15,8 @@ from gridpress.grading.steps import Step
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.rules.conditions import Form
-from publishing.pages.layout.figure import (
-    DOT_RADIUS,
-    EVEN_SIDE,
-    ODD_RADIUS,
-    Figure,
-    Path,
-    Point,
-    figure_of,
-)
+from gridpress.puzzle.rules.figures import HAIRLINE, Disc, Patch, Path, Point, Stroke, Tone
+from publishing.pages.layout.figure import Figure, Sign, around, figure_of
 from publishing.pages.layout.steps import (
     BADGE_RADIUS,
     RING_RADIUS,
@@ -36,6 +30,7 @@ from publishing.pages.layout.steps import (
 
 # The room that a cage's outline leaves for each digit of its sum, and below the sum.
 _SUM_WIDTH, _SUM_HEIGHT = 0.125, 0.19
+_TESTED_DIGITS = {Form.CELL: 1, Form.PAIR: 2, Form.LINE: 2}
 _QUARTER = 8
 """The side of the part to which a grid of 12 or 16 zooms."""
 
@@ -53,25 +48,23 @@ class PageBoard:
         return [[symbols.get((row, column)) for column in lines] for row in lines]
 
     @property
-    def paths(self) -> dict[str, str]:
-        """The figure as SVG paths by their class, from the bottom up. A cell is one unit wide."""
+    def paths(self) -> list[tuple[str, str]]:
+        """The figure as SVG paths with their classes, from the bottom up."""
         figure = self.figure
         cages = (
             path
             for cage in figure.cages
             for path in cage.paths(_SUM_WIDTH * len(str(cage.sum)), _SUM_HEIGHT)
         )
-        paths = {
-            "shaded": _squares(figure.shaded, 1) + _squares(figure.even, EVEN_SIDE),
-            "odd": _circles(figure.odd, ODD_RADIUS),
-            "thin": _lines(figure.thin),
-            "heavy": f"{_lines([*figure.heavy, figure.frame])}z",
-            "cages": _lines(cages),
-            "signs": _lines(figure.signs),
-            "white": _circles((dot.centre for dot in figure.dots if not dot.black), DOT_RADIUS),
-            "black": _circles((dot.centre for dot in figure.dots if dot.black), DOT_RADIUS),
-        }
-        return {name: path for name, path in paths.items() if path}
+        paths = [
+            ("shaded", "".join(_rectangle(centre, 1, 1) for centre in figure.shaded)),
+            *_signs(figure.under),
+            ("thin", _lines(figure.thin)),
+            ("heavy", f"{_lines([*figure.heavy, figure.frame])}z"),
+            ("cages", _lines(cages)),
+            *_signs(figure.over),
+        ]
+        return [(name, path) for name, path in paths if path]
 
     @property
     def parts(self) -> dict[str, tuple[int, int, int]]:
@@ -95,8 +88,8 @@ class PageBoard:
             "places": constraints.cells,
             "room": pencil_room(constraints)._asdict(),
             "houses": [house.cells for house in constraints.houses],
-            "cages": [cage.as_dict() for cage in constraints.cages],
-            **_marks(constraints),
+            "outside": [self.figure.before, self.figure.after],
+            "meanings": _meanings(constraints),
         }
 
 
@@ -105,35 +98,57 @@ def board_of(grid: Grid) -> PageBoard:
     return PageBoard(grid, figure_of(grid.constraints))
 
 
-def _marks(constraints: Constraints) -> dict[str, Any]:
-    """With the digits that each sort of mark allows, so that no script states a rule again."""
-    marks, digits = (
-        constraints.conditions_of(Form.CELL, Form.PAIR),
-        range(1, constraints.digits + 1),
-    )
-    sizes = {meaning: len(cells) for cells, meaning, _ in marks}
-    return {
-        "marks": [{"mark": meaning.name, "cells": cells} for cells, meaning, _ in marks],
-        "allowed": {
-            meaning.name: [each for each in product(digits, repeat=size) if meaning.test(*each)]
-            for meaning, size in sizes.items()
-        },
-    }
+def _meanings(constraints: Constraints) -> list[dict[str, Any]]:
+    """Each with the digits that it allows and where it holds, so that no script states a rule."""
+    places = defaultdict(list)
+    for cells, meaning, total in constraints.conditions:
+        places[meaning].append((cells, total))
+    digits = range(1, constraints.digits + 1)
+    return [
+        {
+            "name": meaning.name,
+            "rule": rule.name,
+            "form": meaning.form.name.lower(),
+            "isDrawn": meaning in rule.marked or meaning.form is Form.CAGE,
+            "allowed": [x for x in product(digits, repeat=size) if size and meaning.test(*x)],
+            "places": places[meaning],
+        }
+        for rule in constraints.kind.rules
+        for meaning in rule.meanings
+        for size in [_TESTED_DIGITS.get(meaning.form, 0)]
+    ]
+
+
+def _signs(signs: Iterable[Sign]) -> Iterable[tuple[str, str]]:
+    """Those that look alike are one path, so that a tint is no darker where two overlap."""
+    paths: dict[str, str] = defaultdict(str)
+    for sign in signs:
+        match sign:
+            case Stroke(points, _, Tone.BLACK):
+                paths["signs" if sign.on_top else "lines"] += _lines([points])
+            case Stroke(points, width, Tone(name=tone)):
+                paths[tone.lower()] += _lines(around(*x, width / 2) for x in pairwise(points))
+            case Disc(centre, radius, None, rim):
+                paths["odd" if rim == HAIRLINE else "lines"] += _circle(centre, radius)
+            case Disc(centre, radius, Tone(name=tone), rim):
+                paths[tone.lower() + " rimmed" * bool(rim)] += _circle(centre, radius)
+            case Patch(centre, width, height, Tone(name=tone), rim):
+                paths[tone.lower() + " rimmed" * bool(rim)] += _rectangle(centre, width, height)
+    return paths.items()
 
 
 def _lines(paths: Iterable[Path]) -> str:
-    return "".join("M" + "L".join(f"{x:g} {y:g}" for x, y in path) for path in paths)
+    return "".join("M" + "L".join(f"{x:.4g} {y:.4g}" for x, y in path) for path in paths)
 
 
-def _squares(centres: Iterable[Point], side: float) -> str:
-    return "".join(f"M{x - side / 2:g} {y - side / 2:g}h{side}v{side}h{-side}z" for x, y in centres)
+def _rectangle(centre: Point, width: float, height: float) -> str:
+    return f"M{centre[0] - width / 2:g} {centre[1] - height / 2:g}h{width}v{height}h{-width}z"
 
 
-def _circles(centres: Iterable[Point], radius: float) -> str:
-    arc = f"a{radius} {radius} 0 0 0"
-    return "".join(
-        f"M{x - radius:g} {y:g}{arc} {2 * radius} 0{arc} {-2 * radius} 0z" for x, y in centres
-    )
+def _circle(centre: Point, radius: float) -> str:
+    """Clockwise, as all outlines are, or there would be a hole where two overlap."""
+    (x, y), arc = centre, f"a{radius} {radius} 0 0 1"
+    return f"M{x - radius:g} {y:g}{arc} {2 * radius} 0{arc} {-2 * radius} 0z"
 
 
 def step_data(constraints: Constraints, step: Step) -> dict[str, Any]:
@@ -191,12 +206,13 @@ def _figure_data(figure: StepFigure) -> dict[str, Any]:
 
 
 def game_page(request: Request, game: Game, template: str, **values: Any) -> Response:
-    style = game.house_style
+    style, rules = game.house_style, game.clues.constraints.kind.rules
+    titles = {f"rule_{rule.name}": style.captions.titles[rule.name] for rule in rules}
     return page(
         request,
         template,
         publication=style,
-        words=style.captions.player,
+        words=style.captions.player | titles,
         board=board_of(game.clues),
         title=style.title_for(game.clues),
         rules=style.rules_for(game.clues),

@@ -13,6 +13,7 @@ from gridpress.grading.phrases import in_own_words
 from gridpress.grading.steps import Step, steps_of
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import SHAPES, Grid
+from gridpress.puzzle.kinds import Kind
 from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, WITH_MARKS, WITH_RUNS, WITH_SUMS, Technique
 from publishing.book.kdp import THINNEST_RULE
 from publishing.book.manuscript import BookPuzzle, Chapter, Manuscript, levels_of
@@ -138,6 +139,8 @@ def _shows_own_rule(example: Example) -> bool:
 
 
 _COVER, _AREA_AMONG_OTHERS, _HIGHLIGHT = 0.1, 0.19, 0.32
+_WITHOUT_ARITHMETIC = {"odd-even", "greater-than", "thermo"}
+"""Of the rules that look at the digits' values."""
 _FULLEST_CANDIDATE = 1.15
 """Its type size, as a share of its place. A digit's ink is far smaller than its size."""
 
@@ -162,7 +165,7 @@ class Diagram:
         least = narrowest(self.grid, self.face.medium, self.book.smallest)
         if self.pencilled:
             cell = self.book.smallest / (self._candidate * _FULLEST_CANDIDATE)
-            if (least := max(least, cell * self.constraints.side)) > most:
+            if (least := max(least, cell * figure_of(self.constraints).span)) > most:
                 raise RequestError(
                     f"its candidates would be smaller than {self.book.smallest:g} pt on "
                     f"a {self.book.look.trim} page; choose a larger trim, or leave the lesson out"
@@ -170,11 +173,11 @@ class Diagram:
         width = min(max(width, least), most)
         scale = scale_of(self.constraints, width, THINNEST_RULE)
         grid = self.book.grid(self.grid, width, self.face.medium)
-        shading = [mark for mark in grid.marks if isinstance(mark, Fill)]
+        shading = [mark for mark in grid.marks if isinstance(mark, Fill) and mark.ink]
         # An even cell's square must still show. A diagonal or a window is known by its place.
         tints = list(self._tints(scale))
         below = tints + shading if self.constraints.marks else shading + tints
-        lines = (mark for mark in grid.marks if not isinstance(mark, Fill))
+        lines = (mark for mark in grid.marks if not (isinstance(mark, Fill) and mark.ink))
         written = self._candidates(scale) if self.pencilled else self._result(scale)
         return Drawing(width, width, (*below, *self._rings(scale), *lines, *written))
 
@@ -185,7 +188,7 @@ class Diagram:
         figure = self.figure
         area = _AREA_AMONG_OTHERS if figure.covers or self.constraints.shaded else TINT
         inks = dict.fromkeys(figure.covers, _COVER) | dict.fromkeys(figure.area, area)
-        if self.grid.kind == "odd-even":
+        if "even" in self.constraints.kind.marks:
             inks = {}  # They would pass for even cells.
         for cell, ink in (inks | dict.fromkeys(figure.highlighted, _HIGHLIGHT)).items():
             yield Fill(scale.tint(*self.centres[cell], 1).points, ink)
@@ -241,6 +244,10 @@ class Diagram:
 def _centred(text: str, font: Font, size: float, centre: Point) -> Text:
     middle = sum(font.extent(text[0])) / 2
     return Text(centre[0] - font.width(text, size) / 2, centre[1] + middle * size, text, font, size)
+
+
+def _needs_arithmetic(kind: Kind) -> bool:
+    return kind.with_rules(x for x in kind.rules if x.name not in _WITHOUT_ARITHMETIC).counts_digits
 
 
 def _is_in_digits(grid: Grid) -> bool:
@@ -303,7 +310,7 @@ class Teaching:
     def _how_to_play(self, scale: float) -> list[Block]:
         setter, words, captions = self.setter, self.words, self.book.captions
         grids = [numbered[0][1].clues for numbered in self.kinds.values()]
-        has_sums = any(grid.kind in ("killer", "kropki") for grid in grids)
+        has_sums = any(_needs_arithmetic(grid.constraints.kind) for grid in grids)
         basics = (
             f"{words['no_repeats']} {words['no_guessing'] if has_sums else words['no_arithmetic']}"
         )

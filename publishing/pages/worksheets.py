@@ -72,7 +72,8 @@ class Worksheets:
 
     def pdf(self, puzzles: Iterable[Puzzle], symbols: str | None) -> bytes:
         """Each kind has sheets of its own, and its puzzles are numbered from the easiest."""
-        kinds = list(KINDS)
+        puzzles = list(puzzles)
+        kinds = [*KINDS, *sorted({puzzle.kind for puzzle in puzzles})]  # An import may have others.
         ordered = sorted(puzzles, key=lambda p: (kinds.index(p.kind), stars_for(p.level), p.effort))
         clues, answers = list[_Numbered](), list[_Numbered]()
         for number, puzzle in enumerate(ordered, 1):

@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from gridpress.errors import RequestError, within
+from gridpress.errors import RequestError
 from gridpress.generating.options import OPTIONS, Options
 from gridpress.generating.request import Request
 from gridpress.puzzle.grid import Grid, symbols_for
@@ -101,8 +101,7 @@ class Slot(_OptionKeys):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.request()
-        with within("symbols", place=""):
-            check_symbols(self.blank_grid())
+        check_symbols(self.blank_grid())
         return self
 
     def options(self) -> Options:

@@ -149,7 +149,7 @@ class CageRecord(Record):
 
 @with_fields_of(Mark)
 class MarkRecord(Record):
-    """For `greater`, the first cell is the greater."""
+    """The first cell is the greater for `greater`, a thermo's bulb, and an arrow's circle."""
 
 
 class Clues(Record):

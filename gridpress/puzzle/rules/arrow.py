@@ -10,9 +10,9 @@ from gridpress.puzzle.rules.rule import Aim, Mark, Markings, levels
 from gridpress.puzzle.shapes import Shape
 
 _RADIUS, _WIDTH = 0.4, 0.03
-_TIP = 0.3
+_TIP = 0.4
 """How far past the centre of its last cell an arrow ends, so that a digit leaves the head clear."""
-_BARB = cmath.rect(0.2, 0.55)
+_BARB = cmath.rect(0.17, 0.6)
 
 
 class Arrow(LineRule):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
+from gridpress.puzzle.rules.rule import Mark
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.figure import shown
 from publishing.pages.layout.text import stars_for
@@ -14,13 +15,14 @@ BOX_DRAWING = " ╵╷│╴┘┐┤╶└┌├─┴┬┼○●"
 ASCII = " |||-+++-+++-+++o*"
 MARK = "*"
 _BRACKETS = {"odd": "()", "even": "[]"}
+_LETTERS = {"bar": "=", "x": "X", "v": "V"}
 _SIGNS = {(0, 1): ">", (0, -1): "<", (1, 0): "v", (-1, 0): "^"}
 
 
 def outline(cells: Sequence[str], constraints: Constraints, pen: str) -> list[str]:
     """The lines of a framed grid with boxes of any shape. A mark follows each shaded cell.
 
-    Signs and dots stand between their cells. Round brackets are odd, and square ones even.
+    Signs, dots and letters stand between their cells. Round brackets are odd, and square ones even.
     """
     grid = _Outline(cells, constraints, pen)
     lines = []
@@ -31,10 +33,22 @@ def outline(cells: Sequence[str], constraints: Constraints, pen: str) -> list[st
     return [line.rstrip() for line in (*lines, grid.rule(grid.size))]
 
 
-def cage_sums(constraints: Constraints) -> list[str]:
-    """A line for each cage, as in `11 = r1c1 + r2c1`."""
-    name = constraints.cell_name
-    return [f"{cage.sum:2} = {' + '.join(map(name, cage.cells))}" for cage in constraints.cages]
+def listed_rules(constraints: Constraints) -> list[str]:
+    """What the outline cannot show, as in `11 = r1c1 + r2c1` and `thermo: r1c1 r1c2 r2c3`."""
+    name, drawn = constraints.cell_name, set(_drawn(constraints).values())
+    lines = [f"{cage.sum:2} = {' + '.join(map(name, cage.cells))}" for cage in constraints.cages]
+    for cells, mark, total in (mark for mark in constraints.marks if mark not in drawn):
+        if total is None:
+            lines.append(f"{mark}: {' '.join(map(name, cells))}")
+        else:
+            lines.append(f"{mark} {total}: {name(cells[0])}-{name(cells[-1])}")
+    return lines
+
+
+def _drawn(constraints: Constraints) -> dict[frozenset[int], Mark]:
+    """The marks that have a character, by their cells. A place has room for one."""
+    known = {*_BRACKETS, *_LETTERS, "white", "black", "greater"}
+    return {frozenset(mark.cells): mark for mark in constraints.marks if mark.mark in known}
 
 
 class _Outline:
@@ -47,13 +61,13 @@ class _Outline:
         self.between: dict[tuple[float, float], str] = {}
         """By the row and column halfway between two cells."""
         brackets = {}
-        for mark in constraints.marks:
+        for mark in _drawn(constraints).values():
             if mark.mark in _BRACKETS:
                 brackets[mark.cells[0]] = _BRACKETS[mark.mark]
                 continue
             (row, column), (to_row, to_column) = (places[cell] for cell in mark.cells)
             sign = _SIGNS[to_row - row, to_column - column]
-            dots = {"white": pen[-2], "black": pen[-1]}
+            dots = _LETTERS | {"white": pen[-2], "black": pen[-1]}
             self.between[(row + to_row) / 2, (column + to_column) / 2] = dots.get(mark.mark, sign)
         width = max(map(len, cells))
         self._texts = {
@@ -131,4 +145,4 @@ def plain_grid(grid: Grid) -> str:
     # A samurai needs its frame, to show where it has gaps.
     if len(constraints.kind.grids) == 1:
         lines = [line[2:-1].removesuffix("-").rstrip() for line in lines[1:-1]]
-    return "\n\n".join("\n".join(part) for part in (lines, cage_sums(constraints)) if part)
+    return "\n\n".join("\n".join(part) for part in (lines, listed_rules(constraints)) if part)

@@ -18,8 +18,9 @@ from gridpress.grading.rework import CYCLES
 from gridpress.grading.steps import Link, Picture, Step
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.ratings import Technique
+from gridpress.puzzle.rules.figures import Path, Point, loops_around
 from gridpress.puzzle.shapes import Cells, HouseType
-from publishing.pages.layout.figure import Path, Point, figure_of, loops_around
+from publishing.pages.layout.figure import figure_of
 
 
 class PencilRoom(NamedTuple):
@@ -51,7 +52,7 @@ def pencil_room(constraints: Constraints) -> PencilRoom:
     rows = across, math.ceil(constraints.digits / across)
     if constraints.cages:
         return PencilRoom(0.14, 0.29, 0.72, 0.58, *rows)
-    margin = 0.12 if constraints.marks else 0.04
+    margin = 0.12 if figure_of(constraints).is_marked else 0.04
     return PencilRoom(margin, margin, 1 - 2 * margin, 1 - 2 * margin, *rows)
 
 

@@ -141,7 +141,7 @@ def test_rules_that_share_their_keys_are_not_written():
     marks = [{"mark": "black", "cells": [0, 9]}]
     puzzle = example("non-consecutive")
     both = type(puzzle)(**puzzle.as_dict() | {"kind": "kropki+non-consecutive", "marks": marks})
-    with pytest.raises(RequestError, match="cannot tell a kropki.non-consecutive"):
+    with pytest.raises(RequestError, match="cannot tell a kropki"):
         written("fpuzzles", [both])
 
 

@@ -13,6 +13,7 @@ from gridpress.puzzle.kinds import KINDS
 from models.stock.puzzles import store_puzzles
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.formats import WRITERS
+from publishing.drawing.page import Text
 from publishing.pages.artwork import UnfitForPrintError
 from publishing.pages.layout.grid import draw_grid
 from publishing.pages.layout.plain_text import plain_grid
@@ -70,14 +71,50 @@ def test_cages_dots_and_signs_read_back_from_every_format(extension, tmp_path):
     for pair, x, y, dx, dy in kropki.edges():
         if kropki.share(x + 0.11 * dx, y + 0.11 * dy, 0.02, 0.02):
             found.append((pair, {0: "white", 1: "black"}[kropki.share(x, y, 0.05, 0.05)]))
-    assert tuple(found) == kropki.grid.constraints.marks
+    assert found == [mark[:2] for mark in kropki.grid.constraints.marks]
 
     signs, found = Picture("greater-than", extension, tmp_path), []
     for pair, x, y, dx, dy in signs.edges():
         for way in (1, -1):
             if signs.share(x + 0.08 * dx * way, y + 0.08 * dy * way, 0.01, 0.01) > 0.5:
                 found.append((pair[::way], "greater"))
-    assert tuple(sorted(found)) == signs.grid.constraints.marks
+    assert sorted(found) == [mark[:2] for mark in signs.grid.constraints.marks]
+
+
+def test_thermos_and_bars_read_back_from_a_plate(tmp_path):
+    thermo = Picture("thermo", "tiff", tmp_path)
+    lines = [mark.cells for mark in thermo.grid.constraints.marks]
+    greys = [thermo.share(cell % 9 + 0.5, cell // 9 + 0.5, 0.1, 0.1) for cell in range(81)]
+    assert {cell for cell in range(81) if 0.1 < greys[cell] < 0.5} == set().union(*lines)
+    bars = Picture("consecutive", "tiff", tmp_path)
+    found = [pair for pair, x, y, _, _ in bars.edges() if not bars.share(x, y, 0.04, 0.04)]
+    assert found == [mark.cells for mark in bars.grid.constraints.marks]
+
+
+def test_a_sandwichs_sums_stand_beside_their_lines_and_within_the_width():
+    grid, font = Grid.blank("sandwich"), standard_typeface().medium
+    marks = draw_grid(grid, 234, font).marks
+    (left, top), _, (right, _), _ = next(x for x in marks if getattr(x, "closed", 0)).points
+    cell, sums = (right - left) / 9, {}
+    for text in (mark for mark in marks if isinstance(mark, Text)):
+        assert text.x >= 0 and text.y - text.size * font.extent("8")[1] >= 0
+        middle = text.x + font.width(text.text, text.size) / 2
+        sums[(text.y - top) // cell, (middle - left) // cell] = int(text.text)
+    assert right < 234 and sums == {
+        (cells[0] // 9, -1) if cells[1] - cells[0] == 1 else (-1, cells[0]): total
+        for cells, _, total in grid.constraints.marks
+    }
+
+
+def test_plain_text_lists_what_it_cannot_draw():
+    marks = [{"mark": "thermo", "cells": [10, 0]}, {"mark": "x", "cells": [0, 1]}]
+    marks += [
+        {"mark": "white", "cells": [0, 1]},
+        {"mark": "sandwich", "cells": [*range(9)], "sum": 0},
+    ]
+    text = plain_grid(Grid.read("." * 81, marks=marks))
+    assert text.startswith(". X .")
+    assert text.endswith("white: r1c1 r1c2\nsandwich 0: r1c1-r1c9\nthermo: r2c2 r1c1")
 
 
 def test_a_week_of_them_with_its_answers_and_its_proof(newsroom):
@@ -121,7 +158,9 @@ def test_each_kind_has_a_least_width(newsroom, kind, inches):
 
 def test_symbols_are_refused_where_digits_have_values(newsroom):
     for kind in (kind for kind in NEW_KINDS if KINDS[kind].brings):
-        with pytest.raises(RequestError, match=f"week.mon: {kind} .* in digits only.*`symbols`"):
+        with pytest.raises(
+            RequestError, match=f"week.mon.symbols: {kind} .* in digits only.*`symbols`"
+        ):
             newsroom.add(week={"mon": slot(kind, symbols="987654321")})
     lettered = {"puzzle": OLD_PUZZLE.translate(str.maketrans("123456789", "ABCDEFGHI"))}
     with pytest.raises(RequestError, match=r"previous \(entry 1\): killer .* in digits only"):

@@ -22,6 +22,12 @@ export class Board {
     for (const name of ["left", "top", "width", "height"]) {
       element.style.setProperty(`--room-${name}`, `${100 * room[name]}%`);
     }
+    const whole = this.side + data.outside[0] + data.outside[1];
+    const numbered = element.closest(".numbered");
+    ["--before", "--after"].forEach((name, index) => {
+      const share = `${(100 * data.outside[index]) / whole}${numbered ? "cqi" : "%"}`;
+      if (data.outside[index]) (numbered ?? element.parentElement).style.setProperty(name, share);
+    });
     this.measure();
     new ResizeObserver(() => this.measure()).observe(element);
   }

@@ -25,7 +25,7 @@ export class Words {
     return this.say("cell", this.board.placeOf(cell));
   }
 
-  /** For a screen reader. `conflict` is the rule that the cell breaks, if any. */
+  /** For a screen reader. `conflict` is the condition that the cell breaks, if any. */
   describe(cell, digit, marks, conflict, isWrong) {
     const pencilled = marks.map((mark) => this.board.symbol(mark)).join(" ");
     const parts = [
@@ -39,23 +39,23 @@ export class Words {
     return [content, ...this.ownRules[cell]].join("; ");
   }
 
-  breach(rule) {
-    return this.say(`breaks_${rule.replace("-", "_")}`);
+  /** A condition with no words of its own is told by the name of its rule. */
+  breach({ name, rule }) {
+    const own = `breaks_${name.replace("-", "_")}`;
+    return this.say(own in this.phrases ? own : "breaks_rule", { rule: this.phrases[`rule_${rule}`] });
   }
 
   /** What others see drawn in and around the cell. */
   #ownRules(cell) {
-    const { rules } = this.board;
-    const cage = rules.cageOf(cell);
-    if (cage) {
-      const number = rules.cages.indexOf(cage) + 1;
-      return [this.say("cage", { number, size: cage.cells.length, sum: cage.sum })];
-    }
-    const drawn = rules.marksOn(cell).filter(({ mark }) => mark !== "no-dot");
-    return drawn.map(({ mark, cells }) => {
-      const other = cells.find((each) => each !== cell) ?? cell;
-      const isLess = mark === "greater" && cells[1] === cell;
-      return this.say(isLess ? "less" : mark, { cell: this.place(other) });
+    const drawn = this.board.rules.on[cell].filter(({ isDrawn }) => isDrawn);
+    return drawn.map(({ name, rule, form, cells, total, number }) => {
+      const values = { number, size: cells.length, sum: total, place: cells.indexOf(cell) + 1 };
+      if (form === "line" || form === "arrow") {
+        return this.say("on_line", { ...values, rule: this.phrases[`rule_${rule}`] });
+      }
+      const other = form === "pair" ? cells.find((each) => each !== cell) : cells[0];
+      const isLess = name === "greater" && cells[1] === cell;
+      return this.say(isLess ? "less" : name, { ...values, cell: this.place(other), last: this.place(cells.at(-1)) });
     });
   }
 }

@@ -1,6 +1,7 @@
 """Each kind in the player, with the rules that it adds."""
 
 import re
+from itertools import pairwise
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 import gridpress
 from gridpress.puzzle.grid import SHAPES, Grid
 from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.rules.conditions import Form
 from publishing.drawing.shapes import SHAPE_WIDTH
 from tests.app.web.browser.reader import Reader, on_the_desktop, on_the_phone
 
@@ -41,13 +43,13 @@ def reader_of(page, record):
 
 
 @on_the_desktop
-@pytest.mark.parametrize("kinds", [list(KINDS)[:7], list(KINDS)[7:]], ids=["some", "the rest"])
+@pytest.mark.parametrize("kinds", [list(KINDS)[first::3] for first in range(3)], ids="abc")
 def test_every_kind_is_played_to_the_win(page, web, kinds):
     # The two keys of a 12 count as one symbol, however long a busy machine takes between them.
     page.add_init_script("Object.defineProperty(Event.prototype, 'timeStamp', { value: 0 })")
     symbols = {"16x16": "1-16", "hyper": "letters", "4x4": "0123"}
     slots = [
-        {"level": "beginner", "kind": kind}
+        {"level": next(iter(KINDS[kind].clues)), "kind": kind}
         | ({"symbols": symbols[kind]} if kind in symbols else {})
         for kind in kinds
     ]
@@ -94,6 +96,11 @@ def test_cages_and_marks_are_heard_show_conflicts_and_stand_between_a_grid_and_t
         "odd-even": ("; (odd|even)$", "should be (odd|even)"),
         "greater-than": (r"(greater|less) than row \d, column \d", "goes against a sign"),
         "kropki": (r"dot towards row \d", "does not fit a (white|black) dot|would need a dot"),
+        "xv": (r"(X|V) towards row \d", "breaks the rule of XV Sudoku"),
+        "anti-knight": ("^row 1, column 1: [^;]*$", "breaks the rule of Anti-Knight Sudoku"),
+        "thermo": (r"Thermo Sudoku, line 1, cell 2 of \d", "breaks the rule of Thermo Sudoku"),
+        "arrow": (r"Arrow Sudoku, line 1, cell 1 of \d", "breaks the rule of Arrow Sudoku"),
+        "sandwich": (r"sandwich sum \d+, from row 1", "breaks the rule of Sandwich Sudoku"),
     }
     for record in issue_of(web, *({"level": "hard", "kind": kind} for kind in said)):
         reader, (drawn, broken) = reader_of(page, record), said[record["kind"]]
@@ -101,6 +108,7 @@ def test_cages_and_marks_are_heard_show_conflicts_and_stand_between_a_grid_and_t
         reader.use("Fill in all marks")
         assert page.evaluate(MARKS_UNDER_SUMS) == 0
         assert page.locator(".marks").evaluate_all(LEAST_TYPE) >= 7
+        assert page.locator(".marks").all_text_contents() == candidates_of(record)
 
         # Another solution of the same clues and houses, which only the kind's own rules refuse.
         try:
@@ -121,19 +129,45 @@ def test_cages_and_marks_are_heard_show_conflicts_and_stand_between_a_grid_and_t
         expect(page.locator(".voice")).to_have_text(re.compile(f"^{other[cell]} ({broken})"))
 
 
+def grid_of(record, cells):
+    return Grid.read(
+        cells, **{key: record[key] for key in ("kind", "cages", "marks") if key in record}
+    )
+
+
+def candidates_of(record):
+    """Each digit that breaks no rule at once, but for sums."""
+    grid = grid_of(record, record["puzzle"])
+    tested = grid.constraints.conditions_of(Form.CELL, Form.APART, Form.PAIR, Form.LINE)
+    groups = [each.cells for each in (*grid.constraints.houses, *grid.constraints.cages)]
+
+    def fits(cell, digit):
+        values = bytes([*grid.values[:cell], digit, *grid.values[cell + 1 :]])
+        is_seen = any(grid.values[x] == digit for each in groups if cell in each for x in each)
+        return not is_seen and not any(each.is_broken(values) for each in tested)
+
+    blanks = (cell for cell, clue in enumerate(grid.values) if not clue)
+    return ["".join(str(digit) for digit in range(1, 10) if fits(cell, digit)) for cell in blanks]
+
+
 def cells_at_fault(record, filled):
-    rules = {key: record[key] for key in ("kind", "cages", "marks") if key in record}
-    grid = Grid.read(filled, **rules)
-    constraints, values = grid.constraints, grid.values
-    marks = [m for m in constraints.relations or constraints.marks if not m.holds(values)]
-    cages = [c for c in constraints.cages if sum(values[cell] for cell in c.cells) != c.sum]
-    twice = {
-        cell
-        for cage in constraints.cages
-        for cell in cage.cells
-        if [values[each] for each in cage.cells].count(values[cell]) > 1
-    }
-    return twice.union(*(each.cells for each in marks + cages))
+    """Of a line, only the steps that are wrong. Of a sandwich, only its ends and its filling."""
+    grid, cells = grid_of(record, filled), set()
+    values = grid.values
+    for each in (each for each in grid.constraints.conditions if each.is_broken(values)):
+        if each.meaning.form is Form.LINE:
+            cells.update(
+                *(x for x in pairwise(each.cells) if each._replace(cells=x).is_broken(values))
+            )
+        elif each.meaning.form is Form.SANDWICH:
+            first, last = (at for at, cell in enumerate(each.cells) if values[cell] in (1, 9))
+            cells.update(each.cells[first : last + 1])
+        elif each.meaning.form is Form.CAGE and sum(values[x] for x in each.cells) == each.total:
+            digits = [values[cell] for cell in each.cells]
+            cells.update(cell for cell in each.cells if digits.count(values[cell]) > 1)
+        else:
+            cells.update(each.cells)
+    return cells
 
 
 @on_the_desktop

@@ -6,7 +6,9 @@ import pytest
 from gridpress.errors import PuzzleError
 from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.grid import Grid
-from publishing.pages.layout.figure import CAGE_INSET, figure_of
+from gridpress.puzzle.rules.figures import Tone
+from gridpress.puzzle.rules.killer import CAGE_INSET
+from publishing.pages.layout.figure import figure_of, tone_of
 
 
 def encloses(loops, x, y):
@@ -57,7 +59,7 @@ def test_a_samurai_has_no_rule_in_its_gaps():
 def test_a_sign_points_at_the_smaller_digit_from_a_gap_in_its_rule():
     constraints = Grid.blank("greater-than").constraints
     figure = figure_of(constraints)
-    for mark, (one, tip, other) in zip(constraints.marks, figure.signs, strict=True):
+    for mark, ((one, tip, other), *_) in zip(constraints.marks, figure.over, strict=True):
         assert tuple(9 * int(y) + int(x) for x, y in (one, tip)) == mark.cells
         x, y = ((one[axis] + other[axis]) / 4 + tip[axis] / 2 for axis in (0, 1))
         x, y = round(x, 6), round(y, 6)
@@ -67,7 +69,22 @@ def test_a_sign_points_at_the_smaller_digit_from_a_gap_in_its_rule():
 def test_dots_and_parities_stand_at_their_cells():
     dots = [{"mark": "black", "cells": [0, 9]}, {"mark": "white", "cells": [2, 3]}]
     figure = figure_of(constraints_of("kropki", marks=dots))
-    assert figure.dots == (((3, 0.5), False), ((0.5, 1), True))
+    assert [(x.centre, x.fill) for x in figure.over] == [
+        ((3, 0.5), Tone.WHITE),
+        ((0.5, 1), Tone.BLACK),
+    ]
     parities = [{"mark": "odd", "cells": [1]}, {"mark": "even", "cells": [9]}]
     figure = figure_of(constraints_of("odd-even", marks=parities))
-    assert (figure.odd, figure.even) == (((1.5, 0.5),), ((0.5, 1.5),))
+    assert [(x.centre, x.fill) for x in figure.under] == [
+        ((0.5, 1.5), Tone.TINT),
+        ((1.5, 0.5), None),
+    ]
+
+
+def test_grey_never_hides_black_and_only_a_sandwich_takes_room_outside():
+    figure = figure_of(Grid.blank("arrow+thermo+x").constraints)
+    assert [*dict.fromkeys(map(tone_of, figure.under))] == [Tone.GREY, None, Tone.BLACK]
+    assert (len(figure.shaded), figure.span) == (17, 9)
+    assert figure_of(Grid.blank("xv").constraints).span == 9
+    figure = figure_of(Grid.blank("sandwich").constraints)
+    assert (len(figure.labels), figure.after) == (18, 0) and 0.7 < figure.before < 1
