@@ -53,8 +53,10 @@ def test_its_backup_file_and_folder_give_the_same_issues(release, engine, cli, t
 def test_its_backup_is_held_and_resumed_after_a_loss(release, engine, cli):
     cli("restore", release / "service" / "backup.zip")
     unused = sum(each["unused"] for each in cli("stock", "--json").records)
+    unfinished = cli("status", "--json", status=1).records[0]["unfinished"]
     (done,) = cli("resume", "--json").records
-    assert done["retired"] == unused > 0 and done["batches"] and done["tokens"]
+    assert done["retired"] == unused > 0 and done["tokens"]
+    assert done["batches"] == [each["id"] for each in unfinished]
     assert not any(each["unused"] + each["in_flight"] for each in cli("stock", "--json").records)
     assert all(each["revoked_at"] for each in cli("token", "list", "--json").records)
 
@@ -121,9 +123,11 @@ def test_its_limited_token_still_reads_one_paper_and_no_more(service):
 
 
 def test_its_report_has_all_that_was_sent(service, cli):
+    """The folder has moved, so its files come under its new address once it has been visited."""
     now = cli("report", "--month", "2024-03", "--json").records
     for then in service.then.get("report", ()):
-        assert any(then.items() <= each.items() for each in now), then
+        sent = {key: value for key, value in then.items() if key != "destination"}
+        assert any(sent.items() <= each.items() for each in now), then
 
 
 def test_its_idempotency_keys_give_their_batches_and_make_none(service):

@@ -4,7 +4,7 @@ import re
 import shutil
 from datetime import UTC, datetime
 
-from app.cli.publishing import common
+from app.actions import call
 from publishing.settings.file import read_publication
 from tests.newsroom import MONDAY, assert_continuous, manifest, march
 from tests.test_docs import ROOT, assert_shown, commands_of, page
@@ -19,7 +19,7 @@ class DayBefore(datetime):
 def test_the_syndicate_goes_as_shown(newsroom, cli, monkeypatch):
     folder = shutil.copytree(ROOT / "examples/syndicate", newsroom.folder / "syndicate")
     monkeypatch.chdir(folder)
-    monkeypatch.setattr(common, "datetime", DayBefore)
+    monkeypatch.setattr(call, "datetime", DayBefore)
     # Workers would only make the same puzzles more slowly.
     monkeypatch.setattr("scheduler.ordering.restock", lambda _, __, m: newsroom.restock(m))
     for arguments, shown in commands_of(page("syndicate.md")):
