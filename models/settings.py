@@ -87,6 +87,10 @@ class Settings(BaseSettings):
             reason = first.get("ctx", {}).get("error") or first["msg"].lower()
             raise RequestError(f"{name} is wrong: {reason}") from None
 
+    @property
+    def has_mail(self) -> bool:
+        return bool(self.smtp_url and self.mail_from)
+
     def without_secrets(self, text: str) -> str:
         """A server's reply may repeat the password that it was given."""
         secrets = [value for name, value in os.environ.items() if name.startswith(_SECRET)]

@@ -269,7 +269,7 @@ def _refuse_repeated_names(calendar: Calendar, paper: Paper) -> None:
 
 def _refuse_shared_names(connection: Connection, new: Publication) -> None:
     """Two papers must not write over each other's files."""
-    places = {str(each) for each in new.addresses if each.scheme != "mailto"}
+    places = {str(each) for each in new.addresses if each.holds_files}
     name = name_of_issue(new.file_name, new.slug, new.start, 1)
     for row in all_publications(connection) if places else ():
         other_name = name_of_issue(row.settings.get("file_name"), row.slug, new.start, 1)

@@ -182,7 +182,7 @@ class _Listing:
             for file in each.files
             if (name := self._name_now(file, each)) and _format(file) in publication.formats
         ]
-        for address in map(str, publication.addresses):
+        for address in (str(each) for each in publication.addresses if not each.is_webhook):
             stored = destinations_of(connection, self._paper.id).get(address)
             history = deliveries_to(connection, stored.id) if stored else []
             latest = {each.file: each for each in history if each.sent_at}

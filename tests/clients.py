@@ -1,4 +1,4 @@
-"""A paper's clients: real SFTP, FTPS, S3 and mail servers on the loopback address.
+"""A paper's clients: real SFTP, FTPS, S3, mail and web servers on the loopback address.
 
 Each is reached through a relay that can hang or cut the line. A `Client` is one test's corner of a
 server, with its entry for `deliver_to`.
@@ -21,12 +21,14 @@ from collections.abc import Callable
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email import message_from_bytes, policy
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import boto3
 import psutil
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
+from standardwebhooks import Webhook, WebhookVerificationError
 
 from tests.deployment import eventually, free_port
 from tests.newsroom import contents
@@ -475,6 +477,62 @@ class Postfix(Server):
     def new_client(self):
         url = f"mailto:desk{next(_serial)}@example.com"
         return Client(url, lambda: files_by_mail(self.inbox(url)))
+
+
+class Receiver(Server):
+    """Of webhooks. `standardwebhooks` verifies each call, and one that fails gets a 401."""
+
+    KEY = "whsec_" + "c2VjcmV0" * 4
+
+    @contextmanager
+    def running(self, certificate):
+        self.calls, self.answer = {}, lambda event: 204
+        receiver = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                body = self.rfile.read(int(self.headers["Content-Length"]))
+                status = 401
+                with suppress(WebhookVerificationError):
+                    event = Webhook(receiver.KEY).verify(body, dict(self.headers))
+                    event |= {"id": self.headers["webhook-id"]}
+                    event["status"] = status = receiver.answer(event)
+                    receiver.calls[self.path].append(event)
+                self.send_response(status)
+                self.send_header("Location", "/elsewhere")
+                self.end_headers()
+                self.wfile.write(b"" if status == 204 else b"Ask the\r\nwebmaster")
+
+            def log_message(self, *_):
+                pass
+
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        context.load_cert_chain(*certificate)
+        with ThreadingHTTPServer((HOST, 0), Handler) as server:
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+            self.relay = Relay(server.server_port)
+            self.environment = {
+                "GRIDPRESS_SECRET_CMS": self.KEY,
+                "SSL_CERT_FILE": str(certificate[0]),
+            }
+            self.wrong_login = {"GRIDPRESS_SECRET_CMS": self.KEY.replace("c2", "d2")}
+            try:
+                yield self
+            finally:
+                self.relay.close()
+                server.shutdown()
+
+    def mend(self):
+        self.answer = lambda event: 204
+        super().mend()
+
+    def new_client(self):
+        """Its `files` are the calls so far."""
+        calls = self.calls[path := f"/hook{next(_serial)}?from=gridpress"] = []
+        return Client(
+            {"url": f"https://{HOST}:{self.relay.port}{path}", "secret": "cms"}, calls.copy
+        )
 
 
 def attachments(message):

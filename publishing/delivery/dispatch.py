@@ -154,7 +154,7 @@ class Dispatch:
             self._connect()
             folder = FolderContents(self.place, slug, self._history, self.ask)
         with snapshot(self.engine) as connection:
-            self.plan = plan = Plan(connection, slug)
+            self.plan = plan = Plan(connection, slug, self.place.address)
             self._overwrites = overwrite or plan.overwrites(self.stored, now)
             if folder and not self._overwrites:
                 folder.check(connection, plan)
@@ -327,11 +327,15 @@ class Dispatch:
     def _issue_files(self, part: list[Delivery], drawn: dict[str, bytes]) -> IssueFiles:
         last, files = part[-1], [each for each in part if not each.withdrawn]
         may_be_there = last.date <= self.plan.forgotten_through
+        is_known = may_be_there or last.date in self._dates_sent
+        has_gone = not files and self.plan.paper.place_of(last.date) is None
         return IssueFiles(
             id=last.message_id or "",
+            slug=self.plan.paper.slug,
             paper=self.plan.paper.publication.name,
             date=last.date,
             number=last.number,
+            news="withdrawn" if has_gone else "corrected" if is_known else "ready",
             files={each.file: drawn[each.file] for each in files},
             replaced=sorted(each.file for each in files if each.revision > 1 or may_be_there),
             withdrawn=sorted(each.file for each in part if each.withdrawn),
@@ -370,6 +374,8 @@ class Dispatch:
         with self.begin() as connection:
             self._history = ledger.deliveries_to(connection, stored.id)
         self._latest = {each.file: each for each in self._history}
+        arrived = {each.file: each for each in self._history if each.sent_at}
+        self._dates_sent = {each.date for each in arrived.values() if each.leaves}
 
     def _record(self, changes: Sequence[Delivery]) -> None:
         if changes:

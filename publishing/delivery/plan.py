@@ -15,6 +15,7 @@ from models.publishing.editions import fingerprints_of
 from publishing.calendar.files import Page, PageKey, Role, page_at, pages_of, possible_pages
 from publishing.calendar.issues import DAY, Edition
 from publishing.calendar.store import read_calendar
+from publishing.settings.addresses import Address
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 
@@ -41,10 +42,13 @@ def horizon(publication: Publication, now: datetime) -> date:
 
 
 class Plan:
-    def __init__(self, connection: Connection, slug: str) -> None:
+    def __init__(self, connection: Connection, slug: str, to: Address | None = None) -> None:
         """The connection should be a `snapshot`."""
         self.calendar = read_calendar(connection, slug)
         self.paper = self.calendar.paper(slug)
+        if to and to.is_webhook:
+            # It knows an issue by its date, so no name may pass from one issue to another.
+            self.paper.publication = self.paper.publication.model_copy(update={"file_name": None})
         self.changes = changes_of(connection, self.calendar.leader.id)
         self.latest_change = self.changes[-1].made_at if self.changes else None
         self.fingerprints = fingerprints_of(connection, self.calendar.leader.id)

@@ -130,7 +130,7 @@ class Evidence:
         since = _issue_before(paper, first_in_doubt(calendar, paper, hold, now))
         stems = list(_json_names(calendar, paper, since, now))
         for address, ledger in ledgers.items():
-            if address.scheme == "mailto":
+            if not address.holds_files:
                 continue
             place = destination_at(address, settings)
             try:

@@ -32,6 +32,7 @@ from models.publishing.publications import (
 from models.settings import Settings
 from publishing.calendar.files import pages_of
 from publishing.calendar.issues import DAY
+from publishing.calendar.store import read_calendar
 from publishing.delivery.destinations import checksum_of
 from publishing.delivery.destinations.folder import Folder, glance
 from publishing.delivery.manifest import FolderContents, UnexplainedError
@@ -210,11 +211,6 @@ class _Inspection:
                 in_conflict = isinstance(error, UnexplainedError)
                 yield replace(status, problem=describe_failure(error), in_conflict=in_conflict)
 
-    @cached_property
-    def _plan(self) -> Plan:
-        with snapshot(self.engine) as connection:
-            return Plan(connection, self.paper.row.slug)
-
     @property
     def _is_assigned(self) -> bool:
         return self.paper.row.assigned_for == self.paper.state
@@ -225,7 +221,9 @@ class _Inspection:
             return problem
         now = self.paper.now
         last = horizon(publication, now) if problem else publication.today(now)
-        late = next(self._plan.calendar.upcoming(self._plan.paper, last), None)
+        with snapshot(self.engine) as connection:
+            calendar = read_calendar(connection, publication.slug)
+        late = next(calendar.upcoming(calendar.paper(publication.slug), last), None)
         unseen = f"the issue of {late} is not assigned, so readers cannot see it"
         return (problem or unseen) if late else None
 
@@ -236,24 +234,24 @@ class _Inspection:
             return "its disk does not answer"
         if untouched and self._is_assigned and not self.paper.is_due(address):
             return None
+        slug = self.paper.row.slug
+        folder = Folder(address, Settings()) if key in self.untouched else None
         with self.engine.connect() as connection:
             history = deliveries_to(connection, stored.id) if stored else []
-        held, folder = {each.file: each for each in history if each.sent_at}, None
-        if key in self.untouched:
-            folder = Folder(address, Settings())
-            contents = FolderContents(folder, self.paper.row.slug, history)
-            with snapshot(self.engine) as connection:
-                self._plan, held = Plan(connection, self.paper.row.slug), contents.held
-                if not self._plan.overwrites(stored, self.paper.now):
-                    contents.check(connection, self._plan)
+        contents = folder and FolderContents(folder, slug, history)
+        with snapshot(self.engine) as connection:
+            plan = Plan(connection, slug, address)
+            if contents and not plan.overwrites(stored, self.paper.now):
+                contents.check(connection, plan)
+        held = contents.held if contents else {x.file: x for x in history if x.sent_at}
         settled = stored.refused if stored else {}
-        faults = self._faults(held, folder)
+        faults = self._faults(plan, held, folder)
         return next((f"{fault}: {name}" for name, fault in faults if name not in settled), None)
 
     def _faults(
-        self, held: dict[str, Delivery], folder: Folder | None
+        self, plan: Plan, held: dict[str, Delivery], folder: Folder | None
     ) -> Iterator[tuple[str, str]]:
-        plan, publication, planned = self._plan, self.paper.publication, self._plan.calendar.copy()
+        publication, planned = plan.paper.publication, plan.calendar.copy()
         paper, tomorrow = planned.paper(publication.slug), publication.today(self.paper.now) + DAY
         planned.assign(paper, tomorrow)
         pages = pages_of(planned, paper, tomorrow, tomorrow)
@@ -262,7 +260,7 @@ class _Inspection:
             there = folder.checksum(file.name) if folder else sent and sent.sha256
             if not (sent and there) or sent.withdrawn:
                 yield file.name, "tomorrow's file is missing"
-            elif there != sent.sha256 or plan.is_outdated(sent) or self._looks_old(file, sent):
+            elif there != sent.sha256 or self._is_old(plan, file, sent):
                 yield file.name, "tomorrow's file is out of date"
         # A client may make up its pages days ahead, from a file that a change has made wrong.
         is_late = plan.latest_change and self.paper.now - plan.latest_change >= _TIME_TO_MEND
@@ -271,8 +269,9 @@ class _Inspection:
             if matters and plan.is_outdated(sent):
                 yield name, "it still holds a file that is out of date"
 
-    def _looks_old(self, file: File, sent: Delivery) -> bool:
+    def _is_old(self, plan: Plan, file: File, sent: Delivery) -> bool:
         with snapshot(self.engine) as connection:
-            artwork = artwork_for(connection, self._plan.paper, [file.page])
+            artwork = artwork_for(connection, plan.paper, [file.page])
         same_look = artwork.design(file.page) == sent.design
-        return not same_look and checksum_of(artwork.file(*file)) != sent.sha256
+        looks_old = not same_look and checksum_of(artwork.file(*file)) != sent.sha256
+        return looks_old or plan.is_outdated(sent)

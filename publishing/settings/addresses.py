@@ -6,12 +6,13 @@ No message here repeats a password.
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from ipaddress import ip_address
 from pathlib import Path, PurePosixPath
 from typing import Self
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import SplitResult, quote, unquote, urlsplit, urlunsplit
 
 from sqlalchemy import Connection
 
@@ -29,11 +30,14 @@ _EXAMPLES = {
     "ftps": "ftps://gazette@ftp.example.com/in",
     "s3": "s3://bucket/prefix",
     "mailto": "mailto:desk@example.com",
+    "https": "https://cms.example.com/hook",
+    "http": "http://127.0.0.1:8080/hook",
 }
-_PORTS = {"sftp": 22, "ftps": 21}
+_PORTS = {"sftp": 22, "ftps": 21, "https": 443, "http": 80}
 _HOST = r"[\w-]+(\.[\w-]+)*\.?|[0-9a-f:]+"
 _MAILBOX = r"[A-Za-z0-9_+'=.-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*"
 _URL = re.compile(r"([a-z][a-z0-9+.-]+):/|(mailto|s3|s?ftps?):", re.IGNORECASE)
+_WITH_A_SECRET = re.compile(r"([\w-]+)=(\w+:.*)")
 _FORGOTTEN_SCHEME = re.compile(
     r"""[^/]+@[\w.-]+(\.[a-z]{2,}(/.*)?|:.*)                  # desk@example.com, me@host:in
     | (//)?[^/:]+:.*@.+                                       # me:password@host
@@ -59,13 +63,13 @@ class Address:
     scheme: str
     """`folder`, or that of the URL."""
     path: str
-    """A folder here or on the server, a bucket's prefix, or a mailbox."""
+    """A folder here or on the server, a bucket's prefix, a mailbox, or a webhook's path."""
     host: str = ""
     """A server, or a bucket."""
     port: int = 0
     user: str = ""
     secret: str | None = None
-    """The name of the password."""
+    """The name of the password, or of the key that signs a webhook's calls."""
 
     def __str__(self) -> str:
         """The name under which the ledger knows it."""
@@ -86,7 +90,7 @@ class Address:
         """
         if self.scheme == "mailto":
             return str(self).lower()
-        if self.scheme not in _PORTS:
+        if self.scheme not in ("sftp", "ftps"):
             return str(self)
         folder = posixpath.normpath("/" + self.on_server("").lstrip("/"))
         return str(replace(self, user="", host=self.host.rstrip("."), path=folder))
@@ -94,6 +98,14 @@ class Address:
     @property
     def is_folder(self) -> bool:
         return self.scheme == "folder"
+
+    @property
+    def is_webhook(self) -> bool:
+        return self.scheme in ("https", "http")
+
+    @property
+    def holds_files(self) -> bool:
+        return not (self.is_webhook or self.scheme == "mailto")
 
     def on_server(self, name: str) -> str:
         """A file's path. No folder, or one that begins with /~, starts where the login does."""
@@ -127,10 +139,11 @@ def address_of(written: Written) -> Address:
     if scheme not in ("folder", *_EXAMPLES):
         advice = "; plain FTP would show the password, so use ftps://" if scheme == "ftp" else ""
         raise RequestError(
-            f"cannot deliver by {scheme}; give a folder, sftp://, ftps://, s3:// or mailto:{advice}"
+            f"cannot deliver by {scheme}; give a folder, sftp://, ftps://, s3://, mailto: or "
+            f"https://{advice}"
         )
     if secret and scheme not in _PORTS:
-        raise RequestError("is only for sftp:// and ftps://", at="secret")
+        raise RequestError("is only for sftp://, ftps:// and https://", at="secret")
     if not found:
         if _FORGOTTEN_SCHEME.fullmatch(text.strip()):
             raise RequestError(
@@ -176,7 +189,11 @@ def _checked(value: object) -> Written:
         value = {"url": url, "secret": secret}
     elif not isinstance(value, str) or not value:
         raise RequestError("must be a folder or a URL in quotes, or a table of url and secret")
-    address_of(value)
+    if (address := address_of(value)).is_webhook and not address.secret:
+        raise RequestError(
+            "a webhook's calls are signed, so it needs a secret: the NAME of a key that is in the "
+            "variable GRIDPRESS_SECRET_NAME"
+        )
     return value
 
 
@@ -192,6 +209,8 @@ def _from_url(scheme: str, url: str, secret: str | None) -> Address:
             how=_KEEP_IT_OUT,
         )
     parts = urlsplit(url)
+    if scheme in ("https", "http"):
+        return _webhook(parts, secret)
     path = unquote(parts.path).rstrip("/") or parts.path[:1]
     is_sound = re.fullmatch(_HOST, parts.hostname or "") and parts.port != 0
     if not is_sound or parts.query or parts.fragment or not unquote(url).isprintable():
@@ -202,6 +221,25 @@ def _from_url(scheme: str, url: str, secret: str | None) -> Address:
         return Address(scheme, path.rstrip("/"), parts.netloc)
     user, port = unquote(parts.username or ""), parts.port or _PORTS[scheme]
     return Address(scheme, path, parts.hostname or "", port, user, secret)
+
+
+def _webhook(parts: SplitResult, secret: str | None) -> Address:
+    """Its path is kept as it is written, as a server may tell `/hook` from `/hook/`."""
+    if "@" in parts.netloc:
+        raise RequestError("holds a login, which is never stored; a webhook has a secret instead")
+    host, path = parts.hostname or "", urlunsplit(("", "", parts.path or "/", parts.query, ""))
+    is_sound = re.fullmatch(_HOST, host, re.ASCII) and re.fullmatch("[!-~]+", path)
+    if not is_sound or parts.fragment or parts.port == 0:
+        raise ValueError
+    if parts.scheme == "http" and not _is_loopback(host):
+        raise RequestError("plain http:// is for the loopback address alone; use https://")
+    return Address(parts.scheme, path, host, parts.port or _PORTS[parts.scheme], secret=secret)
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
 
 
 def _mailbox(text: str) -> Address:
@@ -225,7 +263,7 @@ class Bounds:
     folders: frozenset[str]
     """Those that the paper has already."""
     opened: tuple[Address, ...]
-    """Each opens its mailbox, or its folder on a server or in a bucket and those below it."""
+    """Each opens its mailbox or webhook, or its remote folder and those below it."""
     has_own_known_hosts: bool
     """A list that is kept for delivery says which servers the key is meant for."""
 
@@ -237,7 +275,10 @@ class Bounds:
             for address in addresses_of(row.settings["deliver_to"])
         ]
         folders = frozenset(each.path for owner, each in stored if each.is_folder and owner == slug)
-        opened = (*_listed(settings), *(each for _, each in stored))
+        opened = (
+            *addresses_in(settings, "delivery_servers", _EXAMPLES),
+            *(each for _, each in stored),
+        )
         return cls(settings.delivery_root, folders, opened, bool(settings.ssh_known_hosts))
 
     def place(self, address: Address) -> Address:
@@ -274,22 +315,29 @@ class Bounds:
         raise RequestError(f"a folder must lie within {root}; give a name such as outgoing")
 
 
-def _listed(settings: Settings) -> Iterator[Address]:
-    for entry in settings.delivery_servers.replace(",", " ").split():
-        secret, _, url = entry.partition("=") if "=" in entry.partition(":")[0] else ("", "", entry)
-        try:
-            address = address_of({"url": url, "secret": secret} if secret else url)
-            if address.is_folder:
-                raise RequestError("each entry is a URL, or SECRET=URL")
-        except RequestError as error:
-            words = "GRIDPRESS_DELIVERY_SERVERS is wrong: {cause}"
-            raise RequestError(words, cause=error.problem) from None
-        yield address
+def addresses_in(settings: Settings, name: str, schemes: Collection[str]) -> Iterator[Address]:
+    """Those that a setting lists, with commas. Each is `URL`, or `SECRET=URL`."""
+    for entry in getattr(settings, name).replace(",", " ").split():
+        yield address_in(name, entry, schemes)
+
+
+def address_in(name: str, entry: str, schemes: Collection[str]) -> Address:
+    """One entry of the setting `name`."""
+    secret, url = found.groups() if (found := _WITH_A_SECRET.fullmatch(entry)) else ("", entry)
+    try:
+        address = address_of({"url": url, "secret": secret} if secret else url)
+        if address.scheme not in schemes:
+            examples = " or ".join(_EXAMPLES.get(each, "/a/folder") for each in schemes)
+            raise RequestError(f"each entry is a URL, or SECRET=URL, such as {examples}")
+    except RequestError as error:
+        words = f"GRIDPRESS_{name.upper()} is wrong: {{cause}}"
+        raise RequestError(words, cause=error.problem) from None
+    return address
 
 
 def _opens(opened: Address, wanted: Address) -> bool:
-    if opened == wanted or wanted.scheme == "mailto":
-        return opened.place == wanted.place
+    if opened == wanted or not wanted.holds_files:
+        return (opened.place, opened.secret) == (wanted.place, wanted.secret)
     folder, below = (PurePosixPath(each.on_server("")) for each in (opened, wanted))
     # A server on Windows takes a backslash for a slash.
     climbs = ".." in wanted.path.replace("\\", "/").split("/")

@@ -257,7 +257,7 @@ class Publication(Keys):
         Written | tuple[Written, ...] | None, BeforeValidator(parse_deliver_to)
     ] = key(
         "Destinations",
-        "Each is an address that begins with sftp://, ftps://, s3:// or mailto:, or a folder.",
+        "Each is a folder, or begins with sftp://, ftps://, s3://, mailto: or https://.",
         more="One, or a list of up to 20. With a password, it is a table of `url` and `secret`.",
         default=None,
         noun="destination",

@@ -88,7 +88,12 @@ DESTINATIONS = _rows(
     "deliver_to",
     [
         Field("url", "Folder or address", blank="mailto:desk@example.com"),
-        Field("secret", "Name of its password", blank="none", hint="Never the password itself."),
+        Field(
+            "secret",
+            "Name of its password",
+            blank="none",
+            hint="Or of its key, for a webhook. Never the password itself.",
+        ),
     ],
     [],
 )

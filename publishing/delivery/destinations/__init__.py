@@ -1,4 +1,4 @@
-"""The places that files go to, behind one interface: a folder, SFTP, FTPS, S3 and mail.
+"""The places that files go to, behind one interface: a folder, SFTP, FTPS, S3, mail, a webhook.
 
 A destination returns from `put`, `remove` or `send` only on evidence that the thing was done.
 """
@@ -11,9 +11,9 @@ import socket
 import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import contextmanager, suppress
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from gridpress.errors import GridpressError
 from models.failures import describe_failure
@@ -30,6 +30,8 @@ _KINDS = {
     "ftps": "ftps:FtpsFolder",
     "s3": "s3:Bucket",
     "mailto": "mail:Mailbox",
+    "https": "webhook:Webhook",
+    "http": "webhook:Webhook",
 }
 """By scheme, the module and its class. A library is loaded only once its kind is used."""
 
@@ -58,9 +60,12 @@ class IssueFiles(NamedTuple):
 
     id: str
     """The same whenever the same changes are sent again."""
+    slug: str
     paper: str
     date: date
     number: int
+    news: Literal["ready", "corrected", "withdrawn"]
+    """What the changes mean for the issue as a whole."""
     files: Mapping[str, bytes]
     replaced: Sequence[str]
     """Those of the files that take the place of something sent before."""
@@ -82,6 +87,17 @@ class Destination(ABC):
 
     @abstractmethod
     def connect(self) -> None: ...
+
+    @contextmanager
+    def connected(self) -> Iterator[Self]:
+        """For a single errand. Any failure in the block is a DestinationError, fit to be shown."""
+        try:
+            self.connect()
+            yield self
+        except Exception as error:
+            raise DestinationError(self.explain(error)) from None
+        finally:
+            self.close()
 
     def read(self, name: str) -> bytes | None:
         """None if there is no such file that we may read."""
@@ -200,10 +216,9 @@ class Trial(NamedTuple):
 def try_out(address: Address, settings: Settings) -> Trial:
     """Log in and try all that delivery does, but send no issue and no mail."""
     can: list[str] = []
-    with closing(destination_at(address, settings)) as place:
-        try:
-            place.connect()
+    try:
+        with destination_at(address, settings).connected() as place:
             can += place.abilities()
-        except Exception as error:
-            return Trial(place.explain(error), can)
+    except DestinationError as error:
+        return Trial(str(error), can)
     return Trial(None, can)

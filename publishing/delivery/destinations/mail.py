@@ -1,15 +1,17 @@
 """A mailbox. Each issue is one message, and so is each correction to it."""
 
 import base64
+import secrets
 import smtplib
 import ssl
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from email import errors, headerregistry, utils
 from email.message import EmailMessage
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
+from models.settings import Settings
 from publishing.delivery.destinations import (
     DROPPED,
     Destination,
@@ -20,6 +22,7 @@ from publishing.delivery.destinations import (
     cut,
     media_type,
 )
+from publishing.settings.addresses import Address
 
 _MOST_NAMES_IN_A_SUBJECT = 6
 _LOGGED_IN = 235
@@ -39,13 +42,13 @@ class Mailbox(Destination):
     _smtp: smtplib.SMTP | None = None
 
     def connect(self) -> None:
-        if not (self.settings.smtp_url and self.settings.mail_from):
+        if not self.settings.has_mail:
             raise DestinationError(
                 "mail is not set up; set GRIDPRESS_SMTP_URL and GRIDPRESS_MAIL_FROM where "
                 "deliveries run"
             )
-        self._sender = _sender(self.settings.mail_from)
-        server, context = urlsplit(self.settings.smtp_url), ssl.create_default_context()
+        self._sender = _sender(str(self.settings.mail_from))
+        server, context = urlsplit(str(self.settings.smtp_url)), ssl.create_default_context()
         host = server.hostname or ""
         smtp: smtplib.SMTP
         if server.scheme == "smtps":
@@ -75,9 +78,31 @@ class Mailbox(Destination):
         cut(self._smtp.sock if self._smtp else None)
 
     def send(self, issue: IssueFiles) -> None:
+        title = f"{issue.paper}, No. {issue.number}, {issue.date}"
+        changes = {"replaces": issue.replaced, "withdraws": issue.withdrawn}
+        correction = "; ".join(f"{verb} {_few(names)}" for verb, names in changes.items() if names)
+        subject = f"Correction to {title}: {correction}" if correction else title
+        self.post(issue.id, subject, _text(title, issue), issue.files)
+
+    def post(
+        self, message_id: str, subject: str, text: str, files: Mapping[str, bytes] | None = None
+    ) -> None:
+        """`message_id` is the same whenever the same is sent again."""
         assert self._smtp
+        message = EmailMessage()
+        message["From"] = self._sender
+        message["To"] = self.address.path
+        message["Subject"] = " ".join(subject.splitlines())
+        message["Date"] = utils.formatdate(usegmt=True)
+        message["Message-ID"] = f"<{message_id}@{self._sender.domain}>"
+        message["Auto-Submitted"] = "auto-generated"
+        message.set_content(text, cte="quoted-printable")
+        for name, data in (files or {}).items():
+            main, _, sub = media_type(name).partition("/")
+            charset = {"charset": "utf-8"} if main == "text" else {}
+            message.add_attachment(data, main, sub, filename=name, params=charset)
         try:
-            self._smtp.send_message(self._message(issue), self._sender.addr_spec, self.address.path)
+            self._smtp.send_message(message, self._sender.addr_spec, self.address.path)
         except _REFUSALS as error:
             kind = RefusedError if _answer(error)[0] >= _NEVER else NotSentError
             raise kind(str(self.cause_of(error))) from None
@@ -92,24 +117,6 @@ class Mailbox(Destination):
                 raise smtplib.SMTPResponseException(*answer)
         yield f"send mail to {self.address.path}"
 
-    def _message(self, issue: IssueFiles) -> EmailMessage:
-        title = f"{issue.paper}, No. {issue.number}, {issue.date}"
-        changes = {"replaces": issue.replaced, "withdraws": issue.withdrawn}
-        correction = "; ".join(f"{verb} {_few(names)}" for verb, names in changes.items() if names)
-        message = EmailMessage()
-        message["From"] = self._sender
-        message["To"] = self.address.path
-        message["Subject"] = f"Correction to {title}: {correction}" if correction else title
-        message["Date"] = utils.formatdate(usegmt=True)
-        message["Message-ID"] = f"<{issue.id}@{self._sender.domain}>"
-        message["Auto-Submitted"] = "auto-generated"
-        message.set_content(_text(title, issue), cte="quoted-printable")
-        for name, data in issue.files.items():
-            main, _, sub = media_type(name).partition("/")
-            charset = {"charset": "utf-8"} if main == "text" else {}
-            message.add_attachment(data, main, sub, filename=name, params=charset)
-        return message
-
     def cause_of(self, error: BaseException) -> str | None:
         match error:
             case smtplib.SMTPRecipientsRefused() | smtplib.SMTPResponseException():
@@ -121,6 +128,12 @@ class Mailbox(Destination):
             case smtplib.SMTPException():
                 return f"the mail server cannot be used: {error}"
         return super().cause_of(error)
+
+
+def send_mail(settings: Settings, to: str, subject: str, text: str) -> None:
+    """One plain message through the operator's relay. Any failure is a DestinationError."""
+    with Mailbox(Address("mailto", to), settings).connected() as mailbox:
+        mailbox.post(secrets.token_hex(16), subject, text)
 
 
 def _sender(text: str) -> headerregistry.Address:

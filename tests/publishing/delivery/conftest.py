@@ -36,6 +36,7 @@ def start_server(tmp_path_factory, certificate):
         "ftps": lambda: clients.FtpsServer().running(tmp_path_factory.mktemp("ftps"), certificate),
         "s3": lambda: clients.S3Server().running(tmp_path_factory.mktemp("s3")),
         "mail": lambda: clients.MailServer().running(certificate),
+        "webhook": lambda: clients.Receiver().running(certificate),
         "proftpd": lambda: clients.ProFtpd().running(certificate),
         "upload-only": lambda: clients.ProFtpd().running(certificate, UPLOAD_ONLY),
         "blind": lambda: clients.ProFtpd().running(certificate, BLIND),

@@ -16,6 +16,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 from models.settings import Settings
 from publishing.delivery import destinations
+from publishing.delivery.destinations.mail import send_mail
 from publishing.settings.addresses import address_of
 from tests import clients
 from tests.clients import HOST
@@ -168,9 +169,7 @@ def test_the_sender_is_one_address_however_it_is_typed(server_for, monkeypatch, 
     server = server_for("mail")
     url = server.new_client().url
     monkeypatch.setenv("GRIDPRESS_MAIL_FROM", written)
-    with closing(destinations.destination_at(address_of(url), Settings())) as mailbox:
-        mailbox.connect()
-        mailbox.send(destinations.IssueFiles("id", "Gazette", MONDAY, 1, {}, [], []))
+    send_mail(Settings(), url.removeprefix("mailto:"), "Hello", "A word.")
     (sender,) = server.inboxes[url][0]["From"].addresses
     assert (sender.display_name, sender.addr_spec) == (name, "p@example.com")
 

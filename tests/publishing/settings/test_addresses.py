@@ -26,6 +26,8 @@ def read(folder, deliver_to):
         ("sftp://me@host", "sftp://me@host", "a.pdf"),
         ("sftp://me@[::1]:2222/", "sftp://me@[::1]:2222/", "/a.pdf"),
         ("ftps://me@paper.com@host/In%20Box", "ftps://me%40paper.com@host/In Box", "/In Box/a.pdf"),
+        ("HTTPS://CMS.example.com:443/a%20b/?x=1", "https://cms.example.com/a%20b/?x=1", None),
+        ("http://[::1]:8080", "http://[::1]:8080/", None),
         ("s3://bucket/", "s3://bucket", "a.pdf"),
         ("MailTo: Desk@Example.com", "mailto:Desk@example.com", None),
     ],
@@ -65,10 +67,22 @@ def test_the_key_keeps_its_shape_and_folders_start_from_the_file(tmp_path):
         (["out", {"url": "s3://key:hunter2@bucket"}], r"\(entry 2\): holds a password"),
         ({"url": "sftp://me@host", "password": "hunter2"}, "unknown key password"),
         ({"url": "sftp://me@host", "secret": "hunter2!"}, "secret: is a name"),
-        ({"url": "s3://bucket", "secret": "name"}, "only for sftp:// and ftps://"),
+        ({"url": "s3://bucket", "secret": "name"}, "only for sftp://, ftps:// and https://"),
         ({"secret": "name"}, "url: is missing"),
         ("ftp://me:hunter2@host/in", "cannot deliver by ftp.*use ftps://"),
-        ("https://example.com/in", "cannot deliver by https"),
+        ("smb://example.com/in", "cannot deliver by smb"),
+        ("https://example.com/in", "needs a secret"),
+        *(
+            ({"url": url, "secret": "cms"}, message)
+            for url, message in {
+                "https://hunter2@example.com/in": "holds a login",
+                "https://me:1/hunter2@example.com/in": "holds a password",
+                "http://example.com/in": "loopback address alone",
+                "http://127.0.0.1.example.com/in": "loopback address alone",
+                "https://example.com/a b": "must look like https://",
+                "https://example.com/in#top": "must look like https://",
+            }.items()
+        ),
         ("sftp://me@host/in?password=hunter2", "must look like sftp://"),
         ("sftp://me@host:in", "must look like sftp://"),
         ("sftp://me@host..com/in", "must look like sftp://"),
