@@ -66,7 +66,7 @@ services:
     command: [migrate]
     # Where it backs the database up before an upgrade.
     volumes:
-      - upgrades:/home/gridpress/data
+      - backups:/home/gridpress/data
     depends_on:
       postgres:
         condition: service_healthy
@@ -74,11 +74,22 @@ services:
   scheduler:
     <<: *standing
     command: [scheduler]
-    # The passwords, keys and mail server for deliveries.
+    environment:
+      <<: *servers
+      GRIDPRESS_BACKUP_TO: ${GRIDPRESS_BACKUP_TO:-/home/gridpress/data/backups}
+    volumes: &with-backups
+      - kernels:/home/gridpress/cache
+      - backups:/home/gridpress/data
+    # The passwords and keys for deliveries, and where alerts go.
     env_file:
       - path: delivery.env
         required: false
         # Each value is taken as it is written. Otherwise a $ in a password would be expanded.
+        format: raw
+      # The mail server, which the web needs too, for a forgotten password.
+      - &mail
+        path: mail.env
+        required: false
         format: raw
     healthcheck:
       <<: *check-times
@@ -94,6 +105,8 @@ services:
   web:
     <<: *standing
     command: [web, --host, 0.0.0.0]
+    volumes: *with-backups
+    env_file: [*mail]
     ports:
       - 127.0.0.1:8000:8000
     environment:
@@ -110,4 +123,4 @@ services:
 volumes:
   database:
   kernels:
-  upgrades:
+  backups:

@@ -3,11 +3,13 @@
 Unlike a dump, it loads into any supported Postgres, older ones too.
 """
 
+import io
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -94,27 +96,48 @@ def check_destination(path: Path) -> None:
 
 
 def write_backup(engine: Engine, path: Path) -> Manifest:
-    """Write the archive, in constant memory. The service may go on working meanwhile."""
-    with (
-        whole_file(path) as file,
-        engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-        manifest = Manifest(
-            format="gridpress-backup-1",
-            revision=current_revision(connection) or "",
-            created_at=database_time(connection),
-            tables=[_save(connection, *table, archive) for table in _tables(connection).items()],
-        )
-        archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
+    """Write the archive, in constant memory. The service may go on working meanwhile.
+
+    It takes its name only once it has been read back whole.
+    """
+    with whole_file(path) as file:
+        with (
+            engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            manifest = Manifest(
+                format="gridpress-backup-1",
+                revision=current_revision(connection) or "",
+                created_at=database_time(connection),
+                tables=[_save(connection, *each, archive) for each in _tables(connection).items()],
+            )
+            archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
+        if file.name != str(path):  # A pipe or a device has no draft to read.
+            file.flush()
+            _read_back(Path(file.name))
     return manifest
+
+
+def _read_back(path: Path) -> None:
+    """The zip checks each table's checksum. In COPY's text, every line is a row."""
+    with _reporting_damage("the backup did not read back whole"), zipfile.ZipFile(path) as archive:
+        for table in read_manifest(path).tables:
+            with archive.open(f"{table.name}.copy") as member:
+                chunks = iter(partial(member.read, _CHUNK), b"")
+                _check_rows(table, sum(chunk.count(b"\n") for chunk in chunks))
+
+
+def _check_rows(table: SavedTable, rows: int) -> None:
+    if rows != table.rows:
+        raise EOFError(f"{table.name} has {rows:,} of {table.rows:,} rows")
 
 
 def _save(
     connection: Connection, table: str, columns: list[str], archive: zipfile.ZipFile
 ) -> SavedTable:
     with (
-        archive.open(f"{table}.copy", "w", force_zip64=True) as member,
+        archive.open(f"{table}.copy", "w", force_zip64=True) as packed,
+        io.BufferedWriter(packed, _CHUNK) as member,
         driver_of(connection).cursor() as cursor,
     ):
         with cursor.copy(_copy(table, columns, "TO STDOUT")) as copy:
@@ -145,7 +168,8 @@ def restore_backup(connection: Connection, path: Path) -> Manifest:
         all_tables().drop_all(connection)
         connection.exec_driver_sql(f"DROP TABLE {_VERSION}")
         migrate(connection, manifest.revision)
-    with _reporting_damage(path), zipfile.ZipFile(path) as archive:
+    damaged = f"{path} is damaged, and nothing was restored"
+    with _reporting_damage(damaged), zipfile.ZipFile(path) as archive:
         for table in manifest.tables:
             _load(driver_of(connection), table, archive)
     migrate(connection)
@@ -164,15 +188,13 @@ def _require_empty(connection: Connection) -> None:
 
 
 @contextmanager
-def _reporting_damage(path: Path) -> Iterator[None]:
+def _reporting_damage(what: str) -> Iterator[None]:
     bad_archive = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError)
     bad_rows = (psycopg.DataError, psycopg.IntegrityError, psycopg.ProgrammingError)
     try:
         yield
     except bad_archive + bad_rows as error:
-        raise BackupError(
-            f"{path} is damaged, and nothing was restored: {first_line(error)}"
-        ) from None
+        raise BackupError(f"{what}: {first_line(error)}") from None
 
 
 def _load(driver: psycopg.Connection[Any], table: SavedTable, archive: zipfile.ZipFile) -> None:
@@ -180,8 +202,7 @@ def _load(driver: psycopg.Connection[Any], table: SavedTable, archive: zipfile.Z
         with cursor.copy(_copy(table.name, table.columns, "FROM STDIN")) as copy:
             while chunk := member.read(_CHUNK):
                 copy.write(chunk)
-        if cursor.rowcount != table.rows:
-            raise EOFError(f"{table.name} has {cursor.rowcount:,} of {table.rows:,} rows")
+        _check_rows(table, cursor.rowcount)
     for column, sequence in driver.execute(_SEQUENCES, (table.name, table.columns)).fetchall():
         advance = SQL("SELECT setval(%s, max({})) FROM {}")
         driver.execute(advance.format(Identifier(column), Identifier(table.name)), (sequence,))

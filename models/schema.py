@@ -12,6 +12,7 @@ from models.database import MIGRATIONS, RELEASE_TAG, take_turns
 from models.hold import restores
 from models.publishing.tables import publications
 from models.repeats import submissions
+from models.upkeep import backups
 
 OLDEST_POSTGRES = 15
 SECONDS_BETWEEN_REPORTS = 5.0
@@ -23,7 +24,7 @@ class SchemaError(GridpressError):
 
 def all_tables() -> MetaData:
     """The tables of the subpackages join the pipeline's metadata as they are imported."""
-    assert all(each.metadata is publications.metadata for each in (restores, submissions))
+    assert all(each.metadata is publications.metadata for each in (restores, submissions, backups))
     return publications.metadata
 
 

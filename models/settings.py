@@ -44,6 +44,12 @@ class Settings(BaseSettings):
     ssh_known_hosts: Path | None = None
     smtp_url: str | None = Field(default=None, repr=False)
     mail_from: str | None = None
+    alert_to: str = Field(default="", repr=False)
+    """Mailboxes and webhooks, with commas: `URL`, or `SECRET=URL`."""
+    backup_to: str | None = None
+    """A folder, `URL`, `SECRET=URL` or `none`. With embedded servers, `backups` in the home."""
+    backup_hours: float = Field(default=24, gt=0, le=24 * 366)
+    backups_kept: int = Field(default=7, ge=1)
 
     @field_validator("home", "delivery_root", "ssh_key", "ssh_known_hosts")
     @classmethod

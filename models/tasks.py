@@ -32,6 +32,7 @@ DESTINATION_TEST = "destination test"
 
 _c = tasks.c
 _UNFINISHED = _c.finished_at.is_(None)
+_OLD_UPLOAD = uploads.c.sent_at < func.now() - KEPT_FOR
 _FOR_WORKERS = _c.action != DESTINATION_TEST
 
 
@@ -118,9 +119,11 @@ def delete_task(connection: Connection, task_id: int) -> None:
 
 
 def prune_tasks(connection: Connection) -> None:
+    """With their files, and the uploads."""
     old = _c.finished_at < func.now() - KEPT_FOR
     abandoned = ~_FOR_WORKERS & (_c.created_at < func.now() - timedelta(hours=2))
     connection.execute(delete(tasks).where(free(tasks, old | abandoned)))
+    connection.execute(delete(uploads).where(free(uploads, _OLD_UPLOAD)))
 
 
 def any_unfinished(connection: Connection) -> bool:
@@ -220,11 +223,7 @@ def store_upload(connection: Connection, content: bytes) -> str:
     size = func.sum(func.octet_length(uploads.c.content)).over(order_by=uploads.c.sent_at.desc())
     newest_first = select(uploads.c.id, size.label("size")).subquery()
     surplus = select(newest_first.c.id).where(newest_first.c.size > MOST_UPLOADED)
-    connection.execute(
-        delete(uploads).where(
-            uploads.c.id.in_(surplus) | (uploads.c.sent_at < func.now() - KEPT_FOR)
-        )
-    )
+    connection.execute(delete(uploads).where(uploads.c.id.in_(surplus) | _OLD_UPLOAD))
     return upload_id
 
 

@@ -4,19 +4,22 @@ import gc
 import logging
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 from uuid import uuid4
 
 from sqlalchemy import Engine
 
+from gridpress.errors import Problem
 from models.database import service_engine
 from models.pipeline import presence
 from models.settings import Settings
 from models.tasks import queued_destination_tests
 from publishing.delivery.destinations import try_out
 from publishing.settings.addresses import address_of
+from scheduler.alerts import Alerts, send_test
+from scheduler.backups import Backups
 from scheduler.delivery import Courier
 from scheduler.dispatcher import Dispatcher, Duty
 from scheduler.ordering import refill_stock
@@ -25,7 +28,7 @@ from workers.runner import Task
 log = logging.getLogger(__name__)
 
 
-def run_scheduler(settings: Settings) -> None:
+def run_scheduler(settings: Settings, find_problems: Callable[[Engine], Sequence[Problem]]) -> None:
     """Work until Ctrl-C or SIGTERM."""
     # Its tries outlast a pass, so it has connections of its own.
     courier = Courier(service_engine(settings), settings)
@@ -34,6 +37,8 @@ def run_scheduler(settings: Settings) -> None:
         DestinationTester(settings),
         Chore("stock", settings, 2, refill_stock),
         Chore("deliveries", settings, 2, lambda _: courier.make_a_pass()),
+        Backups(settings),
+        Alerts(settings, find_problems),
     ]
     gc.freeze()  # A delivery makes objects by the ten thousand, and so sets off full collections.
     with suppress(KeyboardInterrupt), ExitStack() as running:
@@ -67,7 +72,7 @@ class Chore(Duty):
 
 
 class DestinationTester(Duty):
-    """Runs the tasks that test a destination, as only a scheduler has the folders and the secrets.
+    """Runs the tests of a destination or of alerts, as only a scheduler has what those need.
 
     Each has a thread of its own, for it may hang. The one who asked keeps the deadline.
     """
@@ -92,4 +97,6 @@ class DestinationTester(Duty):
                     pass
 
     def _try(self, task: Task) -> dict[str, Any]:
+        if "destination" not in task.options:
+            return send_test(self.settings)._asdict()
         return try_out(address_of(task.options["destination"]), self.settings)._asdict()

@@ -54,9 +54,20 @@ def test_only_the_web_is_published_and_everything_that_stays_is_checked(services
 def test_a_password_for_deliveries_arrives_as_it_was_typed(tmp_path):
     shutil.copy(ROOT / "docker-compose.yml", tmp_path)
     (tmp_path / "delivery.env").write_bytes(b"# The Gazette\r\nGRIDPRESS_SECRET_A=pa$word #1\r\n")
-    scheduler = json.loads(compose_config(PASSWORDS, tmp_path).stdout)["services"]["scheduler"]
+    (tmp_path / "mail.env").write_text("GRIDPRESS_MAIL_FROM=p@example.com\n")
+    services = json.loads(compose_config(PASSWORDS, tmp_path).stdout)["services"]
+    scheduler, web = services["scheduler"], services["web"]
+    assert "GRIDPRESS_MAIL_FROM" in scheduler["environment"].keys() & web["environment"]
+    assert "GRIDPRESS_SECRET_A" not in web["environment"]
     # Compose writes each $ twice in its own output.
     assert scheduler["environment"]["GRIDPRESS_SECRET_A"] == "pa$$word #1"
+
+
+def test_the_web_can_hand_out_the_backups_that_the_scheduler_keeps(services):
+    folder = Path(services["scheduler"]["environment"]["GRIDPRESS_BACKUP_TO"])
+    for name in ("scheduler", "web"):
+        volumes = {each["source"]: each["target"] for each in services[name]["volumes"]}
+        assert folder.is_relative_to(volumes["backups"])
 
 
 def test_the_image_alone_can_be_reached_and_keeps_its_database():

@@ -24,7 +24,7 @@ from publishing.calendar.issues import Calendar
 from publishing.calendar.store import locked_calendar, read_calendar, read_calendars
 from publishing.delivery.destinations import Trial
 from publishing.delivery.status import delivery_status
-from publishing.settings.addresses import Address, Bounds, Written, addresses_of, parse_deliver_to
+from publishing.settings.addresses import Bounds, addresses_of, parse_deliver_to
 from publishing.settings.file import PublicationFile, resolve
 from publishing.settings.keys import FileType
 from publishing.settings.publication import Publication
@@ -192,7 +192,8 @@ def try_destination(call: Call, slug: str | None, given: object) -> Trial:
         place = Bounds.of(connection, call.settings, slug).place(addresses[0])
         if not service_is_running(connection):
             return Trial(_UNTESTED)
-    if (trial := _await_trial(call, place)).problem:
+    written = {"url": str(place), "secret": place.secret} if place.secret else str(place)
+    if (trial := await_trial(call, str(place), {"destination": written})).problem:
         return trial
     for each in delivery_status(call.engine, call.now(), [slug] if slug else (), see_folders=True):
         if each.destination == str(place) and (each.stopped or each.in_conflict or each.refused):
@@ -200,10 +201,9 @@ def try_destination(call: Call, slug: str | None, given: object) -> Trial:
     return trial
 
 
-def _await_trial(call: Call, place: Address) -> Trial:
-    written: Written = {"url": str(place), "secret": place.secret} if place.secret else str(place)
+def await_trial(call: Call, title: str, options: Mapping[str, object]) -> Trial:
     with call.engine.begin() as connection:
-        task_id = add_task(connection, DESTINATION_TEST, str(place), {"destination": written})
+        task_id = add_task(connection, DESTINATION_TEST, title, options)
     asked_at = time.monotonic()
     try:
         while True:

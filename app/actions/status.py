@@ -6,16 +6,17 @@
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any, TypeVar, get_args
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.exposition import generate_latest
 from prometheus_client.registry import Collector
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Engine
 
 from app.actions.backups import answers_left_out
 from app.actions.call import Call, Permission, action
+from app.actions.problems import FAILURES_SHOWN_FOR, find_problems
 from app.actions.stock import stock_with_cover
 from gridpress.errors import Problem
 from models.database import database_name, database_size, database_time, snapshot
@@ -29,16 +30,15 @@ from models.pipeline.presence import (
     jobs_are_served,
     live_processes,
     live_workers,
-    proxy_problems,
     service_is_running,
 )
 from models.pipeline.targets import get_targets
 from models.publishing.publications import all_publications
-from models.refusals import OnHoldError
+from models.settings import Settings
+from models.upkeep import Backup, all_backups
 from publishing.delivery.status import DeliveryStatus, delivery_status
 from workers.broker import Broker
 
-FAILURES_SHOWN_FOR = timedelta(days=1)
 Labels = TypeVar("Labels", bound=tuple[str, ...])
 
 _OF_LEVELS = {
@@ -65,6 +65,8 @@ class ServiceStatus:
     unfinished: list[Batch]
     failures: list[Batch]
     deliveries: list[DeliveryStatus]
+    last_backup: Backup | None
+    """The last good one that the service made by itself."""
     on_hold: bool
     notes: list[Problem]
     problems: list[Problem]
@@ -87,13 +89,7 @@ def read_status(call: Call, home: str | None, broker: str | None) -> ServiceStat
     deliveries = delivery_status(call.engine, call.now(), see_folders=True)
     doubts = [each.as_problem() for each in answers_left_out(call)]
     with call.engine.connect() as connection:
-        waiting, problems = _ask_broker(broker, database_name(connection))
-        # On hold every delivery is behind, and for that one reason.
-        if on_hold := current_hold(connection) is not None:
-            problems.append(OnHoldError().problem)
-        else:
-            problems += (each.as_problem() for each in deliveries if each.problem)
-        problems += proxy_problems(connection)
+        waiting, unreachable = _ask_broker(broker, database_name(connection))
         unfinished = unfinished_batches(connection)
         return ServiceStatus(
             home=home,
@@ -109,10 +105,34 @@ def read_status(call: Call, home: str | None, broker: str | None) -> ServiceStat
                 connection, database_time(connection) - FAILURES_SHOWN_FOR
             ),
             deliveries=deliveries,
-            on_hold=on_hold,
+            last_backup=next((x for x in all_backups(connection) if x.is_good), None),
+            on_hold=current_hold(connection) is not None,
             notes=[*_notes(connection, waiting_batches=bool(unfinished)), *doubts],
-            problems=problems,
+            problems=[
+                *unreachable,
+                *find_problems(connection, call.settings, call.now(), deliveries),
+            ],
         )
+
+
+@action(Permission.READ_STOCK)
+def problems(call: Call) -> list[Problem]:
+    """Those of `status`, as far as the database tells of them."""
+    deliveries = delivery_status(call.engine, call.now())
+    with snapshot(call.engine) as connection:
+        return list(find_problems(connection, call.settings, call.now(), deliveries))
+
+
+def problems_for_alerts(
+    settings: Settings, engine: Engine, now: datetime | None = None
+) -> list[Problem]:
+    """The same for a scheduler, which also knows the broker."""
+    now = now or datetime.now(UTC)
+    deliveries = delivery_status(engine, now)
+    with snapshot(engine) as connection:
+        found = list(find_problems(connection, settings, now, deliveries))
+        database = database_name(connection)
+    return _ask_broker(settings.broker_url, database)[1] + found
 
 
 def _ask_broker(url: str | None, database: str) -> tuple[int | None, list[Problem]]:

@@ -3,6 +3,7 @@
 import socket
 import sys
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -36,8 +37,12 @@ def up(host: Host = LOOPBACK, port: Port = USUAL_PORT, workers: Workers = None) 
     with _UNTIL_STOPPED:
         from app.processes.parallel import default_slots
         from app.processes.service import listen, run_service, serving, show_the_way_in
+        from publishing.settings.addresses import alert_addresses, backup_place
 
         with listen(host, port) as listener, serving(tell, supervised=False) as servers:
+            # A wrong setting is refused now, where the scheduler would only log it.
+            backup_place(servers.settings)
+            alert_addresses(servers.settings)
             servers.need_broker()
             show_the_way_in(servers, listener, _show_at_once)
             run_service(servers, workers or default_slots(), listener)
@@ -68,11 +73,13 @@ def scheduler(check: Check = False, supervised: Supervised = False) -> None:
         _check("scheduler", "standby")
         return
     with _UNTIL_STOPPED:
+        from app.actions.status import problems_for_alerts
         from app.processes.service import serving
         from scheduler.service import run_scheduler
 
         with serving(tell, supervised=supervised) as servers:
-            run_scheduler(servers.need_broker())
+            settings = servers.need_broker()
+            run_scheduler(settings, partial(problems_for_alerts, settings))
 
 
 @commands.command()

@@ -17,7 +17,7 @@ from app.cli.output import (
     show_list,
     tell,
 )
-from gridpress.errors import counted
+from gridpress.errors import GridpressError, counted
 
 if TYPE_CHECKING:
     from app.actions.status import ServiceStatus
@@ -49,6 +49,19 @@ def status(as_json: JsonFlag = False) -> None:
         raise typer.Exit(1)
 
 
+@commands.command("test-alert")
+def send_test_alert() -> None:
+    """Send a test to whoever gets alerts. Exit 1 if one is not reached."""
+    from app.actions import upkeep
+
+    with calling() as call:
+        trial = upkeep.send_test_alert(call)
+    for name in trial.can:
+        show(f"Sent a test to {name}.")
+    if trial.problem:
+        raise GridpressError(trial.problem)
+
+
 def _sections(status: "ServiceStatus") -> Iterator[tuple[str, list[str]]]:
     from rich.filesize import decimal
 
@@ -77,6 +90,11 @@ def _sections(status: "ServiceStatus") -> Iterator[tuple[str, list[str]]]:
     if destinations:
         behind = sum(bool(each.problem) for each in destinations)
         yield "delivery", [f"{counted(len(destinations), 'destination')}, {behind:,} behind"]
+    if last := status.last_backup:
+        yield (
+            "backup",
+            [f"{local_time(last.started_at)}, {decimal(last.size or 0)}, at {last.place}"],
+        )
     yield "note", list(map(for_terminal, status.notes))
     yield "PROBLEM", list(map(for_terminal, status.problems))
 

@@ -88,6 +88,8 @@ def open_servers(announce: Callable[[str], None], *, any_schema: bool = False) -
                 home = stack.enter_context(attach(settings.home, announce, keep_out))
                 home.postgres.start()
                 url = home.postgres.url
+                backup_to = settings.backup_to or str(settings.home / "backups")
+                settings = settings.model_copy(update={"backup_to": backup_to})
             else:
                 require_own_sessions(url)
             engine = open_engine(url)

@@ -5,18 +5,20 @@ In a template every value is escaped, and a misspelt one is an error.
 
 import gzip
 import hashlib
+import os
 import secrets
 from datetime import date, datetime
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.background import BackgroundTask
 from starlette.exceptions import HTTPException
 
 from app.actions.downloads import Download
@@ -155,3 +157,11 @@ def attachment(download: Download) -> Response:
         headers={"Content-Disposition": f"attachment; {spelled}"},
         media_type=MEDIA_TYPES.get(name.rpartition(".")[2], "application/octet-stream"),
     )
+
+
+def long_attachment(name: str, file: BinaryIO) -> Response:
+    """For a file that need not fit in memory. It is closed at the end."""
+    headers = dict(attachment(Download(name, b"")).headers)
+    headers["content-length"] = str(os.fstat(file.fileno()).st_size)
+    pieces = iter(partial(file.read, 1 << 20), b"")
+    return StreamingResponse(pieces, headers=headers, background=BackgroundTask(file.close))

@@ -1,6 +1,6 @@
 """`deliver_to`: the addresses that a paper's files go to, and which of them the web may name.
 
-No message here repeats a password.
+Backups and alerts go to addresses of the same kinds. No message here repeats a password.
 """
 
 import os
@@ -276,7 +276,7 @@ class Bounds:
         ]
         folders = frozenset(each.path for owner, each in stored if each.is_folder and owner == slug)
         opened = (
-            *addresses_in(settings, "delivery_servers", _EXAMPLES),
+            *_listed(settings, "delivery_servers", _EXAMPLES),
             *(each for _, each in stored),
         )
         return cls(settings.delivery_root, folders, opened, bool(settings.ssh_known_hosts))
@@ -315,17 +315,38 @@ class Bounds:
         raise RequestError(f"a folder must lie within {root}; give a name such as outgoing")
 
 
-def addresses_in(settings: Settings, name: str, schemes: Collection[str]) -> Iterator[Address]:
+def backup_place(settings: Settings) -> Address | None:
+    """None if backups are turned off."""
+    if (given := (settings.backup_to or "none").strip()).lower() == "none":
+        return None
+    place = _entry("backup_to", given, ("folder", "sftp", "ftps", "s3"))
+    if place.is_folder:
+        return Address("folder", str(Path(place.path).expanduser().absolute()))
+    return place
+
+
+def alert_addresses(settings: Settings) -> list[Address]:
+    found = dict.fromkeys(_listed(settings, "alert_to", ("mailto", "https", "http")))
+    if not settings.has_mail and not all(each.is_webhook for each in found):
+        raise RequestError(
+            "GRIDPRESS_ALERT_TO names a mailbox, so set GRIDPRESS_SMTP_URL and GRIDPRESS_MAIL_FROM"
+        )
+    return list(found)
+
+
+def _listed(settings: Settings, name: str, schemes: Collection[str]) -> Iterator[Address]:
     """Those that a setting lists, with commas. Each is `URL`, or `SECRET=URL`."""
     for entry in getattr(settings, name).replace(",", " ").split():
-        yield address_in(name, entry, schemes)
+        yield _entry(name, entry, schemes)
 
 
-def address_in(name: str, entry: str, schemes: Collection[str]) -> Address:
+def _entry(name: str, entry: str, schemes: Collection[str]) -> Address:
     """One entry of the setting `name`."""
     secret, url = found.groups() if (found := _WITH_A_SECRET.fullmatch(entry)) else ("", entry)
     try:
         address = address_of({"url": url, "secret": secret} if secret else url)
+        if address.is_folder:
+            check_folder(address.path)
         if address.scheme not in schemes:
             examples = " or ".join(_EXAMPLES.get(each, "/a/folder") for each in schemes)
             raise RequestError(f"each entry is a URL, or SECRET=URL, such as {examples}")

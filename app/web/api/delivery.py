@@ -1,18 +1,22 @@
-"""What went out: deliveries, the month's report, and the hold after a restore."""
+"""Deliveries, the month's report, backups, alerts, and the hold after a restore."""
 
 from dataclasses import asdict
 from datetime import date
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from app.actions import backups, delivery
+from app.actions import backups, delivery, upkeep
 from app.web.api.records import BodyOptions, Record, SlugPath
+from app.web.pages import long_attachment
 from app.web.site import ThisCall
+from models.upkeep import Backup
 from publishing.delivery.status import DeliveryStatus
 
 router = APIRouter(tags=["delivery"])
+
+_A_ZIP: dict[int | str, dict[str, Any]] = {200: {"content": {"application/zip": {}}}}
 
 
 class Mending(BodyOptions):
@@ -42,6 +46,30 @@ def month_report(
     """`files` as in `gridpress report --json`, and the `totals` of each destination."""
     found = delivery.report(call, month, publication)
     return {"files": found.records, "totals": list(map(asdict, found.totals))}
+
+
+@router.get("/backups")
+def list_backups(call: ThisCall) -> dict[str, list[Backup]]:
+    """Those that the service has made and keeps, and any later try. The newest comes first."""
+    return {"backups": upkeep.show_upkeep(call).backups}
+
+
+@router.get("/backups/latest", response_class=Response, responses=_A_ZIP)
+def download_backup(call: ThisCall) -> Response:
+    """The last one or, if that is not on the web's machine, a new one."""
+    return long_attachment(*upkeep.download_backup(call))
+
+
+class AlertTest(Record):
+    sent_to: list[str]
+    problem: str | None
+
+
+@router.post("/alerts/test")
+def send_test_alert(call: ThisCall) -> AlertTest:
+    """As `gridpress test-alert`."""
+    trial = upkeep.send_test_alert(call)
+    return AlertTest(sent_to=list(trial.can), problem=trial.problem)
 
 
 class DoubtedIssue(Record):

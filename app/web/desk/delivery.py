@@ -1,15 +1,15 @@
-"""What went out: the month's report, a delivery that has stopped, and the hold after a restore."""
+"""The month's report, a delivery that has stopped, backups, alerts, and a restore's hold."""
 
 import re
 from contextlib import suppress
 
 from fastapi import APIRouter, Response
 
-from app.actions import backups
+from app.actions import backups, upkeep
 from app.actions.delivery import Remedy, mend, report
 from app.actions.downloads import Download
 from app.web.desk.forms import SHOWN_AND_SENT, ThisForm
-from app.web.pages import attachment
+from app.web.pages import attachment, long_attachment
 from app.web.site import ThisCall
 from gridpress.errors import RequestError
 from models.refusals import NothingToDoError
@@ -45,6 +45,17 @@ def mend_delivery(call: ThisCall, form: ThisForm, slug: str, remedy: Remedy) -> 
         return f"/desk/publications/{slug}"
 
     return form.press(work)
+
+
+@router.api_route("/service", methods=SHOWN_AND_SENT)
+def service_page(call: ThisCall, form: ThisForm) -> Response:
+    trial = upkeep.send_test_alert(call) if form.request.method == "POST" else None
+    return form.page("desk/access/service.html", upkeep=upkeep.show_upkeep(call), trial=trial)
+
+
+@router.get("/service/backup")
+def download_backup(call: ThisCall) -> Response:
+    return long_attachment(*upkeep.download_backup(call))
 
 
 @router.api_route("/hold", methods=SHOWN_AND_SENT)

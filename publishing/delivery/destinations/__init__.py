@@ -21,8 +21,9 @@ from models.settings import Settings
 from publishing.settings.addresses import Address
 
 DROPPED = "the connection was dropped"
-MOST_BYTES = 200_000_000
-"""No more of a file is read back from a server."""
+PIECE = 1 << 16
+"""How many bytes are read at a time."""
+_MOST_BYTES = 200_000_000
 _LONGEST_CAUSE = 600
 _KINDS = {
     "folder": "folder:Folder",
@@ -145,6 +146,14 @@ class FileStore(Destination):
     """A destination that holds files by name."""
 
     @abstractmethod
+    def fetch(self, name: str, take: Callable[[bytes], object]) -> bool:
+        """Hand a file over piece by piece. False if there is no such file that we may read."""
+
+    def read(self, name: str) -> bytes | None:
+        data = Limited()
+        return bytes(data) if self.fetch(name, data.add) else None
+
+    @abstractmethod
     def put(self, name: str, data: bytes) -> None:
         """The file appears whole or not at all."""
 
@@ -179,6 +188,15 @@ class FileStore(Destination):
                 "that is withdrawn, and what this test has left, with gridpress.test in its name"
             ) from None
         yield "delete them"
+
+
+class Limited(bytearray):
+    """What a server sends, which may have no end."""
+
+    def add(self, piece: bytes) -> None:
+        self.extend(piece)
+        if len(self) > _MOST_BYTES:
+            raise DestinationError("the server's answer is too long")
 
 
 def draft_names(name: str) -> tuple[str, str]:

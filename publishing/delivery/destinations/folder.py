@@ -3,7 +3,7 @@
 import secrets
 import stat
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -37,13 +37,13 @@ class Folder(FileStore):
         self.path.mkdir(parents=True, exist_ok=True)
         sweep_drafts(self.path)
 
-    def read(self, name: str) -> bytes | None:
+    def fetch(self, name: str, take: Callable[[bytes], object]) -> bool:
         """What is no plain file reads as empty. To open a pipe would be to wait for ever."""
         path = self.path / name
-        try:
-            return path.read_bytes() if stat.S_ISREG(path.stat().st_mode) else b""
-        except FileNotFoundError:
-            return None
+        with suppress(FileNotFoundError):
+            take(path.read_bytes() if stat.S_ISREG(path.stat().st_mode) else b"")
+            return True
+        return False
 
     def put(self, name: str, data: bytes) -> None:
         path = self.path / name

@@ -5,7 +5,7 @@ import io
 import selectors
 import socket
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -13,8 +13,9 @@ from pathlib import PurePosixPath
 from models.settings import secret_named
 from publishing.delivery.destinations import (
     DROPPED,
-    MOST_BYTES,
+    PIECE,
     DestinationError,
+    Limited,
     RefusedError,
     cut,
     draft_names,
@@ -22,7 +23,6 @@ from publishing.delivery.destinations import (
 from publishing.delivery.destinations.folder import ServerFolder
 
 _LINE_BROKE = "426"
-_PIECE = 1 << 16
 
 
 class _Client(ftplib.FTP_TLS):
@@ -32,26 +32,25 @@ class _Client(ftplib.FTP_TLS):
             self.file.reconfigure(errors="replace")
         return super().getline()
 
-    def transfer(self, command: str, upload: bytes | None = None) -> bytes:
-        """Send a file, or else fetch what the command gives."""
+    def transfer(self, command: str, data: bytes | Callable[[bytes], object]) -> None:
+        """Send `data`, or if it is a function, hand it each piece that the command gives."""
         self.voidcmd("TYPE I")
         plain, _ = ftplib.FTP.ntransfercmd(self, command)
         assert isinstance(self.sock, ssl.SSLSocket)
         # The login's TLS session is resumed for each file, as vsftpd and FileZilla demand.
-        session, fetched = self.sock.session, bytearray()
+        session = self.sock.session
         with self.context.wrap_socket(plain, server_hostname=self.host, session=session) as line:
             try:
-                line.sendall(upload or b"")
-                while upload is None and (piece := line.recv(_PIECE)):
-                    fetched += piece
-                    if len(fetched) > MOST_BYTES:
-                        raise DestinationError(f"the answer to {command} is too long")
+                if callable(data):
+                    while piece := line.recv(PIECE):
+                        data(piece)
+                else:
+                    line.sendall(data)
             except (ConnectionError, ssl.SSLError):
                 self.voidresp()  # A server that hangs up, as on a full disk, says why here.
                 raise
             self._end(line)
             self.voidresp()
-        return bytes(fetched)
 
     def _end(self, line: ssl.SSLSocket) -> None:
         """Say in TLS that the data is whole, but wait for no answer, as IIS gives none."""
@@ -109,10 +108,11 @@ class FtpsFolder(ServerFolder):
     def interrupt(self) -> None:
         cut(self._ftp.sock)
 
-    def read(self, name: str) -> bytes | None:
+    def fetch(self, name: str, take: Callable[[bytes], object]) -> bool:
         with suppress(ftplib.error_perm, ftplib.error_temp):
-            return self._ftp.transfer(f"RETR {name}")
-        return None
+            self._ftp.transfer(f"RETR {name}", take)
+            return True
+        return False
 
     @_refusals()
     def _upload(self, name: str, data: bytes) -> None:
@@ -136,8 +136,8 @@ class FtpsFolder(ServerFolder):
         """FTP has one reply, 550, for a file that has gone and for one that may not be touched."""
         listed = []
         with suppress(ftplib.error_perm, ftplib.error_temp):
-            lines = self._ftp.transfer("NLST").decode(errors="replace").splitlines()
-            listed = list(map(PurePosixPath, lines))
+            self._ftp.transfer("NLST", (names := Limited()).add)
+            listed = list(map(PurePosixPath, names.decode(errors="replace").splitlines()))
         if any(each.name == name for each in listed) or self._size(name) is not None:
             return False
         if any(each.suffix == PurePosixPath(name).suffix for each in listed):

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+from collections.abc import Callable
 from typing import Any
 
 import boto3
@@ -11,7 +12,7 @@ from botocore.config import Config
 
 from publishing.delivery.destinations import (
     DROPPED,
-    MOST_BYTES,
+    PIECE,
     CannotDeleteError,
     DestinationError,
     FileStore,
@@ -54,10 +55,12 @@ class Bucket(FileStore):
         if self._s3:
             self._s3.close()
 
-    def read(self, name: str) -> bytes | None:
+    def fetch(self, name: str, take: Callable[[bytes], object]) -> bool:
         # Keys that may only write are denied every look.
         body = self._request("get_object", name, _MISSING, _DENIED).get("Body")
-        return None if body is None else bytes(body.read(MOST_BYTES))
+        for piece in body.iter_chunks(PIECE) if body else ():
+            take(piece)
+        return body is not None
 
     def put(self, name: str, data: bytes) -> None:
         file = {"Body": data, "ContentMD5": _md5(data), "ContentType": media_type(name)}

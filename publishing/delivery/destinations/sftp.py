@@ -3,7 +3,7 @@
 import io
 import logging
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +20,7 @@ from paramiko.sftp import CMD_CLOSE
 from models.settings import secret_named
 from publishing.delivery.destinations import (
     DROPPED,
-    MOST_BYTES,
+    PIECE,
     DestinationError,
     NotSentError,
     RefusedError,
@@ -141,10 +141,12 @@ class SftpFolder(ServerFolder):
     def interrupt(self) -> None:
         cut(self._socket)
 
-    def read(self, name: str) -> bytes | None:
+    def fetch(self, name: str, take: Callable[[bytes], object]) -> bool:
         with suppress(NotSentError), self._at(name) as path, self._sftp.open(path) as file:
-            return file.read(MOST_BYTES)
-        return None
+            while piece := file.read(PIECE):
+                take(piece)
+            return True
+        return False
 
     def _upload(self, name: str, data: bytes) -> None:
         with self._at(name) as path, self._sftp.open(path, "wb", bufsize=0) as file:
