@@ -178,10 +178,20 @@ def watch_memory(postgres: psutil.Process, count: int) -> None:
         report_memory(command[0], *memory_of(command, postgres))
 
 
-def time_backup(archive: Path) -> None:
-    print(f"backup: {seconds_of('backup', archive):.0f} s, {archive.stat().st_size / 1e6:.0f} MB")
-    with fresh_home():
-        print(f"restore: {seconds_of('restore', archive):.0f} s")
+def time_backup(archive: Path, postgres: psutil.Process) -> None:
+    """The backup includes reading it back. The restore is on another home."""
+
+    def measure(command: str, server: psutil.Process) -> None:
+        before = sum(os.times()[2:4]), cpu_of(server, *server.children())
+        seconds = seconds_of(command, archive)
+        ours, theirs = sum(os.times()[2:4]), cpu_of(server, *server.children())
+        spent = f"{ours - before[0]:.0f} CPU-s, and {theirs - before[1]:.0f} in Postgres"
+        print(f"{command}: {seconds:.0f} s; {spent}; {archive.stat().st_size / 1e6:.0f} MB")
+
+    measure("backup", postgres)
+    with fresh_home() as home, attach(home, print) as other:
+        other.start(other.postgres)
+        measure("restore", other.postgres.process())
 
 
 def main() -> None:
@@ -211,7 +221,7 @@ def main() -> None:
             if "memory" in parts:
                 watch_memory(servers.postgres.process(), options.count)
         if "backup" in parts:
-            time_backup(scratch / "backup.zip")
+            time_backup(scratch / "backup.zip", servers.postgres.process())
 
 
 if __name__ == "__main__":

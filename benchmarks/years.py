@@ -1,6 +1,6 @@
 """Run ten papers for two simulated years, and see what grows.
 
-    python -m benchmarks.years [--days 730] [--step 7]
+    python -m benchmarks.years [--days 730] [--step 26]
 
 A real worker makes the puzzles. The web and the scheduler's duties are in this process, on a clock
 that jumps `step` days at a time. What Postgres times by its own clock is made older by as much.
@@ -119,7 +119,7 @@ def report(quarters: list[dict[str, int]]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--days", type=int, default=730)
-    parser.add_argument("--step", type=int, default=7)
+    parser.add_argument("--step", type=int, default=26)
     options = parser.parse_args()
     with (
         fresh_home() as home,
@@ -144,6 +144,7 @@ def main() -> None:
                 for _ in range(4):
                     for _ in range(round(options.days / options.step / 4)):
                         years.take_a_step()
+                    receiver.mend()  # Its relay keeps every connection until then.
                     quarters.append(years.measure())
             dispatcher.stop()
     print(f"at the end of each quarter of {options.days} days:")

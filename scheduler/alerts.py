@@ -39,8 +39,8 @@ Kind = Literal["raised", "reminder", "cleared", "test"]
 _HEADINGS: dict[Kind, str] = {
     "raised": "Gridpress needs you",
     "reminder": "Gridpress still needs you",
-    "cleared": "Gridpress is all clear of this",
-    "test": "Gridpress",
+    "cleared": "Gridpress, all clear. This is mended",
+    "test": "A test by Gridpress",
 }
 
 
@@ -176,7 +176,7 @@ def _send(settings: Settings, address: Address, alert: Alert) -> None:
 
 def send_test(settings: Settings) -> Trial:
     """To every recipient. `can` has those that took it."""
-    text, now = "this is a test, and alerts reach you", datetime.now(UTC).timestamp()
+    text, now = "alerts reach you", datetime.now(UTC).timestamp()
     test = Lasting(code="test", text=text, since=now, told_at=None, gone_at=None)
     if not (recipients := alert_addresses(settings)):
         return Trial("nobody gets alerts; set GRIDPRESS_ALERT_TO where the scheduler runs")

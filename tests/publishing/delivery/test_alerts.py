@@ -73,7 +73,7 @@ def test_a_broken_destination_gives_one_alert_a_daily_reminder_and_one_all_clear
     stocked.out.unlink()
     stocked.deliver()
     wait(stocked, two, 120)
-    assert subjects()[1:] == ["Gridpress still needs you", "Gridpress is all clear of this"]
+    assert subjects()[1:] == ["Gridpress still needs you", "Gridpress, all clear. This is mended"]
 
 
 def test_trouble_that_passes_or_flickers_gives_no_stream_of_messages(stocked, server_for):
@@ -172,5 +172,5 @@ def test_the_desk_has_the_scheduler_send_a_test(newsroom, server_for, shared_ser
         assert "nobody@example.com was not reached: the mail server refused" in words
         assert f"Problems are reported to {to[7:]}." in words
         assert web.api.post("/alerts/test").json()["sent_to"] == [to[7:]]
-    tests = [each for each in inbox if "this is a test" in each["Subject"]]
+    tests = [each for each in inbox if "A test by" in each["Subject"]]
     assert len({each["Message-ID"] for each in tests}) == 2
