@@ -4,6 +4,7 @@ Unlike a dump, it loads into any supported Postgres, older ones too.
 """
 
 import io
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -98,9 +99,12 @@ def check_destination(path: Path) -> None:
 def write_backup(engine: Engine, path: Path) -> Manifest:
     """Write the archive, in constant memory. The service may go on working meanwhile.
 
-    It takes its name only once it has been read back whole.
+    It takes its name only once it has been read back whole. It holds keys and unpublished puzzles,
+    so only its owner may read it.
     """
     with whole_file(path) as file:
+        if is_draft := file.name != str(path):  # A pipe or a device has none.
+            os.fchmod(file.fileno(), 0o600)
         with (
             engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection,
             zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -112,7 +116,7 @@ def write_backup(engine: Engine, path: Path) -> Manifest:
                 tables=[_save(connection, *each, archive) for each in _tables(connection).items()],
             )
             archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
-        if file.name != str(path):  # A pipe or a device has no draft to read.
+        if is_draft:
             file.flush()
             _read_back(Path(file.name))
     return manifest

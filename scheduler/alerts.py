@@ -170,7 +170,7 @@ def _send(settings: Settings, address: Address, alert: Alert) -> None:
             # A chat, such as Slack, shows `text`.
             place.post(alert_id, f"alert.{alert.kind}", {"problems": listed}, text=text)
         elif isinstance(place, Mailbox):
-            where = f"`gridpress status` on {socket.gethostname()} says how things stand now."
+            where = f"Sent from {socket.gethostname()}. The desk shows how things stand now."
             place.post(alert_id, subject, f"{text}\n\n{where}")
 
 

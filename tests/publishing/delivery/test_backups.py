@@ -167,6 +167,7 @@ def test_a_place_that_is_none_is_refused(wrong):
 def test_the_desk_shows_the_last_and_hands_it_out_or_else_a_new_one(stocked, later, cli):
     later(0)
     ((name, data),) = contents(stocked.out).items()
+    assert (stocked.out / name).stat().st_mode & 0o777 == 0o600
     assert f"kB, at {stocked.out}" in cli("status").stdout
     with closing(Web(stocked)) as web:
         editor = web.editor()
