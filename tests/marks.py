@@ -24,8 +24,11 @@ def box(mark):
 
 
 def is_frame(mark):
-    """A star is closed too, but has ten corners."""
-    return isinstance(mark, Line) and mark.closed and len(mark.points) != 10
+    """A star and a ring are closed too, but have more corners, and a bar is not square."""
+    if not (isinstance(mark, Line) and mark.closed) or len(mark.points) in (10, 48):
+        return False
+    left, top, right, bottom = box(mark)
+    return abs(right - left - bottom + top) < 0.01
 
 
 def assert_printable(page):

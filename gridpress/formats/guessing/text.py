@@ -291,7 +291,7 @@ def _bare_line(
     """Grids among words, which may be their heading, as in `Solution: 147538...`."""
     fields = [GridField(at, "", None, grid) for at, grids in enumerate(columns) for grid in grids]
     left = [*in_prose(_LONG_WORD.sub(",", text))]
-    for word in filter(str.isalpha, _LONG_WORD.findall(text)):
+    for word in filter(_LETTERS.search, _LONG_WORD.findall(text)):  # Such as `consecutive-pairs`.
         left += () if find_grids(word, choices.rules) else in_prose(word)
     label = text[: first.start()] if (first := _LONG_WORD.search(text)) else ""
     heading = [LooseText(place, label, expected=True)] if label and heading_role(label) else []
