@@ -1,7 +1,7 @@
 # Put POSTGRES_PASSWORD and REDIS_PASSWORD (letters and digits) in a file named .env, then:
 #   docker compose up --detach --scale worker=2
 #   docker compose exec scheduler gridpress generate --level hard --count 2000
-#   docker compose logs web        # the link that signs you in to the desk
+#   docker compose logs web        # the link that sets up the desk's first admin
 # Only the web service is published, and only on loopback. No password has a default.
 name: gridpress
 

@@ -33,7 +33,8 @@ def run_task(engine: Engine, settings: Settings, task_id: int, message_id: str) 
 
     def work(task: Task) -> Any:
         # Whoever started the task was allowed to.
-        call = Call(Caller(), task.engine, settings, partial(_restock, task))
+        starter = Caller(operator=task.stored.started_by)
+        call = Call(starter, task.engine, settings, partial(_restock, task))
         return resolve_name(WORK[task.stored.action])(call, task)
 
     Task(engine, task_id, message_id, settings.lease_seconds, work).run()

@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection, delete, func, literal, select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from models.logins import mark_users, revoke_logins_from_backup
 from models.refusals import NothingToDoError, OnHoldError
 from models.tables import batches, metadata, puzzles, targets, uses
 from models.tokens import mark_tokens, revoke_tokens_from_backup
@@ -86,6 +87,7 @@ def begin_hold(connection: Connection, backup_at: datetime) -> None:
     )
     connection.execute(hold)
     mark_tokens(connection, from_backup=True)
+    mark_users(connection, from_backup=True)
 
 
 def current_hold(connection: Connection, *, lock: bool = False) -> Hold | None:
@@ -110,10 +112,11 @@ def forget_hold(connection: Connection) -> None:
     """Nothing was lost, so all goes on as if there had been no restore."""
     connection.execute(delete(restores).where(_IS_OPEN))
     mark_tokens(connection, from_backup=False)
+    mark_users(connection, from_backup=False)
 
 
 def end_hold(connection: Connection, hold: Hold, now: datetime) -> None:
-    """End the backup's batches and tokens. Call `retire_stock` in the same transaction."""
+    """End the backup's batches, tokens and logins. Call `retire_stock` in the same transaction."""
     connection.execute(update(restores).where(_IS_OPEN).values(resumed_at=now))
     ended = {"status": "cancelled", "reason": "a backup was restored", "finished_at": func.now()}
     connection.execute(update(batches).where(hold.open_batches).values(ended))
@@ -125,6 +128,7 @@ def end_hold(connection: Connection, hold: Hold, now: datetime) -> None:
     refilled = update(targets).where(targets.c.batch_id <= hold.last_batch_id)
     connection.execute(refilled.values(batch_id=None, setbacks=0))
     revoke_tokens_from_backup(connection)
+    revoke_logins_from_backup(connection)
 
 
 def last_resumed(connection: Connection) -> datetime | None:

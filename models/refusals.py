@@ -17,9 +17,19 @@ class NotFoundError(RequestError):
 
 
 class ForbiddenError(RequestError):
-    """The caller's token does not allow it."""
+    """The caller's token or role does not allow it."""
 
     family = "forbidden"
+
+
+class WrongSecretError(RequestError):
+    """A password or a token that was typed to sign in."""
+
+    family = "unauthorized"
+
+
+class TooManyTriesError(RequestError):
+    family = "busy"
 
 
 class ConflictError(GridpressError):

@@ -10,6 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from gridpress.errors import GridpressError
 from models.database import MIGRATIONS, RELEASE_TAG, take_turns
 from models.hold import restores
+from models.log import log
 from models.publishing.tables import publications
 from models.repeats import submissions
 from models.upkeep import backups
@@ -24,7 +25,8 @@ class SchemaError(GridpressError):
 
 def all_tables() -> MetaData:
     """The tables of the subpackages join the pipeline's metadata as they are imported."""
-    assert all(each.metadata is publications.metadata for each in (restores, submissions, backups))
+    joined = (backups, log, restores, submissions)
+    assert all(each.metadata is publications.metadata for each in joined)
     return publications.metadata
 
 

@@ -243,6 +243,7 @@ tasks = sa.Table(
     sa.Column("result", sa.JSON(none_as_null=True)),
     sa.Column("reason", sa.Text),
     _now("created_at"),
+    sa.Column("started_by", sa.Text, nullable=False, server_default="service"),
     sa.CheckConstraint("(status IN ('queued', 'running')) = (finished_at IS NULL)", "finished"),
     info={"backed_up": False},
 )

@@ -16,6 +16,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from gridpress.errors import RequestError
 from models.database import take_turns
+from models.log import who_works_on
 from models.pipeline.batches import end_batch
 from models.pipeline.leases import QUEUED_AGAIN, Lease, end_expired_leases, free
 from models.pipeline.presence import DISPATCHER, TESTER, wake_scheduler
@@ -54,6 +55,7 @@ class StoredTask:
     reason: str | None
     created_at: datetime
     finished_at: datetime | None
+    started_by: str
 
 
 _COLUMNS = [_c[each.name] for each in fields(StoredTask)]
@@ -72,6 +74,7 @@ def add_task(
     if (connection.scalar(alike) or 0) >= MOST_UNFINISHED:
         raise ConflictError(f"{MOST_UNFINISHED} tasks are under way; wait for one, or cancel one")
     new = insert(tasks).values(action=action, title=title, options=dict(options))
+    new = new.values(started_by=who_works_on(connection))
     task_id: int = connection.execute(new.returning(_c.id)).scalar_one()
     _store_files(connection, task_id, files or {}, made=False)
     wake_scheduler(connection, TESTER if is_test else DISPATCHER)

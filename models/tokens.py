@@ -1,7 +1,4 @@
-"""Who may use the API and the desk: tokens, the sessions that they open, and the sign-in link.
-
-Each is a secret, of which only a digest is kept.
-"""
+"""Tokens, by which programs use the API. Each is a secret, of which only a digest is kept."""
 
 import hashlib
 import hmac
@@ -12,19 +9,16 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 import sqlalchemy as sa
-from sqlalchemy import ColumnElement, Connection, Engine, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, func, select, update
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 
 from gridpress.errors import RequestError
-from models.names import check_name, name_columns, normal_name, stored_name
+from models.log import record
+from models.names import check_name, name_columns, stored_name
 from models.refusals import NotFoundError
 from models.tables import metadata
 
 LONGEST_NAME = 100
-SESSION_LASTS = timedelta(days=14)
-LINK_LASTS = timedelta(days=1)
-LINK_TOKEN = "desk"
-"""The name under which a session from the sign-in link is listed and revoked."""
 _USE_NOTED_EVERY = timedelta(minutes=1)
 
 tokens = sa.Table(
@@ -45,21 +39,12 @@ tokens = sa.Table(
     *name_columns(postgresql_where=sa.text("revoked_at IS NULL")),
 )
 
-sessions = sa.Table(
-    "sessions",
-    metadata,
-    sa.Column("digest", sa.LargeBinary, primary_key=True),
-    # Null for a sign-in link, which is good for opening one session and for nothing else.
-    sa.Column("token_id", sa.ForeignKey("tokens.id")),
-    sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
-    info={"backed_up": False},
-)
-
 signing_keys = sa.Table(
     "signing_keys",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
     sa.Column("secret", sa.Text, nullable=False),
+    info={"logged": False},
 )
 
 
@@ -84,7 +69,6 @@ class Token:
 _c = tokens.c
 _COLUMNS = [_c[field.name] for field in fields(Token)]
 _LIVE = _c.revoked_at.is_(None)
-_IS_LINK = sessions.c.token_id.is_(None)
 
 
 def create_token(
@@ -93,21 +77,16 @@ def create_token(
     publications: Collection[str] = (),
     *,
     read_only: bool = False,
-    drawn: str | None = None,
 ) -> str:
-    """Return the secret, which nobody can learn afterwards. With slugs, it is limited to those.
-
-    `drawn` takes the place of the secret's random part, and makes the call safe to repeat.
-    """
+    """Return the secret, which nobody can learn afterwards. With slugs, it is limited to those."""
     check_name(name, "token", LONGEST_NAME)
-    secret = f"gp_{drawn or _new_secret()}"
+    secret, other = f"gp_{new_secret()}", stored_name(connection, tokens, name, _LIVE)
     limits = {"publications": sorted(set(publications)) or None, "read_only": read_only}
-    record = insert(tokens).values(name=name, digest=_digest(secret), **limits)
-    if not (other := stored_name(connection, tokens, name, _LIVE)):
-        connection.execute(record.on_conflict_do_nothing())
-    if not connection.scalar(select(_c.id).where(_c.digest == _digest(secret), _LIVE)):
+    row = insert(tokens).values(name=name, digest=digest_of(secret), **limits)
+    if other or not connection.scalar(row.on_conflict_do_nothing().returning(_c.id)):
         taken = f"a token named {other or name!r} exists; revoke it, or choose another name"
         raise RequestError(taken, at="name")
+    record(connection, "token create", name, new=limits)
     return secret
 
 
@@ -136,11 +115,17 @@ def revoke_tokens_from_backup(connection: Connection) -> None:
 
 
 def _revoke(connection: Connection, which: ColumnElement[bool]) -> None:
-    connection.execute(update(tokens).where(which, _LIVE).values(revoked_at=func.now()))
+    revoking = update(tokens).where(which, _LIVE).values(revoked_at=func.now())
+    for name in connection.scalars(revoking.returning(_c.name)).all():
+        record(connection, "token revoke", name)
 
 
 def token_with_secret(connection: Connection, secret: str) -> Token | None:
-    return _use_token(connection, _c.digest == _digest(secret.strip()))
+    return _use_token(connection, _c.digest == digest_of(secret.strip()))
+
+
+def token_with_id(connection: Connection, token_id: int) -> Token | None:
+    return _use_token(connection, _c.id == token_id)
 
 
 def _use_token(connection: Connection, which: ColumnElement[bool]) -> Token | None:
@@ -154,60 +139,11 @@ def _use_token(connection: Connection, which: ColumnElement[bool]) -> Token | No
     return Token(*row[1:])
 
 
-def open_session(connection: Connection, token: Token) -> str:
-    """Return the secret for the browser's cookie."""
-    connection.execute(delete(sessions).where(~_IS_LINK, sessions.c.expires_at < func.now()))
-    return _add_session(connection, token.id, SESSION_LASTS)
-
-
-def close_session(connection: Connection, secret: str) -> None:
-    connection.execute(delete(sessions).where(_is_open(secret), ~_IS_LINK))
-
-
-def token_of_session(connection: Connection, secret: str) -> Token | None:
-    opener = select(sessions.c.token_id).where(_is_open(secret)).scalar_subquery()
-    return _use_token(connection, _c.id == opener)
-
-
-def first_link(connection: Connection) -> str | None:
-    """The code of a new sign-in link: on the first start, and for as long as no token is made.
-
-    A restore begins that anew, as the backup's tokens do not outlast it.
-    """
-    if connection.scalar(select(exists().where(_IS_LINK) & exists().where(~_c.from_backup))):
-        return None
-    connection.execute(delete(sessions).where(_IS_LINK))
-    return _add_session(connection, None, LINK_LASTS)
-
-
-def follow_link(connection: Connection, code: str) -> Token | None:
-    """Use the link up. Its row stays, to show that the first start is past."""
-    spending = update(sessions).where(_is_open(code), _IS_LINK).values(expires_at="-infinity")
-    if not connection.execute(spending).rowcount:
-        return None
-    named = _c.name_key == normal_name(LINK_TOKEN)
-    _revoke(connection, named & _c.from_backup)
-    if _use_token(connection, named) is None:
-        create_token(connection, LINK_TOKEN)
-    return _use_token(connection, named)
-
-
-def _is_open(secret: str) -> ColumnElement[bool]:
-    return (sessions.c.digest == _digest(secret)) & (sessions.c.expires_at > func.now())
-
-
-def _add_session(connection: Connection, token_id: int | None, lasts: timedelta) -> str:
-    secret = _new_secret()
-    row = {"digest": _digest(secret), "token_id": token_id, "expires_at": func.now() + lasts}
-    connection.execute(insert(sessions).values(row))
-    return secret
-
-
-def _new_secret() -> str:
+def new_secret() -> str:
     return secrets.token_hex(24)
 
 
-def _digest(secret: str) -> bytes:
+def digest_of(secret: str) -> bytes:
     """A secret is 192 random bits, so a fast hash with no salt is as good as any."""
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
@@ -221,6 +157,6 @@ def signature_of(engine: Engine, text: str) -> str:
 def _signing_key(engine: Engine) -> str:
     """It is made when it is first needed, so that a backup can be restored into a new database."""
     with engine.begin() as connection:
-        made = insert(signing_keys).values(id=1, secret=_new_secret())
+        made = insert(signing_keys).values(id=1, secret=new_secret())
         connection.execute(made.on_conflict_do_nothing())
         return str(connection.scalar(select(signing_keys.c.secret)))

@@ -14,6 +14,7 @@ from hashlib import sha256
 from sqlalchemy import Connection
 
 from gridpress.errors import Problem, RequestError, counted, within
+from models.log import record
 from models.publishing.changes import ChangeKind
 from models.publishing.editions import place_of_edition
 from models.publishing.publications import FILE_KEYS, all_publications, own_files, store_publication
@@ -70,6 +71,7 @@ def add_publication(
     new, slug, now = file.publication, file.publication.slug, now or datetime.now(UTC)
     _check(connection, file, _calendar_to_join(connection, new), now)
     if is_new := _store(connection, file, replace=False):
+        record(connection, "publication add", slug, publication=slug, new=new.written())
         doubt_new_paper(connection, read_calendar(connection, slug).paper(slug), now)
     elif _changed_keys(connection, locked_calendar(connection, slug).paper(slug), file):
         raise NameTakenError("{slug} exists already", code="slug_taken", at="slug", slug=slug)
@@ -134,6 +136,9 @@ def update_publication(
 
     if not dry_run and (changed or after != before):
         _store(connection, file, replace=True)
+        was, is_now = ({x: each.as_dict()[x] for x in changed} for each in (old.publication, new))
+        if changed:
+            record(connection, "publication update", slug, publication=slug, old=was, new=is_now)
         # Delivery replaces a file only from the date of a change on, so it must be the earliest.
         dates = [*(each.date for each in resend), *{*old.issues} ^ {*paper.issues}]
         kind = ChangeKind.UPDATE if dates else ChangeKind.REDRAW

@@ -15,6 +15,7 @@ from docs import reference
 from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.ratings import Technique
 from tests.deployment import PATIENCE, Deployment, eventually
+from tests.web import set_up
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -132,7 +133,7 @@ def test_the_tutorial_goes_as_shown(shared_servers, new_database, tmp_path, monk
         service = site.start(*up, "--port", "0", "--workers", "1")
         link = eventually(lambda: re.search(r"(http://\S+)\n", log.read_text()))[1]
         with httpx.Client(follow_redirects=True, timeout=PATIENCE, trust_env=False) as browser:
-            desk = browser.get(link).url
+            desk = set_up(browser, link).url
             days = browser.get(desk.join(f"/desk/publications/gazette?month={month}"))
         assert "Harbour Gazette" in days.text and f"{month}-12/swap" in days.text
         service.terminate()

@@ -13,6 +13,7 @@ from app.processes.service import listen, url_of
 from app.tasks import run_task
 from app.web.serving import server_for
 from app.web.site import Site
+from models import logins
 from models.settings import Settings
 from models.stock.puzzles import get_puzzles, store_puzzles
 from models.tasks import mark_sent
@@ -21,12 +22,14 @@ from tests.deployment import eventually
 from tests.newsroom import march
 
 PUBLIC = {"public": True, "timezone": "UTC"}
+PASSWORD = "correct horse battery"
 EXAMPLES = {
     "slug": "gazette",
     "date": "2027-03-02",
     "month": "2027-03",
     "format": "svg",
     "slot": "1",
+    "email": "sam@example.com",
     "batch_id": "1",
     "token_id": "999",
     "task_id": "1",
@@ -82,7 +85,17 @@ class Web:
         """A client with a session's cookie, which sends the form token as the desk's pages do."""
         client = self.client()
         assert client.post("/desk/sign-in", data={"token": token or self.token}).status_code == 303
-        page = client.get("/desk/", follow_redirects=True).raise_for_status().text
+        return self.with_form_token(client)
+
+    def person(self, email, role, *slugs):
+        """The same for a new user, without the time that a password takes."""
+        with self.newsroom.engine.begin() as connection:
+            user = logins.add_user(connection, email, role, slugs)
+            session = logins.open_session(connection, user)
+        return self.with_form_token(self.client(Cookie=f"gridpress_session={session}"))
+
+    def with_form_token(self, client):
+        page = client.get("/desk/password").raise_for_status().text
         client.headers["X-Form-Token"] = re.search(r'name="form_token" value="(\w+)"', page)[1]
         return client
 
@@ -116,6 +129,12 @@ class Web:
             address = route.path_format.format(**EXAMPLES | own | values)
             for method in sorted(route.methods):
                 yield method, route.path_format, address
+
+
+def set_up(browser, link, email="anna@example.com", password=PASSWORD):
+    """Follow a link to set a password. Only the first link heeds the address."""
+    typed = {"email": email, "password": password}
+    return browser.post(link.partition("?")[0], data={"code": link.partition("code=")[2]} | typed)
 
 
 def refusal(response, status, code=None):

@@ -16,6 +16,8 @@ from models import hold as holds
 from models.backup import Manifest, check_destination, restore_backup, write_backup
 from models.database import snapshot
 from models.hold import Hold, begin_hold, current_hold, require_hold
+from models.log import record
+from models.logins import all_users
 from models.publishing.deliveries import deliveries_to, destinations_of
 from models.publishing.publications import papers_in_doubt
 from models.refusals import NothingToDoError
@@ -45,6 +47,8 @@ def restore(call: Call, path: Path, *, nothing_lost: bool = False) -> tuple[Mani
     """Also gives whether the database is on hold, as even a move is if its backup was."""
     with call.engine.begin() as connection:
         manifest = restore_backup(connection, path)
+        restored = f"the backup of {manifest.created_at:%Y-%m-%d %H:%M} UTC"
+        record(connection, "restore", restored, nothing_lost=nothing_lost)
         if not nothing_lost:
             begin_hold(connection, manifest.created_at)
         return manifest, current_hold(connection) is not None
@@ -75,6 +79,8 @@ class Resumption:
     tokens: list[str] = field(default_factory=list)
     """Those that are revoked."""
     papers: list[PaperSinceBackup] = field(default_factory=list)
+    logins: list[str] = field(default_factory=list)
+    """The people who lose their password, and need a new link."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,11 +102,12 @@ class Doubt:
 
 @action(Permission.READ_STOCK)
 def plan_resumption(call: Call) -> Resumption | None:
-    """None if the database is not on hold. Only those who may list tokens learn their names."""
+    """None if the database is not on hold. Only an admin learns the names of tokens and people."""
     with snapshot(call.engine) as connection:
         hold = current_hold(connection)
         plan = _plan(connection, hold, call.now()) if hold else None
-    return replace(plan, tokens=[]) if plan and not call.caller.may(Permission.ADMINISTER) else plan
+    is_admin = call.caller.may(Permission.ADMINISTER)
+    return replace(plan, tokens=[], logins=[]) if plan and not is_admin else plan
 
 
 def _plan(connection: Connection, hold: Hold, now: datetime) -> Resumption:
@@ -116,6 +123,7 @@ def _plan(connection: Connection, hold: Hold, now: datetime) -> Resumption:
         holds.batches_at_stake(connection, hold),
         [each.name for each in all_tokens(connection) if each.from_backup and not each.revoked_at],
         papers,
+        [each.email for each in all_users(connection) if each.from_backup],
     )
 
 
@@ -126,6 +134,7 @@ def resume(call: Call, *, nothing_lost: bool = False) -> Resumption:
         with call.engine.begin() as connection:
             hold = require_hold(connection, lock=True)
             holds.forget_hold(connection)
+            record(connection, "resume", "the database", nothing_lost=True)
         return Resumption(hold.backup_at)
     now = call.now()
     evidence = _gather_evidence(call, now)
@@ -142,6 +151,7 @@ def resume(call: Call, *, nothing_lost: bool = False) -> Resumption:
             each.take_puzzles()
         lost = {one for each in evidence.values() for one in each.fingerprints}
         retired = holds.retire_stock(connection, hold, lost)
+        record(connection, "resume", "the database", puzzles_retired=retired)
         settled = {slug: dates for each in recoveries for slug, dates in each.finish().items()}
         papers = [
             replace(

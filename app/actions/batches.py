@@ -1,6 +1,6 @@
 """Batches: ordering them by the options of `generate`, following, cancelling and retrying them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from gridpress.generating.reach import check_reach
 from gridpress.generating.request import Request
 from gridpress.puzzle.difficulty import level_named
 from models.database import database_time, snapshot
+from models.log import differing, record
 from models.pipeline import batches
 from models.pipeline.batches import Batch
 from models.pipeline.presence import jobs_are_served, service_is_running
@@ -99,6 +100,9 @@ def submit_order(
         check_order(order, seed, priority)
         seed = batches.random_seed() if seed is None else seed
         made = [batches.submit(connection, *x, seed=seed, priority=priority) for x in order.items()]
+        for batch in made:
+            ordered = {"request": batch.describe(), "count": batch.requested, "seed": seed}
+            record(connection, "generate", f"batch {batch.id}", new=ordered)
         if once:
             record_submission(connection, *once, options, [batch.id for batch in made])
         return made, True
@@ -166,7 +170,7 @@ def first_unused(call: Call, batch_id: int) -> StoredPuzzle | None:
 @action(Permission.CHANGE_STOCK)
 def cancel_batches(call: Call, ids: Collection[int]) -> list[Batch]:
     with call.engine.begin() as connection:
-        return [batches.cancel(connection, batch_id) for batch_id in sorted(set(ids))]
+        return [_steer(connection, batches.cancel, batch_id) for batch_id in sorted(set(ids))]
 
 
 @action(Permission.CHANGE_STOCK)
@@ -175,10 +179,18 @@ def retry_batches(call: Call, ids: Collection[int]) -> dict[int, Batch]:
     going_on = {}
     with call.engine.begin() as connection:
         for batch_id in sorted(set(ids)):
-            going_on[batch_id] = batches.retry(connection, batch_id)
+            going_on[batch_id] = _steer(connection, batches.retry, batch_id)
             if not _report_on(connection, batch_id).is_wanted:
                 raise ConflictError(
                     f"batch {batch_id} refilled a stock target that has since been removed, set "
                     "again or refilled; a target orders what it lacks by itself"
                 )
     return going_on
+
+
+def _steer(connection: Connection, how: Callable[[Connection, int], Batch], batch_id: int) -> Batch:
+    old, new = batches.get_batch(connection, batch_id), how(connection, batch_id)
+    was, is_now = ({"batch": each.id, "status": each.status} for each in (old, new))
+    if was != is_now:
+        record(connection, f"batch {how.__name__}", f"batch {batch_id}", **differing(was, is_now))
+    return new

@@ -15,6 +15,7 @@ from app.actions.call import Call, Permission, action
 from gridpress.errors import RequestError, within
 from gridpress.formats.spreadsheets import WRITERS, Value
 from models.database import snapshot
+from models.log import record
 from models.publishing.changes import changes_of
 from models.publishing.deliveries import (
     open_destination,
@@ -180,6 +181,7 @@ def mend(
             elif stored.in_conflict:
                 waiting = "it is to be overwritten at the next try"
                 update_destination(connection, stored.id, problem=waiting, in_conflict=False)
+            record(connection, f"deliver {remedy}", slug, publication=slug, destination=address)
             overwrite = stored.overwrite or remedy == "overwrite"
             update_destination(connection, stored.id, overwrite=overwrite, tried_for=None)
 

@@ -34,6 +34,7 @@ from gridpress.formats.spreadsheets import as_csv
 from gridpress.generating.generate import prepare
 from gridpress.puzzle.record import Puzzle
 from models.database import take_turns
+from models.log import record
 from models.publishing.editions import Appearance, appearances
 from models.refusals import ConflictError
 from models.stock.puzzles import store_puzzles
@@ -157,6 +158,9 @@ class _Import:
             marked = [twin.id for twin in twins.values() if twin.purpose is None]
         leaving = set(marked) - set(new.values()) - self._withdrawn
         self._withdrawn |= leaving
+        if (new or leaving) and not self._dry_run:
+            counts = {"added": len(new), "published": self._published, "twins_used": len(leaving)}
+            record(connection, "import", _storable(PurePath(some[0].place.file).name), new=counts)
         outcomes = []
         for place, puzzle in some:
             if new.pop(puzzle.fingerprint, None):

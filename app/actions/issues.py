@@ -45,7 +45,7 @@ def assign_issues(
         span = _span(paper, first, last, call.now())
     limit = paper.publication.today(call.now()) + MOST_DAYS * DAY
     if call.caller.papers is not None and span[1] > limit:
-        raise ForbiddenError(f"this token can assign a year ahead at most, which is to {limit}")
+        raise ForbiddenError(f"you can assign a year ahead at most, which is to {limit}")
     call.change(lambda c: assign(c, slug, span[1], confirmed=yes))
     return span
 
@@ -154,7 +154,7 @@ def _to_swap(caller: Caller, calendar: Calendar, paper: Paper, day: date, slot: 
         raise RequestError(f"{slug} has no slot {slot} on {day}; it has {allowed}", at="slot")
     if _is_shared(caller, calendar, day):
         raise ForbiddenError(
-            f"other papers print the puzzles of {day} too, so this token cannot change them"
+            f"other papers print the puzzles of {day} too, so you cannot change them"
         )
     if paper is not leader and leader.place_of(day) is not None:
         raise RequestError(

@@ -72,6 +72,14 @@ def list_publications(call: Call) -> list[dict[str, Any]]:
     return sorted((_describe(call.caller, *each).record for each in seen), key=itemgetter("slug"))
 
 
+@action(Permission.READ_PAPERS)
+def paper_names(call: Call) -> dict[str, str]:
+    """By slug."""
+    with snapshot(call.engine) as connection:
+        seen = (row for row in all_publications(connection) if call.caller.sees(row.slug))
+        return {row.slug: row.settings["name"] for row in seen}
+
+
 @action(Permission.READ_STOCK)
 def list_settings(call: Call) -> list[dict[str, Any]]:
     """Every paper's keys alone, which is far quicker than its calendar."""

@@ -16,7 +16,6 @@ from models.pipeline.batches import LARGEST_COUNT, Batch, unfinished_batches
 from models.pipeline.jobs import activity
 from models.pipeline.targets import LevelStock, Target, get_targets, set_target, stock_by_level
 from models.publishing.editions import Appearance, appearances
-from models.publishing.publications import all_publications
 from models.stock.puzzles import (
     PuzzlePage,
     StoredPuzzle,
@@ -50,7 +49,6 @@ class StockOverview:
     targets: list[Target]
     unfinished: list[Batch]
     puzzles_last_hour: int
-    has_papers: bool
 
 
 @action(Permission.READ_STOCK)
@@ -61,7 +59,6 @@ def overview(call: Call) -> StockOverview:
             get_targets(connection),
             unfinished_batches(connection),
             activity(connection).puzzles_last_hour,
-            bool(all_publications(connection)),
         )
 
 

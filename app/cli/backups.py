@@ -100,6 +100,8 @@ def _outcome(done: "Resumption") -> Iterator[str]:
     yield "The hold is over."
     if done.tokens:
         yield "`gridpress token create NAME` makes new tokens."
+    if done.logins:
+        yield "`gridpress user link EMAIL` lets a person back in."
     for paper in done.papers:
         for address, cause in paper.unread.items():
             yield f"{paper.slug}: {address} could not be read: {cause}"
@@ -115,6 +117,8 @@ def _intentions(plan: "Resumption") -> Iterator[str]:
         yield f"  end the unfinished batches: {', '.join(map(str, plan.batches))}"
     if plan.tokens:
         yield f"  revoke the tokens, and sign out their browsers: {', '.join(plan.tokens)}"
+    if plan.logins:
+        yield f"  revoke the logins, until each has a new link: {', '.join(plan.logins)}"
     if plan.papers:
         yield "  send coming issues again as corrections, and print no answer that may be wrong"
     for paper in plan.papers:

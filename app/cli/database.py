@@ -30,9 +30,12 @@ def calling() -> Iterator["Call"]:
 
 
 def call_on(servers: "Servers") -> "Call":
+    import psutil
+
     from app.actions.call import Call, Caller
 
-    return Call(Caller(), servers.engine, servers.settings, partial(_restock, servers))
+    operator = Caller(operator=psutil.Process().username())
+    return Call(operator, servers.engine, servers.settings, partial(_restock, servers))
 
 
 def _restock(servers: "Servers", missing: Mapping["Slot", int]) -> None:

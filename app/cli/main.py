@@ -11,7 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from app.cli import backups, batches, examine, publishing, service, stock, upkeep
+from app.cli import backups, batches, examine, people, publishing, service, stock, upkeep
 from app.cli.output import for_terminal, show, speak_for, tell
 from gridpress import compiling
 from gridpress.errors import GridpressError, RequestError
@@ -96,6 +96,8 @@ cli.add_typer(examine.commands)
 cli.add_typer(publishing.commands)
 cli.add_typer(service.commands)
 cli.add_typer(upkeep.token, name="token")
+cli.add_typer(people.user, name="user")
+cli.add_typer(people.commands)
 cli.add_typer(upkeep.commands)
 cli.add_typer(backups.commands)
 

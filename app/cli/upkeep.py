@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from models.tokens import Token
 
 commands = typer.Typer()
-token = typer.Typer(no_args_is_help=True, help="Tokens for the API and the desk.")
+token = typer.Typer(no_args_is_help=True, help="Tokens, by which programs use the API.")
 
 TokenName = Annotated[str, typer.Argument(metavar="NAME", help="Who or what holds it.")]
 _REGRADE = "Bring the grades of unused puzzles up to date, after an upgrade."

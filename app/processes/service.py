@@ -21,9 +21,9 @@ from app.processes.children import Child, end_with_parent, stop_children
 from app.processes.servers import Servers, SocketsLostError, open_servers
 from gridpress.errors import GridpressError, RequestError
 from models.failures import describe_failure, start_logging
+from models.logins import first_link, link_address
 from models.pipeline.presence import live_processes
 from models.schema import SchemaError, require_current
-from models.tokens import first_link
 
 log = logging.getLogger(__name__)
 
@@ -157,12 +157,13 @@ def check_health(host: str, port: int) -> None:
 
 def show_the_way_in(servers: Servers, listener: socket.socket, show: Callable[[str], None]) -> None:
     """Not before the web answers, which may take a while on a first start."""
-    with servers.engine.begin() as connection:
-        code = first_link(connection)
     url = url_of(listener)
-    words = f"The desk is at {url}/desk/ (`gridpress token create NAME` gives a way in)"
-    if code:
-        words = f"Sign in to the desk with this link. It works once: {url}/desk/sign-in?code={code}"
+    words = f"The desk is at {url}/desk/"
+    with servers.engine.begin() as connection:
+        if code := first_link(connection, url):
+            words = (
+                f"Set up the desk's first admin with this link: {link_address(connection, code)}"
+            )
     when_answering(listener, lambda: show(words))
 
 

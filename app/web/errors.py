@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 
-from app.web.desk.access import Unsent
+from app.web.desk.access import Unsent, ask_to_sign_in
 from app.web.guards import PUBLIC_PREFIX, StaleFormError, caller_of, is_desk, page_before
 from app.web.pages import page, see_other
 from app.web.public import readers_error_page, without_trailing_slash
@@ -126,7 +126,7 @@ def _fault(error: Exception, request: Request) -> tuple[int, str]:
 def details_for_log(request: Request, status: int) -> dict[str, object]:
     details = {"method": request.method, "path": request.scope["path"], "status": status}
     caller = caller_of(request)
-    return details | ({"token": caller.token.name} if caller and caller.token else {})
+    return details | ({"token": caller.name} if caller else {})
 
 
 _HEADINGS = {
@@ -146,8 +146,7 @@ async def _desk_error_page(
     if status == HTTPStatus.UNAUTHORIZED:
         unsent = None if here == "/desk/sign-out" else await Unsent.of(request)
         wanted = here if request.method == "GET" else page_before(request) or ""
-        carried = unsent.model_dump_json() if unsent else ""
-        return page(request, "desk/access/sign_in.html", status=status, next=wanted, unsent=carried)
+        return ask_to_sign_in(request, wanted, unsent)
     if isinstance(error, StaleFormError) and (unsent := await Unsent.of(request)):
         return unsent.offer(request, status)
     before = page_before(request)

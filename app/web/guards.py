@@ -1,7 +1,7 @@
 """Who is asking, whether another site made their browser ask, and what a browser may trust.
 
-An address needs a token unless it is listed here as public. What the token may do there is for the
-route's action to say.
+An address needs a token or a login, unless it is listed here as public. What the caller may do
+there is for the route's action to say.
 """
 
 import hmac
@@ -11,10 +11,10 @@ from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 
 from app.actions.call import Caller
-from app.actions.tokens import caller_with
+from app.actions.signing_in import caller_with
 
 PUBLIC_PREFIX = "/p/"
-PUBLIC_PATHS = frozenset({"/", "/healthz", "/openapi.json", "/desk/sign-in"})
+PUBLIC_PATHS = frozenset({"/", "/healthz", "/openapi.json", "/desk/sign-in", "/desk/forgotten"})
 """`/` only leads to `/desk/`, as the cookie is not sent to any address above that."""
 SESSION_COOKIE = "gridpress_session"
 
@@ -98,7 +98,7 @@ def page_before(request: Request) -> str | None:
 def local_address(wanted: str) -> str:
     """`wanted` if it is one of the desk's pages, or else its first page."""
     plain = wanted.isascii() and wanted.isprintable() and wanted.startswith("/desk/")
-    return wanted if plain and urlsplit(wanted).path != "/desk/sign-in" else "/desk/"
+    return wanted if plain and not is_public(urlsplit(wanted).path) else "/desk/"
 
 
 # The headers that tell a browser how little to trust a response with.

@@ -89,7 +89,7 @@ class Allowance:
         self._whole_again_at: OrderedDict[str, float] = OrderedDict()
 
     def spend(self, address: str) -> None:
-        now, reader = self._clock(), _reader_at(address)
+        now, reader = self._clock(), subscriber_at(address)
         whole_again_at = max(now, self._whole_again_at.get(reader, now)) + 1 / MOVES_PER_SECOND
         if (wait := whole_again_at - now - MOVES_AT_ONCE / MOVES_PER_SECOND) > 1e-6:
             raise _too_many("too many checks, hints and new games", math.ceil(wait))
@@ -99,7 +99,7 @@ class Allowance:
             self._whole_again_at.popitem(last=False)
 
 
-def _reader_at(address: str) -> str:
+def subscriber_at(address: str) -> str:
     """One IPv6 subscriber has a whole /64 to choose from."""
     try:
         parsed = IPv6Address(address)

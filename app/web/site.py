@@ -63,6 +63,11 @@ async def _call_of(request: Request, site: ThisSite) -> Call:
 ThisCall = Annotated[Call, Depends(_call_of)]
 
 
+def own_url(request: Request) -> str:
+    """Where the one who asks reaches this service."""
+    return str(request.base_url).rstrip("/")
+
+
 def needs(permission: Permission) -> list[Any]:
     """The `dependencies` of a route that calls no action, or shows the form for one."""
 

@@ -10,6 +10,7 @@ from sqlalchemy.dialects.postgresql import insert
 from gridpress.generating.request import Request
 from gridpress.puzzle.ratings import LEVELS
 from gridpress.puzzle.record import ENGINE_VERSION
+from models.log import record
 from models.pipeline.batches import Batch, end_batch, get_batch
 from models.tables import batches, targets
 
@@ -99,6 +100,9 @@ def set_target(connection: Connection, request: Request, keep: int) -> None:
     """Set the target for the request's kind and level, or remove it with 0. Any pause ends."""
     this = (targets.c.kind == request.kind, targets.c.level == request.level)
     old = connection.execute(delete(targets).where(*this).returning(targets)).first()
+    if (was := old.keep if old else 0) != keep:
+        subject = f"{request.kind} {request.level}"
+        record(connection, "stock keep", subject, old={"target": was}, new={"target": keep})
     refill = old.batch_id if old else None
     if old and refill and keep < old.keep:
         end_batch(connection, refill, "cancelled", "its stock target was lowered")

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from models.database import take_turns
+from models.log import differing, record
 from models.names import normal_name, stored_name
 from models.publishing.tables import book_files, book_puzzles, books
 
@@ -80,11 +81,24 @@ def store_book(
     files: Mapping[str, bytes],
 ) -> None:
     name = book.name
-    record = insert(books).values(name=name, **asdict(book))
-    connection.execute(record.on_conflict_do_update(index_elements=["name"], set_=asdict(book)))
+    _log_change(connection, book, entries)
+    row = insert(books).values(name=name, **asdict(book))
+    connection.execute(row.on_conflict_do_update(index_elements=["name"], set_=asdict(book)))
     puzzles = [entry._asdict() | {"number": n} for n, entry in enumerate(entries, 1)]
     named = [{"name": key, "data": data} for key, data in files.items()]
     for table, rows in ((book_puzzles, puzzles), (book_files, named)):
         connection.execute(delete(table).where(table.c.book == name))
         if rows:
             connection.execute(insert(table), [row | {"book": name} for row in rows])
+
+
+def _log_change(connection: Connection, book: StoredBook, entries: Sequence[BookEntry]) -> None:
+    former = find_book(connection, book.name)
+    had = {each.puzzle_id for each in entries_of(connection, book.name)}
+    has = {each.puzzle_id for each in entries}
+    old, new = former.settings if former else {}, book.settings
+    detail: dict[str, Any] = differing(old, new) | {
+        "puzzles_taken": len(has - had),
+        "puzzles_retired": len(had - has),
+    }
+    record(connection, "book", book.name, **detail)

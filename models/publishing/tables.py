@@ -136,6 +136,7 @@ destinations = Table(
     # Somebody's word that the database is right. It lasts until a try succeeds.
     Column("overwrite", Boolean, nullable=False, server_default="false"),
     UniqueConstraint("publication_id", "address"),
+    info={"logged": False},
 )
 
 # Each revision of each file. The row is stored before the file is sent, and confirmed after.
@@ -166,6 +167,7 @@ deliveries = Table(
     Column("sent_at", DateTime(timezone=True)),
     # Whether the paper's settings asked for no such file, as with `daily --format`.
     Column("extra", Boolean, nullable=False, server_default="false"),
+    info={"logged": False},
 )
 
 # The pages that an editor has downloaded, and so may have been sent on by hand.
@@ -178,6 +180,7 @@ downloads = Table(
     Column("role", Text, primary_key=True),
     Column("format", Text, primary_key=True),
     Column("last_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    info={"logged": False},
 )
 
 # An editor's word that the paper's files have gone again, for every change up to this one.

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Select, literal, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.hold import refuse_on_hold
+from models.log import record
 from models.names import stored_name
 from models.refusals import NameTakenError, ShortStockError
 from models.stock.puzzles import StoredPuzzle, has_fingerprint, has_id_among, stream_where
@@ -137,10 +138,11 @@ def claim(connection: Connection, name: str, selection: Selection, amount: Amoun
 
     Commit before handing them out, and read them with `stream_used`. A claim is whole or not made.
     """
-    record = insert(claims).values(name=name, options=_options(selection, amount))
+    options = _options(selection, amount)
+    row = insert(claims).values(name=name, options=options)
     with connection.begin_nested():
         # A second caller with the same name waits here until the first has committed.
-        is_new = connection.scalar(record.on_conflict_do_nothing().returning(claims.c.name))
+        is_new = connection.scalar(row.on_conflict_do_nothing().returning(claims.c.name))
         if not is_new and (earlier := find_claim(connection, name, selection, amount)):
             return earlier
         take = partial(take_unused, connection, purpose=Purpose.CLAIM, name=name)
@@ -153,6 +155,7 @@ def claim(connection: Connection, name: str, selection: Selection, amount: Amoun
             found = f"only {total:,} of the {amount:,} puzzles asked for" if total else "no match"
             words = "the unused stock has {found}, so nothing was claimed"
             raise ShortStockError(words, code="short_claim", at="limit", found=found)
+        record(connection, "claim", name, new=options, puzzles=total)
         counted = update(claims).where(claims.c.name == name).values(puzzles=total)
         return replace(Claim(*connection.execute(counted.returning(*_CLAIM)).one()), new=True)
 

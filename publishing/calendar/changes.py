@@ -163,4 +163,4 @@ def save_change(
         change = record_change(connection, paper.id, action, first, listed, **more)
     if undoable:
         cancel_undone(connection, after.leader.id, after.state())
-    save(connection, before, after, change)
+    save(connection, before, after, change, f"edition {kind}")

@@ -1,7 +1,7 @@
 """A calendar in the database: reading it, assigning issues, and saving what differs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, datetime
 from functools import lru_cache
@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Engine
 
 from models.database import snapshot
 from models.hold import doubted_dates
+from models.log import record
 from models.publishing import editions as stored
 from models.publishing.changes import withdrawn_dates
 from models.publishing.editions import StoredEdition
@@ -85,7 +86,11 @@ def unanswered_puzzles(connection: Connection, now: datetime) -> set[int]:
 
 
 def save(
-    connection: Connection, before: Calendar, after: Calendar, change: int | None = None
+    connection: Connection,
+    before: Calendar,
+    after: Calendar,
+    change: int | None = None,
+    action: str = "edition assign",
 ) -> None:
     """Store what differs, taking puzzles from stock. Only a recorded `change` can retire any."""
     taken = take_for(connection, after)
@@ -102,6 +107,28 @@ def save(
     for old, new in zip(before.papers, after.papers, strict=True):
         if (new.issues, new.reached) != (old.issues, old.reached):
             stored.store_issues(connection, new.id, {*old.issues}, {*new.issues}, new.reached)
+        was, is_now = _printed(before, old, {}), _printed(after, new, taken)
+        if days := sorted({day for day, _ in was.items() ^ is_now.items()}):
+            span = " to ".join(map(str, sorted({days[0], days[-1]})))
+            old_ones = {str(day): was[day] for day in days if day in was}
+            values = {"old": old_ones, "new": {str(day): is_now.get(day) for day in days}}
+            record(
+                connection, action, f"{new.slug} {span}", publication=new.slug, date=days, **values
+            )
+
+
+def _printed(
+    calendar: Calendar, paper: Paper, taken: Mapping[tuple[date, int], int]
+) -> dict[date, str]:
+    """Each of the paper's dates in the log's words. `taken` has the puzzles of vacant slots."""
+
+    def puzzles_on(day: date) -> str:
+        editions = enumerate(calendar.days[day])
+        return ", ".join(f"puzzle {each.puzzle_id or taken[day, at]}" for at, each in editions)
+
+    return dict.fromkeys(paper.withdrawn, "skipped") | {
+        day: puzzles_on(day) for day in paper.issues
+    }
 
 
 def assign(connection: Connection, slug: str, through: date, *, confirmed: bool = False) -> None:

@@ -1,18 +1,20 @@
 """The hold after a restore, at the command line, in the API and on the desk."""
 
+from contextlib import closing
+
 import pytest
 
 import gridpress
 from app.actions import backups
 from gridpress.generating.request import Request
 from models.database import open_engine
+from models.logins import first_link
 from models.pipeline.batches import get_batch, retry, submit
 from models.pipeline.targets import set_target
 from models.refusals import OnHoldError
-from models.tokens import first_link
 from publishing.settings.schedule import Slot
 from tests.newsroom import EASY_WEEK, march
-from tests.web import Web, hidden_fields, problems, refusal, words_on
+from tests.web import PASSWORD, Web, hidden_fields, problems, refusal, set_up, words_on
 
 
 @pytest.fixture
@@ -172,7 +174,7 @@ def test_the_sign_in_link_lets_the_operator_resume_on_the_desk_and_stay(held):
     web, old, records = held
     assert "can only read" in words_on(old["desk"].get(f"{web.url}/desk/hold"))
     browser = web.client()
-    browser.get("/desk/sign-in", params={"code": web.newsroom.do(first_link)})
+    set_up(browser, f"/desk/sign-in?code={web.newsroom.do(first_link)}")
     assert "on hold after a restore" in words_on(browser.get("/desk/books"))
     page = browser.get("/desk/hold")
     assert "gazette, from 3 March 2027" in words_on(page)
@@ -193,3 +195,31 @@ def test_the_sign_in_link_lets_the_operator_resume_on_the_desk_and_stay(held):
     assert browser.post(address, data=fields | {"puzzles": rows}).status_code == 303
     following = web.api.get("/publications/gazette/editions/2027-03-04.json").json()
     assert following["answers"][0]["solution"] == other.solution != records[2]["solution"]
+
+
+def test_a_login_from_the_backup_only_reads_and_then_needs_a_new_link(
+    cli, newsroom, restore, tmp_path
+):
+    with closing(Web(newsroom)) as web:
+        for email in ("anna@example.com", "gone@example.com"):
+            invited = web.api.post("/users", json={"email": email, "role": "admin"})
+            set_up(web.client(), invited.json()["link"])
+        cli("token", "revoke", "tests")
+    backups.back_up(newsroom.call, tmp_path / "backup.zip")
+    restore()
+    with closing(Web(newsroom)) as web:
+        gone, anna = web.client(), web.client()
+        login = {"email": "gone@example.com", "password": PASSWORD}
+        gone.post("/desk/sign-in", data=login)
+        assert "can only read" in words_on(gone.get("/desk/hold"))
+        assert gone.get("/desk/people").status_code == 409
+        set_up(anna, f"/desk/sign-in?code={newsroom.do(first_link)}")
+        done = web.with_form_token(anna).post("/desk/hold", data={"lost": "work"})
+        assert "1 login revoked" in words_on(done)
+        assert gone.get("/desk/").status_code == 401
+        assert gone.post("/desk/sign-in", data=login).status_code == 401
+        assert "gone@example.com needs a new link" in words_on(anna.get("/desk/people"))
+        set_up(gone, web.api.post("/users/gone@example.com/link").json()["link"])
+        assert gone.get("/desk/people").status_code == 200
+    done = [(each["who"], each["action"]) for each in cli("log", "--json").records]
+    assert {("anna@example.com", "resume"), ("tests", "user add")} < set(done)

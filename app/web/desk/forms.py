@@ -17,7 +17,13 @@ from app.actions.uploading import label_of
 from app.web.guards import TOKEN_FIELD
 from app.web.pages import page, see_other
 from gridpress.errors import Problem, PuzzleError, RequestError
-from models.refusals import ConflictError, ForbiddenError, UnconfirmedError
+from models.refusals import (
+    ConflictError,
+    ForbiddenError,
+    TooManyTriesError,
+    UnconfirmedError,
+    WrongSecretError,
+)
 from models.repeats import once
 from publishing.settings.keys import problems_in
 
@@ -27,6 +33,7 @@ SHOWN_AND_SENT = ["GET", "POST"]
 KEY_FIELD = "form_key"
 """Its value is new each time that a page is drawn."""
 _OWN_WORDS = {"missing": "fill this in", "extra_forbidden": "there is no such field"}
+_STATUSES = {WrongSecretError.family: 401, TooManyTriesError.family: 429}
 _WHOLE_NUMBER = re.compile(r"-?([0-9]{1,19}|[0-9]{1,3}([, \u00a0\u202f][0-9]{3}){1,6})")
 
 
@@ -155,7 +162,7 @@ class Form:
         if not (key := self.typed(KEY_FIELD)):
             return see_other(work())
         request, files = self.request, ((name, x.content) for name, x in self._files.items())
-        which = (request.state.caller.token.id, request.scope["path"], key)
+        which = (request.state.caller.name, request.scope["path"], key)
         typed = chain(*self._typed.multi_items(), *files)
         return see_other(once(request.app.state.site.engine, which, typed, work))
 
@@ -170,7 +177,8 @@ class Form:
     def status(self) -> int:
         if not self.problems:
             return 200
-        return 409 if self.problems.keys() <= {"force", "yes"} else 422
+        statuses = (_STATUSES.get(each.code, 422) for each in self.problems.values())
+        return 409 if self.problems.keys() <= {"force", "yes"} else min(statuses)
 
     def show(self, name: str, label: str = "") -> dict[str, Any] | None:
         """For the macros: the field's problem, if any, and whether it is the page's first."""

@@ -10,11 +10,13 @@ from app.actions import downloads, issues
 from app.actions.call import Call, Permission
 from app.actions.delivery import deliveries
 from app.actions.issues import DayView, MonthView, view_day, view_month
+from app.actions.log import read_log
 from app.actions.publications import list_publications, list_settings, show_publication
 from app.actions.stock import look_up
 from app.web.desk.forms import SHOWN_AND_SENT, Form, ThisForm
+from app.web.desk.today import ENTRIES_TO_A_PAGE
 from app.web.pages import attachment, page, see_other
-from app.web.site import ThisCall, needs
+from app.web.site import ThisCall, needs, own_url
 from gridpress.errors import RequestError
 from models.refusals import NotFoundError, NothingToDoError
 from publishing.calendar.files import Role
@@ -43,7 +45,7 @@ def month_page(call: ThisCall, form: ThisForm, slug: str, month: str | None = No
         view,
         earlier=view.month - DAY if view.month > view.publication.start else None,
         later=end_of_month(view.month) + DAY,
-        public_url=call.settings.public_url or str(form.request.base_url).rstrip("/"),
+        public_url=call.settings.public_url or own_url(form.request),
     )
 
 
@@ -141,7 +143,9 @@ def download_edition(
 
 @router.get("/publications/{slug}/{date}")
 def issue_page(call: ThisCall, form: ThisForm, slug: str, date: str) -> Response:
-    return _page(call, form, "issue", view_day(call, slug, date))
+    view = view_day(call, slug, date)
+    log, _ = read_log(call, slug, ENTRIES_TO_A_PAGE, day=view.day.date)
+    return _page(call, form, "issue", view, log=log)
 
 
 @router.api_route(

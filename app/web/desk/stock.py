@@ -6,8 +6,6 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 
 from app.actions import batches, stock
-from app.actions.call import Permission
-from app.actions.delivery import deliveries
 from app.web.api.records import Cursor
 from app.web.desk.forms import SHOWN_AND_SENT, ThisForm
 from app.web.pages import page, see_other
@@ -22,28 +20,19 @@ LOW_COVER_DAYS = 14
 BATCHES_TO_A_PAGE = 25
 
 
-@router.get("/")
-@router.get("/desk")
-async def to_the_desk() -> Response:
-    return see_other("/desk/")
-
-
-@router.api_route("/desk/", methods=SHOWN_AND_SENT)
+@router.api_route("/desk/stock", methods=SHOWN_AND_SENT)
 def stock_page(call: ThisCall, form: ThisForm) -> Response:
     def keep() -> str:
         level = form.text("level", required=True)
         kept = stock.keep(call, form.text("kind") or None, level, form.number("target"))
-        return f"/desk/?kind={kept.kind}&level={kept.level}&set=true#keep"
+        return f"/desk/stock?kind={kept.kind}&level={kept.level}&set=true#keep"
 
-    if form.request.method == "GET" and not call.caller.may(Permission.READ_STOCK):
-        return see_other("/desk/publications")
     form.suggest(level="medium")
     return form.submit(keep) or form.page(
         "desk/stock/stock.html",
         stock=stock.overview(call),
         low_cover=LOW_COVER_DAYS,
         served=batches.is_served(call),
-        held_up=[each for each in deliveries(call) if each.problem],
     )
 
 

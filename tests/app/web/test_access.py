@@ -5,7 +5,6 @@ import zipfile
 import pytest
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
-from models.tokens import first_link
 from tests.deployment import eventually
 from tests.web import refusal
 
@@ -14,6 +13,7 @@ OPEN_TO_ALL = {
     "/healthz",
     "/openapi.json",
     "/desk/sign-in",
+    "/desk/forgotten",
     "/p/_assets/embed.js",
     "/p/_assets/{digest}/{name}",
     "/p/{slug}",
@@ -108,7 +108,7 @@ def test_every_change_on_the_desk_needs_the_form_token_and_the_desks_own_origin(
     changes = [
         address
         for method, _, address in web.routes()
-        if method == "POST" and address.startswith("/desk/") and address != "/desk/sign-in"
+        if method == "POST" and address.startswith("/desk/") and address not in OPEN_TO_ALL
     ]
     assert len(changes) >= 8
     for address in changes:
@@ -155,18 +155,6 @@ def test_a_session_ends_on_signing_out_or_with_age(web):
 def test_signing_in_leads_only_to_the_desk(web, wanted, reached):
     response = web.reader.post("/desk/sign-in", data={"token": web.token, "next": wanted})
     assert response.headers["location"] == reached
-
-
-def test_the_first_link_opens_one_session_and_nothing_else(web, cli):
-    with web.newsroom.engine.begin() as connection:
-        code = first_link(connection)
-        assert first_link(connection) is None
-    assert web.client(Cookie=f"gridpress_session={code}").get("/desk/").status_code == 401
-    first, second = web.client(), web.client()
-    assert first.get(f"/desk/sign-in?code={code}", follow_redirects=True).status_code == 200
-    assert second.get(f"/desk/sign-in?code={code}", follow_redirects=True).status_code == 401
-    cli("token", "revoke", "desk")
-    assert first.get("/desk/").status_code == 401
 
 
 def test_the_log_tells_who_changed_what_and_who_was_refused(web, caplog):

@@ -83,7 +83,9 @@ def test_no_odd_value_in_any_address_query_or_form_is_a_fault(web):
         for method, _, address in web.routes(date="2027-03-05"):
             if method == "GET" and address.endswith(("puzzles", "gazette", "archive", "/", "ice")):
                 requests += [(method, f"{address}?{field}={odd}", None) for field in fields]
-            elif method == "POST" and address.endswith(("batches", "/desk/", "swap", "sign-in")):
+            elif method == "POST" and address.endswith(
+                ("batches", "/desk/stock", "swap", "sign-in")
+            ):
                 requests += [(method, address, f"level=easy&{field}={odd}") for field in forms]
         for method, address, form in requests:
             headers = {"Content-Type": "application/x-www-form-urlencoded"} if form else {}

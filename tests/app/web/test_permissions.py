@@ -1,10 +1,22 @@
-"""Limited and read-only tokens. A route that is not named here must refuse them."""
+"""What each role and each sort of token may do. A route that is not named here is an editor's."""
 
+import inspect
+import pkgutil
 import re
+from dataclasses import replace
+from importlib import import_module
 
+import pytest
+
+import app.actions
+from app.actions.call import Permission
+from app.actions.signing_in import caller_with
+from models.log import is_logged_table
+from models.refusals import ForbiddenError, NotFoundError
 from models.tables import metadata
 from tests.app.web.test_access import OPEN_TO_ALL
 from tests.newsroom import EASY_WEEK, march
+from tests.test_docs import ROOT
 from tests.web import refusal
 
 API, DESK = "/api/v1/publications", "/desk/publications"
@@ -15,7 +27,7 @@ READING_A_PAPER = {
     *(f"GET {DESK}{rest}" for rest in ("", "/{slug}", "/{slug}/{date}", "/{slug}/{date}.{format}")),
     *(f"GET {DESK}/{{slug}}/months/{{month}}/{rest}" for rest in ("files", "proof")),
     *(f"GET {DESK}/{{slug}}/outstanding{rest}" for rest in ("", "/files")),
-    *("GET /desk", "GET /desk/", "POST /desk/sign-out"),
+    *("GET /desk/", "GET /desk/log", "GET /api/v1/log"),
 }
 CHANGING_A_PAPER = {
     *(f"POST {API}/{{slug}}/editions{rest}" for rest in ("", "/{date}/swap", "/{date}/skip")),
@@ -24,7 +36,7 @@ CHANGING_A_PAPER = {
 }
 READING_THE_REST = {
     *("GET /metrics", "GET /api/v1/stock", "GET /api/v1/claims", "GET /api/v1/report"),
-    *("GET /api/v1/hold", "GET /desk/hold"),
+    *("GET /desk/stock", "GET /api/v1/hold", "GET /desk/hold"),
     *("GET /desk/report", "GET /desk/report/{month}.{format}"),
     *(f"POST /api/v1/{verb}" for verb in ("solve", "count", "grade", "hint")),
     *(f"GET {top}/batches{rest}" for top in ("/api/v1", "/desk") for rest in ("", "/{batch_id}")),
@@ -34,14 +46,48 @@ READING_THE_REST = {
     "POST /desk/practice/{kind}/{level}/{code}/{aid}",
     "POST /desk/puzzles/{puzzle_id}/play/{aid}",
 }
+MANAGING_PEOPLE = {
+    *(f"{m} /desk/people{x}" for m in ("GET", "POST") for x in ("", "/{email}", "/{email}/remove")),
+    *("GET /api/v1/users", "POST /api/v1/users", "POST /api/v1/users/{email}/link"),
+    *("PUT /api/v1/users/{email}", "DELETE /api/v1/users/{email}"),
+}
+ADMINISTERING = {
+    *(f"{m} /desk/tokens{x}" for m in ("GET", "POST") for x in ("", "/{token_id}/revoke")),
+    *("POST /api/v1/resume", "POST /desk/hold"),
+    *("GET /api/v1/backups", "GET /api/v1/backups/latest", "POST /api/v1/alerts/test"),
+    *("GET /desk/service", "POST /desk/service", "GET /desk/service/backup"),
+}
+OF_ONESELF = {"GET /desk", "GET /desk/password", "POST /desk/password", "POST /desk/sign-out"}
+"""These alone need no permission."""
+ROUTES = {
+    "read_papers": READING_A_PAPER | OF_ONESELF,
+    "change_issues": CHANGING_A_PAPER,
+    "read_stock": READING_THE_REST,
+    "manage_people": MANAGING_PEOPLE,
+    "administer": ADMINISTERING,
+}
+EVERYTHING, READING = set(Permission), {"read_papers", "read_log"}
+ALLOWED = {
+    ("admin", None): EVERYTHING,
+    ("editor", None): EVERYTHING - {"manage_people", "administer"},
+    ("viewer", None): READING | {"read_stock"},
+    ("admin", "gazette"): READING | {"change_issues", "manage_people"},
+    ("editor", "gazette"): READING | {"change_issues"},
+    ("viewer", "gazette"): READING,
+}
+"""By role and limit. No token is an editor of everything, or an admin of one paper."""
+TOKENS = ALLOWED.keys() - {("editor", None), ("admin", "gazette")}
+RIGHTS = {"role": "viewer", "publications": ["gazette"]}
 DESTINATION = {"destination": "out", "seen": "0"}
 SENT = {
+    "POST /api/v1/users": RIGHTS | {"email": "new@example.com"},
+    "PUT /api/v1/users/{email}": RIGHTS,
     "POST /api/v1/claims": {"name": "march", "limit": 1},
     "PUT /api/v1/stock/{kind}/{level}": {"target": 1},
     "POST /api/v1/destinations/test": {"url": "out"},
     f"POST {API}/{{slug}}/deliveries": {"remedy": "retry"},
     f"POST {API}/{{slug}}/editions/{{date}}/set": {"puzzle": 1},
-    "POST /desk/": {"level": "easy", "target": 1},
+    "POST /desk/stock": {"level": "easy", "target": 1},
     "POST /desk/batches": {"count": 1},
     "POST /desk/hold": {"lost": "work"},
     "POST /desk/deliveries/{slug}/{remedy}": DESTINATION,
@@ -76,49 +122,98 @@ def send(client, method, pattern, address):
 
 
 def stored(web):
-    names = sorted(metadata.tables.keys() - {"tokens", "sessions", "signing_keys"})
-    return [sorted(web.newsroom.sql(f"SELECT t::text FROM {name} t")) for name in names]
+    """How many entries the log has, and all that it is about."""
+    tables = sorted(filter(is_logged_table, metadata.tables.keys() - {"log", "tokens"}))
+    rows = " UNION ALL ".join(f"SELECT t::text FROM {name} t" for name in tables)
+    digest = f"SELECT md5(string_agg(t, '' ORDER BY t)) FROM ({rows}) rows (t)"
+    return web.newsroom.sql(f"SELECT (SELECT count(*) FROM log), ({digest})")[0]
 
 
-def test_every_route_is_closed_to_limited_and_read_only_tokens_unless_it_is_listed(web):
+def everybody(web):
+    """A client for each role with each limit, and for each sort of token."""
+    for number, ((role, slug), allowed) in enumerate(ALLOWED.items()):
+        slugs = [slug] if slug else []
+        yield web.person(f"user{number}@example.com", role, *slugs), slug, allowed
+        if (role, slug) in TOKENS:
+            token = web.new_token(str(number), *slugs, read_only=role == "viewer")
+            yield bearer(web, token), slug, allowed
+
+
+def permission_for(route):
+    return next((name for name, routes in ROUTES.items() if route in routes), "change_papers")
+
+
+def test_each_caller_may_use_just_the_routes_that_it_has_permission_for(web):
+    """A route that asks for none would let a viewer in. `test_access.py` walks them as nobody."""
     syndicate(web)
     web.newsroom.sql("UPDATE publications SET delivery_problem = 'flagship is short'")
-    walks = [
-        ((), True, READING_A_PAPER | READING_THE_REST),
-        (["gazette"], True, READING_A_PAPER),
-        (["gazette"], False, READING_A_PAPER | CHANGING_A_PAPER),
-    ]
-    for number, (slugs, read_only, listed) in enumerate(walks):
-        client = bearer(web, web.new_token(str(number), *slugs, read_only=read_only))
-        before, walked = stored(web), set()
-        for method, pattern, address in web.routes():
-            if pattern in OPEN_TO_ALL:
-                continue
-            walked.add(route := f"{method} {pattern}")
+    routes = [each for each in web.routes() if each[1] not in OPEN_TO_ALL]
+    routes.sort(key=lambda each: each[1] == "/desk/sign-out")
+    assert {f"{method} {pattern}" for method, pattern, _ in routes} > set().union(*ROUTES.values())
+    # The least trusted go first, while the papers are still as they were set up.
+    for client, limit, allowed in reversed(list(everybody(web))):
+        web.api.post("/users", json=RIGHTS | {"email": "sam@example.com"})
+        entries, rows = stored(web)
+        for method, pattern, address in routes:
+            route = f"{method} {pattern}"
             reply = send(client, method, pattern, address.replace("02/skip", "05/skip"))
-            if route not in listed:
-                assert reply.status_code == 403, route
-            elif route.startswith("POST") and route.endswith(("/swap", "/{action}")):
+            if "Cookie" in client.headers and not pattern.startswith("/desk"):
+                assert reply.status_code == 401, route
+                continue
+            if permission_for(route) not in allowed:
+                assert reply.status_code == 403, (route, allowed)
+            elif limit and route.startswith("POST") and route.endswith(("/swap", "/{action}")):
                 assert "ther papers print" in reply.text
             else:
-                assert reply.status_code in (200, 303, 404, 422), route
-                assert reply.status_code != 404 or "batch" in route, route
-            assert not (slugs and OTHERS.search(reply.text + str(reply.headers))), route
-        assert walked > listed
-        assert not read_only or stored(web) == before
+                assert reply.status_code in (200, 201, 204, 303, 404, 409, 422), (route, allowed)
+            assert not (limit and OTHERS.search(reply.text + str(reply.headers))), route
+            if method != "GET":
+                (before, was), (entries, rows) = (entries, rows), stored(web)
+                assert rows == was or entries > before, f"{route} is not logged"
+                assert rows == was or (reply.status_code < 400 and "change_issues" in allowed), (
+                    route
+                )
 
-    before = stored(web)
+
+def test_to_a_limited_caller_every_other_paper_is_as_one_that_does_not_exist(web):
+    syndicate(web)
+    client, before = bearer(web, web.new_token("client", "gazette")), stored(web)
     for method, pattern, address in web.routes(slug="SLUG"):
         if "{slug}" in pattern and pattern not in OPEN_TO_ALL:
             slugs = ("flagship", "rival", "rivals", "Gazette", "gazette%20")
-            replies = [
-                send(client, method, pattern, address.replace("SLUG", each)) for each in slugs
-            ]
+            replies = [send(client, method, pattern, address.replace("SLUG", x)) for x in slugs]
             assert len({(each.status_code, each.text) for each in replies}) == 1, pattern
-            assert replies[0].status_code == (404 if f"{method} {pattern}" in listed else 403), (
-                pattern
-            )
+            is_open = permission_for(f"{method} {pattern}") in ALLOWED["editor", "gazette"]
+            assert replies[0].status_code == (404 if is_open else 403), pattern
     assert stored(web) == before
+
+
+def test_every_action_asks_for_a_permission_before_it_does_anything(web):
+    found = pkgutil.iter_modules(app.actions.__path__, "app.actions.")
+    modules = [import_module(each.name) for each in found if not each.name.endswith("signing_in")]
+    ways_in = (x for part in ("web", "cli") for x in (ROOT / "app" / part).rglob("*.py"))
+    called = {word for file in ways_in for word in re.findall(r"\w+", file.read_text())}
+    actions = {
+        each
+        for module in modules
+        for name, each in inspect.getmembers(module, inspect.isfunction)
+        if each.__module__ == module.__name__ and name[0] != "_" and name in called
+        if [*inspect.signature(each).parameters][:1] == ["call"]
+    }
+    assert len(actions) > 70 and [x for x in actions if not hasattr(x, "permission")] == []
+    for client, limit, allowed in everybody(web):
+        token = client.headers.get("Authorization", " ").split(" ")[1]
+        session = client.headers.get("Cookie", "").partition("=")[2]
+        caller = caller_with(web.newsroom.engine, token=token, session=session)
+        assert set(filter(caller.may, Permission)) == allowed
+        call = replace(web.newsroom.call, caller=caller, engine=None)
+        for each in actions:
+            _, *rest = inspect.signature(each).parameters.values()
+            wanted = (x for x in rest if x.kind not in (x.VAR_KEYWORD, x.VAR_POSITIONAL))
+            given = {x.name: "rival" for x in wanted}
+            if each.permission not in allowed or (limit and "slug" in given):
+                with pytest.raises(NotFoundError if each.permission in allowed else ForbiddenError):
+                    each(call, **given)
 
 
 def test_a_limited_token_changes_only_what_no_other_paper_prints(web):
@@ -163,17 +258,17 @@ def test_the_desk_offers_only_what_a_token_may_do(web):
     web.newsroom.set_today(march(1))  # So that issues are due.
     web.newsroom.sql("UPDATE publications SET delivery_problem = 'flagship is short'")
     papers = ["", "/gazette", *(f"/gazette/{march(day)}" for day in (2, 4, 8))]
-    pages = [DESK + each for each in papers]
+    pages = [*(DESK + each for each in papers), "/desk/", "/desk/log?service=1"]
     visits = [
         (web.new_token("a", "gazette"), [*pages, f"{DESK}/gazette/{march(2)}/swap"]),
         (web.new_token("b", "gazette", read_only=True), pages),
-        (web.new_token("c", read_only=True), [*pages, "/desk/", "/desk/batches/1"]),
+        (web.new_token("c", read_only=True), [*pages, "/desk/stock", "/desk/batches/1"]),
     ]
     for token, addresses in visits:
         editor = web.editor(token)
         texts = [editor.get(each).raise_for_status().text for each in addresses]
         assert "has stopped" in texts[1]
-        assert bool(OTHERS.search("".join(texts))) == ("/desk/" in addresses)
+        assert bool(OTHERS.search("".join(texts))) == ("/desk/stock" in addresses)
         links = re.findall(r'href="(/desk/[^"]*)', "".join(texts))
         for link in {
             re.sub(r"\d{4}-\d\d-\d\d|\.\w+\?.*", "", each): each for each in links

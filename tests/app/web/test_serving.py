@@ -13,6 +13,7 @@ from app.processes.service import listen
 from tests.deployment import Deployment, eventually, free_port
 from tests.test_docs import page
 from tests.tools import system_tool
+from tests.web import set_up
 
 
 def test_up_prints_a_link_at_first_and_serves_on_loopback_until_stopped(
@@ -32,8 +33,8 @@ def test_up_prints_a_link_at_first_and_serves_on_loopback_until_stopped(
         httpx.Client(follow_redirects=True, timeout=120, trust_env=False) as browser,
     ):
         service, link = start()
-        desk = browser.get(link)
-        assert link.startswith("http://127.0.0.1:") and "The stock is empty" in desk.text
+        desk = set_up(browser, link)
+        assert link.startswith("http://127.0.0.1:") and "Set up your first paper" in desk.text
         children = psutil.Process(service.pid).children()
         next(child for child in children if "web" in child.cmdline()).kill()
         assert httpx.get(desk.url.join("/healthz"), timeout=120, trust_env=False).is_success

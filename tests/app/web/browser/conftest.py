@@ -65,9 +65,10 @@ def held_back(page):
 @pytest.fixture
 def editor(page, web):
     page.goto("/desk/")
+    page.get_by_text("Use a token").click()
     page.get_by_label("Token").fill(web.token)
-    page.get_by_role("button", name="Sign in").click()
-    expect(page.get_by_role("heading", name="Stock", exact=True)).to_be_visible()
+    page.get_by_role("button", name="Open the desk").click()
+    expect(page.get_by_role("heading", name="Today", exact=True)).to_be_visible()
     return page
 
 

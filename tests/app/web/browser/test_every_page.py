@@ -11,6 +11,9 @@ pytestmark = pytest.mark.long
 GAZETTE = "/desk/publications/gazette"
 ADDRESSES = [
     "/desk/",
+    "/desk/stock",
+    "/desk/log?service=1",
+    "/desk/forgotten",
     "/desk/sign-in?code=spent",
     "/desk/batches",
     "/desk/batches/1",

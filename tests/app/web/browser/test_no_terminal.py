@@ -15,10 +15,17 @@ from tests.app.web.browser.editor import KeyboardEditor, new_service
 from tests.deployment import eventually
 from tests.newsroom import OLD_PUZZLE
 from tests.pictures import RED_FLAG
+from tests.web import PASSWORD
 
 pytestmark = pytest.mark.long
 
 FONT = files("font_source_sans_pro") / "files/SourceSansPro-It.ttf"
+
+
+def sign_in(editor, email="anna@example.com", button="Sign in"):
+    editor.type("Mail address", email)
+    editor.type("Password", PASSWORD)
+    editor.go(button)
 
 
 @pytest.fixture(scope="module")
@@ -35,21 +42,10 @@ def desk(browser, tmp_path_factory):
         context.on("console", lambda m: "Security Policy" in m.text and faults.append(m.text))
         editor = KeyboardEditor(context.new_page())
         editor.page.goto(link)
+        editor.sees("You are its first admin")
+        sign_in(editor, button="Set up")
         yield editor
     assert faults == []
-
-
-@pytest.fixture(scope="module")
-def token(desk):
-    desk.go("Tokens")
-    desk.type("Name", "desk")
-    desk.go("Make the token")
-    desk.sees("A token named 'desk' exists")
-    expect(desk.page.get_by_label("Name")).to_be_focused()
-    desk.type("Name", "night editor")
-    desk.go("Make the token")
-    desk.sees("never shown again")
-    return desk.page.get_by_label("Copy it now").input_value()
 
 
 def add_paper(desk, folder, slug, start, more=""):
@@ -232,28 +228,23 @@ def test_the_months_report_shows_what_was_delivered(desk, tmp_path):
     assert desk.download("Download as Excel")[0] == f"gridpress-report-{today:%Y-%m}.xlsx"
 
 
-def test_a_form_outlasts_the_revoking_of_its_token(desk, token):
+def test_a_form_outlasts_its_session(desk):
     desk.page.goto("/desk/batches")
     desk.type("Count", "1")
     elsewhere = KeyboardEditor(desk.page.context.new_page())
-    elsewhere.page.goto("/desk/tokens")
-    elsewhere.go("Revoke desk")
-    elsewhere.sees("You are signed in with this one")
-    elsewhere.go("Revoke it")
+    elsewhere.page.goto("/desk/")
+    elsewhere.go("Sign out")
     elsewhere.page.close()
     desk.page.wait_for_event("response", lambda poll: poll.status == 401)
     desk.go("Start batch")
     desk.sees("What you typed is kept")
-    desk.type("Token", token)
-    desk.go("Sign in")
+    sign_in(desk)
     desk.sees("Send the form now?")
     desk.go("Send it")
     desk.sees("of 1 puzzle")
 
 
-def test_two_editors_keep_each_others_changes_and_a_long_form_outlasts_its_session(
-    desk, token, tmp_path
-):
+def test_two_editors_keep_each_others_changes_and_a_long_form_outlasts_its_session(desk, tmp_path):
     page = desk.page
     add_paper(desk, tmp_path, "post", datetime.now(UTC).date() + timedelta(400))
     page.goto("/desk/publications/post/settings")
@@ -268,8 +259,7 @@ def test_two_editors_keep_each_others_changes_and_a_long_form_outlasts_its_sessi
         page.keyboard.press("Enter")
         expect(page.get_by_role("link", name="Sign in, in another tab")).to_be_visible()
         other.goto("/desk/sign-in")
-        KeyboardEditor(other).type("Token", token)
-        KeyboardEditor(other).go("Sign in")
+        sign_in(KeyboardEditor(other))
     page.get_by_role("button", name="Review the changes").click()
     desk.sees("Title is now “Theirs”")
     page.get_by_role("button", name="Review the changes").click()
@@ -277,3 +267,65 @@ def test_two_editors_keep_each_others_changes_and_a_long_form_outlasts_its_sessi
     desk.go("Save the changes")
     saved = tomllib.loads(page.request.get("/desk/publications/post/settings.toml").text())
     assert (saved["title"], saved["credit"]) == ("Theirs", "Mine")
+
+
+def test_a_token_is_shown_once_and_is_revoked(desk):
+    desk.go("People")
+    desk.go("Tokens for programs")
+    desk.type("Name", "content system")
+    desk.go("Make the token")
+    desk.sees("never shown again")
+    secret = desk.page.get_by_label("Copy it now").input_value()
+    desk.page.reload()
+    assert secret.startswith("gp_") and secret not in desk.page.content()
+    desk.go("Revoke content system")
+    desk.go("Revoke it")
+    desk.sees("revoked")
+
+
+def test_an_admin_invites_a_colleague_to_one_paper_and_finds_their_swap_in_the_log(
+    desk, browser, tmp_path
+):
+    start = datetime.now(UTC).date() + timedelta(3)
+    desk.go("Sign out")
+    desk.sees("Sign in to Gridpress")
+    sign_in(desk)
+    for slug in ("tribune", "observer"):
+        add_paper(desk, tmp_path, slug, start, f"end = {start}")
+    desk.go("Assign")
+    desk.go("Assign it")
+    desk.go("Today")
+    desk.sees("Tribune has no puzzles from")
+    desk.go("People")
+    desk.type("Mail address", "Ben@Example.com")
+    desk.tick("Observer")
+    desk.go("Make their link")
+    desk.sees("The link for ben@example.com")
+    link = desk.page.get_by_label("Copy it now").input_value()
+
+    with browser.new_context(viewport=desk.page.viewport_size) as context:
+        context.set_default_timeout(90_000)
+        ben = KeyboardEditor(context.new_page())
+        ben.page.goto(link)
+        ben.type("Password", PASSWORD)
+        ben.go("Set the password")
+        ben.sees("All is well")
+        ben.go("Publications")
+        expect(ben.page.get_by_role("heading", level=2)).to_have_text(["Observer"])
+        ben.go("Observer")
+        ben.go("Swap")
+        ben.go("Swap it")
+        ben.sees("Who did what")
+
+        desk.go("Log")
+        desk.sees("edition swap")
+        latest = desk.page.locator(".log > li").first
+        for words in ("ben@example.com", f"edition swap observer {start}", "→ puzzle"):
+            expect(latest).to_contain_text(words)
+        desk.go("People")
+        desk.go("ben@example.com")
+        desk.sees("Only for these publications")
+        desk.go("Remove")
+        desk.go("Remove the login")
+        ben.page.reload()
+        ben.sees("Sign in to Gridpress")

@@ -76,7 +76,7 @@ def test_a_batch_waits_while_the_service_is_down_and_an_exhausted_one_can_be_cha
     order = {"level": "hard", "kind": "classic", "clues": "24-25", "without": "x-wing, swordfish"}
     editor.post("/desk/batches", data=order | {"count": 10})
     web.newsroom.sql("UPDATE batches SET status = 'running', stored = 3")
-    for address in ("/desk/", "/desk/batches", "/desk/batches/1"):
+    for address in ("/desk/stock", "/desk/batches", "/desk/batches/1"):
         text = editor.get(address).text
         assert 'class="status waiting">waiting' in text and "status running" not in text
     web.newsroom.sql("UPDATE batches SET status = 'exhausted', finished_at = now()")
@@ -88,28 +88,28 @@ def test_a_batch_waits_while_the_service_is_down_and_an_exhausted_one_can_be_cha
 def test_a_target_shows_at_once_and_says_when_it_is_paused(web):
     editor = web.editor()
     target = {"level": "hard", "kind": "x", "target": "1 500"}
-    page = editor.post("/desk/", data=target, follow_redirects=True)
+    page = editor.post("/desk/stock", data=target, follow_redirects=True)
     assert "Keeping 1,500 unused x hard puzzles in stock." in page.text
     assert typed(page) == {"level": "hard", "kind": "x"} and 'data-live="2"' in page.text
-    assert problems(editor.post("/desk/", data=target | {"target": -1})).keys() == {"target"}
+    assert problems(editor.post("/desk/stock", data=target | {"target": -1})).keys() == {"target"}
 
     refill_stock(web.newsroom.engine)
     assert "If you cancel it, the target orders" in editor.get("/desk/batches/1").text
-    assert "is paused" not in editor.get("/desk/").text
+    assert "is paused" not in editor.get("/desk/stock").text
     cancelled = editor.post("/desk/batches/1/cancel", follow_redirects=True)
     assert "The target orders what it lacks again from" in cancelled.text
-    assert "The target for x hard is paused until" in editor.get("/desk/").text
+    assert "The target for x hard is paused until" in editor.get("/desk/stock").text
     removal = typed(editor.get(link(cancelled, "remove the target")))
-    page = editor.post("/desk/", data=removal, follow_redirects=True)
+    page = editor.post("/desk/stock", data=removal, follow_redirects=True)
     assert "There is no target for x hard now" in page.text and "is paused" not in page.text
 
 
 def test_a_refill_whose_target_is_gone_cannot_be_retried(web, cli):
     editor, target = web.editor(), {"level": "hard", "kind": "classic"}
-    editor.post("/desk/", data=target | {"target": 500})
+    editor.post("/desk/stock", data=target | {"target": 500})
     refill_stock(web.newsroom.engine)
     assert 'id="retry"' in editor.post("/desk/batches/1/cancel", follow_redirects=True).text
-    editor.post("/desk/", data=target | {"target": 0})
+    editor.post("/desk/stock", data=target | {"target": 0})
     assert 'id="retry"' not in editor.get("/desk/batches/1").text
     editor.post("/desk/batches/1/retry")
     assert web.api.post("/batches/1/retry").status_code == 409

@@ -15,7 +15,9 @@ def test_a_token_is_made_once_for_two_clicks_and_is_revoked(web):
     editor = web.editor()
     typed = {"name": "courier", "publications": "gazette", "read_only": "true"}
     sent = hidden_fields(editor.get(TOKENS), TOKENS) | typed
-    (secret,) = {re.search(r"gp_\w{48}", editor.post(TOKENS, data=sent).text)[0] for _ in range(2)}
+    (led_to,) = {editor.post(TOKENS, data=sent).headers["location"] for _ in range(2)}
+    secret = re.search(r"gp_\w{48}", editor.get(led_to).text)[0]
+    assert "gp_" not in editor.post(TOKENS, data=sent, follow_redirects=True).text
     client = web.client(Authorization=f"Bearer {secret}")
     replies = [client.get(f"/api/v1/{each}").status_code for each in ("publications", "stock")]
     assert replies == [200, 403] and secret not in editor.get(TOKENS).text
@@ -37,7 +39,7 @@ def test_a_token_is_made_once_for_two_clicks_and_is_revoked(web):
 
 
 def test_the_bare_address_leads_a_signed_in_editor_to_the_desk(web):
-    assert "<h1>Stock</h1>" in web.editor().get("/", follow_redirects=True).text
+    assert "<h1>Today</h1>" in web.editor().get("/", follow_redirects=True).text
     assert "Sign in to Gridpress" in web.reader.get("/", follow_redirects=True).text
 
 
