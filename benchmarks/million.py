@@ -1,6 +1,6 @@
 """Upgrades ten million puzzles from the oldest schema, and times everything at that size.
 
-python -m benchmarks.million [--count 10000000] [--home FOLDER] [--parts pages,takes,memory,backup]
+python -m benchmarks.million [--count 10000000] [--home FOLDER] [--parts pages,takes,...]
 
 It needs 25 GB of disk. With `--home` the stock is kept there, and a second run uses it again.
 """
@@ -20,16 +20,21 @@ from pathlib import Path
 import httpx
 import psutil
 
+import gridpress
+from app.actions.issues import set_puzzle
+from app.actions.tracing import reserve, trace
 from app.processes.servers import attach
 from benchmarks.commands import cpu_of, fresh_home, memory_of, seconds_of
 from benchmarks.filling import BATCHES, fill
+from gridpress.formats.entries import ReadOptions
 from models.database import database_size
 from models.schema import current_revision
 from models.stock.selection import Selection
 from models.stock.uses import Purpose, take_unused
 from models.tokens import create_token
+from publishing.calendar.store import assign
 from tests.deployment import GRIDPRESS, Deployment, eventually, free_port
-from tests.newsroom import SIX_DAYS, write_publication
+from tests.newsroom import SIX_DAYS, Newsroom, write_publication
 
 REPEATS = 7
 YEARS_OF_ISSUES = 5
@@ -147,6 +152,24 @@ def time_pages(site: Deployment, count: int, today: date) -> None:
         print(f"the web process holds {web.memory_info().rss / 1e6:.0f} MB")
 
 
+def time_tracing(site: Deployment, folder: Path, today: date) -> None:
+    """At its worst: one puzzle that all of 50 ten-year papers print, half of them a week later."""
+    newsroom, start = Newsroom(site.engine, folder), today - timedelta(days=3650)
+    newsroom.now = datetime.now(UTC)
+    week = dict.fromkeys([*SIX_DAYS, "sun"], "easy")
+    for n in range(50) if not site.rows("SELECT FROM publications WHERE slug = 'p0'") else ():
+        keys = {"follows": "p0", "delay": 7 * (n % 2)} if n else {"week": week}
+        newsroom.add(f"p{n}", start=start, **keys)
+        newsroom.do(assign, f"p{n}", today, confirmed=True)
+    with site.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        connection.exec_driver_sql("VACUUM ANALYZE issues, editions")
+    (new,) = gridpress.generate("easy", seed=int(time.time()))
+    puzzle_id = reserve(newsroom.call, new.puzzle, ReadOptions(), "", "")
+    set_puzzle(newsroom.call, "p0", today - timedelta(days=30), puzzle=puzzle_id, force=True)
+    work = partial(trace, newsroom.call, new.puzzle[::-1], ReadOptions())
+    report_times(site, f"tracing a turned grid to {len(work()[0].appearances)} pages", work)
+
+
 def time_takes(site: Deployment) -> None:
     def take(selection: Selection) -> None:
         with site.engine.begin() as connection:
@@ -198,7 +221,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--count", type=int, default=10_000_000)
     parser.add_argument("--home", type=Path)
-    parser.add_argument("--parts", default="pages,takes,memory,backup")
+    parser.add_argument("--parts", default="pages,tracing,takes,memory,backup")
     options, today = parser.parse_args(), datetime.now(UTC).date()
     parts = options.parts.split(",")
     with fresh_home() as scratch, attach(options.home or scratch, print) as servers:
@@ -216,6 +239,8 @@ def main() -> None:
             report_size(site)
             if "pages" in parts:
                 time_pages(site, options.count, today)
+            if "tracing" in parts:
+                time_tracing(site, scratch, today)
             if "takes" in parts:
                 time_takes(site)
             if "memory" in parts:

@@ -137,7 +137,9 @@ def last_resumed(connection: Connection) -> datetime | None:
 
 
 def stock_at_stake(connection: Connection, hold: Hold) -> int:
-    return connection.execute(select(func.count()).where(hold.unused_stock)).scalar_one()
+    reserved = select(func.count()).where(uses.c.purpose == "reserved")
+    counts = select(func.count()).where(hold.unused_stock), reserved
+    return sum(connection.execute(each).scalar_one() for each in counts)
 
 
 def batches_at_stake(connection: Connection, hold: Hold) -> list[int]:
@@ -152,13 +154,18 @@ def retire_stock(connection: Connection, hold: Hold, lost: Collection[str]) -> i
     retired = select(puzzles.c.id, literal("retired"), literal(BY_A_RESTORE))
     columns = ["puzzle_id", "purpose", "name"]
     using = insert(uses).from_select(columns, retired.where(hold.unused_stock | is_lost))
-    return connection.execute(using.execution_options(preserve_rowcount=True)).rowcount
+    # An editor may have put a reserved one somewhere.
+    was_reserved = (uses.c.purpose == "reserved") & (uses.c.puzzle_id <= hold.last_puzzle_id)
+    unreserving = update(uses).where(was_reserved).values(purpose="retired", name=BY_A_RESTORE)
+    both = (each.execution_options(preserve_rowcount=True) for each in (using, unreserving))
+    return sum(connection.execute(each).rowcount for each in both)
 
 
 def use_for_issue(connection: Connection, puzzle_id: int, leader: str) -> bool:
     """Record that a paper printed a puzzle after all. False if it has some other use."""
     use = {"purpose": "edition", "name": leader}
     is_presumed = (uses.c.purpose == "retired") & (uses.c.name == BY_A_RESTORE)
+    is_presumed |= uses.c.purpose == "reserved"
     using = insert(uses).values(puzzle_id=puzzle_id, **use)
     using = using.on_conflict_do_update(index_elements=["puzzle_id"], set_=use, where=is_presumed)
     return connection.scalar(using.returning(uses.c.puzzle_id)) is not None

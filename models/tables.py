@@ -143,6 +143,9 @@ puzzles = sa.Table(
     sa.Column("edited", sa.Boolean),
     # True for an imported killer with a cage in pieces, which cannot be drawn. Else null.
     sa.Column("in_pieces", sa.Boolean),
+    # As a setter's file gave them.
+    sa.Column("author", sa.Text),
+    sa.Column("title", sa.Text),
     sa.CheckConstraint("octet_length(fingerprint) = 16", "fingerprint"),
     sa.CheckConstraint("octet_length(puzzle) = octet_length(solution)", "cells"),
     sa.CheckConstraint("octet_length(regions) = octet_length(puzzle)", "regions"),
@@ -181,8 +184,10 @@ uses = sa.Table(
     # The publication, book, claim or file that used the puzzle.
     sa.Column("name", sa.Text, nullable=False),
     _now("used_at"),
+    # Why an editor retired it.
+    sa.Column("reason", sa.Text),
     sa.CheckConstraint(
-        "purpose IN ('edition', 'book', 'claim', 'published', 'retired')", "purpose"
+        "purpose IN ('edition', 'book', 'claim', 'published', 'reserved', 'retired')", "purpose"
     ),
     sa.Index(None, "purpose", "name", "puzzle_id"),
 )

@@ -7,7 +7,7 @@ Each function works within the caller's transaction, which must be rolled back i
 """
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, date, datetime
 from hashlib import sha256
 
@@ -15,21 +15,41 @@ from sqlalchemy import Connection
 
 from gridpress.errors import Problem, RequestError, counted, within
 from models.log import record
+from models.logins import all_users
+from models.publishing.books import all_books
 from models.publishing.changes import ChangeKind
-from models.publishing.editions import place_of_edition
-from models.publishing.publications import FILE_KEYS, all_publications, own_files, store_publication
-from models.refusals import NameTakenError, NotFoundError, StaleError, UnconfirmedError
+from models.publishing.editions import place_of_edition, set_approved
+from models.publishing.publications import (
+    FILE_KEYS,
+    all_publications,
+    delete_publication,
+    has_sent_files,
+    own_files,
+    set_put_away,
+    store_publication,
+)
+from models.refusals import (
+    ConflictError,
+    NameTakenError,
+    NotFoundError,
+    StaleError,
+    UnconfirmedError,
+)
 from models.stock.puzzles import ids_by_fingerprint, store_puzzles
-from models.stock.uses import Purpose, mark_used
+from models.stock.uses import Purpose, mark_used, retire
+from models.tokens import all_tokens
 from publishing.calendar.changes import (
     Outcome,
     Resend,
+    ask_approval,
     compare,
+    note_on_approval,
     refuse_past,
     refuse_printed,
     save_change,
 )
 from publishing.calendar.issues import DAY, Calendar, Paper, dates_from, day_in_run, digest
+from publishing.calendar.past import refuse_unfit_past
 from publishing.calendar.store import locked_calendar, read_calendar, refuse_too_many
 from publishing.delivery.recovery import doubt_new_paper
 from publishing.pages.artwork import type_of
@@ -94,7 +114,7 @@ def update_publication(
     new, slug = file.publication, file.publication.slug
     before = locked_calendar(connection, slug)
     old = before.paper(slug)
-    earliest = min(old.publication, new, key=lambda each: each.start)
+    earliest = Paper(0, min(old.publication, new, key=lambda each: each.start))
     with within("reassign_from", place=""):
         since = None if reassign_from is None else day_in_run(earliest, reassign_from, now)
     _refuse_rewriting_history(before, old, new, since)
@@ -112,6 +132,11 @@ def update_publication(
     changed = _changed_keys(connection, old, file)
     resend = compare(connection, before, after)
     restyled = tuple(redrawn(connection, before, after, file, resend, today)) if changed else ()
+    # Today's issue is out, and a new look must not take it from its readers.
+    coming = [each for each in restyled if each.date > today]
+    notes += note_on_approval(after, [*resend, *coming])
+    if new.start != old.publication.start:
+        notes += question_start(new, now)
     retired = sorted(before.puzzle_ids() - after.puzzle_ids())
     files = {key: sha256(data).hexdigest() for key, data in file.files.items()}
     seal = digest(
@@ -142,17 +167,54 @@ def update_publication(
         # Delivery replaces a file only from the date of a change on, so it must be the earliest.
         dates = [*(each.date for each in resend), *{*old.issues} ^ {*paper.issues}]
         kind = ChangeKind.UPDATE if dates else ChangeKind.REDRAW
-        if paper.issues and "previous" in changed:
-            kind, dates = ChangeKind.CORRECTION, [*dates, paper.issues[0]]
+        if paper.reached and "previous" in changed:
+            kind, dates = ChangeKind.CORRECTION, [*dates, after.first_issue(paper)]
         if since:
             kind, dates = ChangeKind.REASSIGN, [*dates, since]
         first = min(dates or [each.date for each in restyled], default=None)
         # A font or a logo is no part of a calendar's state, so that could seem to be undone.
         undoable = not since and set(changed).isdisjoint(FILE_KEYS)
-        save_change(connection, before, after, slug, kind, first, resend + restyled, undoable)
+        save_change(connection, before, after, slug, kind, first, resend, undoable, restyled)
+        if new.approval and not old.publication.approval:
+            _begin_approving(connection, paper, today)
+        ask_approval(connection, after, coming)
+        if today <= (new.end or date.max):
+            set_put_away(connection, slug, False)
     return Update(
         resend, tuple(notes), changed=changed, redrawn=restyled, retired=len(retired), plan=seal
     )
+
+
+def remove_publication(connection: Connection, slug: str, now: datetime) -> int:
+    """Only while nothing of it has gone out. Its puzzles are retired, and it gives how many."""
+    paper = (calendar := locked_calendar(connection, slug)).paper(slug)
+    publication, books = paper.publication, all_books(connection)
+    is_shown = publication.public and any(day <= publication.today(now) for day in paper.issues)
+    limits = [each.publications for each in all_tokens(connection) if not each.revoked_at]
+    limits += [each.publications for each in all_users(connection)]
+    obstacles = {
+        "files of it have gone out": has_sent_files(connection, paper.id),
+        "readers have been shown its issues": is_shown,
+        "other papers follow it": paper is calendar.leader and calendar.papers[1:],
+        "a book reprints it": any(book.settings.get("reprint") == slug for _, book in books),
+        # They may have fetched files, and would be let into the next paper of this slug.
+        "a token or a person is limited to it": any(slug in (x or ()) for x in limits),
+    }
+    if reason := next((words for words, holds in obstacles.items() if holds), None):
+        advice = "give it an {@end}, and put it away after that"
+        words = "{slug} cannot be removed, as {reason}"
+        raise ConflictError(words, code="in_use", advice=advice, slug=slug, reason=reason)
+    own = Calendar([paper], calendar.days if paper is calendar.leader else {}).puzzle_ids()
+    retire(connection, own)
+    delete_publication(connection, paper.id)
+    record(connection, "publication remove", slug, old=publication.written(), retired=len(own))
+    return len(own)
+
+
+def _begin_approving(connection: Connection, paper: Paper, today: date) -> None:
+    """What is out counts as approved, and what is to come does not."""
+    set_approved(connection, paper.id, [day for day in paper.issues if day <= today], True)
+    set_approved(connection, paper.id, [day for day in paper.issues if day > today], False)
 
 
 def _store(connection: Connection, file: PublicationFile, *, replace: bool) -> bool:
@@ -218,11 +280,21 @@ def _refuse_rewriting_history(
             at="follows",
             slug=new.slug,
         )
-    if paper.reached is None:
-        return
+    if new.delay != old.delay and paper.reached:
+        words = "cannot change, as {slug} has issues, and could print a puzzle twice; keep {old}"
+        raise RequestError(words, code="delay_fixed", at="delay", slug=new.slug, old=old.delay)
+    if paper.past:
+        refuse_unfit_past(replace(paper, publication=new), old.numbering)
     first = min(old.start, new.start)
-    for key in ("start", "first_number"):
-        if getattr(old, key) != getattr(new, key) and (since is None or since > first):
+    if paper.reached is None or (since and since <= first):
+        return
+    for key in ("start", "numbering", "first_number"):
+        other = replace(paper, publication=old.model_copy(update={key: getattr(new, key)}))
+        # A first number may still be given to a kind that is yet to be printed.
+        is_harmless = key == "first_number" and [*calendar.numbers(other)] == [
+            *calendar.numbers(paper)
+        ]
+        if getattr(old, key) != getattr(new, key) and not is_harmless:
             raise RequestError(
                 "changing it would renumber the issues that are assigned",
                 code="renumbers",
@@ -243,9 +315,10 @@ def _refuse_early_answers(
     for entry, previous in enumerate(paper.publication.previous):
         if not (place := place_of_edition(connection, previous.graded().fingerprint)):
             continue
-        leader, day = place
-        other = read_calendar(connection, leader, whole=True)
-        papers = [each for each in other.papers if other.runs(each, day)] or [other.leader]
+        slug, day = place
+        owner = (other := read_calendar(connection, slug, whole=True)).paper(slug)
+        sharing = [owner] if owner.delay else other.on_the_day
+        papers = [each for each in sharing if other.runs(each, day)] or [owner]
         today = min(each.publication.today(now) for each in papers)
         is_last = any(p.publication.end and not other.next_issue(p, day) for p in papers)
         answered = min(other.answered_on(each, day) for each in papers)
@@ -266,10 +339,12 @@ def _refuse_repeated_names(calendar: Calendar, paper: Paper) -> None:
     if publication.file_name is None:
         return
     days = {*dates_from(start, max([start, *calendar.days]) + _DAYS_CHECKED * DAY)}
-    days.update(day for day in calendar.leader.publication.dates if day >= start)
-    issues = {day for day in days if publication.takes(day) and calendar.editions_on(day)}
+    special = (day + paper.delay for day in calendar.leader.publication.dates)
+    days.update(day for day in special if day >= start)
+    issues = {day for day in days if publication.takes(day) and calendar.editions_of(paper, day)}
     with located(paper.slug), within("file_name"):
-        check_names_differ(publication.file_name, sorted(issues.union(paper.issues)))
+        dates = sorted(issues.union(paper.issues).difference(paper.past))
+        check_names_differ(publication.file_name, dates, by_kind=publication.by_kind)
 
 
 def _refuse_shared_names(connection: Connection, new: Publication) -> None:
@@ -291,12 +366,29 @@ def _refuse_shared_names(connection: Connection, new: Publication) -> None:
 # What the editor is told.
 
 
+def question_start(publication: Publication, now: datetime) -> Iterator[Problem]:
+    """A slip in the year looks like any other date."""
+    days = (publication.start - publication.today(now)).days
+    values = {"start": publication.start, "years": counted(abs(days) // 365, "year")}
+    if days >= 2 * 365:
+        words = "{start} is {years} ahead; is the year right?"
+        yield Problem("odd_start", words, values, ("start",), "start")
+    elif days <= -365:
+        words = "{start} is {years} ago, and every issue since would take new puzzles; is the year "
+        words += "right? Issues that another supplier printed are imported from an archive"
+        yield Problem("odd_start", words, values, ("start",), "start")
+
+
 def notes_on(calendar: Calendar, slug: str) -> Iterator[Problem]:
     """Settings that have no effect, in one paper or in the followers that depend on it."""
     leader = calendar.leader.publication
     own = calendar.paper(slug).publication
     for day, slots in own.dates.items():
-        if slots and day not in calendar.days and not any(p.appears(day) for p in calendar.papers):
+        if (
+            slots
+            and day not in calendar.days
+            and not any(p.appears(day) for p in calendar.on_the_day)
+        ):
             words = "{day} gets no issue, as it is skipped or outside the paper's run"
             yield Problem("idle_date", words, {"day": day}, ("dates",), "dates")
     for each in (paper.publication for paper in calendar.papers[1:]):
@@ -321,7 +413,7 @@ def _skip_revived(
     for old, new in zip(before.papers, after.papers, strict=True):
         last = min(new.publication.today(now), since or date.max) - DAY
         gained = sorted(set(after.upcoming(new, last)) - set(before.upcoming(old, last)))
-        if gained and new.issues:
+        if gained and new.reached:
             new.withdrawn |= set(gained)
             words = "{slug} skips the past dates that this would add: {count:,}, from {first} on"
             values = {"slug": new.slug, "count": len(gained), "first": gained[0]}
@@ -337,7 +429,8 @@ def _unapplied(before: Calendar, after: Calendar, slug: str, today: date) -> Ite
         paper = calendar.paper(slug)
         if reassigned:
             calendar.reassign(paper, today)
-        return {day: [e.wanted for e in calendar.days[day]] for day in paper.issues if day >= today}
+        coming = (day for day in paper.issues if day >= today)
+        return {day: [each.wanted for each in calendar.editions_of(paper, day)] for day in coming}
 
     actual, planned = slots(after, reassigned=False), slots(after, reassigned=True)
     formerly = slots(before, reassigned=True)

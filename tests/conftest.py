@@ -13,6 +13,7 @@ import pytest
 from sqlalchemy import text
 from typer.testing import CliRunner
 
+from app.actions import backups
 from app.cli.main import cli as commands
 from app.processes.servers import attach
 from gridpress.puzzle.difficulty import level_named
@@ -117,6 +118,28 @@ def connection(engine):
 @pytest.fixture
 def newsroom(engine, tmp_path):
     return Newsroom(engine, tmp_path)
+
+
+@pytest.fixture
+def back_up(newsroom, new_database):
+    """A function that makes a backup, and gives another that restores it to a new database."""
+    engines = []
+
+    def save():
+        then, file = newsroom.now, newsroom.folder / "backup.zip"
+        backups.back_up(newsroom.call, file)
+
+        def restore():
+            engines.append(engine := open_engine(new_database()))
+            newsroom.engine = engine
+            backups.restore(newsroom.call, file)
+            newsroom.sql(f"UPDATE restores SET backup_at = '{then}' WHERE resumed_at IS NULL")
+
+        return restore
+
+    yield save
+    for engine in engines:
+        engine.dispose()
 
 
 @dataclass

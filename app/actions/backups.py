@@ -209,7 +209,7 @@ def get_doubt(call: Call, slug: str, when: str | date) -> Doubt:
     with snapshot(call.engine) as connection:
         calendar = read_calendar(connection, slug)
     paper = calendar.paper(slug)
-    return _doubt(calendar, paper, day_in_run(paper.publication, when, call.now()))
+    return _doubt(calendar, paper, day_in_run(paper, when, call.now()))
 
 
 def _doubt(calendar: Calendar, paper: Paper, day: date) -> Doubt:
@@ -217,7 +217,7 @@ def _doubt(calendar: Calendar, paper: Paper, day: date) -> Doubt:
         require_issue(calendar, paper, day)
     if day not in paper.doubted:
         raise NothingToDoError(f"there is no doubt about what {paper.slug} printed on {day}")
-    slots = tuple(each.wanted for each in calendar.days.get(day, ())) or calendar.slots_on(day)
+    slots = tuple(each.wanted for each in calendar.editions_of(paper, day))
     return Doubt(paper.slug, day, slots, paper.place_of(day) is not None)
 
 
@@ -237,7 +237,7 @@ def record_printed(
         holds.refuse_on_hold(connection)
         calendar = locked_calendar(connection, slug)
         paper = calendar.paper(slug)
-        doubt = _doubt(calendar, paper, day_in_run(paper.publication, when, call.now()))
+        doubt = _doubt(calendar, paper, day_in_run(paper, when, call.now()))
         if as_assigned:
             require_issue(calendar, paper, doubt.date)
         with within("puzzles", place=""):

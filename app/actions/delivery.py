@@ -26,7 +26,7 @@ from models.publishing.deliveries import (
 from models.publishing.publications import all_publications, no_such_publication
 from models.refusals import ConflictError
 from publishing.calendar.files import Page, pages_of
-from publishing.calendar.issues import day_range, no_issue, read_month
+from publishing.calendar.issues import day_range, no_issue, read_month, require_approved
 from publishing.calendar.store import assign, read_calendar
 from publishing.delivery.destinations.folder import Folder
 from publishing.delivery.dispatch import Dispatch, Sent
@@ -72,7 +72,9 @@ def write_issues(
     engine, now = call.engine, call.now()
     with snapshot(engine) as connection:
         paper = read_calendar(connection, slug).paper(slug)
-    start, end = day_range(paper.publication, first, last, now)
+    start, end = day_range(paper, first, last, now)
+    if start < paper.publication.start:
+        raise RequestError(f"{start} is in the past of {slug}, of which nothing is sent")
     formats = formats or paper.publication.formats
     # A path need not be UTF-8, but Postgres's text must.
     address = os.fsencode(os.path.realpath(out)).decode(errors="backslashreplace")
@@ -88,7 +90,8 @@ def write_issues(
             try:
                 with dispatch.opened(slug, now, overwrite=overwrite):
                     pages = list(pages_of(dispatch.plan.calendar, dispatch.plan.paper, start, end))
-                    editions = _write(dispatch, pages, formats, out, on_progress)
+                    approved = [page for page in pages if not dispatch.plan.withholds(page.date)]
+                    editions = _write(dispatch, approved, formats, out, on_progress)
             except UnexplainedError as error:
                 advice = "if the database is right, add {@overwrite}"
                 raise UnexplainedError("{cause}", cause=error.problem, advice=advice) from None
@@ -101,6 +104,7 @@ def write_issues(
         # A swap that was made meanwhile must not leave its old puzzle in the folder.
         with snapshot(engine) as connection:
             if changes_of(connection, (plan := dispatch.plan).calendar.leader.id) == plan.changes:
+                require_approved(plan.calendar, plan.paper, (page.date for page in pages))
                 note = None if pages else no_issue(plan.calendar, plan.paper, start)
                 return WrittenIssues(editions, written, note)
 

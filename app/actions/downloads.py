@@ -17,7 +17,7 @@ from models.hold import refuse_on_hold
 from models.publishing.changes import changes_with_files, record_downloads, set_resent
 from models.refusals import NotFoundError
 from publishing.calendar.files import Page, Role, page_at, pages_of
-from publishing.calendar.issues import find_issue, month_range
+from publishing.calendar.issues import find_issue, month_range, require_approved
 from publishing.calendar.store import assign, read_calendar, reading
 from publishing.pages.artwork import Artwork, artwork_for
 from publishing.pages.proof import draw_proof
@@ -57,6 +57,8 @@ def download_page(
         day = find_issue(calendar, paper, which, call.now())
         if (page := page_at(calendar, paper, (day, slot, role))) is None:
             raise NotFoundError(f"{slug} has no {role} in slot {slot} on {day}")
+        if not (preview and call.caller.may(Permission.CHANGE_PAPERS)):
+            require_approved(calendar, paper, [day])
         artwork = artwork_for(connection, paper, [page])
     if preview:
         return Download(f"{page.stem}.{extension}", artwork.file(page, extension))
@@ -73,7 +75,7 @@ def download_month(call: Call, slug: str, month: str, extension: str) -> Downloa
 
 @action(Permission.READ_PAPERS)
 def download_proof(call: Call, slug: str, month: str) -> Download:
-    artwork, pages, stem = _month(call, slug, month)
+    artwork, pages, stem = _month(call, slug, month, to_approve=True)
     return Download(f"{stem}-proof.pdf", draw_proof(artwork, pages))
 
 
@@ -83,22 +85,26 @@ def write_proof(
 ) -> list[dict[str, Any]]:
     """Assign the month if need be, write its proof, and give a record for each puzzle."""
     with reading(call.engine, slug) as (_, _, paper):
-        _, last = month_range(paper.publication, month, call.now())
+        _, last = month_range(paper, month, call.now())
     # The file is opened first, so that a mistyped path assigns nothing.
     with whole_file(out) as stream:
         call.change(lambda connection: assign(connection, slug, last, confirmed=confirmed))
-        artwork, pages, _ = _month(call, slug, month)
+        artwork, pages, _ = _month(call, slug, month, to_approve=True)
         stream.write(draw_proof(artwork, pages))
     return [artwork.record(each) for page in pages for each in page.puzzles]
 
 
-def _month(call: Call, slug: str, month: str) -> tuple[Artwork, list[Page], str]:
+def _month(
+    call: Call, slug: str, month: str, *, to_approve: bool = False
+) -> tuple[Artwork, list[Page], str]:
     """With a name for its download, which says so if some issues are not assigned yet."""
     with reading(call.engine, slug) as (connection, calendar, paper):
-        first, last = month_range(paper.publication, month, call.now())
+        first, last = month_range(paper, month, call.now())
         lacking = len(list(calendar.upcoming(paper, last, since=first)))
         if not (pages := list(pages_of(calendar, paper, first, last))):
             raise NotFoundError(f"{slug} has no issues {'assigned ' if lacking else ''}in {month}")
+        if not (to_approve and call.caller.may(Permission.CHANGE_PAPERS)):
+            require_approved(calendar, paper, (page.date for page in pages))
         assigned = len({page.date for page in pages})
         part = f"-only-{assigned}-of-{assigned + lacking}" if lacking else ""
         return artwork_for(connection, paper, pages), pages, f"{slug}-{first:%Y-%m}{part}"
@@ -134,6 +140,7 @@ def download_outstanding(call: Call, slug: str) -> Download | None:
     with reading(call.engine, slug) as (connection, calendar, paper):
         files = outstanding(connection, calendar, paper, call.now(), call.caller.sees).by_hand
         wanted = [(file.page, file.extension) for file in files if file.page]
+        wanted = [each for each in wanted if not calendar.awaits_approval(paper, each[0].date)]
         artwork = artwork_for(connection, paper, [page for page, _ in wanted])
     contents = _hand_over(call, artwork, wanted)
     if withdrawn := [f"{file.name}\r\n" for file in files if not file.page]:

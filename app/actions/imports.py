@@ -7,9 +7,9 @@ import io
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -18,7 +18,7 @@ from sqlalchemy import Connection
 from app.actions.call import Call, Permission, action
 from app.actions.examining import graded
 from app.processes.parallel import map_in_order
-from gridpress.errors import Problem, PuzzleError
+from gridpress.errors import Problem, PuzzleError, RequestError, counted, within
 from gridpress.formats.entries import (
     COMPLETE,
     Entry,
@@ -36,18 +36,23 @@ from gridpress.puzzle.record import Puzzle
 from models.database import take_turns
 from models.log import record
 from models.publishing.editions import Appearance, appearances
+from models.publishing.publications import require_publications
 from models.refusals import ConflictError
-from models.stock.puzzles import store_puzzles
+from models.stock.puzzles import credit_puzzles, store_puzzles
 from models.stock.uses import Purpose, Twin, find_twins, mark_used
 from models.tasks import add_task, add_to_result, get_task, read_file
+from publishing.calendar.past import PastRow, add_past, read_dates, read_number
 
 if TYPE_CHECKING:
     from workers.runner import Task
 
 _UPLOAD = "archive"
+_HOW = ("published", "dry_run", "reserve", "publication")
 MOST_SHOWN = 50
 """Of each sort of outcome. The report's file has more."""
 MOST_REPORTED = 200_000
+MOST_IDS = 1000
+_MOST_PAST = 100_000
 _PER_COMMIT = 1000
 _SECONDS_PER_COMMIT = 1.0
 _USES = {
@@ -55,6 +60,7 @@ _USES = {
     "claim": ", in the claim {!r}",
     "edition": ", assigned to {}",
     "published": ", published according to {}",
+    "reserved": ", reserved from {}",
     "retired": ", retired from {}",
 }
 
@@ -62,11 +68,15 @@ _USES = {
 class Outcome(NamedTuple):
     """What became of one item of a file."""
 
-    sort: Literal["added", "duplicate", "conflict", "refused", "remark"]
+    sort: Literal["added", "duplicate", "conflict", "refused", "remark", "past"]
     problem: Problem | None = None
     due: Sequence[Appearance] = ()
     """For a conflict: where a puzzle that was published elsewhere is to be printed again."""
     taken_from_stock: bool = False
+    puzzle_id: int | None = None
+    """Of a puzzle that was stored just now."""
+    issues: int = 0
+    """For `past`, which comes last: how many dates of a paper the file has given."""
 
 
 @dataclass(slots=True)
@@ -77,9 +87,18 @@ class ImportTally:
     refused: int = 0
     taken_from_stock: int = 0
     conflicts: int = 0
+    past_issues: int = 0
+    ids: list[int] = field(default_factory=list)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Ids are told only if there are few, and past issues only if there are any."""
+        left_out = {"ids": len(self.ids) > MOST_IDS, "past_issues": not self.past_issues}
+        return {key: value for key, value in asdict(self).items() if not left_out.get(key)}
 
     def count(self, outcome: Outcome) -> None:
-        self.read += outcome.sort != "remark"
+        self.read += outcome.sort not in ("remark", "past")
+        self.past_issues += outcome.issues
+        self.ids += [outcome.puzzle_id] if outcome.puzzle_id and len(self.ids) <= MOST_IDS else []
         self.added += outcome.sort == "added"
         self.duplicates += outcome.sort in ("duplicate", "conflict")
         self.refused += outcome.sort == "refused"
@@ -88,8 +107,12 @@ class ImportTally:
 
 
 class _Graded(NamedTuple):
-    place: Place
+    entry: Entry
     puzzle: Puzzle
+
+    @property
+    def place(self) -> Place:
+        return self.entry.place
 
 
 @action(Permission.CHANGE_STOCK)
@@ -100,18 +123,69 @@ def import_puzzles(
     published: bool,
     dry_run: bool,
     workers: int,
+    reserve: bool = False,
+    publication: str | None = None,
     begun: datetime | None = None,
 ) -> Generator[Outcome, None, None]:
     """Say what became of each item, in order, and only once that is committed.
 
     An import that was `begun` earlier meets the puzzles that it stored itself. They count as added.
+    With a `publication`, the rows that have a date and a number become its past issues.
     """
-    job = _Import(published, dry_run, call.now(), begun)
+    if reserve and published:
+        words = "a puzzle that was published cannot be used again, so leave out {@reserve}"
+        raise RequestError(words, code="reserves_published", at="reserve")
+    purpose = Purpose.PUBLISHED if published else Purpose.RESERVED if reserve else None
+    job, past = _Import(purpose, dry_run, call.now(), begun), None
+    if publication:
+        if not published:
+            words = "is for the puzzles that a paper has printed, so it needs {@published}"
+            raise RequestError("{@publication} " + words, code="needs_published", at="publication")
+        call.caller.require(Permission.CHANGE_PAPERS, publication)
+        past = _Past(call, publication, items := list(islice(items, _MOST_PAST + 1)))
     with closing(map_in_order(_graded, items, workers, prepare)) as results:
         while chunk := _next_chunk(results):
             with call.engine.begin() as connection:
                 taken = iter(job.take(connection, [x for x in chunk if isinstance(x, _Graded)]))
             yield from (next(taken) if isinstance(each, _Graded) else each for each in chunk)
+            if past:
+                past.results += chunk
+    if past:
+        yield past.add(dry_run)
+
+
+class _Past:
+    """The part of an import that gives a paper its past. It adds all of that, or none."""
+
+    def __init__(self, call: Call, slug: str, items: list[Item]) -> None:
+        """Reads the dates and the numbers, so that a mistake in one shows before any is stored."""
+        self._call, self._slug, self.results = call, slug, list[_Graded | Outcome]()
+        with call.engine.connect() as connection, within("publication", place=""):
+            require_publications(connection, [slug])
+        if len(items) > _MOST_PAST:
+            raise RequestError(f"a paper's past may have {_MOST_PAST:,} rows at most")
+        entries = (each for each in items if isinstance(each, Entry))
+        self._rows = [each for each in entries if each.details.date and each.details.number]
+        if not self._rows:
+            raise RequestError("no puzzle has both a date and a number; name two columns so")
+        self._dates = read_dates([(str(x.place), x.details.date) for x in self._rows])
+        self._numbers = [read_number(str(x.place), x.details.number) for x in self._rows]
+
+    def add(self, dry_run: bool) -> Outcome:
+        if any(isinstance(each, Outcome) and each.sort == "refused" for each in self.results):
+            words = "{slug} gets no past issues until every puzzle can be read"
+            return Outcome("remark", Problem("no_past", words, {"slug": self._slug}))
+        graded = {each.entry: each.puzzle for each in self.results if isinstance(each, _Graded)}
+        rows = [
+            PastRow(str(entry.place), day, number, graded[entry], entry.grid.symbols)
+            for entry, day, number in zip(self._rows, self._dates, self._numbers, strict=True)
+        ]
+        now = self._call.now()
+        resend = self._call.change(lambda c: add_past(c, self._slug, rows, now, dry_run=dry_run))
+        words = "its past gives {slug} other numbers or answers in {files} that may have gone out"
+        values = {"slug": self._slug, "files": counted(sum(len(x.names) for x in resend), "file")}
+        note = Problem("past_renumbers", words, values) if resend else None
+        return Outcome("past", note, issues=len(set(self._dates)))
 
 
 def _graded(item: Item) -> _Graded | Outcome:
@@ -120,7 +194,7 @@ def _graded(item: Item) -> _Graded | Outcome:
     try:
         if all(item.grid.values):  # It may be typed to have it checked, but is never printed.
             raise PuzzleError(COMPLETE)
-        return _Graded(item.place, graded(item.grid, item.answer))
+        return _Graded(item, graded(item.grid, item.answer))
     except PuzzleError as error:
         return Outcome("refused", Refusal(item.place, error.problem).problem)
 
@@ -138,12 +212,12 @@ def _next_chunk(results: Iterator[_Graded | Outcome]) -> list[_Graded | Outcome]
 class _Import:
     """One run of `import`.
 
-    A published puzzle is stored and marked as used in one transaction, so no edition can take it
-    in between, and a run that is cut short can simply be repeated.
+    A published or reserved puzzle is stored and marked in one transaction, so no edition can take
+    it in between, and a run that is cut short can simply be repeated.
     """
 
-    def __init__(self, published: bool, dry_run: bool, now: datetime, begun: datetime | None):
-        self._published, self._dry_run, self._now, self._begun = published, dry_run, now, begun
+    def __init__(self, use: Purpose | None, dry_run: bool, now: datetime, begun: datetime | None):
+        self._use, self._dry_run, self._now, self._begun = use, dry_run, now, begun
         self._would_add: dict[str, Place] = {}
         self._withdrawn: set[int] = set()
         """The twins that have left the stock, or would have in a dry run."""
@@ -154,17 +228,18 @@ class _Import:
         twins = find_twins(connection, [each.puzzle.fingerprint for each in some])
         printed = (twin.id for twin in twins.values() if twin.purpose == Purpose.EDITION)
         printings = appearances(connection, printed, self._now)
-        if self._dry_run and self._published:
-            marked = [twin.id for twin in twins.values() if twin.purpose is None]
+        if self._dry_run and self._use:
+            free = {None, Purpose.RESERVED} - {self._use}
+            marked = [twin.id for twin in twins.values() if twin.purpose in free]
         leaving = set(marked) - set(new.values()) - self._withdrawn
         self._withdrawn |= leaving
         if (new or leaving) and not self._dry_run:
-            counts = {"added": len(new), "published": self._published, "twins_used": len(leaving)}
+            counts = {"added": len(new), "use": self._use, "twins_used": len(leaving)}
             record(connection, "import", _storable(PurePath(some[0].place.file).name), new=counts)
         outcomes = []
-        for place, puzzle in some:
-            if new.pop(puzzle.fingerprint, None):
-                outcomes.append(Outcome("added"))
+        for (place, *_), puzzle in some:
+            if puzzle_id := new.pop(puzzle.fingerprint, None):
+                outcomes.append(Outcome("added", puzzle_id=puzzle_id))
             elif twin := twins.get(puzzle.fingerprint):
                 outcomes.append(self._met(place, twin, printings.get(twin.id, ()), leaving))
             elif earlier := self._would_add.get(puzzle.fingerprint):
@@ -179,11 +254,18 @@ class _Import:
     ) -> tuple[dict[str, int], list[int]]:
         """Return the ids of the new puzzles by fingerprint, and all that were marked as used."""
         sources = [_storable(str(each.place)) for each in some]
-        new, marked = store_puzzles(connection, [each.puzzle for each in some], sources), []
-        for file, of_file in groupby(some if self._published else (), lambda x: x.place.file):
+        new, marked = (
+            store_puzzles(connection, [each.puzzle for each in some], sources),
+            list[int](),
+        )
+        firsts = {x.puzzle.fingerprint: x.entry.details for x in reversed(some)}
+        credit_puzzles(connection, {new[each]: firsts[each] for each in new})
+        if not self._use:
+            return new, marked
+        for file, of_file in groupby(some, lambda each: each.place.file):
             stored = find_twins(connection, [each.puzzle.fingerprint for each in of_file])
             ids, name = [twin.id for twin in stored.values()], _storable(PurePath(file).name)
-            marked += mark_used(connection, ids, Purpose.PUBLISHED, name)
+            marked += mark_used(connection, ids, self._use, name)
         return new, marked
 
     def _met(
@@ -192,7 +274,9 @@ class _Import:
         origin = twin.source or (twin.batch and f"batch {twin.batch}")
         which = f"puzzle {twin.id}" + (f" ({origin})" if origin else "")
         papers = " and ".join(f"{paper.slug} on {paper.date}" for paper in printings)
-        if self._published and (due := [paper for paper in printings if paper.future]):
+        if self._use is Purpose.PUBLISHED and (
+            due := [paper for paper in printings if paper.future]
+        ):
             words = f"{which}, which is due to be printed in {papers}"
             return Outcome("conflict", _duplicate(place, words), due[:1])
         if twin.id in leaving:
@@ -247,7 +331,7 @@ def run_import(call: Call, task: "Task") -> dict[str, Any]:
     for item in _read(content, task.options):
         total += not isinstance(item, Remark)
         task.report(0)
-    how = {name: task.options[name] for name in ("published", "dry_run")}
+    how = {name: task.options[name] for name in _HOW if name in task.options}
     begun = None if how["dry_run"] else task.stored.created_at
     outcomes = import_puzzles(call, _read(content, task.options), **how, workers=1, begun=begun)
     tally, rows = ImportTally(), list[list[str]]()
@@ -258,7 +342,8 @@ def run_import(call: Call, task: "Task") -> dict[str, Any]:
             task.report(tally.read, total)
             if outcome.problem is None:
                 continue
-            sort, text = outcome.sort, outcome.problem.line(_label_on_the_form)
+            sort = "remark" if outcome.sort == "past" else outcome.sort
+            text = outcome.problem.line(_label_on_the_form)
             if len(rows) < MOST_REPORTED:
                 rows.append([sort, text])
             if len(shown[sort]) < MOST_SHOWN or sort == "conflict":
@@ -266,7 +351,7 @@ def run_import(call: Call, task: "Task") -> dict[str, Any]:
                 shown[sort].append({"text": text, "printings": due})
     if rows:
         task.keep("report.csv", b"".join(as_csv(("finding", "detail"), rows)))
-    return asdict(tally) | {"findings": shown}
+    return tally.as_dict() | {"findings": shown}
 
 
 def _read(content: bytes, options: Mapping[str, Any]) -> Iterator[Item]:

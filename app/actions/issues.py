@@ -13,13 +13,26 @@ from sqlalchemy import Connection
 from app.actions.call import Call, Caller, Permission, action
 from gridpress.errors import Problem, RequestError, within
 from gridpress.generating.request import Request
+from models.database import snapshot
 from models.publishing.changes import SKIPS, ChangeKind, changes_with_files
 from models.publishing.editions import retired_editions
-from models.refusals import ConflictError, ForbiddenError, NotFoundError, NothingToDoError
-from models.stock.puzzles import get_puzzle
+from models.refusals import (
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    NothingToDoError,
+)
+from models.stock.puzzles import StoredPuzzle, get_puzzle
 from models.stock.uses import Purpose, mark_used, uses_of
-from publishing.calendar import issues
-from publishing.calendar.changes import Outcome, compare, refuse_past, refuse_printed, save_change
+from publishing.calendar import approval, issues
+from publishing.calendar.changes import (
+    Outcome,
+    compare,
+    note_on_approval,
+    refuse_past,
+    refuse_printed,
+    save_change,
+)
 from publishing.calendar.files import Page, pages_of, puzzles_of
 from publishing.calendar.issues import DAY, Calendar, CalendarDay, Edition, Paper
 from publishing.calendar.store import assign, locked_calendar, reading
@@ -62,16 +75,19 @@ def _change(
 
     def work(connection: Connection) -> Outcome:
         before = locked_calendar(connection, slug)
-        after = before.copy()
+        paper = (after := before.copy()).paper(slug)
         with within("date", place=""):
-            day = issues.day_in_run(after.paper(slug).publication, when, call.now())
-        note = edit(connection, after, after.paper(slug), day)
+            day = issues.day_in_run(paper, when, call.now())
+            if day < paper.publication.start:
+                raise RequestError(f"{day} is in the past of {slug}; import its archive again")
+        note = edit(connection, after, paper, day)
         resend = compare(connection, before, after)
         if not force:
             refuse_printed(before, after, resend, call.now())
         if after != before:
             save_change(connection, before, after, slug, kind, day, resend, kind in SKIPS)
-        return Outcome(resend, (note,) if note else ())
+        seen = tuple(each for each in resend if call.caller.sees(each.publication))
+        return Outcome(seen, (*filter(None, [note]), *note_on_approval(after, seen)))
 
     return call.change(work)
 
@@ -88,6 +104,7 @@ def swap(
 ) -> Outcome:
     """Retire an edition's puzzle for good, in every paper that prints it, and assign another.
 
+    A follower with a delay takes one for itself, and its leader keeps the old one.
     With `puzzle_id` only that puzzle is retired, so a call that is repeated does no harm.
     """
 
@@ -97,7 +114,7 @@ def swap(
             raise SwappedAlreadyError(
                 f"{slug} has puzzle {current} on {day}, not {puzzle_id}; it may be swapped already"
             )
-        calendar.put(day, slot, Edition(old.wanted))
+        calendar.put(paper, day, {slot: Edition(old.wanted)})
 
     return _change(call, slug, when, ChangeKind.SWAP, force, edit)
 
@@ -113,13 +130,13 @@ def set_puzzle(
     force: bool = False,
     any_level: bool = True,
 ) -> Outcome:
-    """A swap for a chosen unused puzzle, by its id. The page then names that puzzle's level."""
+    """A swap for an unused or a reserved puzzle. The page then names that puzzle's level."""
 
     def edit(connection: Connection, calendar: Calendar, paper: Paper, day: date) -> Problem | None:
         old = _to_swap(call.caller, calendar, paper, day, slot)
         chosen, wanted, note = get_puzzle(connection, puzzle), old.wanted, None
         if old.puzzle_id == puzzle:
-            return Problem("in_place", f"puzzle {puzzle} was there already")
+            return Problem("in_place", "puzzle {id} was there already", {"id": puzzle})
         if chosen.kind != wanted.kind:
             raise RequestError(
                 f"puzzle {puzzle} is of the kind {chosen.kind}, and slot {slot} of {slug} on {day} "
@@ -129,44 +146,67 @@ def set_puzzle(
             if not any_level:
                 words = f"that slot is {wanted.level}, and this is {chosen.level}"
                 raise RequestError(words, at="yes")
-            words = f"puzzle {puzzle} is {chosen.level}, not {wanted.level}, and the page says so"
-            note = Problem("other_level", words)
+            words = "puzzle {id} is {level}, not {wanted}, and the page says so"
+            values = {"id": puzzle, "level": chosen.level, "wanted": wanted.level}
+            note = Problem("other_level", words, values)
             Request.parse(chosen.level, kind=chosen.kind)  # A later swap must find another like it.
             wanted = Slot(level=chosen.level, kind=chosen.kind, symbols=wanted.symbols)
         where = f"{slug} on {day}"
         drawable(checked_grids(chosen, wanted.symbols, where)[0], where)
-        if not mark_used(connection, [puzzle], Purpose.EDITION, calendar.leader.slug):
+        _check_byline(connection, calendar, paper, day, chosen)
+        owner = paper if paper.delay else calendar.leader
+        if not mark_used(connection, [puzzle], Purpose.EDITION, owner.slug):
             use = uses_of(connection, [puzzle])[puzzle]
             raise ConflictError(f"puzzle {puzzle} is used already ({use.purpose}: {use.name})")
-        calendar.put(day, slot, Edition(wanted, puzzle))
+        calendar.put(paper, day, {slot: Edition(wanted, puzzle)})
         return note
 
     return _change(call, slug, when, ChangeKind.SWAP, force, edit)
+
+
+def _check_byline(
+    connection: Connection, calendar: Calendar, paper: Paper, day: date, puzzle: StoredPuzzle
+) -> None:
+    """A page leaves out a byline that its font cannot set, and a setter must not be left out."""
+    for each in [paper] if paper.delay else calendar.papers:
+        byline = each.publication.captions.byline(puzzle.title, puzzle.author)
+        if (
+            byline
+            and each.publication.show.byline
+            and calendar.runs(each, day + each.delay - paper.delay)
+        ):
+            with within(place=f"the byline in {each.slug}"):
+                artwork_for(connection, each, ()).typeface.medium.check(byline)
 
 
 def _to_swap(caller: Caller, calendar: Calendar, paper: Paper, day: date, slot: int) -> Edition:
     slug, leader = paper.slug, calendar.leader
     with within("date", place=""):
         issues.require_issue(calendar, paper, day)
-    slots = len(calendar.days[day])
+    slots = len(editions := calendar.editions_of(paper, day))
     if not 1 <= slot <= slots:
         allowed = "only slot 1" if slots == 1 else f"slots 1 to {slots}"
         raise RequestError(f"{slug} has no slot {slot} on {day}; it has {allowed}", at="slot")
-    if _is_shared(caller, calendar, day):
+    if _is_shared(caller, calendar, paper, day):
         raise ForbiddenError(
             f"other papers print the puzzles of {day} too, so you cannot change them"
         )
-    if paper is not leader and leader.place_of(day) is not None:
+    if _swapped_in(calendar, paper, day) is not paper:
         raise RequestError(
             f"{slug} prints the puzzles of {leader.slug}; to swap this one in both, "
             f"swap it in {leader.slug}"
         )
-    return calendar.days[day][slot - 1]
+    return editions[slot - 1]
 
 
-def _is_shared(caller: Caller, calendar: Calendar, day: date) -> bool:
+def _swapped_in(calendar: Calendar, paper: Paper, day: date) -> Paper:
+    return paper if paper.delay or calendar.leader.place_of(day) is None else calendar.leader
+
+
+def _is_shared(caller: Caller, calendar: Calendar, paper: Paper, day: date) -> bool:
     """Whether a paper that is not the caller's prints this date's puzzles, or is going to."""
-    return any(calendar.runs(each, day) for each in calendar.papers if not caller.sees(each.slug))
+    unseen = (each for each in calendar.papers if not caller.sees(each.slug))
+    return not paper.delay and any(calendar.runs(each, day + each.delay) for each in unseen)
 
 
 @action(Permission.CHANGE_ISSUES)
@@ -195,9 +235,10 @@ def skip(
                 refuse_past(each, day, call.now())
             (calendar.unskip if undo else calendar.skip)(each, day)
         slugs = "" if followers else ", ".join(each.slug for each in others)
-        words = f"{day} is still {'skipped' if undo else 'printed'} by {slugs}"
+        words = "{day} is still {state} by {slugs}"
         advice = "repeat this with {@followers} to include them"
-        return Problem("followers_differ", words, advice=advice) if slugs else None
+        values = {"day": day, "state": "skipped" if undo else "printed", "slugs": slugs}
+        return Problem("followers_differ", words, values, advice=advice) if slugs else None
 
     return _change(call, slug, when, ChangeKind.UNSKIP if undo else ChangeKind.SKIP, force, edit)
 
@@ -206,8 +247,32 @@ def _followers_on(
     caller: Caller, calendar: Calendar, paper: Paper, day: date, *, skipping: bool
 ) -> list[Paper]:
     """Those that print a date, or those that are `skipping` it by their leader's doing."""
-    seen = [p for p in calendar.papers[1:] if paper is calendar.leader and caller.sees(p.slug)]
+    seen = [p for p in calendar.on_the_day[1:] if paper is calendar.leader and caller.sees(p.slug)]
     return [p for p in seen if (day in p.by_leader if skipping else calendar.runs(p, day))]
+
+
+@action(Permission.CHANGE_PAPERS)
+def approve(
+    call: Call,
+    slug: str,
+    first: str | date | None,
+    last: str | date | None,
+    *,
+    seen: str | None = None,
+) -> list[date]:
+    """Let the assigned issues between two dates go out. Gives those that were waiting.
+
+    With the `seen` of a month's view, nothing is approved if one of them has changed since.
+    """
+    return call.change(lambda c: approval.approve(c, slug, first, last, call.now(), seen))
+
+
+@action(Permission.READ_PAPERS)
+def awaiting_approval(call: Call) -> list[approval.Waiting]:
+    """For each of the caller's papers that has any, the issues that wait or are nearly due."""
+    with snapshot(call.engine) as connection:
+        found = approval.waiting_papers(connection, call.now())
+        return [each for each in found if call.caller.sees(each.slug)]
 
 
 # Nothing below assigns or changes an issue.
@@ -217,16 +282,17 @@ def _followers_on(
 def list_editions(
     call: Call, slug: str, first: str | None, last: str | None
 ) -> list[dict[str, Any]]:
-    """Those that are assigned between two dates."""
+    """Those that are assigned between two dates, and wait for no approval."""
     with reading(call.engine, slug) as (connection, calendar, paper):
         pages = puzzles_of(calendar, paper, *_span(paper, first, last, call.now()))
+        pages = [page for page in pages if not calendar.awaits_approval(paper, page.date)]
         return list(map(artwork_for(connection, paper, pages).record, pages))
 
 
 def _span(
     paper: Paper, first: str | date | None, last: str | date | None, now: datetime
 ) -> tuple[date, date]:
-    first, last = issues.day_range(paper.publication, first, last, now)
+    first, last = issues.day_range(paper, first, last, now)
     if (last - first).days >= MOST_DAYS:
         raise RequestError(f"{first} to {last} is too long; ask for {MOST_DAYS} days at most")
     return first, last
@@ -239,6 +305,8 @@ def look_up_issue(
     """A record for each puzzle of the issue with this date or number."""
     with reading(call.engine, slug) as (connection, calendar, paper):
         day = issues.find_issue(calendar, paper, which, call.now())
+        if not call.caller.may(Permission.CHANGE_PAPERS):
+            issues.require_approved(calendar, paper, [day])
         return list(_records(connection, calendar, paper, day, explain))
 
 
@@ -251,13 +319,14 @@ def _records(
     artwork = artwork_for(connection, paper, pages)
     swaps = [
         get_puzzle(connection, each.pop("puzzle_id")).as_dict() | each
-        for each in retired_editions(connection, calendar.leader.id)
+        for each in retired_editions(connection, (paper if paper.delay else calendar.leader).id)
         if each.pop("date") == day
     ]
     for page in pages:
         clues, answer = artwork.grids(page.editions[0], page.stem)
         record = artwork.record(page)
         record["drawn"] = {"puzzle": plain_grid(clues), "solution": plain_grid(answer)}
+        record["awaits_approval"] = calendar.awaits_approval(paper, day)
         record["rules"] = paper.publication.rules_for(clues)
         record["answered_on"] = next((issue for issue in paper.issues if issue > day), None)
         # A slot that a reassignment took away is told with the first, as its answer would be.
@@ -298,6 +367,11 @@ class MonthView:
     """How many those would take from the stock."""
     swapped: set[date]
     embargoed: bool
+    first_day: date
+    to_approve: list[date]
+    """Its own issues that wait, up to the month's end."""
+    seen: str
+    """Stands for the paper as it is shown, so that nothing else is approved."""
     outstanding: Outstanding
 
 
@@ -307,21 +381,37 @@ def view_month(call: Call, slug: str, month: str | None = None) -> MonthView:
     now = call.now()
     with reading(call.engine, slug) as (connection, calendar, paper):
         to_send = outstanding(connection, calendar, paper, now, call.caller.sees)
-        swapped = {each["date"] for each in retired_editions(connection, calendar.leader.id)}
+        retired = () if paper.delay else retired_editions(connection, calendar.leader.id)
+        swapped = {each["date"] for each in retired} | {day for day, _ in paper.own}
     publication, today = paper.publication, paper.publication.today(now)
     nearest = min(max(today, publication.start), publication.end or date.max).replace(day=1)
     first = issues.read_month(month) if month else nearest
     if month and first != nearest:
         # Its own month always opens, as that leads to the settings of a paper with a mistyped year.
-        issues.month_range(publication, month, now)
+        issues.month_range(paper, month, now)
     last = issues.end_of_month(first)
     days = issues.describe_days(calendar, paper, issues.dates_from(first, last))
     to_assign = list(calendar.upcoming(paper, last))
+    to_approve, seen = (
+        sorted(day for day in paper.unapproved if day <= last),
+        approval.as_shown(calendar, paper, last),
+    )
     calendar.assign(paper, last)
     puzzles = sum(each.puzzle_id is None for day in calendar.days.values() for each in day)
     embargoed = calendar.is_embargoed(publication)
     return MonthView(
-        publication, first, today, days, to_assign, puzzles, swapped, embargoed, to_send
+        publication,
+        first,
+        today,
+        days,
+        to_assign,
+        puzzles,
+        swapped,
+        embargoed,
+        paper.first_day,
+        to_approve,
+        seen,
+        to_send,
     )
 
 
@@ -347,7 +437,7 @@ class DayView:
 @action(Permission.READ_PAPERS)
 def view_day(call: Call, slug: str, when: str) -> DayView:
     with reading(call.engine, slug, whole=True) as (connection, calendar, paper):
-        day = issues.day_in_run(paper.publication, when, call.now())
+        day = issues.day_in_run(paper, when, call.now())
         changes = (x for x in changes_with_files(connection, slug) if x["date"] == day)
         printing, skipping = (
             [
@@ -356,15 +446,18 @@ def view_day(call: Call, slug: str, when: str) -> DayView:
             ]
             for which in (False, True)
         )
+        is_hidden = calendar.awaits_approval(paper, day) and not call.caller.may(
+            Permission.CHANGE_PAPERS
+        )
         return DayView(
             publication=paper.publication,
             today=paper.publication.today(call.now()),
             day=issues.describe_days(calendar, paper, [day])[0],
-            editions=list(_records(connection, calendar, paper, day)),
+            editions=[] if is_hidden else list(_records(connection, calendar, paper, day)),
             answer_pages=[each for each in pages_of(calendar, paper, day, day) if not each.edition],
             change=next((_visible(call.caller, each) for each in changes), None),
-            swapped_in=slug if calendar.leader.place_of(day) is None else calendar.leader.slug,
-            shared=_is_shared(call.caller, calendar, day),
+            swapped_in=_swapped_in(calendar, paper, day).slug,
+            shared=_is_shared(call.caller, calendar, paper, day),
             printing=printing,
             skipping=skipping,
             outstanding=outstanding(connection, calendar, paper, call.now(), call.caller.sees),

@@ -54,16 +54,16 @@ def preview_paper(
     puzzles: dict[int, Puzzle] = {}
     for each in paper.issues[-2:]:
         editions = []
-        for slot in calendar.slots_on(each):
+        for slot in calendar.slots_on(each - paper.delay):
             number = len(puzzles) + 1
             puzzles[number] = sample_puzzle(engine, slot.kind, number)
             editions.append(Edition(slot, number))
-        calendar.days[each] = tuple(editions)
+        calendar.days[each - paper.delay] = tuple(editions)
     artwork = Artwork(publication, typeface, logo, puzzles)
     pages = {page.stem: artwork.drawing(page) for page in pages_of(calendar, paper, day, day)}
     first = next(iter(pages.values()))
     sizes = (f"{first.width / unit:.3g} × {first.height / unit:.3g}" for unit in (INCH, MM))  # noqa: RUF001
-    unlike = {calendar.slots_on(each): each for each in reversed(coming)}.values()
+    unlike = {calendar.slots_on(each - paper.delay): each for each in reversed(coming)}.values()
     offered = sorted({*coming[:8], *islice(reversed(unlike), _MOST_DAYS_OFFERED), day})
     return Preview(
         {stem: write_svg(page, stem) for stem, page in pages.items()},

@@ -24,6 +24,7 @@ from models.refusals import OnHoldError
 from models.settings import Settings
 from models.stock.selection import some_ids
 from models.upkeep import Backup, all_backups, all_recipients
+from publishing.calendar.approval import waiting_papers
 from publishing.calendar.issues import DAY
 from publishing.calendar.store import read_calendar
 from publishing.delivery.plan import horizon
@@ -48,6 +49,7 @@ def find_problems(
     else:
         yield from _of_deliveries(deliveries)
         yield from _of_the_stock(connection, now)
+        yield from (x.as_problem() for x in waiting_papers(connection, now) if x.nearly_due)
     # Whoever runs no service has the commands start workers as they need them.
     standing = {each.role for each in live_processes(connection) if not each.temporary}
     is_served = bool(standing - {"worker"})

@@ -16,8 +16,8 @@ from app.actions.uploading import checked, not_uploaded, uploaded
 from gridpress.errors import Problem, RequestError, within
 from models.database import snapshot
 from models.pipeline.presence import service_is_running
-from models.publishing.publications import FILE_KEYS, all_publications, own_files
-from models.refusals import StaleError
+from models.publishing.publications import FILE_KEYS, all_publications, own_files, set_put_away
+from models.refusals import ConflictError, StaleError
 from models.tasks import DESTINATION_TEST, add_task, delete_task, get_task
 from publishing import papers
 from publishing.calendar.issues import Calendar
@@ -107,7 +107,9 @@ def _describe(caller: Caller, calendar: Calendar, slug: str) -> Described:
         "credit": paper.publication.credit or None,
         "issues": len(paper.issues),
         "assigned_through": paper.reached,
-        "last_number": paper.number_of(paper.issues[-1]) if paper.issues else None,
+        "last_number": calendar.number_of(paper, paper.issues[-1]) if paper.issues else None,
+        "unapproved": sorted(paper.unapproved),
+        "put_away": paper.put_away,
         "skipped": sorted(paper.withdrawn),
         "followers": list(filter(caller.sees, followers)),
     }
@@ -124,7 +126,10 @@ def add_publication(call: Call, source: PaperSource, *, dry_run: bool = False) -
             if dry_run:
                 trial.rollback()
         first = calendar.first_issue(calendar.paper(slug))
-        notes = tuple(papers.notes_on(calendar, slug))
+        notes = (
+            *papers.question_start(file.publication, call.now()),
+            *papers.notes_on(calendar, slug),
+        )
         return Addition(_describe(call.caller, calendar, slug), is_new, first, notes)
 
     return call.change(work)
@@ -156,6 +161,23 @@ def change_publication(
         return Amendment(paper, file.publication, update)
 
     return call.change(work)
+
+
+@action(Permission.CHANGE_PAPERS)
+def remove_publication(call: Call, slug: str) -> int:
+    """For one that was added by mistake. Gives how many puzzles are retired with it."""
+    return call.change(lambda connection: papers.remove_publication(connection, slug, call.now()))
+
+
+@action(Permission.CHANGE_PAPERS)
+def put_away(call: Call, slug: str, *, undo: bool = False) -> None:
+    """Lists leave it out. Its archive, its invoices and its reprints stay as they are."""
+    with call.engine.begin() as connection:
+        publication = locked_calendar(connection, slug).paper(slug).publication
+        if not undo and publication.today(call.now()) <= (publication.end or date.max):
+            words = "{slug} has not ended; it can be put away once its {@end} is past"
+            raise ConflictError(words, code="not_ended", slug=slug)
+        set_put_away(connection, slug, not undo)
 
 
 @action(Permission.CHANGE_PAPERS)

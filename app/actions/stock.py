@@ -1,7 +1,6 @@
 """The stock: how much there is and how long it will last, its targets, and searching it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
 from fractions import Fraction
@@ -15,12 +14,9 @@ from models.database import snapshot
 from models.pipeline.batches import LARGEST_COUNT, Batch, unfinished_batches
 from models.pipeline.jobs import activity
 from models.pipeline.targets import LevelStock, Target, get_targets, set_target, stock_by_level
-from models.publishing.editions import Appearance, appearances
 from models.stock.puzzles import (
     PuzzlePage,
-    StoredPuzzle,
     browse_puzzles,
-    get_puzzle,
     search_puzzles,
 )
 from models.stock.selection import Selection
@@ -88,14 +84,6 @@ def search(
         return page, uses_of(connection, (puzzle.id for puzzle in page.puzzles))
 
 
-@action(Permission.READ_STOCK)
-def look_up(call: Call, puzzle_id: int) -> tuple[StoredPuzzle, Use | None, Sequence[Appearance]]:
-    with snapshot(call.engine) as connection:
-        puzzle = get_puzzle(connection, puzzle_id)
-        printings = appearances(connection, [puzzle.id], call.now()).get(puzzle.id, [])
-        return puzzle, uses_of(connection, [puzzle.id]).get(puzzle.id), printings
-
-
 @dataclass(slots=True)
 class _Demand:
     """What the publications ask of one kind and level."""
@@ -139,12 +127,12 @@ def _covered(stock: LevelStock, demand: _Demand) -> CoveredLevel:
 
 def _add_demand(demands: defaultdict[_Key, _Demand], calendar: Calendar, now: datetime) -> None:
     """A leader's puzzles count once, for as long as it or any of its followers runs."""
-    publications = [paper.publication for paper in calendar.papers]
+    publications = [paper.publication for paper in calendar.on_the_day]
     running = [each for each in publications if each.today(now) <= (each.end or date.max)]
     if not running:
         return
     today = calendar.leader.publication.today(now)
-    settled = (paper.reached + DAY for paper in calendar.papers if paper.reached)
+    settled = (paper.reached + DAY for paper in calendar.on_the_day if paper.reached)
     begins = max(today, min(each.start for each in running), *settled)
     last = begins + 7 * _WEEKS_AHEAD * DAY
     usual = _weekly_rates(calendar, running, today)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from app.cli import backups, batches, examine, people, publishing, service, stock, upkeep
+from app.cli import backups, batches, examine, people, publishing, puzzles, service, stock, upkeep
 from app.cli.output import for_terminal, show, speak_for, tell
 from gridpress import compiling
 from gridpress.errors import GridpressError, RequestError
@@ -92,6 +92,7 @@ def _before_every_command(
 
 cli.add_typer(batches.commands)
 cli.add_typer(stock.commands)
+cli.add_typer(puzzles.puzzle, name="puzzle")
 cli.add_typer(examine.commands)
 cli.add_typer(publishing.commands)
 cli.add_typer(service.commands)

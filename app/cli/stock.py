@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -181,6 +181,13 @@ def import_files(
     stock: Annotated[
         bool, typer.Option("--stock", help="They were never printed: add them to the stock.")
     ] = False,
+    reserve: Annotated[
+        bool, typer.Option("--reserve", help="Use them only where an editor puts them.")
+    ] = False,
+    publication: Annotated[
+        str | None,
+        typer.Option(metavar="SLUG", help="Rows with a date and a number become its past issues."),
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Report what would happen, and write nothing.")
     ] = False,
@@ -200,8 +207,13 @@ def import_files(
         )
     items, tally = read_inputs(inputs, choices), ImportTally()
     with calling() as call, progress_bar("Importing", expected_count(inputs, choices)) as report:
+        how: dict[str, Any] = {
+            "published": published,
+            "reserve": reserve,
+            "publication": publication,
+        }
         for outcome in import_puzzles(
-            call, items, published=published, dry_run=dry_run, workers=workers or default_slots()
+            call, items, **how, dry_run=dry_run, workers=workers or default_slots()
         ):
             tally.count(outcome)
             report(tally.read)
@@ -209,19 +221,29 @@ def import_files(
                 swaps = (_SWAP.format(paper=paper) for paper in outcome.due)
                 tell(for_terminal(outcome.problem) + "".join(swaps))
     if as_json:
-        show_json(asdict(tally) | {"dry_run": dry_run})
+        show_json(tally.as_dict() | {"dry_run": dry_run})
     else:
-        show(_summary(tally, published, dry_run))
+        show(
+            _summary(
+                tally,
+                "as published" if published else "as reserved" if reserve else "to the stock",
+                dry_run,
+            )
+        )
     if tally.refused or tally.conflicts:
         raise typer.Exit(1)
 
 
-def _summary(tally: "ImportTally", published: bool, dry_run: bool) -> str:
+def _summary(tally: "ImportTally", how: str, dry_run: bool) -> str:
     lines = [
         f"Read {counted(tally.read, 'puzzle')}: "
-        f"{tally.added:,} added {'as published' if published else 'to the stock'}, "
+        f"{tally.added:,} added {how}, "
         f"{counted(tally.duplicates, 'duplicate')}, {tally.refused:,} refused."
     ]
+    if how == "as reserved" and 0 < len(tally.ids) <= 50:
+        lines.append(f"Their ids: {' '.join(map(str, tally.ids))}.")
+    if tally.past_issues:
+        lines.append(f"In the paper's past: {counted(tally.past_issues, 'issue')}.")
     if tally.taken_from_stock:
         lines.append(f"Taken out of the stock: {counted(tally.taken_from_stock, 'stored twin')}.")
     if tally.conflicts:

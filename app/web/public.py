@@ -58,6 +58,7 @@ _feed = APIRouter(prefix="/p/{slug}", tags=["feed"])
 
 class FeedPuzzle(Clues):
     slot: int
+    number: int = Field(description="The issue's, unless the paper numbers each kind by itself.")
     solution: str | None = Field(description="Null until the date of the next issue.")
     printed_symbols: tuple[str, ...] | None = Field(description="What stands for 1, 2 and so on.")
     clues: int
@@ -67,6 +68,7 @@ class FeedPuzzle(Clues):
     rating_exact: bool
     minutes: float | None
     title: str
+    byline: str = Field(description="A setter's title and name, or empty.")
     rules: str
 
 
@@ -125,6 +127,7 @@ def _puzzle(issue: Issue, each: IssuePuzzle) -> FeedPuzzle:
     publication, clues, graded = issue.publication, each.clues, each.graded
     return FeedPuzzle(
         slot=each.slot,
+        number=each.number,
         kind=clues.kind,
         puzzle=clues.standard,
         **clues.constraints.own_fields(),
@@ -137,6 +140,7 @@ def _puzzle(issue: Issue, each: IssuePuzzle) -> FeedPuzzle:
         rating_exact=graded.rating_exact,
         minutes=graded.minutes,
         title=publication.title_for(clues),
+        byline=each.byline,
         rules=publication.rules_for(clues),
     )
 
@@ -187,7 +191,7 @@ async def archive(
         publication=publication,
         words=publication.captions.player,
         days=describe_days(paper.calendar, paper.paper, dates) if dates else [],
-        latest=paper.paper.number_of(out[-1]) if out else None,
+        latest=paper.calendar.number_of(paper.paper, out[-1]) if out else None,
         next_practice=Practice.like("classic", "easy"),
         practice_levels=LEVELS_BY_KIND,
         month=shown,

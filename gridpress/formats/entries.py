@@ -1,6 +1,7 @@
 """What a reader is told of a file's puzzles, and what it makes of each."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -169,6 +170,41 @@ class Unread(NamedTuple):
     advice: str = ""
 
 
+_DETAILS = {
+    "author": r"author|setter|by|byline|set by|compiler|constructor|creator",
+    "title": r"(puzzle )?title",
+    "date": r"((issue|print|publication|publish|pub|run) ?)?date|published( on)?|datum|fecha",
+    "number": r"(issue|puzzle)? ?(number|no|nr|num|#)|issue|nummer|num[eé]ro|número",
+}
+LONGEST_DETAIL = 100
+
+
+class Details(NamedTuple):
+    """What a file says of a puzzle besides its grid and its rules, as it is written there."""
+
+    author: str = ""
+    title: str = ""
+    date: str = ""
+    number: str = ""
+
+    @classmethod
+    def of(cls, fields: Iterable[tuple[str, object]]) -> "Details":
+        """From the names and the values of a record. Each becomes one line of printable text."""
+        found: dict[str, str] = {}
+        for name, value in fields:
+            if (detail := _detail_named(name)) and type(value) in (str, int, float):
+                text = "".join(filter(str.isprintable, " ".join(str(value).split())))
+                cut = text[: LONGEST_DETAIL - 1] + "…" if text[LONGEST_DETAIL:] else text
+                found[detail] = found.get(detail) or cut
+        return cls(**found)
+
+
+@lru_cache(maxsize=256)
+def _detail_named(name: str) -> str | None:
+    words = " ".join(re.split(r"[\s_.:-]+", name.lower())).strip()
+    return next((each for each in _DETAILS if re.fullmatch(_DETAILS[each], words)), None)
+
+
 class Entry(NamedTuple):
     """A puzzle as its file gives it, in the file's symbols. Nobody has solved it yet."""
 
@@ -176,6 +212,7 @@ class Entry(NamedTuple):
     grid: Grid
     answer: bytes | None = None
     """The values of the solution, according to the file."""
+    details: Details = Details()
 
 
 class Refusal(NamedTuple):

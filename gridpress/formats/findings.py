@@ -1,12 +1,21 @@
 """What a reader meets in a file, before its neighbours show which grids are puzzles."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import isqrt
 from typing import NamedTuple
 
-from gridpress.formats.entries import UNSAID, Cause, Place, Refusal, Stated, Unread, advised
+from gridpress.formats.entries import (
+    UNSAID,
+    Cause,
+    Details,
+    Place,
+    Refusal,
+    Stated,
+    Unread,
+    advised,
+)
 from gridpress.puzzle.grid import symbols_for
 from gridpress.puzzle.kinds import KINDS, Kind
 from gridpress.puzzle.shapes import SYMBOLS
@@ -63,6 +72,7 @@ class Sighting(NamedTuple):
     drawn: bool = False
     """Whether it is set out in rows."""
     unread: tuple[Unread, ...] = ()
+    details: Details = Details()
 
 
 class LooseText(NamedTuple):
@@ -107,6 +117,13 @@ def beside(left: Sequence[Unread], findings: list[Finding]) -> list[Finding]:
         if isinstance(each, Sighting | Refusal):
             findings[index] = each._replace(unread=(*each.unread, *left[:10]))
     return findings
+
+
+def described(fields: Iterable[tuple[str, object]], findings: list[Finding]) -> list[Finding]:
+    """Note with each puzzle of a record its author, title, date and number."""
+    if not any(details := Details.of(fields)):
+        return findings
+    return [x._replace(details=details) if isinstance(x, Sighting) else x for x in findings]
 
 
 @lru_cache(maxsize=64)

@@ -181,7 +181,13 @@ def _read_input(given: str, choices: ReadOptions) -> Iterator[Item]:
                 yield from read_puzzles(stream, given, choices)
         except OSError as error:
             yield Refusal(Place(given), error.strerror or str(error))
-    elif grid := _bare_grid(given, choices.rules):
+    else:
+        yield from read_typed(given, choices)
+
+
+def read_typed(given: str, choices: ReadOptions) -> Iterator[Item]:
+    """Text that was typed or pasted. It is never taken for a path."""
+    if grid := _bare_grid(given, choices.rules):
         yield entry_of(Sighting(Place(TYPED), grid), choices.rules)
     else:
         yield from read_puzzles(io.BytesIO(given.encode(errors="replace")), TYPED, choices)

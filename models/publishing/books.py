@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.database import take_turns
@@ -102,3 +102,15 @@ def _log_change(connection: Connection, book: StoredBook, entries: Sequence[Book
         "puzzles_retired": len(had - has),
     }
     record(connection, "book", book.name, **detail)
+
+
+def store_pages(connection: Connection, name: str, pages: Mapping[int, int]) -> None:
+    """The page of each puzzle, by its number."""
+    c = book_puzzles.c
+    mine = update(book_puzzles).where(c.book == name, c.number == bindparam("which"))
+    connection.execute(mine, [{"which": number, "page": page} for number, page in pages.items()])
+
+
+def places_in_books(connection: Connection, puzzle_id: int) -> list[dict[str, Any]]:
+    query = select(*book_puzzles.c["book", "number", "page"]).filter_by(puzzle_id=puzzle_id)
+    return [dict(row) for row in connection.execute(query.order_by("book")).mappings()]

@@ -3,15 +3,28 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from operator import itemgetter
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, Text, cast, delete, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Date,
+    Text,
+    case,
+    cast,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from models.publishing.publications import in_calendar
-from models.publishing.tables import changes, editions, issues, publications
-from models.stock.puzzles import has_id_among
+from models.publishing.tables import changes, editions, issues, past_puzzles, publications
 from models.stock.uses import retire
 from models.tables import puzzles
 
@@ -24,7 +37,6 @@ class StoredEdition(NamedTuple):
     date: date
     slot: int
     wanted: dict[str, Any]
-    retired_by: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +56,13 @@ def issue_dates(connection: Connection, publication_id: int) -> list[date]:
     return connection.scalar(select(dates).where(issues.c.publication_id == publication_id)) or []
 
 
+def issues_before(connection: Connection, paper_id: int, day: date) -> tuple[int, date | None]:
+    """How many there are, and the first of them."""
+    query = select(func.count(), func.min(issues.c.date)).where(issues.c.date < day)
+    count, first = connection.execute(query.where(issues.c.publication_id == paper_id)).one()
+    return count, first
+
+
 def store_issues(
     connection: Connection,
     publication_id: int,
@@ -60,19 +79,54 @@ def store_issues(
     connection.execute(paper.values(assigned_through=through))
 
 
-def current_editions(connection: Connection, leader_id: int) -> Sequence[tuple[date, int, str]]:
-    """Each one's date, puzzle and `wanted`, by date and slot. Years of JSON are left unparsed."""
-    query = select(_c.date, _c.puzzle_id, cast(_c.wanted, Text)).order_by(_c.date, _c.slot)
-    return connection.execute(query.where(_c.leader_id == leader_id, _IS_CURRENT)).all()
+def unapproved_dates(connection: Connection, publication_id: int) -> list[date]:
+    query = select(issues.c.date).filter_by(publication_id=publication_id, approved=False)
+    return list(connection.scalars(query))
 
 
-def editions_of(
-    connection: Connection, leader_id: int, days: Collection[date]
-) -> list[StoredEdition]:
-    """Current and retired ones, by date and slot."""
-    query = select(*_c[StoredEdition._fields]).order_by(_c.date, _c.slot, _c.retired_by)
-    rows = connection.execute(query.where(_c.leader_id == leader_id, _c.date.in_(days)))
-    return [StoredEdition(*row) for row in rows]
+def set_approved(
+    connection: Connection, publication_id: int, dates: Collection[date], approved: bool
+) -> None:
+    mine = update(issues).filter_by(publication_id=publication_id)
+    connection.execute(mine.where(issues.c.date.in_(dates)).values(approved=approved))
+    paper = update(publications).filter_by(id=publication_id)
+    connection.execute(paper.values(approvals=publications.c.approvals + 1))
+
+
+def past_of(connection: Connection, publication_id: int) -> Sequence[tuple[date, int, str, int]]:
+    """Each puzzle's date, id, `wanted` and number, by date and slot."""
+    c = past_puzzles.c
+    query = select(c.date, c.puzzle_id, cast(c.wanted, Text), c.number).order_by(c.date, c.slot)
+    return connection.execute(query.where(c.publication_id == publication_id)).all()
+
+
+def store_past(connection: Connection, publication_id: int, rows: list[dict[str, Any]]) -> None:
+    """In place of all that it had."""
+    connection.execute(delete(past_puzzles).filter_by(publication_id=publication_id))
+    connection.execute(insert(past_puzzles).values(publication_id=publication_id), rows)
+
+
+def current_editions(connection: Connection, owner_id: int) -> Sequence[tuple[date, int, str, int]]:
+    """Each one's date, puzzle, `wanted` and slot, in order. Years of JSON are left unparsed."""
+    query = select(_c.date, _c.puzzle_id, cast(_c.wanted, Text), _c.slot).order_by(_c.date, _c.slot)
+    return connection.execute(query.where(_c.leader_id == owner_id, _IS_CURRENT)).all()
+
+
+def ever_assigned(connection: Connection, publication_id: int) -> set[tuple[date, int]]:
+    """Each date of a paper with each puzzle that it has had there, retired ones too."""
+    query = select(date_in_paper(), _c.puzzle_id).join_from(editions, publications, may_print())
+    return {(*row,) for row in connection.execute(query.filter_by(id=publication_id))}
+
+
+def may_print() -> ColumnElement[bool]:
+    """Joins an edition to the paper that it was taken for, and to its followers."""
+    return in_calendar(_c.leader_id)
+
+
+def date_in_paper() -> ColumnElement[date]:
+    """In that join: the date on which the paper would print it."""
+    delay = func.coalesce(publications.c.settings["delay"].as_integer(), 0)
+    return case((publications.c.id == _c.leader_id, _c.date), else_=_c.date + delay)
 
 
 def retired_editions(connection: Connection, leader_id: int) -> list[dict[str, Any]]:
@@ -84,7 +138,7 @@ def retired_editions(connection: Connection, leader_id: int) -> list[dict[str, A
 
 
 def place_of_edition(connection: Connection, fingerprint: str) -> tuple[str, date] | None:
-    """The leader's slug and the date, if the puzzle is a current edition."""
+    """If the puzzle is a current edition: the paper that it was taken for, and the date."""
     query = select(publications.c.slug, _c.date).join_from(editions, publications)
     query = query.join(puzzles, puzzles.c.id == _c.puzzle_id).where(_IS_CURRENT)
     row = connection.execute(query.filter_by(fingerprint=bytes.fromhex(fingerprint))).first()
@@ -105,28 +159,32 @@ def retire_editions(connection: Connection, puzzle_ids: Collection[int], change_
     retire(connection, puzzle_ids)
 
 
-def fingerprints_of(connection: Connection, leader_id: int) -> dict[int, str]:
-    """The fingerprint of every current and retired edition, by puzzle id."""
+def fingerprints_of(connection: Connection, leader_id: int, publication_id: int) -> dict[int, str]:
+    """By id, that of every puzzle that a paper has, had or may get from its leader."""
+    ids = select(_c.puzzle_id).where(_c.leader_id.in_([leader_id, publication_id]))
+    past = select(past_puzzles.c.puzzle_id).filter_by(publication_id=publication_id)
     query = select(puzzles.c.id, func.encode(puzzles.c.fingerprint, "hex"))
-    query = query.join(editions, _c.puzzle_id == puzzles.c.id).where(_c.leader_id == leader_id)
-    return dict(connection.execute(query).all())
+    return dict(connection.execute(query.where(puzzles.c.id.in_(ids.union_all(past)))).all())
 
 
 def appearances(
     connection: Connection, puzzle_ids: Iterable[int], now: datetime
 ) -> dict[int, list[Appearance]]:
-    """The papers that print each of these puzzles, for those that any does; leaders first."""
-    paper = publications.c
-    query = (
-        select(_c.puzzle_id, paper.slug, _c.date, _c.slot, paper.settings["timezone"].astext)
-        .join(puzzles, puzzles.c.id == _c.puzzle_id)
-        .join(publications, in_calendar(_c.leader_id))
-        .join(issues, (issues.c.publication_id == paper.id) & (issues.c.date == _c.date))
-        .where(has_id_among(puzzle_ids), _IS_CURRENT)
-        .order_by(paper.leader_id.is_not(None), paper.slug)
+    """The papers that print each of these puzzles, for those that any does; earliest first."""
+    ids, paper, past, own = list(puzzle_ids), publications.c, past_puzzles.c, editions.alias().c
+    day, about = date_in_paper(), (paper.settings["timezone"].astext, paper.leader_id.is_not(None))
+    swapped = exists().where(own.leader_id == paper.id, own.date == day, own.slot == _c.slot)
+    assigned = (
+        select(_c.puzzle_id, paper.slug, day, _c.slot, *about)
+        .join_from(editions, publications, may_print())
+        .join(issues, (issues.c.publication_id == paper.id) & (issues.c.date == day))
+        .where(_c.puzzle_id.in_(ids), _IS_CURRENT, day >= paper.settings["start"].astext.cast(Date))
+        .where((paper.id == _c.leader_id) | ~swapped)
     )
+    archived = select(past.puzzle_id, paper.slug, past.date, past.slot, *about).join(publications)
+    rows = connection.execute(assigned.union_all(archived.where(past.puzzle_id.in_(ids))))
     found: dict[int, list[Appearance]] = {}
-    for puzzle_id, slug, day, slot, zone in connection.execute(query):
-        future = day > now.astimezone(ZoneInfo(zone)).date()
-        found.setdefault(puzzle_id, []).append(Appearance(slug, day, slot, future))
+    for puzzle_id, slug, when, slot, zone, _ in sorted(rows, key=itemgetter(2, 5, 1)):
+        future = when > now.astimezone(ZoneInfo(zone)).date()
+        found.setdefault(puzzle_id, []).append(Appearance(slug, when, slot, future))
     return found

@@ -4,18 +4,19 @@ from collections.abc import Collection, Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.database import take_turns
 from models.hold import doubted_issues
-from models.publishing.tables import changes, publications
+from models.publishing.tables import changes, deliveries, destinations, downloads, publications
 from models.refusals import NotFoundError
 
 FILE_KEYS = ("font", "bold_font", "logo")
 """The keys that name a file. Its bytes are stored, so that every machine draws the same page."""
 
 _c = publications.c
+_STATE = ("updates", "approvals", "assigned_through")
 
 
 class StoredPublication(NamedTuple):
@@ -26,6 +27,7 @@ class StoredPublication(NamedTuple):
     delivery_problem: str | None
     assigned_for: str | None
     updates: int
+    put_away: bool
 
 
 _ROWS = select(*_c[StoredPublication._fields])
@@ -62,9 +64,9 @@ def calendar_states(connection: Connection) -> dict[int, str]:
         .group_by(calendar)
         .subquery()
     )
-    facts = _c.updates, _c.assigned_through, leader.c.updates, leader.c.assigned_through
+    facts = [each.c[x] for each in (publications, leader) for x in _STATE]
     query = (
-        select(_c.id, func.format("%s/%s/%s/%s/%s", *facts, latest.c.change))
+        select(_c.id, func.concat_ws("/", *facts, latest.c.change))
         .join(leader, leader.c.id == calendar)
         .outerjoin(latest, latest.c.calendar == calendar)
     )
@@ -72,10 +74,12 @@ def calendar_states(connection: Connection) -> dict[int, str]:
 
 
 def public_versions(connection: Connection) -> dict[str, str]:
-    """The same by slug, for the public papers."""
-    public = select(_c.id, _c.slug).where(_c.settings["public"].as_boolean())
+    """The same by slug for the public papers, which heed their siblings' prizes too."""
+    calendar = func.coalesce(_c.leader_id, _c.id)
+    family = func.sum(_c.updates + 1).over(partition_by=calendar)
+    rows = connection.execute(select(_c.id, _c.slug, family, _c.settings["public"].as_boolean()))
     states = calendar_states(connection)
-    return {slug: states[paper_id] for paper_id, slug in connection.execute(public)}
+    return {slug: f"{states[key]}/{updates}" for key, slug, updates, public in rows if public}
 
 
 def _leader_id(connection: Connection, slug: str) -> int:
@@ -136,3 +140,21 @@ def papers_in_doubt(connection: Connection) -> list[str]:
     """Those that may have printed other puzzles than their calendars have, after a restore."""
     slugs = select(publications.c.slug).join(doubted_issues).distinct()
     return list(connection.scalars(slugs.order_by("slug")))
+
+
+def set_put_away(connection: Connection, slug: str, put_away: bool) -> None:
+    connection.execute(update(publications).where(_c.slug == slug).values(put_away=put_away))
+
+
+def has_sent_files(connection: Connection, publication_id: int) -> bool:
+    """Whether any was delivered, written to a folder or downloaded, or may have been."""
+    sent = select(destinations.c.publication_id).join(deliveries)
+    return publication_id in connection.scalars(sent.union(select(downloads.c.publication_id)))
+
+
+def delete_publication(connection: Connection, publication_id: int) -> None:
+    """With every row that is about it."""
+    for table in reversed(publications.metadata.sorted_tables):
+        for key in (each for each in table.foreign_keys if each.references(publications)):
+            connection.execute(delete(table).where(key.parent == publication_id))
+    connection.execute(delete(publications).filter_by(id=publication_id))

@@ -47,6 +47,10 @@ publications = Table(
     Column("assigned_for", Text),
     # Issues up to this date may have been sent, though a restored ledger does not know of it.
     Column("forgotten_through", Date),
+    # How often some of its issues were approved.
+    Column("approvals", Integer, nullable=False, server_default="0"),
+    # Whether lists leave it out, once it has ended.
+    Column("put_away", Boolean, nullable=False, server_default="false"),
     CheckConstraint("leader_id <> id", "leader"),
 )
 
@@ -56,6 +60,20 @@ issues = Table(
     metadata,
     Column("publication_id", ForeignKey("publications.id"), primary_key=True),
     Column("date", Date, primary_key=True),
+    # It counts only in a paper with `approval`.
+    Column("approved", Boolean, nullable=False, server_default="false"),
+)
+
+# What a paper printed before its `start`, from its archive. Each date is among its issues too.
+past_puzzles = Table(
+    "past_puzzles",
+    metadata,
+    Column("publication_id", ForeignKey("publications.id"), primary_key=True),
+    Column("date", Date, primary_key=True),
+    Column("slot", SmallInteger, primary_key=True),
+    Column("number", Integer, nullable=False),
+    Column("puzzle_id", BigInteger, ForeignKey("uses.puzzle_id"), nullable=False, index=True),
+    Column("wanted", JSONB, nullable=False),
 )
 
 # Every deliberate change to what was assigned. It is what allows delivery to replace a file.
@@ -83,6 +101,8 @@ changes = Table(
 )
 
 # A leader's puzzles by date, which its followers print too. Replaced ones stay, as history.
+# A follower with a `delay` has rows of its own for the puzzles that it swapped. As a puzzle has one
+# date, and a trigger keeps a running paper's leader and delay, no paper can print it twice.
 editions = Table(
     "editions",
     metadata,
@@ -226,4 +246,7 @@ book_puzzles = Table(
     # The number that it is printed with, and its section, counted from 0.
     Column("number", Integer, nullable=False),
     Column("section", SmallInteger, nullable=False),
+    # In the last build, where that is known.
+    Column("page", Integer),
+    Index(None, "puzzle_id"),
 )

@@ -2,8 +2,8 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from sqlalchemy import (
@@ -12,6 +12,7 @@ from sqlalchemy import (
     Engine,
     Row,
     any_,
+    bindparam,
     func,
     literal,
     select,
@@ -20,6 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
+from gridpress.formats.entries import Details
 from gridpress.puzzle.record import GRADER_VERSION, Puzzle, in_pieces
 from models.refusals import NotFoundError
 from models.stock.selection import (
@@ -43,12 +45,16 @@ _as_json = json.JSONEncoder(separators=(",", ":")).encode
 @dataclass(frozen=True, slots=True)
 class StoredPuzzle(Puzzle):
     id: int
+    author: str | None = field(default=None, kw_only=True)
+    title: str | None = field(default=None, kw_only=True)
 
     def as_dict(self) -> dict[str, Any]:
-        return {"id": self.id} | Puzzle.as_dict(self)
+        """Only a setter's puzzle has an author or a title."""
+        record = ({"id": self.id} | Puzzle.as_dict(self)).items()
+        return {key: value for key, value in record if value or key not in ("author", "title")}
 
 
-_FIELDS = tuple(field.name for field in fields(StoredPuzzle) if field.name != "effort")
+_FIELDS = tuple(each.name for each in fields(StoredPuzzle) if each.name != "effort")
 _COLUMNS = tuple(
     func.encode(puzzles.c.fingerprint, "hex").label("fingerprint")
     if name == "fingerprint"
@@ -132,6 +138,17 @@ def store_puzzles(
         _DEFAULTS | {"puzzles": pack_puzzles(new), "sources": list(sources)},
     )
     return {row.fingerprint: row.id for row in added}
+
+
+def credit_puzzles(connection: Connection, details: Mapping[int, Details]) -> None:
+    """Give puzzles, by id, the authors and titles that their files have."""
+    credited = {key: each for key, each in details.items() if each.author or each.title}
+    rows = [
+        {"key": key, "author": each.author or None, "title": each.title or None}
+        for key, each in credited.items()
+    ]
+    if rows:
+        connection.execute(update(puzzles).where(puzzles.c.id == bindparam("key")), rows)
 
 
 def store_found(connection: Connection, job_id: int, batch_id: int, ids: str) -> int:

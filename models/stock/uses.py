@@ -9,19 +9,26 @@ from enum import StrEnum
 from functools import partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, literal, select, update
+from sqlalchemy import Connection, Select, func, literal, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from models.hold import refuse_on_hold
 from models.log import record
 from models.names import stored_name
 from models.refusals import NameTakenError, ShortStockError
-from models.stock.puzzles import StoredPuzzle, has_fingerprint, has_id_among, stream_where
+from models.stock.puzzles import (
+    StoredPuzzle,
+    get_puzzles,
+    has_fingerprint,
+    has_id_among,
+    stream_where,
+)
 from models.stock.selection import Selection, page_of_ids
 from models.tables import claims, puzzles, uses
 
 LONGEST_CLAIM_NAME = 200
 _MOST_PER_STATEMENT = 10_000
+_MOST_LISTED = 500
 
 
 class Purpose(StrEnum):
@@ -30,6 +37,8 @@ class Purpose(StrEnum):
     CLAIM = "claim"
     PUBLISHED = "published"
     """Published elsewhere, and imported so that it is never printed again."""
+    RESERVED = "reserved"
+    """Kept for wherever an editor puts it."""
     RETIRED = "retired"
 
 
@@ -38,6 +47,8 @@ class Use:
     purpose: Purpose
     name: str
     used_at: datetime
+    reason: str | None
+    """Why an editor retired it."""
 
 
 def take_unused(
@@ -66,8 +77,16 @@ def take_unused(
 
 
 def mark_used(connection: Connection, ids: Iterable[int], purpose: Purpose, name: str) -> list[int]:
-    """Use these very puzzles, and return the ids of those that had no use before."""
-    return _use(connection, _unused_among(ids).with_for_update(key_share=True), purpose, name)
+    """Use these very puzzles, and return the ids of those that were unused or only reserved."""
+    ids = list(ids)
+    taken = _use(connection, _unused_among(ids).with_for_update(key_share=True), purpose, name)
+    if (others := set(ids).difference(taken)) and purpose is not Purpose.RESERVED:
+        if purpose not in (Purpose.PUBLISHED, Purpose.RETIRED):
+            refuse_on_hold(connection)  # Postgres watches only for new uses.
+        reserved = update(uses).where(uses.c.puzzle_id.in_(others), uses.c.purpose == "reserved")
+        reserved = reserved.values(purpose=purpose.value, name=name, used_at=func.now())
+        taken += connection.scalars(reserved.returning(uses.c.puzzle_id))
+    return sorted(taken)
 
 
 def hold_unused(connection: Connection, ids: Iterable[int]) -> dict[int, str]:
@@ -92,10 +111,27 @@ def retire(connection: Connection, ids: Iterable[int]) -> None:
     connection.execute(withdrawn.values(purpose=Purpose.RETIRED.value))
 
 
+def retire_unused(connection: Connection, ids: Iterable[int], reason: str) -> list[int]:
+    """Those that are unused or reserved, whose ids it returns."""
+    retired = mark_used(connection, ids, Purpose.RETIRED, "the stock")
+    theirs = update(uses).where(uses.c.puzzle_id.in_(retired))
+    connection.execute(theirs.values(reason=reason or None))
+    return retired
+
+
+def reserved_puzzles(connection: Connection) -> list[StoredPuzzle]:
+    """The latest first, and no more than a page can list."""
+    ids = select(uses.c.puzzle_id).filter_by(purpose=Purpose.RESERVED.value)
+    latest = ids.order_by(uses.c.puzzle_id.desc()).limit(_MOST_LISTED)
+    return get_puzzles(connection, connection.scalars(latest))[::-1]
+
+
 def uses_of(connection: Connection, ids: Iterable[int]) -> dict[int, Use]:
     """The use of each of these puzzles that has one."""
     rows = connection.execute(select(uses).join(puzzles).where(has_id_among(ids)))
-    return {row.puzzle_id: Use(Purpose(row.purpose), row.name, row.used_at) for row in rows}
+    return {
+        row.puzzle_id: Use(Purpose(row.purpose), row.name, row.used_at, row.reason) for row in rows
+    }
 
 
 def stream_used(connection: Connection, purpose: Purpose, name: str) -> Iterator[StoredPuzzle]:

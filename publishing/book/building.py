@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError, within
-from models.publishing.books import BookEntry, StoredBook, store_book
+from models.publishing.books import BookEntry, StoredBook, store_book, store_pages
 from models.publishing.publications import own_files
 from models.stock.puzzles import get_puzzles
 from publishing.book.choosing import choose
@@ -73,6 +73,7 @@ def make_book(
     version = _version(settings, ids, files)
     record = settings.written(), order.has_file, version, order.created_at, title, look.trim, pages
     store_book(connection, StoredBook(*record), entries, files)
+    store_pages(connection, settings.name, interior.puzzle_pages)
     facts = {"name": settings.name, "puzzles": len(ids), "ids": ids, "version": version}
     return facts | interior.facts(), inside, outside
 

@@ -131,24 +131,25 @@ def past_issues(
     with within("reprint"):
         calendar = locked_calendar(connection, settings.reprint)
         paper = calendar.paper(settings.reprint)
-        publication, start = paper.publication, paper.publication.start
+        publication, start = paper.publication, paper.first_day
         if start >= publication.today(now):
             raise RequestError(f"{paper.slug} has no past issues; it starts on {start}")
     latest = calendar.first_unanswered(paper, now) - DAY
     with within("start"):
-        first = day_in_run(publication, settings.start or start, now)
+        first = day_in_run(paper, settings.start or start, now)
     with within("end"):
-        first, last = day_range(publication, first, settings.end or max(latest, start), now)
+        first, last = day_range(paper, first, settings.end or max(latest, start), now)
         if last > latest:
             raise RequestError(
                 "only past issues whose answers are out can be reprinted, or the book would give "
                 f"them away; end it on {latest} or earlier"
             )
-    if not (days := [day for day in paper.issues if first <= day <= last]):
+    printed = (day for day in paper.issues if not calendar.awaits_approval(paper, day))
+    if not (days := [day for day in printed if first <= day <= last]):
         words = f"{paper.slug} has no assigned issues from {first} to {last}"
         raise RequestError(words, at="reprint")
     settings = settings.model_copy(update={"start": str(days[0]), "end": str(days[-1])})
-    editions = (edition for day in days for edition in calendar.days[day])
+    editions = (edition for day in days for edition in calendar.editions_of(paper, day))
     return settings, {each.puzzle_id: each.wanted for each in editions if each.puzzle_id}
 
 

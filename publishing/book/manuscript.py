@@ -11,6 +11,7 @@ from gridpress.errors import within
 from gridpress.grading.phrases import catalogue_for
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
+from models.stock.puzzles import StoredPuzzle
 from publishing.book import kdp
 from publishing.book.settings import ALSO_OF_SECTIONS, BookSettings, Files, Mix, Section, table_name
 from publishing.drawing.fonts import Font, Typeface
@@ -31,11 +32,14 @@ class BookPuzzle:
     minutes: float | None = None
     techniques: Mapping[str, int] = field(default_factory=dict)
     """Without them it gives no worked example."""
+    title: str | None = None
+    author: str | None = None
 
     @classmethod
     def checked(cls, puzzle: Puzzle, slot: Slot, where: str) -> Self:
         grids = checked_grids(puzzle, slot.symbols, where)
-        return cls(slot.level, *grids, puzzle.minutes, puzzle.techniques)
+        setter = (puzzle.title, puzzle.author) if isinstance(puzzle, StoredPuzzle) else (None, None)
+        return cls(slot.level, *grids, puzzle.minutes, puzzle.techniques, *setter)
 
 
 def stand_ins(mix: Mix) -> list[BookPuzzle]:

@@ -174,10 +174,20 @@ def draw_puzzle(panel: Panel, answer_page: int) -> list[Mark]:
     name = book.level_name(puzzle.level)
     if taken + face.medium.width(name, small) <= end:
         marks.append(line(name, face.medium, small, end, baseline, RIGHT))
-    note = _note(book, puzzle)
+    room = side - face.regular.width(f"     {reference}", small)
+    note = _byline(book, puzzle, room / small) or _note(book, puzzle)
     if note and face.regular.width(f"{note}     {reference}", small) <= side:
         marks.append(line(note, face.regular, small, 0, foot))
     return marks
+
+
+def _byline(book: Manuscript, puzzle: BookPuzzle, ems: float) -> str:
+    """Where room is short the title goes first, and then the end of the name."""
+    whole, face = book.captions.byline(puzzle.title, puzzle.author), book.typeface
+    short = puzzle.author or puzzle.title or ""
+    cut = (f"{short[:end]}…" for end in range(len(short) - 1, 0, -1))
+    ways = (whole, short, *cut) if face.can_set(f"{whole}…") else ()
+    return next((each for each in ways if face.regular.width(each, 1) < ems), "")
 
 
 def _note(book: Manuscript, puzzle: BookPuzzle) -> str:

@@ -4,14 +4,15 @@ Every change goes the same way. It is made on a copy of the locked calendar, `co
 files that differ, and `save_change` stores the copy with that list.
 """
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import Connection
 
-from gridpress.errors import Problem
+from gridpress.errors import Problem, counted
 from models.publishing.changes import (
     SKIPS,
     ChangeKind,
@@ -19,6 +20,7 @@ from models.publishing.changes import (
     downloaded_formats,
     record_change,
 )
+from models.publishing.editions import set_approved
 from models.refusals import UnconfirmedError
 from publishing.calendar.files import Page, PageKey, Role, possible_pages
 from publishing.calendar.issues import Calendar, Paper
@@ -68,7 +70,8 @@ def compare(connection: Connection, before: Calendar, after: Calendar) -> tuple[
         # A `height` that comes or goes changes the look, and not what is printed.
         was = possible_pages(before, old, first, whole=bool(new.publication.height))
         for page, action, former, reason in _differences(was, possible_pages(after, new, first)):
-            if page.role is not Role.ANSWER or new.publication.answer_file:
+            is_sent = page.role is not Role.ANSWER or new.publication.answer_file
+            if is_sent and page.date not in new.past:
                 files = page.names((new if action == "send" else old).publication.formats)
                 # A page that is added is wanted as the rest of its month was.
                 taken = page.names(sorted(downloaded[former or page.date.replace(day=1)]))
@@ -79,7 +82,7 @@ def compare(connection: Connection, before: Calendar, after: Calendar) -> tuple[
 
 def _first_to_compare(old: Paper, new: Paper) -> date:
     """With the same puzzles, no earlier page differs. A last issue may gain or lose its answer."""
-    if old.publication != new.publication:
+    if (old.publication, old.past, old.own) != (new.publication, new.past, new.own):
         return date.min
     moved = set(old.issues) ^ set(new.issues) if old.issues != new.issues else ()
     return min([*moved, *old.issues[-1:], *new.issues[-1:]], default=date.min)
@@ -107,7 +110,8 @@ def _reason(old: Page | None, new: Page | None) -> str:
     parts = {
         "puzzle": old.editions != new.editions,
         "answer": [each.source for each in old.answers] != [each.source for each in new.answers],
-        "number": old.number != new.number,
+        "number": old.number != new.number
+        or any(x.number != y.number for x, y in zip(old.parts, new.parts, strict=False)),
     }
     return f"new {' and '.join(part for part in parts if parts[part]) or 'answer'}"
 
@@ -129,7 +133,7 @@ def refuse_printed(
     touched = {(x.publication, x.date) for x in resend if x.role is not Role.LAST_ANSWER}
     for old, new in zip(before.papers, after.papers, strict=True):
         days = {day for slug, day in touched if slug == new.slug}
-        if days := days | (set(old.issues) ^ set(new.issues)):
+        if days := (days | ({*old.issues} ^ {*new.issues})) - {*old.past, *new.past}:
             refuse_past(new, min(days), now)
 
 
@@ -140,8 +144,9 @@ def save_change(
     slug: str,
     kind: ChangeKind,
     day: date | None,
-    resend: Iterable[Resend] = (),
+    resend: Sequence[Resend] = (),
     undoable: bool = False,
+    redrawn: Sequence[Resend] = (),
 ) -> None:
     """The list is kept, as whoever misses it may print a wrong answer.
 
@@ -155,7 +160,7 @@ def save_change(
         for each in sorted(old.withdrawn ^ new.withdrawn)
     ]
     rows += [(after.paper(slug), kind, day)] if day and kind not in SKIPS else []
-    files = [asdict(each) | {"date": each.date.isoformat()} for each in resend]
+    files = [asdict(each) | {"date": each.date.isoformat()} for each in (*resend, *redrawn)]
     state, change = before.state() if undoable else None, None
     for paper, action, first in rows:
         more = {"state_before": state, "with_leader": action is kind and paper.slug != slug}
@@ -164,3 +169,26 @@ def save_change(
     if undoable:
         cancel_undone(connection, after.leader.id, after.state())
     save(connection, before, after, change, f"edition {kind}")
+    ask_approval(connection, after, resend)
+
+
+def to_approve_again(calendar: Calendar, resend: Iterable[Resend]) -> dict[int, set[date]]:
+    """By the id of each paper with `approval`, the issues that these files are of."""
+    dates = defaultdict(set)
+    for each in resend:
+        paper = calendar.paper(each.publication)
+        # A last answer is to a puzzle that has been approved.
+        if paper.publication.approval and each.action == "send" and each.role != Role.LAST_ANSWER:
+            dates[paper.id].add(each.date)
+    return dates
+
+
+def ask_approval(connection: Connection, calendar: Calendar, resend: Iterable[Resend]) -> None:
+    for paper_id, dates in to_approve_again(calendar, resend).items():
+        set_approved(connection, paper_id, dates, False)
+
+
+def note_on_approval(calendar: Calendar, resend: Iterable[Resend]) -> Iterator[Problem]:
+    if count := sum(map(len, to_approve_again(calendar, resend).values())):
+        words = "the new files of {issues} wait for approval"
+        yield Problem("needs_approval", words, {"issues": counted(count, "issue")})

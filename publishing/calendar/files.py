@@ -1,14 +1,16 @@
 """What each of a paper's files holds."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
-from typing import Self
+from functools import partial
+from typing import Self, cast
 
 from publishing.calendar.issues import Calendar, Edition, Paper
 from publishing.settings.previous import Previous
+from publishing.settings.publication import Publication
 from publishing.settings.values import name_of_issue
 
 
@@ -38,17 +40,23 @@ class AnswerTo:
 class Page:
     """One piece of artwork, which is one file in each format."""
 
-    slug: str
+    publication: Publication = field(compare=False, repr=False)
     date: date
     slot: int
     role: Role
     number: int
     edition: Edition | None
     answers: tuple[AnswerTo, ...]
-    file_name: str | None = field(compare=False, repr=False)
-    """The paper's pattern. It changes nothing on the page."""
     parts: tuple["Page", ...] = ()
     """For a whole issue on one page, a page for each puzzle. `edition` is then the first's."""
+
+    @property
+    def slug(self) -> str:
+        return self.publication.slug
+
+    @property
+    def label(self) -> str:
+        return self.publication.label(self.number, self.slot)
 
     @property
     def puzzles(self) -> tuple["Page", ...]:
@@ -69,7 +77,7 @@ class Page:
     @property
     def stem(self) -> str:
         """The name of its files, without the extension."""
-        issue = name_of_issue(self.file_name, self.slug, self.date, self.number)
+        issue = name_of_issue(self.publication.file_name, self.slug, self.date, self.number)
         further = f"-{self.slot}" if self.slot > 1 else ""
         suffix = "" if self.role is Role.PUZZLE else f"-{self.role}"
         return f"{issue}{further}{suffix}"
@@ -100,9 +108,21 @@ def possible_pages(
     With a `height`, each issue is one page. `whole` overrules that, either way.
     """
     whole = bool(paper.publication.height) if whole is None else whole
-    for place in range(bisect_left(paper.issues, first), bisect_right(paper.issues, last)):
-        pages = _issue(calendar, paper, place)
-        yield from _joined(list(pages)) if whole else pages
+    before = paper.issues[: bisect_left(paper.issues, first)][-1:]
+    opening = paper.issues[len(paper.past) :][:1]
+    due: Sequence[AnswerTo] = ()
+    for day, numbers in calendar.numbers(paper, min([first, *before])):
+        if day > last:
+            break
+        editions = zip(numbers, calendar.editions_of(paper, day), strict=True)
+        own = [AnswerTo(number, slot, each) for slot, (number, each) in enumerate(editions, 1)]
+        if day in opening:
+            due = _owed_at_first(paper, due)
+        if day >= first:
+            pages = _issue(calendar, paper, day, own, due)
+            yield from _joined(list(pages)) if whole else pages
+        # No answer is better than the answer to another puzzle.
+        due = () if day in paper.doubted else own
 
 
 def puzzles_of(calendar: Calendar, paper: Paper, first: date, last: date) -> list[Page]:
@@ -131,23 +151,31 @@ def _joined(pages: list[Page]) -> Iterator[Page]:
         yield replace(same[0], answers=tuple(answers), parts=parts)
 
 
-def _issue(calendar: Calendar, paper: Paper, place: int) -> Iterator[Page]:
-    day = paper.issues[place]
-    number = paper.publication.first_number + place
-    editions, pattern = calendar.days[day], paper.publication.file_name
-    before: Sequence[Edition | Previous] = paper.publication.previous
-    if place:
-        last = paper.issues[place - 1]
-        # No answer is better than the answer to another puzzle.
-        before = () if last in paper.doubted else calendar.days[last]
-    due = [AnswerTo(number - 1, slot, source) for slot, source in enumerate(before, 1)]
-    for slot, edition in enumerate(editions, 1):
-        orphans = due[len(editions) :] if slot == 1 else []
-        answers = (*due[slot - 1 : slot], *orphans)
-        yield Page(paper.slug, day, slot, Role.PUZZLE, number, edition, answers, pattern)
+def _owed_at_first(paper: Paper, last_of_past: Sequence[AnswerTo]) -> Sequence[AnswerTo]:
+    """The answers to `previous`, or else to the past's last issue, if the numbers go on from it."""
+    publication, numbers = paper.publication, paper.first_numbers()
+    if last_of_past and not publication.previous:
+        last = [*paper.past.values()][-1][-1]
+        goes_on = numbers[publication.series_of(last.wanted.kind)] == last.number + 1
+        return last_of_past if goes_on else ()
+    owed = []
+    for slot, puzzle in reversed(list(enumerate(publication.previous, 1))):
+        series = publication.series_of(puzzle.kind or "classic")
+        owed.append(AnswerTo(max(0, numbers[series] - 1), slot, puzzle))
+        numbers[series] -= publication.by_kind
+    return owed[::-1]
+
+
+def _issue(
+    calendar: Calendar, paper: Paper, day: date, own: Sequence[AnswerTo], due: Sequence[AnswerTo]
+) -> Iterator[Page]:
+    """`own` are the answers to its own puzzles, and `due` those that it prints."""
+    page = partial(Page, paper.publication, day)
+    for each in own:
+        slot, edition = each.slot, cast(Edition, each.source)
+        answers = (*due[slot - 1 : slot], *(due[len(own) :] if slot == 1 else ()))
+        yield page(slot, Role.PUZZLE, each.number, edition, answers)
         if answers:
-            yield Page(paper.slug, day, slot, Role.ANSWER, number, None, answers, pattern)
+            yield page(slot, Role.ANSWER, each.number, None, answers)
     if day == paper.issues[-1] and day not in paper.doubted and calendar.is_over(paper):
-        for slot, edition in enumerate(editions, 1):
-            answer = AnswerTo(number, slot, edition)
-            yield Page(paper.slug, day, slot, Role.LAST_ANSWER, number, None, (answer,), pattern)
+        yield from (page(each.slot, Role.LAST_ANSWER, each.number, None, (each,)) for each in own)

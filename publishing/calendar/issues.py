@@ -3,7 +3,8 @@
 A calendar holds the puzzles that one publication's schedule calls for. That publication, the
 leader, and each of its followers print them on dates of their own, their issues. Issue
 numbers and printed answers are never stored: they follow from a paper's issues, so they cannot
-disagree.
+disagree. A follower with a `delay` prints on each of its dates what the leader printed so long
+before, unless it has swapped that for a puzzle of its own.
 
 Nothing here touches the database. A change is made on a copy, which can be compared with the
 original before anything is saved.
@@ -14,15 +15,17 @@ import json
 import re
 from bisect import bisect_left, bisect_right, insort
 from calendar import monthrange
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Self
 
 from gridpress.errors import RequestError
-from models.refusals import NotFoundError
+from gridpress.puzzle.kinds import kind_named
+from models.refusals import ConflictError, NotFoundError
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
 from publishing.settings.values import parse_date
@@ -41,6 +44,8 @@ class Edition:
     """The slot as it was when the puzzle was assigned, with the level that is printed."""
     puzzle_id: int | None = None
     """None until the change is saved, and a puzzle is taken from stock."""
+    number: int = 0
+    """Only in a paper's past, where it is the archive's."""
 
 
 @dataclass(slots=True)
@@ -59,10 +64,30 @@ class Paper:
     """The withdrawn dates that were its leader's doing, and so are its leader's to undo."""
     version: int = 0
     """How often its settings have been changed."""
+    put_away: bool = False
+    unapproved: frozenset[date] = frozenset()
+    past: Mapping[date, tuple[Edition, ...]] = field(default_factory=dict)
+    """What it printed before its `start`, in order. These dates are the first of its `issues`."""
+    own: Mapping[tuple[date, int], Edition] = field(default_factory=dict)
+    """With a delay: by date and slot, what it prints in place of its leader's puzzles."""
 
     @property
     def slug(self) -> str:
         return self.publication.slug
+
+    @property
+    def delay(self) -> timedelta:
+        return self.publication.delay * DAY
+
+    @property
+    def first_day(self) -> date:
+        return next(iter(self.past), self.publication.start)
+
+    def first_numbers(self) -> defaultdict[str, int]:
+        """By series. Where its file gives none, those of its past go on."""
+        series_of, past = self.publication.series_of, chain.from_iterable(self.past.values())
+        carried = {series_of(each.wanted.kind): each.number + 1 for each in past}
+        return defaultdict(lambda: 1, carried | self.publication.first_numbers)
 
     def appears(self, day: date) -> bool:
         """Whether the paper would print a puzzle on this date, if the calendar has one."""
@@ -76,9 +101,6 @@ class Paper:
     def place_of(self, day: date) -> int | None:
         place = bisect_left(self.issues, day)
         return place if self.issues[place : place + 1] == [day] else None
-
-    def number_of(self, day: date) -> int:
-        return self.publication.first_number + bisect_left(self.issues, day)
 
 
 @dataclass(slots=True)
@@ -102,11 +124,14 @@ class Calendar:
         """The same for two calendars whose papers print the same."""
         papers = [(p.publication.as_dict(), p.issues, sorted(p.withdrawn)) for p in self.papers]
         days = [(day, [e.puzzle_id for e in editions]) for day, editions in self.days.items()]
-        return digest([papers, sorted(days)])
+        own = [sorted((place, e.puzzle_id) for place, e in p.own.items()) for p in self.papers]
+        return digest([papers, sorted(days), own])
 
     def puzzle_ids(self, since: date = date.min) -> set[int]:
-        coming = (editions for day, editions in self.days.items() if day >= since)
-        return {each.puzzle_id for editions in coming for each in editions if each.puzzle_id}
+        """Those that were taken from the stock for dates from this one on."""
+        shared = (each for day, editions in self.days.items() if day >= since for each in editions)
+        own = (each for p in self.papers for (day, _), each in p.own.items() if day >= since)
+        return {each.puzzle_id for each in chain(shared, own) if each.puzzle_id}
 
     def slots_on(self, day: date) -> tuple[Slot, ...]:
         """What the leader's schedule calls for."""
@@ -115,6 +140,42 @@ class Calendar:
     def editions_on(self, day: date) -> tuple[Edition, ...]:
         """Those that are assigned, or else those that the schedule calls for."""
         return self.days.get(day) or tuple(map(Edition, self.slots_on(day)))
+
+    def editions_of(self, paper: Paper, day: date) -> tuple[Edition, ...]:
+        """The same for one of a paper's own dates."""
+        editions = paper.past.get(day) or self.editions_on(day - paper.delay)
+        if not paper.own:
+            return editions
+        return tuple(paper.own.get((day, slot), each) for slot, each in enumerate(editions, 1))
+
+    def numbers(self, paper: Paper, since: date = date.min) -> Iterator[tuple[date, list[int]]]:
+        """Each issue from a date on, with the number of each of its puzzles."""
+        coming, place = paper.first_numbers(), bisect_left(paper.issues, since)
+        earlier = paper.issues[len(paper.past) : place]
+        if by_kind := paper.publication.by_kind:
+            for edition in (each for day in earlier for each in self.editions_of(paper, day)):
+                coming[edition.wanted.kind] += 1
+        coming[""] += len(earlier)
+        for day in paper.issues[place:]:
+            numbers = []
+            for edition in self.editions_of(paper, day):
+                series = edition.wanted.kind if by_kind else ""
+                numbers.append(edition.number or coming[series])
+                coming[series] += by_kind and not edition.number
+            coming[""] += day not in paper.past
+            yield day, numbers
+
+    def number_of(self, paper: Paper, day: date) -> int:
+        """An assigned issue's, which is that of its first puzzle."""
+        return next(self.numbers(paper, day))[1][0]
+
+    def awaits_approval(self, paper: Paper, day: date) -> bool:
+        """A follower's issue waits for its leader's too, and for that whose answer it prints."""
+        if day in paper.unapproved or paper is self.leader or not self.leader.unapproved:
+            return day in paper.unapproved
+        place = bisect_right(paper.issues, day)
+        both = paper.issues[max(len(paper.past), place - 2) : place]
+        return any(each - paper.delay in self.leader.unapproved for each in both)
 
     def weeks_to_repeat(self, *followers: Publication) -> int:
         """After so many, the leader's schedule and these followers' days have come round again."""
@@ -129,21 +190,41 @@ class Calendar:
         """
         leader, start = self.leader.publication, publication.start
         usual = dates_from(start, start + (7 * self.weeks_to_repeat(publication) - 1) * DAY)
-        days = [(day, leader.usual_slots_on(day)) for day in usual]
-        days += [(day, slots) for day, slots in leader.dates.items() if day >= start]
+        delay = publication.delay * DAY
+        days = [(day, leader.usual_slots_on(day - delay)) for day in usual]
+        days += [
+            (day + delay, slots) for day, slots in leader.dates.items() if day + delay >= start
+        ]
         return [(day, slots) for day, slots in days if slots and publication.takes(day)]
 
     def upcoming(self, paper: Paper, through: date, since: date = date.min) -> Iterator[date]:
         """The dates of the paper's issues that are still to be assigned."""
         first = max(since, paper.reached + DAY if paper.reached else paper.publication.start)
         for day in dates_from(first, min(through, paper.publication.end or through)):
-            if paper.appears(day) and (day in self.days or self._is_open(day)):
+            if paper.appears(day) and self._has_puzzles(paper, day):
                 yield day
+
+    def _has_puzzles(self, paper: Paper, day: date) -> bool:
+        """Second rights are to what the leader prints, so never to a date that it rests on."""
+        if not paper.delay:
+            return day in self.days or self._is_open(day)
+        source = day - paper.delay
+        return source not in self.leader.past and self.runs(self.leader, source)
+
+    @property
+    def on_the_day(self) -> list[Paper]:
+        """The leader, and those of its followers that have no delay."""
+        return [paper for paper in self.papers if not paper.delay]
+
+    def _later(self, paper: Paper) -> list[Paper]:
+        """Those whose issues come and go with this paper's."""
+        return [each for each in self.papers if each.delay and paper is self.leader]
 
     def vacant(self, first: date, last: date) -> Iterator[date]:
         """The dates that some paper is going to print, and that have no puzzles yet."""
+        papers = self.on_the_day
         for day in dates_from(first, last):
-            wanted = (paper.appears(day) and not paper.has_passed(day) for paper in self.papers)
+            wanted = (paper.appears(day) and not paper.has_passed(day) for paper in papers)
             if day not in self.days and self._is_open(day) and any(wanted):
                 yield day
 
@@ -179,7 +260,8 @@ class Calendar:
         today = paper.publication.today(now)
         # Time zones are up to two dates apart.
         for day in paper.issues[: bisect_left(paper.issues, today)][-2:]:
-            behind = (p for p in self.papers if p.publication.today(now) <= day)
+            alike = (p for p in self.papers if p.delay == paper.delay)
+            behind = (p for p in alike if p.publication.today(now) <= day)
             if self.answered_on(paper, day) > today or any(self.runs(p, day) for p in behind):
                 return day
         return today
@@ -187,7 +269,7 @@ class Calendar:
     def is_embargoed(self, follower: Publication) -> bool:
         """Whether a public paper has puzzles that its private leader keeps from readers."""
         leader = self.leader.publication
-        shares_dates = follower.start <= (leader.end or date.max)
+        shares_dates = follower.start - follower.delay * DAY <= (leader.end or date.max)
         return follower.public and not leader.public and leader.embargo and shares_dates
 
     def is_over(self, paper: Paper) -> bool:
@@ -198,21 +280,28 @@ class Calendar:
     def assign(self, paper: Paper, through: date) -> None:
         """Give the paper every issue up to a date. A follower brings its leader along."""
         if paper is not self.leader and (dates := list(self.upcoming(paper, through))):
-            self.assign(self.leader, dates[-1])
+            self.assign(self.leader, dates[-1] - paper.delay)
         for day in list(self.upcoming(paper, through)):
-            self.days[day] = self.editions_on(day)
+            self.days[day - paper.delay] = self.editions_on(day - paper.delay)
             paper.issues.append(day)
             paper.reached = day
 
-    def put(self, day: date, slot: int, edition: Edition) -> None:
-        editions = list(self.days[day])
-        editions[slot - 1] = edition
-        self.days[day] = tuple(editions)
+    def put(self, paper: Paper, day: date, editions: Mapping[int, Edition]) -> None:
+        """By slot. It is for all who print them on that day, or for a paper with a delay alone."""
+        if paper.delay:
+            paper.own = {**paper.own} | {(day, slot): each for slot, each in editions.items()}
+        else:
+            self.days[day] = tuple((dict(enumerate(self.days[day], 1)) | {**editions}).values())
 
     def skip(self, paper: Paper, day: date) -> None:
         """Withdraw one paper's issue. The puzzles stay on their date, for the other papers."""
         paper.withdrawn |= {day}
+        self._drop(paper, day)
+
+    def _drop(self, paper: Paper, day: date) -> None:
         paper.issues = [issue for issue in paper.issues if issue != day]
+        for each in self._later(paper):
+            self._drop(each, day + each.delay)
 
     def unskip(self, paper: Paper, day: date) -> None:
         paper.withdrawn -= {day}
@@ -225,32 +314,37 @@ class Calendar:
         can be tidied out of a file.
         """
         old, paper.publication = paper.publication, new
-        for day in sorted({*old.skip, *self.days}):
+        for day in sorted({*old.skip, *(x + paper.delay for x in self.days)} - {*paper.past}):
             rested, rests = _rests(old, day), _rests(new, day)
             if paper.place_of(day) is not None:
                 if rests and (day > today or not rested):
-                    paper.issues.remove(day)
+                    self._drop(paper, day)
             elif rested and day > today:
                 self._bring_back(paper, day)
 
     def _bring_back(self, paper: Paper, day: date) -> None:
         # A date that the paper has not reached is assigned in its turn.
-        if (editions := self.editions_on(day)) and paper.appears(day) and paper.has_passed(day):
-            self.days[day] = editions
+        is_there = self._has_puzzles(paper, day) if paper.delay else self.editions_on(day)
+        if is_there and paper.appears(day) and paper.has_passed(day):
+            self.days[day - paper.delay] = self.editions_on(day - paper.delay)
             insort(paper.issues, day)
+            for each in self._later(paper):
+                self._bring_back(each, day + each.delay)
 
     def reassign(self, paper: Paper, since: date) -> None:
         """Plan the assigned dates from `since` again. A puzzle that still fits its slot stays."""
         if paper is self.leader:
             self._refit(since)
-        papers = self.papers if paper is self.leader else [paper]
-        redo = [(each, each.reached) for each in papers if each.reached and each.reached >= since]
-        for each, _ in redo:
-            each.issues = [day for day in each.issues if day < since]
-            each.reached = since - DAY if since > each.publication.start else None
+        redo = []
+        for each in self.papers if paper is self.leader else [paper]:
+            first = since + each.delay - paper.delay
+            if each.reached and each.reached >= first:
+                redo.append((each, each.reached))
+                each.issues = [day for day in each.issues if day < first or day in each.past]
+                each.reached = first - DAY if first > each.publication.start else None
         for each, through in redo:
             self.assign(each, through)
-        printed = {day for each in self.papers for day in each.issues}
+        printed = {day - each.delay for each in self.papers for day in each.issues}
         self.days = {day: self.days[day] for day in self.days if day < since or day in printed}
 
     def _refit(self, since: date) -> None:
@@ -296,16 +390,27 @@ class CalendarDay:
     date: date
     state: DayState
     slots: tuple[Slot, ...] = ()
-    number: int | None = None
+    numbers: Sequence[int] = ()
+    """Of each puzzle, once it is assigned."""
     doubted: bool = False
+    waits: bool = False
+    """For approval."""
+
+    @property
+    def number(self) -> int | None:
+        return next(iter(self.numbers), None)
 
 
 def describe_days(calendar: Calendar, paper: Paper, days: Iterable[date]) -> list[CalendarDay]:
+    days = list(days)
+    numbers = dict(takewhile(lambda each: each[0] <= max(days), calendar.numbers(paper, min(days))))
+
     def describe(day: date) -> CalendarDay:
-        slots = tuple(each.wanted for each in calendar.editions_on(day))
+        slots = tuple(each.wanted for each in calendar.editions_of(paper, day))
         is_doubted = day in paper.doubted
-        if paper.place_of(day) is not None:
-            return CalendarDay(day, DayState.ASSIGNED, slots, paper.number_of(day), is_doubted)
+        if day in numbers:
+            waits = calendar.awaits_approval(paper, day)
+            return CalendarDay(day, DayState.ASSIGNED, slots, numbers[day], is_doubted, waits)
         if calendar.runs(paper, day):
             return CalendarDay(day, DayState.PLANNED, slots, doubted=is_doubted)
         if day in paper.withdrawn:
@@ -316,29 +421,31 @@ def describe_days(calendar: Calendar, paper: Paper, days: Iterable[date]) -> lis
     return list(map(describe, days))
 
 
-def day_in_run(publication: Publication, given: str | date, now: datetime) -> date:
-    """An ISO date, or `today` or `tomorrow` in the paper's time zone, from its start on."""
-    today = publication.today(now)
+def day_in_run(paper: Paper, given: str | date, now: datetime) -> date:
+    """An ISO date, or `today` or `tomorrow` in the paper's time zone, from its first day on."""
+    today = paper.publication.today(now)
     words = {"today": today, "tomorrow": today + DAY}
     try:
         day = words.get(str(given).strip().lower()) or parse_date(given)
     except RequestError as error:
         raise RequestError("{cause}, or today or tomorrow", cause=error.problem) from None
-    if day < publication.start:
-        raise RequestError(f"{day} is before the start of {publication.slug}, {publication.start}")
+    if day < paper.first_day:
+        raise RequestError(f"{day} is before the start of {paper.slug}, {paper.first_day}")
     if (day.year - YEARS_AHEAD, day.month, day.day) > (today.year, today.month, today.day):
         raise RequestError(f"{day} is over five years ahead; check the year")
     return day
 
 
 def day_range(
-    publication: Publication, first: str | date | None, last: str | date | None, now: datetime
+    paper: Paper, first: str | date | None, last: str | date | None, now: datetime
 ) -> tuple[date, date]:
     """With no `first` it begins today, or at a later start. With no `last` it is one day."""
     if first is None:
-        first = "today" if last is None else max(publication.today(now), publication.start)
-    begin = day_in_run(publication, first, now)
-    end = day_in_run(publication, last or begin, now)
+        first = (
+            "today" if last is None else max(paper.publication.today(now), paper.publication.start)
+        )
+    begin = day_in_run(paper, first, now)
+    end = day_in_run(paper, last or begin, now)
     if end < begin:
         raise RequestError(f"the last date, {end}, is before the first, {begin}")
     return begin, end
@@ -355,24 +462,41 @@ def end_of_month(day: date) -> date:
     return day.replace(day=monthrange(day.year, day.month)[1])
 
 
-def month_range(publication: Publication, month: str, now: datetime) -> tuple[date, date]:
+def month_range(paper: Paper, month: str, now: datetime) -> tuple[date, date]:
     """The part of a month that lies on or after the start."""
     first = read_month(month)
     last = end_of_month(first)
-    return day_range(publication, min(last, max(first, publication.start)), last, now)
+    return day_range(paper, min(last, max(first, paper.first_day)), last, now)
 
 
 def find_issue(calendar: Calendar, paper: Paper, which: str, now: datetime) -> date:
-    """The date of an assigned issue, from that date or from its number."""
-    if not (which.isascii() and which.isdigit() and len(which) < 8):
-        require_issue(calendar, paper, day := day_in_run(paper.publication, which, now))
+    """The date of an assigned issue, from that date or a number, as in `1204` or `killer-310`."""
+    if not (asked := re.fullmatch(r"(?:(\d*[a-z]\S*?)[ -]+)?([0-9]{1,7})", which.strip().lower())):
+        require_issue(calendar, paper, day := day_in_run(paper, which, now))
         return day
-    first = paper.publication.first_number
-    if not first <= int(which) < first + len(paper.issues):
-        known = f"its numbers so far are {first} to {first + len(paper.issues) - 1}"
-        known = known if paper.issues else "none is assigned yet"
-        raise NotFoundError(f"{paper.slug} has no issue {which}; {known}")
-    return paper.issues[int(which) - first]
+    kind, wanted = asked[1] and kind_named(asked[1]).name, int(asked[2])
+    known, found = [], {}
+    for day, numbers in calendar.numbers(paper):
+        known += numbers
+        for edition, number in zip(calendar.editions_of(paper, day), numbers, strict=True):
+            if number == wanted and kind in (None, edition.wanted.kind):
+                found[day] = edition.wanted.kind
+    if len(found) > 1:
+        ways = " or ".join(f"{each}-{wanted}" for each in found.values())
+        raise RequestError(f"{paper.slug} numbers each kind by itself; ask for {ways}")
+    if not found:
+        so_far = known and f"its numbers so far are {min(known)} to {max(known)}"
+        raise NotFoundError(
+            f"{paper.slug} has no issue {which}; {so_far or 'none is assigned yet'}"
+        )
+    return min(found)
+
+
+def require_approved(calendar: Calendar, paper: Paper, days: Iterable[date]) -> None:
+    if waiting := sorted({day for day in days if calendar.awaits_approval(paper, day)}):
+        more = f" and {len(waiting) - 1:,} more" if waiting[1:] else ""
+        words = "{slug} waits for an editor's approval of {first}{more}"
+        raise ConflictError(words, code="unapproved", slug=paper.slug, first=waiting[0], more=more)
 
 
 def require_issue(calendar: Calendar, paper: Paper, day: date) -> None:
@@ -390,6 +514,8 @@ def no_issue(calendar: Calendar, paper: Paper, day: date) -> str:
         return f"{paper.slug} has no issue on {day}: the date is skipped"
     if publication.end and day > publication.end:
         return f"{paper.slug} has no issue on {day}: it ends on {publication.end}"
+    if paper.delay and paper.appears(day):
+        return f"{paper.slug} has no issue on {day}: its leader has none on {day - paper.delay}"
     # Only in a plain week does the day's name say why.
     plain = calendar.weeks_to_repeat(publication) == 1 and not calendar.leader.publication.dates
     if not plain and (coming := calendar.next_issue(paper, day)):

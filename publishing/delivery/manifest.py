@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 
 from gridpress.errors import GridpressError
 from models.publishing.deliveries import Delivery
-from models.publishing.editions import editions_of
+from models.publishing.editions import ever_assigned
 from publishing.calendar.files import Role
 from publishing.delivery.destinations import Ask
 from publishing.delivery.destinations.folder import Folder
@@ -135,10 +135,10 @@ class FolderContents:
             return f"{MANIFEST} is damaged, or was not written by Gridpress"
         nothing_explains = "and no swap, skip or reassignment explains it"
         if outdated := list(filter(plan.is_outdated, self.held.values())):
-            editions = editions_of(connection, plan.calendar.leader.id, {x.date for x in outdated})
-            ever_assigned = {(x.date, plan.fingerprints.get(x.puzzle_id)) for x in editions}
+            assigned = ever_assigned(connection, plan.paper.id)
+            known = {(day, plan.fingerprints.get(puzzle_id)) for day, puzzle_id in assigned}
             for each in outdated:
-                if not ever_assigned.issuperset((each.date, one) for one in each.fingerprints):
+                if not known.issuperset((each.date, one) for one in each.fingerprints):
                     other = f"another puzzle than the database has for {each.date}"
                     return f"{each.file} holds {other}, {nothing_explains}"
         seen, times = self.latest_change, [change.made_at for change in plan.changes]

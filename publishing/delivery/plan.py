@@ -51,7 +51,7 @@ class Plan:
             self.paper.publication = self.paper.publication.model_copy(update={"file_name": None})
         self.changes = changes_of(connection, self.calendar.leader.id)
         self.latest_change = self.changes[-1].made_at if self.changes else None
-        self.fingerprints = fingerprints_of(connection, self.calendar.leader.id)
+        self.fingerprints = fingerprints_of(connection, self.calendar.leader.id, self.paper.id)
         self.forgotten_through = forgotten_through(connection, self.paper.id)
         self._pages = {page.place: page for page in possible_pages(self.calendar, self.paper)}
         # Every file that a destination holds is asked about, and more than once.
@@ -60,7 +60,15 @@ class Plan:
     def facts(self, page: Page) -> _Facts:
         puzzles, answers = page.editions, [answer.source for answer in page.answers]
         printed, answered = (list(map(self._fingerprint, each)) for each in (puzzles, answers))
-        return page.number, printed, answered, _lettering([*puzzles, *answers])
+        lettering = _lettering([*puzzles, *answers])
+        if self.paper.publication.by_kind:  # One series can be renumbered without the others.
+            numbers = [each.number for each in page.parts] + [x.number for x in page.answers]
+            lettering = _digest([lettering, numbers])
+        return page.number, printed, answered, lettering
+
+    def withholds(self, day: date) -> bool:
+        """No file leaves of an issue that waits for approval, or that another supplier made."""
+        return day in self.paper.past or self.calendar.awaits_approval(self.paper, day)
 
     def delivery(self, file: File, sha256: str, design: str) -> Delivery:
         """The file as the ledger will have it, but for its revision."""
@@ -111,7 +119,8 @@ class Plan:
             role = Role.PUZZLE if page.role is Role.ANSWER else page.role
             missed = began <= page.date < today and (page.date, page.slot, role) not in places
             missed &= page.date not in self.paper.doubted
-            if missed or today <= page.date <= last or (page.date > last and page.date in dates):
+            is_due = today <= page.date <= last or (page.date > last and page.date in dates)
+            if (missed or is_due) and not self.withholds(page.date):
                 formats = (x for x in publication.formats if not self.is_extra(page.role, x))
                 yield from (File(page, extension) for extension in formats)
 
@@ -135,10 +144,13 @@ class Plan:
         """
         kept = [each for each in held if each.extra or each.date < only_these_from]
         stale = (each for each in kept if not each.sent_at or self.is_outdated(each))
-        wanted = {file.name: file for file in (*files, *self._in_place_of(stale))}
+        needed = (*files, *self._in_place_of(stale))
+        wanted = {file.name: file for file in needed if not self.withholds(file.date)}
         renamed = {(file.page.place, file.extension) for file in wanted.values()}
 
         def is_gone(each: Delivery) -> bool:
+            if self.withholds(each.date):  # A wrong file goes at once, and a right one stays.
+                return each.withdrawn or self.is_outdated(each)
             page = self._page(_place(each))
             dropped = each.withdrawn or (each.date >= only_these_from and not each.extra)
             if each.date in self.paper.doubted and not dropped:

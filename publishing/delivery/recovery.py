@@ -91,7 +91,8 @@ class Traces:
     """What a manifest or the ledger says of the files that are there."""
 
     def add(self, number: int, first_slot: int, fingerprints: Iterable[str]) -> None:
-        self.numbers.add(number)
+        # Numbered by kind, the further puzzles have numbers of their own.
+        self.numbers.update([number] if first_slot == 1 else [])
         for slot, fingerprint in enumerate(fingerprints, first_slot):
             self.fingerprints[slot].add(fingerprint)
 
@@ -183,12 +184,14 @@ class Evidence:
 def _json_names(calendar: Calendar, paper: Paper, since: date, now: datetime) -> Iterator[str]:
     """Without their endings. A date that is skipped may have been brought back."""
     publication, last = paper.publication, horizon(paper.publication, now)
-    issues = _issues(calendar, paper, last)
-    dates = sorted(day for day in {*issues, *paper.withdrawn} if since <= day <= last)
-    first_number = publication.first_number + sum(day < since for day in issues)
-    for number, day in list(enumerate(dates, first_number))[-_MOST_DATES_LOOKED_FOR:]:
-        if "json" in publication.formats:
-            yield name_of_issue(publication.file_name, paper.slug, day, number)
+    planned = calendar.copy()
+    paper = planned.paper(paper.slug)
+    for day in (day for day in paper.withdrawn if day >= since):
+        planned.unskip(paper, day)
+    planned.assign(paper, last)
+    issues = [each for each in planned.numbers(paper, since) if each[0] <= last]
+    for day, numbers in issues[-_MOST_DATES_LOOKED_FOR:] if "json" in publication.formats else ():
+        yield name_of_issue(publication.file_name, paper.slug, day, numbers[0])
 
 
 def _issues(calendar: Calendar, paper: Paper, through: date) -> list[date]:
@@ -250,10 +253,10 @@ class Recovery:
                 if traces.number is None or not self._after.runs(paper, day):
                     continue
                 with suppress(GridpressError, ValueError):
-                    editions = () if day in settled else self._editions(day, traces)
-                    self._after.assign(paper, day)
-                    self._after.days[day] = editions or self._after.days[day]
-                    settled.add(day)
+                    is_settled = day in settled and not paper.delay
+                    editions = () if is_settled else self._editions(paper, day, traces)
+                    _put(self._after, paper, day, editions)
+                    settled.update(() if paper.delay else [day])
 
     def _redo_skips(self, paper: Paper) -> None:
         """An issue that was skipped before it went out shows only in the numbers after it."""
@@ -266,16 +269,14 @@ class Recovery:
         for day, traces in sorted(evidence.dates.items()):
             if day in paper.withdrawn and traces.number is not None:
                 calendar.unskip(paper, day)
-            earlier = _issues(calendar, paper, day - DAY)
-            unseen = [each for each in earlier if each > seen]
-            expected = paper.publication.first_number + len(earlier)
-            if traces.number == expected - len(unseen):
+            unseen = [each for each in _issues(calendar, paper, day - DAY) if each > seen]
+            if unseen and traces.number == _number_without(calendar, paper.slug, day, unseen):
                 for each in unseen:
                     calendar.skip(paper, each)
             seen = max(seen, day)
 
-    def _editions(self, day: date, traces: Traces) -> tuple[Edition, ...]:
-        planned = self._after.editions_on(day)
+    def _editions(self, paper: Paper, day: date, traces: Traces) -> tuple[Edition, ...]:
+        planned = self._after.editions_of(paper, day)
         if sorted(traces.fingerprints) != list(range(1, len(planned) + 1)):
             raise ConflictError("some of the issue's files are missing")
         editions = []
@@ -290,7 +291,7 @@ class Recovery:
             if twin is None or twin.id > self._hold.last_puzzle_id:
                 raise ConflictError("the puzzle was made after the backup")
             editions.append(Edition(slot_for(edition.wanted, twin), twin.id))
-        _use(self._connection, self._after, day, editions)
+        _use(self._connection, self._after, paper, day, editions)
         return tuple(editions)
 
     def finish(self) -> dict[str, list[date]]:
@@ -305,7 +306,8 @@ class Recovery:
             settled[paper.slug] = [x for x in sorted(traces) if _is_settled(plan, x, traces[x])]
             first = first_in_doubt(before, old, self._hold, now)
             suspect = {first + ahead * DAY for ahead in range((today - first).days + 1)}
-            suspect |= {x for x in after.days if after.days[x] != before.days.get(x)} | {*traces}
+            edited = (x for x in after.days if after.days[x] != before.days.get(x))
+            suspect |= {*(day + paper.delay for day in edited), *traces}
             doubted = (x for x in suspect.difference(settled[paper.slug]) if x <= today)
             doubt_dates(connection, paper.id, doubted)
             through = max([horizon(paper.publication, now), *traces])
@@ -320,6 +322,9 @@ class Recovery:
         unknown = saved.copy()
         for paper in unknown.papers:
             paper.doubted = frozenset()
+            for day in (day for day in paper.issues if day >= today and paper.delay):
+                vacant = (Edition(each.wanted) for each in saved.editions_of(paper, day))
+                unknown.put(paper, day, dict(enumerate(vacant, 1)))
         for day in (day for day in saved.days if day >= today):
             unknown.days[day] = tuple(Edition(each.wanted) for each in saved.days[day])
         resend = [x for x in compare(self._connection, unknown, saved) if x.date >= today]
@@ -327,11 +332,33 @@ class Recovery:
         save_change(self._connection, saved, saved, slug, ChangeKind.CORRECTION, today, resend)
 
 
+def _number_without(calendar: Calendar, slug: str, day: date, skipped: list[date]) -> int | None:
+    """That which an issue would have, if these dates were skipped."""
+    paper = (calendar := calendar.copy()).paper(slug)
+    for each in skipped:
+        calendar.skip(paper, each)
+    calendar.assign(paper, day)
+    return None if paper.place_of(day) is None else calendar.number_of(paper, day)
+
+
+def _put(calendar: Calendar, paper: Paper, day: date, editions: Sequence[Edition]) -> None:
+    """Assign the issue, with these puzzles if there are any."""
+    calendar.assign(paper, day)
+    if paper.delay:
+        other = zip(count(1), editions, calendar.editions_of(paper, day))
+        differing = {slot: new for slot, new, old in other if new.puzzle_id != old.puzzle_id}
+        calendar.put(paper, day, differing)
+    elif editions:
+        calendar.days[day] = tuple(editions)
+
+
 def _is_settled(plan: Plan, day: date, traces: Traces) -> bool:
     """Whether the calendar now has the very issue that the destinations hold."""
-    if plan.paper.place_of(day) is None or traces.number != plan.paper.number_of(day):
+    if plan.paper.place_of(day) is None or traces.number != plan.calendar.number_of(
+        plan.paper, day
+    ):
         return False
-    editions = dict(enumerate(plan.calendar.days[day], 1))
+    editions = dict(enumerate(plan.calendar.editions_of(plan.paper, day), 1))
     if traces.fingerprints != {
         n: {plan.fingerprints[e.puzzle_id or 0]} for n, e in editions.items()
     }:
@@ -366,14 +393,13 @@ def put_printed(
     """Take the editor's word for a doubted issue. With no editions, the calendar was right."""
     after = before.copy()
     after.paper(paper.slug).doubted -= {day}
-    if editions and tuple(editions) != before.days.get(day):
-        for other in before.papers:
+    if editions and tuple(editions) != before.editions_of(paper, day):
+        for other in () if paper.delay else before.on_the_day:
             is_out = other.place_of(day) is not None and day <= other.publication.today(now)
             if is_out and day not in other.doubted:
                 raise ConflictError(f"{other.slug} is known to have printed others on {day}")
-        _use(connection, before, day, editions)
-        after.assign(after.paper(paper.slug), day)
-        after.days[day] = tuple(editions)
+        _use(connection, before, paper, day, editions)
+        _put(after, after.paper(paper.slug), day, editions)
     vouch_for(connection, paper.id, day)
     # Issues that were assigned just now have not gone out, and so need not go again.
     resend = tuple(x for x in compare(connection, before, after) if x.date >= day)
@@ -410,8 +436,11 @@ def slot_for(planned: Slot, puzzle: StoredPuzzle, printed: Grid | None = None) -
     return planned.model_copy(update={"symbols": printed.symbols})
 
 
-def _use(connection: Connection, calendar: Calendar, day: date, new: Sequence[Edition]) -> None:
-    there = {each.puzzle_id for each in calendar.days.get(day, ())}
+def _use(
+    connection: Connection, calendar: Calendar, paper: Paper, day: date, new: Sequence[Edition]
+) -> None:
+    there = {each.puzzle_id for each in calendar.editions_of(paper, day)}
+    owner = paper if paper.delay else calendar.leader
     for puzzle_id in (each.puzzle_id for each in new if each.puzzle_id not in there):
-        if not use_for_issue(connection, puzzle_id or 0, calendar.leader.slug):
+        if not use_for_issue(connection, puzzle_id or 0, owner.slug):
             raise ConflictError(f"puzzle {puzzle_id} was used for something else")

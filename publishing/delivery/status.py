@@ -254,7 +254,7 @@ class _Inspection:
         publication, planned = plan.paper.publication, plan.calendar.copy()
         paper, tomorrow = planned.paper(publication.slug), publication.today(self.paper.now) + DAY
         planned.assign(paper, tomorrow)
-        pages = pages_of(planned, paper, tomorrow, tomorrow)
+        pages = () if plan.withholds(tomorrow) else pages_of(planned, paper, tomorrow, tomorrow)
         for file in (File(page, each) for page in pages for each in publication.formats):
             sent = held.get(file.name)
             there = folder.checksum(file.name) if folder else sent and sent.sha256

@@ -42,6 +42,7 @@ class Captions:
     locale: Locale
     number: str
     answer_to: str
+    by: str
     previous_answer: str
     answer: str
     name: str
@@ -91,6 +92,11 @@ class Captions:
         if list(alphabet) == [str(number) for number in range(1, last + 1)]:
             return (self.digits if last < 10 else self.numbers).format(last=last)
         return self.symbols.format(symbols=format_list(list(_runs(alphabet)), locale=self.locale))
+
+    def byline(self, title: str | None, author: str | None) -> str:
+        """Of a setter's puzzle, which may have either."""
+        by = self.by.format(author=author) if author else ""
+        return ", ".join(filter(None, (title, by))) if title else by[:1].upper() + by[1:]
 
     def day(self, day: date, *, weekday: bool = True) -> str:
         text = " ".join(format_date(day, "full" if weekday else "long", self.locale).split())

@@ -15,7 +15,7 @@ from gridpress.errors import GridpressError, PuzzleError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.publishing.publications import own_files
-from models.stock.puzzles import get_puzzles
+from models.stock.puzzles import StoredPuzzle, get_puzzles
 from publishing.calendar.files import AnswerTo, Page, Role
 from publishing.calendar.issues import Edition, Paper
 from publishing.drawing.fonts import Typeface, own_typeface
@@ -64,7 +64,10 @@ class Artwork:
         width = parse_width(publication.width)
         if page.parts:
             height = parse_height(publication.height)
-            return FixedLayout(width, height, self.typeface, self.logo).page(puzzles, answers)
+            fixed = FixedLayout(width, height, self.typeface, self.logo)
+            if any(each.byline for each in puzzles) and not fixed.fits(puzzles, answers):
+                puzzles = [replace(each, byline="") for each in puzzles]  # The issue must go out.
+            return fixed.page(puzzles, answers)
         layout = DailyLayout(width, self.typeface, self.logo)
         if page.role is Role.GRID and puzzles[0].grid:
             return layout.grid_page(puzzles[0].grid)
@@ -80,8 +83,16 @@ class Artwork:
         grid, _ = self.grids(page.edition, page.stem)
         if page.role is Role.GRID:
             return Copy(grid=grid)
-        level, number = page.edition.wanted.level, label(page.number, page.slot)
-        return puzzle_copy(self.publication, self.typeface, grid, level, page.date, number)
+        level, number = page.edition.wanted.level, page.label
+        copy = puzzle_copy(self.publication, self.typeface, grid, level, page.date, number)
+        byline = self.byline(page.edition)
+        return replace(copy, byline=byline) if self.typeface.can_set(byline) else copy
+
+    def byline(self, edition: Edition) -> str:
+        puzzle, publication = self.puzzle(edition), self.publication
+        if publication.show.byline and isinstance(puzzle, StoredPuzzle):
+            return publication.captions.byline(puzzle.title, puzzle.author)
+        return ""
 
     def record(self, page: Page) -> dict[str, Any]:
         """The page as data: the puzzle's fields, its place in the paper, and the answers."""
@@ -157,7 +168,7 @@ def release() -> str:
 def puzzle_copy(
     publication: Publication, face: Typeface, grid: Grid, level: str, day: date, number: str
 ) -> Copy:
-    """`number` is from `label`."""
+    """`number` is a page's `label`."""
     show, captions = publication.show, publication.captions
     # An editor's own rules stand for all that is to be said.
     has_tips = show.tips and show.rules and grid.kind not in publication.rules
@@ -184,15 +195,14 @@ def puzzle_copy(
 def answer_copy(
     publication: Publication, solution: Grid, number: int, slot: int, *, is_last: bool = False
 ) -> Answer:
-    captions = publication.captions
+    captions, label = publication.captions, publication.label
     if number and publication.show.number:
-        return Answer(captions.answer_to.format(number=label(number, slot)), solution)
-    return Answer(label(captions.answer if is_last else captions.previous_answer, slot), solution)
-
-
-def label(number: int | str, slot: int) -> str:
-    """Further puzzles of an issue are told apart as their files are."""
-    return f"{number} ({slot})" if slot > 1 else str(number)
+        caption = captions.answer_to.format(number=label(number, slot))
+    else:
+        caption = label(captions.answer if is_last else captions.previous_answer, slot)
+    if publication.by_kind:  # Two kinds can have one number.
+        caption = f"{captions.titles[solution.kind]}: {caption}"
+    return Answer(caption, solution)
 
 
 class UnfitForPrintError(GridpressError):

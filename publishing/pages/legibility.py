@@ -13,7 +13,7 @@ from publishing.calendar.issues import Calendar
 from publishing.drawing.fonts import Typeface
 from publishing.drawing.logo import Logo
 from publishing.drawing.page import INCH, MM
-from publishing.pages.artwork import answer_copy, any_answer, label, puzzle_copy
+from publishing.pages.artwork import answer_copy, any_answer, puzzle_copy
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.daily import SMALLEST_CLUE
 from publishing.pages.layout.fixed_page import FixedLayout
@@ -45,12 +45,10 @@ def check_legibility(
 def _days(publication: Publication, calendar: Calendar) -> list[tuple[Slot, ...]]:
     """Each list of slots that the paper has printed or may print."""
     days = [slots for _, slots in calendar.foreseen(publication)]
-    printed = {
-        day for each in calendar.papers if each.slug == publication.slug for day in each.issues
-    }
-    coming = (day for day in calendar.days if day >= publication.start)
-    dates = (day for day in coming if day in printed or publication.takes(day))
-    days += (tuple(edition.wanted for edition in calendar.days[day]) for day in dates)
+    paper = calendar.paper(publication.slug)
+    coming = (day + paper.delay for day in calendar.days if day + paper.delay >= publication.start)
+    dates = sorted({*paper.issues, *filter(publication.takes, coming)} - {*paper.past})
+    days += (tuple(each.wanted for each in calendar.editions_of(paper, day)) for day in dates)
     return list(dict.fromkeys(days))
 
 
@@ -88,7 +86,7 @@ def _texts(publication: Publication, grids: list[Grid]) -> Iterator[tuple[str, s
         yield "symbols", "".join(grid.alphabet)
         if show.title:
             yield "title", publication.title_for(grid)
-        if show.title and publication.height:
+        if publication.by_kind or (show.title and publication.height):
             yield "font", captions.titles[grid.kind]
         if show.rules:
             yield "rules", f"{captions.how_to_play} {publication.rules_for(grid)}"
@@ -112,7 +110,9 @@ def _check_page_size(
 
     def copy(place: int, slot: Slot) -> Copy:
         grid = slot.blank_grid()
-        return puzzle_copy(publication, face, grid, slot.level, start, label(number, place))
+        return puzzle_copy(
+            publication, face, grid, slot.level, start, publication.label(number, place)
+        )
 
     def answer(place: int, slot: Slot | Previous) -> Answer:
         return answer_copy(publication, any_answer(slot.blank_grid()), number, place)
@@ -152,7 +152,9 @@ def _widest_number(publication: Publication, face: Typeface) -> int:
         "123456789", key=lambda each: face.bold.width(each, 1) + face.regular.width(each, 1)
     )
     # One figure more than there will be, as a nought may be wider still.
-    return int(figure * (len(str(publication.first_number + _MOST_ISSUES)) + 1))
+    return int(
+        figure * (len(str(max([1, *publication.first_numbers.values()]) + _MOST_ISSUES)) + 1)
+    )
 
 
 def _least(will_do: Callable[[float], bool], start: float, most: float) -> float | None:

@@ -9,7 +9,7 @@ from publishing.calendar.files import Page
 from publishing.drawing.fonts import Font, standard_typeface
 from publishing.drawing.page import INCH, MM, Drawing, Fill, Line, Mark, corners, rule, space, stack
 from publishing.drawing.pdf import write_pdf
-from publishing.pages.artwork import Artwork, drawable, label
+from publishing.pages.artwork import Artwork, drawable
 from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
 from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, fitted, line, paragraph, stars, wrap
 
@@ -49,7 +49,7 @@ _COLUMNS = {
 class _ProofEntry:
     def __init__(self, artwork: Artwork, page: Page) -> None:
         assert page.edition is not None
-        self.date, self.number = page.date, label(page.number, page.slot)
+        self.date, self.number = page.date, page.label
         self.puzzle, self.level = artwork.puzzle(page.edition), page.edition.wanted.level
         self.level_name = artwork.publication.level_name(self.level)
         self.grid = drawable(artwork.grids(page.edition, page.stem)[0], page.stem)

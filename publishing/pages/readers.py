@@ -4,11 +4,12 @@
 - An issue from its date on, in the paper's time zone.
 - Its solutions from the date of the next issue, or once the paper has ended.
 - Nothing while the database is on hold, and no solution to an issue that a restore left in doubt.
-- For a prize puzzle, or with checks or hints off, no check and no hint until then.
+- No check and no hint until then, if any paper has it as a prize puzzle on that day.
+- Nothing of an issue that waits for approval.
 - In a follower, none of this before its leader shows it, unless that has lifted its embargo.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -19,7 +20,7 @@ from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.database import snapshot
 from models.hold import refuse_on_hold
-from models.publishing.publications import public_versions
+from models.publishing.publications import leader_and_followers, public_versions
 from models.refusals import NotFoundError
 from publishing.calendar.files import puzzles_of
 from publishing.calendar.issues import Calendar, Paper
@@ -39,8 +40,10 @@ class NotPublishedError(NotFoundError):
 @dataclass(frozen=True, slots=True)
 class IssuePuzzle:
     slot: int
+    number: int
     level: str
     """As it was assigned."""
+    byline: str
     graded: Puzzle
     clues: Grid
     solution: Grid
@@ -64,6 +67,8 @@ class Issue:
 class PublicPaper:
     calendar: Calendar
     paper: Paper
+    prizes: list[Publication]
+    """The papers with a prize that print its puzzles on the same days, itself among them."""
 
     @property
     def publication(self) -> Publication:
@@ -75,44 +80,52 @@ class PublicPaper:
 
     def dates_out(self, now: datetime) -> list[date]:
         """The issues that readers may see, in rising order."""
-        places = self._places_out(now)
-        return self.paper.issues[places.start : places.stop]
+        return [day for day in self._due(now) if self._is_approved(day)]
 
-    def _places_out(self, now: datetime) -> range:
-        leader, issues = self.calendar.leader.publication, self.paper.issues
+    def _is_approved(self, day: date) -> bool:
+        return not self.calendar.awaits_approval(self.paper, day)
+
+    def _due(self, now: datetime) -> list[date]:
+        leader, issues, delay = (
+            self.calendar.leader.publication,
+            self.paper.issues,
+            self.paper.delay,
+        )
         today, leaders_today = self.todays(now)
         if not leader.embargo:
-            return range(bisect_right(issues, today))
+            return issues[: bisect_right(issues, today)]
         # The puzzles after a leader's end are not its own any more.
-        end = leader.end or date.max
+        end = leader.end + delay if leader.end else date.max
         first = 0 if leader.public else bisect_right(issues, end)
-        return range(
-            first, bisect_right(issues, min(today, leaders_today) if leaders_today < end else today)
-        )
+        last = min(today, leaders_today + delay) if leaders_today + delay < end else today
+        return issues[first : bisect_right(issues, last)]
 
     def date_out(self, day: date | None, now: datetime) -> date:
         """With no day, the latest: a paper that rests on Sunday still shows Saturday's."""
-        places = self._places_out(now)
-        place = places.stop - 1 if day is None else self.paper.place_of(day)
-        if place is None or place not in places:
+        due = self._due(now)
+        if day:
+            due = due[bisect_left(due, day) : bisect_right(due, day)]
+        if (found := next(filter(self._is_approved, reversed(due)), None)) is None:
             raise NotPublishedError
-        return self.paper.issues[place]
+        return found
 
     def issue(self, engine: Engine, day: date, now: datetime) -> Issue:
         out = self.dates_out(now)
         place = out.index(self.date_out(day, now))
         later, leader = out[place + 1 :], self.calendar.leader
-        is_bound = leader.publication.embargo and leader.place_of(day) is not None
-        deciding = [self.paper, leader] if is_bound else [self.paper]
-        answered = all(self._has_answered(each, day, now) for each in deciding)
+        deciding, source = [(self.paper, day)], day - self.paper.delay
+        if leader.publication.embargo and leader.place_of(source) is not None:
+            deciding.append((leader, source))
+        answered = all(self._has_answered(paper, its_day, now) for paper, its_day in deciding)
         publication = self.publication
-        if not answered and any(each.publication.player.guards_answers for each in deciding):
+        running = (x for x in self.prizes if x.start <= day <= (x.end or day) and x.takes(day))
+        if not answered and any(running):
             unaided = publication.player.model_copy(update={"check": False, "hints": False})
             publication = publication.model_copy(update={"player": unaided})
         return Issue(
             publication=publication,
             date=day,
-            number=self.paper.number_of(day),
+            number=self.calendar.number_of(self.paper, day),
             previous_date=out[place - 1] if place else None,
             next_date=later[0] if later else None,
             answered=answered,
@@ -125,7 +138,8 @@ class PublicPaper:
         if day in paper.doubted:
             return False
         if day < issues[-1]:
-            return issues[bisect_right(issues, day)] <= today
+            following = issues[bisect_right(issues, day)]
+            return following <= today and not self.calendar.awaits_approval(paper, following)
         return today > max(day, paper.publication.end or date.max) and self.calendar.is_over(paper)
 
     def _puzzles(self, engine: Engine, day: date) -> tuple[IssuePuzzle, ...]:
@@ -135,7 +149,9 @@ class PublicPaper:
         return tuple(
             IssuePuzzle(
                 page.slot,
+                page.number,
                 page.edition.wanted.level,
+                artwork.byline(page.edition),
                 artwork.puzzle(page.edition),
                 *artwork.grids(page.edition, page.stem),
             )
@@ -164,4 +180,7 @@ def public_paper(engine: Engine, slug: str) -> PublicPaper:
             raise NotPublishedError
         refuse_on_hold(connection)
         calendar = read_calendar(connection, slug)
-    return PublicPaper(calendar, calendar.paper(slug))
+        rows = leader_and_followers(connection, slug, whole=True)
+    paper, family = calendar.paper(slug), (Publication.model_validate(x.settings) for x in rows)
+    prizes = [x for x in family if x.player.prize and x.delay == paper.publication.delay]
+    return PublicPaper(calendar, paper, prizes)

@@ -3,7 +3,7 @@
 import calendar
 from collections.abc import Callable
 from datetime import date, datetime
-from typing import Annotated, Any, NoReturn, Self
+from typing import Annotated, Any, Literal, NoReturn, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
@@ -72,6 +72,7 @@ class Show(Keys):
     level: StrictBool = key("Show the level", default=True)
     stars: StrictBool = key("Show the stars", default=True)
     grid: StrictBool = key("Show the grid", default=True)
+    byline: StrictBool = key("Show a setter's name and title", default=True)
     rules: StrictBool = key("Show the rules", default=True)
     tips: StrictBool = key("Show the tips", default=True)
     notes: StrictBool = key("Show the notes", default=True)
@@ -86,16 +87,20 @@ class Player(Keys):
     hints: StrictBool = key("Readers may ask for hints", default=True)
     prize: StrictBool = key(
         "Prize puzzle: no checks and no hints until its answer is out",
-        "Either would give the answer away, so switching off only one of them does the same.",
+        "Either would give the answer away, so it is on whenever one of them is off. It holds in "
+        "every paper that prints the puzzle on the same day.",
         default=False,
     )
     color: Annotated[str, BeforeValidator(values.parse_color)] | None = key(
         "Colour of the player", default=None, example="#b00020"
     )
 
-    @property
-    def guards_answers(self) -> bool:
-        return self.prize or not (self.check and self.hints)
+    @model_validator(mode="before")
+    @classmethod
+    def _either_makes_a_prize(cls, given: object) -> object:
+        if isinstance(given, dict) and False in (given.get("check"), given.get("hints")):
+            return given | {"prize": True}
+        return given
 
 
 class Publication(Keys):
@@ -163,6 +168,12 @@ class Publication(Keys):
         choices=DAY_NAMES,
         blank="all",
         topic=Topic("follower", "Which of its leader's days", "With none chosen, it takes all."),
+    )
+    delay: Annotated[StrictInt, Field(ge=0, le=3660)] = key(
+        "Days later",
+        "Second rights: it prints what its leader printed so long before. 364 keeps the weekday.",
+        default=0,
+        blank="the same day",
     )
     skip: Annotated[tuple[Date, ...], BeforeValidator(listed)] = key(
         "Dates without an issue",
@@ -238,6 +249,11 @@ class Publication(Keys):
         choices={each: each.upper() for each in values.FORMATS},
         topic=Topic("delivery", "Files and delivery"),
     )
+    approval: StrictBool = key(
+        "An editor approves each issue before a client or a reader gets it",
+        more="A leader's holds for its followers too.",
+        default=False,
+    )
     answer_file: StrictBool = key("Answers as a file of their own too", default=False)
     file_name: Annotated[str, BeforeValidator(values.parse_file_name)] | None = key(
         "File name", "Also {date:%d%m%y}, {number:04}.", default=None, blank="{slug}-{date}"
@@ -263,11 +279,19 @@ class Publication(Keys):
         noun="destination",
     )
 
-    first_number: Annotated[StrictInt, Field(ge=1, le=10**6)] = key(
+    numbering: Literal["issue", "kind"] = key(
+        "Numbers count",
+        more="`issue`, or `kind` to give each kind of puzzle its own series.",
+        default="issue",
+        choices={"issue": "issues", "kind": "the puzzles of each kind"},
+        topic=Topic("takeover", "Numbers, and taking over from another supplier", folded=True),
+    )
+    first_number: Annotated[int | dict[str, int], BeforeValidator(values.parse_numbers)] = key(
         "Number of the first issue",
+        "By kind, as in classic=1204, killer=310.",
         more="Above 1 it needs `previous`, if only as `[]`.",
         default=1,
-        topic=Topic("takeover", "Taking over from another supplier", folded=True),
+        sort="text",
     )
     previous: Annotated[
         tuple[Previous, ...], BeforeValidator(listed), Field(max_length=MOST_SLOTS)
@@ -300,6 +324,10 @@ class Publication(Keys):
         if self.days and not self.follows:
             words = "chooses among a leader's days, so it needs {@follows}; a paper's own days are "
             refuse("days", "needs_leader", words + "those of its [week] and [month]")
+        if self.delay and not self.follows:
+            refuse("delay", "needs_leader", "counts from a leader's dates, so it needs {@follows}")
+        if isinstance(self.first_number, dict) and not self.by_kind:
+            refuse("first_number", "needs_kinds", "can name kinds only if {@numbering} is by kind")
         if self.follows and not self.embargo:
             refuse("embargo", "needs_followers", "can be lifted only by the paper's leader")
         if self.follows == self.slug:
@@ -310,7 +338,7 @@ class Publication(Keys):
         if self.public and "timezone" not in self.model_fields_set:
             words = "is required for a public publication, to decide when a puzzle may be seen"
             refuse("timezone", "needs_timezone", words)
-        if self.first_number > 1 and "previous" not in self.model_fields_set:
+        if self.first_numbers and "previous" not in self.model_fields_set:
             words = "is required when {@first_number} is above 1; list the former supplier's last "
             refuse("previous", "needs_previous", words + "puzzles, or write previous = []")
         if self.height and not self.show.grid:
@@ -323,7 +351,7 @@ class Publication(Keys):
         written = super().written()
         # These must be given then, even as their defaults.
         written |= {"timezone": self.timezone} if self.public else {}
-        written |= {"previous": written.get("previous", [])} if self.first_number > 1 else {}
+        written |= {"previous": written.get("previous", [])} if self.first_numbers else {}
         return written
 
     def _for_toml(self) -> dict[str, Any]:
@@ -345,6 +373,25 @@ class Publication(Keys):
     @property
     def addresses(self) -> tuple[Address, ...]:
         return addresses_of(self.deliver_to)
+
+    @property
+    def by_kind(self) -> bool:
+        return self.numbering == "kind"
+
+    def series_of(self, kind: str) -> str:
+        """The name of the series in which such a puzzle is numbered."""
+        return kind if self.by_kind else ""
+
+    @property
+    def first_numbers(self) -> dict[str, int]:
+        """By series, those above 1."""
+        given = self.first_number
+        numbers = given if isinstance(given, dict) else {self.series_of("classic"): given}
+        return {series: number for series, number in numbers.items() if number > 1}
+
+    def label(self, number: int | str, slot: int) -> str:
+        """Puzzles that share their issue's number are told apart as their files are."""
+        return f"{number} ({slot})" if slot > 1 and not self.by_kind else str(number)
 
     def slots_on(self, day: date) -> tuple[Slot, ...]:
         """What its own schedule calls for, whether or not the paper appears on that date."""

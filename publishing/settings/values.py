@@ -117,6 +117,23 @@ def _length(what: str, most: float, value: object) -> float:
 parse_width, parse_height = partial(_length, "width", WIDEST), partial(_length, "height", TALLEST)
 
 
+def parse_numbers(value: object) -> int | dict[str, int]:
+    """A number, or a table of them by kind. A form has that as `classic=1204, killer=310`."""
+    if isinstance(value, str) and (
+        pairs := re.findall(r"([\w+-]+) *= *(\S+?),?(?= |$|[a-z])", value)
+    ):
+        value = dict(pairs)
+    if isinstance(value, dict):
+        return {kind_named(kind).name: _number(number) for kind, number in value.items()}
+    return _number(value)
+
+
+def _number(value: object) -> int:
+    if not re.fullmatch(r"[1-9]\d{0,5}|[1-9]\d{0,2},\d{3}|1000000", text := str(value).strip()):
+        raise RequestError(f"{text[:40]!r} is not a whole number from 1 to 1,000,000")
+    return int(text.replace(",", ""))
+
+
 def parse_color(value: object) -> str:
     if found := re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", clean_text(value).lower()):
         return "#" + "".join(digit * (6 // len(found[1])) for digit in found[1])
@@ -212,12 +229,14 @@ def parse_file_name(value: object) -> str:
     return pattern
 
 
-def check_names_differ(pattern: str, days: Iterable[date]) -> None:
+def check_names_differ(pattern: str, days: Iterable[date], *, by_kind: bool = False) -> None:
     """How much of the date a name needs depends on the calendar: a monthly's needs no day."""
     seen: dict[str, date] = {}
-    for number, day in enumerate(days, 1):
-        if (first := seen.setdefault(name_of_issue(pattern, "", day, number), day)) != day:
+    for place, day in enumerate(days, 1):
+        name = name_of_issue(pattern, "", day, 1 if by_kind else place)
+        if (first := seen.setdefault(name, day)) != day:
+            otherwise = "since two kinds can have one number" if by_kind else "or {number}"
             raise RequestError(
                 f"would give {first} and {day} the same name; put in the day, month and year, "
-                f"as in {_EXAMPLE}, or {{number}}"
+                f"as in {_EXAMPLE}, {otherwise}"
             )

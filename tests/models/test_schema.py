@@ -107,8 +107,4 @@ def test_earlier_changes_keep_their_downloads_and_tell_whose_holiday_it_was(new_
         ).all()
     engine.dispose()
     assert [row.with_leader for row in rows] == [False, False, True]
-    assert [(each["cause"], each["downloaded"]) for each in rows[1].resend] == [
-        ("content", ["a1.eps"]),
-        ("content", []),
-        ("added", ["a3.eps"]),
-    ]
+    assert [each["downloaded"] for each in rows[1].resend] == [["a1.eps"], [], ["a3.eps"]]

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from publishing.calendar.changes import Resend
 
 publication = typer.Typer(help="Newspapers and their schedules.", no_args_is_help=True)
-edition = typer.Typer(help="Look up, swap, set or skip one issue.", no_args_is_help=True)
+edition = typer.Typer(help="Look up, swap, set, skip or approve issues.", no_args_is_help=True)
 
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE.toml", help="The publication's file.")]
 DayArgument = Annotated[str, typer.Argument(metavar="DATE", help="2027-03-01, today or tomorrow.")]
@@ -45,6 +45,8 @@ def add(file: FileArgument, as_json: JsonFlag = False) -> None:
     with calling() as call:
         added = add_publication(call, read)
     slug, number = read.publication.slug, read.publication.first_number
+    if isinstance(number, dict):
+        number = next(iter(number.values()), 1)
     if as_json:
         show_json(added.paper.record)
     elif added.is_new:
@@ -91,13 +93,40 @@ def update(
         tell(f"To do just this or nothing, give --plan {done.plan} in place of --dry-run.")
 
 
+@publication.command()
+def remove(slug: Slug) -> None:
+    """Remove a publication of which nothing has gone out."""
+    from app.actions.publications import remove_publication
+
+    with calling() as call:
+        retired = remove_publication(call, slug)
+    show(
+        f"Removed {slug}" + (f", and retired its {counted(retired, 'puzzle')}." if retired else ".")
+    )
+
+
+@publication.command("put-away")
+def put_away(
+    slug: Slug, undo: Annotated[bool, typer.Option("--undo", help="List it again.")] = False
+) -> None:
+    """Leave a publication that has ended out of the lists."""
+    from app.actions import publications
+
+    with calling() as call:
+        publications.put_away(call, slug, undo=undo)
+    show(f"{slug} is {'listed again' if undo else 'put away'}.")
+
+
 @publication.command("list")
-def list_all(as_json: JsonFlag = False) -> None:
+def list_all(
+    every: Annotated[bool, typer.Option("--all", help="Also those that were put away.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """List the publications."""
     from app.actions.publications import list_publications
 
     with calling() as call:
-        records = list_publications(call)
+        records = [each for each in list_publications(call) if every or not each["put_away"]]
     keys = ("slug", "name", "follows", "start", "end", "issues", "assigned_through")
     none = "There are no publications; `gridpress publication add FILE.toml` adds one."
     show_list(records, ({key: each[key] for key in keys} for each in records), none, as_json)
@@ -148,6 +177,8 @@ def _show_edition(record: dict[str, Any]) -> None:
             show(f"{key.capitalize() + ':':10}{record[key]}")
     if symbols := record["printed_symbols"]:
         show(f"Printed with the symbols {' '.join(symbols)} for 1, 2, 3 and so on.")
+    if record["awaits_approval"]:
+        show("It waits for approval.")
     if record["answered_on"]:
         show(f"Its answer goes with the issue of {record['answered_on']}.")
     for swap in record["swaps"]:
@@ -191,7 +222,7 @@ def swap(
 def set_puzzle(
     slug: Slug,
     day: DayArgument,
-    puzzle: Annotated[int, typer.Option(metavar="ID", help="An unused puzzle of the stock.")],
+    puzzle: Annotated[int, typer.Option(metavar="ID", help="An unused or a reserved puzzle.")],
     slot: SlotOption = 1,
     force: ForceFlag = False,
     as_json: JsonFlag = False,
@@ -223,6 +254,30 @@ def skip(
         outcome = issues.skip(call, slug, day, followers=followers, undo=undo, force=force)
     tell(f"{'Brought back' if undo else 'Withdrew'} the issue of {slug} for {day}.")
     _report(outcome.resend, outcome.notes, as_json)
+
+
+@edition.command()
+def approve(
+    slug: Slug,
+    first: Annotated[
+        str | None, typer.Option("--from", metavar="DATE", help="By default today.")
+    ] = None,
+    last: Annotated[
+        str | None, typer.Option("--to", metavar="DATE", help="By default the first date.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Let the assigned issues between two dates go to clients and readers."""
+    from app.actions import issues
+
+    with calling() as call:
+        dates = issues.approve(call, slug, first, last)
+    if as_json:
+        show_json({"publication": slug, "approved": dates})
+    elif dates:
+        show(f"Approved {counted(len(dates), 'issue')} of {slug}, from {dates[0]} to {dates[-1]}.")
+    else:
+        show("They were approved already.")
 
 
 def _report(resend: Iterable["Resend"], notes: Iterable[Problem], as_json: bool = False) -> None:

@@ -50,6 +50,8 @@ class PublicationRecord(Publication):
     issues: int
     assigned_through: datetime.date | None
     last_number: int | None
+    unapproved: list[datetime.date] = Field(description="The issues that wait for approval.")
+    put_away: bool
     skipped: list[datetime.date] = Field(description="By `edition skip`; the file's are in `skip`.")
     followers: list[str]
 
@@ -155,6 +157,22 @@ def change_paper(
     return _answer(done.paper, dry_run=dry_run, **told)
 
 
+@router.delete("/publications/{slug}", status_code=204)
+def remove_paper(call: ThisCall, slug: SlugPath) -> None:
+    """Only while nothing of it has gone out. The puzzles that it was assigned are retired."""
+    actions.remove_publication(call, slug)
+
+
+class PutAwayOptions(BodyOptions):
+    undo: bool = Field(False, description="List it again.")
+
+
+@router.post("/publications/{slug}/put-away", status_code=204)
+def put_paper_away(call: ThisCall, slug: SlugPath, options: PutAwayOptions | None = None) -> None:
+    """Leave a paper that has ended out of the desk's and the command's lists."""
+    actions.put_away(call, slug, undo=bool(options and options.undo))
+
+
 @router.get(
     "/publications/{slug}/settings.toml",
     response_class=Response,
@@ -237,12 +255,17 @@ class EditionInFull(EditionRecord):
     rules: str
     drawn: dict[str, str] = Field(description="The `puzzle` and `solution` as plain text.")
     answered_on: datetime.date | None
+    awaits_approval: bool
     swaps: list[Retired] = Field(description="The puzzles that once stood here.")
 
 
 class DateOptions(BodyOptions):
     first: str | None = Field(None, alias="from", description="By default today.")
     last: str | None = Field(None, alias="to", description="By default the first date.")
+
+
+class Approved(BaseModel):
+    approved: list[datetime.date] = Field(description="The issues that were waiting.")
 
 
 class AssignOptions(DateOptions):
@@ -317,6 +340,12 @@ def assign_editions(call: ThisCall, slug: SlugPath, options: AssignOptions) -> J
     """Assign every issue up to the last date, as `gridpress daily` does. Safe to repeat."""
     first, last = issues.assign_issues(call, slug, options.first, options.last, yes=options.yes)
     return {"editions": issues.list_editions(call, slug, str(first), str(last))}
+
+
+@router.post("/publications/{slug}/approve")
+def approve_issues(call: ThisCall, slug: SlugPath, options: DateOptions) -> Approved:
+    """As `gridpress edition approve`. Safe to repeat."""
+    return Approved(approved=issues.approve(call, slug, options.first, options.last))
 
 
 @router.get(

@@ -1,5 +1,6 @@
 """The API of the stock: batches, targets, searching and claiming."""
 
+import io
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from app.actions import batches, exports, stock
+from app.actions import batches, exports, imports, stock, tracing
 from app.actions.exports import Pack
 from app.actions.stock import CoveredLevel
 from app.web.api.records import (
@@ -26,6 +27,8 @@ from app.web.api.records import (
 )
 from app.web.site import ThisCall
 from gridpress.errors import GridpressError
+from gridpress.formats.entries import ReadOptions, stated
+from gridpress.formats.reading import read_puzzles
 from gridpress.generating.options import OPTIONS, Option
 from models.pipeline.batches import Status
 from models.stock.selection import Selection
@@ -196,6 +199,7 @@ class UseRecord(Record):
     purpose: Purpose
     name: str = Field(description="The publication, book, claim or file.")
     used_at: Moment
+    reason: str | None = Field(description="Why an editor retired it.")
 
 
 class FoundPuzzle(StoredRecord):
@@ -212,10 +216,70 @@ def list_puzzles(call: ThisCall, options: Annotated[PageOptions, Query()]) -> Js
     return {"puzzles": records, "next_cursor": str(page.goes_on_after or "") or None}
 
 
-@router.get("/puzzles/{puzzle_id}", tags=["puzzles"])
-def show_puzzle(call: ThisCall, puzzle_id: int) -> FoundPuzzle:
-    puzzle, use, _ = stock.look_up(call, puzzle_id)
-    return FoundPuzzle(**puzzle.as_dict(), use=use)
+class TracedPuzzle(FoundPuzzle):
+    appearances: list[Json] = Field(
+        description="Each has `publication`, `date`, `number`, `slot` and whether it is `coming`; "
+        "or `book`, `number` and `page`; or `claim`; or the file that has it `elsewhere`."
+    )
+
+
+class TextOptions(BodyOptions):
+    kind: str | None = None
+    regions: str | None = None
+    symbols: str | None = None
+
+    def choices(self) -> ReadOptions:
+        return ReadOptions(None, False, stated(self.kind, self.regions, self.symbols))
+
+
+class TraceOptions(TextOptions):
+    asked: str = Field(
+        description="An id, a grid in any disguise, or a paper and an issue's number or date.",
+        examples=["gazette 1204"],
+    )
+
+
+class RetireOptions(BodyOptions):
+    ids: list[int]
+    reason: str = ""
+
+
+class ImportOptions(TextOptions):
+    text: str = Field(description="The file, in any format of text that the command reads.")
+    name: str = Field("the API", max_length=200, description="Kept as the puzzles' source.")
+    published: bool = Field(description="Whether they were printed before.")
+    reserve: bool = Field(False, description="Use them only where an editor puts them.")
+    publication: str | None = Field(None, description="Dated and numbered rows become its past.")
+    dry_run: bool = False
+
+
+@router.get("/puzzles/{puzzle_id}", response_model=TracedPuzzle, tags=["puzzles"])
+def show_puzzle(call: ThisCall, puzzle_id: int) -> Json:
+    return tracing.look_up(call, puzzle_id).as_dict()
+
+
+@router.post("/puzzles/trace", response_model=list_of("puzzles", TracedPuzzle), tags=["puzzles"])
+def trace_puzzle(call: ThisCall, options: TraceOptions) -> Json:
+    """As `gridpress puzzle show`. It changes nothing."""
+    return {"puzzles": [x.as_dict() for x in tracing.trace(call, options.asked, options.choices())]}
+
+
+@router.post("/puzzles/retire", tags=["puzzles"])
+def retire_puzzles(call: ThisCall, options: RetireOptions) -> dict[str, list[int]]:
+    """Take unused or reserved puzzles out of the stock for good. Safe to repeat."""
+    return {"retired": tracing.retire(call, options.ids, options.reason)}
+
+
+@router.post("/imports", tags=["puzzles"])
+def import_text(call: ThisCall, options: ImportOptions) -> Json:
+    """As `gridpress import --json`, with its `findings` in words. Safe to repeat."""
+    content = io.BytesIO(options.text.encode(errors="replace"))
+    items, tally = read_puzzles(content, options.name, options.choices()), imports.ImportTally()
+    how = options.model_dump(include={"published", "reserve", "publication", "dry_run"})
+    for outcome in (outcomes := list(imports.import_puzzles(call, items, **how, workers=1))):
+        tally.count(outcome)
+    findings = [str(outcome.problem) for outcome in outcomes if outcome.problem]
+    return tally.as_dict() | {"dry_run": options.dry_run, "findings": findings}
 
 
 @with_options()

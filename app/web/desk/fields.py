@@ -169,7 +169,7 @@ def parts_for(model: type[Keys], name: str, above: str = "") -> list[Part]:
         return [rows_for(model, name, table, key)]
     if table:
         return [part for each in table.model_fields for part in parts_for(table, each, f"{key}.")]
-    if dict in types:
+    if dict in types and not about.sort:
         assert not callable(about.choices)
         return [Field(f"{key}.{each}", about.label.format(each)) for each in about.choices]
     return [replace(field_for(model, name), key=key)]

@@ -121,6 +121,8 @@ def shaped(publication: Publication) -> Table:
     given = keys.get("deliver_to", [])
     listed = given if isinstance(given, list) else [given]
     keys["deliver_to"] = [{"url": each} if isinstance(each, str) else each for each in listed]
+    if isinstance(numbers := publication.first_number, dict):
+        keys["first_number"] = ", ".join(f"{kind}={number}" for kind, number in numbers.items())
     keys["days"] = [day for day in publication.days or () if day in WEEKDAYS]
     keys["month_days"] = [day for day in publication.days or () if day not in WEEKDAYS]
     return keys | {"nothing_owed": keys.get("previous") == []}
@@ -143,6 +145,8 @@ def paper_keys(form: Form, stored: Publication | None) -> Table:
     days = keys.pop("days") + keys.pop("month_days", [])
     if "follows" in keys:
         keys = {key: keys[key] for key in keys if key not in _SCHEDULE} | {"days": days or None}
+    else:
+        keys.pop("delay", None)
     keys["previous"] = list(filter(None, keys["previous"]))
     if not (keys.pop("nothing_owed") or keys["previous"]):
         del keys["previous"]

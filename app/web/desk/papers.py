@@ -11,8 +11,14 @@ from app.actions.call import Call, Permission
 from app.actions.delivery import deliveries
 from app.actions.issues import DayView, MonthView, view_day, view_month
 from app.actions.log import read_log
-from app.actions.publications import list_publications, list_settings, show_publication
-from app.actions.stock import look_up
+from app.actions.publications import (
+    list_publications,
+    list_settings,
+    put_away,
+    remove_publication,
+    show_publication,
+)
+from app.actions.tracing import look_up
 from app.web.desk.forms import SHOWN_AND_SENT, Form, ThisForm
 from app.web.desk.today import ENTRIES_TO_A_PAGE
 from app.web.pages import attachment, page, see_other
@@ -32,7 +38,13 @@ _CHANGING = needs(Permission.CHANGE_ISSUES)
 @router.get("/publications")
 def publications_page(request: Request, call: ThisCall) -> Response:
     papers = list_publications(call)
-    return page(request, "desk/papers/publications.html", papers=papers, behind=deliveries(call))
+    return page(
+        request,
+        "desk/papers/publications.html",
+        papers=papers,
+        behind=deliveries(call),
+        today=str(call.now().date()),
+    )
 
 
 @router.get("/publications/{slug}")
@@ -43,7 +55,7 @@ def month_page(call: ThisCall, form: ThisForm, slug: str, month: str | None = No
         form,
         "month",
         view,
-        earlier=view.month - DAY if view.month > view.publication.start else None,
+        earlier=view.month - DAY if view.month > view.first_day else None,
         later=end_of_month(view.month) + DAY,
         public_url=call.settings.public_url or own_url(form.request),
     )
@@ -70,6 +82,37 @@ def assigning_page(call: ThisCall, form: ThisForm, slug: str, month: str) -> Res
     if not view.to_assign:
         return see_other(calendar)
     return (form.ticked("yes") and form.submit(assign)) or _page(call, form, "assign", view)
+
+
+@router.post("/publications/{slug}/approve")
+def approve(call: ThisCall, form: ThisForm, slug: str) -> Response:
+    def work() -> str:
+        first, last = form.text("from", required=True), form.text("to", required=True)
+        issues.approve(call, slug, first, last, seen=form.typed("seen"))
+        return f"/desk/publications/{slug}?month={last[:7]}"
+
+    return form.press(work)
+
+
+@router.api_route(
+    "/publications/{slug}/remove",
+    methods=SHOWN_AND_SENT,
+    dependencies=needs(Permission.CHANGE_PAPERS),
+)
+def removing_page(call: ThisCall, form: ThisForm, slug: str) -> Response:
+    def remove() -> str:
+        remove_publication(call, slug)
+        return "/desk/publications"
+
+    return form.submit(remove) or form.page(
+        "desk/papers/remove.html", paper=show_publication(call, slug).record
+    )
+
+
+@router.post("/publications/{slug}/put-away")
+def put_paper_away(call: ThisCall, form: ThisForm, slug: str) -> Response:
+    put_away(call, slug, undo=form.ticked("undo"))
+    return see_other("/desk/publications")
 
 
 @router.get("/publications/{slug}/months/{month}/files")
@@ -116,9 +159,9 @@ def placing_page(call: ThisCall, form: ThisForm, puzzle_id: int) -> Response:
         return f"/desk/publications/{slug}/{day}"
 
     form.suggest(slot=1)
-    puzzle, use, _ = look_up(call, puzzle_id)
+    life = look_up(call, puzzle_id)
     names = {each["slug"]: each["name"] for each in list_settings(call)}
-    values = {"puzzle": puzzle, "is_used": bool(use), "papers": names}
+    values = {"puzzle": life.puzzle, "is_used": not life.is_free, "papers": names}
     return form.submit(place) or form.page("desk/puzzles/place.html", **values)
 
 

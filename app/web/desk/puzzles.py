@@ -1,19 +1,21 @@
 """Stored puzzles on the desk: searching them, stepping through one, and playing."""
 
+import re
 from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from app.actions import stock
+from app.actions import stock, tracing
 from app.actions.call import Permission
 from app.actions.playing import DESK_STYLE, Aid, Game, Practice, Progress, stored_game
 from app.web.api.stock import Filters
 from app.web.boards import PageBoard, aid_data, board_of, game_page, step_data
-from app.web.desk.forms import Form, ThisForm
+from app.web.desk.forms import SHOWN_AND_SENT, Form, ThisForm
 from app.web.pages import page, see_other
 from app.web.site import ThisCall, ThisSite, needs
 from gridpress.errors import PuzzleError
+from gridpress.formats.entries import ReadOptions, stated
 from gridpress.generating.options import minutes_range
 from gridpress.grading.steps import steps_of
 from gridpress.puzzle.grid import Grid
@@ -65,11 +67,55 @@ def _board(puzzle: Puzzle) -> PageBoard | str:
         return str(error)
 
 
+@router.api_route("/trace", methods=SHOWN_AND_SENT)
+def trace_page(call: ThisCall, form: ThisForm) -> Response:
+    """A stored puzzle leads to its page. Any other is examined, and can then be reserved."""
+
+    def choices() -> ReadOptions:
+        return ReadOptions(None, False, stated(**form.texts("kind", "regions", "symbols")))
+
+    def reserve() -> str:
+        setter = form.text("author"), form.text("title")
+        return f"/desk/puzzles/{tracing.reserve(call, form.text('asked'), choices(), *setter)}"
+
+    if done := form.submit(reserve):
+        return done
+    found, offer, boards = list[tracing.Life](), None, []
+    with form.refusing():
+        rules, asked = choices(), form.text("asked")
+        with form.about("asked"):
+            try:
+                found = tracing.trace(call, asked, rules) if asked else []
+            except tracing.NotStoredError:
+                offer = tracing.examine_offer(call, asked, rules)
+                boards = list(map(board_of, (offer.entry.grid, *offer.solutions)))
+                form.suggest(author=offer.entry.details.author, title=offer.entry.details.title)
+    if len(found) == 1:
+        return see_other(f"/desk/puzzles/{found[0].puzzle.id}")
+    values: dict[str, Any] = {"found": found, "offer": offer if boards else None, "boards": boards}
+    values |= {"reserved": tracing.list_reserved(call), "byline": captions_for("en").byline}
+    return form.page("desk/puzzles/trace.html", **values)
+
+
+@router.api_route("/retire", methods=SHOWN_AND_SENT, dependencies=needs(Permission.CHANGE_STOCK))
+def retiring_page(call: ThisCall, form: ThisForm) -> Response:
+    ids = [int(each) for each in form.chosen("id") if re.fullmatch("[0-9]{1,15}", each)]
+
+    def retire() -> str:
+        tracing.retire(call, ids, form.text("reason"))
+        return f"/desk/puzzles/{ids[0]}" if len(ids) == 1 else "/desk/puzzles"
+
+    return form.submit(retire) or form.page("desk/puzzles/retire.html", ids=ids)
+
+
 @router.get("/puzzles/{puzzle_id}")
 def puzzle_page(request: Request, call: ThisCall, puzzle_id: int) -> Response:
-    puzzle, use, printings = stock.look_up(call, puzzle_id)
-    values = {"puzzle": puzzle, "board": _board(puzzle), "use": use, "printings": printings}
-    words = captions_for("en").player
+    life, captions = tracing.look_up(call, puzzle_id), captions_for("en")
+    values = {"life": life, "puzzle": life.puzzle, "board": _board(life.puzzle)}
+    values["byline"], words = (
+        captions.byline(life.puzzle.title, life.puzzle.author),
+        captions.player,
+    )
     return page(request, "desk/puzzles/puzzle.html", status=200, words=words, **values)
 
 
@@ -78,7 +124,7 @@ async def steps(site: ThisSite, call: ThisCall, puzzle_id: int) -> list[dict[str
     """Apart from the page, as the hardest puzzles take seconds."""
 
     def explain() -> list[dict[str, Any]]:
-        clues = Grid.of(stock.look_up(call, puzzle_id)[0])
+        clues = stored_game(call, puzzle_id).clues
         return [step_data(clues.constraints, step) for step in steps_of(clues)]
 
     return await site.examining.run(explain)

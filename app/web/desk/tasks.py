@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from app.actions import exports, imports, tasks
 from app.actions.call import Permission
+from app.actions.publications import list_settings
 from app.web.desk.forms import SHOWN_AND_SENT, Form, ThisForm
 from app.web.desk.puzzles import search_fields, selection_of
 from app.web.limits import LARGEST_ARCHIVE
@@ -74,20 +75,27 @@ def import_page(call: ThisCall, form: ThisForm) -> Response:
         archive, purpose, lacking = form.upload("archive"), form.text("purpose"), []
         if archive is None:
             lacking.append(Problem("no_file", "choose a file", path=("archive",)))
-        if purpose not in ("published", "stock"):
+        if purpose not in ("published", "stock", "reserve"):
             words = "say whether these puzzles were printed before"
             lacking.append(Problem("no_purpose", words, path=("purpose",)))
+        elif purpose != "published" and form.text("publication"):
+            words = "only puzzles that were printed before can be a paper's past"
+            lacking.append(Problem("needs_published", words, path=("publication",)))
         if archive is None or lacking:
             raise RequestError.of(*lacking)
         options = {
             "name": archive.name,
             "published": purpose == "published",
+            "reserve": purpose == "reserve",
+            "publication": form.text("publication") or None,
             "every_grid": form.ticked("every_grid"),
             **form.texts("kind", "symbols", "regions", "column"),
         }
         return f"/desk/tasks/{imports.start_dry_run(call, archive.content, options)}"
 
-    return form.submit(start) or form.page("desk/tasks/import.html", largest=LARGEST_ARCHIVE)
+    papers = {each["slug"]: each["name"] for each in list_settings(call)}
+    values = {"largest": LARGEST_ARCHIVE, "papers": papers}
+    return form.submit(start) or form.page("desk/tasks/import.html", **values)
 
 
 @router.post("/imports/{task_id}")

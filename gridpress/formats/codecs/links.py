@@ -10,7 +10,7 @@ from gridpress.errors import RequestError
 from gridpress.formats.codecs.fpuzzles import is_fpuzzles, read_fpuzzles
 from gridpress.formats.codecs.lz_string import unpacked
 from gridpress.formats.entries import Place, Refusal, Stated, stated
-from gridpress.formats.findings import CLASSIC, Finding, RawGrid, Sighting
+from gridpress.formats.findings import CLASSIC, Finding, RawGrid, Sighting, described
 from gridpress.formats.json_syntax import DECODER, Members
 from gridpress.puzzle.grid import to_text
 from gridpress.puzzle.kinds import Kind, kind_named, plain_kind
@@ -26,7 +26,7 @@ def _fpuzzles(place: Place, data: str, options: Stated) -> Finding:
     text = unpacked(unquote(data).replace(" ", "+"), UNPACKED_LINK)
     with suppress(json.JSONDecodeError, RecursionError):
         if isinstance(members := DECODER.decode(text), Members) and is_fpuzzles(members):
-            return read_fpuzzles(place, members, options)
+            return described(members, [read_fpuzzles(place, members, options)])[0]
     raise RequestError("the link holds no f-puzzles puzzle")
 
 

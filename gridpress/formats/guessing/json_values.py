@@ -22,6 +22,7 @@ from gridpress.formats.findings import (
     Sighting,
     Skipped,
     beside,
+    described,
     grid_of,
     grid_of_rows,
     sighting,
@@ -154,9 +155,10 @@ def _search(node: Node, choices: ReadOptions) -> list[Finding]:
 def _in_object(node: Node, choices: ReadOptions) -> list[Finding]:
     if is_ipuz(node.value):
         prose = [node.value.get(name) for name in ("title", "intro", "explanation", "notes")]
-        return beside(unread("", prose), [read_ipuz(node.place, node.value, choices.rules)])
+        found = described(node.value, [read_ipuz(node.place, node.value, choices.rules)])
+        return beside(unread("", prose), found)
     if is_fpuzzles(node.value):
-        return [read_fpuzzles(node.place, node.value, choices.rules)]
+        return described(node.value, [read_fpuzzles(node.place, node.value, choices.rules)])
     try:
         record = Record(node.value, choices, _grids_in)
     except RequestError as error:
@@ -176,7 +178,7 @@ def _in_object(node: Node, choices: ReadOptions) -> list[Finding]:
             if not declares(name)
         ]
         return beside(left, [each for found in filed for each in found])
-    own = read_record(node.place, fields, left, choices)
+    own = described(node.value, read_record(node.place, fields, left, choices))
     # A fuller copy of a puzzle, inside that puzzle's record, is a stage of its solve.
     outer = own[0].grid if isinstance(own[0], Sighting) and not choices.every_grid else None
     stages = [x for x in nested if outer and isinstance(x, Sighting) and x.grid.extends(outer)]

@@ -1,10 +1,20 @@
 """Tells a file's puzzles from the answers and saved games among them, and applies its headings."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gridpress.errors import Problem, RequestError
-from gridpress.formats.entries import COMPLETE, Entry, ReadOptions, Refusal, Stated, Unread, advised
+from gridpress.formats.entries import (
+    COMPLETE,
+    Details,
+    Entry,
+    ReadOptions,
+    Refusal,
+    Stated,
+    Unread,
+    advised,
+)
 from gridpress.formats.findings import Annex, Finding, LooseText, Sighting, Skipped
 from gridpress.formats.guessing.names import ANSWER, FieldRole, has_word, heading_role
 from gridpress.formats.guessing.samurai import joined
@@ -13,6 +23,8 @@ from gridpress.puzzle.grid import to_values
 from gridpress.puzzle.kinds import KINDS
 
 SAVED_GAME = "saved games"
+_LABELLED = re.compile(r"(?:[#/\s]*([\w .]{2,20}):|#A(?=[A-Z][a-z.]))(.+)")
+"""SadMan's files have the author after `#A`."""
 _MOST_PARTS = 5
 _LARGEST_SMALL = 6
 
@@ -36,7 +48,7 @@ def entry_of(seen: Sighting, options: Stated) -> Entry | Refusal:
     answer = to_values(seen.answer) if seen.answer else None
     lacking = objection(seen.unread, grid.kind, options) if seen.unread else None
     cause = lacking or (answer and other_rules(grid, answer))
-    return Refusal(seen.place, cause) if cause else Entry(seen.place, grid, answer)
+    return Refusal(seen.place, cause) if cause else Entry(seen.place, grid, answer, seen.details)
 
 
 class _Pairing:
@@ -46,6 +58,8 @@ class _Pairing:
         self._choices = choices
         self._held: Sighting | None = None
         self._heading = ""
+        self._labelled: list[tuple[str, str]] = []
+        """The lines such as `Author: Ada` since the last grid."""
         self._role: FieldRole | None = None
         """What that heading makes of the next grid."""
         self._answers_announced = self._answers_pending = self._after_refusal = False
@@ -56,6 +70,9 @@ class _Pairing:
 
     def take(self, found: Finding) -> _Outcomes:
         if isinstance(found, Sighting):
+            if self._labelled and not any(found.details):
+                found = found._replace(details=Details.of(self._labelled))
+            self._labelled = []
             yield from self._take_grid(found)
         elif isinstance(found, LooseText):
             if found.place.line is None:  # Another sheet begins.
@@ -63,6 +80,8 @@ class _Pairing:
             self._note(self._headings.read(found.text))
             self._heading, self._role = found.text, heading_role(found.text)
             self._answers_announced |= has_word(found.text, ANSWER)
+            if line := _LABELLED.fullmatch(found.text):
+                self._labelled = [*self._labelled[-20:], (line[1] or "author", line[2])]
             if not found.expected and self._role is None:
                 yield Skipped(found.place, "text with no puzzle")
         elif isinstance(found, Refusal):

@@ -18,6 +18,7 @@ from gridpress.formats.findings import (
     RawGrid,
     Sighting,
     Skipped,
+    described,
     grid_of,
 )
 from gridpress.formats.guessing import names, rows
@@ -230,7 +231,8 @@ class _TableReader:
                 row.fields[index] = row.fields[index]._replace(role=FieldRole.OTHER)
         if not row.fields:
             return [Refusal(place, "this row has no puzzle")]
-        return read_record(place, row.fields, row.left_in(row.rest[:_MOST_COLUMNS]), row.choices)
+        left = row.left_in(row.rest[:_MOST_COLUMNS])
+        return described(row.values, read_record(place, row.fields, left, row.choices))
 
     def read_header(self, text: str, column: str | None) -> str | None:
         """If the line names the columns, take note of them, and return any title among them."""

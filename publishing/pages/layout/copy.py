@@ -59,6 +59,7 @@ class Copy:
     shading_key: str = ""
     """For plain text, which marks shaded cells in another way."""
     credit: str = ""
+    byline: str = ""
 
 
 _WIDEST_LOGO = 0.5

@@ -49,7 +49,8 @@ class DailyLayout:
 
     def _heading(self, copy: Copy) -> Drawing:
         top = masthead(copy.name, self.logo, self.face, self.small, self.width)
-        return stack([top, self._title_line(copy), self._date_line(copy)])
+        byline = paragraph(copy.byline, self.face.medium, self.small, self.width)
+        return stack([top, self._title_line(copy), byline, self._date_line(copy)])
 
     def _title_line(self, copy: Copy) -> Drawing:
         """The title, then the number, and the stars at the right; on more lines if they must."""

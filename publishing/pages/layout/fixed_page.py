@@ -101,8 +101,19 @@ class _Issue:
         rules = {each.rules: self._title(each) for each in self.puzzles if each.rules}
         leads = tuple((title if len(rules) > 1 else "", text) for text, title in rules.items())
         tips = min((each.tips for each in self.puzzles), key=len)
-        words = first.rules_heading, leads, tips, first.notes_heading, first.credit
+        words = first.rules_heading, leads, tips, first.notes_heading, self._credit()
         return Notice(self.face, self.small, *words)
+
+    def _credit(self) -> str:
+        """With the bylines, each after what tells its puzzle from the others."""
+        credits = [
+            f"{self._title(each)} {each.number}".strip() + f": {each.byline}"
+            if self.puzzles[1:]
+            else each.byline
+            for each in self.puzzles
+            if each.byline
+        ]
+        return "; ".join(filter(None, (*credits, self.puzzles[0].credit)))
 
     def contents(self) -> Contents:
         """Large grids come first, to lead the page. Otherwise the slots keep their order."""

@@ -123,6 +123,7 @@ def plain_text(puzzles: Sequence[Copy], answers: Sequence[Answer]) -> str:
         heading = [
             "" if place else copy.name,
             f"{copy.title} {copy.number}",
+            copy.byline,
             *(() if place else copy.dates[:1]),
             f"{copy.level_name} {stars}",
         ]

@@ -45,6 +45,7 @@ READING_THE_REST = {
     *(f"GET /desk/practice{rest}" for rest in ("", "/{kind}/{level}/{code}")),
     "POST /desk/practice/{kind}/{level}/{code}/{aid}",
     "POST /desk/puzzles/{puzzle_id}/play/{aid}",
+    *("GET /desk/trace", "POST /api/v1/puzzles/trace"),
 }
 MANAGING_PEOPLE = {
     *(f"{m} /desk/people{x}" for m in ("GET", "POST") for x in ("", "/{email}", "/{email}/remove")),
@@ -88,6 +89,10 @@ SENT = {
     f"POST {API}/{{slug}}/deliveries": {"remedy": "retry"},
     f"POST {API}/{{slug}}/editions/{{date}}/set": {"puzzle": 1},
     "POST /desk/stock": {"level": "easy", "target": 1},
+    "POST /api/v1/puzzles/trace": {"asked": "1"},
+    "POST /api/v1/puzzles/retire": {"ids": [1]},
+    "POST /api/v1/imports": {"text": "", "published": True},
+    f"POST {DESK}/{{slug}}/approve": {"from": "today", "to": "today"},
     "POST /desk/batches": {"count": 1},
     "POST /desk/hold": {"lost": "work"},
     "POST /desk/deliveries/{slug}/{remedy}": DESTINATION,

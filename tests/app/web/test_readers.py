@@ -282,6 +282,15 @@ def test_one_switch_keeps_a_prize_puzzles_answer_in_its_followers_too(web, playe
     assert answered.status_code == 200
 
 
+def test_a_followers_prize_closes_the_aids_in_its_leader_and_its_siblings(web):
+    body = position(web.publish()[3])
+    web.publish("post", follows="gazette")
+    assert web.reader.post("/p/post/today/1/hint", json=body).status_code == 200
+    web.publish("echo", follows="gazette", player={"prize": True}, days=["wed"])
+    for slug in ("gazette", "post"):
+        refusal(web.reader.post(f"/p/{slug}/today/1/hint", json=body), 403)
+
+
 def test_a_follower_shows_nothing_before_its_leader_unless_that_lifts_its_embargo(web):
     records = web.publish(timezone="America/New_York")
     web.publish("echo", follows="gazette", timezone="Asia/Tokyo")

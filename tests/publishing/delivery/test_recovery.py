@@ -11,7 +11,6 @@ import gridpress
 from app.actions import backups
 from app.actions.downloads import list_outstanding
 from gridpress.errors import RequestError
-from models.database import open_engine
 from models.refusals import ConflictError, NothingToDoError, OnHoldError
 from models.stock.puzzles import store_puzzles
 from models.stock.selection import Selection
@@ -25,28 +24,6 @@ from tests.clients import Client
 from tests.newsroom import EASY_WEEK, contents, march
 
 DAILY = {"week": EASY_WEEK | {"sun": "easy"}, "formats": ["json"], "days_ahead": 2}
-
-
-@pytest.fixture
-def back_up(stocked, new_database):
-    """A function that makes a backup, and gives another that restores it to a new database."""
-    engines = []
-
-    def save():
-        then, file = stocked.now, stocked.folder / "backup.zip"
-        backups.back_up(stocked.call, file)
-
-        def restore():
-            engines.append(engine := open_engine(new_database()))
-            stocked.engine = engine
-            backups.restore(stocked.call, file)
-            stocked.sql(f"UPDATE restores SET backup_at = '{then}' WHERE resumed_at IS NULL")
-
-        return restore
-
-    yield save
-    for engine in engines:
-        engine.dispose()
 
 
 def client_of(newsroom, server_for, kind):

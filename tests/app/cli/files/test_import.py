@@ -127,7 +127,7 @@ def test_a_dry_run_foretells_the_real_one_and_writes_nothing(run, engine, flag):
     before, lines = state(), [A, B, A, B, "1.5E+80"]
     rehearsal = run(lines, flag, "--dry-run", status=1)
     assert state() == before
-    assert rehearsal.tally == run(lines, flag, status=1).tally | {"dry_run": True}
+    assert rehearsal.tally == run(lines, flag, status=1).tally | {"dry_run": True, "ids": []}
 
 
 def test_a_twin_in_a_future_edition_is_named(run, cli, tmp_path):
