@@ -263,7 +263,7 @@ def _editions(connection: Connection, doubt: Doubt, given: Sequence[str]) -> lis
                 raise RequestError(f"that file is the issue of {each.date}, not of {doubt.date}")
             grid = each.grid()
         elif not (each.isascii() and each.isdigit() and len(each) < _FEWEST_CELLS):
-            grid = Grid.read(each, slot.kind, symbols=slot.symbols)
+            grid = Grid.read(each, slot.kind, symbols=slot.blank_grid().symbols)
         puzzle = (
             recovery.stored_as_printed(connection, grid)
             if grid

@@ -150,7 +150,8 @@ def set_puzzle(
             values = {"id": puzzle, "level": chosen.level, "wanted": wanted.level}
             note = Problem("other_level", words, values)
             Request.parse(chosen.level, kind=chosen.kind)  # A later swap must find another like it.
-            wanted = Slot(level=chosen.level, kind=chosen.kind, symbols=wanted.symbols)
+            in_print = wanted.model_dump(include={"symbols", "word", "prize"})
+            wanted = Slot(level=chosen.level, kind=chosen.kind, **in_print)
         where = f"{slug} on {day}"
         drawable(checked_grids(chosen, wanted.symbols, where)[0], where)
         _check_byline(connection, calendar, paper, day, chosen)

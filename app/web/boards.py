@@ -56,8 +56,9 @@ class PageBoard:
             for cage in figure.cages
             for path in cage.paths(_SUM_WIDTH * len(str(cage.sum)), _SUM_HEIGHT)
         )
+        shaded = (*figure.shaded, *(figure.cells[cell] for cell in self.grid.prize))
         paths = [
-            ("shaded", "".join(_rectangle(centre, 1, 1) for centre in figure.shaded)),
+            ("shaded", "".join(_rectangle(centre, 1, 1) for centre in shaded)),
             *_signs(figure.under),
             ("thin", _lines(figure.thin)),
             ("heavy", f"{_lines([*figure.heavy, figure.frame])}z"),
@@ -89,6 +90,7 @@ class PageBoard:
             "room": pencil_room(constraints)._asdict(),
             "houses": [house.cells for house in constraints.houses],
             "outside": [self.figure.before, self.figure.after],
+            "prize": grid.prize,
             "meanings": _meanings(constraints),
         }
 

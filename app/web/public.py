@@ -15,7 +15,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 
 from app.actions.playing import LEVELS_BY_KIND, Aid, Game, Practice, Progress
-from app.web.api.records import REFUSALS, Clues, SlugPath
+from app.web.api.records import REFUSALS, Clues, SlugPath, left_out_if_none
 from app.web.boards import aid_data, board_of, game_page
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite, spend_a_move
@@ -61,6 +61,7 @@ class FeedPuzzle(Clues):
     number: int = Field(description="The issue's, unless the paper numbers each kind by itself.")
     solution: str | None = Field(description="Null until the date of the next issue.")
     printed_symbols: tuple[str, ...] | None = Field(description="What stands for 1, 2 and so on.")
+    prize_cells: tuple[int, ...] | None = left_out_if_none("Those shaded for a competition.")
     clues: int
     level: str
     level_name: str
@@ -132,6 +133,7 @@ def _puzzle(issue: Issue, each: IssuePuzzle) -> FeedPuzzle:
         puzzle=clues.standard,
         **clues.constraints.own_fields(),
         printed_symbols=clues.symbols,
+        prize_cells=clues.prize or None,
         solution=each.solution.standard if issue.answered else None,
         clues=graded.clues,
         level=each.level,

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from gridpress.errors import PuzzleError, RequestError
@@ -30,6 +30,10 @@ class Grid:
     """One for each cell: a digit from 1, or 0 for a blank."""
     symbols: tuple[str, ...] | None = None
     """What stands for 1, 2, 3 and so on, if not the standard symbols."""
+    has_word: bool = False
+    """Whether a row or a diagonal of its solution spells a word."""
+    prize: tuple[int, ...] = ()
+    """The cells that are shaded for a competition."""
 
     @classmethod
     def read(
@@ -60,12 +64,12 @@ class Grid:
 
     def in_symbols(self, choice: Symbols | None) -> Self:
         symbols = None if choice is None else symbols_for(choice, self.constraints.digits)
-        return type(self)(self.constraints, self.values, symbols)
+        return replace(self, symbols=symbols)
 
     def holding(self, values: bytes | str) -> Self:
         """The same grid with other values, which may be given as trusted standard text."""
         values = to_values(values) if isinstance(values, str) else values
-        return type(self)(self.constraints, values, self.symbols)
+        return type(self)(self.constraints, values, self.symbols, self.has_word, self.prize)
 
     def reading(self, text: str) -> Self:
         """The same grid with the cells of a user's text: a character each or, if wide, a word.

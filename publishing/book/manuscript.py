@@ -20,6 +20,7 @@ from publishing.languages.captions import Captions, captions_for
 from publishing.pages.artwork import any_answer, checked_grids
 from publishing.pages.layout.grid import draw_grid
 from publishing.pages.layout.text import stars_for
+from publishing.pages.word_and_prize import as_printed
 from publishing.settings.schedule import Slot
 from publishing.settings.values import check_symbols
 
@@ -39,7 +40,13 @@ class BookPuzzle:
     def checked(cls, puzzle: Puzzle, slot: Slot, where: str) -> Self:
         grids = checked_grids(puzzle, slot.symbols, where)
         setter = (puzzle.title, puzzle.author) if isinstance(puzzle, StoredPuzzle) else (None, None)
-        return cls(slot.level, *grids, puzzle.minutes, puzzle.techniques, *setter)
+        unadorned = cls(slot.level, *grids, puzzle.minutes, puzzle.techniques, *setter)
+        # A reprint keeps its word, but its competition is over.
+        return unadorned.printed_as(slot.model_copy(update={"prize": None}))
+
+    def printed_as(self, slot: Slot) -> Self:
+        clues, answer = as_printed(slot, self.clues, self.answer)
+        return replace(self, clues=clues, answer=answer)
 
 
 def stand_ins(mix: Mix) -> list[BookPuzzle]:
@@ -130,9 +137,10 @@ class Manuscript:
         for index, puzzles in enumerate(self.sections):
             own = self.look.section
             section = own[index] if own else Section(level=puzzles[0].level, count=1)
-            if symbols := section.symbols or self.look.symbols:
+            if symbols := None if section.word else section.symbols or self.look.symbols:
                 with self.blaming(index, "symbols"):
                     puzzles = [_in_symbols(puzzle, symbols) for puzzle in puzzles]
+            puzzles = [x.printed_as(section.in_turn(n)) for n, x in enumerate(puzzles)]
             title = section.title or self._heading(section, puzzles)
             chapters.append(Chapter(section, title, puzzles, first, index))
             first += len(puzzles)

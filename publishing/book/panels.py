@@ -159,7 +159,8 @@ def draw_puzzle(panel: Panel, answer_page: int) -> list[Mark]:
     face, words = book.typeface, book.captions.book
     baseline, foot = large * 0.7, places.head + side + small * 1.35
     reference = words["answer_page"].format(page=answer_page)
-    if face.regular.width(reference, small) > side:
+    letters = " ".join(puzzle.clues.alphabet) if puzzle.clues.has_word else ""
+    if face.regular.width(f"{letters}     {reference}".strip(), small) > side:
         reference = words["puzzle_page"].format(page=answer_page)
     rating = stars(puzzle.level, max(9, small * 0.92), THINNEST_RULE)
     marks = [
@@ -175,8 +176,8 @@ def draw_puzzle(panel: Panel, answer_page: int) -> list[Mark]:
     if taken + face.medium.width(name, small) <= end:
         marks.append(line(name, face.medium, small, end, baseline, RIGHT))
     room = side - face.regular.width(f"     {reference}", small)
-    note = _byline(book, puzzle, room / small) or _note(book, puzzle)
-    if note and face.regular.width(f"{note}     {reference}", small) <= side:
+    note = f"{letters}     {_byline(book, puzzle, room / small) or _note(book, puzzle)}".strip()
+    if note := note if face.regular.width(note, small) <= room else letters:
         marks.append(line(note, face.regular, small, 0, foot))
     return marks
 

@@ -272,10 +272,13 @@ class Teaching:
 
     def reminder(self, chapter: Chapter) -> str:
         """The rules of a section's puzzles, if it has one kind and the book has others."""
-        kinds = {(puzzle.clues.kind, puzzle.clues.symbols) for puzzle in chapter.puzzles}
-        if len(kinds) > 1 or all((p.clues.kind, p.clues.symbols) in kinds for p in self.puzzles):
+        own, whole = (
+            {(x.clues.kind, x.clues.has_word or x.clues.symbols, bool(x.clues.prize)) for x in each}
+            for each in (chapter.puzzles, self.puzzles)
+        )
+        if len(own) > 1 or own == whole:
             return ""
-        return self.book.captions.rules_for(chapter.puzzles[0].clues)
+        return self.book.captions.rules_for_any([chapter.puzzles[0].clues])
 
     def lesson(self, chapter: Chapter) -> list[Drawing]:
         if not (needed := chapter.puzzles[0].techniques):

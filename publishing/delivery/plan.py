@@ -198,7 +198,7 @@ def _lettering(sources: Iterable[Edition | Previous]) -> str:
 
     Ledgers and manifests hold it, so like a fingerprint it must never change.
     """
-    written = [_as_written(s) if isinstance(s, Previous) else s.wanted.symbols for s in sources]
+    written = [_as_written(s) if isinstance(s, Previous) else s.wanted.lettering for s in sources]
     return _digest(written) if any(written) else _in_digits(len(written))
 
 

@@ -367,8 +367,7 @@ def _is_settled(plan: Plan, day: date, traces: Traces) -> bool:
         # A fingerprint says nothing of the symbols, but the file's entry does.
         return not any(map(plan.is_outdated, traces.files))
     with suppress(GridpressError):
-        printed = ((traces.puzzles[n].grid(), e.wanted.blank_grid()) for n, e in editions.items())
-        return all(grid.symbols == blank.symbols for grid, blank in printed)
+        return all(e.wanted.is_in(traces.puzzles[n].grid().symbols) for n, e in editions.items())
     return False
 
 
@@ -431,9 +430,9 @@ def slot_for(planned: Slot, puzzle: StoredPuzzle, printed: Grid | None = None) -
             planned = Slot(level=puzzle.level, kind=puzzle.kind, symbols=symbols)
         except ValidationError:
             raise RequestError(f"no slot takes a {puzzle.level} {puzzle.kind} puzzle") from None
-    if printed is None or printed.symbols == planned.blank_grid().symbols:
+    if printed is None or planned.is_in(printed.symbols):
         return planned
-    return planned.model_copy(update={"symbols": printed.symbols})
+    return planned.model_copy(update={"symbols": printed.symbols, "word": None})
 
 
 def _use(

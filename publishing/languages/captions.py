@@ -52,6 +52,11 @@ class Captions:
     """True of every kind. As many follow the rules as there is room for."""
     notes: str
     shading_key: str
+    word: str
+    prize: str
+    """These two follow the rules of a puzzle that has one."""
+    own_letters: str
+    """For word puzzles in a book, where each lists its letters."""
     digits: str
     numbers: str
     symbols: str
@@ -70,14 +75,20 @@ class Captions:
 
     def rules_for(self, grid: Grid, own: str | None = None) -> str:
         """The language's line of rules, or the editor's `own`, with the grid's symbols put in."""
-        rules = self._rules_of(grid.constraints.kind) if own is None else own
+        rules = self._rules_of(grid.constraints.kind) + self._extras([grid]) if own is None else own
         return rules.replace("{symbols}", self._symbols(grid.alphabet))
 
     def rules_for_any(self, grids: Sequence[Grid]) -> str:
         """One line of rules for grids of one kind, which may differ in their symbols."""
-        choices = dict.fromkeys(self._symbols(grid.alphabet) for grid in grids)
-        rules = self._rules_of(grids[0].constraints.kind)
+        choices = dict.fromkeys(
+            self.own_letters if x.has_word else self._symbols(x.alphabet) for x in grids
+        )
+        rules = self._rules_of(grids[0].constraints.kind) + self._extras(grids)
         return rules.replace("{symbols}", format_list(list(choices), "or", self.locale))
+
+    def _extras(self, grids: Sequence[Grid]) -> str:
+        has_word, has_prize = all(x.has_word for x in grids), any(x.prize for x in grids)
+        return f" {self.word}" * has_word + f" {self.prize}" * has_prize
 
     def _rules_of(self, kind: Kind) -> str:
         names = [rule.name for rule in sorted(kind.rules, key=lambda rule: bool(rule.meanings))]

@@ -28,6 +28,7 @@ from publishing.pages.layout.daily import DailyLayout
 from publishing.pages.layout.figure import check_drawable
 from publishing.pages.layout.fixed_page import FixedLayout
 from publishing.pages.layout.plain_text import plain_text
+from publishing.pages.word_and_prize import as_printed, spelling
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
 from publishing.settings.values import parse_height, parse_width
@@ -104,12 +105,10 @@ class Artwork:
             "slot": page.slot,
         }
         if edition := page.edition:
-            grid, _ = self.grids(edition, page.stem)
             level = edition.wanted.level
             record |= {"id": edition.puzzle_id, **self.puzzle(edition).as_dict(), "level": level}
             record["level_name"] = self.publication.level_name(level)
-            # Not `symbols`, which in a file says how its own grids are written.
-            record["printed_symbols"] = grid.symbols
+            record |= self._print_record(edition, page.stem)
         return record | {"answers": list(self._answer_records(page))}
 
     def puzzle(self, source: Edition | Previous) -> Puzzle:
@@ -119,8 +118,23 @@ class Artwork:
         return self.puzzles[source.puzzle_id]
 
     def grids(self, source: Edition | Previous, where: str) -> tuple[Grid, Grid]:
-        blank = (source if isinstance(source, Previous) else source.wanted).blank_grid()
-        return checked_grids(self.puzzle(source), blank.symbols, where)
+        """The puzzle and its answer, as readers see them."""
+        if isinstance(source, Previous):
+            return checked_grids(self.puzzle(source), source.blank_grid().symbols, where)
+        slot = source.wanted
+        return as_printed(slot, *checked_grids(self.puzzle(source), slot.symbols, where))
+
+    def _print_record(self, source: Edition | Previous, where: str) -> dict[str, Any]:
+        """How the stored digits are printed. Not `symbols`, which says how a file is written."""
+        (printed, _), puzzle = self.grids(source, where), self.puzzle(source)
+        symbols, more = printed.symbols, dict[str, Any]()
+        if isinstance(source, Edition) and (words := source.wanted.word):
+            clues = Grid.of(puzzle)
+            symbols = spelling(words[0], clues, clues.holding(puzzle.solution))
+            more["word"] = words[0]
+        if printed.prize:
+            more["prize_cells"] = list(printed.prize)
+        return {"printed_symbols": symbols} | more
 
     def design(self, page: Page) -> str:
         """Changes whenever the page's files might, and costs far less than drawing them."""
@@ -136,14 +150,15 @@ class Artwork:
 
     def _answer_records(self, page: Page) -> Iterator[dict[str, Any]]:
         for answer in page.answers:
-            clues, solution = self.grids(answer.source, f"the issue before {page.stem}")
+            printed = self._print_record(answer.source, f"the issue before {page.stem}")
+            clues = Grid.of(puzzle := self.puzzle(answer.source))
             yield {
                 "number": answer.number or None,
                 "slot": answer.slot,
                 "kind": clues.kind,
                 "puzzle": clues.standard,
-                "solution": solution.standard,
-                "printed_symbols": clues.symbols,
+                "solution": puzzle.solution,
+                **printed,
             } | clues.constraints.own_fields()
 
 

@@ -29,7 +29,8 @@ def check_legibility(
     publication: Publication, typeface: Typeface, logo: Logo | None, calendar: Calendar
 ) -> None:
     days = _days(publication, calendar)
-    grids = [slot.blank_grid() for day in days for slot in day]
+    slots = (x.in_turn(n) for day in days for x in day for n in range(len(x.word or [x])))
+    grids = [slot.blank_grid() for slot in slots]
     grids = list(dict.fromkeys(grids + [each.blank_grid() for each in publication.previous]))
     with located(publication.slug):
         for (key, text), font in product(_texts(publication, grids), typeface):

@@ -40,7 +40,9 @@ def files_of(engine: Engine, paper: PublicPaper) -> dict[str, bytes]:
         files["logo.png"] = _small(logo)
     # Its settings hold all its own words, but a follower's symbols are its leader's.
     slots = (slot for _, day in paper.calendar.foreseen(publication) for slot in day)
-    words = publication.model_dump_json() + "".join(s for each in slots for s in each.symbols or ())
+    words = publication.model_dump_json() + "".join(
+        s for x in slots for s in x.symbols or x.word or ()
+    )
     characters = frozenset(map(ord, words)).union(_LATIN)
     for name, key in (("regular.woff", "font"), ("bold.woff", "bold_font")):
         if font := own.get(key):

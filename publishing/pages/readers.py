@@ -4,7 +4,7 @@
 - An issue from its date on, in the paper's time zone.
 - Its solutions from the date of the next issue, or once the paper has ended.
 - Nothing while the database is on hold, and no solution to an issue that a restore left in doubt.
-- No check and no hint until then, if any paper has it as a prize puzzle on that day.
+- No check or hint until then, if it has prize cells, or is any paper's prize puzzle on that day.
 - Nothing of an issue that waits for approval.
 - In a follower, none of this before its leader shows it, unless that has lifted its embargo.
 """
@@ -22,7 +22,7 @@ from models.database import snapshot
 from models.hold import refuse_on_hold
 from models.publishing.publications import leader_and_followers, public_versions
 from models.refusals import NotFoundError
-from publishing.calendar.files import puzzles_of
+from publishing.calendar.files import Page, puzzles_of
 from publishing.calendar.issues import Calendar, Paper
 from publishing.calendar.store import read_calendar
 from publishing.pages.artwork import artwork_for
@@ -117,9 +117,10 @@ class PublicPaper:
         if leader.publication.embargo and leader.place_of(source) is not None:
             deciding.append((leader, source))
         answered = all(self._has_answered(paper, its_day, now) for paper, its_day in deciding)
-        publication = self.publication
+        publication, pages = self.publication, puzzles_of(self.calendar, self.paper, day, day)
+        has_prize = any(each.wanted.prize for page in pages for each in page.editions)
         running = (x for x in self.prizes if x.start <= day <= (x.end or day) and x.takes(day))
-        if not answered and any(running):
+        if not answered and (has_prize or any(running)):
             unaided = publication.player.model_copy(update={"check": False, "hints": False})
             publication = publication.model_copy(update={"player": unaided})
         return Issue(
@@ -129,7 +130,7 @@ class PublicPaper:
             previous_date=out[place - 1] if place else None,
             next_date=later[0] if later else None,
             answered=answered,
-            puzzles=self._puzzles(engine, day),
+            puzzles=self._puzzles(engine, pages),
         )
 
     def _has_answered(self, paper: Paper, day: date, now: datetime) -> bool:
@@ -142,8 +143,7 @@ class PublicPaper:
             return following <= today and not self.calendar.awaits_approval(paper, following)
         return today > max(day, paper.publication.end or date.max) and self.calendar.is_over(paper)
 
-    def _puzzles(self, engine: Engine, day: date) -> tuple[IssuePuzzle, ...]:
-        pages = puzzles_of(self.calendar, self.paper, day, day)
+    def _puzzles(self, engine: Engine, pages: list[Page]) -> tuple[IssuePuzzle, ...]:
         with snapshot(engine) as connection:
             artwork = artwork_for(connection, self.paper, pages)
         return tuple(

@@ -2,7 +2,7 @@
 
 import calendar
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Annotated, Any, Literal, NoReturn, Self
 from zoneinfo import ZoneInfo
 
@@ -29,6 +29,7 @@ from publishing.settings.schedule import (
     Week,
     names_in_month,
     names_of,
+    with_words_in_turn,
 )
 from publishing.settings.values import Date, KindName, LevelName, Name, Slug, Words, listed
 
@@ -395,15 +396,25 @@ class Publication(Keys):
 
     def slots_on(self, day: date) -> tuple[Slot, ...]:
         """What its own schedule calls for, whether or not the paper appears on that date."""
-        return self.dates[day] if day in self.dates else self.usual_slots_on(day)
+        if day in self.dates:
+            return with_words_in_turn([*self.dates.values()], [*self.dates].index(day), 0)
+        return self.usual_slots_on(day)
 
     def usual_slots_on(self, day: date) -> tuple[Slot, ...]:
         """The same, but for `[dates]`."""
         for name in names_in_month(day) if self.month else ():
             if name in self.month:
-                return self.month[name]
+                months = 12 * (day.year - self.start.year) + day.month - self.start.month
+                return with_words_in_turn([*self.month.values()], [*self.month].index(name), months)
         weeks = ((day - self.start).days + self.start.weekday()) // 7
-        return self.week.on(day) if self.week and weeks % self.every == 0 else ()
+        if not self.week or weeks % self.every:
+            return ()
+        if not any(slot.word for slot in self.week.on(day)):
+            return self.week.on(day)
+        # A round begins on the weekday of the start, so that the first issue has the first word.
+        week = [self.week.on(self.start + timedelta(ahead)) for ahead in range(7)]
+        rounds, index = divmod((day - self.start).days, 7)
+        return with_words_in_turn(week, index, rounds // self.every)
 
     def takes(self, day: date) -> bool:
         """Whether `days` lets it print its leader's puzzles of this date."""

@@ -2,7 +2,8 @@
 
 import calendar
 import re
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, get_type_hints
 from pydantic import (
     BeforeValidator,
     Field,
+    StrictInt,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
     WrapValidator,
@@ -24,16 +26,41 @@ from gridpress.generating.request import Request
 from gridpress.puzzle.grid import Grid, symbols_for
 from gridpress.puzzle.kinds import kind_named
 from publishing.settings.keys import Keys, Sort, key
-from publishing.settings.values import Date, check_symbols, choice_of_symbols, listed, parse_date
+from publishing.settings.values import (
+    Date,
+    check_symbols,
+    choice_of_symbols,
+    clean_text,
+    listed,
+    parse_date,
+)
 
 MOST_SLOTS = 12
 MOST_DATES = 1000
+_MOST_WORDS = 1000
+_MOST_PRIZE_CELLS = 8
+"""No kind is made with fewer blanks."""
 
 
 def _symbols_of_slot(value: object, info: ValidationInfo) -> tuple[str, ...] | None:
     if value is None or "kind" not in info.data:  # A wrong kind has an error of its own.
         return None
     return symbols_for(choice_of_symbols(value), kind_named(info.data["kind"]).digits)
+
+
+def _words_of_slot(value: object, info: ValidationInfo) -> tuple[str, ...] | None:
+    if value is None or "kind" not in info.data:
+        return None
+    size = kind_named(info.data["kind"]).digits
+    words = [unicodedata.normalize("NFC", clean_text(each)).upper() for each in listed(value)]
+    if not 0 < len(words) <= _MOST_WORDS:
+        raise RequestError(f"has {len(words):,} words; give 1 to {_MOST_WORDS:,}")
+    for word in words:
+        if len(word) != size or not word.isalpha():
+            raise RequestError(f"{word[:40]!r} must have {size} letters, and nothing else")
+        if twice := [letter for letter in word if word.count(letter) > 1]:
+            raise RequestError(f"{word!r} has {twice[0]} twice, and no row can")
+    return tuple(words)
 
 
 _SORTS: dict[str, Sort] = {"RANGE": "range", "TECHNIQUES": "list", "N": "number", "PATTERN": "text"}
@@ -81,6 +108,22 @@ class Slot(_OptionKeys):
         blank="digits",
         advanced=True,
     )
+    word: Annotated[tuple[str, ...] | None, BeforeValidator(_words_of_slot)] = key(
+        "Word",
+        "A row or a diagonal of the answer spells it. Several are used in turn.",
+        more="Its letters, all different, take the place of the digits.",
+        default=None,
+        sort="list",
+        example="TRIANGLES",
+        advanced=True,
+    )
+    prize: Annotated[StrictInt, Field(ge=1, le=_MOST_PRIZE_CELLS)] | None = key(
+        "Prize cells",
+        "So many blanks from the end of the solve are shaded, for a competition.",
+        more="The player then has no Check and no Hint until the answer is out.",
+        default=None,
+        advanced=True,
+    )
 
     if TYPE_CHECKING:
 
@@ -101,6 +144,14 @@ class Slot(_OptionKeys):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.request()
+        kind = kind_named(self.kind)
+        if self.word and self.symbols:
+            words = "{@word} brings its own letters; leave out {@symbols}"
+            raise RequestError(words, code="contradiction", at="word")
+        if self.word and kind.counts_digits:
+            raise RequestError(f"a {kind.name} needs digits, as its rules use them", at="word")
+        if self.prize and (kind.extra_houses or "even" in kind.marks):
+            raise RequestError(f"a {kind.name} has shaded cells of its own", at="prize")
         check_symbols(self.blank_grid())
         return self
 
@@ -112,19 +163,61 @@ class Slot(_OptionKeys):
         return Request.parse(**self.options().given())
 
     def blank_grid(self) -> Grid:
-        return Grid.blank(self.kind).in_symbols(self.symbols)
+        symbols = sorted(self.word[0], key=_alphabetical) if self.word else self.symbols
+        grid = Grid.blank(self.kind).in_symbols(symbols)
+        return replace(grid, has_word=bool(self.word), prize=tuple(range(self.prize or 0)))
+
+    def is_in(self, symbols: Sequence[str] | None) -> bool:
+        """Whether it is printed in these. The order of a word's letters depends on the puzzle."""
+        return set(symbols or ()) == set(self.word[0]) if self.word else symbols == self.symbols
+
+    def in_turn(self, number: int) -> Self:
+        """With just one of its words: the one for its puzzle of this number, from 0."""
+        words = self.word or ()
+        return self.model_copy(update={"word": (words[number % len(words)],)}) if words else self
+
+    @property
+    def lettering(self) -> object:
+        """All that is added to its puzzle in print."""
+        return (self.symbols, self.word, self.prize) if self.word or self.prize else self.symbols
 
     def without_symbols(self) -> Self:
-        return self.model_copy(update={"symbols": None}) if self.symbols else self
+        """Or word, or prize. What is left chooses its puzzle."""
+        plain = dict.fromkeys(("symbols", "word", "prize"))
+        return self.model_copy(update=plain) if self.lettering else self
 
     def describe(self) -> str:
         kind = self.kind if self.kind != "classic" else None
         words = replace(self.options(), level=None, kind=kind).in_words()
-        details = ", ".join(filter(None, (*words, " ".join(self.symbols or ()))))
+        prize = f"prize {self.prize}" if self.prize else ""
+        details = ", ".join(
+            filter(None, (*words, " ".join(self.symbols or self.word or ()), prize))
+        )
         return f"{self.level} ({details})" if details else self.level
 
 
 Day = Annotated[tuple[Slot, ...], BeforeValidator(listed), Field(max_length=MOST_SLOTS)]
+
+
+def _alphabetical(letter: str) -> str:
+    """An accent puts a letter just after the plain one."""
+    return unicodedata.normalize("NFD", letter)
+
+
+def with_words_in_turn(
+    days: Sequence[tuple[Slot, ...]], index: int, rounds: int
+) -> tuple[Slot, ...]:
+    """The slots of one of these days, after so many rounds of them all, each with one word.
+
+    Slots that have the same list of words share its turns.
+    """
+    if not any(slot.word for slot in days[index]):
+        return days[index]
+    lists, before = [slot.word for day in days for slot in day], sum(map(len, days[:index]))
+    return tuple(
+        slot.in_turn(rounds * lists.count(slot.word) + lists[:place].count(slot.word))
+        for place, slot in enumerate(days[index], before)
+    )
 
 
 class Week(Keys):

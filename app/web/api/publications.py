@@ -26,6 +26,7 @@ from app.web.api.records import (
     SlugPath,
     StoredRecord,
     extended,
+    left_out_if_none,
     list_of,
 )
 from app.web.pages import MEDIA_TYPES, attachment
@@ -227,6 +228,8 @@ class AnswerRecord(Clues):
     slot: int
     solution: str
     printed_symbols: list[str] | None
+    word: str | None = left_out_if_none()
+    prize_cells: list[int] | None = left_out_if_none()
 
 
 class EditionRecord(StoredRecord):
@@ -237,6 +240,8 @@ class EditionRecord(StoredRecord):
     slot: int
     level_name: str
     printed_symbols: list[str] | None = Field(description="What stands for 1, 2, 3 and so on.")
+    word: str | None = left_out_if_none("What a row or a diagonal of the answer spells.")
+    prize_cells: list[int] | None = left_out_if_none("Those shaded for a competition.")
     answers: list[AnswerRecord] = Field(
         description="Those of the issue before, to print with this one."
     )

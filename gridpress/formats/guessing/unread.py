@@ -37,7 +37,7 @@ _MAY_NAME_A_KIND = any_of("type mode rule ruleset category genre")
 # Fields whose words are never rules, and those that may list cells too.
 _HARMLESS = any_of(
     "author by setter creator editor publisher publication copyright licen[cs]e source origin "
-    "url link date id uuid fingerprint hash difficulty level rating symmetry symmetric"
+    "url link date id uuid fingerprint hash difficulty level rating symmetry symmetric word"
 )
 _ABOUT_SOLVING = any_of(
     "technique strateg[iy] step hint history pencil pencilmark candidate symbol stats? statistic "

@@ -92,7 +92,7 @@ def draw_grid(
     check_symbols(grid)
     constraints = shown(grid)
     figure, scale = figure_of(constraints), scale_of(constraints, width, thinnest)
-    tinted = sorted(constraints.shaded.union(shaded))
+    tinted = sorted(constraints.shaded.union(shaded, grid.prize))
     usual = _MARKED_CLUE if figure.is_marked else _SYMBOL
     clue_size = max(smallest, scale.cell * _share(grid, font, *usual))
     sum_size = max(smallest, scale.cell * _share(grid, font, *_SUM))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.rules.rule import Mark
+from gridpress.puzzle.shapes import Cells
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.figure import shown
 from publishing.pages.layout.text import stars_for
@@ -19,12 +20,14 @@ _LETTERS = {"bar": "=", "x": "X", "v": "V"}
 _SIGNS = {(0, 1): ">", (0, -1): "<", (1, 0): "v", (-1, 0): "^"}
 
 
-def outline(cells: Sequence[str], constraints: Constraints, pen: str) -> list[str]:
+def outline(
+    cells: Sequence[str], constraints: Constraints, pen: str, prize: Cells = ()
+) -> list[str]:
     """The lines of a framed grid with boxes of any shape. A mark follows each shaded cell.
 
     Signs, dots and letters stand between their cells. Round brackets are odd, and square ones even.
     """
-    grid = _Outline(cells, constraints, pen)
+    grid = _Outline(cells, constraints, pen, prize)
     lines = []
     for row in range(grid.size):
         if grid.between or any(grid.wall_above(row, column) for column in range(grid.size)):
@@ -54,9 +57,11 @@ def _drawn(constraints: Constraints) -> dict[frozenset[int], Mark]:
 class _Outline:
     """Walls get a row or a column of their own only where some box ends, or marks need one."""
 
-    def __init__(self, cells: Sequence[str], constraints: Constraints, pen: str) -> None:
+    def __init__(
+        self, cells: Sequence[str], constraints: Constraints, pen: str, prize: Cells
+    ) -> None:
         self.size = size = constraints.side
-        places, shaded = constraints.cells, constraints.shaded
+        places, shaded = constraints.cells, constraints.shaded.union(prize)
         self._pen, self._upright, self._level = pen, pen[1 + 2], pen[4 + 8]
         self.between: dict[tuple[float, float], str] = {}
         """By the row and column halfway between two cells."""
@@ -130,7 +135,7 @@ def plain_text(puzzles: Sequence[Copy], answers: Sequence[Answer]) -> str:
         parts += [
             "\n".join(filter(None, map(str.strip, heading))),
             plain_grid(copy.grid) if copy.grid else "",
-            copy.shading_key if copy.grid and copy.grid.constraints.shaded else "",
+            copy.shading_key if copy.grid and _is_shaded(copy.grid) else "",
             copy.rules,
         ]
     parts += [f"{answer.caption}\n{plain_grid(answer.grid)}" for answer in answers]
@@ -138,11 +143,15 @@ def plain_text(puzzles: Sequence[Copy], answers: Sequence[Answer]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def _is_shaded(grid: Grid) -> bool:
+    return bool(grid.constraints.shaded or grid.prize)
+
+
 def plain_grid(grid: Grid) -> str:
     """Boxes of any shape are parted by lines, and a shaded cell is followed by an asterisk."""
     width, constraints = max(map(len, grid.alphabet)), shown(grid)
     cells = [symbol.rjust(width) for symbol in grid.printed(".")]
-    lines = outline(cells, constraints, ASCII)
+    lines = outline(cells, constraints, ASCII, grid.prize)
     # A samurai needs its frame, to show where it has gaps.
     if len(constraints.kind.grids) == 1:
         lines = [line[2:-1].removesuffix("-").rstrip() for line in lines[1:-1]]

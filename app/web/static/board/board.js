@@ -10,8 +10,8 @@ export class Board {
 
   constructor(element) {
     const data = JSON.parse(element.dataset.board);
-    const { kind, puzzle, clues, symbols, places, room } = data;
-    Object.assign(this, { element, kind, puzzle, clues, symbols, places, room });
+    const { kind, puzzle, clues, symbols, places, room, prize } = data;
+    Object.assign(this, { element, kind, puzzle, clues, symbols, places, room, prize });
     this.rules = new Rules(data);
     this.digits = this.rules.digits;
     this.side = places.at(-1)[0] + 1;

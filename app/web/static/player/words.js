@@ -31,6 +31,7 @@ export class Words {
     const parts = [
       this.board.symbol(digit) || this.say("empty"),
       this.board.clues[cell] && this.say("clue"),
+      this.board.prize.includes(cell) && this.say("prize_cell"),
       conflict && this.breach(conflict),
       isWrong && this.say("wrong"),
       pencilled && `${this.say("pencil")} ${pencilled}`,
