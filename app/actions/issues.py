@@ -82,12 +82,15 @@ def _change(
                 raise RequestError(f"{day} is in the past of {slug}; import its archive again")
         note = edit(connection, after, paper, day)
         resend = compare(connection, before, after)
+        if not all(call.caller.sees(each.publication) for each in resend):
+            raise ForbiddenError(
+                f"other papers print the puzzles of {day} later, so ask your supplier"
+            )
         if not force:
             refuse_printed(before, after, resend, call.now())
         if after != before:
             save_change(connection, before, after, slug, kind, day, resend, kind in SKIPS)
-        seen = tuple(each for each in resend if call.caller.sees(each.publication))
-        return Outcome(seen, (*filter(None, [note]), *note_on_approval(after, seen)))
+        return Outcome(resend, (*filter(None, [note]), *note_on_approval(after, resend)))
 
     return call.change(work)
 

@@ -45,7 +45,8 @@ class DataMerge:
             extension = rows[0][_COLUMNS.index("@page")].rpartition(".")[2]
             if tuple(header[: len(_COLUMNS)]) == _COLUMNS and extension in _PLACEABLE:
                 pages = pages_of(calendar, paper, min(days), max(days))
-                return cls(calendar, paper, [page for page in pages if page.edition], extension)
+                out = (page for page in pages if not calendar.awaits_approval(paper, page.date))
+                return cls(calendar, paper, [page for page in out if page.edition], extension)
         return None
 
     @property
@@ -94,6 +95,9 @@ class DataMerge:
             yield f"stars{further}", stars_for(wanted.level)
             yield f"rules{further}", publication.rules_for(grid)
             yield f"@grid{further}", self._file(puzzle.grid_alone())
+            yield f"byline{further}", artwork.byline(puzzle.edition)
+            if further and publication.by_kind:
+                yield f"number{further}", puzzle.number
 
     def _file(self, page: Page) -> str:
         return f"{page.stem}.{self.extension}"

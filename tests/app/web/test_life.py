@@ -51,6 +51,13 @@ def test_second_rights_follow_the_leader_and_swap_for_themselves(web, cli):
     assert "late-2027-03-11.pdf" in files_of(newsroom.swap(march(4)))
     assert "late-2027-03-12.pdf" in files_of(newsroom.skip(march(5)), "withdraw")
     assert "late-2027-03-12.pdf" in files_of(newsroom.skip(march(5), undo=True))
+    for slug in ("gazette", "late"):  # Neither client changes the other, or learns of it.
+        client = web.client("/api/v1", Authorization=f"Bearer {web.new_token(slug, slug)}")
+        refusal(client.post("/puzzles/trace", json={"asked": first[1]["puzzle"]}), 403)
+        words = refusal(
+            client.post(f"{GAZETTE}/editions/2027-03-05/skip"), 403 if slug == "gazette" else 404
+        )
+        assert "late" not in words.split()
     newsroom.set_today(march(7))
     leaders = newsroom.daily(MONDAY, march(6))
     for _ in range(2):
@@ -179,7 +186,7 @@ def test_each_kind_has_its_own_numbers(web, cli):
     )
     assert cli("edition", "show", "gazette", "6x6-311", "--json").records[0]["date"] == "2027-03-02"
     assert "No. 310" in words_on(web.reader.get("/p/gazette/?slot=2"))
-    assert "No. 311, 310 Easy Easy 6x6" in words_on(web.editor().get(f"/desk{GAZETTE}"))
+    assert "No. 311, 310 Easy classic Easy 6x6" in words_on(web.editor().get(f"/desk{GAZETTE}"))
     assert "classic=311" in web.editor().get(f"/desk{GAZETTE}/settings").text
     assert "gazette-2027-03-08-2.pdf" in files_of(newsroom.skip(march(2)))
     assert numbers() == [(311, 310), (310,), (312, 311, 310), (313, 312), (311,)]

@@ -65,7 +65,7 @@ def test_a_setters_puzzle_is_pasted_and_printed_with_a_byline_and_dull_ones_reti
     (own,) = gridpress.generate("easy", seed=77)
     page.goto("/desk/puzzles")
     for each in dull[:2]:
-        page.get_by_label(f"Tick {each.id}").check()
+        page.get_by_label(f"Retire {each.id}").check()
     desk.sees("Retire those ticked")
     desk.click("Retire those ticked")
     desk.sees("Retire 2 puzzles?")
