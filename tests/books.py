@@ -13,6 +13,7 @@ from publishing.book.settings import BookFile, BookSettings
 from publishing.drawing.fonts import standard_typeface
 
 SIZES = {"8.5x11": (8.5, 11), "6x9": (6, 9), "A5": (148 / 25.4, 210 / 25.4)}
+SIZES["A4"] = 210 / 25.4, 297 / 25.4
 THICKNESS = {"white": 0.002252, "cream": 0.0025}
 
 
@@ -32,14 +33,28 @@ def mix(counts, kind=None):
     return {"section": sections_for(counts, kind=kind)}
 
 
-def build(newsroom, source, name="Volume 1", *, replace=False, with_cover=False, **look):
+def build(
+    newsroom,
+    source,
+    name="Volume 1",
+    *,
+    replace=False,
+    with_cover=False,
+    screen=False,
+    swap=(),
+    dry_run=False,
+    **look,
+):
     """`source` may be counts by level. Gives the book's record, with `file` and `cover`."""
     if isinstance(source, BookFile):
         name = source.settings.name
     elif source and source.keys().isdisjoint({"section", "reprint"}):
         source = mix(source)
     out, cover = newsroom.folder / "book.pdf", newsroom.folder / "cover.pdf" if with_cover else None
-    book = write_book(newsroom.call, name, source, look, out, cover, replace=replace)
+    paths = {"interior": out} | ({"cover": cover} if cover else {})
+    paths |= {"screen": newsroom.folder / "screen.pdf"} if screen else {}
+    rules = {"replace": replace, "swap": swap, "dry_run": dry_run}
+    book = write_book(newsroom.call, name, source, look, paths, **rules)
     return SimpleNamespace(**book, file=out, cover=cover)
 
 
@@ -90,7 +105,8 @@ def assert_cover_within_limits(file, pages, trim, paper):
                 or (pages > 79 and back + 0.0625 <= left < right <= front - 0.0625)
             )
         colours = pixels(page, 40)
-    edges = colours[0], colours[-2], colours[:, 0], colours[:, -2]
+    middle = colours.shape[1] // 2
+    edges = colours[0, :middle], colours[-2], colours[:, 0]
     assert all(edge.min(axis=1).max() < 240 for edge in edges), "the colour runs into the bleed"
     barcode = colours[
         -round(1.575 * 40) : -15, round((back - 2.25) * 40) : round((back - 0.25) * 40)

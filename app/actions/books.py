@@ -2,8 +2,7 @@
 
 import copy
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
@@ -21,16 +20,26 @@ from gridpress.errors import RequestError, counted, within
 from gridpress.whole_files import whole_file
 from models.database import snapshot
 from models.names import check_name, normal_name
-from models.publishing.books import StoredBook, all_books, files_of, find_book, lock_book
+from models.publishing.books import (
+    StoredBook,
+    all_books,
+    builds_of,
+    entries_of,
+    files_of,
+    find_book,
+    lock_book,
+    volumes_of,
+)
 from models.publishing.publications import all_publications
 from models.refusals import ConflictError, NotFoundError
 from models.tasks import StoredTask, add_task, get_task, latest_tasks, read_file
-from publishing.book.building import Order, lay_out, make_book
-from publishing.book.choosing import by_level, describe, past_issues, slots_held
-from publishing.book.interior import Interior
+from publishing.book.building import Order, Plan, make_book, plan_book
+from publishing.book.choosing import describe
+from publishing.book.cover import draw_cover
+from publishing.book.interior import Interior, plan_interior
 from publishing.book.manuscript import BookPuzzle
 from publishing.book.settings import BookFile, BookSettings, check_size, file_keys, read_files
-from publishing.drawing.page import Collage
+from publishing.drawing.page import Collage, Drawing
 from publishing.drawing.pdf import write_pdf
 from publishing.drawing.pictures import pictures_of_pages
 from publishing.pages.layout.text import stars_for
@@ -43,6 +52,10 @@ if TYPE_CHECKING:
 Table = Mapping[str, Any]
 
 _MOST_TASKS = 100
+_LASTING = "series", "volume", "pages"
+"""Keys that say which book it is or how much it holds, so no flag changes them for one build."""
+_ENDINGS = {"interior": "", "cover": "-cover", "screen": "-screen"}
+_LARGEST_WITH_A_SCREEN_EDITION = 90_000_000
 
 
 @action(Permission.READ_STOCK)
@@ -56,10 +69,46 @@ def list_books(call: Call) -> list[Table]:
                 "contents": describe(settings),
                 "puzzles": count,
                 **{key: getattr(book, key) for key in ("created_at", "title", "pages", "trim")},
+                "series": settings.series,
+                "volume": settings.volume,
             }
             for count, book in all_books(connection)
             for settings in [BookSettings.of(book.settings)]
         ]
+
+
+@action(Permission.READ_STOCK)
+def show_book(call: Call, name: str) -> dict[str, Any]:
+    """Its keys, puzzles and builds, and the keys of its series' next volume."""
+    with snapshot(call.engine) as connection:
+        book = _book(connection, name)
+        settings, entries = BookSettings.of(book.settings), entries_of(connection, book.name)
+        builds, volumes = builds_of(connection, book.name), volumes_of(connection, settings.series)
+        tasks = latest_tasks(connection, _MOST_TASKS, "book")
+    kept = {(task.id, task.result.get("version")) for task in tasks if task.result}
+    following = settings.as_volume(volumes[-1].settings["volume"] + 1) if volumes else None
+    return {
+        "keys": settings.written(),
+        "version": book.version,
+        "puzzles": [
+            {"number": number, "page": entry.page, "id": entry.puzzle_id}
+            | {"kind": entry.wanted.get("kind", "classic"), "level": entry.wanted["level"]}
+            for number, entry in enumerate(entries, 1)
+        ],
+        "builds": [
+            {key: getattr(build, key) for key in ("built_at", "pages", "changes")}
+            | {"printer": build.settings.get("printer", "kdp")}
+            | {"task": build.task_id if (build.task_id, build.version) in kept else None}
+            for build in builds
+        ],
+        "next_volume": following and following.written(),
+    }
+
+
+def _book(connection: Connection, name: str) -> StoredBook:
+    if not (book := find_book(connection, name)):
+        raise NotFoundError(f"there is no book {name!r}")
+    return book
 
 
 def sections_for(mix: Mapping[str, int], **options: str | None) -> list[Table]:
@@ -74,36 +123,58 @@ def write_book(
     name: str,
     source: BookFile | Table | None,
     look: Table,
-    out: Path,
-    cover: Path | None = None,
+    paths: Mapping[str, Path],
     *,
     replace: bool = False,
+    swap: Sequence[int] = (),
+    dry_run: bool = False,
 ) -> dict[str, Any]:
     """`source` is a file, or the keys that say what the book holds, or None for what it has.
 
-    `look` has keys that differ from the file's, or from those that the book has.
+    `look` has keys that differ from the file's, or from those that the book has. `paths` says
+    where the `interior` goes, and the `cover` and the `screen` edition if they are wanted.
     """
-    if cover and cover.resolve() == out.resolve():
-        words = "{@out} and {@cover} name the same file; give each its own"
+    if len({path.resolve() for path in paths.values()}) < len(paths):
+        words = "two of {@out}, {@cover} and {@screen} name the same file; give each its own"
         raise RequestError(words, code="same_file")
     files = read_files(look, Path())
 
     def order(connection: Connection) -> Order:
         stored = lock_book(connection, name)
-        was = _as_stored(connection, stored, name, source)
-        printed = BookFile(was.settings.with_look(look), {**was.files, **files})
+        was, own = _as_stored(connection, stored, name, source), {*_LASTING}
         has_file = isinstance(source, BookFile) or bool(stored and stored.has_file and not source)
-        kept = was if has_file else printed
-        replacing = replace and bool(source)
-        return Order(stored, kept, printed, has_file, replacing, bool(cover), call.now())
+        if was.settings.series and look.get("volume") not in (None, was.settings.volume):
+            was, stored = _as_volume(connection, was, look["volume"])
+            own.add("isbn")  # No file has that volume's.
+        lasting = was.settings.with_look({key: look[key] for key in look.keys() & own})
+        printed = BookFile(was.settings.with_look(look), {**was.files, **files})
+        kept = was._replace(settings=lasting) if has_file else printed
+        return Order(stored, kept, printed, has_file, replace, call.now(), paths.keys(), swap)
 
+    if dry_run:
+        with snapshot(call.engine) as connection:
+            return plan_book(connection, order(connection)).facts()
     # The files are opened first, so that a wrong path uses no puzzles either.
     with ExitStack() as stack:
-        streams = [stack.enter_context(whole_file(path)) for path in (out, cover) if path]
-        book, *pdfs = call.change(lambda each: make_book(each, order(each)))
-        for stream, pdf in zip(streams, pdfs, strict=False):
-            stream.write(pdf)
-    return book
+        streams = {part: stack.enter_context(whole_file(path)) for part, path in paths.items()}
+        facts, pdfs = call.change(lambda connection: make_book(connection, order(connection)))
+        for part, stream in streams.items():
+            stream.write(pdfs[part])
+    return facts
+
+
+def _as_volume(
+    connection: Connection, book: BookFile, volume: int
+) -> tuple[BookFile, StoredBook | None]:
+    """Another book in the same look. If it is made already, it keeps its name and its ISBN."""
+    settings = book.settings.as_volume(volume)
+    made = (x for x in volumes_of(connection, settings.series) if x.settings["volume"] == volume)
+    stored = lock_book(connection, next(made, settings).name)
+    if stored and stored.settings.get("volume") != volume:
+        words = f"the book {stored.name!r} is not of this series; give it `series` and `volume`"
+        raise RequestError(words, at="volume")
+    own = {"name": stored.name, "isbn": stored.settings.get("isbn")} if stored else {}
+    return book._replace(settings=settings.model_copy(update=own)), stored
 
 
 def _as_stored(
@@ -142,22 +213,21 @@ class Draft(NamedTuple):
     """A font or a picture is an upload, or else the name under which the book has it already."""
     version: str
     """That of the book when the form was opened. It is empty for a new book."""
+    swap: Sequence[int] = ()
+    """The numbers of the puzzles that are to give way to others."""
 
 
 class BookReview(NamedTuple):
     summary: str
-    taken: int
-    dropped: int
-    """How many puzzles it would take from the stock, and how many of its own it would drop."""
+    facts: Table
     draft: Draft
-    """With a reprint's dates filled in, so that it holds what the editor was told."""
+    """With its name and a reprint's dates filled in, so that it holds what the editor was told."""
 
 
 @action(Permission.READ_STOCK)
 def open_book(call: Call, name: str) -> Draft:
     with snapshot(call.engine) as connection:
-        if not (book := find_book(connection, name)):
-            raise NotFoundError(f"there is no book {name!r}")
+        book = _book(connection, name)
     return Draft(BookSettings.of(book.settings).written(), book.version)
 
 
@@ -199,21 +269,41 @@ def book_tasks(call: Call) -> tuple[dict[str, StoredTask], list[StoredTask]]:
 def preview_book(call: Call, draft: Draft, wanted: str) -> Preview:
     """Its cover, and one page: by default the first with puzzles. It has no worked examples."""
     with snapshot(call.engine) as connection:
-        review, interior, cover = _tried(call, connection, draft)
-    choices = _pages_to_show(interior)
+        stored = _book(connection, draft.keys["name"]) if draft.version else None
+        order = _order_from(connection, draft, stored, call.now())
+        plan = plan_book(connection, order._replace(extras=()))
+
+    @cache
+    def sample(slot: Slot, turn: int) -> BookPuzzle:
+        puzzle = replace(sample_puzzle(call.engine, slot.kind, turn), techniques={})
+        return BookPuzzle.checked(puzzle, slot, "a preview")
+
+    places = enumerate(plan.places)
+    book = plan.interior.book.holding((x.section, sample(x.slot, n % SAMPLES)) for n, x in places)
+    choices = _pages_to_show(interior := plan_interior(book))
     chosen = wanted if wanted in choices else str(interior.puzzle_pages[1])
-    pictures = pictures_of_pages(write_pdf([cover, interior.page(int(chosen))], ""), (0, 1))
-    shown = dict(zip(("the cover", f"page {chosen}"), pictures, strict=True))
-    return Preview(shown, review.summary, choices, chosen)
+    pages: dict[str, Drawing | Collage] = {f"page {chosen}": interior.page(int(chosen))}
+    if "cover" in order.extras:
+        pages = {"the cover": draw_cover(book, plan.interior.page_count), **pages}
+    pictures = pictures_of_pages(write_pdf(pages.values(), ""), range(len(pages)))
+    return Preview(dict(zip(pages, pictures, strict=True)), _summary(plan), choices, chosen)
 
 
 @action(Permission.MAKE_BOOKS)
 def review_book(call: Call, draft: Draft) -> BookReview:
     """Puzzles leave the stock for good, so the editor is told how many first."""
     with snapshot(call.engine) as connection:
-        if name := draft.keys.get("name"):
-            _check_version(find_book(connection, name), name, draft.version)
-        return _tried(call, connection, draft)[0]
+        stored = _checked_version(connection, draft, find_book)
+        plan = plan_book(connection, _order_from(connection, draft, stored, call.now()))
+    told = {key: getattr(plan.settings, key) for key in ("name", "start", "end")}
+    return BookReview(_summary(plan), plan.facts(), draft._replace(keys={**draft.keys, **told}))
+
+
+@action(Permission.MAKE_BOOKS)
+def order_book(call: Call, draft: Draft, *, dry_run: bool = False) -> dict[str, Any]:
+    """Review it and start it in one. Gives the facts of the review, and its `task`."""
+    review = review_book(call, draft)
+    return {**review.facts, "task": None if dry_run else start_book(call, review.draft)}
 
 
 @action(Permission.MAKE_BOOKS)
@@ -227,18 +317,19 @@ def start_book(call: Call, draft: Draft) -> int:
 @action(Permission.MAKE_BOOKS)
 def run_book(call: Call, task: "Task") -> dict[str, Any]:
     """One transaction checks the book's version, stores the book, and ends the task."""
-    draft = Draft(task.options["keys"], task.options["version"])
-    name, now = draft.keys["name"], datetime.fromisoformat(task.options["now"])
+    draft = Draft(task.options["keys"], task.options["version"], task.options.get("swap", ()))
+    now = datetime.fromisoformat(task.options["now"])
 
     def make(connection: Connection) -> dict[str, Any]:
-        _check_version(stored := lock_book(connection, name), name, draft.version)
-        order = _order_from(connection, draft, stored, now)
-        book, interior, cover = make_book(connection, order, task.report)
-        stem = "-".join(re.findall(r"\w+", book["name"]))[:60] or "book"
-        files = {"interior": f"{stem}.pdf", "cover": f"{stem}-cover.pdf"}
-        task.keep(files["interior"], interior)
-        task.keep(files["cover"], cover)
-        task.finish(connection, result := book | {"files": files})
+        order = _order_from(connection, draft, _checked_version(connection, draft, lock_book), now)
+        facts, pdfs = make_book(connection, order, task.report, task.stored.id)
+        if sum(map(len, pdfs.values())) > _LARGEST_WITH_A_SCREEN_EDITION:
+            del pdfs["screen"]
+        stem = "-".join(re.findall(r"\w+", facts["name"]))[:60] or "book"
+        files = {part: f"{stem}{_ENDINGS[part]}.pdf" for part in pdfs}
+        for part, pdf in pdfs.items():
+            task.keep(files[part], pdf)
+        task.finish(connection, result := facts | {"files": files})
         return result
 
     return call.change(make)
@@ -249,7 +340,7 @@ def picture_of_page(call: Call, task_id: int, number: int) -> bytes:
     """A PNG, from a book that a task has made. Page 0 is its cover."""
     with snapshot(call.engine) as connection:
         made = _book_task(connection, task_id).result
-        if not (made and 0 <= number <= made["pages"]):
+        if not (made and ("cover" not in made["files"]) <= number <= made["pages"]):
             raise NotFoundError(f"task {task_id} has made no page {number}")
         name = made["files"]["interior" if number else "cover"]
         pdf = read_file(connection, task_id, name, made=True)
@@ -262,7 +353,12 @@ def _book_task(connection: Connection, task_id: int) -> StoredTask:
     return task
 
 
-def _check_version(stored: StoredBook | None, name: str, version: str) -> None:
+def _checked_version(
+    connection: Connection, draft: Draft, find: Callable[[Connection, str], StoredBook | None]
+) -> StoredBook | None:
+    """The book that a draft is to change, if it is still the one that the form was opened on."""
+    name, version = _with_uploads(connection, draft.keys).settings.name, draft.version
+    stored = find(connection, name)
     if stored and not version:
         words = "another book has this name; give this one its own"
         raise ConflictError(words, code="name_taken", at="name")
@@ -275,58 +371,47 @@ def _check_version(stored: StoredBook | None, name: str, version: str) -> None:
         )
     if not stored:
         check_name(name, "book", LONGEST_TEXT)
+    return stored
 
 
 def _order_from(
     connection: Connection, draft: Draft, stored: StoredBook | None, now: datetime
 ) -> Order:
-    """Each upload in its keys gives way to a name that no other of the book's files has."""
-    keys, own = copy.deepcopy(dict(draft.keys)), files_of(connection, stored.name) if stored else {}
+    book = _with_uploads(connection, draft.keys)
+    settings, named = book.settings, {name for _, name in book.settings.file_names()}
+    # A new volume has the fonts and pictures of the earlier ones.
+    owners = [stored] if stored else volumes_of(connection, settings.series)
+    own = {name: data for x in owners for name, data in files_of(connection, x.name).items()}
+    files = {name: own[name] for name in named & own.keys()} | dict(book.files)
+    book = BookFile(settings.model_copy(update={"name": (stored or settings).name}), files)
+    from_stock = bool(settings.section)
+    has_file = stored.has_file if stored else from_stock
+    extras = ["screen"] + ["cover"] * (settings.spine_inches(1) is not None)
+    return Order(stored, book, book, has_file, from_stock, now, extras, draft.swap)
+
+
+def _with_uploads(connection: Connection, given: Table) -> BookFile:
+    """Each upload in the keys gives way to a name that no other of its files has."""
+    keys, files = copy.deepcopy(dict(given)), dict[str, bytes]()
     places = list(file_keys(keys))
-    named = [table[path[-1]] for path, table in places]
-    files = {name: data for name, data in own.items() if name in named}
+    kept = [table[path[-1]] for path, table in places]
     for number, (path, table) in enumerate(places):
         if isinstance(table[path[-1]], dict):
             with within(*path):
                 name, content = uploaded(connection, table[path[-1]])
-                name = name if files.get(name, content) == content else f"{number}-{name}"
+                if name in kept or files.get(name, content) != content:
+                    name = f"{number}-{name}"
                 table[path[-1]], files[name] = name, content
                 check_size(files)
-    book = BookFile(BookSettings.of(keys), files)
-    from_stock = bool(book.settings.section)
-    has_file = stored.has_file if stored else from_stock
-    return Order(stored, book, book, has_file, replace=from_stock, cover=True, now=now)
+    return BookFile(BookSettings.of(keys), files)
 
 
-def _tried(
-    call: Call, connection: Connection, draft: Draft
-) -> tuple[BookReview, Interior, Collage]:
-    """The book laid out with practice puzzles."""
-    stored = find_book(connection, draft.keys["name"]) if draft.version else None
-    order = _order_from(connection, draft, stored, call.now())
-    settings = order.kept.settings
-    held = slots_held(connection, stored.name) if stored else {}
-    mixes = [section.mix() for section in settings.section]
-    wanted = sum(map(Counter, mixes), Counter[Slot]())
-    own = Counter(held.values() if mixes else ())
-    if settings.reprint and not stored:
-        settings, held = past_issues(connection, settings, order.now)
-        draft = draft._replace(keys={**draft.keys, "start": settings.start, "end": settings.end})
-
-    @cache
-    def sample(slot: Slot, turn: int) -> BookPuzzle:
-        puzzle = replace(sample_puzzle(call.engine, slot.kind, turn), techniques={})
-        return BookPuzzle.checked(puzzle, slot, "a preview")
-
-    slots = [[*Counter(x).elements()] for x in mixes] or [[*x.values()] for x in by_level(held)]
-    sections = [[sample(slot, n % SAMPLES) for n, slot in enumerate(each)] for each in slots]
-    interior, cover = lay_out(connection, order, sections)
-    assert cover
-    pages, puzzles = interior.page_count, counted(len(interior.puzzle_pages), "puzzle")
-    spine = interior.facts()["spine"]
-    summary = f"{puzzles} on about {pages} pages, with a spine of about {spine:.2f} in."
-    review = BookReview(summary, (wanted - own).total(), (own - wanted).total(), draft)
-    return review, interior, cover
+def _summary(plan: Plan) -> str:
+    facts = plan.facts()
+    words = f"{counted(facts['puzzles'], 'puzzle')} on {facts['pages']} pages"
+    if facts["spine"] is None:
+        return f"{words}. For a cover too, give the spine from the printer's template."
+    return f"{words}, with a spine of {facts['spine']:.3f} in."
 
 
 def _pages_to_show(interior: Interior) -> dict[str, str]:

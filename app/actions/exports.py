@@ -117,7 +117,7 @@ class Output:
     ) -> Self:
         """Without a format, the ending of the file's name gives it. A stream gets txt.
 
-        `look` may have a `title`, and for a PDF `paper`, `per_page` and `language`.
+        `look` may have a `title`, and for a PDF `paper`, `per_page`, `language` and `candidates`.
         """
         ending = _ending(out) if isinstance(out, Path) else "txt"
         name = (format_name or _ENDINGS.get(ending, ending)).strip().lower()

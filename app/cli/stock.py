@@ -96,6 +96,9 @@ def export(
     paper: Annotated[str | None, option("SIZE", "For pdf: A4 (default) or Letter.")] = None,
     per_page: Annotated[int | None, option("N", "For pdf: 1, 2, 4 (default) or 6.")] = None,
     language: Annotated[str | None, option("L", "For pdf: en (default), de, es, fr...")] = None,
+    candidates: Annotated[
+        bool, typer.Option("--candidates", help="For pdf: print them, for learners.")
+    ] = False,
 ) -> None:
     """Write unused puzzles as data, pictures or worksheets. Only --claim reserves them."""
     from app.actions.exports import Output, Pack, export_puzzles
@@ -106,6 +109,7 @@ def export(
 
     path = None if out == Path("-") else out
     look = {"title": title, "paper": paper, "per_page": per_page, "language": language}
+    look["candidates"] = candidates or None
     output = Output.parse(format_name, path or sys.stdout.buffer, symbols, **look)
     if not output.codec.is_text and path is None and sys.stdout.isatty():
         raise RequestError(f"{output.codec.name} cannot be shown in the terminal; give --out")

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy import Connection, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from models.database import take_turns
 from models.log import differing, record
 from models.names import normal_name, stored_name
-from models.publishing.tables import book_files, book_puzzles, books
+from models.publishing.tables import book_builds, book_files, book_puzzles, books
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,7 @@ class StoredBook:
     title: str | None
     trim: str | None
     pages: int | None
+    early_layout: bool
 
     @property
     def name(self) -> str:
@@ -36,6 +37,16 @@ class BookEntry(NamedTuple):
     section: int
     wanted: dict[str, Any]
     """The slot that it was chosen for."""
+    page: int | None
+
+
+class Build(NamedTuple):
+    built_at: datetime
+    version: str
+    pages: int
+    settings: dict[str, Any]
+    changes: list[str]
+    task_id: int | None
 
 
 _COLUMNS = [books.c[field.name] for field in fields(StoredBook)]
@@ -62,10 +73,20 @@ def all_books(connection: Connection) -> list[tuple[int, StoredBook]]:
     return [(n, StoredBook(*rest)) for n, *rest in connection.execute(query)]
 
 
+def volumes_of(connection: Connection, series: str | None) -> list[StoredBook]:
+    """The books of a series, by any spelling of its name, from the first volume on."""
+    query = select(*_COLUMNS).where(books.c.settings.has_key("series"))
+    found = (StoredBook(*row) for row in connection.execute(query)) if series else ()
+    own = (x for x in found if normal_name(x.settings["series"]) == normal_name(series or ""))
+    return sorted(own, key=lambda book: book.settings["volume"])
+
+
 def entries_of(connection: Connection, name: str) -> list[BookEntry]:
     """In the order of their numbers."""
     c = book_puzzles.c
-    query = select(c.puzzle_id, c.section, c.wanted).where(c.book == name).order_by(c.number)
+    query = (
+        select(c.puzzle_id, c.section, c.wanted, c.page).where(c.book == name).order_by(c.number)
+    )
     return [BookEntry(*row) for row in connection.execute(query)]
 
 
@@ -104,13 +125,24 @@ def _log_change(connection: Connection, book: StoredBook, entries: Sequence[Book
     record(connection, "book", book.name, **detail)
 
 
-def store_pages(connection: Connection, name: str, pages: Mapping[int, int]) -> None:
-    """The page of each puzzle, by its number."""
-    c = book_puzzles.c
-    mine = update(book_puzzles).where(c.book == name, c.number == bindparam("which"))
-    connection.execute(mine, [{"which": number, "page": page} for number, page in pages.items()])
-
-
 def places_in_books(connection: Connection, puzzle_id: int) -> list[dict[str, Any]]:
     query = select(*book_puzzles.c["book", "number", "page"]).filter_by(puzzle_id=puzzle_id)
     return [dict(row) for row in connection.execute(query.order_by("book")).mappings()]
+
+
+def add_build(
+    connection: Connection,
+    book: StoredBook,
+    now: datetime,
+    settings: dict[str, Any],
+    changes: list[str],
+    task_id: int | None,
+) -> None:
+    build = Build(now, book.version, book.pages or 0, settings, changes, task_id)
+    connection.execute(insert(book_builds).values(book=book.name, **build._asdict()))
+
+
+def builds_of(connection: Connection, name: str) -> list[Build]:
+    """The latest first."""
+    query = select(*book_builds.c[Build._fields]).where(book_builds.c.book == name)
+    return [Build(*row) for row in connection.execute(query.order_by(book_builds.c.id.desc()))]

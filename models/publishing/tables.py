@@ -226,6 +226,9 @@ books = Table(
     Column("title", Text),
     Column("trim", Text),
     Column("pages", Integer),
+    # Its puzzles were chosen before pages were planned ahead. While it keeps them, its lessons take
+    # the pages that they need, and its cover is `tiles` by default, as both may be in print.
+    Column("early_layout", Boolean, nullable=False),
     *name_columns(),
 )
 
@@ -249,4 +252,19 @@ book_puzzles = Table(
     # In the last build, where that is known.
     Column("page", Integer),
     Index(None, "puzzle_id"),
+)
+
+book_builds = Table(
+    "book_builds",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    Column("book", ForeignKey("books.name"), nullable=False, index=True),
+    Column("built_at", DateTime(timezone=True), nullable=False),
+    Column("version", Text, nullable=False),
+    Column("pages", Integer, nullable=False),
+    # The keys as they were printed, and in words how they and the puzzles differ from the last.
+    Column("settings", JSONB, nullable=False),
+    Column("changes", ARRAY(Text), nullable=False),
+    # The task that has its PDFs, for as long as tasks are kept.
+    Column("task_id", Integer),
 )

@@ -3,23 +3,25 @@
 Each section runs from gentle to tough.
 """
 
+import re
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from itertools import islice
 from math import log1p
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError, within
 from gridpress.puzzle.kinds import KINDS, kind_named
 from models.database import take_turns
-from models.publishing.books import BookEntry, entries_of
+from models.publishing.books import BookEntry, entries_of, volumes_of
+from models.refusals import ConflictError
 from models.stock.puzzles import StoredPuzzle, get_puzzles
 from models.stock.selection import page_of_ids
 from models.stock.uses import Purpose, mark_used, retire, uses_of
-from publishing.book.settings import BookSettings, Mix
+from publishing.book.settings import BookSettings
 from publishing.calendar.issues import DAY, day_in_run, day_range
 from publishing.calendar.store import locked_calendar
 from publishing.pages.layout.text import stars_for
@@ -30,25 +32,38 @@ _MOST_SPARES = 60
 _KIND_ORDER = {name: place for place, name in enumerate(KINDS)}
 
 
-def choose(
+class Place(NamedTuple):
+    """Where one puzzle stands in a book, and what it is chosen as."""
+
+    section: int
+    slot: Slot
+    puzzle_id: int = 0
+    """Nought until one is taken for it."""
+
+    def entry(self, page: int) -> BookEntry:
+        return BookEntry(self.puzzle_id, self.section, self.slot.as_dict(), page)
+
+
+def settled(
     connection: Connection,
     settings: BookSettings,
     before: BookSettings | None,
     now: datetime,
     *,
     replace: bool,
-    spares: bool,
-) -> tuple[BookSettings, list[BookEntry]]:
-    """The puzzles in the order of their numbers. Those from the stock are used now.
+) -> tuple[BookSettings, list[Place]]:
+    """The puzzles of a book that keeps its own, or of a reprint. None if it needs others.
 
     The settings come back with a reprint's dates filled in.
     """
-    name, issues = settings.name, None
+    name, issues = settings.name, dict[int, Slot]()
     if settings.reprint and (replace or not before or before.recipe() != settings.recipe()):
         settings, issues = past_issues(connection, settings, now)
-    if before and before.recipe() == settings.recipe() and not (replace and issues):
-        return settings, entries_of(connection, name)
-    if before and not replace:
+    if before and before.recipe() == settings.recipe():
+        held = places_held(connection, name)
+        if not issues or issues.keys() == {place.puzzle_id for place in held}:
+            return settings, held
+    elif before and not replace:
         raise RequestError(
             "the book {name!r} holds {contents}",
             code="other_contents",
@@ -56,64 +71,156 @@ def choose(
             name=name,
             contents=describe(before),
         )
-    # Those that were taken from the stock for this book, as opposed to reprinted in it.
-    uses = sorted(uses_of(connection, held := slots_held(connection, name)).items())
-    own = {puzzle_id: held[puzzle_id] for puzzle_id, use in uses if use.purpose is Purpose.BOOK}
-    if issues:
-        sections = by_level(issues)
-    else:
-        mixes = [section.mix() for section in settings.section]
-        sections = _from_stock(connection, name, own, mixes, spares=spares)
-    entries = [
-        BookEntry(puzzle_id, index, section[puzzle_id].as_dict())
-        for index, section in enumerate(sections)
-        for puzzle_id in _rising(connection, section)
-    ]
-    # An earlier printing may have sold, so the puzzles that leave a book stay used.
-    retire(connection, own.keys() - {entry.puzzle_id for entry in entries})
-    return settings, entries
+    levels = sorted({slot.level for slot in issues.values()}, key=stars_for)
+    ids = _rising(connection, issues)
+    return settings, [Place(levels.index(issues[x].level), issues[x], x) for x in ids]
+
+
+def check_series(
+    connection: Connection, settings: BookSettings, isbn: str | None, before: BookSettings | None
+) -> None:
+    """A volume's puzzles never go out under another number, and its ISBN on no other volume."""
+    if before and before.volume and settings.volume not in (None, before.volume):
+        with settings.blaming(("volume",)):
+            raise RequestError(
+                f"{before.name!r} is volume {before.volume}; volume {settings.volume} needs new "
+                "puzzles, so give it a name of its own"
+            )
+    for other in volumes_of(connection, settings.series):
+        theirs = (other.settings.get("isbn", ""), isbn or "")
+        same = {
+            "volume": other.settings["volume"] == settings.volume,
+            "isbn": isbn and len({re.sub(r"\D", "", each) for each in theirs}) == 1,
+        }
+        if other.name != settings.name and (key := next(filter(same.get, same), None)):
+            with settings.blaming((key,)):
+                raise RequestError(f"is that of {other.name!r}; each volume needs its own")
 
 
 def describe(settings: BookSettings) -> str:
     if settings.reprint:
         return f"the issues of {settings.reprint} from {settings.start} to {settings.end}"
-    mixes = (section.mix().items() for section in settings.section)
-    spelled = (",".join(f"{slot.describe()}={count}" for slot, count in mix) for mix in mixes)
-    return f"the sections {', '.join(spelled)}"
+    spelled = (
+        ",".join([*map(str, x.puzzles), *(f"{slot.describe()}={n}" for slot, n in x.mix().items())])
+        for x in settings.section
+    )
+    return f"the sections {', '.join(spelled)}" + f" on {settings.pages} pages" * bool(
+        settings.pages
+    )
 
 
-def slots_held(connection: Connection, name: str) -> dict[int, Slot]:
-    """What each of a stored book's puzzles was chosen as, by its id."""
-    return {x.puzzle_id: Slot.model_validate(x.wanted) for x in entries_of(connection, name)}
+def places_held(connection: Connection, name: str) -> list[Place]:
+    entries = entries_of(connection, name)
+    return [Place(entry.section, _slot(entry.wanted), entry.puzzle_id) for entry in entries]
 
 
-def by_level(slots: Mapping[int, Slot]) -> list[dict[int, Slot]]:
-    """The sections of a reprint."""
-    levels = sorted({slot.level for slot in slots.values()}, key=stars_for)
-    return [{i: slot for i, slot in slots.items() if slot.level == level} for level in levels]
+def _slot(wanted: Mapping[str, Any]) -> Slot:
+    """A named puzzle may have a level at which its kind cannot be generated."""
+    given = {name: value for name, value in wanted.items() if value is not None}
+    is_plain = given.keys() == {"level", "kind"}
+    return Slot.model_construct(**given) if is_plain else Slot.model_validate(wanted)
 
 
-def _from_stock(
+def own_puzzles(connection: Connection, name: str) -> dict[int, Slot]:
+    """Those that were taken from the stock for this book, as opposed to reprinted in it."""
+    held = {place.puzzle_id: place.slot for place in places_held(connection, name)}
+    uses = sorted(uses_of(connection, held).items())
+    return {puzzle_id: held[puzzle_id] for puzzle_id, use in uses if use.purpose is Purpose.BOOK}
+
+
+def named_puzzles(
+    connection: Connection, settings: BookSettings, own: Collection[int]
+) -> list[Place]:
+    """Those that its sections ask for by their ids. Each must be unused, reserved, or its own."""
+    asked = [(n, each) for n, section in enumerate(settings.section) for each in section.puzzles]
+    puzzles = {each.id: each for each in get_puzzles(connection, (each for _, each in asked))}
+    uses, places = uses_of(connection, puzzles.keys() - own), []
+    uses = {each: use for each, use in uses.items() if use.purpose is not Purpose.RESERVED}
+    for index, puzzle_id in asked:
+        if puzzle_id in uses or puzzle_id not in puzzles:
+            with settings.blaming(("section", index, "puzzles")):
+                if use := uses.get(puzzle_id):
+                    raise RequestError(
+                        f"puzzle {puzzle_id} is used already: {use.purpose}, {use.name}"
+                    )
+                raise RequestError(f"there is no puzzle {puzzle_id}")
+        slot = _slot({"level": puzzles[puzzle_id].level, "kind": puzzles[puzzle_id].kind})
+        places.append(Place(index, slot, puzzle_id))
+    return places
+
+
+def places_for(
+    settings: BookSettings, counts: Sequence[int], named: Sequence[Place], own: Mapping[int, Slot]
+) -> list[Place]:
+    """With so many from the stock in each section. Its own puzzles stay as far as there is room."""
+    free, places = defaultdict[Slot, list[int]](list), list[Place]()
+    for puzzle_id in sorted(own.keys() - {place.puzzle_id for place in named}, reverse=True):
+        free[own[puzzle_id]].append(puzzle_id)
+    for index, (section, count) in enumerate(zip(settings.section, counts, strict=True)):
+        places += (place for place in named if place.section == index)
+        for slot, wanted in section.mix(count).items():
+            kept = free[slot]
+            places += (Place(index, slot, kept.pop() if kept else 0) for _ in range(wanted))
+    return places
+
+
+def check_swap(settings: BookSettings, places: Sequence[Place], numbers: Collection[int]) -> None:
+    for number in numbers:
+        if settings.reprint or not 1 <= number <= len(places):
+            words = f"the book has the numbers 1 to {len(places)}, and no {number}"
+            words = (
+                "a reprint has its paper's puzzles, and no others" if settings.reprint else words
+            )
+            raise RequestError(words, at="swap")
+        if (place := places[number - 1]).puzzle_id in settings.section[place.section].puzzles:
+            words = f"number {number} is named by its section; name another puzzle there"
+            raise RequestError(words, at="swap")
+
+
+def take(
     connection: Connection,
-    name: str,
-    own: Mapping[int, Slot],
-    sections: Sequence[Mix],
+    settings: BookSettings,
+    places: Sequence[Place],
+    swap: Collection[int],
     *,
     spares: bool,
-) -> list[dict[int, Slot]]:
-    """Its own puzzles stay as far as there is room. Of like sections, the first is easier."""
-    needs = sum(map(Counter, sections), Counter[Slot]())
-    kept = {slot: [i for i, was in own.items() if was == slot][:n] for slot, n in needs.items()}
-    vacant = needs - Counter({slot: len(ids) for slot, ids in kept.items()})
-    new = take_spread(connection, vacant, name, spares=spares)
-    queues = {
-        slot: iter(_rising(connection, dict.fromkeys(ids + new.get(slot, []), slot)))
-        for slot, ids in kept.items()
-    }
-    return [
-        {puzzle_id: slot for slot, n in mix.items() for puzzle_id in islice(queues[slot], n)}
-        for mix in sections
-    ]
+) -> list[Place]:
+    """Use a puzzle for each place that has none, or whose number is to be swapped."""
+    name, own, places = settings.name, own_puzzles(connection, settings.name), list(places)
+    named = {each for section in settings.section for each in section.puzzles}
+    if len(mark_used(connection, new := named - own.keys(), Purpose.BOOK, name)) < len(new):
+        raise ConflictError("a puzzle that the book names has just been used elsewhere")
+    if settings.section and places != places_held(connection, name):
+        # Of like sections, the first has the easier puzzles.
+        chosen = {place.puzzle_id: place.slot for place in places if place.puzzle_id not in named}
+        vacant = Counter(place.slot for place in places if not place.puzzle_id)
+        for slot, ids in take_spread(connection, vacant, name, spares=spares).items():
+            chosen |= dict.fromkeys(ids, slot)
+        queues = defaultdict[Slot, list[int]](list)
+        for puzzle_id in reversed(_rising(connection, chosen)):
+            queues[chosen[puzzle_id]].append(puzzle_id)
+        places = [
+            x if x.puzzle_id in named else x._replace(puzzle_id=queues[x.slot].pop())
+            for x in places
+        ]
+    leaving = set(own)
+    for number in set(swap):
+        leaving.add((place := places[number - 1]).puzzle_id)
+        places[number - 1] = place._replace(puzzle_id=_take_like(connection, place, name))
+    # An earlier printing may have sold, so the puzzles that leave a book stay used.
+    retire(connection, leaving - {place.puzzle_id for place in places})
+    return places
+
+
+def _take_like(connection: Connection, place: Place, name: str) -> int:
+    """The one whose effort is nearest, so that its section still rises."""
+    (old,) = get_puzzles(connection, [place.puzzle_id])
+    for selection in best_first(place.slot):
+        pool = get_puzzles(connection, page_of_ids(connection, selection, _MOST_SPARES))
+        for puzzle in sorted(pool, key=lambda each: abs(each.effort - old.effort)):
+            if mark_used(connection, [puzzle.id], Purpose.BOOK, name):
+                return puzzle.id
+    raise ShortfallError({place.slot: 1})
 
 
 def _rising(connection: Connection, slots: Mapping[int, Slot]) -> list[int]:

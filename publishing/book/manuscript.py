@@ -1,10 +1,10 @@
 """All that a book's pages and cover are made from: its keys, its puzzles and its files."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import groupby
 from typing import NamedTuple, Self
 
 from gridpress.errors import within
@@ -12,13 +12,14 @@ from gridpress.grading.phrases import catalogue_for
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.stock.puzzles import StoredPuzzle
-from publishing.book import kdp
-from publishing.book.settings import ALSO_OF_SECTIONS, BookSettings, Files, Mix, Section, table_name
+from publishing.book import printers
+from publishing.book.settings import ALSO_OF_SECTIONS, BookSettings, Files, Section, table_name
 from publishing.drawing.fonts import Font, Typeface
-from publishing.drawing.page import Drawing
+from publishing.drawing.page import INCH, Drawing
 from publishing.languages.captions import Captions, captions_for
 from publishing.pages.artwork import any_answer, checked_grids
-from publishing.pages.layout.grid import draw_grid
+from publishing.pages.layout.grid import draw_grid, narrowest
+from publishing.pages.layout.room import candidates, narrowest_with_candidates
 from publishing.pages.layout.text import stars_for
 from publishing.pages.word_and_prize import as_printed
 from publishing.settings.schedule import Slot
@@ -35,6 +36,8 @@ class BookPuzzle:
     """Without them it gives no worked example."""
     title: str | None = None
     author: str | None = None
+    candidates: bool = False
+    """Whether they are printed in its cells."""
 
     @classmethod
     def checked(cls, puzzle: Puzzle, slot: Slot, where: str) -> Self:
@@ -49,11 +52,10 @@ class BookPuzzle:
         return replace(self, clues=clues, answer=answer)
 
 
-def stand_ins(mix: Mix) -> list[BookPuzzle]:
-    """Blank puzzles, to try the layout before any is taken, or generated, for it."""
-    blanks = {slot: slot.blank_grid() for slot in mix}
-    one = {slot: BookPuzzle(slot.level, grid, any_answer(grid)) for slot, grid in blanks.items()}
-    return [one[slot] for slot in Counter(mix).elements()]
+@lru_cache(maxsize=256)
+def stand_in(slot: Slot) -> BookPuzzle:
+    """A blank puzzle, to plan the pages before any is taken, or generated, for them."""
+    return BookPuzzle(slot.level, blank := slot.blank_grid(), any_answer(blank))
 
 
 def levels_of(puzzles: Iterable[BookPuzzle]) -> list[str]:
@@ -89,10 +91,26 @@ class Manuscript:
     typeface: Typeface
     files: Files
     has_file: bool = True
+    early_layout: bool = False
+    """As in a stored book's record."""
 
     @property
     def title(self) -> str:
-        return self.look.title or self.look.name
+        return self.look.title or self.look.series or self.look.name
+
+    @property
+    def volume(self) -> str:
+        """As in "Volume 3", if it is one of a series."""
+        words = self.captions.number if self.is_magazine else self.captions.book["volume"]
+        return words.format(number=self.look.volume) if self.look.series else ""
+
+    @property
+    def is_magazine(self) -> bool:
+        return self.look.layout == "magazine"
+
+    @property
+    def printer(self) -> printers.Printer:
+        return printers.PRINTERS[self.look.printer]
 
     @property
     def subtitle(self) -> str:
@@ -104,20 +122,37 @@ class Manuscript:
     def captions(self) -> Captions:
         return captions_for(self.look.language or "en")
 
-    @property
-    def trim(self) -> kdp.Trim:
-        return kdp.TRIMS[self.look.trim]
+    @cached_property
+    def trim(self) -> printers.Trim:
+        return printers.trim_size(self.look.trim)
 
     @property
     def smallest(self) -> float:
-        return kdp.LARGE_PRINT if self.look.large_print else kdp.SMALLEST_TYPE
+        return printers.LARGE_PRINT if self.look.large_print else printers.SMALLEST_TYPE
+
+    def holding(self, puzzles: Iterable[tuple[int, BookPuzzle]]) -> Self:
+        """With these puzzles, each after the index of its section."""
+        grouped = groupby(puzzles, lambda pair: pair[0])
+        return replace(self, sections=[[puzzle for _, puzzle in run] for _, run in grouped])
 
     def type_size(self, size: float) -> float:
         """A size chosen for a 6x9 page, adapted to this one."""
-        return max(self.smallest, size * (self.trim.width / kdp.TRIMS["6x9"].width) ** 0.5)
+        return max(self.smallest, size * (self.trim.width / (6 * INCH)) ** 0.5)
 
     def grid(self, grid: Grid, width: float, font: Font) -> Drawing:
-        return draw_grid(grid, width, font, thinnest=kdp.THINNEST_RULE, smallest=self.smallest)
+        return draw_grid(grid, width, font, thinnest=printers.THINNEST_RULE, smallest=self.smallest)
+
+    def puzzle_grid(self, puzzle: BookPuzzle, width: float) -> Drawing:
+        marks = self.grid(puzzle.clues, width, self.typeface.medium).marks
+        if puzzle.candidates:
+            limits = printers.THINNEST_RULE, self.smallest
+            marks += tuple(candidates(puzzle.clues, width, self.typeface.regular, *limits))
+        return Drawing(width, width, marks)
+
+    def narrowest(self, grid: Grid, *, candidates: bool = False) -> float:
+        """The least width at which it can be read."""
+        small = narrowest_with_candidates(grid, self.typeface.bold, self.smallest) * candidates
+        return max(narrowest(grid, self.typeface.medium, self.smallest), small)
 
     def level_name(self, level: str) -> str:
         return self.look.level_names.get(level, self.captions.levels[level])
@@ -141,6 +176,8 @@ class Manuscript:
                 with self.blaming(index, "symbols"):
                     puzzles = [_in_symbols(puzzle, symbols) for puzzle in puzzles]
             puzzles = [x.printed_as(section.in_turn(n)) for n, x in enumerate(puzzles)]
+            if section.candidates or self.look.candidates:
+                puzzles = [replace(puzzle, candidates=True) for puzzle in puzzles]
             title = section.title or self._heading(section, puzzles)
             chapters.append(Chapter(section, title, puzzles, first, index))
             first += len(puzzles)
@@ -159,11 +196,13 @@ class Manuscript:
         """Its technique, or else as much of its kind and level as tells it from the others."""
         if technique := section.technique():
             return catalogue_for(self.captions.locale.language).names[technique.label]
-        kind, level = self.captions.titles[section.kind], self.level_range(levels_of(puzzles))
-        kinds = [each.kind for each in self.look.section]
-        if len(set(kinds)) <= 1:
+        kind, level = puzzles[0].clues.kind, self.level_range(levels_of(puzzles))
+        kinds = [each[0].clues.kind for each in self.sections]
+        is_mixed = any(puzzle.clues.kind != kind for puzzle in puzzles)
+        if len(set(kinds)) == 1 or is_mixed or self.look.reprint:
             return level
-        return kind if kinds.count(section.kind) == 1 else f"{kind} · {level}"
+        name = self.captions.titles[kind]
+        return name if kinds.count(kind) == 1 else f"{name} · {level}"
 
 
 def _in_symbols(puzzle: BookPuzzle, symbols: str | tuple[str, ...]) -> BookPuzzle:

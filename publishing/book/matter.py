@@ -1,13 +1,13 @@
 """The pages around a book's puzzles: title, copyright, contents, openers, and the author's own."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from math import ceil
 
 from gridpress.errors import RequestError, within
-from publishing.book.kdp import LEAST_DPI, THINNEST_RULE
 from publishing.book.manuscript import Chapter
+from publishing.book.printers import LEAST_DPI, THINNEST_RULE
 from publishing.book.settings import OwnPage
 from publishing.book.typesetter import (
     LEADING,
@@ -18,12 +18,15 @@ from publishing.book.typesetter import (
     prose,
     together,
 )
+from publishing.drawing.fonts import Font
 from publishing.drawing.page import INCH, Drawing, Halftone, rule, space, stack
 from publishing.drawing.pictures import FINEST_DPI, grey_picture, pdf_page, pdf_pages
 from publishing.pages.layout.text import ASCENT, CENTRE, LEFT, RIGHT, line, paragraph, stars
 
 _FEW_WORDS = 400
 """In characters."""
+_MOST_LISTED = 12
+"""More earlier volumes than this are given as a range."""
 
 Listed = tuple[str, int, str | None]
 """A line of the contents: a heading, its page, and its level if it has one."""
@@ -37,7 +40,8 @@ def title_page(setter: Typesetter) -> Drawing:
     with within("author"):
         author = setter.centred(setter.book.look.author, setter.face.medium, 14)
     dash = rule(setter.width / 6, 2).centred_in(setter.width)
-    head = stack([title, dash, subtitle], setter.body * 1.5)
+    volume = setter.centred(setter.book.volume, setter.face.medium, 20)
+    head = stack([title, volume, dash, subtitle], setter.body * 1.5)
     if (spare := setter.height - head.height - author.height) < 0:
         words = "the title, subtitle and author are too long to fit the title page"
         raise RequestError(words, at="title")
@@ -46,36 +50,58 @@ def title_page(setter: Typesetter) -> Drawing:
 
 
 def copyright_page(setter: Typesetter) -> Drawing:
-    look, size, font = setter.book.look, setter.book.type_size(8.5), setter.face.regular
-    isbn = f"ISBN {look.isbn}" if look.isbn else ""
-    texts = (
-        setter.book.title,
-        look.copyright or "",
-        setter.words["rights"],
-        setter.words["promise"],
-        isbn,
-    )
-    with within("copyright"):
-        notice = stack(
-            (paragraph(x, font, size, setter.width, LEFT, LEADING) for x in texts), size * 0.6
-        )
-    if notice.height > setter.height:
+    if (notice := imprint(setter)).height > setter.height:
         words = "the title and copyright are too long to fit the copyright page"
         raise RequestError(words, at="copyright")
     return notice.lowered(setter.height - notice.height)
 
 
+def imprint(setter: Typesetter) -> Drawing:
+    """The series' earlier volumes are here, so that every volume has as many pages."""
+    book, look, size, words = (
+        setter.book,
+        setter.book.look,
+        setter.book.type_size(8.5),
+        setter.words,
+    )
+
+    def set_in(font: Font, *texts: str) -> Drawing:
+        return stack(
+            (paragraph(x, font, size, setter.width, LEFT, LEADING) for x in texts), size * 0.6
+        )
+
+    title = ", ".join(filter(None, (book.title, book.volume)))
+    isbn = f"ISBN {look.isbn}" if look.isbn else ""
+    with within("copyright"):
+        texts = title, look.copyright or "", words["rights"], words["promise"], isbn
+        notice = set_in(setter.face.regular, *texts)
+    if (earlier := (look.volume or 1) - 1) == 0:
+        return notice
+    names = [f"{look.series} {number}" for number in range(1, min(earlier, _MOST_LISTED) + 1)]
+    if earlier > _MOST_LISTED:
+        names = [f"{look.series} 1\N{EN DASH}{earlier}"]
+    with within("series"):
+        listed = set_in(setter.face.regular, " · ".join(names))
+    return stack(
+        [set_in(setter.face.bold, words["earlier"]), listed, space(size), notice], size / 2
+    )
+
+
 def contents(setter: Typesetter, entries: Iterable[Listed]) -> list[Drawing]:
+    heading = setter.heading(setter.words["contents"])
+    return paginate([heading, *contents_rows(setter, entries)], setter.height)
+
+
+def contents_rows(setter: Typesetter, entries: Iterable[Listed]) -> Iterator[Block]:
     width, size = setter.width, setter.book.type_size(12)
-    blocks, star = [setter.heading(setter.words["contents"])], min(size * 0.78, width / 31)
+    star = min(size * 0.78, width / 31)
     for heading, page, level in entries:
         text = paragraph(heading, setter.face.medium, size, width * 0.64)
         number = line(str(page), setter.face.regular, size, width, size * ASCENT, RIGHT)
         rating = stars(level, star, THINNEST_RULE) if level else space(0)
         marks = *text.marks, number, *rating.at(width * 0.67, size * ASCENT - star * 0.93)
         row = stack([Drawing(width, text.height, marks), rule(width, THINNEST_RULE)], size / 2)
-        blocks.append(Block(row, size / 2))
-    return paginate(blocks, setter.height)
+        yield Block(row, size / 2)
 
 
 def notes(setter: Typesetter) -> Drawing:
@@ -131,25 +157,39 @@ def _sunk(setter: Typesetter, blocks: list[Block]) -> list[Drawing]:
     return [first.lowered(min(setter.height * 0.27, spare)), *others]
 
 
-def own_pages(
-    setter: Typesetter, index: int, first: int
-) -> Sequence[Drawing | Callable[[], Drawing]]:
-    """Those of one `[[page]]`. A PDF's are drawn when called, as each is a large picture."""
+OwnBody = Callable[[int], Drawing]
+"""Draws one of the publisher's pages, given its number in the book."""
+
+
+def own_pages(setter: Typesetter, index: int) -> list[OwnBody]:
+    """Those of one `[[page]]`."""
     book, page = setter.book, setter.book.look.page[index]
 
     def draw(data: bytes, of_the_pdf: int, number: int) -> Drawing:
         with book.look.blaming(("page", index, "pdf")), within(place=page.pdf):
-            ink = pdf_page(data, of_the_pdf, book.trim.width, book.trim.height)
+            ink = pdf_page(data, of_the_pdf, *book.trim)
         return Drawing(0, 0, (_off_the_margins(setter, ink, number),) if ink else ())
 
     with book.look.blaming(("page", index)):
         with within("title"):
             setter.face.medium.check(page.title)
         if not page.pdf:
-            return _set_page(setter, page)
+            return [partial(lambda body, _: body, each) for each in _set_page(setter, page)]
         with within("pdf", place=f"pdf: {page.pdf}"):
             wanted = pdf_pages(data := book.files[page.pdf], page.pages)
-    return [partial(draw, data, each, number) for number, each in enumerate(wanted, first)]
+    return [partial(draw, data, each) for each in wanted]
+
+
+def fixed_pages(setter: Typesetter) -> dict[int, tuple[OwnPage, OwnBody]]:
+    """Those that say where they stand, by their number."""
+    fixed: dict[int, tuple[OwnPage, OwnBody]] = {}
+    for index, page in enumerate(setter.book.look.page):
+        for number, body in enumerate(own_pages(setter, index) if page.at else (), page.at or 0):
+            if number in fixed:
+                with setter.book.look.blaming(("page", index, "at")):
+                    raise RequestError(f"page {number} has another of your pages already")
+            fixed[number] = page, body
+    return fixed
 
 
 def _set_page(setter: Typesetter, page: OwnPage) -> list[Drawing]:
@@ -192,4 +232,4 @@ def _off_the_margins(setter: Typesetter, ink: Halftone, page: int) -> Halftone:
     width, height = ink.width * scale, ink.height * scale
     x = min(max(ink.x - setter.left(page), 0), setter.width - width)
     y = min(max(ink.y - setter.top, 0), room - height)
-    return Halftone(x, y, width, height, ink.image)
+    return ink._replace(x=x, y=y, width=width, height=height)

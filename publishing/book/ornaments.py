@@ -1,15 +1,29 @@
-"""What covers are made of: their colours, a puzzle on a card, a badge, a pencil and a pattern."""
+"""What covers are made of: their colours, a puzzle on a card, a badge, a barcode and so on."""
 
-from collections.abc import Iterable
-from math import cos, pi, sin
+import re
+from collections.abc import Iterable, Iterator
+from math import ceil, cos, pi, sin
 from typing import NamedTuple
 
 from gridpress.puzzle.grid import Grid
-from publishing.book.kdp import SMALLEST_TYPE, THINNEST_RULE
-from publishing.drawing.fonts import Font, Typeface, standard_font, standard_typeface
-from publishing.drawing.page import WHITE, Colour, Fill, Layer, Mark, corners
+from publishing.book.printers import SMALLEST_TYPE, THINNEST_RULE
+from publishing.drawing.fonts import Font, standard_typeface
+from publishing.drawing.page import (
+    BLACK,
+    INCH,
+    MM,
+    WHITE,
+    Colour,
+    Fill,
+    Layer,
+    Line,
+    Mark,
+    Point,
+    corners,
+)
 from publishing.pages.layout.grid import draw_grid
-from publishing.pages.layout.text import CENTRE, fitted, line
+from publishing.pages.layout.room import centred
+from publishing.pages.layout.text import CENTRE, RIGHT, fitted, line
 
 
 class Scheme(NamedTuple):
@@ -25,6 +39,29 @@ class Scheme(NamedTuple):
     dark: Colour
     badge: Colour
     """With white type."""
+
+    @property
+    def accent(self) -> Colour:
+        """For large type on the ground."""
+        return self.bright if self.lettering == WHITE else self.badge
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def within(self, by: float) -> "Box":
+        return Box(self.left + by, self.top + by, self.right - by, self.bottom - by)
 
 
 _NAVY: Colour = (1, 0.78, 0.22, 0.36)
@@ -53,14 +90,13 @@ SCHEMES = {
     "sky": Scheme((0.86, 0.36, 0, 0), (0.78, 0.27, 0, 0), WHITE, _YELLOW, _NAVY, _RED),
     "sunshine": Scheme(_YELLOW, (0, 0.11, 0.76, 0), _NAVY, (0.42, 0, 0.14, 0), _NAVY, _RED),
 }
+
+CREAM: Colour = (0.01, 0.03, 0.11, 0)
+CRAYONS = _RED, (0, 0.55, 1, 0), (0.75, 0, 1, 0.08), (0.88, 0.3, 0, 0), (0.55, 0.85, 0, 0)
 _WOOD: Colour = (0.02, 0.2, 0.42, 0)
 _LEAD: Colour = (0, 0, 0, 0.62)
 _METAL: Colour = (0.08, 0.04, 0.04, 0.24)
 _RUBBER: Colour = (0, 0.5, 0.25, 0)
-
-
-def display_font(typeface: Typeface) -> Font:
-    return standard_font("Black") if typeface == standard_typeface() else typeface.bold
 
 
 def painted(colour: Colour, marks: Iterable[Mark]) -> Layer:
@@ -69,7 +105,7 @@ def painted(colour: Colour, marks: Iterable[Mark]) -> Layer:
 
 def placed(layers: Iterable[Layer], x: float, y: float, turn: float = 0) -> list[Layer]:
     """Layers that were drawn around their origin, with that origin here."""
-    return [layer._replace(x=x, y=y, turn=turn) for layer in layers]
+    return [layer._replace(x=x, y=y, turn=layer.turn + turn) for layer in layers]
 
 
 def rounded(left: float, top: float, right: float, bottom: float, radius: float) -> Fill:
@@ -93,9 +129,11 @@ def scatter(scheme: Scheme, rows: int, cell: float, start: float) -> Layer:
     return painted(scheme.pattern, squares)
 
 
-def card(grid: Grid, side: float, scheme: Scheme, font: Font) -> list[Layer]:
+def card(
+    grid: Grid, side: float, scheme: Scheme, font: Font, *, shadow: bool = True
+) -> list[Layer]:
     """A puzzle on a white card of this side, around the origin."""
-    half, edge, drop = side / 2, side * 0.04, side * 0.022
+    half, edge, drop = side / 2, side * 0.04 * shadow, side * 0.022
     drawn = draw_grid(grid, side - 2 * edge, font, thinnest=THINNEST_RULE, smallest=SMALLEST_TYPE)
     kind, start = grid.constraints.kind, edge - half
     cell, is_plain = drawn.width / kind.side, not (grid.constraints.shaded or kind.brings)
@@ -105,9 +143,9 @@ def card(grid: Grid, side: float, scheme: Scheme, font: Font) -> list[Layer]:
         for y, x in (kind.cells[index] for box in grid.constraints.boxes for index in box)
         if is_plain and (y // kind.box_height + x // kind.box_width) % 2
     )
-    shadow = rounded(drop - half, drop - half, half + drop, half + drop, edge * 0.8)
+    below = rounded(drop - half, drop - half, half + drop, half + drop, edge * 0.8)
     return [
-        painted(_darker(scheme.ground), [shadow]),
+        painted(_darker(scheme.ground), [below] * shadow),
         painted(WHITE, [rounded(-half, -half, half, half, edge * 0.8)]),
         painted(scheme.bright, tints),
         painted(scheme.dark, drawn.at(start, start)),
@@ -125,10 +163,10 @@ def badge(number: str, word: str, radius: float, scheme: Scheme, font: Font) -> 
     reaches = ((radius * (0.965 + 0.035 * cos(20 * turn)), turn) for turn in turns)
     rim = Fill(tuple((reach * cos(turn), reach * sin(turn)) for reach, turn in reaches))
     large = fitted(number, font, radius * 0.86, radius * 1.4, 0)
-    small = fitted(word, font, radius * 0.3, radius * 1.25, 0)
+    small = fitted(word := word.upper(), font, radius * 0.36, radius * 1.56, 0)
     words = (
-        line(number, font, large, 0, radius * 0.12, CENTRE),
-        line(word, font, small, 0, radius * 0.46, CENTRE),
+        line(number, font, large, 0, radius * 0.04, CENTRE),
+        line(word, font, small, 0, radius * 0.42, CENTRE),
     )
     return [painted(scheme.badge, [rim]), painted(WHITE, words)]
 
@@ -153,3 +191,114 @@ def pencil(length: float, scheme: Scheme) -> list[Layer]:
         painted(scheme.badge, [band(0.164, 0.86, -1, -0.36)._replace(ink=0.75)]),
         painted(_METAL, [band(0.855, 0.925)]),
     ]
+
+
+def disc(x: float, y: float, radius: float) -> Fill:
+    return rounded(x - radius, y - radius, x + radius, y + radius, radius)
+
+
+def magnifier(grid: Grid, radius: float, scheme: Scheme, font: Font) -> list[Layer]:
+    """Around the origin, over the nine cells of the puzzle that have most clues."""
+    cell, glass = radius * 0.47, radius * 0.88
+    symbols = dict(zip(grid.constraints.cells, grid.printed(), strict=True))
+    steps = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)]
+    windows = (
+        [symbols.get((y + row, x + column), "") for row, column in steps] for y, x in symbols
+    )
+    shown = min(windows, key=lambda window: abs(sum(map(bool, window)) - 6))
+    if not any(shown):  # A killer may have no clues.
+        shown = [symbol * (n % 2) for n, symbol in enumerate(grid.alphabet[:9], 1)]
+    size = min(cell * 0.86, cell * 0.7 / max(font.width(each, 1) for each in grid.alphabet))
+    marks: list[Mark] = [
+        centred(
+            symbol, font, size, (column * cell * 0.94 ** abs(row), row * cell * 0.94 ** abs(column))
+        )
+        for (row, column), symbol in zip(steps, shown, strict=False)
+        if symbol
+    ]
+    reach = (glass**2 - (cell / 2) ** 2) ** 0.5
+    for at in (-cell / 2, cell / 2):
+        ends = (at, -reach), (at, reach)
+        marks += Line(ends, radius / 45), Line(tuple((y, x) for x, y in ends), radius / 45)
+    handle = rounded(radius * 0.95, -radius * 0.12, radius * 1.42, radius * 0.12, radius * 0.06)
+    return [
+        painted(scheme.dark, [handle])._replace(turn=45),
+        painted(scheme.dark, [disc(0, 0, radius)]),
+        painted(scheme.bright, [disc(0, 0, glass)._replace(ink=0.3)]),
+        painted(scheme.dark, marks),
+    ]
+
+
+def flourish(x: float, y: float, length: float, size: float) -> list[Mark]:
+    """A tapering rule that begins with a diamond. Its length may be negative."""
+    way = size if length > 0 else -size
+    diamond = (x, y), (x + way, y - size), (x + 2 * way, y), (x + way, y + size)
+    taper = (
+        (x + 2.6 * way, y - size / 5),
+        (x + 2.6 * way + length * 0.8, y),
+        (x + 2.6 * way, y + size / 5),
+    )
+    return [Fill(diamond), Fill(taper)]
+
+
+def sunbeams(x: float, y: float, box: Box) -> Iterator[Fill]:
+    """From a point to the edges of a box around it."""
+
+    def at_the_edge(turn: float) -> Point:
+        across, down = cos(turn) or 1e-9, sin(turn) or 1e-9
+        reach = min(
+            ((box.right if across > 0 else box.left) - x) / across,
+            ((box.bottom if down > 0 else box.top) - y) / down,
+        )
+        return x + reach * across, y + reach * down
+
+    for beam in range(12):
+        yield Fill(((x, y), *(at_the_edge((beam + step / 80) * pi / 6) for step in range(41))))
+
+
+def cloud(box: Box, radius: float) -> Iterator[Fill]:
+    inner = box.within(radius * 0.55)
+    yield Fill(corners(*inner))
+    points = corners(*inner)
+    for (x, y), (to_x, to_y) in zip(points, (*points[1:], points[0]), strict=True):
+        count = ceil(abs(to_x - x + to_y - y) / radius / 1.5)
+        for step in range(count):
+            centre = x + (to_x - x) * step / count, y + (to_y - y) * step / count
+            yield disc(*centre, radius * (1, 0.86)[step % 2])
+
+
+def hill(box: Box, top: float, swell: float) -> Fill:
+    wave = ((box.left + box.width * n / 60, top + swell * cos(n / 60 * 3 * pi)) for n in range(61))
+    return Fill((*wave, (box.right, box.bottom), (box.left, box.bottom)))
+
+
+_MODULE = 0.33 * MM
+_LEFT_HAND = 0x0D, 0x19, 0x13, 0x3D, 0x23, 0x31, 0x2F, 0x3B, 0x37, 0x0B
+"""The seven modules of each digit, as bits."""
+_MIRRORED = (1, 2, 4)
+"""Which digits of the left half are mirrored. That stands for the 9 with which an ISBN begins."""
+
+
+def barcode(isbn: str) -> list[Layer]:
+    """EAN-13, black on a white label whose lower right corner is the origin."""
+    digits, font = re.sub(r"\D", "", isbn), standard_typeface().regular
+    codes = [f"{_LEFT_HAND[int(digit)]:07b}" for digit in digits[1:]]
+    inverse = [code.translate(str.maketrans("01", "10")) for code in codes]
+    left = "".join(inverse[n][::-1] if n in _MIRRORED else codes[n] for n in range(6))
+    modules = f"101{left}01010{''.join(inverse[6:])}101"
+    label = Box(-1.75 * INCH, -1.15 * INCH, 0, 0)
+    start, top, foot = (label.left - 91 * _MODULE) / 2, label.top + 17, -15.0
+    heading = f"ISBN {isbn}"
+    size = fitted(heading, font, 9, label.width - 10, SMALLEST_TYPE)
+    marks: list[Mark] = [
+        line(heading, font, size, label.left / 2, top - 4.5, CENTRE),
+        line(digits[0], font, 9, start - 3, foot + 9, RIGHT),
+    ]
+    for bar in re.finditer("1+", modules):
+        is_guard = bar.start() in (0, 2, 46, 48, 92, 94)
+        ends = start + bar.start() * _MODULE, start + bar.end() * _MODULE
+        marks.append(Fill(corners(ends[0], top, ends[1], foot + 4.5 * is_guard)))
+    for place, digit in enumerate(digits[1:]):
+        x = start + (6.5 + 7 * place + 5 * (place > 5)) * _MODULE
+        marks.append(line(digit, font, 9, x, foot + 9, CENTRE))
+    return [painted(WHITE, [Fill(corners(*label))]), painted(BLACK, marks)]

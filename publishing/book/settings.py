@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -13,8 +13,8 @@ from gridpress.errors import KeyPath, RequestError, within
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.ratings import LEVELS, Technique, level_of
-from publishing.book.kdp import MOST_PAGES, PAPERS, TRIMS
 from publishing.book.ornaments import SCHEMES
+from publishing.book.printers import MOST_PAGES, PAPERS, PRINTERS, TRIMS, trim_named, trim_size
 from publishing.drawing.pictures import check_pdf, grey_picture
 from publishing.languages.captions import captions_for, language_names
 from publishing.settings.file import read_named, read_toml
@@ -41,8 +41,12 @@ MOST_MEGABYTES = 100
 LONGEST_PROSE = 20_000
 
 ALSO_OF_SECTIONS = frozenset({"per_page", "answers_per_page", "symbols"})
-_NEVER_EMPTY = frozenset({"title", "isbn", "language", "font", "symbols", "picture"})
+_NEVER_EMPTY = frozenset(
+    {"title", "isbn", "language", "font", "symbols", "picture", "series", "spine", "design"}
+)
 """An empty flag takes such a key away."""
+
+DESIGNS = "bold", "classic", "children", "large-print", "tiles"
 
 _PICTURE = FileType([".jpg", ".jpeg", ".png", ".tif", ".tiff"], grey_picture)
 _PROSE = "An empty line ends a paragraph, and “- ” begins an item of a list."
@@ -62,8 +66,7 @@ def _one_of(what: str, names: Collection[str], **others: str) -> BeforeValidator
     spellings = {name.lower(): name for name in names} | others
 
     def named(given: object) -> str:
-        text = "".join(str(given).lower().split()).replace("\N{MULTIPLICATION SIGN}", "x")
-        if name := spellings.get(text) or spellings.get(text.removesuffix("in")):
+        if name := spellings.get("-".join(str(given).lower().replace("_", " ").split())):
             return name
         raise RequestError.unknown(what, given, names)
 
@@ -106,6 +109,17 @@ def _language(given: object) -> str:
     return language
 
 
+def _spine(given: object) -> str:
+    if not 0.02 <= _inches(text := "".join(str(given).lower().replace(",", ".").split())) <= 3.5:
+        raise RequestError(f'{given!r} is not the width of a spine, such as "0.45in" or "11.4mm"')
+    return text
+
+
+def _inches(text: str) -> float:
+    found = re.fullmatch(r'(\d{0,2}\.?\d{1,6})(in|"|mm)', text)
+    return float(found[1]) / (25.4 if found[2] == "mm" else 1) if found else 0
+
+
 def _page_range(given: object) -> tuple[int, int]:
     text = "-".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
     found = re.fullmatch(r" *([1-9]\d{0,4}) *(?:[-\u2013] *([1-9]\d{0,4}) *)?", text)
@@ -115,6 +129,7 @@ def _page_range(given: object) -> tuple[int, int]:
 
 
 Prose = Annotated[str, BeforeValidator(_prose)]
+PuzzleId = Annotated[int, Field(ge=1, lt=2**63)]
 FileName = Annotated[str, Field(min_length=1)]
 TypedDate = Annotated[str, BeforeValidator(lambda day: clean_text(str(day)))]
 PerPage = Annotated[StrictInt, _to_a_page("puzzles", PUZZLES_TO_A_PAGE)]
@@ -127,8 +142,10 @@ class Section(Slot):
     level: LevelName | None = key(  # type: ignore[assignment]
         "Level", default=None, choices=[each.name for each in LEVELS], blank="by its options"
     )
-    count: Annotated[StrictInt, Field(ge=1, le=MOST_PUZZLES)] = key(
-        "Puzzles", more="A `rating` that spans levels shares them evenly."
+    count: Annotated[StrictInt, Field(ge=1, le=MOST_PUZZLES)] | None = key(
+        "Puzzles",
+        more="A `rating` that spans levels shares them evenly. With `pages` it is a share.",
+        default=None,
     )
     title: Name | None = key("Heading", default=None, blank="by its puzzles")
     per_page: PerPage | None = key(
@@ -147,6 +164,14 @@ class Section(Slot):
         advanced=True,
     )
     lesson: StrictBool = key("Open with a lesson", default=False, advanced=True)
+    candidates: StrictBool = key("Print the candidates", default=False, advanced=True)
+    puzzles: Annotated[tuple[PuzzleId, ...], BeforeValidator(listed), Field(max_length=1000)] = key(
+        "These very puzzles",
+        "Their ids, with commas.",
+        more="They come first, in this order. A larger `count` adds others from the stock.",
+        default=(),
+        advanced=True,
+    )
     text: Prose = key("Words below the heading", _PROSE, default="", sort="lines", advanced=True)
 
     @model_validator(mode="before")
@@ -160,24 +185,39 @@ class Section(Slot):
         if len(kind_named(self.kind).grids) > 1 and (self.per_page or 1) > 1:
             words = f"a {self.kind} needs a page of its own; leave this out"
             raise RequestError(words, at="per_page")
-        if not self.mix():
+        if not (self.count or self.puzzles):
+            raise RequestError("is missing, and is required", code="missing", at="count")
+        if self.count and self.count < len(self.puzzles):
+            raise RequestError(f"is less than the {len(self.puzzles)} puzzles named", at="count")
+        if not _slots_of(self):
             raise RequestError("is missing, and does not follow from the other options", at="level")
         return self
 
-    def mix(self) -> Mix:
-        """The puzzles that it calls for. A band of ratings is shared evenly among its levels."""
-        options, slots = self.options().given(), []
-        lowest, highest = (LEVELS.index(level_of(each)) for each in self.request().rating)
-        for level in LEVELS[lowest : highest + 1]:
-            with suppress(ValidationError):  # The other options may rule a level out.
-                slots.append(Slot.model_validate(options | {"level": level.name}))
-        each, spare = divmod(self.count, len(slots) or 1)
-        return {slot: each + (n < spare) for n, slot in enumerate(slots[: self.count])}
+    @property
+    def from_stock(self) -> int:
+        """How many puzzles it has besides those that it names."""
+        return self.count - len(self.puzzles) if self.count else 0
+
+    def mix(self, count: int | None = None) -> Mix:
+        """What it calls for from the stock. A band of ratings is shared evenly among its levels."""
+        slots, count = _slots_of(self), self.from_stock if count is None else count
+        each, spare = divmod(count, len(slots))
+        return {slot: each + (n < spare) for n, slot in enumerate(slots[:count])}
 
     def technique(self) -> Technique | None:
         """The one that all its puzzles need, if it names any."""
         name = self.hardest or self.needs
         return technique_named(name) if name else None
+
+
+@lru_cache(maxsize=256)
+def _slots_of(section: Section) -> list[Slot]:
+    options, slots = section.options().given(), []
+    lowest, highest = (LEVELS.index(level_of(each)) for each in section.request().rating)
+    for level in LEVELS[lowest : highest + 1]:
+        with suppress(ValidationError):  # The other options may rule a level out.
+            slots.append(Slot.model_validate(options | {"level": level.name}))
+    return slots
 
 
 class OwnPage(Keys):
@@ -191,6 +231,12 @@ class OwnPage(Keys):
         more="`opening` is before the contents, `front` after them, and `back` after the answers.",
         default="front",
         choices=_PLACES,
+    )
+    at: Annotated[StrictInt, Field(ge=2, le=MOST_PAGES)] | None = key(
+        "On page",
+        "For an advertisement. It overrules the place.",
+        default=None,
+        advanced=True,
     )
     text: Prose = key("Text", _PROSE, default="", sort="lines")
     align: Annotated[str, _one_of("align", ("left", "centre"), center="centre")] = key(
@@ -240,6 +286,9 @@ class OwnPage(Keys):
 
 
 class Cover(Keys):
+    design: Annotated[str, _one_of("design", DESIGNS, childrens="children")] | None = key(
+        "Design of the cover", default=None, choices=DESIGNS, blank="bold, or large-print"
+    )
     scheme: Annotated[str, _one_of("scheme", SCHEMES)] = key(
         "Colours of the cover", default="navy", choices=list(SCHEMES)
     )
@@ -261,12 +310,19 @@ class BookSettings(Keys):
     name: Name = key(
         "Name",
         "Its puzzles are kept under this name for good.",
+        more="A volume of a series needs none.",
         example="Volume 1",
         topic=Topic("book", "The book"),
     )
     title: Name | None = key("Title", default=None, blank="its name")
     subtitle: Words | None = key("Subtitle", default=None, blank="the number of puzzles")
     author: Words = key("Author", default="")
+    series: Name | None = key(
+        "Series", "It is the title too, unless you give one.", default=None, blank="none"
+    )
+    volume: Annotated[StrictInt, Field(ge=1, le=9999)] | None = key(
+        "Volume", "Another number makes a new book in the same look.", default=None, blank="1"
+    )
     reprint: Slug | None = key(
         "Its puzzles",
         more="The slug of a paper whose past issues it collects, in place of sections.",
@@ -294,8 +350,38 @@ class BookSettings(Keys):
         "To", "Empty for the latest issue whose answer is out.", default=None, sort="date"
     )
 
-    trim: Annotated[str, _one_of("trim", TRIMS)] = key(
-        "Trim", default="6x9", choices=list(TRIMS), topic=Topic("look", "The pages")
+    layout: Annotated[str, _one_of("layout", ("book", "magazine"))] = key(
+        "Layout",
+        more="Or `magazine`, in which sections run on and kinds share pages.",
+        default="book",
+        choices=["book", "magazine"],
+        topic=Topic("look", "The pages"),
+    )
+    pages: Annotated[StrictInt, Field(ge=1, le=MOST_PAGES)] | None = key(
+        "Exactly so many pages",
+        "The sections' counts are then shares.",
+        default=None,
+        blank="as needed",
+    )
+    printer: Annotated[str, _one_of("printer", PRINTERS, ingramspark="ingram")] = key(
+        "Printer",
+        more="Or `ingram`, or `lulu`.",
+        default="kdp",
+        choices={name: printer.name for name, printer in PRINTERS.items()},
+    )
+    spine: Annotated[str, BeforeValidator(_spine)] | None = key(
+        "Spine",
+        "From IngramSpark's template. The other printers' is worked out.",
+        default=None,
+        example="0.45in",
+    )
+    trim: Annotated[str, BeforeValidator(trim_named)] = key(
+        "Trim",
+        "Or any other: 7.5x9.25, 170x240mm.",
+        more="From 4x6 to 8.5x11.69.",
+        default="6x9",
+        sort="text",
+        choices=TRIMS,
     )
     paper: Annotated[str, _one_of("paper", PAPERS)] = key(
         "Paper", more="Or `cream`, which makes a thicker spine.", default="white", choices=[*PAPERS]
@@ -323,6 +409,7 @@ class BookSettings(Keys):
         blank="digits",
     )
     large_print: StrictBool = key("Large print", "No type is under 16 pt.", default=False)
+    candidates: StrictBool = key("Print every puzzle's candidates", "For learners.", default=False)
     minutes: StrictBool = key(
         "Print each puzzle's estimated time",
         more="Only classic puzzles have one. A book that is made by flags begins with it on.",
@@ -354,15 +441,41 @@ class BookSettings(Keys):
     )
     level_names: dict[LevelName, Name] = level_names_key()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _named_by_its_series(cls, keys: Any) -> Any:
+        if not (isinstance(keys, dict) and keys.get("series")):
+            return keys
+        keys = keys | {"volume": 1} if keys.get("volume") is None else keys
+        return {"name": f"{keys['series']} {keys['volume']}"} | keys
+
+    @model_validator(mode="after")
+    def _check_printing(self) -> Self:
+        printer = PRINTERS[self.printer]
+        fewest, most = printer.fewest_pages, printer.page_limit(trim_size(self.trim), self.paper)
+        if self.pages and (self.pages % 2 or not fewest <= self.pages <= most):
+            words = f"{printer.name} binds an even number from {fewest} to {most} at {self.trim}"
+            raise RequestError(f"{words}, not {self.pages}", at="pages")
+        return self
+
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.volume and not self.series:
+            raise RequestError("goes with {@series}", code="needs_series", at="volume")
+        if self.series and self.reprint:
+            raise RequestError("a series has new puzzles, so it cannot be a reprint", at="series")
+        named: set[int] = set()
+        for index, puzzle in ((n, x) for n, each in enumerate(self.section) for x in each.puzzles):
+            if puzzle in named:
+                raise RequestError(f"names {puzzle} again", at=("section", index, "puzzles"))
+            named.add(puzzle)
         if bool(self.section) == bool(self.reprint):
             words = "a book has either 1 to {most} sections or {@reprint}"
             raise RequestError(words, code="no_contents", at="section", most=MOST_SECTIONS)
         if (self.start or self.end) and not self.reprint:
             words, at = "goes with {@reprint}", "start" if self.start else "end"
             raise RequestError(words, code="needs_reprint", at=at)
-        if (count := sum(section.count for section in self.section)) > MOST_PUZZLES:
+        if (count := sum(section.from_stock for section in self.section)) > MOST_PUZZLES:
             words = f"{count:,} puzzles cannot fit {MOST_PAGES} pages"
             raise RequestError(words, at=("section", len(self.section) - 1, "count"))
         return self
@@ -374,11 +487,35 @@ class BookSettings(Keys):
 
     def blaming(self, path: KeyPath) -> AbstractContextManager[None]:
         """The same for one that shows only as the book is made."""
-        return within(*path, place=_place(self.written(), path))
+        tables = {x: [vars(each) for each in getattr(self, x)] for x in ("section", "page")}
+        return within(*path, place=_place(tables, path))
 
     def recipe(self) -> tuple[object, ...]:
         """All that decides its puzzles. While this stays the same, so do they."""
-        return [section.mix() for section in self.section], self.reprint, self.start, self.end
+        sections = [(section.puzzles, section.mix()) for section in self.section]
+        return sections, self.pages if sections else None, self.reprint, self.start, self.end
+
+    def spine_inches(self, pages: int) -> float | None:
+        """None where it must come from the printer's template, and is not given."""
+        by_rule = PRINTERS[self.printer].spine_inches(pages, self.paper)
+        return by_rule or (round(_inches(self.spine), 6) if self.spine else None)
+
+    def changes_since(self, before: Self) -> Iterator[str]:
+        """In words, as in "Trim: A4"."""
+        for now, was in ((self, before), (self.cover, before.cover)):
+            for name, value in now:
+                if name != "cover" and value != getattr(was, name):
+                    is_short = isinstance(value, str | int) and len(str(value)) <= 60
+                    words = {True: "yes", False: "no"}[value] if isinstance(value, bool) else value
+                    label = now.about(name).label.format("a level")
+                    yield f"{label}: {words}" if is_short and words != "" else label
+
+    def as_volume(self, volume: int) -> Self:
+        """Another book of its series. It has no ISBN, and a title's number moves on."""
+        keys: dict[str, Any] = self.written() | {"volume": volume}
+        for name in {"title", "subtitle"} & keys.keys():
+            keys[name] = re.sub(rf"(?<![\w-]){self.volume}$", str(volume), keys[name])
+        return self.of({name: keys[name] for name in keys if name not in ("name", "isbn")})
 
     def file_names(self) -> Iterator[tuple[KeyPath, str]]:
         """Each key that names a file, with that name."""
@@ -420,9 +557,10 @@ def file_keys(keys: Mapping[str, Any]) -> Iterator[tuple[KeyPath, Any]]:
     """The path of each key that is given a file, and the table that has that key."""
     places: list[tuple[KeyPath, Any]] = [(("font",), keys)]
     places += [(("cover", "picture"), keys.get("cover", {}))]
-    for index, page in enumerate(keys.get("page", ())):
+    pages: Any = listed(keys.get("page", []))
+    for index, page in enumerate(pages):
         places += [(("page", index, name), page) for name in ("picture", "pdf")]
-    return ((path, table) for path, table in places if table.get(path[-1]))
+    return ((path, x) for path, x in places if isinstance(x, Mapping) and x.get(path[-1]))
 
 
 class BookFile(NamedTuple):

@@ -1,11 +1,13 @@
 """The pages that teach: how to play each kind in the book, and a section's lesson.
 
-Their examples are positions from the book's own puzzles.
+Their examples are positions from the book's own puzzles. But a book's length is told before it has
+any. So the pages are counted with room for a wordy example, and the real one is fitted to them.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 from gridpress.errors import RequestError
@@ -15,13 +17,14 @@ from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import SHAPES, Grid
 from gridpress.puzzle.kinds import Kind
 from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, WITH_MARKS, WITH_RUNS, WITH_SUMS, Technique
-from publishing.book.kdp import THINNEST_RULE
 from publishing.book.manuscript import BookPuzzle, Chapter, Manuscript, levels_of
-from publishing.book.typesetter import Block, Typesetter, lines, paginate, together
-from publishing.drawing.fonts import Font
-from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, Point, Text
+from publishing.book.matter import notes
+from publishing.book.printers import THINNEST_RULE
+from publishing.book.typesetter import Block, Body, Typesetter, lines, paginate, together
+from publishing.drawing.page import Circle, Drawing, Fill, Line, Mark, space
 from publishing.pages.layout.figure import figure_of
-from publishing.pages.layout.grid import TINT, Scale, narrowest, scale_of
+from publishing.pages.layout.grid import TINT, Scale, scale_of
+from publishing.pages.layout.room import candidate_size, centred
 from publishing.pages.layout.steps import RING_RADIUS, Emphasis, Pencilled, other_marks, step_figure
 
 _SCALES = 1, 0.9, 0.8, 0.7
@@ -141,8 +144,6 @@ def _shows_own_rule(example: Example) -> bool:
 _COVER, _AREA_AMONG_OTHERS, _HIGHLIGHT = 0.1, 0.19, 0.32
 _WITHOUT_ARITHMETIC = {"odd-even", "greater-than", "thermo"}
 """Of the rules that look at the digits' values."""
-_FULLEST_CANDIDATE = 1.15
-"""Its type size, as a share of its place. A digit's ink is far smaller than its size."""
 
 
 class Diagram:
@@ -157,20 +158,9 @@ class Diagram:
         self.grid: Grid = example.clues.holding(bytes(self.step.picture.values))
         self.figure = step_figure(self.constraints, self.step)
         self.centres = figure_of(self.constraints).cells
-        widest = max(self.face.bold.width(symbol, 1) for symbol in self.grid.alphabet)
-        self._candidate = self.figure.pitch * min(1, 0.8 / widest)
 
     def drawn(self, width: float, most: float) -> Drawing:
-        """Wider, up to `most`, if its type needs that."""
-        least = narrowest(self.grid, self.face.medium, self.book.smallest)
-        if self.pencilled:
-            cell = self.book.smallest / (self._candidate * _FULLEST_CANDIDATE)
-            if (least := max(least, cell * figure_of(self.constraints).span)) > most:
-                raise RequestError(
-                    f"its candidates would be smaller than {self.book.smallest:g} pt on "
-                    f"a {self.book.look.trim} page; choose a larger trim, or leave the lesson out"
-                )
-        width = min(max(width, least), most)
+        width = _figure_width(self.book, self.grid, width, most, pencilled=self.pencilled)
         scale = scale_of(self.constraints, width, THINNEST_RULE)
         grid = self.book.grid(self.grid, width, self.face.medium)
         shading = [mark for mark in grid.marks if isinstance(mark, Fill) and mark.ink]
@@ -209,7 +199,7 @@ class Diagram:
             cell, digit = picture.placed
             size = scale.cell * min(0.62, 0.6 / font.width(self.grid.symbol(digit), 1))
             size = max(size, self.book.smallest)
-            yield _centred(self.grid.symbol(digit), font, size, scale.point(*self.centres[cell]))
+            yield centred(self.grid.symbol(digit), font, size, scale.point(*self.centres[cell]))
             return
         size = max(scale.cell * 0.42, self.book.smallest)
         for cell in picture.highlighted:
@@ -217,10 +207,12 @@ class Diagram:
             note, (x, y) = " ".join(map(self.grid.symbol, left)), self.centres[cell]
             if note and font.width(note, size) < scale.cell * 0.75:
                 drop = 0.1 if self.constraints.cages else 0
-                yield _centred(note, font, size, scale.point(x, y + drop))
+                yield centred(note, font, size, scale.point(x, y + drop))
 
     def _candidates(self, scale: Scale) -> Iterator[Mark]:
-        size = max(self.book.smallest, self._candidate * scale.cell * 0.92)
+        size = max(
+            self.book.smallest, candidate_size(self.grid, self.face.bold) * scale.cell * 0.92
+        )
         for arrow in self.figure.arrows:
             dash = () if arrow.places else (scale.cell / 14, scale.cell / 10)
             yield Line(scale.path(arrow.shaft[:-1]), scale.thin * 1.3, dash=dash)
@@ -234,16 +226,23 @@ class Diagram:
             is_true = mark.role in (Emphasis.TRUE, Emphasis.PLACED)
             yield Circle(x, y, reach, THINNEST_RULE * (1.8 if is_true else 1))
         font = self.face.regular if mark.role is Emphasis.PLAIN else self.face.bold
-        yield _centred(self.grid.symbol(mark.digit), font, size, (x, y))
+        yield centred(self.grid.symbol(mark.digit), font, size, (x, y))
         if mark.role is Emphasis.STRUCK:
             # One stroke, as two would hide the digit.
             arm = 0.85 * reach
             yield Line(((x - arm, y + arm), (x + arm, y - arm)), THINNEST_RULE * 1.3)
 
 
-def _centred(text: str, font: Font, size: float, centre: Point) -> Text:
-    middle = sum(font.extent(text[0])) / 2
-    return Text(centre[0] - font.width(text, size) / 2, centre[1] + middle * size, text, font, size)
+def _figure_width(
+    book: Manuscript, grid: Grid, width: float, most: float, *, pencilled: bool
+) -> float:
+    """Wider, up to `most`, if its type needs that."""
+    if (least := book.narrowest(grid, candidates=pencilled)) > most and pencilled:
+        raise RequestError(
+            f"its candidates would be smaller than {book.smallest:g} pt on "
+            f"a {book.look.trim} page; choose a larger trim, or leave the lesson out"
+        )
+    return min(max(width, least), most)
 
 
 def _needs_arithmetic(kind: Kind) -> bool:
@@ -267,8 +266,11 @@ class Teaching:
         for number, puzzle in enumerate(self.puzzles, 1):
             self.kinds.setdefault(puzzle.clues.kind, []).append((number, puzzle))
 
-    def how_to_play(self) -> list[Drawing]:
-        return self._fewest_pages(self._how_to_play)
+    def how_to_play(self) -> Sequence[Body]:
+        most = max(2, len(self.kinds))
+        tighter = (self._how_to_play(0.6, count, is_real=True) for count in range(most, -1, -1))
+        is_real = any(puzzle.techniques for puzzle in self.puzzles)
+        return self._pages(partial(self._how_to_play, examples=most), tighter, is_real=is_real)
 
     def reminder(self, chapter: Chapter) -> str:
         """The rules of a section's puzzles, if it has one kind and the book has others."""
@@ -280,37 +282,61 @@ class Teaching:
             return ""
         return self.book.captions.rules_for_any([chapter.puzzles[0].clues])
 
-    def lesson(self, chapter: Chapter) -> list[Drawing]:
-        if not (needed := chapter.puzzles[0].techniques):
-            return []
-        technique = chapter.section.technique() or max(map(technique_named, needed))
-        example = clearest_use(enumerate(chapter.puzzles, chapter.first), self.language, technique)
-        if example is None:
-            raise RequestError(f"no puzzle of the section now needs {technique.label}")
-        setter, width = self.setter, self.setter.width
-        diagram = Diagram(self.book, example, pencilled=True)
-        idea, candidates = (
-            in_own_words(text, self.language, example.clues)
-            for text in (self.book.captions.lessons[family_of(technique)], self.words["candidates"])
-        )
+    def lesson(self, chapter: Chapter) -> Sequence[Body]:
+        setter, width, first = self.setter, self.setter.width, chapter.puzzles[0]
+        lessons = self.book.captions.lessons
 
-        def blocks(scale: float) -> list[Block]:
-            figure = diagram.drawn(width * scale, width).centred_in(width)
+        def blocks(scale: float, *, is_real: bool, with_idea: bool = True) -> list[Block]:
+            technique = chapter.section.technique()
+            with self.book.blaming(chapter.place, "lesson"):
+                side = _figure_width(self.book, first.clues, width * scale, width, pencilled=True)
+                figure, name, example = space(side), chapter.title, None
+                if is_real:
+                    technique = technique or max(map(technique_named, first.techniques))
+                    numbered = enumerate(chapter.puzzles, chapter.first)
+                    if not (example := clearest_use(numbered, self.language, technique)):
+                        raise RequestError(f"no puzzle of the section now needs {technique.label}")
+                    figure = Diagram(self.book, example, pencilled=True).drawn(side, width)
+                    name = example.step.name
+            idea = lessons[family_of(technique)] if technique else max(lessons.values(), key=len)
+            idea, key = (
+                in_own_words(text, self.language, first.clues)
+                for text in (idea, self.words["candidates"])
+            )
             return [
-                setter.heading(example.step.name),
-                *setter.text(idea),
-                *setter.text(f"{self._source(example)} {candidates}"),
-                Block(figure, setter.body),
-                *self._told(example, width, self._conclusion(example)),
+                setter.heading(name),
+                *setter.text(idea if with_idea else ""),
+                *setter.text(f"{self._source(example)} {key}"),
+                Block(figure.centred_in(width), setter.body),
+                *self._told(example, width, self._conclusion(example) if example else ""),
             ]
 
-        return self._fewest_pages(blocks)
+        tighter = (blocks(0.6, is_real=True, with_idea=each) for each in (True, False))
+        return self._pages(blocks, tighter, is_real=bool(first.techniques))
 
-    def _fewest_pages(self, blocks: Callable[[float], list[Block]]) -> list[Drawing]:
-        """With the figures as large as those allow."""
-        return min((paginate(blocks(scale), self.setter.height) for scale in _SCALES), key=len)
+    def _pages(
+        self, blocks: Callable[..., list[Block]], tighter: Iterable[list[Block]], *, is_real: bool
+    ) -> Sequence[Body]:
+        """As few as can be, with the figures as large as those allow."""
+        height = self.setter.height
+        if is_real and self.book.early_layout:
+            return min((paginate(blocks(x, is_real=True), height) for x in _SCALES), key=len)
+        planned = paginate(blocks(_SCALES[-1], is_real=False), height)
+        ways = chain((blocks(scale, is_real=True) for scale in _SCALES), tighter)
+        fitted = cache(partial(self._fitted, ways, len(planned)))
+        real = [partial(lambda index: fitted()[index], index) for index in range(len(planned))]
+        return real if is_real else planned
 
-    def _how_to_play(self, scale: float) -> list[Block]:
+    def _fitted(self, ways: Iterable[list[Block]], count: int) -> list[Drawing]:
+        """The first way that fits so many pages, spread over all of them."""
+        height = self.setter.height
+        if not (blocks := next((x for x in ways if len(paginate(x, height)) <= count), None)):
+            raise RequestError("a lesson is too long for its pages; choose a larger trim")
+        spread = (paginate(blocks, height * share / 20) for share in range(20, 5, -1))
+        pages = max((each for each in spread if len(each) <= count), key=len)
+        return pages + [notes(self.setter)] * (count - len(pages))
+
+    def _how_to_play(self, scale: float, examples: int, *, is_real: bool) -> list[Block]:
         setter, words, captions = self.setter, self.words, self.book.captions
         grids = [numbered[0][1].clues for numbered in self.kinds.values()]
         has_sums = any(_needs_arithmetic(grid.constraints.kind) for grid in grids)
@@ -330,13 +356,14 @@ class Teaching:
         blocks = [setter.heading(captions.how_to_play)]
         if len(grids) == 1:
             blocks += *self._rules(grids[0].kind), *setter.text(basics), *advice
-            if worked := self._worked(grids[0].kind, 2, scale):
+            if worked := self._worked(grids[0].kind, examples, scale, is_real=is_real):
                 blocks += setter.subheading(words["example"]), *worked
             return blocks
         blocks += *setter.text(basics), *advice
-        for kind in self.kinds:
+        for place, kind in enumerate(self.kinds):
             name = setter.subheading(captions.titles[kind])
-            parts = [name, *self._rules(kind), *self._worked(kind, 1, scale)]
+            worked = self._worked(kind, int(place < examples), scale, is_real=is_real)
+            parts = [name, *self._rules(kind), *worked]
             whole = together(parts)
             blocks += [Block(whole, name.above)] if whole.height <= setter.height else parts
         return blocks
@@ -345,20 +372,29 @@ class Teaching:
         grids = [puzzle.clues for _, puzzle in self.kinds[kind]]
         return self.setter.text(self.book.captions.rules_for_any(grids), self.face.medium)
 
-    def _worked(self, kind: str, count: int, scale: float) -> list[Block]:
+    def _worked(self, kind: str, count: int, scale: float, *, is_real: bool) -> list[Block]:
         """Each figure has its words beside it. Where they must go below, one is enough."""
         blocks, width, body = list[Block](), self.setter.width, self.setter.body
-        for example in opening_moves(self.kinds[kind], self.language, count):
-            diagram = Diagram(self.book, example, pencilled=False)
-            side = example.clues.constraints.side
-            figure = diagram.drawn(width * scale * min(0.58, side / 10), width)
-            indent = figure.width + body * 1.4
-            is_beside = side <= 16 and width - indent >= _NARROWEST_COLUMN * body
+        grid = self.kinds[kind][0][1].clues
+        cells, moves = (
+            grid.constraints.side,
+            partial(opening_moves, self.kinds[kind], self.language),
+        )
+        for example in moves(count) if is_real else [None] * count:
+            widened = partial(_figure_width, self.book, example.clues if example else grid)
+            side = widened(width * scale * min(0.58, cells / 10), width, pencilled=False)
+            indent = side + body * 1.4
+            is_beside = cells <= 16 and width - indent >= _NARROWEST_COLUMN * body
             if not is_beside:
-                figure = diagram.drawn(width * scale * (0.7 if side <= 16 else 0.95), width)
-            measure = width - indent if is_beside else width
-            noted = self.words["noted"] if diagram.has_notes(figure.width) else ""
-            ending = self._conclusion(example) if example.step.placements else noted
+                side = widened(
+                    width * scale * (0.7 if cells <= 16 else 0.95), width, pencilled=False
+                )
+            measure, figure, ending = width - indent if is_beside else width, space(side), ""
+            if example:
+                diagram = Diagram(self.book, example, pencilled=False)
+                figure = diagram.drawn(side, width)
+                noted = self.words["noted"] if diagram.has_notes(side) else ""
+                ending = self._conclusion(example) if example.step.placements else noted
             told = [
                 *lines("" if blocks else self._source(example), self.face.regular, body, measure),
                 *self._told(example, measure, ending),
@@ -370,7 +406,11 @@ class Teaching:
             blocks.append(Block(Drawing(width, max(figure.height, text.height), marks), body * 1.2))
         return blocks
 
-    def _told(self, example: Example, width: float, conclusion: str) -> list[Block]:
+    def _told(self, example: Example | None, width: float, conclusion: str) -> list[Block]:
+        if not example:
+            wordy = f"{self.words['only_place']} {self.words['by_parity']} {self.words['noted']}"
+            room = lines(wordy, self.face.medium, self.setter.body, width)
+            return [replace(each, drawing=space(each.drawing.height)) for each in room]
         return [
             *lines(self._reason(example), self.face.regular, self.setter.body, width),
             *lines(conclusion, self.face.medium, self.setter.body, width),
@@ -394,5 +434,5 @@ class Teaching:
             )
         return example.step.conclusion
 
-    def _source(self, example: Example) -> str:
-        return self.words["from_puzzle"].format(number=example.number)
+    def _source(self, example: Example | None) -> str:
+        return self.words["from_puzzle"].format(number=example.number if example else 1)

@@ -1,12 +1,12 @@
 """A book's type: its styles, and running text and figures broken into pages."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
-from publishing.book.kdp import THINNEST_RULE
 from publishing.book.manuscript import Manuscript
+from publishing.book.printers import KDP, THINNEST_RULE
 from publishing.drawing.fonts import Font
 from publishing.drawing.page import INCH, Drawing, Mark, moved, rule, space, stack
 from publishing.pages.layout.text import ASCENT, CENTRE, DESCENT, LEFT, line, paragraph
@@ -16,9 +16,11 @@ LEAST_FILL = 0.25
 """A page that is less full than this looks like a mistake, so it takes lines from a neighbour."""
 
 _OUTSIDE = 0.5 * INCH
-_BEYOND_THE_GUTTER = 0.3 * INCH
-"""The printer's gutter is enough to read by, but a solver also has to write there."""
 _ITEM = re.compile("[-*\N{BULLET}] ")
+
+
+Body = Drawing | Callable[[], Drawing]
+"""What a page holds. If it is slow to draw, or refers to later pages, it is drawn last."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,12 +107,13 @@ def paginate(blocks: Sequence[Block], height: float) -> list[Drawing]:
 class Typesetter:
     """Sets type within a book's margins, above the line with the page number."""
 
-    def __init__(self, book: Manuscript, gutter: float) -> None:
-        """`gutter` is the printer's least inside margin, in inches."""
+    def __init__(self, book: Manuscript, inside: float) -> None:
         self.book, self.face, self.words = book, book.typeface, book.captions.book
         self.body = book.type_size(11)
-        self.inside, self.top = gutter * INCH + _BEYOND_THE_GUTTER, 0.55 * INCH
-        self.foot_baseline = book.trim.height - _OUTSIDE
+        self.inside, self.top = inside, 0.55 * INCH + book.is_magazine * 2.3 * book.type_size(8)
+        # KDP asks for less than half an inch, so there a descender may reach into that.
+        descent = 0 if book.printer is KDP else DESCENT * book.type_size(9)
+        self.foot_baseline = book.trim.height - _OUTSIDE - descent
         self.width = book.trim.width - self.inside - _OUTSIDE
         self.height = book.trim.height - self.top - (_OUTSIDE + 2.4 * book.type_size(9))
 

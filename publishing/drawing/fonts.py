@@ -134,9 +134,15 @@ def standard_typeface() -> Typeface:
     return Typeface(*map(standard_font, ("Regular", "Semibold", "Bold")))
 
 
-@cache
 def standard_font(weight: str) -> Font:
-    return Font((files("font_source_sans_pro") / f"files/SourceSansPro-{weight}.ttf").read_bytes())
+    return packaged_font(f"source_sans_pro/SourceSansPro-{weight}")
+
+
+@cache
+def packaged_font(name: str) -> Font:
+    """Its package, without `font_`, and its file, without `.ttf`."""
+    package, file = name.split("/")
+    return Font((files(f"font_{package}") / f"files/{file}.ttf").read_bytes())
 
 
 @lru_cache(maxsize=16)

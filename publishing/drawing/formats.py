@@ -237,7 +237,7 @@ def _screened(grey: Image.Image) -> Image.Image:
 def _rasterise(page: Drawing, dpi: int) -> Image.Image:
     # PDFium rounds sizes up, so aim a hair below the whole number of pixels that is wanted.
     scale = (round(page.width * dpi / INCH) - 0.01) / page.width
-    data = write_pdf([page], "", for_screen=True)
+    data = write_pdf([page], "", grey=True)
     own = {x.font for x in page.marks if isinstance(x, Text)}.difference(standard_typeface())
     return (capped(rasterised) if own else rasterised)(data, scale)
 

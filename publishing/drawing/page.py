@@ -1,6 +1,6 @@
 """The drawing model. Lengths are in points, measured right and down from the top left corner."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,6 +51,15 @@ class Text(NamedTuple):
     size: float
 
 
+class PdfStream(NamedTuple):
+    keys: Mapping[str, "PdfObject"]
+    data: bytes
+
+
+PdfObject = PdfStream | Mapping[str, "PdfObject"] | Sequence["PdfObject"] | str
+"""A string is a name, a number or the like, as a PDF writes it."""
+
+
 class Halftone(NamedTuple):
     """A picture with its top left corner at `x` and `y`. It is grey, except on a cover."""
 
@@ -59,6 +68,8 @@ class Halftone(NamedTuple):
     width: float
     height: float
     image: Image
+    vector: PdfStream | None = None
+    """The same as a PDF's own objects, in a unit square, which a PDF takes in its place."""
 
 
 Mark = Line | Circle | Fill | Text | Halftone
@@ -118,8 +129,8 @@ def decimal(value: float) -> str:
     return f"{value:.3f}".rstrip("0").rstrip(".")
 
 
-Colour = tuple[float, float, float, float]
-"""The shares of cyan, magenta, yellow and black."""
+Colour = tuple[float, ...]
+"""The shares of cyan, magenta, yellow and black. Three numbers are red, green and blue."""
 
 BLACK: Colour = (0, 0, 0, 1)
 WHITE: Colour = (0, 0, 0, 0)

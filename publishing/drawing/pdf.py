@@ -6,11 +6,11 @@ Only a collage has more than black.
 import hashlib
 import io
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from string import ascii_uppercase
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
@@ -32,6 +32,8 @@ from publishing.drawing.page import (
     Halftone,
     Line,
     Mark,
+    PdfObject,
+    PdfStream,
     Text,
 )
 from publishing.drawing.shapes import OUTLINES
@@ -50,16 +52,36 @@ _reportlab_lock = threading.RLock()
 rl_config.useA85 = 0
 
 
+class Link(NamedTuple):
+    """A rectangle that leads to another page. Pages count from 1."""
+
+    page: int
+    x: float
+    y: float
+    width: float
+    height: float
+    target: int
+
+
+class Navigation(NamedTuple):
+    """What a reader on a screen needs. Printers want none of it."""
+
+    language: str
+    bookmarks: Sequence[tuple[str, int]]
+    links: Sequence[Link] = ()
+
+
 def write_pdf(
     pages: Iterable[Drawing | Collage],
     title: str,
     *,
     condition: str | None = None,
-    for_screen: bool = False,
+    grey: bool = False,
+    navigation: Navigation | None = None,
 ) -> bytes:
     """With a printing `condition` from the ICC's registry, the file is PDF/X-1a:2001.
 
-    `for_screen` paints in grey levels, because the black plate rasterises as dark grey.
+    `grey` paints in grey levels in place of the black plate, which a screen shows as dark grey.
     """
     with _reportlab_lock:
         file = io.BytesIO()
@@ -67,6 +89,7 @@ def write_pdf(
             file,
             invariant=1,
             pageCompression=1,
+            lang=navigation.language if navigation else None,
             # Otherwise every page lists Helvetica, which is not embedded.
             initialFontName=_register(standard_typeface().regular),  # type: ignore[arg-type]
         )
@@ -76,27 +99,42 @@ def write_pdf(
         canvas.setSubject("")
         if condition:
             _declare_pdfx(canvas, condition)
-        for page in pages:
-            _draw_page(canvas, page, for_screen)
+        for number, page in enumerate(pages, 1):
+            _draw_page(canvas, page, grey)
+            if navigation:
+                _navigate(canvas, navigation, number, page.height)
+            canvas.showPage()
         canvas.save()
         return file.getvalue()
 
 
-def _draw_page(canvas: Canvas, page: Drawing | Collage, for_screen: bool) -> None:
+def _draw_page(canvas: Canvas, page: Drawing | Collage, grey: bool) -> None:
     bleed = page.bleed if isinstance(page, Collage) else 0
     canvas.setPageSize((page.width, page.height))
     canvas.setTrimBox((bleed, bleed, page.width - bleed, page.height - bleed))
+    canvas.setBleedBox((0, 0, page.width, page.height) if bleed else None)
     canvas.setLineCap(2)
     if isinstance(page, Collage):
         for layer in page.layers:
             canvas.saveState()
             canvas.translate(layer.x, page.height - layer.y)
             canvas.rotate(-layer.turn)
-            _draw_marks(canvas, layer.marks, 0, layer.colour)
+            _draw_marks(canvas, layer.marks, 0, None if grey else layer.colour)
             canvas.restoreState()
     else:
-        _draw_marks(canvas, page.marks, page.height, None if for_screen else BLACK)
-    canvas.showPage()
+        _draw_marks(canvas, page.marks, page.height, None if grey else BLACK)
+
+
+def _navigate(canvas: Canvas, navigation: Navigation, number: int, height: float) -> None:
+    canvas.bookmarkPage(str(number))
+    canvas.setViewerPreference("DisplayDocTitle", "true")
+    for place, (heading, page) in enumerate(navigation.bookmarks):
+        if page == number:
+            canvas.bookmarkPage(key := f"heading {place}")
+            canvas.addOutlineEntry(heading, key)
+    for page, x, y, across, down, target in navigation.links:
+        if page == number:
+            canvas.linkRect("", str(target), (x, height - y - down, x + across, height - y))
 
 
 def _draw_marks(
@@ -110,10 +148,34 @@ def _draw_marks(
             continue
         for mark in run:
             if isinstance(mark, Halftone):
-                bottom = height - mark.y - mark.height
-                canvas.drawImage(ImageReader(mark.image), mark.x, bottom, mark.width, mark.height)
+                _draw_picture(canvas, mark, height - mark.y - mark.height)
             elif not isinstance(mark, Text):
                 _draw_shape(canvas, mark, height, colour)
+
+
+def _draw_picture(canvas: Canvas, picture: Halftone, bottom: float) -> None:
+    x, _, width, height, image, vector = picture
+    if not vector:
+        canvas.drawImage(ImageReader(image), x, bottom, width, height)
+        return
+    document: Any = canvas._doc  # type: ignore[attr-defined]
+
+    def adopted(value: PdfObject, name: str | None = None) -> Any:
+        if isinstance(value, PdfStream):
+            stream = pdfdoc.PDFStream(adopted(value.keys), value.data, [pdfdoc.PDFZCompress])
+            return document.Reference(stream, name)
+        if isinstance(value, Mapping):
+            table = PDFDictionary({key[1:]: adopted(each) for key, each in value.items()})
+            is_of_a_font = value.get("/Type") in ("/Font", "/FontDescriptor")
+            return document.Reference(table) if is_of_a_font else table
+        return value if isinstance(value, str) else PDFArray([*map(adopted, value)])
+
+    adopted(vector, document.getXObjectName(name := f"own{canvas.getPageNumber()}"))
+    canvas.saveState()
+    canvas.setLineCap(0)
+    canvas.transform(width, 0, 0, height, x, bottom)
+    canvas.doForm(name)
+    canvas.restoreState()
 
 
 def _with_shapes(marks: Iterable[Mark]) -> Iterator[Mark]:
@@ -135,6 +197,10 @@ def _with_shapes(marks: Iterable[Mark]) -> Iterator[Mark]:
 def _set_ink(canvas: Canvas, ink: float, colour: Colour | None) -> None:
     if colour is None:
         canvas.setFillGray(1 - ink)
+    elif len(colour) == 3:
+        red, green, blue = (1 - (1 - share) * ink for share in colour)
+        canvas.setFillColorRGB(red, green, blue)
+        canvas.setStrokeColorRGB(red, green, blue)
     else:
         cyan, magenta, yellow, black = (share and share * ink for share in colour)
         canvas.setFillColorCMYK(cyan, magenta, yellow, black)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
+import numpy as np
 import pypdfium2
 from PIL import Image, ImageOps
 
@@ -17,6 +18,9 @@ MOST_MEGAPIXELS = 80
 MOST_PDF_PAGES = 40
 FINEST_DPI = 600
 """Twice what printers ask for, which keeps small type sharp."""
+MOST_INK = 2.39
+"""Of all four together, on a press that allows 240%."""
+_FINEST_COVER = 400
 _LONGEST_PAGE = 12 * FINEST_DPI
 _SCREEN_PIXELS = 1200
 
@@ -24,9 +28,39 @@ _pdfium_lock = threading.Lock()
 """PDFium must not be entered by two threads at once."""
 
 
+@lru_cache(maxsize=4)
 @capped
-def open_picture(data: bytes) -> Image.Image:
-    return _opaque(data)
+def picture_size(data: bytes) -> tuple[int, int]:
+    return decoded(data, MOST_MEGAPIXELS).size
+
+
+@lru_cache(maxsize=1)
+@capped
+def cover_picture(data: bytes, width: float, height: float, inks: str) -> Image.Image:
+    """Cropped evenly to this shape, in a printer's `cover_inks`. It is kept; do not change it."""
+    image = _opaque(data)
+    dots = min(image.width / width, image.height / height)
+    across, down = round(width * dots), round(height * dots)
+    left, top = (image.width - across) // 2, (image.height - down) // 2
+    image = image.crop((left, top, left + across, top + down))
+    image.thumbnail((round(width * _FINEST_COVER / INCH), down))
+    if image.mode == "L" or inks == "any":
+        return image
+    return image.convert("RGB") if inks == "rgb" else _separated(image)
+
+
+def _separated(image: Image.Image) -> Image.Image:
+    """In CMYK, within the limit of ink. Black takes over from the other inks in the shadows."""
+    inks = np.array(image.convert("CMYK"))
+    for row in inks:
+        colours, black = row[:, :3].astype(float), row[:, 3:].astype(float)
+        if image.mode != "CMYK":
+            black = colours.min(axis=1, keepdims=True) ** 2 / 255
+            colours -= black * 0.55
+        room = MOST_INK * 255 - black
+        share = np.minimum(1, room / np.maximum(1, colours.sum(axis=1, keepdims=True)))
+        row[:] = np.hstack([colours * share, black])
+    return Image.frombytes("CMYK", image.size, inks.tobytes())
 
 
 @lru_cache(maxsize=8)
@@ -85,19 +119,27 @@ def pdf_pages(data: bytes, wanted: tuple[int, int] | None) -> range:
 def pdf_page(data: bytes, index: int, width: float, height: float) -> Halftone | None:
     """The ink of a page, in grey, where it lies when the page is fitted into this size.
 
-    As a picture it needs no font, and brings no colour, transparency or link into the book.
+    It brings no colour, transparency or link into the book, and no font that is not embedded.
     """
+    from publishing.drawing.vectors import vector_page  # Only the capped process needs pypdf.
+
     with _opened(data) as document:
         page = document[index]
         if min(page.get_size()) <= 0:
             raise RequestError(f"has its page {index + 1} cropped to nothing; save it uncropped")
         scale = min(width / page.get_width(), height / page.get_height())
+        own_width, own_height = page.get_size()
         image = _pixels(page, scale * FINEST_DPI / INCH)
     if (box := ImageOps.invert(image).getbbox()) is None:
         return None
     dot, ink = INCH / FINEST_DPI, image.crop(box)
     x, y = (width - image.width * dot) / 2, (height - image.height * dot) / 2
-    return Halftone(x + box[0] * dot, y + box[1] * dot, ink.width * dot, ink.height * dot, ink)
+    across, up = own_width / image.width, own_height / image.height
+    own = box[0] * across, own_height - box[3] * up, box[2] * across, own_height - box[1] * up
+    vector, size = vector_page(data, index, own), (ink.width * dot, ink.height * dot)
+    return Halftone(
+        x + box[0] * dot, y + box[1] * dot, *size, ink.reduce(8) if vector else ink, vector
+    )
 
 
 def check_pdf(data: bytes) -> None:
@@ -116,10 +158,10 @@ def pictures_of_pages(data: bytes, indices: Sequence[int]) -> list[bytes]:
     return pictures
 
 
-def rasterised(data: bytes, scale: float) -> Image.Image:
-    """The first page, in grey. Call it within `capped` unless Gridpress made all that it holds."""
+def rasterised(data: bytes, scale: float, *, grey: bool = True) -> Image.Image:
+    """The first page. Call it within `capped` unless Gridpress made all that it holds."""
     with _opened(data) as document:
-        return _pixels(document[0], scale)
+        return _pixels(document[0], scale, grey=grey)
 
 
 @lru_cache(maxsize=8)

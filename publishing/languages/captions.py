@@ -73,6 +73,11 @@ class Captions:
     """The words of the player on the web."""
     first_of_month: str = "1"
 
+    @property
+    def tag(self) -> str:
+        """The language, as in en-GB."""
+        return str(self.locale).replace("_", "-")
+
     def rules_for(self, grid: Grid, own: str | None = None) -> str:
         """The language's line of rules, or the editor's `own`, with the grid's symbols put in."""
         rules = self._rules_of(grid.constraints.kind) + self._extras([grid]) if own is None else own

@@ -8,7 +8,7 @@ from babel.dates import format_date
 from publishing.calendar.files import Page
 from publishing.drawing.fonts import Font, standard_typeface
 from publishing.drawing.page import INCH, MM, Drawing, Fill, Line, Mark, corners, rule, space, stack
-from publishing.drawing.pdf import write_pdf
+from publishing.drawing.pdf import Navigation, write_pdf
 from publishing.pages.artwork import Artwork, drawable
 from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
 from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, fitted, line, paragraph, stars, wrap
@@ -20,9 +20,10 @@ def draw_proof(artwork: Artwork, pages: Sequence[Page]) -> bytes:
     # A name that is not printed may have characters that the font lacks.
     name = publication.name if publication.show.name else publication.slug
     entries = [_ProofEntry(artwork, each) for page in pages for each in page.puzzles]
-    drawn = _ProofLayout(name, entries, artwork.typeface.regular).pages()
+    drawn, first_grids = _ProofLayout(name, entries, artwork.typeface.regular).pages()
     title = f"{publication.name}, proof for {pages[0].date:%Y-%m}"
-    return write_pdf(drawn, title, condition=publication.condition)
+    navigation = Navigation("en", [("The month", 1), ("The grids", first_grids)])
+    return write_pdf(drawn, title, condition=publication.condition, navigation=navigation)
 
 
 # As wide as A4 and as high as US Letter, so that it prints unscaled on either.
@@ -65,17 +66,17 @@ class _ProofLayout:
         self.face = standard_typeface()
         self.month = str(format_date(entries[0].date, "MMMM y", "en"))
 
-    def pages(self) -> list[Drawing]:
+    def pages(self) -> tuple[list[Drawing], int]:
+        """And the number of the first with grids."""
         times = [entry.puzzle.minutes or 0 for entry in self.entries]
         title = "Minutes to solve" if all(times) else "Minutes to solve (classic puzzles only)"
         minutes = self._chart(title, times, 74) if any(times) else None
         ratings = self._chart("Rating", [entry.puzzle.rating for entry in self.entries], 48)
         front = stack([self._heading(), minutes, ratings, space(1)], 10)
-        bodies = [
-            *_flow([front, self._table_head()], list(map(self._row, self.entries)), 0),
-            *_flow([], list(self._grid_rows()), 14),
-        ]
-        return [self._page(body, n, len(bodies)) for n, body in enumerate(bodies, 1)]
+        table = list(_flow([front, self._table_head()], list(map(self._row, self.entries)), 0))
+        bodies = [*table, *_flow([], list(self._grid_rows()), 14)]
+        pages = [self._page(body, n, len(bodies)) for n, body in enumerate(bodies, 1)]
+        return pages, len(table) + 1
 
     def _page(self, body: Drawing, number: int, count: int) -> Drawing:
         foot = f"Proof for {self.month}, sheet {number} of {count}"

@@ -1,5 +1,6 @@
 """Puzzles to print and hand out: one as a picture, or a few to a sheet and then their answers."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,11 +12,17 @@ from gridpress.puzzle.kinds import KINDS
 from gridpress.puzzle.record import Puzzle
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.formats import WRITERS
-from publishing.drawing.page import INCH, MM, Drawing, Mark, rule, stack
-from publishing.drawing.pdf import write_pdf
+from publishing.drawing.page import INCH, MM, Drawing, Mark, Point, moved, rule, stack
+from publishing.drawing.pdf import Link, Navigation, write_pdf
 from publishing.languages.captions import Captions, captions_for
 from publishing.pages.artwork import checked_grids
-from publishing.pages.layout.grid import draw_grid, narrowest
+from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
+from publishing.pages.layout.room import (
+    candidates,
+    has_marks,
+    narrowest_with_candidates,
+    room_to_solve,
+)
 from publishing.pages.layout.text import CENTRE, RIGHT, fitted, line, paragraph, stars, stars_for
 from publishing.settings.values import clean_name
 
@@ -44,6 +51,14 @@ class _Numbered(NamedTuple):
     grid: Grid
 
 
+class _Sheet(NamedTuple):
+    body: Drawing
+    heading: str
+    side: float
+    corners: dict[int, Point]
+    """Of its grids' places, by their numbers."""
+
+
 @dataclass(frozen=True, slots=True)
 class Worksheets:
     title: str | None
@@ -54,10 +69,18 @@ class Worksheets:
     per_page: int
     """The most to a sheet. Large grids get fewer."""
     captions: Captions
+    candidates: bool
+    """Whether they are printed, for learners."""
 
     @classmethod
     def parse(
-        cls, title: str | None = None, paper: str = "A4", per_page: int = 4, language: str = "en"
+        cls,
+        title: str | None = None,
+        paper: str = "A4",
+        per_page: int = 4,
+        language: str = "en",
+        *,
+        candidates: bool = False,
     ) -> Self:
         size = {name.lower(): size for name, size in _PAPERS.items()}.get(paper.strip().lower())
         if size is None:
@@ -68,7 +91,7 @@ class Worksheets:
             )
         width, height = (length - 2 * _MARGIN for length in size)
         title = None if title is None else _checked_title(title, width * _TITLE_SHARE)
-        return cls(title, width, height, per_page, captions_for(language))
+        return cls(title, width, height, per_page, captions_for(language), candidates)
 
     def pdf(self, puzzles: Iterable[Puzzle], symbols: str | None) -> bytes:
         """Each kind has sheets of its own, and its puzzles are numbered from the easiest."""
@@ -80,16 +103,30 @@ class Worksheets:
             grids = checked_grids(puzzle, None, f"number {number}")
             for numbered, grid in zip((clues, answers), grids, strict=True):
                 numbered.append(_Numbered(number, puzzle.level, grid.in_symbols(symbols)))
-        bodies = [*self._sheets(clues, solved=False), *self._sheets(answers, solved=True)]
-        pages = (self._page(body, f"{n} / {len(bodies)}") for n, body in enumerate(bodies, 1))
-        return write_pdf(pages, self.title or self.captions.titles["classic"])
+        sheets = [*self._sheets(clues, solved=False), *self._sheets(answers, solved=True)]
+        pages = (self._page(x.body, f"{n} / {len(sheets)}") for n, x in enumerate(sheets, 1))
+        title = self.title or self.captions.titles["classic"]
+        return write_pdf(pages, title, navigation=self._navigation(sheets))
+
+    def _navigation(self, sheets: Sequence[_Sheet]) -> Navigation:
+        """A bookmark for each kind and its answers, and links between a puzzle and its answer."""
+        bookmarks, both = dict[str, int](), Counter[int]()
+        for page, sheet in enumerate(sheets, 1):
+            bookmarks.setdefault(sheet.heading, page)
+            both.update(dict.fromkeys(sheet.corners, page))
+        links = [
+            Link(page, x + _MARGIN, y + _MARGIN, sheet.side, sheet.side + _CAPTION, both[n] - page)
+            for page, sheet in enumerate(sheets, 1)
+            for n, (x, y) in sheet.corners.items()
+        ]
+        return Navigation(self.captions.tag, list(bookmarks.items()), links)
 
     def _page(self, body: Drawing, folio: str) -> Drawing:
         foot = line(folio, standard_typeface().regular, 8, self.width / 2, self.height, CENTRE)
         marks = Drawing(self.width, self.height, (*body.marks, foot)).at(_MARGIN, _MARGIN)
         return Drawing(self.width + 2 * _MARGIN, self.height + 2 * _MARGIN, marks)
 
-    def _sheets(self, numbered: Sequence[_Numbered], *, solved: bool) -> Iterator[Drawing]:
+    def _sheets(self, numbered: Sequence[_Numbered], *, solved: bool) -> Iterator[_Sheet]:
         for _, group in groupby(numbered, lambda each: each.grid.kind):
             of_kind = list(group)
             grid = of_kind[0].grid
@@ -100,18 +137,25 @@ class Worksheets:
             left = (self.width - columns * (side + _GAP) + _GAP) / 2
             pitch = min((room + _GAP) / rows, side + _CAPTION + 2.5 * _GAP)
             for start in range(0, len(of_kind), columns * rows):
-                marks = list(head.marks)
+                marks, corners = list(head.marks), {}
                 for index, each in enumerate(of_kind[start : start + columns * rows]):
                     row, column = divmod(index, columns)
-                    panel = self._panel(each, side, solved=solved)
-                    marks += panel.at(left + column * (side + _GAP), top + row * pitch)
-                yield Drawing(self.width, self.height, tuple(marks))
+                    corners[each.number] = left + column * (side + _GAP), top + row * pitch
+                    marks += self._panel(each, side, solved=solved).at(*corners[each.number])
+                heading = self.captions.titles[grid.kind]
+                heading = f"{self.captions.book['answers']}: {heading}" if solved else heading
+                yield _Sheet(Drawing(self.width, self.height, tuple(marks)), heading, side, corners)
 
     def _arrangement(self, grid: Grid, room: float, *, solved: bool) -> tuple[int, int, float]:
         """The fullest in which the grids can be read, with the side that each then has."""
         smallest = _SMALLEST_SUM if grid.constraints.cages else _SMALLEST_CLUE
         smallest = _SMALLEST_ANSWER if solved else smallest
         least = narrowest(grid, standard_typeface().medium, smallest)
+        if not solved and (grid.constraints.side > 9 or has_marks(grid)):
+            least = max(least, room_to_solve(grid))
+        if not solved and self.candidates:
+            font = standard_typeface().regular
+            least = max(least, narrowest_with_candidates(grid, font, _SMALLEST_SUM))
         for count, (columns, rows) in (_ANSWERS if solved else _PUZZLES).items():
             side = min((self.width + _GAP) / columns, (room + _GAP) / rows - _CAPTION) - _GAP
             if side >= least and (solved or count <= self.per_page):
@@ -142,6 +186,9 @@ class Worksheets:
             marks += rating.at(end, baseline - rating.height + 0.4)
             marks.append(line(level, face.medium, 9, end - 5, baseline, RIGHT))
         marks += draw_grid(each.grid, side, face.regular if solved else face.medium).at(0, _CAPTION)
+        if self.candidates:
+            small = candidates(each.grid, side, face.regular, NEWSPRINT_RULE, 0)
+            marks += (moved(mark, 0, _CAPTION) for mark in small)
         return Drawing(side, side + _CAPTION, tuple(marks))
 
 

@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperCommand
 
 from app.cli.database import calling
-from app.cli.options import PdfFile, check_pdf_name, option
+from app.cli.options import check_pdf_name, option
 from app.cli.output import JsonFlag, show, show_json, show_table, tell
 from gridpress.errors import GridpressError, Problem, RequestError, counted
 
@@ -75,12 +75,18 @@ def _flag(model: "type[Keys]", name: str, **handling: Any) -> Parameter:
 
 def book(
     ctx: typer.Context,
-    out: PdfFile,
     name: Annotated[
         str | None, typer.Argument(metavar="[NAME]", help="The same name gives the same book.")
     ] = None,
     file: Annotated[
         Path | None, option("FILE.toml", "The book's file, which has its name.")
+    ] = None,
+    out: Annotated[
+        Path | None, option("FILE", "The PDF to write.", callback=check_pdf_name)
+    ] = None,
+    screen: Annotated[
+        Path | None,
+        option("FILE", "Write a copy with bookmarks and links too.", callback=check_pdf_name),
     ] = None,
     cover: Annotated[
         Path | None, option("FILE", "Write the cover too, as a PDF.", callback=check_pdf_name)
@@ -92,9 +98,15 @@ def book(
     first: Annotated[str | None, option("DATE", "The first issue to reprint.", "--from")] = None,
     last: Annotated[str | None, option("DATE", "The last issue to reprint.", "--to")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Change what the book holds.")] = False,
+    swap: Annotated[
+        list[int] | None, option("N", "Retire the puzzle with this number, and take another.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only tell its pages and puzzles; take nothing.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write a puzzle book and its cover, ready for Amazon KDP."""
+    """Write a puzzle book or magazine and its cover, ready for KDP, IngramSpark or Lulu."""
     from app.actions.batches import parse_mix
     from app.actions.books import sections_for, write_book
     from publishing.book.settings import read_book
@@ -104,29 +116,43 @@ def book(
         "give only one of {@file}, {@mix} and {@reprint}": (file, mix, reprint).count(None) < 2,
         "{@from} and {@to} go with {@reprint}": (first or last) and not reprint,
         "{@kind} and {@symmetry} go with {@mix}": (kind or symmetry) and not mix,
-        "{@scheme}, {@blurb} and {@picture} go with {@cover}": "cover" in look and not cover,
+        "{@design}, {@scheme}, {@blurb} and {@picture} go with {@cover}": "cover" in look
+        and not cover,
         "give the book's name, or {@file}": name is None and file is None,
+        "give {@out}, or {@dry_run}": not (out or dry_run),
     }
     if clash := next(filter(clashes.get, clashes), None):
         raise RequestError(clash, code="wrong_flags")
     source: Any = None if reprint is None else {"reprint": reprint, "start": first, "end": last}
     if mix is not None:
         source = {"section": sections_for(parse_mix(mix), kind=kind, symmetry=symmetry)}
-    flagged = {*look, *look.get("cover", ()), *(source or ())}
+    flagged = {*look, *look.get("cover", ()), *(source or ()), "swap"}
     if file is not None:
         source = read_book(file)
+    paths = {k: v for k, v in {"interior": out, "cover": cover, "screen": screen}.items() if v}
     with _naming_flags(flagged), calling() as call:
         name = source.settings.name if name is None else name
-        made = write_book(call, name, source, look, out, cover, replace=replace)
+        rules: dict[str, Any] = {"replace": replace, "swap": swap or (), "dry_run": dry_run}
+        made = write_book(call, name, source, look, paths, **rules)
+    size = f"{counted(made['puzzles'], 'puzzle')}, {made['pages']} pages, {made['trim']}"
+    spine = made["spine"] and f"a spine of {made['spine']:.3f} in, for {made['paper']} paper"
     if as_json:
-        show_json(made | {"file": out, "cover": cover, "warnings": []})
+        written = {"file": out, "cover": cover, "screen": screen}
+        show_json(
+            made
+            | (dict.fromkeys(written) if dry_run else written)
+            | {"dry_run": dry_run, "warnings": []}
+        )
+    elif dry_run:
+        show(f"{made['name']} would have {', '.join(filter(None, (size, spine)))}.")
+        show(f"Its sections would have {', '.join(map(str, made['sections']))} puzzles.")
+        show(f"It would take {made['taken']:,} from the stock, and drop {made['dropped']:,}.")
     else:
-        puzzles = counted(made["puzzles"], "puzzle")
-        show(f"Wrote {out}: {puzzles}, {made['pages']} pages, {made['trim']}.")
-        if cover:
-            show(f"Wrote {cover}: a spine of {made['spine']:.3f} in, for {made['paper']} paper.")
+        about = {"interior": size, "cover": spine, "screen": "with bookmarks and links"}
+        for part, path in paths.items():
+            show(f"Wrote {path}: {about[part]}.")
     if made["note_pages"] > 1:
-        tell(f"The last {made['note_pages']} pages are ruled for notes, as KDP needs at least 24.")
+        tell(f"The last {made['note_pages']} pages are ruled for notes, to make {made['pages']}.")
 
 
 @contextmanager
@@ -149,15 +175,23 @@ def _naming_flags(flagged: Collection[str]) -> Iterator[None]:
         raise
 
 
-def books(as_json: JsonFlag = False) -> None:
+def books(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="List its builds.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
     """List the books, with the size of each one's last build."""
-    from app.actions.books import list_books
+    from app.actions.books import list_books, show_book
 
     with calling() as call:
-        listed = list_books(call)
+        listed = list_books(call) if name is None else show_book(call, name)["builds"]
     if as_json:
         for each in listed:
             show_json(each)
+    elif name is not None:
+        facts = ((f"{x['built_at']:%Y-%m-%d %H:%M}", x["printer"], x["pages"]) for x in listed)
+        changes = ("; ".join(each["changes"]) or "Nothing" for each in listed)
+        builds = [(*each, words) for each, words in zip(facts, changes, strict=True)]
+        show_table(("built", "printer", "pages", "changed"), builds)
     elif listed:
         keys = "name", "puzzles", "pages", "trim", "source"
         rows = [(*map(each.get, keys), each["created_at"].date()) for each in listed]

@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web.api import delivery, examining, people, publications, stock
+from app.web.api import books, delivery, examining, people, publications, stock
 from app.web.api.records import BEARER, REFUSALS, refuse_unknown_options
 
 router = APIRouter(
     prefix="/api/v1", dependencies=[BEARER, Depends(refuse_unknown_options)], responses=REFUSALS
 )
-for part in (stock, publications, delivery, people, examining):
+for part in (stock, publications, delivery, books, people, examining):
     router.include_router(part.router)

@@ -10,11 +10,12 @@ from app.actions.call import Call, Permission
 from app.actions.previewing import Preview
 from app.web.desk.drafts import LongForm, digest
 from app.web.desk.fields import Table, fill, groups_of, parts_of, placing, read, rows_for
-from app.web.desk.forms import Form, ThisForm
+from app.web.desk.forms import SHOWN_AND_SENT, Form, ThisForm
 from app.web.pages import attachment, page
 from app.web.site import ThisCall, needs
 from gridpress.errors import RequestError
 from models.names import normal_name
+from publishing.book.printers import PRINTERS
 from publishing.book.settings import BookSettings, Section
 
 router = APIRouter(prefix="/desk", dependencies=needs(Permission.MAKE_BOOKS))
@@ -40,12 +41,14 @@ def books_page(request: Request, call: ThisCall) -> Response:
 def book_page(
     call: ThisCall, form: ThisForm, name: str | None = None, task: int | None = None
 ) -> Response:
-    """Empty, or with a book as it is stored, or as a task was asked to make it."""
-    keys, version = _NEW
+    """Empty, or with a book as it is stored, or its next volume, or what a task was asked for."""
+    keys, version, _ = _NEW
     if task is not None:
-        keys, version = books.open_task(call, task)
+        keys, version, _ = books.open_task(call, task)
+    elif name is not None and form.ticked("next_volume"):
+        keys = books.show_book(call, name)["next_volume"] or keys
     elif name is not None:
-        keys, version = books.open_book(call, name)
+        keys, version, _ = books.open_book(call, name)
     form.suggest(existing=keys["name"] if version else None, version=version)
     return _BookForm(call, fill(PARTS, form, keys)).page()
 
@@ -53,6 +56,21 @@ def book_page(
 @router.post("/book")
 def make_book(call: ThisCall, form: ThisForm) -> Response:
     return _BookForm(call, form).answer()
+
+
+@router.api_route("/book/builds", methods=SHOWN_AND_SENT)
+def builds_page(call: ThisCall, form: ThisForm, name: str = "", swap: int = 0) -> Response:
+    """A book's builds and puzzles. With the number of one to `swap`, it asks whether to."""
+    book = books.show_book(call, name)
+    form.suggest(version=book["version"])
+
+    def start() -> str:
+        draft = Draft(book["keys"], form.typed("version") or "unknown", [swap])
+        return f"/desk/tasks/{books.order_book(call, draft)['task']}"
+
+    swapping = next((each for each in book["puzzles"] if each["number"] == swap), None)
+    values = {"book": book, "swapping": swapping, "printers": PRINTERS}
+    return form.submit(start) or form.page("desk/editing/builds.html", **values)
 
 
 @router.get("/book.toml")
@@ -83,7 +101,9 @@ class _BookForm(LongForm):
         return {key: value for key, value in keys.items() if key not in unused}
 
     def preview(self) -> Preview:
-        draft = Draft(keys := {"name": "Your book"} | self._keys(), self.form.typed("version"))
+        keys = self._keys()
+        keys = keys if keys.get("series") else {"name": "Your book"} | keys
+        draft = Draft(keys, self.form.typed("version"))
         with placing(PARTS, self.form, keys):
             return books.preview_book(self.call, draft, self.form.typed("shown"))
 

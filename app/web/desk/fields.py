@@ -52,7 +52,7 @@ class Field:
         elif isinstance(value, list) and self.sort == "range":
             value = spelled_range((value[0], value[1]), ".10g")
         elif isinstance(value, list) and self.sort != "ticks":
-            value = (", " if self.sort == "list" else " ").join(value)
+            value = (", " if self.sort == "list" else " ").join(map(str, value))
         form.put(name, None if value is False else value)
 
     def read(self, form: Form, name: str) -> Any:

@@ -52,6 +52,7 @@ def claim_page(call: ThisCall, form: ThisForm, name: str) -> Response:
 
 def _format_in(form: Form) -> dict[str, Any]:
     look = form.texts("title", "paper", "language")
+    look["candidates"] = form.ticked("candidates") or None
     return {
         "format": form.text("format", required=True),
         "symbols": form.text("symbols") or None,

@@ -35,6 +35,7 @@ CHANGING_A_PAPER = {
     *(f"{method} {DESK}/{{slug}}/months/{{month}}/assign" for method in ("GET", "POST")),
 }
 READING_THE_REST = {
+    *("GET /api/v1/kinds", "GET /api/v1/books", "GET /api/v1/book"),
     *("GET /metrics", "GET /api/v1/stock", "GET /api/v1/claims", "GET /api/v1/report"),
     *("GET /desk/stock", "GET /api/v1/hold", "GET /desk/hold"),
     *("GET /desk/report", "GET /desk/report/{month}.{format}"),
@@ -83,6 +84,7 @@ DESTINATION = {"destination": "out", "seen": "0"}
 SENT = {
     "POST /api/v1/users": RIGHTS | {"email": "new@example.com"},
     "PUT /api/v1/users/{email}": RIGHTS,
+    "POST /api/v1/books": {"keys": {}},
     "POST /api/v1/claims": {"name": "march", "limit": 1},
     "PUT /api/v1/stock/{kind}/{level}": {"target": 1},
     "POST /api/v1/destinations/test": {"url": "out"},

@@ -78,7 +78,7 @@ def test_books_papers_and_claims_never_share_a_puzzle(newsroom):
     newsroom.add()
     book, (edition,) = build(newsroom, {"beginner": 2}), newsroom.daily(MONDAY)
     assert edition["id"] not in book.ids
-    assert newsroom.do(claim, "customer", Selection(), None).count == 1
+    assert newsroom.do(claim, "customer", Selection(), None).puzzles == 1
 
 
 def test_a_reprint_collects_past_issues_in_the_papers_own_words(newsroom):
@@ -101,10 +101,13 @@ def test_a_reprint_collects_past_issues_in_the_papers_own_words(newsroom):
     ("counts", "look", "message"),
     [
         ({"easy": 2000}, {}, "pages, and KDP allows 828"),
-        ({"easy": 10**400}, {}, "count: must be at most 7452"),
+        ({"easy": 10**400}, {}, "count: must be at most 10800"),
         ({"easy": 0}, {}, "count: must be at least 1"),
         (None, {}, "no book 'Volume 1' yet"),
-        ({"easy": 1}, {"trim": "7x7"}, "unknown trim '7x7'; choose from 8.5x11"),
+        ({"easy": 1}, {"trim": "7"}, "unknown trim '7'; choose from 8.5x11"),
+        ({"easy": 1}, {"trim": "9x6"}, "the width comes first"),
+        ({"easy": 1}, {"pages": 25}, "pages: KDP binds an even number from 24 to 828"),
+        ({"easy": 1}, {"volume": 2}, "volume: goes with `series`"),
         ({"easy": 1}, {"per_page": 3}, "1, 2, 4, 6 or 9"),
         ({"easy": 1}, {"per_page": 6, "large_print": True}, "smaller than 16 pt"),
         ({"easy": 1}, {"title": "数独"}, "lacks the character '数'"),

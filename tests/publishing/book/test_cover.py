@@ -9,6 +9,8 @@ from gridpress.puzzle.grid import Grid
 from publishing.book.cover import draw_cover
 from publishing.book.manuscript import BookPuzzle
 from publishing.book.ornaments import SCHEMES
+from publishing.book.settings import DESIGNS
+from publishing.drawing.page import Text
 from publishing.drawing.pdf import write_pdf
 from publishing.languages.captions import captions_for
 from tests.books import assert_cover_within_limits, manuscript, pixels
@@ -37,12 +39,39 @@ def cover(pages, title="Sudoku", levels=("easy",), files=None, keys=None, **look
     ],
 )
 def test_a_cover_is_within_limits(tmp_path, pages, trim, paper, title, scheme, has_spine_text):
-    drawn = cover(pages, title, LEVELS, keys={"scheme": scheme}, trim=trim, paper=paper)
+    drawn = cover(
+        pages, title, LEVELS, keys={"scheme": scheme, "design": "tiles"}, trim=trim, paper=paper
+    )
     (file := tmp_path / "cover.pdf").write_bytes(write_pdf([drawn], ""))
     assert_cover_within_limits(file, pages, trim, paper)
     (text,) = pdf_text(file)
     assert (title.upper() in text and "HAFENVERLAG" in text) == has_spine_text
     assert "ANFÄNGER" in text or captions_for("de").levels["beginner"].upper() in text
+
+
+@pytest.mark.parametrize("design", ["bold", "classic", "children", "large-print"])
+def test_each_design_keeps_the_limits_and_can_be_read_in_a_thumbnail(tmp_path, design):
+    for title, trim in (("Sudoku", "A5"), ("Das große Sudoku für lange Abende", "8.5x11")):
+        keys, look = {"design": design}, {"trim": trim, "series": "Hafen", "volume": 3}
+        drawn = cover(120, title, LEVELS[1:4], keys=keys, large_print=True, **look)
+        (file := tmp_path / "cover.pdf").write_bytes(write_pdf([drawn], ""))
+        assert_cover_within_limits(file, 120, trim, "white")
+        front = (each for each in drawn.layers if each.x > drawn.width / 2 + 5)
+        texts = [mark for layer in front for mark in layer.marks if isinstance(mark, Text)]
+        read = "".join(x.text for x in texts if x.size / (drawn.height - 18) * 160 >= 5.5)
+        words = captions_for("de")
+        wanted = title, "27", words.book["count"], words.book["large_print"], words.levels["hard"]
+        for each in wanted:
+            assert each.upper().replace(" ", "") in read.upper().replace(" ", ""), (each, trim)
+        assert "BAND 3" in " ".join(each.text for each in texts).upper()
+        spine = (x for layer in drawn.layers if layer.turn == 90 for x in layer.marks)
+        assert "3" in [each.text for each in spine]
+
+
+@pytest.mark.parametrize("trim", ["4x6", "8.5x6", "8.5x8.5", "4x9"])
+def test_every_design_fits_an_odd_trim(trim):
+    for design in DESIGNS:
+        assert cover(120, "Mehr Sudoku", keys={"design": design}, trim=trim, printer="lulu").layers
 
 
 def test_the_wrap_has_the_size_of_kdps_own_example():

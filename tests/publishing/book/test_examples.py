@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 from pathlib import Path
 
+import pypdfium2
 import pytest
 
 from gridpress.puzzle.ratings import Technique
@@ -11,7 +12,7 @@ from models.stock.puzzles import get_puzzles
 from publishing.book.settings import read_book
 from publishing.book.teaching import family_of
 from publishing.languages.captions import LANGUAGES, captions_for
-from tests.books import assert_cover_within_limits, assert_interior_within_limits, build
+from tests.books import assert_cover_within_limits, assert_interior_within_limits, build, pixels
 from tests.pictures import pdf_text
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -51,3 +52,18 @@ def test_an_example_can_go_on_sale(newsroom, example):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_technique_has_a_lesson(language):
     assert set(map(family_of, Technique)) == set(captions_for(language).lessons)
+
+
+@pytest.mark.long
+def test_the_magazine_has_exactly_its_pages_and_none_is_nearly_empty(newsroom):
+    book = build(newsroom, read_book(EXAMPLES / "magazine.toml"), with_cover=True)
+    assert_interior_within_limits(book)
+    assert_cover_within_limits(book.cover, 64, "A4", "white")
+    with pypdfium2.PdfDocument(book.file) as document:
+        inked = [(pixels(page, 8).min(axis=2) < 250).any(axis=1).mean() for page in document]
+    assert (len(inked), book.note_pages) == (64, 0) and min(inked[1:-1]) > 0.3
+    pages = pdf_text(book.file)
+    for rule in ("dashed cage", "white dot", "shaded diagonal", "five overlapping"):
+        assert sum(rule in page for page in pages) == 1
+    assert "Halfway there" in pages[32] and "Halfway there 33" in pages[1]
+    assert all("Harbour Sudoku Monthly · No. 1" in page for page in pages[1:-1])

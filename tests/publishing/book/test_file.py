@@ -46,7 +46,14 @@ def rendered(path):
 
 def test_the_name_alone_gives_the_same_bytes_and_a_subtitle_changes_only_that(newsroom):
     own = [{"title": "Hello", "picture": "me.png"}]
-    file = book_file(SMALL, EASY, page=own, files={"me.png": picture(90, 60)}, trim="A5")
+    file = book_file(
+        SMALL,
+        EASY,
+        page=own,
+        files={"me.png": picture(90, 60)},
+        trim="A5",
+        cover={"design": "tiles"},
+    )
     first = build(newsroom, file, with_cover=True)
     data, pages, words = first.file.read_bytes(), rendered(first.file), pdf_text(first.file)
     cover, cover_words = first.cover.read_bytes(), pdf_text(first.cover)[0]

@@ -9,14 +9,15 @@ from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import KINDS
 from publishing.book.interior import plan_interior
-from publishing.book.kdp import TRIMS
 from publishing.book.manuscript import BookPuzzle
+from publishing.book.printers import trim_size
 from publishing.drawing.page import Circle, Fill, Line, Text
 from publishing.languages.captions import LANGUAGES
 from tests.books import manuscript
 from tests.newsroom import OLD_ANSWER, OLD_PUZZLE
 
 CLUES, ANSWER = Grid.read(OLD_PUZZLE, "classic"), Grid.read(OLD_ANSWER, "classic")
+TRIMS = "8.5x11", "8x10", "6x9", "5.5x8.5", "A4", "A5"
 STYLES = [(1, False), (2, False), (4, False), (6, False), (9, False), (1, True)]
 LOOKS = [(trim, *style) for trim in TRIMS for style in STYLES] + [("6x9", 2, True), ("A4", 4, True)]
 
@@ -70,7 +71,7 @@ def assert_within_limits(interior):
     assert len(pages) % 2 == 0
     assert "000" not in "".join(str(int(bool(page.marks))) for page in pages)
     for number, page in enumerate(pages, 1):
-        assert (page.width, page.height) == (TRIMS[trim].width, TRIMS[trim].height)
+        assert (page.width, page.height) == trim_size(trim)
         left, right = (0.6 * 72, 0.45 * 72) if number % 2 else (0.45 * 72, 0.6 * 72)
         for mark in page.marks:
             xs, ys = reach(mark)
@@ -140,6 +141,6 @@ def test_the_gutter_grows_with_the_page_count():
     for count in [*range(128, 136), 300, 500, 700]:
         interior = plan({"easy": count}, per_page=1)
         least = next(gutter for pages, gutter in limits if interior.page_count <= pages)
-        assert interior.gutter == least < interior.setter.inside / 72
+        assert interior.facts()["gutter"] == least < interior.setter.inside / 72
         gutters.add(least)
     assert len(gutters) == len(limits)

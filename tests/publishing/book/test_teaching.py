@@ -9,8 +9,8 @@ from gridpress.errors import RequestError
 from gridpress.grading.phrases import catalogue_for
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import Grid
-from publishing.book.kdp import TRIMS
 from publishing.book.manuscript import BookPuzzle
+from publishing.book.printers import TRIMS, trim_size
 from publishing.book.teaching import Diagram, Teaching, clearest_use
 from publishing.book.typesetter import Typesetter
 from publishing.drawing.page import Circle, Text
@@ -27,11 +27,13 @@ def x_wing():
 
 def teaching(puzzles=None, **look):
     section = {"hardest": "x-wing", "count": 1}
-    return Teaching(Typesetter(manuscript([puzzles or [x_wing()]], section=section, **look), 0.375))
+    return Teaching(
+        Typesetter(manuscript([puzzles or [x_wing()]], section=section, **look), 0.675 * 72)
+    )
 
 
 def lesson(teacher):
-    return teacher.lesson(teacher.book.chapters[0])
+    return [draw() for draw in teacher.lesson(teacher.book.chapters[0])]
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -39,8 +41,8 @@ def test_no_page_holds_a_scrap_or_runs_over(language):
     trim = list(TRIMS)[LANGUAGES.index(language) % len(TRIMS)]
     for look in ({"trim": trim}, {"trim": trim, "large_print": True}):
         teacher = teaching(language=language, **look)
-        pages = teacher.how_to_play()
-        if len(look) == 1 or TRIMS[trim].width >= 8 * 72:
+        pages = [draw() for draw in teacher.how_to_play()]
+        if len(look) == 1 or trim_size(trim).width >= 8 * 72:
             pages += lesson(teacher)
         assert all(0.25 <= page.height / teacher.setter.height <= 1.001 for page in pages)
 
@@ -50,7 +52,7 @@ def how_to_play(language, *alphabets):
     (puzzle,) = gridpress.generate("beginner", kind="6x6", seed=1)
     grids = (Grid.of(puzzle).in_symbols(each) for each in alphabets)
     own = [BookPuzzle(puzzle.level, grid, grid, None, puzzle.techniques) for grid in grids]
-    pages = teaching(own, language=language).how_to_play()
+    pages = [draw() for draw in teaching(own, language=language).how_to_play()]
     marks = (mark for page in pages for mark in page.marks)
     return " ".join(mark.text for mark in marks if isinstance(mark, Text))
 

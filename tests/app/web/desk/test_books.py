@@ -122,6 +122,46 @@ def test_a_cancelled_book_ends_the_batch_that_it_ordered(desk):
     assert desk.web.newsroom.sql(running) == [(0,)]
 
 
+def test_a_puzzle_is_swapped_once_and_the_builds_say_so(desk):
+    page = desk.editor.get(f"{BOOK}/builds", params={"name": "B", "swap": 2})
+    fields = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page.text))
+    assert desk.editor.post(page.url, data=fields).status_code == 303
+    desk.web.run_tasks()
+    assert desk.book() == ("First", 2, 3)
+    again = desk.editor.post(page.url, data=fields | {"form_key": "another-key-of-a-second-tab"})
+    assert "has changed since" in words_on(again)
+    listed = words_on(desk.editor.get(f"{BOOK}/builds", params={"name": "B"}))
+    assert re.search("Swapped number 2; Took 1 puzzle and dropped 1.*First made", listed)
+
+
+def test_the_next_volume_has_new_puzzles_and_no_isbn(desk):
+    desk.ask({"series": "Lantern", "isbn": "978-0-306-40615-7"})
+    desk.web.run_tasks()
+    address = re.search(r'href="([^"]+)"[^>]*>Next volume', desk.editor.get("/desk/books").text)[1]
+    page = desk.editor.get(address.replace("&amp;", "&"))
+    assert "2 puzzles on 24 pages" in words_on(press(desk.editor, page, "review"))
+    desk.ask({}, page)
+    desk.web.run_tasks()
+    keys = desk.web.api.get("/book", params={"name": "Lantern 2"}).json()["keys"]
+    assert (keys["volume"], "isbn" in keys, desk.web.newsroom.used()) == (2, False, 4)
+
+
+def test_the_api_plans_and_makes_a_book(web):
+    web.stock("easy", 2)
+    keys = {"name": "B", "printer": "ingram", "section": [{"level": "easy", "count": 2}]}
+    plan = web.api.post("/books", json={"keys": keys, "dry_run": True}).json()
+    assert (plan["pages"], plan["taken"], plan["task"], web.newsroom.used()) == (18, 2, None, 0)
+    for wrong in ({"page": 3}, {"cover": "x"}, {"font": {}}, {"name": None}):
+        assert web.api.post("/books", json={"keys": keys | wrong}).status_code == 422
+    task = f"/tasks/{web.api.post('/books', json={'keys': keys}).json()['task']}"
+    web.run_tasks()
+    files = web.api.get(task).json()["result"]["files"]
+    assert files == {"interior": "B.pdf", "screen": "B-screen.pdf"}
+    assert web.api.get(f"{task}/files/B.pdf").content.startswith(b"%PDF")
+    assert [each["pages"] for each in web.api.get("/books").json()["books"]] == [18]
+    assert web.api.post("/books", json={"keys": keys}).status_code == 409
+
+
 def test_a_pdf_that_cannot_be_drawn_is_refused_beside_its_field(web):
     editor = web.editor()
     page = press(editor, editor.get(BOOK), "add page")

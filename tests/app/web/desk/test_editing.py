@@ -362,7 +362,7 @@ def test_a_preview_takes_no_puzzle_and_says_what_is_in_its_way(web):
         in press(editor, editor.get(SETTINGS), "preview", {"width": "3"}).text
     )
     book = press(editor, editor.get(BOOK), "preview", {"trim": "A5"})
-    assert book.text.count("data:image/png") == 2 and "60 puzzles on about" in book.text
+    assert book.text.count("data:image/png") == 2 and "60 puzzles on " in book.text
     assert web.newsroom.used() == used
 
 
