@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy import Connection, Engine, event, func, insert, select
+from sqlalchemy import Connection, Engine, event, func, insert, select, update
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from models.tables import metadata
@@ -104,6 +104,11 @@ def record(
         detail=json.loads(json.dumps(detail, default=str)),
     )
     connection.execute(entry)
+
+
+def release_slug(connection: Connection, slug: str) -> None:
+    """A removed paper's entries stay, but are not those of the next paper with its slug."""
+    connection.execute(update(log).where(log.c.publication == slug).values(publication=None))
 
 
 def differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:

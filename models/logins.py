@@ -170,7 +170,13 @@ def change_user(
     if new != old:
         _keep_an_admin(connection, user)
         connection.execute(update(users).where(_c.id == user.id).values(new))
-        connection.execute(delete(links).where(links.c.made_by == user.id))
+        # No link may open more than its maker could give now.
+        lesser = select(_c.id).where(_c.publications.is_not(None))
+        lesser = lesser.where(
+            ~_c.publications.contains(list(publications)) if publications else sa.true()
+        )
+        outgrown = (links.c.user_id == user.id) & links.c.made_by.in_(lesser)
+        connection.execute(delete(links).where(outgrown | (links.c.made_by == user.id)))
         record(connection, "user change", user.email, **differing(_for_log(old), _for_log(new)))
     return _users(connection, _c.id == user.id)[0]
 

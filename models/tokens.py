@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, func, select, update
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 
 from gridpress.errors import RequestError
-from models.log import record
+from models.log import log, record
 from models.names import check_name, name_columns, stored_name
 from models.refusals import NotFoundError
 from models.tables import metadata
@@ -93,6 +93,14 @@ def create_token(
 def all_tokens(connection: Connection) -> list[Token]:
     """Oldest first, revoked ones too."""
     return [Token(*row) for row in connection.execute(select(*_COLUMNS).order_by(_c.id))]
+
+
+def tokens_made_by(connection: Connection, who: str) -> list[str]:
+    """The names of those that still work."""
+    made = (
+        (log.c.action == "token create") & (log.c.subject == _c.name) & (log.c.at == _c.created_at)
+    )
+    return list(connection.scalars(select(_c.name).where(made, log.c.who == who, _LIVE)))
 
 
 def revoke_token(connection: Connection, name: str) -> Token:

@@ -14,7 +14,7 @@ from hashlib import sha256
 from sqlalchemy import Connection
 
 from gridpress.errors import Problem, RequestError, counted, within
-from models.log import record
+from models.log import record, release_slug
 from models.logins import all_users
 from models.publishing.books import all_books
 from models.publishing.changes import ChangeKind
@@ -207,6 +207,7 @@ def remove_publication(connection: Connection, slug: str, now: datetime) -> int:
     own = Calendar([paper], calendar.days if paper is calendar.leader else {}).puzzle_ids()
     retire(connection, own)
     delete_publication(connection, paper.id)
+    release_slug(connection, slug)
     record(connection, "publication remove", slug, old=publication.written(), retired=len(own))
     return len(own)
 

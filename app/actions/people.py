@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from app.actions.call import Call, Caller, Permission, action
 from gridpress.errors import RequestError, within
-from models import logins
+from models import logins, tokens
 from models.log import record
 from models.logins import User
 from models.publishing.publications import require_publications
@@ -65,6 +65,14 @@ def remove_user(call: Call, email: str) -> User:
     with _holding(call, email) as (connection, user):
         logins.remove_user(connection, user)
         return user
+
+
+@action(Permission.MANAGE_PEOPLE)
+def tokens_made_by(call: Call, email: str) -> list[str]:
+    """They outlast their maker, as programs need them. Only one who can revoke them is told."""
+    with call.engine.connect() as connection:
+        names = tokens.tokens_made_by(connection, logins.normal_address(email))
+    return names if call.caller.may(Permission.ADMINISTER) else []
 
 
 @contextmanager

@@ -19,19 +19,20 @@ class PaperToday:
     name: str
     to_send: int
     """How many files must go again by hand, or be withdrawn."""
+    unapproved: list[date]
     unassigned: date | None
     """Its first issue that is due and has no puzzles, unless the service assigns them itself."""
 
 
 @action(Permission.READ_PAPERS)
 def papers_today(call: Call) -> list[PaperToday]:
-    """Every paper that the caller sees."""
+    """Every paper that the caller sees, unless it is put away."""
     with snapshot(call.engine) as connection:
         found = [
             _today(connection, call.caller, calendar, paper, call.now())
             for calendar in read_calendars(connection)
             for paper in calendar.papers
-            if call.caller.sees(paper.slug)
+            if call.caller.sees(paper.slug) and not paper.put_away
         ]
     return sorted(found, key=lambda each: each.name)
 
@@ -45,5 +46,6 @@ def _today(
         paper.slug,
         publication.name,
         len(outstanding(connection, calendar, paper, now, caller.sees).by_hand),
+        sorted(paper.unapproved),
         None if publication.deliver_to or publication.public else next(due, None),
     )

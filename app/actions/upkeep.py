@@ -9,6 +9,7 @@ from app.actions.call import Call, Permission, action
 from app.actions.publications import await_trial
 from models.backup import write_backup
 from models.database import snapshot
+from models.log import record
 from models.pipeline.presence import live_processes
 from models.upkeep import Backup, Recipient, all_backups, all_recipients
 from publishing.delivery.destinations import Trial
@@ -33,7 +34,8 @@ def show_upkeep(call: Call) -> Upkeep:
 @action(Permission.ADMINISTER)
 def download_backup(call: Call) -> tuple[str, BinaryIO]:
     """The name and the open file of the last one or, if that is not on this machine, a new one."""
-    with snapshot(call.engine) as connection:
+    with call.engine.begin() as connection:
+        record(connection, "backup download", "the database")
         last = next((Path(each.file) for each in all_backups(connection) if each.size), None)
     if last and last.is_file():
         return last.name, last.open("rb")

@@ -102,14 +102,16 @@ def change(
 @user.command()
 def remove(email: Email, as_json: JsonFlag = False) -> None:
     """Remove a person, and sign them out everywhere."""
-    from app.actions.people import remove_user
+    from app.actions.people import remove_user, tokens_made_by
 
     with calling() as call:
-        removed = remove_user(call, email)
+        removed, tokens = remove_user(call, email), tokens_made_by(call, email)
     if as_json:
-        show_json(removed.as_dict())
+        show_json(removed.as_dict() | {"tokens": tokens})
     else:
         show(f"{removed.email} is removed.")
+    if tokens:
+        tell(f"The tokens that they made work until `gridpress token revoke`: {', '.join(tokens)}")
 
 
 @commands.command()

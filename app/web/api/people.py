@@ -51,6 +51,11 @@ class LinkedUser(UserRecord):
     """It lets them set a password, once and within 7 days."""
 
 
+class RemovedUser(UserRecord):
+    tokens: list[str]
+    """Those that they made, which work until they are revoked."""
+
+
 @router.get("/users", response_model=list_of("users", UserRecord))
 def list_users(call: ThisCall) -> Json:
     return {"users": people.list_users(call)}
@@ -76,10 +81,12 @@ def change_user(call: ThisCall, email: EmailPath, body: Rights) -> Json:
     return people.change_user(call, email, body.role, body.publications).as_dict()
 
 
-@router.delete("/users/{email}", response_model=UserRecord)
+@router.delete("/users/{email}", response_model=RemovedUser)
 def remove_user(call: ThisCall, email: EmailPath) -> Json:
     """It ends their sessions. The last admin cannot be removed."""
-    return people.remove_user(call, email).as_dict()
+    return people.remove_user(call, email).as_dict() | {
+        "tokens": people.tokens_made_by(call, email)
+    }
 
 
 @with_fields_of(LogEntry)

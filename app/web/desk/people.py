@@ -54,7 +54,9 @@ def removing_page(call: ThisCall, form: ThisForm, email: str) -> Response:
         return "/desk/people"
 
     return form.submit(remove) or form.page(
-        "desk/access/remove.html", person=people.get_user(call, email)
+        "desk/access/remove.html",
+        person=people.get_user(call, email),
+        tokens=people.tokens_made_by(call, email),
     )
 
 

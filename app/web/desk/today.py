@@ -18,6 +18,8 @@ from app.web.site import ThisCall
 router = APIRouter()
 
 ENTRIES_TO_A_PAGE = 100
+_SAID_OTHERWISE = {"delivery", "unapproved", "on_hold", "no_workers"}
+"""The problems that the first page has in its own words, by their code or what they are about."""
 
 
 @router.get("/")
@@ -31,9 +33,9 @@ def today_page(call: ThisCall, form: ThisForm) -> Response:
     late = [each for each in deliveries(call) if each.problem]
     problems, served, doubts = [], True, []
     if call.caller.may(Permission.READ_STOCK):
-        # A delivery has its own notice with buttons, and the hold has one on every page.
-        told = (each for each in status.problems(call) if each.path[:1] != ("delivery",))
-        problems = [each for each in told if each.code not in ("on_hold", "no_workers")]
+        problems = [
+            x for x in status.problems(call) if _SAID_OTHERWISE.isdisjoint({x.code, *x.path[:1]})
+        ]
         served, doubts = is_served(call), answers_left_out(call)
     values = {"late": late, "problems": problems, "served": served, "doubts": doubts}
     return form.page("desk/today.html", papers=papers_today(call), **values)

@@ -65,7 +65,9 @@ def test_regrading_moves_only_unused_puzzles(cli, connection, store):
 def contents(url):
     engine = open_engine(url)
     with engine.connect() as connection:
-        tables = [table for table in all_tables().sorted_tables if not table.info]
+        tables = [
+            table for table in all_tables().sorted_tables if table.info.get("backed_up", True)
+        ]
         rows = {
             t.name: connection.execute(t.select().order_by(*t.primary_key)).all() for t in tables
         }
@@ -96,7 +98,8 @@ def elsewhere(saved, new_database, monkeypatch):
 def check_restore(cli, monkeypatch, saved, source, destination):
     monkeypatch.setenv("GRIDPRESS_DATABASE_URL", destination)
     assert "Restored 300 puzzles" in cli("restore", saved, "--nothing-lost").stdout
-    assert contents(destination) == contents(source)
+    restored = contents(destination)
+    assert restored["log"].pop().action == "restore" and restored == contents(source)
     assert cli("stock", "--json").records[0]["unused"] == 293
     assert cli("generate", "--count", 3, "--no-wait", "--json").records[0]["id"] == 2
 

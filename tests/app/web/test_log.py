@@ -135,3 +135,12 @@ def test_an_issue_shows_its_own_entries_and_a_limited_caller_only_its_papers(web
     assert "edition assign" not in words_on(client.get("/desk/log"))
     assert "follows: flagship" in words_on(ben.get("/desk/log?service=true&publication=gazette"))
     assert client.get("/desk/log?publication=flagship").status_code == 404
+
+
+def test_a_paper_does_not_inherit_the_entries_of_a_removed_one_with_its_slug(web):
+    web.newsroom.add(name="Somebody Else")
+    web.api.delete("/publications/gazette").raise_for_status()
+    web.newsroom.add()
+    client = web.person("ben@example.com", "viewer", "gazette")
+    assert "Somebody Else" not in client.get("/desk/log?service=true").text
+    assert "Somebody Else" in web.api.get("/log").text

@@ -170,7 +170,23 @@ def test_a_limited_admin_reaches_only_the_people_of_its_papers(web):
         for slugs in ([], ["rival"], ["gazette", "unknown"]):
             more = {"email": "new@example.com", "role": "admin", "publications": slugs}
             assert "your own" in problems(ben.post(address, data=more))["publications"]
-    assert ben.post("/desk/people", data=more | {"publications": "gazette"}).status_code == 303
+    invited = more | {"publications": "gazette"}
+    link = link_on(ben.post("/desk/people", data=invited, follow_redirects=True))
+    web.api.put("/users/new@example.com", json={"role": "editor"})
+    assert web.reader.get(link).status_code == 200
+    web.api.put("/users/new@example.com", json={"role": "admin", "publications": []})
+    assert "used or too old" in words_on(web.reader.get(link))
+
+
+def test_removing_an_admin_names_the_tokens_that_they_made(web, cli):
+    join(web, ANNA)
+    ben = join(web, BEN)
+    for name in ("cms", "old"):
+        ben.post("/desk/tokens", data={"name": name})
+    cli("token", "revoke", "old")
+    cli("token", "create", "old")
+    assert "go on working: cms. Revoke" in words_on(web.editor().get(f"/desk/people/{BEN}/remove"))
+    assert cli("user", "remove", BEN).stderr.endswith(": cms\n")
 
 
 def test_guesses_are_limited_by_login_and_by_place_and_tell_nothing(web):

@@ -37,7 +37,7 @@ CHANGING_A_PAPER = {
 READING_THE_REST = {
     *("GET /api/v1/kinds", "GET /api/v1/books", "GET /api/v1/book"),
     *("GET /metrics", "GET /api/v1/stock", "GET /api/v1/claims", "GET /api/v1/report"),
-    *("GET /desk/stock", "GET /api/v1/hold", "GET /desk/hold"),
+    *("GET /desk/stock", "GET /api/v1/hold", "GET /api/v1/kinds", "GET /desk/hold"),
     *("GET /desk/report", "GET /desk/report/{month}.{format}"),
     *(f"POST /api/v1/{verb}" for verb in ("solve", "count", "grade", "hint")),
     *(f"GET {top}/batches{rest}" for top in ("/api/v1", "/desk") for rest in ("", "/{batch_id}")),

@@ -28,4 +28,8 @@ def test_it_says_what_needs_doing_to_each_of_their_own_papers_or_that_all_is_wel
     newsroom.add("rival", name="Rival", week=scarce, deliver_to="out")
     assert "runs out for the issue of 2027-03-05 of rival" in said(editor)
     newsroom.sql("UPDATE publications SET delivery_problem = 'it is short' WHERE slug = 'rival'")
+    newsroom.add("post", name="Post", week=EASY_WEEK, approval=True)
+    web.stock("easy", 3)
+    web.api.post("/publications/post/editions", json={"from": "2027-03-03"})
+    assert "Post has 3 issues waiting for approval, from Monday 1 March" in said(editor)
     assert "Delivery of Rival" in said(editor) and said(client) == own
