@@ -10,7 +10,7 @@ from models.pipeline.batches import submit
 REQUESTS = ({"level": "hard", "style": "plain"}, {"kind": "6x6", "level": "beginner"})
 JOB_QUOTA = 25
 JOBS_PER_FAULT = 4
-_USUAL_PACE, _QUICKEST_PACE = 0.5, 0.2
+_USUAL_PACE, _QUICKEST_PACE, _SLOWEST_PACE = 0.5, 0.2, 15
 _JOBS_TO_DOUBLE_THE_PACE = 40
 
 
@@ -31,7 +31,7 @@ def keep_pace(service: Service, faults_so_far: int) -> None:
     """Slow the workers down as the batches get ahead of the faults."""
     ((done,),) = service.rows("SELECT sum(jobs_done) FROM batches")
     lead = (done - JOBS_PER_FAULT * faults_so_far) / _JOBS_TO_DOUBLE_THE_PACE
-    service.set_pace(max(_QUICKEST_PACE, _USUAL_PACE * 2**lead))
+    service.set_pace(min(max(_QUICKEST_PACE, _USUAL_PACE * 2**lead), _SLOWEST_PACE))
 
 
 def next_numbers(service: Service) -> dict[int, int]:

@@ -127,6 +127,7 @@ class Run:
             if (waited := time.monotonic() - started) > LIMIT_SECONDS:
                 raise SystemExit(f"waited {LIMIT_SECONDS} s in vain until {' and '.join(missing)}")
             seconds |= {name: waited for name in missing if awaited[name]()}
+            batches.keep_pace(service, len(self.hits))
             time.sleep(0.2)
         return {name: seconds[name] for name in awaited}
 
