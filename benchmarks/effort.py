@@ -1,7 +1,7 @@
 """Fits a killer's effort to the order of published books, and checks a samurai's against labels.
 
-Both files are JSON Lines of records. A killer's has `book`, which rises with difficulty, and a
-samurai's has a `label`. Row N belongs to fold N mod 5.
+Both files are JSON Lines of records. A killer's has its `volume`, and `book`, which rises with
+difficulty within that. A samurai's has a `label`.
 """
 
 import argparse
@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 import gridpress
-from benchmarks.minutes import FOLDS, rank_correlation
+from benchmarks.minutes import rank_correlation
 from gridpress.puzzle.difficulty import KILLER_WEIGHTS, killer_features
-from gridpress.puzzle.rules.killer import combinations_of
+from gridpress.puzzle.kinds import KINDS
 
 LABELS = ("easy", "medium", "hard", "evil")
 
@@ -32,19 +32,22 @@ def graded(path: Path) -> tuple[list[dict], list[gridpress.Puzzle]]:
 
 def killers(path: Path) -> None:
     rows, puzzles = graded(path)
-    books = np.array([row["book"] for row in rows], float)
-    terms = np.array([(1, *killer_features(each.techniques, each.cages)) for each in puzzles])
+    books, volumes = (np.array([row[name] for row in rows]) for name in ("book", "volume"))
+    terms = np.array([killer_features(KINDS["killer"], p.techniques, p.cages) for p in puzzles])
     terms, fixed = terms[:, :-1], KILLER_WEIGHTS[-1] * terms[:, -1]
-    fold, predicted = np.arange(len(rows)) % FOLDS, fixed.copy()
-    for held in range(FOLDS):
-        weights = np.linalg.lstsq(terms[fold != held], (books - fixed)[fold != held])[0]
-        predicted[fold == held] += terms[fold == held] @ weights
-    fitted = tuple(np.linalg.lstsq(terms, books - fixed)[0][1:].round(2).tolist())
-    print(f"fitted on all rows: {fitted}; shipped: {KILLER_WEIGHTS}")
-    print(f"rank correlation, five-fold: {rank_correlation(predicted, books):.3f}")
-    print(f"as shipped: {rank_correlation([each.effort for each in puzzles], books):.3f}")
-    ways = [[len(combinations_of(len(c["cells"]), c["sum"])) for c in p.cages] for p in puzzles]
-    print(f"cages with one combination: {rank_correlation([-w.count(1) for w in ways], books):.3f}")
+    own_levels = volumes[:, None] == np.unique(volumes)
+
+    def fitted(chosen: np.ndarray) -> np.ndarray:
+        weights = np.linalg.lstsq(np.c_[terms, own_levels][chosen], (books - fixed)[chosen])[0]
+        return weights[: terms.shape[1]]
+
+    efforts, scores = np.array([each.effort for each in puzzles]), []
+    for volume, held in enumerate(own_levels.T, 1):
+        scores.append(rank_correlation((terms @ fitted(~held) + fixed)[held], books[held]))
+        shipped = rank_correlation(efforts[held], books[held])
+        print(f"volume {volume}: {scores[-1]:.3f} fitted on the others, {shipped:.3f} as shipped")
+    print(f"mean rank correlation: {statistics.mean(scores):.3f}")
+    print(f"fitted on all: {fitted(volumes > 0).round(2).tolist()}; shipped: {KILLER_WEIGHTS}")
 
 
 def samurais(path: Path) -> None:

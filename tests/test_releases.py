@@ -98,7 +98,16 @@ def without_additions(now, then):
     return now
 
 
+def without_refits(then):
+    """A killer's effort has no unit, and is fitted again as more is known."""
+    if isinstance(then, dict):
+        keys = then.keys() - ({"effort"} if "cages" in then else set())
+        return {key: without_refits(then[key]) for key in keys}
+    return list(map(without_refits, then)) if isinstance(then, list) else then
+
+
 def assert_kept(now, then):
+    then = without_refits(then)
     assert without_additions(now, then) == then
 
 

@@ -4,7 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gridpress.errors import RequestError
@@ -24,11 +24,10 @@ from gridpress.puzzle.rules.rule import Items
 _OTHER_NAMES = {"intermediate": "medium", "advanced": "hard"}
 COEFFICIENTS = (0.3826, 0.3426, 0.2958)
 """Of the minutes. `benchmarks/minutes.py` fits them."""
-KILLER_WEIGHTS = (0.8, 3.69, 34.36, 1.5)
+KILLER_WEIGHTS = (49.01, 9.21, -10.13, 6.43, 0.22, 2.23, 1.0)
 """`benchmarks/effort.py` fits all but the last: the books hardly go beyond hard, and effort must
 rise there too."""
 _STEP_COSTS = {each.label: each.lowest**2 / 1000 for each in Technique}
-_COMBINATIONS, _RULE_OF_45 = Technique.CAGE_COMBINATIONS.label, Technique.RULE_OF_45.label
 _BEYOND_EASY = {each.label for each in Technique if each > Technique.HIDDEN_SINGLE_LINE}
 
 
@@ -85,6 +84,27 @@ def editorial_rules(kind: Kind) -> EditorialRules:
     return EditorialRules(1, most, kind.digits, 3, endgame, 1 if kind.is_small else 2)
 
 
+EFFORT_BANDS: dict[str, dict[str, tuple[float, float]]] = {
+    "classic": {
+        "medium": (0, 10.9),
+        "hard": (9.6, 12.4),
+        "expert": (11.1, math.inf),
+        "diabolical": (12.8, 17.9),
+        "extreme": (15.5, math.inf),
+    },
+    "killer": {
+        "easy": (0, 345),
+        "medium": (335, 359),
+        "hard": (349, 369),
+        "expert": (360, 386),
+        "diabolical": (373, math.inf),
+    },
+    "greater-than": {"medium": (0, 76), "hard": (62.5, math.inf)},
+}
+"""By kind and level, the effort that an ordinary order keeps to, so that it is more work than the
+level below in nine pairs of ten. `benchmarks/levels.py` shows where levels need that."""
+
+
 def features(rating: float, effort: float) -> tuple[float, float, float]:
     """The terms of a linear model for the logarithm of the minutes."""
     return 1.0, math.log(rating), math.log1p(effort)
@@ -107,26 +127,40 @@ def effort_of(
         return minutes
     if cages:
         terms = zip(
-            KILLER_WEIGHTS, killer_features(techniques, cages, kind_named(kind).digits), strict=True
+            KILLER_WEIGHTS, killer_features(kind_named(kind), techniques, cages), strict=True
         )
         return round(sum(weight * term for weight, term in terms), 1)
     return round(sum(_STEP_COSTS.get(name, 0) * steps for name, steps in techniques.items()), 1)
 
 
-def killer_features(
-    techniques: Mapping[str, int], cages: Items, digits: int = 9
-) -> tuple[float, ...]:
-    """Steps on combinations, steps by the rule of 45, how open a cage is, and harder steps."""
+def killer_features(kind: Kind, techniques: Mapping[str, int], cages: Items) -> tuple[float, ...]:
+    """What makes a killer long, in the order of `KILLER_WEIGHTS`."""
+
+    def steps(*used: Technique) -> float:
+        return math.log1p(sum(techniques.get(each.label, 0) for each in used))
+
+    innies = [kind.digits] * len(kind.plain_houses)
+    for cells in (cage["cells"] for cage in cages):
+        for house in _houses_around(kind, *cells):
+            innies[house] -= len(cells)
     return (
-        techniques.get(_COMBINATIONS, 0),
-        techniques.get(_RULE_OF_45, 0),
-        sum([_openness(len(cage["cells"]), cage["sum"], digits) for cage in cages]) / len(cages),
-        sum(
-            _STEP_COSTS[name] * steps for name, steps in techniques.items() if name in _BEYOND_EASY
-        ),
+        steps(Technique.CAGE_COMBINATIONS, Technique.LARGE_CAGE_COMBINATIONS),
+        steps(Technique.HIDDEN_SINGLE_BOX),
+        steps(Technique.CAGE_REMAINDER),
+        steps(Technique.RULE_OF_45),
+        sum(_candidates_left(len(cage["cells"]), cage["sum"], kind.digits) for cage in cages),
+        sum(0 < left <= 3 for left in innies),  # Houses in which the rule of 45 has work to do.
+        sum(_STEP_COSTS[name] * uses for name, uses in techniques.items() if name in _BEYOND_EASY),
     )
 
 
+@lru_cache(maxsize=8192)
+def _houses_around(kind: Kind, *cells: int) -> list[int]:
+    houses, is_in = enumerate(kind.plain_houses), set(cells).issubset
+    return [number for number, (_, _, own) in houses if cells[0] in own and is_in(own)]
+
+
 @cache
-def _openness(size: int, total: int, digits: int) -> float:
-    return math.log(len(combinations_of(size, total, digits)) or 1)
+def _candidates_left(size: int, total: int, digits: int) -> int:
+    """Those that a cage's sum leaves its cells."""
+    return size * len(set().union(*combinations_of(size, total, digits)))

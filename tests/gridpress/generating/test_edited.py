@@ -140,3 +140,12 @@ def test_what_is_out_of_reach_is_refused_at_once(options, message):
 )
 def test_a_search_that_runs_out_names_the_option_to_widen(options, advice):
     assert option_to_widen(Request.parse(**options)) == advice
+
+
+@pytest.mark.parametrize("kind", ["classic", "killer", "greater-than"])
+def test_a_level_is_more_work_than_the_one_below(kind):
+    medium, hard = (
+        [each.effort for each in gridpress.generate(level, 150, seed=1, kind=kind)]
+        for level in ("medium", "hard")
+    )
+    assert sum(one < other for one in medium for other in hard) > 0.85 * 150 * 150
