@@ -1,6 +1,6 @@
 """Google's OR-Tools as a solver, for the rules as `tests/reference.py` writes them out."""
 
-from itertools import product
+from itertools import combinations, product
 
 from ortools.sat.python import cp_model
 
@@ -17,11 +17,16 @@ def has_another_solution(rules, clues, solution):
             model.add(own[rules.digits.index(clue) + 1] == 1)
     for house, digit in product(rules.houses, digits):
         model.add_exactly_one(holds[cell][digit] for cell in house)
-    for name, cells, total in rules.conditions:
+    for name, cells, total in rules.conditions + rules.innies():
         if name == "cage":
             model.add(sum(values[cell] for cell in cells) == total)
+            # The sum says it all, but a choice among the sets of digits is far quicker to search.
+            sets = [each for each in combinations(digits, len(cells)) if sum(each) == total]
+            chosen = {each: model.new_bool_var("") for each in sets}
+            model.add_exactly_one(chosen.values())
             for digit in digits:
-                model.add_at_most_one(holds[cell][digit] for cell in cells)
+                lacking = [chosen[each] for each in sets if digit not in each]
+                model.add_exactly_one(*(holds[cell][digit] for cell in cells), *lacking)
         elif name == "arrow":
             model.add(values[cells[0]] == sum(values[cell] for cell in cells[1:]))
         elif name == "sandwich":
@@ -33,7 +38,7 @@ def has_another_solution(rules, clues, solution):
     known = zip(holds, solution, strict=True)
     model.add_bool_or(~own[rules.digits.index(symbol) + 1] for own, symbol in known)
     solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1
+    solver.parameters.num_workers, solver.parameters.linearization_level = 1, 0
     status = solver.solve(model)
     assert status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
     return status == cp_model.OPTIMAL

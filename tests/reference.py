@@ -138,16 +138,19 @@ class Rules:
             for name, cells, total in self.conditions
         )
 
-    def solutions(self, grid):
-        """Slow with few clues: `tests/outside_solver.py` is for those."""
-        conditions = list(self.conditions)
-        cages = [(cells, total) for name, cells, total in conditions if name == "cage"]
-        for house in self.houses if cages else ():  # What its own cages leave of a house's 45.
+    def innies(self):
+        """What a house's own cages leave of its 45, as further cages, which only save time."""
+        cages, found = [(x, total) for name, x, total in self.conditions if name == "cage"], []
+        for house in self.houses if cages else ():
             inside = [(cells, total) for cells, total in cages if set(cells) <= set(house)]
             rest = sorted(set(house).difference(*(cells for cells, _ in inside)))
             if 0 < len(rest) <= 5:
-                left = sum(range(self.size + 1)) - sum(total for _, total in inside)
-                conditions.append(("cage", rest, left))
+                found.append(("cage", rest, sum(range(self.size + 1)) - sum(x for _, x in inside)))
+        return found
+
+    def solutions(self, grid):
+        """Slow with few clues: `tests/outside_solver.py` is for those."""
+        conditions = self.conditions + self.innies()
         others = [(x, _fillings(name, len(x), total, self.digits)) for name, x, total in conditions]
         digits = [set(self.digits if clue == "." else clue) for clue in grid]
         return self._solutions_by_trial(digits, others)

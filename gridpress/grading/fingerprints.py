@@ -7,6 +7,7 @@ A disguise is a turn of the grid, perhaps the mirror of the digits, and a relabe
 import hashlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import count
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
@@ -27,6 +28,8 @@ class _Turn(NamedTuple):
     """Turns something that has a value for each cell."""
     takes: Sequence[int]
     """Where each cell goes."""
+    picks: Callable[[Sequence[int]], Sequence[int]]
+    """Turns numbers that may be too large for bytes."""
 
 
 def fingerprint_of(grid: Grid) -> str:
@@ -56,21 +59,28 @@ def _least_form(grid: Grid) -> str:
         layouts = [_relabelled(turn.of(constraints.regions.encode())) for turn in turns]
         parts, turns = [to_text(min(layouts))], _with_least(layouts, turns)
     if kind.has_cages:
-        numbered = [_cage_layout(constraints, turn) for turn in turns]
+        cage_of = _cage_numbers(constraints)
+        numbered = [_renumbered(turn.picks(cage_of)) for turn in turns]
         parts, turns = [*parts, _hex(kind, min(numbered))], _with_least(numbered, turns)
     ways = (False, True) if all(rule.mirrors for rule in kind.rules) else (False,)
     forms = (_rest_of_form(grid, turn, mirrored) for turn in turns for mirrored in ways)
     return ":".join([*parts, min(":".join(form) for form in forms)])
 
 
-def _cage_layout(constraints: Constraints, turn: _Turn) -> list[int]:
-    """Each cell's cage, numbered from 1 by their first cells, or 0."""
-    layout, goes = [0] * len(turn.takes), turn.takes.__getitem__
-    moved = sorted((list(map(goes, cage.cells)) for cage in constraints.cages), key=min)
-    for number, cells in enumerate(moved, 1):
-        for cell in cells:
+@lru_cache(maxsize=1)
+def _cage_numbers(constraints: Constraints) -> list[int]:
+    """Each cell's cage, counted from 1, or 0."""
+    layout = [0] * constraints.kind.cell_count
+    for number, cage in enumerate(constraints.cages, 1):
+        for cell in cage.cells:
             layout[cell] = number
     return layout
+
+
+def _renumbered(layout: Sequence[int]) -> list[int]:
+    """In the order in which the numbers first appear. A 0 stays."""
+    numbers = dict(zip(dict.fromkeys((0, *layout)), count()))
+    return list(map(numbers.__getitem__, layout))
 
 
 def _rest_of_form(grid: Grid, turn: _Turn, mirrored: bool) -> Iterator[str]:
@@ -78,7 +88,8 @@ def _rest_of_form(grid: Grid, turn: _Turn, mirrored: bool) -> Iterator[str]:
     if mirrored:
         clues = clues.translate(_mirror(kind.digits))
     if kind.has_cages:
-        cages = sorted(grid.constraints.cages, key=lambda cage: min(map(goes, cage.cells)))
+        numbers = dict.fromkeys(turn.picks(_cage_numbers(grid.constraints)))
+        cages = [grid.constraints.cages[number - 1] for number in numbers if number]
         most = kind.digits + 1
         yield bytes(most * len(x.cells) - x.sum if mirrored else x.sum for x in cages).hex()
     if kind.marks:
@@ -160,13 +171,14 @@ def _told(kind: Kind) -> tuple[dict[tuple[int, int], Hashable], dict[int, list[i
     return told, alike
 
 
-def _picker(cells: list[int]) -> Callable[[bytes], bytes]:
-    if len(cells) > 256:
-        pick = itemgetter(*cells)
-        return lambda values: bytes(pick(values))
+def _turn_to(image: Sequence[int]) -> _Turn:
+    comes = sorted(range(len(image)), key=image.__getitem__)
+    picks = itemgetter(*comes)
+    if len(comes) > 256:
+        return _Turn(lambda values: bytes(picks(values)), image, picks)
     # With the values for its table, `translate` picks many times more quickly.
-    translate = bytes(cells).translate
-    return lambda values: translate(values.ljust(256))
+    translate = bytes(comes).translate
+    return _Turn(lambda values: translate(values.ljust(256)), image, picks)
 
 
 @cache
@@ -178,7 +190,7 @@ def _turns(kind: Kind) -> list[_Turn]:
         if not (kind.has_regions and house.type is HouseType.BOX)
     }
     return [
-        _Turn(_picker(sorted(range(len(image)), key=image.__getitem__)), image)
+        _turn_to(image)
         for image in images("dihedral", kind)
         if all(frozenset(image[cell] for cell in house) in houses for house in houses)
     ]

@@ -159,19 +159,16 @@ class Phrases:
     def symbols(self, values: Iterable[int], joiner: str = "and") -> str:
         return self.messages.listed((self.alphabet[value - 1] for value in values), joiner)
 
-    def candidates(
-        self, pairs: Iterable[tuple[int, int]], key: str, joiner: str = "and", across: str = ""
-    ) -> str:
-        """Such as `3 and 5 from r1c2, and 5 from r1c7`. Cells are joined by `across`, if given."""
-        across = across or joiner
+    def candidates(self, pairs: Iterable[tuple[int, int]], key: str, joiner: str = "and") -> str:
+        """Such as `3 and 5 from r1c2, and 5 from r1c7`."""
         values_of: dict[int, list[int]] = {}
         for cell, value in pairs:
             values_of.setdefault(cell, []).append(value)
         cells_of: dict[str, list[int]] = {}
         for cell, values in values_of.items():
             cells_of.setdefault(self.symbols(values, joiner), []).append(cell)
-        return self.say(f"groups_{across}").join(
-            self.say(key, digits=digits, names=self.named(cells, across))
+        return self.say(f"groups_{joiner}").join(
+            self.say(key, digits=digits, names=self.named(cells, joiner))
             for digits, cells in cells_of.items()
         )
 

@@ -230,7 +230,13 @@ def _run(words: Phrases) -> Iterator[str]:
     yield say(_key(meaning), first=words.named(cells[:1]), last=words.named(cells[-1:]))
     if placed := [(cell, position.values[cell]) for cell in cells if position.values[cell]]:
         yield say("run_begun", held=words.candidates(placed, "digits_in"))
-    kept = words.candidates(position.left_by(move), "digits_in", "or", "and")
+    left = position.left_by(move)
+    choices = {cell: [value for own, value in left if own == cell] for cell in cells}
+    kept = say("between_clauses").join(
+        say("must_be", name=words.named([cell]), choices=words.symbols(values, "or"))
+        for cell, values in choices.items()
+        if values
+    )
     yield say("run_limits" if move.technique.label.endswith("limits") else "run_cases", kept=kept)
 
 

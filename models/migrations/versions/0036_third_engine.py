@@ -6,8 +6,8 @@ idle rule, and those whose effort is out of their level's band.
 
 from alembic import op
 
-revision = "0035"
-down_revision = "0034"
+revision = "0036"
+down_revision = "0035"
 
 
 def upgrade() -> None:
