@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -93,6 +94,8 @@ def plan_book(connection: Connection, order: Order) -> Plan:
         book = with_stand_ins(places := places_for(counts))
     elif order.stored and order.stored.early_layout:
         book = _with_puzzles(connection, replace(book, early_layout=True), places)
+        if order.stored.pages and before == order.printed.settings:
+            book = _as_long_as_before(book, order.stored.pages)
     else:
         book = with_stand_ins(places)
     choosing.check_swap(settings, places, order.swap)
@@ -102,6 +105,15 @@ def plan_book(connection: Connection, order: Order) -> Plan:
     taken = sum(each not in own for each in ids) if settings.section else 0
     swapped = len(set(order.swap))
     return Plan(settings, places, interior, taken + swapped, len(own.keys() - ids) + swapped)
+
+
+def _as_long_as_before(book: Manuscript, pages: int) -> Manuscript:
+    """A step may be worded at another length by now, and the cover may be at the printer."""
+    for leeway in (0, -1, 1, -2, 2):
+        with suppress(RequestError):
+            if try_interior(fitted := replace(book, leeway=leeway)).page_count == pages:
+                return fitted
+    return book
 
 
 def make_book(
@@ -146,10 +158,8 @@ def _pdfs(
     interior: Interior, extras: Collection[str], progress: Callable[[int, int], None]
 ) -> dict[str, bytes]:
     book, printer, count = interior.book, interior.book.printer, interior.page_count
-    title, total = (
-        ", ".join(filter(None, (book.title, book.volume))),
-        count * (1 + ("screen" in extras)),
-    )
+    title = ", ".join(filter(None, (book.title, book.volume)))
+    total = count * (2 if "screen" in extras else 1)
 
     def pages(done: int, bleed: float) -> Iterator[Drawing | Collage]:
         for number in range(1, count + 1):

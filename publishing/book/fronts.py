@@ -230,7 +230,7 @@ class Classic(Front):
         yield painted(scheme.dark, centred(self.subtitle, self.plain, 35, 40.6, 3.4))
 
         foot = 100 - top
-        box = self.box(42.5, foot - 20)
+        box = self.box(44 if self.subtitle else 42, foot - 20)
         side, middle = min(box.height, box.width * 0.7), (box.top + box.bottom) / 2
         card = art.card(self.grid, side, scheme, book.typeface.medium, shadow=False)
         yield from placed(card, self.width / 2, middle)
@@ -283,7 +283,7 @@ class Children(Front):
         side = min(box.height * 0.97, box.width * 0.55)
         card = art.card(self.grid, side, scheme, self.book.typeface.medium)
         yield from placed(card, box.left + side / 2, box.top + box.height / 2, -5)
-        beside = box._replace(left=box.left + side + 2 * unit)
+        beside = box._replace(left=box.left + side + 3 * unit)
         radius = min(
             box.height / 2 - 4.2 * unit * (1 + bool(self.large_print) / 4), beside.width / 2
         )

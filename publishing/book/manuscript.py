@@ -93,6 +93,8 @@ class Manuscript:
     has_file: bool = True
     early_layout: bool = False
     """As in a stored book's record."""
+    leeway: int = 0
+    """In that layout: so many pages more for how to play than its words need, or fewer."""
 
     @property
     def title(self) -> str:

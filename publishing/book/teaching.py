@@ -270,7 +270,12 @@ class Teaching:
         most = max(2, len(self.kinds))
         tighter = (self._how_to_play(0.6, count, is_real=True) for count in range(most, -1, -1))
         is_real = any(puzzle.techniques for puzzle in self.puzzles)
-        return self._pages(partial(self._how_to_play, examples=most), tighter, is_real=is_real)
+        blocks = partial(self._how_to_play, examples=most)
+        pages = self._pages(blocks, tighter, is_real=is_real)
+        if self.book.leeway and (count := len(pages) + self.book.leeway) > 0:
+            ways = chain((blocks(scale, is_real=True) for scale in _SCALES), tighter)
+            return self._fitted(ways, count)
+        return pages
 
     def reminder(self, chapter: Chapter) -> str:
         """The rules of a section's puzzles, if it has one kind and the book has others."""

@@ -73,6 +73,15 @@ def test_a_dry_run_is_exact_and_neither_takes_nor_makes_a_puzzle(newsroom):
     assert fewer.pages == 32 and set(fewer.ids) < set(made.ids)
 
 
+def test_a_book_in_the_early_layout_keeps_its_length_though_its_words_have_changed(newsroom):
+    first = build(newsroom, {"easy": 18}, per_page=1)
+    newsroom.sql(f"UPDATE books SET early_layout = true, pages = {first.pages + 2}")
+    for _ in range(2):
+        again = build(newsroom, None, with_cover=True)
+        assert (again.ids, again.pages) == (first.ids, first.pages + 2)
+    assert "18 puzzles with solutions" in pdf_text(again.cover)[0], "as only `tiles` has it"
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
