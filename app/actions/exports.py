@@ -13,13 +13,14 @@ from functools import partial
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING, Any, Self
 
 from sqlalchemy import Connection
 
 from app.actions.batches import beside_a_mix, read_order
 from app.actions.call import Call, Permission, action
-from app.actions.downloads import zipped
+from app.actions.downloads import Download, zipped
 from app.processes.parallel import map_in_order
 from gridpress.errors import GridpressError, PuzzleError, RequestError, counted, within
 from gridpress.formats.entries import stated
@@ -183,8 +184,8 @@ def export_puzzles(
     output: Output,
     *,
     workers: int,
-    on_claim: Callable[[Claim], None],
-    on_progress: Callable[[int], None],
+    on_claim: Callable[[Claim], None] = lambda _: None,
+    on_progress: Callable[[int], None] = lambda _: None,
 ) -> int:
     """Write the pack's puzzles, oldest first, and return how many.
 
@@ -283,13 +284,32 @@ def run_export(call: Call, task: "Task") -> dict[str, Any]:
     count = export_puzzles(
         call, pack, output, workers=1, on_claim=claims.append, on_progress=report
     )
-    stem, name = f"sudoku-{task.stored.id}", output.codec.name
-    if isinstance(output.out, io.BytesIO):
-        task.keep(f"{stem}.{output.ending}", output.out.getvalue())
-    else:
-        files = {file.name: file.read_bytes() for file in sorted(task.folder.iterdir())}
-        task.keep(f"{stem}-{name}.zip", zipped(files))
+    file = _packed(f"sudoku-{task.stored.id}", output)
+    task.keep(file.name, file.content)
     return {"count": count, "is_new_claim": any(claim.new for claim in claims)}
+
+
+@action(Permission.CHANGE_STOCK)
+def export_file(call: Call, options: Mapping[str, Any], most: int) -> Download:
+    """For an answer that is the file itself, and so has no more than `most` puzzles."""
+    with TemporaryDirectory() as folder:
+        pack, output = _read(options, Path(folder))
+        with call.engine.connect() as connection:
+            taken = pack.claim and uses.find_claim(connection, pack.claim)
+            count = taken.puzzles if taken else _count(connection, pack)
+        if count > most:
+            words = f"one answer holds at most {most:,} puzzles, not {count:,}"
+            raise RequestError(words, at="mix" if pack.mix else "limit")
+        export_puzzles(call, pack, output, workers=1)
+        return _packed("sudoku", output)
+
+
+def _packed(stem: str, output: Output) -> Download:
+    if isinstance(output.out, io.BytesIO):
+        return Download(f"{stem}.{output.ending}", output.out.getvalue())
+    assert output.folder is not None
+    files = {file.name: file.read_bytes() for file in sorted(output.folder.iterdir())}
+    return Download(f"{stem}-{output.codec.name}.zip", zipped(files))
 
 
 def _read(options: Mapping[str, Any], folder: Path) -> tuple[Pack, Output]:

@@ -25,6 +25,7 @@ from app.web.api.records import (
     extended,
     list_of,
 )
+from app.web.pages import attachment
 from app.web.site import ThisCall
 from gridpress.errors import GridpressError
 from gridpress.formats.entries import ReadOptions, stated
@@ -36,6 +37,8 @@ from models.stock.uses import LONGEST_CLAIM_NAME, Purpose
 
 router = APIRouter()
 
+_MOST_IN_A_FILE = 200
+"""They may have to be drawn while the caller waits."""
 _IN_JSON: dict[str, Any] = {
     "RANGE": str | float | Annotated[list[float], Field(min_length=2, max_length=2)] | None,
     "TECHNIQUES": str | list[str] | None,
@@ -318,6 +321,34 @@ def claim_puzzles(call: ThisCall, options: ClaimOptions, response: Response) -> 
         raise
     response.status_code = 201 if made.new else 200
     return ClaimRecord(name=made.name, puzzles=held)
+
+
+@with_options()
+class ExportOptions(BodyOptions):
+    format: str = Field(json_schema_extra={"enum": list(exports.FORMATS)})
+    claim: str | None = Field(None, description="Its puzzles. A new name claims them.")
+    limit: int | None = Field(None, ge=1, le=_MOST_IN_A_FILE)
+    mix: Mixed = None
+    batch: int | None = Field(None, ge=1, lt=2**31)
+    symbols: str | None = None
+    title: str | None = Field(None, description="For `pdf` and `opensudoku`.")
+    paper: str | None = Field(None, description="This and the next two are for `pdf`.")
+    per_page: int | None = None
+    language: str | None = None
+
+
+@router.post(
+    "/exports",
+    response_class=Response,
+    responses={200: {"content": {"application/octet-stream": {}}}},
+    tags=["puzzles"],
+)
+def export_file(call: ThisCall, options: ExportOptions) -> Response:
+    """As `gridpress export`. A format with one puzzle to a file comes as a zip."""
+    asked = options.model_dump(include={"format", "symbols", "claim", "limit", "mix"})
+    asked["selection"] = options.model_dump(include={*OPTIONS, "batch"})
+    asked["look"] = options.model_dump(include={"title", "paper", "per_page", "language"})
+    return attachment(exports.export_file(call, asked, _MOST_IN_A_FILE))
 
 
 @router.get("/claims", response_model=list_of("claims", ClaimSummary), tags=["puzzles"])

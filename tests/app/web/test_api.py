@@ -1,6 +1,8 @@
 """Batches, puzzles, stock, solving and metrics over HTTP."""
 
+import io
 import json
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -278,6 +280,22 @@ def test_a_claim_with_no_limit_needs_a_yes_or_a_mix(web, store, placeholders, cl
     for options, count in (({"name": "a", "mix": {"easy": 1}}, 1), ({"name": "b", "yes": True}, 2)):
         assert len(web.api.post("/claims", json=options).json()["puzzles"]) == count
     assert web.api.get("/claims").json()["claims"] == cli("claims", "--json").records
+
+
+def test_an_export_is_the_commands_file_and_may_be_a_claims(web, store, cli):
+    store(gridpress.generate("easy", 3, 1))
+
+    def export(**options):
+        return web.api.post("/exports", json=options)
+
+    assert export(format="jsonl", level="easy").text == cli("export", "--format", "jsonl").stdout
+    packed = zipfile.ZipFile(io.BytesIO(export(format="ipuz", claim="a", limit=2).content))
+    assert packed.namelist() == ["sudoku-000001.ipuz", "sudoku-000002.ipuz"]
+    assert len(export(format="fpuzzles", claim="a").text.split()) == 2
+    assert export(format="pdf", title="Club night").content.startswith(b"%PDF")
+    assert "takes all" in refusal(export(format="csv", claim="b"), 409, "unconfirmed")
+    for options in ({"format": "doc"}, {"format": "csv", "mix": {"easy": 201}}):
+        assert export(**options).status_code == 422
 
 
 def test_the_kinds_that_can_be_generated_are_listed(web):

@@ -93,6 +93,7 @@ SENT = {
     "POST /desk/stock": {"level": "easy", "target": 1},
     "POST /api/v1/puzzles/trace": {"asked": "1"},
     "POST /api/v1/puzzles/retire": {"ids": [1]},
+    "POST /api/v1/exports": {"format": "csv"},
     "POST /api/v1/imports": {"text": "", "published": True},
     f"POST {DESK}/{{slug}}/approve": {"from": "today", "to": "today"},
     "POST /desk/batches": {"count": 1},
