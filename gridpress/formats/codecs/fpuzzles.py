@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from gridpress.errors import RequestError, SearchLimitError
 from gridpress.formats.codecs.lz_string import packed
-from gridpress.formats.entries import UNSAID, Place, Refusal, Stated, Unread, stated
+from gridpress.formats.entries import UNSAID, Details, Place, Refusal, Stated, Unread, stated
 from gridpress.formats.findings import Finding, RawGrid, Sighting
 from gridpress.formats.json_syntax import DECODER, Members
 from gridpress.grading.grade import solution_count
@@ -90,7 +90,8 @@ def read_fpuzzles(place: Place, members: Members, options: Stated) -> Finding:
     # If the keys alone lead to the setter's own solution, nothing else is needed to solve it.
     is_proven = doubt is None or (answer is not None and _has_one_solution(grid))
     unread = () if is_proven else (Unread(f"{doubt}, which may be a rule"),)
-    return Sighting(place, RawGrid(cells, None, rules), answer, unread=unread)
+    raw = RawGrid(cells, None, rules)
+    return Sighting(place, raw, answer, unread=unread, details=Details.of(members))
 
 
 def _misfit(grid: Grid, answer: str) -> str | None:
