@@ -12,6 +12,7 @@ from publishing.book.printers import THINNEST_RULE
 from publishing.book.settings import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE
 from publishing.book.typesetter import Typesetter
 from publishing.drawing.page import Drawing, Mark, moved
+from publishing.pages.layout.grid import needs_words
 from publishing.pages.layout.room import has_marks, room_to_solve
 from publishing.pages.layout.text import RIGHT, line, stars
 
@@ -194,7 +195,7 @@ def draw_puzzle(panel: Panel, answer_page: int) -> list[Mark]:
     face, words = book.typeface, book.captions.book
     baseline, foot = large * 0.7, places.head + side + small * 1.35
     reference = words["answer_page"].format(page=answer_page)
-    if face.regular.width(f"{_letters(puzzle)}     {reference}".strip(), small) > side:
+    if face.regular.width(f"{_needed(book, puzzle)}     {reference}".strip(), small) > side:
         reference = words["puzzle_page"].format(page=answer_page)
     rating = stars(puzzle.level, max(9, small * 0.92), THINNEST_RULE)
     marks = [
@@ -225,13 +226,17 @@ def _byline(book: Manuscript, puzzle: BookPuzzle, ems: float) -> str:
 
 
 def note_on(book: Manuscript, puzzle: BookPuzzle, ems: float) -> str:
-    """A word puzzle's letters, and its setter or the like if there is room."""
-    note = f"{_letters(puzzle)}     {_byline(book, puzzle, ems) or _time(book, puzzle)}".strip()
-    return note if book.typeface.regular.width(note, 1) <= ems else _letters(puzzle)
+    """What a reader must be told, and its setter or the like if there is room."""
+    needed, more = _needed(book, puzzle), _byline(book, puzzle, ems) or _time(book, puzzle)
+    note = needed if more in needed else f"{needed}     {more}".strip()
+    return note if book.typeface.regular.width(note, 1) <= ems else needed
 
 
-def _letters(puzzle: BookPuzzle) -> str:
-    return " ".join(puzzle.clues.alphabet) if puzzle.clues.has_word else ""
+def _needed(book: Manuscript, puzzle: BookPuzzle) -> str:
+    """What the grid does not show: a kind that has no figure, and a word's letters."""
+    clues = puzzle.clues
+    kind = book.captions.titles[clues.kind] if needs_words(clues) else ""
+    return f"{kind}  {' '.join(clues.alphabet) if clues.has_word else ''}".strip()
 
 
 def _time(book: Manuscript, puzzle: BookPuzzle) -> str:

@@ -27,6 +27,7 @@ from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.daily import DailyLayout
 from publishing.pages.layout.figure import check_drawable
 from publishing.pages.layout.fixed_page import FixedLayout
+from publishing.pages.layout.grid import needs_words
 from publishing.pages.layout.plain_text import plain_text
 from publishing.pages.word_and_prize import as_printed, spelling
 from publishing.settings.previous import Previous
@@ -71,7 +72,7 @@ class Artwork:
             return fixed.page(puzzles, answers)
         layout = DailyLayout(width, self.typeface, self.logo)
         if page.role is Role.GRID and puzzles[0].grid:
-            return layout.grid_page(puzzles[0].grid)
+            return layout.grid_page(puzzles[0].grid, puzzles[0].rules)
         return layout.page(puzzles[0], answers) if puzzles else layout.answer_page(answers)
 
     def _copy(self, page: Page) -> tuple[list[Copy], list[Answer]]:
@@ -83,7 +84,7 @@ class Artwork:
         assert page.edition is not None
         grid, _ = self.grids(page.edition, page.stem)
         if page.role is Role.GRID:
-            return Copy(grid=grid)
+            return Copy(grid=grid, rules=self.publication.rules_for(grid) * needs_words(grid))
         level, number = page.edition.wanted.level, page.label
         copy = puzzle_copy(self.publication, self.typeface, grid, level, page.date, number)
         byline = self.byline(page.edition)
@@ -198,7 +199,9 @@ def puzzle_copy(
         level_name=publication.level_name(level) if show.level else "",
         level=level if show.stars else "",
         grid=grid if show.grid else None,
-        rules=publication.rules_for(grid) if show.rules else "",
+        rules=publication.rules_for(grid)
+        if show.rules or (show.grid and needs_words(grid))
+        else "",
         rules_heading=captions.how_to_play,
         tips=tuple(tip for tip in captions.tips if has_tips and face.can_set(tip)),
         notes_heading=captions.notes if has_notes else "",

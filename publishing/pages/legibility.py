@@ -17,7 +17,7 @@ from publishing.pages.artwork import answer_copy, any_answer, puzzle_copy
 from publishing.pages.layout.copy import Answer, Copy
 from publishing.pages.layout.daily import SMALLEST_CLUE
 from publishing.pages.layout.fixed_page import FixedLayout
-from publishing.pages.layout.grid import narrowest
+from publishing.pages.layout.grid import narrowest, needs_words
 from publishing.settings.keys import located
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Publication
@@ -89,7 +89,7 @@ def _texts(publication: Publication, grids: list[Grid]) -> Iterator[tuple[str, s
             yield "title", publication.title_for(grid)
         if publication.by_kind or (show.title and publication.height):
             yield "font", captions.titles[grid.kind]
-        if show.rules:
+        if show.rules or needs_words(grid):
             yield "rules", f"{captions.how_to_play} {publication.rules_for(grid)}"
     for caption in (captions.number, captions.answer_to, captions.previous_answer, captions.answer):
         yield "font", caption.format(number="0123456789 ()")

@@ -10,7 +10,7 @@ from publishing.drawing.fonts import Font, standard_typeface
 from publishing.drawing.page import INCH, MM, Drawing, Fill, Line, Mark, corners, rule, space, stack
 from publishing.drawing.pdf import Navigation, write_pdf
 from publishing.pages.artwork import Artwork, drawable
-from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
+from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest, needs_words
 from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, fitted, line, paragraph, stars, wrap
 
 
@@ -145,10 +145,9 @@ class _ProofLayout:
                 row, side = waiting[:across], (_WIDTH + _GRID_GAP) / across - _GRID_GAP
                 if all(narrowest(entry.grid, self.own, _SMALLEST_CLUE) <= side for entry in row):
                     break
-            marks: list[Mark] = []
-            for index, entry in enumerate(row):
-                marks += self._thumbnail(entry, side).at(index * (side + _GRID_GAP), 0)
-            yield Drawing(_WIDTH, side + 22, tuple(marks))
+            drawn = [self._thumbnail(entry, side) for entry in row]
+            marks = (m for n, each in enumerate(drawn) for m in each.at(n * (side + _GRID_GAP), 0))
+            yield Drawing(_WIDTH, max(each.height for each in drawn), tuple(marks))
             del waiting[:across]
 
     def _thumbnail(self, entry: _ProofEntry, side: float) -> Drawing:
@@ -161,7 +160,8 @@ class _ProofLayout:
             line(level, self.own, 7.5, 0, side + 19.5),
             line(figures, self.face.regular, 7.5, side, side + 19.5, RIGHT),
         )
-        return Drawing(side, side + 22, marks)
+        kind = entry.grid.kind.replace("+", ", ") if needs_words(entry.grid) else ""
+        return stack([Drawing(side, side + 22, marks), paragraph(kind, self.face.bold, 7.5, side)])
 
 
 def _flow(start: list[Drawing], rows: list[Drawing], gap: float) -> Iterator[Drawing]:

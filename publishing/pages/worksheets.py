@@ -16,7 +16,7 @@ from publishing.drawing.page import INCH, MM, Drawing, Mark, Point, moved, rule,
 from publishing.drawing.pdf import Link, Navigation, write_pdf
 from publishing.languages.captions import Captions, captions_for
 from publishing.pages.artwork import checked_grids
-from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest
+from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest, needs_words
 from publishing.pages.layout.room import (
     candidates,
     has_marks,
@@ -209,8 +209,12 @@ _PICTURE_MARGIN = 6.0
 def puzzle_picture(
     puzzle: Puzzle, extension: Literal["svg", "png"], symbols: Symbols | None = None
 ) -> bytes:
-    """The grid and its clues, black on white, four inches square."""
-    width, font = _PICTURE_WIDTH - 2 * _PICTURE_MARGIN, standard_typeface().medium
-    grid = draw_grid(Grid.of(puzzle).in_symbols(symbols), width, font)
-    page = Drawing(_PICTURE_WIDTH, _PICTURE_WIDTH, grid.at(_PICTURE_MARGIN, _PICTURE_MARGIN))
+    """The grid, black on white, four inches square. Below it is any rule that has no figure."""
+    width, face = _PICTURE_WIDTH - 2 * _PICTURE_MARGIN, standard_typeface()
+    grid = Grid.of(puzzle).in_symbols(symbols)
+    rules = captions_for("en").rules_for(grid) if needs_words(grid) else ""
+    parts = [draw_grid(grid, width, face.medium), paragraph(rules, face.regular, 9, width)]
+    body = stack(parts, _PICTURE_MARGIN)
+    height = body.height + 2 * _PICTURE_MARGIN
+    page = Drawing(_PICTURE_WIDTH, height, body.at(_PICTURE_MARGIN, _PICTURE_MARGIN))
     return WRITERS[extension](page, f"Sudoku, {puzzle.level}")

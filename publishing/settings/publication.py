@@ -74,7 +74,9 @@ class Show(Keys):
     stars: StrictBool = key("Show the stars", default=True)
     grid: StrictBool = key("Show the grid", default=True)
     byline: StrictBool = key("Show a setter's name and title", default=True)
-    rules: StrictBool = key("Show the rules", default=True)
+    rules: StrictBool = key(
+        "Show the rules", "A rule with no figure is always shown.", default=True
+    )
     tips: StrictBool = key("Show the tips", default=True)
     notes: StrictBool = key("Show the notes", default=True)
     credit: StrictBool = key("Show the credit", default=True)

@@ -39,8 +39,9 @@ class DailyLayout:
         head = stack([self._heading(copy), grid], self.gap * 0.55)
         return _trimmed(stack([head, self._foot(copy, answers)], self.gap), self.width)
 
-    def grid_page(self, grid: Grid) -> Drawing:
-        return draw_grid(grid, self.width, self.face.medium, smallest=SMALLEST_CLUE)
+    def grid_page(self, grid: Grid, rules: str = "") -> Drawing:
+        drawn = draw_grid(grid, self.width, self.face.medium, smallest=SMALLEST_CLUE)
+        return stack([drawn, paragraph(rules, self.face.regular, self.small, self.width)], self.gap)
 
     def answer_page(self, answers: Sequence[Answer]) -> Drawing:
         """Answers on their own, side by side, at the size that they have below a puzzle."""

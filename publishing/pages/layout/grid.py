@@ -76,6 +76,12 @@ class Scale:
         return Fill(self.path(corners(x - half, y - half, x + half, y + half)), TINT)
 
 
+def needs_words(grid: Grid) -> bool:
+    """Whether it has a rule with no figure, and so looks like another kind unless words say so."""
+    kind = grid.constraints.kind
+    return kind.shape == "butterfly" or any(x.unmarked and not x.brings for x in kind.rules)
+
+
 def draw_grid(
     grid: Grid,
     width: float,

@@ -1,5 +1,6 @@
 """Every kind, and symbols, from the publication's file to the page."""
 
+import io
 import re
 
 import numpy as np
@@ -12,8 +13,13 @@ from app.actions.issues import look_up_issue
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid, symbols_for
 from gridpress.puzzle.kinds import KINDS
+from publishing.calendar.files import puzzles_of
+from publishing.calendar.store import reading
+from publishing.drawing.page import Text
 from publishing.languages.captions import LANGUAGES, captions_for
-from publishing.pages.artwork import UnfitForPrintError
+from publishing.pages.artwork import UnfitForPrintError, artwork_for
+from publishing.pages.proof import draw_proof
+from publishing.pages.worksheets import puzzle_picture
 from publishing.settings.schedule import Week
 from tests.books import build as book
 from tests.books import mix
@@ -191,3 +197,24 @@ def test_a_days_json_is_read_back_as_its_own_puzzle(newsroom, cli, slot):
     (read,) = cli("grade", newsroom.out / "gazette-2027-03-02.json", "--json").records
     assert (read["fingerprint"], read["puzzle"]) == (tuesday["fingerprint"], tuesday["puzzle"])
     assert bool(tuesday["printed_symbols"]) == ("symbols" in slot)
+
+
+@pytest.mark.parametrize(("kind", "words"), [("anti-king", "touch"), ("butterfly", "overlapping")])
+def test_no_page_leaves_out_a_rule_that_has_no_figure(newsroom, kind, words):
+    slots = [{"level": "easy", "kind": kind}, "easy"]
+    newsroom.add(week={"mon": slots}, show={"rules": False, "title": False}, width="4in")
+    newsroom.daily(MONDAY)
+    with reading(newsroom.engine, "gazette") as (connection, calendar, paper):
+        pages = puzzles_of(calendar, paper, MONDAY, MONDAY)
+        artwork = artwork_for(connection, paper, pages)
+
+    def texts(drawing):
+        return " ".join(mark.text for mark in drawing.marks if isinstance(mark, Text))
+
+    own, classic = pages
+    assert words in texts(artwork.drawing(own)) and "Fill" not in texts(artwork.drawing(classic))
+    assert words in texts(artwork.drawing(own.grid_alone()))
+    pictures = (puzzle_picture(artwork.puzzle(each.edition), "png") for each in pages)
+    tall, square = (Image.open(io.BytesIO(each)) for each in pictures)
+    assert tall.height > tall.width == square.width == square.height
+    assert kind in pdf_text(draw_proof(artwork, pages))[0]
