@@ -155,7 +155,7 @@ class Diagram:
     def __init__(self, book: Manuscript, example: Example, *, pencilled: bool) -> None:
         self.book, self.face, self.pencilled = book, book.typeface, pencilled
         self.step, self.constraints = example.step, example.clues.constraints
-        self.grid: Grid = example.clues.holding(bytes(self.step.picture.values))
+        self.grid: Grid = replace(example.clues, prize=()).holding(bytes(self.step.picture.values))
         self.figure = step_figure(self.constraints, self.step)
         self.centres = figure_of(self.constraints).cells
 
