@@ -18,6 +18,7 @@ from gridpress.engine.runtime.structs import Window, allocate, numbers_in
 from gridpress.errors import SearchLimitError
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.difficulty import techniques_for
+from gridpress.puzzle.kinds import Kind
 from gridpress.puzzle.ratings import Technique
 from gridpress.puzzle.rules.conditions import Form
 
@@ -55,9 +56,6 @@ class Solver:
         self._cell_count = len(constraints.cells)
         # On a large grid the last rung could take minutes.
         self._ceiling = NO_CEILING if self._cell_count <= 81 else Technique.DYNAMIC_CHAINS.lowest
-        # Among lines a dead end costs little, and setters' hardest thermos take 600,000.
-        has_lines = any(each.form is Form.LINE for each in constraints.kind.meanings)
-        self._patience_factor = 3 if has_lines and self._cell_count <= 81 else 1
         self._backtracker = allocate(backtracking.Backtracker)
         self._search = allocate(search.Exploration)
         self._search.turn = _TURN
@@ -109,7 +107,7 @@ class Solver:
     def solve_generally(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
         self._begin(clues)
         self._search.random.state = self._search.is_paused = 0
-        found, patience = search.PAUSED, PATIENCE * self._patience_factor
+        found, patience = search.PAUSED, _patience_for(self.constraints.kind)
         while found == search.PAUSED:
             found = search.explore(self._board, self._search, limit, patience)
         if found == backtracking.GAVE_UP:
@@ -173,6 +171,15 @@ class Solver:
     def _begin(self, clues: bytes) -> None:
         self._clues.write(clues)
         grader.begin_solve(self._grader)
+
+
+def _patience_for(kind: Kind) -> int:
+    """Dead ends differ in their cost, and a search should end within seconds."""
+    forms = {meaning.form for meaning in kind.meanings}
+    if Form.SANDWICH in forms:
+        return PATIENCE if kind.digits <= 9 else PATIENCE // 50
+    # Setters' hardest thermos take 600,000.
+    return 3 * PATIENCE if Form.LINE in forms and kind.cell_count <= 81 else PATIENCE
 
 
 class _Solvers(threading.local):

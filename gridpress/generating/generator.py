@@ -5,7 +5,7 @@ from random import Random
 from gridpress.engine import search
 from gridpress.engine.generate import cages, patterns, steering
 from gridpress.engine.generate.cages import Caging
-from gridpress.engine.generate.dig import PATIENCE, Dig, fill_grid
+from gridpress.engine.generate.dig import Dig, fill_grid
 from gridpress.engine.generate.goal import ANY_TECHNIQUE, Goal, find_verdict
 from gridpress.engine.generate.overlaps import cells_to_leave_blank
 from gridpress.engine.generate.regions import draw_regions
@@ -70,7 +70,8 @@ class PuzzleGenerator:
         self._filler = dig
         if self._bare is not kind and not self._bare.is_classic:
             self._filler = _set_up(allocate(Dig), self._bare, ~stream)
-        self._attempt.digs_per_grid = 6 if kind.is_small else 1
+        # Few grids keep a rule about the values of all neighbours, and each is slow to find.
+        self._attempt.digs_per_grid = 6 if kind.is_small or self._bare.counts_digits else 1
         self._groups = groups(request.symmetry, kind)
         for group in self._groups:
             self._attempt.group_sizes[self._attempt.group_count] = len(group)
@@ -175,8 +176,6 @@ class PuzzleGenerator:
 def _set_up(dig: Dig, kind: Kind, stream: int) -> Dig:
     dig.backtracker.random.state, dig.is_classic = stream, kind.is_classic
     lower(sample_of(kind), dig.grader.board.tables)
-    # Few grids keep a rule about the values of all neighbours, so they take more finding.
-    dig.patience = PATIENCE * (10 if kind.counts_digits else 1)
     if not kind.is_classic:
         dig.explorer = search.explore.load()
     if kind.has_regions:

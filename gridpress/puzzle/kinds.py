@@ -139,7 +139,7 @@ def _kind_of(shape_name: str, names: frozenset[str]) -> Kind:
     shape, rules = SHAPES[shape_name], tuple(RULES[name] for name in sorted(names))
     for rule in rules:
         if lacking := rule.needs(shape):
-            raise RequestError(f"the rule {rule.name} needs {lacking}, so a {shape.name} has none")
+            raise RequestError(f"the rule {rule.name} needs {lacking}, which a {shape.name} lacks")
     for one, other in combinations(rules, 2):
         if one.marks.keys() & other.marks:
             raise RequestError(f"{one.name} and {other.name} have the same marks; choose one")

@@ -22,7 +22,7 @@ from gridpress.engine.tables import BOX, Tables
 from gridpress.puzzle.ratings import BOX_SINGLE, Technique
 
 PATIENCE = 200
-"""Dead ends, after which a clue stays."""
+"""Dead ends, after which a grid is started afresh, or a clue stays."""
 _HARDEST_TO_DIG_WITH = Technique.HIDDEN_TRIPLE.lowest
 
 # These are called by address, so that a kind compiles them only if it needs them.
@@ -44,8 +44,6 @@ class Dig:
     region_drawer: int
     region_width: int
     """The width of the rectangles that new regions start from, or 0 if the boxes stay."""
-    patience: int
-    """Dead ends, after which the filling of a grid starts afresh."""
     solution: Row = array(MAX_CELLS)
     clues: Row = array(MAX_CELLS)
     clue_count: int
@@ -71,7 +69,7 @@ def _fill_any(dig: Dig) -> None:
             dig.clues[board.tables.house_cells[0][slot]] = dig.solution[slot] + 1
         set_up(board, dig.clues)
         dig.search.random.state = below(random, 1 << 31) << 31 | below(random, 1 << 31)
-        if explore(dig, 1, dig.patience) == 1:
+        if explore(dig, 1, PATIENCE) == 1:
             dig.solution = dig.search.solutions[0]
             return
 

@@ -12,7 +12,11 @@ class Hyper(Rule):
     depth = 2
 
     def needs(self, shape: Shape) -> str | None:
-        return None if shape.digits == 9 else "grids of 9x9"
+        if shape.digits != 9:
+            return "grids of 9x9"
+        windows = set(self.houses(shape).values())
+        overlap = len(set().union(*windows)) < 9 * len(windows)
+        return "room for windows that do not overlap" if overlap else None
 
     def houses(self, shape: Shape) -> dict[str, Cells]:
         return {

@@ -6,6 +6,8 @@ from itertools import combinations, pairwise
 import pytest
 
 import gridpress
+from gridpress.engine.limits import MAX_PEERS
+from gridpress.grading.position import GridState
 from gridpress.puzzle.constraints import constraints_of, marks_for, sample_of
 from gridpress.puzzle.grid import Grid, to_values
 from gridpress.puzzle.kinds import KINDS, kind_named
@@ -42,6 +44,7 @@ def test_a_kind_is_read_in_any_order_and_written_in_one(typed, name):
         ("6x6+samurai", "cannot be both 6x6 and samurai"),
         ("kropki+kropki-pairs", "have the same marks"),
         ("6x6+hyper", "hyper needs grids of 9x9"),
+        ("butterfly+hyper", "windows that do not overlap"),
         ("twodoku+jigsaw", "jigsaw needs a single grid"),
         ("8x8+killer", "but not generated; the nearest kind that can is killer"),
         ("6x6+killer+x", "the nearest kind that can is killer\\+x"),
@@ -149,6 +152,14 @@ def test_every_rule_has_a_sample_that_reads_back_and_a_figure(shape):
         sample = sample_of(kind_named(f"{shape}+{rule.name}"))
         assert constraints_of(sample.kind.name, **sample.own_fields()) == sample
         assert bool(sample.figure()) == bool(sample.marks or sample.cages or sample.shaded)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_engine_has_room_for_all_the_houses_and_peers_that_a_shape_can_have(shape):
+    rules = (RULES[name] for name in ("x", "hyper", "anti-king", "anti-knight", "killer"))
+    kind = kind_named(shape).with_rules(x for x in rules if not x.needs(SHAPES[shape]))
+    grid = Grid.blank(kind.name)
+    assert max(map(len, GridState.start(grid.constraints, grid.values).peers)) <= MAX_PEERS
 
 
 def test_drawn_lines_never_meet_cross_or_turn_sharply():
