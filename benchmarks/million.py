@@ -104,7 +104,10 @@ def report_times(site: Deployment, label: str, work: Callable[[], object]) -> No
 
 def desk_pages(count: int, today: date, searches: Iterable[str]) -> list[str]:
     return [
-        *(f"/desk/{page}" for page in ("", "batches", "batches/1", "publications", "books")),
+        *(
+            f"/desk/{page}"
+            for page in ("", "stock", "log", "batches", "batches/1", "publications", "books")
+        ),
         *(f"/desk/puzzles?{search}" for search in searches),
         f"/desk/puzzles?all=true&cursor={count * 9 // 10}",
         f"/desk/puzzles?needs=x-wing&cursor={count * 9 // 10}",

@@ -71,6 +71,7 @@ def test_no_odd_value_in_any_address_query_or_form_is_a_fault(web):
     client = web.client(Authorization=f"Bearer {web.token}")
     fields = ("month", "slot", "cursor", "level", "kind", "batch", "rating", "minutes", "code")
     forms = ("count", "seed", "clues", "needs", "target", "slot", "puzzle_id", "token", "next")
+    forms += ("email", "code")
     usual = {address for _, _, address in web.routes()}
     for odd in ODDITIES:
         web.site.allowance = Allowance()
