@@ -13,8 +13,8 @@ Uniqueness = Literal["unique", "multiple", "none"]
 
 
 def kinds() -> list[dict[str, Any]]:
-    """What can be generated."""
-    return [{"kind": name, "levels": list(kind.clues)} for name, kind in KINDS.items()]
+    """What can be generated. `clues` has the usual fewest and most of each level."""
+    return [{"kind": x.name, "levels": list(x.clues), "clues": x.clues} for x in KINDS.values()]
 
 
 def solve(clues: Grid) -> tuple[dict[str, Any], Grid | PuzzleError]:

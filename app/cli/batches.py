@@ -18,6 +18,8 @@ from app.cli.output import (
     tell,
 )
 from gridpress.errors import GridpressError, counted
+from gridpress.generating.options import spelled_range
+from gridpress.puzzle.ratings import LEVELS
 
 if TYPE_CHECKING:
     from app.processes.servers import Servers
@@ -32,11 +34,16 @@ Ids = Annotated[list[int], typer.Argument(metavar="ID...", help="From `gridpress
 
 @commands.command()
 def kinds(as_json: JsonFlag = False) -> None:
-    """List the kinds that can be generated, with their levels."""
+    """List the kinds that can be generated, with the usual clues at each of their levels."""
     from app.actions import examining
 
     records = examining.kinds()
-    show_list(records, (x | {"levels": ", ".join(x["levels"])} for x in records), "", as_json)
+    rows = (
+        {"kind": each["kind"]}
+        | {x.name: spelled_range(each["clues"].get(x.name, ())) for x in LEVELS}
+        for each in records
+    )
+    show_list(records, rows, "", as_json)
 
 
 @commands.command()

@@ -65,6 +65,7 @@ class Hinted(BaseModel):
 class MadeKind(BaseModel):
     kind: str
     levels: list[str]
+    clues: dict[str, list[int]] = Field(description="By level, the usual fewest and most.")
 
 
 class Graded(PuzzleRecord):

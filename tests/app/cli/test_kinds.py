@@ -12,7 +12,7 @@ from models.stock.selection import Selection
 
 
 def test_every_kind_is_stored_whole_and_verifies(cli, connection):
-    for kind, levels in (each.values() for each in cli("kinds", "--json").records):
+    for kind, levels, _ in (each.values() for each in cli("kinds", "--json").records):
         cli("generate", "--kind", kind, "--level", levels[0], "--count", 3, "--no-wait")
     shown = cli("batch", "wait", *range(1, len(KINDS) + 1)).stdout
     assert shown.count("done: 3 of 3") == len(KINDS)
@@ -68,7 +68,7 @@ def test_small_grids_serve_again_and_go_on_without_symmetry(cli, connection):
 
 
 def test_the_kinds_are_listed_and_any_other_is_refused_with_the_nearest(cli, home):
-    assert re.search(r"\n6x6\+thermo +easy, medium, hard\n", cli("kinds").stdout)
+    assert re.search(r"\n6x6\+thermo +2-8 +0-6 +0-6\n", cli("kinds").stdout)
     refusal = cli("generate", "--kind", "thermo 8x8", status=2).stderr
     assert "8x8+thermo puzzles can be solved" in refusal and "that can is thermo" in refusal
     assert not home.exists()

@@ -299,5 +299,6 @@ def test_an_export_is_the_commands_file_and_may_be_a_claims(web, store, cli):
 
 
 def test_the_kinds_that_can_be_generated_are_listed(web):
-    listed = web.api.get("/kinds").json()
-    assert {"kind": "arrow+thermo", "levels": ["easy", "medium", "hard"]} in listed
+    listed = {each["kind"]: each for each in web.api.get("/kinds").json()}
+    assert listed["arrow+thermo"]["levels"] == ["easy", "medium", "hard"]
+    assert listed["classic"]["clues"]["easy"] == [28, 35]
