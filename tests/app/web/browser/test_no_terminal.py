@@ -132,6 +132,10 @@ def test_a_book_is_previewed_and_made_with_its_cover(desk):
         assert desk.download(f"Download {name}")[1].startswith(b"%PDF")
     desk.go("All books")
     desk.sees("2 puzzles on 24 pages")
+    desk.go("Builds and puzzles of Volume 1")
+    desk.go("Swap number 2")
+    desk.go("Swap it")
+    desk.sees("The cover, and the first pages")
 
 
 def test_an_archive_is_tried_and_imported_while_its_tab_is_closed(desk, tmp_path):
