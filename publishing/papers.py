@@ -18,7 +18,7 @@ from models.log import record, release_slug
 from models.logins import all_users
 from models.publishing.books import all_books
 from models.publishing.changes import ChangeKind
-from models.publishing.editions import place_of_edition, set_approved
+from models.publishing.editions import place_of_edition
 from models.publishing.publications import (
     FILE_KEYS,
     all_publications,
@@ -38,6 +38,7 @@ from models.refusals import (
 from models.stock.puzzles import ids_by_fingerprint, store_puzzles
 from models.stock.uses import Purpose, mark_used, retire
 from models.tokens import all_tokens
+from publishing.calendar.approval import begin_approving
 from publishing.calendar.changes import (
     Outcome,
     Resend,
@@ -49,7 +50,7 @@ from publishing.calendar.changes import (
     save_change,
 )
 from publishing.calendar.issues import DAY, Calendar, Paper, dates_from, day_in_run, digest
-from publishing.calendar.past import refuse_unfit_past
+from publishing.calendar.past import refuse_gap, refuse_repeats, refuse_unfit_past
 from publishing.calendar.store import locked_calendar, read_calendar, refuse_too_many
 from publishing.delivery.recovery import doubt_new_paper
 from publishing.pages.artwork import type_of
@@ -176,7 +177,7 @@ def update_publication(
         undoable = not since and set(changed).isdisjoint(FILE_KEYS)
         save_change(connection, before, after, slug, kind, first, resend, undoable, restyled)
         if new.approval and not old.publication.approval:
-            _begin_approving(connection, paper, today)
+            begin_approving(connection, after, paper, today)
         ask_approval(connection, after, coming)
         if today <= (new.end or date.max):
             set_put_away(connection, slug, False)
@@ -210,12 +211,6 @@ def remove_publication(connection: Connection, slug: str, now: datetime) -> int:
     release_slug(connection, slug)
     record(connection, "publication remove", slug, old=publication.written(), retired=len(own))
     return len(own)
-
-
-def _begin_approving(connection: Connection, paper: Paper, today: date) -> None:
-    """What is out counts as approved, and what is to come does not."""
-    set_approved(connection, paper.id, [day for day in paper.issues if day <= today], True)
-    set_approved(connection, paper.id, [day for day in paper.issues if day > today], False)
 
 
 def _store(connection: Connection, file: PublicationFile, *, replace: bool) -> bool:
@@ -266,6 +261,13 @@ def _check(
         files = file.files if each is paper else own_files(connection, each.slug)
         check_legibility(each.publication, *type_of(files), calendar)
     _refuse_early_answers(connection, calendar, paper, now)
+    refuse_repeats(connection, calendar, paper)
+    publication = paper.publication
+    if publication.by_kind and isinstance(first := publication.first_number, int) and first > 1:
+        kinds = sorted({slot.kind for _, slots in calendar.foreseen(publication) for slot in slots})
+        if kinds and "classic" not in kinds:
+            words = f"a bare number is that of classic puzzles; write {kinds[0]}={first}"
+            raise RequestError(words, at="first_number")
 
 
 def _refuse_rewriting_history(
@@ -286,6 +288,8 @@ def _refuse_rewriting_history(
         raise RequestError(words, code="delay_fixed", at="delay", slug=new.slug, old=old.delay)
     if paper.past:
         refuse_unfit_past(replace(paper, publication=new), old.numbering)
+        if (new.start, new.first_number) != (old.start, old.first_number):
+            refuse_gap(calendar, replace(paper, publication=new))
     first = min(old.start, new.start)
     if paper.reached is None or (since and since <= first):
         return

@@ -54,7 +54,8 @@ def download_page(
     """The same bytes, under the same name, as `daily` writes. A `preview` is only looked at."""
     _check_format(extension)
     with reading(call.engine, slug) as (connection, calendar, paper):
-        day = find_issue(calendar, paper, which, call.now())
+        day, numbered = find_issue(calendar, paper, which, call.now())
+        slot = numbered or slot
         if (page := page_at(calendar, paper, (day, slot, role))) is None:
             raise NotFoundError(f"{slug} has no {role} in slot {slot} on {day}")
         if not (preview and call.caller.may(Permission.CHANGE_PAPERS)):

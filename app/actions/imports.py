@@ -41,7 +41,8 @@ from models.refusals import ConflictError
 from models.stock.puzzles import credit_puzzles, store_puzzles
 from models.stock.uses import Purpose, Twin, find_twins, mark_used
 from models.tasks import add_task, add_to_result, get_task, read_file
-from publishing.calendar.past import PastRow, add_past, read_dates, read_number
+from publishing.calendar.past import PastRow, add_past
+from publishing.languages.written import read_dates, read_number
 
 if TYPE_CHECKING:
     from workers.runner import Task
@@ -165,7 +166,11 @@ class _Past:
         if len(items) > _MOST_PAST:
             raise RequestError(f"a paper's past may have {_MOST_PAST:,} rows at most")
         entries = (each for each in items if isinstance(each, Entry))
-        self._rows = [each for each in entries if each.details.date and each.details.number]
+        self._rows = [each for each in entries if each.details.date or each.details.number]
+        half = (each for each in self._rows if not (each.details.date and each.details.number))
+        if row := next(half, None):
+            lacks = "number" if row.details.date else "date"
+            raise RequestError(f"{row.place}: it has no {lacks}, and a past issue needs one")
         if not self._rows:
             raise RequestError("no puzzle has both a date and a number; name two columns so")
         self._dates = read_dates([(str(x.place), x.details.date) for x in self._rows])
@@ -266,6 +271,9 @@ class _Import:
             stored = find_twins(connection, [each.puzzle.fingerprint for each in of_file])
             ids, name = [twin.id for twin in stored.values()], _storable(PurePath(file).name)
             marked += mark_used(connection, ids, self._use, name)
+            if self._use is Purpose.RESERVED:  # So a file that comes again can mend a name.
+                free = (x for x in stored if stored[x].purpose in (None, Purpose.RESERVED))
+                credit_puzzles(connection, {stored[each].id: firsts[each] for each in free})
         return new, marked
 
     def _met(

@@ -308,10 +308,11 @@ def look_up_issue(
 ) -> list[dict[str, Any]]:
     """A record for each puzzle of the issue with this date or number."""
     with reading(call.engine, slug) as (connection, calendar, paper):
-        day = issues.find_issue(calendar, paper, which, call.now())
+        day, slot = issues.find_issue(calendar, paper, which, call.now())
         if not call.caller.may(Permission.CHANGE_PAPERS):
             issues.require_approved(calendar, paper, [day])
-        return list(_records(connection, calendar, paper, day, explain))
+        records = _records(connection, calendar, paper, day, explain)
+        return [each for each in records if slot in (None, each["slot"])]
 
 
 def _records(
@@ -396,10 +397,8 @@ def view_month(call: Call, slug: str, month: str | None = None) -> MonthView:
     last = issues.end_of_month(first)
     days = issues.describe_days(calendar, paper, issues.dates_from(first, last))
     to_assign = list(calendar.upcoming(paper, last))
-    to_approve, seen = (
-        sorted(day for day in paper.unapproved if day <= last),
-        approval.as_shown(calendar, paper, last),
-    )
+    to_approve = sorted(day for day in paper.unapproved if day <= last)
+    seen = approval.as_shown(calendar, paper, last)
     calendar.assign(paper, last)
     puzzles = sum(each.puzzle_id is None for day in calendar.days.values() for each in day)
     embargoed = calendar.is_embargoed(publication)

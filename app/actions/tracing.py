@@ -20,7 +20,7 @@ from gridpress.puzzle.record import Puzzle
 from models.database import snapshot
 from models.log import record
 from models.publishing.books import places_in_books
-from models.publishing.editions import appearances
+from models.publishing.editions import appearances, place_of_edition
 from models.publishing.publications import all_publications
 from models.refusals import ConflictError, NotFoundError
 from models.stock import uses
@@ -33,11 +33,10 @@ from models.stock.puzzles import (
 )
 from models.stock.uses import Purpose, Use
 from publishing.calendar.issues import find_issue
-from publishing.calendar.store import numbers_of, read_calendar
+from publishing.calendar.store import numbers_of, planned_in_followers, read_calendar
 from publishing.settings.values import clean_text
 
 MOST_RETIRED = 1000
-_PAPER_AND_ISSUE = re.compile(r"([\w-]+),? +(?:no\.? *|#)?(.{1,40})")
 _UNWRITTEN_RULES = ("x", "hyper")
 """A reader who copies such a grid out leaves its shading behind."""
 
@@ -80,11 +79,15 @@ def trace(call: Call, asked: str, choices: ReadOptions) -> list[Life]:
 def _ids(call: Call, connection: Connection, asked: str, choices: ReadOptions) -> list[int]:
     if found := re.fullmatch(r"(?i)(?:puzzle *|#)?([0-9]{1,15})", asked):
         return [int(found[1])]
-    slugs = {row.slug for row in all_publications(connection)}
-    if (found := _PAPER_AND_ISSUE.fullmatch(asked.lower())) and found[1] in slugs:
-        paper = (calendar := read_calendar(connection, found[1])).paper(found[1])
-        day = find_issue(calendar, paper, found[2], call.now())
-        return [each.puzzle_id or 0 for each in calendar.editions_of(paper, day)]
+    rows = all_publications(connection)
+    slugs = {name.lower(): row.slug for row in rows for name in (row.settings["name"], row.slug)}
+    for name in sorted(slugs, key=len, reverse=True):
+        if found := re.fullmatch(rf"{re.escape(name)},? +(.{{1,80}})", asked.lower()):
+            calendar = read_calendar(connection, slugs[name])
+            paper = calendar.paper(slugs[name])
+            day, slot = find_issue(calendar, paper, found[1], call.now())
+            editions = enumerate(calendar.editions_of(paper, day), 1)
+            return [each.puzzle_id or 0 for at, each in editions if slot in (None, at)]
     is_fingerprint = re.fullmatch("[0-9a-f]{32}", asked)
     fingerprints = (
         [asked] if is_fingerprint else _fingerprints(_entry(asked, choices).grid, choices)
@@ -123,6 +126,10 @@ def _life(call: Call, connection: Connection, puzzle_id: int) -> Life:
     for each, number in zip(printings, numbers_of(connection, printings), strict=True):
         place = {"publication": each.slug, "date": each.date, "number": number, "slot": each.slot}
         found.append(place | {"coming": each.future})
+    for first in printings[:1] if place_of_edition(connection, puzzle.fingerprint) else ():
+        for slug, day in planned_in_followers(connection, first.slug, first.date):
+            place = {"publication": slug, "date": day, "number": None, "slot": first.slot}
+            found.append(place | {"coming": True})
     found += places_in_books(connection, puzzle_id)
     use = uses.uses_of(connection, [puzzle_id]).get(puzzle_id)
     if use and use.purpose is Purpose.CLAIM:
@@ -190,16 +197,20 @@ def examine_offer(call: Call, text: str, choices: ReadOptions) -> Offer:
 
 @action(Permission.CHANGE_STOCK)
 def reserve(call: Call, text: str, choices: ReadOptions, author: str, title: str) -> int:
-    """Store a pasted puzzle for wherever an editor will put it, and give its id."""
-    entry = _entry(text, choices)
-    puzzle, details = (
-        graded(entry.grid, entry.answer),
-        Details.of([("author", author), ("title", title)]),
-    )
+    """Keep a pasted puzzle, or a stored one, for wherever an editor will put it. Gives its id."""
     with call.engine.begin() as connection:
-        # One that is stored already, as after a second click, stays as it is.
-        if new := list(store_puzzles(connection, [puzzle], ["the desk"]).values()):
-            credit_puzzles(connection, {new[0]: details})
-            uses.mark_used(connection, new, Purpose.RESERVED, "the desk")
-            record(connection, "puzzle reserve", str(new[0]), author=details.author)
-        return ids_by_fingerprint(connection, [puzzle.fingerprint])[puzzle.fingerprint]
+        try:
+            puzzle_id = get_puzzle(connection, _ids(call, connection, text.strip(), choices)[0]).id
+        except NotStoredError:
+            entry = _entry(text, choices)
+            store_puzzles(connection, [puzzle := graded(entry.grid, entry.answer)], ["the desk"])
+            (puzzle_id,) = ids_by_fingerprint(connection, [puzzle.fingerprint]).values()
+        uses.mark_used(connection, [puzzle_id], Purpose.RESERVED, "the desk")
+        if (
+            use := uses.uses_of(connection, [puzzle_id])[puzzle_id]
+        ).purpose is not Purpose.RESERVED:
+            raise ConflictError(f"puzzle {puzzle_id} is used already ({use.purpose}: {use.name})")
+        details = Details.of([("author", author), ("title", title)])
+        credit_puzzles(connection, {puzzle_id: details})
+        record(connection, "puzzle reserve", str(puzzle_id), author=details.author)
+        return puzzle_id

@@ -21,7 +21,7 @@ puzzle = typer.Typer(help="Trace or retire a stored puzzle.", no_args_is_help=Tr
 _ASKED = "An id, a grid in any disguise, a file with one, or a paper and an issue's number."
 _LONGEST_FILE = 1_000_000
 _PLACES = {
-    "publication": "{publication}, No. {number}, {date}, slot {slot}",
+    "publication": "{publication}, {issue}{date}, slot {slot}",
     "book": "the book {book!r}, puzzle {number}",
     "claim": "the claim {claim!r}",
     "elsewhere": "elsewhere, according to {elsewhere}",
@@ -63,7 +63,8 @@ def _show_life(life: "Life") -> None:
         show(byline)
     show(f"\n{plain_grid(Grid.of(stored))}\n")
     for each in life.appearances:
-        words = next(words for key, words in _PLACES.items() if key in each).format(**each)
+        issue = f"No. {each['number']}, " if each.get("number") else ""
+        words = next(_PLACES[key] for key in _PLACES if key in each).format(**each, issue=issue)
         page = f", page {each['page']}" if each.get("page") else ""
         show(f"{'Will run' if each.get('coming') else 'Appeared'}: {words}{page}")
     if use and not life.appearances:

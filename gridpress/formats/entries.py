@@ -195,7 +195,12 @@ class Details(NamedTuple):
             if (detail := _detail_named(name)) and type(value) in (str, int, float):
                 text = "".join(filter(str.isprintable, " ".join(str(value).split())))
                 cut = text[: LONGEST_DETAIL - 1] + "…" if text[LONGEST_DETAIL:] else text
-                found[detail] = found.get(detail) or cut
+                earlier = found.get(detail)
+                # Of two dates or two numbers, whoever needs one must not take the wrong one.
+                if earlier and cut not in ("", earlier) and detail in ("date", "number"):
+                    found[detail] = f"{earlier} or {cut}"
+                elif not earlier:
+                    found[detail] = cut
         return cls(**found)
 
 

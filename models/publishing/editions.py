@@ -79,9 +79,11 @@ def store_issues(
     connection.execute(paper.values(assigned_through=through))
 
 
-def unapproved_dates(connection: Connection, publication_id: int) -> list[date]:
-    query = select(issues.c.date).filter_by(publication_id=publication_id, approved=False)
-    return list(connection.scalars(query))
+def unapproved_dates(connection: Connection, paper_id: int, but_for: int | None) -> list[date]:
+    """With another paper's id as `but_for`, only the dates on which that has no issue."""
+    query = select(issues.c.date).filter_by(publication_id=paper_id, approved=False)
+    others = select(issues.c.date).filter_by(publication_id=but_for)
+    return list(connection.scalars(query.except_(others)))
 
 
 def set_approved(

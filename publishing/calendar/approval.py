@@ -30,8 +30,9 @@ def approve(
     """Gives the issues that were waiting. With `seen`, only if they are still `as_shown`."""
     refuse_on_hold(connection)
     paper = (calendar := locked_calendar(connection, slug)).paper(slug)
-    if not paper.publication.approval:
+    if not (paper.publication.approval or paper.unapproved):
         words = "{slug} needs no approval, as its {@approval} is off"
+        words += "; only its leader's issues wait" if calendar.leader.unapproved else ""
         raise NothingToDoError(words, code="no_approval", slug=slug)
     begin, end = day_range(paper, first, last, now)
     if not (days := [day for day in paper.issues if begin <= day <= end]):
@@ -45,7 +46,9 @@ def approve(
             "approve that one too, or skip it"
         )
     if waiting := sorted(paper.unapproved.intersection(days)):
-        set_approved(connection, paper.id, waiting, True)
+        # So that its followers go on, should the leader skip one of these after all.
+        for each in _with_followers(calendar, paper):
+            set_approved(connection, each.id, waiting, True)
         subject = f"{slug} {' to '.join(map(str, sorted({waiting[0], waiting[-1]})))}"
         record(connection, "edition approve", subject, publication=slug, date=waiting)
     return waiting
@@ -75,11 +78,31 @@ class Waiting(NamedTuple):
 
 def waiting_papers(connection: Connection, now: datetime) -> Iterator[Waiting]:
     """Those that have issues which wait for approval, or are nearly due."""
-    for row in all_publications(connection):
-        if row.settings.get("approval") and not row.put_away:
-            paper = (calendar := read_calendar(connection, row.slug)).paper(row.slug)
-            publication, dates = paper.publication, sorted(paper.unapproved)
-            last = publication.today(now) + max(publication.days_ahead, _LEAST_NOTICE_DAYS) * DAY
-            nearly_due = [*(day for day in dates if day <= last), *calendar.upcoming(paper, last)]
-            if dates or nearly_due:
-                yield Waiting(row.slug, publication.name, dates, nearly_due)
+    rows = (
+        x for x in all_publications(connection) if x.settings.get("approval") and not x.put_away
+    )
+    for leader in sorted({row.settings["follows"] or row.slug for row in rows}):
+        calendar = read_calendar(connection, leader, whole=True)
+        for paper in filter(calendar.needs_approval, calendar.papers):
+            # A follower's files may be due before its leader's, and wait for them.
+            waiting = calendar.papers if paper is calendar.leader else [paper]
+            ahead = max(x.publication.days_ahead - (x.delay - paper.delay).days for x in waiting)
+            last = paper.publication.today(now) + max(ahead, _LEAST_NOTICE_DAYS) * DAY
+            dates = sorted(paper.unapproved)
+            nearly_due = [day for day in dates if day <= last]
+            nearly_due += calendar.upcoming(paper, last) if paper.publication.approval else ()
+            if (dates or nearly_due) and not paper.put_away:
+                yield Waiting(paper.slug, paper.publication.name, dates, nearly_due)
+
+
+def begin_approving(connection: Connection, calendar: Calendar, paper: Paper, today: date) -> None:
+    """What is out counts as approved, and what is to come does not."""
+    for each in _with_followers(calendar, paper):
+        set_approved(connection, each.id, [day for day in each.issues if day <= today], True)
+        set_approved(connection, each.id, [day for day in each.issues if day > today], False)
+
+
+def _with_followers(calendar: Calendar, paper: Paper) -> list[Paper]:
+    """The paper, and those that go by its approval alone."""
+    led = calendar.on_the_day[1:] if paper is calendar.leader else ()
+    return [paper, *(each for each in led if not each.publication.approval)]

@@ -71,7 +71,7 @@ def compare(connection: Connection, before: Calendar, after: Calendar) -> tuple[
         was = possible_pages(before, old, first, whole=bool(new.publication.height))
         for page, action, former, reason in _differences(was, possible_pages(after, new, first)):
             is_sent = page.role is not Role.ANSWER or new.publication.answer_file
-            if is_sent and page.date not in new.past:
+            if is_sent and page.date not in new.past and page.date not in old.past:
                 files = page.names((new if action == "send" else old).publication.formats)
                 # A page that is added is wanted as the rest of its month was.
                 taken = page.names(sorted(downloaded[former or page.date.replace(day=1)]))
@@ -173,12 +173,16 @@ def save_change(
 
 
 def to_approve_again(calendar: Calendar, resend: Iterable[Resend]) -> dict[int, set[date]]:
-    """By the id of each paper with `approval`, the issues that these files are of."""
+    """By the id of each paper that needs approval, the issues that these files are of."""
     dates = defaultdict(set)
     for each in resend:
         paper = calendar.paper(each.publication)
         # A last answer is to a puzzle that has been approved.
-        if paper.publication.approval and each.action == "send" and each.role != Role.LAST_ANSWER:
+        if (
+            calendar.needs_approval(paper)
+            and each.action == "send"
+            and each.role != Role.LAST_ANSWER
+        ):
             dates[paper.id].add(each.date)
     return dates
 
@@ -189,6 +193,7 @@ def ask_approval(connection: Connection, calendar: Calendar, resend: Iterable[Re
 
 
 def note_on_approval(calendar: Calendar, resend: Iterable[Resend]) -> Iterator[Problem]:
-    if count := sum(map(len, to_approve_again(calendar, resend).values())):
+    own = (each for each in resend if calendar.paper(each.publication).publication.approval)
+    if count := sum(map(len, to_approve_again(calendar, own).values())):
         words = "the new files of {issues} wait for approval"
         yield Problem("needs_approval", words, {"issues": counted(count, "issue")})

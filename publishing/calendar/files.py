@@ -155,9 +155,7 @@ def _owed_at_first(paper: Paper, last_of_past: Sequence[AnswerTo]) -> Sequence[A
     """The answers to `previous`, or else to the past's last issue, if the numbers go on from it."""
     publication, numbers = paper.publication, paper.first_numbers()
     if last_of_past and not publication.previous:
-        last = [*paper.past.values()][-1][-1]
-        goes_on = numbers[publication.series_of(last.wanted.kind)] == last.number + 1
-        return last_of_past if goes_on else ()
+        return last_of_past if paper.goes_on_from_past else ()
     owed = []
     for slot, puzzle in reversed(list(enumerate(publication.previous, 1))):
         series = publication.series_of(puzzle.kind or "classic")

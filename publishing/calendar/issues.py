@@ -26,12 +26,13 @@ from typing import Self
 from gridpress.errors import RequestError
 from gridpress.puzzle.kinds import kind_named
 from models.refusals import ConflictError, NotFoundError
-from publishing.settings.publication import Publication
+from publishing.settings.publication import ISSUES, Publication
 from publishing.settings.schedule import Slot
 from publishing.settings.values import parse_date
 
 DAY = timedelta(days=1)
 YEARS_AHEAD = 5
+_NUMBER = re.compile(r"(?:(\d*[a-z][a-z\d +-]*?)[ -]+)??(?:no\.? *|#)?(\d{1,3},\d{3}|\d{1,7})")
 _WEEKS_OF_THE_CALENDAR = 1461
 """After 28 years, dates fall on the same days of the week again."""
 
@@ -88,6 +89,12 @@ class Paper:
         series_of, past = self.publication.series_of, chain.from_iterable(self.past.values())
         carried = {series_of(each.wanted.kind): each.number + 1 for each in past}
         return defaultdict(lambda: 1, carried | self.publication.first_numbers)
+
+    @property
+    def goes_on_from_past(self) -> bool:
+        """Whether no number is missing between its past and its first issue."""
+        last = [*self.past.values()][-1][-1]
+        return self.first_numbers()[self.publication.series_of(last.wanted.kind)] == last.number + 1
 
     def appears(self, day: date) -> bool:
         """Whether the paper would print a puzzle on this date, if the calendar has one."""
@@ -150,32 +157,40 @@ class Calendar:
 
     def numbers(self, paper: Paper, since: date = date.min) -> Iterator[tuple[date, list[int]]]:
         """Each issue from a date on, with the number of each of its puzzles."""
-        coming, place = paper.first_numbers(), bisect_left(paper.issues, since)
-        earlier = paper.issues[len(paper.past) : place]
-        if by_kind := paper.publication.by_kind:
+        place, coming = bisect_left(paper.issues, since), paper.first_numbers()
+        earlier, by_kind = paper.issues[len(paper.past) : place], paper.publication.by_kind
+        if by_kind:
             for edition in (each for day in earlier for each in self.editions_of(paper, day)):
                 coming[edition.wanted.kind] += 1
-        coming[""] += len(earlier)
-        for day in paper.issues[place:]:
-            numbers = []
-            for edition in self.editions_of(paper, day):
-                series = edition.wanted.kind if by_kind else ""
-                numbers.append(edition.number or coming[series])
-                coming[series] += by_kind and not edition.number
-            coming[""] += day not in paper.past
-            yield day, numbers
+        for at, day in enumerate(paper.issues[place:], place - len(paper.past)):
+            editions = self.editions_of(paper, day)
+            if day in paper.past:
+                yield day, [each.number for each in editions]
+            elif by_kind:
+                numbers = []
+                for kind in (each.wanted.kind for each in editions):
+                    numbers.append(coming[kind])
+                    coming[kind] += 1
+                yield day, numbers
+            else:
+                yield day, [coming[ISSUES] + at] * len(editions)
 
     def number_of(self, paper: Paper, day: date) -> int:
         """An assigned issue's, which is that of its first puzzle."""
         return next(self.numbers(paper, day))[1][0]
 
+    def needs_approval(self, paper: Paper) -> bool:
+        """A leader's rule holds for its followers too, on the dates that it does not print."""
+        return paper.publication.approval or (self.leader.publication.approval and not paper.delay)
+
     def awaits_approval(self, paper: Paper, day: date) -> bool:
         """A follower's issue waits for its leader's too, and for that whose answer it prints."""
-        if day in paper.unapproved or paper is self.leader or not self.leader.unapproved:
+        if day in paper.unapproved or paper is self.leader or not self.leader.publication.approval:
             return day in paper.unapproved
         place = bisect_right(paper.issues, day)
         both = paper.issues[max(len(paper.past), place - 2) : place]
-        return any(each - paper.delay in self.leader.unapproved for each in both)
+        own = () if paper.publication.approval else paper.unapproved
+        return any(x in own or x - paper.delay in self.leader.unapproved for x in both)
 
     def weeks_to_repeat(self, *followers: Publication) -> int:
         """After so many, the leader's schedule and these followers' days have come round again."""
@@ -469,18 +484,24 @@ def month_range(paper: Paper, month: str, now: datetime) -> tuple[date, date]:
     return day_range(paper, min(last, max(first, paper.first_day)), last, now)
 
 
-def find_issue(calendar: Calendar, paper: Paper, which: str, now: datetime) -> date:
-    """The date of an assigned issue, from that date or a number, as in `1204` or `killer-310`."""
-    if not (asked := re.fullmatch(r"(?:(\d*[a-z]\S*?)[ -]+)?([0-9]{1,7})", which.strip().lower())):
+def find_issue(
+    calendar: Calendar, paper: Paper, which: str, now: datetime
+) -> tuple[date, int | None]:
+    """An assigned issue, from its date or a number, as in `1204` or `killer-310`.
+
+    Where each kind has its own numbers, a number names a slot too.
+    """
+    if not (asked := _NUMBER.fullmatch(which.strip().lower()[:100])):
         require_issue(calendar, paper, day := day_in_run(paper, which, now))
-        return day
-    kind, wanted = asked[1] and kind_named(asked[1]).name, int(asked[2])
-    known, found = [], {}
+        return day, None
+    named = (asked[1] or "").replace("sudoku", "").strip(" -") or (asked[1] and "classic")
+    kind = named and paper.publication.by_kind and kind_named(named).name
+    wanted, known, found = int(asked[2].replace(",", "")), [], {}
     for day, numbers in calendar.numbers(paper):
         known += numbers
-        for edition, number in zip(calendar.editions_of(paper, day), numbers, strict=True):
-            if number == wanted and kind in (None, edition.wanted.kind):
-                found[day] = edition.wanted.kind
+        for at, edition in enumerate(calendar.editions_of(paper, day)):
+            if numbers[at] == wanted and edition.wanted.kind == (kind or edition.wanted.kind):
+                found[day, at + 1 if paper.publication.by_kind else None] = edition.wanted.kind
     if len(found) > 1:
         ways = " or ".join(f"{each}-{wanted}" for each in found.values())
         raise RequestError(f"{paper.slug} numbers each kind by itself; ask for {ways}")
@@ -489,13 +510,14 @@ def find_issue(calendar: Calendar, paper: Paper, which: str, now: datetime) -> d
         raise NotFoundError(
             f"{paper.slug} has no issue {which}; {so_far or 'none is assigned yet'}"
         )
-    return min(found)
+    return next(iter(found))
 
 
 def require_approved(calendar: Calendar, paper: Paper, days: Iterable[date]) -> None:
     if waiting := sorted({day for day in days if calendar.awaits_approval(paper, day)}):
         more = f" and {len(waiting) - 1:,} more" if waiting[1:] else ""
-        words = "{slug} waits for an editor's approval of {first}{more}"
+        whose = "an editor's" if waiting[0] in paper.unapproved else "its leader's"
+        words = "{slug} waits for " + whose + " approval of {first}{more}"
         raise ConflictError(words, code="unapproved", slug=paper.slug, first=waiting[0], more=more)
 
 

@@ -3,18 +3,15 @@
 They are the paper's alone. Its archive and its reprints have them, and no client or follower does.
 """
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime
-from functools import cache
 from typing import NamedTuple
 
-from babel.dates import get_day_names, get_month_names
 from sqlalchemy import Connection
 
-from gridpress.errors import RequestError
+from gridpress.errors import RequestError, counted
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.ratings import LEVELS
 from gridpress.puzzle.record import Puzzle
@@ -22,14 +19,9 @@ from models.publishing.changes import ChangeKind
 from models.publishing.editions import store_past
 from models.stock.puzzles import get_puzzle, ids_by_fingerprint
 from publishing.calendar.changes import Resend, compare, save_change
-from publishing.calendar.issues import DAY, Edition, Paper
+from publishing.calendar.issues import DAY, Calendar, Edition, Paper, dates_from
 from publishing.calendar.store import locked_calendar, unanswered_puzzles
-from publishing.languages.captions import LANGUAGES
 from publishing.settings.schedule import Slot
-
-_SPREADSHEETS_DAY_ZERO = date(1899, 12, 30)
-_TIME = re.compile(r"[ t]\d\d?:\d\d.*")
-_FILLERS = {"of", "the", "de", "del", "st", "nd", "rd", "th", "er", "º"}
 
 
 class PastRow(NamedTuple):
@@ -54,7 +46,7 @@ def _as_printed(puzzle: Puzzle, symbols: Sequence[str] | None) -> Slot:
 def add_past(
     connection: Connection, slug: str, rows: Sequence[PastRow], now: datetime, *, dry_run: bool
 ) -> tuple[Resend, ...]:
-    """Gives the files that it renumbers. A date that the past has already gets these rows instead.
+    """Gives the files that it renumbers. The rows replace whatever the past had over their dates.
 
     Unless it is a dry run, the puzzles must be stored, and marked as published.
     """
@@ -78,10 +70,12 @@ def add_past(
                 place=row.place,
             )
         added[row.date].append(Edition(_as_printed(row.puzzle, row.symbols), puzzle_id, row.number))
-    past = {**paper.past} | {day: tuple(editions) for day, editions in added.items()}
+    past = _merged(paper, added)
     paper.issues = sorted(past) + paper.issues[len(paper.past) :]
     paper.past = dict(sorted(past.items()))
     refuse_unfit_past(paper, paper.publication.numbering)
+    refuse_gap(after, paper)
+    refuse_repeats(connection, after, paper)
     resend = compare(connection, before, after)
     if in_print := [each.date for each in resend if each.date <= paper.publication.today(now)]:
         raise RequestError(
@@ -102,6 +96,57 @@ def add_past(
     store_past(connection, paper.id, stored)
     save_change(connection, before, after, slug, ChangeKind.CORRECTION, max(past), resend)
     return resend
+
+
+def _merged(paper: Paper, added: Mapping[date, list[Edition]]) -> dict[date, tuple[Edition, ...]]:
+    """In each series that is added to, what was in its span or had one of its numbers goes."""
+    series_of, first, last = paper.publication.series_of, min(added), max(added)
+    numbers = {(series_of(x.wanted.kind), x.number) for day in added.values() for x in day}
+    series, past = {name for name, _ in numbers}, defaultdict(list)
+    for day, each in ((day, each) for day, editions in paper.past.items() for each in editions):
+        name = series_of(each.wanted.kind)
+        if (name, each.number) not in numbers and not (name in series and first <= day <= last):
+            past[day].append(each)
+    return {day: (*past[day], *added.get(day, ())) for day in {*past, *added}}
+
+
+def refuse_gap(calendar: Calendar, paper: Paper) -> None:
+    """An archive that ends early would give the first issue a wrong number, and a wrong answer."""
+    publication, last = paper.publication, max(paper.past)
+    between = (x for x in dates_from(last + DAY, publication.start - DAY) if publication.takes(x))
+    missing = [
+        x for x in between if x not in publication.skip and calendar.slots_on(x - paper.delay)
+    ]
+    if missing and not publication.first_numbers:
+        raise RequestError(
+            "the past of {slug} ends on {last}, but its schedule has {issues} between that and its "
+            "{@start}; add them to the archive, or give it its {@first_number} and {@previous}",
+            code="past_ends_early",
+            slug=paper.slug,
+            last=last,
+            issues=counted(len(missing), "issue"),
+        )
+
+
+def refuse_repeats(connection: Connection, calendar: Calendar, paper: Paper) -> None:
+    """What a paper printed before its start must not come again, and `previous` is its last."""
+    publication, past = paper.publication, list(paper.past.values())
+    owed = [each.graded().fingerprint for each in publication.previous]
+    ids = ids_by_fingerprint(connection, owed) if owed else {}
+    printed = {*ids.values(), *(each.puzzle_id for day in past for each in day)} - {None}
+    for day in (day + paper.delay for day in calendar.days) if printed else ():
+        is_own = publication.start <= day <= (publication.end or day) and publication.takes(day)
+        if is_own and printed & {each.puzzle_id for each in calendar.editions_of(paper, day)}:
+            raise RequestError(
+                f"{paper.slug} has printed the puzzle that it would get for {day}; start it later"
+            )
+    if owed and past and paper.goes_on_from_past:
+        last = [each.puzzle_id for each in past[-1]]
+        if None not in last and [ids.get(each) for each in owed] != last:
+            words = "is not No. {number}, with which the past of {slug} ends"
+            raise RequestError(
+                "{@previous} " + words, code="not_last", slug=paper.slug, number=past[-1][0].number
+            )
 
 
 def refuse_unfit_past(paper: Paper, numbering: str) -> None:
@@ -132,73 +177,3 @@ def refuse_unfit_past(paper: Paper, numbering: str) -> None:
             raise RequestError(
                 words, code="past_numbers", at="first_number", slug=paper.slug, number=number
             )
-
-
-def read_number(place: str, text: str) -> int:
-    """As in `1204`, `No. 1,204` or `#1204`."""
-    found = re.fullmatch(r"\D{0,20}?(\d{1,3}(?:[,. ']\d{3})|\d{1,6})(?:\.0)?", text.strip())
-    if not (number := found and int(re.sub(r"\D", "", found[1]))):
-        raise RequestError(f"{place}: {text[:40]!r} is not an issue's number")
-    return number
-
-
-def read_dates(written: Sequence[tuple[str, str]]) -> list[date]:
-    """Each comes after its place. One such as 13/03/2026 settles the order of day and month."""
-    readings = [(f"{place}: {text[:40]!r}", dict(_readings(text))) for place, text in written]
-    orders = {"dmy", "mdy", "ymd"}
-    for said, ways in readings:
-        if not ways:
-            raise RequestError(f"{said} is not a date; write it as in 2027-03-01 or 1 March 2027")
-        if not (orders := orders & ways.keys()):
-            raise RequestError(f"{said} has day and month in another order than the dates before")
-    for said, ways in readings:
-        if len(meant := sorted({ways[order] for order in orders})) > 1:
-            raise RequestError(
-                f"{said} is ambiguous: it may be {' or '.join(map(str, meant))}, and no other date "
-                "in the file tells which; write the year first, or the month as a word"
-            )
-    return [ways[min(orders)] for _, ways in readings]
-
-
-def _readings(text: str) -> Iterator[tuple[str, date]]:
-    """The date that it is in each order of day, month and year that a file may have."""
-    text = _TIME.sub("", text.strip().casefold())[:100]
-    months, weekdays = _names()
-    words = [word for word in re.findall(r"[^\W\d_]+", text) if word not in _FILLERS]
-    # "Mar" is a Tuesday in Spanish, so of two such words the month is the last.
-    named = [months[word] for word in words if word in months][-1:]
-    numbers = re.findall(r"[0-9]+", text)
-    if any(word not in months and word not in weekdays for word in words):
-        return
-    if not named and re.fullmatch(r"[2-7]\d{4}(\.0)?", text):
-        text = str(_SPREADSHEETS_DAY_ZERO + int(numbers[0]) * DAY)
-    if iso := re.fullmatch(r"(\d{4})-?(\d\d)-?(\d\d)", text):
-        numbers = list(iso.groups())
-    if len(numbers) + len(named) != 3:
-        return
-    if named or len(numbers[0]) == 4:
-        own = ("yd" if named else "ymd") if len(numbers[0]) == 4 else "dy"
-        orders = dict.fromkeys(("dmy", "mdy", "ymd"), own)
-    else:
-        # Nobody who writes full stops puts the month first, and only dashes follow a short year.
-        usual = ["dmy"] + ["mdy"] * ("." not in text) + ["ymd"] * ("-" in text)
-        orders = {order: order for order in usual}
-    for order, letters in orders.items():
-        parts = {"m": named[0] if named else 0} | dict(zip(letters, map(int, numbers), strict=True))
-        year = parts["y"] + (0 if parts["y"] > 99 else 1900 if parts["y"] > 69 else 2000)
-        with suppress(ValueError, OverflowError):
-            if 1900 <= year < 3000:
-                yield order, date(year, parts["m"], parts["d"])
-
-
-@cache
-def _names() -> tuple[dict[str, int], set[str]]:
-    """The months by name, and the words in the names of weekdays, in the papers' languages."""
-    months, weekdays = {"sept": 9}, {"tues", "thur", "thurs"}
-    for language in LANGUAGES:
-        for width in ("wide", "abbreviated"):
-            for number, name in get_month_names(width, locale=language).items():
-                months.setdefault(name.casefold().rstrip("."), number)
-            days = " ".join(get_day_names(width, locale=language).values())
-            weekdays.update(re.findall(r"\w+", days.casefold()))
-    return months, weekdays

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 from sqlalchemy import Connection, Engine
@@ -34,14 +34,15 @@ def read_calendar(connection: Connection, slug: str, *, whole: bool = False) -> 
 
     The connection should be a `snapshot`.
     """
-    papers = [_read_paper(connection, row) for row in leader_and_followers(connection, slug, whole)]
+    rows = leader_and_followers(connection, slug, whole)
+    papers = [_read_paper(connection, row, rows[0]) for row in rows]
     days: dict[date, tuple[Edition, ...]] = {}
     for day, puzzle_id, wanted, _ in stored.current_editions(connection, papers[0].id):
         days[day] = (*days.get(day, ()), Edition(_slot(wanted), puzzle_id))
     return Calendar(papers, days)
 
 
-def _read_paper(connection: Connection, row: StoredPublication) -> Paper:
+def _read_paper(connection: Connection, row: StoredPublication, leader: StoredPublication) -> Paper:
     publication = Publication.model_validate(row.settings)
     issues, withdrawn = stored.issue_dates(connection, row.id), withdrawn_dates(connection, row.id)
     paper = Paper(row.id, publication, issues, frozenset(withdrawn), row.assigned_through)
@@ -56,8 +57,12 @@ def _read_paper(connection: Connection, row: StoredPublication) -> Paper:
     if publication.delay:
         own = stored.current_editions(connection, row.id)
         paper.own = {(day, slot): Edition(_slot(wanted), each) for day, each, wanted, slot in own}
-    if publication.approval:
-        paper.unapproved = frozenset(stored.unapproved_dates(connection, row.id)) - {*paper.past}
+    # No approval in the leader covers a date on which only its followers print.
+    if publication.approval or (leader.settings.get("approval") and not publication.delay):
+        dates = stored.unapproved_dates(
+            connection, row.id, None if publication.approval else leader.id
+        )
+        paper.unapproved = frozenset(dates).difference(paper.past)
     return paper
 
 
@@ -101,6 +106,20 @@ def numbers_of(connection: Connection, printings: Sequence[Appearance]) -> Itera
             yield next(calendar.numbers(calendar.paper(each.slug), each.date))[1][each.slot - 1]
         else:
             yield row.settings["first_number"] + earlier
+
+
+def planned_in_followers(
+    connection: Connection, slug: str, day: date
+) -> Iterator[tuple[str, date]]:
+    """The followers that will print a leader's issue but have yet to assign it, and when."""
+    for row in (x for x in all_publications(connection) if x.settings["follows"] == slug):
+        later = day + timedelta(row.settings.get("delay", 0))
+        if later > (row.assigned_through or date.min):
+            withdrawn = frozenset(withdrawn_dates(connection, row.id))
+            if Paper(row.id, Publication.model_validate(row.settings), [], withdrawn).appears(
+                later
+            ):
+                yield row.slug, later
 
 
 def unanswered_puzzles(connection: Connection, now: datetime) -> set[int]:

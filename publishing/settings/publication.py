@@ -35,6 +35,8 @@ from publishing.settings.values import Date, KindName, LevelName, Name, Slug, Wo
 
 FONT = FileType([".ttf"], checked_font)
 LOGO = FileType([".svg", ".png", ".jpg", ".jpeg"], logo_from, MOST_MEGABYTES)
+ISSUES = "issues"
+"""The one series of numbers in a paper that does not number by kind."""
 DAY_NAMES = dict(zip(WEEKDAYS, calendar.day_name, strict=True))
 
 
@@ -383,7 +385,7 @@ class Publication(Keys):
 
     def series_of(self, kind: str) -> str:
         """The name of the series in which such a puzzle is numbered."""
-        return kind if self.by_kind else ""
+        return kind if self.by_kind else ISSUES
 
     @property
     def first_numbers(self) -> dict[str, int]:

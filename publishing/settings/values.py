@@ -119,10 +119,9 @@ parse_width, parse_height = partial(_length, "width", WIDEST), partial(_length, 
 
 def parse_numbers(value: object) -> int | dict[str, int]:
     """A number, or a table of them by kind. A form has that as `classic=1204, killer=310`."""
-    if isinstance(value, str) and (
-        pairs := re.findall(r"([\w+-]+) *= *(\S+?),?(?= |$|[a-z])", value)
-    ):
-        value = dict(pairs)
+    if isinstance(value, str) and "=" in value:
+        entries = [each.partition("=") for each in re.split(r"[,;](?!\d{3}\b)", value)]
+        value = {kind.strip(): number for kind, _, number in entries}
     if isinstance(value, dict):
         return {kind_named(kind).name: _number(number) for kind, number in value.items()}
     return _number(value)

@@ -12,7 +12,7 @@ from app.actions.playing import DESK_STYLE, Aid, Game, Practice, Progress, store
 from app.web.api.stock import Filters
 from app.web.boards import PageBoard, aid_data, board_of, game_page, step_data
 from app.web.desk.forms import SHOWN_AND_SENT, Form, ThisForm
-from app.web.pages import page, see_other
+from app.web.pages import see_other
 from app.web.site import ThisCall, ThisSite, needs
 from gridpress.errors import PuzzleError
 from gridpress.formats.entries import ReadOptions, stated
@@ -90,7 +90,7 @@ def trace_page(call: ThisCall, form: ThisForm) -> Response:
                 offer = tracing.examine_offer(call, asked, rules)
                 boards = list(map(board_of, (offer.entry.grid, *offer.solutions)))
                 form.suggest(author=offer.entry.details.author, title=offer.entry.details.title)
-    if len(found) == 1:
+    if len(found) == 1 and not form.problems:
         return see_other(f"/desk/puzzles/{found[0].puzzle.id}")
     values: dict[str, Any] = {"found": found, "offer": offer if boards else None, "boards": boards}
     values |= {"reserved": tracing.list_reserved(call), "byline": captions_for("en").byline}
@@ -109,14 +109,13 @@ def retiring_page(call: ThisCall, form: ThisForm) -> Response:
 
 
 @router.get("/puzzles/{puzzle_id}")
-def puzzle_page(request: Request, call: ThisCall, puzzle_id: int) -> Response:
+def puzzle_page(call: ThisCall, form: ThisForm, puzzle_id: int) -> Response:
     life, captions = tracing.look_up(call, puzzle_id), captions_for("en")
-    values = {"life": life, "puzzle": life.puzzle, "board": _board(life.puzzle)}
-    values["byline"], words = (
-        captions.byline(life.puzzle.title, life.puzzle.author),
-        captions.player,
-    )
-    return page(request, "desk/puzzles/puzzle.html", status=200, words=words, **values)
+    puzzle = life.puzzle
+    form.suggest(author=puzzle.author, title=puzzle.title)
+    values = {"life": life, "puzzle": puzzle, "board": _board(puzzle), "words": captions.player}
+    byline = captions.byline(puzzle.title, puzzle.author)
+    return form.page("desk/puzzles/puzzle.html", byline=byline, **values)
 
 
 @router.get("/puzzles/{puzzle_id}/steps.json")

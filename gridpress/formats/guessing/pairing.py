@@ -60,6 +60,7 @@ class _Pairing:
         self._heading = ""
         self._labelled: list[tuple[str, str]] = []
         """The lines such as `Author: Ada` since the last grid."""
+        self._above_first: Details | None = None
         self._role: FieldRole | None = None
         """What that heading makes of the next grid."""
         self._answers_announced = self._answers_pending = self._after_refusal = False
@@ -70,9 +71,7 @@ class _Pairing:
 
     def take(self, found: Finding) -> _Outcomes:
         if isinstance(found, Sighting):
-            if self._labelled and not any(found.details):
-                found = found._replace(details=Details.of(self._labelled))
-            self._labelled = []
+            found = self._with_labels(found)
             yield from self._take_grid(found)
         elif isinstance(found, LooseText):
             if found.place.line is None:  # Another sheet begins.
@@ -82,7 +81,8 @@ class _Pairing:
             self._answers_announced |= has_word(found.text, ANSWER)
             if line := _LABELLED.fullmatch(found.text):
                 self._labelled = [*self._labelled[-20:], (line[1] or "author", line[2])]
-            if not found.expected and self._role is None:
+            is_read = line and not self._above_first and any(Details.of(self._labelled[-1:]))
+            if not (found.expected or is_read) and self._role is None:
                 yield Skipped(found.place, "text with no puzzle")
         elif isinstance(found, Refusal):
             yield from self._give_up_fragment(found.side)
@@ -95,6 +95,13 @@ class _Pairing:
         elif self._headings.add([annex := found.unread]):
             self._note([annex])
             yield from self.take(Refusal(found.place, advised(annex.what, annex.advice)))
+
+    def _with_labels(self, seen: Sighting) -> Sighting:
+        """A file may put them below its grids, so only those count that its first has above."""
+        details, self._labelled = Details.of(self._labelled), []
+        first = self._above_first = self._above_first or details
+        sure = Details(*(said and each for said, each in zip(first, details, strict=True)))
+        return seen if any(seen.details) or not any(sure) else seen._replace(details=sure)
 
     def end(self) -> _Outcomes:
         """What is said after the last puzzle can only be about that one."""

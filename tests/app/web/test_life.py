@@ -7,8 +7,9 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 import gridpress
+from app.actions import issues
 from gridpress.errors import RequestError
-from publishing.calendar.past import read_dates
+from publishing.languages.written import read_dates
 from tests.newsroom import (
     EASY_WEEK,
     MONDAY,
@@ -159,6 +160,59 @@ def test_an_unapproved_issue_is_a_problem_days_before_it_is_due(cli, engine, tmp
     assert "unapproved" in cli("status", "--json", status=1).records[0]["problem_codes"]
 
 
+def test_a_date_that_only_a_follower_prints_waits_for_approval_too(newsroom):
+    newsroom.add(week=EASY_WEEK, approval=True, days_ahead=1)
+    newsroom.add("echo", follows="gazette", formats=["json"], deliver_to="out", days_ahead=10)
+    newsroom.deliver()
+    newsroom.skip(MONDAY)
+    assert issues.awaiting_approval(newsroom.call)[0].nearly_due == [march(2)]
+    issues.approve(newsroom.call, "gazette", MONDAY, march(2))
+    assert newsroom.deliver() == []
+    assert [(x.slug, x.dates) for x in issues.awaiting_approval(newsroom.call)] == [
+        ("echo", [MONDAY])
+    ]
+    issues.approve(newsroom.call, "echo", MONDAY, MONDAY)
+    assert len(newsroom.deliver()) == 2
+
+
+def test_an_archive_that_would_give_a_wrong_first_issue_or_a_repeat_is_refused(web):
+    old = [each.puzzle for each in gridpress.generate("easy", 3, seed=5)]
+
+    def take(*rows, header="Date,Issue,Puzzle", slug="post"):
+        text = "\n".join([header, *(",".join(map(str, row)) for row in rows)])
+        return web.api.post("/imports", json={"text": text, "published": True, "publication": slug})
+
+    web.newsroom.add("post", week=EASY_WEEK)
+    friday, saturday = ("2027-02-26", 1202, old[0]), ("2027-02-27", 1203, old[1])
+    for reply, cause in (
+        (take(friday), "has 1 issue between"),
+        (take(friday, ("2027-02-27", "", old[1])), "it has no number"),
+        (take((1, *saturday), header="#,Date,Issue,Puzzle"), "'1 or 1203'"),
+    ):
+        assert cause in refusal(reply, 422)
+    take(friday, ("2027-02-28", 1203, old[1])).raise_for_status()
+    take(saturday).raise_for_status()
+    assert web.api.get("/publications/post").json()["issues"] == 2
+    with pytest.raises(RequestError, match=r"is not No\. 1203"):
+        web.newsroom.update("post", week=EASY_WEEK, previous=[old[0]])
+
+    printed = web.publish(week=EASY_WEEK, today=7)
+    keys = {"follows": "gazette", "delay": 7, "start": march(8)}
+    with pytest.raises(
+        RequestError, match="has printed the puzzle that it would get for 2027-03-08"
+    ):
+        web.newsroom.add("late", **keys, previous=[printed[1]["puzzle"]])
+    web.newsroom.add("late", **keys)
+    again = take(("2027-03-06", 9, printed[2]["puzzle"]), slug="late")
+    assert "would get for 2027-03-09" in refusal(again, 422)
+    planned = web.api.get(f"/puzzles/{printed[2]['id']}").json()["appearances"][1]
+    assert (planned["publication"], planned["date"], planned["number"]) == (
+        "late",
+        "2027-03-09",
+        None,
+    )
+
+
 def test_switching_approval_on_takes_nothing_from_readers(web):
     web.publish()
     web.newsroom.update(approval=True, **PUBLIC)
@@ -187,10 +241,15 @@ def test_each_kind_has_its_own_numbers(web, cli):
     assert cli("edition", "show", "gazette", "6x6-311", "--json").records[0]["date"] == "2027-03-02"
     assert "No. 310" in words_on(web.reader.get("/p/gazette/?slot=2"))
     assert "No. 311, 310 Easy classic Easy 6x6" in words_on(web.editor().get(f"/desk{GAZETTE}"))
+    assert web.api.get(f"{GAZETTE}/editions/6x6-310.json").json()["kind"] == "6x6"
+    assert (
+        cli("puzzle", "show", "Harbour Gazette Sudoku No. 311", "--json").records[0]["kind"]
+        == "classic"
+    )
     assert "classic=311" in web.editor().get(f"/desk{GAZETTE}/settings").text
     assert "gazette-2027-03-08-2.pdf" in files_of(newsroom.skip(march(2)))
     assert numbers() == [(311, 310), (310,), (312, 311, 310), (313, 312), (311,)]
-    newsroom.update(**PUBLIC | keys | {"first_number": "classic=311, 6x6=310, killer=9"})
+    newsroom.update(**PUBLIC | keys | {"first_number": "classic=311,6x6=310, killer = 1,009"})
     with pytest.raises(RequestError, match="would renumber"):
         newsroom.update(**PUBLIC | keys | {"first_number": {"classic": 311, "6x6": 5}})
 
@@ -233,6 +292,13 @@ def test_a_setters_puzzle_is_used_only_where_it_is_put_and_has_a_byline(web, cli
 def test_an_author_is_kept_from_a_file(web, text):
     (new,) = web.api.post("/imports", json={"text": text, "published": False}).json()["ids"]
     assert web.api.get(f"/puzzles/{new}").json()["author"] == "Ada Quill"
+
+
+def test_a_name_below_a_grid_is_not_given_to_the_next(web):
+    one, other = gridpress.generate("easy", 2, seed=77)
+    text = f"{one.puzzle}\nAuthor: Ada\n\n{other.puzzle}\nAuthor: Bob\n"
+    web.api.post("/imports", json={"text": text, "published": False})
+    assert web.newsroom.sql("SELECT author FROM puzzles") == [(None,), (None,)]
 
 
 def test_a_complaint_is_traced_to_its_page_from_a_grid_in_disguise(web, cli):

@@ -57,24 +57,25 @@ class Syndicate:
 
     def approve(self, slug, last):
         call = self.newsroom.call
-        if self.papers[slug]["approval"]:
-            with suppress(RequestError):
-                for day in issues.approve(call, slug, MONDAY, last):
-                    shown = issues.look_up_issue(call, slug, str(day))
-                    self.approved |= {(slug, facts(each)) for each in shown}
+        with suppress(RequestError):  # It may need none.
+            for day in issues.approve(call, slug, MONDAY, last):
+                shown = issues.look_up_issue(call, slug, str(day))
+                self.approved |= {(slug, facts(each)) for each in shown}
 
     def deliver(self):
         """No file may leave that an editor has not seen as it is."""
         before = {slug: self.held(slug) for slug in self.papers}
         self.newsroom.deliver()
         assert self.newsroom.problems() == ""
-        in_leader = {each[3] for slug, each in self.approved if slug == "gazette"}
-        assigned = {x for (x,) in self.newsroom.sql(LEADERS_PUZZLES)}
+        seen = {each[3] for _, each in self.approved}
+        assigned = {
+            x for (x,) in self.newsroom.sql("SELECT puzzle_id FROM editions WHERE leader_id = 1")
+        }
         for slug, keys in self.papers.items():
             for name, record in self.held(slug).items():
                 if record != before[slug].get(name):
                     assert not keys["approval"] or (slug, facts(record)) in self.approved, name
-                    assert record["id"] not in assigned or record["fingerprint"] in in_leader, name
+                    assert record["id"] not in assigned or record["fingerprint"] in seen, name
 
     def go_to_press(self):
         for slug in self.papers:
@@ -116,12 +117,6 @@ class Syndicate:
             with suppress(RequestError, ConflictError):
                 self.act()
             self.deliver()
-
-
-LEADERS_PUZZLES = """
-    SELECT puzzle_id FROM editions JOIN issues ON (publication_id, issues.date) = (1, editions.date)
-    WHERE leader_id = 1
-"""
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ POSTSCRIPT_FONT = str(files("font_source_sans_pro") / "files/SourceSansPro-Bold.
         ({"public": "yes"}, "public: must be true or false"),
         ({"language": "ja"}, "language: unknown language 'ja'; choose from de, en"),
         ({"language": "../en"}, "language: unknown language"),
-        ({"first_number": 0}, "first_number: must be at least 1"),
+        ({"first_number": 0}, "first_number: .*whole number from 1"),
         ({"first_number": 5}, r"previous: is required.*previous = \[\]"),
         ({"previous": [OLD_PUZZLE[1:]]}, r"previous \(entry 1\): .*80"),
         ({"previous": ["." * 81]}, r"previous \(entry 1\): .*solution"),
