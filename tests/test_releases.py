@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from app.actions.tracing import look_up
 from tests.release import ISSUES, RELEASES
 from tests.release.answers import answered_names
 from tests.release.installation import Installation, bearer
@@ -59,6 +60,20 @@ def test_its_backup_is_held_and_resumed_after_a_loss(release, engine, cli):
     assert done["batches"] == [each["id"] for each in unfinished]
     assert not any(each["unused"] + each["in_flight"] for each in cli("stock", "--json").records)
     assert all(each["revoked_at"] for each in cli("token", "list", "--json").records)
+
+
+def test_each_use_in_its_backup_is_an_appearance(release, newsroom, cli):
+    cli("restore", release / "service" / "backup.zip", "--nothing-lost")
+    printed = (
+        "SELECT puzzle_id FROM editions JOIN issues USING (date) WHERE leader_id = publication_id"
+    )
+    uses = f"SELECT puzzle_id, purpose FROM uses WHERE purpose <> 'edition' OR puzzle_id IN ({printed})"
+    keys = {"edition": "publication", "book": "book", "claim": "claim", "published": "elsewhere"}
+    found = {purpose: set() for purpose in keys}
+    for puzzle_id, purpose in (each for each in newsroom.sql(uses) if each.purpose in keys):
+        appearances = look_up(newsroom.call, puzzle_id).appearances
+        found[purpose].add(bool(appearances) and keys[purpose] in appearances[0])
+    assert found == {purpose: {True} for purpose in keys}
 
 
 def test_no_json_field_metric_or_error_code_has_gone(cli, tmp_path, monkeypatch):

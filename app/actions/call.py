@@ -38,6 +38,8 @@ class Permission(StrEnum):
     READ_LOG = auto()
     CHANGE_ISSUES = auto()
     """Assigning, swapping and skipping."""
+    APPROVE = auto()
+    """And seeing an issue that waits for it."""
     READ_STOCK = auto()
     """Whatever stores nothing but is about more than a paper: puzzles, batches, the report."""
     CHANGE_STOCK = auto()
@@ -60,6 +62,7 @@ _OF_OWN_PAPERS = {
     Permission.READ_PAPERS,
     Permission.READ_LOG,
     Permission.CHANGE_ISSUES,
+    Permission.APPROVE,
     Permission.MANAGE_PEOPLE,
 }
 """All that is left to one who is limited. These actions keep other papers out of sight."""
@@ -123,6 +126,8 @@ class Caller:
     def _obstacle(self, permission: Permission) -> str | None:
         if self.papers is not None and permission not in _OF_OWN_PAPERS:
             return "limited to its own publications"
+        if self.token and self.papers is not None and permission is Permission.APPROVE:
+            return "a client's"  # Approval is what keeps an issue from that very client.
         if permission not in PERMISSIONS[self.role]:
             return "read-only" if self.role == "viewer" else "not an admin's"
         return None

@@ -58,7 +58,7 @@ def download_page(
         slot = numbered or slot
         if (page := page_at(calendar, paper, (day, slot, role))) is None:
             raise NotFoundError(f"{slug} has no {role} in slot {slot} on {day}")
-        if not (preview and call.caller.may(Permission.CHANGE_PAPERS)):
+        if not (preview and call.caller.may(Permission.APPROVE)):
             require_approved(calendar, paper, [day])
         artwork = artwork_for(connection, paper, [page])
     if preview:
@@ -104,7 +104,7 @@ def _month(
         lacking = len(list(calendar.upcoming(paper, last, since=first)))
         if not (pages := list(pages_of(calendar, paper, first, last))):
             raise NotFoundError(f"{slug} has no issues {'assigned ' if lacking else ''}in {month}")
-        if not (to_approve and call.caller.may(Permission.CHANGE_PAPERS)):
+        if not (to_approve and call.caller.may(Permission.APPROVE)):
             require_approved(calendar, paper, (page.date for page in pages))
         assigned = len({page.date for page in pages})
         part = f"-only-{assigned}-of-{assigned + lacking}" if lacking else ""

@@ -255,7 +255,7 @@ def _followers_on(
     return [p for p in seen if (day in p.by_leader if skipping else calendar.runs(p, day))]
 
 
-@action(Permission.CHANGE_PAPERS)
+@action(Permission.APPROVE)
 def approve(
     call: Call,
     slug: str,
@@ -309,7 +309,7 @@ def look_up_issue(
     """A record for each puzzle of the issue with this date or number."""
     with reading(call.engine, slug) as (connection, calendar, paper):
         day, slot = issues.find_issue(calendar, paper, which, call.now())
-        if not call.caller.may(Permission.CHANGE_PAPERS):
+        if not call.caller.may(Permission.APPROVE):
             issues.require_approved(calendar, paper, [day])
         records = _records(connection, calendar, paper, day, explain)
         return [each for each in records if slot in (None, each["slot"])]
@@ -449,9 +449,7 @@ def view_day(call: Call, slug: str, when: str) -> DayView:
             ]
             for which in (False, True)
         )
-        is_hidden = calendar.awaits_approval(paper, day) and not call.caller.may(
-            Permission.CHANGE_PAPERS
-        )
+        is_hidden = calendar.awaits_approval(paper, day) and not call.caller.may(Permission.APPROVE)
         return DayView(
             publication=paper.publication,
             today=paper.publication.today(call.now()),

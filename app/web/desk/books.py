@@ -32,14 +32,20 @@ _FIXED = ("name", "reprint", "start", "end")
 
 
 @router.get("/books")
-def books_page(request: Request, call: ThisCall) -> Response:
+def books_page(request: Request, call: ThisCall, puzzle: int | None = None) -> Response:
+    """With a `puzzle`, it asks which book that is to go in."""
     listed, (builds, unmade) = books.list_books(call), books.book_tasks(call)
-    return page(request, "desk/editing/books.html", books=listed, builds=builds, unmade=unmade)
+    values: Table = {"books": listed, "builds": builds, "unmade": unmade, "puzzle": puzzle}
+    return page(request, "desk/editing/books.html", **values)
 
 
 @router.get("/book")
 def book_page(
-    call: ThisCall, form: ThisForm, name: str | None = None, task: int | None = None
+    call: ThisCall,
+    form: ThisForm,
+    name: str | None = None,
+    task: int | None = None,
+    puzzle: int | None = None,
 ) -> Response:
     """Empty, or with a book as it is stored, or its next volume, or what a task was asked for."""
     keys, version, _ = _NEW
@@ -49,6 +55,8 @@ def book_page(
         keys = books.show_book(call, name)["next_volume"] or keys
     elif name is not None:
         keys, version, _ = books.open_book(call, name)
+    if puzzle is not None:
+        keys = keys | {"section": [*keys.get("section", ()), {"puzzles": [str(puzzle)]}]}
     form.suggest(existing=keys["name"] if version else None, version=version)
     return _BookForm(call, fill(PARTS, form, keys)).page()
 

@@ -3,6 +3,7 @@
 import json
 from datetime import date, timedelta
 
+import pypdfium2 as pdfium
 import pytest
 from sqlalchemy.exc import IntegrityError
 
@@ -10,6 +11,7 @@ import gridpress
 from app.actions import issues
 from gridpress.errors import RequestError
 from publishing.languages.written import read_dates
+from tests.app.web.desk.test_editing import press
 from tests.newsroom import (
     EASY_WEEK,
     MONDAY,
@@ -292,6 +294,22 @@ def test_a_setters_puzzle_is_used_only_where_it_is_put_and_has_a_byline(web, cli
 def test_an_author_is_kept_from_a_file(web, text):
     (new,) = web.api.post("/imports", json={"text": text, "published": False}).json()["ids"]
     assert web.api.get(f"/puzzles/{new}").json()["author"] == "Ada Quill"
+
+
+def test_a_stored_puzzle_is_reserved_on_the_desk_and_printed_in_a_book_with_its_byline(web):
+    (own,) = web.stock("easy", 1)
+    editor = web.editor()
+    typed = {"asked": own.id, "author": "Ada Quill", "title": "Spring Tide"}
+    assert "Put it in a book" in editor.post("/desk/trace", data=typed, follow_redirects=True).text
+    form = editor.get(f"/desk/book?puzzle={own.id}")
+    chosen = {"name": "Tides", "section": "4"}
+    task = press(editor, press(editor, form, "review", chosen), "save").headers["location"]
+    web.run_tasks()
+    assert "Tides" in editor.get(task).text
+    (place,) = web.api.get(f"/puzzles/{own.id}").json()["appearances"]
+    ((pdf,),) = web.newsroom.sql("SELECT content FROM task_files WHERE made AND name !~ 'cover'")
+    words = pdfium.PdfDocument(pdf)[place["page"] - 1].get_textpage().get_text_range()
+    assert (place["book"], place["number"]) == ("Tides", 1) and "Ada Quill" in words
 
 
 def test_a_name_below_a_grid_is_not_given_to_the_next(web):

@@ -64,6 +64,7 @@ OF_ONESELF = {"GET /desk", "GET /desk/password", "POST /desk/password", "POST /d
 ROUTES = {
     "read_papers": READING_A_PAPER | OF_ONESELF,
     "change_issues": CHANGING_A_PAPER,
+    "approve": {f"POST {top}/{{slug}}/approve" for top in (API, DESK)},
     "read_stock": READING_THE_REST,
     "manage_people": MANAGING_PEOPLE,
     "administer": ADMINISTERING,
@@ -73,8 +74,8 @@ ALLOWED = {
     ("admin", None): EVERYTHING,
     ("editor", None): EVERYTHING - {"manage_people", "administer"},
     ("viewer", None): READING | {"read_stock"},
-    ("admin", "gazette"): READING | {"change_issues", "manage_people"},
-    ("editor", "gazette"): READING | {"change_issues"},
+    ("admin", "gazette"): READING | {"change_issues", "approve", "manage_people"},
+    ("editor", "gazette"): READING | {"change_issues", "approve"},
     ("viewer", "gazette"): READING,
 }
 """By role and limit. No token is an editor of everything, or an admin of one paper."""
@@ -144,7 +145,7 @@ def everybody(web):
         yield web.person(f"user{number}@example.com", role, *slugs), slug, allowed
         if (role, slug) in TOKENS:
             token = web.new_token(str(number), *slugs, read_only=role == "viewer")
-            yield bearer(web, token), slug, allowed
+            yield bearer(web, token), slug, allowed - {"approve"} if slug else allowed
 
 
 def permission_for(route):
@@ -191,7 +192,9 @@ def test_to_a_limited_caller_every_other_paper_is_as_one_that_does_not_exist(web
             slugs = ("flagship", "rival", "rivals", "Gazette", "gazette%20")
             replies = [send(client, method, pattern, address.replace("SLUG", x)) for x in slugs]
             assert len({(each.status_code, each.text) for each in replies}) == 1, pattern
-            is_open = permission_for(f"{method} {pattern}") in ALLOWED["editor", "gazette"]
+            is_open = permission_for(f"{method} {pattern}") in ALLOWED["editor", "gazette"] - {
+                "approve"
+            }
             assert replies[0].status_code == (404 if is_open else 403), pattern
     assert stored(web) == before
 

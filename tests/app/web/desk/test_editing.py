@@ -34,7 +34,9 @@ EVERY_KEY = {
     "skip": ["2027-12-25", "2027-12-26"],
     "player": {"check": False, "hints": False, "prize": True, "color": "#b00020"},
     "embargo": False,
-    "first_number": 40,
+    "approval": True,
+    "numbering": "kind",
+    "first_number": {"classic": 40, "x": 7},
     "previous": [
         OLD_PUZZLE,
         OLD_JIGSAW | {"kind": "jigsaw", "symbols": "1-9"},
@@ -71,6 +73,7 @@ EVERY_KEY = {
     "deliver_to": ["/srv/out", {"url": "ftps://a@ftp.example.com/in", "secret": "a"}],
 }
 FOLLOWER = {
+    "delay": 364,
     "slug": "b",
     "name": "B",
     "start": "2027-03-01",
