@@ -67,7 +67,8 @@ def test_each_use_in_its_backup_is_an_appearance(release, newsroom, cli):
     printed = (
         "SELECT puzzle_id FROM editions JOIN issues USING (date) WHERE leader_id = publication_id"
     )
-    uses = f"SELECT puzzle_id, purpose FROM uses WHERE purpose <> 'edition' OR puzzle_id IN ({printed})"
+    uses = "SELECT puzzle_id, purpose FROM uses WHERE purpose <> 'edition' OR puzzle_id IN "
+    uses += f"({printed})"
     keys = {"edition": "publication", "book": "book", "claim": "claim", "published": "elsewhere"}
     found = {purpose: set() for purpose in keys}
     for puzzle_id, purpose in (each for each in newsroom.sql(uses) if each.purpose in keys):

@@ -157,12 +157,12 @@ def set_puzzle(
             wanted = Slot(level=chosen.level, kind=chosen.kind, **in_print)
         where = f"{slug} on {day}"
         drawable(checked_grids(chosen, wanted.symbols, where)[0], where)
-        _check_byline(connection, calendar, paper, day, chosen)
         owner = paper if paper.delay else calendar.leader
         if not mark_used(connection, [puzzle], Purpose.EDITION, owner.slug):
             use = uses_of(connection, [puzzle])[puzzle]
             raise ConflictError(f"puzzle {puzzle} is used already ({use.purpose}: {use.name})")
         calendar.put(paper, day, {slot: Edition(wanted, puzzle)})
+        _check_byline(connection, calendar, paper, day, chosen)
         return note
 
     return _change(call, slug, when, ChangeKind.SWAP, force, edit)
@@ -171,16 +171,17 @@ def set_puzzle(
 def _check_byline(
     connection: Connection, calendar: Calendar, paper: Paper, day: date, puzzle: StoredPuzzle
 ) -> None:
-    """A page leaves out a byline that its font cannot set, and a setter must not be left out."""
+    """A page leaves out a byline that it cannot set, and a chosen setter must not be left out."""
     for each in [paper] if paper.delay else calendar.papers:
+        its_day = day + each.delay - paper.delay
         byline = each.publication.captions.byline(puzzle.title, puzzle.author)
-        if (
-            byline
-            and each.publication.show.byline
-            and calendar.runs(each, day + each.delay - paper.delay)
-        ):
+        if byline and each.publication.show.byline and calendar.runs(each, its_day):
+            pages = list(pages_of(calendar, each, its_day, its_day))
+            artwork = artwork_for(connection, each, pages)
             with within(place=f"the byline in {each.slug}"):
-                artwork_for(connection, each, ()).typeface.medium.check(byline)
+                artwork.typeface.medium.check(byline)
+                if not all(map(artwork.has_room_for_bylines, pages)):
+                    raise RequestError("the page has no room for it; shorten it, or hide bylines")
 
 
 def _to_swap(caller: Caller, calendar: Calendar, paper: Paper, day: date, slot: int) -> Edition:

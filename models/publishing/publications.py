@@ -153,7 +153,11 @@ def has_sent_files(connection: Connection, publication_id: int) -> bool:
 
 
 def delete_publication(connection: Connection, publication_id: int) -> None:
-    """With every row that is about it."""
+    """With every row that is about it, but for its changes to its leader's puzzles."""
+    if leader_id := connection.scalar(select(_c.leader_id).filter_by(id=publication_id)):
+        shared = update(changes).where(changes.c.action.in_(["swap", "reassign", "correction"]))
+        shared = shared.filter_by(publication_id=publication_id)
+        connection.execute(shared.values(publication_id=leader_id))
     for table in reversed(publications.metadata.sorted_tables):
         for key in (each for each in table.foreign_keys if each.references(publications)):
             connection.execute(delete(table).where(key.parent == publication_id))

@@ -65,15 +65,22 @@ class Artwork:
                 drawable(copy.grid, each.stem)
         width = parse_width(publication.width)
         if page.parts:
-            height = parse_height(publication.height)
-            fixed = FixedLayout(width, height, self.typeface, self.logo)
-            if any(each.byline for each in puzzles) and not fixed.fits(puzzles, answers):
-                puzzles = [replace(each, byline="") for each in puzzles]  # The issue must go out.
-            return fixed.page(puzzles, answers)
+            if not self.has_room_for_bylines(page):  # The issue must go out all the same.
+                puzzles = [replace(each, byline="") for each in puzzles]
+            return self._fixed().page(puzzles, answers)
         layout = DailyLayout(width, self.typeface, self.logo)
         if page.role is Role.GRID and puzzles[0].grid:
             return layout.grid_page(puzzles[0].grid, puzzles[0].rules)
         return layout.page(puzzles[0], answers) if puzzles else layout.answer_page(answers)
+
+    def _fixed(self) -> FixedLayout:
+        size = parse_width(self.publication.width), parse_height(self.publication.height)
+        return FixedLayout(*size, self.typeface, self.logo)
+
+    def has_room_for_bylines(self, page: Page) -> bool:
+        """Only a page of fixed size can lack it."""
+        has_any = page.parts and any(map(self.byline, page.editions))
+        return not has_any or self._fixed().fits(*self._copy(page))
 
     def _copy(self, page: Page) -> tuple[list[Copy], list[Answer]]:
         shown = page.answers if self.publication.show.answer or not page.edition else ()

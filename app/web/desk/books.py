@@ -56,7 +56,7 @@ def book_page(
     elif name is not None:
         keys, version, _ = books.open_book(call, name)
     if puzzle is not None:
-        keys = keys | {"section": [*keys.get("section", ()), {"puzzles": [str(puzzle)]}]}
+        keys = {**keys} | {"section": [*keys.get("section", ()), {"puzzles": [str(puzzle)]}]}
     form.suggest(existing=keys["name"] if version else None, version=version)
     return _BookForm(call, fill(PARTS, form, keys)).page()
 

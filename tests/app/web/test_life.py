@@ -426,6 +426,11 @@ def test_a_mistaken_paper_is_questioned_and_removed_and_an_ended_one_put_away(we
     assert web.newsroom.sql("SELECT purpose FROM uses") == [("retired",)] * 3
 
     web.publish(end=march(6))
+    web.newsroom.skip(march(5))
+    web.newsroom.add("echo", follows="gazette")
+    web.api.post("/publications/echo/editions", json={"to": "2027-03-06"})
+    web.newsroom.swap(march(5), "echo")
+    assert web.api.delete("/publications/echo").status_code == 204
     assert "have gone out" in refusal(web.api.delete(GAZETTE), 409)
     assert "has not ended" in refusal(web.api.post(f"{GAZETTE}/put-away"), 409)
     web.newsroom.set_today(march(7))
