@@ -60,7 +60,7 @@ _USES = text("""
     FROM puzzles WHERE used
 """)
 _CLAIMS = text("""
-    INSERT INTO claims (name, name_key, options) SELECT DISTINCT name, name, CAST('{}' AS jsonb)
+    INSERT INTO claims (name, options) SELECT DISTINCT name, CAST('{}' AS jsonb)
     FROM uses WHERE purpose = 'claim'
 """)
 _INDEXES = text("""

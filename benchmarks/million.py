@@ -236,7 +236,7 @@ def main() -> None:
                 is_new = current_revision(connection) is None
             if is_new:
                 upgrade(site, options.count)
-            if not site.rows("SELECT FROM publications"):
+            if parts != ["backup"] and not site.rows("SELECT FROM publications"):
                 seconds_of("generate", "--mix", "easy=300,medium=300,hard=300", "--style", "edited")
                 add_paper(scratch, today)
             report_size(site)

@@ -90,7 +90,7 @@ class Years:
                 papers = served_papers(connection, self.newsroom.now)
             return all(x.row.assigned_for == x.state and not x.is_due(*x.addresses) for x in papers)
 
-        eventually(make_a_pass)
+        eventually(make_a_pass, 900)
 
     def measure(self) -> dict[str, int]:
         gc.collect()
@@ -99,6 +99,7 @@ class Years:
         return rows | {
             "MB, scheduler and web": psutil.Process().memory_info().rss // 10**6,
             "MB, worker": sum(x.memory_info().rss for x in (worker, *worker.children())) // 10**6,
+            "Python's blocks, 1,000s": sys.getallocatedblocks() // 1000,
             "threads": psutil.Process().num_threads(),
             "open files": psutil.Process().num_fds(),
         }
@@ -109,7 +110,7 @@ def report(quarters: list[dict[str, int]]) -> bool:
     growing = []
     for name in sorted(quarters[0]):
         figures = [each[name] for each in quarters]
-        if name not in RECORDS and figures[-1] > 1.1 * figures[1] + 10:
+        if name not in RECORDS and figures[-1] > 1.05 * figures[1] + 5:
             growing.append(name)
         if any(figures):
             print(f"{name:24}", *(f"{each:9,}" for each in figures), " GROWS" * (name in growing))

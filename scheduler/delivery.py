@@ -46,6 +46,11 @@ _FIRST_PAUSE = 5
 _LONGEST_PAUSE, _LONGEST_PAUSE_FOR_A_FOLDER = 300, 20
 _OWN_UP_SECONDS = 0.5
 _STEPS_TO_WAIT_FOR_A_TURN = 3
+_QUICK_FOLDER_SECONDS = 0.5
+"""Until a folder has kept us waiting so long in all, no other try gets in between.
+
+Each try holds its paper's whole history, so at midnight they had better not all be open at once.
+"""
 # Python computes in one thread at a time anyway. In a queue, tries starve no talk with a server.
 _computing = threading.Lock()
 
@@ -217,6 +222,7 @@ class _Attempt:
         self._dispatch: Dispatch | None = None
         self._step: Future[object] | None = None
         """The call on the destination that has yet to be answered."""
+        self._in_one_go = _QUICK_FOLDER_SECONDS if self.address.is_folder else 0
         self.ended = in_background(self._run)
 
     def _run(self) -> None:
@@ -278,7 +284,12 @@ class _Attempt:
         patience = self._place.patience if call == self._place.send else 1
         limit = self.settings.delivery_seconds * patience
         if not self._step:  # After one that was given up on, nothing more is asked.
-            self._step = step = in_background(call, *arguments)
+            asked_at, step = time.monotonic(), in_background(call, *arguments)
+            is_quick = self._in_one_go > 0 and wait([step], min(self._in_one_go, limit)).done
+            self._in_one_go -= time.monotonic() - asked_at
+            if is_quick:
+                return step.result()
+            self._step = step
             _computing.release()
             try:
                 is_slow = bool(wait([step], min(SLOW_SECONDS, limit)).not_done)
@@ -302,6 +313,7 @@ class _Attempt:
             wait([self._step])
         self._place.close()
         late = {x.file: x.revision for x in self._dispatch.on_their_way} if self._dispatch else {}
+        self._dispatch = None
         while late:
             with suppress(DBAPIError), self.engine.begin() as connection:
                 send_again(

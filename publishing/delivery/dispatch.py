@@ -79,8 +79,9 @@ class Dispatch:
 
     def __post_init__(self) -> None:
         # Nobody is called while there is nothing to do, and nothing is asked twice.
-        self._connect = cache(partial(self.ask, self.place.connect))
-        self._look = cache(lambda name: self._connect() or self.ask(self.place.checksum, name))
+        ask, place = self.ask, self.place
+        self._connect = connect = cache(partial(ask, place.connect))
+        self._look = cache(lambda name: connect() or ask(place.checksum, name))
         self._refused: set[str] = set()
         """The files that are still wanted, and refused."""
 
