@@ -8,7 +8,6 @@ It needs 25 GB of disk. With `--home` the stock is kept there, and a second run 
 import argparse
 import os
 import statistics
-import subprocess
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -28,12 +27,12 @@ from benchmarks.commands import cpu_of, fresh_home, memory_of, seconds_of
 from benchmarks.filling import BATCHES, fill
 from gridpress.formats.entries import ReadOptions
 from models.database import database_size
-from models.schema import current_revision
+from models.schema import current_revision, migrate
 from models.stock.selection import Selection
 from models.stock.uses import Purpose, take_unused
 from models.tokens import create_token
 from publishing.calendar.store import assign
-from tests.deployment import GRIDPRESS, Deployment, eventually, free_port
+from tests.deployment import Deployment, eventually, free_port
 from tests.newsroom import SIX_DAYS, Newsroom, write_publication
 
 REPEATS = 7
@@ -59,7 +58,9 @@ def upgrade(site: Deployment, count: int) -> None:
     with site.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         connection.exec_driver_sql("VACUUM ANALYZE")
     started = time.perf_counter()
-    subprocess.run([GRIDPRESS, "migrate"], check=True)
+    # The command would refuse, as this process has the home open.
+    with site.engine.begin() as connection:
+        migrate(connection)
     print(f"the migration from the oldest schema: {time.perf_counter() - started:.0f} s")
 
 
