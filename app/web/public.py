@@ -4,6 +4,7 @@ import datetime
 import hashlib
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import Annotated, Any
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
@@ -20,7 +21,7 @@ from app.web.boards import aid_data, board_of, game_page
 from app.web.pages import page, see_other
 from app.web.site import Site, ThisSite, spend_a_move
 from gridpress.errors import GridpressError
-from publishing.calendar.issues import DAY, describe_days, read_month
+from publishing.calendar.issues import DAY, read_month
 from publishing.pages.look import MEDIA_TYPES
 from publishing.pages.readers import (
     Issue,
@@ -28,6 +29,7 @@ from publishing.pages.readers import (
     NotPublishedError,
     PublicPaper,
     day_in_address,
+    listed,
 )
 from publishing.settings.publication import Publication
 
@@ -185,15 +187,16 @@ async def archive(
     shown = read_month(month) if month else max(months, default=None)
     if month and shown not in months:
         raise NotPublishedError
-    dates = [day for day in reversed(out) if day.replace(day=1) == shown]
+    dates = [day for day in out if day.replace(day=1) == shown]
     locale = publication.captions.locale
     response = page(
         request,
         "player/archive.html",
         publication=publication,
         words=publication.captions.player,
-        days=describe_days(paper.calendar, paper.paper, dates) if dates else [],
-        latest=paper.calendar.number_of(paper.paper, out[-1]) if out else None,
+        puzzles=listed(paper.calendar, paper.paper, dates),
+        latest=max(out, default=None),
+        gaps=[(later - earlier).days for later, earlier in pairwise(reversed(out))],
         next_practice=Practice.like("classic", "easy"),
         practice_levels=LEVELS_BY_KIND,
         month=shown,
@@ -252,8 +255,12 @@ async def issue_page(
     puzzle = _in_slot(issue, slot)
     solution = board_of(puzzle.solution) if issue.answered else None
     game = _game(issue, puzzle)
+    recent = [
+        {"date": str(each.date), "slot": each.slot, "id": each.id, "number": each.number}
+        for each in issue.recent
+    ]
     response = game_page(
-        request, game, "player/issue.html", issue=issue, slot=slot, solution=solution
+        request, game, "player/issue.html", issue=issue, slot=slot, solution=solution, recent=recent
     )
     return _cacheable(request, response, issue.publication, now)
 

@@ -23,11 +23,13 @@ from models.hold import refuse_on_hold
 from models.publishing.publications import leader_and_followers, public_versions
 from models.refusals import NotFoundError
 from publishing.calendar.files import Page, puzzles_of
-from publishing.calendar.issues import Calendar, Paper
+from publishing.calendar.issues import Calendar, Paper, describe_days
 from publishing.calendar.store import read_calendar
 from publishing.pages.artwork import artwork_for
 from publishing.settings.publication import Publication
 from publishing.settings.values import parse_date
+
+_RECENT_ISSUES = 7
 
 
 class NotPublishedError(NotFoundError):
@@ -49,6 +51,18 @@ class IssuePuzzle:
     solution: Grid
 
 
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """What a list can say of an issue's puzzle without reading it."""
+
+    date: date
+    slot: int
+    number: int
+    id: int | None
+    kind: str
+    level: str
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Issue:
     publication: Publication
@@ -61,6 +75,8 @@ class Issue:
     answered: bool
     """Whether the solutions may be shown."""
     puzzles: tuple[IssuePuzzle, ...]
+    recent: list[Listed]
+    """Those of the few issues before it, in which a reader may have left a game."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -131,6 +147,7 @@ class PublicPaper:
             next_date=later[0] if later else None,
             answered=answered,
             puzzles=self._puzzles(engine, pages),
+            recent=listed(self.calendar, self.paper, out[:place][-_RECENT_ISSUES:]),
         )
 
     def _has_answered(self, paper: Paper, day: date, now: datetime) -> bool:
@@ -158,6 +175,17 @@ class PublicPaper:
             for page in pages
             if page.edition
         )
+
+
+def listed(calendar: Calendar, paper: Paper, days: list[date]) -> list[Listed]:
+    """The puzzles of some of a paper's issues."""
+    return [
+        Listed(day.date, slot, number, each.puzzle_id, each.wanted.kind, each.wanted.level)
+        for day in (describe_days(calendar, paper, days) if days else ())
+        for slot, (number, each) in enumerate(
+            zip(day.numbers, calendar.editions_of(paper, day.date), strict=True), 1
+        )
+    ]
 
 
 def day_in_address(text: str) -> date | None:

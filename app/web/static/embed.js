@@ -3,7 +3,8 @@
 (() => {
   const players = new URL("/p/", document.currentScript.src).href;
   const frames = () => [...document.querySelectorAll("iframe")].filter((each) => each.src.startsWith(players));
-  const greet = (frame) => frame.contentWindow?.postMessage({ gridpress: "sized" }, "*");
+  const screen = () => Math.min(innerHeight, document.documentElement.clientHeight);
+  const greet = (frame) => frame.contentWindow?.postMessage({ gridpress: "sized", screen: screen() }, "*");
   const known = new WeakSet();
 
   addEventListener("message", ({ source, data }) => {
@@ -20,5 +21,6 @@
     }
     known.add(frame);
   });
+  addEventListener("resize", () => frames().forEach(greet));
   frames().forEach(greet);
 })();

@@ -1,6 +1,6 @@
 // Starts what a reader's page holds. The parts are in player/, and the grid in board/.
 
-import { reportHeight } from "./player/frame.js";
+import { fitScreen, reportHeight } from "./player/frame.js";
 import { markArchive, offerPractice, offerUnfinished } from "./player/links.js";
 import { Player } from "./player/player.js";
 
@@ -10,6 +10,7 @@ function linkToOtherGames() {
   document.querySelectorAll(".archive").forEach(markArchive);
 }
 
+fitScreen();
 linkToOtherGames();
 // Back may bring this page out of the browser's memory, as it was before a game.
 addEventListener("pageshow", linkToOtherGames);

@@ -56,7 +56,7 @@ function begin(steps) {
   const zoom = new Zoom(board, root);
   const go = (position) => {
     show(steps, position);
-    zoom.closeIn(cellsOf(steps[position - 1]?.figure ?? {}));
+    zoom.closeIn(cellsOf(board, steps[position - 1]?.figure ?? {}));
   };
   // In the address, so that a reload keeps the step and a link can point to it.
   const note = () => history.replaceState(null, "", `#step-${slider.value}`);

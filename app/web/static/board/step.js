@@ -27,9 +27,10 @@ export function drawStep(board, figure = {}) {
   );
 }
 
-/** The cells that must be in sight. */
-export function cellsOf({ area = [], highlighted = [], marks = [], answer = [] }) {
-  return [...area, ...highlighted, ...marks.map((mark) => mark.cell), ...answer.slice(0, 1)];
+/** The cells that must be in sight. A ring is given by its centre. */
+export function cellsOf(board, { area = [], highlighted = [], rings = [], marks = [], answer = [] }) {
+  const ringed = rings.map(([x, y]) => board.cellNamed(`r${Math.ceil(y)}c${Math.ceil(x)}`));
+  return [...area, ...highlighted, ...ringed, ...marks.map((mark) => mark.cell), ...answer.slice(0, 1)];
 }
 
 function candidate({ cell, digit, centre, role }, symbol, pitch) {

@@ -2,56 +2,66 @@
 
 import { keep, recall } from "./storage.js";
 
-/** How many issues back a game that is unfinished is still pointed to. */
-const RECENT_ISSUES = 7;
+const MOST_PRACTICE_GAMES = 20;
+const DAY_MS = 86_400_000;
 
+/** A puzzle is its `date`, `slot` and `id`. A swap gives it another id, and a skip another number. */
 export class Diary {
   /** `home` is the address of the paper's player. */
   constructor(home) {
     this.home = home;
   }
 
-  /** By date and slot: `date`, `slot`, `number`, and `seconds` once it is solved. */
+  /** Each has the puzzle's `date`, and `seconds` once it is solved. */
   get #entries() {
     return recall(`diary ${this.home}`) ?? {};
   }
 
-  entry(date, slot) {
-    return this.#entries[`${date}/${slot}`];
+  /** An entry that was saved without an id stands for whichever puzzle is in its place. */
+  entry({ date, slot, id }) {
+    const entries = this.#entries;
+    return entries[`${date}/${slot}/${id}`] ?? entries[`${date}/${slot}`];
   }
 
   /** The first win stands, whatever is undone or played again. */
-  note(issue, game) {
-    const [entries, key] = [this.#entries, `${issue.date}/${issue.slot}`];
-    const before = entries[key];
+  note(puzzle, game) {
+    const { date, slot, id } = puzzle;
+    const before = this.entry(puzzle);
     if (isSolved(before) || (!game.isTimed && game.isBegun === Boolean(before))) return;
-    const entry = game.isTimed ? { ...issue, seconds: game.seconds } : issue;
-    keep(`diary ${this.home}`, { ...entries, [key]: game.isBegun ? entry : undefined });
+    const entry = game.isTimed ? { date, seconds: game.seconds } : game.isBegun ? { date } : undefined;
+    keep(`diary ${this.home}`, { ...this.#entries, [`${date}/${slot}`]: undefined, [`${date}/${slot}/${id}`]: entry });
   }
 
-  /** The issues in a row with a solved puzzle. The latest does not break it while it is open. */
-  streak(latest) {
-    const solved = new Set(Object.values(this.#entries).filter(isSolved).map((each) => each.number));
-    const last = solved.has(latest) ? latest : latest - 1;
-    let count = 0;
-    while (solved.has(last - count)) count += 1;
+  /**
+   * The issues in a row with a solved puzzle. The latest does not break it while it is open.
+   * `gaps` has the days from each issue to the one before, going back from the latest.
+   */
+  streak(latest, gaps) {
+    const solved = new Set(Object.values(this.#entries).filter(isSolved).map(({ date }) => Date.parse(date)));
+    let [day, count] = [Date.parse(latest), 0];
+    for (const gap of [0, ...gaps]) {
+      day -= gap * DAY_MS;
+      if (solved.has(day)) count += 1;
+      else if (gap) break;
+    }
     return count;
   }
 
-  /** The most recent game that was left unfinished before the issue of this number. */
-  unfinished(number) {
-    const isRecent = (each) => number - RECENT_ISSUES <= each.number && each.number < number;
-    const open = Object.values(this.#entries).filter((each) => !isSolved(each) && isRecent(each));
-    return open.sort((one, other) => one.number - other.number).at(-1);
+  /** The last of these puzzles that was left unfinished. */
+  unfinished(puzzles) {
+    return puzzles.findLast((puzzle) => this.entry(puzzle) && !isSolved(this.entry(puzzle)));
   }
 
-  /** The address of the practice game that is in hand, if any. */
+  /** The practice games in hand, latest first: an `address` each, and a `name` if it was saved. */
   get practice() {
-    return recall(`practice ${this.home}`);
+    const saved = recall(`practice ${this.home}`) ?? [];
+    return typeof saved === "string" ? [{ address: saved }] : saved;
   }
 
-  set practice(address) {
-    keep(`practice ${this.home}`, address);
+  notePractice(address, name, game) {
+    const others = this.practice.filter((each) => each.address !== address);
+    const own = game.isBegun && !game.isWon ? [{ address, name }] : [];
+    keep(`practice ${this.home}`, [...own, ...others].slice(0, MOST_PRACTICE_GAMES));
   }
 }
 

@@ -2,10 +2,30 @@
 
 /** How long the page around may take to give the frame its new height. */
 const RESIZING_MS = 500;
+/** In pixels. No phone on its side is as high. */
+const LOW_SCREEN = 480;
+
+const page = document.documentElement;
+
+/** On a low screen the grid stands beside all else. A frame is told by its page how high that is. */
+export function fitScreen() {
+  let told;
+  const fit = () => {
+    const height = told ?? Math.min(page.clientHeight, screen.availHeight);
+    page.classList.toggle("sideways", height < LOW_SCREEN && page.clientWidth > height + 200);
+    page.style.setProperty("--height", `${height}px`);
+  };
+  addEventListener("message", ({ source, data }) => {
+    if (source !== parent || data?.gridpress !== "sized" || !Number.isFinite(data.screen)) return;
+    told = data.screen;
+    fit();
+  });
+  addEventListener("resize", fit);
+  fit();
+}
 
 export function reportHeight() {
   if (window === parent) return;
-  const page = document.documentElement;
   const report = (isNewPage) => {
     const height = Math.ceil(page.getBoundingClientRect().height);
     parent.postMessage({ gridpress: "height", height, isNewPage }, "*");

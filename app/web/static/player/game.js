@@ -26,16 +26,22 @@ export class Game {
     this.revision = (sound && saved.revision) || 0;
     // From a win until Clear the time stands, whatever is undone.
     this.isTimed = sound && Boolean(saved.isTimed || this.isWon);
+    this.isPaused = sound && Boolean(saved.isPaused);
   }
 
   toJSON() {
-    const { squares, history, seconds, countedAt, revision, isTimed } = this;
-    return { squares, history, seconds, countedAt, revision, isTimed };
+    const { squares, history, seconds, countedAt, revision, isTimed, isPaused } = this;
+    return { squares, history, seconds, countedAt, revision, isTimed, isPaused };
+  }
+
+  pause(isPaused) {
+    this.isPaused = isPaused;
+    this.revision += 1;
   }
 
   /** Says whether it counted, which it does not if another window has just done so. */
   countSecond(now) {
-    if (this.isTimed || Math.abs(now - this.countedAt) < 900) return false;
+    if (this.isTimed || this.isPaused || Math.abs(now - this.countedAt) < 900) return false;
     this.seconds += 1;
     this.countedAt = now;
     return true;
@@ -104,10 +110,16 @@ export class Game {
     this.#move([[cell, [0, ...inOrder(marks)]]]);
   }
 
+  /** A cell that has marks only loses some, as the reader may have ruled the others out. */
   fillMarks() {
     const values = this.values;
     const empty = [...values.keys()].filter((cell) => !values[cell]);
-    this.#move(empty.map((cell) => [cell, [0, ...this.board.rules.candidates(values, cell)]]));
+    const filled = empty.map((cell) => {
+      const candidates = this.board.rules.candidates(values, cell);
+      const kept = candidates.filter((digit) => this.marksAt(cell).includes(digit));
+      return [cell, [0, ...(kept.length ? kept : candidates)]];
+    });
+    this.#move(filled);
   }
 
   /** The entry if there is one, and otherwise the pencil marks. */

@@ -29,7 +29,7 @@ export class Hint {
     const { name, text, figure } = this.pages[number];
     const about = [name && steps > 1 && words.say("step", { number, count: steps }), name].filter(Boolean);
     drawStep(board, figure);
-    zoom.closeIn(cellsOf(figure));
+    zoom.closeIn(cellsOf(board, figure));
     if (figure.answer) this.player.point(figure.answer[0]);
     else this.player.selectInSight();
     this.followMarks();
@@ -41,6 +41,7 @@ export class Hint {
     const next = figure.answer ? "enter_answer" : number === steps ? "show_answer" : number ? "next_step" : "why";
     const [back, more] = this.buttons.children;
     more.textContent = words.say(next);
+    more.toggleAttribute("data-writes", Boolean(figure.answer));
     if (number === 0 && back === document.activeElement) more.focus();
     back.hidden = number === 0;
     message.reveal();

@@ -16,7 +16,7 @@ export class Keyboard {
     const { player } = this;
     const { key, target } = event;
     const isOurs = target === document.body || target.closest(".sheet, .keypad, .tools, .answer");
-    if (!isOurs || player.timer.isPaused) return;
+    if (!isOurs || player.game.isPaused) return;
     if (event.ctrlKey || event.metaKey || event.altKey) {
       if (key.toLowerCase() !== "z" || event.altKey || event.shiftKey) return;
       player.undo();

@@ -3,8 +3,8 @@
 import { reveal } from "./frame.js";
 
 export class Message {
-  constructor(root, words) {
-    this.words = words;
+  constructor(root, words, steady) {
+    Object.assign(this, { words, steady });
     this.box = root.querySelector(".answer");
     this.grid = root.querySelector(".covered");
     this.element = root.querySelector(".message");
@@ -23,6 +23,7 @@ export class Message {
 
   /** On a small screen it may be below the fold. It speaks of the grid, which should show too. */
   reveal() {
+    this.steady.holdAll();
     reveal(this.grid, this.box);
   }
 

@@ -9,6 +9,7 @@ import { Hint } from "./hint.js";
 import { Keyboard } from "./keyboard.js";
 import { Message } from "./message.js";
 import { share } from "./sharing.js";
+import { Steady } from "./steady.js";
 import { canKeep, keep, recall, watch } from "./storage.js";
 import { Timer } from "./timer.js";
 import { drawClock, drawGame } from "./view.js";
@@ -20,14 +21,14 @@ export class Player {
   wrong = new Map();
   /** The hint that is up, if any. */
   openHint = null;
-  lastTool = undefined;
 
   constructor(root) {
     this.root = root;
     this.board = new Board(root.querySelector(".board"));
     this.zoom = new Zoom(this.board, root);
     this.words = new Words(JSON.parse(root.dataset.words), this.board);
-    this.message = new Message(root, this.words);
+    this.steady = new Steady(root);
+    this.message = new Message(root, this.words, this.steady);
     this.aids = new Aids(this);
     this.timer = new Timer(root, () => this.tick());
     this.diary = new Diary(root.dataset.home);
@@ -82,9 +83,6 @@ export class Player {
   click({ target, detail }) {
     const cell = this.board.cells.indexOf(target.closest(".cell"));
     const { digit, tool, part } = target.closest("button")?.dataset ?? {};
-    // When a hint closes, the second half of a double tap would land on whatever moves up.
-    if (detail > 1 && !this.openHint && ["more", "close"].includes(this.lastTool)) return;
-    this.lastTool = tool;
     this.timer.touch();
     if (cell >= 0) this.select(cell);
     else if (digit) this.write(Number(digit));
@@ -156,8 +154,11 @@ export class Player {
   }
 
   pause() {
-    this.timer.pause(!this.timer.isPaused);
-    this.root.querySelector(this.timer.isPaused ? ".cover button" : "[data-tool=pause]").focus();
+    this.game.pause(!this.game.isPaused);
+    keep(this.key, this.game);
+    this.draw();
+    this.steady.holdAll();
+    this.root.querySelector(this.game.isPaused ? ".cover button" : "[data-tool=pause]").focus();
   }
 
   print() {
@@ -216,7 +217,7 @@ export class Player {
     keep(this.key, this.game);
     this.noteInDiary();
     const { practice, address } = this.root.dataset;
-    if (practice !== undefined) this.diary.practice = this.game.isWon ? null : address;
+    if (practice) this.diary.notePractice(address, practice, this.game);
     if (!this.openHint || before !== `${this.game.entries}`) this.judge();
     this.draw();
     if (this.game.isFull) this.message.reveal();

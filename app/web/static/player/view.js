@@ -31,6 +31,15 @@ export function drawGame({ root, board, game, words, selected, pencilling, wrong
   root.querySelector("[data-tool=pencil]").setAttribute("aria-pressed", pencilling);
   root.querySelector("[data-tool=share]").hidden = !isWon;
   drawClock(root, game);
+  drawPause(root, game);
+}
+
+/** A pause hides the grid, so that the time stays honest. */
+function drawPause(root, { isPaused }) {
+  root.classList.toggle("paused", isPaused);
+  root.querySelector(".cover").hidden = !isPaused;
+  set(root.querySelector("[data-tool=pause]"), { "aria-pressed": isPaused });
+  for (const part of root.querySelectorAll(".in-play")) part.inert = isPaused;
 }
 
 export function drawClock(root, game) {

@@ -32,6 +32,7 @@ def test_a_killer_is_played_to_the_end(firefox, web, papers_page):
         WebDriverWait(firefox, 90, poll_frequency=0.05).until(lambda _: condition())
 
     def use(tool):
+        until(lambda: firefox.execute_script("return !document.querySelector('.settling')"))
         find(f"[data-tool={tool}]:enabled").click()
 
     week = {"mon": {"level": "easy", "kind": "killer"}}

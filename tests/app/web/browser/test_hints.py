@@ -46,7 +46,7 @@ def test_a_hint_points_at_a_mistake_first_and_then_unfolds_above_the_fold(reader
     answers("Show the answer", f"So the framed cell is {digit}.")
     expect(page.locator(".figure-of-step text")).to_have_text(str(digit))
     reader.sees({})
-    page.get_by_role("button", name="Write it in").dblclick()
+    reader.use("Write it in")
     reader.sees({cell: reader.solution[cell]})
     expect(page.locator(".area, .figure-of-step > *")).to_have_count(0)
 
@@ -125,3 +125,66 @@ def test_the_stepper_draws_a_step_on_what_it_argues_from_and_keeps_its_place(edi
     editor.get_by_role("button", name="Hardest step").click()
     expect(editor.locator(".order").first).to_have_text("1")
     expect(editor.locator(".step")).to_be_in_viewport(ratio=0.99)
+
+
+@on_the_phone
+def test_a_second_tap_changes_nothing_whatever_has_moved_under_the_finger(reader):
+    page, cell = reader.page, reader.blanks[0]
+    page.set_viewport_size(SMALL)
+    reader.enter(cell, reader.solution[cell])
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    under_the_finger = """() => [...document.querySelectorAll("[data-writes]")].filter((each) => {
+      const { x, y, width, height } = each.getBoundingClientRect();
+      return each.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    }).length"""
+    for name in ("Hint", "Why?", "Show the answer", "Close"):
+        page.clock.run_for(1000)
+        assert page.evaluate(under_the_finger) > 5
+        box = page.get_by_role("button", name=name).bounding_box()
+        middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        page.touchscreen.tap(*middle)
+        expect(page.locator(".hinting")).to_have_count(int(name != "Close"))
+        expect(page.locator(".settling").first).to_be_attached()
+        assert page.evaluate(under_the_finger) == 0, name
+        if name == "Show the answer":
+            page.touchscreen.tap(*middle)
+        reader.sees({cell: reader.solution[cell]})
+
+
+@on_the_phone
+def test_a_hint_on_a_large_grid_keeps_every_circled_digit_in_sight(page, web):
+    week = {"mon": {"level": "easy", "kind": "16x16"}}
+    reader = Reader(page, web.publish(week=week, today=1, through=1)[1], touch=True)
+    page.goto("/p/gazette/")
+    in_sight = """rings => rings.map((ring) => {
+      const own = ring.getBoundingClientRect();
+      const all = ring.closest(".window").getBoundingClientRect();
+      const [x, y] = [own.x + own.width / 2, own.y + own.height / 2];
+      return all.left < x && x < all.right && all.top < y && y < all.bottom;
+    })"""
+    rings = []
+    while len(rings) < 6:
+        for name in ("Hint", "Why?"):
+            reader.use(name)
+        rings += page.locator(".ring").evaluate_all(in_sight)
+        while page.locator(".hinting").count():
+            page.locator("[data-tool=more]").dispatch_event("click")
+    assert all(rings)
+
+
+@on_the_desktop
+def test_a_request_that_hangs_is_given_up_and_holds_no_other_back(reader):
+    page = reader.page
+    page.clock.install()
+    page.route("**/hint", lambda route: None, times=2)
+    reader.use("Hint")
+    expect(reader.message).to_have_text("One moment…")
+    reader.use("Check")
+    expect(reader.message).to_contain_text("No mistakes")
+    reader.use("Hint")
+    expect(reader.message).to_have_text("One moment…")
+    page.clock.run_for(16_000)
+    expect(reader.message).to_contain_text("try again")
+    reader.use("Hint")
+    expect(reader.message).to_contain_text("Look in")

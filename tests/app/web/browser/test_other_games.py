@@ -27,7 +27,7 @@ def test_practice_is_chosen_by_kind_and_level_and_can_be_taken_up_again(page, we
     for today in (march(1), march(1) - timedelta(days=1)):
         web.newsroom.set_today(today)
         page.goto(f"/p/gazette/?on={today}")
-        page.get_by_role("link", name="Go on with your last").click()
+        page.get_by_role("link", name="Go on with Killer Sudoku, Easy").click()
         expect(page.get_by_role("gridcell").first).to_have_text("5")
 
 
@@ -50,11 +50,11 @@ def test_the_archive_marks_games_and_counts_a_streak_and_a_new_day_points_back(p
     assert page.locator("[data-slot]").evaluate_all(states) == [
         "begun", "solved", "solved", "", "solved",
     ]  # fmt: skip
-    expect(page.get_by_role("link", name="No. 4")).to_contain_text("solved in 0:")
+    expect(page.get_by_role("listitem").filter(has_text="No. 4")).to_contain_text("solved in 0:")
 
     web.newsroom.set_today(march(6))
     page.goto("/p/gazette/archive?month=2027-03")
-    expect(page.get_by_role("link", name="No. 5")).to_contain_text("begun")
+    expect(page.get_by_role("listitem").filter(has_text="No. 5")).to_contain_text("begun")
     expect(page.locator(".streak")).to_be_hidden()
     page.get_by_role("link", name="Today").click()
     page.get_by_role("link", name="Go on with No. 5").click()
@@ -65,3 +65,37 @@ def test_the_archive_marks_games_and_counts_a_streak_and_a_new_day_points_back(p
     expect(page.locator(".unfinished")).to_be_hidden()
     page.go_back()
     expect(page.locator(".streak")).to_have_text("Issues solved in a row: 3")
+
+
+@on_the_desktop
+def test_every_practice_game_in_hand_can_be_reached_in_a_frame(page, web, papers_page):
+    web.publish(today=1, through=1)
+    page.goto(papers_page())
+    frame = page.frames[1]
+    for kind, title in (("killer", "Killer Sudoku"), ("6x6", "6")):
+        frame.get_by_label("Kind of puzzle").select_option(kind)
+        frame.get_by_role("button", name="New game").click()
+        expect(frame.get_by_role("heading")).to_contain_text(title)
+        frame.get_by_role("button", name="5").click()
+    frame.get_by_role("link", name="Go on with Killer Sudoku").click()
+    expect(frame.get_by_role("heading")).to_have_text("Killer Sudoku")
+    expect(frame.locator(".cell:not(.clue)").first).to_have_text("5")
+    expect(frame.locator(".resume a")).to_have_count(1)
+
+
+@on_the_desktop
+def test_the_archive_opens_each_puzzle_and_follows_a_skip_and_a_swap(page, web):
+    week = dict.fromkeys(("mon", "tue", "wed"), "beginner") | {"thu": ["beginner", "easy"]}
+    records = web.publish(week=week, today=4, through=4)
+    for day in (1, 3, 4):
+        page.goto(f"/p/gazette/{march(day)}")
+        Reader(page, records[day]).solve()
+    web.newsroom.skip(march(2), force=True)
+    web.newsroom.swap(march(3), force=True)
+    web.site.cache.forget()
+    page.goto("/p/gazette/archive")
+    expect(page.locator(".streak")).to_have_text("Issues solved in a row: 3")
+    states = "puzzles => puzzles.map((each) => each.dataset.state)"
+    assert page.locator("[data-slot]").evaluate_all(states) == ["solved", "", "", "solved"]
+    page.locator("[data-slot='2']").click()
+    expect(page.locator(".slots [aria-current]")).to_have_text("Puzzle 2 · Easy")

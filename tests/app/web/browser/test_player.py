@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.app.web.browser.reader import on_the_desktop
+from tests.app.web.browser.reader import on_the_desktop, on_the_phone
 
 
 def test_a_puzzle_is_played_through_a_wrong_entry_check_clear_and_the_win(reader):
@@ -116,3 +116,24 @@ def test_the_clock_of_a_window_that_is_behind_takes_no_move_back(reader):
     other.evaluate("behind => void Object.assign(localStorage, behind)", behind)
     reader.page.wait_for_function("() => window.heard")
     reader.sees({first: "5", second: "6"})
+
+
+@on_the_phone
+def test_a_phone_on_its_side_shows_the_grid_and_the_keys_at_once(page, web, papers_page):
+    week = {"mon": ["easy", {"level": "easy", "kind": "12x12"}]}
+    web.publish(week=week, today=1, through=1)
+    page.set_viewport_size({"width": 640, "height": 340})
+    for address in ("/p/gazette/", "/p/gazette/?slot=2", papers_page()):
+        page.goto(address)
+        for part in (".sheet", ".keypad", ".tools.main"):
+            expect(page.frames[-1].locator(part)).to_be_in_viewport(ratio=0.99)
+
+
+@on_the_phone
+def test_the_solution_comes_before_practice_and_german_tools_fit_their_buttons(page, web):
+    web.publish(language="de", today=2, through=2)
+    page.goto("/p/gazette/2027-03-01")
+    solution, practice = (page.locator(x).bounding_box() for x in (".solution", ".new-game"))
+    assert solution["y"] < practice["y"]
+    undo = page.get_by_role("button", name="Rückgängig")
+    assert undo.evaluate("button => button.scrollWidth <= button.clientWidth")

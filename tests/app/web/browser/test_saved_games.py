@@ -43,8 +43,8 @@ def test_games_that_were_begun_won_and_cleared_resume(page, web):
 def test_the_diary_and_games_with_cages_and_marks_resume(page, web):
     games = open_archive_with_games_of("1.1.0", page, web, today=3)
     expect(page.locator(".streak")).to_have_text("Issues solved in a row: 2")
-    expect(page.get_by_role("link", name="No. 2")).to_contain_text("solved in 1:23")
-    expect(page.get_by_role("link", name="No. 3")).to_contain_text("begun")
+    expect(page.get_by_role("listitem").filter(has_text="No. 2")).to_contain_text("solved in 1:23")
+    expect(page.get_by_role("listitem").filter(has_text="No. 3")).to_contain_text("begun")
     for game in games:
         page.goto(f"/p/gazette/{game['path']}")
         shown = [each.strip(".") for each in game["shown"]]

@@ -29,6 +29,9 @@ def test_marks_are_filled_in_and_come_back_when_a_mistyped_digit_goes(reader):
     expect(reader.cells).to_have_text(full)
     reader.type_in({cell: second})
     expect(reader.cells).to_have_text(only_the_second)
+    reader.type_in({cell: f"0 {first}"})
+    reader.use("Fill in all marks")
+    expect(reader.cells.nth(cell)).to_have_text(full[cell][1:])
 
 
 @on_the_desktop
@@ -38,6 +41,7 @@ def test_a_pause_hides_the_grid_and_nothing_after_a_win_changes_its_time(reader)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.reload()
     reader.use("Pause")
+    page.reload()
     expect(reader.cells).to_have_count(0)
     page.keyboard.type("5")
     assert pass_seconds(page, 5) == 0
