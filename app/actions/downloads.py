@@ -18,6 +18,7 @@ from models.publishing.changes import changes_with_files, record_downloads, set_
 from models.refusals import NotFoundError
 from publishing.calendar.files import Page, Role, page_at, pages_of
 from publishing.calendar.issues import find_issue, month_range, require_approved
+from publishing.calendar.plays import pace_of
 from publishing.calendar.store import assign, read_calendar, reading
 from publishing.pages.artwork import Artwork, artwork_for
 from publishing.pages.proof import draw_proof
@@ -77,7 +78,7 @@ def download_month(call: Call, slug: str, month: str, extension: str) -> Downloa
 @action(Permission.READ_PAPERS)
 def download_proof(call: Call, slug: str, month: str) -> Download:
     artwork, pages, stem = _month(call, slug, month, to_approve=True)
-    return Download(f"{stem}-proof.pdf", draw_proof(artwork, pages))
+    return Download(f"{stem}-proof.pdf", _proof(call, artwork, pages))
 
 
 @action(Permission.ADMINISTER)
@@ -91,8 +92,14 @@ def write_proof(
     with whole_file(out) as stream:
         call.change(lambda connection: assign(connection, slug, last, confirmed=confirmed))
         artwork, pages, _ = _month(call, slug, month, to_approve=True)
-        stream.write(draw_proof(artwork, pages))
+        stream.write(_proof(call, artwork, pages))
     return [artwork.record(each) for page in pages for each in page.puzzles]
+
+
+def _proof(call: Call, artwork: Artwork, pages: list[Page]) -> bytes:
+    with reading(call.engine, artwork.publication.slug) as (connection, _, paper):
+        pace = pace_of(connection, paper.id, paper.publication.today(call.now()))
+    return draw_proof(artwork, pages, pace)
 
 
 def _month(

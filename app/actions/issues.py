@@ -35,6 +35,7 @@ from publishing.calendar.changes import (
 )
 from publishing.calendar.files import Page, pages_of, puzzles_of
 from publishing.calendar.issues import DAY, Calendar, CalendarDay, Edition, Paper
+from publishing.calendar.plays import pace_of
 from publishing.calendar.store import assign, locked_calendar, reading
 from publishing.pages.artwork import artwork_for, checked_grids, drawable
 from publishing.pages.layout.plain_text import plain_grid
@@ -425,6 +426,8 @@ class DayView:
     today: date
     day: CalendarDay
     editions: list[dict[str, Any]]
+    pace: float | None
+    """What our estimates of minutes are multiplied by, for its readers."""
     answer_pages: list[Page]
     change: dict[str, Any] | None
     """The latest to this date."""
@@ -456,6 +459,7 @@ def view_day(call: Call, slug: str, when: str) -> DayView:
             today=paper.publication.today(call.now()),
             day=issues.describe_days(calendar, paper, [day])[0],
             editions=[] if is_hidden else list(_records(connection, calendar, paper, day)),
+            pace=pace_of(connection, paper.id, min(day, paper.publication.today(call.now()))),
             answer_pages=[each for each in pages_of(calendar, paper, day, day) if not each.edition],
             change=next((_visible(call.caller, each) for each in changes), None),
             swapped_in=_swapped_in(calendar, paper, day).slug,

@@ -84,15 +84,20 @@ class Lane:
 class Allowance:
     """Each address has `MOVES_AT_ONCE` moves in hand, and regains `MOVES_PER_SECOND`."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
+    def __init__(
+        self,
+        clock: Callable[[], float] = time.monotonic,
+        *,
+        moves: str = "checks, hints and new games",
+    ) -> None:
+        self._clock, self._moves = clock, moves
         self._whole_again_at: OrderedDict[str, float] = OrderedDict()
 
     def spend(self, address: str) -> None:
         now, reader = self._clock(), subscriber_at(address)
         whole_again_at = max(now, self._whole_again_at.get(reader, now)) + 1 / MOVES_PER_SECOND
         if (wait := whole_again_at - now - MOVES_AT_ONCE / MOVES_PER_SECOND) > 1e-6:
-            raise _too_many("too many checks, hints and new games", math.ceil(wait))
+            raise _too_many(f"too many {self._moves}", math.ceil(wait))
         self._whole_again_at[reader] = whole_again_at
         self._whole_again_at.move_to_end(reader)
         if len(self._whole_again_at) > _MOST_ADDRESSES:

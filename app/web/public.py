@@ -18,10 +18,17 @@ from starlette.exceptions import HTTPException
 from app.actions.playing import LEVELS_BY_KIND, Aid, Game, Practice, Progress
 from app.web.api.records import REFUSALS, Clues, SlugPath, left_out_if_none
 from app.web.boards import aid_data, board_of, game_page
+from app.web.counting import Play, Standing
 from app.web.pages import page, see_other
-from app.web.site import Site, ThisSite, spend_a_move
+from app.web.site import Site, ThisSite, own_url, spend, spend_a_move
 from gridpress.errors import GridpressError
+from gridpress.puzzle.grid import Grid
 from publishing.calendar.issues import DAY, read_month
+from publishing.calendar.plays import at_pace
+from publishing.drawing.fonts import Font
+from publishing.drawing.formats import PNG_DPI, write_png
+from publishing.drawing.page import INCH, Drawing
+from publishing.pages.layout.grid import draw_grid
 from publishing.pages.look import MEDIA_TYPES
 from publishing.pages.readers import (
     Issue,
@@ -69,7 +76,7 @@ class FeedPuzzle(Clues):
     level_name: str
     rating: float
     rating_exact: bool
-    minutes: float | None
+    minutes: float | None = Field(description="For this paper's readers, once enough have solved.")
     title: str
     byline: str = Field(description="A setter's title and name, or empty.")
     rules: str
@@ -142,11 +149,20 @@ def _puzzle(issue: Issue, each: IssuePuzzle) -> FeedPuzzle:
         level_name=publication.level_name(each.level),
         rating=graded.rating,
         rating_exact=graded.rating_exact,
-        minutes=graded.minutes,
+        minutes=at_pace(graded.minutes, issue.pace),
         title=publication.title_for(clues),
         byline=each.byline,
         rules=publication.rules_for(clues),
     )
+
+
+@_feed.post("/{date}/plays", responses=REFUSALS)
+async def count_play(request: Request, slug: SlugPath, date: str, play: Play) -> Standing:
+    """Counts a start or a solve. Needs no token."""
+    site: Site = request.app.state.site
+    issue = await site.cache.issue(slug, day_in_address(date))
+    address = await spend(request, site, site.allowance_of_plays)
+    return await site.counter.take(address, issue, _in_slot(issue, play.slot), play)
 
 
 # The player: an issue, the archive, and practice.
@@ -260,9 +276,34 @@ async def issue_page(
         for each in issue.recent
     ]
     response = game_page(
-        request, game, "player/issue.html", issue=issue, slot=slot, solution=solution, recent=recent
+        request,
+        game,
+        "player/issue.html",
+        issue=issue,
+        slot=slot,
+        solution=solution,
+        recent=recent,
+        public_url=site.settings.public_url or own_url(request),
     )
     return _cacheable(request, response, issue.publication, now)
+
+
+@_player.api_route("/{date}/{slot}/card.png", methods=_READING, dependencies=_A_MOVE)
+async def card(request: Request, site: ThisSite, slug: str, date: str, slot: int) -> Response:
+    """The picture beside a link that is shared."""
+    issue = await site.cache.issue(slug, day_in_address(date))
+    clues = _in_slot(issue, slot).clues
+    picture = await site.playing.run(lambda: _card_of(clues, issue.typeface.medium))
+    response = Response(picture, media_type="image/png")
+    return _cacheable(request, response, issue.publication, site.now())
+
+
+@lru_cache(maxsize=64)
+def _card_of(clues: Grid, font: Font) -> bytes:
+    """1200 by 630 pixels, with the grid in the middle, as some apps cut a square out of it."""
+    width, height, side = (pixels * INCH / PNG_DPI for pixels in (1200, 630, 570))
+    marks = draw_grid(clues, side, font).at((width - side) / 2, (height - side) / 2)
+    return write_png(Drawing(width, height, marks), "Sudoku")
 
 
 @_player.post("/{date}/{slot}/{aid}", dependencies=_A_MOVE)

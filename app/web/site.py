@@ -14,6 +14,7 @@ from sqlalchemy import Engine
 from starlette.exceptions import HTTPException
 
 from app.actions.call import Call, Permission
+from app.web.counting import Counter
 from app.web.limits import Allowance, Lane, seems_a_proxy
 from models.pipeline.presence import note_unknown_proxy
 from models.settings import Settings
@@ -38,6 +39,8 @@ class Site:
         self.now = now
         self.cache = IssueCache(engine, now)
         self.allowance = Allowance()
+        self.allowance_of_plays = Allowance(moves="plays")
+        self.counter = Counter(engine)
         self.playing = Lane(threads=1, places=32)
         """For the engine's work on behalf of readers."""
         self.examining = Lane(threads=2, places=32)
@@ -78,17 +81,22 @@ def needs(permission: Permission) -> list[Any]:
 
 
 async def spend_a_move(request: Request, site: ThisSite) -> None:
-    """If readers are turned away who seem to share a proxy's address, `status` says so."""
+    await spend(request, site, site.allowance)
+
+
+async def spend(request: Request, site: Site, allowance: Allowance) -> str:
+    """Gives the address. If it is turned away and seems to be a proxy's, `status` says so."""
     assert request.client
     address = request.client.host
     try:
-        site.allowance.spend(address)
+        allowance.spend(address)
     except HTTPException:
         now = time.monotonic()
         if now - site.proxy_noted_at > 60 and seems_a_proxy(address, request.headers):
             site.proxy_noted_at = now
             await asyncio.to_thread(_note_proxy, site.engine, address)
         raise
+    return address
 
 
 def _note_proxy(engine: Engine, address: str) -> None:

@@ -211,6 +211,20 @@ resendings = Table(
     Column("change_id", ForeignKey("changes.id"), primary_key=True),
 )
 
+# What a paper's readers made of each puzzle. It is one row of counts, however many played.
+plays = Table(
+    "plays",
+    metadata,
+    Column("publication_id", ForeignKey("publications.id"), primary_key=True),
+    Column("date", Date, primary_key=True),
+    Column("puzzle_id", BigInteger, ForeignKey("puzzles.id"), primary_key=True),
+    Column("starts", Integer, nullable=False),
+    Column("solves", Integer, nullable=False),
+    # How many solves fell in each band of time: see `Tally`.
+    Column("times", ARRAY(Integer), nullable=False),
+    info={"logged": False},
+)
+
 books = Table(
     "books",
     metadata,

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from babel.dates import format_date
 
 from publishing.calendar.files import Page
+from publishing.calendar.plays import at_pace
 from publishing.drawing.fonts import Font, standard_typeface
 from publishing.drawing.page import INCH, MM, Drawing, Fill, Line, Mark, corners, rule, space, stack
 from publishing.drawing.pdf import Navigation, write_pdf
@@ -14,12 +15,12 @@ from publishing.pages.layout.grid import NEWSPRINT_RULE, draw_grid, narrowest, n
 from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, fitted, line, paragraph, stars, wrap
 
 
-def draw_proof(artwork: Artwork, pages: Sequence[Page]) -> bytes:
-    """The PDF for one month's pages."""
+def draw_proof(artwork: Artwork, pages: Sequence[Page], pace: float | None = None) -> bytes:
+    """The PDF for one month's pages, with minutes at the `pace` of the paper's readers."""
     publication = artwork.publication
     # A name that is not printed may have characters that the font lacks.
     name = publication.name if publication.show.name else publication.slug
-    entries = [_ProofEntry(artwork, each) for page in pages for each in page.puzzles]
+    entries = [_ProofEntry(artwork, each, pace) for page in pages for each in page.puzzles]
     drawn, first_grids = _ProofLayout(name, entries, artwork.typeface.regular).pages()
     title = f"{publication.name}, proof for {pages[0].date:%Y-%m}"
     navigation = Navigation("en", [("The month", 1), ("The grids", first_grids)])
@@ -48,7 +49,7 @@ _COLUMNS = {
 
 
 class _ProofEntry:
-    def __init__(self, artwork: Artwork, page: Page) -> None:
+    def __init__(self, artwork: Artwork, page: Page, pace: float | None) -> None:
         assert page.edition is not None
         self.date, self.number = page.date, page.label
         self.puzzle, self.level = artwork.puzzle(page.edition), page.edition.wanted.level
@@ -56,7 +57,8 @@ class _ProofEntry:
         self.grid = drawable(artwork.grids(page.edition, page.stem)[0], page.stem)
         self.day = str(format_date(page.date, "EEE d", "en"))
         self.rating = f"{self.puzzle.rating:.1f}{'' if self.puzzle.rating_exact else '+'}"
-        self.minutes = "" if self.puzzle.minutes is None else f"{self.puzzle.minutes:.0f}"
+        self.time = at_pace(self.puzzle.minutes, pace)
+        self.minutes = "" if self.time is None else f"{self.time:.0f}"
 
 
 class _ProofLayout:
@@ -68,7 +70,7 @@ class _ProofLayout:
 
     def pages(self) -> tuple[list[Drawing], int]:
         """And the number of the first with grids."""
-        times = [entry.puzzle.minutes or 0 for entry in self.entries]
+        times = [entry.time or 0 for entry in self.entries]
         title = "Minutes to solve" if all(times) else "Minutes to solve (classic puzzles only)"
         minutes = self._chart(title, times, 74) if any(times) else None
         ratings = self._chart("Rating", [entry.puzzle.rating for entry in self.entries], 48)

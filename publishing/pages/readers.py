@@ -12,20 +12,23 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import cast
 
 from sqlalchemy import Engine
 
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.record import Puzzle
 from models.database import snapshot
 from models.hold import refuse_on_hold
 from models.publishing.publications import leader_and_followers, public_versions
 from models.refusals import NotFoundError
+from models.stock.puzzles import StoredPuzzle
 from publishing.calendar.files import Page, puzzles_of
 from publishing.calendar.issues import Calendar, Paper, describe_days
+from publishing.calendar.plays import pace_of
 from publishing.calendar.store import read_calendar
-from publishing.pages.artwork import artwork_for
+from publishing.drawing.fonts import Typeface
+from publishing.pages.artwork import Artwork, artwork_for
 from publishing.settings.publication import Publication
 from publishing.settings.values import parse_date
 
@@ -46,7 +49,7 @@ class IssuePuzzle:
     level: str
     """As it was assigned."""
     byline: str
-    graded: Puzzle
+    graded: StoredPuzzle
     clues: Grid
     solution: Grid
 
@@ -67,6 +70,10 @@ class Listed:
 class Issue:
     publication: Publication
     """With the aids switched off that this issue must not have yet."""
+    publication_id: int
+    typeface: Typeface
+    pace: float | None
+    """What our estimates of minutes are multiplied by, for its readers."""
     previous_date: date | None
     next_date: date | None
     """None until that issue is out."""
@@ -139,14 +146,20 @@ class PublicPaper:
         if not answered and (has_prize or any(running)):
             unaided = publication.player.model_copy(update={"check": False, "hints": False})
             publication = publication.model_copy(update={"player": unaided})
+        with snapshot(engine) as connection:
+            artwork = artwork_for(connection, self.paper, pages)
+            pace = pace_of(connection, self.paper.id, day)
         return Issue(
             publication=publication,
+            publication_id=self.paper.id,
+            typeface=artwork.typeface,
+            pace=pace,
             date=day,
             number=self.calendar.number_of(self.paper, day),
             previous_date=out[place - 1] if place else None,
             next_date=later[0] if later else None,
             answered=answered,
-            puzzles=self._puzzles(engine, pages),
+            puzzles=_puzzles(artwork, pages),
             recent=listed(self.calendar, self.paper, out[:place][-_RECENT_ISSUES:]),
         )
 
@@ -160,21 +173,20 @@ class PublicPaper:
             return following <= today and not self.calendar.awaits_approval(paper, following)
         return today > max(day, paper.publication.end or date.max) and self.calendar.is_over(paper)
 
-    def _puzzles(self, engine: Engine, pages: list[Page]) -> tuple[IssuePuzzle, ...]:
-        with snapshot(engine) as connection:
-            artwork = artwork_for(connection, self.paper, pages)
-        return tuple(
-            IssuePuzzle(
-                page.slot,
-                page.number,
-                page.edition.wanted.level,
-                artwork.byline(page.edition),
-                artwork.puzzle(page.edition),
-                *artwork.grids(page.edition, page.stem),
-            )
-            for page in pages
-            if page.edition
+
+def _puzzles(artwork: Artwork, pages: list[Page]) -> tuple[IssuePuzzle, ...]:
+    return tuple(
+        IssuePuzzle(
+            page.slot,
+            page.number,
+            page.edition.wanted.level,
+            artwork.byline(page.edition),
+            cast("StoredPuzzle", artwork.puzzle(page.edition)),
+            *artwork.grids(page.edition, page.stem),
         )
+        for page in pages
+        if page.edition
+    )
 
 
 def listed(calendar: Calendar, paper: Paper, days: list[date]) -> list[Listed]:

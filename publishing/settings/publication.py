@@ -96,6 +96,9 @@ class Player(Keys):
         "every paper that prints the puzzle on the same day.",
         default=False,
     )
+    count: StrictBool = key(
+        "Count readers' starts and solves", "No cookie, address or id is stored.", default=True
+    )
     color: Annotated[str, BeforeValidator(values.parse_color)] | None = key(
         "Colour of the player", default=None, example="#b00020"
     )

@@ -3,7 +3,7 @@
 import typer
 
 from app.cli import backups
-from app.cli.publishing import book, delivery, papers
+from app.cli.publishing import book, delivery, papers, readers
 
 commands = typer.Typer()
 commands.add_typer(papers.publication, name="publication")
@@ -11,6 +11,7 @@ commands.command()(delivery.daily)
 commands.command()(papers.proof)
 commands.command()(delivery.deliver)
 commands.command()(delivery.report)
+commands.command()(readers.readers)
 papers.edition.command()(backups.printed)
 commands.add_typer(papers.edition, name="edition")
 commands.command(cls=book.WithLook)(book.book)

@@ -1,4 +1,4 @@
-"""Deliveries, the month's report, backups, alerts, and the hold after a restore."""
+"""Deliveries, the month's report and readers, backups, alerts, and the hold after a restore."""
 
 from dataclasses import asdict
 from datetime import date
@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from app.actions import backups, delivery, upkeep
+from app.actions import backups, delivery, readers, upkeep
 from app.web.api.records import BodyOptions, Record, SlugPath
 from app.web.pages import long_attachment
 from app.web.site import ThisCall
@@ -46,6 +46,21 @@ def month_report(
     """`files` as in `gridpress report --json`, and the `totals` of each destination."""
     found = delivery.report(call, month, publication)
     return {"files": found.records, "totals": list(map(asdict, found.totals))}
+
+
+class MonthOfReaders(Record):
+    pace: float | None
+    """The readers' times over our estimates, once enough have solved."""
+    puzzles: list[readers.PuzzleFigures]
+    levels: list[readers.Figures]
+
+
+@router.get("/publications/{slug}/readers", response_model=MonthOfReaders)
+def month_of_readers(
+    call: ThisCall, slug: SlugPath, month: Annotated[str | None, Query(examples=["2027-03"])] = None
+) -> readers.Readership:
+    """`puzzles` as in `gridpress readers --json`, and the same figures for each of the `levels`."""
+    return readers.readership(call, slug, month)
 
 
 @router.get("/backups")

@@ -18,12 +18,14 @@ from app.actions.publications import (
     remove_publication,
     show_publication,
 )
+from app.actions.readers import clock, readership
 from app.actions.tracing import look_up
 from app.web.desk.forms import SHOWN_AND_SENT, Form, ThisForm
 from app.web.desk.today import ENTRIES_TO_A_PAGE
 from app.web.pages import attachment, page, see_other
 from app.web.site import ThisCall, needs, own_url
 from gridpress.errors import RequestError
+from models.publishing.plays import FEWEST_READERS
 from models.refusals import NotFoundError, NothingToDoError
 from publishing.calendar.files import Role
 from publishing.calendar.issues import DAY, end_of_month
@@ -58,6 +60,19 @@ def month_page(call: ThisCall, form: ThisForm, slug: str, month: str | None = No
         earlier=view.month - DAY if view.month > view.first_day else None,
         later=end_of_month(view.month) + DAY,
         public_url=call.settings.public_url or own_url(form.request),
+    )
+
+
+@router.get("/publications/{slug}/readers")
+def readers_page(call: ThisCall, form: ThisForm, slug: str, month: str | None = None) -> Response:
+    found = readership(call, slug, month)
+    return form.page(
+        "desk/papers/readers.html",
+        found=found,
+        clock=clock,
+        fewest=FEWEST_READERS,
+        earlier=found.month - DAY,
+        later=end_of_month(found.month) + DAY,
     )
 
 

@@ -1,4 +1,5 @@
-// Runs on a paper's own page, and gives each frame of the player the height of what it shows.
+// Runs on a paper's own page. It gives each frame of the player the height of what it shows, and
+// raises its events.
 // The other side is player/frame.js.
 (() => {
   const players = new URL("/p/", document.currentScript.src).href;
@@ -9,7 +10,12 @@
 
   addEventListener("message", ({ source, data }) => {
     const frame = frames().find((each) => each.contentWindow === source);
-    if (!frame || data?.gridpress !== "height" || !Number.isFinite(data.height)) return;
+    if (!frame) return;
+    if (data?.gridpress === "start" || data?.gridpress === "solve") {
+      const { gridpress: event, ...detail } = data;
+      frame.dispatchEvent(new CustomEvent(`gridpress:${event}`, { detail, bubbles: true }));
+    }
+    if (data?.gridpress !== "height" || !Number.isFinite(data.height)) return;
     const hasBorderInside = getComputedStyle(frame).boxSizing === "border-box";
     const border = hasBorderInside ? frame.offsetHeight - frame.clientHeight : 0;
     frame.style.height = `${data.height + border}px`;

@@ -23,6 +23,8 @@ OPEN_TO_ALL = {
     "/p/{slug}/today.json",
     "/p/{slug}/{date}",
     "/p/{slug}/{date}.json",
+    "/p/{slug}/{date}/plays",
+    "/p/{slug}/{date}/{slot}/card.png",
     "/p/{slug}/{date}/{slot}/{aid}",
     "/p/{slug}/practice",
     "/p/{slug}/practice/{kind}/{level}/{code}",

@@ -22,6 +22,7 @@ from tests.web import refusal
 API, DESK = "/api/v1/publications", "/desk/publications"
 READING_A_PAPER = {
     f"GET {API}/{{slug}}/deliveries",
+    *(f"GET {top}/{{slug}}/readers" for top in (API, DESK)),
     *(f"GET {API}{rest}" for rest in ("", "/{slug}", "/{slug}/changes", "/{slug}/editions")),
     *(f"GET {API}/{{slug}}/editions/{{date}}{rest}" for rest in ("", ".{format}")),
     *(f"GET {DESK}{rest}" for rest in ("", "/{slug}", "/{slug}/{date}", "/{slug}/{date}.{format}")),

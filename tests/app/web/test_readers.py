@@ -29,6 +29,7 @@ def everything_public(web, day, slug="gazette"):
     for method, pattern, address in web.routes(slug=slug, date=march(day)):
         if "{slug}" in pattern and pattern.startswith("/p/") and method != "HEAD":
             body = {"puzzle": "", "entries": []} if method == "POST" else None
+            body = {"event": "start"} if pattern.endswith("plays") else body
             response = web.reader.request(method, address, json=body)
             answers[pattern] = response.status_code, response.text
     return answers

@@ -22,21 +22,20 @@ export class Game {
     this.history = sound ? saved.history : [];
     this.seconds = sound ? saved.seconds : 0;
     this.countedAt = (sound && saved.countedAt) || 0;
-    // Rises with every move and undo, to tell which of two windows is ahead.
+    // Rises with every change but the clock's, to tell which of two windows is ahead.
     this.revision = (sound && saved.revision) || 0;
     // From a win until Clear the time stands, whatever is undone.
     this.isTimed = sound && Boolean(saved.isTimed || this.isWon);
     this.isPaused = sound && Boolean(saved.isPaused);
+    this.hints = (sound && saved.hints) || 0;
+    // For `plays.js`: the events that have happened, those still to be sent, and how the time compared.
+    this.told = (sound && saved.told) || [this.isBegun && "start", this.isTimed && "solve"].filter(Boolean);
+    this.unsent = (sound && saved.unsent) || [];
+    this.standing = (sound && saved.standing) || null;
   }
 
   toJSON() {
-    const { squares, history, seconds, countedAt, revision, isTimed, isPaused } = this;
-    return { squares, history, seconds, countedAt, revision, isTimed, isPaused };
-  }
-
-  pause(isPaused) {
-    this.isPaused = isPaused;
-    this.revision += 1;
+    return { ...this, board: undefined };
   }
 
   /** Says whether it counted, which it does not if another window has just done so. */
@@ -132,14 +131,13 @@ export class Game {
   clear() {
     if (!this.isBegun && !this.isTimed) return;
     const clock = this.isTimed ? [[CLOCK, this.seconds]] : [];
-    if (this.isTimed) [this.seconds, this.isTimed] = [0, false];
+    if (this.isTimed) [this.seconds, this.isTimed, this.standing] = [0, false, null];
     this.#move(this.squares.map((_, cell) => [cell, [0]]), clock);
   }
 
   /** Returns the first cell that the move had changed. */
   undo() {
     const move = this.history.pop() ?? [];
-    this.revision += 1;
     for (const [cell, held] of move) {
       if (cell === CLOCK) [this.seconds, this.isTimed] = [held, true];
       else this.squares[cell] = held;
@@ -152,7 +150,6 @@ export class Game {
     const changes = wanted.filter(([cell, square]) => `${square}` !== `${this.squares[cell]}`);
     const move = [...changes.map(([cell]) => [cell, this.squares[cell]]), ...alsoToUndo];
     if (!move.length) return;
-    this.revision += 1;
     this.history = [...this.history, move].slice(-MOST_UNDOS);
     for (const [cell, square] of changes) this.squares[cell] = square;
     this.isTimed ||= this.isWon;

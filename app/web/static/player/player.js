@@ -8,6 +8,7 @@ import { Game } from "./game.js";
 import { Hint } from "./hint.js";
 import { Keyboard } from "./keyboard.js";
 import { Message } from "./message.js";
+import { Plays } from "./plays.js";
 import { share } from "./sharing.js";
 import { Steady } from "./steady.js";
 import { canKeep, keep, recall, watch } from "./storage.js";
@@ -30,6 +31,7 @@ export class Player {
     this.steady = new Steady(root);
     this.message = new Message(root, this.words, this.steady);
     this.aids = new Aids(this);
+    this.plays = new Plays(this);
     this.timer = new Timer(root, () => this.tick());
     this.diary = new Diary(root.dataset.home);
     this.key = `${this.board.kind} ${this.board.puzzle}`;
@@ -42,6 +44,7 @@ export class Player {
     root.addEventListener("click", (event) => this.click(event));
     root.querySelector(".not-kept").hidden = canKeep() || window === top;
     this.enable();
+    this.plays.send();
   }
 
   /** Last of all, so that nothing looks live while a press on it would be lost. */
@@ -56,6 +59,11 @@ export class Player {
     if (`${this.game.entries}` !== `${before}`) this.judge();
     this.noteInDiary();
     this.draw();
+  }
+
+  save() {
+    this.game.revision += 1;
+    keep(this.key, this.game);
   }
 
   draw() {
@@ -154,8 +162,8 @@ export class Player {
   }
 
   pause() {
-    this.game.pause(!this.game.isPaused);
-    keep(this.key, this.game);
+    this.game.isPaused = !this.game.isPaused;
+    this.save();
     this.draw();
     this.steady.holdAll();
     this.root.querySelector(this.game.isPaused ? ".cover button" : "[data-tool=pause]").focus();
@@ -181,6 +189,10 @@ export class Player {
   async hint() {
     if (this.openHint) return this.openHint.turn(1);
     const { wrong, hint } = (await this.aids.ask("hint")) ?? {};
+    if (wrong) {
+      this.game.hints += 1;
+      this.save();
+    }
     if (wrong?.length) {
       this.strike(wrong);
       this.select(wrong[0]);
@@ -214,7 +226,8 @@ export class Player {
   move(change) {
     const before = `${this.game.entries}`;
     change();
-    keep(this.key, this.game);
+    this.plays.notice();
+    this.save();
     this.noteInDiary();
     const { practice, address } = this.root.dataset;
     if (practice) this.diary.notePractice(address, practice, this.game);

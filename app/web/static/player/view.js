@@ -32,6 +32,14 @@ export function drawGame({ root, board, game, words, selected, pencilling, wrong
   root.querySelector("[data-tool=share]").hidden = !isWon;
   drawClock(root, game);
   drawPause(root, game);
+  drawStanding(root.querySelector(".standing"), words, (isWon && game.standing) || {});
+}
+
+/** A reader in the slower half is told only the typical time. */
+function drawStanding(element, words, { median_seconds: median, faster_than: share }) {
+  const text = median ? words.say(share >= 50 ? "standing" : "typical", { share, time: clock(median) }) : "";
+  element.hidden = !text;
+  if (element.textContent !== text) element.textContent = text;
 }
 
 /** A pause hides the grid, so that the time stays honest. */

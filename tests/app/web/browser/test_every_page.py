@@ -24,6 +24,7 @@ ADDRESSES = [
     "/desk/puzzles/999",
     "/desk/publications",
     GAZETTE,
+    f"{GAZETTE}/readers",
     f"{GAZETTE}/2027-03-03",
     f"{GAZETTE}/2027-03-03/swap",
     f"{GAZETTE}/2027-03-05",

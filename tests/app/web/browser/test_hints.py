@@ -91,7 +91,9 @@ def test_a_chain_is_drawn_in_the_readers_language_and_stays_up_while_marks_chang
 @on_the_desktop
 def test_a_slow_hint_shows_that_it_is_on_its_way_and_is_asked_for_once(reader, held_back):
     asked, button = [], reader.page.get_by_role("button", name="Hint")
-    reader.page.on("request", lambda request: request.method == "POST" and asked.append(request))
+    reader.page.on(
+        "request", lambda request: request.url.endswith("hint") and asked.append(request)
+    )
     with held_back("**/hint"):
         button.dblclick()
         expect(button).to_have_attribute("aria-busy", "true")

@@ -32,7 +32,7 @@ EVERY_KEY = {
     "start": "2027-03-01",
     "end": "2029-01-01",
     "skip": ["2027-12-25", "2027-12-26"],
-    "player": {"check": False, "hints": False, "prize": True, "color": "#b00020"},
+    "player": {"check": False, "hints": False, "prize": True, "count": False, "color": "#b00020"},
     "embargo": False,
     "approval": True,
     "numbering": "kind",
