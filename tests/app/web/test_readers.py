@@ -49,7 +49,7 @@ def test_an_issue_and_the_last_answer_appear_at_the_papers_own_midnight(web, tim
     assert (before.json()["date"], before.json()["next_date"]) == ("2027-03-03", None)
     assert before.headers["cache-control"] == "public, max-age=5"
     assert (answer(web, 2), answer(web, 3)) == (records[2]["solution"], None)
-    assert "<details" not in web.reader.get("/p/gazette/").text
+    assert 'class="solution"' not in web.reader.get("/p/gazette/").text
     for pattern, (status, text) in everything_public(web, 4).items():
         assert status == 404 or "{date}" not in pattern
         for secret in ("2027-03-04", records[4]["puzzle"], records[3]["solution"]):

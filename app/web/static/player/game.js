@@ -3,23 +3,21 @@
 const MOST_UNDOS = 300;
 /** In a move of the history, in place of a cell: the time of the win that Clear put aside. */
 const CLOCK = "clock";
+/** A cell's notes are numbers: one of these, plus a digit or the number of a colour. */
+export const NOTES = { corner: 0, centre: 100, colour: 200 };
+const COLOURS = 4;
 
 export class Game {
   /** `saved` is what `toJSON` once gave. It is passed over if it does not fit. */
   constructor(board, saved) {
     this.board = board;
-    const fits = (square) =>
-      Array.isArray(square) && square.every((digit) => digit === 0 || board.digits.includes(digit));
-    const sound =
-      Array.isArray(saved?.squares) &&
-      saved.squares.length === board.clues.length &&
-      saved.squares.every((square) => fits(square) && square.length > 0) &&
-      Array.isArray(saved.history) &&
-      Number.isFinite(saved.seconds);
-    // For each cell its entry, followed by its pencil marks, which an entry only hides.
+    const sound = this.fits(saved?.squares) && Array.isArray(saved.history) && Number.isFinite(saved.seconds);
+    // For each cell its entry, followed by its notes. An entry only hides the pencil marks.
     this.squares = sound ? saved.squares : board.clues.map(() => [0]);
     // For each move, the cells that it changed and what they held.
     this.history = sound ? saved.history : [];
+    // The same for each move that was undone.
+    this.future = (sound && saved.future) || [];
     this.seconds = sound ? saved.seconds : 0;
     this.countedAt = (sound && saved.countedAt) || 0;
     // Rises with every change but the clock's, to tell which of two windows is ahead.
@@ -32,6 +30,15 @@ export class Game {
     this.told = (sound && saved.told) || [this.isBegun && "start", this.isTimed && "solve"].filter(Boolean);
     this.unsent = (sound && saved.unsent) || [];
     this.standing = (sound && saved.standing) || null;
+  }
+
+  fits(squares) {
+    const { clues, digits } = this.board;
+    const isNote = (note) =>
+      digits.includes(note) || digits.includes(note - NOTES.centre) || (note > NOTES.colour && note <= NOTES.colour + COLOURS);
+    const isSquare = (square) =>
+      Array.isArray(square) && [0, ...digits].includes(square[0]) && square.slice(1).every(isNote);
+    return Array.isArray(squares) && squares.length === clues.length && squares.every(isSquare);
   }
 
   toJSON() {
@@ -72,8 +79,9 @@ export class Game {
     return this.board.clues[cell] || this.squares[cell][0];
   }
 
-  marksAt(cell) {
-    return this.digitAt(cell) ? [] : this.squares[cell].slice(1);
+  marksAt(cell, sort = NOTES.corner) {
+    if (this.digitAt(cell) && sort !== NOTES.colour) return [];
+    return this.squares[cell].slice(1).filter((note) => sortOf(note) === sort).map((note) => note - sort);
   }
 
   /**
@@ -86,27 +94,39 @@ export class Game {
     const owed = this.#rubbedOutBy(cell);
     const peers = [...this.board.rules.peers[cell]].map((peer) => {
       const [entry, ...marks] = this.squares[peer];
-      const kept = marks.filter((mark) => mark !== digit);
-      return [peer, [entry, ...inOrder(owed.has(peer) ? [...kept, before] : kept)]];
+      const kept = marks.filter((note) => !isMarkOf(digit, note));
+      return [peer, [entry, ...inOrder([...kept, ...(owed.get(peer) ?? [])])]];
     });
     this.#move([[cell, [digit, ...hidden]], ...peers]);
   }
 
-  /** The peers that lost a mark to the cell's entry, and that no other entry denies it to. */
+  /** By peer, the marks that it lost to the cell's entry, unless another entry denies them to it. */
   #rubbedOutBy(cell) {
     const [digit] = this.squares[cell];
-    const [, ...changes] = (digit && this.history.findLast(([[first]]) => first === cell)) || [];
+    const isEntering = (move) => move.some(([each, held]) => each === cell && held[0] !== digit);
+    const changes = (digit && this.history.findLast(isEntering)) || [];
     const isDenied = (peer) =>
       [...this.board.rules.peers[peer]].some((each) => each !== cell && this.squares[each][0] === digit);
-    const lost = changes.filter(([peer, square]) => square.includes?.(digit, 1) && !isDenied(peer));
-    return new Set(lost.map(([peer]) => peer));
+    const owed = changes.filter(([peer]) => peer !== CLOCK && !isDenied(peer));
+    return new Map(owed.map(([peer, [, ...notes]]) => [peer, notes.filter((note) => isMarkOf(digit, note))]));
   }
 
-  toggleMark(cell, digit) {
-    if (this.digitAt(cell)) return;
-    const marks = new Set(this.marksAt(cell));
-    if (!marks.delete(digit)) marks.add(digit);
-    this.#move([[cell, [0, ...inOrder(marks)]]]);
+  /** As one move. */
+  enterAll(cells, digit) {
+    const [history, before, isTimed] = [this.history, [...this.squares], this.isTimed];
+    for (const cell of cells) this.enter(cell, digit);
+    const order = new Set([...cells, ...before.keys()]);
+    const wanted = [...order].map((cell) => [cell, this.squares[cell]]);
+    [this.history, this.squares, this.isTimed] = [history, before, isTimed];
+    this.#move(wanted);
+  }
+
+  /** Takes it out of the cells if all have it, and otherwise puts it in. A cell has one colour. */
+  toggleMark(cells, digit, sort = NOTES.corner) {
+    const open = cells.filter((cell) => sort === NOTES.colour || !this.digitAt(cell));
+    const added = open.every((cell) => this.marksAt(cell, sort).includes(digit)) ? [] : [sort + digit];
+    const goes = (note) => (sort === NOTES.colour ? sortOf(note) === sort : note === sort + digit);
+    this.#move(open.map((cell) => this.#renoted(cell, goes, added)));
   }
 
   /** A cell that has marks only loses some, as the reader may have ruled the others out. */
@@ -116,15 +136,30 @@ export class Game {
     const filled = empty.map((cell) => {
       const candidates = this.board.rules.candidates(values, cell);
       const kept = candidates.filter((digit) => this.marksAt(cell).includes(digit));
-      return [cell, [0, ...(kept.length ? kept : candidates)]];
+      return this.#renoted(cell, (note) => sortOf(note) === NOTES.corner, kept.length ? kept : candidates);
     });
     this.#move(filled);
   }
 
-  /** The entry if there is one, and otherwise the pencil marks. */
-  erase(cell) {
-    if (this.squares[cell][0]) this.enter(cell, 0);
-    else this.#move([[cell, [0]]]);
+  /** The entries if there are any, or else the pencil marks, or else the colours. */
+  erase(cells) {
+    if (cells.some((cell) => this.squares[cell][0])) return this.enterAll(cells, 0);
+    const isMark = (note) => sortOf(note) !== NOTES.colour;
+    const hasMarks = cells.some((cell) => this.squares[cell].slice(1).some(isMark));
+    this.#move(cells.map((cell) => this.#renoted(cell, (note) => isMark(note) || !hasMarks)));
+  }
+
+  #renoted(cell, goes, added = []) {
+    const [entry, ...notes] = this.squares[cell];
+    return [cell, [entry, ...inOrder([...notes.filter((note) => !goes(note)), ...added])]];
+  }
+
+  /** Takes over a game from another device, as a move that can be undone. */
+  adopt({ squares, seconds, hints, told }) {
+    if (!this.isTimed) this.seconds = Math.max(this.seconds, seconds);
+    this.hints = Math.max(this.hints, hints);
+    this.told = [...new Set([...this.told, ...told])];
+    this.#move([...squares.entries()]);
   }
 
   /** After a win this begins afresh, clock and all. */
@@ -135,11 +170,21 @@ export class Game {
     this.#move(this.squares.map((_, cell) => [cell, [0]]), clock);
   }
 
-  /** Returns the first cell that the move had changed. */
+  /** Like `redo`, it returns the first cell that the move had changed. */
   undo() {
-    const move = this.history.pop() ?? [];
+    return this.#replay(this.history, this.future, (seconds) => [seconds, true]);
+  }
+
+  redo() {
+    return this.#replay(this.future, this.history, () => [0, false]);
+  }
+
+  #replay(from, to, clockAfter) {
+    const move = from.pop();
+    if (!move) return undefined;
+    to.push(move.map(([cell, held]) => [cell, cell === CLOCK ? held : this.squares[cell]]));
     for (const [cell, held] of move) {
-      if (cell === CLOCK) [this.seconds, this.isTimed] = [held, true];
+      if (cell === CLOCK) [this.seconds, this.isTimed] = clockAfter(held);
       else this.squares[cell] = held;
     }
     this.isTimed ||= this.isWon;
@@ -150,10 +195,19 @@ export class Game {
     const changes = wanted.filter(([cell, square]) => `${square}` !== `${this.squares[cell]}`);
     const move = [...changes.map(([cell]) => [cell, this.squares[cell]]), ...alsoToUndo];
     if (!move.length) return;
+    this.future = [];
     this.history = [...this.history, move].slice(-MOST_UNDOS);
     for (const [cell, square] of changes) this.squares[cell] = square;
     this.isTimed ||= this.isWon;
   }
+}
+
+function sortOf(note) {
+  return note - (note % 100);
+}
+
+function isMarkOf(digit, note) {
+  return note === NOTES.corner + digit || note === NOTES.centre + digit;
 }
 
 function inOrder(marks) {

@@ -19,7 +19,7 @@ export class Hint {
     const { answer } = this.pages[this.#page].figure;
     if (!answer) return this.turn(1);
     this.player.point(answer[0]);
-    this.player.write(answer[1], false);
+    this.player.write(answer[1], null);
   }
 
   turn(by) {

@@ -15,19 +15,23 @@ export class Keyboard {
   press(event) {
     const { player } = this;
     const { key, target } = event;
-    const isOurs = target === document.body || target.closest(".sheet, .keypad, .tools, .answer");
+    const isOurs = target === document.body || target.closest(".sheet, .keypad, .tools, .answer, .more-tools");
     if (!isOurs || player.game.isPaused) return;
     if (event.ctrlKey || event.metaKey || event.altKey) {
-      if (key.toLowerCase() !== "z" || event.altKey || event.shiftKey) return;
-      player.undo();
+      const letter = key.toLowerCase();
+      if (!["y", "z"].includes(letter) || event.altKey) return;
+      player[letter === "y" || event.shiftKey ? "redo" : "undo"]();
     } else if (key in ARROWS) {
-      player.step(...ARROWS[key]);
+      player.step(...ARROWS[key], event.shiftKey);
     } else if (key === "Delete" || key === "Backspace") {
       player.erase();
     } else if (key === "Escape") {
       player.close();
+      player.point(player.selection.cursor);
+    } else if (key === "Enter" && target.closest(".cell")) {
+      player.writeArmed();
     } else if (key === " ") {
-      if (target.closest("button")) return;
+      if (target.closest("button, input, summary")) return;
       player.pencil();
     } else if ([...key].length > 1 || !this.type(event)) {
       return;

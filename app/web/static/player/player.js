@@ -4,11 +4,13 @@ import { Board } from "../board/board.js";
 import { Zoom } from "../board/zoom.js";
 import { Aids } from "./aids.js";
 import { Diary } from "./diary.js";
-import { Game } from "./game.js";
+import { Game, NOTES } from "./game.js";
 import { Hint } from "./hint.js";
 import { Keyboard } from "./keyboard.js";
 import { Message } from "./message.js";
 import { Plays } from "./plays.js";
+import { Selection } from "./selection.js";
+import { Settings } from "./settings.js";
 import { share } from "./sharing.js";
 import { Steady } from "./steady.js";
 import { canKeep, keep, recall, watch } from "./storage.js";
@@ -17,7 +19,10 @@ import { drawClock, drawGame } from "./view.js";
 import { Words, clock } from "./words.js";
 
 export class Player {
-  pencilling = false;
+  /** The sort of pencil mark that a digit makes, `corner` or `centre`, or null for an entry. */
+  pen = null;
+  /** The digit that was last pressed on the keypad. */
+  #pressed = 0;
   /** What Check or a hint found, as the digit by cell. A mark goes when its entry does. */
   wrong = new Map();
   /** The hint that is up, if any. */
@@ -35,7 +40,11 @@ export class Player {
     this.timer = new Timer(root, () => this.tick());
     this.diary = new Diary(root.dataset.home);
     this.key = `${this.board.kind} ${this.board.puzzle}`;
-    this.selected = Math.max(0, this.board.clues.indexOf(0));
+    this.selection = new Selection(this.board, () => {
+      this.draw();
+      this.focus();
+    });
+    this.settings = new Settings(root, () => this.draw());
     this.load(recall(this.key));
     watch(this.key, (saved) => this.follow(saved));
     // A page that Back brings out of the browser's memory has heard of no move meanwhile.
@@ -47,9 +56,14 @@ export class Player {
     this.plays.send();
   }
 
+  /** With "digit first", the digit that a tap on a cell writes. */
+  get armed() {
+    return this.settings.digit_first && !this.selection.isAdding ? this.#pressed : 0;
+  }
+
   /** Last of all, so that nothing looks live while a press on it would be lost. */
   enable() {
-    for (const button of this.root.querySelectorAll("button")) button.disabled = false;
+    for (const button of this.root.querySelectorAll("button, input")) button.disabled = false;
     this.root.querySelector("[role=grid]").removeAttribute("aria-disabled");
   }
 
@@ -88,21 +102,48 @@ export class Player {
     keep(this.key, this.game);
   }
 
-  click({ target, detail }) {
+  click(event) {
+    const { target, detail } = event;
     const cell = this.board.cells.indexOf(target.closest(".cell"));
-    const { digit, tool, part } = target.closest("button")?.dataset ?? {};
+    const { digit, tool, part, colour } = target.closest("button")?.dataset ?? {};
     this.timer.touch();
-    if (cell >= 0) this.select(cell);
-    else if (digit) this.write(Number(digit));
+    if (cell >= 0) this.clickCell(cell, event);
+    else if (digit) this.pressKey(Number(digit));
+    else if (colour) this.write(Number(colour), "colour");
     else if (tool) this[tool]();
     else if (part) this.selectInSight();
     // After a mouse or a finger, keys go on working the grid.
-    if ((digit || tool || part) && detail) this.focus();
+    if ((digit || colour || tool || part) && detail) this.focus();
   }
 
-  step(down, across) {
-    this.select(this.board.beside(this.selected, down, across));
-    this.board.cells[this.selected].scrollIntoView({ block: "nearest" });
+  clickCell(cell, event) {
+    if (event.detail && this.selection.wasDragged) return;
+    this.selection.click(cell, event);
+    this.draw();
+    this.focus();
+    if (this.selection.cells.length === 1) this.writeArmed();
+  }
+
+  pressKey(digit) {
+    if (!this.settings.digit_first || this.selection.isAdding || this.selection.cells.length > 1) return this.write(digit);
+    this.#pressed = digit === this.#pressed ? 0 : digit;
+    this.draw();
+  }
+
+  /** In a cell that has it already, it takes the digit out again. */
+  writeArmed() {
+    if (!this.armed) return;
+    if (!this.pen && this.game.squares[this.selection.cursor][0] === this.armed) this.erase();
+    else this.write(this.armed);
+  }
+
+  step(down, across, isAdding) {
+    const cell = this.board.beside(this.selection.cursor, down, across);
+    this.selection[isAdding || this.selection.isAdding ? "add" : "only"](cell);
+    this.zoom.follow(this.selection.cells);
+    this.draw();
+    this.focus();
+    this.board.cells[cell].scrollIntoView({ block: "nearest" });
   }
 
   select(cell) {
@@ -112,44 +153,58 @@ export class Player {
 
   /** Selects a cell, and leaves the focus where it is. */
   point(cell) {
-    this.selected = cell;
+    this.selection.only(cell);
     this.zoom.follow([cell]);
     this.draw();
   }
 
   focus() {
-    this.board.cells[this.selected].focus({ preventScroll: true });
+    this.board.cells[this.selection.cursor].focus({ preventScroll: true });
   }
 
   /** So that no digit goes into a cell that the zoom has left behind. */
   selectInSight() {
     const inSight = [...this.board.cells.keys()].filter((cell) => this.zoom.shows(cell));
-    if (inSight.includes(this.selected)) return;
+    if (this.selection.cells.every((cell) => inSight.includes(cell))) return;
     this.point(inSight.find((cell) => !this.game.digitAt(cell)) ?? inSight[0]);
   }
 
-  write(digit, asMark = this.pencilling) {
+  write(digit, pen = this.pen) {
     if (this.game.isWon) return;
-    this.move(() => this.game[asMark ? "toggleMark" : "enter"](this.selected, digit));
-    const conflict = this.board.rules.conflicts(this.game.values).get(this.selected);
-    const held = this.board.symbol(this.game.digitAt(this.selected));
+    const { cells, cursor } = this.selection;
+    this.move(() => (pen ? this.game.toggleMark(cells, digit, NOTES[pen]) : this.game.enterAll(cells, digit)));
+    const conflict = this.settings.mistakes && this.board.rules.conflicts(this.game.values).get(cursor);
+    const held = this.board.symbol(this.game.digitAt(cursor));
     this.message.speak(conflict ? `${held} ${this.words.breach(conflict)}` : "");
   }
 
   // The tools, each named as its button.
 
-  pencil() {
-    this.pencilling = !this.pencilling;
+  pencil(pen = "corner") {
+    this.pen = this.pen === pen ? null : pen;
     this.draw();
   }
 
-  erase() {
-    if (!this.game.isWon) this.move(() => this.game.erase(this.selected));
+  centre() {
+    this.pencil("centre");
   }
 
-  undo() {
-    this.move(() => this.point(this.game.undo() ?? this.selected));
+  several() {
+    Object.assign(this.selection, { isAdding: !this.selection.isAdding, isSpent: true });
+    this.point(this.selection.cursor);
+  }
+
+  erase() {
+    if (!this.game.isWon) this.move(() => this.game.erase(this.selection.cells));
+  }
+
+  undo(way = "undo") {
+    this.move(() => this.point(this.game[way]() ?? this.selection.cursor));
     if (this.board.element.contains(document.activeElement)) this.focus();
+  }
+
+  redo() {
+    this.undo("redo");
   }
 
   clear() {
@@ -226,6 +281,7 @@ export class Player {
   move(change) {
     const before = `${this.game.entries}`;
     change();
+    this.selection.isSpent = true;
     this.plays.notice();
     this.save();
     this.noteInDiary();

@@ -26,15 +26,17 @@ export class Words {
   }
 
   /** For a screen reader. `conflict` is the condition that the cell breaks, if any. */
-  describe(cell, digit, marks, conflict, isWrong) {
-    const pencilled = marks.map((mark) => this.board.symbol(mark)).join(" ");
+  describe(cell, digit, { corner, centre, colour }, conflict, isWrong) {
+    const spell = (marks) => marks.map((mark) => this.board.symbol(mark)).join(" ");
     const parts = [
       this.board.symbol(digit) || this.say("empty"),
       this.board.clues[cell] && this.say("clue"),
       this.board.prize.includes(cell) && this.say("prize_cell"),
       conflict && this.breach(conflict),
       isWrong && this.say("wrong"),
-      pencilled && `${this.say("pencil")} ${pencilled}`,
+      corner.length && `${this.say("pencil")} ${spell(corner)}`,
+      centre.length && `${this.say("centre")} ${spell(centre)}`,
+      colour && this.say(`colour_${colour}`),
     ];
     const content = `${this.place(cell)}: ${parts.filter(Boolean).join(", ")}`;
     return [content, ...this.ownRules[cell]].join("; ");

@@ -49,6 +49,17 @@ def test_a_killer_is_played_to_the_end(firefox, web, papers_page):
     assert find(".cell .symbol:not(:empty)").text in solution
 
     find(".cell").click()
+    keys = webdriver.ActionChains(firefox).key_down(webdriver.Keys.SHIFT)
+    keys.send_keys(webdriver.Keys.ARROW_DOWN).key_up(webdriver.Keys.SHIFT).perform()
+    until(lambda: len(firefox.find_elements(By.CSS_SELECTOR, "[aria-selected=true]")) == 2)
+    use("clear")
+    for selector in ("summary", "[data-tool=centre]", "[data-digit='3']", "[data-colour='2']"):
+        find(selector).send_keys(" ")
+    for selector in ("[data-tool=undo]", "[data-tool=redo]", "[data-tool=centre]", "[name=clock]"):
+        find(selector).send_keys(" ")
+    assert find(".cell[data-centre='3'][data-colour='2']") and not find(".timer").is_displayed()
+
+    find(".cell").click()
     right, down = webdriver.Keys.ARROW_RIGHT, webdriver.Keys.ARROW_DOWN
     rows = (right.join(solution[start : start + 9]) + right for start in range(0, 81, 9))
     webdriver.ActionChains(firefox).send_keys(down.join(rows)).perform()

@@ -22,6 +22,7 @@ SHOWN = """cells => cells.flatMap((cell, number) => {
     ? [number] : [];
 })"""
 MARKS_UNDER_SUMS = """() => {
+  scrollTo(0, 0);
   return [...document.querySelectorAll(".sum")].filter((sum) => {
     const foot = sum.getStartPositionOfChar(0).matrixTransform(sum.getScreenCTM());
     const cell = document.elementFromPoint(foot.x, foot.y).closest(".cell");

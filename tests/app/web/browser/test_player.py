@@ -126,7 +126,7 @@ def test_a_phone_on_its_side_shows_the_grid_and_the_keys_at_once(page, web, pape
     for address in ("/p/gazette/", "/p/gazette/?slot=2", papers_page()):
         page.goto(address)
         for part in (".sheet", ".keypad", ".tools.main"):
-            expect(page.frames[-1].locator(part)).to_be_in_viewport(ratio=0.99)
+            expect(page.frames[-1].locator(part).first).to_be_in_viewport(ratio=0.99)
 
 
 @on_the_phone

@@ -100,21 +100,24 @@ RANDOM_PLAY = """async (script) => {
       const trial = new Game(board, JSON.parse(JSON.stringify(game)));
       const marks = (each) => board.cells.map((_, n) => each.marksAt(n)).join(";");
       trial.enter(cell, digit);
-      trial.erase(cell);
+      trial.erase([cell]);
       const isTidy = board.cells.every((_, n) =>
         game.marksAt(n).every((mark) => board.rules.candidates(game.values, n).includes(mark)));
       if (isTidy && marks(trial) !== marks(game)) faults.push(`erase at turn ${turn}`);
     }
-    const move = ["enter", "enter", "erase", "erase", "toggleMark", "fillMarks"][below(6)];
-    game[turn % 70 === 69 ? "clear" : move](cell, digit);
+    const moves = ["enterAll", "enterAll", "erase", "erase", "toggleMark", "fillMarks"];
+    const cells = [...new Set([cell, below(3) ? cell : below(81)])];
+    game[turn % 70 === 69 ? "clear" : moves[below(6)]](cells, digit, 100 * below(2));
     if (game.history.length > before.length) before.push(state);
     game = new Game(board, JSON.parse(JSON.stringify(game)));
   }
-  const moves = before.length;
+  const [moves, last] = [before.length, game.squares.join(";")];
   while (before.length) {
     game.undo();
     if (game.squares.join(";") !== before.pop()) faults.push(`undo to move ${before.length}`);
   }
+  while (game.future.length) game.redo();
+  if (game.squares.join(";") !== last) faults.push("redo");
   return { moves, faults };
 }"""
 
