@@ -55,7 +55,8 @@ export class Diary {
   /** The practice games in hand, latest first: an `address` each, and a `name` if it was saved. */
   get practice() {
     const saved = recall(`practice ${this.home}`) ?? [];
-    return typeof saved === "string" ? [{ address: saved }] : saved;
+    const games = typeof saved === "string" ? [{ address: saved }] : saved;
+    return games.filter(({ address }) => address.startsWith(this.home));
   }
 
   notePractice(address, name, game) {

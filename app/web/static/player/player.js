@@ -3,6 +3,7 @@
 import { Board } from "../board/board.js";
 import { Zoom } from "../board/zoom.js";
 import { Aids } from "./aids.js";
+import { arrive, carry } from "./carrying.js";
 import { Diary } from "./diary.js";
 import { Game, NOTES } from "./game.js";
 import { Hint } from "./hint.js";
@@ -11,9 +12,9 @@ import { Message } from "./message.js";
 import { Plays } from "./plays.js";
 import { Selection } from "./selection.js";
 import { Settings } from "./settings.js";
-import { share } from "./sharing.js";
+import { shareTime } from "./sharing.js";
 import { Steady } from "./steady.js";
-import { canKeep, keep, recall, watch } from "./storage.js";
+import { keep, recall, watch } from "./storage.js";
 import { Timer } from "./timer.js";
 import { drawClock, drawGame } from "./view.js";
 import { Words, clock } from "./words.js";
@@ -51,7 +52,8 @@ export class Player {
     addEventListener("pageshow", ({ persisted }) => persisted && this.load(recall(this.key) ?? this.game));
     new Keyboard(this);
     root.addEventListener("click", (event) => this.click(event));
-    root.querySelector(".not-kept").hidden = canKeep() || window === top;
+    addEventListener("hashchange", () => arrive(this));
+    arrive(this);
     this.enable();
     this.plays.send();
   }
@@ -88,7 +90,13 @@ export class Player {
   /** Another window's clock may save its game just before it hears of a move made here. */
   follow(saved) {
     if (saved?.revision < this.game.revision) keep(this.key, this.game);
-    else this.load(saved);
+    else if (saved) this.load(saved);
+  }
+
+  /** A tab that slept may act before it hears what another has done. */
+  catchUp() {
+    const saved = recall(this.key);
+    if (saved?.revision > this.game.revision) this.load(saved);
   }
 
   noteInDiary() {
@@ -97,6 +105,7 @@ export class Player {
   }
 
   tick() {
+    this.catchUp();
     if (!this.game.countSecond(Date.now())) return;
     drawClock(this.root, this.game);
     keep(this.key, this.game);
@@ -217,6 +226,7 @@ export class Player {
   }
 
   pause() {
+    this.catchUp();
     this.game.isPaused = !this.game.isPaused;
     this.save();
     this.draw();
@@ -229,7 +239,11 @@ export class Player {
   }
 
   share() {
-    share(this);
+    shareTime(this);
+  }
+
+  carry() {
+    carry(this);
   }
 
   async check() {
@@ -245,6 +259,7 @@ export class Player {
     if (this.openHint) return this.openHint.turn(1);
     const { wrong, hint } = (await this.aids.ask("hint")) ?? {};
     if (wrong) {
+      this.catchUp();
       this.game.hints += 1;
       this.save();
     }
@@ -279,6 +294,7 @@ export class Player {
 
   /** A hint stays up while only pencil marks change. */
   move(change) {
+    this.catchUp();
     const before = `${this.game.entries}`;
     change();
     this.selection.isSpent = true;

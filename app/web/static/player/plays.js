@@ -6,7 +6,10 @@ const STANDARD = "123456789ABCDEFG";
 export class Plays {
   constructor(player) {
     this.player = player;
-    addEventListener("online", () => this.send());
+    addEventListener("online", () => {
+      player.catchUp();
+      this.send();
+    });
   }
 
   /** After a move. */
@@ -49,10 +52,13 @@ export class Plays {
       });
       if (response.status === 429 || response.status >= 500) throw new Error("try again later");
       if (!response.ok || play.event !== "solve") return;
-      player.game.standing = await response.json();
+      const standing = await response.json();
+      player.catchUp();
+      player.game.standing = standing;
     } catch {
       // Leaving the page fails the wait for an answer, though the request goes on.
       await new Promise((resolve) => setTimeout(resolve, 100));
+      player.catchUp();
       player.game.unsent.push(play);
     }
     player.save();

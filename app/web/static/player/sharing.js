@@ -1,11 +1,17 @@
-// Shares a time: by the device's own menu if it has one, or else by the clipboard.
+// Shares a link: by the device's own menu if it has one, or else by the clipboard.
 
 import { paragraph } from "./message.js";
 import { clock } from "./words.js";
 
-export async function share({ root, game, words, message }) {
+export function shareTime(player) {
+  const { root, game, words } = player;
   const text = words.say("boast", { puzzle: root.dataset.name, time: clock(game.seconds) });
-  const url = new URL(root.dataset.link, location).href;
+  share(player, text);
+}
+
+export async function share(player, text, fragment = "") {
+  const { root, words, message } = player;
+  const url = new URL(root.dataset.link + fragment, location).href;
   try {
     return await navigator.share({ text, url });
   } catch (error) {
@@ -18,6 +24,7 @@ export async function share({ root, game, words, message }) {
   } catch {
     advice = "copy_this";
   }
+  player.close();
   message.show([paragraph(words.say(advice)), paragraph(`${text} ${url}`, "to-copy")], "good");
   message.reveal();
 }

@@ -17,6 +17,11 @@ FITS = """() => {
 }"""
 
 
+def sandboxed(line):
+    """Such a frame may store nothing."""
+    return line.replace("<iframe", '<iframe sandbox="allow-scripts"')
+
+
 def test_no_screen_scrolls_inside_the_frame_of_the_desks_line(page, web, screen, papers_page):
     """At 360 and 1280 pixels. Nor is the frame left taller than what it shows."""
     week = {"mon": ["easy", {"level": "easy", "kind": "samurai"}]} | dict.fromkeys(
@@ -106,8 +111,32 @@ def test_the_clock_runs_only_once_the_frame_is_touched_and_while_it_is_on_the_sc
 @on_the_desktop
 def test_a_frame_that_may_store_nothing_is_playable_and_says_so(page, web, papers_page):
     record = web.publish(today=1, through=1)[1]
-    page.goto(papers_page(lambda line: line.replace("<iframe", '<iframe sandbox="allow-scripts"')))
+    page.goto(papers_page(lambda line: re.sub("<script.*", "", sandboxed(line))))
     reader = Reader(page.frame_locator("iframe"), record)
     expect(reader.page.get_by_role("link", name="a tab of its own")).to_be_visible()
     reader.use("5")
     reader.sees({reader.blanks[0]: "5"})
+
+
+@on_the_desktop
+@pytest.mark.parametrize("edit", [str, sandboxed])
+def test_the_page_around_keeps_what_the_frame_forgets(page, web, papers_page, held_back, edit):
+    record = web.publish(today=1, through=1)[1]
+    address = papers_page(edit)
+    page.goto(address)
+    reader = Reader(page.frame_locator("iframe"), record)
+    entries = {cell: reader.solution[cell] for cell in reader.blanks[:3]}
+    reader.hurry(entries)
+    page.wait_for_function(
+        """() => Object.keys(localStorage).some((key) => key.includes("diary"))"""
+    )
+    page.goto(f"{web.url}/p/gazette/archive")
+    page.evaluate("localStorage.clear()")
+    with held_back("**/embed.js"):
+        page.goto(address, wait_until="commit")
+        reader.use("Pencil")
+        reader.sees({})
+    reader.sees(entries)
+    expect(reader.page.locator(".not-kept")).to_be_hidden()
+    reader.page.get_by_role("link", name="Archive").click()
+    expect(reader.page.locator("[data-slot]")).to_contain_text("begun")

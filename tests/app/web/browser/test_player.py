@@ -137,3 +137,41 @@ def test_the_solution_comes_before_practice_and_german_tools_fit_their_buttons(p
     assert solution["y"] < practice["y"]
     undo = page.get_by_role("button", name="Rückgängig")
     assert undo.evaluate("button => button.scrollWidth <= button.clientWidth")
+
+
+@on_the_desktop
+def test_a_tab_that_has_heard_nothing_overwrites_no_move(reader):
+    first, second, *_ = reader.blanks
+    other = reader.page.context.new_page()
+    other.add_init_script(
+        "addEventListener('storage', (event) => event.stopImmediatePropagation())"
+    )
+    other.goto("/p/gazette/")
+    reader.enter(first, "5")
+    other.wait_for_function("""() => Object.keys(localStorage).join().includes("diary")""")
+    other.get_by_role("gridcell").nth(second).click()
+    other.keyboard.type("6")
+    reader.sees({first: "5", second: "6"})
+
+
+def test_a_link_carries_a_game_to_another_device(reader, browser):
+    page, (first, second, *_) = reader.page, reader.blanks
+    reader.enter(first, "5")
+    reader.use("Pencil")
+    reader.enter(second, "7")
+    reader.press(page.get_by_text("More tools"))
+    reader.use("Go on with this game on another device")
+    link = page.locator(".to-copy").text_content().split()[-1]
+    with browser.new_context() as device:
+        other = device.new_page()
+        cells = other.get_by_role("gridcell")
+        for wrong in (link[:-9], link.replace("game=", "game=x")):
+            other.goto(wrong)
+            expect(other.get_by_role("status")).to_contain_text("cut short")
+        other.get_by_role("button", name="9").click()
+        other.goto(link)
+        expect(cells.nth(first)).to_have_text("5")
+        expect(cells.nth(second)).to_have_text("7")
+        other.get_by_role("button", name="Undo").click()
+        other.reload()
+        expect(cells.nth(first)).to_have_text("9")
