@@ -4,6 +4,7 @@ An address is used to limit what one caller can add. It stays in memory, and no 
 """
 
 import asyncio
+import hmac
 import logging
 from collections import OrderedDict, defaultdict
 from typing import Literal, Self
@@ -64,7 +65,8 @@ class Counter:
     async def take(self, address: str, issue: Issue, puzzle: IssuePuzzle, play: Play) -> Standing:
         if not issue.publication.player.count:
             raise ForbiddenError("this publication counts no plays")
-        is_right = (play.grid or "").upper() == puzzle.solution.standard
+        grid = (play.grid or "").upper().encode(errors="replace")
+        is_right = hmac.compare_digest(grid, puzzle.solution.standard.encode())
         # Where Check is withheld, a wrong grid gets the very answer that the right one does.
         is_secret = not (issue.answered or issue.publication.player.check)
         if play.event == "solve" and not (is_right or is_secret):
@@ -78,7 +80,7 @@ class Counter:
             tally.solves += self._is_among_first(MOST_FROM_ONE_ADDRESS, mark, "solve")
             least = _LEAST_SECONDS_FOR_A_CELL * puzzle.clues.values.count(0)
             is_fair = not play.hints and least <= seconds <= LONGEST_SECONDS
-            if is_fair and self._is_among_first(1, mark, "time"):
+            if is_fair and self._is_among_first(1, subscriber_at(address, 48), played):
                 tally.add_time(seconds)
         if self._writing is None or self._writing.done():
             self._writing = asyncio.create_task(self._write())

@@ -104,13 +104,13 @@ class Allowance:
             self._whole_again_at.popitem(last=False)
 
 
-def subscriber_at(address: str) -> str:
-    """One IPv6 subscriber has a whole /64 to choose from."""
+def subscriber_at(address: str, prefix: int = 64) -> str:
+    """One IPv6 subscriber has a whole /64 to choose from, and some have up to a /48."""
     try:
         parsed = IPv6Address(address)
     except ValueError:
         return address[:64]
-    return str(parsed.ipv4_mapped or ip_network((int(parsed), 64), strict=False))
+    return str(parsed.ipv4_mapped or ip_network((int(parsed), prefix), strict=False))
 
 
 def seems_a_proxy(address: str, headers: Headers) -> bool:

@@ -68,7 +68,7 @@ _feed = APIRouter(prefix="/p/{slug}", tags=["feed"])
 class FeedPuzzle(Clues):
     slot: int
     number: int = Field(description="The issue's, unless the paper numbers each kind by itself.")
-    solution: str | None = Field(description="Null until the date of the next issue.")
+    solution: str | None = Field(description="Null until the next issue, or a prize closes.")
     printed_symbols: tuple[str, ...] | None = Field(description="What stands for 1, 2 and so on.")
     prize_cells: tuple[int, ...] | None = left_out_if_none("Those shaded for a competition.")
     clues: int

@@ -5,6 +5,7 @@
 - Its solutions from the date of the next issue, or once the paper has ended.
 - Nothing while the database is on hold, and no solution to an issue that a restore left in doubt.
 - No check or hint until then, if it has prize cells, or is any paper's prize puzzle on that day.
+- No solution, check or hint while a paper that prints it on another day has a prize open on it.
 - Nothing of an issue that waits for approval.
 - In a follower, none of this before its leader shows it, unless that has lifted its embargo.
 """
@@ -20,6 +21,7 @@ from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from models.database import snapshot
 from models.hold import refuse_on_hold
+from models.publishing.changes import withdrawn_dates
 from models.publishing.publications import leader_and_followers, public_versions
 from models.refusals import NotFoundError
 from models.stock.puzzles import StoredPuzzle
@@ -92,14 +94,18 @@ class PublicPaper:
     paper: Paper
     prizes: list[Publication]
     """The papers with a prize that print its puzzles on the same days, itself among them."""
+    on_other_days: list[Paper]
+    """The papers that print them earlier or later, by a delay."""
 
     @property
     def publication(self) -> Publication:
         return self.paper.publication
 
-    def todays(self, now: datetime) -> tuple[date, date]:
-        """Its own and its leader's. What readers may see changes only when these do."""
-        return self.publication.today(now), self.calendar.leader.publication.today(now)
+    def todays(self, now: datetime) -> list[date]:
+        """What readers may see changes only when one of these does."""
+        papers = self.paper, self.calendar.leader, *self.on_other_days
+        in_each_zone = {each.publication.timezone: each.publication for each in papers}
+        return [each.today(now) for each in in_each_zone.values()]
 
     def dates_out(self, now: datetime) -> list[date]:
         """The issues that readers may see, in rising order."""
@@ -114,7 +120,7 @@ class PublicPaper:
             self.paper.issues,
             self.paper.delay,
         )
-        today, leaders_today = self.todays(now)
+        today, leaders_today = self.publication.today(now), leader.today(now)
         if not leader.embargo:
             return issues[: bisect_right(issues, today)]
         # The puzzles after a leader's end are not its own any more.
@@ -143,7 +149,10 @@ class PublicPaper:
         publication, pages = self.publication, puzzles_of(self.calendar, self.paper, day, day)
         has_prize = any(each.wanted.prize for page in pages for each in page.editions)
         running = (x for x in self.prizes if x.start <= day <= (x.end or day) and x.takes(day))
-        if not answered and (has_prize or any(running)):
+        others = (each for each in self.on_other_days if has_prize or each.publication.player.prize)
+        is_open_elsewhere = any(self._has_prize_open(each, day, now) for each in others)
+        answered = answered and not is_open_elsewhere
+        if not answered and (has_prize or any(running) or is_open_elsewhere):
             unaided = publication.player.model_copy(update={"check": False, "hints": False})
             publication = publication.model_copy(update={"player": unaided})
         with snapshot(engine) as connection:
@@ -162,6 +171,14 @@ class PublicPaper:
             puzzles=_puzzles(artwork, pages),
             recent=listed(self.calendar, self.paper, out[:place][-_RECENT_ISSUES:]),
         )
+
+    def _has_prize_open(self, other: Paper, day: date, now: datetime) -> bool:
+        """From the other's issue to its answer, and before that if it comes no later than ours."""
+        calendar, today = self.calendar, other.publication.today(now)
+        its_day = day - self.paper.delay + other.delay
+        if not calendar.runs(other, its_day) or calendar.answered_on(other, its_day) <= today:
+            return False
+        return its_day <= max(today, calendar.answered_on(self.paper, day))
 
     def _has_answered(self, paper: Paper, day: date, now: datetime) -> bool:
         """Whether its next issue is out, or this was its last and its end is past."""
@@ -221,6 +238,16 @@ def public_paper(engine: Engine, slug: str) -> PublicPaper:
         refuse_on_hold(connection)
         calendar = read_calendar(connection, slug)
         rows = leader_and_followers(connection, slug, whole=True)
-    paper, family = calendar.paper(slug), (Publication.model_validate(x.settings) for x in rows)
-    prizes = [x for x in family if x.player.prize and x.delay == paper.publication.delay]
-    return PublicPaper(calendar, paper, prizes)
+        family = {row.id: Publication.model_validate(row.settings) for row in rows}
+        paper, leader = calendar.paper(slug), calendar.leader
+        delay = paper.publication.delay
+        # A follower's dates follow from the leader's and from its own skips, so no issue is read.
+        on_other_days = [
+            Paper(key, each, [], frozenset(withdrawn_dates(connection, key)))
+            if key != leader.id
+            else leader
+            for key, each in family.items()
+            if each.delay != delay
+        ]
+    prizes = [each for each in family.values() if each.player.prize and each.delay == delay]
+    return PublicPaper(calendar, paper, prizes, on_other_days)

@@ -93,7 +93,7 @@ class Player(Keys):
     prize: StrictBool = key(
         "Prize puzzle: no checks and no hints until its answer is out",
         "Either would give the answer away, so it is on whenever one of them is off. It holds in "
-        "every paper that prints the puzzle on the same day.",
+        "every paper that prints the puzzle.",
         default=False,
     )
     count: StrictBool = key(

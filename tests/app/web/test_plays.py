@@ -22,7 +22,7 @@ EVERY_DAY = dict.fromkeys(("mon", "tue", "wed", "thu", "fri", "sat", "sun"), "ea
 
 def play(web, day, reader=1, **body):
     sent = {"slot": 1, "event": "solve" if body else "start"} | body
-    address = {"X-Forwarded-For": f"203.0.113.{reader}"}
+    address = {"X-Forwarded-For": f"2001:db8:{reader}::1"}
     return web.reader.post(f"/p/gazette/{march(day)}/plays", json=sent, headers=address)
 
 
@@ -46,7 +46,7 @@ def test_plays_are_counted_with_nothing_of_the_reader_and_no_entry_in_the_log(we
     assert shown == figures(web, 2) and shown["date"] == "2027-03-02"
     assert [shown[key] for key in ("slot", "starts", "solves", "finished")] == [1, 20, 11, 0.55]
     ((row,),) = web.newsroom.sql("SELECT p::text FROM plays p")
-    assert "203.0" not in row and web.newsroom.sql("SELECT count(*) FROM log") == entries
+    assert "db8" not in row and web.newsroom.sql("SELECT count(*) FROM log") == entries
 
     web.newsroom.swap(march(2), force=True)
     assert figures(web, 2)["solves"] == 0
@@ -86,10 +86,13 @@ def test_one_caller_moves_no_median_and_is_slowed_down_but_keeps_its_hints(web):
         play(web, 3, reader, seconds=300, grid=grid)
     statuses = [play(web, 3, 99, seconds=40, grid=grid).status_code for _ in range(61)]
     assert statuses == [200] * MOVES_AT_ONCE + [429]
+    assert figures(web, 3)["solves"] == FEWEST_READERS + MOST_FROM_ONE_ADDRESS
+    for subnet in range(1, 12):
+        play(web, 3, f"99:{subnet}", seconds=40, grid=grid).raise_for_status()
     shown = figures(web, 3)
-    assert shown["solves"] == FEWEST_READERS + MOST_FROM_ONE_ADDRESS
+    assert shown["timed"] == FEWEST_READERS + 1
     assert shown["median_seconds"] == pytest.approx(300, rel=0.05)
-    own = {"X-Forwarded-For": "203.0.113.99"}
+    own = {"X-Forwarded-For": "2001:db8:99::1"}
     assert web.reader.get("/p/gazette/practice", headers=own).status_code == 303
 
 

@@ -107,7 +107,7 @@ def test_a_follower_shows_its_own_dates_and_nothing_of_a_private_leader(web):
 
 def test_the_archive_lists_only_what_is_out(web):
     web.publish(through=31)
-    listed = re.findall(r"/p/gazette/2027-03-(\d\d)", web.reader.get("/p/gazette/archive").text)
+    listed = re.findall(r'/p/gazette/2027-03-(\d\d)"', web.reader.get("/p/gazette/archive").text)
     assert listed == ["03", "02", "01"]
     assert web.reader.get("/p/gazette/archive?month=2027-04").status_code == 404
     web.newsroom.set_today(march(1) - timedelta(days=1))
@@ -290,6 +290,51 @@ def test_a_followers_prize_closes_the_aids_in_its_leader_and_its_siblings(web):
     web.publish("echo", follows="gazette", player={"prize": True}, days=["wed"])
     for slug in ("gazette", "post"):
         refusal(web.reader.post(f"/p/{slug}/today/1/hint", json=body), 403)
+
+
+def ways_to_the_answer(web, slug, day, record):
+    """Those of the solution, Check, Hint and a counted solve that tell a reader something of it."""
+    address, wrong = f"/p/{slug}/{march(day)}", record["solution"][1:] + record["solution"][0]
+    solves = [
+        web.reader.post(f"{address}/plays", json={"event": "solve", "seconds": 99, "grid": grid})
+        for grid in (record["solution"], wrong)
+    ]
+    ways = {
+        aid: web.reader.post(f"{address}/1/{aid}", json=position(record)).status_code != 403
+        for aid in ("check", "hint")
+    }
+    ways |= {"solution": answer(web, day, slug), "solve": solves[0].text != solves[1].text}
+    return {way for way, is_open in ways.items() if is_open}
+
+
+EVERY_WAY = {"solution", "check", "hint", "solve"}
+
+
+def test_a_later_followers_prize_is_kept_in_its_leader_and_its_siblings_while_it_is_open(web):
+    records = web.publish(through=10)
+    web.publish("post", follows="gazette", through=10)
+    keys = {"delay": 7, "start": march(8), "timezone": "America/New_York", "public": False}
+    web.newsroom.add("late", follows="gazette", player={"prize": True}, **keys)
+    web.site.cache.forget()
+    assert ways_to_the_answer(web, "gazette", 3, records[3]) == EVERY_WAY - {"solution"}
+    # Its 8 March, which has the puzzle of the 1st, runs from 5:00 to 5:00 by the leader's clock.
+    for day, hour, ways in ((8, 4, EVERY_WAY), (8, 5, set()), (9, 4, set()), (9, 5, EVERY_WAY)):
+        web.newsroom.set_today(march(day), hour=hour)
+        for slug in ("gazette", "post"):
+            assert ways_to_the_answer(web, slug, 1, records[1]) == ways, (slug, day, hour)
+
+
+@pytest.mark.parametrize("with_a_prize", ["gazette", "late", "post"])
+def test_a_weekly_prize_is_kept_in_the_papers_that_print_it_a_day_apart(web, with_a_prize):
+    player = {with_a_prize: {"prize": True}}
+    record = web.publish(week={"mon": "easy"}, through=8, player=player.get("gazette", {}))[1]
+    for slug, delay in (("post", 0), ("late", 1)):
+        keys = {"delay": delay, "player": player.get(slug, {}), "through": 9}
+        web.publish(slug, follows="gazette", **keys)
+    for slug, day in (("gazette", 1), ("post", 1), ("late", 2)):
+        assert ways_to_the_answer(web, slug, day, record) == set(), slug
+    web.newsroom.set_today(march(9))
+    assert ways_to_the_answer(web, "gazette", 1, record) == EVERY_WAY
 
 
 def test_a_follower_shows_nothing_before_its_leader_unless_that_lifts_its_embargo(web):

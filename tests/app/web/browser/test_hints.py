@@ -142,6 +142,7 @@ def test_a_second_tap_changes_nothing_whatever_has_moved_under_the_finger(reader
     }).length"""
     for name in ("Hint", "Why?", "Show the answer", "Close"):
         page.clock.run_for(1000)
+        page.locator(".keypad").evaluate("keys => keys.scrollIntoView({ block: 'nearest' })")
         assert page.evaluate(under_the_finger) > 5
         box = page.get_by_role("button", name=name).bounding_box()
         middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
