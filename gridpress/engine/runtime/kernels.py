@@ -12,8 +12,11 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast, get_args, get_origin
 
 from numba import types
 from numba.core import config
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Flags, compile_extra
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import CPUDispatcher
+from numba.core.registry import CPUDispatcher, cpu_target
+from numba.core.typing.templates import make_concrete_template
 from numba.extending import intrinsic
 
 from gridpress.compiling import run_aside
@@ -35,34 +38,55 @@ def _numba_type(annotation: Any) -> Any:
     return _TYPES[annotation] if annotation in _TYPES else Pointer(annotation)
 
 
-class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
-    """Compiles one signature. Numba would compile another for each constant argument."""
+def _signature(function: Callable[..., Any]) -> Any:
+    declared = inspect.signature(function)
+    arguments = [_numba_type(each.annotation) for each in declared.parameters.values()]
+    return _numba_type(declared.return_annotation)(*arguments)
 
+
+class _RawCode(JITCodeLibrary):  # type: ignore[misc]
+    """Is optimised, and made into machine code, only as a part of an entry.
+
+    Numba would do both for every kernel, and again for it inside each of its callers.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _Kernel:
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
-        super().__init__(function, targetoptions=_OPTIONS | options)
+        self._function, self._options = function, _OPTIONS | options
         source_hash(function.__module__)
 
-    def compiled(self) -> Any:
-        with global_compiler_lock:
-            if not self.overloads:
-                declared = inspect.signature(self.py_func)
-                arguments = [_numba_type(each.annotation) for each in declared.parameters.values()]
-                self.compile(_numba_type(declared.return_annotation)(*arguments))
-                self.disable_compile()
-        return next(iter(self.overloads.values()))
-
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        self.compiled()
-        return super().get_call_template(arguments, keywords)
+    @cached_property
+    def _numba_type_(self) -> Any:
+        """Numba asks for this when it meets the kernel in a caller."""
+        typing, target = cpu_target.typing_context, cpu_target.target_context
+        name, signature = self._function.__name__, _signature(self._function)
+        flags = cpu_target.options.parse_as_flags(Flags(), self._options)
+        flags.no_compile = flags.no_cpython_wrapper = True
+        code = _RawCode(target.codegen(), name)
+        compiled = compile_extra(
+            typing, target, self._function, signature.args, signature.return_type, flags, {}, code
+        )
+        target.insert_user_function(self, compiled.fndesc, [code])
+        return types.Function(make_concrete_template(name, self, [signature]))
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    return cast(Callable[P, R], _Dispatcher(function, no_cpython_wrapper=True))
+    return cast(Callable[P, R], _Kernel(function))
 
 
 def inline(function: Callable[P, R]) -> Callable[P, R]:
     """A kernel that is copied into its callers, however long it is."""
-    return cast(Callable[P, R], _Dispatcher(function, no_cpython_wrapper=True, forceinline=True))
+    return cast(Callable[P, R], _Kernel(function, forceinline=True))
 
 
 @contextmanager
@@ -79,7 +103,8 @@ def _plain_loops() -> Iterator[None]:
 class EntryPoint(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
         # Other threads go on meanwhile: each has memory of its own.
-        self._dispatcher = _Dispatcher(function, nogil=True)
+        self._dispatcher = CPUDispatcher(function, targetoptions=_OPTIONS | {"nogil": True})
+        source_hash(function.__module__)
 
     @cached_property
     def _compiled(self) -> Any:
@@ -87,9 +112,14 @@ class EntryPoint(Generic[P, R]):
 
         def make_ready() -> Any:
             with cache.turn(), global_compiler_lock, _plain_loops():
-                return self._dispatcher.compiled()
+                self._dispatcher.compile(signature := _signature(self._dispatcher.py_func))
+                return self._dispatcher.overloads[signature.args]
 
         return run_aside(make_ready) if cache.is_empty() else make_ready()
+
+    @cached_property
+    def _run(self) -> Any:
+        return self._compiled.entry_point
 
     def load(self) -> int:
         """Compile the kernel or read it from the cache, and return its address."""
@@ -97,7 +127,7 @@ class EntryPoint(Generic[P, R]):
         return int(self._compiled.library.get_pointer_to_function(name))
 
     def __call__(self, *arguments: P.args, **_keywords: P.kwargs) -> R:
-        result: R = self._compiled.entry_point(*arguments)
+        result: R = self._run(*arguments)
         return result
 
 
