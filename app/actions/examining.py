@@ -1,4 +1,7 @@
-"""Solving, counting and grading a user's own puzzles. These need no database, and store nothing."""
+"""Solving, counting and grading a user's own puzzles. These need no database, and store nothing.
+
+`known` is what `solve_many` gave for the puzzle.
+"""
 
 from typing import Any, Literal
 
@@ -17,34 +20,36 @@ def kinds() -> list[dict[str, Any]]:
     return [{"kind": x.name, "levels": list(x.clues), "clues": x.clues} for x in KINDS.values()]
 
 
-def solve(clues: Grid) -> tuple[dict[str, Any], Grid | PuzzleError]:
+def solve(clues: Grid, known: bytes | None = None) -> tuple[dict[str, Any], Grid | PuzzleError]:
     """The record, and the solution or why there is no single one.
 
     Raises `SearchLimitError` if the solver cannot tell how many there are.
     """
     try:
-        solution = only_solution(clues)
+        solution = only_solution(clues, known)
     except (MultipleSolutionsError, NoSolutionError) as error:
         status = "none" if isinstance(error, NoSolutionError) else "multiple"
         return clues.as_dict() | {"status": status, "solution": None}, error
     return clues.as_dict() | {"status": "unique", "solution": solution.text}, solution
 
 
-def count(clues: Grid, limit: int) -> dict[str, Any]:
-    solutions = solution_count(clues, limit)
+def count(clues: Grid, limit: int, known: bytes | None = None) -> dict[str, Any]:
+    solutions = solution_count(clues, limit, known)
     return clues.as_dict() | {"solutions": solutions, "exact": solutions < limit}
 
 
-def grade(clues: Grid, language: str | None, answer: bytes | None = None) -> dict[str, Any]:
+def grade(
+    clues: Grid, language: str | None, answer: bytes | None = None, known: bytes | None = None
+) -> dict[str, Any]:
     """The puzzle's record. With a language, it has the steps of the solve too."""
-    record = graded(clues, answer).as_dict()
+    record = graded(clues, answer, known).as_dict()
     if language is None:
         return record
     return record | {"steps": [step.as_dict() for step in steps_of(clues, language)]}
 
 
-def graded(clues: Grid, answer: bytes | None) -> Puzzle:
-    puzzle = grade_grid(clues)
+def graded(clues: Grid, answer: bytes | None, known: bytes | None = None) -> Puzzle:
+    puzzle = grade_grid(clues, known)
     check_answer(clues.holding(puzzle.solution), answer)
     return puzzle
 

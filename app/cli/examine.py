@@ -2,8 +2,9 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
+from itertools import islice
 from typing import Annotated, Any
 
 import typer
@@ -11,7 +12,7 @@ import typer
 from app.cli.options import option
 from app.cli.output import JsonFlag, draw_grid, for_terminal, grades, show, show_json, tell
 from gridpress.errors import PuzzleError
-from gridpress.formats.entries import Entry, ReadOptions, Refusal, stated
+from gridpress.formats.entries import Entry, Item, ReadOptions, Refusal, stated
 
 _ANY_INPUT = "A puzzle, a file in any format, or - for standard input."
 Inputs = Annotated[
@@ -31,6 +32,7 @@ _EVERY_GRID = typer.Option(
 commands = typer.Typer()
 
 _NO_ANSWER = {"multiple": "several solutions", "none": "no solution"}
+_AT_A_TIME = 128
 
 
 def _choices(
@@ -63,8 +65,8 @@ def solve(inputs: Inputs, choices: ReadOptions, as_json: JsonFlag = False) -> No
     from app.actions import examining
     from gridpress.formats.reading import TYPED
 
-    def report(entry: Entry) -> None:
-        record, solution = examining.solve(entry.grid)
+    def report(entry: Entry, known: bytes | None) -> None:
+        record, solution = examining.solve(entry.grid, known)
         if as_json:
             show_json(record)
         else:
@@ -91,8 +93,8 @@ def count(
     """Count the solutions of each puzzle."""
     from app.actions import examining
 
-    def report(entry: Entry) -> None:
-        record = examining.count(entry.grid, limit)
+    def report(entry: Entry, known: bytes | None) -> None:
+        record = examining.count(entry.grid, limit, known)
         solutions = record["solutions"]
         if as_json:
             show_json(record)
@@ -121,8 +123,8 @@ def grade(
 
     messages = catalogue_for(language).text
 
-    def report(entry: Entry) -> None:
-        record = examining.grade(entry.grid, language if explain else None, entry.answer)
+    def report(entry: Entry, known: bytes | None) -> None:
+        record = examining.grade(entry.grid, language if explain else None, entry.answer, known)
         if as_json:
             show_json(record)
             return
@@ -140,15 +142,26 @@ def grade(
     _for_each(inputs, choices, report)
 
 
-def _for_each(inputs: list[str], choices: ReadOptions, report: Callable[[Entry], None]) -> None:
+def _solved_ahead(items: Iterator[Item]) -> Iterator[tuple[Item, bytes | None]]:
+    """Each item, with its solution if that could be found for many at a time."""
+    from gridpress.grading.grade import solve_many
+
+    while some := list(islice(items, _AT_A_TIME)):
+        solutions = iter(solve_many([each.grid for each in some if isinstance(each, Entry)]))
+        yield from ((each, next(solutions) if isinstance(each, Entry) else None) for each in some)
+
+
+def _for_each(
+    inputs: list[str], choices: ReadOptions, report: Callable[[Entry, bytes | None], None]
+) -> None:
     """Report on every puzzle, whatever is refused among them, and then exit 1 if any was."""
     from gridpress.formats.reading import read_inputs
 
     refused = False
-    for item in read_inputs(inputs, choices):
+    for item, known in _solved_ahead(read_inputs(inputs, choices)):
         if isinstance(item, Entry):
             try:
-                report(item)
+                report(item, known)
                 continue
             except PuzzleError as error:
                 item = Refusal(item.place, error.problem)

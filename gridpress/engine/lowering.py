@@ -6,13 +6,21 @@ compiles, only the kernels of the forms that it has.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import accumulate, chain, combinations, product
 
 from gridpress.engine.grade.editing import Editor
 from gridpress.engine.limits import MAX_CELLS, MAX_DIGITS, MAX_HOUSES, MAX_HOUSES_OF_CELL
-from gridpress.engine.rules import relations, runs, sums
-from gridpress.engine.rules.tables import ARROW, LARGEST_TOTAL, LINE, SANDWICH, Combinations
+from gridpress.engine.rules import differences, relations, runs, sums
+from gridpress.engine.rules.tables import (
+    ARROW,
+    LARGEST_TOTAL,
+    LINE,
+    LONGEST_RUN,
+    SANDWICH,
+    Combinations,
+)
 from gridpress.engine.tables import Tables, complete
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.difficulty import editorial_rules
@@ -183,6 +191,31 @@ def _lower_areas(constraints: Constraints, tables: Tables) -> None:
         _put(area.cell_set.words, chain(*(houses[number].cells for number in numbers)))
         area.first_house, area.houses = numbers[0], _set_of(numbers, numbers[0])
         area.total = len(numbers) * constraints.kind.house_total
+
+
+@contextmanager
+def with_differences(constraints: Constraints, tables: Tables) -> Iterator[None]:
+    """Meanwhile, a search also applies the differences of the cages, if there are any."""
+    sums, before = tables.sums, tables.narrower_count
+    cages = [({*cage.cells}, cage.sum) for cage in constraints.cages]
+    sums.difference_count = 0
+    for numbers in _areas(constraints) if cages else ():
+        area = {cell for number in numbers for cell in constraints.houses[number].cells}
+        taken = [(cells, total) for cells, total in cages if 2 * len(cells & area) > len(cells)]
+        covered = {cell for cells, _ in taken for cell in cells}
+        innies, outies = sorted(area - covered), sorted(covered - area)
+        if innies and outies and len(cells := innies + outies) <= LONGEST_RUN:
+            new = sums.differences[sums.difference_count]
+            new.total = len(numbers) * constraints.kind.house_total - sum(x for _, x in taken)
+            new.size, new.added, new.cells[: len(cells)] = len(cells), len(innies), cells
+            _put(new.cell_set.words, cells)
+            sums.difference_count += 1
+    try:
+        if sums.difference_count:
+            tables.narrowers[before], tables.narrower_count = differences.narrow.load(), before + 1
+        yield
+    finally:
+        tables.narrower_count = before
 
 
 def _areas(constraints: Constraints) -> Iterator[tuple[int, ...]]:

@@ -20,7 +20,7 @@ from gridpress.engine.runtime.lanes import (
     store,
     store_at,
 )
-from gridpress.engine.runtime.structs import Row, Rows, array, struct
+from gridpress.engine.runtime.structs import Row, Rows, array, struct, wide_array
 
 FORGIVEN = 100
 """Dead ends that each solution takes off the tally, so that a long count can go on."""
@@ -43,12 +43,26 @@ class Guess:
 
 
 @struct
+class Foresight:
+    """What `foresight.py` keeps from one choice to the next."""
+
+    shares: Rows = array(MAX_CELLS, MAX_DIGITS)
+    costs: Rows = array(MAX_CELLS, MAX_DIGITS)
+    depth: int
+    room: int
+    """These two are as they were at the last choice."""
+
+
+@struct
 class Exploration:
     guesses: list[Guess] = array(MAX_CELLS, of=Guess)
     solutions: Rows = array(2, MAX_CELLS)
     """The first two that are found."""
-    weights: Row = array(MAX_HOUSES)
+    weights: Row = wide_array(MAX_HOUSES)
     random: Random
+    chooser: int
+    """The address of `foresight.choose`, or 0 for the quick choice."""
+    foresight: Foresight
     turn: int
     """The dead ends after which `explore` pauses, so that Ctrl-C is heard; 0 for never."""
     is_paused: int
@@ -58,6 +72,7 @@ class Exploration:
 
 
 _narrow = caller(int, Board, Exploration)
+_choose_by = caller(None, Board, Exploration)
 
 
 @kernel
@@ -68,7 +83,7 @@ def blame(board: Board, search: Exploration, cell: int) -> None:
 
 
 @kernel
-def _deduce(board: Board, search: Exploration) -> bool:
+def deduce(board: Board, search: Exploration) -> bool:
     """Place singles, and apply any other rules, until they run out. False on a contradiction."""
     tables = board.tables
     while True:
@@ -131,7 +146,7 @@ def _copy(target: Row, source: Row, length: int) -> None:
 
 
 @kernel
-def _make(board: Board, guess: Guess) -> None:
+def make(board: Board, guess: Guess) -> None:
     houses, cells = board.tables.house_count, board.tables.cell_count
     for house in range(houses):
         store(guess.places[house], load(board.places[house]))
@@ -143,7 +158,7 @@ def _make(board: Board, guess: Guess) -> None:
 
 
 @kernel
-def _reverse(board: Board, guess: Guess) -> None:
+def take_back(board: Board, guess: Guess) -> None:
     houses, cells = board.tables.house_count, board.tables.cell_count
     for house in range(houses):
         store(board.places[house], load(guess.places[house]))
@@ -151,7 +166,18 @@ def _reverse(board: Board, guess: Guess) -> None:
     _copy(board.candidates, guess.candidates, cells)
     _copy(board.values, guess.values, cells)
     board.empty = guess.empty
-    remove(board, guess.cell, 1 << guess.digit)
+
+
+@entry
+def has_clash(board: Board) -> bool:
+    """Whether a house has a digit twice, which a search takes for granted that none has."""
+    for house in range(board.tables.house_count):
+        placed = 0
+        for slot in range(board.tables.digits):
+            placed |= 1 << board.values[board.tables.house_cells[house][slot]] >> 1
+        if count(placed) + count(board.open_slots[house]) < board.tables.digits:
+            return True
+    return False
 
 
 @entry
@@ -166,10 +192,13 @@ def explore(board: Board, search: Exploration, limit: int, patience: int) -> int
             search.weights[house] = 1
     search.is_paused, this_turn = False, 0
     while not search.is_paused:
-        if _deduce(board, search):
+        if deduce(board, search):
             if board.empty:
-                _choose(board, search, search.guesses[search.depth])
-                _make(board, search.guesses[search.depth])
+                if search.chooser:
+                    _choose_by(search.chooser, board, search)
+                else:
+                    _choose(board, search, search.guesses[search.depth])
+                make(board, search.guesses[search.depth])
                 search.depth += 1
                 continue
             if search.found < 2:
@@ -182,7 +211,9 @@ def explore(board: Board, search: Exploration, limit: int, patience: int) -> int
         if search.dead_ends > patience:
             return GAVE_UP
         search.depth -= 1
-        _reverse(board, search.guesses[search.depth])
+        guess = search.guesses[search.depth]
+        take_back(board, guess)
+        remove(board, guess.cell, 1 << guess.digit)
         this_turn += 1
         search.is_paused = this_turn == search.turn
     return PAUSED

@@ -6,13 +6,13 @@ from functools import lru_cache, partial
 from itertools import compress
 from typing import NamedTuple
 
-from gridpress.engine import search
-from gridpress.engine.classic import backtracking, canonical, effort
+from gridpress.engine import foresight, search
+from gridpress.engine.classic import backtracking, canonical, effort, many
 from gridpress.engine.grade import editing, grader
 from gridpress.engine.grade.ladder import NO_CEILING, Ladder
 from gridpress.engine.grade.moves import Move, last_move
 from gridpress.engine.grade.techniques import runs
-from gridpress.engine.lowering import brief, lower
+from gridpress.engine.lowering import brief, lower, with_differences
 from gridpress.engine.rules.sums import Remainder
 from gridpress.engine.runtime.structs import Window, allocate, numbers_in
 from gridpress.errors import SearchLimitError
@@ -24,6 +24,8 @@ from gridpress.puzzle.rules.conditions import Form
 
 _TUNED_PATIENCE = 20_000
 PATIENCE = 500_000
+_HASTY_PATIENCE = 1000
+"""Dead ends, after which a search among sums, lines or marks starts again with `foresight`."""
 _TUNED_TURN, _TURN = 10_000, 500
 """Solutions and dead ends: after so many a count returns to Python, which can then hear Ctrl-C."""
 _KINDS_KEPT = 48
@@ -53,12 +55,14 @@ class Solver:
     """The working memory for one kind. It serves one call at a time."""
 
     def __init__(self, constraints: Constraints) -> None:
-        self._cell_count = len(constraints.cells)
+        self._cell_count, self._is_classic = len(constraints.cells), constraints.kind.is_classic
         # On a large grid the last rung could take minutes.
         self._ceiling = NO_CEILING if self._cell_count <= 81 else Technique.DYNAMIC_CHAINS.lowest
         self._backtracker = allocate(backtracking.Backtracker)
         self._search = allocate(search.Exploration)
         self._search.turn = _TURN
+        # On a larger grid, to try every guess takes too long.
+        self._has_foresight = self._cell_count <= 81 and bool(constraints.kind.meanings)
         self._canon = allocate(canonical.Canon)
         self._simulation = allocate(effort.Simulation)
         self._grader = allocate(grader.Grader)
@@ -70,7 +74,8 @@ class Solver:
         window = partial(Window, length=self._cell_count)
         self._clues = window(self._grader, self._grader.clues)
         self._solutions = [window(self._search, row) for row in self._search.solutions]
-        if constraints.kind.is_classic:
+        if self._is_classic:
+            self._pile = allocate(many.Pile)
             self._tuned_values = window(self._backtracker, self._backtracker.values)
             self._canon_values = window(self._canon, self._canon.values)
             self._canon_least = window(self._canon, self._canon.least)
@@ -86,35 +91,64 @@ class Solver:
             lower(constraints, self._board.tables)
         self.constraints = constraints
 
-    def solve(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
-        """The number of solutions, up to the limit, and the first two. Clues must not clash."""
-        if not self.constraints.kind.is_classic:
-            return self.solve_generally(clues, limit)
-        tuned, found, solutions = self._backtracker, 0, list[bytes]()
+    def solve(self, clues: bytes, limit: int, kept: int = 2) -> tuple[int, list[bytes]]:
+        """The number of solutions, up to the limit, and the first two, or as many as are `kept`.
+
+        Clues may clash in a house, but must not break any other rule.
+        """
+        if not self._is_classic:
+            return self.solve_generally(clues, limit, kept)
+        solutions: list[bytes] = []
+        tuned, found = self._backtracker, 0
         self._tuned_values.write(clues)
         tuned.depth = 0
         while True:
             more = backtracking.solve(tuned, min(limit - found, _TUNED_TURN), _TUNED_PATIENCE)
             if more == backtracking.GAVE_UP:
-                return self.solve_generally(clues, limit)
-            for which in range(0 if found else min(more, 2)):
-                backtracking.read_solution(tuned, which)
+                return self.solve_generally(clues, limit, kept)
+            while len(solutions) < kept and len(solutions) < more and not found:
+                backtracking.read_solution(tuned, len(solutions))
                 solutions.append(self._tuned_values.read())
             found += more
             if found == limit or not tuned.depth:
                 return found, solutions
 
-    def solve_generally(self, clues: bytes, limit: int) -> tuple[int, list[bytes]]:
-        self._begin(clues)
-        self._search.random.state = self._search.is_paused = 0
-        found, patience = search.PAUSED, _patience_for(self.constraints.kind)
-        while found == search.PAUSED:
-            found = search.explore(self._board, self._search, limit, patience)
+    def solve_many(self, grids: Sequence[bytes]) -> list[bytes | None]:
+        """For classic grids: the solution of each that is soon seen to have exactly one."""
+        pile, solved = self._pile, b""
+        pile.solve, pile.read_solution = (
+            backtracking.solve.load(),
+            backtracking.read_solution.load(),
+        )
+        for start in range(0, len(grids), many.MOST_GRIDS):
+            some = grids[start : start + many.MOST_GRIDS]
+            window = Window(pile, pile.grids[0], 81 * len(some))
+            window.write(b"".join(some))
+            many.solve_all(pile, self._backtracker, len(some))
+            solved += window.read()
+        return [solved[at : at + 81] if solved[at] else None for at in range(0, len(solved), 81)]
+
+    def solve_generally(self, clues: bytes, limit: int, kept: int = 2) -> tuple[int, list[bytes]]:
+        patience = _patience_for(self.constraints.kind)
+        if not self._has_foresight:
+            found = self._explore(clues, limit, patience)
+        elif (found := self._explore(clues, limit, _HASTY_PATIENCE)) == backtracking.GAVE_UP:
+            with with_differences(self.constraints, self._board.tables):
+                found = self._explore(clues, limit, patience, foresight.choose.load())
         if found == backtracking.GAVE_UP:
             raise SearchLimitError(
                 f"no answer: the search stopped at its limit of {patience:,} dead ends"
             )
-        return found, [each.read() for each in self._solutions[:found]]
+        return found, [each.read() for each in self._solutions[: min(found, kept)]]
+
+    def _explore(self, clues: bytes, limit: int, patience: int, chooser: int = 0) -> int:
+        self._begin(clues)
+        self._search.random.state = self._search.is_paused = 0
+        self._search.chooser = chooser
+        found = 0 if search.has_clash(self._board) else search.PAUSED
+        while found == search.PAUSED:
+            found = search.explore(self._board, self._search, limit, patience)
+        return found
 
     def canonical_form(self, clues: bytes) -> bytes:
         self._canon_values.write(clues)
@@ -175,11 +209,8 @@ class Solver:
 
 def _patience_for(kind: Kind) -> int:
     """Dead ends differ in their cost, and a search should end within seconds."""
-    forms = {meaning.form for meaning in kind.meanings}
-    if Form.SANDWICH in forms:
-        return PATIENCE if kind.digits <= 9 else PATIENCE // 50
-    # Setters' hardest thermos take 600,000.
-    return 3 * PATIENCE if Form.LINE in forms and kind.cell_count <= 81 else PATIENCE
+    is_dear = kind.digits > 9 and any(meaning.form is Form.SANDWICH for meaning in kind.meanings)
+    return PATIENCE // 50 if is_dear else PATIENCE
 
 
 class _Solvers(threading.local):

@@ -84,8 +84,8 @@ class Tables:
     crossings: list[Crossing] = array(MAX_CROSSINGS, of=Crossing)
     cells: list[Cell] = array(MAX_CELLS, of=Cell)
     narrower_count: int
-    narrowers: Row = wide_array(3)
-    """The addresses of the entries that apply the relations, sums and runs in a search."""
+    narrowers: Row = wide_array(4)
+    """The addresses of the entries that apply relations, sums, runs and differences."""
     sums: Sums
     relations: Relations
     runs: Runs

@@ -1,6 +1,6 @@
 """Solve a grid, count its solutions, or grade it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -9,6 +9,7 @@ from numbers import Integral
 from gridpress.engine.solver import Grade, solver_for
 from gridpress.errors import MultipleSolutionsError, NoSolutionError, RequestError, SearchLimitError
 from gridpress.grading.fingerprints import fingerprint_of
+from gridpress.puzzle.constraints import constraints_of
 from gridpress.puzzle.difficulty import estimate
 from gridpress.puzzle.grid import Grid, to_text
 from gridpress.puzzle.patterns import symmetry_of
@@ -20,22 +21,40 @@ from gridpress.puzzle.shapes import SYMBOLS
 
 MOST_SOLUTIONS = 10_000_000
 """The highest limit of a count."""
+_FEWEST_MANY = 16
+"""Fewer grids are not worth the loading of one more kernel."""
 _LARGEST_MENDED = 81
 """In cells. On a larger grid it takes too long to try a mark on every edge."""
 
 
-def solution_count(grid: Grid, limit: int = 2) -> int:
-    if not isinstance(limit, Integral) or not 1 <= limit <= MOST_SOLUTIONS:
+def solve_many(grids: Sequence[Grid]) -> list[bytes | None]:
+    """The solution of each classic grid that is soon seen to have exactly one, or else None.
+
+    The functions below take it as `known`, and work out for themselves what is not.
+    """
+    classic = constraints_of("classic")
+    clues = [grid.values for grid in grids if grid.constraints is classic]
+    solutions = iter(solver_for(classic).solve_many(clues) if len(clues) >= _FEWEST_MANY else ())
+    return [next(solutions, None) if grid.constraints is classic else None for grid in grids]
+
+
+def solution_count(grid: Grid, limit: int = 2, known: bytes | None = None) -> int:
+    if not isinstance(limit, (int, Integral)) or not 1 <= limit <= MOST_SOLUTIONS:
         raise RequestError(f"the limit must be from 1 to {MOST_SOLUTIONS:,}, not {limit!r}")
-    return 0 if grid.clash() else solver_for(grid.constraints).solve(grid.values, int(limit))[0]
+    return 1 if known else _solve(grid, int(limit), 0)[0]
 
 
-def only_solution(grid: Grid) -> Grid:
-    if reason := grid.clash():
-        raise NoSolutionError(reason)
-    found, solutions = solver_for(grid.constraints).solve(grid.values, 2)
+def _solve(grid: Grid, limit: int, kept: int) -> tuple[int, list[bytes]]:
+    constraints = grid.constraints
+    if constraints.kind.rules and any(constraints.breaches(grid.values)):
+        return 0, []
+    return solver_for(constraints).solve(grid.values, limit, kept)
+
+
+def only_solution(grid: Grid, known: bytes | None = None) -> Grid:
+    found, solutions = (1, [known]) if known else _solve(grid, 2, 2)
     if found == 0:
-        raise NoSolutionError(f"no solution: {_why_unsolvable(grid)}")
+        raise NoSolutionError(grid.clash() or f"no solution: {_why_unsolvable(grid)}")
     if found > 1:
         one, other = solutions
         cell = next(cell for cell in range(len(one)) if one[cell] != other[cell])
@@ -94,8 +113,8 @@ def _has_several(grid: Grid) -> bool:
     return False
 
 
-def grade_grid(clues: Grid) -> Puzzle:
-    solution = only_solution(clues)
+def grade_grid(clues: Grid, known: bytes | None = None) -> Puzzle:
+    solution = only_solution(clues, known)
     graded = solver_for(clues.constraints).grade(clues.values)
     symmetry = symmetry_of(clues)
     return describe(clues, solution.values, graded, symmetry)

@@ -134,6 +134,10 @@ def constraints_of(
     shape: str | None = None,
 ) -> Constraints:
     """With no name, the kind that has this shape, and the rules that these fields belong to."""
+    if regions is None and cages is None and marks is None:
+        kind = kind_named(shape if name is None else name)
+        if not kind.brings:
+            return _plain(kind)
     given = dict(zip(OWN_FIELDS, (regions, cages, marks), strict=True))
     given = {field: value for field, value in given.items() if value is not None}
     kind = kind_named(name) if name is not None else kind_named(shape).with_rules(_rules_of(given))
@@ -142,8 +146,6 @@ def constraints_of(
         raise RequestError(f"a {kind.name} puzzle has no {field} of its own; only a {owners} has")
     for field in set(kind.brings) - given.keys():
         raise RequestError(f"a {kind.name} puzzle needs its {field}{_HOW[field]}")
-    if not given:
-        return _plain(kind)
     read: Any = {"regions": read_regions, "cages": read_cages, "marks": _read_marks}
     return Constraints(kind, **{field: read[field](kind, given[field]) for field in given})
 

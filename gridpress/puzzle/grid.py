@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 from gridpress.errors import PuzzleError, RequestError
 from gridpress.puzzle import shapes
 from gridpress.puzzle.constraints import Constraints, constraints_of, sample_of
-from gridpress.puzzle.kinds import kind_named
+from gridpress.puzzle.kinds import Kind, kind_named, plain_kind
 from gridpress.puzzle.record import Puzzle
 from gridpress.puzzle.rules.rule import Items
 from gridpress.puzzle.shapes import SYMBOLS
@@ -21,6 +22,15 @@ Symbols = str | Sequence[str]
 _LONGEST_SYMBOL = 2
 _VALUES, _STANDARD = bytes(range(len(SYMBOLS) + 1)), f".{SYMBOLS}".encode()
 _TO_TEXT, _TO_VALUES = bytes.maketrans(_VALUES, _STANDARD), bytes.maketrans(_STANDARD, _VALUES)
+_NO_VALUE = 255
+_READERS = [
+    bytes(
+        _TO_VALUES[x] if x in _STANDARD[: 1 + digits] else _NO_VALUE * (x != ord("0"))
+        for x in range(256)
+    )
+    for digits in _VALUES
+]
+"""For each number of digits, the value of each byte of a text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +56,11 @@ class Grid:
         marks: Items | None = None,
     ) -> Self:
         """A puzzle as a user writes it. With no kind, its size and its own rules tell it."""
+        is_bare = regions is None and symbols is None and cages is None and marks is None
+        if is_bare and isinstance(puzzle, str):
+            plain = _constraints_by_size(len(puzzle)) if kind is None else constraints_of(kind)
+            if plain and (values := _standard_line(puzzle, plain.kind)):
+                return cls(plain, values)
         shape = _shape_by_size(_checked(puzzle), symbols) if kind is None else None
         constraints = constraints_of(kind, regions, cages, marks, shape=shape)
         return cls(constraints, b"").in_symbols(symbols).reading(puzzle)
@@ -76,7 +91,10 @@ class Grid:
 
         A blank is `.`, or `0` unless that is a symbol. White space between cells is ignored.
         """
-        words, count = _checked(text).split(), self.constraints.kind.cell_count
+        text, kind = _checked(text), self.constraints.kind
+        if not self.symbols and (values := _standard_line(text, kind)):
+            return self.holding(values)
+        words, count = text.split(), kind.cell_count
         cells = words if self._separator else list("".join(words))
         if len(cells) != count:
             raise PuzzleError(f"found {len(cells)} cells, but a {self.kind} puzzle has {count}")
@@ -143,6 +161,18 @@ def _checked(text: object) -> str:
     if not isinstance(text, str):
         raise PuzzleError(f"a puzzle is text, not {type(text).__name__}")
     return unicodedata.normalize("NFC", text)
+
+
+def _standard_line(text: str, kind: Kind) -> bytes | None:
+    """The values, if the text has a standard symbol or a blank for each cell, and nothing else."""
+    values = text.encode("ascii", "replace").translate(_READERS[kind.digits])
+    return values if len(values) == kind.cell_count and _NO_VALUE not in values else None
+
+
+@lru_cache(maxsize=64)
+def _constraints_by_size(cells: int) -> Constraints | None:
+    kind = plain_kind(cells)
+    return constraints_of(kind.name) if kind else None
 
 
 def _shape_by_size(text: str, symbols: Symbols | None) -> str | None:

@@ -1,14 +1,15 @@
 import random
 import signal
 import threading
-from itertools import islice
+from itertools import islice, permutations
 
 import pytest
 
 import gridpress
 from gridpress.engine.solver import Solver
+from gridpress.grading.grade import solve_many
 from gridpress.puzzle.constraints import constraints_of
-from gridpress.puzzle.grid import to_text, to_values
+from gridpress.puzzle.grid import Grid, to_text, to_values
 from tests import reference
 from tests.gridpress.samples import ESCARGOT, PUZZLE, RATED, SOLUTION, changed
 
@@ -77,6 +78,70 @@ def test_clashing_clues_are_named():
     assert gridpress.count_solutions(clashing) == 0
 
 
+@pytest.mark.parametrize("kind", ["classic", "6x6+x", "anti-knight"])
+def test_any_two_clues_that_clash_leave_no_solution(kind):
+    """Nothing but the solvers looks for a clash in a house, until there is one to name."""
+    (puzzle,) = gridpress.generate("easy", seed=1, kind=kind)
+    for house in constraints_of(kind).houses:
+        for one, other in permutations(house.cells, 2):
+            for grid in ("." * len(puzzle.puzzle), puzzle.solution):
+                digit = puzzle.solution[one]
+                clashing = changed(changed(grid, one, digit), other, digit)
+                assert gridpress.count_solutions(clashing, kind=kind) == 0
+
+
+def test_many_at_a_time_are_solved_as_each_alone():
+    texts = [*damaged_puzzles(150), SPARSE_AND_IMPOSSIBLE, ESCARGOT, changed(PUZZLE, 3, "6")]
+    alone = [gridpress.solve(x) if gridpress.count_solutions(x) == 1 else None for x in texts]
+    grids = [Grid.read(PUZZLE, "x"), *map(Grid.read, texts)]
+    assert [each and to_text(each) for each in solve_many(grids)] == [None, *alone]
+
+
+def large_cages(chance, solution, side):
+    """Strips that wind through the grid. One may be missing."""
+    turns = (range(side), range(side)[::-1])
+    path = [
+        side * (2 * band + row) + x
+        for band in range(side // 2)
+        for x in turns[band % 2]
+        for row in (0, 1)
+    ]
+    cages = [[]]
+    for cell in path:
+        if len(cages[-1]) >= chance.randint(3, 6) or solution[cell] in [
+            solution[x] for x in cages[-1]
+        ]:
+            cages.append([])
+        cages[-1].append(cell)
+    cages = [{"sum": sum(int(solution[x]) for x in cells), "cells": cells} for cells in cages]
+    return chance.sample(cages, len(cages) - chance.randrange(2))
+
+
+def test_a_long_search_among_large_cages_finds_what_the_reference_does(monkeypatch):
+    monkeypatch.setattr("gridpress.engine.solver._HASTY_PATIENCE", 0)
+    chance, counts = random.Random(4), set()
+    for puzzle in gridpress.generate(count=30, seed=1, kind="6x6"):
+        rules = {"kind": "6x6+killer", "cages": large_cages(chance, puzzle.solution, 6)}
+        clues = "".join(each if chance.random() < 0.15 else "." for each in puzzle.solution)
+        expected = len([*islice(reference.Rules(**rules).solutions(clues), 40)])
+        assert gridpress.count_solutions(clues, 40, **rules) == expected
+        counts.add(expected)
+    assert len(counts) > 5
+
+
+def test_a_long_search_does_not_depend_on_the_one_before(monkeypatch):
+    monkeypatch.setattr("gridpress.engine.solver._HASTY_PATIENCE", 0)
+    chance = random.Random(5)
+    killers = [large_cages(chance, SOLUTION, 9) for _ in range(4)]
+
+    def two_solutions(cages):
+        with pytest.raises(gridpress.MultipleSolutionsError) as caught:
+            gridpress.solve("." * 81, cages=cages)
+        return caught.value.solutions
+
+    assert [*map(two_solutions, killers)] == [*map(two_solutions, killers[::-1])][::-1]
+
+
 def test_a_sparse_grid_without_a_solution_is_refuted_in_any_disguise():
     chance = random.Random(3)
     for _ in range(20):
@@ -102,6 +167,8 @@ def test_several_solutions_name_a_cell_where_two_differ(grid):
         ("", "found 0 cells"),
         (changed(PUZZLE, 10, "A"), "r2c2 holds 'A'"),
         (changed(PUZZLE, 80, "\N{SUPERSCRIPT TWO}"), "r9c9 holds"),
+        (changed(PUZZLE, 80, "\x01"), "r9c9 holds"),
+        ("5" + "." * 15, "r1c1 holds '5'"),
         (None, "a puzzle is text"),
     ],
 )

@@ -26,7 +26,7 @@ _MOST_INNIES = 10
 """Larger innies and outies are of no use before the puzzle is as good as solved."""
 _LARGEST_REACHED = 62
 """The largest total that a set of totals can hold."""
-_MOST_SEARCHED = 5
+MOST_SEARCHED = 5
 """A search uses innies and outies with up to so many empty cells."""
 
 
@@ -282,14 +282,14 @@ def _narrow_some(board: Board, search: Exploration, stage: int, start: int, stop
     find_blanks(board, blanks)
     for number in range(start, stop):
         whole = sums.all[number]
-        is_large = stage and in_common(sums, whole.cell_set, blanks) > _MOST_SEARCHED
+        is_large = stage and in_common(sums, whole.cell_set, blanks) > MOST_SEARCHED
         if is_large or not in_common(sums, whole.cell_set, watch.changed):
             continue
         gather(board, whole, rest)
         if rest.size == 0:
             possible = rest.total == 0
         elif stage:
-            possible = rest.size <= _MOST_SEARCHED and fit(board.tables, rest)
+            possible = rest.size <= MOST_SEARCHED and fit(board.tables, rest)
         else:
             possible = fit_different(board.tables, rest, 0)
         if not possible:

@@ -58,6 +58,17 @@ class Area:
 
 
 @struct
+class Difference:
+    """The first cells, less the others, have a total."""
+
+    cell_set: CellSet
+    total: int
+    size: int
+    added: int
+    cells: Row = array(LONGEST_RUN)
+
+
+@struct
 class Sums:
     words: int
     """How many of a `CellSet` are in use: two at least."""
@@ -70,6 +81,8 @@ class Sums:
     caged: CellSet
     area_count: int
     areas: list[Area] = array(MAX_AREAS, of=Area)
+    difference_count: int
+    differences: list[Difference] = array(MAX_AREAS, of=Difference)
 
 
 @struct
@@ -144,8 +157,8 @@ class Memo:
 
     stamp: int
     """Counts how often the board was set up. What was noted under another stamp is void."""
-    by_search: list[SumWatch] = array(2, of=SumWatch)
-    """One for the cages, and one for the other sums."""
+    by_search: list[SumWatch] = array(3, of=SumWatch)
+    """For the cages, the other sums, and the differences."""
     by_technique: list[SumWatch] = array(MAX_TECHNIQUES, of=SumWatch)
     fruitless: Rows = wide_array(MAX_TECHNIQUES, MAX_SUMS)
     """For innies and outies, which overlap: `stamp << 8`, plus their candidates when last tried."""

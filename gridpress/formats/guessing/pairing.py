@@ -98,6 +98,8 @@ class _Pairing:
 
     def _with_labels(self, seen: Sighting) -> Sighting:
         """A file may put them below its grids, so only those count that its first has above."""
+        if self._above_first and not self._labelled:
+            return seen
         details, self._labelled = Details.of(self._labelled), []
         first = self._above_first = self._above_first or details
         sure = Details(*(said and each for said, each in zip(first, details, strict=True)))

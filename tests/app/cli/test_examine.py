@@ -50,6 +50,14 @@ def test_solve_reports_every_puzzle_and_then_fails(cli):
         assert cause in message
 
 
+@pytest.mark.parametrize("command", ["solve", "count", "grade"])
+def test_a_long_list_gives_what_its_parts_give(cli, command):
+    lines = [A, CLASH, B, NO_SOLUTION, SEVERAL, A[:80], f"{B},{C_SOLVED}", C]
+    few, many = (cli(command, "-", "--json", stdin="\n".join(lines * n), status=1) for n in (1, 40))
+    assert many.records == 40 * few.records
+    assert many.stderr.count("standard input") == 40 * few.stderr.count("standard input")
+
+
 def test_count(cli):
     assert cli("count", A, CLASH, A_SOLVED).stdout.split() == ["1", "0", "1"]
     assert cli("count", "." * 81).stdout == "10000 or more\n"
@@ -142,10 +150,10 @@ def test_wrong_rules_are_a_wrong_call(cli):
 def test_the_search_limit_refuses_one_puzzle(cli, monkeypatch, command):
     real = Solver.solve
 
-    def limited(solver, clues, limit):
+    def limited(solver, clues, *limits):
         if clues == to_values(A):
             raise gridpress.SearchLimitError("the search reached its limit")
-        return real(solver, clues, limit)
+        return real(solver, clues, *limits)
 
     monkeypatch.setattr(Solver, "solve", limited)
     outcome = cli(command, "-", "--json", stdin=f"{A}\n{B}", status=1)

@@ -131,7 +131,9 @@ def test_an_empty_grid_has_as_many_solutions_as_the_reference_finds(kind):
     assert gridpress.count_solutions("." * 16, 999, kind=kind) == expected
 
 
-def test_any_combination_has_the_solutions_that_the_reference_finds():
+@pytest.mark.parametrize("hasty_patience", [1000, 0])
+def test_any_combination_has_the_solutions_that_the_reference_finds(hasty_patience, monkeypatch):
+    monkeypatch.setattr("gridpress.engine.solver._HASTY_PATIENCE", hasty_patience)
     chance, counts = random.Random(1), set()
     for _ in range(60):
         grid = made_up(chance, chance.choice(("4x4", "6x6")))
