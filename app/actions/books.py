@@ -38,6 +38,8 @@ from publishing.book.choosing import describe
 from publishing.book.cover import draw_cover
 from publishing.book.interior import Interior, plan_interior
 from publishing.book.manuscript import BookPuzzle
+from publishing.book.printers import PRINTERS
+from publishing.book.series import as_volume
 from publishing.book.settings import BookFile, BookSettings, check_size, file_keys, read_files
 from publishing.drawing.page import Collage, Drawing
 from publishing.drawing.pdf import write_pdf
@@ -85,8 +87,9 @@ def show_book(call: Call, name: str) -> dict[str, Any]:
         settings, entries = BookSettings.of(book.settings), entries_of(connection, book.name)
         builds, volumes = builds_of(connection, book.name), volumes_of(connection, settings.series)
         tasks = latest_tasks(connection, _MOST_TASKS, "book")
+        last = volumes[-1].settings["volume"] if volumes else 0
+        following = as_volume(connection, settings, last + 1) if last else None
     kept = {(task.id, task.result.get("version")) for task in tasks if task.result}
-    following = settings.as_volume(volumes[-1].settings["volume"] + 1) if volumes else None
     return {
         "keys": settings.written(),
         "version": book.version,
@@ -148,6 +151,9 @@ def write_book(
             own.add("isbn")  # No file has that volume's.
         lasting = was.settings.with_look({key: look[key] for key in look.keys() & own})
         printed = BookFile(was.settings.with_look(look), {**was.files, **files})
+        if look.get("spine") and (printer := PRINTERS[printed.settings.printer]).spine:
+            words = f"is for IngramSpark; {printer.name}'s follows from the page count"
+            raise RequestError(words, at="spine")
         kept = was._replace(settings=lasting) if has_file else printed
         return Order(stored, kept, printed, has_file, replace, call.now(), paths.keys(), swap)
 
@@ -166,14 +172,16 @@ def write_book(
 def _as_volume(
     connection: Connection, book: BookFile, volume: int
 ) -> tuple[BookFile, StoredBook | None]:
-    """Another book in the same look. If it is made already, it keeps its name and its ISBN."""
-    settings = book.settings.as_volume(volume)
+    """Another book in the same look. If it is made, its name, ISBN and named puzzles stay."""
+    settings = as_volume(connection, book.settings, volume)
     made = (x for x in volumes_of(connection, settings.series) if x.settings["volume"] == volume)
     stored = lock_book(connection, next(made, settings).name)
     if stored and stored.settings.get("volume") != volume:
         words = f"the book {stored.name!r} is not of this series; give it `series` and `volume`"
         raise RequestError(words, at="volume")
     own = {"name": stored.name, "isbn": stored.settings.get("isbn")} if stored else {}
+    sections = BookSettings.of(stored.settings).section if stored else ()
+    own |= {"section": sections} if any(each.puzzles for each in sections) else {}
     return book._replace(settings=settings.model_copy(update=own)), stored
 
 

@@ -20,6 +20,7 @@ from publishing.book.cover import draw_cover
 from publishing.book.filling import counts_to_fill
 from publishing.book.interior import Interior, fills_its_pages, plan_interior, try_interior
 from publishing.book.manuscript import BookPuzzle, Manuscript, stand_in
+from publishing.book.series import check_series
 from publishing.book.settings import BookFile, BookSettings, Files
 from publishing.calendar.store import read_calendar
 from publishing.drawing.fonts import own_typeface
@@ -70,7 +71,7 @@ class Plan(NamedTuple):
 def plan_book(connection: Connection, order: Order) -> Plan:
     """It changes nothing, and finds most mistakes before any puzzle is generated."""
     before = BookSettings.of(order.stored.settings) if order.stored else None
-    choosing.check_series(connection, order.kept.settings, order.printed.settings.isbn, before)
+    check_series(connection, order.kept.settings, order.printed.settings.isbn, before)
     settings, places = choosing.settled(
         connection, order.kept.settings, before, order.now, replace=order.replace
     )
@@ -82,8 +83,12 @@ def plan_book(connection: Connection, order: Order) -> Plan:
     may_refill = settings.pages and settings.section and order.replace
     if places and may_refill and not fills_its_pages(try_interior(with_stand_ins(places))):
         places = []
+    # A book that is only built again stays as it is, even if its puzzles have been regraded.
+    is_same = (
+        places and before and before.written().get("section") == settings.written().get("section")
+    )
+    named = [] if is_same else choosing.named_puzzles(connection, settings, own)
     if not places:
-        named = choosing.named_puzzles(connection, settings, own)
 
         def places_for(counts: Sequence[int]) -> list[Place]:
             return choosing.places_for(settings, counts, named, own)
@@ -100,6 +105,7 @@ def plan_book(connection: Connection, order: Order) -> Plan:
         book = with_stand_ins(places)
     choosing.check_swap(settings, places, order.swap)
     interior, ids = plan_interior(book), [place.puzzle_id for place in places]
+    book.look.check_spine(interior.page_count)
     if "cover" in order.extras:
         draw_cover(book, interior.page_count)
     taken = sum(each not in own for each in ids) if settings.section else 0

@@ -3,7 +3,6 @@
 Each section runs from gentle to tough.
 """
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -14,14 +13,15 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from gridpress.errors import RequestError, within
+from gridpress.generating.options import EDITED, OPTIONS
 from gridpress.puzzle.kinds import KINDS, kind_named
 from models.database import take_turns
-from models.publishing.books import BookEntry, entries_of, volumes_of
+from models.publishing.books import BookEntry, entries_of
 from models.refusals import ConflictError
-from models.stock.puzzles import StoredPuzzle, get_puzzles
-from models.stock.selection import page_of_ids
+from models.stock.puzzles import StoredPuzzle, get_puzzles, has_id_among, stream_where
+from models.stock.selection import Selection, conditions_of, page_of_ids
 from models.stock.uses import Purpose, mark_used, retire, uses_of
-from publishing.book.settings import BookSettings
+from publishing.book.settings import BookSettings, Section
 from publishing.calendar.issues import DAY, day_in_run, day_range
 from publishing.calendar.store import locked_calendar
 from publishing.pages.layout.text import stars_for
@@ -76,27 +76,6 @@ def settled(
     return settings, [Place(levels.index(issues[x].level), issues[x], x) for x in ids]
 
 
-def check_series(
-    connection: Connection, settings: BookSettings, isbn: str | None, before: BookSettings | None
-) -> None:
-    """A volume's puzzles never go out under another number, and its ISBN on no other volume."""
-    if before and before.volume and settings.volume not in (None, before.volume):
-        with settings.blaming(("volume",)):
-            raise RequestError(
-                f"{before.name!r} is volume {before.volume}; volume {settings.volume} needs new "
-                "puzzles, so give it a name of its own"
-            )
-    for other in volumes_of(connection, settings.series):
-        theirs = (other.settings.get("isbn", ""), isbn or "")
-        same = {
-            "volume": other.settings["volume"] == settings.volume,
-            "isbn": isbn and len({re.sub(r"\D", "", each) for each in theirs}) == 1,
-        }
-        if other.name != settings.name and (key := next(filter(same.get, same), None)):
-            with settings.blaming((key,)):
-                raise RequestError(f"is that of {other.name!r}; each volume needs its own")
-
-
 def describe(settings: BookSettings) -> str:
     if settings.reprint:
         return f"the issues of {settings.reprint} from {settings.start} to {settings.end}"
@@ -146,7 +125,30 @@ def named_puzzles(
                 raise RequestError(f"there is no puzzle {puzzle_id}")
         slot = _slot({"level": puzzles[puzzle_id].level, "kind": puzzles[puzzle_id].kind})
         places.append(Place(index, slot, puzzle_id))
+    for index, section in enumerate(settings.section):
+        with settings.blaming(("section", index, "puzzles")):
+            _check_named(connection, section, puzzles)
     return places
+
+
+def _check_named(
+    connection: Connection, section: Section, puzzles: Mapping[int, StoredPuzzle]
+) -> None:
+    """Each meets every option that its section gives, or the heading and the lesson would lie."""
+    options = section.options().given() if section.puzzles else {}
+    if not section.has_one_kind:
+        options.pop("kind", None)
+    for name, value in options.items():
+        if name == "style" and value != EDITED:  # The other styles take any puzzle.
+            continue
+        conditions = conditions_of(Selection(**{name: value}, include_used=True))
+        found = stream_where(connection, [has_id_among(section.puzzles), *conditions])
+        if others := set(section.puzzles) - {each.id for each in found}:
+            puzzle = puzzles[min(others)]
+            raise RequestError(
+                f"puzzle {puzzle.id} ({puzzle.level} {puzzle.kind}) does not meet the section's "
+                f"{name}, {OPTIONS[name].typed(value)}; name another, or give it its own section"
+            )
 
 
 def places_for(

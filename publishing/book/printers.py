@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from math import dist
 from typing import Literal, NamedTuple
 
 from gridpress.errors import RequestError
@@ -77,6 +78,14 @@ class Printer(NamedTuple):
     adds_barcode: bool = False
     condition: str | None = None
     """The printing condition, if it wants PDF/X-1a."""
+    trims: tuple[str, ...] = ()
+    """If it binds no others."""
+
+    def check_trim(self, name: str) -> None:
+        """The same size in the other unit is rounded, so half a millimetre makes no difference."""
+        near = (dist(trim_size(name), trim_size(each)) < MM / 2 for each in self.trims)
+        if self.trims and not any(near):
+            raise RequestError(f"{self.name} does not bind {name}; it has {', '.join(self.trims)}")
 
     def page_limit(self, trim: Trim, paper: str) -> int:
         limits = (x for widest, x in self.most_pages.items() if trim.width <= widest * INCH)
@@ -91,6 +100,11 @@ class Printer(NamedTuple):
 
     def spine_inches(self, pages: int, paper: str) -> float | None:
         return self.spine and round(pages * self.spine[PAPERS.index(paper)] + self.spine[2], 6)
+
+
+def likely_spines(pages: int) -> tuple[float, float]:
+    """In inches, with wide room: from half of the usual paper, to twice it and a stiff binding."""
+    return pages * 0.0011, pages * 0.005 + 0.25
 
 
 KDP = Printer(
@@ -130,6 +144,10 @@ LULU = Printer(
     cover_margin=0.5 * INCH,
     cover_inks="rgb",
     page_bleed=BLEED,
+    trims=(
+        *("4.25x6.875", "5x8", "5.5x8.5", "A5", "6x9", "6.14x9.21", "6.625x10.25", "7x10"),
+        *("7.44x9.68", "7.5x7.5", "8.5x8.5", "A4", "8.5x11"),
+    ),
 )
 PRINTERS = {"kdp": KDP, "ingram": INGRAM, "lulu": LULU}
 MOST_PAGES = 1200

@@ -14,7 +14,16 @@ from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.ratings import LEVELS, Technique, level_of
 from publishing.book.ornaments import SCHEMES
-from publishing.book.printers import MOST_PAGES, PAPERS, PRINTERS, TRIMS, trim_named, trim_size
+from publishing.book.printers import (
+    KDP,
+    MOST_PAGES,
+    PAPERS,
+    PRINTERS,
+    TRIMS,
+    likely_spines,
+    trim_named,
+    trim_size,
+)
 from publishing.drawing.pictures import check_pdf, grey_picture
 from publishing.languages.captions import captions_for, language_names
 from publishing.settings.file import read_named, read_toml
@@ -168,7 +177,7 @@ class Section(Slot):
     puzzles: Annotated[tuple[PuzzleId, ...], BeforeValidator(listed), Field(max_length=1000)] = key(
         "These very puzzles",
         "Their ids, with commas.",
-        more="They come first, in this order. A larger `count` adds others from the stock.",
+        more="They come first, in this order, and must meet its options. A larger `count` adds others from the stock.",
         default=(),
         advanced=True,
     )
@@ -197,6 +206,11 @@ class Section(Slot):
     def from_stock(self) -> int:
         """How many puzzles it has besides those that it names."""
         return self.count - len(self.puzzles) if self.count else 0
+
+    @property
+    def has_one_kind(self) -> bool:
+        """One that only names its puzzles may mix any."""
+        return bool("kind" in self.model_fields_set or self.from_stock or self.lettering)
 
     def mix(self, count: int | None = None) -> Mix:
         """What it calls for from the stock. A band of ratings is shared evenly among its levels."""
@@ -370,15 +384,15 @@ class BookSettings(Keys):
         choices={name: printer.name for name, printer in PRINTERS.items()},
     )
     spine: Annotated[str, BeforeValidator(_spine)] | None = key(
-        "Spine",
-        "From IngramSpark's template. The other printers' is worked out.",
+        "Spine at IngramSpark",
+        "From its template. The other printers' is worked out.",
         default=None,
         example="0.45in",
     )
     trim: Annotated[str, BeforeValidator(trim_named)] = key(
         "Trim",
         "Or any other: 7.5x9.25, 170x240mm.",
-        more="From 4x6 to 8.5x11.69.",
+        more="From 4x6 to 8.5x11.69. Lulu has a list.",
         default="6x9",
         sort="text",
         choices=TRIMS,
@@ -452,6 +466,8 @@ class BookSettings(Keys):
     @model_validator(mode="after")
     def _check_printing(self) -> Self:
         printer = PRINTERS[self.printer]
+        with within("trim"):
+            printer.check_trim(self.trim)
         fewest, most = printer.fewest_pages, printer.page_limit(trim_size(self.trim), self.paper)
         if self.pages and (self.pages % 2 or not fewest <= self.pages <= most):
             words = f"{printer.name} binds an even number from {fewest} to {most} at {self.trim}"
@@ -500,6 +516,18 @@ class BookSettings(Keys):
         by_rule = PRINTERS[self.printer].spine_inches(pages, self.paper)
         return by_rule or (round(_inches(self.spine), 6) if self.spine else None)
 
+    def check_spine(self, pages: int) -> None:
+        """A slip, or the spine of another book, would put the front in the wrong place."""
+        if self.spine and not PRINTERS[self.printer].spine:
+            (least, most), inches = likely_spines(pages), _inches(self.spine)
+            if not least <= inches <= most:
+                with self.blaming(("spine",)):
+                    raise RequestError(
+                        f"{self.spine} cannot be the spine of {pages} pages, which make about "
+                        f"{KDP.spine_inches(pages, self.paper):.2f}in; take it from the template "
+                        "for that page count"
+                    )
+
     def changes_since(self, before: Self) -> Iterator[str]:
         """In words, as in "Trim: A4"."""
         for now, was in ((self, before), (self.cover, before.cover)):
@@ -510,12 +538,13 @@ class BookSettings(Keys):
                     label = now.about(name).label.format("a level")
                     yield f"{label}: {words}" if is_short and words != "" else label
 
-    def as_volume(self, volume: int) -> Self:
-        """Another book of its series. It has no ISBN, and a title's number moves on."""
-        keys: dict[str, Any] = self.written() | {"volume": volume}
-        for name in {"title", "subtitle"} & keys.keys():
-            keys[name] = re.sub(rf"(?<![\w-]){self.volume}$", str(volume), keys[name])
-        return self.of({name: keys[name] for name in keys if name not in ("name", "isbn")})
+    def written(self) -> dict[str, Any]:
+        """`classic` is no mere default where it is said of named puzzles."""
+        keys = super().written()
+        for table, section in zip(keys.get("section", ()), self.section, strict=True):
+            if section.puzzles and "kind" in section.model_fields_set:
+                table["kind"] = section.kind
+        return keys
 
     def file_names(self) -> Iterator[tuple[KeyPath, str]]:
         """Each key that names a file, with that name."""

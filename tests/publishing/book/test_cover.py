@@ -18,6 +18,7 @@ from tests.newsroom import OLD_PUZZLE
 from tests.pictures import pdf_text
 
 GRID = Grid.read(OLD_PUZZLE)
+INGRAM = {"printer": "ingram", "spine": "0.3in"}
 LONG = "Das große Rätselbuch der Donaudampfschifffahrtsgesellschaft für lange Winterabende"
 LEVELS = ["beginner", "easy", "medium", "hard", "expert", "diabolical", "extreme"]
 
@@ -71,7 +72,7 @@ def test_each_design_keeps_the_limits_and_can_be_read_in_a_thumbnail(tmp_path, d
 @pytest.mark.parametrize("trim", ["4x6", "8.5x6", "8.5x8.5", "4x9"])
 def test_every_design_fits_an_odd_trim(trim):
     for design in DESIGNS:
-        assert cover(120, "Mehr Sudoku", keys={"design": design}, trim=trim, printer="lulu").layers
+        assert cover(120, "Mehr Sudoku", keys={"design": design}, trim=trim, **INGRAM).layers
 
 
 def test_the_wrap_has_the_size_of_kdps_own_example():

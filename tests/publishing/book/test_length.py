@@ -30,6 +30,8 @@ def test_any_mix_on_any_trim_has_exactly_its_pages_or_is_refused_clearly(seed):
         "section": [{"kind": x, "level": "easy", "count": chance.randint(1, 40)} for x in kinds],
         "page": [{"title": "Ours", "at": at} for at in chance.sample(range(2, pages), 2)],
     }
+    if keys["printer"] == "lulu":
+        keys["trim"] = chance.choice(["5x8", "A5", "6x9", "7x10", "8.5x8.5", "A4", "8.5x11"])
     empty = Manuscript(look := BookSettings.of(keys), [], standard_typeface(), {})
     blanks = [stand_in(Slot(kind=kind, level="easy")) for kind in kinds]
 

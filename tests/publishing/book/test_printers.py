@@ -14,6 +14,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 import gridpress
+from gridpress.errors import RequestError
 from publishing.book.cover import draw_cover
 from publishing.book.manuscript import stand_in
 from publishing.book.ornaments import SCHEMES
@@ -76,6 +77,22 @@ def test_one_book_gives_each_printers_files(newsroom):
                 assert sum(fill := operands) <= 2.4
             size = operands[1] if operator == b"Tf" else size
             assert not (is_ingram and operator == b"Tj" and size <= 24 and any(fill[:3]))
+
+
+@pytest.mark.parametrize(
+    ("look", "message"),
+    [
+        ({"printer": "ingram", "spine": "2in"}, "2in cannot be the spine of 18 pages"),
+        ({"printer": "ingram", "spine": "0.1in", "pages": 200}, "which make about 0.45in"),
+        ({"printer": "lulu", "spine": "0.2in"}, "Lulu's follows from the page count"),
+        ({"spine": "0.2in"}, "KDP's follows from the page count"),
+        ({"printer": "lulu", "trim": "4.3x11"}, "Lulu does not bind 4.3x11; it has 4.25x6.875"),
+    ],
+)
+def test_a_spine_or_a_trim_that_the_printer_cannot_bind_is_refused(newsroom, look, message):
+    with pytest.raises(RequestError, match=message):
+        build(newsroom, book_file(EASY), dry_run=True, **look)
+    assert build(newsroom, book_file(EASY), dry_run=True, printer="lulu", trim="156x234mm").spine
 
 
 def test_no_scheme_and_no_picture_has_more_ink_than_ingram_takes():

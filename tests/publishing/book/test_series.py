@@ -4,6 +4,7 @@ import pytest
 
 from app.actions.books import show_book
 from gridpress.errors import RequestError
+from publishing.book.series import renumbered
 from publishing.book.settings import BookFile, BookSettings
 from publishing.settings.schedule import Slot
 from tests.books import book_file, build
@@ -65,3 +66,44 @@ def test_a_section_names_its_puzzles_and_any_other_can_be_swapped(newsroom):
     ):
         with pytest.raises(RequestError, match=message):
             build(newsroom, source, swap=swap)
+
+
+def test_named_puzzles_must_suit_their_section_and_the_next_volume_has_like_ones(newsroom):
+    newsroom.restock({Slot(level="easy", kind="x"): 2, Slot(level="medium"): 1})
+    for section, message in (
+        ({"level": "hard"}, r"puzzle 1 \(easy x\) does not meet the section's level, hard"),
+        ({"kind": "classic"}, "section's kind, classic"),
+        ({"count": 2}, "section's kind, classic"),
+        ({"kind": "x", "hardest": "pointing"}, "section's hardest, pointing"),
+    ):
+        with pytest.raises(RequestError, match=message):
+            build(newsroom, book_file({"puzzles": [1]} | section), dry_run=True)
+    sections = [{"puzzles": [2, 1]}, {"puzzles": [3], "level": "medium", "count": 2}]
+    file = lantern(section=sections, title="Book 1: The Lantern")
+    first, second = build(newsroom, file), build(newsroom, file, volume=2)
+    shown = show_book(newsroom.call, second.name)
+    sorts = [(each["kind"], each["level"]) for each in shown["puzzles"]]
+    assert sorts == [("x", "easy")] * 2 + [("classic", "medium")] * 2
+    assert set(first.ids).isdisjoint(second.ids)
+    assert shown["next_volume"]["title"] == "Book 3: The Lantern"
+    assert build(newsroom, None, second.name, volume=1).ids == first.ids
+    with pytest.raises(RequestError, match="section's level, hard"):
+        build(newsroom, lantern(section=[sections[0] | {"level": "hard"}, sections[1]]))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_title", "wanted"),
+    [
+        ("Sudoku 9 for Travellers", True, "Sudoku 10 for Travellers"),
+        ("Vol. IX: 9 Kinds of 9x9", True, "Vol. X: 9 Kinds of 9x9"),
+        ("Take 9 Sudoku", True, None),
+        ("Take 9 Sudoku 9, Large Print", True, "Take 9 Sudoku 10, Large Print"),
+        ("9 Lives (#09)", True, "9 Lives (#10)"),
+        ("Sudoku for Ages 5 to 9", True, None),
+        ("Band 9, für Kinder ab 9", False, "Band 10, für Kinder ab 9"),
+        ("With 9 kinds, as in volume 19", False, None),
+    ],
+)
+def test_a_volumes_number_moves_on_and_no_other_does(text, is_title, wanted):
+    settings = lantern(series="Take 9 Sudoku", volume=9).settings
+    assert renumbered(text, settings, 10, is_title=is_title) == (wanted or text)
