@@ -84,9 +84,8 @@ def plan_book(connection: Connection, order: Order) -> Plan:
     if places and may_refill and not fills_its_pages(try_interior(with_stand_ins(places))):
         places = []
     # A book that is only built again stays as it is, even if its puzzles have been regraded.
-    is_same = (
-        places and before and before.written().get("section") == settings.written().get("section")
-    )
+    sections = settings.written().get("section")
+    is_same = places and before and before.written().get("section") == sections
     named = [] if is_same else choosing.named_puzzles(connection, settings, own)
     if not places:
 

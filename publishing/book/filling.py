@@ -7,6 +7,7 @@ from gridpress.errors import RequestError
 from publishing.book.interior import fills_its_pages, try_interior
 from publishing.book.manuscript import Manuscript
 from publishing.book.panels import puzzle_panels
+from publishing.book.rows import MOST_TO_A_PAGE
 
 
 def counts_to_fill(
@@ -33,9 +34,11 @@ def counts_to_fill(
     def grown(counts: Sequence[int], index: int) -> list[int]:
         return [count + steps[n] * (n == index) for n, count in enumerate(counts)]
 
-    # Each turn gives a step to the section that is furthest behind. No page holds more than six.
+    # Each turn gives a step to the section that is furthest behind.
     turns = [counts]
-    for _ in range(least.page_count * (6 if book.is_magazine else 1) if growing else 0):
+    for _ in range(
+        least.page_count * (MOST_TO_A_PAGE if book.is_magazine else 1) if growing else 0
+    ):
         turns.append(grown(turns[-1], neediest(turns[-1], growing)))
     counts = turns[max(0, bisect_left(turns, True, key=lambda each: spare(each) < 0) - 1)]
     # Another section may still have room, on a page that would stay blank.

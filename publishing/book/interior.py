@@ -7,6 +7,7 @@ from typing import Any
 from gridpress.errors import RequestError
 from publishing.book import magazine, matter
 from publishing.book.manuscript import Chapter, Manuscript
+from publishing.book.packing import packed_answers
 from publishing.book.panels import (
     Panel,
     answer_panels,
@@ -135,7 +136,7 @@ class Interior:
                 self._add_lesson(chapter)
             self._add_puzzles(page.panels, page.drawn, page.title)
         self._list(words["answers"])
-        self._add_answers(magazine.band(setter, words["answers"]), stretch)
+        self._add_answers(setter.band(words["answers"]), stretch)
 
     @property
     def contents(self) -> list[Drawing]:
@@ -153,10 +154,14 @@ class Interior:
 
     def _add_answers(self, heading: Drawing, stretch: int) -> None:
         below, chapters = heading.height, self.book.chapters
-        panels = (x for chapter in chapters for x in answer_panels(self.setter, chapter, below))
-        pages = fill_pages(panels, mixed=True, below=below)
-        if self.book.look.pages or self.book.is_magazine:
-            pages = evened_out(pages, stretch, below)
+        is_counted = any(x.answers_per_page for x in (self.book.look, *self.book.look.section))
+        if self.book.is_magazine and not is_counted:
+            pages = packed_answers(self.setter, below, stretch)
+        else:
+            panels = (x for each in chapters for x in answer_panels(self.setter, each, below))
+            pages = fill_pages(panels, mixed=True, below=below)
+            if self.book.look.pages or self.book.is_magazine:
+                pages = evened_out(pages, stretch, below)
         for index, page in enumerate(pages):
             self._panels[self._next] = page
             self.answer_pages |= {panel.number: self._next for panel in page}
@@ -204,15 +209,21 @@ class Interior:
         first = next(iter(self._panels.get(page, ())), None)
         if first is None or self.puzzle_pages[first.number] != page:
             return ""
-        return self.setter.words["answers_page"].format(page=self.answer_pages[first.number])
+        earliest = min(self.answer_pages[panel.number] for panel in self._panels[page])
+        return self.setter.words["answers_page"].format(page=earliest)
 
     def _foot(self, number: int, words: str) -> tuple[Mark, ...]:
-        """The page's number at the outer corner, and the words beside it if they fit."""
+        """The page's number at the outer corner, and the words beside it if they fit.
+
+        A magazine's end in a number too, so they stand at the inner corner.
+        """
         setter, face, size = self.setter, self.book.typeface, self.book.type_size(9)
         left, y = setter.left(number), setter.foot_baseline
         x, align, inwards = (left + setter.width, RIGHT, -1) if number % 2 else (left, LEFT, 1)
         folio = line(str(number), face.bold, size, x, y, align)
         indent = face.bold.width(str(number), size) + size
+        if self.book.is_magazine and face.regular.width(words, size) <= setter.width - 2 * indent:
+            return folio, line(words, face.regular, size, x + inwards * setter.width, y, 1 - align)
         if words and face.regular.width(words, size) <= setter.width - indent:
             return folio, line(words, face.regular, size, x + inwards * indent, y, align)
         return (folio,)

@@ -1,39 +1,27 @@
-"""A magazine's pages: sections run on under a band, and puzzles of any kinds share a page.
-
-A page has two columns. Each row holds two puzzles, or one large one across both.
-"""
+"""A magazine's pages: sections run on under a band, and puzzles of any kinds share a page."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import accumulate, pairwise, product
+from itertools import islice
 from typing import NamedTuple
 
 from gridpress.errors import RequestError
 from publishing.book import matter
 from publishing.book.manuscript import BookPuzzle, Chapter
-from publishing.book.panels import Panel, Places, check_legible, note_on, page_of
+from publishing.book.panels import Panel, Places, check_legible, note_on
 from publishing.book.printers import THINNEST_RULE
-from publishing.book.typesetter import Block, Typesetter, paginate, prose, together
+from publishing.book.rows import MOST_TO_A_PAGE, Frame, Need, Row, pages_for
+from publishing.book.typesetter import LEADING, Block, Typesetter, paginate, prose, together
 from publishing.drawing.page import Drawing, Fill, Mark, corners, rule, space, stack
+from publishing.pages.layout.grid import TINT
 from publishing.pages.layout.room import room_to_solve
-from publishing.pages.layout.text import LEFT, RIGHT, fitted, line, paragraph, stars
+from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, line, paragraph, stars
 
-_MOST_TO_A_PAGE = 6
-_GAP, _BETWEEN_COLUMNS = 13.0, 20.0
-_LARGEST_CELL = 48.0
-_BAND_TINT = 0.15
-_FOR_ONE_MORE = 0.04
-"""A page may be so much less full for each further puzzle that it holds."""
-
-
-class _Need(NamedTuple):
-    """The sides that suit a puzzle, and what stands above it."""
-
-    least: float
-    most: float
-    band: float
-    company: int
-    """The most puzzles that its page may have."""
+_LARGEST_CELL = 54.0
+_FEATURE_EVERY = 15
+_OFF_THE_GRID = 4.0
+"""Between a grid and its caption."""
+_HINTS = "hidden_single", "naked_single", "locked", "naked_set", "hidden_set", "fish", "wing"
+"""The lessons that hold for every kind."""
 
 
 class _Item(NamedTuple):
@@ -42,183 +30,212 @@ class _Item(NamedTuple):
     chapter: Chapter
     band: Drawing
     """Its section's heading and its rule, if it is the first with either."""
-    need: _Need
-
-
-class _Row(NamedTuple):
-    start: int
-    end: int
-    side: float
+    need: Need
 
 
 class MagazinePage(NamedTuple):
     panels: list[Panel]
+    columns: list[tuple[float, float]]
+    """The left and the width of each panel's column."""
     bands: list[tuple[Drawing, float]]
-    """Headings, rules and ruled lines, each with its top."""
+    """Headings, rules and a hint, each with its top."""
     opened: list[Chapter]
     """The sections that begin on it."""
     title: str
 
     def drawn(self) -> Drawing:
-        return page_of(self.panels, _draw, [x for band, y in self.bands for x in band.at(0, y)])
+        marks = [mark for band, y in self.bands for mark in band.at(0, y)]
+        for panel, (left, width) in zip(self.panels, self.columns, strict=True):
+            _, puzzle, places, x, y = panel
+            marks += (_strip if places.head else _beside)(panel, width).at(left, y)
+            marks += places.setter.book.puzzle_grid(puzzle, places.side).at(x, y + places.head)
+        return Drawing(0, 0, tuple(marks))
 
 
 def puzzle_pages(setter: Typesetter, stretch: int) -> tuple[list[MagazinePage], int]:
-    """Each takes the puzzles that fill it best. To stretch, the fullest pages are halved.
-
-    With them comes the stretch that is left, where every page has a single puzzle.
-    """
-    items, pages, start = list(_items(setter)), list[list[_Item]](), 0
-    room = setter.width, setter.height, _caption(setter)
-    while start < len(items):
-        coming = items[start : start + _MOST_TO_A_PAGE]
-        # A lesson has pages of its own, before the first puzzle of its section.
-        stops = (n for n, x in enumerate(coming) if n and x.chapter.section.lesson and _opens(x))
-        needs = tuple(item.need for item in coming[: next(stops, None)])
-        count = max(range(1, len(needs) + 1), key=lambda n: _arrange(needs[:n], *room)[0])
-        pages.append(coming[:count])
-        start += count
-    wanted = len(pages) + stretch
-    for turn in range(stretch):
-        spot = len(pages) * (turn + 1) / (stretch + 1)
-        index = max(range(len(pages)), key=lambda n: (len(pages[n]), -abs(n - spot)))
-        if half := len(pages[index]) // 2:
-            pages[index : index + 1] = pages[index][:half], pages[index][half:]
-    rows = (_arrange(tuple(item.need for item in page), *room)[1] for page in pages)
-    return [_page(setter, *pair) for pair in zip(pages, rows, strict=True)], wanted - len(pages)
+    """On `stretch` more pages than would be best; with the stretch for which puzzles ran out."""
+    large, small = _sizes(setter)
+    panel = setter.face.bold.width(f"{len(setter.book.puzzles):03}", large) + 7 + _OFF_THE_GRID
+    gap = max(12, small * 2.2 if setter.width > 400 or setter.book.look.large_print else 0)
+    frame = Frame(setter.width, setter.height, gap, large * 1.45 + _OFF_THE_GRID, panel)
+    items = list(_items(setter, frame))
+    planned, stretch = pages_for([item.need for item in items], frame, stretch)
+    coming, given, pages = iter(items), set[str](), []
+    for index, rows in enumerate(planned):
+        own = list(islice(coming, sum(row.puzzles for row in rows)))
+        if index % 2 and len({item.need._replace(is_feature=False) for item in own}) == 1:
+            rows = rows[::-1]  # Facing pages then differ.
+        pages.append(_page(setter, frame, own, rows, given))
+    return pages, stretch
 
 
-def _opens(item: _Item) -> bool:
-    return item.number == item.chapter.first
+def _sizes(setter: Typesetter) -> tuple[float, float]:
+    """Of a puzzle's number, and of its other captions."""
+    return setter.book.type_size(11), setter.book.type_size(7.5)
 
 
-def _caption(setter: Typesetter) -> float:
-    return setter.book.type_size(11) * 1.15
-
-
-def _items(setter: Typesetter) -> Iterator[_Item]:
+def _items(setter: Typesetter, frame: Frame) -> Iterator[_Item]:
     book, explained = setter.book, set()
     for chapter in book.chapters:
-        company = chapter.section.per_page or book.look.per_page or _MOST_TO_A_PAGE
+        company = chapter.section.per_page or book.look.per_page or MOST_TO_A_PAGE
         known: dict[object, tuple[float, float]] = {}
-        for number, puzzle in enumerate(chapter.puzzles, chapter.first):
+        for index, puzzle in enumerate(chapter.puzzles):
             grid, above = puzzle.clues, space(0)
             if (sort := (grid.kind, grid.has_word or grid.alphabet, bool(grid.prize))) not in known:
                 legible = book.narrowest(grid, candidates=puzzle.candidates)
                 known[sort] = legible, max(legible, room_to_solve(grid))
                 rules = "" if sort in explained else book.captions.rules_for_any([grid])
                 explained.add(sort)
-                above = _introduction(setter, chapter, rules, is_first=number == chapter.first)
-            widest = min(setter.width, setter.height - above.height - _caption(setter))
+                above = _introduction(setter, chapter, rules, is_first=not index)
+            widest = min(frame.width, frame.height - above.height - frame.strip)
             if widest < known[sort][0]:
                 with book.blaming(chapter.place, "text" if chapter.section.text else "kind"):
                     check_legible(book, 1, widest, known[sort][0])
             least = min(known[sort][1], widest)
-            most = max(least, grid.constraints.side * _LARGEST_CELL, setter.width * 0.7)
-            need = _Need(least, min(most, widest), above.height, company)
-            yield _Item(number, puzzle, chapter, above, need)
+            need = Need(
+                grid.kind,
+                least,
+                max(least, grid.constraints.side * _LARGEST_CELL),
+                above.height,
+                company,
+                is_feature=index % _FEATURE_EVERY == MOST_TO_A_PAGE,
+                # A lesson has pages of its own, before the first puzzle of its section.
+                begins_page=chapter.section.lesson and not index,
+            )
+            yield _Item(chapter.first + index, puzzle, chapter, above, need)
 
 
 def _introduction(setter: Typesetter, chapter: Chapter, rules: str, *, is_first: bool) -> Drawing:
     book, size, text = setter.book, setter.book.type_size(9), chapter.section.text * is_first
     with book.blaming(chapter.place, "text"):
         words = [*prose(text, setter.face.regular, size, setter.width)]
-    words += prose(rules, setter.face.medium, size, setter.width)
+    words += prose(rules, setter.face.regular, size, setter.width)
     level = book.level_range(chapter.levels)
     with book.blaming(chapter.place, "title"):
-        heading = band(setter, chapter.title, level) if is_first else None
-    return stack([heading, together(words) if words else None, space(size * 0.6 * bool(words))])
+        heading = setter.band(chapter.title, level) if is_first else None
+    return stack([heading, together(words) if words else None, space(size * 0.8 * bool(words))])
 
 
-def band(setter: Typesetter, title: str, aside: str = "") -> Drawing:
-    """A heading across the page, on a tint behind a heavy bar."""
-    face, width, small = setter.face, setter.width, setter.book.type_size(9)
-    aside, pad = "" if aside.lower() in title.lower() else aside, small * 0.7
-    aside = aside if face.medium.width(aside, small) < width / 3 else ""
-    room = width - 4 * pad - face.medium.width(aside, small)
-    size = fitted(title, face.bold, setter.book.type_size(15), room, setter.book.type_size(10))
-    words = paragraph(title, face.bold, size, room)
-    height, top = words.height + size * 0.4, size * 0.2
-    marks = (
-        Fill(corners(0, 0, width, height), _BAND_TINT),
-        Fill(corners(0, 0, pad, height)),
-        *words.at(2 * pad, top),
-        line(aside, face.medium, small, width - pad, top + size * 0.94, RIGHT),
-    )
-    return Drawing(width, height + small * 0.55, marks)
-
-
-@lru_cache(maxsize=4096)
-def _arrange(
-    needs: tuple[_Need, ...], width: float, height: float, caption: float
-) -> tuple[float, list[_Row]]:
-    """The rows that fill a page best with these puzzles, and how well. Nought if none can."""
-    best: tuple[float, list[_Row]] = 0, []
-    if len(needs) > min(need.company for need in needs):
-        return best
-    ways = (way for n in range(len(needs)) for way in product((1, 2), repeat=n + 1))
-    for way in (way for way in ways if sum(way) == len(needs)):
-        spans = list(pairwise(accumulate(way, initial=0)))
-        rows = [needs[start:end] for start, end in spans]
-        least = [max(need.least for need in row) for row in rows]
-        most = [row[0].most if len(row) == 1 else (width - _BETWEEN_COLUMNS) / 2 for row in rows]
-        room = height + _GAP - sum(row[0].band + caption + _GAP for row in rows)
-        is_apart = any(need.band for row in rows for need in row[1:])
-        if is_apart or sum(least) > room + 1e-6 or any(map(float.__gt__, least, most)):
-            continue
-        growth = min(1, (room - sum(least)) / (sum(most) - sum(least) + 1e-6))
-        sides = [low + (high - low) * growth for low, high in zip(least, most, strict=True)]
-        area = sum(count * side**2 for count, side in zip(way, sides, strict=True))
-        area += width * sum(need.band for need in needs)
-        # A puzzle that stands alone in its row must be wide enough to look meant.
-        lost = sum(side < 0.62 * width for n, side in zip(way, sides, strict=True) if n == 1)
-        if (score := area * (1 + _FOR_ONE_MORE * len(needs)) * 0.7**lost) > best[0] + 1e-6:
-            best = score, [_Row(*span, side) for span, side in zip(spans, sides, strict=True)]
-    return best
-
-
-def _page(setter: Typesetter, items: Sequence[_Item], rows: Sequence[_Row]) -> MagazinePage:
-    """Spare room goes between the rows first, and much of it is ruled for the solver's working."""
-    book, caption = setter.book, _caption(setter)
-    used = sum(items[row.start].need.band + caption + row.side for row in rows)
-    gap = min(3.5 * _GAP, (setter.height - used) / max(1, len(rows) - 1))
-    spare = setter.height - used - gap * (len(rows) - 1)
-    panels, bands, y, ruled = [], [], 0.0, setter.ruled_line()
-    lines = int(spare / (ruled.above + THINNEST_RULE)) if spare > setter.height / 6 else 0
-    for start, end, side in rows:
-        bands.append((items[start].band, y))
-        y += items[start].need.band + (0 if start or lines else spare * 0.35)
-        places = Places(setter, end - start, side, book.type_size(11), book.type_size(7.5), caption)
-        between = min(2.5 * _GAP, setter.width - 2 * side)
-        left = (setter.width - (end - start) * (side + between) + between) / 2
-        for column, item in enumerate(items[start:end]):
-            panels.append(
-                Panel(item.number, item.puzzle, places, left + column * (side + between), y)
-            )
-        y += caption + side + gap
-    bands += ((ruled.drawing, y - gap + spare * n / lines - 1) for n in range(1, lines + 1))
+def _page(
+    setter: Typesetter, frame: Frame, items: Sequence[_Item], rows: Sequence[Row], given: set[str]
+) -> MagazinePage:
+    """Spare room goes to a hint that is not `given` yet, or else between and around the rows."""
+    heights = (row.side + frame.strip * row.has_strip + frame.gap for row in rows)
+    spare = frame.height + frame.gap - sum(heights) - sum(item.need.band for item in items)
+    bands, panels, columns = list[tuple[Drawing, float]](), list[Panel](), []
+    if hint := _hint(setter, items[-1].puzzle, spare - frame.gap, given):
+        bands.append((hint, frame.height - hint.height))
+        spare -= hint.height + frame.gap
+    loose = min(2 * frame.gap, spare / max(1, len(rows) - 1 + bool(hint)))
+    y = 0 if hint or items[0].need.band else (spare - loose * (len(rows) - 1)) * 0.4
+    for count, has_strip, side in rows:
+        own, width = items[len(panels) : len(panels) + count], frame.column(count)
+        bands.append((own[0].band, y))
+        y += own[0].need.band
+        places = Places(setter, count, side, *_sizes(setter), frame.strip * has_strip)
+        for place, item in enumerate(own):
+            columns.append((left := place * (width + frame.gap), width))
+            x = left + (width - side) * (CENTRE if has_strip else RIGHT)
+            panels.append(Panel(item.number, item.puzzle, places, x, y))
+        y += places.height + frame.gap + loose
     titles = dict.fromkeys(item.chapter.title for item in items)
-    return MagazinePage(panels, bands, [x.chapter for x in items if _opens(x)], " · ".join(titles))
+    opened = [item.chapter for item in items if item.number == item.chapter.first]
+    return MagazinePage(panels, columns, bands, opened, " · ".join(titles))
 
 
-def _draw(panel: Panel) -> list[Mark]:
+def _hint(setter: Typesetter, puzzle: BookPuzzle, room: float, given: set[str]) -> Drawing | None:
+    """A lesson that helps with this puzzle, in a box. The lessons speak of digits."""
+    book, grid = setter.book, puzzle.clues
+    own = ("cage", "rule_of_45") if grid.constraints.cages and len(grid.alphabet) == 9 else ()
+    name = next((each for each in (*own, *_HINTS) if each not in given), None)
+    if not name or room < setter.body * 4 or not "".join(grid.alphabet).isdigit():
+        return None
+    for size in map(book.type_size, (12, 10.5, 9)):
+        pad, face = size * 1.4, setter.face
+        width = setter.width - 2 * pad
+        heading = paragraph(book.captions.player["hint"], face.bold, size * 1.3, width)
+        text = paragraph(book.captions.lessons[name], face.regular, size, width, LEFT, LEADING)
+        words = stack([heading, text], size / 3)
+        if (height := min(room, words.height + 4 * pad)) >= words.height + 1.2 * pad:
+            given.add(name)
+            box = Fill(corners(0, 0, setter.width, height), TINT)
+            return Drawing(setter.width, height, (box, *words.at(pad, (height - words.height) / 2)))
+    return None
+
+
+def _strip(panel: Panel, width: float) -> Drawing:
     """Above the grid: its number, its kind or time, and its level, as far as they fit."""
     number, puzzle, places, *_ = panel
-    book, face, side, small = places.setter.book, places.setter.face, places.side, places.small
-    baseline, rating = places.large * 0.8, stars(puzzle.level, max(9, small), THINNEST_RULE)
-    marks = [
-        line(str(number), face.bold, places.large, 0, baseline),
-        *book.puzzle_grid(puzzle, side).at(0, places.head),
+    book, face, small = places.setter.book, places.setter.face, places.small
+    height, pad = places.head - _OFF_THE_GRID, small * 0.7
+    baseline, rating = height / 2 + small * 0.33, stars(puzzle.level, max(9, small), THINNEST_RULE)
+    start = pad + face.bold.width(str(number), places.large) + small
+    note = note_on(book, puzzle, (width - 2 * pad - rating.width - start) / small)
+    marks: list[Mark] = [
+        Fill(corners(0, 0, width, height), TINT),
+        line(str(number), face.bold, places.large, pad, height / 2 + places.large * 0.32),
+        line(note, face.regular, small, start, baseline),
     ]
-    start, end = face.bold.width(f"{number}  ", places.large), side - rating.width - small / 2
-    note = note_on(book, puzzle, (end - start) / small)
-    marks.append(line(note, face.regular, small, start, baseline))
-    start += face.regular.width(note and f"{note}  ", small)
+    start, end = (
+        start + face.regular.width(note and f"{note}   ", small),
+        width - pad - rating.width,
+    )
     if start <= end + small:
-        marks += rating.at(side - rating.width, baseline - rating.height + 0.4)
-    if start + face.medium.width(level := book.level_name(puzzle.level), small) <= end:
-        marks.append(line(level, face.medium, small, end, baseline, RIGHT))
-    return marks
+        marks += rating.at(end, (height - rating.height) / 2)
+    if start + face.medium.width(level := book.level_name(puzzle.level), small) <= end - pad:
+        marks.append(line(level, face.medium, small, end - pad, baseline, RIGHT))
+    return Drawing(width, height, tuple(marks))
+
+
+def _beside(panel: Panel, column: float) -> Drawing:
+    """A panel to the left of the grid. One too slim for words has them under the grid."""
+    number, puzzle, places, *_ = panel
+    book, face, side = places.setter.book, places.setter.face, places.side
+    width, star = column - side - _OFF_THE_GRID, max(9, places.small)
+    marks: list[Mark] = [Fill(corners(0, 0, width, side), TINT)]
+    if words := _in_words(panel, width):
+        return Drawing(width, side, (*marks, *words.marks))
+    marks.append(line(str(number), face.bold, places.large, width / 2, places.large * 1.2, CENTRE))
+    rating = stars(puzzle.level, star, THINNEST_RULE)
+    pitch = (rating.width - star) / (len(rating.marks) - 1)
+    for place, mark in enumerate(rating.marks if rating.width + places.large * 2 < side else ()):
+        x, y = (width - star) / 2 - place * pitch, places.large * 1.8 + place * pitch
+        marks += Drawing(0, 0, (mark,)).at(x, y)
+    # Its kind goes without saying, unless that cannot be seen.
+    note = note_on(book, puzzle, side / places.small, with_kind=False)
+    marks.append(line(note, face.regular, places.small, column - side, side + places.small * 1.1))
+    return Drawing(width, side, tuple(marks))
+
+
+def _in_words(panel: Panel, width: float) -> Drawing | None:
+    """Its number, kind and level, and a line for the solver's time, if they fit this width."""
+    number, puzzle, places, *_ = panel
+    book, face, small = places.setter.book, places.setter.face, places.setter.book.type_size(8.5)
+    pad = small * 0.8
+    inner, rating = width - 2 * pad, stars(puzzle.level, max(9, small), THINNEST_RULE)
+    kind, level = book.captions.titles[puzzle.clues.kind], book.level_name(puzzle.level)
+    note = note_on(book, puzzle, 40, with_kind=False).removeprefix(kind).strip()
+    time, large = book.captions.player["time"], places.large * 1.7
+    words = f"{kind} {level} {note} {time}".split()
+    widths = face.bold.width(str(number), large), *(face.bold.width(x, small) for x in words)
+    if max(rating.width, *widths) > inner:
+        return None
+    head = [
+        paragraph(str(number), face.bold, large, inner),
+        paragraph(kind, face.bold, small, inner),
+        paragraph(level, face.regular, small, inner),
+        rating,
+        space(small / 4),
+        paragraph(note, face.regular, small, inner),
+    ]
+    top = stack(head, small / 4)
+    foot = stack(
+        [paragraph(time, face.regular, small, inner), rule(inner, THINNEST_RULE)], small * 2
+    )
+    if (spare := places.side - top.height - 2 * pad) < 0:
+        return None
+    below = foot.at(pad, places.side - pad - foot.height) if spare > foot.height else ()
+    return Drawing(width, places.side, (*top.at(pad, pad / 2), *below))
 
 
 def running_head(setter: Typesetter, title: str, page: int) -> Drawing:
@@ -226,7 +243,7 @@ def running_head(setter: Typesetter, title: str, page: int) -> Drawing:
     book, face, size, width = setter.book, setter.face, setter.book.type_size(8), setter.width
     outer, inner = (RIGHT, LEFT) if page % 2 else (LEFT, RIGHT)
     name, y = " · ".join(filter(None, (book.title, book.volume))), setter.top - size * 1.55
-    marks, room = list(rule(width, THINNEST_RULE).at(0, y + size * 0.5)), width
+    marks, room = list[Mark](), width
     for words, font, align in ((title, face.bold, outer), (name, face.regular, inner)):
         if (needed := font.width(f"{words}   ", size)) <= room:
             marks.append(line(words, font, size, align * width, y, align))
@@ -235,18 +252,23 @@ def running_head(setter: Typesetter, title: str, page: int) -> Drawing:
 
 
 def contents(setter: Typesetter, entries: Sequence[matter.Listed]) -> list[Drawing]:
-    """With advice for beginners and the imprint, as a magazine has no pages for those."""
-    words, size = setter.words, setter.book.type_size(10)
-    advice = f"{words['no_repeats']} {words['no_guessing']}\n\n{words['scanning_symbols']}"
-    blocks = [
-        Block(band(setter, words["contents"]), keep=True),
-        *matter.contents_rows(setter, entries),
-        Block(band(setter, setter.book.captions.how_to_play), setter.body * 2.5, keep=True),
-        *prose(f"{advice} {words['pencilling']}", setter.face.regular, size, setter.width),
-    ]
-    imprint = matter.imprint(setter)
+    """With advice for beginners and the imprint, on one page if smaller type allows."""
+    book, words, imprint = setter.book, setter.words, matter.imprint(setter)
     if imprint.height > setter.height / 2:
         raise RequestError("the title and copyright are too long for a magazine", at="copyright")
-    *pages, last = paginate([*blocks, Block(space(imprint.height), size * 2)], setter.height)
+    advice = f"{words['no_repeats']} {words['no_guessing']}\n\n{words['scanning_symbols']}"
+
+    def set_in(points: float) -> list[Drawing]:
+        size = book.type_size(min(10, points))
+        blocks = [
+            setter.heading(words["contents"]),
+            *matter.contents_rows(setter, entries, points, tight=points < 12),
+            Block(setter.band(book.captions.how_to_play), size * 2.2, keep=True),
+            *prose(f"{advice} {words['pencilling']}", setter.face.regular, size, setter.width),
+            Block(space(imprint.height), size * 1.5),
+        ]
+        return paginate(blocks, setter.height)
+
+    *pages, last = min(map(set_in, (12, 11, 10, 9, 8.5)), key=len)
     foot = imprint.at(0, setter.height - imprint.height)
     return [*pages, Drawing(setter.width, setter.height, last.marks + foot)]

@@ -74,14 +74,15 @@ def imprint(setter: Typesetter) -> Drawing:
     isbn = f"ISBN {look.isbn}" if look.isbn else ""
     with within("copyright"):
         texts = title, look.copyright or "", words["rights"], words["promise"], isbn
-        notice = set_in(setter.face.regular, *texts)
+        runs_on = [". ".join(x.rstrip(".") for x in texts if x) + "."]
+        notice = set_in(setter.face.regular, *(runs_on if book.is_magazine else texts))
     if (earlier := (look.volume or 1) - 1) == 0:
         return notice
     names = [f"{look.series} {number}" for number in range(1, min(earlier, _MOST_LISTED) + 1)]
     if earlier > _MOST_LISTED:
         names = [f"{look.series} 1\N{EN DASH}{earlier}"]
     with within("series"):
-        listed = set_in(setter.face.regular, " · ".join(names))
+        listed = set_in(setter.face.regular, ", ".join(names))
     return stack(
         [set_in(setter.face.bold, words["earlier"]), listed, space(size), notice], size / 2
     )
@@ -92,16 +93,19 @@ def contents(setter: Typesetter, entries: Iterable[Listed]) -> list[Drawing]:
     return paginate([heading, *contents_rows(setter, entries)], setter.height)
 
 
-def contents_rows(setter: Typesetter, entries: Iterable[Listed]) -> Iterator[Block]:
-    width, size = setter.width, setter.book.type_size(12)
+def contents_rows(
+    setter: Typesetter, entries: Iterable[Listed], points: float = 12, *, tight: bool = False
+) -> Iterator[Block]:
+    width, size = setter.width, setter.book.type_size(points)
+    air = size * (0.28 if tight else 0.5)
     star = min(size * 0.78, width / 31)
     for heading, page, level in entries:
         text = paragraph(heading, setter.face.medium, size, width * 0.64)
         number = line(str(page), setter.face.regular, size, width, size * ASCENT, RIGHT)
         rating = stars(level, star, THINNEST_RULE) if level else space(0)
         marks = *text.marks, number, *rating.at(width * 0.67, size * ASCENT - star * 0.93)
-        row = stack([Drawing(width, text.height, marks), rule(width, THINNEST_RULE)], size / 2)
-        yield Block(row, size / 2)
+        row = stack([Drawing(width, text.height, marks), rule(width, THINNEST_RULE)], air)
+        yield Block(row, air)
 
 
 def notes(setter: Typesetter) -> Drawing:

@@ -155,22 +155,35 @@ def _puzzle_places(setter: Typesetter, puzzle: BookPuzzle, exactly: int | None) 
 def _answer_places(setter: Typesetter, grid: Grid, exactly: int | None, below: float) -> Places:
     """By default as many as can be read with ease."""
     book, cells = setter.book, grid.constraints.side
-    size, least = book.type_size(8), book.narrowest(grid)
-    # A small grid's answer must still be as wide as its caption.
-    reference = setter.words["puzzle_page"].format(page=800)
-    caption = book.typeface.bold.width(f"0000   {reference}", size)
-    one = Places(setter, 1, 0, size, book.type_size(7), size * 1.15, 0, size * 1.3)
+    one, least = answer_captions(setter), book.narrowest(grid)
+    caption = _caption_width(one)
     if wanted := exactly or book.look.answers_per_page:
         asked = one.divided(*ANSWERS_TO_A_PAGE[wanted], below=below)
         if exactly or cells <= 9 or asked.side >= least:
             check_legible(book, wanted, asked.side, max(least, caption))
             return asked
     # They are set a little above the smallest type, unless that is large or room is short.
-    is_tight = book.look.large_print or book.is_magazine or cells > 12
+    is_tight = book.look.large_print or cells > 12
     side = max(least * (1 if is_tight else 1.15), caption * 1.25)
     columns = int((setter.width + one.gap) / (side + one.gap))
     rows = int((setter.height - below + one.gap) / (side + one.head + one.gap))
     return one.divided(max(columns, 1), max(rows, 1), below=below)
+
+
+def answer_captions(setter: Typesetter) -> Places:
+    """A place for an answer, as yet with no size."""
+    size = setter.book.type_size(8)
+    return Places(setter, 1, 0, size, setter.book.type_size(7), size * 1.15, 0, size * 1.3)
+
+
+def narrowest_answer(places: Places, grid: Grid) -> float:
+    return max(places.setter.book.narrowest(grid), _caption_width(places))
+
+
+def _caption_width(places: Places) -> float:
+    """A small grid's answer must still be as wide as its caption."""
+    reference = places.setter.words["puzzle_page"].format(page=800)
+    return places.setter.face.bold.width(f"0000   {reference}", places.large)
 
 
 def check_legible(book: Manuscript, count: int, side: float, least: float) -> None:
@@ -225,10 +238,11 @@ def _byline(book: Manuscript, puzzle: BookPuzzle, ems: float) -> str:
     return next((each for each in ways if face.regular.width(each, 1) < ems), "")
 
 
-def note_on(book: Manuscript, puzzle: BookPuzzle, ems: float) -> str:
+def note_on(book: Manuscript, puzzle: BookPuzzle, ems: float, *, with_kind: bool = True) -> str:
     """What a reader must be told, and its setter or the like if there is room."""
     needed, more = _needed(book, puzzle), _byline(book, puzzle, ems) or _time(book, puzzle)
-    note = needed if more in needed else f"{needed}     {more}".strip()
+    is_said = more in needed or (not with_kind and more == book.captions.titles[puzzle.clues.kind])
+    note = needed if is_said else f"{needed}     {more}".strip()
     return note if book.typeface.regular.width(note, 1) <= ems else needed
 
 

@@ -68,7 +68,8 @@ def renumbered(text: str, settings: BookSettings, volume: int, *, is_title: bool
         number = rf"(?P<number>{numbers})(?!\w|[-\u2013.,]\w)"
         return re.sub(rf"(?i:{words}){number}|{_RANGE}|{series}", moved_on, text)
 
-    if (named := after(f"{_VOLUME}|{series},? |^(?=.{{1,4}}$)", f"0*{old}|{_roman(old)}")) != text:
+    numbers = f"0*{old}|(?!(?<=udoku )X\\b){_roman(old)}"  # Sudoku X is a kind.
+    if (named := after(f"{_VOLUME}|{series},? |^(?=.{{1,4}}$)", numbers)) != text:
         return named
     # Nothing else in a title is likely to be that very number, unless it begins with it.
     return after(r"(?<=[ (])", f"0*{old}") if is_title else text

@@ -177,7 +177,7 @@ class Section(Slot):
     puzzles: Annotated[tuple[PuzzleId, ...], BeforeValidator(listed), Field(max_length=1000)] = key(
         "These very puzzles",
         "Their ids, with commas.",
-        more="They come first, in this order, and must meet its options. A larger `count` adds others from the stock.",
+        more="They come first, in this order, and must meet its options. `count` may add others.",
         default=(),
         advanced=True,
     )

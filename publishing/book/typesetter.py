@@ -8,8 +8,17 @@ from math import inf
 from publishing.book.manuscript import Manuscript
 from publishing.book.printers import KDP, THINNEST_RULE
 from publishing.drawing.fonts import Font
-from publishing.drawing.page import INCH, Drawing, Mark, moved, rule, space, stack
-from publishing.pages.layout.text import ASCENT, CENTRE, DESCENT, LEFT, line, paragraph
+from publishing.drawing.page import INCH, Drawing, Fill, Mark, corners, moved, rule, space, stack
+from publishing.pages.layout.text import (
+    ASCENT,
+    CENTRE,
+    DESCENT,
+    LEFT,
+    RIGHT,
+    fitted,
+    line,
+    paragraph,
+)
 
 LEADING = 1.35
 LEAST_FILL = 0.25
@@ -122,10 +131,27 @@ class Typesetter:
         return self.inside if page % 2 else _OUTSIDE
 
     def heading(self, text: str) -> Block:
+        if self.book.is_magazine:
+            return Block(self.band(text), keep=True)
         size = self._size_for(text, 22, 0.2)
         words = paragraph(text, self.face.bold, size, self.width)
         ruled = stack([words, rule(self.width, 2), space(self.body / 10)], self.body * 0.45)
         return Block(ruled, keep=True)
+
+    def band(self, title: str, aside: str = "") -> Drawing:
+        """A magazine's heading, under a heavy bar across the page."""
+        face, width, small = self.face, self.width, self.book.type_size(10)
+        aside = "" if aside.lower() in title.lower() else aside
+        aside = aside if face.medium.width(aside, small) < width / 3 else ""
+        room = width - 2 * small - face.medium.width(aside, small)
+        size = fitted(title, face.bold, self.book.type_size(18), room, self.book.type_size(11))
+        words, bar = paragraph(title, face.bold, size, room), small * 0.4
+        marks = (
+            Fill(corners(0, 0, width, bar)),
+            *words.at(0, bar + 2),
+            line(aside, face.medium, small, width, bar + 2 + size * ASCENT, RIGHT),
+        )
+        return Drawing(width, bar + 2 + words.height + small * 0.3, marks)
 
     def subheading(self, text: str) -> Block:
         size = max(self.book.type_size(13.5), self.body * 1.2)

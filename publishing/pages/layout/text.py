@@ -58,7 +58,8 @@ def lines_of(text: str, font: Font, size: float, width: float, indent: float = 0
         if font.width(f"{word} {lines[-1]}", size) > width:
             break
         lines[-2:] = above, f"{word} {lines[-1]}"
-    return lines
+    # A dot that parts two items is not needed where the line does that.
+    return [x.removesuffix(" ·").removeprefix("· ") for x in lines] if lines[1:] else lines
 
 
 def wrap(text: str, font: Font, size: float, width: float, indent: float = 0) -> Iterator[str]:
