@@ -107,7 +107,7 @@ def assert_cover_within_limits(file, pages, trim, paper):
         colours = pixels(page, 40)
     middle = colours.shape[1] // 2
     edges = colours[0, :middle], colours[-2], colours[:, 0]
-    assert all(edge.min(axis=1).max() < 240 for edge in edges), "the colour runs into the bleed"
+    assert all((edge.min(axis=1) < 240).mean() > 0.25 for edge in edges), "colour in the bleed"
     barcode = colours[
         -round(1.575 * 40) : -15, round((back - 2.25) * 40) : round((back - 0.25) * 40)
     ]

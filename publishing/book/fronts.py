@@ -1,306 +1,184 @@
-"""The designs of a cover's front. Each measures from its top left corner, as it is when trimmed.
+"""The designs of a cover: what runs round it, and its front.
 
-Lengths are in hundredths of the height, as that is what a shop's thumbnail is scaled by. There the
-title, the number of puzzles, the levels and "large print" must still be read.
+Each sets its words first, gives its picture the room that is left, and spaces all evenly.
 """
 
-import re
-from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import cycle
-from math import cos, pi, radians, sin
-from typing import ClassVar
+from math import ceil, cos, pi
 
 from gridpress.errors import RequestError
-from gridpress.puzzle.grid import Grid
 from publishing.book import ornaments as art
-from publishing.book.manuscript import Manuscript, levels_of
-from publishing.book.ornaments import SCHEMES, Box, painted, placed, rounded
-from publishing.book.printers import BLEED, SMALLEST_TYPE
+from publishing.book.design import LEGIBLE, SANS, SUDOKU, TOO_LONG, Design, Piece, joined, spread
+from publishing.book.manuscript import Manuscript
+from publishing.book.ornaments import Box, painted, placed, rounded
+from publishing.book.printers import SMALLEST_TYPE
 from publishing.book.typesetter import balanced, size_to_fit
-from publishing.drawing.fonts import Font, packaged_font, standard_typeface
-from publishing.drawing.page import INCH, WHITE, Colour, Drawing, Fill, Layer, Line, Text, corners
-from publishing.drawing.shapes import OUTLINES
-from publishing.pages.layout.text import CENTRE, LEFT, RIGHT, fitted, line, wrap
+from publishing.drawing.fonts import Font
+from publishing.drawing.page import INCH, WHITE, Colour, Drawing, Fill, Layer, Text, corners
+from publishing.pages.layout.text import CENTRE, LEFT, fitted, line
 
-_SUDOKU = re.compile(r"(?i)(.*?)(?:^| )(sudoku)(?:$|[:,]? (?:[-\u2013] )?)(.*)")
-_LEGIBLE = 4.4
-"""The type size that has seven pixels in a thumbnail 160 high."""
-_CLEAR_OF_THE_FOLD = 0.2 * INCH
-_TOO_LONG = "the title, subtitle and author are too long to fit the cover"
-
-_SANS, _SERIF = "source_sans_pro/SourceSansPro-", "source_serif_pro/SourceSerifPro-"
+_SERIF = "source_serif_pro/SourceSerifPro-"
 
 
-class Front(ABC):
-    fonts: ClassVar[tuple[str, str]] = f"{_SANS}Black", f"{_SANS}Semibold"
-    """For display, and for the lesser lines."""
+def _band(colour: Colour, whole: Box, top: float, bottom: float) -> Layer:
+    return painted(colour, [Fill(corners(whole.left, top, whole.right, bottom))])
+
+
+class Bold(Design):
+    """A poster: the title in capitals, a huge number and a tilted puzzle, over a faint grid."""
+
+    fonts = f"{SANS}Black", f"{SANS}Semibold", f"{SANS}Semibold"
 
     def __init__(self, book: Manuscript) -> None:
-        self.book, self.scheme = book, SCHEMES[book.look.cover.scheme]
-        self.width, self.height = book.trim
-        self.unit = self.height / 100
-        self.left = max(0.52 * INCH, self.width * 0.075)
-        self.top = 0.54 * INCH / self.unit
-        """The margin above and below."""
-        self.right, self.measure = self.width - self.left, self.width - 2 * self.left
-        self.display, self.plain = self._fonts()
-        kind, _ = Counter(each.clues.kind for each in book.puzzles).most_common(1)[0]
-        self.grid: Grid = next(each.clues for each in book.puzzles if each.clues.kind == kind)
-        words = book.captions.book
-        self.count = (str(len(book.puzzles)), words["count"]) if book.puzzles[1:] else ("", "")
-        self.large_print: str = words["large_print"] if book.look.large_print else ""
-        # The usual subtitle only gives the number of puzzles again.
-        self.subtitle = book.look.subtitle or ""
+        super().__init__(book)
+        self.floor = self.foot - 7.5 * self.unit * bool(self.large_print)
+        self.on_foot, self.spine = self.scheme.dark, (self.margin, self.floor - 3 * self.unit)
 
-    @abstractmethod
-    def layers(self) -> Iterator[Layer]: ...
-
-    def _fonts(self) -> Sequence[Font]:
-        """The publisher's font wins, and the standard one stands in for one that lacks a letter."""
-        book, look = self.book, self.book.look
-        if book.typeface != standard_typeface():
-            return book.typeface.bold, book.typeface.medium
-        words = "".join((book.title, book.subtitle, look.author, *look.level_names.values()))
-        own, needed = [*map(packaged_font, self.fonts)], set(words + words.upper())
-        has_all = all(needed <= font.widths.keys() for font in own)
-        return own if has_all else [*map(packaged_font, Front.fonts)]
-
-    def box(self, top: float, bottom: float, inset: float = 0) -> Box:
-        return Box(self.left + inset, top * self.unit, self.right - inset, bottom * self.unit)
-
-    def words(
-        self, text: str, font: Font, box: Box, largest: float = 100, align: float = CENTRE
-    ) -> list[Text]:
-        """As large as fits, in lines of about one length, in the middle of the box's height."""
-        size, cap = min(largest * self.unit, box.height * 2), font.extent("H")[1]
-        leading = 0.98 if text.isupper() and text.isascii() else 1.14
-        widest = max((font.width(word, 1) for word in text.split()), default=0)
-        size = min(size, box.width / (widest + 0.02) * 0.999)
-        while size >= SMALLEST_TYPE:
-            rows = list(wrap(text, font, size, box.width))
-            if (height := size * (cap + leading * (len(rows) - 1))) <= box.height:
-                break
-            size *= 0.98
-        else:
-            raise RequestError(_TOO_LONG, at="title")
-        rows = [
-            x.text for x in balanced(text, font, size, box.width, 1).marks if isinstance(x, Text)
-        ]
-        x, y = box.left + align * box.width, box.top + (box.height - height) / 2 + cap * size
-        return [
-            line(row, font, size, x, y + n * leading * size, align) for n, row in enumerate(rows)
-        ]
-
-    def title(self, box: Box, align: float, *, capitals: bool) -> list[tuple[list[Text], bool]]:
-        """Its parts, and whether each is the word Sudoku, which has a line of its own."""
-        title, font = self.book.title.upper() if capitals else self.book.title, self.display
-        if not (found := _SUDOKU.fullmatch(title)) or len(title) > 44:
-            return [(self.words(title, font, box, 17, align), False)]
-        cap, others = font.extent("H")[1], sum(map(bool, found.groups())) - 1
-        size = min(
-            box.width / (font.width(found[2], 1) + 0.03), box.height / cap / (1 + others * 0.8)
-        )
-        gap = size * (0.17 if capitals and title.isascii() else 0.22)
-        spare, parts = box.height - size * cap - others * gap, []
-        for index, text in enumerate(found.groups()):
-            share = spare * (len(text) + 8) / (len(found[1] + found[3]) + 8 * others or 1)
-            room, most = (size * cap + 0.1, size) if index == 1 else (share, size * 0.62)
-            if text:
-                marks = self.words(
-                    text, font, box._replace(bottom=box.top + room), most / self.unit, align
-                )
-                top = marks[0].y - cap * marks[0].size
-                hangs = any(font.extent(x)[0] < -0.1 for x in marks[-1].text) * marks[-1].size * 0.1
-                parts.append((marks, top, marks[-1].y - top + gap + hangs, index == 1))
-        y, stacked = box.top + (box.height + gap - sum(part[2] for part in parts)) / 2, []
-        for marks, top, height, is_key in parts:
-            stacked.append(([each._replace(y=each.y - top + y) for each in marks], is_key))
-            y += height
-        return stacked
-
-    def levels(self, box: Box, *, capitals: bool = True, before: str = "") -> list[Text]:
-        """Each by name, if a thumbnail can show them all, or else the first and the last."""
-        book, levels = self.book, levels_of(self.book.puzzles)
-        lists = map(book.level_name, levels), [book.level_range(levels)]
-        ways = (" · ".join(filter(None, (before, *names))) for names in lists)
-        for text in (x for way in ways for x in ([way.upper()] * capitals + [way])):
-            if (
-                size := fitted(text, self.display, 5.6 * self.unit, box.width, 0)
-            ) >= _LEGIBLE * self.unit:
-                break
-        if size < SMALLEST_TYPE:
-            raise RequestError("the levels' names are too long to fit the cover", at="level_names")
-        return self.words(text, self.display, box, size / self.unit * 0.995)
-
-    def byline(self, y: float, colour: Colour, align: float = CENTRE) -> Iterator[Layer]:
-        """The author, and the volume on a tab. With both, they stand at the two ends."""
-        box, volume, author = self.box(y, y + 5.4), self.book.volume.upper(), self.book.look.author
-        if volume:
-            width = min(self.display.width(volume, 3.9 * self.unit), box.width / 3) + 4 * self.unit
-            left = box.left + (box.width - width) * (RIGHT if author else align)
-            tab = box._replace(left=left, right=left + width)
-            yield painted(self.scheme.badge, [rounded(*tab, self.unit * 0.8)])
-            yield painted(WHITE, self.words(volume, self.display, tab.within(self.unit), 3.9))
-            box, align = box._replace(right=box.right - width - 2 * self.unit), LEFT
-        yield painted(colour, self.words(author, self.plain, box, 3.3, align))
-
-
-class Bold(Front):
-    """A poster: the title in capitals, a huge number, and a puzzle that runs off the page."""
-
-    def layers(self) -> Iterator[Layer]:
-        scheme, unit, edge = self.scheme, self.unit, self.width + BLEED
-        yield from self.byline(self.top, scheme.lettering, LEFT)
-        room = self.box(self.top + 8.5, 41 if self.subtitle else 48)
-        parts = self.title(room, LEFT, capitals=True)
-        # A short title is drawn up to the top, and leaves the more room for the puzzle.
-        rise = max(0, room.bottom - parts[-1][0][-1].y - unit)
-        for marks, is_key in parts:
-            yield painted(scheme.accent if is_key else scheme.lettering, marks)._replace(y=-rise)
-        end = (room.bottom - 2 * rise) / unit
-        if self.subtitle:
-            box = self.box(end + 1.8, end := end + 8)
-            yield painted(scheme.lettering, self.words(self.subtitle, self.plain, box, 3.7, LEFT))
-
-        levels = 100 - self.top - 9.5
-        band = levels - 7.5 * bool(self.large_print)
-        right = self.left + max(self.measure * 0.38, min(22 * unit, self.measure / 2))
-        side = max(edge - right, (band - end) * unit)
-        x, y = right + 5 * unit + side / 2, (end + 6.5) * unit + side / 2
-        card = placed(art.card(self.grid, side, scheme, self.book.typeface.medium), x, y, -6)
-        safe = Box(0, 0, self.width - self.book.printer.cover_margin - 2, band * unit)
-        yield from (_with_type_inside(layer, safe) for layer in card)
-
-        def column(top: float, bottom: float) -> Box:
-            middle = (end + band + 3) / 2
-            return self.box(middle + top, middle + bottom)._replace(right=right)
-
-        number, word = self.count[0], self.count[1].upper()
-        yield painted(scheme.accent, self.words(number, self.display, column(-9, 1.5), align=LEFT))
-        yield painted(scheme.lettering, self.words(word, self.display, column(2.5, 7), align=LEFT))
-        foot = Box(_CLEAR_OF_THE_FOLD, levels * unit, edge, self.height + BLEED)
+    def ground(self, whole: Box) -> Iterator[Layer]:
+        yield art.lattice(self.scheme, whole, 11 * self.unit)
         if self.large_print:
-            yield painted(scheme.badge, [Fill(corners(*foot._replace(top=band * unit)))])
-            box = self.box(band + 1.7, levels - 1.7)
-            yield painted(WHITE, self.words(self.large_print.upper(), self.display, box))
-        yield painted(scheme.bright, [Fill(corners(*foot))])
-        yield painted(scheme.dark, self.levels(self.box(levels + 4.3, levels + 9.5)))
+            yield _band(self.scheme.badge, whole, self.floor, self.foot + 1)
+        yield _band(self.scheme.bright, whole, self.foot, whole.bottom)
+
+    def front(self) -> Iterator[Layer]:
+        scheme, unit, ink = self.scheme, self.unit, self.scheme.lettering
+        volume = self.volume(self.box(8), WHITE, scheme.badge, LEFT)
+        subtitle = self.subtitle(ink, align=LEFT)
+        room = self.floor - self.margin - joined([volume, subtitle], 2.6 * unit).height - 11 * unit
+        box = self.for_the_title(room, 30)
+        title = self.title(box, (ink, scheme.accent), LEFT, capitals=True)
+        head = joined([title, subtitle, volume], 2.6 * unit)
+        picture = self._picture(self.floor - self.margin - head.height - 8 * unit)
+        spare = self.floor - self.margin - head.height - picture.height
+        top = self.margin + max(0, (spare - 2 * self.margin) / 3.2)
+        yield from head.at(top) + spread([picture], top + head.height, self.floor)
+        banner = self.words(self.large_print.upper(), self.display, WHITE, self.box(4.2), 6.4)
+        yield from spread([banner], self.floor, self.foot) + self.in_the_foot()
+
+    def _picture(self, room: float) -> Piece:
+        """The number of puzzles, and one of them."""
+        scheme, unit, page = self.scheme, self.unit, self.page
+        side = self.if_legible(min(room / 1.08, page.width * (0.61 if self.count[0] else 0.9)))
+        right = page.right - side * 1.04 - 2.5 * unit
+        column = Box(page.left, 0, min(right, page.left + 30 * unit), room * 0.62)
+        number = self.words(self.count[0], self.display, scheme.accent, column, 24, LEFT)
+        below = column._replace(bottom=room * 0.25)
+        word = self.words(self.count[1].upper(), self.display, scheme.lettering, below, 6.4, LEFT)
+        count = joined([number, word], 1.6 * unit)
+        height = max(side * 1.08, count.height)
+        card = art.card(self.grid(side), side, scheme, self.book.typeface.medium) if side else []
+        x = page.right - side * 0.52 if self.count[0] else self.width / 2
+        return Piece([*spread([count], 0, height), *placed(card, x, height / 2, -5)], height)
 
 
-def _with_type_inside(layer: Layer, box: Box) -> Layer:
-    """Without the clues that the knife would cut, or come near, or that something hides."""
-    across, down = cos(radians(layer.turn)), sin(radians(layer.turn))
-
-    def is_inside(text: Text) -> bool:
-        x, y = text.x + text.font.width(text.text, text.size), text.y + text.size * 0.2
-        right, bottom = layer.x + x * across - y * down, layer.y + x * down + y * across
-        return right < box.right and bottom < box.bottom
-
-    return layer._replace(
-        marks=tuple(x for x in layer.marks if not isinstance(x, Text) or is_inside(x))
-    )
-
-
-class Classic(Front):
+class Classic(Design):
     """A label on a cloth binding: centred serif type in a double rule, around an upright grid."""
 
-    fonts = f"{_SERIF}Bold", f"{_SERIF}It"
+    fonts = f"{_SERIF}Bold", f"{_SERIF}It", f"{_SERIF}Regular"
 
-    def layers(self) -> Iterator[Layer]:
-        scheme, unit, book = self.scheme, self.unit, self.book
-        label = Box(0, 0, self.width, self.height).within(self.left - 0.16 * INCH)
-        top, inset = label.top / unit + 4, 2.4 * unit
-        yield painted(art.CREAM, [Fill(corners(*label))])
-        rules = (
-            Line(corners(*label.within(by)), weight, closed=True)
-            for by, weight in ((5, 2), (8.5, 0.75))
+    def front(self) -> Iterator[Layer]:
+        scheme, unit, dark = self.scheme, self.unit, self.scheme.dark
+        label, inset = self.page.within(-0.16 * INCH), 2.4 * unit
+        yield from art.label(label, scheme)
+        above = self.words(self.large_print, self.display, scheme.badge, self.box(5), LEGIBLE + 0.4)
+        subtitle = self.subtitle(dark, 2 * inset)
+        count = " ".join(self.count).strip()
+        facts = [
+            self.words(count, self.display, scheme.badge, self.box(6, inset), 6.6),
+            self.levels(self.box(4.8, inset), dark, capitals=False),
+            self.words(self.book.look.author, self.plain, dark, self.box(4.5, inset), 3.1),
+        ]
+        foot, volume = joined(facts, 1.9 * unit), self._volume(inset)
+        top, bottom = label.top + 9, label.bottom - 9
+        room = bottom - top - foot.height - 13 * unit
+        others = sum(each.height + 2.5 * unit for each in (above, subtitle, volume) if each.height)
+        box = self.for_the_title(room - others, 28, inset)
+        head = joined([above, self.title(box, (dark, dark), CENTRE), subtitle, volume], 2.5 * unit)
+        side, picture = min(room - head.height, box.width * 0.78), Piece()
+        if self.if_legible(side):
+            card = art.card(self.grid(side), side, scheme, self.book.typeface.medium, shadow=False)
+            picture = Piece(placed(card, self.width / 2, side / 2), side)
+        yield from spread([head, picture, foot], top, bottom)
+
+    def _volume(self, inset: float) -> Piece:
+        """Between two flourishes."""
+        box, colour = self.box(5.2, inset + 8 * self.unit), self.scheme.badge
+        if not (piece := self.volume(box, colour)).height:
+            return piece
+        reach = self.width / 2 - next(x for x in piece.layers[0].marks if isinstance(x, Text)).x
+        rules = art.flourishes(
+            self.width / 2, piece.height * 0.66, reach + 2 * self.unit, self.unit
         )
-        yield painted(scheme.dark, rules)
-
-        def centred(text: str, font: Font, top: float, bottom: float, size: float) -> list[Text]:
-            return self.words(text, font, self.box(top, bottom, inset), size)
-
-        above = " · ".join(filter(None, (self.large_print, book.volume)))
-        yield painted(scheme.badge, centred(above, self.display, top, top + 4.6, _LEGIBLE + 0.2))
-        title = self.box(top + 6.5 if above else top + 1, 32.8 if self.subtitle else 38, inset)
-        for marks, _ in self.title(title, CENTRE, capitals=False):
-            yield painted(scheme.dark, marks)
-        yield painted(scheme.dark, centred(self.subtitle, self.plain, 35, 40.6, 3.4))
-
-        foot = 100 - top
-        box = self.box(44 if self.subtitle else 42, foot - 20)
-        side, middle = min(box.height, box.width * 0.7), (box.top + box.bottom) / 2
-        card = art.card(self.grid, side, scheme, book.typeface.medium, shadow=False)
-        yield from placed(card, self.width / 2, middle)
-        for start, way in ((self.width / 2 - side / 2, -1), (self.width / 2 + side / 2, 1)):
-            reach = min(9 * unit, (box.width - side) / 2 - 4 * unit)
-            yield painted(
-                scheme.badge, art.flourish(start + way * 1.5 * unit, middle, way * reach, unit)
-            )
-        count = f"{self.count[0]} {self.count[1]}".strip()
-        yield painted(scheme.badge, centred(count, self.display, foot - 17.8, foot - 12.4, 7))
-        yield painted(
-            scheme.dark, self.levels(self.box(foot - 10.6, foot - 6, inset), capitals=False)
-        )
-        yield painted(
-            scheme.dark, centred(book.look.author, self.plain, foot - 4.4, foot + 0.4, 3.2)
-        )
+        return Piece([*piece.layers, painted(colour, rules)], piece.height)
 
 
-class Children(Front):
+class Children(Design):
     """Round letters in many colours on a cloud, with sunbeams, shapes and a hill."""
 
-    fonts = ("fredoka_one/FredokaOne-Regular",) * 2
+    fonts = "fredoka_one/FredokaOne-Regular", "fredoka_one/FredokaOne-Regular", f"{SANS}Semibold"
 
-    def layers(self) -> Iterator[Layer]:
-        scheme, unit, look = self.scheme, self.unit, self.book.look
-        whole = Box(_CLEAR_OF_THE_FOLD, -BLEED, self.width + BLEED, self.height + BLEED)
-        yield painted(scheme.pattern, art.sunbeams(self.width * 0.45, 64 * unit, whole))
-        yield painted(WHITE, art.cloud(self.box(self.top + 0.6, 38, unit), 4.6 * unit))
-        title = self.box(self.top + 3, 29 if self.subtitle else 35.5, 3 * unit)
-        colours, parts = cycle(art.CRAYONS), self.title(title, CENTRE, capitals=False)
-        for marks, is_key in parts:
-            if is_key or len(parts) == 1:
-                yield from (painted(next(colours), [x]) for row in marks for x in _bouncing(row))
-            else:
-                yield painted(scheme.dark, marks)
-        subtitle = self.words(self.subtitle, self.plain, self.box(31.3, 36.3, 4 * unit), 3.2)
-        yield painted(scheme.dark, subtitle)
+    def __init__(self, book: Manuscript) -> None:
+        super().__init__(book)
+        scheme, is_dark = self.scheme, self.scheme.lettering == WHITE
+        self.grass, self.on_foot = (scheme.bright, scheme.dark) if is_dark else (scheme.dark, WHITE)
+        self.spine = self.margin, self.foot - 5 * self.unit
 
-        hill = 100 - self.top - (16 if look.author or look.series else 10)
-        is_dark = scheme.lettering == WHITE
-        grass, on_grass = (scheme.bright, scheme.dark) if is_dark else (scheme.dark, WHITE)
-        yield painted(grass, [art.hill(whole, hill * unit, 1.3 * unit)])
-        yield from self._playthings(self.box(43, hill - 3.2))
-        yield painted(on_grass, self.levels(self.box(hill + 3.4, hill + 9), capitals=False))
-        yield from self.byline(100 - self.top - 5.4, on_grass)
+    def ground(self, whole: Box) -> Iterator[Layer]:
+        yield painted(self.scheme.pattern, art.sunbeams(self.width / 2, 62 * self.unit, whole))
+        swell = 1.2 * self.unit
+        yield painted(self.grass, [art.hill(whole, self.foot - swell, swell)])
 
-    def _playthings(self, box: Box) -> Iterator[Layer]:
-        """A puzzle, and beside it the badge above a row of shapes, or above "large print"."""
-        scheme, unit = self.scheme, self.unit
-        side = min(box.height * 0.97, box.width * 0.55)
-        card = art.card(self.grid, side, scheme, self.book.typeface.medium)
-        yield from placed(card, box.left + side / 2, box.top + box.height / 2, -5)
-        beside = box._replace(left=box.left + side + 3 * unit)
-        radius = min(
-            box.height / 2 - 4.2 * unit * (1 + bool(self.large_print) / 4), beside.width / 2
+    def front(self) -> Iterator[Layer]:
+        scheme, unit, top = self.scheme, self.unit, self.margin - self.unit
+        subtitle = self.subtitle(scheme.dark, 5 * unit)
+        volume = self.volume(self.box(7.6), WHITE, scheme.badge)
+        room = self.foot - top - subtitle.height - volume.height - 18 * unit
+        box = self.for_the_title(room, 31, 3 * unit)
+        words = joined([self.colourful(box), subtitle], 2.2 * unit)
+        # Few words get a fuller cloud.
+        pad = 3.7 * unit + min(3.5 * unit, max(0, room - words.height - 33 * unit) / 3)
+        cloud = self.page._replace(
+            top=top, bottom=top + words.height + 2 * pad + volume.height * 0.3
         )
-        x = beside.left + beside.width / 2
+        yield painted(WHITE, art.cloud(cloud.within(unit), 4.4 * unit))
+        yield from words.at(top + pad) + volume.at(cloud.bottom - volume.height * 0.55)
+        end, floor = cloud.bottom + max(unit, volume.height * 0.45), self.foot - 1.6 * unit
+        yield from spread([self._playthings(floor - end - 5 * unit)], end, floor)
+        yield from self.in_the_foot(capitals=False)
+
+    def colourful(self, box: Box) -> Piece:
+        """The title, with each letter of its chief word in another colour."""
+        title, colours = self.title(box, (self.scheme.dark, WHITE), CENTRE), cycle(art.CRAYONS)
+        layers = [layer for layer in title.layers if layer.colour != WHITE]
+        for layer in (each for each in title.layers if each.colour == WHITE):
+            letters = (x for row in layer.marks if isinstance(row, Text) for x in _bouncing(row))
+            layers += (layer._replace(marks=(x,), colour=next(colours)) for x in letters)
+        return Piece(sorted(layers, key=lambda layer: layer.y), title.height)
+
+    def _playthings(self, room: float) -> Piece:
+        """A puzzle, and beside it the badge above a row of shapes, or above "large print"."""
+        scheme, unit, page = self.scheme, self.unit, self.page
+        side = min(room / 1.08, page.width * 0.56)
+        height, radius = side * 1.08, min(side * 0.37, (page.width - side * 1.08) / 2 - 1.2 * unit)
+        if side < 21 * unit or not self.if_legible(side):
+            words = " · ".join(filter(None, (" ".join(self.count).strip(), self.large_print)))
+            return self.words(words, self.display, scheme.lettering, self.box(room / unit), 8)
+        gap = (page.width - height - 2 * radius) / 3
+        gap, left = max(gap, 2.4 * unit), page.left + max(0, min(gap, 1.5 * gap - 1.2 * unit))
+        card = art.card(self.grid(side), side, scheme, self.book.typeface.medium)
+        layers, x = placed(card, left + height / 2, height / 2, -5), left + height + gap + radius
         if self.count[0]:
-            rosette = art.badge(*self.count, radius, scheme, self.display)
-            yield from placed(rosette, x, box.top + radius - unit, 8)
-        below = beside._replace(top=box.top + 2 * radius)
+            layers += placed(art.badge(*self.count, radius, scheme, self.display), x, radius, 8)
+        below = Box(x - radius - unit, 2 * radius + 1.5 * unit, x + radius + unit, height)
         if self.large_print:
-            yield painted(WHITE, [rounded(*below, 2 * unit)])
-            words = self.words(self.large_print, self.display, below.within(unit), 5.5)
-            yield painted(scheme.dark, words)
-            return
-        size, y = min(below.width / 3, 9 * unit), below.top + below.height / 2
-        for step, shape, colour in ((-1, "★", WHITE), (0, "♥", scheme.badge), (1, "▲", WHITE)):
-            figure = Fill(tuple(((a - 0.43) * size, (0.33 - b) * size) for a, b in OUTLINES[shape]))
-            yield Layer((figure,), x + step * size, y - abs(step) * unit, colour, 16 * step)
+            inner = below.within(0.7 * unit)
+            label = self.words(self.large_print, self.display, scheme.dark, inner, 5)
+            layers += painted(WHITE, [rounded(*below, 2 * unit)]), *spread([label], *below[1::2])
+        else:
+            size = min(below.width / 3, below.height)
+            layers += placed(art.shapes(size, scheme), x, below.top + below.height / 2)
+        return Piece(layers, height)
 
 
 def _bouncing(text: Text) -> Iterator[Text]:
@@ -310,52 +188,76 @@ def _bouncing(text: Text) -> Iterator[Text]:
         yield from [text._replace(text=letter, x=text.x + x, y=text.y + lift)] * (letter != " ")
 
 
-class LargePrint(Front):
-    """Dark type on white, under a banner, and a corner of a puzzle under a magnifying glass."""
+class LargePrint(Design):
+    """Dark type on white, under a banner, and a box of a puzzle under a magnifying glass."""
 
-    def layers(self) -> Iterator[Layer]:
-        scheme, unit, edge, left = self.scheme, self.unit, self.width + BLEED, _CLEAR_OF_THE_FOLD
-        banner, foot = self.top + 12.5, 100 - self.top - 16
-        yield painted(scheme.bright, [Fill(corners(left, -BLEED, edge, banner * unit))])
-        yield painted(WHITE, [Fill(corners(left, banner * unit, edge, foot * unit))])
+    def __init__(self, book: Manuscript) -> None:
+        super().__init__(book)
+        self.banner = 2 * 0.52 * INCH + 6 * self.unit
+        self.on_spine = self.scheme.dark
+        self.spine = self.banner + 3 * self.unit, self.foot - 3 * self.unit
+
+    def ground(self, whole: Box) -> Iterator[Layer]:
+        yield _band(self.scheme.bright, whole, whole.top, self.banner + 1)
+        yield _band(WHITE, whole, self.banner, self.foot)
+
+    def front(self) -> Iterator[Layer]:
+        unit, dark = self.unit, self.scheme.dark
         headline = (self.large_print or " ".join(self.count).strip()).upper()
-        yield painted(
-            scheme.dark, self.words(headline, self.display, self.box(self.top + 0.5, banner - 3))
-        )
-        end = 42 if self.subtitle else 48
-        for marks, _ in self.title(self.box(banner + 3.2, end), CENTRE, capitals=False):
-            yield painted(scheme.dark, marks)
-        yield painted(scheme.dark, self.words(self.subtitle, self.plain, self.box(44.2, 49.8), 3.8))
+        banner = self.words(headline, self.display, dark, self.box(6), 12)
+        yield from spread([banner], 0, self.banner)
+        subtitle = self.subtitle(dark)
+        room = self.foot - self.banner - 10.5 * unit
+        box = self.for_the_title(room - subtitle.height - 2.8 * unit, 25)
+        head = joined([self.title(box, (dark, dark), CENTRE), subtitle], 2.8 * unit)
+        yield from spread([head, self._picture(room - head.height)], self.banner, self.foot)
+        yield from self.in_the_foot()
 
-        has_count = bool(self.large_print and self.count[0])
-        radius = min((foot - 56) * unit / 2, self.measure * 0.27)
-        x = self.right - radius * 1.12 if has_count else self.width / 2
-        y = (foot + 49.4) / 2 * unit
-        yield from placed(art.magnifier(self.grid, radius, scheme, self.book.typeface.bold), x, y)
-        if has_count:
-            column = Box(self.left, y - 9.5 * unit, x - radius - 2.5 * unit, y + 2.5 * unit)
-            yield painted(scheme.badge, self.words(self.count[0], self.display, column))
-            below = column._replace(top=y + 3.4 * unit, bottom=y + 8.6 * unit)
-            yield painted(scheme.dark, self.words(self.count[1].upper(), self.display, below))
-        yield painted(scheme.lettering, self.levels(self.box(foot + 2.6, foot + 8.4)))
-        yield from self.byline(100 - self.top - 5.4, scheme.lettering)
+    def _picture(self, room: float) -> Piece:
+        """The number of puzzles and the volume's, beside the glass."""
+        scheme, unit, page = self.scheme, self.unit, self.page
+        number, word = self.count if self.large_print else ("", "")
+        radius = min(room / 2.1, page.width * (0.26 if number or self.book.volume else 0.32))
+        column = Box(page.left, 0, page.right - 2.1 * radius - 3 * unit, min(8 * unit, room * 0.3))
+        volume = self.volume(column, WHITE, scheme.dark)
+        figure = column._replace(bottom=min(room * 0.62 - volume.height * 0.75, radius))
+        count = [
+            self.words(number, self.display, scheme.badge, figure, 24),
+            self.words(word.upper(), self.display, scheme.dark, column, min(6, room / unit / 4.6)),
+        ]
+        facts = joined([joined(count, 1.4 * unit), volume], 2.4 * unit)
+        height = max(2.1 * radius, facts.height)
+        x = column.right + 2 * unit + radius if facts.height else self.width / 2
+        glass = art.magnifier(self.grid(self.width), radius, scheme, self.book.typeface.bold)
+        glass *= radius > 7 * unit  # A squat trim may have no room for it.
+        return Piece([*spread([facts], 0, height), *placed(glass, x, height / 2.1)], height)
 
 
-class Tiles(Front):
+class Tiles(Design):
     """The word Sudoku as a row of cells, above a puzzle, a badge and a pencil."""
 
     def __init__(self, book: Manuscript) -> None:
         super().__init__(book)
         self.unit, self.face = min(self.width, self.height / 1.45) / 100, book.typeface
+        self.spine = 0.6 * INCH, self.foot - self.unit if book.volume else self.height - 0.6 * INCH
 
-    def layers(self) -> Iterator[Layer]:
+    def ground(self, whole: Box) -> Iterator[Layer]:
+        """It keeps clear of the folds, and of the barcode."""
+        cell, clear = whole.right / 7, 2 * self.book.printer.fold_margin
+        for rows, start in (
+            (int((self.foot - whole.top) / cell), whole.left - clear),
+            (ceil(whole.height / cell), clear),
+        ):
+            yield art.scatter(self.scheme, rows, cell, start)._replace(y=whole.top)
+
+    def front(self) -> Iterator[Layer]:
         head, bottom = self._head()
         author = self._fitted(self.book.look.author, self.face.bold, 4.6, 8)
         margin = max(5.8 * self.unit, self.book.printer.cover_margin)
         band = self.height - author.height - 12.2 * self.unit - margin
         yield from head + self._still_life(bottom + 4.5 * self.unit, band - 5 * self.unit)
         yield from self._band(band)
-        yield Layer(author.marks, self.left, band + 12.2 * self.unit, self.scheme.lettering)
+        yield Layer(author.marks, self.page.left, band + 12.2 * self.unit, self.scheme.lettering)
 
     def _head(self) -> tuple[list[Layer], float]:
         """And where it ends. The word Sudoku is set as a row of cells."""
@@ -369,27 +271,27 @@ class Tiles(Front):
                     ([Layer(drawing.marks, colour=lettering)], drawing.height + gap * unit)
                 )
 
-        if found := _SUDOKU.fullmatch(book.title):
+        if (found := SUDOKU.fullmatch(book.title)) and len(found[2]) < 9:
             before, word, after = found.groups()
             size, room = (9, 13) if before and after else (12, 21)
             add(before, self.display, size, room, 1.4)
-            parts.append((self._tiles(word.upper()), self.measure / 6 + 1.6 * unit))
+            parts.append((self._tiles(word.upper()), self.page.width / len(word) + 1.6 * unit))
             add(after, self.display, size, room, 0)
         else:
             add(book.title, self.display, 17, 36, 0)
         # The subtitle always has room for two lines, so that mending it moves nothing else.
-        words = " · ".join(filter(None, (book.volume, book.subtitle)))
-        subtitle = self._fitted(words, self.face.medium, 4.8, 11)
+        subtitle = self._fitted(book.subtitle, self.face.medium, 4.8, 11)
         above = (11 * unit - subtitle.height) / 2 + unit
         parts.append(([painted(lettering, subtitle.at(0, above))], 10.5 * unit))
         layers, y = list[Layer](), max(9 * unit, book.printer.cover_margin)
         for part, height in parts:
-            layers += placed(part, self.left, y)
+            layers += placed(part, self.page.left, y)
             y += height
-        return layers, y
+        volume = self.volume(self.box(10), WHITE, self.scheme.badge)
+        return layers + volume.at(y + unit), y + (volume.height and volume.height + unit)
 
     def _tiles(self, word: str) -> list[Layer]:
-        pitch = self.measure / (len(word) - 0.08)
+        pitch = self.page.width / (len(word) - 0.08)
         side, size, layers = pitch * 0.92, pitch * 0.92, list[Layer]()
         size = min(size, *(fitted(each, self.display, size, side * 0.8, 0) for each in word))
         baseline = (side + self.display.extent("D")[1] * size) / 2
@@ -406,11 +308,11 @@ class Tiles(Front):
         unit, scheme, room = self.unit, self.scheme, bottom - top
         side = min(room / 1.08, self.width * 0.63)
         if side < 30 * unit:
-            raise RequestError(_TOO_LONG, at="title")
+            raise RequestError(TOO_LONG, at="title")
         radius = 11.5 * unit
         x, y = self.width / 2 - radius * 0.78, top + room / 2
         right = x + side / 2
-        layers = placed(art.card(self.grid, side, scheme, self.face.medium), x, y, -4)
+        layers = placed(art.card(self.grid(side), side, scheme, self.face.medium), x, y, -4)
         length = min(side * 0.66, side - 2 * radius + 2 * unit)
         layers += placed(art.pencil(length, scheme), right + side * 0.085, y + side * 0.5, -74)
         if self.count[0]:
@@ -420,20 +322,20 @@ class Tiles(Front):
 
     def _band(self, top: float) -> list[Layer]:
         """With the levels."""
-        band = Box(self.left, top, self.right, top + 9 * self.unit)
+        band = Box(self.page.left, top, self.page.right, top + 9 * self.unit)
         large = "" if self.large_print.lower() in self.book.title.lower() else self.large_print
-        words = self.levels(band.within(2 * self.unit), before=large)
+        words = self.levels(band.within(1.7 * self.unit), self.scheme.dark, before=large)
         shape = rounded(*band, 1.5 * self.unit)
-        return [painted(self.scheme.bright, [shape]), painted(self.scheme.dark, words)]
+        return [painted(self.scheme.bright, [shape]), *spread([words], band.top, band.bottom)]
 
     def _fitted(self, text: str, font: Font, size: float, room: float) -> Drawing:
         """`size` and `room`, the height that it may take, are in units."""
-        limits = SMALLEST_TYPE, self.measure, room * self.unit
+        limits = SMALLEST_TYPE, self.page.width, room * self.unit
         size = size_to_fit(text, font, size * self.unit, *limits)
-        return balanced(text, font, size, self.measure, 1.04)
+        return balanced(text, font, size, self.page.width, 1.04)
 
 
-DESIGNS: dict[str, type[Front]] = {
+DESIGNS: dict[str, type[Design]] = {
     "bold": Bold,
     "classic": Classic,
     "children": Children,

@@ -21,7 +21,8 @@ from publishing.drawing.page import (
     Point,
     corners,
 )
-from publishing.pages.layout.grid import draw_grid
+from publishing.drawing.shapes import OUTLINES
+from publishing.pages.layout.grid import draw_grid, narrowest
 from publishing.pages.layout.room import centred
 from publishing.pages.layout.text import CENTRE, RIGHT, fitted, line
 
@@ -152,6 +153,11 @@ def card(
     ]
 
 
+def least_card(grid: Grid, font: Font) -> float:
+    """The side from which its digits and sums have the least size of type."""
+    return narrowest(grid, font, SMALLEST_TYPE) / 0.92
+
+
 def _darker(colour: Colour) -> Colour:
     cyan, magenta, yellow, black = colour
     return cyan * 0.92, magenta * 0.92, yellow * 0.92, black + 0.25
@@ -198,21 +204,22 @@ def disc(x: float, y: float, radius: float) -> Fill:
 
 
 def magnifier(grid: Grid, radius: float, scheme: Scheme, font: Font) -> list[Layer]:
-    """Around the origin, over the nine cells of the puzzle that have most clues."""
-    cell, glass = radius * 0.47, radius * 0.88
+    """Around the origin, over nine cells of the puzzle. They look like a box, so none repeats."""
+    cell, glass = radius * 0.44, radius * 0.89
     symbols = dict(zip(grid.constraints.cells, grid.printed(), strict=True))
     steps = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)]
     windows = (
-        [symbols.get((y + row, x + column), "") for row, column in steps] for y, x in symbols
+        [symbols.get((y + row, x + column), "") for row, column in steps]
+        for y, x in symbols
+        if y % 3 == x % 3 == 1
     )
-    shown = min(windows, key=lambda window: abs(sum(map(bool, window)) - 6))
-    if not any(shown):  # A killer may have no clues.
-        shown = [symbol * (n % 2) for n, symbol in enumerate(grid.alphabet[:9], 1)]
+    proper = (each for each in windows if len({*each, ""}) + each.count("") == 10)
+    shown = min(proper, key=lambda window: abs(window.count("") - 3), default=[])
+    if sum(map(bool, shown)) < 3:  # A killer may have no clues.
+        shown = [grid.alphabet[n] if n >= 0 else "" for n in (2, -1, -1, -1, 0, 3, -1, 1, -1)]
     size = min(cell * 0.86, cell * 0.7 / max(font.width(each, 1) for each in grid.alphabet))
     marks: list[Mark] = [
-        centred(
-            symbol, font, size, (column * cell * 0.94 ** abs(row), row * cell * 0.94 ** abs(column))
-        )
+        centred(symbol, font, size, (column * cell, row * cell))
         for (row, column), symbol in zip(steps, shown, strict=False)
         if symbol
     ]
@@ -229,16 +236,42 @@ def magnifier(grid: Grid, radius: float, scheme: Scheme, font: Font) -> list[Lay
     ]
 
 
-def flourish(x: float, y: float, length: float, size: float) -> list[Mark]:
-    """A tapering rule that begins with a diamond. Its length may be negative."""
-    way = size if length > 0 else -size
-    diamond = (x, y), (x + way, y - size), (x + 2 * way, y), (x + way, y + size)
-    taper = (
-        (x + 2.6 * way, y - size / 5),
-        (x + 2.6 * way + length * 0.8, y),
-        (x + 2.6 * way, y + size / 5),
-    )
-    return [Fill(diamond), Fill(taper)]
+def flourishes(x: float, y: float, apart: float, size: float) -> Iterator[Fill]:
+    """On each side of a point, so far from it, a diamond and a tapering rule."""
+    for way in (-size, size):
+        start = x + apart * way / size
+        yield Fill(
+            ((start, y), (start + way, y - size), (start + 2 * way, y), (start + way, y + size))
+        )
+        base = start + 2.6 * way
+        yield Fill(((base, y - size / 5), (base + 5 * way, y), (base, y + size / 5)))
+
+
+def label(box: Box, scheme: Scheme) -> list[Layer]:
+    """Cream, with a double rule."""
+    rules = (Line(corners(*box.within(by)), x, closed=True) for by, x in ((5, 2), (8.5, 0.75)))
+    return [painted(CREAM, [Fill(corners(*box))]), painted(scheme.dark, rules)]
+
+
+def lattice(scheme: Scheme, box: Box, cell: float) -> Layer:
+    """The lines of a huge grid, faint and tilted, that reach beyond the box."""
+    reach = ceil(max(map(abs, box)) * 1.3 / cell)
+    lines = list[Line]()
+    for step in range(-reach, reach + 1):
+        ends, weight = (
+            ((step * cell, way * reach * cell) for way in (-1, 1)),
+            cell / (26 if step % 3 else 9),
+        )
+        lines += Line(down := tuple(ends), weight), Line(tuple((y, x) for x, y in down), weight)
+    return painted(scheme.pattern, lines)._replace(turn=-5)
+
+
+def shapes(size: float, scheme: Scheme) -> Iterator[Layer]:
+    """Three in a row, around the origin."""
+    for step, shape, colour in ((-1, "★", WHITE), (0, "♥", scheme.badge), (1, "▲", WHITE)):
+        outline = (((a - 0.43) * size, (0.33 - b) * size) for a, b in OUTLINES[shape])
+        figure = Fill(tuple((x + step * size, y) for x, y in outline))
+        yield Layer((figure,), colour=colour)
 
 
 def sunbeams(x: float, y: float, box: Box) -> Iterator[Fill]:
@@ -268,7 +301,7 @@ def cloud(box: Box, radius: float) -> Iterator[Fill]:
 
 
 def hill(box: Box, top: float, swell: float) -> Fill:
-    wave = ((box.left + box.width * n / 60, top + swell * cos(n / 60 * 3 * pi)) for n in range(61))
+    wave = ((box.left + box.width * n / 150, top + swell * cos(n * pi / 25)) for n in range(151))
     return Fill((*wave, (box.right, box.bottom), (box.left, box.bottom)))
 
 

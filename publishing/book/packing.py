@@ -45,7 +45,7 @@ def packed_answers(setter: Typesetter, below: float, stretch: int) -> list[list[
     for index, page in enumerate(pages):
         top, rows = 0 if index else below, _rows_of(page)
         spare = (setter.height - top + places.gap - rows * pitch) / max(1, rows - 1)
-        down = pitch + min(spare, pitch / 4 if index + 1 < len(pages) else places.gap / 2)
+        down = pitch + min(spare, pitch / 2 if index + 1 < len(pages) else places.gap / 2)
         drawn.append(
             [
                 Panel(

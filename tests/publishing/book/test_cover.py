@@ -1,19 +1,24 @@
 import io
+from itertools import product
 
+import numpy as np
 import pypdfium2
 import pytest
 from PIL import Image
 
+import gridpress
 from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from publishing.book.cover import draw_cover
 from publishing.book.manuscript import BookPuzzle
-from publishing.book.ornaments import SCHEMES
+from publishing.book.ornaments import SCHEMES, magnifier
 from publishing.book.settings import DESIGNS
+from publishing.drawing.fonts import standard_font
 from publishing.drawing.page import Text
 from publishing.drawing.pdf import write_pdf
 from publishing.languages.captions import captions_for
-from tests.books import assert_cover_within_limits, manuscript, pixels
+from publishing.settings.schedule import Slot
+from tests.books import assert_cover_within_limits, letters, manuscript, pixels
 from tests.newsroom import OLD_PUZZLE
 from tests.pictures import pdf_text
 
@@ -64,15 +69,47 @@ def test_each_design_keeps_the_limits_and_can_be_read_in_a_thumbnail(tmp_path, d
         wanted = title, "27", words.book["count"], words.book["large_print"], words.levels["hard"]
         for each in wanted:
             assert each.upper().replace(" ", "") in read.upper().replace(" ", ""), (each, trim)
-        assert "BAND 3" in " ".join(each.text for each in texts).upper()
-        spine = (x for layer in drawn.layers if layer.turn == 90 for x in layer.marks)
+        spine = (x for y in drawn.layers if abs(y.x - drawn.width / 2) < 1 for x in y.marks)
         assert "3" in [each.text for each in spine]
+        (word,) = (n for n, each in enumerate(texts) if each.text == "Band")
+        assert texts[word + 1].text == "3" and texts[word + 1].size / drawn.height * 160 > 9
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_long_title_keeps_its_emphasis_and_no_line_ends_in_a_dot(design):
+    title = "Das große dicke Buch der Sudoku-Rätsel für lange Winterabende am Kamin"
+    drawn = cover(120, title, keys={"design": design}, series="Hafen", volume=3)
+    texts = [x for layer in drawn.layers for x in layer.marks if isinstance(x, Text)]
+    assert not any(x.text.startswith("·") or x.text.endswith("·") for x in texts)
+    if design in ("bold", "classic", "large-print"):
+        sizes = {x.text.upper().split()[0]: x.size for x in texts if x.text}
+        assert sizes["SUDOKU-RÄTSEL"] > 1.6 * sizes["DAS"]
+
+
+@pytest.mark.parametrize("kind", ["classic", "4x4", "6x6", "jigsaw", "killer"])
+def test_the_magnifier_never_shows_a_clue_twice(kind):
+    for puzzle in gridpress.generate("easy" if kind != "4x4" else None, kind=kind, count=4, seed=1):
+        grid = BookPuzzle.checked(puzzle, Slot(kind=kind, level=puzzle.level), "").clues
+        marks = magnifier(grid, 90, SCHEMES["navy"], standard_font("Bold"))[-1].marks
+        clues = [x.text for x in marks if isinstance(x, Text)]
+        assert len(set(clues)) == len(clues) >= 3
+
+
+@pytest.mark.parametrize("design", ["bold", "children", "large-print"])
+def test_a_band_runs_across_both_folds(design):
+    with pypdfium2.PdfDocument(write_pdf([cover(200, keys={"design": design})], "")) as document:
+        colours = pixels(document[0], 20)
+    assert np.ptp(colours[-5, :-1], axis=0).max() == 0 and (colours[-5, 0] != colours[60, 0]).any()
 
 
 @pytest.mark.parametrize("trim", ["4x6", "8.5x6", "8.5x8.5", "4x9"])
 def test_every_design_fits_an_odd_trim(trim):
-    for design in DESIGNS:
-        assert cover(120, "Mehr Sudoku", keys={"design": design}, trim=trim, **INGRAM).layers
+    for design, look in product(DESIGNS, ({}, {"series": "Hafen", "large_print": True})):
+        drawn = cover(120, "Mehr Sudoku", keys={"design": design}, trim=trim, **INGRAM, **look)
+        with pypdfium2.PdfDocument(write_pdf([drawn], "")) as document:
+            for size, (left, bottom, right, top) in letters(document[0]):
+                assert size > 6.999 and 0.625 <= bottom < top <= drawn.height / 72 - 0.625, design
+                assert 0.625 <= left < right <= drawn.width / 72 - 0.625, design
 
 
 def test_the_wrap_has_the_size_of_kdps_own_example():

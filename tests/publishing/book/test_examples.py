@@ -26,7 +26,7 @@ def test_an_example_can_go_on_sale(newsroom, example):
     assert_interior_within_limits(book, 16 if settings.large_print else 7)
     assert_cover_within_limits(book.cover, book.pages, book.trim, book.paper)
     (cover,), pages = pdf_text(book.cover), pdf_text(book.file)
-    assert settings.title in cover and settings.cover.blurb.split("\n")[0] in cover
+    assert settings.title.upper() in cover.upper() and settings.cover.blurb.split("\n")[0] in cover
     assert not re.search(r"about \d+ min", " ".join(pages))
 
     by_id = {each.id: each for each in newsroom.do(get_puzzles, book.ids)}

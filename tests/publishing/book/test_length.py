@@ -1,6 +1,7 @@
 """A book's length is known before it has puzzles, and can be set exactly."""
 
 import random
+from collections import defaultdict
 
 import pytest
 
@@ -11,7 +12,7 @@ from publishing.book.manuscript import Manuscript, stand_in
 from publishing.book.settings import BookSettings
 from publishing.drawing.fonts import standard_typeface
 from publishing.settings.schedule import Slot
-from tests.books import book_file, build
+from tests.books import book_file, build, manuscript
 from tests.pictures import pdf_text
 
 KINDS = "classic", "classic", "x", "jigsaw", "killer", "6x6", "12x12", "samurai"
@@ -54,7 +55,34 @@ def test_any_mix_on_any_trim_has_exactly_its_pages_or_is_refused_clearly(seed):
         assert 35.9 < x < x + across < width - 35.9 and 36 < y < y + down < height - 54
         for other in (each for each in links[:n] if each.page == page):
             is_beside = other.x + other.width <= x or x + across <= other.x
-            assert is_beside or other.y + other.height <= y
+            assert is_beside or other.y + other.height <= y or y + down <= other.y
+
+
+@pytest.mark.parametrize(("trim", "to_a_page"), [("A4", 4), ("8.5x11", 3.5), ("A5", 1.7)])
+def test_a_magazine_mixes_its_kinds_within_its_margins_and_packs_its_answers(trim, to_a_page):
+    counts = {"classic": 32, "x": 13, "killer": 7, "samurai": 3, "jigsaw": 21}
+    sections = [[stand_in(Slot(kind=kind, level="easy"))] * n for kind, n in counts.items()]
+    interior = plan_interior(book := manuscript(sections, layout="magazine", trim=trim))
+    pages, setter = defaultdict(list), interior.setter
+    for page, x, y, across, down, _ in interior.navigation().links:
+        pages[page].append((x - setter.left(page), y, across, down))
+    puzzles, answers = (
+        set(interior.puzzle_pages.values()),
+        sorted({*interior.answer_pages.values()}),
+    )
+    kinds = {(page, book.puzzles[n - 1].clues.kind) for n, page in interior.puzzle_pages.items()}
+    assert len(kinds) > len(puzzles) and len(book.puzzles) / len(puzzles) > to_a_page
+    for page in puzzles:
+        for _, y, *_ in pages[page]:
+            right = max(x + across for x, top, across, _ in pages[page] if top == y)
+            assert right == pytest.approx(setter.width), page
+    for page in answers[:-1]:
+        assert (
+            sum(across * down for *_, across, down in pages[page])
+            > setter.width * setter.height * 0.55
+        )
+    *_, folio, reference = interior.page(min(puzzles)).marks
+    assert reference.text.startswith("Solutions") and abs(folio.x - reference.x) > setter.width / 2
 
 
 def test_a_dry_run_is_exact_and_neither_takes_nor_makes_a_puzzle(newsroom):

@@ -30,7 +30,7 @@ def test_three_volumes_share_no_puzzle_and_no_isbn_and_each_builds_again_the_sam
     assert "ISBN" not in pdf_text(newsroom.folder / "book.pdf")[1]
     assert (made(1), made(2), made(3)) == (first, second, third)
     title, imprint, *_ = pdf_text(newsroom.folder / "book.pdf")
-    assert "Volume 3" in title and "VOLUME 3" in pdf_text(newsroom.folder / "cover.pdf")[0]
+    assert "Volume 3" in title and "Volume 3" in pdf_text(newsroom.folder / "cover.pdf")[0]
     assert "Lantern Sudoku 1, Lantern Sudoku 2" in imprint and imprint.endswith(OTHER)
     assert build(newsroom, None, "Lantern Sudoku 2", volume=4).name == "Lantern Sudoku 4"
 
