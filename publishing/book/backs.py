@@ -60,7 +60,7 @@ def draw_back(design: Design) -> Iterator[Layer]:
 
 def _back_of(design: Design) -> _Back:
     scheme, unit, page = design.scheme, design.unit, design.page
-    box = page._replace(top=page.top, bottom=design.foot - 2.5 * unit)
+    box = page._replace(bottom=design.foot - 2.5 * unit)
     dark, light = (scheme.dark, scheme.dark), (scheme.lettering, scheme.accent)
 
     def head(title: Piece, align: float = CENTRE, ink: Colour = WHITE) -> Piece:
@@ -136,10 +136,13 @@ def _sections(design: Design, size: float, width: float) -> Drawing:
         marks = *name.marks, count, *rating.at(x, baseline - rating.height)
         return stack([rule(each, THINNEST_RULE), Drawing(each, name.height, marks)], size / 4)
 
+    def across(own: Sequence[Chapter]) -> Drawing:
+        cells = [*map(row, own)]
+        marks = (mark for n, cell in enumerate(cells) for mark in cell.at(n * (each + 2 * size), 0))
+        return Drawing(width, max(cell.height for cell in cells), tuple(marks))
+
     rows = ceil(len(chapters) / columns)
-    parts = [stack(map(row, chapters[n * rows :][:rows]), size / 4) for n in range(columns)]
-    marks = (mark for n, part in enumerate(parts) for mark in part.at(n * (each + 2 * size), 0))
-    return Drawing(width, max(part.height for part in parts), tuple(marks))
+    return stack((across(chapters[n::rows]) for n in range(rows)), size / 4)
 
 
 def _samples(design: Design, back: _Back, room: float) -> Piece:

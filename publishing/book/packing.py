@@ -40,19 +40,29 @@ def packed_answers(setter: Typesetter, below: float, stretch: int) -> list[list[
         if len(looser := _pack(answers, places.columns, limits, others)) > wanted:
             break
         pages = looser
+    # Where rows cannot go, as the large answers need them, the fullest pages are halved.
+    while len(pages) < wanted and len(fullest := max(pages, key=len)) > 1:
+        index, own = pages.index(fullest), sorted(fullest)
+        halves = own[: len(own) // 2], own[len(own) // 2 :]
+        pages[index : index + 1] = (
+            _page(half, places.columns, others if index else first) for half in halves
+        )
 
     puzzles, drawn = setter.book.puzzles, list[list[Panel]]()
     for index, page in enumerate(pages):
         top, rows = 0 if index else below, _rows_of(page)
         spare = (setter.height - top + places.gap - rows * pitch) / max(1, rows - 1)
         down = pitch + min(spare, pitch / 2 if index + 1 < len(pages) else places.gap / 2)
+        # Large answers with no others to flow round them stand in the middle.
+        unused = places.columns - max(column + span for (_, span), (_, column) in page.items())
+        left = unused / 2 * all(answer.span > 1 for answer in page)
         drawn.append(
             [
                 Panel(
                     number,
                     puzzles[number - 1],
                     places._replace(side=places.side + (span - 1) * _step(places)),
-                    column * _across(places),
+                    (left + column) * _across(places),
                     top + row * down,
                 )
                 for (number, span), (row, column) in sorted(page.items())

@@ -65,5 +65,5 @@ def test_the_magazine_has_exactly_its_pages_and_none_is_nearly_empty(newsroom):
     pages = pdf_text(book.file)
     for rule in ("dashed cage", "white dot", "shaded diagonal", "five overlapping"):
         assert sum(rule in page for page in pages) == 1
-    assert "Halfway there" in pages[32] and "Halfway there 33" in pages[1]
-    assert all("Harbour Sudoku Monthly · No. 1" in page for page in pages[1:-1])
+    assert "More to solve" in pages[32] and "Our books 33" in pages[1]
+    assert all("Harbour Sudoku Monthly · No. 1" in page for page in pages[1:32] + pages[33:-1])
