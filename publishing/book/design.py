@@ -210,7 +210,7 @@ class Design(ABC):
         left, height = box.left + (box.width - ems * size) * align, (cap + 2 * pad) * size
         x, y, small = left + 2 * pad * size, (pad + cap) * size, max(SMALLEST_TYPE, size * 0.6)
         texts = (
-            line(word.strip(), font, small, x, y - cap * (size - small) / 2 * bool(tab)),
+            line(word, font, small, x, y - cap * (size - small) / 2 * bool(tab)),
             line(number, font, size, x + font.width(word, size * 0.6), y),
         )
         shape = (

@@ -281,14 +281,15 @@ class Tiles(Design):
             add(book.title, self.display, 17, 36, 0)
         # The subtitle always has room for two lines, so that mending it moves nothing else.
         subtitle = self._fitted(book.subtitle, self.face.medium, 4.8, 11)
-        above = (11 * unit - subtitle.height) / 2 + unit
-        parts.append(([painted(lettering, subtitle.at(0, above))], 10.5 * unit))
+        height = subtitle.height if book.volume else 11 * unit
+        above = (height - subtitle.height) / 2 + unit
+        parts.append(([painted(lettering, subtitle.at(0, above))], height - unit / 2))
         layers, y = list[Layer](), max(9 * unit, book.printer.cover_margin)
         for part, height in parts:
             layers += placed(part, self.page.left, y)
             y += height
-        volume = self.volume(self.box(10), WHITE, self.scheme.badge)
-        return layers + volume.at(y + unit), y + (volume.height and volume.height + unit)
+        volume = self.volume(self.box(min(10, self.height / unit / 19)), WHITE, self.scheme.badge)
+        return layers + volume.at(y + 3 * unit), y + (volume.height and volume.height + unit)
 
     def _tiles(self, word: str) -> list[Layer]:
         pitch = self.page.width / (len(word) - 0.08)

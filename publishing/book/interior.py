@@ -154,13 +154,14 @@ class Interior:
 
     def _add_answers(self, heading: Drawing, stretch: int) -> None:
         below, chapters = heading.height, self.book.chapters
-        is_counted = any(x.answers_per_page for x in (self.book.look, *self.book.look.section))
+        look = self.book.look
+        is_counted = look.answers_per_page or any(each.answers_per_page for each in look.section)
         if self.book.is_magazine and not is_counted:
             pages = packed_answers(self.setter, below, stretch)
         else:
             panels = (x for each in chapters for x in answer_panels(self.setter, each, below))
             pages = fill_pages(panels, mixed=True, below=below)
-            if self.book.look.pages or self.book.is_magazine:
+            if look.pages or self.book.is_magazine:
                 pages = evened_out(pages, stretch, below)
         for index, page in enumerate(pages):
             self._panels[self._next] = page

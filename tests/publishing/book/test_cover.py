@@ -71,7 +71,7 @@ def test_each_design_keeps_the_limits_and_can_be_read_in_a_thumbnail(tmp_path, d
             assert each.upper().replace(" ", "") in read.upper().replace(" ", ""), (each, trim)
         spine = (x for y in drawn.layers if abs(y.x - drawn.width / 2) < 1 for x in y.marks)
         assert "3" in [each.text for each in spine]
-        (word,) = (n for n, each in enumerate(texts) if each.text == "Band")
+        (word,) = (n for n, each in enumerate(texts) if each.text == "Band ")
         assert texts[word + 1].text == "3" and texts[word + 1].size / drawn.height * 160 > 9
 
 
