@@ -4,14 +4,14 @@ import os
 import subprocess
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
-from app.processes.servers import attach
+from app.processes.servers import Home, attach
 from tests.deployment import GRIDPRESS, Deployment, eventually
 
 
@@ -55,6 +55,16 @@ def cpu_of(*processes: psutil.Process) -> float:
         with suppress(psutil.NoSuchProcess):
             seconds += sum(process.cpu_times()[:4])
     return seconds
+
+
+def cpu_by_role(command: psutil.Process, servers: Home) -> Counter[str]:
+    """The CPU-seconds so far of a command, of each role that it has started, and of the servers."""
+    roles = {"postgres": servers.postgres.process(), "redis": servers.redis.process()}
+    for child in command.children():
+        if "--supervised" in (words := child.cmdline()):
+            roles[words[words.index("app") + 1]] = child
+    spent = {role: cpu_of(top, *top.children(True)) for role, top in roles.items() if top}
+    return Counter({"command": cpu_of(command)} | spent)
 
 
 def memory_of(

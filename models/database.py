@@ -195,5 +195,10 @@ def take_turns(connection: Connection, topic: str) -> None:
     connection.execute(select(func.pg_advisory_xact_lock(lock_key(topic))))
 
 
+def try_a_turn(connection: Connection, topic: str) -> bool:
+    """The same without waiting. False if another transaction holds it."""
+    return bool(connection.scalar(select(func.pg_try_advisory_xact_lock(lock_key(topic)))))
+
+
 def lock_key(topic: str) -> Any:
     return func.hashtextextended(f"gridpress {topic}", 0)

@@ -3,7 +3,8 @@
     record(connection, "edition swap", "gazette 2027-03-06", old={"puzzle": 4}, new={"puzzle": 9})
 
 An action works on an engine from `on_behalf_of`. That says who acts, and writes a plain entry if
-the action changes something and records nothing itself. So no change can go unlogged.
+the action changes something and records nothing itself. So no change can go unlogged, and
+an entry is also what wakes the service to follow a change.
 """
 
 import datetime
@@ -19,6 +20,7 @@ from sqlalchemy import Connection, Engine, event, func, insert, select, update
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from models.tables import metadata
+from models.waking import CHANGES, wake
 
 SERVICE = "service"
 """Who it was, if nobody asked for it."""
@@ -104,6 +106,7 @@ def record(
         detail=json.loads(json.dumps(detail, default=str)),
     )
     connection.execute(entry)
+    wake(connection, CHANGES)
 
 
 def release_slug(connection: Connection, slug: str) -> None:

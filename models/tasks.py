@@ -19,9 +19,9 @@ from models.database import take_turns
 from models.log import who_works_on
 from models.pipeline.batches import end_batch
 from models.pipeline.leases import QUEUED_AGAIN, Lease, end_expired_leases, free
-from models.pipeline.presence import DISPATCHER, TESTER, wake_scheduler
 from models.refusals import ConflictError, NotFoundError
 from models.tables import batches, task_files, tasks, uploads
+from models.waking import DISPATCHER, TESTER, wake
 
 MOST_UNFINISHED = 20
 MOST_INTERRUPTIONS = 3
@@ -77,7 +77,7 @@ def add_task(
     new = new.values(started_by=who_works_on(connection))
     task_id: int = connection.execute(new.returning(_c.id)).scalar_one()
     _store_files(connection, task_id, files or {}, made=False)
-    wake_scheduler(connection, TESTER if is_test else DISPATCHER)
+    wake(connection, TESTER if is_test else DISPATCHER)
     return task_id
 
 
@@ -109,7 +109,7 @@ def retry_task(connection: Connection, task_id: int) -> None:
     ended = _c.id == get_task(connection, task_id).id, ~_UNFINISHED, _c.status != "done"
     afresh = {"done": 0, "awaited": [], "interruptions": 0, "reason": None, "finished_at": None}
     connection.execute(update(tasks).where(*ended).values(QUEUED_AGAIN | afresh))
-    wake_scheduler(connection)
+    wake(connection)
 
 
 def add_to_result(connection: Connection, task_id: int, more: Mapping[str, Any]) -> None:
@@ -189,7 +189,7 @@ def fail_task(connection: Connection, lease: Lease, reason: str) -> None:
 
 
 def _end(connection: Connection, lease: Lease, **values: Any) -> bool:
-    wake_scheduler(connection)
+    wake(connection)
     return lease.change(connection, finished_at=func.now(), lease_until=None, **values)
 
 

@@ -44,6 +44,8 @@ SLOW_SECONDS = 5
 """After such a wait the destination shows as behind, though the try goes on."""
 _FIRST_PAUSE = 5
 _LONGEST_PAUSE, _LONGEST_PAUSE_FOR_A_FOLDER = 300, 20
+_PAUSE_WHILE_TRYING = 1
+"""A try may fail, or be overtaken by a change, and its end wakes nobody."""
 _OWN_UP_SECONDS = 0.5
 _STEPS_TO_WAIT_FOR_A_TURN = 3
 _QUICK_FOLDER_SECONDS = 0.5
@@ -75,16 +77,23 @@ class Courier:
         self._new_attempt = partial(_Attempt, engine, settings, turns, on_sent)
         self._attempts: dict[tuple[int, str], _Attempt] = {}
 
-    def make_a_pass(self, now: datetime | None = None) -> None:
-        """For the service. Missing puzzles are ordered, and a later pass finds them."""
+    def make_a_pass(self, now: datetime | None = None) -> float | None:
+        """For the service. Missing puzzles are ordered, and a later pass finds them.
+
+        Return the seconds after which another is due even if nothing changes, if that is known.
+        """
         now = now or datetime.now(UTC)
         try:
             papers = self._papers(now)
         except OnHoldError:
-            return
+            return None
         if self._assign(papers, lambda _, missing: order_missing(self._engine, missing)):
             papers = self._papers(now)
         self._set_out(papers, at_once=False)
+        if self._attempts:
+            return _PAUSE_WHILE_TRYING
+        retries = (each.retry_at for paper in papers for each in paper.destinations.values())
+        return min(((at - now).total_seconds() for at in retries if at and at > now), default=None)
 
     def deliver_now(self, now: datetime, slugs: Collection[str], restock: Restock) -> None:
         """For a command. It has missing puzzles made, heeds no pause, and waits for the end."""

@@ -17,7 +17,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, Engine
 
-from models import tables, tasks
+from models import tables, tasks, waking
 from models.database import database_name, service_engine
 from models.failures import describe_failure, explain_failure
 from models.pipeline import jobs, presence
@@ -29,12 +29,14 @@ from workers.broker import Broker
 
 log = logging.getLogger(__name__)
 
-ROUND_SECONDS = 0.5
+ROUND_SECONDS = 1
+"""Between repairs, while any batch or task is unfinished."""
 UNCLAIMED_FOR = timedelta(seconds=2)
 """How long a message may be out of the broker and not claimed, before it counts as lost."""
 WINDOW_PER_SLOT = 20
 """How far a batch may run ahead of a job that is late. It covers about one lease."""
-_STOP_CHECK_SECONDS = 0.1
+_RETRY_SECONDS = 0.5
+_STANDBY_SECONDS = 0.25
 _STORING_SECONDS = 0.4
 
 
@@ -46,7 +48,7 @@ class Duty(threading.Thread, ABC):
         self.settings = settings
         self.trouble: Exception | None = None
         """What stands in the way of the work at present."""
-        self.stopping = threading.Event()
+        self.stopping = waking.Interruption()
         self._pause = pause
 
     @abstractmethod
@@ -87,7 +89,7 @@ class Dispatcher(Duty):
     """
 
     def __init__(self, settings: Settings, *, temporary: bool) -> None:
-        super().__init__("jobs", settings, ROUND_SECONDS)
+        super().__init__("jobs", settings, _RETRY_SECONDS)
         self._temporary = temporary
 
     def work(self, engine: Engine) -> None:
@@ -97,7 +99,7 @@ class Dispatcher(Duty):
                 return
             with session.begin():
                 presence.report_in(session, "scheduler", temporary=self._temporary)
-                presence.listen_for_wakes(session)
+                waking.listen(session, waking.DISPATCHER)
                 broker = Broker(self.settings.broker_url, database_name(session))
             if not self.trouble:
                 log.info("scheduler leading")
@@ -115,33 +117,37 @@ class Dispatcher(Duty):
                 log.info("scheduler standing by")
             first = False
             self.all_is_well()
-            self.stopping.wait(ROUND_SECONDS / 2)
+            self.stopping.wait(_STANDBY_SECONDS)
         return False
 
     def _lead(self, session: Connection, broker: Broker) -> None:
+        # A session that is silent for a lease is ended.
+        rest = min(waking.REST_SECONDS, self.settings.lease_seconds / 4)
         next_repair = 0.0
         while not self.stopping.is_set():
-            if time.monotonic() >= next_repair:
+            if repairs := time.monotonic() >= next_repair:
                 reconcile(session)
                 _find_lost_jobs(session, broker)
-                _send_tasks(session, broker)
-                next_repair = time.monotonic() + ROUND_SECONDS
-            _send_jobs(session, broker)
+                next_repair = time.monotonic() + min(ROUND_SECONDS, rest)
+            has_work = _send_jobs(session, broker)
+            if repairs or not has_work:  # Not after each of a fleet's jobs.
+                has_work |= _send_tasks(session, broker)
             self.all_is_well()
-            while time.monotonic() < next_repair and not self.stopping.is_set():
-                if presence.was_woken(session, _STOP_CHECK_SECONDS):
-                    break
+            pause = next_repair - time.monotonic() if has_work else rest
+            waking.sleep(session, pause, self.stopping)
 
 
-def _send_jobs(connection: Connection, broker: Broker) -> None:
+def _send_jobs(connection: Connection, broker: Broker) -> bool:
+    """Return whether any batch is unfinished."""
     with connection.begin():
         slots = sum(worker.slots for worker in presence.live_workers(connection))
-        if planned := plan_jobs(jobs.backlogs(connection), slots):
+        if planned := plan_jobs(backlogs := jobs.backlogs(connection), slots):
             jobs.add_jobs(connection, planned)
         tries = jobs.mark_sent(connection)
     # Only after the commit, or a quick worker would not find the row.
     for job_id, tried in tries.items():
         broker.send(job_id, again=tried > 0)
+    return bool(backlogs)
 
 
 def plan_jobs(backlogs: Sequence[jobs.Backlog], slots: int) -> list[tuple[int, int]]:
@@ -184,11 +190,14 @@ def _find_lost_jobs(connection: Connection, broker: Broker) -> None:
             log.warning("job sent again", extra={"job": job_id})
 
 
-def _send_tasks(connection: Connection, broker: Broker) -> None:
-    """A task holds a worker's slot for long, so one slot is left to batches if there are two."""
+def _send_tasks(connection: Connection, broker: Broker) -> bool:
+    """Return whether any is unfinished.
+
+    A task holds a worker's slot for long, so one slot is left to batches if there are two.
+    """
     with connection.begin():
         if not tasks.any_unfinished(connection):
-            return
+            return False
     in_broker = broker.tasks_waiting()
     with connection.begin():
         for task_id in tasks.requeue_silent_tasks(connection):
@@ -198,6 +207,7 @@ def _send_tasks(connection: Connection, broker: Broker) -> None:
         due = tasks.mark_sent(connection, max(1, slots - 1) if slots else 0)
     for task_id in due:
         broker.send_task(task_id)
+    return True
 
 
 def reconcile(connection: Connection) -> None:

@@ -9,10 +9,12 @@ from contextlib import ExitStack, suppress
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import DBAPIError
 
 from gridpress.errors import Problem
-from models.database import service_engine
+from models import waking
+from models.database import service_engine, try_a_turn
 from models.pipeline import presence
 from models.settings import Settings
 from models.tasks import queued_destination_tests
@@ -27,6 +29,10 @@ from workers.runner import Task
 
 log = logging.getLogger(__name__)
 
+_RETRY_SECONDS = 2
+_GATHERING_SECONDS = 0.25
+"""Changes that come in a burst are followed together."""
+
 
 def run_scheduler(settings: Settings, find_problems: Callable[[Engine], Sequence[Problem]]) -> None:
     """Work until Ctrl-C or SIGTERM."""
@@ -35,8 +41,8 @@ def run_scheduler(settings: Settings, find_problems: Callable[[Engine], Sequence
     duties = [
         Dispatcher(settings, temporary=False),
         DestinationTester(settings),
-        Chore("stock", settings, 2, refill_stock),
-        Chore("deliveries", settings, 2, lambda _: courier.make_a_pass()),
+        Chore("stock", settings, refill_stock),
+        Chore("deliveries", settings, lambda _: courier.make_a_pass()),
         Backups(settings),
         Alerts(settings, find_problems),
     ]
@@ -51,24 +57,39 @@ def run_scheduler(settings: Settings, find_problems: Callable[[Engine], Sequence
 
 
 class Chore(Duty):
-    """Calls a function every so often, in one scheduler at a time.
+    """Calls a function after each change and every few seconds, in one scheduler at a time.
 
-    After one lease another may begin, lest a frozen one stop all. So calls must be safe to overlap.
+    The function may return the seconds within which it must be called again. After one lease
+    another scheduler may begin, lest a frozen one stop all. So calls must be safe to overlap.
     """
 
     def __init__(
-        self, name: str, settings: Settings, pause: float, task: Callable[[Engine], object]
+        self, name: str, settings: Settings, task: Callable[[Engine], float | None]
     ) -> None:
-        super().__init__(name, settings, pause)
+        super().__init__(name, settings, _RETRY_SECONDS)
         self._task = task
 
     def work(self, engine: Engine) -> None:
-        with presence.own_session(engine, self.settings.lease_seconds) as session:
+        with presence.own_session(engine) as session:
             with session.begin():
-                ours = presence.try_to_hold(session, self.name)
-            if ours:
-                self._task(engine)
-        self.all_is_well()
+                waking.listen(session, waking.CHANGES)
+            while not self.stopping.is_set():
+                pause = self._take_a_turn(session)
+                self.all_is_well()
+                if session.invalidated:
+                    return
+                self.stopping.wait(_GATHERING_SECONDS)
+                waking.sleep(session, pause - _GATHERING_SECONDS, self.stopping)
+
+    def _take_a_turn(self, session: Connection) -> float:
+        """Return how long to sleep. The turn lasts as long as the session's transaction."""
+        if not try_a_turn(session, self.name):
+            session.rollback()
+            return _RETRY_SECONDS  # The other may die before it has seen what woke us.
+        due_in = self._task(session.engine)
+        with suppress(DBAPIError):  # It took over a lease, and Postgres has ended the session.
+            session.rollback()
+        return waking.REST_SECONDS if due_in is None else min(due_in, waking.REST_SECONDS)
 
 
 class DestinationTester(Duty):
@@ -83,7 +104,7 @@ class DestinationTester(Duty):
     def work(self, engine: Engine) -> None:
         with presence.own_session(engine) as session:
             with session.begin():
-                presence.listen_for_wakes(session, presence.TESTER)
+                waking.listen(session, waking.TESTER)
             self.all_is_well()
             while not self.stopping.is_set():
                 with session.begin():
@@ -93,8 +114,7 @@ class DestinationTester(Duty):
                         engine, task_id, uuid4().hex, self.settings.lease_seconds, self._try
                     )
                     threading.Thread(target=task.run, daemon=True).start()
-                while not (presence.was_woken(session, 0.1) or self.stopping.is_set()):
-                    pass
+                waking.sleep(session, waking.REST_SECONDS, self.stopping)
 
     def _try(self, task: Task) -> dict[str, Any]:
         if "destination" not in task.options:

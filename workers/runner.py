@@ -26,8 +26,8 @@ from models.failures import describe_failure, explain_failure
 from models.pipeline.batches import Batch
 from models.pipeline.jobs import Job, claim_job, give_back, hand_in
 from models.pipeline.leases import Lease
-from models.pipeline.presence import wake_scheduler
 from models.pipeline.storing import store_next
+from models.waking import wake
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -164,7 +164,7 @@ class JobRunner(Runner):
         while time.monotonic() < until:
             if not self._commit(lambda c: store_next(c, self._job.batch.id)):
                 break
-        self._commit(wake_scheduler)
+        self._commit(wake)
 
 
 class Task(Runner):

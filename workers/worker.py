@@ -15,7 +15,7 @@ from celery import shared_task, signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning, WorkerLostError
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
 from gridpress.errors import GridpressError
@@ -23,8 +23,9 @@ from gridpress.generating.request import Request
 from models.database import database_name, service_engine
 from models.failures import describe_failure, first_line, start_logging
 from models.pipeline.batches import requests_in_flight
-from models.pipeline.presence import own_session, report_in, this_process, wake_scheduler
+from models.pipeline.presence import own_session, report_in, this_process
 from models.settings import Settings
+from models.waking import Interruption, sleep, wake
 from workers.broker import RUN_JOB, make_app, queues_of, task_queue_of
 from workers.runner import JobRunner
 
@@ -43,23 +44,26 @@ class _Presence(threading.Thread):
         self._lease_seconds = lease_seconds
         self._temporary = temporary
         self._slots = 0
-        self._changed = threading.Event()
+        self._ready = Interruption()
 
     def offer(self, slots: int) -> None:
         self._slots = slots
-        self._changed.set()
+        self._ready.set()
 
     def run(self) -> None:
         while True:
             with suppress(DBAPIError), own_session(self._engine, self._lease_seconds) as session:
+                while not self._ready.is_set():
+                    self._report(session, self._ready)
+                wake(session)
                 while True:
-                    if self._changed.is_set():
-                        self._changed.clear()
-                        wake_scheduler(session)
-                    report_in(session, "worker", self._slots, temporary=self._temporary)
-                    session.commit()
-                    self._changed.wait(min(1, self._lease_seconds / 4))
+                    self._report(session)
             time.sleep(0.5)
+
+    def _report(self, session: Connection, *until: Interruption) -> None:
+        report_in(session, "worker", self._slots, temporary=self._temporary)
+        session.commit()
+        sleep(session, self._lease_seconds / 4, *until)
 
 
 class _Consumer(Consumer):  # type: ignore[misc]

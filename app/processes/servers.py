@@ -64,6 +64,13 @@ class Servers:
             return self.home.redis.url if self.home.is_running(self.home.redis) else None
         return self.settings.broker_url
 
+    def need_reviving(self) -> bool:
+        """Much cheaper than `revive`, as it calls no server."""
+        if not self.home:
+            return False
+        wanted = [self.home.postgres, *([self.home.redis] if self.settings.broker_url else [])]
+        return not all(each.socket.exists() and self.home.is_running(each) for each in wanted)
+
     def revive(self) -> None:
         """Start again any embedded server that has died or lost its socket."""
         if self.home:

@@ -24,6 +24,7 @@ from models.failures import describe_failure, start_logging
 from models.logins import first_link, link_address
 from models.pipeline.presence import live_processes
 from models.schema import SchemaError, require_current
+from models.waking import REST_SECONDS, Interruption, sleep
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,8 @@ def run_service(servers: Servers, slots: int, listener: socket.socket) -> None:
 def _look_after(servers: Servers, children: list[Child]) -> float:
     """Start whatever has died, and return how long to wait before looking again."""
     try:
-        servers.revive()
+        if servers.need_reviving():
+            servers.revive()
         for child in children:
             child.keep_alive()
     except SocketsLostError:
@@ -62,7 +64,7 @@ def _look_after(servers: Servers, children: list[Child]) -> float:
         # A full disk, say. The service goes on by itself once that is mended.
         log.error("cannot start", extra={"error": describe_failure(error)})
         return _RETRY_SECONDS
-    return _CHECK_SECONDS
+    return 2 * _CHECK_SECONDS
 
 
 @contextmanager
@@ -84,13 +86,16 @@ def _while_schema_holds(engine: Engine) -> Iterator[None]:
 
     The connection that watches also shows a migration that the process is there.
     """
-    finished, moved = threading.Event(), list[SchemaError]()
+    finished, moved = Interruption(), list[SchemaError]()
 
     def watch() -> None:
         while not moved and not finished.is_set():
             try:
-                with suppress(DBAPIError), engine.connect() as connection:
-                    require_current(connection)
+                with suppress(DBAPIError), engine.connect() as session:
+                    while not finished.is_set():
+                        require_current(session)
+                        session.rollback()
+                        sleep(session, REST_SECONDS, finished)
             except SchemaError as error:
                 moved.append(error)
                 os.kill(os.getpid(), signal.SIGTERM)

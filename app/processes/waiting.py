@@ -17,9 +17,9 @@ from models.failures import describe_failure
 from models.pipeline.batches import Batch, get_batches, unfinished_batches
 from models.pipeline.jobs import jobs_running, release_jobs
 from models.pipeline.presence import live_workers, own_session, process_name, try_to_hold
+from models.waking import CHANGES, listen, sleep
 from scheduler.dispatcher import Dispatcher
 
-_POLL_SECONDS = 0.1
 _CHECK_SECONDS = 0.5
 OUTAGE_LEASES = 4
 """A server that is away for longer than this many leases ends the wait."""
@@ -151,6 +151,7 @@ class _Watch:
         on_progress: Callable[[list[Batch]], None],
     ) -> list[Batch]:
         session.execution_options(isolation_level="AUTOCOMMIT")
+        listen(session, CHANGES)
         next_check = 0.0
         while True:
             batches = get_batches(session, batch_ids)
@@ -160,7 +161,7 @@ class _Watch:
             if time.monotonic() >= next_check:
                 self._check(session, batches)
                 next_check = time.monotonic() + _CHECK_SECONDS
-            time.sleep(_POLL_SECONDS)
+            sleep(session, next_check - time.monotonic())
 
     def endure(self, error: Exception) -> None:
         self._servers.revive()
@@ -173,7 +174,8 @@ class _Watch:
             self._say(f"Waiting for a server: {describe_failure(error)}", once_for="outage")
 
     def _check(self, session: Connection, batches: list[Batch]) -> None:
-        self._servers.revive()
+        if self._servers.need_reviving():
+            self._servers.revive()
         self.workers.tend(session)
         if trouble := self.dispatcher.trouble:
             if isinstance(trouble, DBAPIError) and not will_pass(trouble):

@@ -15,9 +15,9 @@ from gridpress.generating.request import Request
 from gridpress.puzzle.record import ENGINE_VERSION
 from models.database import take_turns
 from models.hold import SEED_SHIFT
-from models.pipeline.presence import wake_scheduler
 from models.refusals import ConflictError, NotFoundError
 from models.tables import batches, jobs, tasks
+from models.waking import CHANGES, wake
 
 LARGEST_COUNT = 100_000_000
 LARGEST_SEED = 2**63 - 1
@@ -138,7 +138,7 @@ def submit(
         engine_version=ENGINE_VERSION,
         **budget_for(request)._asdict(),
     )
-    wake_scheduler(connection)
+    wake(connection)
     return Batch(**connection.execute(record.returning(batches)).mappings().one())
 
 
@@ -212,7 +212,9 @@ def end_batch(connection: Connection, batch_id: int, status: str, reason: str | 
     """End a batch short of its count, unless it has ended already. It keeps its puzzles."""
     ending = update(batches).where(batches.c.id == batch_id, UNFINISHED)
     ended = connection.execute(ending.values(status=status, reason=reason, finished_at=func.now()))
-    return ended.rowcount == 1
+    if has_ended := ended.rowcount == 1:
+        wake(connection, CHANGES)
+    return has_ended
 
 
 def cancel(connection: Connection, batch_id: int) -> Batch:
@@ -245,7 +247,7 @@ def retry(connection: Connection, batch_id: int) -> Batch:
         .values(status="queued", reason=None, finished_at=None)
         .values(fruitless=0 if batch.status == "exhausted" else batch.fruitless)
     )
-    wake_scheduler(connection)
+    wake(connection)
     return get_batch(connection, batch.id)
 
 

@@ -14,9 +14,10 @@ from sqlalchemy.dialects.postgresql import insert
 from gridpress.puzzle.record import ENGINE_VERSION, Puzzle
 from models.pipeline.batches import IN_FLIGHT, UNFINISHED, Batch, get_batch
 from models.pipeline.leases import QUEUED_AGAIN, Lease, end_expired_leases, free, has_status
-from models.pipeline.presence import this_process, wake_scheduler
+from models.pipeline.presence import this_process
 from models.stock.puzzles import pack_puzzles
 from models.tables import batches, jobs
+from models.waking import wake
 
 MOST_TRIES = 5
 KEEP_DONE_JOBS = timedelta(hours=1)
@@ -100,7 +101,7 @@ def claim_job(connection: Connection, lease: Lease) -> Job | None:
     ).first()
     if claimed is None:
         return None
-    wake_scheduler(connection)
+    wake(connection)
     return Job(claimed.number, get_batch(connection, claimed.batch_id))
 
 
@@ -115,14 +116,14 @@ def give_back(connection: Connection, lease: Lease, error: str) -> None:
     ours = update(jobs).where(jobs.c.id == lease.id, jobs.c.lease == lease.token)
     unended = jobs.c.status.in_(["running", "queued"])
     connection.execute(ours.where(unended).values(**QUEUED_AGAIN, error=error))
-    wake_scheduler(connection)
+    wake(connection)
 
 
 def release_jobs(connection: Connection, workers: Sequence[str]) -> None:
     """Queue again what these processes were running when they were ended. It was no try."""
     held = update(jobs).where(jobs.c.status == "running", jobs.c.worker.in_(workers))
     connection.execute(held.values(**QUEUED_AGAIN, tries=jobs.c.tries - 1))
-    wake_scheduler(connection)
+    wake(connection)
 
 
 def requeue_silent_jobs(connection: Connection) -> Sequence[int]:

@@ -17,11 +17,9 @@ from sqlalchemy.dialects.postgresql import insert
 
 from gridpress.errors import Problem
 from gridpress.puzzle.record import ENGINE_VERSION
-from models.database import driver_of, lock_key
+from models.database import lock_key
 from models.tables import unknown_proxies
 
-DISPATCHER, TESTER = "gridpress_scheduler", "gridpress_tester"
-"""The channels on which a scheduler's duties are woken."""
 _SESSION_NAME = re.compile(r"gridpress (\w+)(~?) slots=(\d+) engine=(\d+) (\d+)@(.*)")
 
 
@@ -111,19 +109,6 @@ def service_is_running(connection: Connection) -> bool:
 def try_to_hold(connection: Connection, duty: str) -> bool:
     """Take a duty for as long as the session lasts, unless another session has it."""
     return bool(connection.scalar(select(func.pg_try_advisory_lock(lock_key(duty)))))
-
-
-def wake_scheduler(connection: Connection, channel: str = DISPATCHER) -> None:
-    """Have it look at once, after this transaction commits. The dispatcher polls as well."""
-    connection.execute(text(f"NOTIFY {channel}"))
-
-
-def listen_for_wakes(connection: Connection, channel: str = DISPATCHER) -> None:
-    connection.execute(text(f"LISTEN {channel}"))
-
-
-def was_woken(connection: Connection, within: float) -> bool:
-    return bool(list(driver_of(connection).notifies(timeout=within, stop_after=1)))
 
 
 def note_unknown_proxy(connection: Connection, address: str) -> None:

@@ -25,6 +25,7 @@ from models.pipeline.batches import IN_FLIGHT, Batch, end_batch
 from models.pipeline.leases import QUEUED_AGAIN
 from models.stock.puzzles import store_first_found, store_found
 from models.tables import batches, jobs
+from models.waking import CHANGES, wake
 
 log = logging.getLogger(__name__)
 
@@ -177,6 +178,7 @@ def _advance(connection: Connection, batch: Batch, job: _Taken, stored: int) -> 
     if (now := connection.execute(_ADVANCE, values | {"above": above}).first()) is None:
         return False
     if now.status == "done":
+        wake(connection, CHANGES)
         log.info("batch done", extra={"batch": batch.id, "job": job.id})
     elif now.fruitless >= batch.patience:
         reason = f"{now.fruitless:,} attempts in a row gave no new puzzle"

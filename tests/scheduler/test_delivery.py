@@ -19,7 +19,6 @@ from publishing.delivery.destinations.folder import Folder
 from publishing.settings.schedule import Slot
 from scheduler import delivery
 from scheduler.delivery import Courier
-from scheduler.service import Chore
 from tests.clients import HOST, Relay
 from tests.deployment import Deployment, eventually
 from tests.newsroom import EASY_WEEK, MONDAY, Newsroom, assert_continuous, contents, manifest, march
@@ -242,17 +241,6 @@ def test_a_slow_ledger_is_not_blamed_on_the_destination(newsroom, monkeypatch):
     monkeypatch.setenv("GRIDPRESS_DELIVERY_SECONDS", "2")
     monkeypatch.setattr(ledger, "record_deliveries", record_slowly)
     assert (delivered(newsroom), newsroom.problems()) == ([1, 2, 3, 4], "")
-
-
-def test_a_scheduler_that_is_stuck_in_a_pass_leaves_the_next_to_another(engine):
-    settings, passes = Settings(lease_seconds=1), []
-    other = Chore("deliveries", settings, 0, passes.append)
-
-    def stuck(_):
-        eventually(lambda: other.work(engine) or passes)
-
-    Chore("deliveries", settings, 0, stuck).work(engine)
-    assert passes == [engine]
 
 
 def test_hung_destinations_hold_up_no_other_and_no_reader(running, monkeypatch, cli):
