@@ -6,7 +6,6 @@ scheduler leads, and the others stand by.
 
 import heapq
 import logging
-import math
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -21,7 +20,7 @@ from models import tables, tasks, waking
 from models.database import database_name, service_engine
 from models.failures import describe_failure, explain_failure
 from models.pipeline import jobs, presence
-from models.pipeline.batches import end_batch, outdated_reason
+from models.pipeline.batches import end_batch, outdated_reason, quota_of
 from models.pipeline.leases import forget_lost_messages
 from models.pipeline.storing import batches_to_store, store_next
 from models.settings import Settings
@@ -143,10 +142,10 @@ def _send_jobs(connection: Connection, broker: Broker) -> bool:
         slots = sum(worker.slots for worker in presence.live_workers(connection))
         if planned := plan_jobs(backlogs := jobs.backlogs(connection), slots):
             jobs.add_jobs(connection, planned)
-        tries = jobs.mark_sent(connection)
+        lanes = jobs.mark_sent(connection)
     # Only after the commit, or a quick worker would not find the row.
-    for job_id, tried in tries.items():
-        broker.send(job_id, again=tried > 0)
+    for job_id, lane in lanes.items():
+        broker.send(job_id, lane)
     return bool(backlogs)
 
 
@@ -155,6 +154,7 @@ def plan_jobs(backlogs: Sequence[jobs.Backlog], slots: int) -> list[tuple[int, i
 
     The queue is kept just long enough that no worker goes idle, so a new batch waits for little.
     Higher priority goes first; then the batch with the fewest jobs under way, or the longest wait.
+    One small batch at a time needs no room in the queue, as it can take a worker's spare process.
     """
     queued = sum(each.queued for each in backlogs)
     running = sum(each.running for each in backlogs)
@@ -170,17 +170,24 @@ def plan_jobs(backlogs: Sequence[jobs.Backlog], slots: int) -> list[tuple[int, i
         if (number := next(numbers[batch_id], None)) is not None:
             planned.append((batch_id, number))
             heapq.heappush(turns, (rank, under_way + 1, last_job_id, batch_id))
+    small = [each for each in backlogs if each.is_express]
+    if slots and not any(each.queued or (each.id, 0) in planned for each in small):
+        waiting = sorted((-each.priority, each.id) for each in small if not each.open_numbers)
+        planned += [(batch_id, 0) for _, batch_id in waiting[:1]]
     return planned
 
 
 def _wanted_numbers(backlog: jobs.Backlog, slots: int) -> Iterator[int]:
     """The jobs that the batch will probably need, judging by its yield so far, and lacks."""
-    ahead = WINDOW_PER_SLOT * slots
     per_job = backlog.stored / backlog.jobs_done if backlog.jobs_done else backlog.job_quota
-    if per_job:
-        ahead = min(ahead, math.ceil((backlog.requested - backlog.stored) / per_job))
+    missing: float = backlog.requested - backlog.stored
     existing = set(backlog.open_numbers)
-    return (n for n in range(backlog.jobs_done, backlog.jobs_done + ahead) if n not in existing)
+    for number in range(backlog.jobs_done, backlog.jobs_done + WINDOW_PER_SLOT * slots):
+        if number not in existing:
+            yield number
+        missing -= min(per_job, quota_of(number, backlog.requested, backlog.job_quota))
+        if missing <= 0:
+            return
 
 
 def _find_lost_jobs(connection: Connection, broker: Broker) -> None:

@@ -161,6 +161,6 @@ class Deployment:
         with self.engine.connect() as connection:
             broker = Broker(self.servers.redis.url, database_name(connection))
         for job_id in ids:
-            broker.send(job_id, again=True)
+            broker.send(job_id, "again")
         broker.close()
         return len(ids)

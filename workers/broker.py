@@ -69,9 +69,12 @@ def make_app(broker_url: str, *modules: str) -> Any:
 
 
 class Queues(NamedTuple):
-    """A job that must run again holds up its batch, so its queue sorts, and is served, first."""
+    """They are served in the order of their names."""
 
     again: str
+    """For a job that must run again, and so holds up its batch."""
+    express: str
+    """For the only job of a small batch. A worker has a spare process for these."""
     new: str
 
 
@@ -81,7 +84,7 @@ def queues_of(database: str) -> Queues:
 
 
 def task_queue_of(database: str) -> str:
-    """For the desk's tasks. Its name sorts between the two above."""
+    """For the desk's tasks. Its name sorts after `again`, and before the others."""
     return f"gridpress.{database}.{ENGINE_VERSION}.desk"
 
 
@@ -94,8 +97,9 @@ class Broker:
         self._task_queue = task_queue_of(database)
         self._connection: Any = None
 
-    def send(self, job_id: int, *, again: bool) -> None:
-        queue = self._queues.again if again else self._queues.new
+    def send(self, job_id: int, lane: str) -> None:
+        """The lane is a field of `Queues`."""
+        queue = getattr(self._queues, lane)
         with self._connected() as connection:
             self._app.send_task(RUN_JOB, [job_id], queue=queue, connection=connection)
 
@@ -123,7 +127,7 @@ class Broker:
             if self._connection is None:
                 self._connection = self._app.connection_for_write()
                 self._connection.ensure_connection(max_retries=0)
-                # A worker waits on both queues in one command, which is what a cluster refuses.
+                # A worker waits on all queues in one command, which is what a cluster refuses.
                 self._connection.default_channel.client.exists(*self._queues)
             yield self._connection
         except Exception as error:

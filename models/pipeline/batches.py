@@ -1,5 +1,6 @@
 """Batches: a request for so many puzzles, and how far it has come."""
 
+import math
 import secrets
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -24,6 +25,7 @@ LARGEST_SEED = 2**63 - 1
 LARGEST_PRIORITY = 100
 URGENT = 10
 """The priority of puzzles that an edition or a book is waiting for."""
+_JOBS_OF_A_LONG_BATCH, _SHORT_JOBS_FOR_ONE = 8, 4
 _LARGEST_ID = 2**31 - 1
 _PRIVATE = (
     "repeat",
@@ -67,9 +69,7 @@ class Batch:
     is_refill: bool
 
     def quota_of(self, number: int) -> int:
-        """How many puzzles a job looks for. Jobs beyond the planned ones make up for shortfalls."""
-        planned = self.requested - number * self.job_quota
-        return planned if 0 < planned < self.job_quota else self.job_quota
+        return quota_of(number, self.requested, self.job_quota)
 
     def seed_of(self, number: int) -> int:
         """A job's own seed, which the engine hashes with the request."""
@@ -93,6 +93,18 @@ class Batch:
         public = {name: value for name, value in asdict(self).items() if name not in _PRIVATE}
         reason = self.shortfall and str(self.shortfall)
         return public | {"request": dict.fromkeys(OPTIONS) | self.request, "reason": reason}
+
+
+def quota_of(number: int, requested: int, usual: int) -> int:
+    """How many puzzles a job looks for. Jobs beyond the planned ones make up for shortfalls.
+
+    A long batch ends in short jobs, so that its workers finish together.
+    """
+    size, left = usual, requested - number * usual
+    if requested >= _JOBS_OF_A_LONG_BATCH * usual and left < 2 * usual:
+        whole, size = requested // usual - 1, math.ceil(usual / _SHORT_JOBS_FOR_ONE)
+        left = requested - whole * usual - (number - whole) * size
+    return min(size, left) if left > 0 else usual
 
 
 def check_submission(count: int, seed: int | None = None, priority: int = 0) -> None:

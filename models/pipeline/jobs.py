@@ -42,6 +42,11 @@ class Backlog:
     last_job_id: int
     """Tells which batch has gone longest without a new job."""
 
+    @property
+    def is_express(self) -> bool:
+        """Whether one job should make it all, and that job has yet to be stored."""
+        return self.requested <= self.job_quota and not self.jobs_done
+
 
 _BACKLOGS = text("""
     SELECT id, priority, requested, stored, job_quota, jobs_done,
@@ -73,8 +78,8 @@ def add_jobs(connection: Connection, wanted: Sequence[tuple[int, int]]) -> None:
     connection.execute(update(batches).where(batches.c.id.in_(free)).values(status="running"))
 
 
-def mark_sent(connection: Connection) -> dict[int, int]:
-    """Note that the jobs awaiting a message get one now. Return their tries by id, oldest first."""
+def mark_sent(connection: Connection) -> dict[int, str]:
+    """Note that the jobs awaiting a message get one now. Return their lanes by id, oldest first."""
     return dict(sorted(connection.execute(_SENDING)))
 
 
@@ -82,7 +87,11 @@ _SENDING = text(f"""
     UPDATE jobs SET sent_at = now()
     WHERE id IN (SELECT id FROM jobs WHERE status = 'queued' AND sent_at IS NULL
                  AND tries < {MOST_TRIES} FOR UPDATE SKIP LOCKED)
-    RETURNING id, tries
+    RETURNING id, CASE
+        WHEN tries > 0 THEN 'again'
+        WHEN number = 0 AND (SELECT requested <= job_quota FROM batches WHERE id = batch_id)
+            THEN 'express'
+        ELSE 'new' END
 """)
 
 

@@ -1,6 +1,9 @@
 from collections import Counter
 from dataclasses import replace
 
+import pytest
+
+from models.pipeline.batches import quota_of
 from models.pipeline.jobs import Backlog
 from scheduler.dispatcher import WINDOW_PER_SLOT, plan_jobs
 
@@ -18,6 +21,31 @@ def test_a_huge_batch_gets_only_enough_jobs_to_keep_the_workers_busy():
 def test_a_small_batch_is_served_next_behind_a_huge_one():
     huge = backlog(1, open_numbers=[0, 1, 2], queued=1, running=2, last_job_id=3)
     assert plan_jobs([huge, backlog(2, requested=100)], slots=2) == [(2, 0)]
+
+
+def test_one_small_batch_at_a_time_passes_a_full_queue():
+    huge = backlog(1, open_numbers=[0, 1, 2, 3], queued=2, running=2)
+    small, urgent = backlog(2, requested=100), backlog(3, requested=1, priority=10)
+    assert plan_jobs([huge, small, urgent], slots=2) == [(3, 0)]
+    assert plan_jobs([huge, small, replace(urgent, open_numbers=[0], queued=1)], slots=2) == []
+    assert plan_jobs([huge, backlog(2, requested=101)], slots=2) == []
+    assert plan_jobs([small], slots=0) == []
+
+
+@pytest.mark.parametrize(
+    ("requested", "quotas"),
+    [
+        (30, [30]),
+        (730, [100] * 7 + [30]),
+        (800, [100] * 7 + [25] * 4),
+        (930, [100] * 8 + [25] * 5 + [5]),
+    ],
+)
+def test_a_long_batch_ends_in_short_jobs_and_gets_no_job_too_many(requested, quotas):
+    assert [quota_of(n, requested, 100) for n in range(len(quotas) + 1)] == [*quotas, 100]
+    for done in range(len(quotas)):
+        rest = backlog(1, requested=requested, stored=sum(quotas[:done]), jobs_done=done)
+        assert plan_jobs([rest], slots=50) == [(1, n) for n in range(done, len(quotas))]
 
 
 def test_batches_of_one_priority_share_equally():
