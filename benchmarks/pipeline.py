@@ -1,66 +1,108 @@
-"""Plain hard puzzles through Celery into Postgres, beside the engine; and a small batch's wait.
+"""The whole `generate` command beside two bare engines; and a small order behind a huge one.
 
-python -m benchmarks.pipeline [--count 50000]
+python -m benchmarks.pipeline [--count 100000] [--workers 2 1]
+
+The puzzles are hard, and of the default style. It needs Linux.
 """
 
 import argparse
+import ctypes
+import os
+import random
+import statistics
 import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing, suppress
 
 import gridpress
+from app.processes.servers import attach
 from benchmarks.commands import fresh_home, running_service, seconds_of
-from gridpress.generating.generate import prepare
-from gridpress.generating.request import Request
+from tests.deployment import Deployment, eventually
 
-
-def engine_rate(count: int) -> float:
-    prepare(Request.parse(level="hard", style="plain"))
-    started = time.process_time()
-    made = sum(1 for _ in gridpress.generate(level="hard", count=count, seed=1, style="plain"))
-    return made / (time.process_time() - started)
+ENGINES = 2
+SMALL_ORDERS = 7
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def order(count: int) -> tuple[object, ...]:
-    return ("generate", "--level", "hard", "--style", "plain", "--count", count, "--seed", 1)
+    return ("generate", "--level", "hard", "--count", count, "--seed", 1)
 
 
-def service_rate(workers: int, count: int) -> float:
-    """From the batch's submission to its last commit, with the service already up."""
-    with running_service(workers) as site:
-        seconds_of(*order(count))
-        batch = site.batch(1)
-    seconds: float = (batch.finished_at - batch.created_at).total_seconds()
-    return count / seconds
+def run_engine(count: int, seed: int) -> tuple[float, float]:
+    """Its seconds and its CPU-seconds."""
+    started, spent = time.perf_counter(), time.process_time()
+    assert sum(1 for _ in gridpress.generate(level="hard", count=count, seed=seed)) == count
+    return time.perf_counter() - started, time.process_time() - spent
 
 
-def command_rate(workers: int, count: int) -> float:
-    """The whole command, which starts and stops the servers and the workers."""
-    with fresh_home():
+def engines_rate(count: int) -> float:
+    """The sum of their rates, side by side and with no start-up."""
+    run_engine(1, 0)
+    each = count // ENGINES
+    with ProcessPoolExecutor(ENGINES) as pool:
+        seconds, spent = zip(*pool.map(run_engine, [each] * ENGINES, range(ENGINES)), strict=True)
+    rate = sum(each / one for one in seconds)
+    print(f"{ENGINES} engines side by side: {rate:,.0f} a second, in {sum(spent):.1f} CPU-s")
+    return float(rate)
+
+
+def reaped_cpu() -> float:
+    return sum(os.times()[2:4])
+
+
+def time_command(workers: int, count: int, engines: float) -> None:
+    """It starts and stops the servers and the workers."""
+    with fresh_home() as home:
         seconds_of("migrate")
-        return count / seconds_of(*order(count), "--workers", workers)
+        # The pool's processes are killed with their parent, and so fall to this one to count.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        started, before = time.time(), reaped_cpu()
+        seconds = seconds_of(*order(count), "--workers", workers)
+        others = reaped_cpu() - before
+        with suppress(ChildProcessError):
+            while True:
+                os.wait()
+        pool = reaped_cpu() - before - others
+        with attach(home, lambda message: None) as servers:
+            servers.start(servers.postgres)
+            with closing(Deployment(servers, home / "log")) as site:
+                ((first, last),) = site.rows("SELECT min(sent_at), max(finished_at) FROM jobs")
+    print(
+        f"generate with {workers}: {count / seconds:,.0f} a second, which is "
+        f"{count / seconds / engines:.0%} of the engines\n"
+        f"  {seconds:.1f} s, of which {first.timestamp() - started:.2f} before the first job and "
+        f"{started + seconds - last.timestamp():.2f} from the storing of the last\n"
+        f"  {pool:.1f} CPU-s in the processes that run jobs, and {others:.1f} in all others"
+    )
 
 
-def overtaking() -> tuple[float, float]:
+def time_overtaking() -> None:
     with running_service(2) as site:
-        submitting = seconds_of("generate", "--level", "hard", "--count", 10_000_000, "--no-wait")
-        while not site.batch(1).stored:
-            time.sleep(0.2)
-        return submitting, seconds_of("generate", "--level", "hard", "--count", 100)
+        eventually(lambda: "web ready" in site.logs.read_text())
+        alone = statistics.median(seconds_of(*order(100)) for _ in range(3))
+        submitting = seconds_of(*order(10_000_000), "--no-wait")
+        eventually(lambda: site.batch(4).stored)
+        waits = []
+        for _ in range(SMALL_ORDERS):
+            time.sleep(random.random())
+            waits.append(seconds_of(*order(100)))
+        ((longest,),) = site.rows("SELECT max(finished_at - created_at) FROM batches WHERE id > 4")
+    print(
+        f"submitting 10,000,000: {submitting:.2f} s\n"
+        f"generate of 100 behind them: {statistics.median(waits):.2f} s, at worst {max(waits):.2f}"
+        f" and {longest.total_seconds():.2f} of that in the service; {alone:.2f} s on an idle one"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--count", type=int, default=50_000)
-    count = parser.parse_args().count
-    engine = engine_rate(count // 2)
-    print(f"engine alone: {engine:,.0f} a CPU-second")
-    for label, rate in (("service up", service_rate), ("whole command", command_rate)):
-        one, two = rate(1, count), rate(2, count)
-        print(
-            f"{label}: one worker {one:,.0f} a second; two {two:,.0f}, which is {two / one:.2f} "
-            f"times one and {two / (2 * engine):.0%} of twice the engine"
-        )
-    submitting, small = overtaking()
-    print(f"submitting 10,000,000: {submitting:.2f} s; then 100 behind them: {small:.1f} s")
+    parser.add_argument("--count", type=int, default=100_000)
+    parser.add_argument("--workers", type=int, nargs="+", default=[2, 1])
+    options = parser.parse_args()
+    engines = engines_rate(options.count)
+    for workers in options.workers:
+        time_command(workers, options.count, engines)
+    time_overtaking()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """A worker: one Celery main process, with a pool of children that run jobs."""
 
+import gc
 import logging
 import os
 import signal
@@ -145,6 +146,7 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool, tasks_module:
     app.set_current()
     app.conf.express_queue = queues_of(database).express
     app.steps["consumer"].add(_Express)
+    gc.freeze()  # Celery collects garbage before each fork, at a tenth of a second each time.
     worker = app.Worker(
         hostname=this_process(),
         queues=[*queues_of(database), *(() if temporary else [task_queue_of(database)])],

@@ -185,6 +185,7 @@ def await_orders() -> None:
     gc.disable()  # Imports make little garbage.
     for module in _SLOW_TO_LOAD:
         import_module(module)
+    gc.freeze()
     gc.enable()
     if not (line := sys.stdin.buffer.readline()):
         sys.exit()

@@ -31,8 +31,6 @@ log = logging.getLogger(__name__)
 
 MOST_AT_ONCE = 16
 """How many jobs of one batch may be on their way in."""
-_FEWEST_DIGITS_AT_ONCE = 8
-"""Smaller grids have so many twins that the bet would often be lost."""
 
 
 class _Taken(NamedTuple):
@@ -122,7 +120,7 @@ def _take(connection: Connection, batch: Batch, at_once: int) -> _Taken | None:
     Only the job in turn may have more puzzles than are missing. It gets no ids beforehand.
     """
     missing = batch.requested - batch.stored
-    if kind_named(batch.kind).digits < _FEWEST_DIGITS_AT_ONCE:
+    if not _twins_are_rare(batch):
         at_once = 1
     beyond = batch.jobs_done + max(1, min(at_once, missing // batch.job_quota))
     values = {"batch": batch.id, "first": batch.jobs_done, "beyond": beyond, "missing": missing}
@@ -135,9 +133,15 @@ def _take(connection: Connection, batch: Batch, at_once: int) -> _Taken | None:
     return _Taken(*job) if job[0] else None
 
 
+def _twins_are_rare(batch: Batch) -> bool:
+    """Small grids have so many that the bet would often be lost."""
+    return kind_named(batch.kind).digits >= 8
+
+
 def _insert(connection: Connection, batch: Batch, job: _Taken) -> int:
     if job.first_id:
-        stored = store_found(connection, job.id, batch.id, job.puzzle_ids)
+        rare = _twins_are_rare(batch)
+        stored = store_found(connection, job.id, batch.id, job.puzzle_ids, twins_are_rare=rare)
     else:
         stored = store_first_found(connection, job.id, batch.id, batch.requested - batch.stored)
     done = {"status": "done", "found": None, "stored": stored, "finished_at": func.now()}

@@ -68,8 +68,7 @@ def _stored(row: Row[*tuple[Any, ...]]) -> StoredPuzzle:
     return StoredPuzzle(**dict(zip(_FIELDS, row, strict=False)))
 
 
-# Ids are given in the order of the list, from those drawn beforehand if there are any. Rows go in
-# by fingerprint, so that two inserts that overlap cannot deadlock on it.
+# Ids are given in the order of the list, from those drawn beforehand if there are any.
 _INSERT = """
     INSERT INTO puzzles (id, batch_id, grader_version, kind, puzzle, solution, clues, symmetry,
                          level, rating, rating_exact, minutes, techniques, fingerprint, regions,
@@ -91,9 +90,11 @@ _INSERT = """
         ) AS new
         {choice}
     ) AS numbered
-    ORDER BY fingerprint COLLATE "C", id
+    ORDER BY {order}
     ON CONFLICT DO NOTHING
 """
+_BY_FINGERPRINT = 'fingerprint COLLATE "C", id'
+"""Two inserts that overlap cannot deadlock in this order."""
 # Scalar subqueries, as the planner may turn NOT EXISTS into a join that shuffles the list.
 _FIRST_NEW = """
     WHERE (SELECT id FROM puzzles WHERE fingerprint = decode(new.fingerprint, 'hex')) IS NULL
@@ -132,7 +133,7 @@ def store_puzzles(
     A puzzle whose fingerprint is stored already, or comes earlier in the list, is passed over.
     `sources` says, for each puzzle in turn, where it came from.
     """
-    insert = _INSERT.format(records="CAST(:puzzles AS text)", choice="")
+    insert = _INSERT.format(records="CAST(:puzzles AS text)", choice="", order=_BY_FINGERPRINT)
     added = connection.execute(
         text(f"{insert} RETURNING encode(fingerprint, 'hex') AS fingerprint, id"),
         _DEFAULTS | {"puzzles": pack_puzzles(new), "sources": list(sources)},
@@ -151,16 +152,22 @@ def credit_puzzles(connection: Connection, details: Mapping[int, Details]) -> No
         connection.execute(update(puzzles).where(puzzles.c.id == bindparam("key")), rows)
 
 
-def store_found(connection: Connection, job_id: int, batch_id: int, ids: str) -> int:
-    """Store the new puzzles that a job found, under an array of ids. Return how many."""
-    insert = text(_INSERT.format(records=_FOUND_BY_JOB, choice=""))
+def store_found(
+    connection: Connection, job_id: int, batch_id: int, ids: str, *, twins_are_rare: bool
+) -> int:
+    """Store the new puzzles that a job found, under an array of ids. Return how many.
+
+    Rows go in quicker by id, as four indexes then grow only at their ends. But that may deadlock.
+    """
+    order = "id" if twins_are_rare else _BY_FINGERPRINT
+    insert = text(_INSERT.format(records=_FOUND_BY_JOB, choice="", order=order))
     values = _DEFAULTS | {"job": job_id, "ids": ids, "batch": batch_id}
     return connection.execute(insert, values).rowcount
 
 
 def store_first_found(connection: Connection, job_id: int, batch_id: int, most: int) -> int:
     """Store the first `most` new puzzles that a job found. Return how many."""
-    insert = text(_INSERT.format(records=_FOUND_BY_JOB, choice=_FIRST_NEW))
+    insert = text(_INSERT.format(records=_FOUND_BY_JOB, choice=_FIRST_NEW, order=_BY_FINGERPRINT))
     values = _DEFAULTS | {"job": job_id, "batch": batch_id}
     stored = 0
     # Twins within the list leave a pass short; the next pass sees them as stored.
