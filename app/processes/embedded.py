@@ -16,7 +16,7 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -283,11 +283,22 @@ class Postgres(Server):
             for file in filter(Path.is_file, needed):
                 target = draft / file.relative_to(site)
                 target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, target)
-            for path in [draft, *draft.rglob("*")]:
-                path.chmod(0o755)
+                _link_or_copy(file, target)
+            for folder in draft.glob("**/"):
+                folder.chmod(0o755)
             draft.rename(copy)
         return copy / source.relative_to(site)
+
+
+def _link_or_copy(file: Path, target: Path) -> None:
+    """For anyone to read and run. A link is much quicker to make and to remove."""
+    mode = file.stat().st_mode
+    if mode & 0o007 == mode >> 6 & 0o005:  # Others may do as the owner does, except write.
+        with suppress(OSError):
+            target.hardlink_to(file.resolve())
+            return
+    shutil.copyfile(file, target)
+    target.chmod(0o755)
 
 
 class Redis(Server):

@@ -38,6 +38,11 @@ def site(tmp_path_factory):
 
 def submit_afresh(site):
     """Submit the batch to an empty database. It cannot end before `let_it_end`."""
+    # The scheduler locks the two tables in either order, so this may lose a deadlock.
+    return eventually(lambda: replace_the_batch(site))
+
+
+def replace_the_batch(site):
     with site.engine.begin() as connection:
         connection.exec_driver_sql(
             "LOCK batches, jobs; DELETE FROM puzzles; DELETE FROM jobs; DELETE FROM batches"
