@@ -66,7 +66,7 @@ _USES = {
 }
 
 
-class Outcome(NamedTuple):
+class Fate(NamedTuple):
     """What became of one item of a file."""
 
     sort: Literal["added", "duplicate", "conflict", "refused", "remark", "past"]
@@ -96,7 +96,7 @@ class ImportTally:
         left_out = {"ids": len(self.ids) > MOST_IDS, "past_issues": not self.past_issues}
         return {key: value for key, value in asdict(self).items() if not left_out.get(key)}
 
-    def count(self, outcome: Outcome) -> None:
+    def count(self, outcome: Fate) -> None:
         self.read += outcome.sort not in ("remark", "past")
         self.past_issues += outcome.issues
         self.ids += [outcome.puzzle_id] if outcome.puzzle_id and len(self.ids) <= MOST_IDS else []
@@ -127,7 +127,7 @@ def import_puzzles(
     reserve: bool = False,
     publication: str | None = None,
     begun: datetime | None = None,
-) -> Generator[Outcome, None, None]:
+) -> Generator[Fate, None, None]:
     """Say what became of each item, in order, and only once that is committed.
 
     An import that was `begun` earlier meets the puzzles that it stored itself. They count as added.
@@ -160,7 +160,7 @@ class _Past:
 
     def __init__(self, call: Call, slug: str, items: list[Item]) -> None:
         """Reads the dates and the numbers, so that a mistake in one shows before any is stored."""
-        self._call, self._slug, self.results = call, slug, list[_Graded | Outcome]()
+        self._call, self._slug, self.results = call, slug, list[_Graded | Fate]()
         with call.engine.connect() as connection, within("publication", place=""):
             require_publications(connection, [slug])
         if len(items) > _MOST_PAST:
@@ -176,10 +176,10 @@ class _Past:
         self._dates = read_dates([(str(x.place), x.details.date) for x in self._rows])
         self._numbers = [read_number(str(x.place), x.details.number) for x in self._rows]
 
-    def add(self, dry_run: bool) -> Outcome:
-        if any(isinstance(each, Outcome) and each.sort == "refused" for each in self.results):
+    def add(self, dry_run: bool) -> Fate:
+        if any(isinstance(each, Fate) and each.sort == "refused" for each in self.results):
             words = "{slug} gets no past issues until every puzzle can be read"
-            return Outcome("remark", Problem("no_past", words, {"slug": self._slug}))
+            return Fate("remark", Problem("no_past", words, {"slug": self._slug}))
         graded = {each.entry: each.puzzle for each in self.results if isinstance(each, _Graded)}
         rows = [
             PastRow(str(entry.place), day, number, graded[entry], entry.grid.symbols)
@@ -190,21 +190,21 @@ class _Past:
         words = "its past gives {slug} other numbers or answers in {files} that may have gone out"
         values = {"slug": self._slug, "files": counted(sum(len(x.names) for x in resend), "file")}
         note = Problem("past_renumbers", words, values) if resend else None
-        return Outcome("past", note, issues=len(set(self._dates)))
+        return Fate("past", note, issues=len(set(self._dates)))
 
 
-def _graded(item: Item) -> _Graded | Outcome:
+def _graded(item: Item) -> _Graded | Fate:
     if not isinstance(item, Entry):
-        return Outcome("remark" if isinstance(item, Remark) else "refused", item.problem)
+        return Fate("remark" if isinstance(item, Remark) else "refused", item.problem)
     try:
         if all(item.grid.values):  # It may be typed to have it checked, but is never printed.
             raise PuzzleError(COMPLETE)
         return _Graded(item, graded(item.grid, item.answer))
     except PuzzleError as error:
-        return Outcome("refused", Refusal(item.place, error.problem).problem)
+        return Fate("refused", Refusal(item.place, error.problem).problem)
 
 
-def _next_chunk(results: Iterator[_Graded | Outcome]) -> list[_Graded | Outcome]:
+def _next_chunk(results: Iterator[_Graded | Fate]) -> list[_Graded | Fate]:
     """Cut by time as well as by number, since one hard puzzle can take as long as a thousand."""
     chunk, started = [], time.monotonic()
     for result in results:
@@ -227,7 +227,7 @@ class _Import:
         self._withdrawn: set[int] = set()
         """The twins that have left the stock, or would have in a dry run."""
 
-    def take(self, connection: Connection, some: list[_Graded]) -> list[Outcome]:
+    def take(self, connection: Connection, some: list[_Graded]) -> list[Fate]:
         new, marked = self._store(connection, some) if some and not self._dry_run else ({}, [])
         # Read last, to see an edition that took a twin while we waited for its row.
         twins = find_twins(connection, [each.puzzle.fingerprint for each in some])
@@ -244,14 +244,14 @@ class _Import:
         outcomes = []
         for (place, *_), puzzle in some:
             if puzzle_id := new.pop(puzzle.fingerprint, None):
-                outcomes.append(Outcome("added", puzzle_id=puzzle_id))
+                outcomes.append(Fate("added", puzzle_id=puzzle_id))
             elif twin := twins.get(puzzle.fingerprint):
                 outcomes.append(self._met(place, twin, printings.get(twin.id, ()), leaving))
             elif earlier := self._would_add.get(puzzle.fingerprint):
-                outcomes.append(Outcome("duplicate", _duplicate(place, str(earlier))))
+                outcomes.append(Fate("duplicate", _duplicate(place, str(earlier))))
             else:
                 self._would_add[puzzle.fingerprint] = place
-                outcomes.append(Outcome("added"))
+                outcomes.append(Fate("added"))
         return outcomes
 
     def _store(
@@ -278,7 +278,7 @@ class _Import:
 
     def _met(
         self, place: Place, twin: Twin, printings: Sequence[Appearance], leaving: set[int]
-    ) -> Outcome:
+    ) -> Fate:
         origin = twin.source or (twin.batch and f"batch {twin.batch}")
         which = f"puzzle {twin.id}" + (f" ({origin})" if origin else "")
         papers = " and ".join(f"{paper.slug} on {paper.date}" for paper in printings)
@@ -286,16 +286,16 @@ class _Import:
             due := [paper for paper in printings if paper.future]
         ):
             words = f"{which}, which is due to be printed in {papers}"
-            return Outcome("conflict", _duplicate(place, words), due[:1])
+            return Fate("conflict", _duplicate(place, words), due[:1])
         if twin.id in leaving:
             leaving.remove(twin.id)
             which += ", which would be" if self._dry_run else ", which is now"
             words = f"{which} taken out of the stock"
-            return Outcome("duplicate", _duplicate(place, words), taken_from_stock=True)
+            return Fate("duplicate", _duplicate(place, words), taken_from_stock=True)
         if self._begun and twin.source == str(place) and twin.created_at >= self._begun:
-            return Outcome("added")
+            return Fate("added")
         use = _USES.get(twin.purpose or "", "").format(papers or twin.used_by)
-        return Outcome("duplicate", _duplicate(place, which + use))
+        return Fate("duplicate", _duplicate(place, which + use))
 
 
 def _duplicate(place: Place, twin: str) -> Problem:

@@ -16,6 +16,9 @@ from gridpress.puzzle.patterns import LONGEST_DRAWING, named_patterns, read_patt
 
 MOST_WORKERS = 128
 
+Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The publication.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Allow more than 400 issues to be assigned.")]
+
 
 def option(metavar: str, text: str, *names: str, **limits: Any) -> Any:
     """The text names the default, where one is worth naming."""

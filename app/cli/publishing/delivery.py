@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 import typer
 
 from app.cli.database import calling
-from app.cli.options import option
+from app.cli.options import Slug, Yes, option
 from app.cli.output import JsonFlag, for_terminal, local_time, show, show_json, show_table, tell
-from app.cli.publishing.common import Slug, Yes
 from gridpress.errors import RequestError, counted
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.cli.database import calling
-from app.cli.options import PdfFile
+from app.cli.options import PdfFile, Slug, Yes
 from app.cli.output import (
     JsonFlag,
     for_terminal,
@@ -19,7 +19,6 @@ from app.cli.output import (
     show_table,
     tell,
 )
-from app.cli.publishing.common import Slug, Yes
 from gridpress.errors import Problem, counted
 from gridpress.puzzle.constraints import OWN_FIELDS
 

@@ -31,7 +31,7 @@ from gridpress.formats.guessing import samurai
 from gridpress.formats.guessing.lines import find_grids, guessed_grid
 from gridpress.formats.guessing.names import FieldRole, as_text, declares, role_of
 from gridpress.formats.guessing.pairing import SAVED_GAME
-from gridpress.formats.guessing.records import GridField, Record, read_record
+from gridpress.formats.guessing.records import GridField, SortedFields, read_record
 from gridpress.formats.guessing.unread import in_prose, unread
 from gridpress.formats.json_syntax import DECODER, Members, Node, Patience
 from gridpress.puzzle.kinds import KINDS
@@ -160,7 +160,7 @@ def _in_object(node: Node, choices: ReadOptions) -> list[Finding]:
     if is_fpuzzles(node.value):
         return described(node.value, [read_fpuzzles(node.place, node.value, choices.rules)])
     try:
-        record = Record(node.value, choices, _grids_in)
+        record = SortedFields(node.value, choices, _grids_in)
     except RequestError as error:
         return [Refusal(node.place, error.problem, unread=_lacking(node))]
     fields, choices = record.fields, record.choices  # The rules hold for all that is inside.
@@ -185,7 +185,7 @@ def _in_object(node: Node, choices: ReadOptions) -> list[Finding]:
     return own + beside(left, [Skipped(x.place, SAVED_GAME) if x in stages else x for x in nested])
 
 
-def _deeper(node: Node, record: Record) -> tuple[list[Finding], list[int]]:
+def _deeper(node: Node, record: SortedFields) -> tuple[list[Finding], list[int]]:
     """What the arrays and objects of a record hold, and the columns in which nothing was read."""
     # The steps of a solve show the puzzle again and again.
     rest = {at for at in record.rest if not (record.fields and node.value[at][0] in _OF_THE_SOLVE)}

@@ -23,7 +23,7 @@ class GridField(NamedTuple):
         return repr(self.name[:40]) if self.name else str(self.column + 1)
 
 
-class Record:
+class SortedFields:
     """Sorts named values into the rules, the grids and the rest. Raises `RequestError`."""
 
     def __init__(

@@ -27,7 +27,7 @@ from gridpress.formats.guessing.json_values import OBJECT, read_json_line
 from gridpress.formats.guessing.lines import PLAINLY_A_GRID, find_grids
 from gridpress.formats.guessing.names import FieldRole, declares, heading_role, role_of
 from gridpress.formats.guessing.pairing import SAVED_GAME
-from gridpress.formats.guessing.records import GridField, Record, read_record
+from gridpress.formats.guessing.records import GridField, SortedFields, read_record
 from gridpress.formats.guessing.rows import DELIMITERS, GridLine, split
 from gridpress.formats.guessing.unread import in_prose
 
@@ -215,13 +215,13 @@ class _TableReader:
             self._start(delimiter, [])
         return self._read(place, self._row(text, choices))
 
-    def _row(self, text: str, choices: ReadOptions) -> Record:
+    def _row(self, text: str, choices: ReadOptions) -> SortedFields:
         values = split(text, self._delimiter) if self._delimiter else []
         header = chain(self._header, repeat(""))
         named = [*zip(header, values, strict=False)] if values != self._header else []
-        return Record(named, choices, lambda value, under: find_grids(value, under.rules))
+        return SortedFields(named, choices, lambda value, under: find_grids(value, under.rules))
 
-    def _read(self, place: Place, row: Record) -> list[Finding]:
+    def _read(self, place: Place, row: SortedFields) -> list[Finding]:
         self._width, self._after_row = len(row.values), True
         puzzles = [field.grid for field in row.fields if field.role is FieldRole.PUZZLE]
         for index, (column, _, role, grid) in enumerate(row.fields):

@@ -63,7 +63,7 @@ _SEGMENTS = 12
 _HEAD_LENGTH, _HEAD_ANGLE = 0.17, 0.42
 
 
-class Arrow(NamedTuple):
+class StepArrow(NamedTuple):
     number: int
     """From 1, in the order of the text, and on through all cases."""
     shaft: Path
@@ -77,7 +77,7 @@ class Arrow(NamedTuple):
 
 def _arrows_of(
     constraints: Constraints, chains: Sequence[Sequence[Link]], *, closed: bool
-) -> tuple[Arrow, ...]:
+) -> tuple[StepArrow, ...]:
     """A cycle is `closed`. Within one cell there is no room for an arrow, and none is needed."""
     room, centres = pencil_room(constraints), figure_of(constraints).cells
 
@@ -96,7 +96,7 @@ def _arrows_of(
     )
 
 
-def _arrow(number: int, start: complex, end: complex, clearance: float, places: bool) -> Arrow:
+def _arrow(number: int, start: complex, end: complex, clearance: float, places: bool) -> StepArrow:
     """A quadratic curve, which stops short of both candidates. A point is x + yj."""
     span = end - start
     control = start + span / 2 + 1j * _unit(span) * min(_BOW * abs(span), _WIDEST_BOW)
@@ -106,7 +106,7 @@ def _arrow(number: int, start: complex, end: complex, clearance: float, places: 
     shaft = [(1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end for t in steps]
     back = _unit(control - end) * _HEAD_LENGTH
     head = [end + back * cmath.rect(1, _HEAD_ANGLE), end, end + back * cmath.rect(1, -_HEAD_ANGLE)]
-    return Arrow(number, _path(shaft), _path(head), _path(shaft)[_SEGMENTS // 2], places)
+    return StepArrow(number, _path(shaft), _path(head), _path(shaft)[_SEGMENTS // 2], places)
 
 
 def _unit(way: complex) -> complex:
@@ -164,7 +164,7 @@ class StepFigure:
     """The corners of a frame in the cell that gets a digit, if one does."""
     rings: tuple[Point, ...]
     """The centres of the circled digits that stand in their cells."""
-    arrows: tuple[Arrow, ...]
+    arrows: tuple[StepArrow, ...]
     pitch: float
     """The type size of a candidate, and the width of a circle around it."""
     marks: tuple[Pencilled, ...]
