@@ -80,7 +80,7 @@ def test_the_python_example_runs(capsys):
     ],
 )
 def test_every_public_name_is_documented(name, words):
-    assert [word for word in words if not re.search(rf"`{word}[`(]", page(name))] == []
+    assert [word for word in words if not re.search(rf"`{re.escape(word)}[`(]", page(name))] == []
 
 
 def coming_month_like_march_2027():

@@ -108,7 +108,7 @@ def _read(code: str, terms: _Terms) -> Catalogue:
 
 def _swaps(code: str, terms: _Terms) -> dict[str, str]:
     """Each also with a capital at its start."""
-    swaps = {"45": str(terms.house_total)}
+    swaps = {"45": str(terms.house_total), "45er": f"{terms.house_total}er"}
     swaps |= _tables(code)["symbols"] if terms.has_symbols else {}
     swaps |= _tables(code)["regions"] if terms.has_regions else {}
     return {_capital(old): _capital(new) for old, new in swaps.items()} | swaps

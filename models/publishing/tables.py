@@ -242,7 +242,7 @@ books = Table(
     Column("pages", Integer),
     # Its puzzles were chosen before pages were planned ahead. While it keeps them, its lessons take
     # the pages that they need, and its cover is `tiles` by default, as both may be in print.
-    Column("early_layout", Boolean, nullable=False),
+    Column("early_layout", Boolean, nullable=False, server_default="false"),
     *name_columns(),
 )
 

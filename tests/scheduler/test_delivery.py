@@ -64,8 +64,9 @@ def back_up(newsroom):
 
     def restore():
         newsroom.sql(f"TRUNCATE {', '.join(tables)}")
+        without_triggers = "SET LOCAL session_replication_role = replica"
         for table in tables:
-            newsroom.sql(f"INSERT INTO {table} SELECT * FROM old_{table}")
+            newsroom.sql(f"{without_triggers}; INSERT INTO {table} SELECT * FROM old_{table}")
 
     return restore
 

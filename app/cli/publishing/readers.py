@@ -4,9 +4,8 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 from app.cli.database import calling
-from app.cli.options import option
+from app.cli.options import Slug, option
 from app.cli.output import JsonFlag, show, show_json, show_table, tell
-from app.cli.publishing.common import Slug
 
 if TYPE_CHECKING:
     from app.actions.readers import Figures

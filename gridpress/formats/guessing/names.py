@@ -77,7 +77,7 @@ _RULES = {
     "non-consecutive": ("non ?consecutive", "not be consecutive", "nc"),
     "consecutive-pairs": ("consecutive ?pair", "consecutive ?pair", "consecutive ?pair"),
     "consecutive": ("konsekutiv", "consecutive", "bar"),
-    "thermo": ("thermo(?:meter)?", "bulb", "therm"),
+    "thermo": ("thermo(?:meter)?", "(?<!no )bulb", "therm"),
     "arrow": ("arrow ?sudoku", "arrow", "pfeil"),
     "sandwich": ("sandwich ?sum", "sandwich(?:ed)?", "sandwich"),
     "whispers": ("german ?whisper", "whisper", "whisper"),

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 from sqlalchemy import text
@@ -12,7 +11,7 @@ from app.cli.output import draw_grid, printable, show_table
 from app.processes.servers import attach
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.grid import Grid, to_values
-from gridpress.puzzle.kinds import KINDS
+from gridpress.puzzle.kinds import kind_named
 from tests.deployment import GRIDPRESS
 
 SECRET = "s3cret"
@@ -134,18 +133,18 @@ def test_a_grid_is_drawn_by_its_boxes():
 
 
 def test_regions_are_outlined_and_extra_houses_marked():
-    kind = replace(KINDS["4x4"], extra_houses={"the diagonal": (0, 5, 10, 15)})
+    kind = kind_named("4x4+jigsaw+x")
     grid = Grid(Constraints(kind, "1112122233443344"), to_values("1..4" * 4))
     assert draw_grid(grid).splitlines() == [
         "┌───────────┬───┐",
-        "│ 1*  ·   · │ 4 │",
+        "│ 1*  ·   · │ 4*│",
         "│   ┌───────┘   │",
-        "│ 1 │ ·*  ·   4 │",
+        "│ 1 │ ·*  ·*  4 │",
         "├───┴───┬───────┤",
-        "│ 1   · │ ·*  4 │",
-        "│ 1   · │ ·   4*│",
+        "│ 1   ·*│ ·*  4 │",
+        "│ 1*  · │ ·   4*│",
         "└───────┴───────┘",
-        "* each digit once in the diagonal",
+        "* each digit once in the falling diagonal, the rising diagonal",
     ]
 
 

@@ -307,7 +307,9 @@ def test_a_stored_puzzle_is_reserved_on_the_desk_and_printed_in_a_book_with_its_
     web.run_tasks()
     assert "Tides" in editor.get(task).text
     (place,) = web.api.get(f"/puzzles/{own.id}").json()["appearances"]
-    ((pdf,),) = web.newsroom.sql("SELECT content FROM task_files WHERE made AND name !~ 'cover'")
+    ((pdf,),) = web.newsroom.sql(
+        "SELECT content FROM task_files WHERE made AND name !~ 'cover|screen'"
+    )
     words = pdfium.PdfDocument(pdf)[place["page"] - 1].get_textpage().get_text_range()
     assert (place["book"], place["number"]) == ("Tides", 1) and "Ada Quill" in words
 

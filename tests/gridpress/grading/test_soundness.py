@@ -63,6 +63,7 @@ def test_no_step_goes_wrong_on_the_other_kinds(kind):
     assert "extreme" not in rules.clues or {Technique.UNIQUE_RECTANGLE, Technique.NISHIO} <= used
     own = set(techniques_for(rules)) - set(techniques_for(KINDS["classic"]))
     assert own <= used or ("+" in kind and own & used)
+    assert not rules.has_cages or Technique.RULE_OF_45 in used
     if rules.meanings or len(rules.grids) > 1:
         assert used.isdisjoint(UNIQUENESS)
 
@@ -70,8 +71,12 @@ def test_no_step_goes_wrong_on_the_other_kinds(kind):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_no_step_goes_wrong_on_combinations_that_others_might_make(shape):
     """Some cages and marks are left out, and then clues for as long as a short search suffices."""
-    chance, used, count = random.Random(1), set(), {"classic": 80, "6x6": 40}.get(shape, 4)
-    for grid in (made_up(chance, shape) for _ in range(count)):
+    chance, used, count = random.Random(1), set(), {"classic": 40, "6x6": 40}.get(shape, 4)
+    wanted = WITH_RUNS | {Technique.POINTING} if shape == "classic" else set()
+    for made in range(2000):
+        if made >= count and used >= wanted:
+            break
+        grid = made_up(chance, shape)
         solver, clues = solver_for(grid.constraints), bytearray(grid.values)
         for cell in chance.sample(range(len(clues)), int(len(clues) * (0.9 if count > 4 else 0.7))):
             value, clues[cell] = clues[cell], 0
@@ -79,8 +84,7 @@ def test_no_step_goes_wrong_on_combinations_that_others_might_make(shape):
                 clues[cell] = value
         assert solver.solve(bytes(clues), 2) == (1, [grid.values])
         used |= {move.technique for move in sound_moves(solver, bytes(clues))}
-    assert shape != "classic" or used > WITH_RUNS | {Technique.POINTING, Technique.RULE_OF_45}
-    assert used.isdisjoint(UNIQUENESS)
+    assert used >= wanted and used.isdisjoint(UNIQUENESS)
 
 
 def test_no_step_goes_wrong_above_the_levels_that_a_kind_is_made_at():

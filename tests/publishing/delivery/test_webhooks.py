@@ -137,6 +137,6 @@ def test_a_receiver_that_fails_at_random_ends_up_knowing_the_papers_issues(stock
             known = {
                 d: x["data"]["number"] for d, x in latest.items() if "withdrawn" not in x["type"]
             }
-            paper = stocked.do(read_calendar, "gazette").paper("gazette")
-            assert known == {str(day): paper.number_of(day) for day in paper.issues}
+            paper = (calendar := stocked.do(read_calendar, "gazette")).paper("gazette")
+            assert known == {str(day): calendar.number_of(paper, day) for day in paper.issues}
             assert stocked.problems() == ""

@@ -28,7 +28,7 @@ POSTSCRIPT_FONT = str(files("font_source_sans_pro") / "files/SourceSansPro-Bold.
         ({"week": {"mon": "easy", "credit": "x"}}, "week.credit: .*move it above the first"),
         ({"week": {"mon": {"level": "easy", "x": 1}}}, "week.mon.x: .*allowed are level, kind"),
         ({"week": {"mon": {"kind": "classic"}}}, "week.mon.level: is missing"),
-        ({"week": {"mon": {"level": "easy", "kind": "7x7"}}}, "week.mon.kind: .*from classic"),
+        ({"week": {"mon": {"level": "easy", "kind": "7x7"}}}, "week.mon.kind: .*a shape .classic"),
         ({"week": {"mon": {"level": "easy", "symmetry": "x"}}}, "week.mon.symmetry: .*rot180"),
         ({"week": {"mon": {"level": "easy", "minutes": "9-2"}}}, "week.mon.minutes: .*backwards"),
         (

@@ -10,6 +10,7 @@ from tests.newsroom import march
 
 
 def test_an_editor_starts_a_batch_and_sees_it_finish(editor, request):
+    editor.goto("/desk/stock")
     editor.get_by_role("link", name="Start a batch").first.click()
     editor.get_by_label("Level", exact=True).select_option("hard")
     editor.get_by_label("Count").fill("120")
@@ -69,7 +70,7 @@ def test_no_control_of_the_stepper_is_live_before_the_solve(editor, web, held_ba
         with held_back(late):
             editor.goto(f"/desk/puzzles/{puzzle.id}", wait_until="commit")
             expect(editor.get_by_text("Working out the solve")).to_be_visible()
-            expect(editor.locator(".stepper :enabled")).to_have_count(0)
+            expect(editor.locator(".solve :enabled")).to_have_count(0)
         editor.get_by_role("button", name="Next step").click()
         expect(editor.get_by_role("status")).to_contain_text("Step 1 of")
         expect(editor.locator(".stepper :disabled")).to_have_count(0)

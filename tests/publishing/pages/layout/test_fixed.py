@@ -10,7 +10,7 @@ from gridpress.puzzle.ratings import LEVELS
 from publishing.drawing.fonts import standard_typeface
 from publishing.drawing.page import Text
 from publishing.languages.captions import LANGUAGES
-from publishing.pages.artwork import answer_copy, label, puzzle_copy
+from publishing.pages.artwork import answer_copy, puzzle_copy
 from publishing.pages.layout.fixed_page import FixedLayout
 from publishing.settings.publication import Publication, Show
 from tests.marks import BESIDE_A_HEADING, assert_printable, box, is_frame, largest_blank
@@ -24,7 +24,7 @@ def issue(kinds, before, level="hard", day=date(2027, 9, 29), **keys):
     paper = {"slug": "a", "name": "Gazette", "start": day, "week": {"sat": "easy"}}
     paper = Publication.read(paper | {"credit": "Our own work"} | keys)
     puzzles = [
-        puzzle_copy(paper, FACE, Grid.blank(kind), level, day, label(1234, slot))
+        puzzle_copy(paper, FACE, Grid.blank(kind), level, day, paper.label(1234, slot))
         for slot, kind in enumerate(kinds, 1)
     ]
     full = (Grid.blank(kind).holding("1" * KINDS[kind].cell_count) for kind in before)
