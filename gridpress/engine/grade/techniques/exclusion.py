@@ -10,7 +10,7 @@ from gridpress.engine.grade.step import FoundStep, begin, mark, strike
 from gridpress.engine.limits import CELL_WORDS, MAX_CELLS, MAX_DIGITS, MAX_PEERS
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import entry, inline, kernel
-from gridpress.engine.runtime.lanes import Lanes, load, merged, occupied, only
+from gridpress.engine.runtime.lanes import WIDTH, Lanes, load, load_from, merged, occupied, only
 from gridpress.engine.runtime.structs import Row, Rows, array, local, struct, wide_array
 from gridpress.engine.tables import NO_HOUSE, sees
 from gridpress.puzzle.ratings import Technique
@@ -27,9 +27,10 @@ class Exclusion:
     """For each cell, its peers with few enough candidates, as a set of cells."""
     touching: Rows = wide_array(MAX_CELLS, CELL_WORDS)
     """Those of them that share a candidate with it."""
-    cell_count: int
-    cells: Row = array(MAX_CELLS)
-    """The empty cells with at least two excluders."""
+    touched: Rows = wide_array(MAX_CELLS, CELL_WORDS)
+    """For each excluder, the cells that it is `touching`."""
+    cells: Row = wide_array(CELL_WORDS)
+    """The set of the empty cells with at least two excluders."""
     common_count: int
     common: Row = array(MAX_PEERS)
     """The candidates of the excluders that the chosen cells share, and could empty."""
@@ -44,21 +45,27 @@ _new_search = local(Exclusion)
 def _list_excluders(board: Board, search: Exclusion, size: int) -> None:
     tables = board.tables
     search.words = (tables.cell_count + 63) >> 6
-    search.cell_count = 0
     for cell in range(tables.cell_count):
         for word in range(CELL_WORDS):
             search.excluders[cell][word] = search.touching[cell][word] = 0
     for cell in range(tables.cell_count):
         if board.candidates[cell] and count(board.candidates[cell]) <= size:
+            for word in range(search.words):
+                search.touched[cell][word] = 0
             for index in range(tables.cells[cell].peer_count):
                 peer = tables.cells[cell].peers[index]
                 touches = board.candidates[peer] & board.candidates[cell] != 0
                 search.excluders[peer][cell >> 6] |= 1 << (cell & 63)
                 search.touching[peer][cell >> 6] |= touches << (cell & 63)
+            for first in range(0, tables.cell_count, WIDTH):
+                alike = occupied(load_from(board.candidates, first) & board.candidates[cell])
+                peers = tables.cells[cell].peer_set[first >> 6]
+                search.touched[cell][first >> 6] |= alike << (first & 63) & peers
+    for word in range(search.words):
+        search.cells[word] = 0
     for cell in range(tables.cell_count):
-        if board.candidates[cell] and _share_two(search, cell, cell, cell):
-            search.cells[search.cell_count] = cell
-            search.cell_count += 1
+        is_shared = (board.candidates[cell] != 0) & _share_two(search, cell, cell, cell)
+        search.cells[cell >> 6] |= is_shared << (cell & 63)
 
 
 @inline
@@ -147,6 +154,27 @@ def _with_third(board: Board, step: FoundStep, search: Exclusion, first: int, se
     return False
 
 
+@inline
+def _partners(board: Board, search: Exclusion, cell: int, word: int) -> int:
+    """One word of the cells beside which it has two ways ruled out, as any pair needs."""
+    once, twice = board.tables.cells[cell].peer_set[word], 0
+    for own_word in range(search.words):
+        for bit in bits(search.touching[cell][own_word]):
+            touched = search.touched[64 * own_word + bit][word]
+            once, twice = once | touched, twice | once & touched
+    return twice
+
+
+@inline
+def _try_with(board: Board, step: FoundStep, search: Exclusion, first: int, second: int) -> bool:
+    if not _share_two(search, first, second, second):
+        return False
+    if search.technique != Technique.ALIGNED_PAIR_EXCLUSION:
+        return _with_third(board, step, search, first, second)
+    may_lose = _pair_may_lose(board, search, first, second)
+    return may_lose and _exclude(board, step, search, first, second, second)
+
+
 @entry
 def find(board: Board, step: FoundStep, technique: int) -> bool:
     search = _new_search()
@@ -155,16 +183,14 @@ def find(board: Board, step: FoundStep, technique: int) -> bool:
         search.own_digits[digit] = 1 << digit
     is_pair = technique == Technique.ALIGNED_PAIR_EXCLUSION
     _list_excluders(board, search, 2 if is_pair else 3)
-    for later in range(search.cell_count):
-        for earlier in range(later):
-            first, second = search.cells[earlier], search.cells[later]
-            if is_pair and not _pair_may_lose(board, search, first, second):
-                continue
-            if not _share_two(search, first, second, second):
-                continue
-            if is_pair:
-                if _exclude(board, step, search, first, second, second):
-                    return True
-            elif _with_third(board, step, search, first, second):
-                return True
+    for own_word in range(search.words):
+        for own_bit in bits(search.cells[own_word]):
+            second = 64 * own_word + own_bit
+            for word in range(own_word + 1):
+                earlier = search.cells[word] & ((1 << own_bit) - 1 if word == own_word else -1)
+                if is_pair:
+                    earlier &= _partners(board, search, second, word)
+                for bit in bits(earlier):
+                    if _try_with(board, step, search, 64 * word + bit, second):
+                        return True
     return False

@@ -7,10 +7,16 @@ from gridpress.engine.board import Board, new_row
 from gridpress.engine.grade.step import FoundStep, begin, mark_slots, strike_slots
 from gridpress.engine.grade.techniques.locked_sets import next_locked_set, small_sets, union
 from gridpress.engine.runtime.bits import bits, count
-from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.kernels import entry, inline, kernel
+from gridpress.engine.runtime.lanes import WIDTH, load, no_larger, occupied, only
 from gridpress.engine.runtime.structs import Row
 from gridpress.engine.tables import COLUMN, ROW
 from gridpress.puzzle.ratings import Technique
+
+
+@inline
+def _size_of(technique: int) -> int:
+    return 2 if technique == Technique.X_WING else 3 if technique == Technique.SWORDFISH else 4
 
 
 @kernel
@@ -26,7 +32,7 @@ def _numbers(lines: Row, chosen: int, first: int) -> int:
 def _fish(
     board: Board, step: FoundStep, technique: int, lines: Row, across: Row, digit: int
 ) -> bool:
-    size = 2 if technique == Technique.X_WING else 3 if technique == Technique.SWORDFISH else 4
+    size = _size_of(technique)
     tables, places, open_lines = board.tables, new_row(), 0
     for line in range(tables.digits):
         places[line] = board.places[lines[line]][digit]
@@ -51,12 +57,26 @@ def _fish(
     return False
 
 
+@inline
+def _likely_digits(board: Board, lines: Row, size: int) -> int:
+    """Those with enough pairs of lines that could be in one fish."""
+    pairs = only(0, 0)
+    for one in range(board.tables.digits):
+        places = load(board.places[lines[one]])
+        for other in range(one):
+            others = load(board.places[lines[other]])
+            trivial = no_larger(places, 1) | no_larger(others, 1)
+            pairs = pairs + only(no_larger(places | others, size) & ~trivial, 1)
+    is_short = occupied(pairs - size * (size - 1) // 2 >> 31)
+    return is_short ^ (1 << WIDTH) - 1
+
+
 @entry
 def find(board: Board, step: FoundStep, technique: int) -> bool:
     for sort in range(COLUMN, ROW + 1):
         for grid in range(board.tables.grid_count):
             lines = board.tables.lines[grid]
-            for digit in range(board.tables.digits):
+            for digit in bits(_likely_digits(board, lines[sort], _size_of(technique))):
                 if _fish(board, step, technique, lines[sort], lines[COLUMN + ROW - sort], digit):
                     return True
     return False

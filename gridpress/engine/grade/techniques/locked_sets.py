@@ -3,7 +3,7 @@
 from gridpress.engine.board import Board
 from gridpress.engine.runtime.bits import bits, count
 from gridpress.engine.runtime.kernels import inline, kernel
-from gridpress.engine.runtime.lanes import load, no_larger
+from gridpress.engine.runtime.lanes import load, no_larger, only, store
 from gridpress.engine.runtime.structs import Row
 
 
@@ -58,5 +58,7 @@ def next_locked_set(sets: Row, eligible: int, size: int, chosen: int) -> int:
 @kernel
 def copy_candidates(board: Board, house: int, candidates: Row) -> None:
     """The candidates of a house's cells, by slot."""
+    by_slot = only(0, 0)  # A wide load would have to wait for narrow stores.
     for slot in range(board.tables.digits):
-        candidates[slot] = board.candidates[board.tables.house_cells[house][slot]]
+        by_slot |= only(1 << slot, board.candidates[board.tables.house_cells[house][slot]])
+    store(candidates, by_slot)
