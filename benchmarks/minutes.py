@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 import gridpress
 from gridpress.engine.solver import solver_for
 from gridpress.puzzle.constraints import constraints_of
-from gridpress.puzzle.difficulty import COEFFICIENTS, estimate, features
+from gridpress.puzzle.difficulty import COEFFICIENTS, estimate
 from gridpress.puzzle.grid import to_values
 from gridpress.puzzle.ratings import LEVELS
 
@@ -46,7 +46,7 @@ def main() -> None:
         rows = list(csv.DictReader(file))
     puzzles = [gridpress.grade(row["puzzle"]) for row in rows]
     measured = [measures(puzzle) for puzzle in puzzles]
-    terms = np.array([features(*each) for each in measured])
+    terms = np.array([(1, np.log(rating), np.log1p(effort)) for rating, effort in measured])
     minutes = np.array([float(row["mean_seconds"]) / 60 for row in rows])
 
     fold = np.arange(len(rows)) % FOLDS

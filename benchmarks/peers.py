@@ -2,7 +2,7 @@
 
 The contestants take turns, round after round, and the median round counts. Start-up is left out
 of ours, and is about a millisecond of theirs. Debian has both peers: sgt-puzzles and qqwing.
-Ours are plain, as theirs are, but killers have the default style.
+Ours have the default style, with its editorial rules. Theirs have no such rules.
 """
 
 import argparse
@@ -114,15 +114,10 @@ def main() -> None:
     arguments = parser.parse_args()
     prepare()
 
-    rows = [
-        (level, generated(level, style="plain"), preset, difficulty)
-        for level, preset, difficulty in LEVELS
-    ]
+    rows = [(level, generated(level), preset, difficulty) for level, preset, difficulty in LEVELS]
     rows.append(("minimal, ungraded", ungraded, "3x3db", "any"))
     rows.append(("grading those", graded, "3x3db", "any"))
-    rows += [
-        (f"easy {kind}", generated("easy", kind, style="plain"), KINDS[kind], "") for kind in KINDS
-    ]
+    rows += [(f"easy {kind}", generated("easy", kind), KINDS[kind], "") for kind in KINDS]
     rows += [
         (f"{level} killer", generated(level, "killer", symmetry="none"), preset, "")
         for level, preset in KILLERS.items()

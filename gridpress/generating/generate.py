@@ -17,7 +17,6 @@ from gridpress.generating.options import EDITED, OPTIONS, PLAIN, PREFERRED
 from gridpress.generating.reach import budget_for, check_reach, option_to_widen
 from gridpress.generating.request import Request, why_not_edited
 from gridpress.grading.grade import describe
-from gridpress.puzzle.difficulty import EFFORT_BANDS
 from gridpress.puzzle.kinds import kind_named
 from gridpress.puzzle.patterns import mask_of
 from gridpress.puzzle.ratings import LEVELS
@@ -93,9 +92,7 @@ class _PuzzleSearch:
         mask = request.pattern and mask_of(request.pattern)
         if request.style == PREFERRED and why_not_edited(self._kind, request.clues, mask):
             self._style = PLAIN
-        is_ordinary = request.style == request.usual_style == EDITED and not request.steps
-        bands = EFFORT_BANDS.get(request.kind, {}) if is_ordinary else {}
-        self._efforts = bands.get(str(request.level), (-math.inf, math.inf))
+        self._efforts = request.effort_band or (-math.inf, math.inf)
         self._spares: list[Puzzle] = []
         """Puzzles that break the preferred rules, in case no others come."""
         self._found = 0

@@ -1,17 +1,20 @@
 """The engine's generator, set up for one request and one random stream."""
 
+import math
 from random import Random
 
 from gridpress.engine import search
+from gridpress.engine.classic import effort
 from gridpress.engine.generate import cages, patterns, steering
 from gridpress.engine.generate.cages import Caging
-from gridpress.engine.generate.dig import Dig, fill_grid
+from gridpress.engine.generate.diagonals import fill_x
+from gridpress.engine.generate.dig import Dig, deduces, fill_any, fill_classic
 from gridpress.engine.generate.goal import ANY_TECHNIQUE, Goal, find_verdict
 from gridpress.engine.generate.overlaps import cells_to_leave_blank
 from gridpress.engine.generate.regions import draw_regions
 from gridpress.engine.generate.scattering import set_scattering
 from gridpress.engine.generate.screens import set_screen
-from gridpress.engine.generate.small_singles import MOST_CELLS
+from gridpress.engine.generate.small_singles import set_small_grid
 from gridpress.engine.grade.ladder import Ladder
 from gridpress.engine.lowering import brief, lower
 from gridpress.engine.runtime.kernels import EntryPoint
@@ -22,7 +25,7 @@ from gridpress.generating.options import PLAIN
 from gridpress.generating.request import Request
 from gridpress.grading.grade import idle_rules
 from gridpress.puzzle.constraints import Constraints, marks_for, sample_of
-from gridpress.puzzle.difficulty import technique_named, techniques_for
+from gridpress.puzzle.difficulty import efforts_for, technique_named, techniques_for
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.kinds import Kind, kind_named
 from gridpress.puzzle.patterns import groups, images, mask_of
@@ -31,6 +34,7 @@ from gridpress.puzzle.rules.rule import Cage
 from gridpress.puzzle.shapes import SYMBOLS
 
 _MENDS = 8
+_ANY_EFFORT = 1 << 40
 _IN_SAVED_GAMES = ("x", "hyper", "jigsaw", "killer", "odd-even", "greater-than", "kropki")
 """Readers' games hold only the seed of a plain one, so it stands even if it has an idle rule."""
 
@@ -71,7 +75,8 @@ class PuzzleGenerator:
         if self._bare is not kind and not self._bare.is_classic:
             self._filler = _set_up(allocate(Dig), self._bare, ~stream)
         # Few grids keep a rule about the values of all neighbours, and each is slow to find.
-        self._attempt.digs_per_grid = 6 if kind.is_small or self._bare.counts_digits else 1
+        is_precious = kind.is_small or self._bare.counts_digits
+        self._attempt.digs_per_grid = 6 if is_precious else request.digs_per_grid
         self._groups = groups(request.symmetry, kind)
         for group in self._groups:
             self._attempt.group_sizes[self._attempt.group_count] = len(group)
@@ -86,12 +91,17 @@ class PuzzleGenerator:
         is_easy = self._goal.ceiling < Technique.DIRECT_POINTING.lowest
         dig.has_only_singles = is_easy and not kind.counts_digits
         set_screen(self._goal.screen, kind, *request.tenths)
+        if not (kind.is_classic or kind.has_cages):
+            dig.deducer = deduces.load()
         self._caging = _caging_for(request, self._tables) if kind.has_cages else None
         self._walk = _walk_on(mask_of(request.pattern)) if request.pattern else None
         self._edited: bool | None = None
         self._drawn = Constraints(kind)
         """With the regions and the marks of the attempt in hand."""
         self._is_only_dug = not self._walk and self._bare is kind and len(kind.grids) == 1
+        if not kind.is_classic and (self._is_only_dug or self._walk):
+            is_free_x = kind.name == "x" and request.style != PLAIN and not self._walk
+            dig.filler = (fill_x if is_free_x else fill_any).load()
         is_seeded = request.style == PLAIN and kind.name in _IN_SAVED_GAMES
         self._needs_each_rule = bool(kind.rules) and not is_seeded
         self._goal.judge = find_verdict.load()
@@ -109,6 +119,13 @@ class PuzzleGenerator:
         goal.fewest_clues, goal.most_clues = request.clues
         # Quick puzzles are those with clues to spare, so a search by minutes must try them too.
         goal.spread = goal.fewest_clues > self._kind.fewest_clues or request.minutes is not None
+        goal.most_effort[:] = [_ANY_EFFORT] * len(goal.most_effort)
+        if self._kind.is_classic and (minutes := request.minutes or request.effort_band):
+            goal.simulator = effort.simulate.load()
+            for tenths in range(goal.floor, goal.ceiling + 1):
+                least, most = (effort.UNIT * x for x in efforts_for(tenths / 10, minutes))
+                goal.least_effort[tenths] = math.floor(least)
+                goal.most_effort[tenths] = math.ceil(most)
 
     def attempt(self, *, edited: bool = False) -> tuple[Grid, bytes, Grade] | None:
         """The clues, solution and grade of a puzzle, if the next grid yields one."""
@@ -127,7 +144,7 @@ class PuzzleGenerator:
         if self._kind.is_classic:
             goal.hasty = edited and goal.ceiling < Technique.POINTING.lowest
         else:
-            goal.hasty = self._dig.has_only_singles and self._kind.cell_count <= MOST_CELLS
+            goal.hasty = self._dig.has_only_singles and self._dig.small.side != 0
         self._attempt.mends = _MENDS * max(edited, goal.steps)
 
     def _try(self) -> bool:
@@ -147,7 +164,7 @@ class PuzzleGenerator:
         return steering.try_grid(self._attempt, True)
 
     def _new_grid(self) -> bytes:
-        fill_grid(self._filler, not self._bare.is_classic)
+        (fill_classic if self._bare.is_classic else fill_any)(self._filler)
         if self._filler is not self._dig:
             self._dig.solution = self._filler.solution
         return self._solution.read()
@@ -178,6 +195,8 @@ def _set_up(dig: Dig, kind: Kind, stream: int) -> Dig:
     lower(sample_of(kind), dig.grader.board.tables)
     if not kind.is_classic:
         dig.explorer = search.explore.load()
+    if kind.side <= 8 and not kind.rules:
+        set_small_grid(dig.small, kind.side, kind.box_width)
     if kind.has_regions:
         dig.region_drawer, dig.region_width = draw_regions.load(), kind.box_width
     return dig

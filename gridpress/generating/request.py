@@ -17,6 +17,7 @@ from gridpress.generating.options import (
 )
 from gridpress.puzzle.constraints import Constraints
 from gridpress.puzzle.difficulty import (
+    EFFORT_BANDS,
     editorial_rules,
     level_named,
     technique_named,
@@ -35,6 +36,7 @@ from gridpress.puzzle.shapes import HouseType
 
 USUAL_SYMMETRY = "rot180"
 _STRONG_SYMMETRIES = ("dihedral", "rot90")
+_DIGS = 16
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -100,6 +102,20 @@ class Request(Options):
         narrow = self.needs or self.hardest or self.minutes or self.pattern
         usual = self.is_whole_level and self.has_usual_clues
         return EDITED if usual and not narrow and not self._has_strong_symmetry else PREFERRED
+
+    @property
+    def _is_ordinary(self) -> bool:
+        return self.style == self.usual_style == EDITED and not self.steps
+
+    @property
+    def digs_per_grid(self) -> int:
+        """To dig a grid again costs much less than to fill and dig a new one."""
+        return _DIGS if self.kind in ("classic", "8x8") and self._is_ordinary else 1
+
+    @property
+    def effort_band(self) -> tuple[float, float] | None:
+        """What keeps an ordinary order apart from the levels beside it."""
+        return EFFORT_BANDS.get(self.kind, {}).get(str(self.level)) if self._is_ordinary else None
 
     @property
     def _has_strong_symmetry(self) -> bool:

@@ -39,11 +39,16 @@ def fingerprint_of(grid: Grid) -> str:
     elif constraints.kind.counts_digits or constraints.regions:
         form = _least_form(grid)
     else:
-        turned = [turn.of(grid.values) for turn in _turns(constraints.kind)]
-        # A blank comes before any digit, so the least form is one whose first clue comes latest.
-        rests = [len(each.lstrip(b"\0")) for each in turned]
-        form = to_text(min(map(_relabelled, _with_least(rests, turned))))
-    return hashlib.sha256(f"{grid.kind}:{form}".encode()).hexdigest()[:32]
+        form = to_text(_least_turned(grid))
+    return hashlib.sha256(f"{constraints.kind.name}:{form}".encode()).hexdigest()[:32]
+
+
+def _least_turned(grid: Grid) -> bytes:
+    turned = [turn.of(grid.values) for turn in _turns(grid.constraints.kind)]
+    # A blank comes before any digit, so the least form is one whose first clue comes latest.
+    least = min(turned)
+    blanks = least[: len(least) - len(least.lstrip(b"\0"))]
+    return min([_relabelled(each) for each in turned if each.startswith(blanks)])
 
 
 def _with_least(keys: Sequence[Any], items: Sequence[T]) -> list[T]:

@@ -5,16 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from numbers import Integral
+from typing import Any
 
 from gridpress.engine.solver import Grade, solver_for
 from gridpress.errors import MultipleSolutionsError, NoSolutionError, RequestError, SearchLimitError
 from gridpress.grading.fingerprints import fingerprint_of
 from gridpress.puzzle.constraints import constraints_of
-from gridpress.puzzle.difficulty import estimate
+from gridpress.puzzle.difficulty import effort_of, estimate
 from gridpress.puzzle.grid import Grid, to_text
 from gridpress.puzzle.patterns import symmetry_of
 from gridpress.puzzle.ratings import level_of
-from gridpress.puzzle.record import Puzzle
+from gridpress.puzzle.record import Draft, Puzzle
 from gridpress.puzzle.rules import RULES
 from gridpress.puzzle.rules.rule import Mark, Rule
 from gridpress.puzzle.shapes import SYMBOLS
@@ -109,7 +110,7 @@ def _has_several(grid: Grid) -> bool:
     if not kind.counts_digits and len(set(grid.values) - {0}) < kind.digits - 1:
         return True  # Two digits that are no clues can change places.
     with suppress(SearchLimitError):
-        return solver_for(grid.constraints).solve(grid.values, 2)[0] > 1
+        return solver_for(grid.constraints).solve(grid.values, 2, kept=0)[0] > 1
     return False
 
 
@@ -121,21 +122,17 @@ def grade_grid(clues: Grid, known: bytes | None = None) -> Puzzle:
 
 
 def describe(clues: Grid, solution: bytes, graded: Grade, symmetry: str) -> Puzzle:
-    rating, minutes = graded.tenths / 10, None
-    if clues.constraints.kind.is_classic:  # No human times are known for any other kind.
-        minutes = estimate(rating, solver_for(clues.constraints).effort(clues.values, solution))
-    return Puzzle(
-        kind=clues.kind,
-        puzzle=clues.standard,
-        solution=to_text(solution),
-        clues=len(solution) - clues.values.count(0),
-        symmetry=symmetry,
-        level=level_of(rating).name,
-        rating=rating,
-        rating_exact=graded.exact,
-        minutes=minutes,
-        techniques=graded.techniques,
-        edited=graded.edited,
-        fingerprint=fingerprint_of(clues),
-        **clues.constraints.own_fields(),
-    )
+    constraints, values = clues.constraints, clues.values
+    kind = constraints.kind
+    own = constraints.own_fields() if kind.brings else {}
+    draft: Any = Draft()
+    draft.kind, draft.puzzle, draft.solution = kind.name, to_text(values), to_text(solution)
+    draft.regions, draft.cages, draft.marks = own.get("regions"), own.get("cages"), own.get("marks")
+    draft.clues, draft.symmetry = len(values) - values.count(0), symmetry
+    tenths, draft.rating_exact, draft.techniques, draft.edited = graded
+    draft.rating, draft.level, draft.minutes = tenths / 10, level_of(tenths / 10).name, None
+    if kind.is_classic:  # No human times are known for any other kind.
+        draft.minutes = estimate(draft.rating, solver_for(constraints).effort(values, solution))
+    draft.effort = effort_of(kind.name, draft.techniques, draft.minutes, draft.cages)
+    draft.fingerprint = fingerprint_of(clues)
+    return Draft.frozen(draft)

@@ -117,6 +117,8 @@ class Constraints(Markings):
     def under(self, *rules: Rule) -> "Constraints":
         """With these rules in place of its own, and with the marks that they have."""
         kind = self.kind.with_rules(rules)
+        if not kind.brings:
+            return _plain(kind)
         return Constraints(
             kind,
             self.regions if kind.has_regions else None,

@@ -1,7 +1,6 @@
 """How hard a puzzle is: the techniques of its kind, the editorial rules, minutes and effort."""
 
 import math
-import operator
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
@@ -27,6 +26,8 @@ COEFFICIENTS = (0.3826, 0.3426, 0.2958)
 KILLER_WEIGHTS = (49.01, 9.21, -10.13, 6.43, 0.22, 2.23, 1.0)
 """`benchmarks/effort.py` fits all but the last: the books hardly go beyond hard, and effort must
 rise there too."""
+_ENDLESS = 1000
+"""In minutes."""
 _STEP_COSTS = {each.label: each.lowest**2 / 1000 for each in Technique}
 _BEYOND_EASY = {each.label for each in Technique if each > Technique.HIDDEN_SINGLE_LINE}
 
@@ -105,15 +106,21 @@ EFFORT_BANDS: dict[str, dict[str, tuple[float, float]]] = {
 level below in nine pairs of ten. `benchmarks/levels.py` shows where levels need that."""
 
 
-def features(rating: float, effort: float) -> tuple[float, float, float]:
-    """The terms of a linear model for the logarithm of the minutes."""
-    return 1.0, math.log(rating), math.log1p(effort)
-
-
 def estimate(rating: float, effort: float, coefficients: Sequence[float] = COEFFICIENTS) -> float:
-    """The minutes that a typical solver takes over a classic."""
-    terms = map(operator.mul, coefficients, features(rating, effort))
-    return round(math.exp(sum(terms)), 1)
+    """The minutes that a typical solver takes over a classic. Their logarithm is linear."""
+    base, per_rating, per_effort = coefficients
+    logarithm = base + per_rating * math.log(rating) + per_effort * math.log1p(effort)
+    return round(math.exp(logarithm), 1)
+
+
+def efforts_for(rating: float, minutes: tuple[float, float]) -> tuple[float, float]:
+    """The least and the most effort whose `estimate` at this rating lies within the minutes."""
+    base, per_rating, per_effort = COEFFICIENTS
+    least, most = (
+        (min(max(end, 0), _ENDLESS) / math.exp(base) / rating**per_rating) ** (1 / per_effort) - 1
+        for end in (minutes[0] - 0.05, minutes[1] + 0.05)
+    )
+    return least, most
 
 
 def effort_of(

@@ -69,7 +69,7 @@ class Kind(Shape):
     def extra_houses(self) -> dict[str, Cells]:
         return {name: cells for rule in self.rules for name, cells in rule.houses(self).items()}
 
-    @property
+    @cached_property
     def is_classic(self) -> bool:
         return self.name == "classic"
 

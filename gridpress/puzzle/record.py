@@ -1,7 +1,7 @@
 """The record of one graded puzzle, and the versions that are stored with it."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, cast
 
 from gridpress.puzzle.constraints import OWN_FIELDS
 from gridpress.puzzle.difficulty import effort_of
@@ -61,6 +61,16 @@ class Puzzle:
             if record[name] is None:
                 del record[name]
         return record
+
+
+class Draft:
+    """A `Puzzle` that is not yet frozen, and so many times quicker to fill in, field by field."""
+
+    __slots__ = Puzzle.__slots__
+
+    def frozen(self: Any) -> Puzzle:
+        self.__class__ = Puzzle
+        return cast(Puzzle, self)
 
 
 def in_pieces(puzzle: Puzzle) -> bool:

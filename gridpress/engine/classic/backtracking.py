@@ -199,6 +199,15 @@ def fill(solver: Backtracker, values: Row) -> None:
     _read(solver.guide, values)
 
 
+@inline
+def complete(solver: Backtracker, values: Row, patience: int) -> bool:
+    """Make `values` one of their solutions, at random if there is no guide."""
+    if count_solutions(solver, values, 1, patience) != 1:
+        return False
+    _read(solver.solutions[0], values)
+    return True
+
+
 @kernel
 def can_differ(solver: Backtracker, cell: int, value: int) -> bool:
     """Whether the clues have a solution with another value in this cell."""

@@ -15,8 +15,9 @@ from gridpress.engine.classic.bands import (
     whole_columns,
     whole_rows,
 )
+from gridpress.engine.runtime.bits import count
 from gridpress.engine.runtime.kernels import inline, kernel
-from gridpress.engine.runtime.lanes import Lanes, load, occupied, only
+from gridpress.engine.runtime.lanes import Lanes, load, merged, occupied, only
 from gridpress.puzzle.ratings import BOX_SINGLE, LINE_SINGLE, NAKED_SINGLE
 
 
@@ -76,6 +77,11 @@ def fill_in(filled: Bands, solution: Bands, singles: Bands) -> Bands:
 
 
 @inline
+def cells_in(bands: Bands) -> int:
+    return count(merged(bands[0])) + count(merged(bands[1])) + count(merged(bands[2]))
+
+
+@inline
 def is_single_at_once(solver: Backtracker, cell: int) -> bool:
     """Whether the clues alone make a blank a naked single, or a hidden one in its box or row."""
     top, middle, bottom = load_bands(solver.clues)
@@ -86,18 +92,29 @@ def is_single_at_once(solver: Backtracker, cell: int) -> bool:
     return occupied(singles & 1 << cell % 27) != 0
 
 
+@inline
+def take_singles(filled: Bands, solution: Bands, ceiling: int) -> Bands:
+    """Fill in all that are on offer, up to this rating."""
+    wrong, blanks = wrong_places(filled, solution), _other_blanks(filled, solution)
+    filled = fill_in(filled, solution, in_boxes(wrong if ceiling >= BOX_SINGLE else blanks))
+    filled = fill_in(filled, solution, in_lines(wrong if ceiling >= LINE_SINGLE else blanks))
+    return fill_in(filled, solution, naked(wrong)) if ceiling >= NAKED_SINGLE else filled
+
+
 @kernel
 def singles_suffice(solver: Backtracker, ceiling: int) -> bool:
     """Whether singles up to this rating take the clues to the guide. If not, it sets `marks`."""
     filled, solution = load_bands(solver.clues), load_bands(solver.guide)
     while True:
-        before = filled
-        wrong, blanks = wrong_places(filled, solution), _other_blanks(filled, solution)
-        filled = fill_in(filled, solution, in_boxes(wrong if ceiling >= BOX_SINGLE else blanks))
-        filled = fill_in(filled, solution, in_lines(wrong if ceiling >= LINE_SINGLE else blanks))
-        if ceiling >= NAKED_SINGLE:
-            filled = fill_in(filled, solution, naked(wrong))
+        before, filled = filled, take_singles(filled, solution, ceiling)
         if not differ(filled, before):
             unfilled = ~filled[0], ~filled[1], ~filled[2]
-            store_bands(solver.marks, fill_in(wrong, solution, unfilled))
+            store_bands(solver.marks, fill_in(wrong_places(before, solution), solution, unfilled))
             return not differ(filled, solution)
+
+
+@inline
+def opening_of(solver: Backtracker) -> int:
+    """How many hidden singles the clues offer."""
+    clues = load_bands(solver.clues)
+    return cells_in(take_singles(clues, load_bands(solver.guide), LINE_SINGLE)) - cells_in(clues)

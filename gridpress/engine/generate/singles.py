@@ -5,7 +5,6 @@ solve are of no interest, this stands in for the grader. Here each lane is a hou
 """
 
 from gridpress.engine.board import new_row
-from gridpress.engine.generate.small_singles import MOST_CELLS, fill_small
 from gridpress.engine.limits import MAX_CELLS, MAX_DIGITS, MAX_HOUSES
 from gridpress.engine.runtime.bits import bits, lowest
 from gridpress.engine.runtime.kernels import inline, kernel
@@ -84,9 +83,6 @@ def fill_singles(
 
     If not, `singles.values` are as far as they get. Cages and marks are not looked at.
     """
-    if tables.cell_count <= MOST_CELLS:
-        cells = -1 if wanted == EVERY_CELL else 1 << wanted
-        return fill_small(singles.values, tables, clues, solution, ceiling, cells)
     _start(singles, tables, clues)
     slots = new_row()
     while True:

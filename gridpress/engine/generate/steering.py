@@ -5,26 +5,28 @@ is too easy is dug as far as it goes. One that is too hard, or has too few clues
 
 The editorial rules steer the digging too: crowded houses lose clues first, and the last clue of a
 house or a digit stays. A near miss, which has the right techniques but breaks a rule or has too few
-steps, is mended: one group comes back, and others go in its place.
+steps, is mended: one group comes back, and others go in its place. A grid may be dug several times,
+but gives one puzzle at most.
 """
 
 from gridpress.engine.generate.dig import (
     Dig,
+    come_back,
     fill,
     has_one_solution,
     is_implied,
     restore,
-    solves_simply,
     toggle,
 )
 from gridpress.engine.generate.goal import Goal, verdict_on
 from gridpress.engine.generate.scattering import Scattering, scatter
 from gridpress.engine.generate.screening import FITS, TOO_EASY
+from gridpress.engine.generate.unavoidable import is_vital
 from gridpress.engine.limits import MAX_CELLS
 from gridpress.engine.random import below, shuffle
-from gridpress.engine.runtime.kernels import entry, kernel
+from gridpress.engine.runtime.kernels import entry, inline, kernel
 from gridpress.engine.runtime.structs import Row, Rows, array, struct
-from gridpress.engine.tables import EXTRA
+from gridpress.engine.tables import BOX, COLUMN, EXTRA, ROW
 
 _LARGEST_GROUP = 8
 
@@ -73,34 +75,43 @@ def _start_afresh(attempt: Attempt) -> None:
     scatter(attempt.scattering, attempt.order)
 
 
-@kernel
-def _clues_in(dig: Dig, house: int) -> int:
-    tables, clues = dig.grader.board.tables, 0
-    for slot in range(tables.digits):
-        clues += dig.clues[tables.house_cells[house][slot]] != 0
-    return clues
-
-
-@kernel
+@inline
 def _is_crowded(attempt: Attempt, cell: int) -> bool:
     """Whether its box, its column or its row has too many clues."""
-    houses = attempt.dig.grader.board.tables.cells[cell].houses
-    for shape in range(EXTRA):
-        if _clues_in(attempt.dig, houses[shape]) > attempt.goal.editor.most_in_house:
-            return True
-    return False
+    houses, held = attempt.dig.grader.board.tables.cells[cell].houses, attempt.dig.clues_in
+    most = max(held[houses[BOX]], held[houses[COLUMN]], held[houses[ROW]])
+    return most > attempt.goal.editor.most_in_house
 
 
-@kernel
+@inline
 def _is_missed(dig: Dig, cell: int) -> bool:
     """Whether this blank was the last clue of a house, or of its digit."""
     tables = dig.grader.board.tables
     for index in range(tables.cells[cell].house_count):
         house = tables.cells[cell].houses[index]
-        if house < tables.first_of[EXTRA] and not _clues_in(dig, house):
+        if not dig.clues_in[house] and house < tables.first_of[EXTRA]:
             return True
-    for other in range(tables.cell_count):  # noqa: SIM110
-        if dig.clues[other] == dig.solution[cell]:
+    return not dig.clues_of[dig.solution[cell]]
+
+
+@inline
+def _take_away(attempt: Attempt, group: int) -> bool:
+    """False if the group has to stay."""
+    dig, goal = attempt.dig, attempt.goal
+    cells, size = attempt.groups[group], attempt.group_sizes[group]
+    has_learnt = goal.edited != 0 and dig.unavoidable.count != 0
+    if has_learnt and is_vital(dig.unavoidable, dig.backtracker.clues, cells, size):
+        return False
+    for index in range(size):
+        toggle(dig, cells[index])
+        if goal.edited and goal.editor.fewest_in_house and _is_missed(dig, cells[index]):
+            stays = True
+        elif goal.hasty:
+            stays = index == size - 1 and not come_back(dig, cells, size, goal.ceiling)
+        else:
+            stays = not is_implied(dig, cells, index, goal.ceiling)
+        if stays:
+            toggle_group(attempt, group, index + 1)
             return False
     return True
 
@@ -108,28 +119,14 @@ def _is_missed(dig: Dig, cell: int) -> bool:
 @kernel
 def _remove_groups(attempt: Attempt, target: int, crowded_only: bool) -> None:
     """Remove every group that can go, as long as `target` clues remain."""
-    dig, goal = attempt.dig, attempt.goal
-    keeps_last = goal.edited != 0 and goal.editor.fewest_in_house != 0
+    dig = attempt.dig
     for place in range(attempt.group_count):
         group = attempt.order[place]
         size = attempt.group_sizes[group]
         if attempt.needed[group] or not _is_given(attempt, group) or dig.clue_count - size < target:
             continue
-        if crowded_only and not _is_crowded(attempt, attempt.groups[group][0]):
-            continue
-        for index in range(size):
-            cell = attempt.groups[group][index]
-            toggle(dig, cell)
-            if keeps_last and _is_missed(dig, cell):
-                stays = True
-            elif goal.hasty:
-                stays = index == size - 1 and not solves_simply(dig, goal.ceiling)
-            else:
-                stays = not is_implied(dig, cell, goal.ceiling)
-            if stays:
-                toggle_group(attempt, group, index + 1)
-                attempt.needed[group] = True
-                break
+        if not crowded_only or _is_crowded(attempt, attempt.groups[group][0]):
+            attempt.needed[group] = not _take_away(attempt, group)
 
 
 @kernel
@@ -221,6 +218,7 @@ def try_grid(attempt: Attempt, is_filled: bool) -> bool:
     """On success the clues are a puzzle that meets the goal, and the grader holds its grade."""
     if not is_filled:
         fill(attempt.dig)
+    attempt.dig.unavoidable.count = 0
     for _ in range(attempt.digs_per_grid):
         _start_afresh(attempt)
         if _steer(attempt) or _mend(attempt):

@@ -5,8 +5,10 @@ from collections import Counter
 import pytest
 
 import gridpress
+from gridpress.generating.generator import PuzzleGenerator
 from gridpress.generating.reach import option_to_widen
 from gridpress.generating.request import Request
+from gridpress.grading.grade import describe
 from tests import reference
 from tests.editorial import FLOORS, broken_rules
 
@@ -149,3 +151,19 @@ def test_a_level_is_more_work_than_the_one_below(kind):
         for level in ("medium", "hard")
     )
     assert sum(one < other for one in medium for other in hard) > 0.85 * 150 * 150
+
+
+@pytest.mark.parametrize("options", [{"level": "hard"}, {"level": "medium", "minutes": "7-8"}])
+def test_the_search_itself_keeps_to_the_minutes_and_reaches_both_ends(options):
+    request = Request.parse(**options)
+    generator = PuzzleGenerator(request, 1)
+    made = filter(None, (generator.attempt(edited=True) for _ in range(2000)))
+    minutes = [describe(*each, request.symmetry).minutes for each in made]
+    assert (min(minutes), max(minutes)) == (request.minutes or request.effort_band)
+
+
+@pytest.mark.parametrize(("kind", "level"), [("classic", "hard"), ("8x8", "easy"), ("x", "easy")])
+def test_no_grid_and_no_pattern_of_clues_comes_twice(kind, level):
+    made = list(gridpress.generate(level, 300, seed=1, kind=kind))
+    assert len({each.solution for each in made}) == 300
+    assert len({tuple(cell == "." for cell in each.puzzle) for each in made}) == 300
