@@ -45,13 +45,10 @@ def _signature(function: Callable[..., Any]) -> Any:
 
 
 class _RawCode(JITCodeLibrary):  # type: ignore[misc]
-    """Is optimised, and made into machine code, only as a part of an entry.
+    """Is only tidied. It is optimised, and made into machine code, as a part of an entry.
 
     Numba would do both for every kernel, and again for it inside each of its callers.
     """
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
         pass
