@@ -1,13 +1,11 @@
 """The long checks of the other kinds: all 6x6 grids, the worst cases, and what a puzzle costs."""
 
 import argparse
-import json
 import random
 import statistics
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import gridpress
 from gridpress.engine.solver import solver_for
@@ -51,21 +49,10 @@ def cost_of(kind: str, level: str, count: int = 50) -> str:
     return f"{1000 * (time.process_time() - started) / count:.2f} ms, {clues} clues"
 
 
-def slowest_killer(path: Path) -> float:
-    records = map(json.loads, path.read_text().splitlines())
-    counts = [partial(gridpress.count_solutions, r["puzzle"], cages=r["cages"]) for r in records]
-    assert all(count() == 1 for count in counts)
-    return max(map(seconds, counts))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--killers", type=Path, help="JSON Lines of very hard killers, to count")
     parser.add_argument("--costs-only", action="store_true", help="leave out the long checks")
     arguments = parser.parse_args()
-    if path := arguments.killers:
-        print(f"the slowest killer was counted in {slowest_killer(path):.2f} s")
-
     for kind in KINDS.values():
         costs = (f"{level} {cost_of(kind.name, level)}" for level in LEVELS if level in kind.clues)
         print(f"one {kind.name}:", "; ".join(costs), flush=True)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from itertools import combinations
+from operator import itemgetter
 from pathlib import Path
 
 from gridpress.errors import RequestError, within
@@ -16,6 +17,7 @@ from gridpress.puzzle.kinds import Kind, plain_kind
 
 LONGEST_DRAWING = 10_000
 _CLUES, _BLANKS = "x#*123456789abcdefg", ".0_·"
+_IS_CLUE = bytes(value > 0 for value in range(256))
 _ROW_OF_CELLS = re.compile(f"[-+=|/{_CLUES}{_BLANKS}]+")
 
 
@@ -88,11 +90,11 @@ def clue_counts(symmetry: str, kind: Kind) -> frozenset[int]:
 
 def symmetry_of(grid: Grid) -> str:
     """The strongest symmetry of the clues and, in a killer, of the cages too."""
-    given = [value > 0 for value in grid.values]
+    given = grid.values.translate(_IS_CLUE)
     cages = {frozenset(cage.cells) for cage in grid.constraints.cages}
 
     def keeps(image: tuple[int, ...]) -> bool:
-        return all(given[to] == given[cell] for cell, to in enumerate(image)) and all(
+        return bytes(itemgetter(*image)(given)) == given and all(
             frozenset(image[cell] for cell in cage) in cages for cage in cages
         )
 
