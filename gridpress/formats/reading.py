@@ -5,13 +5,14 @@ A file's format is told from its content, never from its name.
 
 import io
 import os
+import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from gridpress.errors import Problem, RequestError
 from gridpress.formats.codecs.links import read_link
@@ -20,6 +21,7 @@ from gridpress.formats.decoding import HEAD, text_of, tidy
 from gridpress.formats.entries import (
     LINE_LENGTH,
     WORD,
+    Entry,
     FormatError,
     Item,
     Place,
@@ -39,12 +41,13 @@ from gridpress.formats.findings import (
     grid_of,
 )
 from gridpress.formats.guessing.json_values import OBJECT, is_json_document, read_json_document
-from gridpress.formats.guessing.lines import find_grids, nearest_grid
-from gridpress.formats.guessing.pairing import entries_in, entry_of
+from gridpress.formats.guessing.lines import PLAINLY_A_GRID, find_grids, nearest_grid
+from gridpress.formats.guessing.pairing import MOST_PARTS, entries_in, entry_of
 from gridpress.formats.guessing.samurai import samurai_of_cells
 from gridpress.formats.guessing.text import read_text
 from gridpress.formats.json_syntax import DOCUMENT_LENGTH
 from gridpress.formats.spreadsheets import sheets_of
+from gridpress.puzzle.grid import Grid
 
 T = TypeVar("T")
 
@@ -52,6 +55,9 @@ STANDARD_INPUT = "-"
 TYPED = "the puzzle given"
 _QUICK_TO_READ = 20_000_000
 _PLACES_IN_A_REMARK = 5
+_PLAIN_LINE = re.compile(rf"(?=(?:[1-9]*+[.0]){{10}}){PLAINLY_A_GRID.pattern}\r?\n?".encode())
+"""With fewer blanks than ten, it could be an answer or a jigsaw's regions."""
+_LONGEST_PLAIN_LINE = 84
 _ZIP = b"PK\x03\x04"
 _FOREIGN_FILES = {
     b"%PDF": "a PDF, not a puzzle file; export the puzzles as text",
@@ -178,11 +184,33 @@ def _read_input(given: str, choices: ReadOptions) -> Iterator[Item]:
     elif os.access(given, os.F_OK):
         try:
             with Path(given).open("rb") as stream:
-                yield from read_puzzles(stream, given, choices)
+                if choices == ReadOptions() and _is_plain_list(stream):
+                    yield from _read_plain_list(stream, given)
+                else:
+                    yield from read_puzzles(stream, given, choices)
         except OSError as error:
             yield Refusal(Place(given), error.strerror or str(error))
     else:
         yield from read_typed(given, choices)
+
+
+def _is_plain_list(stream: BinaryIO) -> bool:
+    """Whether each line is a classic puzzle and nothing else, so that there is nothing to guess."""
+    if not stream.seekable():
+        return False
+    start, lines = stream.tell(), iter(partial(stream.readline, _LONGEST_PLAIN_LINE), b"")
+    first = [*islice(lines, MOST_PARTS)]
+    is_plain = all(map(_PLAIN_LINE.fullmatch, chain(first, lines)))
+    if is_plain:  # The first few may still be the parts of a samurai.
+        items = read_puzzles(io.BytesIO(b"".join(first)), "", ReadOptions())
+        is_plain = [*map(type, items)] == [Entry] * MOST_PARTS
+    stream.seek(start)
+    return is_plain
+
+
+def _read_plain_list(stream: BinaryIO, file: str) -> Iterator[Entry]:
+    for number, line in enumerate(stream, 1):
+        yield Entry(Place(file, number), Grid.read(line.rstrip().decode("latin-1")))
 
 
 def read_typed(given: str, choices: ReadOptions) -> Iterator[Item]:

@@ -25,7 +25,7 @@ from gridpress.puzzle.kinds import KINDS
 SAVED_GAME = "saved games"
 _LABELLED = re.compile(r"(?:[#/\s]*([\w .]{2,20}):|#A(?=[A-Z][a-z.]))(.+)")
 """SadMan's files have the author after `#A`."""
-_MOST_PARTS = 5
+MOST_PARTS = 5
 _LARGEST_SMALL = 6
 
 _Outcomes = Iterator[Entry | Refusal | Skipped]
@@ -134,7 +134,7 @@ class _Pairing:
             self._answers_pending = ready[0].answer is None
         if self._first is not None:
             self._first += ready
-            if not self._first or (wait and len(self._first) < _MOST_PARTS):
+            if not self._first or (wait and len(self._first) < MOST_PARTS):
                 return []
             ready = joined(self._first)
             self._first = None if ready == self._first else []

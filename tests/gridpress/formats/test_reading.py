@@ -6,15 +6,18 @@ import json
 import random
 import tracemalloc
 import zipfile
+from itertools import product
 from math import isqrt
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gridpress
 from gridpress.formats import json_syntax
 from gridpress.formats.entries import LINE_LENGTH, Entry, ReadOptions
-from gridpress.formats.reading import read_puzzles
+from gridpress.formats.reading import read_inputs, read_puzzles
+from tests import reference
 from tests.gridpress.formats.examples import (
     A_SOLVED,
     SAMPLES,
@@ -148,6 +151,19 @@ def test_memory_does_not_grow_with_the_file(piece):
             tracemalloc.stop()
 
     assert peak(70_000) + 100_000 > peak(210_000)  # The first 64 KB are held, to tell the format.
+
+
+def test_a_list_in_a_file_is_read_as_any_stream_is(tmp_path):
+    """A file of nothing but classic puzzles goes round the guessing."""
+    samurai = next(gridpress.generate(seed=1, kind="samurai")).puzzle
+    parts = ["".join(samurai[cell] for cell in grid) for grid in reference.SAMURAI_GRIDS]
+    odd = [A_SOLVED, "." + A_SOLVED[1:], A[1:], A + "1", "", "# kind: x", "1" * 15 + "0" * 66]
+    lists = [parts, [*parts, A], [*parts[1:3], A, B, A, B], [A, B], [A, B.replace(".", "0")] * 4]
+    lists += [[A, B, A, B, B, A, line, *rest] for line in odd for rest in ([], [B])]
+    for lines, end in product(lists, ("\n", "\r\n", "\r")):
+        (file := tmp_path / "list").write_bytes(data := end.join(lines).encode())
+        expected = [*read_puzzles(io.BytesIO(data), str(file), ReadOptions())]
+        assert [*read_inputs([str(file)], ReadOptions())] == expected
 
 
 def check_entries(data, **choices):
