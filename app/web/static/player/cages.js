@@ -8,8 +8,8 @@ export function describeSums({ board, game, words, selection: { cells, cursor } 
   const loose = cells.filter((cell) => !whole.some((cage) => cage.cells.includes(cell)));
   const parts = [...whole.map(({ total }) => total), ...loose.map((cell) => game.digitAt(cell))];
   const known = parts.reduce((sum, part) => sum + part, 0);
-  const lines = [];
-  if (cells.length > 1) lines.push(words.say("selected_sum", { sum: parts.every(Boolean) ? known : `${known} + ?` }));
+  const sum = [known, parts.includes(0) && "?"].filter(Boolean).join(" + ");
+  const lines = cells.length > 1 ? [words.say("selected_sum", { sum })] : [];
   const cage = cages.find((each) => each.cells.includes(cursor));
   if (cage) {
     const held = cage.cells.map((cell) => game.digitAt(cell)).filter(Boolean);

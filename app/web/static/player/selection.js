@@ -31,6 +31,8 @@ export class Selection {
       this.add(cell);
       onDrag();
     });
+    // Chromium takes a quick drag for a fling, whatever the `touch-action`, and loses the next tap.
+    board.element.addEventListener("touchmove", (event) => start && event.preventDefault(), { passive: false });
     addEventListener("pointerup", () => (start = null));
   }
 
