@@ -20,17 +20,6 @@ from tests.deployment import Deployment, eventually
 CONNECTIONS = 32
 MIXED = [level.name for level in LEVELS[:6]]
 SEARCHES = ("", "level=hard", "needs=x-wing", "needs=jellyfish&clues=17", "minutes=40-41")
-PLAYS = """
-local n = 0
-function request()
-  n = n + 1
-  local address = string.format("11.%d.%d.%d", n / 65536 % 256, n / 256 % 256, n % 256)
-  local solve = '{"event": "solve", "grid": "SOLUTION", "seconds": ' .. 60 + n % 900 .. '}'
-  local headers = {["Content-Type"] = "application/json", ["X-Forwarded-For"] = address}
-  return wrk.format("POST", nil, headers, n % 2 == 0 and solve or '{"event": "start"}')
-end
-"""
-"""For wrk: starts and solves in turn, each from another reader."""
 
 
 def fill(site: Deployment, count: int, today: date) -> None:
@@ -66,10 +55,6 @@ def measure(site: Deployment, count: int, seconds: int, today: date) -> None:
     report_load("today.json", start_load(feed, seconds))
     report_load("today.json, not modified", start_load(feed, seconds, "-H", held))
     report_load("the player's page", start_load(f"{url}/p/gazette/", seconds))
-    solution = editor.get(f"/api/v1/publications/gazette/editions/{today}.json").json()["solution"]
-    script = site.logs.parent / "plays.lua"
-    script.write_text(PLAYS.replace("SOLUTION", solution))
-    report_load("plays", start_load(f"{url}/p/gazette/today/plays", seconds, "-s", script))
 
     pages = desk_pages(count, today, SEARCHES)
     print("the desk:")

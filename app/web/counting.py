@@ -25,7 +25,7 @@ MOST_FROM_ONE_ADDRESS = 20
 """Starts of a puzzle, and solves, as a household or a school shares an address. One is timed."""
 _MOST_REMEMBERED = 300_000
 _MOST_TOTALS = 1000
-_SECONDS_BETWEEN_WRITES = 0.1
+_SECONDS_BETWEEN_WRITES = 0.5
 _LEAST_SECONDS_FOR_A_CELL = 0.5
 
 
@@ -53,7 +53,7 @@ class Standing(BaseModel):
 
 
 class Counter:
-    """A play is stored before it is answered. In a crowd, those of a moment are stored together."""
+    """A lone play is stored before it is answered. A crowd's follow together, twice a second."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine

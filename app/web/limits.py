@@ -106,6 +106,8 @@ class Allowance:
 
 def subscriber_at(address: str, prefix: int = 64) -> str:
     """One IPv6 subscriber has a whole /64 to choose from, and some have up to a /48."""
+    if ":" not in address:
+        return address[:64]
     try:
         parsed = IPv6Address(address)
     except ValueError:

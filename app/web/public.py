@@ -62,7 +62,7 @@ def _cacheable(
 
 # The feed: an issue as JSON, for a paper's own site or app.
 
-_feed = APIRouter(prefix="/p/{slug}", tags=["feed"])
+feed = APIRouter(prefix="/p/{slug}", tags=["feed"])
 
 
 class FeedPuzzle(Clues):
@@ -98,15 +98,15 @@ _ANSWERS: dict[int | str, dict[str, Any]] = REFUSALS | {
 }
 
 
-@_feed.head("/today.json", include_in_schema=False)
-@_feed.get("/today.json", responses=_ANSWERS)
+@feed.head("/today.json", include_in_schema=False)
+@feed.get("/today.json", responses=_ANSWERS)
 async def latest_issue(request: Request, site: ThisSite, slug: SlugPath) -> Response:
     """The latest issue that is out, in the publication's time zone. Needs no token."""
     return await issue_of_date(request, site, slug, "today")
 
 
-@_feed.head("/{date}.json", include_in_schema=False)
-@_feed.get("/{date}.json", responses=_ANSWERS)
+@feed.head("/{date}.json", include_in_schema=False)
+@feed.get("/{date}.json", responses=_ANSWERS)
 async def issue_of_date(
     request: Request,
     site: ThisSite,
@@ -156,7 +156,7 @@ def _puzzle(issue: Issue, each: IssuePuzzle) -> FeedPuzzle:
     )
 
 
-@_feed.post("/{date}/plays", responses=REFUSALS)
+@feed.post("/{date}/plays", responses=REFUSALS)
 async def count_play(request: Request, slug: SlugPath, date: str, play: Play) -> Standing:
     """Counts a start or a solve. Needs no token."""
     site: Site = request.app.state.site
@@ -167,7 +167,7 @@ async def count_play(request: Request, slug: SlugPath, date: str, play: Play) ->
 
 # The player: an issue, the archive, and practice.
 
-_player = APIRouter(prefix="/p/{slug}", include_in_schema=False)
+player = APIRouter(prefix="/p/{slug}", include_in_schema=False)
 
 _READING = ["GET", "HEAD"]
 
@@ -180,12 +180,12 @@ ThisPaper = Annotated[PublicPaper, Depends(_paper)]
 _A_MOVE = [Depends(_paper), Depends(spend_a_move)]
 
 
-@_player.api_route("", methods=_READING)
+@player.api_route("", methods=_READING)
 async def without_the_slash(paper: ThisPaper) -> Response:
     return see_other(f"/p/{paper.publication.slug}/")
 
 
-@_player.api_route("/", methods=_READING)
+@player.api_route("/", methods=_READING)
 async def today(request: Request, site: ThisSite, paper: ThisPaper, slot: int = 1) -> Response:
     """Before the first issue there is practice, so that a paper can embed the player early."""
     if not paper.dates_out(site.now()):
@@ -193,7 +193,7 @@ async def today(request: Request, site: ThisSite, paper: ThisPaper, slot: int = 
     return await issue_page(request, site, paper, "today", slot)
 
 
-@_player.api_route("/archive", methods=_READING)
+@player.api_route("/archive", methods=_READING)
 async def archive(
     request: Request, site: ThisSite, paper: ThisPaper, month: str | None = None
 ) -> Response:
@@ -224,7 +224,7 @@ async def archive(
     return _cacheable(request, response, publication, now)
 
 
-@_player.api_route("/look/{name}", methods=_READING)
+@player.api_route("/look/{name}", methods=_READING)
 async def own_look(request: Request, site: ThisSite, paper: ThisPaper, name: str) -> Response:
     if (data := (await site.cache.look(paper.publication.slug)).get(name)) is None:
         raise NotPublishedError
@@ -232,7 +232,7 @@ async def own_look(request: Request, site: ThisSite, paper: ThisPaper, name: str
     return _cacheable(request, response, paper.publication, site.now())
 
 
-@_player.get("/practice", dependencies=_A_MOVE)
+@player.get("/practice", dependencies=_A_MOVE)
 async def new_game(
     site: ThisSite, paper: ThisPaper, level: str | None = None, kind: str = "classic"
 ) -> Response:
@@ -250,19 +250,19 @@ async def _practice_game(
 ThisGame = Annotated[Game, Depends(_practice_game)]
 
 
-@_player.get("/practice/{kind}/{level}/{code}", dependencies=_A_MOVE)
+@player.get("/practice/{kind}/{level}/{code}", dependencies=_A_MOVE)
 async def practice_page(request: Request, game: ThisGame) -> Response:
     return game_page(request, game, "player/practice.html")
 
 
-@_player.post("/practice/{kind}/{level}/{code}/{aid}", dependencies=_A_MOVE)
+@player.post("/practice/{kind}/{level}/{code}/{aid}", dependencies=_A_MOVE)
 async def practice_aid(
     site: ThisSite, game: ThisGame, aid: Aid, progress: Progress
 ) -> dict[str, Any]:
     return await site.playing.run(lambda: aid_data(game, aid, progress))
 
 
-@_player.api_route("/{date}", methods=_READING)
+@player.api_route("/{date}", methods=_READING)
 async def issue_page(
     request: Request, site: ThisSite, paper: ThisPaper, date: str, slot: int = 1
 ) -> Response:
@@ -288,7 +288,7 @@ async def issue_page(
     return _cacheable(request, response, issue.publication, now)
 
 
-@_player.api_route("/{date}/{slot}/card.png", methods=_READING, dependencies=_A_MOVE)
+@player.api_route("/{date}/{slot}/card.png", methods=_READING, dependencies=_A_MOVE)
 async def card(request: Request, site: ThisSite, slug: str, date: str, slot: int) -> Response:
     """The picture beside a link that is shared."""
     issue = await site.cache.issue(slug, day_in_address(date))
@@ -306,7 +306,7 @@ def _card_of(clues: Grid, font: Font) -> bytes:
     return write_png(Drawing(width, height, marks), "Sudoku")
 
 
-@_player.post("/{date}/{slot}/{aid}", dependencies=_A_MOVE)
+@player.post("/{date}/{slot}/{aid}", dependencies=_A_MOVE)
 async def issue_aid(
     site: ThisSite, slug: str, date: str, slot: int, aid: Aid, progress: Progress
 ) -> dict[str, Any]:
@@ -323,11 +323,6 @@ def _in_slot(issue: Issue, slot: int) -> IssuePuzzle:
 
 def _game(issue: Issue, puzzle: IssuePuzzle) -> Game:
     return Game(issue.publication, puzzle.clues, puzzle.solution.values, puzzle.level)
-
-
-router = APIRouter()
-router.include_router(_feed)
-router.include_router(_player)
 
 
 # A reader whose request has failed stays in the paper's player, as a frame has no Back button.

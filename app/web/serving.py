@@ -99,7 +99,7 @@ def create_application(site: Site) -> FastAPI:
         exception_handlers={HTTPException: answer_failure, RequestValidationError: answer_failure},
     )
     application.state.site = site
-    for router in (pages.router, public.router, _monitoring, api.router, desk.router):
+    for router in (public.feed, pages.router, public.player, _monitoring, api.router, desk.router):
         application.include_router(router)
     return application
 

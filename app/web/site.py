@@ -150,7 +150,7 @@ class IssueCache:
         out = paper.date_out(day, now)
         version = paper, paper.todays(now)
         read = partial(paper.issue, day=out, now=now)
-        if out == paper.date_out(None, now):
+        if day is None or out == paper.date_out(None, now):
             return await self._read(self._latest, self._lasting, ("latest", slug), version, read)
         return await self._read(self._archive, self._passing, (slug, out), version, read)
 
