@@ -17,6 +17,7 @@ from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import SHAPES, Grid
 from gridpress.puzzle.kinds import Kind
 from gridpress.puzzle.ratings import CHAINS, UNIQUENESS, WITH_MARKS, WITH_RUNS, WITH_SUMS, Technique
+from gridpress.puzzle.rules.conditions import Form
 from publishing.book.manuscript import BookPuzzle, Chapter, Manuscript, levels_of
 from publishing.book.matter import notes
 from publishing.book.printers import THINNEST_RULE
@@ -46,6 +47,7 @@ _PLAIN_TO_SEE = (
     Technique.LINE_LIMITS,
     Technique.ARROW_LIMITS,
     Technique.SANDWICH_ENDS,
+    Technique.SANDWICH_FILLING,
 )
 _FAMILIES = {
     "neighbours": ("NEIGHBOUR",),
@@ -83,7 +85,7 @@ def family_of(technique: Technique) -> str:
 
 def opening_moves(puzzles: Numbered, language: str, count: int) -> list[Example]:
     """Early steps of one puzzle, each of another technique. The first shows its kind's rule."""
-    solves = [[*filter(_is_evident, each[:_OPENING_STEPS])] for each in _solves(puzzles, language)]
+    solves = [[*filter(_is_evident, x)][:_OPENING_STEPS] for x in _solves(puzzles, language)]
     starts = (solve[index:] for index in range(_OPENING_STEPS) for solve in solves if solve[index:])
     by_technique: dict[str, Example] = {}
     for example in max(starts, key=lambda rest: _shows_own_rule(rest[0]), default=[]):
@@ -133,12 +135,23 @@ def _shows_own_rule(example: Example) -> bool:
         other = "even" if picture.placed[1] % 2 else "odd"
         barred = {mark.cells[0] for mark in constraints.marks if mark.mark == other}
         return any(c in barred and not picture.values[c] for h in picture.houses for c in h)
+    if constraints.conditions_of(Form.APART):
+        return _needs_a_chess_move(example)
     if len(kind.grids) > 1:
         squares = [set(kind.block(*corner, 9, 9)) for corner in kind.grids.values()]
         return any(sum(s.issuperset(house) for s in squares) > 1 for house in picture.houses)
     if kind.extra_houses:
         return any(house in kind.extra_houses.values() for house in picture.houses)
     return technique is Technique.HIDDEN_SINGLE_BOX
+
+
+def _needs_a_chess_move(example: Example) -> bool:
+    """Whether a single has a rival that shares no house with any circled digit."""
+    constraints, picture = example.clues.constraints, example.step.picture
+    circled = {cell for cell, _ in picture.circled}
+    reached = (house.cells for house in constraints.houses if circled.intersection(house.cells))
+    rivals = set(chain(*picture.houses)).difference(picture.highlighted, *reached)
+    return not all(picture.values[cell] for cell in rivals)
 
 
 _COVER, _AREA_AMONG_OTHERS, _HIGHLIGHT = 0.1, 0.19, 0.32
@@ -156,6 +169,8 @@ class Diagram:
         self.book, self.face, self.pencilled = book, book.typeface, pencilled
         self.step, self.constraints = example.step, example.clues.constraints
         self.grid: Grid = replace(example.clues, prize=()).holding(bytes(self.step.picture.values))
+        self.is_on_a_run = technique_named(self.step.technique) in WITH_RUNS
+        """The usual highlight would hide a grey line, and a ring pass for an arrow's circle."""
         self.figure = step_figure(self.constraints, self.step)
         self.centres = figure_of(self.constraints).cells
 
@@ -180,14 +195,15 @@ class Diagram:
         inks = dict.fromkeys(figure.covers, _COVER) | dict.fromkeys(figure.area, area)
         if "even" in self.constraints.kind.marks:
             inks = {}  # They would pass for even cells.
-        for cell, ink in (inks | dict.fromkeys(figure.highlighted, _HIGHLIGHT)).items():
+        inks |= dict.fromkeys(figure.highlighted, TINT if self.is_on_a_run else _HIGHLIGHT)
+        for cell, ink in inks.items():
             yield Fill(scale.tint(*self.centres[cell], 1).points, ink)
 
     def _rings(self, scale: Scale) -> Iterator[Mark]:
         figure = self.figure
         for outline in figure.outlines:
             yield Line(scale.path(outline), scale.heavy + 0.6, closed=True)
-        for centre in figure.rings:
+        for centre in () if self.is_on_a_run else figure.rings:
             yield Circle(*scale.point(*centre), RING_RADIUS * scale.cell, scale.thin * 1.7)
         if figure.framed:
             yield Line(scale.path(figure.framed), max(scale.heavy * 0.8, 1.9), closed=True)
@@ -425,7 +441,8 @@ class Teaching:
         step, clues, picture = example.step, example.clues, example.step.picture
         if not (picture.placed and step.technique.startswith("hidden-single")):
             return step.caption
-        if picture.circled and not _is_in_digits(clues):
+        # Only the caption names a rule that the step rests on.
+        if picture.circled and not (_is_in_digits(clues) or clues.constraints.conditions):
             return self.words["only_place"].format(symbol=clues.symbol(picture.placed[1]))
         is_by_parity = clues.kind == "odd-even" and not picture.circled
         return f"{step.caption} {self.words['by_parity']}" if is_by_parity else step.caption

@@ -7,13 +7,14 @@ import pytest
 import gridpress
 from gridpress.errors import RequestError
 from gridpress.grading.phrases import catalogue_for
+from gridpress.grading.steps import steps_of
 from gridpress.puzzle.difficulty import technique_named
 from gridpress.puzzle.grid import Grid
 from publishing.book.manuscript import BookPuzzle
 from publishing.book.printers import TRIMS, trim_size
-from publishing.book.teaching import Diagram, Teaching, clearest_use
+from publishing.book.teaching import Diagram, Example, Teaching, clearest_use
 from publishing.book.typesetter import Typesetter
-from publishing.drawing.page import Circle, Text
+from publishing.drawing.page import Circle, Fill, Text
 from publishing.languages.captions import LANGUAGES, captions_for
 from publishing.settings.schedule import Slot
 from tests.books import manuscript
@@ -47,11 +48,11 @@ def test_no_page_holds_a_scrap_or_runs_over(language):
         assert all(0.25 <= page.height / teacher.setter.height <= 1.001 for page in pages)
 
 
-def how_to_play(language, *alphabets):
-    """The words for a book of 6x6 puzzles, one in each alphabet."""
-    (puzzle,) = gridpress.generate("beginner", kind="6x6", seed=1)
-    grids = (Grid.of(puzzle).in_symbols(each) for each in alphabets)
-    own = [BookPuzzle(puzzle.level, grid, grid, None, puzzle.techniques) for grid in grids]
+def how_to_play(language, *alphabets, level="beginner", kind="6x6", count=1):
+    """The words for a book with the same puzzles in each alphabet."""
+    puzzles = gridpress.generate(level, count, kind=kind, seed=1)
+    grids = ((x, Grid.of(x).in_symbols(each)) for x in puzzles for each in alphabets)
+    own = [BookPuzzle(level, grid, grid, None, puzzle.techniques) for puzzle, grid in grids]
     pages = [draw() for draw in teaching(own, language=language).how_to_play()]
     marks = (mark for page in pages for mark in page.marks)
     return " ".join(mark.text for mark in marks if isinstance(mark, Text))
@@ -75,6 +76,29 @@ def test_shapes_are_not_called_digits_and_share_their_line_of_rules(language):
     both = how_to_play(language, "shapes", None)
     assert both.count(captions.rules["classic"][:25]) == 1
     assert "☾" in both and captions.digits.format(last=6) in both
+
+
+@pytest.mark.parametrize(
+    ("kind", "level", "alphabet", "rule"),
+    [
+        ("anti-knight", "easy", "letters", "No symbol repeats a knight"),
+        ("anti-king", "easy", None, "No digit repeats a king"),
+        ("sandwich", "hard", None, "the sandwich between 1 and 9 adds up to"),
+    ],
+)
+def test_a_worked_example_uses_its_kinds_rule_and_says_so(kind, level, alphabet, rule):
+    assert rule in how_to_play("en", alphabet, level=level, kind=kind, count=4)
+
+
+def test_a_step_on_a_grey_line_neither_drowns_it_nor_rings_its_digits():
+    (puzzle,) = gridpress.generate("easy", kind="thermo", seed=1)
+    steps = steps_of(clues := Grid.of(puzzle))
+    on_lines = (x for x in steps if x.technique == "line-limits")
+    step = next(x for x in on_lines if any(x.picture.values[c] for c in x.picture.highlighted))
+    marks = Diagram(teaching().book, Example(1, clues, step), pencilled=False).drawn(342, 342).marks
+    tint, line = dict.fromkeys(x.ink for x in marks if isinstance(x, Fill) and 0 < x.ink < 1)
+    assert 2 * tint <= line
+    assert not any(isinstance(mark, Circle) for mark in marks)
 
 
 def test_a_lesson_draws_every_candidate_in_its_cell_and_rings_the_pattern():
