@@ -146,13 +146,16 @@ def mail_link(engine: Engine, settings: Settings, email: str) -> None:
         log.error("cannot mail a link", extra={"to": user.email, "error": str(error)})
 
 
-def show_once(call: Call, text: str = "") -> str:
-    """Keep a secret for the session's next page. Gives what was kept before, and forgets it."""
+def show_once(call: Call, page: str, text: str = "") -> str:
+    """Keep a text, which may be a secret, for the session's next look at a page.
+
+    Gives what was kept for that page before, and forgets it.
+    """
     if not (session := call.caller.session):
         return ""
     seal = Fernet(urlsafe_b64encode(hmac.digest(session.encode(), b"seal", "sha256")))
     with call.engine.begin() as connection:
-        kept = logins.swap_sealed(
-            connection, session, seal.encrypt(text.encode()) if text else None
-        )
-    return seal.decrypt(kept).decode() if kept else ""
+        sealed = seal.encrypt(f"{page} {text}".encode()) if text else None
+        kept = logins.swap_sealed(connection, session, sealed)
+    its_page, _, text = (seal.decrypt(kept).decode() if kept else "").partition(" ")
+    return text if its_page == page else ""

@@ -1,5 +1,6 @@
 """The month's report, a delivery that has stopped, backups, alerts, and a restore's hold."""
 
+import json
 import re
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ from fastapi import APIRouter, Response
 from app.actions import backups, upkeep
 from app.actions.delivery import Remedy, mend, report
 from app.actions.downloads import Download
+from app.actions.signing_in import show_once
 from app.web.desk.forms import SHOWN_AND_SENT, ThisForm
 from app.web.pages import attachment, long_attachment
 from app.web.site import ThisCall
@@ -49,8 +51,14 @@ def mend_delivery(call: ThisCall, form: ThisForm, slug: str, remedy: Remedy) -> 
 
 @router.api_route("/service", methods=SHOWN_AND_SENT)
 def service_page(call: ThisCall, form: ThisForm) -> Response:
-    trial = upkeep.send_test_alert(call) if form.request.method == "POST" else None
-    return form.page("desk/access/service.html", upkeep=upkeep.show_upkeep(call), trial=trial)
+    def send_test() -> str:
+        show_once(call, "service", json.dumps(upkeep.send_test_alert(call)._asdict()))
+        return "/desk/service"
+
+    if form.request.method == "POST":
+        return form.press(send_test)
+    shown, trial = upkeep.show_upkeep(call), json.loads(show_once(call, "service") or "null")
+    return form.page("desk/access/service.html", upkeep=shown, trial=trial)
 
 
 @router.get("/service/backup")

@@ -28,7 +28,7 @@ def people_page(call: ThisCall, form: ThisForm) -> Response:
         "desk/access/people.html",
         people=everybody,
         papers=paper_names(call),
-        made=_shown(call),
+        made=_shown(call, "people"),
         days=INVITATION_LASTS.days,
     )
 
@@ -65,13 +65,13 @@ def _rights(form: Form) -> tuple[str, list[str]]:
 
 
 def _showing_link(call: Call, person: User, link: str) -> str:
-    show_once(call, f"{link} The link for {person.email}")
+    show_once(call, "people", f"{link} The link for {person.email}")
     return "/desk/people"
 
 
-def _shown(call: Call) -> list[str]:
+def _shown(call: Call, page: str) -> list[str]:
     """The secret that was just made and its heading, if there is one."""
-    return show_once(call).split(maxsplit=1)
+    return show_once(call, page).split(maxsplit=1)
 
 
 @router.api_route("/tokens", methods=SHOWN_AND_SENT)
@@ -79,11 +79,13 @@ def tokens_page(call: ThisCall, form: ThisForm) -> Response:
     def make() -> str:
         name, slugs = form.text("name", required=True), form.chosen("publications")
         secret = tokens.create_token(call, name, slugs, read_only=form.ticked("read_only"))
-        show_once(call, f"{secret} The token of {name}")
+        show_once(call, "tokens", f"{secret} The token of {name}")
         return "/desk/tokens"
 
     values = {"tokens": tokens.list_tokens(call), "papers": paper_names(call)}
-    return form.submit(make) or form.page("desk/access/tokens.html", made=_shown(call), **values)
+    return form.submit(make) or form.page(
+        "desk/access/tokens.html", made=_shown(call, "tokens"), **values
+    )
 
 
 @router.api_route("/tokens/{token_id}/revoke", methods=SHOWN_AND_SENT)

@@ -167,7 +167,12 @@ def test_the_desk_has_the_scheduler_send_a_test(newsroom, server_for, shared_ser
         site.start("scheduler", GRIDPRESS_ALERT_TO=f"{to},mailto:nobody@example.com")
         eventually(lambda: site.in_role("scheduler") and site.rows("TABLE alert_recipients"))
         ((newsroom.now,),) = site.rows("SELECT now()")
-        words = words_on(web.editor().post("/desk/service"))
+        editor = web.editor()
+        for _ in range(2):  # A double click sends one, and so does a reload.
+            sent = editor.post("/desk/service", data={"form_key": "one"})
+            assert sent.headers["Location"] == "/desk/service"
+        words = words_on(editor.get("/desk/service"))
+        assert "A test was sent" not in words_on(editor.get("/desk/service"))
         assert f"A test was sent to {to[7:]}." in words
         assert "nobody@example.com was not reached: the mail server refused" in words
         assert f"Problems are reported to {to[7:]}." in words
