@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import compress
 from typing import NamedTuple
 
 from gridpress.engine import foresight, search
@@ -46,8 +45,7 @@ class GradeReader:
 
     def read(self, edited: bool, at_least: int = 0) -> Grade:
         """A solve that is stuck needs `at_least` the first rung that it was not given."""
-        times = self._uses.tolist()
-        uses = dict(zip(compress(_LABELS, times), filter(None, times), strict=True))
+        uses = {_LABELS[number]: times for number, times in enumerate(self._uses) if times}
         return Grade(max(self._grader.rating, at_least), not at_least, uses, edited)
 
 

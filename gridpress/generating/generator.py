@@ -76,7 +76,7 @@ class PuzzleGenerator:
             self._filler = _set_up(allocate(Dig), self._bare, ~stream)
         # Few grids keep a rule about the values of all neighbours, and each is slow to find.
         is_precious = kind.is_small or self._bare.counts_digits
-        self._attempt.digs_per_grid = 6 if is_precious else request.digs_per_grid
+        self._attempt.digs_per_grid = (6 if is_precious else 1) * request.more_digs
         self._groups = groups(request.symmetry, kind)
         for group in self._groups:
             self._attempt.group_sizes[self._attempt.group_count] = len(group)

@@ -144,7 +144,8 @@ def budget_for(request: Request) -> Budget:
         return Budget(2_000, 30_000, 5 * 30_000)
     cost = kind.attempt_cost * (_COST_OF_A_PATTERN if request.pattern else 1)
     easiest, hardest = (_JOB_SIZES[level_of(rating).name] for rating in request.rating)
-    attempts = max(hardest[1] // cost // request.digs_per_grid, 2)
+    digs = math.ceil(request.more_digs / 2)  # An attempt ends with the first dig that succeeds.
+    attempts = max(hardest[1] // cost // digs, 2)
     quota, patience = math.ceil(easiest[0] / cost), _PATIENCE_IN_JOBS * attempts
     if kind.is_classic and request.usual_style == EDITED:
         # These come so quickly that a fleet would ask for more jobs than the scheduler can send.

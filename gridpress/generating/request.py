@@ -36,7 +36,7 @@ from gridpress.puzzle.shapes import HouseType
 
 USUAL_SYMMETRY = "rot180"
 _STRONG_SYMMETRIES = ("dihedral", "rot90")
-_DIGS = 16
+_MORE_DIGS = {"classic": 16, "8x8": 16, "6x6": 3}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,9 +108,9 @@ class Request(Options):
         return self.style == self.usual_style == EDITED and not self.steps
 
     @property
-    def digs_per_grid(self) -> int:
-        """To dig a grid again costs much less than to fill and dig a new one."""
-        return _DIGS if self.kind in ("classic", "8x8") and self._is_ordinary else 1
+    def more_digs(self) -> int:
+        """How many times more often a grid is dug than otherwise. That saves filling new ones."""
+        return _MORE_DIGS.get(self.kind, 1) if self._is_ordinary else 1
 
     @property
     def effort_band(self) -> tuple[float, float] | None:

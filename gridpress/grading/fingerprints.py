@@ -25,7 +25,7 @@ _LABELS = bytes(range(1, 256))
 
 class _Turn(NamedTuple):
     of: Callable[[bytes], bytes]
-    """Turns something that has a value for each cell."""
+    """Turns the `_table` of something that has a value for each cell."""
     takes: Sequence[int]
     """Where each cell goes."""
     picks: Callable[[Sequence[int]], Sequence[int]]
@@ -44,7 +44,8 @@ def fingerprint_of(grid: Grid) -> str:
 
 
 def _least_turned(grid: Grid) -> bytes:
-    turned = [turn.of(grid.values) for turn in _turns(grid.constraints.kind)]
+    table = _table(grid.values)
+    turned = [turn.of(table) for turn in _turns(grid.constraints.kind)]
     # A blank comes before any digit, so the least form is one whose first clue comes latest.
     least = min(turned)
     blanks = least[: len(least) - len(least.lstrip(b"\0"))]
@@ -61,7 +62,7 @@ def _least_form(grid: Grid) -> str:
     constraints, kind = grid.constraints, grid.constraints.kind
     parts, turns = [], _turns(kind)
     if constraints.regions:
-        layouts = [_relabelled(turn.of(constraints.regions.encode())) for turn in turns]
+        layouts = [_relabelled(turn.of(_table(constraints.regions.encode()))) for turn in turns]
         parts, turns = [to_text(min(layouts))], _with_least(layouts, turns)
     if kind.has_cages:
         cage_of = _cage_numbers(constraints)
@@ -89,7 +90,7 @@ def _renumbered(layout: Sequence[int]) -> list[int]:
 
 
 def _rest_of_form(grid: Grid, turn: _Turn, mirrored: bool) -> Iterator[str]:
-    kind, clues, goes = grid.constraints.kind, turn.of(grid.values), turn.takes.__getitem__
+    kind, clues, goes = grid.constraints.kind, turn.of(_table(grid.values)), turn.takes.__getitem__
     if mirrored:
         clues = clues.translate(_mirror(kind.digits))
     if kind.has_cages:
@@ -176,14 +177,17 @@ def _told(kind: Kind) -> tuple[dict[tuple[int, int], Hashable], dict[int, list[i
     return told, alike
 
 
+def _table(values: bytes) -> bytes:
+    return values.ljust(256)
+
+
 def _turn_to(image: Sequence[int]) -> _Turn:
     comes = sorted(range(len(image)), key=image.__getitem__)
     picks = itemgetter(*comes)
     if len(comes) > 256:
         return _Turn(lambda values: bytes(picks(values)), image, picks)
     # With the values for its table, `translate` picks many times more quickly.
-    translate = bytes(comes).translate
-    return _Turn(lambda values: translate(values.ljust(256)), image, picks)
+    return _Turn(bytes(comes).translate, image, picks)
 
 
 @cache

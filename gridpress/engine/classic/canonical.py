@@ -106,9 +106,9 @@ def _try(canon: Canon, across: Row, down: Row, across_stride: int) -> None:
     for line in range(9):
         for place in range(9):
             value = canon.values[across[line] * across_stride + down[place] * (10 - across_stride)]
-            if value and not labels[value]:
-                used += 1
-                labels[value] = used
+            is_new = (value != 0) & (labels[value] == 0)  # No processor could predict it.
+            used += is_new
+            labels[value] += used * is_new
             if not is_less:
                 if labels[value] > canon.least[9 * line + place]:
                     return
