@@ -21,6 +21,7 @@ import gridpress
 from gridpress.generating.generate import prepare
 from gridpress.generating.generator import PuzzleGenerator
 from gridpress.generating.request import Request
+from gridpress.puzzle.difficulty import EFFORT_BANDS
 from gridpress.puzzle.grid import to_text
 
 Work = Callable[[int, int], float]
@@ -111,7 +112,10 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=1.5, help="the length of one turn")
     parser.add_argument("--only", default="", help="a regular expression for the rows to run")
     parser.add_argument("--without-qqwing", action="store_true")
+    parser.add_argument("--without-bands", action="store_true", help="let levels' efforts overlap")
     arguments = parser.parse_args()
+    if arguments.without_bands:
+        EFFORT_BANDS.clear()
     prepare()
 
     rows = [(level, generated(level), preset, difficulty) for level, preset, difficulty in LEVELS]
