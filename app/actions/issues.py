@@ -12,10 +12,10 @@ from sqlalchemy import Connection
 
 from app.actions.call import Call, Caller, Permission, action
 from gridpress.errors import Problem, RequestError, within
-from gridpress.generating.request import Request
 from models.database import snapshot
 from models.publishing.changes import SKIPS, ChangeKind, changes_with_files
 from models.publishing.editions import retired_editions
+from models.publishing.publications import own_files
 from models.refusals import (
     ConflictError,
     ForbiddenError,
@@ -37,8 +37,9 @@ from publishing.calendar.files import Page, pages_of, puzzles_of
 from publishing.calendar.issues import DAY, Calendar, CalendarDay, Edition, Paper
 from publishing.calendar.plays import pace_of
 from publishing.calendar.store import assign, locked_calendar, reading
-from publishing.pages.artwork import artwork_for, checked_grids, drawable
+from publishing.pages.artwork import artwork_for, checked_grids, drawable, type_of
 from publishing.pages.layout.plain_text import plain_grid
+from publishing.pages.legibility import check_legibility
 from publishing.resending import Outstanding, outstanding
 from publishing.settings.publication import Publication
 from publishing.settings.schedule import Slot
@@ -118,7 +119,11 @@ def swap(
             raise SwappedAlreadyError(
                 f"{slug} has puzzle {current} on {day}, not {puzzle_id}; it may be swapped already"
             )
-        calendar.put(paper, day, {slot: Edition(old.wanted)})
+        # After a setter's puzzle that is like none of ours, the schedule holds again.
+        alike = old.wanted, *calendar.slots_on(day - paper.delay)[slot - 1 : slot]
+        if not (wanted := next((each for each in alike if each.can_be_generated), None)):
+            raise RequestError(f"no {old.wanted.describe()} puzzle can be generated; choose one")
+        calendar.put(paper, day, {slot: Edition(wanted)})
 
     return _change(call, slug, when, ChangeKind.SWAP, force, edit)
 
@@ -133,29 +138,34 @@ def set_puzzle(
     slot: int = 1,
     force: bool = False,
     any_level: bool = True,
+    any_kind: bool = False,
 ) -> Outcome:
-    """A swap for an unused or a reserved puzzle. The page then names that puzzle's level."""
+    """A swap for an unused or a reserved puzzle. The page then names its level and its kind."""
 
     def edit(connection: Connection, calendar: Calendar, paper: Paper, day: date) -> Problem | None:
         old = _to_swap(call.caller, calendar, paper, day, slot)
         chosen, wanted, note = get_puzzle(connection, puzzle), old.wanted, None
         if old.puzzle_id == puzzle:
             return Problem("in_place", "puzzle {id} was there already", {"id": puzzle})
-        if chosen.kind != wanted.kind:
-            raise RequestError(
-                f"puzzle {puzzle} is of the kind {chosen.kind}, and slot {slot} of {slug} on {day} "
-                f"is laid out for {wanted.kind}"
-            )
-        if chosen.level != wanted.level:
+        if is_new_kind := chosen.kind != wanted.kind:
+            if not any_kind:
+                raise RequestError(
+                    f"puzzle {puzzle} is of the kind {chosen.kind}, and slot {slot} of {slug} on "
+                    f"{day} is laid out for {wanted.kind}",
+                    code="other_kind",
+                    at="any_kind",
+                    advice="if the paper can take it, add {@any_kind}",
+                )
+            wanted = Slot.at_hand(level=chosen.level, kind=chosen.kind, prize=wanted.prize)
+        elif chosen.level != wanted.level:
             if not any_level:
                 words = f"that slot is {wanted.level}, and this is {chosen.level}"
                 raise RequestError(words, at="yes")
             words = "puzzle {id} is {level}, not {wanted}, and the page says so"
             values = {"id": puzzle, "level": chosen.level, "wanted": wanted.level}
             note = Problem("other_level", words, values)
-            Request.parse(chosen.level, kind=chosen.kind)  # A later swap must find another like it.
             in_print = wanted.model_dump(include={"symbols", "word", "prize"})
-            wanted = Slot(level=chosen.level, kind=chosen.kind, **in_print)
+            wanted = Slot.at_hand(level=chosen.level, kind=chosen.kind, **in_print)
         where = f"{slug} on {day}"
         drawable(checked_grids(chosen, wanted.symbols, where)[0], where)
         owner = paper if paper.delay else calendar.leader
@@ -163,7 +173,12 @@ def set_puzzle(
             use = uses_of(connection, [puzzle])[puzzle]
             raise ConflictError(f"puzzle {puzzle} is used already ({use.purpose}: {use.name})")
         calendar.put(paper, day, {slot: Edition(wanted, puzzle)})
-        _check_byline(connection, calendar, paper, day, chosen)
+        for each in [paper] if paper.delay else calendar.papers:
+            if is_new_kind:
+                fonts_and_logo = type_of(own_files(connection, each.slug))
+                check_legibility(each.publication, *fonts_and_logo, calendar)
+            if calendar.runs(each, its_day := day + each.delay - paper.delay):
+                _check_byline(connection, calendar, each, its_day, chosen)
         return note
 
     return _change(call, slug, when, ChangeKind.SWAP, force, edit)
@@ -173,16 +188,14 @@ def _check_byline(
     connection: Connection, calendar: Calendar, paper: Paper, day: date, puzzle: StoredPuzzle
 ) -> None:
     """A page leaves out a byline that it cannot set, and a chosen setter must not be left out."""
-    for each in [paper] if paper.delay else calendar.papers:
-        its_day = day + each.delay - paper.delay
-        byline = each.publication.captions.byline(puzzle.title, puzzle.author)
-        if byline and each.publication.show.byline and calendar.runs(each, its_day):
-            pages = list(pages_of(calendar, each, its_day, its_day))
-            artwork = artwork_for(connection, each, pages)
-            with within(place=f"the byline in {each.slug}"):
-                artwork.typeface.medium.check(byline)
-                if not all(map(artwork.has_room_for_bylines, pages)):
-                    raise RequestError("the page has no room for it; shorten it, or hide bylines")
+    byline = paper.publication.captions.byline(puzzle.title, puzzle.author)
+    if byline and paper.publication.show.byline:
+        pages = list(pages_of(calendar, paper, day, day))
+        artwork = artwork_for(connection, paper, pages)
+        with within(place=f"the byline in {paper.slug}"):
+            artwork.typeface.medium.check(byline)
+            if not all(map(artwork.has_room_for_bylines, pages)):
+                raise RequestError("the page has no room for it; shorten it, or hide bylines")
 
 
 def _to_swap(caller: Caller, calendar: Calendar, paper: Paper, day: date, slot: int) -> Edition:

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from math import log1p
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -90,14 +90,9 @@ def describe(settings: BookSettings) -> str:
 
 def places_held(connection: Connection, name: str) -> list[Place]:
     entries = entries_of(connection, name)
-    return [Place(entry.section, _slot(entry.wanted), entry.puzzle_id) for entry in entries]
-
-
-def _slot(wanted: Mapping[str, Any]) -> Slot:
-    """A named puzzle may have a level at which its kind cannot be generated."""
-    given = {name: value for name, value in wanted.items() if value is not None}
-    is_plain = given.keys() == {"level", "kind"}
-    return Slot.model_construct(**given) if is_plain else Slot.model_validate(wanted)
+    return [
+        Place(entry.section, Slot.at_hand(**entry.wanted), entry.puzzle_id) for entry in entries
+    ]
 
 
 def own_puzzles(connection: Connection, name: str) -> dict[int, Slot]:
@@ -123,7 +118,7 @@ def named_puzzles(
                         f"puzzle {puzzle_id} is used already: {use.purpose}, {use.name}"
                     )
                 raise RequestError(f"there is no puzzle {puzzle_id}")
-        slot = _slot({"level": puzzles[puzzle_id].level, "kind": puzzles[puzzle_id].kind})
+        slot = Slot.at_hand(level=puzzles[puzzle_id].level, kind=puzzles[puzzle_id].kind)
         places.append(Place(index, slot, puzzle_id))
     for index, section in enumerate(settings.section):
         with settings.blaming(("section", index, "puzzles")):

@@ -5,7 +5,6 @@ They are the paper's alone. Its archive and its reprints have them, and no clien
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import date, datetime
 from typing import NamedTuple
 
@@ -13,7 +12,6 @@ from sqlalchemy import Connection
 
 from gridpress.errors import RequestError, counted
 from gridpress.puzzle.grid import Grid
-from gridpress.puzzle.ratings import LEVELS
 from gridpress.puzzle.record import Puzzle
 from models.publishing.changes import ChangeKind
 from models.publishing.editions import store_past
@@ -32,15 +30,6 @@ class PastRow(NamedTuple):
     number: int
     puzzle: Puzzle
     symbols: Sequence[str] | None
-
-
-def _as_printed(puzzle: Puzzle, symbols: Sequence[str] | None) -> Slot:
-    """At its own level, or at the nearest below it that a slot of its kind can have."""
-    levels = [each.name for each in LEVELS]
-    for level in (*levels[levels.index(puzzle.level) :: -1], *levels):
-        with suppress(ValueError):
-            return Slot(level=level, kind=puzzle.kind, symbols=symbols)
-    raise RequestError(f"no paper can print a {puzzle.kind} puzzle in these symbols")
 
 
 def add_past(
@@ -69,7 +58,8 @@ def add_past(
                 code="owed_in_disguise",
                 place=row.place,
             )
-        added[row.date].append(Edition(_as_printed(row.puzzle, row.symbols), puzzle_id, row.number))
+        printed = Slot.at_hand(level=row.puzzle.level, kind=row.puzzle.kind, symbols=row.symbols)
+        added[row.date].append(Edition(printed, puzzle_id, row.number))
     past = _merged(paper, added)
     paper.issues = sorted(past) + paper.issues[len(paper.past) :]
     paper.past = dict(sorted(past.items()))

@@ -69,7 +69,7 @@ def _read_paper(connection: Connection, row: StoredPublication, leader: StoredPu
 @lru_cache(maxsize=256)
 def _slot(wanted: str) -> Slot:
     """Years of editions have only a few different slots, and validating one takes a while."""
-    return Slot.model_validate(json.loads(wanted))
+    return Slot.at_hand(**json.loads(wanted))
 
 
 @contextmanager

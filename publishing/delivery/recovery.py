@@ -17,7 +17,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy import Connection
 
-from gridpress.errors import GridpressError, RequestError
+from gridpress.errors import GridpressError
 from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.written import WrittenPuzzle
 from models.hold import Hold, doubt_dates, last_resumed, use_for_issue, vouch_for
@@ -426,10 +426,7 @@ def slot_for(planned: Slot, puzzle: StoredPuzzle, printed: Grid | None = None) -
     """The planned slot, unless the puzzle or its symbols show that the schedule had changed."""
     if (planned.kind, planned.level) != (puzzle.kind, puzzle.level):
         symbols = planned.symbols if planned.kind == puzzle.kind else None
-        try:
-            planned = Slot(level=puzzle.level, kind=puzzle.kind, symbols=symbols)
-        except ValidationError:
-            raise RequestError(f"no slot takes a {puzzle.level} {puzzle.kind} puzzle") from None
+        planned = Slot.at_hand(level=puzzle.level, kind=puzzle.kind, symbols=symbols)
     if printed is None or planned.is_in(printed.symbols):
         return planned
     return planned.model_copy(update={"symbols": printed.symbols, "word": None})

@@ -99,10 +99,15 @@ class Keys(BaseModel):
         return next((each for each in found if issubclass(each, Keys)), None)
 
     @classmethod
-    def read(cls, keys: Mapping[str, Any], place: Callable[[KeyPath], str] | None = None) -> Self:
+    def read(
+        cls,
+        keys: Mapping[str, Any],
+        place: Callable[[KeyPath], str] | None = None,
+        context: object = None,
+    ) -> Self:
         """Raises RequestError, with a problem for each key that is wrong."""
         try:
-            return cls.model_validate(keys)
+            return cls.model_validate(keys, context=context)
         except ValidationError as error:
             with located(place=place or place_of):
                 raise RequestError.of(*problems_in(error.errors(), cls)) from None

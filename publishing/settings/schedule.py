@@ -40,6 +40,7 @@ MOST_DATES = 1000
 _MOST_WORDS = 1000
 _MOST_PRIZE_CELLS = 8
 """No kind is made with fewer blanks."""
+_AT_HAND = object()
 
 
 def _symbols_of_slot(value: object, info: ValidationInfo) -> tuple[str, ...] | None:
@@ -142,8 +143,9 @@ class Slot(_OptionKeys):
         return value
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
-        self.request()
+    def _check(self, info: ValidationInfo) -> Self:
+        if info.context is not _AT_HAND:
+            self.request()
         kind = kind_named(self.kind)
         if self.word and self.symbols:
             words = "{@word} brings its own letters; leave out {@symbols}"
@@ -154,6 +156,18 @@ class Slot(_OptionKeys):
             raise RequestError(f"a {kind.name} has shaded cells of its own", at="prize")
         check_symbols(self.blank_grid())
         return self
+
+    @classmethod
+    def at_hand(cls, **keys: Any) -> Self:
+        """For a puzzle that is chosen already, which may be like none that can be generated."""
+        return cls.read(keys, context=_AT_HAND)
+
+    @property
+    def can_be_generated(self) -> bool:
+        try:
+            return bool(self.request())
+        except RequestError:
+            return False
 
     def options(self) -> Options:
         return Options(**{name: getattr(self, name) for name in OPTIONS})

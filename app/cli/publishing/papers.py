@@ -223,6 +223,9 @@ def set_puzzle(
     day: DayArgument,
     puzzle: Annotated[int, typer.Option(metavar="ID", help="An unused or a reserved puzzle.")],
     slot: SlotOption = 1,
+    any_kind: Annotated[
+        bool, typer.Option("--any-kind", help="Even if the slot is laid out for another kind.")
+    ] = False,
     force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -230,7 +233,9 @@ def set_puzzle(
     from app.actions import issues
 
     with calling() as call:
-        outcome = issues.set_puzzle(call, slug, day, puzzle=puzzle, slot=slot, force=force)
+        outcome = issues.set_puzzle(
+            call, slug, day, puzzle=puzzle, slot=slot, force=force, any_kind=any_kind
+        )
     tell(f"{slug} has puzzle {puzzle} for {day}.")
     _report(outcome.resend, outcome.notes, as_json)
 

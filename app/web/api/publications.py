@@ -289,6 +289,7 @@ class SwapOptions(ChangeOptions):
 class SetOptions(ChangeOptions):
     puzzle: int = Field(description="The id of an unused puzzle.")
     slot: int = 1
+    any_kind: bool = Field(False, description="Even if the slot is laid out for another kind.")
 
 
 class SkipOptions(ChangeOptions):

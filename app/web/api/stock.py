@@ -340,7 +340,7 @@ class ExportOptions(BodyOptions):
 @router.post(
     "/exports",
     response_class=Response,
-    responses={200: {"content": {"application/octet-stream": {}}}},
+    responses={200: {"content": {"*/*": {}}}},
     tags=["puzzles"],
 )
 def export_file(call: ThisCall, options: ExportOptions) -> Response:

@@ -170,6 +170,7 @@ def placing_page(call: ThisCall, form: ThisForm, puzzle_id: int) -> Response:
         with form.about("publication"):
             show_publication(call, slug)
         allowed = {"force": form.ticked("force"), "any_level": form.ticked("yes")}
+        allowed["any_kind"] = form.ticked("any_kind")
         issues.set_puzzle(call, slug, day, puzzle=puzzle_id, slot=form.number("slot"), **allowed)
         return f"/desk/publications/{slug}/{day}"
 

@@ -283,6 +283,33 @@ def test_a_setters_puzzle_is_used_only_where_it_is_put_and_has_a_byline(web, cli
     assert "Too dull" in cli("puzzle", "show", third).stdout
 
 
+def test_a_setters_puzzle_of_a_kind_that_is_not_generated_goes_to_press(web, cli, tmp_path):
+    (made,) = gridpress.generate("easy", seed=5, kind="killer")
+    rising = sorted((0, 1), key=made.solution.__getitem__)
+    own = made.as_dict() | {"kind": "killer+thermo", "marks": [{"mark": "thermo", "cells": rising}]}
+    (file := tmp_path / "own.json").write_text(json.dumps(own))
+    (chosen,) = cli("import", file, "--stock", "--reserve", "--json").records[0]["ids"]
+    web.publish(week=EASY_WEEK)
+    web.newsroom.add("narrow", follows="gazette", width="2in")
+    put = "edition", "set", "gazette", march(4), "--puzzle", chosen
+    assert "add --any-kind" in cli(*put, status=2).stderr
+    assert "narrow: width: at 2in, killer+thermo" in cli(*put, "--any-kind", status=2).stderr
+    assert web.api.delete("/publications/narrow").status_code == 204
+    editor = web.editor()
+    address, typed = f"/desk/puzzles/{chosen}/place", {"publication": "gazette", "date": march(4)}
+    assert 'name="any_kind"' in editor.post(address, data=typed | {"slot": 1}).text
+    assert editor.post(address, data=typed | {"slot": 1, "any_kind": "on"}).is_redirect
+    printed, after = web.newsroom.daily(march(4), march(5), formats=["pdf", "txt"])
+    assert printed["kind"] == "killer+thermo" and after["answers"][0]["solution"] == made.solution
+    cli("proof", "gazette", "--month", "2027-03", "--out", tmp_path / "proof.pdf")
+    web.newsroom.set_today(march(6))
+    web.site.cache.forget()
+    for page in (web.reader.get("/p/gazette/2027-03-04"), editor.get(f"/desk{GAZETTE}/2027-03-04")):
+        assert page.status_code == 200 and "killer" in page.text.lower()
+    cli("edition", "swap", "gazette", march(4), "--force")
+    assert web.newsroom.daily(march(4))[0]["kind"] == "classic"
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -107,7 +107,7 @@ class Syndicate:
                     tracing.reserve(newsroom.call, x.puzzle, ReadOptions(), "A", "") for x in new
                 ]
                 self.reserved |= {each.fingerprint for each in new}
-                issues.set_puzzle(newsroom.call, slug, day, puzzle=ids[0])
+                issues.set_puzzle(newsroom.call, slug, day, puzzle=ids[0], any_kind=True)
                 self.placed.add(new[0].fingerprint)
             case "press":
                 self.go_to_press()
