@@ -140,6 +140,7 @@ puzzles = sa.Table(
     # The file and line that an imported puzzle came from.
     sa.Column("source", sa.Text),
     # Whether it keeps the editorial rules. Null if it was stored before there were any.
+    # Null, if it was never judged, counts as false. To fill that in would rewrite a whole stock.
     sa.Column("edited", sa.Boolean),
     # True for an imported killer with a cage in pieces, which cannot be drawn. Else null.
     sa.Column("in_pieces", sa.Boolean),

@@ -104,7 +104,7 @@ def _judge(record: tuple[StoredPuzzle, int]) -> _Verdict:
     if "." not in stored.puzzle:
         problems.append(COMPLETE)
     is_outdated = grader_version < GRADER_VERSION
-    if problems or not (is_outdated or stored.edited != graded.edited):
+    if problems or not (is_outdated or bool(stored.edited) != graded.edited):
         return _Verdict(stored.id, problems)
     return _Verdict(stored.id, [], graded, is_outdated)
 
