@@ -159,7 +159,7 @@ def _checked(outcome, status):
     return outcome
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def cli():
     """Run a command in this process, which is quick, and check its exit status."""
 

@@ -2,15 +2,19 @@
 
 import json
 import shutil
+from contextlib import ExitStack
 from types import SimpleNamespace
 
+import httpx
 import pytest
 
+import gridpress
 from app.actions.tracing import look_up
 from tests.release import ISSUES, RELEASES
 from tests.release.answers import answered_names
-from tests.release.installation import Installation, bearer
+from tests.release.installation import PATIENCE, Installation, bearer
 from tests.release.names import public_names
+from tests.release.newsroom import PASSWORD
 from tests.release.papers import manifest_of
 from tests.release.service import (
     PLATFORM,
@@ -26,10 +30,12 @@ from tests.tools import cannot_run
 INTERNAL = {"lettering", "design"}
 """The keys of a manifest's entry that are promised to nobody."""
 
+VERSIONS = sorted(each.name for each in RELEASES.iterdir())
 
-@pytest.fixture(scope="module", params=sorted(RELEASES.iterdir()), ids=lambda p: p.name)
+
+@pytest.fixture(params=VERSIONS)
 def release(request):
-    return request.param
+    return RELEASES / request.param
 
 
 def test_no_public_name_has_gone(release):
@@ -51,9 +57,10 @@ def test_its_backup_file_and_folder_give_the_same_issues(release, engine, cli, t
         assert then.items() <= now.items()
 
 
-def test_its_backup_is_held_and_resumed_after_a_loss(release, engine, cli):
+def test_its_backup_is_held_and_resumed_after_a_loss(release, newsroom, cli):
     cli("restore", release / "service" / "backup.zip")
     unused = sum(each["unused"] for each in cli("stock", "--json").records)
+    unused += len(newsroom.sql("SELECT puzzle_id FROM uses WHERE purpose = 'reserved'"))
     unfinished = cli("status", "--json", status=1).records[0]["unfinished"]
     (done,) = cli("resume", "--json").records
     assert done["retired"] == unused > 0 and done["tokens"]
@@ -73,7 +80,9 @@ def test_each_use_in_its_backup_is_an_appearance(release, newsroom, cli):
     found = {purpose: set() for purpose in keys}
     for puzzle_id, purpose in (each for each in newsroom.sql(uses) if each.purpose in keys):
         appearances = look_up(newsroom.call, puzzle_id).appearances
-        found[purpose].add(bool(appearances) and keys[purpose] in appearances[0])
+        # An archive's puzzle may have become a paper's past issue.
+        named = {keys[purpose], "publication" if purpose == "published" else None}
+        found[purpose].add(any(named & each.keys() for each in appearances[:1]))
     assert found == {purpose: {True} for purpose in keys}
 
 
@@ -86,15 +95,29 @@ def test_no_json_field_metric_or_error_code_has_gone(cli, tmp_path, monkeypatch)
     assert then - answered_names(site, cli) == set()
 
 
-@pytest.fixture(scope="module", params=["home", "backup"])
-def running(release, request, tmp_path_factory):
+@pytest.fixture(
+    scope="module",
+    params=[
+        *(f"{name} backup" for name in VERSIONS),
+        # A restore runs the same migrations, and the oldest home goes through them all.
+        f"{VERSIONS[0]} home",
+        *(pytest.param(f"{name} home", marks=pytest.mark.long) for name in VERSIONS[1:]),
+    ],
+)
+def running(request, tmp_path_factory, cli):
     """The release's service under the present code. No test changes what another looks at."""
-    recorded = release / "service"
+    name, source = request.param.split()
+    recorded = RELEASES / name / "service"
     expected = json.loads((recorded / "expected.json").read_text())
-    if request.param == "home" and expected["platform"] != PLATFORM:
+    if source == "home" and expected["platform"] != PLATFORM:
         cannot_run(f"Postgres cannot open a {expected['platform']} home on a {PLATFORM} machine")
     folder = tmp_path_factory.mktemp("moved service")
-    with resumed(recorded, folder, request.param) as (site, web, updates):
+    with ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as patch:
+            for variable in ("GRIDPRESS_DATABASE_URL", "GRIDPRESS_BROKER_URL"):
+                patch.delenv(variable, raising=False)
+            patch.setenv("GRIDPRESS_HOME", str(Installation(folder).home))
+            site, web, updates = stack.enter_context(resumed(recorded, folder, source, cli))
         yield SimpleNamespace(recorded=recorded, site=site, web=web, updates=updates, then=expected)
 
 
@@ -155,6 +178,28 @@ def test_its_report_has_all_that_was_sent(service, cli):
         assert any(sent.items() <= each.items() for each in now), then
 
 
+def test_its_people_sign_in_with_their_roles_and_its_log_is_whole(service, cli):
+    users, log = (service.then.get(key, []) for key in ("users", "log"))  # From 2.0.0 on.
+    assert_kept(cli("user", "list", "--json").records, users)
+    now = {each["id"]: each for each in cli("log", "--limit", 1000, "--json").records}
+    assert_kept([now.get(each["id"]) for each in log], log)
+    for user in users:
+        with httpx.Client(base_url=service.web.base_url, timeout=PATIENCE, trust_env=False) as web:
+            web.post("/desk/sign-in", data={"email": user["email"], "password": PASSWORD})
+            for slug in ("variety", "courier"):
+                may = user["has_password"] and slug in (user["publications"] or [slug])
+                assert web.get(f"/desk/publications/{slug}").is_success == may, (user, slug)
+
+
+def test_its_plays_bylines_past_issues_and_kinds_are_as_they_were(service, cli, monkeypatch):
+    monkeypatch.chdir(service.site.folder)
+    for then in service.then.get("questions", ()):
+        assert_kept(cli(*then["arguments"], "--json").records, then["answer"])
+    for then in service.then.get("kinds", ()):
+        rules = {key: then.get(key) for key in ("kind", "regions", "cages", "marks")}
+        assert gridpress.fingerprint(then["puzzle"], **rules) == then["fingerprint"], then["kind"]
+
+
 def test_its_idempotency_keys_give_their_batches_and_make_none(service):
     before = {each["id"] for each in batches_in(service.web.get("/api/v1/batches"))}
     for then in service.then["submissions"]:
@@ -176,12 +221,12 @@ def test_its_claim_gives_the_same_puzzles(service, cli):
 
 def test_its_books_have_the_same_puzzles_under_the_same_numbers(service, cli, tmp_path):
     for then in service.then["books"]:
-        by_name = then["arguments"][:1]
+        by_name = [then.get("name", then["arguments"][0])]
         for arguments in (
             [by_name] if "--file" in then["arguments"] else [then["arguments"], by_name]
         ):
             (book,) = cli("book", *arguments, "--out", tmp_path / "book.pdf", "--json").records
-            assert book["ids"] == then["ids"]
+            assert_kept(book, {key: then[key] for key in then.keys() - {"arguments"}})
 
 
 def test_its_folder_is_drawn_again_with_the_same_pages(service, cli, tmp_path):
@@ -191,7 +236,9 @@ def test_its_folder_is_drawn_again_with_the_same_pages(service, cli, tmp_path):
     for name in pages:
         (folder / name).unlink()
     for paper in service.then["papers"]:
-        cli("daily", paper["slug"], "--from", paper["start"], "--to", paper["end"], "--out", folder)
+        dates = ("--from", paper["start"], "--to", paper["end"])
+        status = 1 if paper.get("unapproved") else 0
+        cli("daily", paper["slug"], *dates, "--out", folder, status=status)
     now = {page.name: json.loads(page.read_text()) for page in folder.glob("*-*.json")}
     assert now.keys() == pages.keys()
     assert_kept(now, pages | service.then["pages"])

@@ -6,6 +6,8 @@ A release's folder has:
     answers.txt     the names that show only when it runs (`answers.py`)
     backup.zip, gazette.toml, delivered/
                     the example paper, after a swap and a skip
+    saved-games.json
+                    a browser's storage (`games.py`)
     service/        a service that was stopped with work in hand (`service.py`)
 
 Only `names.py` imports the product's insides, so that they are free to change.

@@ -1,9 +1,11 @@
-"""`python -m tests.release [FOLDER]`; the usual folder is named for the version in pyproject."""
+"""Record a release. The usual folder is named for the version in pyproject.toml."""
 
+import argparse
 import shutil
 import sys
 import tempfile
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.release import ISSUES, RELEASES, ROOT
@@ -42,21 +44,27 @@ def _record_example(folder, site):
     ]:
         site.run(*command)
     with site.serving("web"):
-        forget_folders(site)
+        forget_folders(site, folder)
         site.run("backup", folder / "backup.zip")
 
 
-def _record(destination):
-    if destination.exists():
-        sys.exit(f"{destination} exists; a release is recorded once")
+def _record(destination, again):
+    if destination.exists() and not (again and (destination / "names.txt").exists()):
+        sys.exit(f"{destination} exists; only a release that is not yet out is recorded --again")
     with tempfile.TemporaryDirectory() as scratch:
         (draft := Path(scratch, "release")).mkdir()
-        record_service(draft / "service")
-        for step in (_record_names, _record_example):
-            step(draft, Installation(Path(tempfile.mkdtemp(dir=scratch))))
+        with ThreadPoolExecutor() as pool:
+            service = pool.submit(record_service, draft)
+            for step in (_record_names, _record_example):
+                step(draft, Installation(Path(tempfile.mkdtemp(dir=scratch))))
+            service.result()
+        shutil.rmtree(destination, ignore_errors=True)
         shutil.copytree(draft, destination)
 
 
 if __name__ == "__main__":
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    _record(Path(sys.argv[1]) if sys.argv[1:] else RELEASES / version)
+    parser = argparse.ArgumentParser("python -m tests.release", description=__doc__)
+    parser.add_argument("destination", nargs="?", type=Path, default=RELEASES / version)
+    parser.add_argument("--again", action="store_true", help="replace an earlier recording")
+    _record(**vars(parser.parse_args()))

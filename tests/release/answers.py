@@ -64,6 +64,7 @@ def answered_names(site, cli):
         tour.stock()
         tour.paper()
         tour.delivery()
+        tour.newsroom()
         token = tour.tokens()
         web.headers.update(bearer(token))
         tour.metrics(web)
@@ -91,6 +92,7 @@ class _Tour:
         return name
 
     def puzzle_files(self):
+        self.ask("kinds")
         self.ask("solve", self.puzzles[0])
         self.ask("count", self.puzzles[0])
         self.ask("grade", self.puzzles[0], "--explain")
@@ -146,6 +148,24 @@ class _Tour:
         self.ask("deliver", "mail")
         self.ask("report", "--month", "2024-03")
 
+    def newsroom(self):
+        self.cli("publication", "update", self.write("mail.toml", f"approval = true{_DELIVERED}"))
+        self.cli("edition", "swap", "mail", "2024-03-04", "--force")
+        self.ask("edition approve", "mail", "--from", "2024-03-04", "--to", "2024-03-04")
+        self.ask("puzzle show", self.ask("edition show", "mail", 1)["id"])
+        spare = records(self.cli("export", "--limit", 1, "--format", "jsonl"))[0]["id"]
+        self.ask("puzzle retire", spare, "--reason", "too dull")
+        self.ask("readers", "post", "--month", "2024-03")
+        email = "editor@example.com"
+        self.ask("user add", email, "--role", "editor", "--publication", "post")
+        self.ask("user change", email, "--role", "viewer")
+        self.ask("user link", email)
+        self.ask("user list")
+        self.ask("user remove", email)
+        # What is in an entry's `detail` depends on its action, and is for people.
+        entries = records(self.cli("log", "--json"))
+        self.note("gridpress log --json", [each | {"detail": {}} for each in entries])
+
     def tokens(self):
         self.ask("token create", "old")
         self.ask("token revoke", "old")
@@ -193,6 +213,8 @@ class _Tour:
         """No command brings these about, so they are done to the database itself."""
         # The paper is far behind its calendar, which makes every `status` exit 1.
         with connect(status := self.ask("status", status=1)) as database:
+            database.execute("INSERT INTO doubted_issues SELECT id, '2024-03-04' FROM publications")
+            self.ask("edition printed", "post", "2024-03-04", "--as-assigned")
             database.execute(
                 "UPDATE batches SET status = 'failed', reason = 'a fault', finished_at = now()"
             )

@@ -41,7 +41,9 @@ class Installation:
             for name, value in os.environ.items()
             if not name.startswith("GRIDPRESS_") or name == "GRIDPRESS_CACHE"
         }
-        self._place = {"cwd": folder, "env": inherited | {"GRIDPRESS_HOME": str(self.home)}}
+        # The log has the name of the system's user.
+        own = {"GRIDPRESS_HOME": str(self.home), "LOGNAME": "operator"}
+        self._place = {"cwd": folder, "env": inherited | own}
 
     def run(self, *arguments, status=0):
         """As the `cli` fixture, but in a process of its own."""
@@ -51,6 +53,9 @@ class Installation:
         )
         assert status in (None, done.returncode), done
         return done
+
+    def ask(self, *arguments):
+        return records(self.run(*arguments, "--json"))
 
     @contextmanager
     def running(self, *arguments):

@@ -68,10 +68,13 @@ tips = true
 notes = false
 credit = true
 answer = true
+byline = true
 
 [player]
 check = true
 hints = false
+prize = true
+count = false
 color = "#b00020"
 """,
     "echo.toml": """\
@@ -123,8 +126,39 @@ end = 2024-03-10
 formats = ["json"]
 deliver_to = "outgoing"
 """,
+    "encore.toml": """\
+slug = "encore"
+name = "Encore"
+follows = "courier"
+delay = 7
+start = 2024-03-11
+end = 2024-03-12
+formats = ["json"]
+deliver_to = "outgoing"
+""",
+    "variety.toml": """\
+slug = "variety"
+name = "Variety"
+timezone = "UTC"
+public = true
+embargo = false
+approval = true
+numbering = "kind"
+first_number = { killer = 310 }
+previous = []
+start = 2024-03-04
+end = 2024-03-07
+formats = ["json"]
+deliver_to = "outgoing"
+
+[week]
+mon = ["easy", { level = "easy", kind = "killer" }]
+tue = { level = "easy", word = ["TRIANGLES", "BIRDHOUSE"] }
+wed = { level = "easy", kind = "arrow+thermo", prize = 3 }
+thu = "easy"
+""",
 }
-BOOK = """\
+_COURSE = """\
 name = "A Course"
 title = "A Course in Sudoku"
 isbn = "9780306406157"
@@ -148,8 +182,38 @@ hardest = "x-wing"
 count = 2
 lesson = true
 """
+_SERIES = """\
+series = "Lantern Sudoku"
+volume = 1
+printer = "ingram"
+spine = "0.1in"
+trim = "7x10"
+cover = { design = "classic" }
+section = [
+    { level = "easy", count = 1, word = "TRIANGLES" },
+    { level = "easy", count = 1, prize = 3 },
+]
+"""
+_MAGAZINE = """\
+name = "A Magazine"
+layout = "magazine"
+pages = 24
+page = [{ at = 9, title = "Our books", text = "Ask for the catalogue." }]
+section = [
+    { level = "beginner", count = 3, per_page = 1 },
+    { level = "easy", kind = "6x6+killer", count = 1, per_page = 1 },
+]
+"""
 _LOGO = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 2"><path d="M0 2 2 0l2 2z"/></svg>'
-_NOT_KEYS = {"issues", "assigned_through", "last_number", "followers", "skipped"}
+_NOT_KEYS = {
+    "issues",
+    "assigned_through",
+    "last_number",
+    "followers",
+    "skipped",
+    "put_away",
+    "unapproved",
+}
 
 
 def write_papers(folder):
@@ -159,8 +223,9 @@ def write_papers(folder):
     (folder / "logo.svg").write_text(_LOGO)
 
 
-def write_book(folder):
-    (folder / "course.toml").write_text(BOOK)
+def write_books(folder):
+    for name, text in {"course": _COURSE, "series": _SERIES, "magazine": _MAGAZINE}.items():
+        (folder / f"{name}.toml").write_text(text)
     Image.new("L", (600, 600), "grey").save(folder / "picture.png")
 
 

@@ -13,15 +13,18 @@ import sys
 import tarfile
 import tempfile
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
+from tests.release.games import record_games
 from tests.release.installation import Installation, bearer, connect, records, wait_for
-from tests.release.papers import FILES, manifest_of, unused_keys, write_book, write_papers
+from tests.release.newsroom import QUESTIONS, add_people, edit_variety, play, reserve_every_kind
+from tests.release.papers import FILES, manifest_of, unused_keys, write_books, write_papers
 
 PLATFORM = f"{8 * struct.calcsize('P')}-bit {sys.byteorder}-endian"
 """Postgres opens only files that were written on such a machine."""
 
-_NOWHERE = "/dev/null/outgoing"
+_NOWHERE = "/dev/null"
 """`deliver_to` is stored as an absolute path. This one is the same everywhere, and no folder."""
 _STOCK = (
     ("--mix", "easy=16,medium=4,hard=2"),
@@ -32,6 +35,9 @@ _BOOKS = (
     ("A Book", "--mix", "easy=3,medium=2", "--symmetry", "rot180"),
     ("A Reprint", "--reprint", "courier", "--from", "2024-03-04", "--to", "2024-03-05"),
     ("A Course", "--file", "course.toml"),
+    ("--file", "series.toml"),
+    ("--file", "series.toml", "--volume", "2"),
+    ("--file", "magazine.toml"),
 )
 _CLAIM = {"name": "acme", "level": "easy", "kind": "classic", "minutes": "1-60", "limit": 2}
 _SUBMISSIONS = {
@@ -85,34 +91,37 @@ def delivered(web, cli, folder, is_complete):
 
 
 @contextmanager
-def resumed(recorded, folder, source):
+def resumed(recorded, folder, source, cli=None):
     """Move the service to `folder` by its "home" or its "backup", and start it.
 
     Yield the installation, a client that has its token, and what `publication update` said.
+    `cli` is a quicker way to run commands on the home in that folder.
     """
     shutil.copytree(recorded, folder, dirs_exist_ok=True)
     site = Installation(folder)
+    cli = cli or site.run
     if source == "home":
         with tarfile.open(folder / "home.tar.xz") as archive:
             archive.extraction_filter = getattr(tarfile, "tar_filter", None)
             archive.extractall(folder)
     else:
-        site.run("restore", "backup.zip", "--nothing-lost")
+        cli("restore", folder / "backup.zip", "--nothing-lost")
     # This tells the papers where their folder is now.
-    files = sorted(recorded.glob("*.toml"))
-    updates = [records(site.run("publication", "update", f.name, "--json"))[0] for f in files]
+    files = sorted(folder.glob("*.toml"))
+    updates = [records(cli("publication", "update", file, "--json"))[0] for file in files]
     with site.serving("up", "--workers", "1") as web:
         web.headers.update(bearer(json.loads((folder / "expected.json").read_text())["token"]))
         yield site, web, updates
 
 
-def record_service(recorded):
-    recorded.mkdir()
+def record_service(release):
+    (recorded := release / "service").mkdir()
     write_papers(recorded)
     with tempfile.TemporaryDirectory() as name:
         site = Installation(shutil.copytree(recorded, Path(name).resolve() / "before"))
-        expected = _use(site)
-        _put_away(site, recorded)
+        expected = _use(site, release / "saved-games.json")
+        traces = [("puzzle", "show", each) for each in expected.pop("traced")]
+        expected |= _put_away(site, recorded, [*QUESTIONS, *traces])
         _write(recorded, expected)
         with resumed(recorded, Path(name) / "after", "home") as (site, web, _):
             expected |= _carry_on(site, web, expected)
@@ -123,27 +132,37 @@ def _write(recorded, expected):
     (recorded / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
 
 
-def _use(site):
-    def ask(*arguments):
-        return records(site.run(*arguments, "--json"))
-
-    token, revoked = (ask("token", "create", name)[0]["token"] for name in ("cms", "former"))
-    ask("token", "revoke", "former")
-    write_book(site.folder)
-    for options in _STOCK:
-        ask("generate", *options, "--seed", 1, "--workers", 1)
-    ask("stock", "keep", "hard", 1)
-    for file in FILES:
-        slug = (added := ask("publication", "add", file)[0])["slug"]
-        # The scheduler goes back only as far as a folder's first issue.
-        ask("daily", slug, "--from", added["start"], "--out", "outgoing")
-    (limited,) = ask("token", "create", "client", "--publication", "echo", "--read-only")
-    ask("deliver")
-    sent = {each["publication"] for each in manifest_of(site.folder / "outgoing").values()}
-    assert len(sent) == len(FILES), sent
+def _use(site, games):
+    ask = site.ask
+    write_books(site.folder)
+    with site.serving("web") as web:
+        token, revoked = (ask("token", "create", name)[0]["token"] for name in ("cms", "former"))
+        ask("token", "revoke", "former")
+        for options in _STOCK:
+            ask("generate", *options, "--seed", 1, "--workers", 1)
+        ask("stock", "keep", "hard", 1)
+        kinds = reserve_every_kind(site)
+        for file in FILES:
+            slug = (added := ask("publication", "add", file)[0])["slug"]
+            if slug == "variety":
+                traced = edit_variety(site)
+            # The scheduler goes back only as far as a folder's first issue.
+            ask("daily", slug, "--from", added["start"], "--out", "outgoing")
+        (limited,) = ask("token", "create", "client", "--publication", "echo", "--read-only")
+        ask("deliver")
+        sent = {each["publication"] for each in manifest_of(site.folder / "outgoing").values()}
+        assert len(sent) == len(FILES), sent
+        add_people(site, web)
+        play(web)
+        record_games(games, web)
     with site.serving("up", "--workers", "1") as web:
         web.headers.update(bearer(token))
         claimed = web.post("/api/v1/claims", json=_CLAIM).raise_for_status().json()
+        books = [
+            {"arguments": book} | {key: built[key] for key in ("name", "ids", "pages", "spine")}
+            for book in _BOOKS
+            for built in ask("book", *book, "--out", "book.pdf")
+        ]
         (begun,) = batches_in(submit(web, "begun", _SUBMISSIONS["begun"]))
         wait_for(lambda: web.get(f"/api/v1/batches/{begun['id']}").json()["stored"])
         web.post(f"/api/v1/batches/{begun['id']}/cancel").raise_for_status()
@@ -159,10 +178,6 @@ def _use(site):
             }
             for key, options in _SUBMISSIONS.items()
         ]
-        books = [
-            {"arguments": book, "ids": ask("book", *book, "--out", "book.pdf")[0]["ids"]}
-            for book in _BOOKS
-        ]
         resend = ask("edition", "swap", "courier", "2024-03-06", "--force")
         papers = ask("publication", "list")
     assert not (unused := unused_keys(papers)), f"give the papers these keys: {unused}"
@@ -171,9 +186,8 @@ def _use(site):
         "token": token,
         "revoked_token": revoked,
         "limited_token": limited["token"],
-        "report": [
-            each | {"destination": _NOWHERE} for each in ask("report", "--month", "2024-03")
-        ],
+        "kinds": kinds,
+        "traced": traced,
         "papers": [{k: v for k, v in each.items() if k != "deliver_to"} for each in papers],
         "books": books,
         "claim": {"options": _CLAIM, "answer": claimed},
@@ -202,27 +216,43 @@ def is_sent_again(files, before, now):
     return all(now[file]["revision"] > before[file]["revision"] for file in files)
 
 
-def forget_folders(site):
-    """Take this machine's paths out of a running site's ledger. Return the site's status."""
+def forget_folders(site, *others):
+    """Take this machine's paths out of a running site's tables. Return the site's status."""
     (status,) = records(site.run("status", "--json", status=None))
+    columns = """
+        SELECT quote_ident(table_name), quote_ident(column_name), data_type
+        FROM information_schema.columns
+        WHERE table_schema = 'public' AND data_type IN ('text', 'json', 'jsonb')
+    """
     with connect(status) as database:
-        database.execute("UPDATE destinations SET address = %s", [_NOWHERE])
+        for (table, column, kind), folder in product(
+            database.execute(columns).fetchall(), (site.folder, *others)
+        ):
+            database.execute(
+                f"UPDATE {table} SET {column} = replace({column}::text, %(path)s, %(new)s)::{kind} "
+                f"WHERE strpos({column}::text, %(path)s) > 0",
+                {"path": str(folder), "new": _NOWHERE},
+            )
     return status
 
 
-def _put_away(site, recorded):
-    """Save the service, with no trace of the folder that it ran in."""
+def _put_away(site, recorded, questions):
+    """Save the service, with no trace of the folder that it ran in. Return its last answers."""
     shutil.copytree(site.folder / "outgoing", recorded / "outgoing")
     data = site.home / "postgres"
     with site.serving("web"):
         status = forget_folders(site)
-        for name, text in FILES.items():
-            (site.folder / name).write_text(text.replace('"outgoing"', f'"{_NOWHERE}"'))
-            site.run("publication", "update", name)
+        assert len(status["unfinished"]) >= len(_SUBMISSIONS), "the work in hand was done too soon"
+        answers = {
+            "report": site.ask("report", "--month", "2024-03"),
+            "log": site.ask("log", "--limit", 1000),
+            "users": site.ask("user", "list"),
+            "questions": [{"arguments": each, "answer": site.ask(*each)} for each in questions],
+        }
         site.run("backup", recorded / "backup.zip")
         with connect(status) as database:
-            database.execute("ANALYZE publications, destinations")
-            database.execute("VACUUM FULL publications, destinations, pg_statistic")
+            database.execute("ANALYZE")
+            database.execute("VACUUM FULL")
             # After a clean stop Postgres needs only the last file of its log. So begin a new one,
             # which must not be a spare that has old records in it.
             database.execute("CHECKPOINT")
@@ -233,10 +263,12 @@ def _put_away(site, recorded):
     _keep_only_log(data, last_log)
     for file in (data / "postmaster.opts", *site.home.glob("run/*.log")):
         file.unlink()
+    shutil.rmtree(site.home / "backups", ignore_errors=True)
     for file in filter(Path.is_file, site.home.rglob("*")):
         assert bytes(site.folder) not in file.read_bytes(), f"{file} names this machine's folder"
     with tarfile.open(recorded / "home.tar.xz", "w:xz", preset=9) as archive:
         archive.add(site.home, "home", filter=_without_owner)
+    return answers
 
 
 def _current_log(database):

@@ -1,7 +1,9 @@
 """Games that the player of each release left in a browser's storage."""
 
 import json
+import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.app.web.browser.reader import Reader, on_the_desktop
@@ -49,3 +51,25 @@ def test_the_diary_and_games_with_cages_and_marks_resume(page, web):
         page.goto(f"/p/gazette/{game['path']}")
         shown = [each.strip(".") for each in game["shown"]]
         expect(page.locator(".cell .symbol")).to_have_text(shown)
+
+
+@pytest.fixture(params=sorted(each.name for each in RELEASES.iterdir())[2:])
+def saved(request, newsroom, cli):
+    """From 2.0.0 on, the games are those of a paper in the release's service."""
+    release = RELEASES / request.param
+    cli("restore", release / "service/backup.zip", "--nothing-lost")
+    return json.loads((release / "saved-games.json").read_text())
+
+
+@on_the_desktop
+def test_marks_colours_switches_and_an_undone_move_resume(saved, page):
+    (game,) = saved["games"]
+    page.goto("/p/variety/archive")
+    page.evaluate("saved => void Object.assign(localStorage, saved)", saved["storage"])
+    page.goto(game["path"])
+    page.get_by_role("button", name="Redo").click()
+    heard = {"marked": "empty, Pencil 1, Centre marks 2 3, Green", "entered": "5", "undone": "7"}
+    for move, words in heard.items():
+        cell = page.get_by_role("gridcell").nth(game[move])
+        expect(cell).to_have_accessible_name(re.compile(f": {words}"))
+    expect(page.get_by_label("Show the clock")).not_to_be_checked()
