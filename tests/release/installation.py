@@ -41,9 +41,7 @@ class Installation:
             for name, value in os.environ.items()
             if not name.startswith("GRIDPRESS_") or name == "GRIDPRESS_CACHE"
         }
-        # The log has the name of the system's user.
-        own = {"GRIDPRESS_HOME": str(self.home), "LOGNAME": "operator"}
-        self._place = {"cwd": folder, "env": inherited | own}
+        self._place = {"cwd": folder, "env": inherited | {"GRIDPRESS_HOME": str(self.home)}}
 
     def run(self, *arguments, status=0):
         """As the `cli` fixture, but in a process of its own."""
