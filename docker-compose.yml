@@ -35,7 +35,7 @@ services:
     image: postgres:18
     restart: unless-stopped
     shm_size: 256mb
-    # A worker takes one for each core, up to 64, and four more. This is room for four such workers.
+    # A worker takes one for each core, up to 64, and three more. This is room for four such workers.
     command: [postgres, -c, max_connections=320]
     environment:
       POSTGRES_USER: gridpress

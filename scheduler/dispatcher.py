@@ -154,7 +154,7 @@ def plan_jobs(backlogs: Sequence[jobs.Backlog], slots: int) -> list[tuple[int, i
 
     The queue is kept just long enough that no worker goes idle, so a new batch waits for little.
     Higher priority goes first; then the batch with the fewest jobs under way, or the longest wait.
-    One small batch at a time needs no room in the queue, as it can take a worker's spare process.
+    One small batch at a time needs no room in the queue, as it passes the jobs that wait there.
     """
     queued = sum(each.queued for each in backlogs)
     running = sum(each.running for each in backlogs)

@@ -83,7 +83,7 @@ def test_postgres_has_room_for_four_workers_on_any_host(services):
     name, _, most = setting.partition("=")
     assert (program, option, name) == ("postgres", "-c", "max_connections")
     scheduler, web, commands = 10, 16, 10
-    assert int(most) >= 4 * (MOST_BY_DEFAULT + 4) + scheduler + web + commands
+    assert int(most) >= 4 * (MOST_BY_DEFAULT + 3) + scheduler + web + commands
 
 
 def test_the_service_commands_run_a_batch_as_plain_processes(

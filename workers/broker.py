@@ -74,7 +74,7 @@ class Queues(NamedTuple):
     again: str
     """For a job that must run again, and so holds up its batch."""
     express: str
-    """For the only job of a small batch. A worker has a spare process for these."""
+    """For the only job of a small batch, which somebody is likely to be waiting for."""
     new: str
 
 

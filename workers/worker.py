@@ -13,7 +13,6 @@ from functools import cache, partial
 from typing import Any
 
 from celery import shared_task, signals
-from celery.bootsteps import ConsumerStep
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning, WorkerLostError
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
@@ -68,27 +67,7 @@ class _Presence(threading.Thread):
         sleep(session, self._lease_seconds / 4, *until)
 
 
-class _Express(ConsumerStep):  # type: ignore[misc]
-    """Takes one small order at a time for the pool's spare process, while every slot is busy."""
-
-    requires = ("celery.worker.consumer.tasks:Tasks",)
-
-    def start(self, parent: Any) -> None:
-        self._parent = parent
-        super().start(parent)
-
-    def get_consumers(self, channel: Any) -> list[Any]:
-        app = self._parent.app
-        queue = app.amqp.queues[app.conf.express_queue]
-        handler = self._parent.create_task_handler()
-        return [app.amqp.TaskConsumer(channel, [queue], on_message=handler, prefetch_count=1)]
-
-
 class _Consumer(Consumer):  # type: ignore[misc]
-    def __init__(self, *arguments: Any, initial_prefetch_count: int, **options: Any) -> None:
-        """It takes a message for each process of the pool but the spare one."""
-        super().__init__(*arguments, initial_prefetch_count=initial_prefetch_count - 1, **options)
-
     def ensure_connected(self, connection: Any) -> Any:
         """Call a lost broker every few seconds. Celery would come to wait half a minute."""
 
@@ -144,13 +123,11 @@ def run_worker(settings: Settings, slots: int, *, temporary: bool, tasks_module:
     warnings.simplefilter("ignore", SecurityWarning)
     app = make_app(settings.broker_url, __name__, tasks_module)
     app.set_current()
-    app.conf.express_queue = queues_of(database).express
-    app.steps["consumer"].add(_Express)
     gc.freeze()  # Celery collects garbage before each fork, at a tenth of a second each time.
     worker = app.Worker(
         hostname=this_process(),
         queues=[*queues_of(database), *(() if temporary else [task_queue_of(database)])],
-        concurrency=slots + 1,
+        concurrency=slots,
         pool="prefork",
         consumer_cls=_Consumer,
         quiet=True,

@@ -41,17 +41,16 @@ def test_a_job_that_always_crashes_fails_its_batch_and_others_go_on(site, engine
     assert "ZeroDivisionError: no dice" in raising.reason
 
 
-def test_a_small_batch_is_made_while_every_slot_is_held_up(site, engine):
-    worker = site.start("worker", "--workers", "1", GRIDPRESS_LEASE_SECONDS="3600")
+def test_a_small_batch_overtakes_a_huge_one(site, engine):
+    with engine.begin() as connection:
+        huge = submit(connection, EASY, 10_000_000)
+        small = submit(connection, EASY, 100)
+    site.start("worker", "--workers", "1")
     site.start("scheduler")
-    with engine.begin() as connection:
-        huge = submit(connection, Request.parse(level="extreme"), 10**7)
-        connection.exec_driver_sql("UPDATE batches SET job_quota = 1e6, job_attempts = 1e9")
-    held = eventually(lambda: site.running_jobs(worker))
-    with engine.begin() as connection:
-        small = [submit(connection, EASY, 10).id for _ in range(2)]
-    assert [site.ended(each).status for each in small] == ["done", "done"]
-    assert (site.running_jobs(worker), len(held), site.batch(huge.id).stored) == (held, 1, 0)
+    assert site.ended(small.id).status == "done"
+    earlier = "SELECT id FROM jobs WHERE id < (SELECT min(id) FROM jobs WHERE batch_id = :id)"
+    assert len(site.rows(earlier, id=small.id)) == 1
+    assert site.batch(huge.id).status == "running"
 
 
 def test_a_job_that_must_run_again_goes_before_new_ones(site, engine):
