@@ -71,7 +71,7 @@ def readers_page(call: ThisCall, form: ThisForm, slug: str, month: str | None = 
         found=found,
         clock=clock,
         fewest=FEWEST_READERS,
-        earlier=found.month - DAY,
+        earlier=found.month - DAY if found.month > found.publication.start else None,
         later=end_of_month(found.month) + DAY,
     )
 
