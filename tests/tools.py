@@ -14,3 +14,9 @@ def cannot_run(reason):
 def system_tool(name):
     """The program's path. Without it the test cannot run."""
     return shutil.which(name) or cannot_run(f"needs {name}, which is not installed")
+
+
+def each_seed(count):
+    """Run a property test with so many seeds. All but the first are among the long tests."""
+    later = (pytest.param(seed, marks=pytest.mark.long) for seed in range(1, count))
+    return pytest.mark.parametrize("seed", [0, *later])

@@ -150,11 +150,13 @@ def set_puzzle(
         if is_new_kind := chosen.kind != wanted.kind:
             if not any_kind:
                 raise RequestError(
-                    f"puzzle {puzzle} is of the kind {chosen.kind}, and slot {slot} of {slug} on "
-                    f"{day} is laid out for {wanted.kind}",
+                    "puzzle {id} is of the kind {kind}, and that slot is laid out for {wanted}",
                     code="other_kind",
                     at="any_kind",
                     advice="if the paper can take it, add {@any_kind}",
+                    id=puzzle,
+                    kind=chosen.kind,
+                    wanted=wanted.kind,
                 )
             wanted = Slot.at_hand(level=chosen.level, kind=chosen.kind, prize=wanted.prize)
         elif chosen.level != wanted.level:

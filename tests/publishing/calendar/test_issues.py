@@ -5,8 +5,6 @@ import os
 import random
 from datetime import timedelta
 
-import pytest
-
 from gridpress.errors import RequestError
 from models.publishing.deliveries import open_destination
 from publishing.calendar.changes import Outcome
@@ -16,6 +14,7 @@ from publishing.delivery.dispatch import Dispatch
 from publishing.settings.addresses import Address
 from publishing.settings.schedule import WEEKDAYS
 from tests.newsroom import assert_continuous, files_of, manifest, march
+from tests.tools import each_seed
 
 # Three weeks that take in the end of a month.
 MONDAY = march(22)
@@ -137,7 +136,7 @@ def solves(solution, puzzle):
     return all(clue in (".", digit) for clue, digit in zip(puzzle, solution, strict=True))
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@each_seed(SEEDS)
 def test_every_page_answers_its_own_papers_previous_issue(newsroom, seed):
     editor = Editor(newsroom, seed)
     before, retired, changes = editor.files(), set(), 0

@@ -10,8 +10,6 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import timedelta
 
-import pytest
-
 import gridpress
 from app.actions import backups, issues, tracing
 from gridpress.errors import RequestError
@@ -19,6 +17,7 @@ from gridpress.formats.entries import ReadOptions
 from models.refusals import ConflictError
 from publishing.settings.schedule import WEEKDAYS
 from tests.newsroom import MONDAY
+from tests.tools import each_seed
 
 SEEDS = int(os.environ.get("CALENDAR_SEEDS", 3))
 DAY = timedelta(days=1)
@@ -119,9 +118,7 @@ class Syndicate:
             self.deliver()
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, SEEDS))]
-)
+@each_seed(SEEDS)
 def test_no_repeat_no_unapproved_file_no_follower_ahead_and_no_wrong_answer(
     newsroom, back_up, seed
 ):

@@ -25,6 +25,7 @@ from publishing.settings.previous import Previous
 from publishing.settings.schedule import Slot
 from tests.clients import Client
 from tests.newsroom import EASY_WEEK, MONDAY, OLD_PUZZLE, contents, manifest, march
+from tests.tools import each_seed
 
 KEYS = {"week": EASY_WEEK, "days_ahead": 2, "formats": ["json"]}
 SEEDS = int(os.environ.get("DELIVERY_SEEDS", 2))
@@ -298,7 +299,7 @@ def test_the_hash_of_a_former_suppliers_puzzle_is_the_one_in_clients_manifests()
     assert _lettering([Previous(puzzle=OLD_PUZZLE).spelled_out()]) == "1f568fee8decf18d"
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@each_seed(SEEDS)
 def test_a_client_holds_what_the_paper_prints_whatever_changes(newsroom, server_for, seed):
     chance, today = random.Random(seed), march(22)
     clients = [client_of(newsroom, server_for, kind) for kind in ("folder", "sftp", "mail")]

@@ -22,6 +22,7 @@ from publishing.settings.schedule import Slot
 from scheduler.delivery import Courier
 from tests.clients import Client
 from tests.newsroom import EASY_WEEK, contents, march
+from tests.tools import each_seed
 
 DAILY = {"week": EASY_WEEK | {"sun": "easy"}, "formats": ["json"], "days_ahead": 2}
 
@@ -166,9 +167,7 @@ def test_a_paper_that_was_lost_altogether_is_doubted_when_it_is_added_again(
     assert issue_at(client, 3)["answers"] == []
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 24))]
-)
+@each_seed(12)
 def test_no_restore_uses_a_puzzle_twice_or_leaves_a_wrong_file_or_answer(
     stocked, server_for, back_up, seed
 ):

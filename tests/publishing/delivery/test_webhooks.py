@@ -15,6 +15,7 @@ from publishing.settings.schedule import Slot
 from tests.clients import new_certificate
 from tests.newsroom import EASY_WEEK, MONDAY, march
 from tests.publishing.delivery.test_dispatch import invoice
+from tests.tools import each_seed
 
 KEYS = {"week": EASY_WEEK | {"tue": ["easy", "easy"]}, "days_ahead": 2, "formats": ["json", "txt"]}
 
@@ -111,7 +112,7 @@ def test_the_web_may_name_only_the_very_webhook_that_was_opened(connection):
             bounds.place(address_of({"url": other, "secret": secret}))
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.long) for n in (1, 2, 3))])
+@each_seed(4)
 def test_a_receiver_that_fails_at_random_ends_up_knowing_the_papers_issues(stocked, receiver, seed):
     chance, today, client = random.Random(seed), MONDAY, receiver.new_client()
     stocked.restock({Slot(level="easy"): 20})
