@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
@@ -146,7 +147,7 @@ def outstanding(
                 others.add(each["publication"])
     if not stale:
         return Outstanding([], marked, 0, sorted(filter(sees, others)))
-    listing = _Listing(calendar, paper)
+    listing = _Listing(calendar, paper, min(each.date for each in stale))
     listing.add_sent_by_hand(by_hand)
     if paper.publication.addresses:
         listing.add_undelivered(connection, stale, now)
@@ -155,11 +156,20 @@ def outstanding(
 
 
 class _Listing:
-    def __init__(self, calendar: Calendar, paper: Paper) -> None:
+    def __init__(self, calendar: Calendar, paper: Paper, since: date) -> None:
         self.files: dict[str, OutstandingFile] = {}
-        self._paper = paper
-        self._by_place = {page.place: page for page in pages_of(calendar, paper)}
+        self._calendar, self._paper = calendar, paper
+        self._by_place = {page.place: page for page in pages_of(calendar, paper, since)}
         self._by_stem = {page.stem: page for page in self._by_place.values()}
+
+    @cached_property
+    def _all_by_stem(self) -> dict[str, Page]:
+        """Years of pages take a while, and are seldom needed."""
+        return {page.stem: page for page in pages_of(self._calendar, self._paper)}
+
+    def _page_of(self, name: str) -> Page | None:
+        stem = name.rpartition(".")[0]
+        return self._by_stem.get(stem) or self._all_by_stem.get(stem)
 
     def add_sent_by_hand(self, stale: list[Resend]) -> None:
         """With no destination, nobody knows what else has left, so the paper's formats count."""
@@ -198,14 +208,13 @@ class _Listing:
 
     def _name_now(self, name: str, stale: Resend) -> str | None:
         """None if a later change has undone this one, and lists the file itself."""
-        stem, _, extension = name.rpartition(".")
         if stale.action == "withdraw":
-            return None if stem in self._by_stem else name
+            return None if self._page_of(name) else name
         page = self._by_place.get((stale.date, stale.slot, stale.role))
-        return f"{page.stem}.{extension}" if page else None
+        return f"{page.stem}.{name.rpartition('.')[2]}" if page else None
 
     def _file(self, name: str, day: date, reason: str | None = None) -> OutstandingFile:
-        page = self._by_stem.get(name.rpartition(".")[0])
+        page = self._page_of(name)
         file = self.files.setdefault(name, OutstandingFile(name, page.date if page else day, page))
         if reason and reason not in file.reasons:
             file.reasons.append(reason)
