@@ -85,3 +85,11 @@ def sandwiched(digits: list[int]) -> int | None:
         return None
     first, last = sorted((digits.index(1), digits.index(len(digits))))
     return sum(digits[first + 1 : last]) if all(digits[first:last]) else None
+
+
+def are_consecutive(one: int, other: int) -> bool:
+    return abs(one - other) == 1
+
+
+def are_not_consecutive(one: int, other: int) -> bool:
+    return not are_consecutive(one, other)

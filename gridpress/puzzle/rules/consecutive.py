@@ -2,7 +2,13 @@
 
 from collections.abc import Iterable
 
-from gridpress.puzzle.rules.conditions import UNMARKED, Form, Meaning
+from gridpress.puzzle.rules.conditions import (
+    UNMARKED,
+    Form,
+    Meaning,
+    are_consecutive,
+    are_not_consecutive,
+)
 from gridpress.puzzle.rules.edges import EdgeRule
 from gridpress.puzzle.rules.figures import Part, Patch, Point, Tone
 from gridpress.puzzle.rules.rule import Aim, levels
@@ -12,13 +18,13 @@ _BAR = Meaning(
     "bar",
     Form.PAIR,
     "{0} and {1} have a bar, so they are consecutive",
-    lambda one, other: abs(one - other) == 1,
+    are_consecutive,
 )
 _NO_BAR = Meaning(
     "no-bar",
     Form.PAIR,
     "{0} and {1} have no bar",
-    lambda one, other: abs(one - other) != 1,
+    are_not_consecutive,
     own_techniques=UNMARKED,
 )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from gridpress.puzzle.ratings import Technique
-from gridpress.puzzle.rules.conditions import Form, Meaning
+from gridpress.puzzle.rules.conditions import Form, Meaning, are_consecutive
 from gridpress.puzzle.rules.edges import EdgeRule
 from gridpress.puzzle.rules.figures import Disc, Part, Point, Tone
 from gridpress.puzzle.rules.rule import Aim, levels
@@ -13,7 +13,7 @@ _WHITE = Meaning(
     "white",
     Form.PAIR,
     "{0} and {1} have a white dot, so they are consecutive",
-    lambda one, other: abs(one - other) == 1,
+    are_consecutive,
 )
 _BLACK = Meaning(
     "black",

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator
 
-from gridpress.puzzle.rules.conditions import UNMARKED, Condition, Form, Meaning
+from gridpress.puzzle.rules.conditions import (
+    UNMARKED,
+    Condition,
+    Form,
+    Meaning,
+    are_not_consecutive,
+)
 from gridpress.puzzle.rules.rule import Aim, Markings, Rule, levels
 
 _NOT_CONSECUTIVE = Meaning(
     "non-consecutive",
     Form.PAIR,
     "{0} and {1} are neighbours, so they may not be consecutive",
-    lambda one, other: abs(one - other) != 1,
+    are_not_consecutive,
     own_techniques=UNMARKED,
 )
 
