@@ -8,8 +8,9 @@ import pytest
 from pypdfium2 import raw
 
 from app.actions.books import sections_for, write_book
+from publishing.book.file import BookFile
 from publishing.book.manuscript import Manuscript
-from publishing.book.settings import BookFile, BookSettings
+from publishing.book.settings import BookSettings
 from publishing.drawing.fonts import standard_typeface
 
 SIZES = {"8.5x11": (8.5, 11), "6x9": (6, 9), "A5": (148 / 25.4, 210 / 25.4)}

@@ -36,11 +36,12 @@ from models.tasks import StoredTask, add_task, get_task, latest_tasks, read_file
 from publishing.book.building import Order, Plan, make_book, plan_book
 from publishing.book.choosing import describe
 from publishing.book.cover import draw_cover
+from publishing.book.file import BookFile, check_size, read_files
 from publishing.book.interior import Interior, plan_interior
 from publishing.book.manuscript import BookPuzzle
 from publishing.book.printers import PRINTERS
 from publishing.book.series import as_volume
-from publishing.book.settings import BookFile, BookSettings, check_size, file_keys, read_files
+from publishing.book.settings import BookSettings, file_keys
 from publishing.drawing.page import Collage, Drawing
 from publishing.drawing.pdf import write_pdf
 from publishing.drawing.pictures import pictures_of_pages

@@ -17,11 +17,12 @@ from models.stock.puzzles import get_puzzles
 from publishing.book import choosing
 from publishing.book.choosing import Place
 from publishing.book.cover import draw_cover
+from publishing.book.file import BookFile, Files
 from publishing.book.filling import counts_to_fill
 from publishing.book.interior import Interior, fills_its_pages, plan_interior, try_interior
 from publishing.book.manuscript import BookPuzzle, Manuscript, stand_in
 from publishing.book.series import check_series
-from publishing.book.settings import BookFile, BookSettings, Files
+from publishing.book.settings import BookSettings
 from publishing.calendar.store import read_calendar
 from publishing.drawing.fonts import own_typeface
 from publishing.drawing.page import Collage, Drawing, Layer

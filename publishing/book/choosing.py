@@ -21,7 +21,8 @@ from models.refusals import ConflictError
 from models.stock.puzzles import StoredPuzzle, get_puzzles, has_id_among, stream_where
 from models.stock.selection import Selection, conditions_of, page_of_ids
 from models.stock.uses import Purpose, mark_used, retire, uses_of
-from publishing.book.settings import BookSettings, Section
+from publishing.book.sections import Section
+from publishing.book.settings import BookSettings
 from publishing.calendar.issues import DAY, day_in_run, day_range
 from publishing.calendar.store import locked_calendar
 from publishing.pages.layout.text import stars_for

@@ -13,7 +13,9 @@ from gridpress.puzzle.grid import Grid
 from gridpress.puzzle.record import Puzzle
 from models.stock.puzzles import StoredPuzzle
 from publishing.book import printers
-from publishing.book.settings import ALSO_OF_SECTIONS, BookSettings, Files, Section, table_name
+from publishing.book.file import Files
+from publishing.book.sections import Section
+from publishing.book.settings import ALSO_OF_SECTIONS, BookSettings, table_name
 from publishing.drawing.fonts import Font, Typeface
 from publishing.drawing.page import INCH, Drawing
 from publishing.languages.captions import Captions, captions_for

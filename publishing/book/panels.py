@@ -9,7 +9,7 @@ from gridpress.errors import RequestError
 from gridpress.puzzle.grid import Grid
 from publishing.book.manuscript import BookPuzzle, Chapter, Manuscript
 from publishing.book.printers import THINNEST_RULE
-from publishing.book.settings import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE
+from publishing.book.sections import ANSWERS_TO_A_PAGE, PUZZLES_TO_A_PAGE
 from publishing.book.typesetter import Typesetter
 from publishing.drawing.page import Drawing, Mark, moved
 from publishing.pages.layout.grid import needs_words

@@ -11,7 +11,8 @@ from gridpress.errors import RequestError
 from gridpress.puzzle.ratings import LEVELS
 from models.publishing.books import volumes_of
 from models.stock.puzzles import get_puzzles
-from publishing.book.settings import BookSettings, Section
+from publishing.book.sections import Section
+from publishing.book.settings import BookSettings
 
 _VOLUME = (
     r"(?:\b(?:vol\w*|book|part\w?|issue|number|collection|edition|n\.?[or°º]|band|buch|heft|teil"

@@ -2,17 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import AbstractContextManager, suppress
-from functools import lru_cache, partial
-from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, StrictBool, StrictInt, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
 from gridpress.errors import KeyPath, RequestError, within
-from gridpress.puzzle.difficulty import technique_named
-from gridpress.puzzle.kinds import kind_named
-from gridpress.puzzle.ratings import LEVELS, Technique, level_of
 from publishing.book.ornaments import SCHEMES
 from publishing.book.printers import (
     KDP,
@@ -24,15 +20,24 @@ from publishing.book.printers import (
     trim_named,
     trim_size,
 )
+from publishing.book.sections import (
+    ANSWERS_TO_A_PAGE,
+    MOST_PUZZLES,
+    PUZZLES_TO_A_PAGE,
+    AnswersPerPage,
+    PerPage,
+    Section,
+)
 from publishing.drawing.pictures import check_pdf, grey_picture
 from publishing.languages.captions import captions_for, language_names
-from publishing.settings.file import read_named, read_toml
-from publishing.settings.keys import FileType, Keys, Topic, key, located, place_of
+from publishing.settings.keys import FileType, Keys, Topic, key, place_of
 from publishing.settings.publication import FONT, level_names_key
 from publishing.settings.schedule import Slot
 from publishing.settings.values import (
+    PROSE_HELP,
     LevelName,
     Name,
+    Prose,
     Slug,
     Words,
     choice_of_symbols,
@@ -40,14 +45,7 @@ from publishing.settings.values import (
     listed,
 )
 
-PUZZLES_TO_A_PAGE = {1: (1, 1), 2: (1, 2), 4: (2, 2), 6: (2, 3), 9: (3, 3)}
-"""Columns and rows."""
-ANSWERS_TO_A_PAGE = PUZZLES_TO_A_PAGE | {12: (3, 4)}
-MOST_PUZZLES = MOST_PAGES * max(PUZZLES_TO_A_PAGE)
 MOST_SECTIONS = MOST_OWN_PAGES = 60
-MOST_MEGABYTES = 100
-"""Of all a book's files together, which are stored with it."""
-LONGEST_PROSE = 20_000
 
 ALSO_OF_SECTIONS = frozenset({"per_page", "answers_per_page", "symbols"})
 _NEVER_EMPTY = frozenset(
@@ -58,17 +56,11 @@ _NEVER_EMPTY = frozenset(
 DESIGNS = "bold", "classic", "children", "large-print", "tiles"
 
 _PICTURE = FileType([".jpg", ".jpeg", ".png", ".tif", ".tiff"], grey_picture)
-_PROSE = "An empty line ends a paragraph, and “- ” begins an item of a list."
 _PLACES = {
     "opening": "before the contents",
     "front": "after the contents",
     "back": "after the answers",
 }
-
-Files = Mapping[str, bytes]
-"""Fonts, pictures and PDFs, by the names that the keys give them. A name is never opened."""
-Mix = dict[Slot, int]
-"""How many puzzles of each sort."""
 
 
 def _one_of(what: str, names: Collection[str], **others: str) -> BeforeValidator:
@@ -80,26 +72,6 @@ def _one_of(what: str, names: Collection[str], **others: str) -> BeforeValidator
         raise RequestError.unknown(what, given, names)
 
     return BeforeValidator(named)
-
-
-def _to_a_page(what: str, counts: Collection[int]) -> BeforeValidator:
-    def checked(given: object) -> object:
-        if isinstance(given, int) and given not in counts:
-            *fewer, most = map(str, counts)
-            raise RequestError(f"a page holds {', '.join(fewer)} or {most} {what}, not {given}")
-        return given
-
-    return BeforeValidator(checked)
-
-
-def _prose(given: object) -> str:
-    """Text that keeps its line breaks."""
-    if not isinstance(given, str):
-        return clean_text(given)
-    if len(given) > LONGEST_PROSE:
-        raise RequestError(f"has {len(given):,} characters; at most {LONGEST_PROSE:,} are allowed")
-    lines = (" ".join(map(clean_text, filter(None, x.split(" ")))) for x in given.splitlines())
-    return "\n".join(lines).strip()
 
 
 def _isbn(given: object) -> str:
@@ -137,101 +109,8 @@ def _page_range(given: object) -> tuple[int, int]:
     return int(found[1]), int(found[2] or found[1])
 
 
-Prose = Annotated[str, BeforeValidator(_prose)]
-PuzzleId = Annotated[int, Field(ge=1, lt=2**63)]
 FileName = Annotated[str, Field(min_length=1)]
 TypedDate = Annotated[str, BeforeValidator(lambda day: clean_text(str(day)))]
-PerPage = Annotated[StrictInt, _to_a_page("puzzles", PUZZLES_TO_A_PAGE)]
-AnswersPerPage = Annotated[StrictInt, _to_a_page("answers", ANSWERS_TO_A_PAGE)]
-
-
-class Section(Slot):
-    """So many puzzles of one sort, under one heading."""
-
-    level: LevelName | None = key(  # type: ignore[assignment]
-        "Level", default=None, choices=[each.name for each in LEVELS], blank="by its options"
-    )
-    count: Annotated[StrictInt, Field(ge=1, le=MOST_PUZZLES)] | None = key(
-        "Puzzles",
-        more="A `rating` that spans levels shares them evenly. With `pages` it is a share.",
-        default=None,
-    )
-    title: Name | None = key("Heading", default=None, blank="by its puzzles")
-    per_page: PerPage | None = key(
-        "Puzzles to a page",
-        more="Exactly so many, even of a large grid.",
-        default=None,
-        choices=list(PUZZLES_TO_A_PAGE),
-        blank="the book's",
-        advanced=True,
-    )
-    answers_per_page: AnswersPerPage | None = key(
-        "Answers to a page",
-        default=None,
-        choices=list(ANSWERS_TO_A_PAGE),
-        blank="the book's",
-        advanced=True,
-    )
-    lesson: StrictBool = key("Open with a lesson", default=False, advanced=True)
-    candidates: StrictBool = key("Print the candidates", default=False, advanced=True)
-    puzzles: Annotated[tuple[PuzzleId, ...], BeforeValidator(listed), Field(max_length=1000)] = key(
-        "These very puzzles",
-        "Their ids, with commas.",
-        more="They come first, in this order, and must meet its options. `count` may add others.",
-        default=(),
-        advanced=True,
-    )
-    text: Prose = key("Words below the heading", _PROSE, default="", sort="lines", advanced=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_a_level(cls, value: object) -> object:
-        """Unlike a slot, it is always a table, and `mix` finds its levels."""
-        return value
-
-    @model_validator(mode="after")
-    def _check_section(self) -> Self:
-        if len(kind_named(self.kind).grids) > 1 and (self.per_page or 1) > 1:
-            words = f"a {self.kind} needs a page of its own; leave this out"
-            raise RequestError(words, at="per_page")
-        if not (self.count or self.puzzles):
-            raise RequestError("is missing, and is required", code="missing", at="count")
-        if self.count and self.count < len(self.puzzles):
-            raise RequestError(f"is less than the {len(self.puzzles)} puzzles named", at="count")
-        if not _slots_of(self):
-            raise RequestError("is missing, and does not follow from the other options", at="level")
-        return self
-
-    @property
-    def from_stock(self) -> int:
-        """How many puzzles it has besides those that it names."""
-        return self.count - len(self.puzzles) if self.count else 0
-
-    @property
-    def has_one_kind(self) -> bool:
-        """One that only names its puzzles may mix any."""
-        return bool("kind" in self.model_fields_set or self.from_stock or self.lettering)
-
-    def mix(self, count: int | None = None) -> Mix:
-        """What it calls for from the stock. A band of ratings is shared evenly among its levels."""
-        slots, count = _slots_of(self), self.from_stock if count is None else count
-        each, spare = divmod(count, len(slots))
-        return {slot: each + (n < spare) for n, slot in enumerate(slots[:count])}
-
-    def technique(self) -> Technique | None:
-        """The one that all its puzzles need, if it names any."""
-        name = self.hardest or self.needs
-        return technique_named(name) if name else None
-
-
-@lru_cache(maxsize=256)
-def _slots_of(section: Section) -> list[Slot]:
-    options, slots = section.options().given(), []
-    lowest, highest = (LEVELS.index(level_of(each)) for each in section.request().rating)
-    for level in LEVELS[lowest : highest + 1]:
-        with suppress(ValidationError):  # The other options may rule a level out.
-            slots.append(Slot.model_validate(options | {"level": level.name}))
-    return slots
 
 
 class OwnPage(Keys):
@@ -252,7 +131,7 @@ class OwnPage(Keys):
         default=None,
         advanced=True,
     )
-    text: Prose = key("Text", _PROSE, default="", sort="lines")
+    text: Prose = key("Text", PROSE_HELP, default="", sort="lines")
     align: Annotated[str, _one_of("align", ("left", "centre"), center="centre")] = key(
         "Align",
         more="Or `centre`, which also keeps each line of the text as it is.",
@@ -307,7 +186,7 @@ class Cover(Keys):
         "Colours of the cover", default="navy", choices=list(SCHEMES)
     )
     blurb: Prose | None = key(
-        "Words for the back", _PROSE, default=None, sort="lines", blank="a few general lines"
+        "Words for the back", PROSE_HELP, default=None, sort="lines", blank="a few general lines"
     )
     picture: FileName | None = key(
         "Your own artwork",
@@ -499,12 +378,12 @@ class BookSettings(Keys):
     @classmethod
     def of(cls, keys: Mapping[str, Any]) -> Self:
         """A mistake names its key, and its section or page."""
-        return cls.read(keys, partial(_place, keys))
+        return cls.read(keys, partial(place_in, keys))
 
     def blaming(self, path: KeyPath) -> AbstractContextManager[None]:
         """The same for one that shows only as the book is made."""
         tables = {x: [vars(each) for each in getattr(self, x)] for x in ("section", "page")}
-        return within(*path, place=_place(tables, path))
+        return within(*path, place=place_in(tables, path))
 
     def recipe(self) -> tuple[object, ...]:
         """All that decides its puzzles. While this stays the same, so do they."""
@@ -572,7 +451,7 @@ def table_name(table: str, index: int, title: object) -> str:
     return f"{name} ({title[:60]})" if title and isinstance(title, str) else name
 
 
-def _place(keys: Mapping[str, Any], path: KeyPath) -> str:
+def place_in(keys: Mapping[str, Any], path: KeyPath) -> str:
     match path:
         case ("section" | "page" as name, int(index), *inside):
             given = keys[name]
@@ -590,31 +469,3 @@ def file_keys(keys: Mapping[str, Any]) -> Iterator[tuple[KeyPath, Any]]:
     for index, page in enumerate(pages):
         places += [(("page", index, name), page) for name in ("picture", "pdf")]
     return ((path, x) for path, x in places if isinstance(x, Mapping) and x.get(path[-1]))
-
-
-class BookFile(NamedTuple):
-    """A book's keys, and the files that they name."""
-
-    settings: BookSettings
-    files: Files
-
-
-def read_book(path: Path) -> BookFile:
-    with located(str(path)):
-        settings = BookSettings.of(read_toml(path, "book"))
-        return BookFile(settings, read_files(settings.written(), path.absolute().parent))
-
-
-def read_files(keys: Mapping[str, Any], folder: Path) -> Files:
-    files: dict[str, bytes] = {}
-    for path, table in file_keys(keys):
-        name = table[path[-1]]
-        with within(*path, place=_place(keys, path)):
-            files[name] = read_named(folder, name, MOST_MEGABYTES)
-            check_size(files)
-    return files
-
-
-def check_size(files: Files) -> None:
-    if sum(map(len, files.values())) > MOST_MEGABYTES * 2**20:
-        raise RequestError(f"with this, the book's files have more than {MOST_MEGABYTES} MB")

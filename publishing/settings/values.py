@@ -239,3 +239,20 @@ def check_names_differ(pattern: str, days: Iterable[date], *, by_kind: bool = Fa
                 f"would give {first} and {day} the same name; put in the day, month and year, "
                 f"as in {_EXAMPLE}, {otherwise}"
             )
+
+
+LONGEST_PROSE = 20_000
+PROSE_HELP = "An empty line ends a paragraph, and “- ” begins an item of a list."
+
+
+def _prose(given: object) -> str:
+    """Text that keeps its line breaks."""
+    if not isinstance(given, str):
+        return clean_text(given)
+    if len(given) > LONGEST_PROSE:
+        raise RequestError(f"has {len(given):,} characters; at most {LONGEST_PROSE:,} are allowed")
+    lines = (" ".join(map(clean_text, filter(None, x.split(" ")))) for x in given.splitlines())
+    return "\n".join(lines).strip()
+
+
+Prose = Annotated[str, BeforeValidator(_prose)]

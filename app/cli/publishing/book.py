@@ -109,7 +109,7 @@ def book(
     """Write a puzzle book or magazine and its cover, ready for KDP, IngramSpark or Lulu."""
     from app.actions.batches import parse_mix
     from app.actions.books import sections_for, write_book
-    from publishing.book.settings import read_book
+    from publishing.book.file import read_book
 
     look = ctx.meta.get("look", {})
     clashes = {

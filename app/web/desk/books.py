@@ -16,7 +16,8 @@ from app.web.site import ThisCall, needs
 from gridpress.errors import RequestError
 from models.names import normal_name
 from publishing.book.printers import PRINTERS
-from publishing.book.settings import BookSettings, Section
+from publishing.book.sections import Section
+from publishing.book.settings import BookSettings
 
 router = APIRouter(prefix="/desk", dependencies=needs(Permission.MAKE_BOOKS))
 

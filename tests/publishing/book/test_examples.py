@@ -9,7 +9,7 @@ import pytest
 
 from gridpress.puzzle.ratings import Technique
 from models.stock.puzzles import get_puzzles
-from publishing.book.settings import read_book
+from publishing.book.file import read_book
 from publishing.book.teaching import family_of
 from publishing.languages.captions import LANGUAGES, captions_for
 from tests.books import assert_cover_within_limits, assert_interior_within_limits, build, pixels

@@ -12,7 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from app.actions.books import list_books
 from gridpress.errors import RequestError
-from publishing.book.settings import read_book
+from publishing.book.file import read_book
 from tests.books import assert_interior_within_limits, book_file, build, pixels
 from tests.newsroom import toml_value
 from tests.pictures import pdf_text

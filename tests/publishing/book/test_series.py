@@ -4,8 +4,9 @@ import pytest
 
 from app.actions.books import show_book
 from gridpress.errors import RequestError
+from publishing.book.file import BookFile
 from publishing.book.series import renumbered
-from publishing.book.settings import BookFile, BookSettings
+from publishing.book.settings import BookSettings
 from publishing.settings.schedule import Slot
 from tests.books import book_file, build
 from tests.pictures import pdf_text

@@ -12,7 +12,8 @@ from app.web.desk import books, paper_fields
 from app.web.desk.fields import Rows, fill, read
 from app.web.desk.forms import Form
 from app.web.desk.paper_fields import paper_keys, shaped
-from publishing.book.settings import BookSettings, Cover, OwnPage, Section
+from publishing.book.sections import Section
+from publishing.book.settings import BookSettings, Cover, OwnPage
 from publishing.settings.file import read_toml
 from publishing.settings.previous import Previous
 from publishing.settings.publication import Player, Publication, Show
